@@ -1,0 +1,33 @@
+"""The `worklore` program. Hooks run on every turn of an agent, so they bypass the command-line library."""
+
+import io
+import os
+import sys
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:  # a C locale would garble names and text
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    args, workspace = sys.argv[1:], None
+    while len(args) >= 2 and args[0] in ("--env", "--workspace"):
+        if args[0] == "--workspace":
+            workspace = args[1]
+        elif args[1].startswith("XDG_"):  # hosts strip the environment, so `connect` passes these as arguments
+            name, _, value = args[1].partition("=")
+            os.environ[name] = value
+        args = args[2:]
+    if len(args) == 2 and args[0] == "hook" and not args[1].startswith("-"):
+        from worklore import hook
+
+        hook.main(args[1], workspace)
+        return
+    from worklore.cli import cli
+
+    cli([*(["--workspace", workspace] if workspace else []), *args], prog_name="worklore")
+
+
+if __name__ == "__main__":
+    main()

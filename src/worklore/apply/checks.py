@@ -1,0 +1,56 @@
+"""Making a Change safe to store: its text cleaned and redacted, its values checked."""
+
+from datetime import date
+
+from worklore.change import Change
+from worklore.entry import KINDS, PRIORITIES, split_tags
+from worklore.errors import UsageError, WorkloreError
+from worklore.secrets import redact
+from worklore.store import Store
+from worklore.text import clean, one_line
+
+_SETTABLE = ("priority", "tags", "topic", "for", "expires", "summary")
+
+
+def checked(store: Store, change: Change) -> Change:
+    text, limit = change.text, store.config.limits.entry_characters
+    if text is not None:
+        if len(text) > limit:
+            raise WorkloreError(
+                f"The text has {len(text):,} characters; an entry takes {limit:,}. Split it, or shorten it."
+            )
+        text = redact(clean(text))
+    if (change.op == "add" and not text) or (change.op == "edit" and text == ""):
+        raise UsageError("The text is empty. Say what should be remembered.")
+    if change.op != "add" and not change.id:
+        raise UsageError(f"To {change.op} an entry, give its id.")
+    if change.kind is not None and change.kind not in KINDS:
+        raise UsageError(f"There is no kind {change.kind!r}. Use one of: {', '.join(KINDS)}.")
+    if change.project:
+        store.project(change.project)
+    meta = {key: _line(value, 500) for key, value in change.meta.items() if key in _SETTABLE}
+    if meta.get("priority") and meta["priority"] not in PRIORITIES:
+        raise UsageError(f"There is no priority {meta['priority']!r}. Use one of: {', '.join(PRIORITIES)}.")
+    if meta.get("expires"):
+        meta["expires"] = _day(meta["expires"])
+    if "tags" in meta:
+        meta["tags"] = ",".join(split_tags(meta["tags"]))
+    return change._replace(
+        text=text,
+        meta=meta,
+        by=_line(change.by, 60),
+        source=_line(change.source, 200),
+        quote=_line(change.quote, 600) if change.quote else None,
+        date=_day(change.date) if change.date else None,
+    )
+
+
+def _line(value: str, limit: int) -> str:
+    return one_line(redact(clean(value)), limit)
+
+
+def _day(value: str) -> str:
+    try:
+        return date.fromisoformat(value).isoformat()
+    except ValueError:
+        raise UsageError(f"{value!r} is not a date. Write it as YYYY-MM-DD.") from None

@@ -1,0 +1,111 @@
+"""The gate: is a change a repeat, a replacement, or one that needs a person?"""
+
+from worklore import inbox
+from worklore.apply import steps
+from worklore.apply.checks import checked
+from worklore.apply.session import Session
+from worklore.change import Change, Outcome
+from worklore.entry import Entry
+from worklore.errors import WorkloreError
+from worklore.notes.sheet import Sheet
+from worklore.secrets import MASK
+from worklore.text import essence, one_line
+
+# The same words as a plan and as work done, or as a fact and as a rule, are two entries.
+_APART = ("action", "progress", "blocker", "rule")
+
+
+def admit(session: Session, given: Change) -> Outcome:
+    change = checked(session.store, given)
+    target = session.find(change.id) if change.id else None
+    if target and change.seen is not None and change.seen != target[1].text:
+        raise WorkloreError(
+            f'{change.id} has changed since this was proposed. It was "{one_line(change.seen, 200)}" and is now '
+            f'"{one_line(target[1].text, 200)}". Nothing was written; reject the proposal.'
+        )
+    if target is None or change.op == "add":
+        outcome = _add(session, change, target)
+    else:
+        sheet, entry = target
+        after = steps.edited(session, change, entry) if change.op == "edit" else entry
+        wide = change.op != "confirm" and (entry.reaches_every_agent or after.reaches_every_agent)
+        outcome = _hold(session, change, entry, after, wide) or steps.alter(session, change, sheet, entry)
+    if (change.text or "").count(MASK) > (given.text or "").count(MASK):
+        return outcome._replace(notes=(*outcome.notes, "A secret in it was redacted."))
+    return outcome
+
+
+def _add(session: Session, change: Change, target: tuple[Sheet, Entry] | None) -> Outcome:
+    new = steps.drafted(session, change, target[1] if target else None)
+    sheets = session.sheets_of(new.project)
+    same = [(sheet, old) for sheet in sheets for old in sheet.saying(new.text) if _repeats(change, new, old, target)]
+    replaced = [target] if target else []
+    if topic := new.meta.get("topic", "").casefold():
+        entries = ((sheet, old) for sheet in sheets for old in sheet.entries.values() if old.project == new.project)
+        on_topic = [(sheet, old) for sheet, old in entries if old.meta.get("topic", "").casefold() == topic]
+        replaced += [pair for pair in on_topic if pair not in replaced]
+    replaced = [pair for pair in replaced if not same or pair[1].id != same[0][1].id]
+    if same and not replaced:
+        return steps.refresh(session, change, *same[0])
+    wide = new.reaches_every_agent or any(old.reaches_every_agent for _, old in replaced)
+    if held := _hold(session, change, replaced[0][1] if replaced else None, new, wide):
+        return held
+    return steps.add(session, change, new, replaced, same[0] if same else None)
+
+
+def _repeats(change: Change, new: Entry, old: Entry, target: tuple[Sheet, Entry] | None) -> bool:
+    if old.project != new.project or old.state != "current" or old.meta.get("for") not in (None, new.meta.get("for")):
+        return False
+    if target and old.id == target[1].id and change.kind not in (None, old.kind):
+        return False
+    return change.kind in (None, old.kind) or (new.kind not in _APART and old.kind not in _APART)
+
+
+def _hold(session: Session, change: Change, old: Entry | None, new: Entry, wide: bool) -> Outcome | None:
+    """Put a change in the inbox if it needs a person."""
+    trusted = change.by in session.store.config.trusted_writers
+    if session.person or not (change.doubt or (wide and not trusted)):
+        return None
+    id = inbox.id_for(change.op, old and old.id, new.project, new.kind, new.priority, essence(new.text))
+    if asked := inbox.find(session.transaction, id):
+        if decision := asked.decision:
+            did = "rejected" if decision["answer"] == inbox.REJECT else "settled"
+            raise WorkloreError(f"A person {did} this on {decision['at'][:10]}, so it is not raised again. Ask them.")
+        return Outcome("pending", id)
+    what = f"{'critical ' * (new.priority == 'critical')}{new.kind}"
+    what = f"{what} in {new.project}" if new.project else f"global {what}"
+    texts = dict.fromkeys(f'"{one_line(entry.text, 200)}"' for entry in (old, new) if entry)
+    verb = "replace" if old and change.op == "add" else change.op
+    summary = f"{change.by} wants to {verb} a {what}: {' -> '.join(texts)}" + (
+        f" ({change.doubt})" if change.doubt else ""
+    )
+    proposal = change._replace(
+        doubt=None, date=change.date or session.today, seen=old.text if old and change.id else None
+    )
+    answers = {"accept": [proposal]}
+    ask(
+        session,
+        id,
+        "doubtful" if change.doubt else "global-change",
+        summary,
+        answers,
+        by=change.by,
+        evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
+        old=old and old.text,
+        new=new.text if change.op in ("add", "edit") else None,
+    )
+    return Outcome("pending", id)
+
+
+def ask(session: Session, id: str, type: str, summary: str, answers: dict[str, list[Change]], **more: object) -> None:
+    """Raise an item, within the day's allowance."""
+    if session.inbox_room is None:
+        session.inbox_room = inbox.room(session.store)
+    if session.inbox_room <= 0:
+        raise inbox.InboxFull(
+            "This needs a person's approval, and the inbox takes no more items today. "
+            "Store it in a project, or ask the person to run `worklore remember` themselves."
+        )
+    session.inbox_room -= 1
+    inbox.put(session.transaction, id, type, summary, answers, **more)
+    session.message = session.message or f"Ask in the inbox: {one_line(summary, 60)}"

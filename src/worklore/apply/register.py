@@ -1,0 +1,180 @@
+"""Making a workspace, and changing its register of projects."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from worklore import clock, inbox, settings
+from worklore.apply.session import Session, transact
+from worklore.change import Outcome
+from worklore.errors import UsageError, WorkloreError
+from worklore.settings import CONFIG
+from worklore.store import IN_REPO, Store, git, marker
+from worklore.store.document import Document
+from worklore.talks import archive
+
+
+def create(root: Path) -> Outcome:
+    """Make a folder a workspace. No file that is there changes."""
+    root.mkdir(parents=True, exist_ok=True)
+    existed = (root / CONFIG).exists()
+    config = None if existed else settings.Config(clock.machine_zone(), settings.Limits(), {}, {}, [])
+    store, notes = Store(root, config), []
+    if git.output(root, "rev-parse", "--git-dir") is None:
+        git.run(root, "init", "--quiet")
+    elif not git.is_repository_root(root):
+        notes.append("It is inside another git repository, so worklore commits nothing there.")
+    adopted = any(store.walk())
+
+    def work(session: Session) -> list[Outcome]:
+        if session.transaction.read(CONFIG) is None:
+            lines = [
+                f"format = {settings.FORMAT}",
+                f'timezone = "{store.config.timezone}"',
+                *["adopted = true"] * adopted,
+            ]
+            session.transaction.write(CONFIG, "\n".join([*lines, ""]).encode())
+            session.message = "Adopt this folder as a workspace" if adopted else "Start a workspace"
+        return [Outcome("kept" if existed else "adopted" if adopted else "created", str(root), notes=tuple(notes))]
+
+    return transact(store, work)[0]
+
+
+def edit_config(session: Session, edit: Callable[[Any], object]) -> None:
+    before = session.transaction.read(CONFIG) or b""
+    text = before.decode("utf-8-sig")
+    document = tomlkit.parse(text)
+    edit(document)
+    after = tomlkit.dumps(document)
+    after = re.sub(r"\r?\n", "\r\n", after) if "\r\n" in text else after
+    session.transaction.write(CONFIG, before[: len(before) - len(text.encode())] + after.encode())
+
+
+def _projects(document: Any) -> Any:
+    return document.setdefault("projects", tomlkit.table(is_super_table=True))
+
+
+def _check_name(store: Store, name: str) -> None:
+    if not settings.is_project_name(name):
+        raise UsageError(f"{name!r} cannot be a project's name. Use up to 64 letters, digits, '.', '_' and '-'.")
+    for other in store.config.projects:
+        if other.casefold() == name.casefold():
+            raise WorkloreError(f"There is a project {other!r} already. Choose a name that differs in more than case.")
+
+
+def _place(session: Session, name: str, folder: Path | None, in_repo: bool | None) -> None:
+    store, transaction = session.store, session.transaction
+    record = store.folders.record(name)
+    if folder:
+        folder = Path(os.path.realpath(folder))
+        if not folder.is_dir():
+            raise WorkloreError(f"{folder} is not a folder. Check the path.")
+        if (other := store.folders.at(folder)) not in (None, name):
+            raise WorkloreError(f"{folder} is the folder of {other} already. To rename it: `worklore project rename`.")
+        record = store.folders.describe(name, folder)
+    if record is None:
+        if in_repo:
+            raise WorkloreError(f"{name} has no folder on this machine to keep its memory in. Give one with --path.")
+        return
+    was_in_repo = bool(record.get("in_repo"))
+    record = {**record, "in_repo": was_in_repo if in_repo is None else in_repo}
+    store.folders.assume(name, record)
+    transaction.write_state("projects.json", store.folders.encode({name: record}))
+    own, shared = f"projects/{name}/PROJECT.md", IN_REPO + name
+    if in_repo and transaction.read(shared) is None:
+        transaction.write(shared, transaction.read(own) or f"# {name}\n".encode())
+        transaction.write(own, None)
+    elif in_repo is False and was_in_repo and transaction.read(own) is None:
+        transaction.write(own, transaction.read(shared))
+
+
+def configure(
+    store: Store,
+    name: str,
+    *,
+    add: bool = False,
+    folder: Path | None = None,
+    in_repo: bool | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Outcome:
+    """Register a project or change it. Adding one that is registered only tells this machine its folder."""
+
+    def work(session: Session) -> list[Outcome]:
+        is_new, known = add and name not in store.config.projects, store.folders.path(name)
+        if is_new:
+            _check_name(store, name)
+        else:
+            store.project(name)
+        if add and folder and known and known.is_dir() and known != folder.resolve():
+            raise WorkloreError(
+                f"{name} is at {known}. Choose another name, or run `worklore project set {name} --path`."
+            )
+
+        def edit(document: Any) -> None:
+            inline = isinstance(_projects(document), tomlkit.items.InlineTable)
+            table = _projects(document).setdefault(name, tomlkit.inline_table() if inline else tomlkit.table())
+            table.update(options or {})
+
+        edit_config(session, edit)
+        _place(session, name, folder, in_repo)
+        session.message = f"{'Register' if is_new else 'Change'} the project {name}"
+        return [Outcome("registered" if is_new else "updated", name)]
+
+    return transact(store, work)[0]
+
+
+def remove(store: Store, name: str) -> Outcome:
+    def work(session: Session) -> list[Outcome]:
+        store.project(name)
+        edit_config(session, lambda document: _projects(document).pop(name))
+        session.transaction.write_state("projects.json", store.folders.encode({name: None}))
+        session.message = f"Unregister the project {name}"
+        return [Outcome("removed", name, notes=(f"Its memory is kept; `worklore project add {name}` brings it back.",))]
+
+    return transact(store, work)[0]
+
+
+def rename(store: Store, old: str, new: str) -> Outcome:
+    def work(session: Session) -> list[Outcome]:
+        store.project(old)
+        _check_name(store, new)
+        transaction = session.transaction
+        edit_config(session, lambda document: _projects(document).add(new, _projects(document).pop(old)))
+        transaction.write_state("projects.json", store.folders.encode({old: None, new: store.folders.record(old)}))
+        for name, _ in store.walk():
+            with suppress(WorkloreError):
+                transaction.write(name, _renamed_markers(transaction.read(name) or b"", old, new))
+        for item in inbox.waiting(store)[0]:
+            for change in (change for changes in item.data["answers"].values() for change in changes):
+                if change.get("project") == old:
+                    change["project"] = new
+                    transaction.write(f"inbox/{item.id}.json", inbox.encode(item.data))
+        for name, _ in store.walk(f"projects/{old}", ""):
+            transaction.move(name, f"projects/{new}/{name.split('/', 2)[2]}")
+        session.message = f"Rename the project {old} to {new}"
+        return [Outcome("renamed", new)]
+
+    outcome = transact(store, work)[0]
+    for folder, _, _ in os.walk(store.root / "projects" / old, topdown=False):
+        with suppress(OSError):
+            os.rmdir(folder)
+    if archive.exists(store):
+        with archive.opened(store) as talks:
+            talks.rename_project(old, new)
+    return outcome
+
+
+def _renamed_markers(data: bytes, old: str, new: str) -> bytes:
+    document = Document(data)
+    for number, line in enumerate(document.lines):
+        pairs = marker.parse(line) if "project=" in line else {}
+        if keys := [key for key in ("project", "old-project") if pairs.get(key) == old]:
+            start, end = next(marker.MARKER.finditer(line)).span()
+            renamed = f"{line[:start]} {marker.render({**pairs, **dict.fromkeys(keys, new)})}{line[end:]}"
+            document.set(document.take(number, number + 1), [renamed])
+    return document.to_bytes()

@@ -1,0 +1,135 @@
+"""One transaction on memory: the files being edited, and the log of what is done to them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from worklore.change import Change, Outcome
+from worklore.entry import Entry, new_id
+from worklore.errors import WorkloreError
+from worklore.notes import files, log
+from worklore.notes.page import FACTS, LEARNINGS
+from worklore.notes.sheet import Sheet
+from worklore.store import Store, writer
+from worklore.text import digest, one_line, plural
+
+
+class Session:
+    def __init__(self, transaction: writer.Transaction, person: bool) -> None:
+        self.transaction, self.store = transaction, transaction.store
+        self.person = person
+        self.change = new_id()
+        self.now = self.store.now()
+        self.today = self.now.date().isoformat()
+        self.message = ""  # for the commit; by default made from the log
+        self.approver: str | None = None
+        self.inbox_room: int | None = None
+        self.records: list[log.Record] = []
+        self.sheets: dict[str, Sheet] = {}
+
+    def sheet(self, name: str) -> Sheet:
+        if name not in self.sheets:
+            self.sheets[name] = Sheet(self.store, name, self.transaction.read(name))
+        return self.sheets[name]
+
+    def home(self, kind: str, project: str | None) -> Sheet:
+        """Where a new entry goes."""
+        return self.sheet(LEARNINGS if kind == "rule" else self.store.project_files(project)[0] if project else FACTS)
+
+    def sheets_of(self, project: str | None) -> list[Sheet]:
+        """The readable files that can hold entries of a project, or global ones."""
+        sheets = []
+        for name in files.entry_files(self.store, [project] if project else []):
+            with suppress(WorkloreError, OSError):
+                sheets.append(self.sheet(name))
+        return sheets
+
+    def look_up(self, id: str) -> tuple[Sheet, Entry] | None:
+        for sheet in self.sheets.values():
+            if id in sheet.entries:
+                return sheet, sheet.entries[id]
+        for name in [*self.sheets, *files.may_hold(self.store, id)]:
+            if entry := files.pick(self.sheet(name).entries.values(), id):
+                return self.sheets[name], entry
+        return None
+
+    def find(self, id: str) -> tuple[Sheet, Entry]:
+        if found := self.look_up(id):
+            return found
+        last = next((record for record in log.read(self.store, id) if id in (record.id, record.meta.get("was"))), None)
+        if last and last.op in log.LEFT:
+            by = f" by {last.meta['with']}" if "with" in last.meta else ""
+            raise WorkloreError(f"{id} was {last.op}{by} on {last.date}. `worklore undo {last.change}` brings it back.")
+        raise WorkloreError(f"There is no entry {id!r}. List or search the entries for its current id.")
+
+    def record(
+        self,
+        op: str,
+        change: Change,
+        entry: Entry,
+        *,
+        before: Sequence[str] = (),
+        more: Mapping[str, str | None] | None = None,
+    ) -> None:
+        """Log one step. `entry` is as the step leaves it, or as it was if the step took it away."""
+        gone = op in log.LEFT
+        pairs = {
+            "change": self.change,
+            "op": op,
+            "id": entry.id,
+            "kind": entry.kind,
+            "project": entry.project,
+            "by": change.by,
+            "from": change.source,
+            "approved": self.approver,
+            "was": entry.meta.get("was"),
+            "sum": None if gone else fingerprint(entry),
+            **(more or {}),
+        }
+        meta = {key: value for key, value in pairs.items() if value is not None and (value or key == "old-project")}
+        text = (change.text or "" if change.op != "add" else "") if gone else entry.text
+        quote = change.quote or "" if not gone or change.op != "add" else ""
+        self.records.append(log.Record(meta, self.today, f"{self.now:%H:%M}", text, quote, tuple(before)))
+        self.message = (
+            self.message
+            or f"{op.capitalize()} {entry.kind} in {entry.project or 'global memory'}: {one_line(entry.text, 50)}"
+        )
+
+    def flush(self) -> list[str]:
+        """Hand the edited files and the log to the transaction. Returns remarks for the writer."""
+        notes = []
+        for name, sheet in self.sheets.items():
+            if sheet.dirty:
+                self.transaction.write(name, sheet.document.to_bytes())
+                notes += [f"Added the heading {title!r}." for title in sheet.new_sections if self.person]
+        if self.records:
+            name = f"memory/{self.today}.md"
+            self.transaction.write(name, log.appended(self.transaction.read(name), self.today, self.records))
+            more = f" (and {plural(len(self.records) - 1, 'more step')})" if len(self.records) > 1 else ""
+            self.message += f"{more}\n\nChange {self.change} by {self.records[0].meta.get('by')}."
+        self.sheets, self.records = {}, []
+        return notes
+
+
+def fingerprint(entry: Entry) -> str:
+    return digest(*(line.strip() for line in entry.raw), size=6)
+
+
+def transact(store: Store, work: Callable[[Session], list[Outcome]], *, person: bool = True) -> list[Outcome]:
+    """Run `work` under the lock and commit what it did. It runs again if an editor saved a file meanwhile."""
+    for last_try in (False, False, True):
+        with writer.locked(store) as transaction:
+            if (store.root / "worklore.toml").exists():
+                store.reload()
+            session = Session(transaction, person)
+            outcomes = work(session)
+            notes = session.flush()
+            try:
+                notes += filter(None, [transaction.commit(session.message or "Update memory")])
+            except writer.ChangedMeanwhile:
+                if last_try:
+                    raise
+                continue
+        break
+    if outcomes:
+        outcomes[-1] = outcomes[-1]._replace(notes=(*outcomes[-1].notes, *notes))
+    return outcomes

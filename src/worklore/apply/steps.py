@@ -1,0 +1,133 @@
+"""What an admitted change does to the files, and the log record of each step."""
+
+from collections.abc import Mapping, Sequence
+
+from worklore.apply.session import Session
+from worklore.change import Change, Outcome
+from worklore.entry import Entry, new_id
+from worklore.notes import syntax
+from worklore.notes.sheet import Sheet
+
+_INHERITED = ("priority", "tags", "topic", "for")
+
+
+def _with(meta: Mapping[str, str], changes: Mapping[str, str | None]) -> dict[str, str]:
+    """A marker with some pairs set, and those whose new value is empty removed."""
+    return {key: value or "" for key, value in {**meta, **changes}.items() if value or key not in changes}
+
+
+def _placed(entry: Entry) -> Entry:
+    """Rules of all projects share a file, so theirs is the one marker that names a project."""
+    return entry._replace(meta=_with(entry.meta, {"project": entry.project if entry.kind == "rule" else None}))
+
+
+def _with_real_id(entry: Entry) -> Entry:
+    if not entry.provisional:
+        return entry
+    id = new_id()
+    return entry._replace(id=id, meta={"id": id, "was": entry.id, **{k: v for k, v in entry.meta.items() if k != "id"}})
+
+
+def drafted(session: Session, change: Change, old: Entry | None) -> Entry:
+    """The entry that an `add` asks for. A replacement keeps what the change does not set."""
+    id, inherited = new_id(), {key: old.meta[key] for key in _INHERITED if key in old.meta} if old else {}
+    meta = _with({}, {"id": id, "by": change.by, "from": change.source, **inherited, **change.meta})
+    project = old.project if old and change.project is None else change.project or None
+    kind = change.kind or (old.kind if old else "fact")
+    return _placed(Entry(id, kind, project, change.text or "", change.date or session.today, meta))
+
+
+def edited(session: Session, change: Change, entry: Entry) -> Entry:
+    project = entry.project if change.project is None else change.project or None
+    new = entry._replace(text=change.text or entry.text, kind=change.kind or entry.kind, project=project)
+    stale = {"summary": None} if new.text != entry.text else {}
+    return _placed(new._replace(meta=_with(entry.meta, {**stale, **change.meta}), date=entry.date or session.today))
+
+
+def add(
+    session: Session,
+    change: Change,
+    new: Entry,
+    replaced: Sequence[tuple[Sheet, Entry]],
+    same: tuple[Sheet, Entry] | None,
+) -> Outcome:
+    """Save an entry in place of some others. If `same` says it already, that one takes their place."""
+    home = session.home(new.kind, new.project)
+    successor = refresh(session, change, *same).id if same else new.id
+    ids = [leave(session, "replaced", change, sheet, old, {"with": successor}).id for sheet, old in replaced]
+    if same:
+        new = same[1]
+    else:
+        new = home.add(new._replace(meta=_with(new.meta, {"replaces": ids[0] if ids else None})))
+        session.message = "" if len(session.records) == len(ids) else session.message
+        session.record("added", change, new, more={"replaces": new.meta.get("replaces")})
+    notes = (f"It replaces {', '.join(ids)}.",) if ids else ()
+    return Outcome("replaced" if ids else "saved", successor, new.path, change=session.change, notes=notes)
+
+
+def leave(
+    session: Session, op: str, change: Change, sheet: Sheet, entry: Entry, more: Mapping[str, str] | None = None
+) -> Entry:
+    """Move an entry from its file to the log."""
+    known, usual = _with_real_id(entry), session.store.project_files(entry.project)[0] if entry.project else None
+    where = {"next": sheet.follower(entry), "file": None if sheet.project or sheet.name == usual else sheet.name}
+    sheet.remove(entry)
+    session.record(op, change, known, before=entry.raw, more={**where, **(more or {})})
+    return known
+
+
+def remark(
+    session: Session, op: str, change: Change, sheet: Sheet, entry: Entry, pairs: Mapping[str, str | None]
+) -> Entry:
+    """Change an entry's marker and nothing else."""
+    new = _with_real_id(entry._replace(meta=_with(entry.meta, pairs)))
+    new = sheet.put(entry, new._replace(raw=tuple(syntax.with_marker(entry.raw, new.meta, entry.id in sheet.rows))))
+    session.record(op, change, new, before=entry.raw)
+    return new
+
+
+def refresh(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outcome:
+    """Note that an entry was said again."""
+    day, notes = change.date or session.today, []
+    if any(value != entry.meta.get(key) for key, value in change.meta.items() if key in ("priority", "tags") and value):
+        notes.append("Its priority and tags were left as they are; edit it to change them.")
+    revived = {"expires": change.meta.get("expires")} if entry.expired(day) else {}
+    if day <= (entry.meta.get("verified") or entry.date or "") and not revived:
+        return Outcome("duplicate", entry.id, entry.path, notes=tuple(notes))
+    entry = remark(session, "confirmed", change, sheet, entry, {"verified": day, **revived})
+    return Outcome("duplicate", entry.id, entry.path, change=session.change, notes=tuple(notes))
+
+
+def alter(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outcome:
+    """Edit, close, confirm or forget an entry."""
+    status = {"edit": "edited", "close": "closed", "confirm": "confirmed", "forget": "forgotten"}[change.op]
+    if change.op == "confirm":
+        pairs = {"verified": session.today, **({"expires": None} if entry.expired(session.today) else {})}
+        if _with(entry.meta, pairs) == entry.meta:
+            return Outcome(status, entry.id, entry.path)
+        entry = remark(session, status, change, sheet, entry, pairs)
+    elif change.op == "edit":
+        new = edited(session, change, entry)
+        if new._replace(date=entry.date) == entry:
+            return Outcome("unchanged", entry.id, entry.path)
+        entry = _edit(session, change, sheet, entry, new)
+    else:
+        entry = leave(session, status, change, sheet, entry)
+    return Outcome(status, entry.id, entry.path, change=session.change)
+
+
+def _edit(session: Session, change: Change, sheet: Sheet, old: Entry, new: Entry) -> Entry:
+    moves = (new.kind, new.project) != (old.kind, old.project)
+    if new.text == old.text and not moves:
+        return remark(session, "edited", change, sheet, old, change.meta)
+    new, more = _with_real_id(new)._replace(raw=()), {}
+    if moves or old.id in sheet.rows:
+        home = session.home(new.kind, new.project) if moves else sheet
+        more = {"old-kind": old.kind, "old-project": old.project or "", "next": sheet.follower(old)}
+        more["file"] = None if sheet.project else sheet.name
+        sheet.remove(old)
+        new = home.add(new)
+    else:
+        new = sheet.put(old, new)
+    session.record("edited", change, new, before=old.raw, more=more)
+    return new

@@ -1,0 +1,1 @@
+"""From conversations to memory: store the talk first, then turn it into Changes."""

@@ -1,0 +1,50 @@
+"""What a user explicitly asks to have kept: "save this: ..." and "remember that ..."."""
+
+import re
+from collections.abc import Iterator
+
+_LEAD = (
+    r"(?im)(?:^|(?<=[.!?;。,]))[ \t]*(?:[-*] )?(?:(?:ok(?:ay)?|also|and|oh|btw|now|just|please|pls)[, ]+)*"
+    r"(?P<polite>(?:can|could|would) you (?:please )?)?"
+)
+_FOR_LATER = r"(?: (?:please|for (?:later|next time|the future)|(?:to|in) (?:your |the |project )?memory))*"
+_CUE = (
+    rf"(?:(?:(?:save|remember|memori[sz]e) (?:this|that|the following)|remember|note for later|merk dir){_FOR_LATER}"
+    r" *(?:[:：]|[-–—]+ )|记住[:：]|覚えて(?:おいて)?[:：]"
+    rf"|(?P<bare>(?:save|remember) (?:all )?(?:this|that){_FOR_LATER} *(?:[.!?]|$))"
+    r"|(?P<clause>remember,? that ))"
+)
+_PLAIN_WORDS = ("save ", "remember", "memori", "note for", "merk dir", "记住", "覚えて")
+
+
+def own_words(text: str) -> str:
+    """A message without what was pasted or quoted into it."""
+    text = re.sub(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", "", text)
+    return re.sub(r"(?m)^[ \t]*>.*$", "", text)
+
+
+def asks_to_save(text: str) -> bool:
+    return any(word in text.lower() for word in _PLAIN_WORDS) and bool(re.search(_LEAD + _CUE, own_words(text)))
+
+
+def requested(message: str) -> Iterator[tuple[str, str]]:
+    """Each text to keep, and the words that asked for it."""
+    if not asks_to_save(message):
+        return
+    text = own_words(message)
+    cues = list(re.finditer(_LEAD + _CUE, text))
+    for cue, end in zip(cues, [*(cue.start() for cue in cues[1:]), len(text)], strict=True):
+        start, rest = cue.start(), text[cue.end() : end]
+        if cue["bare"]:  # "The launch is in May. Remember this."
+            before = text[:start].rstrip().rpartition("\n\n")[2] if len(cues) == 1 else ""
+            kept, start = before if len(before.split()) > 3 and "?" not in before else "", start - len(before)
+        elif cue["clause"]:
+            kept = re.split(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+(?=[A-Z])|\n\s*\n", rest)[0].strip()
+            is_question = kept.endswith("?") and not cue["polite"]
+            kept = "" if is_question or len(kept.split()) < 3 else kept.rstrip("?")
+        elif rest.lstrip(" ").startswith("\n"):  # all that follows, its code included
+            kept = (message.partition(cue[0])[2] if len(cues) == 1 else rest).strip()
+        else:
+            kept = re.split(r"\n\s*\n", rest)[0].strip()
+        if kept := kept.rstrip(",; "):
+            yield kept, text[max(start, 0) : cue.end() + (0 if cue["bare"] else len(kept) + 1)].strip()

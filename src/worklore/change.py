@@ -1,0 +1,69 @@
+"""A Change is the only way to ask for a write to memory; an Outcome is the answer."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from worklore.errors import WorkloreError
+
+GLOBAL = ""  # as a Change's project: belongs to no project
+OPS = ("add", "edit", "close", "confirm", "forget")
+
+
+class Change(NamedTuple):
+    """A field left as None keeps the target's value, or takes the default."""
+
+    op: str
+    id: str | None = None  # the target; for `add`, the entry that is replaced
+    text: str | None = None  # for `close` and `forget`, the reason
+    kind: str | None = None
+    project: str | None = None
+    meta: Mapping[str, str] = {}  # marker pairs to set; an empty value removes one
+    by: str = ""
+    source: str = ""
+    quote: str | None = None
+    date: str | None = None
+    seen: str | None = None  # the target's text when this was proposed; a different text refuses the change
+    doubt: str | None = None  # why a person has to look at it first
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value is not None and value != {}}
+
+    @classmethod
+    def from_json(cls, data: object) -> "Change":
+        if isinstance(data, dict):
+            known = {key: value for key, value in data.items() if key in cls._fields and value is not None}
+            meta = known.pop("meta", {})
+            if (
+                known.get("op") in OPS
+                and isinstance(meta, dict)
+                and all(isinstance(value, str) for value in (*known.values(), *meta.values()))
+            ):
+                return cls(**known, meta=meta)
+        raise WorkloreError("This is not a change that this version of worklore can apply. Reject it, or upgrade.")
+
+
+class Related(NamedTuple):
+    id: str
+    text: str
+    relation: str  # duplicate, conflict or similar
+
+
+class Outcome(NamedTuple):
+    status: str
+    id: str
+    path: str | None = None
+    related: tuple[Related, ...] = ()
+    change: str | None = None  # what `undo` takes
+    notes: tuple[str, ...] = ()  # anything else that the writer should be told
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self._asdict(), "related": [item._asdict() for item in self.related], "notes": list(self.notes)}
+
+    def __str__(self) -> str:
+        said = {
+            "saved": f"Saved {self.id} in {self.path}.",
+            "replaced": f"Saved {self.id} in {self.path}.",
+            "duplicate": f"Already known as {self.id} in {self.path}.",
+            "pending": f"Not applied yet: it waits for a person as inbox item {self.id}.",
+        }.get(self.status, f"{self.status.capitalize()}: {self.id}.")
+        return " ".join((said, *self.notes))

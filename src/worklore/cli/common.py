@@ -1,0 +1,97 @@
+"""What all commands share: their options, the workspace, and printing."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Protocol
+
+import click
+
+from worklore import settings
+from worklore.workspace import Workspace
+
+project_option = click.option("--project", "-p", metavar="NAME", help="Default: the project of the current folder.")
+tag_option = click.option("--tag", "tags", multiple=True, metavar="TAG", help="May be repeated.")
+
+
+class Result(Protocol):
+    def as_json(self) -> dict[str, Any]: ...
+
+
+def command(
+    example: str, name: str | None = None, hidden: bool = False
+) -> Callable[[Callable[..., None]], click.Command]:
+    """Make a command that takes --json and --workspace, and whose help ends with an example."""
+
+    def remember(context: click.Context, option: click.Parameter, value: object) -> None:
+        context.meta[f"worklore.{option.name}"] = value
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        made = click.command(name, epilog=f"\b\nExample: worklore {example}", hidden=hidden)(function)
+        made.params += [
+            click.Option(["--json"], is_flag=True, expose_value=False, callback=remember, help="Print JSON."),
+            click.Option(["--workspace"], expose_value=False, callback=remember, hidden=True),
+        ]
+        return made
+
+    return decorate
+
+
+def root() -> Path:
+    context = click.get_current_context()
+    return settings.workspace_path(context.meta.get("worklore.workspace") or context.obj)
+
+
+def here() -> Path | None:
+    with suppress(OSError):
+        return Path(os.getcwd())
+    return None
+
+
+def workspace() -> Workspace:
+    return Workspace(root(), folder=here(), via="cli")
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("worklore.json"))
+
+
+def on_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and not wants_json()
+
+
+def emit(data: dict[str, Any], lines: Iterable[object], remarks: Iterable[object] = ()) -> None:
+    """Print a result for a program or a person. Remarks go to stderr either way."""
+    if wants_json():
+        click.echo(json.dumps(data, ensure_ascii=False))
+    elif text := "\n".join(map(str, lines)):
+        click.echo(text)
+    for remark in remarks:
+        click.echo(remark, err=True)
+
+
+def report(result: Result) -> None:
+    emit(result.as_json(), [result])
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None] | None]:
+    """Progress bars, on a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
+
+    tasks: dict[str, TaskID] = {}
+    with Progress(console=Console(stderr=True), transient=True) as bars:
+
+        def step(what: str, done: int, total: int) -> None:
+            if what not in tasks:
+                tasks[what] = bars.add_task(what.replace("[", "("))
+            bars.update(tasks[what], completed=done, total=total or None)
+
+        yield step

@@ -1,0 +1,149 @@
+"""Commands that write and list entries."""
+
+import sys
+
+import click
+
+from worklore.change import GLOBAL, Outcome
+from worklore.cli.common import command, emit, project_option, tag_option, wants_json, workspace
+from worklore.entry import KINDS, PRIORITIES
+from worklore.text import one_line
+
+kind_option = click.option("--kind", "-k", type=click.Choice(KINDS), metavar="KIND", help=", ".join(KINDS) + ".")
+global_option = click.option("--global", "everywhere", is_flag=True, help="It belongs to no project.")
+
+
+def _scope(project: str | None, everywhere: bool) -> str | None:
+    if project and everywhere:
+        raise click.UsageError("Give --project or --global, not both.")
+    return GLOBAL if everywhere else project
+
+
+def _done(outcome: Outcome) -> None:
+    emit(outcome.as_json(), [outcome._replace(notes=())], outcome.notes)
+
+
+@command('remember "Use SQLite: the shop has one small computer" --kind decision')
+@click.argument("text")
+@kind_option
+@project_option
+@global_option
+@click.option("--priority", type=click.Choice(PRIORITIES), help="A critical entry leads every brief.")
+@tag_option
+@click.option("--topic", help="Replaces the entry that has the same topic.")
+@click.option("--for", "agent", metavar="AGENT", help="Only this agent is briefed on it.")
+@click.option("--expires", metavar="DATE", help="Its last day in the brief, as YYYY-MM-DD.")
+@click.option("--replaces", metavar="ID", help="The entry that this one corrects.")
+def remember(
+    text: str, kind: str | None, project: str | None, everywhere: bool, tags: tuple[str, ...], **more: str | None
+) -> None:
+    """Store an entry, by default a fact. A TEXT of - is read from stdin."""
+    _done(
+        workspace().remember(
+            sys.stdin.read() if text == "-" else text, kind, _scope(project, everywhere), tags=tags, **more
+        )
+    )
+
+
+@command("list --kind blocker", name="list")
+@project_option
+@kind_option
+@tag_option
+@click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
+@click.option("--all", "past", is_flag=True, help="Also closed, replaced and forgotten entries.")
+def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], limit: int, past: bool) -> None:
+    """List the current entries."""
+    entries, problems = workspace().entries(project, kind, tags, past)
+    newest = {id(entry) for entry in sorted(entries, key=lambda entry: (entry.date or "", entry.line))[-limit:]}
+    shown = [entry for entry in entries if id(entry) in newest]
+    lines = [
+        f"{entry.id:<12} {entry.date or '':<10} {entry.project or '(global)'} {entry.kind}: {one_line(entry.text, 200)}"
+        + (f" ({entry.state})" if entry.state != "current" else "")
+        for entry in shown
+    ]
+    if len(shown) < len(entries):
+        lines.append(
+            f"These are the newest {limit} of {len(entries):,}. Raise --limit, or narrow with --kind or --tag."
+        )
+    data = {"entries": [e.as_json() for e in shown], "total": len(entries), "problems": [p._asdict() for p in problems]}
+    emit(
+        data, lines or ['No entries. Store one with `worklore remember "TEXT"`.'], () if wants_json() else problems[:20]
+    )
+
+
+@command('edit k3f9x2qa "The scanner arrives on 3 April" --priority important')
+@click.argument("id")
+@click.argument("words", metavar="[TEXT]", required=False)
+@click.option("--text", help="The new text; the same as TEXT.")
+@kind_option
+@click.option("--project", "-p", metavar="NAME", help="Move it to this project.")
+@global_option
+@click.option("--priority", type=click.Choice([*PRIORITIES, "none"]))
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Its new tags; may be repeated.")
+@click.option("--expires", metavar="DATE", help="YYYY-MM-DD, or none.")
+def edit(
+    id: str,
+    words: str | None,
+    text: str | None,
+    kind: str | None,
+    project: str | None,
+    everywhere: bool,
+    tags: tuple[str, ...],
+    **more: str | None,
+) -> None:
+    """Change an entry's text, kind, project, priority, tags or expiry."""
+    meta = {key: "" if value == "none" else value for key, value in more.items() if value}
+    meta |= {"tags": ",".join(tags)} if tags else {}
+    text = words if text is None else text
+    if text is None and not (kind or project or everywhere or meta):
+        raise click.UsageError("Say what to change: give a new text or an option.")
+    _done(workspace().edit(id, text, kind, _scope(project, everywhere), meta))
+
+
+@command('close k3f9x2qa --reason "It arrived"')
+@click.argument("id")
+@click.option("--reason", help="Kept in the daily log.")
+def close(id: str, reason: str | None) -> None:
+    """Close an entry that is finished or no longer applies."""
+    _done(workspace().close(id, reason))
+
+
+@command("confirm k3f9x2qa")
+@click.argument("id")
+def confirm(id: str) -> None:
+    """Record that an entry still holds today."""
+    _done(workspace().confirm(id))
+
+
+@command("forget k3f9x2qa")
+@click.argument("id")
+@click.option("--reason", help="Kept in the daily log.")
+@click.option(
+    "--purge", is_flag=True, help="Delete it from the logs, stored conversations and index too. Cannot be undone."
+)
+def forget(id: str, reason: str | None, purge: bool) -> None:
+    """Take back an entry that was wrong."""
+    outcome = workspace().forget(id, reason, purge=purge)
+    emit(outcome.as_json(), [outcome._replace(notes=()), *outcome.notes])
+
+
+@command("history k3f9x2qa")
+@click.argument("id", required=False)
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+def history(id: str | None, limit: int) -> None:
+    """Show what happened to one entry, or the latest changes."""
+    records = workspace().history(id)
+    cut = [f"The last {limit} of {len(records):,} steps; raise --limit for more."] * (len(records) > limit)
+    nothing = "It was typed by hand, and worklore has not changed it." if id else "Nothing has been changed yet."
+    emit(
+        {"history": [r.as_json() for r in records[-limit:]], "total": len(records)},
+        [*cut, *records[-limit:]] or [nothing],
+    )
+
+
+@command("undo")
+@click.argument("change", required=False)
+def undo(change: str | None) -> None:
+    """Take back a change to entries, by default your own last one."""
+    outcome = workspace().undo(change)
+    emit(outcome.as_json(), [outcome])

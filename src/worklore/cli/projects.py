@@ -1,0 +1,90 @@
+"""Commands for the register of projects."""
+
+from pathlib import Path
+
+import click
+
+from worklore.apply import register
+from worklore.cli.common import command, emit, report, root
+from worklore.store import Store
+
+Folder = click.Path(path_type=Path)
+
+
+@command("project add shop ~/code/shop")
+@click.argument("name")
+@click.argument("folder", metavar="[DIR]", required=False, type=Folder)
+@click.option("--in-repo", is_flag=True, help="Keep its PROJECT.md in DIR/.worklore/.")
+@click.option("--private", is_flag=True, help="Keep it from models, and from agents outside its folder.")
+def add(name: str, folder: Path | None, in_repo: bool, private: bool) -> None:
+    """Register a project, or say where a registered one is on this machine."""
+    options = {"private": True} if private else {}
+    report(register.configure(Store(root()), name, add=True, folder=folder, in_repo=in_repo or None, options=options))
+
+
+@command("project scan ~/code")
+@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def scan(folder: Path) -> None:
+    """Register every git repository up to three levels below DIR."""
+    from worklore.workspace import setup
+
+    found = [setup.enrol(root(), repository, exact=True) for repository in setup.repositories(folder)]
+    data = {"projects": [{"name": outcome.id, "path": outcome.path, "status": outcome.status} for outcome in found]}
+    emit(data, [f"{o.status.capitalize()}: {o.id} ({o.path})" for o in found] or [f"No git repository under {folder}."])
+
+
+@command("project list", name="list")
+def list_projects() -> None:
+    """List the registered projects."""
+    store, rows, lines = Store(root()), [], []
+    for name, project in store.config.projects.items():
+        path, in_repo = store.folders.path(name), store.folders.in_repo(name)
+        rows.append({**project._asdict(), "path": path and str(path), "in_repo": in_repo})
+        flags = {"private": project.private, "no capture": not project.capture, "in repo": in_repo}
+        flags["missing"] = bool(path and not path.is_dir())
+        lines.append(f"{name}  {path or '(no folder)'}" + "".join(f"  [{flag}]" for flag, on in flags.items() if on))
+    emit({"projects": rows}, lines or ["No projects. Run `worklore start` in a project's folder."])
+
+
+@command("project set shop --private", name="set")
+@click.argument("name")
+@click.option("--path", "folder", type=Folder, metavar="DIR", help="Its folder on this machine.")
+@click.option("--private/--no-private", default=None, help="Keep it from models, and from agents outside its folder.")
+@click.option("--capture/--no-capture", default=None, help="Whether its conversations are stored.")
+@click.option("--in-repo/--no-in-repo", default=None, help="Keep its PROJECT.md in its repository's .worklore/.")
+@click.option(
+    "--exclude", multiple=True, metavar="PATTERN", help="Files not to index, as in .gitignore; '' clears them."
+)
+def set_project(
+    name: str, folder: Path | None, in_repo: bool | None, exclude: tuple[str, ...], **flags: bool | None
+) -> None:
+    """Change a project's folder or settings."""
+    options: dict[str, object] = {key: value for key, value in flags.items() if value is not None}
+    if exclude:
+        options["exclude"] = [pattern for pattern in exclude if pattern]
+    if not options and folder is None and in_repo is None:
+        raise click.UsageError("Say what to change; --help lists the options.")
+    report(register.configure(Store(root()), name, folder=folder, in_repo=in_repo, options=options))
+
+
+@command("project rename shop studio")
+@click.argument("old")
+@click.argument("new")
+def rename(old: str, new: str) -> None:
+    """Rename a project, with all its memory."""
+    report(register.rename(Store(root()), old, new))
+
+
+@command("project remove shop")
+@click.argument("name")
+def remove(name: str) -> None:
+    """Unregister a project. Its memory stays in the workspace."""
+    report(register.remove(Store(root()), name))
+
+
+project = click.Group(
+    "project",
+    [add, scan, list_projects, set_project, rename, remove],
+    help="Register and change projects.",
+    epilog="Example: worklore project add shop ~/code/shop",
+)

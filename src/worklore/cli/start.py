@@ -1,0 +1,89 @@
+"""Commands that set worklore up, check it, and take it away."""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from worklore import hosts, settings
+from worklore.cli.agents import carry_out
+from worklore.cli.common import command, emit, on_terminal, progress, root, wants_json
+from worklore.hosts import connection
+from worklore.store import Store
+from worklore.workspace import Workspace, doctor, jobs, setup
+
+
+def _say(*lines: object) -> None:
+    click.echo("\n".join(map(str, lines)), err=wants_json())
+
+
+@command("start ~/code/shop --connect")
+@click.argument(
+    "folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@click.option("--connect", is_flag=True, help="Connect every agent that is installed, without asking.")
+@click.option("--in-repo", is_flag=True, help="Keep the project's PROJECT.md in DIR/.worklore/, to share it by git.")
+def start(folder: Path | None, connect: bool, in_repo: bool) -> None:
+    """Set up memory for a project, and print its brief."""
+    if not (root() / settings.CONFIG).exists():
+        made = setup.init(root())
+        _say(f"{made.status.capitalize()} the workspace {root()}.", *made.notes)
+    project = setup.enrol(root(), folder or Path.cwd(), in_repo, exact=folder is not None)
+    _say(
+        f"{'Registered' if project.status != 'known' else 'Found'} the project {project.id} at {project.path}.",
+        *project.notes,
+    )
+    workspace = Workspace(root(), folder=Path(project.path or "."))
+    with progress() as step:
+        harvested = jobs.harvest(workspace.viewer(), project.id, step)
+    _say(harvested)
+    connected = _offer_agents(workspace.viewer().store, connect)
+    brief = workspace.brief(project.id)
+    data = {"workspace": str(root()), "project": project.id, "connected": connected, "harvest": harvested.as_json()}
+    emit({**data, "brief": brief}, ["", brief])
+
+
+def _offer_agents(store: Store, connect: bool) -> list[str]:
+    installed = [host for host in map(hosts.host, hosts.NAMES) if shutil.which(host.program) or host.home.is_dir()]
+    for host in installed:
+        plan = connection.plan_connect(host, store.root)
+        if not plan.changes:
+            continue
+        if connect or (on_terminal() and click.confirm(f"Connect {host.title}?", default=True)):
+            carry_out(plan)
+        else:
+            _say(f"To give {host.title} this memory: worklore connect {host.name}")
+    if not installed:
+        _say(f"No agent was found. Once you have one: worklore connect {'|'.join(hosts.NAMES)}")
+    return doctor.connected(store)
+
+
+@command("init ~/worklore")
+@click.argument("folder", metavar="[DIR]", required=False)
+def init(folder: str | None) -> None:
+    """Make a workspace, or adopt a folder of notes as it is."""
+    made = setup.init(settings.workspace_path(folder) if folder else root())
+    emit({"status": made.status, "path": made.id}, [f"{made.status.capitalize()} the workspace {made.id}."], made.notes)
+
+
+@command("uninstall")
+def uninstall() -> None:
+    """Undo every connection. All data stays."""
+    undone = [
+        carry_out(connection.plan_disconnect(hosts.host(name))) for name in connection.records() if name in hosts.NAMES
+    ]
+    kept = [str(path) for path in (root(), *map(settings.home, settings.XDG)) if path.exists()]
+    emit(
+        {"disconnected": undone, "kept": kept},
+        ["No agent is connected now. These were kept:", *(f"  {path}" for path in kept)],
+    )
+
+
+@command("doctor --fix", name="doctor")
+@click.option("--fix", is_flag=True, help="First do the repairs that need no decision.")
+def check(fix: bool) -> None:
+    """Check the files, the hooks and capture."""
+    store = Store(root())
+    fixed = doctor.repair(store) if fix else []
+    checkup = doctor.examine(store)
+    emit({**checkup.as_json(), "fixed": fixed}, [*fixed, checkup])

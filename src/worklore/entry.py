@@ -1,0 +1,69 @@
+"""An entry: one thing worth remembering, as it stands in a file."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+# Each kind, and the heading that worklore writes for it.
+SECTIONS = {
+    "progress": "Progress",
+    "action": "Active Tasks",
+    "blocker": "Blockers",
+    "idea": "Ideas",
+    "recurring": "Recurring Ops",
+    "metric": "Monitor",
+    "preference": "Preferences",
+    "decision": "Decisions",
+    "risk": "Risks",
+    "fact": "Facts",
+}
+KINDS = (*SECTIONS, "rule")
+PRIORITIES = ("critical", "important", "reference")
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    project: str | None
+    text: str
+    date: str | None
+    meta: Mapping[str, str]  # the marker's pairs, known to us or not
+    path: str = ""
+    line: int = 0
+    raw: tuple[str, ...] = ()  # its lines as they stand in the file
+    state: str = "current"  # or closed, replaced, forgotten
+    heading: str = ""
+
+    @property
+    def priority(self) -> str | None:
+        return self.meta.get("priority")
+
+    @property
+    def tags(self) -> list[str]:
+        return split_tags(self.meta.get("tags", ""))
+
+    @property
+    def provisional(self) -> bool:
+        return self.meta.get("id") != self.id
+
+    @property
+    def reaches_every_agent(self) -> bool:
+        return self.project is None and (self.kind == "rule" or self.priority == "critical")
+
+    def expired(self, today: str) -> bool:
+        return (self.meta.get("expires") or today) < today
+
+    def as_json(self) -> dict[str, Any]:
+        fields = ("id", "kind", "project", "text", "date", "path", "line", "state")
+        marked = ("by", "from", "priority", "topic", "for", "verified", "expires")
+        return {**{f: getattr(self, f) for f in fields}, "tags": self.tags, **{k: self.meta.get(k) for k in marked}}
+
+
+def split_tags(tags: str) -> list[str]:
+    return list(dict.fromkeys(tag.strip() for tag in tags.split(",") if tag.strip()))
+
+
+def new_id() -> str:
+    """Eight random characters. The first is a letter, so that an id is never taken for a number."""
+    alphabet, number = "abcdefghijklmnopqrstuvwxyz0123456789", int.from_bytes(os.urandom(12))
+    return alphabet[number % 26] + "".join(alphabet[number // 26 // 36**place % 36] for place in range(7))

@@ -1,0 +1,34 @@
+"""Errors whose message names the cause and the next step. Each surface maps them once."""
+
+from typing import NamedTuple
+
+
+class WorkloreError(Exception):
+    """A failure or refusal that the user can act on."""
+
+
+class UsageError(WorkloreError):
+    """An argument that could never be right."""
+
+
+class Unavailable(WorkloreError):
+    """A file cannot be used for now. What needed it is not wrong, and can be tried again."""
+
+
+class Problem(NamedTuple):
+    """Something wrong that stops nothing else."""
+
+    message: str
+    fix: str
+    path: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part)
+        return f"{place + ': ' if place else ''}{self.message} {self.fix}"
+
+
+def explain(error: OSError) -> str:
+    """Word a failure of the operating system for a person."""
+    where = f" ({error.filename})" if error.filename else ""
+    return f"{error.strerror or error}{where}. Check the path, its permissions and the free space, then try again."

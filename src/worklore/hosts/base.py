@@ -1,0 +1,136 @@
+"""What worklore needs from an agent host."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from worklore.text import digest
+
+if TYPE_CHECKING:
+    from worklore.hosts.edits import Edit
+    from worklore.hosts.launch import Launch
+
+Row = dict[str, Any]
+
+
+class Transcript(NamedTuple):
+    host: str
+    path: Path
+    session: str
+    cwd: str | None = None
+    stamp: str = ""  # changes when there is more to read
+
+    @property
+    def conversation(self) -> str:
+        return digest(self.host, self.session, size=10)
+
+
+class Turn(NamedTuple):
+    """Something said. The roles `stored` and `store-failed` carry no text: they report a call of memo_store."""
+
+    role: str
+    text: str = ""
+    id: str = ""
+    time: str = ""
+    speaker: str = ""
+    label: str = ""  # the TURN of its ref, where the source names one
+
+
+class Reading(NamedTuple):
+    turns: list[Turn]
+    position: dict[str, Any]
+    skipped: Counter[str]  # records of unknown types
+
+
+class Event(NamedTuple):
+    name: str  # start, prompt, stop, compact or end
+    session: str = ""
+    transcript: str = ""
+    cwd: str = ""
+    prompt: str = ""
+    compacted: bool = False  # a start that follows a compaction
+
+
+class Reader:
+    name: str
+
+    def identify(self, path: Path) -> list[Transcript]:
+        """The conversations in a file. None at all if it is not in this reader's format."""
+        raise NotImplementedError
+
+    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+        """Read on from a position. `{"tail": True}` means only the latest part."""
+        raise NotImplementedError
+
+
+class Host(Reader):
+    """The defaults speak the hook protocol that Claude Code introduced, which our own shims use too."""
+
+    title: str
+    program: str
+    events: Mapping[str, str] = {
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "Stop": "stop",
+        "PreCompact": "compact",
+        "SessionEnd": "end",
+    }
+
+    @property
+    def home(self) -> Path:
+        """The folder of the host's settings."""
+        raise NotImplementedError
+
+    def edits(self, launch: "Launch") -> list["Edit"]:
+        """The settings that connect this host."""
+        raise NotImplementedError
+
+    def transcripts(self) -> Iterator[Transcript]:
+        """Every conversation that the host has kept."""
+        raise NotImplementedError
+
+    def named(self, path: Path, session: str) -> list[Transcript]:
+        """The conversation that a hook's payload means."""
+        found = self.identify(path)
+        return [transcript for transcript in found if transcript.session == session] or found[: len(found) == 1]
+
+    def event(self, payload: Row) -> Event | None:
+        name = self.events.get(text(payload, "hook_event_name"))
+        if name is None or payload.get("agent_id"):
+            return None
+        fields = (text(payload, key) for key in ("session_id", "transcript_path", "cwd", "prompt"))
+        session, transcript, cwd, prompt = fields
+        return Event(name, session, transcript, cwd, prompt, payload.get("source") == "compact")
+
+    def reply(self, payload: Row, context: str) -> Row:
+        """The hook's output that puts a text in front of the agent."""
+        return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": context}}
+
+
+def folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def text(row: object, *keys: str) -> str:
+    """The text under a path of keys; empty if anything on the way has another shape."""
+    value = dig(row, *keys)
+    return value if isinstance(value, str) else ""
+
+
+def dig(row: object, *keys: str) -> Any:
+    for key in keys:
+        row = row.get(key) if isinstance(row, dict) else None
+    return row
+
+
+def blocks(content: object) -> list[Row]:
+    """A message's content as a list of blocks."""
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+
+
+def is_store(tool: str) -> bool:
+    return tool.endswith("memo_store")

@@ -1,0 +1,108 @@
+"""Edits to a host's settings that touch only our own keys, and that can be taken back exactly.
+
+Applying an edit notes in a receipt what it found: the containers that were there already, and empty.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore.hosts import jsonc
+
+Receipt = dict[str, Any]
+
+
+class Key(NamedTuple):
+    """A key of our own in a JSON file."""
+
+    file: Path
+    path: tuple[str, ...]
+    value: object
+
+    def apply(self, text: str, receipt: Receipt) -> str:
+        if node := jsonc.parse(text or "{}").find(self.path):
+            return text if node.value(text) == self.value else jsonc.replace(text, node, self.value)
+        return _grow(text, self.path, self.value, receipt)
+
+    def undo(self, text: str, receipt: Receipt) -> str:
+        root = jsonc.parse(text or "{}")
+        container, node = root.find(self.path[:-1]), root.find(self.path)
+        return _prune(jsonc.remove(text, container, node), self.path[:-1], receipt) if container and node else text
+
+
+class ListItem(NamedTuple):
+    """An element of our own in a JSON list. `pattern` knows it again, as JSON, whatever launcher it names."""
+
+    file: Path
+    path: tuple[str, ...]
+    value: object
+    pattern: str
+
+    def _ours(self, text: str) -> tuple[jsonc.Node | None, jsonc.Node | None]:
+        items = jsonc.parse(text or "{}").find(self.path)
+        if items and items.kind != "[":
+            raise ValueError(f"{'.'.join(self.path)} is not a list")
+        for item in items.children if items else ():
+            shared = item.child("hooks") if item.kind == "{" else None
+            if shared and len(shared.children) > 1:  # the user has put a hook of their own into our group
+                for hook in shared.children:
+                    if re.search(self.pattern, json.dumps(hook.value(text))):
+                        return shared, hook
+            elif re.search(self.pattern, json.dumps(item.value(text))):
+                return items, item
+        return items, None
+
+    def apply(self, text: str, receipt: Receipt) -> str:
+        items, ours = self._ours(text)
+        if items is None:
+            return _grow(text, self.path, [self.value], receipt)
+        if ours is None:
+            _note_if_empty(text, items, self.path, receipt)
+            return jsonc.append(text, items, None, self.value)
+        wanted = self.value["hooks"][0] if isinstance(self.value, dict) and not ours.child("hooks") else self.value
+        return text if ours.value(text) == wanted else jsonc.replace(text, ours, wanted)
+
+    def undo(self, text: str, receipt: Receipt) -> str:
+        items, ours = self._ours(text)
+        return _prune(jsonc.remove(text, items, ours), self.path, receipt) if items and ours else text
+
+
+Edit = Key | ListItem
+
+
+def _grow(text: str, path: Sequence[str], value: object, receipt: Receipt) -> str:
+    """Set a key that is missing, with any objects above it that are missing too."""
+    is_new, text = not text, text or "{}\n"
+    root = jsonc.parse(text)
+    depth = max(depth for depth in range(len(path)) if root.find(path[:depth]))
+    container = root.find(path[:depth]) or root
+    if container.kind != "{":
+        raise ValueError(f"{'.'.join(path[:depth])} is not an object")
+    for key in reversed(path[depth + 1 :]):
+        value = {key: value}
+    if not is_new:
+        _note_if_empty(text, container, path[:depth], receipt)
+    return jsonc.append(text, container, path[depth], value)
+
+
+def _note_if_empty(text: str, container: jsonc.Node, path: Sequence[str], receipt: Receipt) -> None:
+    if not container.children:
+        receipt.setdefault("found", {})["/".join(path)] = text[container.start : container.end]
+
+
+def _prune(text: str, path: Sequence[str], receipt: Receipt) -> str:
+    """Take away the containers that only our value needed, and put back those that we found empty."""
+    for depth in range(len(path), -1, -1):
+        root = jsonc.parse(text)
+        node, found = root.find(path[:depth]) or root, receipt.get("found", {}).get("/".join(path[:depth]))
+        inside = text[node.start + 1 : node.end - 1].split()
+        if node.children or inside != (found or "")[1:-1].split():
+            break
+        if found is not None:
+            return f"{text[: node.start]}{found}{text[node.end :]}"
+        if not depth:
+            return "" if text.split() in (["{}"], ["{", "}"]) else text
+        text = jsonc.remove(text, root.find(path[: depth - 1]) or root, node)
+    return text

@@ -1,0 +1,118 @@
+"""What waits for a person: a question, its evidence, and the Changes that each answer would apply."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from worklore.change import Change
+from worklore.errors import Problem, WorkloreError
+from worklore.store import Store
+from worklore.store.writer import Transaction
+from worklore.text import clean, digest, one_line
+
+REJECT = "reject"
+
+
+class InboxFull(WorkloreError):
+    """Today's allowance of unasked questions is used up."""
+
+
+class Item(NamedTuple):
+    """A view of one file, which keeps the keys that we do not know."""
+
+    id: str
+    data: dict[str, Any]
+
+    @property
+    def summary(self) -> str:
+        return one_line(clean(str(self.data.get("summary", ""))))
+
+    @property
+    def answers(self) -> list[str]:
+        """The first is what a plain approval gives."""
+        return list(self.data["answers"])
+
+    @property
+    def decision(self) -> dict[str, str] | None:
+        return self.data.get("decision")
+
+    def changes(self, answer: str) -> list[Change]:
+        if answer not in self.answers:
+            raise WorkloreError(f"{self.id} has no answer {answer!r}. Use --as with one of: {', '.join(self.answers)}.")
+        return [Change.from_json(change) for change in self.data["answers"][answer]]
+
+    def as_json(self) -> dict[str, Any]:
+        shown = {key: self.data.get(key) for key in ("type", "created", "by", "evidence", "old", "new")}
+        return {"id": self.id, "summary": self.summary, **shown, "answers": self.answers}
+
+
+def id_for(*question: object) -> str:
+    return "q" + digest(*question, size=9)
+
+
+def _open(id: str) -> str:
+    return f"inbox/{id}.json"
+
+
+def _decided(id: str) -> str:
+    return f"inbox/decided/{id}.json"
+
+
+def _parse(id: str, data: bytes) -> Item:
+    try:
+        value = json.loads(data)
+        if value["answers"] and all(isinstance(changes, list) for changes in value["answers"].values()):
+            return Item(id, value)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        pass
+    raise WorkloreError(f"The inbox item {id} is damaged. Restore its file from git, or delete it.")
+
+
+def encode(data: Mapping[str, Any]) -> bytes:
+    return json.dumps(data, indent=1, ensure_ascii=False).encode("utf-8", "replace") + b"\n"
+
+
+def find(source: Store | Transaction, id: str) -> Item | None:
+    """An item, whether it waits or was decided."""
+    if not re.fullmatch(r"[\w-]{1,64}", id):
+        return None
+    data = source.read(_decided(id)) or source.read(_open(id))
+    return None if data is None else _parse(id, data)
+
+
+def waiting(store: Store) -> tuple[list[Item], list[Problem]]:
+    items, problems = [], []
+    for name, file in store.walk("inbox", ".json"):
+        if name == _open(id := file.name.removesuffix(".json")):
+            try:
+                items.append(_parse(id, store.read(name) or b""))
+            except WorkloreError as error:
+                problems.append(Problem("", str(error), name))
+    return sorted(items, key=lambda item: (str(item.data.get("created")), item.id)), problems
+
+
+def room(store: Store) -> int:
+    """How many more unasked items the inbox takes today."""
+    today = f'"created": "{store.today()}'.encode()
+    used = sum(today in (store.read(name) or b"") for name, _ in store.walk("inbox", ".json"))
+    return store.config.limits.inbox_items_per_day - used
+
+
+def put(
+    transaction: Transaction, id: str, type: str, summary: str, answers: Mapping[str, Sequence[Change]], **more: object
+) -> None:
+    item = {
+        "type": type,
+        "summary": summary,
+        "created": transaction.store.now().isoformat(timespec="seconds"),
+        **{key: value for key, value in more.items() if value},
+        "answers": {answer: [change.as_json() for change in changes] for answer, changes in answers.items()},
+    }
+    transaction.write(_open(id), encode(item))
+
+
+def decide(transaction: Transaction, item: Item, answer: str, by: str) -> None:
+    decision = {"answer": answer, "by": by, "at": transaction.store.now().isoformat(timespec="seconds")}
+    transaction.write(_decided(item.id), encode({**item.data, "decision": decision}))
+    transaction.write(_open(item.id), None)

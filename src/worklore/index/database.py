@@ -1,0 +1,99 @@
+"""An SQLite file that follows its sources by their stamps, and that rebuilds itself when it is damaged."""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from worklore import __version__, disk
+from worklore.errors import WorkloreError
+
+T = TypeVar("T")
+TOKENIZER = "tokenize=\"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
+_SOURCES = "CREATE TABLE sources (id INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp TEXT, skipped TEXT);"
+
+
+def using(path: Path, schema: str, work: Callable[[sqlite3.Connection], T]) -> T:
+    """Run `work` on the index. If the file fails, try a new one, and then one in memory."""
+    for _ in range(2):
+        try:
+            disk.private_folder(path.parent)
+            with closing(_open(str(path), schema)) as db:
+                return work(db)
+        except (sqlite3.DatabaseError, UnicodeDecodeError, OSError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                raise WorkloreError("Another worklore process is still building the index. Try again later.") from None
+            discard(path)
+    with closing(_open(":memory:", schema)) as db:
+        return work(db)
+
+
+def discard(path: Path) -> None:
+    for name in (path, f"{path}-journal"):
+        with suppress(OSError):
+            os.unlink(name)
+
+
+def _open(path: str, schema: str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=300, isolation_level=None)
+    try:
+        version = zlib.crc32(f"{__version__}{schema}".encode()) >> 1
+        db.execute("PRAGMA synchronous = OFF")
+        if db.execute("PRAGMA user_version").fetchone()[0] != version:
+            with writing(db):
+                found = db.execute("PRAGMA user_version").fetchone()[0]
+                if found not in (0, version):
+                    raise sqlite3.DatabaseError("made by another version")
+                for statement in () if found else (_SOURCES + schema).split(";"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {version}")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+@contextmanager
+def writing(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def stamp(status: os.stat_result) -> str:
+    """What changes when a file does. A file written within the clock's grain gets a stamp that never matches."""
+    grain = 2_000_000_000 if status.st_mtime_ns % 1_000_000_000 == 0 else 30_000_000
+    if abs(time.time_ns() - status.st_mtime_ns) < grain:
+        return os.urandom(6).hex()
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def refresh(
+    db: sqlite3.Connection,
+    stamps: Mapping[str, str],
+    drop: Callable[[int], None],
+    add: Callable[[dict[str, int]], None],
+) -> int:
+    """Drop the sources that changed or went, add those that changed or came, and return how many were added."""
+
+    def known() -> dict[str, str]:
+        return dict(db.execute("SELECT key, stamp FROM sources"))
+
+    if known() == stamps:
+        return 0
+    with writing(db):
+        before = known()  # another process may have done the work while we waited
+        for key in [key for key, was in before.items() if stamps.get(key) != was]:
+            drop(db.execute("SELECT id FROM sources WHERE key = ?", (key,)).fetchone()[0])
+            db.execute("DELETE FROM sources WHERE key = ?", (key,))
+        new = {
+            key: db.execute("INSERT INTO sources (key, stamp) VALUES (?, ?)", (key, now)).lastrowid or 0
+            for key, now in stamps.items()
+            if before.get(key) != now
+        }
+        add(new)
+    return len(new)

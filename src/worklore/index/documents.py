@@ -1,0 +1,125 @@
+"""The full-text index of short documents: notes and conversation turns."""
+
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from worklore.index import database
+from worklore.index.terms import Query, terms
+
+SCHEMA = f"""
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY, source INTEGER, ref TEXT, text TEXT, project TEXT, path TEXT, line INTEGER,
+    date TEXT, kind TEXT, tags TEXT, past TEXT, extra TEXT);
+CREATE INDEX documents_by_source ON documents (source);
+CREATE VIRTUAL TABLE words USING fts5 (body, label, near, far, {database.TOKENIZER})
+"""
+
+
+class Document(NamedTuple):
+    ref: str
+    text: str
+    project: str | None = None
+    path: str | None = None
+    line: int | None = None
+    date: str | None = None
+    kind: str | None = None
+    tags: str = ""  # comma-separated
+    past: str | None = None  # why only `--all` finds it
+    extra: str = ""  # for the owner's own use
+
+
+class Context(NamedTuple):
+    """Text that helps to find a document without being part of it, from most to least telling."""
+
+    label: str = ""
+    near: str = ""
+    far: str = ""
+
+
+class Scope(NamedTuple):
+    projects: Collection[str] | None = None  # None is all; what has no project is always in scope
+    kind: str | None = None
+    tags: Sequence[str] = ()
+    past: bool = False
+
+
+class Hit(NamedTuple):
+    ref: str
+    source: str
+    project: str | None
+    path: str | None
+    line: int | None
+    text: str
+    date: str | None
+    kind: str | None = None
+    marks: tuple[str, ...] = ()  # such as "replaced" or "expired"
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self._asdict(), "marks": list(self.marks)}
+
+    def __str__(self) -> str:
+        if self.source == "code":
+            return f"{self.ref} {self.text}"
+        about = " ".join(part for part in (self.date, self.project, self.kind) if part)
+        return f"[{self.ref}] {about + ': ' if about else ''}{self.text}" + "".join(f" ({mark})" for mark in self.marks)
+
+
+def refresh(
+    db: sqlite3.Connection, stamps: Mapping[str, str], load: Callable[[str], Iterable[tuple[Document, Context]]]
+) -> int:
+    def drop(source: int) -> None:
+        db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM documents WHERE source = ?)", (source,))
+        db.execute("DELETE FROM documents WHERE source = ?", (source,))
+
+    def add(sources: dict[str, int]) -> None:
+        last = db.execute("SELECT coalesce(max(id), 0) FROM documents").fetchone()[0]
+        for key, source in sources.items():
+            loaded = list(enumerate(load(key), last + 1))
+            last += len(loaded)
+            rows = ((id, source, *document) for id, (document, _) in loaded)
+            db.executemany(f"INSERT INTO documents VALUES ({', '.join('?' * 12)})", rows)
+            words = ((id, terms(document.text), *map(terms, context)) for id, (document, context) in loaded)
+            db.executemany("INSERT INTO words (rowid, body, label, near, far) VALUES (?, ?, ?, ?, ?)", words)
+
+    return database.refresh(db, stamps, drop, add)
+
+
+def _where(scope: Scope) -> tuple[str, list[object]]:
+    clauses: list[str] = ["1" if scope.past else "past IS NULL"]
+    values: list[object] = []
+    if scope.projects is not None:
+        clauses.append(f"(project IS NULL OR project IN ({', '.join('?' * len(scope.projects))}))")
+        values += scope.projects
+    if scope.kind:
+        clauses.append("kind = ?")
+        values.append(scope.kind)
+    for tag in scope.tags:
+        clauses.append("instr(',' || lower(tags) || ',', ',' || lower(?) || ',')")
+        values.append(tag)
+    return " AND ".join(clauses), values
+
+
+def ranked(
+    db: sqlite3.Connection, query: Query, scope: Scope, weights: Sequence[float], limit: int
+) -> dict[Document, float]:
+    """Documents with their BM25 scores, best first. With no query, the newest in scope."""
+    where, values = _where(scope)
+    columns = ", ".join(f"documents.{name}" for name in Document._fields)
+    if query.words:
+        rows = db.execute(
+            f"SELECT -bm25(words, ?, ?, ?, ?) AS score, {columns} FROM words CROSS JOIN documents ON id = words.rowid "
+            f"WHERE words MATCH ? AND {where} ORDER BY score DESC, date DESC LIMIT ?",
+            (*weights, query.match(), *values, limit),
+        )
+    elif query.text.strip():
+        return {}
+    else:
+        newest = f"SELECT 1.0, {columns} FROM documents WHERE {where} ORDER BY date DESC, id DESC LIMIT ?"
+        rows = db.execute(newest, (*values, limit))
+    return {Document(*row[1:]): row[0] for row in rows}
+
+
+def best(scores: Mapping[Document, float], query: Query, limit: int) -> list[Document]:
+    """The top documents. One that holds an identifier of the query exactly comes before any that does not."""
+    return sorted(scores, key=lambda document: (-query.names(document.text), -scores[document]))[:limit]

@@ -1,0 +1,219 @@
+"""The MCP server. Its schemas are written by hand, because every agent pays for each byte of them in every turn."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jsonschema
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from worklore import __version__
+from worklore.change import GLOBAL, Change
+from worklore.entry import KINDS, PRIORITIES
+from worklore.errors import UsageError, WorkloreError, explain
+from worklore.recall.brief import TOOLS as INSTRUCTIONS
+from worklore.recall.search import SOURCES
+from worklore.workspace import Workspace, jobs
+
+Arguments = dict[str, Any]
+_CLIENTS = ("claude", "codex", "gemini", "openclaw", "opencode", "cursor")
+
+
+class Tool(NamedTuple):
+    run: Callable[[Workspace, Arguments], object]
+    description: str
+    properties: dict[str, Any]
+    required: tuple[str, ...] = ()
+    reads: bool = True
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": self.properties,
+            **({"required": list(self.required)} if self.required else {}),
+        }
+
+
+def _text(description: str = "", choices: tuple[str, ...] = ()) -> dict[str, Any]:
+    return {
+        "type": "string",
+        **({"enum": list(choices)} if choices else {}),
+        **({"description": description} if description else {}),
+    }
+
+
+def _project(arguments: Arguments) -> str | None:
+    return GLOBAL if arguments.get("project") == "*" else arguments.get("project") or None
+
+
+def _search(workspace: Workspace, given: Arguments) -> str:
+    limit = min(int(given.get("limit", 5)), 50)
+    options = {"kind": given.get("kind"), "tags": given.get("tags", ""), "past": given.get("all", False)}
+    results = workspace.search(given.get("query", ""), _project(given), given.get("source"), limit, **options)
+    more = ["More match: raise `limit`, or narrow the query."] * results.more
+    return "\n".join(
+        [*map(str, results or ["Nothing matches. Try other words, or project '*'."]), *more, *results.notes]
+    )
+
+
+def _store(workspace: Workspace, given: Arguments) -> str:
+    shared = {key: value for key, value in given.items() if key in ("project", "kind", "tags", "priority")}
+    entries = [*([given] if "content" in given else []), *({**shared, **entry} for entry in given.get("entries", []))]
+    if not entries:
+        raise UsageError("Give `content`, or a list of `entries`.")
+    changes = []
+    for entry in entries:
+        _validate(entry, TOOLS["memo_store"].schema)
+        meta = {key: entry[key] for key in ("summary", "tags", "priority", "topic", "expires") if entry.get(key)}
+        changes.append(Change("add", entry.get("replaces"), entry["content"], entry.get("kind"), _project(entry), meta))
+    return "\n".join(map(str, workspace.apply(changes)))
+
+
+def _update(workspace: Workspace, given: Arguments) -> object:
+    if given["action"] == "replace":
+        return workspace.remember(given.get("content", ""), replaces=given["id"])
+    return (
+        workspace.close(given["id"], given.get("content"))
+        if given["action"] == "close"
+        else workspace.confirm(given["id"])
+    )
+
+
+_ENTRY = {"content": _text("One self-contained statement, with its reason"), "kind": _text("Default: fact", KINDS)}
+TOOLS = {
+    "memo_search": Tool(
+        _search,
+        "Search this project's memory, code and past conversations. Use it before grep or reading files. "
+        "Takes a question or an exact identifier.",
+        {
+            "query": _text(),
+            "tags": _text("Comma-separated; all must match"),
+            "limit": {"type": "integer", "minimum": 1},
+            "source": _text(choices=SOURCES),
+            "kind": _text("As in memo_store"),
+            "project": _text("Default: this folder's. * is all"),
+            "all": {"type": "boolean", "description": "Also closed, replaced and archived"},
+        },
+    ),
+    "memo_store": Tool(
+        _store,
+        "Save what must outlast this conversation: decisions, next actions, blockers, progress, preferences, facts.",
+        {
+            **_ENTRY,
+            "summary": _text("Short form of a long content"),
+            "tags": _text("Comma-separated"),
+            "project": _text("Default: this folder's. * is global"),
+            "priority": _text(choices=PRIORITIES),
+            "topic": _text("Replaces the entry with the same topic"),
+            "replaces": _text("Id of the entry that this corrects"),
+            "expires": _text("YYYY-MM-DD"),
+            "entries": {
+                "type": "array",
+                "description": "Several at once, each with the fields above",
+                "items": {
+                    "type": "object",
+                    "properties": {"content": _text(), "kind": _text()},
+                    "required": ["content"],
+                },
+            },
+        },
+        reads=False,
+    ),
+    "memo_harvest": Tool(
+        lambda workspace, given: jobs.harvest(workspace.viewer(), given.get("project")),
+        "Index the project's files now, and say what was skipped. Searching keeps the index fresh by itself.",
+        {"project": _text()},
+    ),
+    "memo_show": Tool(
+        lambda workspace, given: workspace.show(given["ref"], _project(given)),
+        "Open a ref: an entry's id (with its evidence), talk:ID#TURN (with its neighbours), or PATH:LINE.",
+        {"ref": _text(), "project": _text()},
+        ("ref",),
+    ),
+    "memo_brief": Tool(
+        lambda workspace, given: workspace.brief(_project(given), given.get("budget") and int(given["budget"])),
+        "A project's state: rules, blockers, next actions and decisions. Call it if you have no brief.",
+        {"project": _text(), "budget": {"type": "integer", "minimum": 50, "maximum": 8000, "description": "Tokens"}},
+    ),
+    "memo_update": Tool(
+        _update,
+        "Close an entry that is done or no longer applies, confirm one that still holds, or replace its text.",
+        {
+            "id": _text(),
+            "action": _text(choices=("close", "confirm", "replace")),
+            "content": _text("New text, or why closed"),
+        },
+        ("id", "action"),
+        reads=False,
+    ),
+}
+
+
+def _validate(arguments: Arguments, schema: dict[str, Any]) -> None:
+    for error in jsonschema.Draft202012Validator(schema).iter_errors(arguments):
+        raise UsageError(
+            f"{'.'.join(map(str, error.path)) or 'Arguments'}: {error.message[:300]}. Correct it and call again."
+        )
+    for name in arguments.keys() - schema["properties"].keys():
+        raise UsageError(f"There is no argument `{name}`. Use: {', '.join(schema['properties'])}.")
+
+
+def _client(context: ServerRequestContext[Any, Any]) -> str:
+    params = context.session.client_params
+    name = params.client_info.name if params else "agent"
+    return next((host for host in _CLIENTS if name.lower().startswith(host)), name) or "agent"
+
+
+def build(root: Path, folder: Path | None, agent: str | None) -> Server[Any]:
+    """`agent` is who the writes are recorded under. Without one, it is the name that the client gives."""
+
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        def hints(reads: bool) -> types.ToolAnnotations:
+            return types.ToolAnnotations(
+                read_only_hint=reads, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+            )
+
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=name, description=tool.description, input_schema=tool.schema, annotations=hints(tool.reads)
+                )
+                for name, tool in TOOLS.items()
+            ]
+        )
+
+    async def call_tool(
+        context: ServerRequestContext[Any, Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        arguments, failed = {key: value for key, value in (params.arguments or {}).items() if value is not None}, True
+        if isinstance(arguments.get("tags"), list):
+            arguments["tags"] = ",".join(map(str, arguments["tags"]))
+        try:
+            if params.name not in TOOLS:
+                raise UsageError(f"There is no tool {params.name}. Use one of: {', '.join(TOOLS)}.")
+            _validate(arguments, TOOLS[params.name].schema)
+            workspace = Workspace(root, agent or _client(context), folder, via="mcp")
+            text, failed = str(await asyncio.to_thread(TOOLS[params.name].run, workspace, arguments)), False
+        except WorkloreError as error:
+            text = str(error)
+        except OSError as error:
+            text = explain(error)
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    return Server(
+        "worklore", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def serve(root: Path, folder: Path | None, agent: str | None) -> None:
+    async def run() -> None:
+        server = build(root, folder, agent)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    asyncio.run(run())

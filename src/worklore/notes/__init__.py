@@ -1,0 +1,1 @@
+"""Entries and other text as they stand in the workspace's Markdown files."""

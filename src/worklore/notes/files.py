@@ -1,0 +1,76 @@
+"""Which files hold entries, and loading them with their problems."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from worklore.entry import Entry
+from worklore.errors import Problem, WorkloreError, explain
+from worklore.notes.page import FACTS, LEARNINGS, MEMORY, Page, id_prefix, project_of
+from worklore.store import Store
+
+SHARED_FILES = (MEMORY, FACTS, LEARNINGS, "memory/LEARNINGS.md", ".learnings/LEARNINGS.md")
+
+
+class Loaded(NamedTuple):
+    entries: list[Entry]
+    problems: list[Problem]
+
+
+def entry_files(store: Store, projects: Iterable[str] | None = None) -> list[str]:
+    """The files that may hold global entries, then those of some projects (by default all)."""
+    names = store.config.projects if projects is None else projects
+    return [*SHARED_FILES, *(file for name in names for file in store.project_files(name))]
+
+
+def holds_entries(store: Store, name: str) -> bool:
+    project = project_of(name)
+    return name in SHARED_FILES or (project in store.config.projects and name in store.project_files(project or ""))
+
+
+def may_hold(store: Store, id: str) -> Iterator[str]:
+    """The files in which an id can be, found without parsing any."""
+    for name in entry_files(store):
+        with suppress(OSError, WorkloreError):
+            data = store.read(name) or b""
+            if (
+                id.encode("utf-8", "replace") in data
+                or data[:1] in (b"\xff", b"\xfe")
+                or id.startswith(id_prefix(name))
+            ):
+                yield name
+
+
+def pick(entries: Iterable[Entry], id: str) -> Entry | None:
+    """The entry with this id, or that had it as its provisional one."""
+    return min((e for e in entries if id in (e.id, e.meta.get("was"))), key=lambda e: e.id != id, default=None)
+
+
+def find(store: Store, id: str) -> Entry | None:
+    pages = (Page(store, name, store.read(name) or b"") for name in may_hold(store, id))
+    return pick((entry for page in pages for entry in page.entries.values()), id)
+
+
+def load(store: Store, projects: Iterable[str] | None = None) -> Loaded:
+    """The global entries and those of some projects. A file that cannot be read hides no other."""
+    wanted = list(store.config.projects if projects is None else projects)
+    scopes, loaded = {None, *wanted}, Loaded([], [])
+    seen: dict[str, Entry] = {}
+    for name in entry_files(store, wanted):
+        try:
+            data = store.read(name)
+        except (WorkloreError, OSError) as error:
+            cause = explain(error) if isinstance(error, OSError) else str(error)
+            loaded.problems.append(Problem("It was not read:", cause, store.shown(name)))
+            continue
+        if data is None:
+            continue
+        page = Page(store, name, data)
+        loaded.problems.extend(page.problems)
+        for entry in page.entries.values():
+            if (first := seen.setdefault(entry.id, entry)) is not entry:
+                message = f"The id {entry.id} is also on line {first.line} of {first.path}."
+                loaded.problems.append(Problem(message, "Delete the marker from one of them.", entry.path, entry.line))
+            if entry.project in scopes:
+                loaded.entries.append(entry)
+    return loaded

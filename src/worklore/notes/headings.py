@@ -1,0 +1,47 @@
+"""Which kind of entry a heading announces. `[aliases]` in worklore.toml extends the table."""
+
+import re
+from collections.abc import Mapping
+
+ALIASES = {
+    "progress": "progress, done, completed, recently completed, recent progress, accomplishments, achievements, "
+    "shipped, finished, completed tasks, fortschritt, erledigt, progreso, hecho, avancement, terminé, "
+    "当前进展, 进展, 进度, 已完成, 進捗, 完了",
+    "action": "active tasks, tasks, open tasks, current tasks, todo, todos, to do, to dos, next, next up, up next, "
+    "next steps, next step, next actions, actions, action items, in progress, pending, aufgaben, offene aufgaben, "
+    "nächste schritte, tareas, próximos pasos, tâches, à faire, prochaines étapes, "
+    "下一步, 待办, 待办事项, 任务, 当前任务, タスク, 次のステップ, やること",
+    "blocker": "blockers, blocker, active blockers, current blockers, open blockers, blocked, blocked on, waiting on, "
+    "waiting for, impediments, hindernisse, blockiert, bloqueos, blocages, 阻塞, 阻碍, 阻塞项, ブロッカー",
+    "idea": "ideas, idea, future ideas, someday, ideen, idées, 想法, 点子, アイデア",
+    "recurring": "recurring ops, recurring, recurring tasks, recurring operations, routines, routinen, "
+    "例行事项, 定期作業",
+    "metric": "monitor, monitoring, metrics, key metrics, kpis, kennzahlen, métricas, indicateurs, 指标, 监控, 指標",
+    "preference": "preferences, user preferences, conventions, vorlieben, präferenzen, preferencias, préférences, "
+    "偏好, 好み",
+    "decision": "decisions, recent decisions, key decisions, decisions made, decision log, entscheidungen, decisiones, "
+    "décisions, 决策, 决定, 关键决策, 決定事項",
+    "risk": "risks, key risks, known risks, open risks, risiken, riesgos, risques, 风险, 风险点, リスク",
+    "fact": "facts, key facts, fakten, hechos, faits, 事实, 事実",
+}
+_BUILT_IN = {alias: kind for kind, names in ALIASES.items() for alias in names.split(", ")}
+
+
+def plain(heading: str) -> str:
+    """A heading without its emoji, markup, number, tags, remark in brackets and case."""
+    words = heading.casefold()
+    if not words.replace(" ", "").isalpha():
+        words = re.sub(r"<!--.*?-->|(?<=\s)#\S+|\{#[^}]*\}|[(（][^()（）]*[)）]", " ", words)
+        words = re.sub(r"^[\W_]*(?:\d[\d.]*[.)、]?\s|\d+[.)、]|[一二三四五六七八九十]+、)", "", words)
+        words = re.sub(r"[\W_]+", " ", words)
+    return " ".join(words.split())
+
+
+def kind_of(heading: str, aliases: Mapping[str, list[str]]) -> str | None:
+    table = (
+        {**_BUILT_IN, **{plain(alias): kind for kind in aliases for alias in aliases[kind]}} if aliases else _BUILT_IN
+    )
+    if kind := table.get(plain(heading)):
+        return kind
+    parts = re.split(r"[/|／&]| [-–—] ", heading)  # "阻塞 / Blockers"
+    return next((table[name] for name in map(plain, parts) if name in table), None)

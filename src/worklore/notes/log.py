@@ -1,0 +1,166 @@
+"""The daily log's record of each change. It is the source of `history` and `undo`, with or without git."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from worklore.entry import Entry
+from worklore.errors import WorkloreError
+from worklore.notes import syntax
+from worklore.secrets import redact
+from worklore.store import Store, markdown, marker
+from worklore.store.document import Document, legible
+from worklore.text import clean, one_line
+
+HEADING = "## Memory changes"
+LEFT = ("closed", "replaced", "forgotten", "withdrawn")  # after these ops an entry is no longer in its file
+
+
+class Record(NamedTuple):
+    """One step of a change. Its marker holds the facts; the visible line only repeats them for people."""
+
+    meta: Mapping[str, str]
+    date: str
+    time: str
+    text: str  # the new text, shortened, or the reason for leaving
+    quote: str = ""
+    before: tuple[str, ...] = ()  # the entry's lines before this step
+    path: str = ""
+    line: int = 0
+    length: int = 0
+
+    @property
+    def op(self) -> str:
+        return self.meta.get("op", "")
+
+    @property
+    def id(self) -> str:
+        return self.meta.get("id", "")
+
+    @property
+    def change(self) -> str:
+        return self.meta["change"]
+
+    def names(self) -> set[str]:
+        """Every id by which this record's entry, and the one that it replaces or gives way to, is known."""
+        return {self.meta[key] for key in ("id", "was", "replaces", "with") if self.meta.get(key)}
+
+    def former(self) -> Entry | None:
+        """The entry as it was before this step."""
+        if not self.before:
+            return None
+        if markdown.BULLET.match(self.before[0]):
+            typed = syntax.read_item(self.before, self.date)
+        elif self.before[0].startswith("#"):
+            typed = syntax.read_record(self.before, self.date)
+        else:
+            typed = syntax.read_row(self.before[0], "", self.date)
+        if typed is None:
+            return None
+        kind, project = self.meta.get("old-kind") or self.meta.get("kind", "fact"), self.meta.get("project")
+        project = self.meta.get("old-project", project) or None
+        state = self.op if self.op in LEFT else "superseded"
+        text = redact(clean(typed.text))
+        return Entry(self.id, kind, project, text, typed.date, typed.meta, self.path, self.line, self.before, state)
+
+    def as_json(self) -> dict[str, Any]:
+        former = self.former()
+        marked = {
+            key: self.meta.get(key) for key in ("change", "op", "id", "kind", "project", "by", "from", "approved")
+        }
+        old = former.text if former else None
+        return {
+            **marked,
+            "date": self.date,
+            "time": self.time,
+            "text": self.text,
+            "old": old,
+            "quote": self.quote or None,
+        }
+
+    def __str__(self) -> str:
+        meta, former = self.meta, self.former()
+        who = meta.get("by", "?") + (f", approved by {meta['approved']}" if "approved" in meta else "")
+        source = f" from {meta['from']}" if "from" in meta else ""
+        lines = [f"{self.date} {self.time} {self.op} {self.id} by {who}{source} (change {self.change})"]
+        if self.text:
+            lines.append(f"    {'why' if self.op in LEFT else 'now'}: {self.text}")
+        if former and one_line(former.text, 200) != self.text:
+            lines.append(f"    was: {one_line(former.text, 200)}")
+        if self.quote:
+            lines.append(f'    quote: "{one_line(self.quote, 300)}"')
+        return "\n".join(lines)
+
+
+def render(record: Record) -> list[str]:
+    meta = record.meta
+    said = f"{record.op} {meta.get('kind', 'entry')}" + (f" in {meta['project']}" if meta.get("project") else "")
+    text = f": {marker.escape(one_line(record.text, 200))[0]}" if record.text else ""
+    quote = marker.escape("\n" + one_line(record.quote))[1:] if record.quote else []
+    before = redact(legible("\n".join(record.before))).split("\n") if record.before else []
+    return [
+        f"- {record.time} {said}{text} {marker.render(meta)}",
+        *(f"  > {line}" for line in quote),
+        *(f"  {line}" if line else "" for line in before),
+    ]
+
+
+def appended(data: bytes | None, day: str, records: Sequence[Record]) -> bytes:
+    document = Document(data or b"")
+    lines = document.lines
+    opening = [] if lines else [f"# {day}"]
+    if next((line for line in reversed(lines) if line.startswith("#")), None) != HEADING:
+        opening += [HEADING] if lines and not lines[-1].strip() else ["", HEADING]
+    document.insert(len(lines), [*opening, *(line for record in records for line in render(record))])
+    return document.to_bytes()
+
+
+def day_of(name: str) -> str | None:
+    found = re.search(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", name.rpartition("/")[2])
+    return found[0] if found else None
+
+
+def parse(name: str, lines: Sequence[str]) -> Iterator[Record]:
+    """Records are found by their marker, so that nothing typed into the log around them can hide one."""
+    day = day_of(name) or ""
+    for start, line in enumerate(lines):
+        if not line.startswith("- ") or "<!-- wl change=" not in line or "change" not in (meta := marker.parse(line)):
+            continue
+        end = start + 1
+        for number in range(start + 1, len(lines)):
+            if lines[number].startswith("  "):
+                end = number + 1
+            elif lines[number].strip():
+                break
+        body = [text[2:] for text in lines[start + 1 : end]]
+        quote = marker.unescape(["", body.pop(0)[2:]]).strip() if body and body[0].startswith("> ") else ""
+        text = marker.unescape([marker.strip(legible(line))[8:].partition(": ")[2]])
+        yield Record(meta, day, line[2:7], text, quote, tuple(body), name, start + 1, end - start)
+
+
+def read(store: Store, holding: str = "") -> Iterator[Record]:
+    """Every record, newest first, of the logs that hold a text."""
+    days = [(day, "/archive/" not in name, name) for name, _ in store.walk("memory") if (day := day_of(name))]
+    for _, _, name in sorted(days, reverse=True):
+        with suppress(OSError, WorkloreError):
+            data = store.read(name) or b""
+            if holding.encode() in data or data[:1] in (b"\xff", b"\xfe"):
+                yield from reversed(list(parse(name, Document(data).lines)))
+
+
+def story(store: Store, id: str) -> list[Record]:
+    """What happened to an entry, and to those that it replaced or that replaced it, oldest first."""
+    records, ids, size = list(read(store, "<!-- wl change="))[::-1], {id}, 0
+    while size < len(ids):
+        size = len(ids)
+        ids.update(*(record.names() for record in records if ids & record.names()))
+    return [record for record in records if record.id in ids]
+
+
+def departed(store: Store) -> list[Entry]:
+    """The entries that have left their files, as they last stood."""
+    latest: dict[str, Record] = {}
+    for record in read(store, "<!-- wl change="):
+        latest.setdefault(record.id, record)
+    return [entry for record in latest.values() if record.op in LEFT and (entry := record.former())][::-1]

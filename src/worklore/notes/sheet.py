@@ -1,0 +1,131 @@
+"""A page that is being edited. Each operation touches only the lines of its own entry."""
+
+from collections.abc import Sequence
+
+from worklore.entry import SECTIONS, Entry
+from worklore.notes import headings, syntax
+from worklore.notes.page import Page
+from worklore.store import Store, markdown
+from worklore.store.document import Piece
+from worklore.text import essence, one_line
+
+_TITLES = {"memory/facts.md": "Long-term memory", "LEARNINGS.md": "Learnings", "MEMORY.md": "MEMORY.md"}
+
+
+class Sheet(Page):
+    def __init__(self, store: Store, name: str, data: bytes | None) -> None:
+        super().__init__(store, name, data or b"")
+        self.dirty = False
+        self.new_sections: list[str] = []
+        self._pieces: dict[str, Piece] = {}
+        self._ends: dict[str, Piece] = {}  # by section: the piece that new entries go in front of
+        self._repeats: dict[str, list[str]] | None = None
+        self._blank = not self.blocks
+
+    def saying(self, text: str) -> list[Entry]:
+        """The entries that have this text, apart from case, markup and final punctuation."""
+        if self._repeats is None:
+            self._repeats = {}
+            for entry in self.entries.values():
+                self._note_text(entry)
+        return [self.entries[id] for id in dict.fromkeys(self._repeats.get(essence(text), ())) if id in self.entries]
+
+    def _note_text(self, entry: Entry) -> None:
+        if self._repeats is not None:
+            first, _, rest = entry.text.partition("\n")
+            for text in {entry.text, first if markdown.BULLET.match(rest) and entry.provisional else entry.text}:
+                self._repeats.setdefault(essence(text), []).append(entry.id)
+
+    def add(self, entry: Entry, before: str | None = None) -> Entry:
+        """Put an entry at the end of its section, or in front of another. One that has `raw` lines keeps them."""
+        lines = list(entry.raw) or syntax.write_item(entry)
+        is_item, follower = bool(markdown.BULLET.match(lines[0])), self.entries.get(before or "")
+        if lines[0].startswith("#"):
+            piece = self.document.insert(len(self.document.lines), ["", *lines])
+        elif follower and follower.kind == entry.kind and is_item != (follower.id in self.rows):
+            piece = self.document.insert(self._piece(follower).at, lines, self._piece(follower))
+        elif not is_item and (at := self._table_end(entry, len(markdown.cells(lines[0])))):
+            piece = self.document.insert(at, lines)
+        else:
+            lines, is_item = lines if is_item else syntax.write_item(entry), True
+            end = self._section_end(entry)
+            piece = self.document.insert(end.at, lines, end)
+        return self._keep(
+            entry._replace(raw=tuple(lines), path=self.path), piece, row=not is_item and lines[0][0] != "#"
+        )
+
+    def put(self, old: Entry, new: Entry) -> Entry:
+        """Give an entry's place to a new version of it."""
+        piece, lines, row = self._piece(old), list(new.raw) or syntax.write_item(new), old.id in self.rows
+        self.document.set(piece, lines)
+        del self.entries[old.id]
+        return self._keep(new._replace(raw=tuple(lines), path=self.path, line=old.line), piece, row)
+
+    def remove(self, entry: Entry) -> None:
+        self.document.set(self._piece(entry), [])
+        del self.entries[entry.id]
+        self.dirty = True
+
+    def follower(self, entry: Entry) -> str | None:
+        """The id of the entry that stands directly after this one."""
+        end = entry.line + len(entry.raw)
+        return next((other.id for other in self.entries.values() if entry.line and other.line == end), None)
+
+    def _keep(self, entry: Entry, piece: Piece, row: bool) -> Entry:
+        self.entries[entry.id], self._pieces[entry.id], self.dirty = entry, piece, True
+        if row:
+            self.rows.add(entry.id)
+        self._note_text(entry)
+        return entry
+
+    def _piece(self, entry: Entry) -> Piece:
+        return self._pieces.get(entry.id) or self.document.take(entry.line - 1, entry.line - 1 + len(entry.raw))
+
+    def _table_end(self, entry: Entry, width: int) -> int | None:
+        end, fits = None, False
+        for block, section in self.sections():
+            if block.type == "table":
+                same = section.kind == entry.kind or not self.project
+                fits = same and len(markdown.cells(self.document.lines[block.start])) == width
+            if fits and block.type in ("table", "row"):
+                end = block.end
+        return end
+
+    def _section_end(self, entry: Entry) -> Piece:
+        title = (
+            SECTIONS.get(entry.kind) or one_line(headings.plain((entry.tags or [""])[0]), 60).capitalize() or "General"
+        )
+        if title not in self._ends:
+            lines, last, inside = self.document.lines, None, False
+            for block, section in self.sections():
+                if block.type == "heading":
+                    if self.holds_rules:
+                        inside = headings.plain(section.title) == title.casefold()
+                    else:
+                        inside = bool(section.title) and headings.kind_of(section.title, self._aliases) == entry.kind
+                if inside and block.type not in ("ruler", "generated"):
+                    last = block
+            if last is None:
+                at, opening = (
+                    len(lines),
+                    [*([""] if (lines and lines[-1].strip()) or self._ends else []), f"## {title}"],
+                )
+                if self._blank:
+                    opening, self._blank = [f"# {self.project or _TITLES[self.name]}", "", f"## {title}"], False
+                elif self.blocks:
+                    self.new_sections.append(title)
+                self.document.insert(at, opening)
+            else:
+                at = last.end
+                if last.type not in ("item", "heading", "conflict"):
+                    self._open_at(at, [""])
+            gap = [""] if at < len(lines) and lines[at].strip() and not lines[at].startswith("#") else []
+            self._ends[title] = self.document.insert(at, gap) if last is None else self._open_at(at, gap)
+        return self._ends[title]
+
+    def _open_at(self, at: int, lines: Sequence[str]) -> Piece:
+        """Add lines to an existing section, ahead of any new section that starts at the same place."""
+        opened = [
+            piece for piece in self.document.inserted(at) if any(line.startswith("## ") for line, _ in piece.lines)
+        ]
+        return self.document.insert(at, lines, opened[0] if opened else None)

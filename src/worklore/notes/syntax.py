@@ -1,0 +1,101 @@
+"""One entry's lines: reading them as people type them, and writing them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from worklore.entry import Entry
+from worklore.notes import dates
+from worklore.store import markdown, marker
+from worklore.store.document import legible
+
+_NOTHING = (
+    r"(?i)\W*(?:none|nothing|n/?a|nil|tbd|no (?:\w+ )?(?:blockers?|tasks?|risks?|ideas?)|keine|暂无|无|なし|特になし)"
+    r"(?: (?:yet|right now|currently|at the moment|so far|for now|at present))?\W*"
+)
+_FINISHED = {"done", "closed", "resolved", "complete", "completed", "cancelled", "canceled", "dropped", "[x]", "[-]"}
+_TICKS = ("✅", "✔", "☑")
+_LABEL = r"\*\*([^*:]+)(?::\*\*|\*\*:)\s*(.*)"
+
+
+class Typed(NamedTuple):
+    text: str
+    date: str | None
+    meta: dict[str, str]
+    finished: bool = False
+    checkbox: bool = False
+
+
+def read_item(raw: Sequence[str], today: str) -> Typed | None:
+    """A list item with what is nested under it. None for an empty one, or a placeholder such as "None yet"."""
+    bullet = markdown.BULLET.match(raw[0])
+    start = bullet.end() if bullet else 0
+    meta = marker.parse(raw[0])
+    first, rest = marker.strip(legible(raw[0][start:])).rstrip(), [legible(line) for line in raw[1:]]
+    if rest and not meta:  # an editor that wraps lines moves the marker down
+        meta = marker.parse("\n".join(line for line in rest[:20] if not markdown.BULLET.match(line)))
+    box = first[1] if first[:1] == "[" and first[2:4] in ("] ", "]") and first[1] in " xX-~>/" else None
+    first = first[4:].lstrip() if box else first
+    struck = first.startswith("~~") and "~~" in first[2:]
+    date, first, source = dates.split(first.replace("~~", "", 2) if struck else first, today, bool(meta))
+    struck = struck or (first.startswith("~~") and "~~" in first[2:])
+    if source:
+        meta.setdefault("from", source)
+    lines = [first, *(marker.strip(re.sub(rf"^(?: {{1,{max(start, 1)}}}|\t)", "", line)).rstrip() for line in rest)]
+    text = marker.unescape(lines).strip()
+    if not text or (not meta and len(text) < 40 and re.fullmatch(_NOTHING, text)):
+        return None
+    ticked = not meta and (text.startswith(_TICKS) or first.endswith(_TICKS))
+    return Typed(text, date, meta, struck or ticked or (box or " ") in "xX-", box is not None)
+
+
+def read_row(row: str, header: str, today: str) -> Typed | None:
+    values = markdown.cells(marker.strip(legible(row)))
+    names = [name.strip("* ").casefold() for name in markdown.cells(header)]
+    text = marker.unescape([" | ".join(value for value in values if value)])
+    if not text or re.fullmatch(_NOTHING, text) or not text.strip("-—| "):
+        return None
+    date, finished = None, values[0].startswith("~~")
+    for name, value in zip([*names, *[""] * len(values)], values, strict=False):
+        word = value.strip("* ").casefold()
+        if name in ("date", "since", "added", "created", "when", "datum", "日期"):
+            date = date or dates.within(value, today)
+        finished |= word.startswith(_TICKS) or (len(values) > 1 and word.partition(" 2")[0] in _FINISHED)
+        finished |= name in _FINISHED and word not in ("", "-", "—", "no", "[ ]", "not yet", "⏳", "❌")
+    return Typed(text, date, marker.parse(row), finished)
+
+
+def read_record(raw: Sequence[str], today: str) -> Typed | None:
+    """A section of LEARNINGS.md that is one rule: `[LRN-...]` with a Summary, or a heading with a **Rule:** line."""
+    lines = [marker.strip(legible(line)).strip() for line in raw]
+    labels = {found[1].strip().casefold(): found[2] for line in lines if (found := re.match(_LABEL, line))}
+    text = next((labels[name] for name in ("rule", "lesson learned", "lesson") if labels.get(name)), "")
+    if not text and "[LRN-" in lines[0]:
+        summary = re.search(r"(?im)^#+ summary\n+((?:[^#\n].*\n?)+)", "\n".join(lines))
+        text = summary[1].strip() if summary else lines[0].lstrip("# ")
+    if not text:
+        return None
+    found_source = re.search(r"(?im)^(?:- )?\**source\**:\** *(.+)", "\n".join(lines))
+    implied = {"tags": labels.get("area", ""), "from": found_source[1] if found_source else ""}
+    meta = {**{key: value for key, value in implied.items() if value}, **marker.parse(raw[0])}
+    return Typed(text, dates.within(labels.get("logged", lines[0]), today), meta)
+
+
+def write_item(entry: Entry) -> list[str]:
+    first, *rest = marker.escape(entry.text)
+    box = "[ ] " if entry.kind == "action" else ""
+    return [f"- {box}{entry.date} {first} {marker.render(entry.meta)}", *(f"  {line}" if line else "" for line in rest)]
+
+
+def with_marker(raw: Sequence[str], meta: Mapping[str, str], row: bool) -> list[str]:
+    """The same lines with another marker."""
+    lines, new = list(raw), marker.render(meta)
+    for number, line in enumerate(lines):
+        if (found := marker.MARKER.search(line)) and (number == 0 or not markdown.BULLET.match(line)):
+            lines[number] = f"{line[: found.start()]} {new}{line[found.end() :]}"
+            return lines
+    body = lines[0].rstrip()
+    if row and body.endswith("|") and not body.endswith("\\|"):
+        body = body[:-1].rstrip()
+    lines[0] = f"{body} {new}{lines[0][len(body) :]}"
+    return lines

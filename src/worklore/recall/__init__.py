@@ -1,0 +1,1 @@
+"""Views of memory: search, show and the brief."""

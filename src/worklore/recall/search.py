@@ -1,0 +1,81 @@
+"""One search over notes, code and conversations."""
+
+from collections.abc import Iterable, Sequence
+
+from worklore.entry import KINDS
+from worklore.errors import UsageError, WorkloreError
+from worklore.index.documents import Hit, Scope
+from worklore.index.terms import Query
+from worklore.recall.viewer import Viewer
+
+SOURCES = ("notes", "code", "talks")
+# What was written down on purpose goes before what merely matches as well.
+_TRUST = {"notes": 1.0, "code": 0.85, "talks": 0.8}
+
+
+class Results(list[Hit]):
+    """The hits, with what was left out or could not be searched."""
+
+    def __init__(self, hits: Iterable[Hit] = (), more: bool = False, notes: Sequence[str] = ()) -> None:
+        super().__init__(hits)
+        self.more, self.notes = more, list(notes)
+
+
+def search(
+    viewer: Viewer,
+    text: str,
+    project: str | None,
+    source: str | None,
+    limit: int,
+    kind: str | None = None,
+    tags: Sequence[str] = (),
+    past: bool = False,
+) -> Results:
+    if source not in (None, *SOURCES):
+        raise UsageError(f"There is no source {source!r}. Use one of: {', '.join(SOURCES)}.")
+    if kind not in (None, *KINDS):
+        raise UsageError(f"There is no kind {kind!r}. Use one of: {', '.join(KINDS)}.")
+    if limit < 1:
+        raise UsageError("The limit must be 1 or more.")
+    store, projects, query = viewer.store, viewer.projects(project), Query.parse(text)
+    scope = Scope(projects if project or viewer.agent else None, kind, tags, past)
+    wanted = [source] if source else SOURCES if text.strip() and not (kind or tags) else ["notes"]
+    lists: list[list[Hit]] = []
+    notes = []
+    if "notes" in wanted:
+        from worklore.notes import search as in_notes
+
+        lists.append(in_notes.search(store, query, scope, limit + 1))
+    if "code" in wanted and not kind:
+        from worklore.code import search as in_code
+
+        for place in filter(None, map(viewer.place, projects)):
+            if place.root.is_dir():
+                lists.append(in_code.search(store, place, query, limit + 1))
+            else:
+                notes.append(f"The code of {place.project} was not searched: {place.root} is missing.")
+    if "talks" in wanted:
+        from worklore.talks import search as in_talks
+
+        try:
+            lists.append(in_talks.search(store, query, scope, limit + 1))
+        except WorkloreError as error:
+            if source:
+                raise
+            notes.append(f"Conversations were not searched. {error}")
+    hits = _merged(lists, query)
+    return Results(hits[:limit], len(hits) > limit, notes)
+
+
+def _merged(lists: list[list[Hit]], query: Query) -> list[Hit]:
+    """Scores of different indexes cannot be compared, so hits compete on how much of the query they show."""
+    if len(lists := [hits for hits in lists if hits]) == 1:
+        return lists[0]
+    ranked = []
+    for hits in lists:
+        worth = 0.0
+        for rank, hit in reversed(list(enumerate(hits))):  # a hit is worth at least as much as those below it
+            shown = f"{hit.text} {hit.path if hit.source == 'code' else hit.kind or ''}"
+            worth = max(worth, (0.2 + query.coverage(shown) + query.names(shown)) * _TRUST[hit.source] / (1 + rank / 4))
+            ranked.append((-worth, rank, hit))
+    return [hit for _, _, hit in sorted(ranked, key=lambda row: row[:2])]

@@ -1,0 +1,123 @@
+"""Opening a ref: an entry with its evidence, a turn with its neighbours, or a place in a file."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from worklore import inbox
+from worklore.errors import WorkloreError
+from worklore.notes import files, log
+from worklore.recall.viewer import Viewer
+from worklore.store import IN_REPO
+from worklore.talks import archive
+from worklore.text import clip
+
+SIZE = 8000  # bytes in one answer
+
+
+class Shown(NamedTuple):
+    type: str
+    text: str
+    details: Mapping[str, Any] = {}
+
+    def as_json(self) -> dict[str, Any]:
+        return {"type": self.type, "text": self.text, **self.details}
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def show(viewer: Viewer, ref: str, project: str | None) -> Shown:
+    projects = viewer.projects(project)
+    if ref.startswith("talk:"):
+        shown = _turn(viewer, ref)
+    else:
+        path, _, line = ref.rpartition(":") if ref.rpartition(":")[2].isdecimal() else (ref, "", "0")
+        shown = _entry(viewer, ref) or _item(viewer, ref) or _code(viewer, projects, path, int(line))
+        shown = shown or _note(viewer, path, int(line))
+    if shown is None:
+        raise WorkloreError(f"Nothing has the ref {ref!r}. Search first, and use a ref from the results.")
+    return shown
+
+
+def _entry(viewer: Viewer, id: str) -> Shown | None:
+    if not id.isalnum():
+        return None
+    entry = files.find(viewer.store, id)
+    records = log.story(viewer.store, entry.id if entry else id)
+    own = [record for record in records if id in (record.id, record.meta.get("was"))]
+    entry = entry or next(filter(None, (record.former() for record in reversed(own))), None)
+    if entry is None or not viewer.sees(entry.project):
+        return None
+    records = [record for record in records if viewer.sees(record.meta.get("project"))]
+    head = f"{entry.id}: {entry.kind} in {entry.project or 'global memory'}, {entry.date or 'undated'}, {entry.state}"
+    marked = ", ".join(f"{key}: {value}" for key, value in entry.meta.items() if key not in ("id", "was", "project"))
+    lines = [f"{head} ({entry.path}:{entry.line})", entry.text, marked or "typed by hand"]
+    if records:
+        lines += ["", f"History{f' (the last 10 of {len(records)})' * (len(records) > 10)}:", *map(str, records[-10:])]
+    return Shown("entry", "\n".join(lines), {"entry": entry.as_json(), "history": [r.as_json() for r in records[-10:]]})
+
+
+def _item(viewer: Viewer, id: str) -> Shown | None:
+    item = None if viewer.agent else inbox.find(viewer.store, id)
+    return item and Shown("inbox", json.dumps(item.data, indent=1, ensure_ascii=False), {"item": item.as_json()})
+
+
+def _turn(viewer: Viewer, ref: str) -> Shown | None:
+    if not archive.exists(viewer.store):
+        return None
+    with archive.opened(viewer.store) as talks:
+        turn = talks.turn(ref)
+        talk = turn and talks.conversation(turn.conversation)
+        if not turn or not talk or not viewer.sees(talk.project):
+            return None
+        around = talks.between(talk.id, turn.number - 2, turn.number + 2)
+    lines = [
+        f"Turn {turn.number} of {talk.turns}, held in {talk.host}" + (f" on {talk.project}" if talk.project else "")
+    ]
+    for said in around:
+        text = clip(said.text, 3 * SIZE if said == turn else 500)
+        lines += ["", f"{'> ' * (said == turn)}[{said.ref}] {said.time[:16]} {said.speaker}:", text]
+    turns = [
+        {"ref": said.ref, "speaker": said.speaker, "time": said.time, "text": clip(said.text, SIZE)} for said in around
+    ]
+    return Shown("turn", "\n".join(lines), {"project": talk.project, "turns": turns})
+
+
+def _code(viewer: Viewer, projects: list[str], path: str, line: int) -> Shown | None:
+    from worklore.code import files as code_files
+
+    for place in filter(None, map(viewer.place, projects)):
+        if (place.root / path).is_file():
+            store = viewer.store
+            listing = code_files.list_files(
+                place.root, store.config.limits.code_file_bytes, store.project(place.project).exclude
+            )
+            if path in listing.stamps:
+                lines = code_files.read(place.root, path)[0].split("\n")[max(0, line - 6) :][:60]
+                return Shown("file", "\n".join(f"{n} {text}" for n, text in enumerate(lines, max(1, line - 5))))
+    return None
+
+
+def _note(viewer: Viewer, path: str, line: int) -> Shown | None:
+    from worklore.notes.passages import documents_of
+
+    store = viewer.store
+    names = [
+        *(name for name, _ in store.walk()),
+        *(IN_REPO + p for p in store.config.projects if store.folders.in_repo(p)),
+    ]
+    name = next((name for name in names if store.shown(name) == path), None)
+    found = [doc for doc, _ in documents_of(store, name) if viewer.sees(doc.project)] if name else []
+    if not found:
+        return None
+    found.sort(key=lambda doc: doc.line or 0)
+    first = max(0, sum((doc.line or 0) < line for doc in found) - 3)
+    lines, size = [path], 0
+    for doc in found[first:]:
+        size += len(doc.text.encode())
+        if size > SIZE // 2 and (doc.line or 0) > max(line, found[first].line or 0):
+            lines.append(f"More follows: show {path}:{doc.line}")
+            break
+        lines.append(f"{doc.line}: {clip(doc.text, SIZE)}" + (f" ({doc.past})" if doc.past else ""))
+    return Shown("note", "\n".join(lines), {"path": path})

@@ -1,0 +1,37 @@
+"""Who is asking, from where, and so which projects they may see."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore.errors import WorkloreError
+from worklore.store import Store
+from worklore.store.folders import Place
+
+
+class Viewer(NamedTuple):
+    store: Store
+    agent: str | None = None  # None is the person
+    here: Place | None = None
+
+    def sees(self, project: str | None) -> bool:
+        """An agent sees a private project only from inside its folder, where its user has started it."""
+        if project is None or self.agent is None or (self.here and self.here.project == project):
+            return True
+        return project in self.store.config.projects and not self.store.config.projects[project].private
+
+    def check(self, project: str) -> str:
+        self.store.project(project)
+        if not self.sees(project):
+            raise WorkloreError(f"{project} is private, so an agent can use it only from inside its folder.")
+        return project
+
+    def projects(self, project: str | None) -> list[str]:
+        """One project, or all that are visible."""
+        return [self.check(project)] if project else list(filter(self.sees, self.store.config.projects))
+
+    def place(self, project: str) -> Place | None:
+        """Where a project's code is: the worktree that we are in, or else its registered folder."""
+        if self.here and self.here.project == project:
+            return self.here
+        folder: Path | None = self.store.folders.path(project)
+        return Place(project, folder) if folder else None

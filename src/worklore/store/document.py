@@ -1,0 +1,85 @@
+"""A text file as lines, edited by splicing, so that every other byte stays as it was."""
+
+import codecs
+import re
+from collections.abc import Sequence
+
+_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+
+
+class Piece:
+    """Lines that are replaced or removed as one. `at` is the original line where they stand."""
+
+    def __init__(self, at: int, lines: list[tuple[str, str]]) -> None:
+        self.at = at
+        self.lines = lines  # (text, line end)
+
+
+class Document:
+    """Line numbers given to the editing methods always mean the lines as they were read."""
+
+    def __init__(self, data: bytes) -> None:
+        self._mark, self._codec = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
+        if self._codec != "utf-8" and len(data) % 2:
+            self._mark, self._codec = b"", "utf-8"
+        self._errors = "surrogateescape" if self._codec == "utf-8" else "surrogatepass"
+        text = data[len(self._mark) :].decode(self._codec, self._errors)
+        if "\r" in text:
+            parts = re.split(r"(\r\n|\r|\n)", text)
+            self.lines, self._ends = parts[::2], [*parts[1::2], ""]
+            self.newline = max(("\n", "\r\n", "\r"), key=self._ends.count)
+        else:
+            self.lines = text.split("\n")
+            self._ends, self.newline = ["\n"] * (len(self.lines) - 1) + [""], "\n"
+        if not self.lines[-1]:
+            del self.lines[-1], self._ends[-1]
+        self._taken: dict[int, tuple[int, Piece]] = {}
+        self._inserted: dict[int, list[Piece]] = {}
+
+    def take(self, start: int, end: int) -> Piece:
+        """Original lines, as a piece."""
+        if start not in self._taken:
+            lines = list(zip(self.lines[start:end], self._ends[start:end], strict=True))
+            self._taken[start] = end, Piece(start, lines)
+        return self._taken[start][1]
+
+    def insert(self, at: int, lines: Sequence[str], before: Piece | None = None) -> Piece:
+        """Add lines ahead of original line `at`, and after those added there earlier unless `before` is one."""
+        piece, pieces = Piece(at, [(line, self.newline) for line in lines]), self._inserted.setdefault(at, [])
+        pieces.insert(pieces.index(before) if before in pieces else len(pieces), piece)
+        return piece
+
+    def inserted(self, at: int) -> list[Piece]:
+        return self._inserted.get(at, [])
+
+    def set(self, piece: Piece, lines: Sequence[str]) -> None:
+        ends = [end for _, end in piece.lines]
+        piece.lines = [(line, ends[n] if len(ends) == len(lines) else self.newline) for n, line in enumerate(lines)]
+
+    def to_bytes(self) -> bytes:
+        lines: list[tuple[str, str]] = []
+        number = 0
+        while number <= len(self.lines):
+            for piece in self._inserted.get(number, ()):
+                lines += piece.lines
+            if number in self._taken:
+                number, piece = self._taken[number]
+                lines += piece.lines
+                continue
+            if number < len(self.lines):
+                lines.append((self.lines[number], self._ends[number]))
+            number += 1
+        text = "".join(line + (end or self.newline) for line, end in lines[:-1]) + "".join(lines[-1] if lines else ())
+        return self._mark + text.encode(self._codec, self._errors)
+
+
+def legible(text: str) -> str:
+    """Show bytes that were not UTF-8 as the Windows text that they most often are."""
+    if text.isascii():
+        return text
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        stray = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+        return text.translate(stray).encode("utf-8", "replace").decode()
+    return text

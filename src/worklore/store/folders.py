@@ -1,0 +1,104 @@
+"""Which folder on this machine belongs to which project."""
+
+import json
+import os
+from collections.abc import Container
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore import disk
+
+
+class Place(NamedTuple):
+    project: str
+    root: Path  # the project's folder, or its counterpart in a worktree
+
+
+class Folders:
+    def __init__(self, file: Path, registered: Container[str]) -> None:
+        self._file = file
+        self._registered = registered
+        self._known = self._read()
+
+    def _read(self) -> dict[str, dict[str, Any]]:
+        stored = disk.read_json(self._file).items()
+        return {name: v for name, v in stored if name in self._registered and isinstance(v, dict) and v.get("path")}
+
+    def path(self, project: str) -> Path | None:
+        return Path(self._known[project]["path"]) if project in self._known else None
+
+    def in_repo(self, project: str) -> bool:
+        return bool(self._known.get(project, {}).get("in_repo"))
+
+    def at(self, folder: Path) -> str | None:
+        """The project registered at exactly this folder."""
+        return next((name for name, known in self._known.items() if known["path"] == str(folder)), None)
+
+    def record(self, project: str) -> dict[str, Any] | None:
+        return self._known.get(project)
+
+    def assume(self, project: str, record: dict[str, Any]) -> None:
+        """Act on a record that is about to be written."""
+        self._known[project] = record
+
+    def describe(self, project: str, folder: Path) -> dict[str, Any]:
+        """The record that puts a project at a folder, with what identifies the folder after a move."""
+        return {**self._known.get(project, {}), "path": str(folder), "identity": _identity(folder)}
+
+    def encode(self, changes: dict[str, dict[str, Any] | None]) -> bytes:
+        """The file's content with some projects' records replaced or removed."""
+        merged = {**disk.read_json(self._file), **changes}
+        return json.dumps({name: value for name, value in merged.items() if value}, indent=1).encode() + b"\n"
+
+    def locate(self, folder: Path) -> Place | None:
+        """The project that a folder is in, seen from a subfolder, from a worktree or after a move."""
+        folder = Path(os.path.realpath(folder))
+        names = {known["path"]: name for name, known in self._known.items()}
+        chain = [folder, *folder.parents]
+        top = next((parent for parent in chain if os.path.exists(parent / ".git")), None)
+        main = _main_worktree(top) if top else None
+        for parent in chain:
+            if str(parent) in names:
+                return Place(names[str(parent)], parent)
+            if main and top and parent.is_relative_to(top) and (name := names.get(str(main / parent.relative_to(top)))):
+                return Place(name, parent)
+        return self._follow_move(chain, top)
+
+    def _follow_move(self, chain: list[Path], top: Path | None) -> Place | None:
+        lost = {name: known for name, known in self._known.items() if not os.path.isdir(known["path"])}
+        if not lost:
+            return None
+        for parent in [parent for parent in chain if top is None or parent.is_relative_to(top)]:
+            identity = _identity(parent)
+            names = [name for name, known in lost.items() if identity and known.get("identity") == identity]
+            if len(names) == 1:
+                self._known[names[0]] = moved = {**lost[names[0]], "path": str(parent)}
+                with suppress(OSError):
+                    disk.replace(self._file, self.encode({names[0]: moved}))
+                return Place(names[0], parent)
+        return None
+
+
+def _main_worktree(top: Path) -> Path | None:
+    try:
+        gitdir = top / (top / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
+        return Path(os.path.realpath(gitdir / (gitdir / "commondir").read_text("utf-8").strip())).parent
+    except (OSError, ValueError):
+        return None
+
+
+def _identity(folder: Path) -> str | None:
+    """A repository's first commit and the place in it; else the folder's inode, with a file's to rule out reuse."""
+    from worklore.store import git
+
+    first = git.output(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
+    if first:
+        return f"git:{first.split()[0]}:{(git.output(folder, 'rev-parse', '--show-prefix') or '').strip()}"
+    try:
+        oldest = min(
+            ((item.stat().st_mtime_ns, item.inode()) for item in os.scandir(folder) if item.is_file()), default=0
+        )
+        return f"inode:{folder.stat().st_ino}:{oldest}"
+    except OSError:
+        return None

@@ -1,0 +1,85 @@
+"""The git command: read-only questions about any folder, and commits in the workspace's own repository."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from worklore.errors import WorkloreError
+from worklore.text import one_line
+
+# A workspace may come from someone else, and commits happen unattended: no hooks, no prompts, no stray children.
+_QUIET = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "commit.gpgsign=false", "maintenance.auto=false")
+_OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+class GitError(WorkloreError):
+    """git is missing, or refused."""
+
+
+def run(folder: Path, *args: str, stdin: str = "", lock: int | None = None) -> str:
+    """With `lock`, git keeps the writers' lock until it has finished, even if we are killed first."""
+    env = {key: value for key, value in os.environ.items() if key not in _OF_ANOTHER_REPOSITORY}
+    try:
+        done = subprocess.run(
+            ["git", "--literal-pathspecs", *(part for setting in _QUIET for part in ("-c", setting)), *args],
+            cwd=folder,
+            env={**env, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"},
+            input=stdin.encode("utf-8", "surrogateescape"),
+            capture_output=True,
+            timeout=100,
+            check=False,
+            start_new_session=lock is not None,
+            pass_fds=[lock] if lock is not None and sys.platform != "win32" else [],
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise GitError(f"git could not be run: {error}. Check that git is installed and on PATH.") from None
+    if done.returncode:
+        raise GitError(f"git said: {one_line((done.stderr or done.stdout).decode('utf-8', 'replace'), 240)}")
+    return done.stdout.decode("utf-8", "surrogateescape")
+
+
+def output(folder: Path, *args: str) -> str | None:
+    """What git prints, or None when it fails."""
+    try:
+        return run(folder, *args)
+    except GitError:
+        return None
+
+
+def is_repository_root(folder: Path) -> bool:
+    return (folder / ".git").exists()
+
+
+def commit(root: Path, names: Sequence[str], message: str, lock: int) -> None:
+    """Commit whatever has changed in these files, and nothing else. Ignored files stay out."""
+    changed: dict[str, str] = {}
+    for start in range(0, len(names), 200):
+        status = run(root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", *names[start : start + 200])
+        changed |= {row[3:]: row[:2] for row in status.split("\0") if row}
+    if not changed:
+        return
+    listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    if new := [name for name, state in changed.items() if state == "??"]:
+        _patiently(root, ["add", *listed], "\0".join(new), lock)
+    _patiently(root, ["commit", "--quiet", "--only", "-m", message, *listed], "\0".join(changed), lock)
+
+
+def _patiently(root: Path, args: list[str], stdin: str, lock: int) -> None:
+    """Wait out another git's short lock, and stand in for a user name that was never set."""
+    for pause in (0.05, 0.2, 0.5, None):
+        try:
+            run(root, *args, stdin=stdin, lock=lock)
+        except GitError as error:
+            if pause is None:
+                raise
+            if ".lock" in str(error):
+                time.sleep(pause)
+            elif args[0] == "commit" and output(root, "var", "GIT_COMMITTER_IDENT") is None:
+                args = ["-c", "user.name=worklore", "-c", "user.email=worklore@localhost", *args]
+            else:
+                raise
+        else:
+            return

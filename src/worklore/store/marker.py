@@ -1,0 +1,57 @@
+"""The hidden `<!-- wl key=value -->` marker, and the escaping that keeps stored text from becoming structure."""
+
+import re
+from collections.abc import Mapping
+
+MARKER = re.compile(r" ?<!-- *wl(?: ([^<>\n]*?))?-->")
+_NESTING = r"^([ \t]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+)*)"
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&excl;": "!"}
+
+
+def parse(text: str) -> dict[str, str]:
+    """The pairs of the first marker in a text."""
+    found = MARKER.search(text) if "<!--" in text else None
+    if not found or not found[1]:
+        return {}
+    pairs = {key: value for key, _, value in (pair.partition("=") for pair in found[1].split())}
+    if "%" in found[1]:
+        from urllib.parse import unquote
+
+        return {unquote(key): unquote(value) for key, value in pairs.items()}
+    return pairs
+
+
+def render(pairs: Mapping[str, str]) -> str:
+    return (
+        f"<!-- wl {' '.join(_quote(key) + ('=' + _quote(value) if value else '') for key, value in pairs.items())} -->"
+    )
+
+
+def strip(text: str) -> str:
+    return MARKER.sub("", text) if "<!--" in text else text
+
+
+def _quote(text: str) -> str:
+    return re.sub(
+        r"[\s%<>|=`\\\x00-\x1f\x7f]|-(?=-)", lambda m: "".join(f"%{byte:02X}" for byte in m[0].encode()), text
+    )
+
+
+def escape(text: str) -> list[str]:
+    """Lines that can open no HTML, comment or image, and, after the first, no heading, fence, quote or table."""
+    text = re.sub(r"&(?=(?:lt|gt|amp|excl);)", "&amp;", text)
+    text = re.sub(r"<(?=[A-Za-z/!?])", "&lt;", text).replace("-->", "--&gt;").replace("![", "&excl;[")
+    first, *rest = text.split("\n")
+    opener = _NESTING + r"(?=[#>|\\]|```|~~|\[[^\]]*\]:|[-=:*_+][-=:*_| \t]*$)"
+    return [
+        "\\" + first if first.startswith(("~~", "\\")) else first,
+        *(re.sub(opener, r"\1\\", line) for line in rest),
+    ]
+
+
+def unescape(lines: list[str]) -> str:
+    text = "\n".join(lines)
+    if "\\" in text:
+        first = lines[0][1:] if lines[0].startswith(("\\~~", "\\\\")) else lines[0]
+        text = "\n".join([first, *(re.sub(_NESTING + r"\\(?=[-#>|\\`~\[=:*_+])", r"\1", line) for line in lines[1:])])
+    return re.sub(r"&(?:lt|gt|amp|excl);", lambda m: _ENTITIES[m[0]], text) if "&" in text else text

@@ -1,0 +1,192 @@
+"""The one writer: several files change together, or none does.
+
+The journal first lists the drafts to be made. Once they are all on disk it is marked as decided, and from then on
+only renames remain, which need no space. Whoever takes the lock next finishes a decided journal, and clears away an
+undecided one.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from worklore import disk
+from worklore.errors import WorkloreError, explain
+from worklore.store import git
+
+if TYPE_CHECKING:
+    from worklore.store import Store
+
+INTERRUPTED = ".interrupted"
+UNCOMMITTED = "uncommitted.json"
+
+
+class ChangedMeanwhile(WorkloreError):
+    """An editor saved a file between our read and our write."""
+
+
+@contextmanager
+def locked(store: "Store") -> Iterator["Transaction"]:
+    with disk.locked(disk.private_folder(store.data) / "write.lock") as lock:
+        _recover(store.data)
+        yield Transaction(store, lock)
+
+
+class Transaction:
+    def __init__(self, store: "Store", lock: int) -> None:
+        self.store = store
+        self._lock = lock
+        self._before: dict[Path, bytes | None] = {}
+        self._after: dict[Path, bytes | None] = {}
+
+    def read(self, name: str) -> bytes | None:
+        """A file's content, as this transaction has left it so far."""
+        path = self.store.path(name)
+        if path not in self._before:
+            self._before[path] = self.store.read(name)
+        return self._after.get(path, self._before[path])
+
+    def write(self, name: str, data: bytes | None) -> None:
+        """Set a file's content. None removes the file."""
+        self.read(name)
+        self._after[self.store.path(name)] = data
+
+    def move(self, name: str, to: str) -> None:
+        if self.read(to) is not None:
+            raise WorkloreError(f"{self.store.shown(to)} exists already. Move it away, then try again.")
+        self.write(to, self.read(name))
+        self.write(name, None)
+
+    def write_state(self, name: str, data: bytes) -> None:
+        """Set a per-machine file that must change together with the workspace."""
+        path = self.store.data / name
+        self._before[path], self._after[path] = _content(path), data
+
+    def changed(self) -> list[Path]:
+        return [path for path, data in self._after.items() if data != self._before[path]]
+
+    def commit(self, message: str) -> str | None:
+        """Write it all. Returns a warning when the files are saved but git did not take them."""
+        root = self.store.root
+        names = [
+            path.relative_to(root).as_posix()
+            for path in self.changed()
+            if path.is_relative_to(root)
+            and not path.is_relative_to(self.store.data)
+            and ".worklore" not in path.parts[-2:]
+        ]
+        if not names or not git.is_repository_root(root):
+            self._write()
+            return None
+        if self.catch_up() is None and (existing := [name for name in names if (root / name).exists()]):
+            with suppress(git.GitError):
+                git.commit(root, existing, "Keep hand edits", self._lock)
+        owed = disk.read_json(self.store.data / UNCOMMITTED)
+        owed = {
+            "files": sorted({*owed.get("files", []), *names}),
+            "messages": [*owed.get("messages", []), message][-50:],
+        }
+        self.write_state(UNCOMMITTED, json.dumps(owed).encode())
+        self._write()
+        return self.catch_up()
+
+    def catch_up(self) -> str | None:
+        """Commit what is saved and not yet in git."""
+        record = self.store.data / UNCOMMITTED
+        if owed := disk.read_json(record):
+            first, *more = owed["messages"]
+            message = "\n\n".join(["Catch up on saved changes", first, *more]) if more else first
+            try:
+                git.commit(self.store.root, owed["files"], message, self._lock)
+            except git.GitError as error:
+                return f"It is on disk but not committed; the next write tries again ({error})."
+            with suppress(OSError):
+                record.unlink()
+        return None
+
+    def _write(self) -> None:
+        changed, journal, mark = self.changed(), self.store.data / "journal", os.urandom(4).hex()
+        if not changed:
+            return
+        folders = {parent for path in changed for parent in path.parents if not parent.exists()}
+        drafts = {path: path.with_name(f".{path.name}.{mark}.tmp") for path in changed if self._after[path] is not None}
+        files = [{"path": str(p), "draft": str(drafts.get(p, "")), "was": _sum(self._before[p])} for p in changed]
+        plan = {"files": files, "folders": [str(folder) for folder in sorted(folders)]}
+        try:
+            os.mkdir(journal)
+            disk.create(journal / "planned", json.dumps(plan).encode(), 0o600)
+            for folder in sorted(folders):
+                os.mkdir(folder)
+            for path, draft in drafts.items():
+                if path.exists() and not os.access(path, os.W_OK):
+                    raise PermissionError(13, "The file is read-only", str(path))
+                disk.create(draft, self._after[path] or b"", 0o666)
+                if path.exists():
+                    os.chmod(draft, path.stat().st_mode & 0o7777)
+            for folder in {journal.parent, *(path.parent for path in (*drafts, *folders))}:
+                disk.sync_folder(folder)
+            for path in changed:
+                if _content(path) != self._before[path]:
+                    raise ChangedMeanwhile(f"{path} was edited at the same moment. Nothing was written; try again.")
+            os.replace(journal / "planned", journal / "decided")
+        except (OSError, WorkloreError) as error:
+            with suppress(OSError):
+                _recover(self.store.data)
+            if isinstance(error, OSError):
+                raise WorkloreError(f"Nothing was written: {explain(error)}") from None
+            raise
+        try:
+            _recover(self.store.data)
+        except OSError as error:
+            raise WorkloreError(
+                f"The change is recorded, and the next command completes it: {explain(error)}"
+            ) from None
+        self._before.update(self._after)
+
+
+def _recover(data: Path) -> None:
+    journal = data / "journal"
+    if not journal.exists():
+        return
+    if (journal / "decided").exists():
+        disk.sync_folder(journal)
+        _finish(json.loads((journal / "decided").read_bytes()))
+        os.unlink(journal / "decided")
+    elif (journal / "planned").exists():
+        plan = disk.read_json(journal / "planned")  # a plan that was cut short has no drafts yet
+        for file in plan.get("files", []):
+            if file["draft"] and os.path.exists(file["draft"]):
+                os.unlink(file["draft"])
+        for folder in reversed(plan.get("folders", [])):
+            with suppress(OSError):
+                os.rmdir(folder)
+        os.unlink(journal / "planned")
+    os.rmdir(journal)
+
+
+def _finish(plan: dict[str, Any]) -> None:
+    for file in sorted(plan["files"], key=lambda file: not file["draft"]):
+        path, draft = Path(file["path"]), file["draft"]
+        untouched = _sum(_content(path)) == file["was"]
+        if draft and os.path.exists(draft):
+            # A person who edited the file after a crash keeps their edit. Ours goes beside it, and `doctor` says so.
+            os.replace(draft, path if untouched else f"{path}.{Path(draft).suffixes[-2][1:]}{INTERRUPTED}")
+        elif not draft and untouched:
+            os.unlink(path)
+    for folder in {Path(file["path"]).parent for file in plan["files"]}:
+        if folder.is_dir():
+            disk.sync_folder(folder)
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _sum(data: bytes | None) -> str | None:
+    return None if data is None else hashlib.sha256(data).hexdigest()

@@ -1,0 +1,1 @@
+"""Stored conversations. They are redacted, and stay on the machine where they were held."""

@@ -1,0 +1,54 @@
+"""Measuring, shortening and comparing text."""
+
+import re
+
+
+def tokens(text: str) -> int:
+    """Estimate tokens as UTF-8 bytes over four, rounded up."""
+    return -(-len(text.encode("utf-8", "replace")) // 4)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    line = " ".join(text.split())
+    return line if limit is None else clip(line, limit)
+
+
+def clip(text: str, limit: int) -> str:
+    """Cut to `limit` UTF-8 bytes, at a word where there is one, and show that something was cut."""
+    data = text.encode("utf-8", "replace")
+    if len(data) <= limit:
+        return text
+    head = data[: max(0, limit - 3)].decode("utf-8", "ignore")
+    space = head.rfind(" ")
+    return (head[:space] if space > len(head) * 0.7 else head).rstrip() + "…"
+
+
+def clean(text: str) -> str:
+    """Use LF line ends, and drop what a terminal or a file format would act on."""
+    text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text).replace("\ufeff", "")
+    return "\n".join(line.rstrip() for line in text.split("\n")).strip()
+
+
+def essence(text: str) -> str:
+    """What is left of a text apart from case, markup, spacing and final punctuation."""
+    if not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFC", text)
+    text = " ".join(text.casefold().split())
+    if any(mark in text for mark in "*_`"):
+        for _ in range(2):
+            text = re.sub(r"(?<![\w*])(\*{1,3}|_{1,3})(?=\S)(.{1,500}?)(?<=\S)\1(?![\w*])", r"\2", text)
+        text = text.replace("`", "")
+    return text.rstrip(" .!?;:,。！？；：…") or text
+
+
+def digest(*parts: object, size: int = 12) -> str:
+    import hashlib
+
+    return hashlib.sha256("\0".join(map(str, parts)).encode("utf-8", "replace")).hexdigest()[:size]
+
+
+def plural(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

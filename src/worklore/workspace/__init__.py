@@ -1,0 +1,182 @@
+"""The public API. The command line and the MCP server are thin layers over it.
+
+Each method imports what it needs, so that a command pays only for its own work.
+"""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from worklore import settings
+from worklore.change import Change, Outcome
+from worklore.entry import split_tags
+from worklore.errors import WorkloreError
+from worklore.recall.viewer import Viewer
+from worklore.store import Store
+
+if TYPE_CHECKING:
+    from worklore.notes.files import Loaded
+    from worklore.notes.log import Record
+    from worklore.recall.search import Results
+    from worklore.recall.show import Shown
+
+
+class Workspace:
+    """One person's memory. Every call sees the files as they are now."""
+
+    def __init__(self, root: Path, agent: str | None = None, folder: Path | None = None, via: str = "library") -> None:
+        self.root = root
+        self.agent = agent
+        self._folder, self._via = folder, via
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str] | None = None) -> "Workspace":
+        """Open a workspace as the person who owns it. With no path, the one that the command line would use."""
+        workspace = cls(settings.workspace_path(path))
+        workspace.viewer()
+        return workspace
+
+    def viewer(self) -> Viewer:
+        store = Store(self.root)
+        return Viewer(store, self.agent, store.folders.locate(self._folder) if self._folder else None)
+
+    @property
+    def writer(self) -> str:
+        person = str(settings.user_config().get("name") or "person")
+        return person if self.agent is None else f"agent-{self.agent}" if self.agent == person else self.agent
+
+    def apply(self, changes: Iterable[Change]) -> list[Outcome]:
+        """Make changes in one commit. A new entry that names no project goes to that of the current folder."""
+        from worklore.apply import apply
+        from worklore.notes import files
+
+        viewer, by, signed = self.viewer(), self.writer, []
+        for change in changes:
+            project = change.project
+            if project:
+                viewer.check(project)
+            elif project is None and change.op == "add" and not change.id and viewer.here:
+                project = viewer.here.project
+            if self.agent and change.id and (target := files.find(viewer.store, change.id)) and target.project:
+                viewer.check(target.project)
+            signed.append(change._replace(project=project, by=by, source=self._via))
+        return apply(viewer.store, signed, person=self.agent is None)
+
+    def remember(
+        self,
+        text: str,
+        kind: str | None = None,
+        project: str | None = None,
+        *,
+        priority: str | None = None,
+        tags: Sequence[str] = (),
+        topic: str | None = None,
+        agent: str | None = None,
+        expires: str | None = None,
+        replaces: str | None = None,
+    ) -> Outcome:
+        """Store an entry: by default a fact, or of the kind and project of the entry that it replaces."""
+        meta = {"priority": priority, "tags": ",".join(_tags(tags)), "topic": topic, "for": agent, "expires": expires}
+        return self.apply([Change("add", replaces, text, kind, project, {k: v for k, v in meta.items() if v})])[0]
+
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        kind: str | None = None,
+        project: str | None = None,
+        meta: Mapping[str, str] | None = None,
+    ) -> Outcome:
+        """Change an entry. An empty project makes it global, and an empty value in `meta` removes that key."""
+        return self.apply([Change("edit", id, text, kind, project, meta or {})])[0]
+
+    def close(self, id: str, reason: str | None = None) -> Outcome:
+        return self.apply([Change("close", id, reason)])[0]
+
+    def confirm(self, id: str) -> Outcome:
+        return self.apply([Change("confirm", id)])[0]
+
+    def forget(self, id: str, reason: str | None = None, *, purge: bool = False) -> Outcome:
+        if not purge:
+            return self.apply([Change("forget", id, reason)])[0]
+        from worklore.apply.purge import purge as purge_entry
+
+        return purge_entry(self.viewer().store, id, self.writer)
+
+    def undo(self, change: str | None = None) -> Outcome:
+        from worklore.apply.undo import undo
+
+        return undo(self.viewer().store, change, self.writer)
+
+    def entries(
+        self, project: str | None = None, kind: str | None = None, tags: Sequence[str] = (), past: bool = False
+    ) -> "Loaded":
+        """The entries of one project, or all entries, with the problems found in their files."""
+        from worklore.notes import files, log
+
+        viewer, wanted = self.viewer(), {tag.casefold() for tag in _tags(tags)}
+        project = _or_here(viewer, project)
+        entries, problems = files.load(viewer.store, viewer.projects(project))
+        if past:
+            present = {id for entry in entries for id in (entry.id, entry.meta.get("was"))}
+            entries += [entry for entry in log.departed(viewer.store) if entry.id not in present]
+        return files.Loaded(
+            [
+                entry
+                for entry in entries
+                if (past or entry.state == "current")
+                and project in (None, entry.project)
+                and kind in (None, entry.kind)
+                and wanted <= {tag.casefold() for tag in entry.tags}
+            ],
+            problems,
+        )
+
+    def history(self, id: str | None = None) -> list["Record"]:
+        """The logged steps of one entry and those that it replaced, or of all entries. Oldest first."""
+        from worklore.notes import files, log
+
+        store = self.viewer().store
+        records = log.story(store, id) if id else list(log.read(store, "<!-- wl change="))[::-1]
+        if id and not records and not files.find(store, id):
+            raise WorkloreError(f"There is no entry {id!r}, now or in the log. `worklore list --all` shows the ids.")
+        return records
+
+    def search(
+        self,
+        query: str = "",
+        project: str | None = None,
+        source: str | None = None,
+        limit: int = 5,
+        *,
+        kind: str | None = None,
+        tags: Sequence[str] = (),
+        past: bool = False,
+    ) -> "Results":
+        """A list of hits; `str(hit)` is what an agent sees. A project's results include what is global."""
+        from worklore.recall.search import search
+
+        viewer = self.viewer()
+        return search(viewer, query, _or_here(viewer, project), source, limit, kind, _tags(tags), past)
+
+    def show(self, ref: str, project: str | None = None) -> "Shown":
+        from worklore.recall.show import show
+
+        viewer = self.viewer()
+        return show(viewer, ref.strip().removeprefix("[").removesuffix("]"), _or_here(viewer, project))
+
+    def brief(self, project: str | None = None, budget: int | None = None) -> str:
+        from worklore.recall.brief import brief
+
+        viewer = self.viewer()
+        return brief(viewer, _or_here(viewer, project), budget)
+
+
+def _or_here(viewer: Viewer, project: str | None) -> str | None:
+    """None means the current folder's project, if there is one; an empty name means all."""
+    return viewer.here.project if project is None and viewer.here else project or None
+
+
+def _tags(tags: Sequence[str]) -> list[str]:
+    return split_tags(tags if isinstance(tags, str) else ",".join(tags))

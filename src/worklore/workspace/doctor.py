@@ -1,0 +1,141 @@
+"""Is everything working? Each problem comes with its fix."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from worklore import disk, health, hosts, inbox
+from worklore.errors import Problem, WorkloreError
+from worklore.hosts import connection
+from worklore.notes import files
+from worklore.store import Store, git, writer
+from worklore.talks import archive
+from worklore.text import plural
+
+
+class Checkup(NamedTuple):
+    facts: list[str]
+    problems: list[Problem]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"problems": [problem._asdict() for problem in self.problems], "facts": self.facts}
+
+    def __str__(self) -> str:
+        shown = [f"- {str(problem).strip()}" for problem in self.problems[:50]]
+        more = [f"… and {len(self.problems) - 50} more; --json lists them all."] * (len(self.problems) > 50)
+        return "\n".join(
+            [*self.facts, f"{plural(len(self.problems), 'problem')}:" if shown else "No problems.", *shown, *more]
+        )
+
+
+def examine(store: Store) -> Checkup:
+    checkup = Checkup([f"Workspace: {store.root}, {plural(len(store.config.projects), 'project')}"], [])
+    for check in (_files, _commits, _folders, _hosts, _capture):
+        try:
+            for finding in check(store):
+                if isinstance(finding, Problem):
+                    checkup.problems.append(finding)
+                else:
+                    checkup.facts.append(finding)
+        except WorkloreError as error:
+            checkup.problems.append(Problem("A check could not finish.", str(error)))
+    return checkup
+
+
+def repair(store: Store) -> list[str]:
+    """Do the fixes that need no decision, and say what was done."""
+    done = []
+    if (store.data / writer.UNCOMMITTED).exists():
+        with writer.locked(store) as transaction:
+            done.append(transaction.catch_up() or "Committed the saved changes.")
+    for name in connected(store):
+        plan = connection.plan_connect(hosts.host(name), store.root)
+        if plan.changes:
+            connection.carry_out(plan)
+            done.append(f"Connected {name} again.")
+    return done
+
+
+def connected(store: Store) -> list[str]:
+    return [
+        name
+        for name, record in connection.records().items()
+        if name in hosts.NAMES and record["workspace"] == str(store.root)
+    ]
+
+
+def _files(store: Store) -> Iterator[Problem | str]:
+    entries, problems = files.load(store)
+    items, damaged = inbox.waiting(store)
+    current = sum(entry.state == "current" for entry in entries)
+    yield f"Memory: {plural(current, 'entry', 'entries')}, {plural(len(items), 'inbox item')} waiting"
+    yield from (*problems, *damaged)
+    for name, file in store.walk(suffix=""):
+        if name.endswith(writer.INTERRUPTED):
+            message = "A change was cut short, and its file was edited by hand before it could finish."
+            yield Problem(message, "Copy over what you want from this version, then delete it.", name)
+        elif name.endswith(".md") and not files.holds_entries(store, name):
+            if file.stat().st_size > store.config.limits.note_file_bytes or not os.access(file, os.R_OK):
+                yield Problem(
+                    "It is too large or unreadable, so it is not searched.", "Split it, or allow reading.", name
+                )
+            elif (line := _conflict_line(store.read(name) or b"")) is not None:
+                yield Problem(
+                    "A merge conflict starts here.", "Keep the right lines and delete the markers.", name, line
+                )
+
+
+def _conflict_line(data: bytes) -> int | None:
+    at = (b"\n" + data).find(b"\n<<<<<<< ")
+    return data.count(b"\n", 0, at) + 1 if at >= 0 and b"\n>>>>>>> " in data else None
+
+
+def _commits(store: Store) -> Iterator[Problem | str]:
+    if not git.is_repository_root(store.root):
+        yield "Git: the workspace has no repository of its own, so nothing is committed"
+        return
+    lock = store.root / ".git" / "index.lock"
+    if owed := disk.read_json(store.data / writer.UNCOMMITTED):
+        stuck = lock.exists() and time.time() - lock.stat().st_mtime > 2
+        fix = f"If no git is running, delete {lock}. Then run" if stuck else "Run"
+        yield Problem(
+            f"{plural(len(owed['messages']), 'change')} saved but not committed.", f"{fix} `worklore doctor --fix`."
+        )
+
+
+def _folders(store: Store) -> Iterator[Problem | str]:
+    for name in store.config.projects:
+        folder = store.folders.path(name)
+        if folder and not folder.is_dir():
+            fix = f"Run any command in its new place, or `worklore project set {name} --path DIR`."
+            yield Problem(f"The folder of {name}, {folder}, is missing.", fix)
+        elif folder and not store.folders.in_repo(name) and (folder / ".worklore" / "PROJECT.md").exists():
+            yield f"{name}: its repository's .worklore/ is ignored; `worklore project set {name} --in-repo` opts in"
+
+
+def _hosts(store: Store) -> Iterator[Problem | str]:
+    names = connected(store)
+    yield f"Connected: {', '.join(names) or 'no agent; `worklore connect HOST` connects one'}"
+    for name in names:
+        host, launcher = hosts.host(name), connection.records()[name]["command"][0]
+        if not os.access(launcher, os.X_OK):
+            yield Problem(f"{host.title} starts {launcher}, which is gone.", f"Run `worklore connect {name}`.")
+        for file in connection.missing(host):
+            yield Problem(
+                f"Our hooks or server for {host.title} are missing or changed.",
+                f"Run `worklore connect {name}`.",
+                str(file),
+            )
+    if error := health.read(store.data, "hook").error:
+        yield Problem(f"A hook failed: {error}", "Once that is put right, the next conversation clears this.")
+
+
+def _capture(store: Store) -> Iterator[Problem | str]:
+    last, waiting = health.read(store.data, "capture"), 0
+    if archive.exists(store):
+        with archive.opened(store) as talks:
+            waiting = sum(talks.backlog().values())
+    yield f"Last capture: {last.succeeded or 'none yet'}; backlog: {plural(waiting, 'turn')}"
+    if last.error:
+        yield Problem(f"Capture failed at {last.at}: {last.error}", "Then run `worklore capture`.")

@@ -1,0 +1,90 @@
+"""The longer jobs: harvesting code and capturing conversations."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from worklore.errors import WorkloreError
+from worklore.recall.viewer import Viewer
+from worklore.text import plural
+
+if TYPE_CHECKING:
+    from worklore.capture.run import Report
+    from worklore.code.search import Harvest
+    from worklore.hosts.base import Transcript
+
+Progress = Callable[[str, int, int], None]  # what, how many are done, of how many
+_COMMON = (
+    "binary",
+    "generated",
+    "in a dependency folder",
+    "in a build folder",
+    "worklore's own",
+    "excluded by a setting",
+)
+
+
+class Harvested(NamedTuple):
+    projects: list["Harvest"]
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        rows = [
+            {**h._asdict(), "skipped": dict(Counter(h.skipped.values())), "named": _named(h)} for h in self.projects
+        ]
+        return {"projects": rows, "notes": self.notes}
+
+    def __str__(self) -> str:
+        lines = []
+        for harvest in self.projects:
+            lines.append(f"{harvest.project}: {plural(harvest.files, 'file')} indexed, {harvest.read:,} read just now.")
+            for reason, count in Counter(harvest.skipped.values()).most_common():
+                names = _named(harvest).get(reason, [])
+                listed = f": {', '.join(names)}{', …' * (count > len(names))}" if names else ""
+                lines.append(f"  Skipped {count:,} ({reason}){listed}")
+        return "\n".join([*lines, *self.notes]) or "Notes and conversations are indexed. No project has a folder here."
+
+
+def _named(harvest: "Harvest") -> dict[str, list[str]]:
+    """The first few files for each reason that a person might not expect."""
+    reasons = dict.fromkeys(reason for reason in harvest.skipped.values() if reason not in _COMMON)
+    return {reason: sorted(name for name, why in harvest.skipped.items() if why == reason)[:5] for reason in reasons}
+
+
+def harvest(viewer: Viewer, project: str | None, progress: Progress | None = None) -> Harvested:
+    from worklore.code import search as code
+    from worklore.index import database, documents
+    from worklore.notes import search as notes
+    from worklore.talks import archive
+    from worklore.talks import search as talks
+
+    store, done = viewer.store, Harvested([], [])
+    for place in filter(None, map(viewer.place, viewer.projects(project or (viewer.here and viewer.here.project)))):
+        if place.root.is_dir():
+            done.projects.append(code.harvest(store, place))
+        elif project:
+            raise WorkloreError(f"{place.root} is missing. Run `worklore project set {project} --path DIR`.")
+        else:
+            done.notes.append(f"{place.project}: {place.root} is missing. See `worklore doctor`.")
+    database.using(notes.index_path(store), documents.SCHEMA, lambda db: notes.refresh(store, db))
+    if archive.exists(store):
+        database.using(talks.index_path(store), documents.SCHEMA, lambda db: talks.refresh(store, db))
+    return done
+
+
+def capture(viewer: Viewer, paths: Sequence[Path], project: str | None) -> "Report":
+    """Capture files. A conversation's project is the one named, else that of its own folder, else the current one."""
+    from worklore import hosts
+    from worklore.capture import run
+
+    if project:
+        viewer.check(project)
+    found = [transcript for path in paths for transcript in hosts.transcripts_in(path.resolve())]
+
+    def sources() -> Iterator[tuple["Transcript", str | None]]:
+        for transcript in found:
+            place = (viewer.store.folders.locate(Path(transcript.cwd)) if transcript.cwd else None) or viewer.here
+            yield transcript, project or (place and place.project)
+
+    return run.capture(viewer.store, sources())

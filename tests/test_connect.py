@@ -1,0 +1,98 @@
+"""Editing a host's settings, and putting them back."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from user import snapshot
+
+from worklore.hosts import jsonc
+from worklore.hosts.edits import Key
+
+SETTINGS = [
+    None,
+    "",
+    "{}",
+    "{\n}\n",
+    '{"model":"x"}',
+    '{\r\n\t"hooks": { },\r\n\t"permissions": {"allow": []}\r\n}\r\n',
+    '\ufeff// mine\n{\n  "model": "x", // why\n  /* block */ "env": {"A": "é // b"},\n}\n',
+    '{\n  "hooks": {\n    "Stop": [{"hooks": [{"type": "command", "command": "say done"}]}] // keep\n  }\n}',
+    "{ // nothing yet\n}",
+]
+
+
+def outside_worklore(user):
+    return {name: data for name, data in snapshot(user.home).items() if "worklore/" not in name}
+
+
+@pytest.mark.parametrize("content", SETTINGS)
+def test_connect_twice_and_disconnect_give_back_the_same_bytes(user, content):
+    for name in (".claude/settings.json", ".claude.json") if content is not None else ():
+        user.write(user.home / name, content)
+    before = outside_worklore(user)
+    assert "hook claude" in user.run("connect", "claude", "--dry-run") and outside_worklore(user) == before
+    user.run("connect", "claude")
+    connected = outside_worklore(user)
+    assert "nothing to change" in user.run("connect", "claude") and outside_worklore(user) == connected
+    assert user.json("doctor")["problems"] == []
+    user.run("uninstall")
+    assert outside_worklore(user) == before and (user.home / ".claude").exists() == (content is not None)
+
+
+def test_what_the_user_changes_meanwhile_is_kept(user):
+    user.run("connect", "claude")
+    path = user.home / ".claude/settings.json"
+    settings, mine = json.loads(path.read_text()), {"type": "command", "command": "say done"}
+    settings["hooks"]["Stop"][0]["hooks"].append(mine)
+    del settings["hooks"]["PreCompact"]
+    path.write_text(json.dumps({**settings, "model": "x"}))
+    assert "worklore connect claude" in user.json("doctor")["problems"][0]["fix"]
+    assert user.json("doctor", "--fix")["problems"] == []
+    user.run("disconnect", "claude")
+    assert json.loads(path.read_text()) == {"hooks": {"Stop": [{"hooks": [mine]}]}, "model": "x"}
+
+
+@pytest.mark.parametrize("content", ['{"hooks": ', "[]", '{"hooks": []}', '{"a": 1 "b": 2}'])
+def test_settings_that_cannot_be_read_are_left_alone(user, content):
+    user.write(user.home / ".claude/settings.json", content)
+    before = outside_worklore(user)
+    assert "settings.json cannot be edited" in user.run("connect", "claude", exits=1)
+    assert outside_worklore(user) == before
+
+
+def test_linked_settings_keep_their_link_and_mode(user):
+    real = user.write(user.home / "dotfiles/claude.json", "{}")
+    real.chmod(0o640)
+    (user.home / ".claude.json").symlink_to(real)
+    user.run("connect", "claude")
+    assert "mcpServers" in real.read_text() and real.stat().st_mode & 0o777 == 0o640
+
+
+def test_the_hook_command_works_in_a_stripped_environment(newcomer):
+    newcomer.set(XDG_DATA_HOME=newcomer.home / "my data", WORKLORE_WORKSPACE=newcomer.home / "it's mine")
+    (newcomer.home / ".claude").mkdir()
+    newcomer.run("start", source := newcomer.repository("app"), "--connect")
+    newcomer.remember("Found it", project="app")
+    command = json.loads((newcomer.home / ".claude/settings.json").read_text())["hooks"]["SessionStart"][0]["hooks"][0]
+    payload = json.dumps({"hook_event_name": "SessionStart", "cwd": str(source)})
+    env = {"HOME": os.environ["HOME"]}
+    assert "Found it" in subprocess.check_output(command["command"], shell=True, input=payload, env=env, text=True)
+
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text('ab/"', max_size=2), inner, max_size=3),
+)
+
+
+@given(st.dictionaries(st.text("xy", min_size=1), values, max_size=4), st.sampled_from([None, 0, 2, "\t"]))
+def test_any_json_is_restored(settings, indent):
+    text, receipt, edit = json.dumps(settings, indent=indent), {}, Key(None, ("servers", "worklore"), {"args": ["a"]})
+    assert jsonc.parse(text).value(text) == settings
+    edited = edit.apply(text, receipt)
+    assert json.loads(edited) == {**settings, "servers": {"worklore": {"args": ["a"]}}}
+    assert edit.undo(edited, receipt) == text

@@ -1,0 +1,61 @@
+"""The hook program, run as a host runs it."""
+
+import json
+
+import pytest
+from user import append, claude_row, eventually, snapshot
+
+
+def context(reply):
+    return reply["hookSpecificOutput"]["additionalContext"]
+
+
+@pytest.mark.parametrize(
+    "stdin",
+    ["", "{", "[]", '{"hook_event_name": 3}', '{"hook_event_name": "PreCompact", "cwd": 7, "transcript_path": []}'],
+)
+def test_nonsense_never_fails_the_host(user, stdin):
+    done = user.process("hook", "claude", stdin=stdin)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_a_broken_workspace_never_fails_the_host(user, source):
+    user.write("worklore.toml", "format = 99")
+    done = user.process("hook", "claude", stdin=json.dumps({"hook_event_name": "SessionStart", "cwd": str(source)}))
+    assert done.returncode == 0 and "Upgrade" in done.stderr
+
+
+def test_after_a_compaction_the_latest_turns_come_straight_from_the_transcript(user, source):
+    user.write("projects/app/PROJECT.md", "## Facts\n" + "".join(f"- Fact {n} {'word ' * 30}\n" for n in range(200)))
+    rows = [claude_row("user", f"Earlier turn {n} {'word ' * 30}") for n in range(100)]
+    rows += [claude_row("assistant", "The plan: migrate, then reindex. DB_PASSWORD=correcthorse")]
+    path = append(user.home / "t.jsonl", rows)
+    assert "The plan" not in context(user.hook("SessionStart", source="startup", transcript_path=path))
+    text = context(user.hook("SessionStart", source="compact", transcript_path=path))
+    assert text.endswith("The plan: migrate, then reindex. DB_PASSWORD=[redacted]")
+    assert "Earlier turn 99" in text and "Earlier turns are left out" in text and 9000 < len(text) < 10000
+
+
+@pytest.mark.parametrize("event", ["PreCompact", "SessionEnd"])
+def test_a_worker_captures_in_the_background(user, source, event):
+    path = append(user.home / "t.jsonl", [claude_row("user", "Remember that loans last 90 days")])
+    for _ in range(3):
+        assert user.hook(event, transcript_path=path) == {}
+    assert eventually(user.texts) == ["loans last 90 days"]
+
+
+def test_save_this_is_kept_when_the_turn_ends(user, source):
+    path = user.home / "t.jsonl"
+    user.hook("UserPromptSubmit", prompt="Save this: ship on Fridays", transcript_path=path)
+    append(path, [claude_row("user", "Save this: ship on Fridays"), claude_row("assistant", "Sure.")])
+    user.hook("Stop", transcript_path=path, stop_hook_active=True)
+    assert eventually(user.texts) == ["ship on Fridays"]
+
+
+def test_outside_a_project_nothing_is_stored(user):
+    user.remember("Of the shop")
+    path = append(user.home / "t.jsonl", [claude_row("user", "Save this: nowhere")])
+    before = snapshot(user.home)
+    for event in ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"):
+        assert user.hook(event, prompt="Save this: nowhere", transcript_path=path) == {}
+    assert snapshot(user.home) == before
