@@ -184,3 +184,20 @@ def test_text_survives_a_c_locale(user):
     env = {"LANG": "C", "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     assert user.process("remember", "雨水 für alle", env=env).returncode == 0
     assert "雨水 für alle" in user.process("search", "雨水", env=env).stdout
+
+
+def test_an_agent_cannot_revive_an_expired_global_rule(user):
+    id = user.remember("Code freeze", "--kind", "rule", "--expires", "2026-01-01", project=None)["id"]
+    agent = Workspace(user.workspace, agent="claude")
+    assert agent.confirm(id).status == agent.remember("Code freeze", "rule").status == "pending"
+
+
+def test_purge_takes_a_short_code_and_a_rejected_proposal_and_spares_prose(user):
+    user.run("capture", user.talk("the door has PIN 482913 ok"))
+    user.write("notes.md", "Never say PIN 482913 aloud.\n")
+    assert "notes.md:1" in user.run("forget", user.remember("PIN 482913")["id"], "--purge")
+    item = Workspace(user.workspace, agent="claude").remember("The alarm code is 7741", "rule").id
+    user.run("reject", item)
+    user.run("forget", item, "--purge")
+    assert user.found("482913") == ["Never say PIN 482913 aloud."]
+    assert not any(b"code is 7741" in data for data in snapshot(user.workspace).values())

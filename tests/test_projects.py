@@ -99,10 +99,11 @@ def test_rename_carries_entries_rules_talks_and_history(user):
 
 def test_remove_keeps_the_memory(user):
     user.remember("Still here")
+    user.run("project", "set", "shop", "--private")
     user.run("project", "remove", "shop")
     assert user.entries() == [] and not Workspace(user.workspace, agent="claude").search("still here")
     user.run("project", "add", "shop")
-    assert user.texts() == ["Still here"]
+    assert user.texts() == ["Still here"] and user.json("project", "list")["projects"][0]["private"]
 
 
 def test_in_repo_memory_travels_with_the_teams_commits_and_a_clone_must_opt_in(user, source):

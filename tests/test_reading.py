@@ -103,3 +103,26 @@ def test_an_openclaw_workspace_is_adopted_unchanged(newcomer):
     assert "Weigh every parcel" in newcomer.found("guessed weights")[0]
     assert not any("Candidate" in text for text in newcomer.found("Tuesdays"))
     assert before.items() <= snapshot(newcomer.workspace).items()
+
+
+def test_what_only_looks_finished_or_stamped_is_not(user):
+    lines = [
+        "## Facts\n- ~~MySQL~~ Postgres is our database\n- Contract ends (2027-01-31)\n**Later**\n",
+        "## Tasks\n| Task | Design | Build |\n|---|---|---|\n| Checkout | ✅ | todo |\n",
+        "## Blockers (resolved)\n- Old one\n## Risks\n### Resolved\n- Old two\n",
+    ]
+    user.write(PAGE, "".join(lines))
+    user.remember("New one", "--kind", "blocker")
+    assert user.texts() == [
+        "~~MySQL~~ Postgres is our database",
+        "Contract ends (2027-01-31)",
+        "Checkout | ✅ | todo",
+        "New one",
+    ]
+
+
+def test_rewording_keeps_other_cells_and_nested_items(user):
+    user.write(PAGE, "## Tasks\n| Task | Who |\n|---|---|\n| Fix login | Ann |\n\n- [ ] Parent\n  - [x] child\n")
+    for entry, text in zip(user.entries(), ("Fix a|b", "Elder"), strict=True):
+        user.run("edit", entry["id"], text)
+    assert user.texts() == ["Fix a|b | Ann", "Elder\n- [x] child"]

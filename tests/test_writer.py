@@ -177,3 +177,11 @@ def test_a_link_out_of_the_workspace_is_neither_read_nor_written(user):
     assert "leads outside" in user.run("remember", "Text", "--project", "shop", exits=1)
     assert user.entries() == user.hits("private matter") == [] and user.json("list")["problems"]
     assert outside.read_text() == "## Facts\n- Private matter\n"
+
+
+def test_a_staged_version_of_our_file_reaches_a_commit(user):
+    user.write(PAGE, "## Facts\n- Staged\n")
+    user.git("add", PAGE)
+    user.write(PAGE, "## Facts\n- Edited\n")
+    user.remember("Ours")
+    assert "+- Staged" in user.git("log", "-p") and user.git("status", "--porcelain") == ""

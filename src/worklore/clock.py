@@ -5,6 +5,26 @@ from datetime import UTC, datetime, tzinfo
 
 from worklore.errors import UsageError, WorkloreError
 
+MONTHS = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+)
+
+
+def in_words(day: str) -> str:
+    """An ISO date, and the same as people name it in a question."""
+    return f"{int(day[8:])} {MONTHS[int(day[5:7]) - 1]} {day}"
+
 
 def zone(name: str) -> tzinfo:
     if name == "UTC":

@@ -69,6 +69,8 @@ def _store(workspace: Workspace, given: Arguments) -> str:
     changes = []
     for entry in entries:
         _validate(entry, TOOLS["memo_store"].schema)
+        if workspace.folder is None and not (entry.get("project") or entry.get("replaces")):
+            raise UsageError("This chat covers all projects, so give each entry its `project`, or * if it is global.")
         meta = {key: entry[key] for key in ("summary", "tags", "priority", "topic", "expires") if entry.get(key)}
         changes.append(Change("add", entry.get("replaces"), entry["content"], entry.get("kind"), _project(entry), meta))
     return "\n".join(map(str, workspace.apply(changes)))
@@ -125,7 +127,7 @@ TOOLS = {
         reads=False,
     ),
     "memo_harvest": Tool(
-        lambda workspace, given: jobs.harvest(workspace.viewer(), given.get("project")),
+        lambda workspace, given: jobs.harvest(workspace.viewer(), given.get("project"), fetch=False),
         "Index the project's files now, and say what was skipped. Searching keeps the index fresh by itself.",
         {"project": _text()},
     ),

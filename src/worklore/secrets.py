@@ -6,7 +6,7 @@ MASK = "[redacted]"
 
 _EDGE = r"(?<![A-Za-z0-9])"
 _NAME = r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access|private|secret|account)[ _-]?key|credentials?)"
-_NAMED = ("passw", "passphrase", "secret", "token", "key", "credential")
+_NAMED = ("passw", "passphrase", "secret", "token", "key", "credential", "_pass=", "_pwd=")
 
 # Each pattern runs only on text that holds one of its lower-case cues. A group named `it` narrows what is masked.
 _PATTERNS: list[tuple[tuple[str, ...], str]] = [
@@ -32,7 +32,7 @@ _PATTERNS: list[tuple[tuple[str, ...], str]] = [
     (("eyj",), _EDGE + r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}"),
     (("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/(?P<it>\d+/[A-Za-z0-9_-]+)"),
     (("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<it>[A-Za-z0-9/_-]+)"),
-    (("://",), r"://[^\s:/@]{0,100}:(?P<it>(?![$<{\[])[^\s/]{3,200})@"),
+    (("://",), r"://[^\s:/@]{0,100}:(?P<it>(?![$<{\[]|\d+/)[^\s]{3,200})@(?=[\w\[])"),
     (("bearer ",), r"(?i:bearer) +(?P<it>(?=[\w.~+/-]*\d)[\w.~+/-]{16,}=*)"),
     (("basic ",), r"(?i:authorization)[\"']?: *[\"']?(?i:basic) +(?P<it>[A-Za-z0-9+/]{8,}=*)"),
     # password = "anything", and PASSWORD=anything as environment files write it
@@ -40,7 +40,16 @@ _PATTERNS: list[tuple[tuple[str, ...], str]] = [
         ("passw", "passphrase"),
         r"(?i:pass(?:word|wd|phrase))[\"']? *(?:[:=]| is) *([\"'`])(?P<it>(?![$<{\[%])[^\"'`\n]{4,200})\1",
     ),
-    (_NAMED, r"(?:PASSWORD|PASSWD|SECRET|TOKEN|(?:API|ACCESS|SECRET)_?KEY)=[\"']?(?P<it>(?![$<{\[%])[^\s\"'()]{6,})"),
+    (
+        _NAMED,
+        r"(?:PASSW(?:OR)?D|_PASS|_PWD|SECRET|TOKEN|(?:API|ACCESS|SECRET)_?KEY)=[\"']?(?P<it>(?![$<{\[%]|\d+\b)[^\s\"'()]{6,})",
+    ),
+    (("secret_key", "secret-key"), r"(?i:secret[_-]key)[\"']? *[:=] *([\"'])(?P<it>(?![$<{\[%])[^\s\"']{12,200})\1"),
+    (("password=",), r"(?i:password)=(?P<it>(?![$<{\[%])(?=\S*\d)[A-Z][^\s\"',]{5,200})"),
+    (("password:",), r"(?i:password): +(?P<it>[a-z]{16,200})(?![\w(.\[])"),
+    (("curl ",), r"curl [^\n]{0,300}?(?:-u|--user) *[\"']?[^\s:]+:(?P<it>(?![$<{\[])[^\s\"']+)"),
+    (("mysql",), r"mysql\w* [^\n]{0,200}?(?<= )-p(?P<it>(?![$<{\[])\S{4,})"),
+    (("密码", "パスワード"), r"(?:密码|パスワード)[:：是は] *(?P<it>(?!\[)[!-~]{6,})"),
     # In prose and code a name is also followed by ordinary words, so the value must mix letters and digits.
     (
         ("passw", "passphrase"),
@@ -49,7 +58,7 @@ _PATTERNS: list[tuple[tuple[str, ...], str]] = [
     ),
     (
         _NAMED,
-        _NAME + r"[\"']?(?: *[:=]| is:?) *[\"'`]?"
+        _NAME + r"[\"'*]{0,2}(?: *[:=]| is:?|(?<=_KEY) )\** *[\"'`]?"
         r"(?P<it>(?=[\w+/-]*\d)(?=[\w+/-]*[A-Za-z])(?![a-z_]+\d{0,3}[a-z_]*\b)[A-Za-z0-9_+/-]{12,}=*)(?![\w(])",
     ),
 ]

@@ -12,6 +12,7 @@ from worklore.text import digest
 
 FORMAT = 1
 CONFIG = "worklore.toml"
+MODEL_RUN = "WORKLORE_MODEL_RUN"  # set for a program that runs as our model, so that our hooks stay out of it
 XDG = {"config": ".config", "data": ".local/share", "cache": ".cache"}
 
 
@@ -21,6 +22,9 @@ class Limits(NamedTuple):
     brief_tokens: int = 1500
     recent_turn_tokens: int = 1000
     entry_characters: int = 20_000
+    capture_at_percent: int = 70
+    batch_messages: int = 30
+    keep_talk_days: int = 0  # 0 keeps them for good
     inbox_items_per_day: int = 20
     code_file_bytes: int = 1_000_000
     note_file_bytes: int = 20_000_000
@@ -63,6 +67,19 @@ def user_config_path() -> Path:
 
 def user_config() -> dict[str, Any]:
     return read_toml(user_config_path()) or {}
+
+
+def model_for(job: str) -> str | None:
+    """The model that the user has chosen for a job. Only they can: a workspace names no program and no address."""
+    config, path = user_config(), user_config_path()
+    own = setting(setting(config, "models", {}, path), job, "", path)
+    spec: str = (os.environ.get("WORKLORE_MODEL") or own or setting(config, "model", "", path)).strip()
+    return None if spec.lower() in ("", "none") else spec
+
+
+def scratch_folder() -> Path:
+    """Where a host runs as our model. It belongs to no project."""
+    return home("data") / "model-scratch"
 
 
 def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:

@@ -12,7 +12,7 @@ from worklore.store import Store
 from worklore.text import clean, one_line
 
 
-def answer(store: Store, ids: Sequence[str], given: str | None, by: str) -> list[Outcome]:
+def answer(store: Store, ids: Sequence[str], given: str | None, by: str, user: str) -> list[Outcome]:
     """Settle items together. With no answer given, each gets its first."""
     by = one_line(redact(clean(by)), 60)
     if not by:
@@ -29,7 +29,7 @@ def answer(store: Store, ids: Sequence[str], given: str | None, by: str) -> list
             if decision["answer"] != chosen:
                 raise WorkloreError(f"{id} is settled: {was}. Change the entry itself instead.")
             return Outcome(status, id, notes=(f"Nothing was written: {was}.",))
-        session.approver = by
+        session.approver, session.user = by, user
         session.message = session.message or f"{status.capitalize()} {id}: {one_line(item.summary, 50)}"
         done = [gate.admit(session, change) for change in _changes(item, chosen)]
         inbox.decide(session.transaction, item, chosen, by)

@@ -28,7 +28,8 @@ def admit(session: Session, given: Change) -> Outcome:
     else:
         sheet, entry = target
         after = steps.edited(session, change, entry) if change.op == "edit" else entry
-        wide = change.op != "confirm" and (entry.reaches_every_agent or after.reaches_every_agent)
+        is_felt = change.op != "confirm" or entry.expired(session.today)  # confirming brings an expired entry back
+        wide = is_felt and (entry.reaches_every_agent or after.reaches_every_agent)
         outcome = _hold(session, change, entry, after, wide) or steps.alter(session, change, sheet, entry)
     if (change.text or "").count(MASK) > (given.text or "").count(MASK):
         return outcome._replace(notes=(*outcome.notes, "A secret in it was redacted."))
@@ -46,7 +47,10 @@ def _add(session: Session, change: Change, target: tuple[Sheet, Entry] | None) -
         replaced += [pair for pair in on_topic if pair not in replaced]
     replaced = [pair for pair in replaced if not same or pair[1].id != same[0][1].id]
     if same and not replaced:
-        return steps.refresh(session, change, *same[0])
+        known = same[0][1]
+        revives = known.reaches_every_agent and known.expired(session.today)
+        held = _hold(session, change._replace(doubt=None), None, known, revives)
+        return held or steps.refresh(session, change, *same[0])
     wide = new.reaches_every_agent or any(old.reaches_every_agent for _, old in replaced)
     if held := _hold(session, change, replaced[0][1] if replaced else None, new, wide):
         return held

@@ -19,7 +19,10 @@ from worklore.talks import archive
 from worklore.talks import search as talks_search
 from worklore.text import plural
 
-DISTINCTIVE = 12  # a shorter text is too common to mask wherever it occurs
+
+def _distinctive(text: str) -> bool:
+    """Whether a text can be masked wherever it occurs. A word or two would be masked in unrelated talk."""
+    return len(text.encode()) >= 12 or (len(text) >= 4 and any(character.isdigit() for character in text))
 
 
 def purge(store: Store, id: str, by: str) -> Outcome:
@@ -28,6 +31,11 @@ def purge(store: Store, id: str, by: str) -> Outcome:
         ids = {id, *([found[1].id] if found else [])}
         records = [record for record in log.read(store) if ids & {record.id, record.meta.get("was")}]
         versions = [entry for entry in (found and found[1], *(record.former() for record in records)) if entry]
+        if item := None if versions or records else inbox.find(session.transaction, id):
+            proposed = [change for answer in item.answers for change in item.changes(answer) if change.op == "add"]
+            versions = [
+                Entry(id, "fact", None, change.text or "", None, {"from": change.source}) for change in proposed
+            ]
         if not versions and not records:
             raise WorkloreError(f"There is no entry {id!r}, now or in the log. `worklore list --all` shows the ids.")
         ids |= {record.id for record in records}
@@ -35,7 +43,7 @@ def purge(store: Store, id: str, by: str) -> Outcome:
         texts |= {record.text for record in records if record.op not in log.LEFT}
         markers = [*(entry.meta for entry in versions), *(record.meta for record in records)]
         turns = {source for meta in markers if (source := meta.get("from", "")).startswith("talk:")}
-        marks = Purged.lines([text for text in sorted(texts) if len(text.encode()) >= DISTINCTIVE], sorted(turns))
+        marks = Purged.lines([text for text in sorted(texts) if _distinctive(text)], sorted(turns))
         known = session.transaction.read(purged.FILE) or b""
         session.transaction.write(purged.FILE, known + b"".join(m for m in marks.splitlines(True) if m not in known))
         if found:
@@ -46,6 +54,10 @@ def purge(store: Store, id: str, by: str) -> Outcome:
         session.message = f"Purge {entry.id}"
         session.record("purged", Change("forget", by=by), entry._replace(text="", raw=()))
         notes += _clear_talks(store, Purged(marks))
+        if entry.text and not _distinctive(entry.text):
+            notes.append(
+                "Its words are too common to be masked in other turns or notes; search shows where they remain."
+            )
         return [Outcome("purged", entry.id, notes=(*notes, _history_note(store, ids, entry)))]
 
     outcome = transact(store, work)[0]
@@ -76,7 +88,11 @@ def _clear_files(session: Session, ids: set[str], marks: Purged) -> Iterator[str
             lines = range(block.start, block.end)
             text = "\n".join(document.lines[block.start : block.end])
             if spared.isdisjoint(lines) and (cleared := _scrub_around_markers(text, marks)) != text:
-                document.set(document.take(block.start, block.end), cleared.split("\n"))
+                if name.startswith("memory/") or block.type == "generated":
+                    document.set(document.take(block.start, block.end), cleared.split("\n"))
+                    yield f"Masked the same words at {name}:{block.start + 1}."
+                else:
+                    yield f"{store.shown(name)}:{block.start + 1} has the same words in your own text, which was kept."
         if transaction.read(name) is not None:
             transaction.write(name, document.to_bytes())
     for name, _ in store.walk("", ".json"):
@@ -126,5 +142,5 @@ def _history_note(store: Store, ids: set[str], entry: Entry) -> str:
     where = f" (see {', '.join(sorted(commits)[:5])})" if commits else ""
     return (
         f"Git history still holds the text{where}, as does any clone. "
-        "`git filter-repo --replace-text` rewrites history; change any secret that was in it."
+        "`git filter-repo` with --replace-text and --replace-message rewrites it; change any secret that was in it."
     )

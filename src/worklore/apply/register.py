@@ -86,7 +86,7 @@ def _place(session: Session, name: str, folder: Path | None, in_repo: bool | Non
     store.folders.assume(name, record)
     transaction.write_state("projects.json", store.folders.encode({name: record}))
     own, shared = f"projects/{name}/PROJECT.md", IN_REPO + name
-    if in_repo and transaction.read(shared) is None:
+    if in_repo and {*(transaction.read(shared) or b"").splitlines()} <= {*(transaction.read(own) or b"").splitlines()}:
         transaction.write(shared, transaction.read(own) or f"# {name}\n".encode())
         transaction.write(own, None)
     elif in_repo is False and was_in_repo and transaction.read(own) is None:
@@ -118,7 +118,7 @@ def configure(
         def edit(document: Any) -> None:
             inline = isinstance(_projects(document), tomlkit.items.InlineTable)
             table = _projects(document).setdefault(name, tomlkit.inline_table() if inline else tomlkit.table())
-            table.update(options or {})
+            table.update({**document.get("removed", {}).pop(name, {}), **(options or {})})
 
         edit_config(session, edit)
         _place(session, name, folder, in_repo)
@@ -131,8 +131,12 @@ def configure(
 def remove(store: Store, name: str) -> Outcome:
     def work(session: Session) -> list[Outcome]:
         store.project(name)
-        edit_config(session, lambda document: _projects(document).pop(name))
-        session.transaction.write_state("projects.json", store.folders.encode({name: None}))
+
+        def edit(document: Any) -> None:
+            if options := _projects(document).pop(name):  # so that a private project never comes back public
+                document.setdefault("removed", tomlkit.table(is_super_table=True))[name] = options
+
+        edit_config(session, edit)
         session.message = f"Unregister the project {name}"
         return [Outcome("removed", name, notes=(f"Its memory is kept; `worklore project add {name}` brings it back.",))]
 

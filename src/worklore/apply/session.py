@@ -22,6 +22,7 @@ class Session:
         self.today = self.now.date().isoformat()
         self.message = ""  # for the commit; by default made from the log
         self.approver: str | None = None
+        self.user: str | None = None  # who ran the approval, and so whose `undo` takes it back
         self.inbox_room: int | None = None
         self.records: list[log.Record] = []
         self.sheets: dict[str, Sheet] = {}
@@ -81,6 +82,7 @@ class Session:
             "by": change.by,
             "from": change.source,
             "approved": self.approver,
+            "user": self.user,
             "was": entry.meta.get("was"),
             "sum": None if gone else fingerprint(entry),
             **(more or {}),

@@ -88,14 +88,19 @@ def remark(
 
 def refresh(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outcome:
     """Note that an entry was said again."""
-    day, notes = change.date or session.today, []
-    if any(value != entry.meta.get(key) for key, value in change.meta.items() if key in ("priority", "tags") and value):
-        notes.append("Its priority and tags were left as they are; edit it to change them.")
-    revived = {"expires": change.meta.get("expires")} if entry.expired(day) else {}
-    if day <= (entry.meta.get("verified") or entry.date or "") and not revived:
-        return Outcome("duplicate", entry.id, entry.path, notes=tuple(notes))
-    entry = remark(session, "confirmed", change, sheet, entry, {"verified": day, **revived})
-    return Outcome("duplicate", entry.id, entry.path, change=session.change, notes=tuple(notes))
+    day = change.date or session.today
+    pairs: dict[str, str | None] = {"expires": change.meta.get("expires")} if entry.expired(day) else {}
+    if change.meta.get("topic") and "topic" not in entry.meta:  # the next entry on the topic has to find this one
+        pairs["topic"] = change.meta["topic"]
+    asked, has = {**change.meta, "kind": change.kind}, {**entry.meta, **pairs, "kind": entry.kind}
+    kept = [key for key, value in asked.items() if value and value != has.get(key) and key != "summary"]
+    notes = (f"Left as they were: its {', '.join(kept)}. Edit or replace it to change that.",) if kept else ()
+    if day > (entry.meta.get("verified") or entry.date or ""):
+        pairs["verified"] = day
+    if not pairs:
+        return Outcome("duplicate", entry.id, entry.path, notes=notes)
+    entry = remark(session, "confirmed", change, sheet, entry, pairs)
+    return Outcome("duplicate", entry.id, entry.path, change=session.change, notes=notes)
 
 
 def alter(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outcome:
@@ -120,8 +125,9 @@ def _edit(session: Session, change: Change, sheet: Sheet, old: Entry, new: Entry
     moves = (new.kind, new.project) != (old.kind, old.project)
     if new.text == old.text and not moves:
         return remark(session, "edited", change, sheet, old, change.meta)
-    new, more = _with_real_id(new)._replace(raw=()), {}
-    if moves or old.id in sheet.rows:
+    new, more = _with_real_id(new), {}
+    new = new._replace(raw=() if moves else tuple(syntax.reworded(old, new, old.id in sheet.rows)))
+    if not new.raw:
         home = session.home(new.kind, new.project) if moves else sheet
         more = {"old-kind": old.kind, "old-project": old.project or "", "next": sheet.follower(old)}
         more["file"] = None if sheet.project else sheet.name

@@ -27,7 +27,7 @@ def _records(store: Store, change: str | None, by: str) -> list[log.Record]:
     for record in log.read(store, "<!-- wl change="):
         if found and record.change != found[0].change:
             break
-        stands, is_own = record.change not in undone, by == record.meta.get("by") or by == record.meta.get("approved")
+        stands, is_own = record.change not in undone, by == record.meta.get("by") or by == record.meta.get("user")
         if record.change == change and not stands:
             raise WorkloreError(f"The change {change} has been undone already. `worklore history` shows by which.")
         if found or record.change == change or (not change and stands and is_own and "undoes" not in record.meta):

@@ -23,6 +23,11 @@ def own_words(text: str) -> str:
     return re.sub(r"(?m)^[ \t]*>.*$", "", text)
 
 
+def sentences(text: str) -> list[str]:
+    end = r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e|Inc|Ltd)\.)\s+|\n"
+    return [part.strip() for part in re.split(end, text) if part.strip()]
+
+
 def asks_to_save(text: str) -> bool:
     return any(word in text.lower() for word in _PLAIN_WORDS) and bool(re.search(_LEAD + _CUE, own_words(text)))
 
@@ -37,14 +42,16 @@ def requested(message: str) -> Iterator[tuple[str, str]]:
         start, rest = cue.start(), text[cue.end() : end]
         if cue["bare"]:  # "The launch is in May. Remember this."
             before = text[:start].rstrip().rpartition("\n\n")[2] if len(cues) == 1 else ""
-            kept, start = before if len(before.split()) > 3 and "?" not in before else "", start - len(before)
+            is_statement = len(before.split()) > 3 and "?" not in before and not before.endswith(",")
+            kept, start = before if is_statement else "", start - len(before)
         elif cue["clause"]:
-            kept = re.split(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+(?=[A-Z])|\n\s*\n", rest)[0].strip()
+            kept = sentences(rest.partition("\n")[0])[0] if rest.partition("\n")[0].strip() else ""
+            reminisces = re.match(r"(?i)(?:one )?(?:time|day|night|thing) (?:we|i|you|when)\b", kept)
             is_question = kept.endswith("?") and not cue["polite"]
-            kept = "" if is_question or len(kept.split()) < 3 else kept.rstrip("?")
-        elif rest.lstrip(" ").startswith("\n"):  # all that follows, its code included
-            kept = (message.partition(cue[0])[2] if len(cues) == 1 else rest).strip()
-        else:
-            kept = re.split(r"\n\s*\n", rest)[0].strip()
+            kept = "" if is_question or reminisces or len(kept.split()) < 3 else kept.rstrip("?")
+        else:  # with its code, which `own_words` has taken out
+            rest = message.partition(cue[0])[2] if len(cues) == 1 and cue[0] in message else rest
+            paragraph = re.match(r"(?s)(?:\s*```.*?```|(?!\n\s*\n).)*", rest)
+            kept = (paragraph[0] if paragraph and not rest.lstrip(" ").startswith("\n") else rest).strip()
         if kept := kept.rstrip(",; "):
             yield kept, text[max(start, 0) : cue.end() + (0 if cue["bare"] else len(kept) + 1)].strip()

@@ -1,69 +1,56 @@
 """The one path that every trigger takes: read on from the saved position, store, extract."""
 
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any
+from datetime import timedelta
+from typing import NamedTuple
 
 from worklore import clock, disk, health, hosts
-from worklore.apply import apply
-from worklore.capture import requests
-from worklore.change import GLOBAL, Change, Outcome
+from worklore.capture.report import Report
+from worklore.capture.stages import extract
 from worklore.errors import WorkloreError, explain
 from worklore.hosts.base import Transcript, Turn
-from worklore.notes import log, purged
+from worklore.notes import purged
+from worklore.notes import search as notes_search
 from worklore.secrets import redact
 from worklore.store import Store
 from worklore.talks import archive
-from worklore.talks.archive import Archive, Conversation, Said
-from worklore.text import clean, clip, one_line, plural
+from worklore.talks import search as talks_search
+from worklore.talks.archive import Archive
+from worklore.text import clean, clip, one_line
 
 LONGEST_TURN = 400_000
 
 
-@dataclass
-class Report:
-    turns: int = 0
-    changes: int = 0
-    model_calls: int = 0
-    skipped: Counter[str] = field(default_factory=Counter)  # unknown records, by type
-    notes: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-
-    def count(self, outcomes: Iterable[Outcome]) -> None:
-        for outcome in outcomes:
-            self.changes += outcome.status not in ("duplicate", "refused", "unchanged")
-            self.notes += outcome.notes if outcome.status == "refused" else ()
-
-    def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "skipped": dict(self.skipped)}
-
-    def __str__(self) -> str:
-        counts = (
-            plural(self.turns, "new turn"),
-            plural(self.changes, "change"),
-            plural(self.model_calls, "model call"),
-        )
-        unknown = ", ".join(f"{name} ({count})" for name, count in self.skipped.most_common(5))
-        skipped = [f"Skipped {plural(self.skipped.total(), 'unknown record')}: {unknown}."] if unknown else []
-        return "\n".join([", ".join(counts) + ".", *skipped, *dict.fromkeys(self.notes)])
+class Source(NamedTuple):
+    transcript: Transcript
+    project: str | None
+    for_model: bool = True
 
 
-def capture(store: Store, sources: Iterable[tuple[Transcript, str | None]], *, settled: bool = True) -> Report:
-    """Take in transcripts, each for its project. Unless `settled`, the last prompt may still be being answered."""
+def capture(
+    store: Store, sources: Iterable[Source], *, settled: bool = True, backlog: bool = False, again: bool = False
+) -> Report:
+    """Take in transcripts, each for its project.
+
+    Unless `settled`, a last prompt may still be being answered. `backlog` also extracts what waits from earlier runs,
+    and `again` gives the model the turns that were stored while there was none.
+    """
     report = Report()
     try:
         with archive.opened(store) as talks:
-            stored = [
-                transcript for transcript, project in sources if _store(store, talks, transcript, project, report)
-            ]
+            stored = {s.transcript.conversation: s.for_model for s in sources if _store(store, talks, *s[:2], report)}
             with disk.locked(store.data / "extract.lock", patience=900):
-                for id in dict.fromkeys(transcript.conversation for transcript in stored):
-                    if talk := talks.conversation(id):
-                        _extract(store, talks, talk, settled, report)
+                wanted = {**dict.fromkeys(talks.backlog() if backlog else (), True), **stored}
+                extract(store, talks, wanted, report, settled, again)
+            if days := store.config.limits.keep_talk_days:
+                talks.expire((store.now() - timedelta(days=days)).date().isoformat())
     except (WorkloreError, OSError) as error:
         report.errors.append(explain(error) if isinstance(error, OSError) else str(error))
-    health.record(store.data, "capture", report.errors[0] if report.errors else None)
+    if report.errors or not (report.waiting and health.read(store.data, "capture").error):
+        health.record(store.data, "capture", report.errors[0] if report.errors else None)
+    if report.turns or store.config.limits.keep_talk_days:
+        notes_search.update(store)
+        talks_search.update(store)
     return report
 
 
@@ -88,28 +75,3 @@ def _store(store: Store, talks: Archive, transcript: Transcript, project: str | 
     report.turns += talks.add(transcript, project, reading, prepare)
     report.skipped += reading.skipped
     return True
-
-
-def _extract(store: Store, talks: Archive, talk: Conversation, settled: bool, report: Report) -> None:
-    turns = talks.in_state(talk.id, archive.NEW)
-    if not settled:  # the agent may yet call memo_store for the last prompt
-        turns = turns[: max((at for at, turn in enumerate(turns) if turn.role == "user"), default=len(turns))]
-    changes = [change for turn in turns for change in _asked_for(talk, turn)]
-    if changes:
-        # The log knows these turns even when our own positions were lost, so that a closed entry does not return.
-        done = {record.meta.get("from") for record in log.read(store, f"talk:{talk.id}#")}
-        report.count(apply(store, [c for c in changes if c.source not in done], person=False, each_alone=True))
-    talks.mark(turns, archive.RULED)
-
-
-def _asked_for(talk: Conversation, turn: Said) -> list[Change]:
-    if turn.role != "user" or turn.stored:
-        return []
-    by = "capture" if talk.host == "plain" else talk.host
-    return [
-        Change(
-            "add", text=text, project=talk.project or GLOBAL, by=by, source=turn.ref, quote=quote, date=turn.time[:10]
-        )
-        for text, quote in requests.requested(turn.text)
-        if purged.MASK not in text
-    ]

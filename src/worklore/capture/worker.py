@@ -4,8 +4,9 @@ import time
 from pathlib import Path
 
 from worklore import hosts
+from worklore.capture.report import Report
 from worklore.capture.requests import asks_to_save
-from worklore.capture.run import Report, capture
+from worklore.capture.run import Source, capture
 from worklore.hosts.base import Transcript
 from worklore.store import Store
 
@@ -15,7 +16,7 @@ PATIENCE = 15  # seconds for an agent to act on a "save this"
 def work(store: Store, host: str, path: Path, session: str, project: str | None, trigger: str) -> Report:
     if not path.exists():
         return Report()  # a host writes its transcript only after the first prompt
-    sources = [(transcript, project) for transcript in hosts.host(host).named(path, session)]
+    sources = [Source(transcript, project) for transcript in hosts.host(host).named(path, session)]
     report = capture(store, sources, settled=trigger != "prompt")
     if trigger == "prompt" and sources and _goes_unanswered(sources[0][0]):
         return capture(store, sources)

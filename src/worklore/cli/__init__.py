@@ -13,7 +13,8 @@ MODULES = {
     "recall": ("search", "show", "brief", "harvest"),
     "inbox": ("inbox", "approve", "reject"),
     "projects": ("project",),
-    "agents": ("connect", "disconnect", "capture", "mcp", "hook", "worker"),
+    "agents": ("connect", "disconnect", "mcp", "hook"),
+    "capture": ("capture", "usage", "worker"),
 }
 
 

@@ -7,12 +7,15 @@ from pathlib import Path
 import click
 
 from worklore import hosts
-from worklore.cli.common import command, emit, here, on_terminal, project_option, report, root, wants_json, workspace
-from worklore.errors import WorkloreError
+from worklore.cli.common import command, emit, here, on_terminal, root, wants_json
 from worklore.hosts import connection
+from worklore.hosts.launch import Launch
 from worklore.store import Store
 
-host_argument = click.argument("name", metavar="HOST", type=click.Choice(hosts.NAMES))
+BY_HAND = {
+    "cursor": "Paste this into the project's .cursor/mcp.json, and tell the agent in a rule to call memo_brief first.",
+    "mcp": "Paste this into your client's MCP settings. Started in a project's folder, the server uses that project.",
+}
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes without making them.")
 
 
@@ -25,40 +28,35 @@ def carry_out(plan: connection.Plan, dry_run: bool = False, ask: bool = False) -
     if done:
         connection.carry_out(plan)
     if done and plan.changes:
-        undo = f"Connected {host.title}; restart it. `worklore disconnect {host.name}` undoes this."
+        undo = f"Connected {host.title}. {host.after_connecting} `worklore disconnect {host.name}` undoes this."
         click.echo(undo if plan.record else f"Disconnected {host.title}.", err=wants_json())
     return {"host": host.name, "done": done, "files": [str(change.file) for change in plan.changes]}
 
 
 @command("connect claude")
-@host_argument
+@click.argument("name", metavar="HOST", type=click.Choice([*hosts.NAMES, *BY_HAND]))
 @dry_run_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask on a terminal.")
 def connect(name: str, dry_run: bool, yes: bool) -> None:
-    """Give an agent the brief, the tools and capture."""
+    """Give an agent the brief, the tools and capture.
+
+    HOST is claude, codex, pi, openclaw, gemini or opencode. For cursor, or mcp (any other client), it prints the
+    settings to paste.
+    """
+    if name in BY_HAND:
+        pasted = {"mcpServers": {"worklore": Launch.of(name, Store(root()).root).server()}}
+        emit({"host": name, "settings": pasted}, [json.dumps(pasted, indent=2)], [BY_HAND[name]])
+        return
     plan = connection.plan_connect(hosts.host(name), Store(root()).root)
     emit(carry_out(plan, dry_run, ask=on_terminal() and not yes), [])
 
 
 @command("disconnect claude")
-@host_argument
+@click.argument("name", metavar="HOST", type=click.Choice(hosts.NAMES))
 @dry_run_option
 def disconnect(name: str, dry_run: bool) -> None:
     """Take worklore out of an agent's settings."""
     emit(carry_out(connection.plan_disconnect(hosts.host(name)), dry_run), [])
-
-
-@command("capture talk.jsonl --project shop")
-@click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
-@project_option
-def capture(paths: tuple[Path, ...], project: str | None) -> None:
-    """Store conversations, and keep what matters in them."""
-    from worklore.workspace import jobs
-
-    done = jobs.capture(workspace().viewer(), paths, project)
-    report(done)
-    if done.errors:
-        raise WorkloreError(" ".join(dict.fromkeys(done.errors)))
 
 
 @command("mcp --agent reviewer")
@@ -69,7 +67,10 @@ def mcp(agent: str | None, host: str | None) -> None:
     from worklore.mcp import serve
 
     folder = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude" else None
-    serve(root(), Path(folder) if folder else here(), agent or host)
+    everywhere = host in hosts.NAMES and hosts.host(host).whole_workspace
+    serve(
+        root(), None if everywhere else Path(folder) if folder else here(), agent or (None if host == "mcp" else host)
+    )
 
 
 @command("hook claude < payload.json")
@@ -79,18 +80,3 @@ def hook(name: str) -> None:
     from worklore.hook import main
 
     main(name, str(root()))
-
-
-@command("worker JOB", hidden=True)
-@click.argument("job")
-def worker(job: str) -> None:
-    """Capture one transcript for a hook."""
-    from worklore import health, settings
-    from worklore.capture.worker import work
-
-    given = json.loads(job)
-    try:
-        report(work(Store(root()), **{**given, "path": Path(given["path"])}))
-    except Exception as error:  # nobody reads a worker's output, so this is how the failure comes to light
-        health.record(settings.folder_for("data", root()), "capture", str(error) or repr(error))
-        raise

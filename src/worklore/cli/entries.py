@@ -65,6 +65,12 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
         lines.append(
             f"These are the newest {limit} of {len(entries):,}. Raise --limit, or narrow with --kind or --tag."
         )
+    if (
+        not project
+        and not wants_json()
+        and (others := len(workspace().entries("", kind, tags, past).entries) - len(entries))
+    ):
+        lines.append(f"{others:,} more are global or of other projects: --project '' lists all.")
     data = {"entries": [e.as_json() for e in shown], "total": len(entries), "problems": [p._asdict() for p in problems]}
     emit(
         data, lines or ['No entries. Store one with `worklore remember "TEXT"`.'], () if wants_json() else problems[:20]

@@ -32,7 +32,7 @@ def _answer(ids: Sequence[str], given: str | None, by: str | None) -> None:
     from worklore.apply.answers import answer
 
     opened = workspace()
-    outcomes = answer(opened.viewer().store, ids, given, opened.writer if by is None else by)
+    outcomes = answer(opened.viewer().store, ids, given, opened.writer if by is None else by, opened.writer)
     emit({"results": [outcome.as_json() for outcome in outcomes]}, outcomes)
 
 

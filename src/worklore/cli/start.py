@@ -6,8 +6,10 @@ from pathlib import Path
 import click
 
 from worklore import hosts, settings
+from worklore.capture import run, sweep
 from worklore.cli.agents import carry_out
 from worklore.cli.common import command, emit, on_terminal, progress, root, wants_json
+from worklore.errors import WorkloreError
 from worklore.hosts import connection
 from worklore.store import Store
 from worklore.workspace import Workspace, doctor, jobs, setup
@@ -33,11 +35,17 @@ def start(folder: Path | None, connect: bool, in_repo: bool) -> None:
         f"{'Registered' if project.status != 'known' else 'Found'} the project {project.id} at {project.path}.",
         *project.notes,
     )
+    if not Store(root()).folders.in_repo(project.id) and Path(project.path or ".", ".worklore/PROJECT.md").exists():
+        _say(
+            "Its repository has shared memory in .worklore/, which is ignored until you run `worklore start --in-repo`."
+        )
     workspace = Workspace(root(), folder=Path(project.path or "."))
     with progress() as step:
         harvested = jobs.harvest(workspace.viewer(), project.id, step)
     _say(harvested)
     connected = _offer_agents(workspace.viewer().store, connect)
+    _offer_model(connected)
+    _offer_past(workspace.viewer().store, project.id)
     brief = workspace.brief(project.id)
     data = {"workspace": str(root()), "project": project.id, "connected": connected, "harvest": harvested.as_json()}
     emit({**data, "brief": brief}, ["", brief])
@@ -55,7 +63,43 @@ def _offer_agents(store: Store, connect: bool) -> list[str]:
             _say(f"To give {host.title} this memory: worklore connect {host.name}")
     if not installed:
         _say(f"No agent was found. Once you have one: worklore connect {'|'.join(hosts.NAMES)}")
-    return doctor.connected(store)
+    return connection.connected(store.root)
+
+
+def _offer_model(connected: list[str]) -> None:
+    if "model" in settings.user_config() or settings.model_for("capture"):
+        return
+    what = "A model would also turn each conversation into decisions, next actions and blockers, unasked."
+    if not on_terminal():
+        _say(f'No model is set. {what} Set model = "host:claude" or the like in {settings.user_config_path()}.')
+        return
+    _say(
+        f"{what}\nAn agent's own login needs no API key, and its calls count against that plan. `worklore usage` shows them."
+    )
+    choices = ", ".join(["none", *(f"host:{name}" for name in connected), "PROVIDER:NAME"])
+    while (chosen := click.prompt(f"Model ({choices})", default="none").strip()) != "none" and ":" not in chosen:
+        _say("Type one of those forms.")
+    setup.set_user_config("model", chosen)
+
+
+def _offer_past(store: Store, project: str) -> None:
+    model = None if store.project(project).private else settings.model_for("capture")
+    try:
+        past = sweep.past(store, project, for_model=False)
+    except (WorkloreError, OSError) as error:
+        _say(f"Past conversations could not be looked through: {error}")
+        return
+    if not past.sources:
+        return
+    _say(f"Found {past}")
+    if not on_terminal():
+        _say(f"To take them in: worklore capture --past --project {project}")
+    elif click.confirm("Store them, so that they can be searched?", default=True):
+        extract = bool(model) and click.confirm(f"Extract them with {model} too?", default=False)
+        done = run.capture(store, [source._replace(for_model=extract) for source in past.sources])
+        _say(done, *done.errors)
+    else:
+        store.folders.decline_past(project)
 
 
 @command("init ~/worklore")

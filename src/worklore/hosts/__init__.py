@@ -6,7 +6,7 @@ from pathlib import Path
 from worklore.errors import UsageError, WorkloreError
 from worklore.hosts.base import Host, Reader, Transcript
 
-NAMES = ("claude",)
+NAMES = ("claude", "codex", "pi", "openclaw", "gemini", "opencode")
 
 
 def host(name: str) -> Host:

@@ -2,10 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from worklore.errors import Problem
 from worklore.text import digest
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from worklore.hosts.launch import Launch
 
 Row = dict[str, Any]
+OURS = "[worklore]"  # starts what we ask of an agent, so that it is never read back as something the user said
 
 
 class Transcript(NamedTuple):
@@ -21,6 +23,7 @@ class Transcript(NamedTuple):
     session: str
     cwd: str | None = None
     stamp: str = ""  # changes when there is more to read
+    modified: float = 0
 
     @property
     def conversation(self) -> str:
@@ -45,12 +48,34 @@ class Reading(NamedTuple):
 
 
 class Event(NamedTuple):
-    name: str  # start, prompt, stop, compact or end
+    name: str  # start, prompt, stop, compact, end or command
     session: str = ""
     transcript: str = ""
     cwd: str = ""
     prompt: str = ""
     compacted: bool = False  # a start that follows a compaction
+
+
+class Fill(NamedTuple):
+    """How full the context is, in tokens."""
+
+    used: int
+    window: int
+    compacts_at: int
+
+
+class Call(NamedTuple):
+    """How to run a host headless, as a model. The prompt goes on stdin unless it is in `args`."""
+
+    args: list[str]
+    env: Mapping[str, str] = {}
+    files: Mapping[str, str] = {}  # to put in the scratch folder that it runs in
+
+
+class Answer(NamedTuple):
+    text: str
+    tokens_in: int = 0  # 0 when the host does not say
+    tokens_out: int = 0
 
 
 class Reader:
@@ -70,7 +95,11 @@ class Host(Reader):
 
     title: str
     program: str
-    events: Mapping[str, str] = {
+    whole_workspace = False  # its one chat covers all projects
+    can_go_on = True  # a reply to `stop` can give the agent one more turn
+    briefs_on_prompt = False  # the brief has to travel with a prompt, not with `start`
+    after_connecting = "Restart it."
+    events: ClassVar[dict[str, str]] = {
         "SessionStart": "start",
         "UserPromptSubmit": "prompt",
         "Stop": "stop",
@@ -104,8 +133,30 @@ class Host(Reader):
         session, transcript, cwd, prompt = fields
         return Event(name, session, transcript, cwd, prompt, payload.get("source") == "compact")
 
+    def fill(self, event: Event, payload: Row) -> Fill | None:
+        """By default, as a shim reports it."""
+        used, window = number(payload, "tokens"), number(payload, "window")
+        return Fill(used, window, number(payload, "compacts_at") or window) if used and window else None
+
+    def last_compaction(self, event: Event) -> str:
+        """For a host that announces none: something that changes with each compaction."""
+        return ""
+
+    def headless(self, prompt: str, schema: str) -> Call:
+        """A run that fires no hooks, uses no tools and leaves no conversation in a project."""
+        raise NotImplementedError
+
+    def answer(self, output: str) -> Answer:
+        return Answer(output)
+
+    def problems(self) -> Iterator[Problem]:
+        """What keeps a connected host from running our hooks, though they are in place."""
+        return iter(())
+
     def reply(self, payload: Row, context: str) -> Row:
         """The hook's output that puts a text in front of the agent."""
+        if self.events.get(payload["hook_event_name"]) == "stop":
+            return {"decision": "block", "reason": context}
         return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": context}}
 
 
@@ -119,6 +170,11 @@ def text(row: object, *keys: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def number(row: object, *keys: str) -> int:
+    value = dig(row, *keys)
+    return int(value) if isinstance(value, int | float) else 0
+
+
 def dig(row: object, *keys: str) -> Any:
     for key in keys:
         row = row.get(key) if isinstance(row, dict) else None
@@ -130,6 +186,16 @@ def blocks(content: object) -> list[Row]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
     return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+
+
+def words(content: object, *types: str) -> str:
+    """The text blocks of a message, joined."""
+    return "\n\n".join(text(block, "text") for block in blocks(content) if block.get("type") in (types or ("text",)))
+
+
+def spoken(turns: Iterable[Turn]) -> list[Turn]:
+    """Without the empty turns, and without our own words."""
+    return [t for t in turns if "store" in t.role or (t.text.strip() and not t.text.lstrip().startswith(OURS))]
 
 
 def is_store(tool: str) -> bool:

@@ -1,13 +1,30 @@
 """Claude Code."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from worklore.hosts.base import Host, Row, Transcript, Turn, blocks, dig, folder, is_store, text
-from worklore.hosts.lines import LinesReader, Unknown
+from worklore.hosts.base import (
+    Answer,
+    Call,
+    Event,
+    Fill,
+    Host,
+    Row,
+    Transcript,
+    Turn,
+    blocks,
+    dig,
+    folder,
+    is_store,
+    number,
+    text,
+    words,
+)
+from worklore.hosts.lines import LinesReader, Unknown, last_rows
 
 if TYPE_CHECKING:
     from worklore.hosts.edits import Edit
@@ -45,6 +62,29 @@ class Claude(LinesReader, Host):
     def transcripts(self) -> Iterator[Transcript]:
         return self.among(self.home.glob("projects/*/*.jsonl"))
 
+    def fill(self, event: Event, payload: Row) -> Fill | None:
+        rows = (row for row in last_rows(Path(event.transcript), b'"usage"') if row.get("type") == "assistant")
+        sizes = (
+            _input(row["message"]) + number(row, "message", "usage", "output_tokens")
+            for row in rows
+            if "message" in row and not row.get("isSidechain")
+        )
+        used, window = next(filter(None, sizes), 0), number(payload, "context_window", "context_window_size") or 200_000
+        given = (
+            os.environ.get(f"CLAUDE_{name}", "") for name in ("CODE_AUTO_COMPACT_WINDOW", "AUTOCOMPACT_PCT_OVERRIDE")
+        )
+        smaller, percent = (int(value) if value.isdecimal() else 0 for value in given)
+        return Fill(used, window, min(smaller or window, window) * (percent or 100) // 100) if used else None
+
+    def headless(self, prompt: str, schema: str) -> Call:
+        quiet = ["--safe-mode", "--no-session-persistence", "--tools", "", "--system-prompt", "Answer as asked."]
+        return Call(["-p", *quiet, "--output-format", "json", "--json-schema", schema])
+
+    def answer(self, output: str) -> Answer:
+        result = json.loads(output)
+        said = json.dumps(result["structured_output"]) if dig(result, "structured_output") else text(result, "result")
+        return Answer(said, _input(result), number(result, "usage", "output_tokens"))
+
     def session(self, rows: Iterator[Row], path: Path) -> tuple[str, str | None] | None:
         session = None
         for row in rows:
@@ -63,7 +103,7 @@ class Claude(LinesReader, Host):
         if any(row.get(flag) for flag in ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")):
             return
         content = blocks(dig(row, "message", "content"))
-        said = "\n\n".join(text(block, "text") for block in content if block.get("type") == "text")
+        said = words(content)
         if role == "user":
             said = re.sub(r"(?s)<(system-reminder|ide_\w+)>.*?</\1>", "", said).strip()
             is_typed = row.get("promptSource", "typed") in ("typed", "sdk", "queued") and "toolUseResult" not in row
@@ -76,6 +116,10 @@ class Claude(LinesReader, Host):
                 yield Turn("stored")
             elif block.get("is_error") and block.get("tool_use_id") == state.get("store", 0):
                 yield Turn("store-failed")
+
+
+def _input(message: object) -> int:
+    return sum(number(message, "usage", f"{kind}input_tokens") for kind in ("", "cache_creation_", "cache_read_"))
 
 
 HOST = Claude()

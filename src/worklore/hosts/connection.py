@@ -1,6 +1,7 @@
 """Connecting and disconnecting a host, with a record of what was done so that it can be undone."""
 
 import difflib
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 from worklore import disk, settings
 from worklore.errors import WorkloreError
+from worklore.hosts import NAMES
 from worklore.hosts.base import Host
 from worklore.hosts.edits import Edit
 from worklore.hosts.launch import Launch
@@ -22,6 +24,8 @@ class FileChange(NamedTuple):
     def __str__(self) -> str:
         rows = difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), n=0, lineterm="")
         lines = [row[:200] for row in rows if not row.startswith(("---", "+++", "@@"))]
+        if self.file.suffix in (".js", ".md"):
+            return f"{self.file}: {'written' if self.after else 'removed'} ({len(lines)} lines)"
         return "\n".join([f"{self.file}:", *(f"  {redact(line)}" for line in lines)])
 
 
@@ -36,8 +40,12 @@ def _records_path() -> Path:
 
 
 def records() -> dict[str, Any]:
-    """By host: its workspace, the command that it runs, and a receipt for each file."""
+    """By host: its workspace, the command that it runs, since when, and a receipt for each file."""
     return disk.read_json(_records_path())
+
+
+def connected(workspace: Path) -> list[str]:
+    return [name for name, record in records().items() if name in NAMES and record["workspace"] == str(workspace)]
 
 
 def _changes(edits: Sequence[Edit], receipts: dict[str, Any], undo: bool) -> list[FileChange]:
@@ -66,7 +74,9 @@ def _changes(edits: Sequence[Edit], receipts: dict[str, Any], undo: bool) -> lis
 def plan_connect(host: Host, workspace: Path) -> Plan:
     launch, receipts = Launch.of(host.name, workspace), records().get(host.name, {}).get("files", {})
     changes = _changes(host.edits(launch), receipts, undo=False)
-    return Plan(host.name, changes, {"workspace": str(workspace), "command": launch.command, "files": receipts})
+    since = records().get(host.name, {}).get("since", time.time())
+    record = {"workspace": str(workspace), "command": launch.command, "since": since, "files": receipts}
+    return Plan(host.name, changes, record)
 
 
 def plan_disconnect(host: Host) -> Plan:

@@ -5,11 +5,13 @@ Applying an edit notes in a receipt what it found: the containers that were ther
 
 import json
 import re
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklore.hosts import jsonc
+from worklore.hosts.base import dig
 
 Receipt = dict[str, Any]
 
@@ -39,6 +41,7 @@ class ListItem(NamedTuple):
     path: tuple[str, ...]
     value: object
     pattern: str
+    only_if_used: bool = False  # an allow-list that is missing or empty allows everything
 
     def _ours(self, text: str) -> tuple[jsonc.Node | None, jsonc.Node | None]:
         items = jsonc.parse(text or "{}").find(self.path)
@@ -56,6 +59,8 @@ class ListItem(NamedTuple):
 
     def apply(self, text: str, receipt: Receipt) -> str:
         items, ours = self._ours(text)
+        if self.only_if_used and not (items and items.children):
+            return text
         if items is None:
             return _grow(text, self.path, [self.value], receipt)
         if ours is None:
@@ -69,7 +74,58 @@ class ListItem(NamedTuple):
         return _prune(jsonc.remove(text, items, ours), self.path, receipt) if items and ours else text
 
 
-Edit = Key | ListItem
+class OwnFile(NamedTuple):
+    """A file that is wholly ours."""
+
+    file: Path
+    content: str
+
+    def apply(self, text: str, receipt: Receipt) -> str:
+        if text and "worklore connect" not in text:
+            raise ValueError("it exists, and worklore did not write it")
+        return self.content
+
+    def undo(self, text: str, receipt: Receipt) -> str:
+        return "" if "worklore connect" in text else text
+
+
+class TomlTable(NamedTuple):
+    """A table of our own in a TOML file. Keys and subtables that the user adds to it stay until it is removed."""
+
+    file: Path
+    path: tuple[str, ...]
+    values: dict[str, Any]
+
+    def apply(self, text: str, receipt: Receipt) -> str:
+        found = dig(tomllib.loads(text.removeprefix("\ufeff")), *self.path)
+        if isinstance(found, dict):
+            if self.values.items() <= found.items():
+                return text
+            import tomlkit
+
+            document = tomlkit.parse(text)
+            dig(document, *self.path).update(self.values)
+            return tomlkit.dumps(document)
+        newline = "\r\n" if "\r\n" in text else "\n"
+        pairs = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.values.items())
+        text += newline.join([*([""] if text else []), f"[{'.'.join(self.path)}]", *pairs, ""])
+        tomllib.loads(text.removeprefix("\ufeff"))
+        return text
+
+    def undo(self, text: str, receipt: Receipt) -> str:
+        name = r"\.".join(f'"?{key}"?' for key in self.path)
+        body = r"(?:(?:[ \t]*(?:#[^\n]*)?\r?\n)*[ \t]*[^\s\[#][^\n]*\n?)*"  # comments after the last key are not ours
+        ours = rf"(\r?\n|\A)\[{name}(?:\.[^\n]*)?\][^\n]*\n?{body}"
+        rest = text
+        while found := re.search(ours, rest):
+            before, after = rest[: found.start()], rest[found.end() :]
+            rest = before + (found[1] if after and not before.endswith("\n") else "") + after
+        if dig(tomllib.loads(rest.removeprefix("\ufeff")), *self.path) is not None:
+            raise ValueError(f"{'.'.join(self.path)} is no longer a table of its own; remove it by hand")
+        return rest
+
+
+Edit = Key | ListItem | OwnFile | TomlTable
 
 
 def _grow(text: str, path: Sequence[str], value: object, receipt: Receipt) -> str:

@@ -1,5 +1,6 @@
 """How a host starts worklore."""
 
+import json
 import os
 import shlex
 import shutil
@@ -35,6 +36,17 @@ class Launch(NamedTuple):
         return [
             ListItem(file, ("hooks", event), {"hooks": [hook]}, rf'worklore.* hook {self.host}"') for event in events
         ]
+
+    def shim(self, name: str) -> str:
+        """A file from `shims/`. A script starts with the function that calls our hook."""
+        folder = Path(__file__).with_name("shims")
+        text = (folder / name).read_text("utf-8")
+        caller = (
+            (folder / "call.js")
+            .read_text("utf-8")
+            .replace('["COMMAND"]', json.dumps([*self.command, "hook", self.host]))
+        )
+        return f"{caller}\n{text}" if name.endswith(".js") else text
 
 
 def _launcher() -> list[str]:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from worklore.hosts.base import Reader, Reading, Row, Transcript, Turn
+from worklore.hosts.base import Reader, Reading, Row, Transcript, Turn, spoken
 
 TAIL = 3_000_000
 OPENING = 60  # rows that may be needed to tell a format
@@ -19,12 +19,16 @@ class Unknown(Exception):
     """A record of a type that the reader has never seen."""
 
 
-def _row(line: bytes) -> Row | None:
+def parse_row(line: bytes) -> Row | None:
     try:
         row = json.loads(line.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) else None
+
+
+def rows_in(output: str) -> list[Row]:
+    return [row for line in output.split("\n") if (row := parse_row(line.encode()))]
 
 
 def _fingerprint(file: BinaryIO, offset: int) -> int:
@@ -37,7 +41,7 @@ def last_rows(path: Path, holding: bytes, within: int = 400_000) -> Iterator[Row
     with suppress(OSError), path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - within))
         for line in reversed(file.read().split(b"\n")):
-            if holding in line and (row := _row(line)):
+            if holding in line and (row := parse_row(line)):
                 yield row
 
 
@@ -57,8 +61,9 @@ class LinesReader(Reader):
     def identify(self, path: Path) -> list[Transcript]:
         status = path.stat()
         with path.open("rb") as file:
-            found = self.session(filter(None, map(_row, islice(file, OPENING))), path)
-        return [Transcript(self.name, path, *found, stamp=f"{status.st_size}:{status.st_mtime_ns}")] if found else []
+            found = self.session(filter(None, map(parse_row, islice(file, OPENING))), path)
+        stamp = f"{status.st_size}:{status.st_mtime_ns}"
+        return [Transcript(self.name, path, *found, stamp, status.st_mtime)] if found else []
 
     def among(self, paths: Iterable[Path]) -> Iterator[Transcript]:
         for path in sorted(paths):
@@ -76,7 +81,7 @@ class LinesReader(Reader):
                 offset, state = 0, {}  # the file was rewritten; turns that we have are known by their keys
             file.seek(offset)
             for line in file:
-                row = _row(line)
+                row = parse_row(line)
                 if row is None and not line.endswith(b"\n"):
                     break  # still being written
                 state["offset"], offset = offset, offset + len(line)
@@ -88,6 +93,4 @@ class LinesReader(Reader):
                 except Unknown as unknown:
                     skipped[str(unknown)[:40] or "untyped"] += 1
             position = {"offset": offset, "fingerprint": _fingerprint(file, offset), "state": state}
-        return Reading(
-            [turn for turn in self.settle(turns) if turn.text.strip() or "store" in turn.role], position, skipped
-        )
+        return Reading(spoken(self.settle(turns)), position, skipped)

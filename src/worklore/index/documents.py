@@ -1,19 +1,27 @@
 """The full-text index of short documents: notes and conversation turns."""
 
 import sqlite3
+import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from worklore.index import database
+from worklore.index import database, vectors
 from worklore.index.terms import Query, terms
 
 SCHEMA = f"""
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY, source INTEGER, ref TEXT, text TEXT, project TEXT, path TEXT, line INTEGER,
-    date TEXT, kind TEXT, tags TEXT, past TEXT, extra TEXT);
+    date TEXT, kind TEXT, tags TEXT, past TEXT, extra TEXT, sum INTEGER);
 CREATE INDEX documents_by_source ON documents (source);
-CREATE VIRTUAL TABLE words USING fts5 (body, label, near, far, {database.TOKENIZER})
+CREATE VIRTUAL TABLE words USING fts5 (body, label, near, far, {database.TOKENIZER});
+{vectors.SCHEMA}
 """
+
+
+EMBEDDED_IN_A_QUERY = 24
+UNRELATED = 0.15  # the cosine of two texts that have nothing in common
+RELATED = 0.33  # the least cosine at which a document with none of the query's words is offered
 
 
 class Document(NamedTuple):
@@ -77,12 +85,28 @@ def refresh(
         for key, source in sources.items():
             loaded = list(enumerate(load(key), last + 1))
             last += len(loaded)
-            rows = ((id, source, *document) for id, (document, _) in loaded)
-            db.executemany(f"INSERT INTO documents VALUES ({', '.join('?' * 12)})", rows)
+            rows = ((id, source, *document, _sum(document.text)) for id, (document, _) in loaded)
+            db.executemany(f"INSERT INTO documents VALUES ({', '.join('?' * 13)})", rows)
             words = ((id, terms(document.text), *map(terms, context)) for id, (document, context) in loaded)
             db.executemany("INSERT INTO words (rowid, body, label, near, far) VALUES (?, ?, ?, ?, ?)", words)
 
     return database.refresh(db, stamps, drop, add)
+
+
+def _sum(text: str) -> int:
+    data = text.encode("utf-8", "replace")
+    return zlib.crc32(data) << 31 ^ zlib.adler32(data)
+
+
+def update(path: Path, refresh: Callable[[sqlite3.Connection], object], progress: vectors.Progress | None) -> None:
+    """Bring an index wholly up to date, vectors included."""
+
+    def work(db: sqlite3.Connection) -> None:
+        refresh(db)
+        if model := vectors.embedder():
+            vectors.fill(db, model, progress=progress)
+
+    database.using(path, SCHEMA, work)
 
 
 def _where(scope: Scope) -> tuple[str, list[object]]:
@@ -101,23 +125,37 @@ def _where(scope: Scope) -> tuple[str, list[object]]:
 
 
 def ranked(
-    db: sqlite3.Connection, query: Query, scope: Scope, weights: Sequence[float], limit: int
+    db: sqlite3.Connection, query: Query, scope: Scope, weights: Sequence[float], limit: int, meaning: float = 0
 ) -> dict[Document, float]:
-    """Documents with their BM25 scores, best first. With no query, the newest in scope."""
+    """Documents with scores: BM25 as a share of the best, plus `meaning` times their closeness. No query is the newest."""
     where, values = _where(scope)
-    columns = ", ".join(f"documents.{name}" for name in Document._fields)
     if query.words:
-        rows = db.execute(
-            f"SELECT -bm25(words, ?, ?, ?, ?) AS score, {columns} FROM words CROSS JOIN documents ON id = words.rowid "
-            f"WHERE words MATCH ? AND {where} ORDER BY score DESC, date DESC LIMIT ?",
-            (*weights, query.match(), *values, limit),
-        )
-    elif query.text.strip():
-        return {}
+        matching = f"FROM words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND {where}"
+        rows = f"SELECT id, -bm25(words, ?, ?, ?, ?) AS score {matching} ORDER BY score DESC, date DESC LIMIT ?"
+        scores = dict(db.execute(rows, (*weights, query.match(), *values, limit)))
+        top = max(scores.values(), default=1)
+        scores = {id: score / top for id, score in scores.items()}
+        if meaning and (model := vectors.embedder()):
+            vectors.fill(db, model, EMBEDDED_IN_A_QUERY)
+            stored = dict(
+                db.execute(f"SELECT id, vector FROM documents JOIN vectors USING (sum) WHERE {where}", values)
+            )
+            cosines = (
+                dict(zip(stored, model.cosines(query.text, [*stored.values()]).tolist(), strict=True)) if stored else {}
+            )
+            only_exact = query.identifiers == [query.text.strip()]
+            close = (
+                []
+                if only_exact
+                else sorted((id for id in cosines if cosines[id] >= RELATED), key=lambda id: -cosines[id])
+            )
+            for id in dict.fromkeys([*scores, *close[:limit]]):
+                scores[id] = scores.get(id, 0) + meaning * max(0, cosines.get(id, RELATED) - UNRELATED)
     else:
-        newest = f"SELECT 1.0, {columns} FROM documents WHERE {where} ORDER BY date DESC, id DESC LIMIT ?"
-        rows = db.execute(newest, (*values, limit))
-    return {Document(*row[1:]): row[0] for row in rows}
+        newest = f"SELECT id, 1.0 FROM documents WHERE {where} ORDER BY date DESC, id DESC LIMIT ?"
+        scores = {} if query.text.strip() else dict(db.execute(newest, (*values, limit)))
+    one = f"SELECT {', '.join(Document._fields)} FROM documents WHERE id = ?"
+    return {Document(*row): score for id, score in scores.items() for row in db.execute(one, (id,))}
 
 
 def best(scores: Mapping[Document, float], query: Query, limit: int) -> list[Document]:

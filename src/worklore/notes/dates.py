@@ -1,9 +1,11 @@
 """Dates as people stamp them on entries and headings."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
+from functools import cache
 
-MONTHS = ("january february march april may june july august september october november december").split()  # noqa: SIM905
+from worklore.clock import MONTHS
+
 _MONTH = (
     "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|"
     "Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)"
@@ -25,19 +27,25 @@ def split(text: str, today: str, ours: bool) -> tuple[str | None, str, str | Non
     """Part a line into its date, its text and any source that it names."""
     if ours and text[4:5] == "-" and text[10:11] in (" ", "") and (day := read(text[:10], today)):
         return day, text[11:], None
+    found = None
+    if text[10:11] == " " and text[11:12].isupper() and text[4:5] == "-" and (day := read(text[:10], today)):
+        return (day, text[11:], None) if day <= _latest(today) else (None, text, None)
     if text[:1].isdigit() or text.startswith(("*", "_", "[", "(")) or ":" in text[:24]:
-        if text[10:11] == " " and text[11:12].isalpha() and text[4:5] == "-" and (day := read(text[:10], today)):
-            return day, text[11:], None
-        if (found := re.match(_LEADING, text)) and (day := read(found["date"], today)):
-            rest = text[found.end() :]
-            return day, "**" + rest if found[0].count("**") == 1 else rest, None
-    if (
-        text.endswith((")", "]", "）"))
-        and (found := re.search(_TRAILING, text))
-        and (day := read(found["date"], today))
-    ):
+        found = re.match(_LEADING, text)
+    if not found and text.endswith((")", "]", "）")):
+        found = re.search(_TRAILING, text)
+    day = read(found["date"], today) if found else None
+    if not found or not day or day > _latest(today) or text[found.end() :].startswith(("is ", "was ", "will ")):
+        return None, text, None  # a deadline or an appointment is what the entry says, not when it was written
+    if found.start():
         return day, text[: found.start()].rstrip(), found["source"]
-    return None, text, None
+    return day, "**" * (found[0].count("**") == 1) + text[found.end() :], None
+
+
+@cache
+def _latest(today: str) -> str:
+    """Someone in another time zone may be a day ahead."""
+    return (date.fromisoformat(today) + timedelta(days=1)).isoformat()
 
 
 def within(text: str, today: str) -> str | None:

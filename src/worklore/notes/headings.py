@@ -37,6 +37,23 @@ def plain(heading: str) -> str:
     return " ".join(words.split())
 
 
+def is_past(heading: str) -> bool:
+    """Whether a heading says that what it lists is over: "Resolved", "Tasks (done)", "Ideas - rejected"."""
+    words = {
+        "resolved",
+        "done",
+        "closed",
+        "rejected",
+        "archived",
+        "archive",
+        "dropped",
+        "cancelled",
+        "completed",
+        "old",
+    }
+    return not words.isdisjoint(plain(part) for part in re.split(r"[():]| [-–—] ", heading))
+
+
 def kind_of(heading: str, aliases: Mapping[str, list[str]]) -> str | None:
     table = (
         {**_BUILT_IN, **{plain(alias): kind for kind in aliases for alias in aliases[kind]}} if aliases else _BUILT_IN

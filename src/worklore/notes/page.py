@@ -22,6 +22,7 @@ class Section(NamedTuple):
     title: str = ""
     kind: str | None = None
     date: str | None = None
+    past: bool = False
 
 
 def project_of(name: str) -> str | None:
@@ -72,7 +73,8 @@ class Page:
                 is_title = block.level == 1 and block is tops[0] and len(tops) == 1
                 kind = None if is_title else headings.kind_of(title, self._aliases)
                 date = dates.within(title, self._today) or above.date
-                stack.append(Section(block.level, "" if is_title else title, kind or above.kind, date))
+                past = headings.is_past(title) or (above.past and not kind)
+                stack.append(Section(block.level, "" if is_title else title, kind or above.kind, date, past))
             yield block, stack[-1]
 
     def _read_entries(self) -> None:
@@ -112,6 +114,8 @@ class Page:
     def _entry(self, typed: syntax.Typed, section: Section, start: int, end: int) -> Entry:
         meta, raw = typed.meta, tuple(self.document.lines[start:end])
         text = typed.text if self._plain else redact(clean(typed.text))
+        if not self._plain:
+            meta = {key: redact(clean(value)) for key, value in meta.items()}
         if self.holds_rules:
             kind = "rule"
             if section.title and not section.date and "tags" not in meta and markdown.BULLET.match(raw[0]):
@@ -128,7 +132,7 @@ class Page:
         if not id or id in self.entries:
             self._occurrences[section.title, text] += 1
             id = self._prefix + digest(self.name, section.title, text, self._occurrences[section.title, text], size=9)
-        finished = typed.finished and (kind in _CAN_FINISH or "~~" in raw[0])
+        finished = (typed.finished or section.past) if kind in _CAN_FINISH else typed.finished and "~~" in raw[0]
         project = self.project or meta.get("project") or None
         state = "closed" if finished else "current"
         return Entry(

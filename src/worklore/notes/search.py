@@ -6,13 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from worklore.errors import WorkloreError
-from worklore.index import database, documents
+from worklore.index import database, documents, vectors
 from worklore.index.documents import Context, Document, Hit, Scope
 from worklore.index.terms import Query
 from worklore.store import IN_REPO, Store
 from worklore.text import digest
 
 WEIGHTS = (1.0, 0.4, 0.0, 0.0)
+MEANING = 1.5
 PROSE = 0.8  # a passage counts for less than an entry, which someone chose to keep
 
 
@@ -40,10 +41,14 @@ def refresh(store: Store, db: sqlite3.Connection) -> int:
     return documents.refresh(db, stamps, load)
 
 
+def update(store: Store, progress: vectors.Progress | None = None) -> None:
+    documents.update(index_path(store), lambda db: refresh(store, db), progress)
+
+
 def search(store: Store, query: Query, scope: Scope, limit: int) -> list[Hit]:
     def work(db: sqlite3.Connection) -> dict[Document, float]:
         refresh(store, db)
-        return documents.ranked(db, query, scope, WEIGHTS, limit * 3 + 30)
+        return documents.ranked(db, query, scope, WEIGHTS, limit * 3 + 30, MEANING)
 
     found = database.using(index_path(store), documents.SCHEMA, work)
     scores = {doc: score * (1 if doc.kind and not doc.past else PROSE) for doc, score in found.items()}

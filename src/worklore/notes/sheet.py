@@ -103,6 +103,7 @@ class Sheet(Page):
                         inside = headings.plain(section.title) == title.casefold()
                     else:
                         inside = bool(section.title) and headings.kind_of(section.title, self._aliases) == entry.kind
+                    inside = inside and (entry.kind == "progress" or not section.past)
                 if inside and block.type not in ("ruler", "generated"):
                     last = block
             if last is None:

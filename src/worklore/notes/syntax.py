@@ -14,6 +14,7 @@ _NOTHING = (
     r"(?: (?:yet|right now|currently|at the moment|so far|for now|at present))?\W*"
 )
 _FINISHED = {"done", "closed", "resolved", "complete", "completed", "cancelled", "canceled", "dropped", "[x]", "[-]"}
+_STATES = {"status", "state", "stand", "状态"}
 _TICKS = ("✅", "✔", "☑")
 _LABEL = r"\*\*([^*:]+)(?::\*\*|\*\*:)\s*(.*)"
 
@@ -36,9 +37,9 @@ def read_item(raw: Sequence[str], today: str) -> Typed | None:
         meta = marker.parse("\n".join(line for line in rest[:20] if not markdown.BULLET.match(line)))
     box = first[1] if first[:1] == "[" and first[2:4] in ("] ", "]") and first[1] in " xX-~>/" else None
     first = first[4:].lstrip() if box else first
-    struck = first.startswith("~~") and "~~" in first[2:]
+    struck = _is_struck(first)
     date, first, source = dates.split(first.replace("~~", "", 2) if struck else first, today, bool(meta))
-    struck = struck or (first.startswith("~~") and "~~" in first[2:])
+    struck = struck or _is_struck(first)
     if source:
         meta.setdefault("from", source)
     lines = [first, *(marker.strip(re.sub(rf"^(?: {{1,{max(start, 1)}}}|\t)", "", line)).rstrip() for line in rest)]
@@ -47,6 +48,12 @@ def read_item(raw: Sequence[str], today: str) -> Typed | None:
         return None
     ticked = not meta and (text.startswith(_TICKS) or first.endswith(_TICKS))
     return Typed(text, date, meta, struck or ticked or (box or " ") in "xX-", box is not None)
+
+
+def _is_struck(text: str) -> bool:
+    """Struck out, perhaps with a remark. "~~MySQL~~ Postgres is our database" is a correction, and still holds."""
+    gone, closed, rest = text[2:].partition("~~")
+    return text.startswith("~~") and bool(closed) and (len(gone) >= len(rest) or rest.lstrip()[0] in "(-–—✅")
 
 
 def read_row(row: str, header: str, today: str) -> Typed | None:
@@ -60,7 +67,8 @@ def read_row(row: str, header: str, today: str) -> Typed | None:
         word = value.strip("* ").casefold()
         if name in ("date", "since", "added", "created", "when", "datum", "日期"):
             date = date or dates.within(value, today)
-        finished |= word.startswith(_TICKS) or (len(values) > 1 and word.partition(" 2")[0] in _FINISHED)
+        if name in _STATES or (value in (values[0], values[-1]) and _STATES.isdisjoint(names)):
+            finished |= word.startswith(_TICKS) or (len(values) > 1 and word.partition(" 2")[0] in _FINISHED)
         finished |= name in _FINISHED and word not in ("", "-", "—", "no", "[ ]", "not yet", "⏳", "❌")
     return Typed(text, date, marker.parse(row), finished)
 
@@ -85,6 +93,19 @@ def write_item(entry: Entry) -> list[str]:
     first, *rest = marker.escape(entry.text)
     box = "[ ] " if entry.kind == "action" else ""
     return [f"- {box}{entry.date} {first} {marker.render(entry.meta)}", *(f"  {line}" if line else "" for line in rest)]
+
+
+def reworded(old: Entry, new: Entry, row: bool) -> list[str]:
+    """An entry's lines with a new text of one line. A row keeps its other cells, a typed item what is nested under it."""
+    if row and "\n" not in new.text:
+        given = [marker.escape(part)[0].replace("|", "\\|") for part in new.text.split(" | ")]
+        cells = [cell.replace("|", "\\|") for cell in markdown.cells(marker.strip(old.raw[0]))]
+        if len(given) in (1, len(cells)):
+            return with_marker([f"| {' | '.join([*given, *cells[len(given) :]])} |"], new.meta, row)
+    nested = next((at for at, line in enumerate(old.raw) if at and markdown.BULLET.match(line)), 0)
+    if nested and not row and "\n" not in new.text and "by" not in old.meta and markdown.BULLET.match(old.raw[0]):
+        return [*write_item(new), *old.raw[nested:]]
+    return [] if row else write_item(new)
 
 
 def with_marker(raw: Sequence[str], meta: Mapping[str, str], row: bool) -> list[str]:

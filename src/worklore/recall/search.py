@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from worklore.entry import KINDS
 from worklore.errors import UsageError, WorkloreError
+from worklore.index import vectors
 from worklore.index.documents import Hit, Scope
 from worklore.index.terms import Query
 from worklore.recall.viewer import Viewer
@@ -41,11 +42,17 @@ def search(
     scope = Scope(projects if project or viewer.agent else None, kind, tags, past)
     wanted = [source] if source else SOURCES if text.strip() and not (kind or tags) else ["notes"]
     lists: list[list[Hit]] = []
-    notes = []
+    notes: list[str] = []
     if "notes" in wanted:
         from worklore.notes import search as in_notes
 
         lists.append(in_notes.search(store, query, scope, limit + 1))
+        away = (
+            place
+            for place in map(viewer.place, filter(store.folders.in_repo, projects))
+            if place and not place.root.is_dir()
+        )
+        notes += [f"The memory of {place.project} was not searched: {place.root} is missing." for place in away]
     if "code" in wanted and not kind:
         from worklore.code import search as in_code
 
@@ -63,6 +70,8 @@ def search(
             if source:
                 raise
             notes.append(f"Conversations were not searched. {error}")
+    if wanted != ["code"] and query.words:
+        notes += filter(None, [vectors.absence_note()])
     hits = _merged(lists, query)
     return Results(hits[:limit], len(hits) > limit, notes)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
@@ -36,7 +37,8 @@ class Folders:
         return next((name for name, known in self._known.items() if known["path"] == str(folder)), None)
 
     def record(self, project: str) -> dict[str, Any] | None:
-        return self._known.get(project)
+        """Also for a project that was removed, and is being added again."""
+        return self._known.get(project) or disk.read_json(self._file).get(project)
 
     def assume(self, project: str, record: dict[str, Any]) -> None:
         """Act on a record that is about to be written."""
@@ -44,12 +46,20 @@ class Folders:
 
     def describe(self, project: str, folder: Path) -> dict[str, Any]:
         """The record that puts a project at a folder, with what identifies the folder after a move."""
-        return {**self._known.get(project, {}), "path": str(folder), "identity": _identity(folder)}
+        return {**disk.read_json(self._file).get(project, {}), "path": str(folder), "identity": _identity(folder)}
 
     def encode(self, changes: dict[str, dict[str, Any] | None]) -> bytes:
         """The file's content with some projects' records replaced or removed."""
         merged = {**disk.read_json(self._file), **changes}
         return json.dumps({name: value for name, value in merged.items() if value}, indent=1).encode() + b"\n"
+
+    def decline_past(self, project: str) -> None:
+        """Note that no sweep is to take in the conversations that a project has had so far."""
+        self._update(project, declined_until=time.time())
+
+    def _update(self, project: str, **facts: object) -> None:
+        self._known[project] |= facts
+        disk.replace(self._file, self.encode({project: self._known[project]}))
 
     def locate(self, folder: Path) -> Place | None:
         """The project that a folder is in, seen from a subfolder, from a worktree or after a move."""
@@ -73,9 +83,8 @@ class Folders:
             identity = _identity(parent)
             names = [name for name, known in lost.items() if identity and known.get("identity") == identity]
             if len(names) == 1:
-                self._known[names[0]] = moved = {**lost[names[0]], "path": str(parent)}
                 with suppress(OSError):
-                    disk.replace(self._file, self.encode({names[0]: moved}))
+                    self._update(names[0], path=str(parent))
                 return Place(names[0], parent)
         return None
 

@@ -19,9 +19,10 @@ class GitError(WorkloreError):
     """git is missing, or refused."""
 
 
-def run(folder: Path, *args: str, stdin: str = "", lock: int | None = None) -> str:
+def run(folder: Path, *args: str, stdin: str = "", lock: int | None = None, index: Path | None = None) -> str:
     """With `lock`, git keeps the writers' lock until it has finished, even if we are killed first."""
     env = {key: value for key, value in os.environ.items() if key not in _OF_ANOTHER_REPOSITORY}
+    env |= {"GIT_INDEX_FILE": str(index)} if index else {}
     try:
         done = subprocess.run(
             ["git", "--literal-pathspecs", *(part for setting in _QUIET for part in ("-c", setting)), *args],
@@ -61,17 +62,30 @@ def commit(root: Path, names: Sequence[str], message: str, lock: int) -> None:
         changed |= {row[3:]: row[:2] for row in status.split("\0") if row}
     if not changed:
         return
+    if staged := [name for name, state in changed.items() if state in ("MM", "AM")]:
+        _commit_staged(root, staged, lock)
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     if new := [name for name, state in changed.items() if state == "??"]:
         _patiently(root, ["add", *listed], "\0".join(new), lock)
     _patiently(root, ["commit", "--quiet", "--only", "-m", message, *listed], "\0".join(changed), lock)
 
 
-def _patiently(root: Path, args: list[str], stdin: str, lock: int) -> None:
+def _commit_staged(root: Path, names: list[str], lock: int) -> None:
+    """Keep a version that was staged and then edited again, which committing the file would overwrite."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        index, staged = Path(folder, "index"), run(root, "ls-files", "--stage", "-z", "--", *names)
+        run(root, "read-tree", "HEAD" if output(root, "rev-parse", "--verify", "HEAD") else "--empty", index=index)
+        run(root, "update-index", "-z", "--index-info", stdin=staged, index=index)
+        _patiently(root, ["commit", "--quiet", "-m", "Keep staged hand edits"], "", lock, index)
+
+
+def _patiently(root: Path, args: list[str], stdin: str, lock: int, index: Path | None = None) -> None:
     """Wait out another git's short lock, and stand in for a user name that was never set."""
     for pause in (0.05, 0.2, 0.5, None):
         try:
-            run(root, *args, stdin=stdin, lock=lock)
+            run(root, *args, stdin=stdin, lock=lock, index=index)
         except GitError as error:
             if pause is None:
                 raise

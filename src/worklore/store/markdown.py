@@ -14,6 +14,7 @@ _FENCE = r" {0,3}(`{3,}(?=[^`]*$)|~{3,})"
 _RULER = r" {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*$"
 _UNDERLINE = r" {0,3}(=+|-{2,})[ \t]*$"
 _DELIMITER = r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)+(?:[ \t]*:?-+:?[ \t]*)?[ \t]*$"
+_OWN_LINE = r" *(?:>|\*\*|[A-Z][\w ]{0,20}: )"  # not the wrapped end of the item above
 _CONFLICT = ("<<<<<<< ", ">>>>>>> ", "||||||| ")
 BEGIN, END = "<!-- worklore:begin {} -->", "<!-- worklore:end {} -->"
 
@@ -124,7 +125,7 @@ def _item_end(lines: Sequence[str], at: int) -> int:
             break
         if not line.strip():
             continue
-        if indent(line) < depth and (number > end or line.lstrip()[0] == ">" or _interrupts(lines, number)):
+        if indent(line) < depth and (number > end or re.match(_OWN_LINE, line) or _interrupts(lines, number)):
             break
         end = number + 1
     return end

@@ -192,5 +192,17 @@ class Archive:
         self._db.execute("VACUUM")
         return len(changed)
 
+    def expire(self, before: str) -> None:
+        """Drop the text of older turns. Their keys stay, so that they are not stored again."""
+        with writing(self._db):
+            old = "FROM turns WHERE time < ? AND text != ''"
+            self._db.execute(
+                f"UPDATE conversations SET revision = hex(randomblob(4)) WHERE id IN (SELECT conversation {old})",
+                (before,),
+            )
+            self._db.execute(
+                f"UPDATE turns SET text = '', state = {EXTRACTED} WHERE rowid IN (SELECT rowid {old})", (before,)
+            )
+
     def rename_project(self, old: str, new: str) -> None:
         self._db.execute("UPDATE conversations SET project = ? WHERE project = ?", (new, old))

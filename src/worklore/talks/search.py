@@ -1,17 +1,21 @@
 """Finding a turn by what was said in and around it, by whom and when."""
 
+import math
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from worklore.index import database, documents
+from worklore import clock
+from worklore.index import database, documents, vectors
 from worklore.index.documents import Context, Document, Hit, Scope
-from worklore.index.terms import Query
+from worklore.index.terms import Query, terms
 from worklore.store import Store
 from worklore.talks import archive
 
 PAGE = 100  # turns that are indexed together, so that a long conversation is not read again as it grows
-WEIGHTS = (1.0, 1.0, 0.5, 0.25)
+NEIGHBOUR = 600  # characters of a neighbouring turn that count
+WEIGHTS = (1.0, 1.0, 0.5, 0.25)  # the turn, its date in words, the turn before, the other neighbours
+SPEAKER, LENGTH, MEANING, QUESTION = 1.5, 0.15, 0.5, 0.9
 
 
 def index_path(store: Store) -> Path:
@@ -30,13 +34,23 @@ def refresh(store: Store, db: sqlite3.Connection) -> int:
     def load(key: str) -> Iterator[tuple[Document, Context]]:
         id, first = key.partition(":")[0], int(key.partition(":")[2])
         with archive.opened(store) as talks:
-            turns = {turn.number: turn for turn in talks.between(id, first - 2, first + PAGE + 1)}
-        for number, turn in turns.items():
-            if first <= number < first + PAGE:
-                project = conversations[id].project
-                yield Document(turn.ref, turn.text, project, date=turn.time[:10], extra=turn.speaker), Context()
+            turns = talks.between(id, first - 2, first + PAGE + 1)
+        texts = {turn.number: turn.text for turn in turns}
+        for turn in turns:
+            if first <= turn.number < first + PAGE and turn.text:
+                before = [texts.get(turn.number - step, "")[-NEIGHBOUR:] for step in (1, 2)]
+                after = [texts.get(turn.number + step, "")[:NEIGHBOUR] for step in (1, 2)]
+                document = Document(
+                    turn.ref, turn.text, conversations[id].project, date=turn.time[:10], extra=turn.speaker
+                )
+                yield document, Context(clock.in_words(turn.time[:10]), before[0], " ".join([before[1], *after]))
 
     return documents.refresh(db, stamps, load)
+
+
+def update(store: Store, progress: vectors.Progress | None = None) -> None:
+    if archive.exists(store):
+        documents.update(index_path(store), lambda db: refresh(store, db), progress)
 
 
 def search(store: Store, query: Query, scope: Scope, limit: int) -> list[Hit]:
@@ -45,10 +59,14 @@ def search(store: Store, query: Query, scope: Scope, limit: int) -> list[Hit]:
 
     def work(db: sqlite3.Connection) -> dict[Document, float]:
         refresh(store, db)
-        return documents.ranked(db, query, scope, WEIGHTS, limit * 3 + 100)
+        return documents.ranked(db, query, scope, WEIGHTS, limit * 3 + 200, MEANING)
 
-    scores = database.using(index_path(store), documents.SCHEMA, work)
+    scores, asked = database.using(index_path(store), documents.SCHEMA, work), set(query.words)
+    for turn in scores if query.words else ():
+        named = turn.extra not in ("user", "assistant") and not asked.isdisjoint(terms(turn.extra).split())
+        substance = 1 + LENGTH * math.log(min(max(len(turn.text), 20), 400) / 100)
+        scores[turn] *= (SPEAKER if named else 1) * substance * (QUESTION if turn.text.endswith("?") else 1)
     return [
-        Hit(doc.ref, "talks", doc.project, None, None, query.excerpt(doc.text, 400), doc.date, doc.extra)
-        for doc in documents.best(scores, query, limit)
+        Hit(turn.ref, "talks", turn.project, None, None, query.excerpt(turn.text, 400), turn.date, turn.extra)
+        for turn in documents.best(scores, query, limit)
     ]

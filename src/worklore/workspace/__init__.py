@@ -28,7 +28,7 @@ class Workspace:
     def __init__(self, root: Path, agent: str | None = None, folder: Path | None = None, via: str = "library") -> None:
         self.root = root
         self.agent = agent
-        self._folder, self._via = folder, via
+        self.folder, self._via = folder, via
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None) -> "Workspace":
@@ -39,7 +39,7 @@ class Workspace:
 
     def viewer(self) -> Viewer:
         store = Store(self.root)
-        return Viewer(store, self.agent, store.folders.locate(self._folder) if self._folder else None)
+        return Viewer(store, self.agent, store.folders.locate(self.folder) if self.folder else None)
 
     @property
     def writer(self) -> str:

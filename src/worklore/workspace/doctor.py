@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from worklore import disk, health, hosts, inbox
+from worklore.capture import sweep
 from worklore.errors import Problem, WorkloreError
 from worklore.hosts import connection
+from worklore.model import JOBS, Model
 from worklore.notes import files
 from worklore.store import Store, git, writer
 from worklore.talks import archive
@@ -49,23 +51,20 @@ def repair(store: Store) -> list[str]:
     if (store.data / writer.UNCOMMITTED).exists():
         with writer.locked(store) as transaction:
             done.append(transaction.catch_up() or "Committed the saved changes.")
-    for name in connected(store):
+    for name in connection.connected(store.root):
         plan = connection.plan_connect(hosts.host(name), store.root)
         if plan.changes:
             connection.carry_out(plan)
             done.append(f"Connected {name} again.")
+    for model in _models(store):
+        if model.paused():
+            model.resume()
+            done.append(f"Ended the pause of {model.name}.")
     return done
 
 
-def connected(store: Store) -> list[str]:
-    return [
-        name
-        for name, record in connection.records().items()
-        if name in hosts.NAMES and record["workspace"] == str(store.root)
-    ]
-
-
 def _files(store: Store) -> Iterator[Problem | str]:
+    yield f"Today: {store.today()} ({store.config.timezone})"
     entries, problems = files.load(store)
     items, damaged = inbox.waiting(store)
     current = sum(entry.state == "current" for entry in entries)
@@ -115,7 +114,7 @@ def _folders(store: Store) -> Iterator[Problem | str]:
 
 
 def _hosts(store: Store) -> Iterator[Problem | str]:
-    names = connected(store)
+    names = connection.connected(store.root)
     yield f"Connected: {', '.join(names) or 'no agent; `worklore connect HOST` connects one'}"
     for name in names:
         host, launcher = hosts.host(name), connection.records()[name]["command"][0]
@@ -127,8 +126,13 @@ def _hosts(store: Store) -> Iterator[Problem | str]:
                 f"Run `worklore connect {name}`.",
                 str(file),
             )
+        yield from host.problems()
     if error := health.read(store.data, "hook").error:
         yield Problem(f"A hook failed: {error}", "Once that is put right, the next conversation clears this.")
+
+
+def _models(store: Store) -> list[Model]:
+    return list({model.spec: model for job in JOBS if (model := Model.for_job(store, job))}.values())
 
 
 def _capture(store: Store) -> Iterator[Problem | str]:
@@ -136,6 +140,14 @@ def _capture(store: Store) -> Iterator[Problem | str]:
     if archive.exists(store):
         with archive.opened(store) as talks:
             waiting = sum(talks.backlog().values())
-    yield f"Last capture: {last.succeeded or 'none yet'}; backlog: {plural(waiting, 'turn')}"
+    unread = sum(1 for _ in sweep.changed(store)) if connection.connected(store.root) else 0
+    backlog = f"{plural(waiting, 'turn')} to extract, {plural(unread, 'transcript')} to read"
+    yield f"Last capture: {last.succeeded or 'none yet'}; backlog: {backlog}" + " (`worklore capture`)" * bool(
+        waiting or unread
+    )
+    models = _models(store)
+    yield f"Model: {', '.join(model.name for model in models) or 'none, so only plain statements are extracted'}"
+    for paused in filter(None, (model.paused() for model in models)):
+        yield Problem(f"{paused}.", "Put that right, then run `worklore doctor --fix`.")
     if last.error:
         yield Problem(f"Capture failed at {last.at}: {last.error}", "Then run `worklore capture`.")

@@ -1,7 +1,7 @@
 """The longer jobs: harvesting code and capturing conversations."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,11 +10,10 @@ from worklore.recall.viewer import Viewer
 from worklore.text import plural
 
 if TYPE_CHECKING:
-    from worklore.capture.run import Report
+    from worklore.capture.report import Report
     from worklore.code.search import Harvest
-    from worklore.hosts.base import Transcript
+    from worklore.index.vectors import Progress
 
-Progress = Callable[[str, int, int], None]  # what, how many are done, of how many
 _COMMON = (
     "binary",
     "generated",
@@ -52,11 +51,11 @@ def _named(harvest: "Harvest") -> dict[str, list[str]]:
     return {reason: sorted(name for name, why in harvest.skipped.items() if why == reason)[:5] for reason in reasons}
 
 
-def harvest(viewer: Viewer, project: str | None, progress: Progress | None = None) -> Harvested:
+def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = None, fetch: bool = True) -> Harvested:
+    """Bring every index up to date. With `fetch`, get the embedding model first if it is wanted."""
     from worklore.code import search as code
-    from worklore.index import database, documents
+    from worklore.index import vectors
     from worklore.notes import search as notes
-    from worklore.talks import archive
     from worklore.talks import search as talks
 
     store, done = viewer.store, Harvested([], [])
@@ -67,24 +66,33 @@ def harvest(viewer: Viewer, project: str | None, progress: Progress | None = Non
             raise WorkloreError(f"{place.root} is missing. Run `worklore project set {project} --path DIR`.")
         else:
             done.notes.append(f"{place.project}: {place.root} is missing. See `worklore doctor`.")
-    database.using(notes.index_path(store), documents.SCHEMA, lambda db: notes.refresh(store, db))
-    if archive.exists(store):
-        database.using(talks.index_path(store), documents.SCHEMA, lambda db: talks.refresh(store, db))
+    done.notes.extend(filter(None, [vectors.fetch()] if fetch else []))
+    notes.update(store, progress)
+    talks.update(store, progress)
     return done
 
 
 def capture(viewer: Viewer, paths: Sequence[Path], project: str | None) -> "Report":
-    """Capture files. A conversation's project is the one named, else that of its own folder, else the current one."""
-    from worklore import hosts
-    from worklore.capture import run
+    """Capture files, or with none sweep the connected hosts.
 
+    A file's project is the one named, else that of the conversation's own folder, else the current one.
+    """
+    from worklore import hosts
+    from worklore.capture import run, sweep
+
+    store = viewer.store
     if project:
         viewer.check(project)
-    found = [transcript for path in paths for transcript in hosts.transcripts_in(path.resolve())]
-
-    def sources() -> Iterator[tuple["Transcript", str | None]]:
-        for transcript in found:
-            place = (viewer.store.folders.locate(Path(transcript.cwd)) if transcript.cwd else None) or viewer.here
-            yield transcript, project or (place and place.project)
-
-    return run.capture(viewer.store, sources())
+    if not paths:
+        sources = (source for source in sweep.changed(store) if project in (None, source.project))
+        return run.capture(store, sources, settled=False, backlog=True)
+    found = []
+    for transcript in [transcript for path in paths for transcript in hosts.transcripts_in(path.resolve())]:
+        place = store.folders.locate(Path(transcript.cwd)) if transcript.cwd else None
+        if place and project not in (None, place.project) and store.project(place.project).private:
+            raise WorkloreError(
+                f"{transcript.path} was held in {place.project}, which is private. Leave out --project."
+            )
+        place = place or (None if transcript.host == "openclaw" else viewer.here)
+        found.append(run.Source(transcript, project or (place and place.project)))
+    return run.capture(store, found, again=True)

@@ -1,0 +1,38 @@
+"""What a capture run did."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from worklore.change import Outcome
+from worklore.text import plural
+
+
+@dataclass
+class Report:
+    turns: int = 0
+    changes: int = 0
+    model_calls: int = 0
+    waiting: int = 0  # turns still to be extracted
+    skipped: Counter[str] = field(default_factory=Counter)  # unknown records, by type
+    notes: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def count(self, outcomes: Iterable[Outcome]) -> None:
+        for outcome in outcomes:
+            self.changes += outcome.status not in ("duplicate", "refused", "unchanged")
+            self.notes += outcome.notes if outcome.status == "refused" else ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {**vars(self), "skipped": dict(self.skipped)}
+
+    def __str__(self) -> str:
+        counts = (
+            plural(self.turns, "new turn"),
+            plural(self.changes, "change"),
+            plural(self.model_calls, "model call"),
+        )
+        unknown = ", ".join(f"{name} ({count})" for name, count in self.skipped.most_common(5))
+        skipped = [f"Skipped {plural(self.skipped.total(), 'unknown record')}: {unknown}."] if unknown else []
+        return "\n".join([", ".join(counts) + ".", *skipped, *dict.fromkeys(self.notes)])

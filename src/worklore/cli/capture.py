@@ -1,0 +1,84 @@
+"""Commands that take in conversations, and that show what the model was used for."""
+
+import json
+from pathlib import Path
+
+import click
+
+from worklore.cli.common import command, emit, report, root, workspace
+from worklore.errors import WorkloreError
+from worklore.store import Store
+
+
+@command("capture talk.jsonl --project shop")
+@click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--project", "-p", metavar="NAME", help="Default: the project of the folder that the talk was held in.")
+@click.option("--past", is_flag=True, help="Take in the project's earlier conversations, from every host.")
+@click.option("--dry-run", is_flag=True, help="With --past: only say what that would cost.")
+def capture(paths: tuple[Path, ...], project: str | None, past: bool, dry_run: bool) -> None:
+    """Store conversations, and keep what matters in them. With no FILE, sweep the connected hosts."""
+    from worklore import settings
+    from worklore.capture import run, sweep
+    from worklore.workspace import jobs
+
+    if (past and paths) or (dry_run and not past):
+        raise click.UsageError("--past takes no FILE, and --dry-run goes with --past.")
+    viewer = workspace().viewer()
+    if past:
+        name = viewer.check(project) if project else viewer.here and viewer.here.project
+        found = sweep.past(viewer.store, name, bool(settings.model_for("capture")))
+        if dry_run:
+            emit(
+                {
+                    "conversations": len(found.sources),
+                    "turns": found.turns,
+                    "calls": found.calls,
+                    "tokens": found.tokens,
+                },
+                [found],
+            )
+            return
+        done = run.capture(viewer.store, found.sources, again=True)
+    else:
+        done = jobs.capture(viewer, paths, project)
+    report(done)
+    if done.errors:
+        raise WorkloreError(" ".join(dict.fromkeys(done.errors)))
+
+
+@command("usage --days 7")
+@click.option("--days", type=click.IntRange(1, 3650), default=30, show_default=True, metavar="N")
+def usage(days: int) -> None:
+    """Show model calls and tokens by day and job, and the calls that were avoided."""
+    from worklore.model import ledger
+
+    rows = ledger.summary(Store(root()), days)
+    lines = [f"{'day':<10}  {'job':<8} {'calls':>5} {'failed':>6} {'tokens in':>10} {'out':>8}  avoided"]
+    for row in rows:
+        sent, received = (f"{'~' * row.estimated}{count:,}" for count in (row.input_tokens, row.output_tokens))
+        avoided = ", ".join(f"{count} ({reason})" for reason, count in row.avoided.items())
+        lines.append(
+            f"{row.day}  {row.job:<8} {row.calls:>5} {row.failed:>6} {sent:>10} {received:>8}  {avoided}".rstrip()
+        )
+    lines += ["~ includes estimates, at four bytes a token."] * any(row.estimated for row in rows)
+    totals = {key: sum(getattr(row, key) for row in rows) for key in ("calls", "input_tokens", "output_tokens")}
+    totals["avoided"] = sum(sum(row.avoided.values()) for row in rows)
+    emit(
+        {"days": [row._asdict() for row in rows], **totals},
+        lines if rows else [f"No model was used in the last {days} days."],
+    )
+
+
+@command("worker JOB", hidden=True)
+@click.argument("job")
+def worker(job: str) -> None:
+    """Capture one transcript for a hook."""
+    from worklore import health, settings
+    from worklore.capture.worker import work
+
+    given = json.loads(job)
+    try:
+        report(work(Store(root()), **{**given, "path": Path(given["path"])}))
+    except Exception as error:  # nobody reads a worker's output, so this is how the failure comes to light
+        health.record(settings.folder_for("data", root()), "capture", str(error) or repr(error))
+        raise

@@ -1,0 +1,114 @@
+"""Local embeddings, from the `semantic` extra. Without it, or before the model is fetched, `embedder()` is None."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from worklore import disk, settings
+from worklore.index import database
+
+MODEL, WEIGHTS, TOKENIZER = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", "tokenizer.json"
+SCHEMA = (
+    "CREATE TABLE vectors (sum INTEGER PRIMARY KEY, vector BLOB)"  # by the text's hash, so edits elsewhere cost nothing
+)
+Progress = Callable[[str, int, int], None]  # what, how many are done, of how many
+
+
+def _record() -> Path:
+    """Where the model's folder is noted. Hosts strip HF_HOME from a server's environment, so it cannot be worked out."""
+    return settings.home("data") / "embedding-model.json"
+
+
+def installed() -> bool:
+    from importlib.util import find_spec
+
+    return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
+
+
+def fetch() -> str | None:
+    """Get the model into the Hugging Face cache. Returns a remark if that fails."""
+    if not installed() or embedder():
+        return None
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = {name: try_to_load_from_cache(MODEL, name) for name in (WEIGHTS, TOKENIZER)}
+        paths = {name: path if isinstance(path, str) else hf_hub_download(MODEL, name) for name, path in cached.items()}
+    except Exception as error:  # the hub's client raises errors of several libraries
+        return f"The embedding model {MODEL} could not be fetched ({type(error).__name__}). Search works by words meanwhile."
+    disk.write_json(_record(), paths)
+    return None if embedder() else f"The embedding model does not load. Delete {paths[WEIGHTS]} and harvest again."
+
+
+def absence_note() -> str | None:
+    """Say, once, that search is by words alone."""
+    said = settings.home("data") / "said-words-only"
+    if said.exists() or embedder():
+        return None
+    with suppress(OSError):
+        disk.replace(said, b"")
+    step = "run `worklore harvest` to fetch the model" if installed() else "install the `semantic` extra"
+    return f"Search matches words only. To match meaning too, {step}. (This is said once.)"
+
+
+class Embedder:
+    def __init__(self, weights: str, tokenizer: str) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import numpy
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        self.numpy, self._session = numpy, onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(tokenizer)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(256)
+
+    def embed(self, text: str) -> Any:
+        """A unit vector. Texts go one at a time, because a quantised model's result depends on the rest of its batch."""
+        ids = self.numpy.array([self._tokenizer.encode(text[:2000]).ids], dtype="int64")
+        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        vector = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return vector / self.numpy.linalg.norm(vector)
+
+    def cosines(self, text: str, stored: Sequence[bytes]) -> Any:
+        matrix = self.numpy.frombuffer(b"".join(stored), dtype="float16").reshape(len(stored), -1)
+        return matrix.astype("float32") @ self.embed(text)
+
+
+def embedder() -> Embedder | None:
+    paths = disk.read_json(_record())
+    return (
+        _load(paths[WEIGHTS], paths[TOKENIZER])
+        if TOKENIZER in paths and os.path.exists(paths.get(WEIGHTS, ""))
+        else None
+    )
+
+
+@cache
+def _load(weights: str, tokenizer: str) -> Embedder | None:
+    """Once in a process, which keeps the model warm in a server."""
+    try:
+        return Embedder(weights, tokenizer)
+    except Exception:  # the extra was removed, or the files are damaged; `harvest` says so
+        return None
+
+
+def fill(db: sqlite3.Connection, model: Embedder, most: int = -1, progress: Progress | None = None) -> None:
+    """Embed the documents that have no vector, newest first."""
+    missing = "SELECT sum, text FROM documents WHERE sum NOT IN (SELECT sum FROM vectors) ORDER BY id DESC LIMIT ?"
+    rows = list(dict(db.execute(missing, (most,))).items())
+    for start in range(0, len(rows), 200):
+        if progress:
+            progress("Embedding", start, len(rows))
+        made = [(sum, model.embed(text).astype("float16").tobytes()) for sum, text in rows[start : start + 200]]
+        with database.writing(db):
+            db.executemany("REPLACE INTO vectors VALUES (?, ?)", made)
+    if most < 0:
+        db.execute("DELETE FROM vectors WHERE sum NOT IN (SELECT sum FROM documents)")

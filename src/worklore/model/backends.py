@@ -1,0 +1,131 @@
+"""The three ways to reach a model: an agent host's headless mode, a command, and an API."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from worklore import disk, hosts, settings
+from worklore.hosts.base import Answer
+from worklore.model import Caps, ModelError
+from worklore.text import one_line
+
+_FORMS = f"none, host:NAME ({', '.join(hosts.NAMES)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
+
+
+def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
+    kind, _, rest = spec.partition(":")
+    if not rest.strip() or (kind == "host" and rest not in hosts.NAMES):
+        raise ModelError(f"that is not a model. Use {_FORMS}.")
+    if kind == "host":
+        return _host(rest, prompt, schema, caps)
+    if kind != "command":
+        return _api(kind, rest, prompt, schema, caps, config)
+    try:
+        return Answer(_run(shlex.split(rest, posix=sys.platform != "win32"), prompt, caps))
+    except ValueError as error:
+        raise ModelError(f"its command cannot be read: {error}. Check the quotes.") from None
+
+
+def _host(name: str, prompt: str, schema: str, caps: Caps) -> Answer:
+    host, scratch = hosts.host(name), disk.private_folder(settings.scratch_folder())
+    args, env, files = host.headless(prompt, schema)
+    for file, content in files.items():
+        disk.replace(scratch / file, content.encode())
+    output = _run([host.program, *args], "" if prompt in args else prompt, caps, {**env, "PWD": str(scratch)}, scratch)
+    try:
+        return host.answer(output)
+    except (ValueError, LookupError, TypeError):
+        raise ModelError(
+            f'{host.title} printed no answer ("{one_line(output, 100)}"). Check that it is logged in.'
+        ) from None
+
+
+def _run(
+    command: list[str], prompt: str, caps: Caps, env: Mapping[str, str] | None = None, cwd: Path | None = None
+) -> str:
+    try:
+        child = subprocess.Popen(
+            [shutil.which(command[0]) or os.path.expanduser(command[0]), *command[1:]],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**os.environ, **(env or {}), settings.MODEL_RUN: "1"},
+            cwd=cwd,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise ModelError(
+            f"{command[0]} cannot be run: {error.strerror}. Install it, or choose another model."
+        ) from None
+    with child:
+        try:
+            output, errors = child.communicate(prompt.encode("utf-8", "replace"), caps.timeout_seconds)
+        except BaseException as error:
+            if sys.platform != "win32":
+                with suppress(ProcessLookupError):
+                    os.killpg(child.pid, signal.SIGKILL)
+            child.kill()
+            if not isinstance(error, subprocess.TimeoutExpired):
+                raise
+            raise ModelError(f"no answer in {caps.timeout_seconds} s. Raise model_limits.timeout_seconds.") from None
+    if child.returncode:
+        said = (errors.strip() or output)[-200:].decode("utf-8", "replace")
+        raise ModelError(f"it exited with status {child.returncode} ({one_line(said)}). Try running it yourself.")
+    return output.decode("utf-8-sig", "replace")
+
+
+def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
+    import asyncio
+
+    try:
+        from pydantic_ai.direct import model_request
+        from pydantic_ai.messages import ModelRequest
+        from pydantic_ai.models import ModelRequestParameters, infer_model
+        from pydantic_ai.output import OutputObjectDefinition
+    except ImportError:
+        raise ModelError("API models need the `models` extra. Install worklore again as `.[models]`.") from None
+
+    async def request() -> Answer:
+        model: Any = _local(name, config) if provider == "local" else infer_model(f"{provider}:{name}")
+        with suppress(AttributeError):
+            model.client.max_retries = 0  # a retry would be a call that no ledger has
+        shape = OutputObjectDefinition(json.loads(schema), name="answer", strict=True)
+        native = provider == "local" or model.profile.get("supports_json_schema_output", False)
+        parameters = ModelRequestParameters(output_mode="native", output_object=shape) if native else None
+        response = await model_request(
+            model,
+            [ModelRequest.user_text_prompt(prompt)],
+            model_settings={"max_tokens": caps.answer_tokens, "timeout": caps.timeout_seconds},
+            model_request_parameters=parameters,
+        )
+        return Answer(response.text or "", response.usage.input_tokens, response.usage.output_tokens)
+
+    try:
+        return asyncio.run(asyncio.wait_for(request(), caps.timeout_seconds))
+    except TimeoutError:
+        raise ModelError(f"no answer in {caps.timeout_seconds} s. Raise model_limits.timeout_seconds.") from None
+    except ModelError:
+        raise
+    except Exception as error:  # each provider's library has errors of its own
+        raise ModelError(f"{one_line(str(error), 200)} Check the model's name, its key and the network.") from None
+
+
+def _local(name: str, config: Mapping[str, Any]) -> Any:
+    """An OpenAI-compatible server. It is never sent the key that is meant for OpenAI."""
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    url = os.environ.get("WORKLORE_MODEL_URL") or config.get("model_url")
+    if not url:
+        raise ModelError(
+            f'it has no address. Set model_url = "http://127.0.0.1:8080/v1" in {settings.user_config_path()}.'
+        )
+    return OpenAIChatModel(name, provider=OpenAIProvider(str(url), os.environ.get("WORKLORE_MODEL_KEY") or "none"))

@@ -1,0 +1,46 @@
+"""The `/memo` command that a person types into pi."""
+
+from collections import Counter
+
+from worklore.errors import WorkloreError
+from worklore.text import one_line, plural
+from worklore.workspace import Workspace, jobs
+
+USAGE = "/memo store TEXT [--tags A,B] | search QUERY | list [--tags A,B] | delete ID | harvest | stats | path"
+LISTED = 20
+
+
+def run(workspace: Workspace, line: str) -> str:
+    try:
+        return _answer(workspace, line)
+    except WorkloreError as error:
+        return f"Failed: {error}"
+
+
+def _answer(workspace: Workspace, line: str) -> str:
+    command, _, rest = line.strip().partition(" ")
+    rest, _, tags = f" {rest}".partition(" --tags ")
+    match command, rest.strip():
+        case "store", text if text:
+            return str(workspace.remember(text, tags=[tags]))
+        case "search", query if query or tags:
+            return "\n".join(map(str, workspace.search(query, tags=[tags]))) or "Nothing matches."
+        case "list", _:
+            entries = sorted(workspace.entries(tags=[tags]).entries, key=lambda entry: (entry.date or "", entry.line))
+            lines = [f"[{entry.id}] {entry.kind}: {one_line(entry.text, 120)}" for entry in entries[-LISTED:]]
+            more = [f"The newest {LISTED} of {len(entries)}; `worklore list` has all."] * (len(entries) > LISTED)
+            return "\n".join([*lines, *more]) or "No entries."
+        case "delete", id if id:
+            return f"{workspace.forget(id)} `worklore undo` brings it back."
+        case "harvest", _:
+            return str(jobs.harvest(workspace.viewer(), None, fetch=False))
+        case "stats", _:
+            kinds = Counter(entry.kind for entry in workspace.entries().entries)
+            counts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+            return plural(kinds.total(), "entry", "entries") + (f": {counts}" if counts else "")
+        case "path", _:
+            viewer = workspace.viewer()
+            return str(
+                viewer.store.path(viewer.store.project_files(viewer.here.project)[0]) if viewer.here else workspace.root
+            )
+    return USAGE
