@@ -43,6 +43,39 @@ def test_connect_twice_and_disconnect_give_back_the_same_bytes(user, content):
     assert outside_worklore(user) == before and (user.home / ".claude").exists() == (content is not None)
 
 
+OTHERS = {
+    "codex": {
+        ".codex/config.toml": '# mine\r\nmodel = "x" # why\r\n\r\n[mcp_servers.other]\r\ncommand = "o"\r\n# last'
+    },
+    "pi": {".pi/agent/mcp.json": '{"mcpServers": {"other": {"command": "o"}}}'},
+    "gemini": {".gemini/settings.json": '{\n  // mine\n  "hooks": {"AfterAgent": []}\n}\n'},
+    "opencode": {".config/opencode/opencode.jsonc": '{\n  /* mine */\n  "mcp": {},\n}\n'},
+    "openclaw": {".openclaw/openclaw.json": "// mine\n{plugins: {allow: ['other'],}, gateway: {port: 0x10}}\n"},
+}
+
+
+@pytest.mark.parametrize("host", OTHERS)
+@pytest.mark.parametrize("has_settings", [True, False])
+def test_every_other_host_gets_its_bytes_back_too(user, host, has_settings):
+    for name, content in OTHERS[host].items() if has_settings else ():
+        user.write(user.home / name, content)
+    before = outside_worklore(user)
+    user.run("connect", host)
+    connected = outside_worklore(user)
+    assert all(b"worklore" in connected[name] for name in before.keys() & OTHERS[host].keys()) and connected != before
+    assert "nothing to change" in user.run("connect", host) and outside_worklore(user) == connected
+    assert ("not trusted" in user.run("doctor")) == (host == "codex")
+    user.run("disconnect", host)
+    assert outside_worklore(user) == before
+
+
+@pytest.mark.parametrize("client", ["cursor", "mcp"])
+def test_other_clients_get_settings_to_paste(user, client):
+    before = outside_worklore(user)
+    assert str(user.workspace) in user.json("connect", client)["settings"]["mcpServers"]["worklore"]["args"]
+    assert outside_worklore(user) == before
+
+
 def test_what_the_user_changes_meanwhile_is_kept(user):
     user.run("connect", "claude")
     path = user.home / ".claude/settings.json"

@@ -59,3 +59,39 @@ def test_outside_a_project_nothing_is_stored(user):
     for event in ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"):
         assert user.hook(event, prompt="Save this: nowhere", transcript_path=path) == {}
     assert snapshot(user.home) == before
+
+
+def filled(path, tokens):
+    return append(path, [claude_row("assistant", "Working.", usage={"input_tokens": tokens})])
+
+
+def test_at_70_percent_the_agent_is_asked_once_per_fill(user, source):
+    path = user.home / "t.jsonl"
+    asked = [
+        "memo_store" in str(user.hook("Stop", transcript_path=filled(path, tokens)))
+        for tokens in (100_000, 145_000, 150_000, 20_000, 141_000)
+    ]
+    assert asked == [False, True, False, False, True]
+
+
+def test_a_host_that_compacts_early_is_captured_early(user, source):
+    user.set(CLAUDE_AUTOCOMPACT_PCT_OVERRIDE=50)
+    assert "memo_store" in str(user.hook("Stop", transcript_path=filled(user.home / "t.jsonl", 85_000)))
+
+
+def test_with_a_model_the_agent_is_left_alone_at_70_percent(user, source):
+    user.model({"changes": []})
+    path = append(user.home / "t.jsonl", [claude_row("user", "Let us plan the loan expiry job")])
+    assert user.hook("Stop", transcript_path=filled(path, 150_000)) == {}
+    assert "loan expiry" in eventually(lambda: user.prompts)[0]
+
+
+def test_a_host_that_runs_as_our_model_gets_nothing(user, source):
+    user.set(WORKLORE_MODEL_RUN=1)
+    assert user.hook("SessionStart") == {}
+
+
+def test_openclaw_is_briefed_on_every_project(user, source):
+    user.remember("The scanner is late", "--kind", "blocker")
+    said = str(user.hook("UserPromptSubmit", "openclaw", prompt="Hello")) + str(user.hook("SessionStart", "openclaw"))
+    assert "- shop: blocked: The scanner is late" in said and "- app: nothing open" in said

@@ -1,5 +1,7 @@
 """The whole story, with real hosts from npm and a scripted model."""
 
+import json
+
 import pytest
 from rig import agents, model_server
 from rig.model_server import Step
@@ -38,3 +40,104 @@ def test_claude_code_keeps_a_decision_and_a_plan_through_compaction(user, source
     assert user.entries("--kind", "decision")[0]["by"] == "claude"
     eventually(lambda: "the launch is in May" in user.texts() and plan in user.found("migrate", "--source", "talks"))
     assert user.json("doctor")["problems"] == [] and user.git("status", "--porcelain", cwd=source) == ""
+
+
+PLAN = "First migrate the ledger, then reindex"
+EXTRACTED = "Migrate the ledger before reindexing"
+HOSTS = [
+    *(pytest.param(host, marks=pytest.mark.hosts) for host in (agents.Claude, agents.Codex, agents.Pi)),
+    *(pytest.param(host, marks=pytest.mark.more_hosts) for host in (agents.Gemini, agents.OpenCode, agents.OpenClaw)),
+]
+NEXT = {agents.Claude: agents.Codex, agents.Codex: agents.Pi}
+
+
+def extraction(prompt):
+    step = {"op": "add", "id": None, "project": "app", "kind": "action", "text": EXTRACTED, "turn": 2, "quote": PLAN}
+    return {"changes": [step] if PLAN in prompt.partition("New turns:")[2] else []}
+
+
+@pytest.fixture
+def start(user, source, model):
+    started = []
+
+    def one(host):
+        started.append(agent := host(user, model))
+        return agent.trust() if host is agents.Codex else agent
+
+    yield one
+    for agent in started:
+        agent.stop()
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_plan_that_nobody_asks_to_save_is_compacted_and_briefed_in_another_host(user, model, start, host):
+    """The host's own headless mode is the model that extracts."""
+    model.script = [
+        Step(
+            "You keep the memory of",
+            lambda p: json.dumps(extraction(p)),
+            lambda p: [("StructuredOutput", extraction(p))],
+        ),
+        Step("Make a plan for app.", say=PLAN),
+        Step("Look it up.", tools=[("memo_search", {"query": "expire loans"})], tokens=host.full),
+        Step("Go on."),
+    ]
+    user.write(user.home / ".config/worklore/config.toml", f'model = "host:{host.name}"\n')
+    user.run("remember", "Waiting for the scanner", "--kind", "blocker")
+    first = start(host)
+    assert "Waiting for the scanner" in first.say("Make a plan for app.")[0]
+    assert any("loans.py:1" in request for request in first.say("Look it up."))
+    after = [request for request in first.say("Go on.") if "You keep the memory of" not in request][-1]
+    assert model_server.SUMMARY in after and "Waiting for the scanner" in after
+    assert PLAN in after or EXTRACTED in after
+    eventually(lambda: user.texts("--kind", "action") == [EXTRACTED], 300)
+    assert any(
+        EXTRACTED in request for request in start(NEXT.get(host, agents.Claude)).say("Hello.") if "Hello." in request
+    )
+    user.run("capture")
+    said = user.found("--source", "talks", "--limit", 100, "--project", "")
+    assert said.count(PLAN) == 1 and not any(
+        "memo_" in text or "You keep" in text or text == model_server.SUMMARY for text in said
+    )
+    assert user.json("doctor")["problems"] == [] and user.json("usage")["calls"] >= 1
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_without_a_model_the_live_agent_is_asked_once_at_70_percent(user, model, start, host):
+    store = [("memo_store", {"content": EXTRACTED, "kind": "action", "project": "app"})]
+    nearly_full = {"claude": 150_000, "gemini": 450_000}.get(host.name, 72_000)
+    model.script = [Step("will be compacted soon", tools=store, tokens=nearly_full)]
+    model.script += [Step(cue, tokens=nearly_full) for cue in ("Make a plan.", "Go on.", "And then?")]
+    agent = start(host)
+    agent.options = []
+    asked = [
+        [request.count("will be compacted soon") for request in agent.say(p)]
+        for p in ("Make a plan.", "Go on.", "And then?")
+    ]
+    assert max(asked[2]) <= max(*asked[0], *asked[1]) > 0  # the history keeps the question, and no second one joins it
+    if host.name in (
+        "claude",
+        "codex",
+        "pi",
+        "gemini",
+    ):  # the others carry the question in the system prompt, unscripted
+        assert [(entry["text"], entry["by"]) for entry in user.entries()] == [(EXTRACTED, host.name)]
+
+
+@pytest.mark.hosts
+def test_doctor_asks_codex_whether_our_hooks_are_trusted(user, source, model):
+    codex = agents.Codex(user, model)
+    assert "not trusted" in user.run("doctor")
+    codex.trust()
+    assert user.json("doctor")["problems"] == []
+    user.run("init", "other")
+    user.run("connect", "codex", "--workspace", "other")
+    assert "not trusted" in user.run("doctor", "--workspace", "other")
+
+
+@pytest.mark.hosts
+def test_the_memo_command_in_pi(user, source, model):
+    pi = agents.Pi(user, model)
+    pi.run("-p", "/memo store Loans last 90 days --tags policy")
+    assert [(entry["text"], entry["tags"]) for entry in user.entries()] == [("Loans last 90 days", ["policy"])]
+    assert model.requests == []

@@ -70,7 +70,9 @@ def test_filters_and_every_ref_opens(user, source):
     user.write("notes/bank.md", "# Bank\n\nThe bank declined the loans.\n")
     user.run("capture", user.talk("First", "Are loans free?", "Third"))
     hits = user.hits("loans", "--limit", 20)
-    assert {hit["source"] for hit in hits} == {"notes", "code", "talks"} and all("oans" in user.run("show", hit["ref"]) for hit in hits)
+    assert {hit["source"] for hit in hits} == {"notes", "code", "talks"} and all(
+        "oans" in user.run("show", hit["ref"]) for hit in hits
+    )
     assert user.found("--tag", "POLICY") == user.found("loans", "--kind", "decision") == ["Loans last 90 days"]
     assert user.json("search", "loans", "--limit", 2)["more"]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 from worklore.cli import cli
 
 SAMPLES = Path(__file__).parent / "samples"
+SCRIPTED = Path(__file__).parent / "rig/scripted_command.py"
 PROGRAM = Path(sys.executable).with_name("worklore")
 NOW = "2026-03-25T12:00:00Z"
 
@@ -76,6 +78,21 @@ class User:
     def limit(self, **limits):
         with (self.workspace / "worklore.toml").open("a") as file:
             file.write("\n[limits]\n" + "".join(f"{key} = {value}\n" for key, value in limits.items()))
+
+    def model(self, *answers, job=None, **limits):
+        """Choose a real program as the model. It gives these answers in turn, and then the last again."""
+        self.write(
+            self.home / "answers.json", json.dumps([a if isinstance(a, str) else json.dumps(a) for a in answers])
+        )
+        self.write(self.home / "prompts.jsonl", "")
+        spec = json.dumps("command:" + shlex.join([sys.executable, "-S", str(SCRIPTED), str(self.home)]))
+        caps = "".join(f"{key} = {value}\n" for key, value in limits.items())
+        chosen = f"[models]\n{job} = {spec}" if job else f"model = {spec}"
+        self.write(self.home / ".config/worklore/config.toml", f"{chosen}\n[model_limits]\n{caps}")
+
+    @property
+    def prompts(self):
+        return [json.loads(line) for line in (self.home / "prompts.jsonl").read_text().splitlines()]
 
     def repository(self, name, files=None):
         folder = self.home / name

@@ -10,6 +10,10 @@ import subprocess
 import uuid
 from pathlib import Path
 
+from user import eventually
+
+from worklore.hosts.codex import list_hooks
+
 PROGRAMS = Path(__file__).parents[2] / ".cache/hosts/node_modules/.bin"
 
 
@@ -58,6 +62,7 @@ class Agent:
 
 class Claude(Agent):
     name, full = "claude", 190_000
+    options = ("--autocompact", "100k")
 
     def configure(self):
         self.user.set(ANTHROPIC_BASE_URL=self.model.url, ANTHROPIC_API_KEY="dummy", ANTHROPIC_MODEL="claude-sonnet-4-5")
@@ -65,4 +70,126 @@ class Claude(Agent):
 
     def send(self, prompt):
         flag, self.session = "--resume" if self.session else "--session-id", self.session or str(uuid.uuid4())
-        self.run("-p", "--permission-mode", "dontAsk", "--autocompact", "100k", flag, self.session, stdin=prompt)
+        self.run("-p", "--permission-mode", "dontAsk", *self.options, flag, self.session, stdin=prompt)
+
+
+class Codex(Agent):
+    name = "codex"
+
+    def configure(self):
+        self.user.set(RIG_API_KEY="dummy")
+        lines = [
+            'model = "scripted"\nmodel_provider = "rig"\nmodel_context_window = 100000',
+            "check_for_update_on_startup = false\nanalytics.enabled = false\nfeedback.enabled = false",
+            "[features]\nplugins = false\napps = false\ndaemon_auto_start = false\ndaemon_updates = false",
+            f'[model_providers.rig]\nname = "rig"\nbase_url = "{self.model.url}/v1"',
+            'env_key = "RIG_API_KEY"\nwire_api = "responses"\n',
+        ]
+        self.write(".codex/config.toml", "\n".join(lines))
+
+    def trust(self):
+        """Record what the user's review under /hooks would."""
+        with (self.user.home / ".codex/config.toml").open("a") as config:
+            for hook in list_hooks():
+                config.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n')
+        return self
+
+    def send(self, prompt):
+        out = self.run("exec", "--json", *(["resume", self.session] if self.session else []), "-", stdin=prompt)
+        self.session = json.loads(out.splitlines()[0])["thread_id"]
+
+
+class Pi(Agent):
+    name = "pi"
+
+    def configure(self):
+        self.user.set(PI_OFFLINE=1, PI_TELEMETRY=0, PI_SKIP_VERSION_CHECK=1)
+        self.write(".pi/agent/models.json", {"providers": {"rig": provider(self.model)}})
+        chosen = {"defaultProvider": "rig", "defaultModel": "scripted", "compaction": {"keepRecentTokens": 1}}
+        self.write(".pi/agent/settings.json", chosen)
+
+    def send(self, prompt):
+        self.run("-p", *(["--continue"] if self.session else []), prompt)
+        self.session = True
+
+
+class Gemini(Agent):
+    name, full = "gemini", 900_000
+
+    def configure(self):
+        self.user.set(GEMINI_API_KEY="dummy", GOOGLE_GEMINI_BASE_URL=self.model.url, GEMINI_MODEL="gemini-2.5-flash")
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+        }
+        self.write(".gemini/settings.json", settings)
+        self.write(".gemini/trustedFolders.json", {os.getcwd(): "TRUST_FOLDER"})
+
+    def send(self, prompt):
+        self.run("-o", "json", *(["--resume", "latest"] if self.session else []), "-p", prompt)
+        self.session = True
+
+
+class OpenCode(Agent):
+    name, full = "opencode", 99_000
+
+    def configure(self):
+        off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        self.user.set(npm_config_offline="true", **{f"OPENCODE_DISABLE_{name}": 1 for name in off})
+        rig = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": self.model.url + "/v1", "apiKey": "dummy"},
+            "models": {"scripted": {"limit": {"context": 100_000, "output": 4000}}},
+        }
+        config = {"model": "rig/scripted", "enabled_providers": ["rig"], "share": "disabled", "provider": {"rig": rig}}
+        self.write(".config/opencode/opencode.json", config)
+
+    def send(self, prompt):
+        which = ["--session", self.session] if self.session else ["--title", "Test"]
+        self.session = json.loads(self.run("run", "--format", "json", *which, stdin=prompt).splitlines()[0])[
+            "sessionID"
+        ]
+
+
+class OpenClaw(Agent):
+    name, gateway = "openclaw", None
+
+    def configure(self):
+        self.user.set(OPENCLAW_NO_AUTO_UPDATE=1, OPENCLAW_DISABLE_BONJOUR=1)
+        defaults = {
+            "model": {"primary": "rig/scripted"},
+            "workspace": str(self.user.home / "claw"),
+            "skipBootstrap": True,
+        }
+        defaults |= {"heartbeat": {"every": "0m"}, "compaction": {"keepRecentTokens": 20, "mode": "default"}}
+        config = {
+            "update": {"checkOnStart": False},
+            "logging": {"file": str(self.user.home / "openclaw.log")},
+            "gateway": {"mode": "local", "bind": "loopback", "auth": {"mode": "token", "token": "dummy-for-the-rig"}},
+            "models": {"providers": {"rig": provider(self.model)}},
+            "agents": {"defaults": defaults},
+            "tools": {"toolSearch": False},
+            "plugins": {"allow": ["memory-core"]},
+        }
+        self.write(".openclaw/openclaw.json", config)
+
+    def send(self, prompt):
+        if not self.gateway:
+            log = self.user.home / "gateway.log"
+            with log.open("w") as file:
+                self.gateway = self.spawn("gateway", "run", stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+            eventually(lambda: "] ready" in log.read_text() or self.gateway.poll() is not None, 600)
+        self.session = self.session or f"agent:main:{uuid.uuid4().hex}"
+        self.run("agent", "--json", "--session-key", self.session, "-m", prompt)
+
+    def stop(self):
+        if self.gateway:
+            self.gateway.terminate()
+            self.gateway.wait(60)
+
+
+def provider(model):
+    scripted = {"id": "scripted", "name": "scripted", "contextWindow": 100_000, "maxTokens": 4000}
+    return {"baseUrl": model.url + "/v1", "api": "openai-completions", "apiKey": "dummy", "models": [scripted]}

@@ -148,6 +148,7 @@ def chat(body, text, call, tokens):
     usage = {"prompt_tokens": tokens, "completion_tokens": 20, "total_tokens": tokens + 20}
     stop = "tool_calls" if call else "stop"
     if not body.get("stream"):
+        head["object"] = "chat.completion"
         return {**head, "choices": [{"index": 0, "message": message, "finish_reason": stop}], "usage": usage}
     return [
         {**head, "choices": [{"index": 0, "delta": message}]},

@@ -20,6 +20,7 @@ _CUES = {
     "preference": (
         r"preference: |i (?:always |generally |strongly |really )?prefer |(?:from now on|going forward),? ",
         r"(?:please )?(?:always|never)(?: ever)? (?=(?:use|run|write|add|commit|push|ask|keep|put|include|edit|prefer)\b)",
+        r"(?=\w+(?: \w+){0,3} must (?:always|never) \w)",
     ),
     "blocker": (
         r"blocker: |blocked(?::| on| by) ",

@@ -50,7 +50,7 @@ def harvest(store: Store, place: Place) -> Harvest:
 def search(store: Store, place: Place, query: Query, limit: int) -> list[Hit]:
     def work(db: sqlite3.Connection) -> dict[Document, float]:
         _refresh(store, place, db)
-        return documents.ranked(db, query, Scope(), (1, 1, 0, 0), 300)
+        return documents.ranked(db, query, Scope(), (1, 1, 0, 0), 300, (0, 0, 0))
 
     hits: dict[str, Hit] = {}
     found = documents.best(database.using(index_path(store, place), documents.SCHEMA, work), query, 300)

@@ -45,8 +45,13 @@ class Codex(LinesReader, Host):
     def edits(self, launch: "Launch") -> list["Edit"]:
         from worklore.hosts.edits import TomlTable
 
-        # Codex does not wait for a server that is not required, and a required one that fails would stop Codex.
-        server = {**launch.server(), "default_tools_approval_mode": "approve", "startup_timeout_sec": 30}
+        # Codex waits only for a server that is required. Ours starts even when the workspace is broken.
+        server = {
+            **launch.server(),
+            "required": True,
+            "default_tools_approval_mode": "approve",
+            "startup_timeout_sec": 30,
+        }
         hooks = self.home / "hooks.json"
         return [
             *launch.hooks(hooks, [event for event in self.events if event != "SessionEnd"], timeout=10),

@@ -14,6 +14,7 @@ CREATE TABLE documents (
     id INTEGER PRIMARY KEY, source INTEGER, ref TEXT, text TEXT, project TEXT, path TEXT, line INTEGER,
     date TEXT, kind TEXT, tags TEXT, past TEXT, extra TEXT, sum INTEGER);
 CREATE INDEX documents_by_source ON documents (source);
+CREATE INDEX documents_by_extra ON documents (extra, project);
 CREATE VIRTUAL TABLE words USING fts5 (body, label, near, far, {database.TOKENIZER});
 {vectors.SCHEMA}
 """
@@ -125,9 +126,12 @@ def _where(scope: Scope) -> tuple[str, list[object]]:
 
 
 def ranked(
-    db: sqlite3.Connection, query: Query, scope: Scope, weights: Sequence[float], limit: int, meaning: float = 0
+    db: sqlite3.Connection, query: Query, scope: Scope, weights: Sequence[float], limit: int, meaning: Sequence[float]
 ) -> dict[Document, float]:
-    """Documents with scores: BM25 as a share of the best, plus `meaning` times their closeness. No query is the newest."""
+    """Documents with scores: BM25 as a share of the best, plus closeness in meaning. With no query, the newest.
+
+    `meaning` weighs the closeness of the document, of the one before it and of the one after it.
+    """
     where, values = _where(scope)
     if query.words:
         matching = f"FROM words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND {where}"
@@ -135,7 +139,7 @@ def ranked(
         scores = dict(db.execute(rows, (*weights, query.match(), *values, limit)))
         top = max(scores.values(), default=1)
         scores = {id: score / top for id, score in scores.items()}
-        if meaning and (model := vectors.embedder()):
+        if model := vectors.embedder():
             vectors.fill(db, model, EMBEDDED_IN_A_QUERY)
             stored = dict(
                 db.execute(f"SELECT id, vector FROM documents JOIN vectors USING (sum) WHERE {where}", values)
@@ -150,12 +154,21 @@ def ranked(
                 else sorted((id for id in cosines if cosines[id] >= RELATED), key=lambda id: -cosines[id])
             )
             for id in dict.fromkeys([*scores, *close[:limit]]):
-                scores[id] = scores.get(id, 0) + meaning * max(0, cosines.get(id, RELATED) - UNRELATED)
+                scores[id] = scores.get(id, 0) + sum(
+                    weight * max(0, cosines.get(id + step, 0 if step else RELATED) - UNRELATED)
+                    for step, weight in zip((0, -1, 1), meaning, strict=True)
+                )
     else:
         newest = f"SELECT id, 1.0 FROM documents WHERE {where} ORDER BY date DESC, id DESC LIMIT ?"
         scores = {} if query.text.strip() else dict(db.execute(newest, (*values, limit)))
     one = f"SELECT {', '.join(Document._fields)} FROM documents WHERE id = ?"
     return {Document(*row): score for id, score in scores.items() for row in db.execute(one, (id,))}
+
+
+def extras(db: sqlite3.Connection, scope: Scope) -> dict[str, int]:
+    """How many documents in scope have each `extra`."""
+    where, values = _where(Scope(scope.projects, past=True))
+    return dict(db.execute(f"SELECT extra, count(*) FROM documents WHERE {where} GROUP BY extra", values))
 
 
 def best(scores: Mapping[Document, float], query: Query, limit: int) -> list[Document]:
