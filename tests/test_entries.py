@@ -171,7 +171,7 @@ def test_purge_clears_everything_but_git_and_capture_cannot_bring_it_back(user):
         (["remember", "x", "--project", "shopp"], 1, "Did you mean 'shop'"),
         (["remember", "x", "--replaces", "nosuchid"], 1, "no entry"),
         (["search", "x", "--project", "nope"], 1, "no project"),
-        (["show", "../../.gitconfig"], 1, "Nothing has the ref"),
+        (["show", "../../.gitconfig"], 1, "has the ref"),
         (["approve", "../worklore", "--by", "ana"], 1, "no inbox item"),
     ],
 )

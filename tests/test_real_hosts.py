@@ -79,7 +79,12 @@ def test_a_plan_that_nobody_asks_to_save_is_compacted_and_briefed_in_another_hos
             lambda p: [("StructuredOutput", extraction(p))],
         ),
         Step("Make a plan for app.", say=PLAN),
-        Step("Look it up.", tools=[("memo_search", {"query": "expire loans"})], tokens=host.full),
+        Step(
+            "Look it up.",
+            tools=[("memo_search", {"query": "expire loans"})],
+            tokens=host.full,
+            early=host is agents.Gemini,
+        ),
         Step("Go on."),
     ]
     user.write(user.home / ".config/worklore/config.toml", f'model = "host:{host.name}"\n')

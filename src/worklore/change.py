@@ -24,6 +24,8 @@ class Change(NamedTuple):
     date: str | None = None
     seen: str | None = None  # the target's text when this was proposed; a different text refuses the change
     doubt: str | None = None  # why a person has to look at it first
+    origin: str | None = None  # what an import knows it by, kept in the log
+    state: str | None = None  # an imported entry that is past goes straight to the log
 
     def as_json(self) -> dict[str, Any]:
         return {key: value for key, value in self._asdict().items() if value is not None and value != {}}

@@ -76,6 +76,12 @@ def _store(workspace: Workspace, given: Arguments) -> str:
     return "\n".join(map(str, workspace.apply(changes)))
 
 
+def _show(workspace: Workspace, given: Arguments) -> object:
+    if given["ref"] == "map":
+        return workspace.map(_project(given))
+    return workspace.show(given["ref"], _project(given), int(given.get("depth", 1)))
+
+
 def _update(workspace: Workspace, given: Arguments) -> object:
     if given["action"] == "replace":
         return workspace.remember(given.get("content", ""), replaces=given["id"])
@@ -94,7 +100,7 @@ TOOLS = {
         "Takes a question or an exact identifier.",
         {
             "query": _text(),
-            "tags": _text("Comma-separated; all must match"),
+            "tags": _text("Comma-separated; all must match. Also project:readme|manifest|structure|entry|config"),
             "limit": {"type": "integer", "minimum": 1},
             "source": _text(choices=SOURCES),
             "kind": _text("As in memo_store"),
@@ -132,9 +138,10 @@ TOOLS = {
         {"project": _text()},
     ),
     "memo_show": Tool(
-        lambda workspace, given: workspace.show(given["ref"], _project(given)),
-        "Open a ref: an entry's id (with its evidence), talk:ID#TURN (with its neighbours), or PATH:LINE.",
-        {"ref": _text(), "project": _text()},
+        _show,
+        "Open a ref: an entry's id, talk:ID#TURN, PATH:LINE, a PATH (outline, imports), a symbol (source, callers, "
+        "callees), or `map` (the central files).",
+        {"ref": _text(), "project": _text(), "depth": {"type": "integer", "minimum": 0, "maximum": 5}},
         ("ref",),
     ),
     "memo_brief": Tool(

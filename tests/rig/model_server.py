@@ -44,6 +44,7 @@ class Step:
     say: object = "OK."  # a text, or a function of the prompt
     tools: object = ()  # (name, arguments) pairs, or a function of the prompt that gives them
     tokens: int = 0  # the context size to report
+    early: bool = False  # report it with the tool call too
 
 
 def decide(body, script):
@@ -68,7 +69,7 @@ def decide(body, script):
                         return (
                             "",
                             {"id": f"call_{next(ids)}", "name": name, "namespace": namespace, "args": args},
-                            tokens,
+                            step.tokens if step.early else tokens,
                         )
         return step.say(message) if callable(step.say) else step.say, None, step.tokens or tokens
     return "OK.", None, tokens

@@ -9,7 +9,7 @@ from worklore.secrets import redact
 from worklore.store import Store
 from worklore.text import clean, one_line
 
-_SETTABLE = ("priority", "tags", "topic", "for", "expires", "summary")
+_SETTABLE = ("priority", "tags", "topic", "for", "expires", "summary", "verified")
 
 
 def checked(store: Store, change: Change) -> Change:
@@ -31,8 +31,7 @@ def checked(store: Store, change: Change) -> Change:
     meta = {key: _line(value, 500) for key, value in change.meta.items() if key in _SETTABLE}
     if meta.get("priority") and meta["priority"] not in PRIORITIES:
         raise UsageError(f"There is no priority {meta['priority']!r}. Use one of: {', '.join(PRIORITIES)}.")
-    if meta.get("expires"):
-        meta["expires"] = _day(meta["expires"])
+    meta |= {key: _day(meta[key]) for key in ("expires", "verified") if meta.get(key)}
     if "tags" in meta:
         meta["tags"] = ",".join(split_tags(meta["tags"]))
     return change._replace(

@@ -7,6 +7,7 @@ from worklore.apply.session import Session
 from worklore.change import Change, Outcome
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
+from worklore.notes import log, syntax
 from worklore.notes.sheet import Sheet
 from worklore.secrets import MASK
 from worklore.text import essence, one_line
@@ -38,6 +39,10 @@ def admit(session: Session, given: Change) -> Outcome:
 
 def _add(session: Session, change: Change, target: tuple[Sheet, Entry] | None) -> Outcome:
     new = steps.drafted(session, change, target[1] if target else None)
+    if change.state:
+        op = change.state if change.state in log.LEFT else "closed"
+        session.record(op, change, new, before=syntax.write_item(new))
+        return Outcome(op, new.id)
     sheets = session.sheets_of(new.project)
     same = [(sheet, old) for sheet in sheets for old in sheet.saying(new.text) if _repeats(change, new, old, target)]
     replaced = [target] if target else []

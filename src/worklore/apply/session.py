@@ -83,6 +83,7 @@ class Session:
             "from": change.source,
             "approved": self.approver,
             "user": self.user,
+            "origin": change.origin,
             "was": entry.meta.get("was"),
             "sum": None if gone else fingerprint(entry),
             **(more or {}),

@@ -10,7 +10,8 @@ from worklore.errors import UsageError, WorkloreError, explain
 MODULES = {
     "start": ("start", "init", "uninstall", "doctor"),
     "entries": ("remember", "list", "edit", "close", "confirm", "forget", "history", "undo"),
-    "recall": ("search", "show", "brief", "harvest"),
+    "recall": ("search", "show", "brief", "map", "harvest", "bench"),
+    "exchange": ("import", "export"),
     "inbox": ("inbox", "approve", "reject"),
     "projects": ("project",),
     "agents": ("connect", "disconnect", "mcp", "hook"),

@@ -15,6 +15,7 @@ from worklore.text import tokens
 @tag_option
 @click.option("--limit", type=click.IntRange(1, 100_000), default=5, show_default=True, metavar="N")
 @click.option("--all", "past", is_flag=True, help="Also what is closed, replaced, forgotten or archived.")
+@click.option("--rerank", is_flag=True, help="Have the model put the top hits in order.")
 def search(
     query: tuple[str, ...],
     project: str | None,
@@ -23,9 +24,12 @@ def search(
     tags: tuple[str, ...],
     limit: int,
     past: bool,
+    rerank: bool,
 ) -> None:
     """Search notes, code and conversations."""
-    results = workspace().search(" ".join(query), project, source, limit, kind=kind, tags=tags, past=past)
+    results = workspace().search(
+        " ".join(query), project, source, limit, kind=kind, tags=tags, past=past, rerank=rerank
+    )
     lines = [
         *(results or ["Nothing matches. Try other words, or --all."]),
         *["More match: raise --limit."] * results.more,
@@ -40,9 +44,32 @@ def search(
 @command("show k3f9x2qa")
 @click.argument("ref")
 @project_option
-def show(ref: str, project: str | None) -> None:
-    """Open a ref from a search or the brief."""
-    report(workspace().show(ref, project))
+@click.option("--depth", type=click.IntRange(0, 5), default=1, metavar="N", help="How far to follow a symbol's calls.")
+def show(ref: str, project: str | None, depth: int) -> None:
+    """Open an entry, a turn, a FILE (its outline), FILE:LINE, or a SYMBOL (with its callers and callees)."""
+    report(workspace().show(ref, project, depth))
+
+
+@command("map --budget 500", name="map")
+@project_option
+@click.option("--budget", type=click.IntRange(20), default=1000, show_default=True, metavar="TOKENS")
+def code_map(project: str | None, budget: int) -> None:
+    """Print the most central files and symbols."""
+    text = workspace().map(project, budget)
+    emit({"text": text, "tokens": tokens(text)}, [text])
+
+
+@command("bench --limit 100")
+@project_option
+@click.option("--limit", type=click.IntRange(1, 1000), default=50, show_default=True, help="Commits to ask about.")
+def bench(project: str | None, limit: int) -> None:
+    """Measure code search on your own repository, beside grep."""
+    from worklore.code.bench import bench
+
+    viewer = workspace().viewer()
+    with progress() as step:
+        measured = bench(viewer.store, viewer.code(project), limit, step)
+    report(measured)
 
 
 @command("brief --budget 500")

@@ -1,64 +1,82 @@
-"""Harvesting a project's files into the index, and searching them."""
+"""Searching a project's code. A hit is a path, a line, the enclosing signature and the lines that matched."""
 
 import re
 import sqlite3
-from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from worklore.code import files
-from worklore.index import database, documents
-from worklore.index.documents import Context, Document, Hit, Scope
-from worklore.index.terms import Query
+from worklore.code import index, ranking
+from worklore.index.documents import Hit
+from worklore.index.terms import STOP_WORDS, Query, stem, stems
 from worklore.store import Store
 from worklore.store.folders import Place
-from worklore.text import digest
+from worklore.text import clip
 
-WINDOW = 30
-
-
-class Harvest(NamedTuple):
-    project: str
-    files: int
-    read: int
-    skipped: dict[str, str]  # path: reason
-
-
-def index_path(store: Store, place: Place) -> Path:
-    return store.cache / f"code-{digest(place.root)}.db"
-
-
-def _refresh(store: Store, place: Place, db: sqlite3.Connection) -> Harvest:
-    listing = files.list_files(place.root, store.config.limits.code_file_bytes, store.project(place.project).exclude)
-
-    def load(name: str) -> Iterator[tuple[Document, Context]]:
-        text, reason = files.read(place.root, name)
-        db.execute("UPDATE sources SET skipped = ? WHERE key = ?", (reason or None, name))
-        lines = text.split("\n") if text else []
-        for at in range(0, len(lines), WINDOW):
-            yield Document(name, "\n".join(lines[at : at + WINDOW]), line=at + 1), Context(name)
-
-    read = documents.refresh(db, listing.stamps, load)
-    skipped = dict(db.execute("SELECT key, skipped FROM sources WHERE skipped IS NOT NULL"))
-    return Harvest(place.project, len(listing.stamps) - len(skipped), read, listing.skipped | skipped)
+SIZE = 190  # bytes of a hit, besides its path
+# A question that has no words but these asks about the project as a whole, and the records answer it.
+_OVERVIEW = {
+    "architecture structure structured layout organised organized overview folders directories": "structure readme entry",
+    "dependencies dependency depend depends libraries packages scripts stack manifest requirements": "manifest",
+    "entry entrypoint entrypoints": "entry",
+    "configured configuration config": "config",
+    "readme purpose": "readme",
+}
+_GENERAL = (
+    "project repo repository codebase app code main point points use used uses tech overall describe explain show list"
+)
 
 
-def harvest(store: Store, place: Place) -> Harvest:
-    return database.using(index_path(store, place), documents.SCHEMA, lambda db: _refresh(store, place, db))
+def records_asked_for(query: Query) -> list[str]:
+    words = set(re.findall(r"\w+", query.text.lower()))
+    telling = words - STOP_WORDS - set(_GENERAL.split())
+    if not telling:
+        return (
+            ["readme", "structure"] if "what" in words and words & {"project", "repo", "repository", "codebase"} else []
+        )
+    if not telling <= set(" ".join(_OVERVIEW).split()) or words <= {"config", "configuration", "entry", "stack"}:
+        return []
+    return [kind for cues, kinds in _OVERVIEW.items() if telling & set(cues.split()) for kind in kinds.split()]
 
 
-def search(store: Store, place: Place, query: Query, limit: int) -> list[Hit]:
-    def work(db: sqlite3.Connection) -> dict[Document, float]:
-        _refresh(store, place, db)
-        return documents.ranked(db, query, Scope(), (1, 1, 0, 0), 300, (0, 0, 0))
+def search(store: Store, place: Place, query: Query, limit: int, tags: Sequence[str] = ()) -> list[Hit]:
+    def work(db: sqlite3.Connection) -> list[Hit]:
+        hits: list[Hit] = []
+        if tags or (kinds := records_asked_for(query)):
+            from worklore.code import records
 
-    hits: dict[str, Hit] = {}
-    found = documents.best(database.using(index_path(store, place), documents.SCHEMA, work), query, 300)
-    defined = rf"\b(?:class|def|func|fn|function|struct|type) +(?:{'|'.join(map(re.escape, query.identifiers))})\b"
-    for doc in sorted(found, key=lambda doc: not (query.identifiers and re.search(defined, doc.text))):
-        if doc.ref not in hits and len(hits) < limit:
-            line, text = max(enumerate(doc.text.split("\n"), doc.line or 1), key=lambda row: query.coverage(row[1]))
-            hits[doc.ref] = Hit(
-                f"{doc.ref}:{line}", "code", place.project, doc.ref, line, query.excerpt(text, 160), None
-            )
-    return list(hits.values())
+            if tags:
+                return records.tagged(db, place, tags, query, limit)
+            hits = [hit for kind in dict.fromkeys(kinds) for hit in records.of_kind(db, place, kind, 2)]
+        shown = {hit.path for hit in hits}
+        ranked = (file for file in ranking.rank(db, query, limit) if file.path not in shown)
+        return [*hits, *(_hit(db, place, query, file) for file in ranked)][:limit]
+
+    return index.using(store, place, work)
+
+
+def _hit(db: sqlite3.Connection, place: Place, query: Query, file: ranking.Ranked) -> Hit:
+    chunk, span = file.chunk, (file.id * index.SPAN, (file.id + 1) * index.SPAN - 1)
+    if chunk is None:
+        matching = "SELECT min(rowid) FROM chunk_words WHERE chunk_words MATCH ? AND rowid BETWEEN ? AND ?"
+        chunk = db.execute(matching, (query.match(), *span)).fetchone()[0] or span[0]
+    first, text = db.execute("SELECT line, text FROM chunks WHERE id = ?", (chunk,)).fetchone()
+    wanted, lines = (
+        {stem(part) for word in query.words for part in word.split()},
+        dict(enumerate(text.split("\n"), first)),
+    )
+    held = {n: stems(line[:1000]) & wanted for n, line in lines.items() if any(word in line.lower() for word in wanted)}
+    best = file.defined_at or max(held, key=lambda n: (query.names(lines[n]), len(held[n])), default=first)
+    # A comment just above a definition is about that definition.
+    is_lead_in = lines.get(best, "").lstrip().startswith(("/", "*", "@")) and not file.defined_at
+    around = "SELECT line, signature FROM symbols WHERE file = ?1 AND line <= ?2 AND last >= ?2 ORDER BY line DESC"
+    at, signature = db.execute(around, (file.id, best)).fetchone() or (0, "")
+    below = "SELECT line, signature FROM symbols WHERE file = ? AND line BETWEEN ? AND ? ORDER BY line"
+    for line, head in db.execute(below, (file.id, best, first + len(lines))).fetchall()[:1] if is_lead_in else ():
+        if all(lines.get(n, "*").lstrip().startswith(("/", "*", "@")) for n in range(best, line)):
+            at, signature = line, head
+    other = max(held, key=lambda n: len(held[n] - held.get(best, set())), default=best)
+    numbers = [] if file.defined_at else [best, *([other] if held.get(other, set()) - held.get(best, set()) else [])]
+    parts = [clip(signature, 140 if numbers in ([], [at]) else 80)] if signature else []
+    for number in numbers:
+        if number != at and (room := SIZE - len(" … ".join(parts).encode())) > 45:
+            parts.append(query.excerpt(lines[number], min(room, 120)))
+    return Hit(f"{file.path}:{best}", "code", place.project, file.path, best, " … ".join(parts), None)

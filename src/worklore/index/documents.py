@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from worklore.entry import Entry
 from worklore.index import database, vectors
 from worklore.index.terms import Query, terms
 
@@ -63,13 +64,14 @@ class Hit(NamedTuple):
     date: str | None
     kind: str | None = None
     marks: tuple[str, ...] = ()  # such as "replaced" or "expired"
+    entry: Entry | None = None  # for a current entry: its whole text, and what the index keeps of its marker
 
     def as_json(self) -> dict[str, Any]:
-        return {**self._asdict(), "marks": list(self.marks)}
+        return {**{key: value for key, value in self._asdict().items() if key != "entry"}, "marks": list(self.marks)}
 
     def __str__(self) -> str:
         if self.source == "code":
-            return f"{self.ref} {self.text}"
+            return f"{self.ref}{f' ({self.kind})' * (self.kind not in (None, self.ref))} {self.text}"
         about = " ".join(part for part in (self.date, self.project, self.kind) if part)
         return f"[{self.ref}] {about + ': ' if about else ''}{self.text}" + "".join(f" ({mark})" for mark in self.marks)
 

@@ -8,6 +8,7 @@ from worklore.index.documents import Context, Document
 from worklore.notes import log
 from worklore.notes.files import holds_entries
 from worklore.notes.page import Page
+from worklore.notes.search import NOTED
 from worklore.secrets import redact
 from worklore.store import Store, markdown, marker
 from worklore.store.document import legible
@@ -66,7 +67,7 @@ def _of_entry(entry: Entry) -> tuple[Document, Context]:
         entry.kind,
         tags,
         past,
-        meta.get("expires", ""),
+        " ".join(meta.get(key, "").replace(" ", "") for key in NOTED),
     )
     label = f"{entry.kind} {entry.heading} {tags} {meta.get('topic', '')} {meta.get('summary', '')}"
     if entry.raw[0].startswith("#"):  # a record's details are not part of its rule, and must still be found

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index import database, documents, vectors
 from worklore.index.documents import Context, Document, Hit, Scope
@@ -12,6 +13,7 @@ from worklore.index.terms import Query
 from worklore.store import IN_REPO, Store
 from worklore.text import digest
 
+NOTED = ("expires", "verified", "conflicts")  # the parts of a marker that a document keeps as its `extra`
 WEIGHTS = (1.0, 0.4, 0.0, 0.0)
 MEANING = (1.5, 0.0, 0.0)
 PROSE = 0.8  # a passage counts for less than an entry, which someone chose to keep
@@ -57,8 +59,10 @@ def search(store: Store, query: Query, scope: Scope, limit: int) -> list[Hit]:
 
 def _hit(document: Document, query: Query, today: str) -> Hit:
     marks = [document.past] if document.past else []
-    if document.extra and document.extra < today:
-        marks.append(f"expired {document.extra}")
+    meta = {key: value for key, value in zip(NOTED, document.extra.split(" "), strict=False) if value}
+    entry = Entry(document.ref, document.kind or "", document.project, document.text, document.date, meta)
+    if entry.expired(today):
+        marks.append(f"expired {meta['expires']}")
     text = query.excerpt(document.text, 400)
     return Hit(
         document.ref,
@@ -70,4 +74,5 @@ def _hit(document: Document, query: Query, today: str) -> Hit:
         document.date,
         document.kind,
         tuple(marks),
+        entry if document.kind and not document.past else None,
     )

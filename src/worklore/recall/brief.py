@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from worklore import health
+from worklore.code.locations import glance
 from worklore.entry import Entry
 from worklore.notes import files
+from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.text import clip, one_line, plural
 
@@ -40,6 +42,7 @@ GROUPS = {
     "metric": Group("Numbers to watch", 2, 1, 5),
     "idea": Group("Ideas", 3, 1, 3),
     "project": Group("Projects", -0.5, 40),
+    "code": Group("Central files", 1.2, 3),
 }
 
 
@@ -68,18 +71,20 @@ def brief(viewer: Viewer, project: str | None, budget: int | None = None, portfo
     entries.sort(
         key=lambda entry: ({"important": 0, "reference": 2}.get(entry.priority or "", 1), entry.project is None)
     )
-    lines = [
-        _line(entry, project) for entry in entries if entry.project in (None, project) or entry.priority == "critical"
-    ]
+    shown = [entry for entry in entries if entry.project in (None, project) or entry.priority == "critical"]
+    marks = stale(viewer, shown[:300])
+    lines = [_line(entry, project, marks.get(entry.id)) for entry in shown]
     if not project:
         lines += _portfolio(projects, entries)
     head = [f"# Memory of {project or 'this workspace'}, {today}", TOOLS, *_warnings(viewer, len(loaded.problems))]
     if not lines:
         head.append("Nothing is stored yet.")
+    if project and (place := viewer.place(project)):
+        lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
     return _fitted(head, lines, 4 * (store.config.limits.brief_tokens if budget is None else budget))
 
 
-def _line(entry: Entry, project: str | None) -> Line:
+def _line(entry: Entry, project: str | None, mark: str | None) -> Line:
     text = entry.meta["summary"] if len(entry.text) > LINE and entry.meta.get("summary") else entry.text
     if text is not entry.text:
         from worklore.secrets import redact
@@ -88,7 +93,7 @@ def _line(entry: Entry, project: str | None) -> Line:
     dated = f"{entry.date} " if entry.date and entry.kind in ("blocker", "decision", "progress") else ""
     scope = f"{entry.project}: " if entry.project and not project else ""
     group = "critical" if entry.priority == "critical" else entry.kind
-    return Line(group, f"- {dated}{scope}{one_line(text, LINE)} [{entry.id}]")
+    return Line(group, f"- {dated}{scope}{one_line(text, LINE)}{f' ({mark})' if mark else ''} [{entry.id}]")
 
 
 def _portfolio(projects: Sequence[str], entries: Sequence[Entry]) -> Iterator[Line]:

@@ -31,6 +31,7 @@ def search(
     kind: str | None = None,
     tags: Sequence[str] = (),
     past: bool = False,
+    rerank: bool = False,
 ) -> Results:
     if source not in (None, *SOURCES):
         raise UsageError(f"There is no source {source!r}. Use one of: {', '.join(SOURCES)}.")
@@ -40,32 +41,36 @@ def search(
         raise UsageError("The limit must be 1 or more.")
     store, projects, query = viewer.store, viewer.projects(project), Query.parse(text)
     scope = Scope(projects if project or viewer.agent else None, kind, tags, past)
-    wanted = [source] if source else SOURCES if text.strip() and not (kind or tags) else ["notes"]
+    of_records = bool(tags) and all(tag == "project" or tag.startswith(("project:", "file:")) for tag in tags)
+    wanted = (
+        [source] if source else SOURCES if text.strip() and not (kind or tags) else ["notes", *["code"] * of_records]
+    )
+    most = max(limit + 1, 20 * rerank)
     lists: list[list[Hit]] = []
     notes: list[str] = []
     if "notes" in wanted:
         from worklore.notes import search as in_notes
 
-        lists.append(in_notes.search(store, query, scope, limit + 1))
+        lists.append(in_notes.search(store, query, scope, most))
         away = (
             place
             for place in map(viewer.place, filter(store.folders.in_repo, projects))
             if place and not place.root.is_dir()
         )
         notes += [f"The memory of {place.project} was not searched: {place.root} is missing." for place in away]
-    if "code" in wanted and not kind:
+    if "code" in wanted and not kind and (of_records or not tags):
         from worklore.code import search as in_code
 
         for place in filter(None, map(viewer.place, projects)):
             if place.root.is_dir():
-                lists.append(in_code.search(store, place, query, limit + 1))
+                lists.append(in_code.search(store, place, query, most, tags))
             else:
                 notes.append(f"The code of {place.project} was not searched: {place.root} is missing.")
     if "talks" in wanted:
         from worklore.talks import search as in_talks
 
         try:
-            lists.append(in_talks.search(store, query, scope, limit + 1))
+            lists.append(in_talks.search(store, query, scope, most))
         except WorkloreError as error:
             if source:
                 raise
@@ -73,7 +78,22 @@ def search(
     if wanted != ["code"] and query.words:
         notes += filter(None, [vectors.absence_note()])
     hits = _merged(lists, query)
-    return Results(hits[:limit], len(hits) > limit, notes)
+    if rerank:
+        from worklore.recall.rerank import reranked
+
+        hits, remarks = reranked(store, text, hits)
+        notes += remarks
+    return Results(_marked(viewer, hits[:limit]), len(hits) > limit, notes)
+
+
+def _marked(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
+    entries = [hit.entry for hit in hits if hit.entry and viewer.store.folders.path(hit.project or "")]
+    if not entries:
+        return hits
+    from worklore.recall.stale import stale
+
+    marks = stale(viewer, entries)
+    return [hit._replace(marks=(*hit.marks, marks[hit.ref])) if hit.ref in marks else hit for hit in hits]
 
 
 def _merged(lists: list[list[Hit]], query: Query) -> list[Hit]:
@@ -85,6 +105,7 @@ def _merged(lists: list[list[Hit]], query: Query) -> list[Hit]:
         worth = 0.0
         for rank, hit in reversed(list(enumerate(hits))):  # a hit is worth at least as much as those below it
             shown = f"{hit.text} {hit.path if hit.source == 'code' else hit.kind or ''}"
-            worth = max(worth, (0.2 + query.coverage(shown) + query.names(shown)) * _TRUST[hit.source] / (1 + rank / 4))
+            covered = 1 if hit.source == "code" and hit.kind else query.coverage(shown)  # a record was asked for
+            worth = max(worth, (0.2 + covered + query.names(shown)) * _TRUST[hit.source] / (1 + rank / 4))
             ranked.append((-worth, rank, hit))
     return [hit for _, _, hit in sorted(ranked, key=lambda row: row[:2])]

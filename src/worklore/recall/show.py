@@ -1,42 +1,31 @@
 """Opening a ref: an entry with its evidence, a turn with its neighbours, or a place in a file."""
 
 import json
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+import os
 
 from worklore import inbox
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
+from worklore.recall.shown import SIZE, Shown
+from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO
 from worklore.talks import archive
 from worklore.text import clip
 
-SIZE = 8000  # bytes in one answer
 
-
-class Shown(NamedTuple):
-    type: str
-    text: str
-    details: Mapping[str, Any] = {}
-
-    def as_json(self) -> dict[str, Any]:
-        return {"type": self.type, "text": self.text, **self.details}
-
-    def __str__(self) -> str:
-        return self.text
-
-
-def show(viewer: Viewer, ref: str, project: str | None) -> Shown:
+def show(viewer: Viewer, ref: str, project: str | None, depth: int = 1) -> Shown:
     projects = viewer.projects(project)
     if ref.startswith("talk:"):
         shown = _turn(viewer, ref)
     else:
         path, _, line = ref.rpartition(":") if ref.rpartition(":")[2].isdecimal() else (ref, "", "0")
-        shown = _entry(viewer, ref) or _item(viewer, ref) or _code(viewer, projects, path, int(line))
-        shown = shown or _note(viewer, path, int(line))
+        shown = _entry(viewer, ref) or _item(viewer, ref) or _code(viewer, projects, path, int(line), depth, exact=True)
+        shown = shown or _note(viewer, path, int(line)) or _code(viewer, projects, path, int(line), depth, exact=False)
     if shown is None:
-        raise WorkloreError(f"Nothing has the ref {ref!r}. Search first, and use a ref from the results.")
+        raise WorkloreError(
+            f"No entry, turn, file or symbol has the ref {ref!r}. Search first, and use a ref from the results."
+        )
     return shown
 
 
@@ -53,6 +42,7 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     head = f"{entry.id}: {entry.kind} in {entry.project or 'global memory'}, {entry.date or 'undated'}, {entry.state}"
     marked = ", ".join(f"{key}: {value}" for key, value in entry.meta.items() if key not in ("id", "was", "project"))
     lines = [f"{head} ({entry.path}:{entry.line})", entry.text, marked or "typed by hand"]
+    lines += stale(viewer, [entry]).values()
     if records:
         lines += ["", f"History{f' (the last 10 of {len(records)})' * (len(records) > 10)}:", *map(str, records[-10:])]
     return Shown("entry", "\n".join(lines), {"entry": entry.as_json(), "history": [r.as_json() for r in records[-10:]]})
@@ -84,18 +74,14 @@ def _turn(viewer: Viewer, ref: str) -> Shown | None:
     return Shown("turn", "\n".join(lines), {"project": talk.project, "turns": turns})
 
 
-def _code(viewer: Viewer, projects: list[str], path: str, line: int) -> Shown | None:
-    from worklore.code import files as code_files
+def _code(viewer: Viewer, projects: list[str], ref: str, line: int, depth: int, exact: bool) -> Shown | None:
+    from worklore.recall.show_code import show_code
 
     for place in filter(None, map(viewer.place, projects)):
-        if (place.root / path).is_file():
-            store = viewer.store
-            listing = code_files.list_files(
-                place.root, store.config.limits.code_file_bytes, store.project(place.project).exclude
-            )
-            if path in listing.stamps:
-                lines = code_files.read(place.root, path)[0].split("\n")[max(0, line - 6) :][:60]
-                return Shown("file", "\n".join(f"{n} {text}" for n, text in enumerate(lines, max(1, line - 5))))
+        is_likely = os.path.isfile(place.root / ref) if exact else place.root.is_dir()
+        if is_likely and (shown := show_code(viewer.store, place, ref, line, depth, exact)):
+            text = shown.text if len(projects) == 1 else f"In {place.project}: {shown.text}"
+            return Shown(shown.type, text, {"project": place.project, **shown.details})
     return None
 
 

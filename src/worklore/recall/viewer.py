@@ -35,3 +35,17 @@ class Viewer(NamedTuple):
             return self.here
         folder: Path | None = self.store.folders.path(project)
         return Place(project, folder) if folder else None
+
+    def code(self, project: str | None) -> Place:
+        """The folder of one project: the one named, the current one, or the only one that has a folder."""
+        places = (
+            [self.here] if self.here and not project else list(filter(None, map(self.place, self.projects(project))))
+        )
+        if len(places) > 1:
+            raise WorkloreError("Name a project, or run this in a project's folder.")
+        if not (places and places[0].root.is_dir()):
+            name = project or "NAME"
+            raise WorkloreError(
+                f"There is no folder of code here. Give one with `worklore project set {name} --path DIR`."
+            )
+        return places[0]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from worklore.notes.files import Loaded
     from worklore.notes.log import Record
     from worklore.recall.search import Results
-    from worklore.recall.show import Shown
+    from worklore.recall.shown import Shown
 
 
 class Workspace:
@@ -153,18 +153,26 @@ class Workspace:
         kind: str | None = None,
         tags: Sequence[str] = (),
         past: bool = False,
+        rerank: bool = False,
     ) -> "Results":
         """A list of hits; `str(hit)` is what an agent sees. A project's results include what is global."""
         from worklore.recall.search import search
 
         viewer = self.viewer()
-        return search(viewer, query, _or_here(viewer, project), source, limit, kind, _tags(tags), past)
+        return search(viewer, query, _or_here(viewer, project), source, limit, kind, _tags(tags), past, rerank)
 
-    def show(self, ref: str, project: str | None = None) -> "Shown":
+    def show(self, ref: str, project: str | None = None, depth: int = 1) -> "Shown":
         from worklore.recall.show import show
 
         viewer = self.viewer()
-        return show(viewer, ref.strip().removeprefix("[").removesuffix("]"), _or_here(viewer, project))
+        return show(viewer, ref.strip().removeprefix("[").removesuffix("]"), _or_here(viewer, project), depth)
+
+    def map(self, project: str | None = None, budget: int = 1000) -> str:
+        """A project's most central files and symbols, within a budget of tokens."""
+        from worklore.code.harvest import code_map
+
+        viewer = self.viewer()
+        return "\n".join(code_map(viewer.store, viewer.code(project), 4 * budget)) or "No file here defines anything."
 
     def brief(self, project: str | None = None, budget: int | None = None) -> str:
         from worklore.recall.brief import brief

@@ -11,7 +11,7 @@ from worklore.text import plural
 
 if TYPE_CHECKING:
     from worklore.capture.report import Report
-    from worklore.code.search import Harvest
+    from worklore.code.index import Harvest
     from worklore.index.vectors import Progress
 
 _COMMON = (
@@ -53,7 +53,7 @@ def _named(harvest: "Harvest") -> dict[str, list[str]]:
 
 def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = None, fetch: bool = True) -> Harvested:
     """Bring every index up to date. With `fetch`, get the embedding model first if it is wanted."""
-    from worklore.code import search as code
+    from worklore.code import harvest as code
     from worklore.index import vectors
     from worklore.notes import search as notes
     from worklore.talks import search as talks
@@ -61,7 +61,7 @@ def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = N
     store, done = viewer.store, Harvested([], [])
     for place in filter(None, map(viewer.place, viewer.projects(project or (viewer.here and viewer.here.project)))):
         if place.root.is_dir():
-            done.projects.append(code.harvest(store, place))
+            done.projects.append(code.harvest(store, place, progress))
         elif project:
             raise WorkloreError(f"{place.root} is missing. Run `worklore project set {project} --path DIR`.")
         else:

@@ -1,0 +1,80 @@
+"""The most central files and symbols: PageRank over imports and the use of names."""
+
+import math
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from worklore.code import index
+from worklore.code.imports import Imports
+from worklore.code.languages import family_of
+from worklore.text import plural
+
+_NAME = re.compile(r"[A-Za-z_]\w{2,}")
+
+
+class Central(NamedTuple):
+    path: str
+    symbols: list[str]  # the most used first
+
+
+def central(db: sqlite3.Connection, root_name: str) -> list[Central]:
+    """The source files that define something, best first."""
+    defined = "SELECT path, symbols.name, kind, last - line FROM symbols JOIN files ON id = file"
+    own: dict[str, dict[str, float]] = defaultdict(dict)
+    homes: dict[str, list[str]] = defaultdict(list)
+    wanted = "role = 'source' AND owner = '' AND kind IN ('type', 'function', 'value', 'module')"
+    for path, name, kind, size in db.execute(f"{defined} WHERE {wanted}"):
+        if name not in own[path]:
+            homes[name].append(path)
+        own[path][name] = (
+            math.log(2 + size) * {"type": 2, "function": 1}.get(kind, 0.5) * (0.1 if name[0] == "_" else 1)
+        )
+    imports, uses = Imports(db, root_name), Counter[tuple[str, str]]()
+    links: dict[str, Counter[str]] = {}
+    for (path,) in db.execute("SELECT path FROM files WHERE role = 'source'").fetchall():
+        imported, family = set(imports.of(path)[0]), family_of(path)
+        links[path] = Counter(imported & own.keys())
+        for name in homes.keys() & _NAME.findall(index.text_of(db, path)) if own.get(path) or imported else ():
+            sure = [home for home in homes[name] if home in imported] if len(homes[name]) < 50 else []
+            unique = (
+                len(homes[name]) == 1 and family not in ("python", "script") and not (name.isalpha() and name.islower())
+            )
+            for home in sure or homes[name] * unique:
+                if home != path and family_of(home) == family:
+                    links[path][home] += 1
+                    uses[home, name] += 1
+    rank = _page_rank(links)
+    return [
+        Central(path, sorted(own[path], key=lambda name: -own[path][name] * (0.5 + uses[path, name]) ** 0.7))
+        for path in sorted(
+            own, key=lambda path: (-math.sqrt(rank[path]) * math.log(2 + len(links[path]) + len(own[path])), path)
+        )
+    ]
+
+
+def _page_rank(links: dict[str, Counter[str]]) -> dict[str, float]:
+    shares = {path: [(to, math.sqrt(count)) for to, count in out.items()] for path, out in links.items()}
+    rank = dict.fromkeys(links, 1.0)
+    for _ in range(12):
+        following = dict.fromkeys(links, 0.3)
+        for path, out in shares.items():
+            step = 0.7 * rank[path] / (1 + sum(weight for _, weight in out))
+            for to, weight in out:
+                following[to] += step * weight
+        rank = following
+    return rank
+
+
+def fitted(files: list[Central], size: int) -> list[str]:
+    """Lines of at most `size` bytes in all. The more central a file, the more of its symbols are named."""
+    lines, room = list[str](), size - 70
+    for number, (path, symbols) in enumerate(files):
+        most = 8 if number < 8 else 4
+        line = f"{path}: {', '.join(symbols[:most])}" + (f" (+{len(symbols) - most})" if symbols[most:] else "")
+        room -= len(line.encode()) + 1
+        if room < 0:
+            return [*lines, f"Left out: {plural(len(files) - number, 'less central file')}; raise the budget."]
+        lines.append(line)
+    return lines

@@ -1,0 +1,32 @@
+"""Where what we know of one folder's code is kept. Each worktree has its own."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore.store import Store
+from worklore.store.folders import Place
+from worklore.text import digest
+
+
+class Locations(NamedTuple):
+    database: Path
+    map: Path
+    glance: Path  # the map's first lines, for the brief
+    gone: Path  # the files and symbols that the folder once had, each with the day on which it was missed
+
+    @classmethod
+    def of(cls, store: Store, place: Place) -> "Locations":
+        name = f"code-{digest(place.root)}"
+        database, gone = store.cache / f"{name}.db", store.data / "gone" / f"{name}.json"
+        return cls(database, database.with_suffix(".json"), database.with_suffix(".txt"), gone)
+
+
+def glance(store: Store, place: Place, most: int) -> list[str]:
+    """The most central files that still exist. A worktree that has no map yet borrows that of the project's folder."""
+    for root in filter(None, (place.root, store.folders.path(place.project))):
+        try:
+            lines = Locations.of(store, place._replace(root=root)).glance.read_text("utf-8", "replace").splitlines()
+        except OSError:
+            continue
+        return [line for line in lines if (place.root / line.rpartition(": ")[0]).exists()][:most]
+    return []

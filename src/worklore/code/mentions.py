@@ -1,0 +1,87 @@
+"""The files and symbols that an entry names, and whether they are gone."""
+
+import re
+import sqlite3
+from collections.abc import Mapping
+from contextlib import closing, suppress
+
+from worklore import disk
+from worklore.code.locations import Locations
+from worklore.index import database
+from worklore.store import Store
+from worklore.store.folders import Place
+
+QUICK = 100  # changed files that are read at once, to tell a symbol that moved from one that went
+_WORD = re.compile(r"(`?)([\w./-]*\w)(\(\)|`)?")
+
+
+def named(text: str) -> list[str]:
+    """File names, each with a leading slash, and what is written like an identifier."""
+    names = []
+    for opened, word, closed in _WORD.findall(text):
+        if word.isalpha() and not (opened or closed) and (word[1:].islower() or word.isupper() or len(word) < 3):
+            continue
+        if "." in word and not word.rpartition(".")[2][:1].isdigit():
+            names.append("/" + word.removeprefix("./"))
+        for part in word.split(".") if "/" not in word else ():
+            if part.isidentifier() and (opened or closed or "_" in part or not (part[1:].islower() or part.isupper())):
+                names.append(part)
+    return list(dict.fromkeys(names))
+
+
+def names_file(text: str, path: str) -> bool:
+    return any(name[0] == "/" and f"/{path}".endswith(name) for name in named(text))
+
+
+def gone(store: Store, place: Place, texts: Mapping[str, tuple[str, str, str]]) -> dict[str, str]:
+    """For entries given by id as (text, date, last verified): the first thing that each names and that is gone.
+
+    Only what the folder once had can be gone. An entry that was written later, or confirmed since, knows that.
+    """
+    where, wanted = (
+        Locations.of(store, place),
+        {id: names for id, (text, *_) in texts.items() if (names := named(text))},
+    )
+    if not (wanted and where.database.exists() and place.root.is_dir()):
+        return {}
+    lost: set[str] = set()
+    absent = {name for names in wanted.values() for name in names}
+    for last in (False, True):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(where.database, timeout=0.1)) as db:
+            states = {name: _is_there(db, place, name) for name in absent}
+            lost, absent = {n for n in absent if states[n] is False}, {n for n in absent if not states[n]}
+        if last or not lost:
+            break
+        from worklore.code import index
+
+        index.using(store, place, lambda db: index.refresh(store, place, db, most=QUICK), fresh=False)
+    days = dict.fromkeys(lost, store.today())
+    for name, day in disk.read_json(where.gone).items() if absent else ():
+        forms = [name[at:] for at, mark in enumerate(name) if mark == "/"] or [name]
+        days |= {
+            form: day for form in forms if form in absent and not (name[0] == "/" and (place.root / name[1:]).exists())
+        }
+    return {
+        id: name.removeprefix("/")
+        for id, names in wanted.items()
+        for name in reversed(names)
+        if name in days and texts[id][1] <= days[name] > texts[id][2]
+    }
+
+
+def _is_there(db: sqlite3.Connection, place: Place, name: str) -> bool | None:
+    """None if the index does not know the name, and False if it does but the files no longer bear it out."""
+    if name[0] == "/":
+        rows = db.execute("SELECT path FROM files WHERE name = ?", (name.rpartition("/")[2],))
+        known = [path for (path,) in rows if f"/{path}".endswith(name)]
+        return any((place.root / path).exists() for path in known) if known else None
+    homes = db.execute(
+        "SELECT key, stamp FROM symbols JOIN sources ON id = file WHERE name = ? LIMIT 20", (name,)
+    ).fetchall()
+    for path, stamp in homes:
+        with suppress(OSError):
+            if database.stamp((place.root / path).stat()) == stamp:
+                return True
+            if re.search(rf"\b{re.escape(name)}\b", (place.root / path).read_text("utf-8", "replace")):
+                return True
+    return False if homes else None

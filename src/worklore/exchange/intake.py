@@ -1,0 +1,69 @@
+"""What all imports share: reading rows, and taking entries in so that a second run adds nothing."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore.apply import apply
+from worklore.change import Change
+from worklore.errors import Problem, WorkloreError
+from worklore.notes import log
+from worklore.notes.purged import MASK, Purged
+from worklore.store import Store
+from worklore.store.document import Document, legible
+from worklore.text import plural
+
+LARGEST = 100_000_000
+
+
+class Imported(NamedTuple):
+    counts: Counter[str]
+    problems: list[Problem]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"saved": 0, **self.counts, "problems": [problem._asdict() for problem in self.problems]}
+
+    def __str__(self) -> str:
+        rest = (f", {count:,} {what}" for what, count in self.counts.items() if what != "saved" and count)
+        problems = [f"{plural(len(self.problems), 'problem')}:", *(f"  {problem}" for problem in self.problems[:20])]
+        return "\n".join([f"{self.counts['saved']:,} saved{''.join(rest)}.", *(problems if self.problems else [])])
+
+
+def lines_of(path: Path) -> list[str]:
+    if not path.is_file():
+        raise WorkloreError(f"{path} is not a file. Name the file to import.")
+    if path.stat().st_size > LARGEST:
+        raise WorkloreError(f"{path} is over {LARGEST:,} bytes. Split it, and import each part.")
+    return [legible(line) for line in Document(path.read_bytes()).lines]
+
+
+def rows_of(path: Path, key: str, done: Imported) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The objects of a JSON Lines file that have a text under `key`. A bad line hides no other."""
+    lines = [(number, line) for number, line in enumerate(lines_of(path), 1) if line.strip()]
+    for number, line in lines:
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            row = None
+        if isinstance(row, dict) and isinstance(row.get(key), str):
+            yield number, row
+        else:
+            message = f"This is no JSON object with a `{key}`."
+            done.problems.append(Problem(message, "Correct it and import again.", str(path), number))
+    if lines and len(done.problems) == len(lines):
+        raise WorkloreError(f"No line of {path} is a JSON object with a `{key}`. Check the format that you named.")
+
+
+def take_in(store: Store, changes: Sequence[Change], done: Imported) -> Imported:
+    """The log knows each change by its `origin`, so one that was since closed, edited or purged does not come back."""
+    seen, purged = {record.meta.get("origin") for record in log.read(store, " origin=")}, Purged.of(store)
+    fresh = [c for c in changes if c.origin not in seen and purged.scrub(c.text or "").strip(" .") != MASK]
+    done.counts["already known"] += len(changes) - len(fresh)
+    for change, outcome in zip(fresh, apply(store, fresh, person=True, each_alone=True), strict=True):
+        if outcome.status == "refused":
+            done.problems.append(Problem(f'"{(change.text or "")[:40]}" was not saved.', outcome.notes[0]))
+        else:
+            done.counts["already known" if outcome.status == "duplicate" else "saved"] += 1
+    return done

@@ -1,0 +1,60 @@
+"""Entries as JSON Lines: the objects of `list --json`, one per line."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from worklore import disk
+from worklore.apply import register
+from worklore.change import GLOBAL, Change
+from worklore.entry import Entry
+from worklore.errors import Problem, WorkloreError
+from worklore.exchange.intake import Imported, rows_of, take_in
+from worklore.notes import files
+from worklore.store import Store
+from worklore.text import digest
+
+_KEPT = ("priority", "topic", "for", "expires", "summary", "verified")
+
+
+def export_jsonl(entries: list[Entry], path: Path) -> None:
+    if path.exists():
+        with path.open("rb") as file:
+            if (start := file.read(1000)) and not (start.startswith(b'{"id": ') and b'"kind": ' in start):
+                raise WorkloreError(f"{path} exists, and is no earlier export. Name another file.")
+    rows = ({**entry.as_json(), "summary": entry.meta.get("summary")} for entry in entries)
+    disk.replace(path, "".join(json.dumps(row) + "\n" for row in rows).encode())
+
+
+def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Imported:
+    """Projects that are missing are created. What was closed, replaced or forgotten goes straight to the log."""
+    done, changes = Imported(Counter(), []), []
+    known = {entry.id for entry in files.load(store).entries}
+    for line, row in rows_of(path, "text", done):
+        said: dict[str, Any] = {key: value for key, value in row.items() if isinstance(value, str) and value}
+        home = project or said.get("project", GLOBAL)
+        if said.get("id") in known:
+            done.counts["already known"] += 1
+            continue
+        try:
+            if home and home not in store.config.projects:
+                register.configure(store, home, add=True)
+                store.reload()
+        except WorkloreError as error:
+            done.problems.append(Problem("It was not saved.", str(error), str(path), line))
+            continue
+        tags = ",".join(map(str, row["tags"])) if isinstance(row.get("tags"), list) else said.get("tags", "")
+        change = Change(
+            "add",
+            text=row["text"],
+            kind=said.get("kind"),
+            project=home,
+            meta={key: value for key, value in {**said, "tags": tags}.items() if key in (*_KEPT, "tags") and value},
+            by=said.get("by", by),
+            source=said.get("from", "import"),
+            date=said.get("date"),
+            origin=digest("jsonl", said.get("id"), home, row["text"]),
+        )
+        changes.append(change._replace(state=said["state"]) if said.get("state", "current") != "current" else change)
+    return take_in(store, changes, done)

@@ -1,0 +1,40 @@
+"""pi-memoir's memories.jsonl."""
+
+from collections import Counter
+from pathlib import Path
+
+from worklore import clock
+from worklore.change import GLOBAL, Change
+from worklore.entry import KINDS
+from worklore.exchange.intake import Imported, rows_of, take_in
+from worklore.store import Store
+from worklore.text import digest
+
+
+def import_memoir(store: Store, path: Path, project: str | None, by: str) -> Imported:
+    """Keep what cannot be harvested again. A record goes to `project`, or else to the one that its scope names."""
+    done, changes = Imported(Counter(), []), []
+    for _, row in rows_of(path / "memories.jsonl" if path.is_dir() else path, "content", done):
+        tags = [tag for tag in row["tags"] if isinstance(tag, str)] if isinstance(row.get("tags"), list) else []
+        if not row["content"].strip() or (
+            row.get("source") == "auto" and any(tag.startswith("project") for tag in tags)
+        ):
+            done.counts["left to harvest"] += 1
+            continue
+        summary, time = str(row.get("summary") or ""), clock.parse(row.get("timestamp"), store.zone)
+        meta = {"tags": ",".join(tags), "summary": "" if row["content"].startswith(summary) else summary}
+        scope = str(row.get("scope")) if str(row.get("scope")) in store.config.projects else GLOBAL
+        changes.append(
+            Change(
+                "add",
+                text=row["content"],
+                kind=next((tag for tag in tags if tag in KINDS and tag != "rule"), None),
+                project=project or scope,
+                meta={key: value for key, value in meta.items() if value},
+                by=by,
+                source=f"pi-memoir:{row.get('id', '')}",
+                date=time.date().isoformat() if time else None,
+                origin=digest("pi-memoir", row.get("id"), row["content"]),
+            )
+        )
+    return take_in(store, changes, done)

@@ -1,0 +1,145 @@
+"""Opening code: a file's outline, a place in a file, or a symbol with its callers and callees."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from worklore.code import index, mentions, records
+from worklore.code.graph import Definition, Graph, Link
+from worklore.code.records import listed
+from worklore.entry import Entry
+from worklore.errors import WorkloreError
+from worklore.index.terms import Query
+from worklore.notes import files
+from worklore.recall.shown import SIZE, Shown
+from worklore.store import Store
+from worklore.store.folders import Place
+from worklore.text import clip, one_line, plural
+
+LINES, LINKS = 60, 15
+
+
+def show_code(store: Store, place: Place, ref: str, line: int, depth: int, exact: bool) -> Shown | None:
+    """Unless `exact`, a path may be just the end of one, and a ref may be a symbol."""
+
+    def work(db: sqlite3.Connection) -> Shown | None:
+        if ref.startswith("project:"):
+            found = records.tagged(db, place, [ref], Query.parse(""), 10)
+            return Shown("records", "\n".join(map(str, found)) or f"There is no {ref} record.")
+        graph, path = Graph(db, place.root.name), os.path.normpath(ref).replace("\\", "/")
+        path = Path(path).relative_to(place.root).as_posix() if Path(path).is_relative_to(place.root) else path
+        known = graph.imports.written
+        matches = [path] if path in known else [] if exact else [name for name in known if name.endswith(f"/{path}")]
+        if len(matches) > 1:
+            raise WorkloreError(f"{ref} could be {listed(sorted(matches), 8)}. Give more of the path.")
+        if matches:
+            return _lines(graph, matches[0], line) if line else _file(graph, matches[0], _entries(store, place))
+        definitions = [] if exact or line else graph.find(ref)
+        return _symbol(graph, definitions, depth, _entries(store, place)) if definitions else None
+
+    return index.using(store, place, work)
+
+
+def _entries(store: Store, place: Place) -> list[Entry]:
+    return [entry for entry in files.load(store, [place.project]).entries if entry.state == "current"]
+
+
+def _notes(entries: list[Entry]) -> list[str]:
+    lines = [f"  [{entry.id}] {entry.kind}: {one_line(entry.text, 240)}" for entry in entries[-8:]]
+    return [f"Notes{f' (8 of {len(entries)})' * (len(entries) > 8)}:", *lines] if entries else []
+
+
+def _within(lines: Iterable[tuple[int, str]], path: str, size: int, most: int) -> Iterator[str]:
+    for count, (number, line) in enumerate(lines):
+        size -= len(line.encode())
+        if size < 0 or count == most:
+            yield f"More follows: show {path}:{number}"
+            return
+        yield line
+
+
+def _source(graph: Graph, path: str, first: int, last: int | None = None) -> list[str]:
+    lines = index.text_of(graph.db, path).split("\n")
+    numbered = ((n, f"{n} {clip(text, 300)}") for n, text in enumerate(lines[first - 1 : last], first))
+    return list(_within(numbered, path, SIZE // 2, LINES))
+
+
+def _lines(graph: Graph, path: str, line: int) -> Shown:
+    (total,) = graph.db.execute("SELECT lines FROM files WHERE path = ?", (path,)).fetchone()
+    if line > total:
+        raise WorkloreError(f"{path} has only {plural(total, 'line')}. Search again for a current ref.")
+    around = graph.enclosing(path, line).symbol
+    head = f"{path}:{line}" + (
+        f" in {around.full_name} (lines {around.line}-{around.last})" if around.signature else ""
+    )
+    return Shown("lines", "\n".join([head, *_source(graph, path, max(1, line - 5))]), {"path": path, "line": line})
+
+
+def _file(graph: Graph, path: str, entries: list[Entry]) -> Shown:
+    total, about = graph.db.execute("SELECT lines, about FROM files WHERE path = ?", (path,)).fetchone()
+    symbols, (inside, outside), importers = graph.outline(path), graph.imports.of(path), graph.imports.importers(path)
+    defined = {symbol.name for symbol in symbols if not symbol.owner}
+    notes = [e for e in entries if mentions.names_file(e.text, path) or not defined.isdisjoint(mentions.named(e.text))]
+    is_long = sum(len(symbol.signature) for symbol in symbols) > SIZE * 0.6
+    outline = [(s.line, f"{s.line} {'  ' * bool(s.owner)}{s.name if is_long else s.signature}") for s in symbols]
+    lists = {"Imports": inside, "From outside": outside, "Imported by": importers}
+    lines = [
+        f"{path}, {plural(total, 'line')}. {one_line(about, 200)}".rstrip(),
+        *(_within(outline, path, SIZE * 3 // 4, 400) if outline else _source(graph, path, 1)),
+        *(f"{label}: {listed(names, LINKS)}" for label, names in lists.items() if names),
+        *_notes(notes),
+    ]
+    details = {
+        "path": path,
+        "symbols": [s._asdict() for s in symbols],
+        "imports": inside + outside,
+        "importers": importers,
+    }
+    return Shown("file", "\n".join(lines), {**details, "notes": [entry.id for entry in notes]})
+
+
+def _walk(
+    start: Definition, step: Callable[[Definition], Iterable[Link]], depth: int
+) -> tuple[list[dict[str, Any]], int]:
+    """The links to `depth`, each followed by its own, and how many were left out."""
+    rows: list[dict[str, Any]] = []
+    seen, left = {start}, 0
+
+    def visit(definition: Definition, level: int) -> None:
+        nonlocal left
+        links = [link for link in step(definition) if link.to not in seen or level == 1]
+        shown = links[: LINKS if level == 1 else max(min(LINKS * depth * 2 - len(rows), 6), 0)]
+        left += len(links) - len(shown)
+        seen.update(link.to for link in shown)
+        for to, line, guessed in shown:
+            rows.append(
+                {"name": to.symbol.full_name, "path": to.path, "line": line, "guessed": guessed, "depth": level}
+            )
+            if level < depth and to.symbol.signature and to != start and len(rows) < LINKS * depth * 2:
+                visit(to, level + 1)
+
+    if depth:
+        visit(start, 1)
+    return rows, left
+
+
+def _symbol(graph: Graph, definitions: list[Definition], depth: int, entries: list[Entry]) -> Shown:
+    (path, symbol), details = definitions[0], dict[str, Any]()
+    lines = [f"{symbol.kind} {symbol.full_name} in {path}", *_source(graph, path, symbol.line, symbol.last)]
+    for label, step in (("callers", graph.callers), ("callees", graph.callees)):
+        details[label], left = _walk(definitions[0], step, depth)
+        lines += [f"{label.capitalize()}:" + ("" if details[label] else " none found")] * bool(depth)
+        lines += (
+            f"{'  ' * row['depth']}{row['path']}:{row['line']} {row['name']}" + " (guessed by name)" * row["guessed"]
+            for row in details[label]
+        )
+        lines += [f"  … and {left} more; search for the name to see them."] * bool(left)
+    if graph.unread:
+        lines.append(f"{plural(graph.unread, 'more file')} with such a name were not checked for calls.")
+    if others := [f"{other.path}:{other.symbol.line}" for other in definitions[1:]]:
+        lines.append(f"Also defined at {listed(others, 6)}. Choose with OWNER.NAME or PATH:NAME.")
+    notes = [entry for entry in entries if symbol.name in mentions.named(entry.text)]
+    details |= {"path": path, "symbol": symbol._asdict(), "notes": [entry.id for entry in notes]}
+    return Shown("symbol", "\n".join([*lines, *_notes(notes)]), details)
