@@ -133,7 +133,7 @@ def test_a_trusted_writer_needs_no_approval_and_the_inbox_is_bounded(user):
     assert Workspace(user.workspace, agent="pi").remember("Rule one", "rule").status == "saved"
     agent = Workspace(user.workspace, agent="claude")
     agent.remember("Rule two", "rule")
-    with pytest.raises(WorkloreError, match="no more items today"):
+    with pytest.raises(WorkloreError, match="no more items"):
         agent.remember("Rule three", "rule")
 
 

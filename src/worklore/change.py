@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from worklore.errors import WorkloreError
 
 GLOBAL = ""  # as a Change's project: belongs to no project
-OPS = ("add", "edit", "close", "confirm", "forget")
+OPS = ("add", "edit", "close", "confirm", "forget", "merge", "move")
 
 
 class Change(NamedTuple):
@@ -24,6 +24,7 @@ class Change(NamedTuple):
     date: str | None = None
     seen: str | None = None  # the target's text when this was proposed; a different text refuses the change
     doubt: str | None = None  # why a person has to look at it first
+    into: str | None = None  # for `merge`, what takes the target's place
     origin: str | None = None  # what an import knows it by, kept in the log
     state: str | None = None  # an imported entry that is past goes straight to the log
 
@@ -68,4 +69,8 @@ class Outcome(NamedTuple):
             "duplicate": f"Already known as {self.id} in {self.path}.",
             "pending": f"Not applied yet: it waits for a person as inbox item {self.id}.",
         }.get(self.status, f"{self.status.capitalize()}: {self.id}.")
-        return " ".join((said, *self.notes))
+        verbs = {"conflict": "May contradict", "duplicate": "May repeat", "similar": "Related:"}
+        related = [f"{verbs[other.relation]} [{other.id}] {other.text}" for other in self.related]
+        if any(other.relation != "similar" for other in self.related):
+            related.append("Close the entry that is outdated, or confirm the older if both hold.")
+        return "\n".join([" ".join((said, *self.notes)), *related])

@@ -43,6 +43,10 @@ class Entry(NamedTuple):
         return split_tags(self.meta.get("tags", ""))
 
     @property
+    def is_row(self) -> bool:
+        return bool(self.raw) and self.raw[0].lstrip().startswith("|")
+
+    @property
     def provisional(self) -> bool:
         return self.meta.get("id") != self.id
 

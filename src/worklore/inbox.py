@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from worklore.change import Change
@@ -11,7 +12,7 @@ from worklore.store import Store
 from worklore.store.writer import Transaction
 from worklore.text import clean, digest, one_line
 
-REJECT = "reject"
+REJECT, LAPSED = "reject", "lapsed"  # an item lapses when an entry that it `needs` changes
 
 
 class InboxFull(WorkloreError):
@@ -92,11 +93,20 @@ def waiting(store: Store) -> tuple[list[Item], list[Problem]]:
     return sorted(items, key=lambda item: (str(item.data.get("created")), item.id)), problems
 
 
+def everything(store: Store) -> list[Item]:
+    """The items that wait, and those that were decided."""
+    items = []
+    for name, file in store.walk("inbox", ".json"):
+        with suppress(WorkloreError, OSError):
+            items.append(_parse(file.name.removesuffix(".json"), store.read(name) or b""))
+    return items
+
+
 def room(store: Store) -> int:
-    """How many more unasked items the inbox takes today."""
-    today = f'"created": "{store.today()}'.encode()
-    used = sum(today in (store.read(name) or b"") for name, _ in store.walk("inbox", ".json"))
-    return store.config.limits.inbox_items_per_day - used
+    """How many more unasked items the inbox takes now."""
+    unasked, limits = [item for item in waiting(store)[0] if not item.data.get("asked")], store.config.limits
+    today = sum(str(item.data.get("created")).startswith(store.today()) for item in unasked)
+    return min(limits.inbox_items_per_day - today, limits.inbox_items - len(unasked))
 
 
 def put(

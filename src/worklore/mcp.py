@@ -15,6 +15,7 @@ from worklore import __version__
 from worklore.change import GLOBAL, Change
 from worklore.entry import KINDS, PRIORITIES
 from worklore.errors import UsageError, WorkloreError, explain
+from worklore.notes import working
 from worklore.recall.brief import TOOLS as INSTRUCTIONS
 from worklore.recall.search import SOURCES
 from worklore.workspace import Workspace, jobs
@@ -80,6 +81,13 @@ def _show(workspace: Workspace, given: Arguments) -> object:
     if given["ref"] == "map":
         return workspace.map(_project(given))
     return workspace.show(given["ref"], _project(given), int(given.get("depth", 1)))
+
+
+def _work(workspace: Workspace, given: Arguments) -> object:
+    if given["action"] == "list":
+        return "\n".join(map(working.describe, workspace.open_work(_project(given)))) or "No open work."
+    more = {key: given.get(key) for key in ("next", "blocker")}
+    return workspace.work(given["action"], given.get("id"), given.get("text"), _project(given), **more)
 
 
 def _update(workspace: Workspace, given: Arguments) -> object:
@@ -158,6 +166,17 @@ TOOLS = {
             "content": _text("New text, or why closed"),
         },
         ("id", "action"),
+        reads=False,
+    ),
+    "memo_work": Tool(
+        _work,
+        "Keep what you are in the middle of, so that any agent can go on with it: start it, note steps, and finish it.",
+        {
+            "action": _text(choices=("start", "note", "done", "list")),
+            "text": _text("The title, the step or the outcome"),
+            **{key: _text() for key in ("id", "next", "blocker", "project")},
+        },
+        ("action",),
         reads=False,
     ),
 }

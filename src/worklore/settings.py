@@ -26,6 +26,12 @@ class Limits(NamedTuple):
     batch_messages: int = 30
     keep_talk_days: int = 0  # 0 keeps them for good
     inbox_items_per_day: int = 20
+    inbox_items: int = 50
+    memory_lines: int = 40
+    memory_review_lines: int = 36
+    working_lines: int = 50
+    log_days: int = 30
+    confirm_days: int = 90
     code_file_bytes: int = 1_000_000
     note_file_bytes: int = 20_000_000
 
@@ -43,6 +49,7 @@ class Config(NamedTuple):
     projects: Mapping[str, Project]
     aliases: Mapping[str, list[str]]
     trusted_writers: list[str]
+    adopted: bool = False  # and its owner has not run `tidy` yet
 
 
 def home(kind: str) -> Path:
@@ -137,6 +144,7 @@ def read_config(workspace: Path) -> Config:
         projects={name: _project(name, setting(register, name, {}, path), path) for name in register},
         aliases={kind: setting(aliases, kind, [], path) for kind in aliases},
         trusted_writers=setting(data, "trusted_writers", [], path),
+        adopted=setting(data, "adopted", False, path),
     )
 
 

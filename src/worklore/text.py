@@ -52,3 +52,7 @@ def digest(*parts: object, size: int = 12) -> str:
 
 def plural(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

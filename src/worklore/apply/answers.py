@@ -7,6 +7,7 @@ from worklore.apply import gate
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
+from worklore.notes import pairs
 from worklore.secrets import redact
 from worklore.store import Store
 from worklore.text import clean, one_line
@@ -31,10 +32,19 @@ def answer(store: Store, ids: Sequence[str], given: str | None, by: str, user: s
             return Outcome(status, id, notes=(f"Nothing was written: {was}.",))
         session.approver, session.user = by, user
         session.message = session.message or f"{status.capitalize()} {id}: {one_line(item.summary, 50)}"
-        done = [gate.admit(session, change) for change in _changes(item, chosen)]
+        done = []
+        for change in _changes(item, chosen):
+            found = session.look_up(change.id or "") if item.data.get("each") else None
+            if not item.data.get("each") or (
+                found and found[1].text == change.seen
+            ):  # of a batch, what is still as it was
+                done.append(gate.admit(session, change))
+        if "pair" in item.data and not done:
+            pairs.set_apart(session.transaction, *item.data["pair"])
+            session.outdated.add("critical")
         inbox.decide(session.transaction, item, chosen, by)
-        change = session.change if done else None
-        return Outcome(status, id, done[0].path if done else None, change=change, notes=tuple(map(str, done)))
+        made = session.change if done else None
+        return Outcome(status, id, done[0].path if done else None, change=made, notes=tuple(map(str, done)))
 
     return transact(store, lambda session: [settle(session, id) for id in dict.fromkeys(ids)])
 

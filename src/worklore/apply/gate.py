@@ -4,10 +4,11 @@ from worklore import inbox
 from worklore.apply import steps
 from worklore.apply.checks import checked
 from worklore.apply.session import Session
-from worklore.change import Change, Outcome
+from worklore.change import Change, Outcome, Related
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.notes import log, syntax
+from worklore.notes import log, pairs, syntax
+from worklore.notes.neighbours import Neighbours
 from worklore.notes.sheet import Sheet
 from worklore.secrets import MASK
 from worklore.text import essence, one_line
@@ -32,6 +33,13 @@ def admit(session: Session, given: Change) -> Outcome:
         is_felt = change.op != "confirm" or entry.expired(session.today)  # confirming brings an expired entry back
         wide = is_felt and (entry.reaches_every_agent or after.reaches_every_agent)
         outcome = _hold(session, change, entry, after, wide) or steps.alter(session, change, sheet, entry)
+        if outcome.status == "confirmed":
+            own = (other for each in session.sheets_of(entry.project) for other in each.entries.values())
+            standing = (pair for pair in pairs.among(session.transaction, own) if pair.older.id == outcome.id)
+            pairs.note(session.transaction, [pair._replace(relation=pairs.DISTINCT) for pair in standing])
+            session.outdated |= {"critical"} if entry.priority == "critical" else set()
+        elif outcome.status == "edited" and after.text != entry.text:
+            outcome = _with_related(session, outcome)
     if (change.text or "").count(MASK) > (given.text or "").count(MASK):
         return outcome._replace(notes=(*outcome.notes, "A secret in it was redacted."))
     return outcome
@@ -59,7 +67,26 @@ def _add(session: Session, change: Change, target: tuple[Sheet, Entry] | None) -
     wide = new.reaches_every_agent or any(old.reaches_every_agent for _, old in replaced)
     if held := _hold(session, change, replaced[0][1] if replaced else None, new, wide):
         return held
-    return steps.add(session, change, new, replaced, same[0] if same else None)
+    outcome = steps.add(session, change, new, replaced, same[0] if same else None)
+    return outcome if same else _with_related(session, outcome)
+
+
+def _with_related(session: Session, outcome: Outcome) -> Outcome:
+    """List what a saved entry may repeat or contradict, and keep those pairs open until they are settled."""
+    new = session.find(outcome.id)[1]
+    sheets = session.sheets_of(new.project)
+    if new.project not in session.neighbours:
+        own = (old for sheet in sheets for old in sheet.entries.values() if old.project in (None, new.project))
+        session.neighbours[new.project] = Neighbours(session.store, (old for old in own if old.state == "current"))
+    else:
+        session.neighbours[new.project].add(new)
+    found = [
+        (old, how) for old, how in session.neighbours[new.project].of(new) if any(old.id in s.entries for s in sheets)
+    ]
+    doubtful = [(old, how) for old, how in found if how != "similar" and old.project == new.project]
+    by_age = (((old, new) if (old.date or "") <= (new.date or "") else (new, old), how) for old, how in doubtful)
+    pairs.note(session.transaction, (pairs.Pair(*both, how) for both, how in by_age))
+    return outcome._replace(related=tuple(Related(old.id, one_line(old.text, 200), how) for old, how in found))
 
 
 def _repeats(change: Change, new: Entry, old: Entry, target: tuple[Sheet, Entry] | None) -> bool:
@@ -112,7 +139,7 @@ def ask(session: Session, id: str, type: str, summary: str, answers: dict[str, l
         session.inbox_room = inbox.room(session.store)
     if session.inbox_room <= 0:
         raise inbox.InboxFull(
-            "This needs a person's approval, and the inbox takes no more items today. "
+            "This needs a person's approval, and the inbox takes no more items for now. "
             "Store it in a project, or ask the person to run `worklore remember` themselves."
         )
     session.inbox_room -= 1

@@ -10,9 +10,10 @@ from typing import Any
 import tomlkit
 
 from worklore import clock, inbox, settings
-from worklore.apply.session import Session, transact
+from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import Outcome
 from worklore.errors import UsageError, WorkloreError
+from worklore.notes import working
 from worklore.settings import CONFIG
 from worklore.store import IN_REPO, Store, git, marker
 from worklore.store.document import Document
@@ -40,6 +41,10 @@ def create(root: Path) -> Outcome:
             ]
             session.transaction.write(CONFIG, "\n".join([*lines, ""]).encode())
             session.message = "Adopt this folder as a workspace" if adopted else "Start a workspace"
+        lines_in_memory, cap = len((store.read("MEMORY.md") or b"").splitlines()), store.config.limits.memory_lines
+        if lines_in_memory > cap:
+            notes.append(f"MEMORY.md has {lines_in_memory} lines, over the cap of {cap}. Nothing was cut.")
+        notes.extend(["`worklore tidy --dry-run` shows what tidying would do."] * (adopted and not existed))
         return [Outcome("kept" if existed else "adopted" if adopted else "created", str(root), notes=tuple(notes))]
 
     return transact(store, work)[0]
@@ -125,7 +130,10 @@ def configure(
         session.message = f"{'Register' if is_new else 'Change'} the project {name}"
         return [Outcome("registered" if is_new else "updated", name)]
 
-    return transact(store, work)[0]
+    outcome = transact(store, work)[0]
+    if options or in_repo is not None:
+        rebuild_views(store)
+    return outcome
 
 
 def remove(store: Store, name: str) -> Outcome:
@@ -140,7 +148,9 @@ def remove(store: Store, name: str) -> Outcome:
         session.message = f"Unregister the project {name}"
         return [Outcome("removed", name, notes=(f"Its memory is kept; `worklore project add {name}` brings it back.",))]
 
-    return transact(store, work)[0]
+    outcome = transact(store, work)[0]
+    rebuild_views(store)
+    return outcome
 
 
 def rename(store: Store, old: str, new: str) -> Outcome:
@@ -158,8 +168,14 @@ def rename(store: Store, old: str, new: str) -> Outcome:
                 if change.get("project") == old:
                     change["project"] = new
                     transaction.write(f"inbox/{item.id}.json", inbox.encode(item.data))
-        for name, _ in store.walk(f"projects/{old}", ""):
-            transaction.move(name, f"projects/{new}/{name.split('/', 2)[2]}")
+        for folder in ("projects", "memory/archive/progress"):
+            for name, _ in store.walk(f"{folder}/{old}", ""):
+                transaction.move(name, name.replace(f"{folder}/{old}", f"{folder}/{new}", 1))
+        with suppress(WorkloreError):
+            state = working.read(transaction)
+            for open_work in (each for each in state["tasks"] if each.get("project") == old):
+                open_work["project"] = new
+                transaction.write(working.FILE, working.encode(state))
         session.message = f"Rename the project {old} to {new}"
         return [Outcome("renamed", new)]
 
@@ -170,6 +186,7 @@ def rename(store: Store, old: str, new: str) -> Outcome:
     if archive.exists(store):
         with archive.opened(store) as talks:
             talks.rename_project(old, new)
+    rebuild_views(store)
     return outcome
 
 

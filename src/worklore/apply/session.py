@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
+from worklore.apply import views
 from worklore.change import Change, Outcome
 from worklore.entry import Entry, new_id
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
-from worklore.notes.page import FACTS, LEARNINGS
+from worklore.notes.neighbours import Neighbours
+from worklore.notes.page import FACTS, LEARNINGS, MEMORY
 from worklore.notes.sheet import Sheet
 from worklore.store import Store, writer
 from worklore.text import digest, one_line, plural
@@ -26,6 +28,8 @@ class Session:
         self.inbox_room: int | None = None
         self.records: list[log.Record] = []
         self.sheets: dict[str, Sheet] = {}
+        self.neighbours: dict[str | None, Neighbours] = {}  # by project
+        self.outdated: set[str] = set()  # views to rebuild: `critical`, or `all`
 
     def sheet(self, name: str) -> Sheet:
         if name not in self.sheets:
@@ -73,6 +77,8 @@ class Session:
     ) -> None:
         """Log one step. `entry` is as the step leaves it, or as it was if the step took it away."""
         gone = op in log.LEFT
+        if entry.priority == "critical" or any("priority=critical" in line for line in before[:1]):
+            self.outdated.add("critical")
         pairs = {
             "change": self.change,
             "op": op,
@@ -103,13 +109,15 @@ class Session:
         for name, sheet in self.sheets.items():
             if sheet.dirty:
                 self.transaction.write(name, sheet.document.to_bytes())
+                self.outdated |= {"critical"} if name == MEMORY else set()
                 notes += [f"Added the heading {title!r}." for title in sheet.new_sections if self.person]
         if self.records:
             name = f"memory/{self.today}.md"
             self.transaction.write(name, log.appended(self.transaction.read(name), self.today, self.records))
             more = f" (and {plural(len(self.records) - 1, 'more step')})" if len(self.records) > 1 else ""
             self.message += f"{more}\n\nChange {self.change} by {self.records[0].meta.get('by')}."
-        self.sheets, self.records = {}, []
+        notes += views.follow(self, self.records)
+        self.sheets, self.records, self.neighbours = {}, [], {}
         return notes
 
 
@@ -117,7 +125,9 @@ def fingerprint(entry: Entry) -> str:
     return digest(*(line.strip() for line in entry.raw), size=6)
 
 
-def transact(store: Store, work: Callable[[Session], list[Outcome]], *, person: bool = True) -> list[Outcome]:
+def transact(
+    store: Store, work: Callable[[Session], list[Outcome]], *, person: bool = True, dry_run: bool = False
+) -> list[Outcome]:
     """Run `work` under the lock and commit what it did. It runs again if an editor saved a file meanwhile."""
     for last_try in (False, False, True):
         with writer.locked(store) as transaction:
@@ -127,7 +137,7 @@ def transact(store: Store, work: Callable[[Session], list[Outcome]], *, person: 
             outcomes = work(session)
             notes = session.flush()
             try:
-                notes += filter(None, [transaction.commit(session.message or "Update memory")])
+                notes += filter(None, [None if dry_run else transaction.commit(session.message or "Update memory")])
             except writer.ChangedMeanwhile:
                 if last_try:
                     raise
@@ -136,3 +146,11 @@ def transact(store: Store, work: Callable[[Session], list[Outcome]], *, person: 
     if outcomes:
         outcomes[-1] = outcomes[-1]._replace(notes=(*outcomes[-1].notes, *notes))
     return outcomes
+
+
+def rebuild_views(store: Store) -> None:
+    def work(session: Session) -> list[Outcome]:
+        session.outdated, session.message = {"all"}, "Rebuild the generated views"
+        return []
+
+    transact(store, work)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from worklore.apply.session import Session
 from worklore.change import Change, Outcome
 from worklore.entry import Entry, new_id
-from worklore.notes import syntax
+from worklore.notes import headings, syntax
 from worklore.notes.sheet import Sheet
 
 _INHERITED = ("priority", "tags", "topic", "for")
@@ -104,7 +104,14 @@ def refresh(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Out
 
 
 def alter(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outcome:
-    """Edit, close, confirm or forget an entry."""
+    """Do anything but `add` to an entry."""
+    if change.op == "merge":
+        home, heir = session.find(change.into or "")
+        heir = remark(session, "confirmed", change, home, heir, {"verified": session.today})
+        leave(session, "replaced", change, sheet, entry, {"with": heir.id})
+        return Outcome("replaced", heir.id, heir.path, change=session.change, notes=(f"It replaces {entry.id}.",))
+    if change.op == "move":
+        return _move(session, change, sheet, entry)
     status = {"edit": "edited", "close": "closed", "confirm": "confirmed", "forget": "forgotten"}[change.op]
     if change.op == "confirm":
         pairs = {"verified": session.today, **({"expires": None} if entry.expired(session.today) else {})}
@@ -119,6 +126,17 @@ def alter(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outco
     else:
         entry = leave(session, status, change, sheet, entry)
     return Outcome(status, entry.id, entry.path, change=session.change)
+
+
+def _move(session: Session, change: Change, sheet: Sheet, old: Entry) -> Outcome:
+    """Take an entry to where a new one would go. Its heading stays with it as a tag."""
+    pairs = {"tags": old.meta.get("tags") or headings.plain(old.heading)}
+    new = _with_real_id(old._replace(meta=_with(old.meta, pairs)))
+    more = {"old-kind": old.kind, "old-project": old.project or "", "next": sheet.follower(old), "file": sheet.name}
+    sheet.remove(old)
+    new = session.home(old.kind, old.project).add(new._replace(raw=tuple(syntax.with_marker(old.raw, new.meta, False))))
+    session.record("edited", change, new, before=old.raw, more=more)
+    return Outcome("moved", new.id, new.path, change=session.change)
 
 
 def _edit(session: Session, change: Change, sheet: Sheet, old: Entry, new: Entry) -> Entry:

@@ -12,6 +12,7 @@ MODULES = {
     "entries": ("remember", "list", "edit", "close", "confirm", "forget", "history", "undo"),
     "recall": ("search", "show", "brief", "map", "harvest", "bench"),
     "exchange": ("import", "export"),
+    "hygiene": ("work", "tidy"),
     "inbox": ("inbox", "approve", "reject"),
     "projects": ("project",),
     "agents": ("connect", "disconnect", "mcp", "hook"),

@@ -9,17 +9,21 @@ from worklore.text import plural
 
 
 @command("import pi-memoir .pi/memoir/memories.jsonl", name="import")
-@click.argument("format", metavar="FORMAT", type=click.Choice(["pi-memoir", "jsonl"]))
+@click.argument("format", metavar="FORMAT", type=click.Choice(["pi-memoir", "claude-memory", "jsonl"]))
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--project", "-p", metavar="NAME", help="Default: the current folder's; for jsonl, each row's own.")
 def import_file(format: str, path: Path, project: str | None) -> None:
-    """Take in memory from elsewhere: pi-memoir or jsonl. A second run adds nothing."""
-    from worklore.exchange import jsonl, memoir
+    """Take in memory from elsewhere: pi-memoir, claude-memory or jsonl. A second run adds nothing."""
+    from worklore.exchange import claude_memory, jsonl, memoir
 
     opened = workspace()
     viewer = opened.viewer()
     project = viewer.check(project) if project else viewer.here.project if viewer.here and format != "jsonl" else None
-    reader = {"pi-memoir": memoir.import_memoir, "jsonl": jsonl.import_jsonl}[format]
+    reader = {
+        "pi-memoir": memoir.import_memoir,
+        "claude-memory": claude_memory.import_claude_memory,
+        "jsonl": jsonl.import_jsonl,
+    }[format]
     report(reader(viewer.store, path, project, opened.writer))
 
 

@@ -8,22 +8,18 @@ from typing import NamedTuple
 
 from worklore.index import database
 from worklore.store import git
+from worklore.text import word_set
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_DEPENDENCIES = _words(
+_DEPENDENCIES = word_set(
     "node_modules bower_components jspm_packages site-packages .venv .tox .nox .yarn .terraform .eggs"
 )
-_OUTPUT = _words(
+_OUTPUT = word_set(
     "__pycache__ .next .nuxt .svelte-kit .turbo .gradle .mypy_cache .ruff_cache .pytest_cache .parcel-cache .cache "
     ".dart_tool .hypothesis htmlcov CMakeFiles DerivedData .hg .svn"
 )
 # These also name ordinary source folders, so they count only at the top or beside a manifest.
-_MAYBE_DEPENDENCIES = _words("vendor third_party third-party venv Pods")
-_MAYBE_OUTPUT = _words("build _build dist target out obj coverage")
+_MAYBE_DEPENDENCIES = word_set("vendor third_party third-party venv Pods")
+_MAYBE_OUTPUT = word_set("build _build dist target out obj coverage")
 _MANIFESTS = (
     "package.json",
     "Cargo.toml",
@@ -34,17 +30,17 @@ _MANIFESTS = (
     "setup.py",
     "Gemfile",
 )
-_SECRET_NAMES = _words(
+_SECRET_NAMES = word_set(
     ".netrc _netrc kubeconfig .npmrc .pypirc .pgpass .htpasswd .envrc .git-credentials .dockercfg credentials "
     "credentials.json "
     "id_rsa id_dsa id_ecdsa id_ed25519 secrets.json secrets.yaml secrets.yml secrets.toml service-account.json"
 )
-_SECRET_ENDINGS = _words("pem key p12 pfx jks keystore kdbx ppk tfstate tfvars env secret secrets")
-_BINARY_ENDINGS = _words(
+_SECRET_ENDINGS = word_set("pem key p12 pfx jks keystore kdbx ppk tfstate tfvars env secret secrets")
+_BINARY_ENDINGS = word_set(
     "png jpg jpeg gif webp ico bmp tiff pdf zip gz tgz bz2 xz zst 7z tar jar war whl so dylib dll exe a o class pyc "
     "wasm woff woff2 ttf otf eot mp3 mp4 mov wav ogg webm sqlite db onnx safetensors parquet npy bin"
 )
-_GENERATED_NAMES = _words("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum packages.lock.json")
+_GENERATED_NAMES = word_set("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum packages.lock.json")
 _GENERATED_ENDINGS = (
     ".min.js",
     ".min.mjs",

@@ -84,6 +84,8 @@ class Graph:
         named = [d for d in named if d.path == path or paths.role(d.path) != "test" or paths.role(path) == "test"]
         if family in ("go", "java", "csharp"):
             near |= {d.path for d in named if posixpath.dirname(d.path) == posixpath.dirname(path)}
+        if family == "c" and self._select("symbols.name = ? AND kind = 'declaration'", call.name) and len(named) == 1:
+            near.add(named[0].path)
         caller, on = self.enclosing(path, call.line).symbol, re.split(r"\W+", call.on)[-1]
         implicit = not call.on and family in ("java", "csharp", "ruby", "c")
         own = [d for d in named if d.symbol.owner == caller.owner != "" and (call.on in _SELF or implicit)]

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from worklore.code import paths
 from worklore.code.index import SPAN
 from worklore.index.terms import Query, expand, stem, terms
+from worklore.text import word_set
 
 CANDIDATES = 80
 FURTHER = 0.5  # each further chunk of a file counts for this much of the one before
-_ASKING = frozenset(
-    "work works implementation implemented implements use used using code file fix fixed fixes fixing add added support".split()  # noqa: SIM905
+_ASKING = word_set(
+    "work works implementation implemented implements use used using code file fix fixed fixes fixing add added support"
 )
 _DEFINING = {
     "type": 1.0,

@@ -149,5 +149,7 @@ def calls(path: str, text: str) -> list[Call]:
         name = _names(_text(data, named))[-1]
         if language.family == "ruby" and name == "new" and on[:1].isupper():
             name, on = _names(on)[-1], ""
+        if language.family == "rust" and name in ("new", "default") and on[:1].isupper() and on != "Self":
+            found.append(Call(_names(on)[-1], named.start_point[0] + 1, ""))
         found.append(Call(name, named.start_point[0] + 1, on))
     return found

@@ -112,6 +112,32 @@ def update(path: Path, refresh: Callable[[sqlite3.Connection], object], progress
     database.using(path, SCHEMA, work)
 
 
+def has_meaning() -> bool:
+    return vectors.embedder() is not None
+
+
+def closeness(path: Path, text: str, others: Mapping[str, str], most: int = EMBEDDED_IN_A_QUERY) -> dict[str, float]:
+    """Cosines between a text and others, by key. Up to `most` that the index has no vector for are embedded now."""
+    model = vectors.embedder()
+    if not (model and others):
+        return {}
+
+    def work(db: sqlite3.Connection) -> dict[str, bytes]:
+        found, made = {}, list[tuple[int, bytes]]()
+        for key, other in reversed(list(others.items())):
+            if row := db.execute("SELECT vector FROM vectors WHERE sum = ?", (_sum(other),)).fetchone():
+                found[key] = row[0]
+            elif len(made) < most:
+                found[key] = model.embed(other).astype("float16").tobytes()
+                made.append((_sum(other), found[key]))
+        with database.writing(db):
+            db.executemany("REPLACE INTO vectors VALUES (?, ?)", made)
+        return found
+
+    stored = database.using(path, SCHEMA, work)
+    return dict(zip(stored, model.cosines(text, [*stored.values()]).tolist(), strict=True))
+
+
 def _where(scope: Scope) -> tuple[str, list[object]]:
     clauses: list[str] = ["1" if scope.past else "past IS NULL"]
     values: list[object] = []

@@ -4,19 +4,17 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from worklore.text import clip, one_line
+from worklore.text import clip, one_line, word_set
 
 _TOKEN = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")  # anything but ASCII spaces and punctuation other than _
 _PART = r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7AF))
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be been before being between both but by can could did do
+STOP_WORDS = word_set("""a about after again all also am an and any are as at be been before being between both but by can could did do
     does doing during each for from had has have having he her here hers him his how i if in into is it its just me
     might more most my of on once only or other our ours over s she should so some such t than that the their them then
     there these they this those through to too under until us very was we were what when where which while who whom
-    whose why will with would you your""".split()  # noqa: SIM905
-)
+    whose why will with would you your""")
 
 
 def _unspaced(character: str) -> bool:

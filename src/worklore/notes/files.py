@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError, explain
 from worklore.notes.page import FACTS, LEARNINGS, MEMORY, Page, id_prefix, project_of
 from worklore.store import Store
+
+if TYPE_CHECKING:
+    from worklore.store.writer import Transaction
 
 SHARED_FILES = (MEMORY, FACTS, LEARNINGS, "memory/LEARNINGS.md", ".learnings/LEARNINGS.md")
 
@@ -51,14 +54,14 @@ def find(store: Store, id: str) -> Entry | None:
     return pick((entry for page in pages for entry in page.entries.values()), id)
 
 
-def load(store: Store, projects: Iterable[str] | None = None) -> Loaded:
+def load(store: Store, projects: Iterable[str] | None = None, source: "Transaction | None" = None) -> Loaded:
     """The global entries and those of some projects. A file that cannot be read hides no other."""
     wanted = list(store.config.projects if projects is None else projects)
     scopes, loaded = {None, *wanted}, Loaded([], [])
     seen: dict[str, Entry] = {}
     for name in entry_files(store, wanted):
         try:
-            data = store.read(name)
+            data = (source or store).read(name)
         except (WorkloreError, OSError) as error:
             cause = explain(error) if isinstance(error, OSError) else str(error)
             loaded.problems.append(Problem("It was not read:", cause, store.shown(name)))

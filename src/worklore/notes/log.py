@@ -14,7 +14,7 @@ from worklore.store.document import Document, legible
 from worklore.text import clean, one_line
 
 HEADING = "## Memory changes"
-LEFT = ("closed", "replaced", "forgotten", "withdrawn")  # after these ops an entry is no longer in its file
+LEFT = ("closed", "replaced", "forgotten", "withdrawn", "archived")  # after these ops an entry is no longer in its file
 
 
 class Record(NamedTuple):
@@ -107,13 +107,24 @@ def render(record: Record) -> list[str]:
 
 
 def appended(data: bytes | None, day: str, records: Sequence[Record]) -> bytes:
+    return extended(data, day, HEADING, [line for record in records for line in render(record)])
+
+
+def extended(data: bytes | None, title: str, heading: str, new: Sequence[str]) -> bytes:
+    """A file with lines at its end, under a heading."""
     document = Document(data or b"")
     lines = document.lines
-    opening = [] if lines else [f"# {day}"]
-    if next((line for line in reversed(lines) if line.startswith("#")), None) != HEADING:
-        opening += [HEADING] if lines and not lines[-1].strip() else ["", HEADING]
-    document.insert(len(lines), [*opening, *(line for record in records for line in render(record))])
+    opening = [] if lines else [f"# {title}"]
+    if next((line for line in reversed(lines) if line.startswith("#")), None) != heading:
+        opening += [heading] if lines and not lines[-1].strip() else ["", heading]
+    document.insert(len(lines), [*opening, *new])
     return document.to_bytes()
+
+
+def texts(store: Store) -> Iterator[str]:
+    for name, _ in store.walk("memory"):
+        with suppress(OSError, WorkloreError):
+            yield (store.read(name) or b"").decode("utf-8", "replace") if day_of(name) else ""
 
 
 def day_of(name: str) -> str | None:

@@ -30,7 +30,7 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
     if day := log.day_of(name):
         for record in log.parse(name, page.document.lines):
             taken.update(range(record.line - 1, record.line - 1 + record.length))
-            if (former := record.former()) and record.op in (*log.LEFT, "edited"):
+            if (former := record.former()) and record.op in (*log.LEFT, "edited") and record.op != "archived":
                 yield _of_entry(former)
     if len(taken) + 8 > len(page.document.lines) and all(b.start in taken or b.level for b in page.blocks):
         return
@@ -42,13 +42,21 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
             continue
         if block.type == "comment" and lines[block.start].lstrip().startswith(("<!-- openclaw", "<!-- worklore")):
             continue
+        about = marker.parse(lines[block.start])
+        if "of" in about:  # a summary's echo of an entry, which would outlive that entry's replacement
+            continue
+        project = (
+            page.project
+            or about.get("project")
+            or (name.split("/")[3] if name.startswith("memory/archive/progress/") and name.count("/") > 3 else None)
+        )
         for start in range(block.start, block.end, LINES):
             text = marker.strip("\n".join(lines[start : min(start + LINES, block.end)]))
             bullet = markdown.BULLET.match(text)
             if text := clean(text[bullet.end() :] if bullet else text):
                 ref, date = f"{page.path}:{start + 1}", day or section.date
                 label = redact(f"{section.title} {name.rpartition('/')[2][:-3] if not page.project else ''}")
-                yield Document(ref, text, page.project, page.path, start + 1, date, past=archived), Context(label)
+                yield Document(ref, text, project, page.path, start + 1, date, past=archived), Context(label)
 
 
 def _of_entry(entry: Entry) -> tuple[Document, Context]:

@@ -13,7 +13,7 @@ from worklore.index.terms import Query
 from worklore.store import IN_REPO, Store
 from worklore.text import digest
 
-NOTED = ("expires", "verified", "conflicts")  # the parts of a marker that a document keeps as its `extra`
+NOTED = ("expires", "verified")  # the parts of a marker that a document keeps as its `extra`
 WEIGHTS = (1.0, 0.4, 0.0, 0.0)
 MEANING = (1.5, 0.0, 0.0)
 PROSE = 0.8  # a passage counts for less than an entry, which someone chose to keep

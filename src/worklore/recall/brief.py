@@ -7,7 +7,8 @@ from typing import NamedTuple
 from worklore import health
 from worklore.code.locations import glance
 from worklore.entry import Entry
-from worklore.notes import files
+from worklore.errors import Problem, WorkloreError
+from worklore.notes import files, pairs, working
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.text import clip, one_line, plural
@@ -30,6 +31,7 @@ class Group(NamedTuple):
 
 GROUPS = {
     "critical": Group("Critical", -100, 100),
+    "work": Group("In the middle of", -0.2, 10),
     "rule": Group("Rules", 0, 5),
     "preference": Group("Preferences", 0, 5),
     "blocker": Group("Blockers", 0, 8),
@@ -63,6 +65,7 @@ def brief(viewer: Viewer, project: str | None, budget: int | None = None, portfo
         and not entry.expired(today)
         and (viewer.agent is None or entry.meta.get("for", viewer.agent).casefold() == viewer.agent.casefold())
     ]
+    entries, marks = pairs.only_newer(store, entries)
     if not (project or portfolio or entries):
         return ""
     entries.sort(
@@ -72,8 +75,12 @@ def brief(viewer: Viewer, project: str | None, budget: int | None = None, portfo
         key=lambda entry: ({"important": 0, "reference": 2}.get(entry.priority or "", 1), entry.project is None)
     )
     shown = [entry for entry in entries if entry.project in (None, project) or entry.priority == "critical"]
-    marks = stale(viewer, shown[:300])
+    marks |= stale(viewer, shown[:300])
     lines = [_line(entry, project, marks.get(entry.id)) for entry in shown]
+    try:
+        lines += (Line("work", f"- {working.describe(item)}") for item in viewer.work(projects))
+    except (WorkloreError, OSError) as error:
+        loaded.problems.append(Problem("", str(error)))
     if not project:
         lines += _portfolio(projects, entries)
     head = [f"# Memory of {project or 'this workspace'}, {today}", TOOLS, *_warnings(viewer, len(loaded.problems))]

@@ -7,7 +7,9 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.index import vectors
 from worklore.index.documents import Hit, Scope
 from worklore.index.terms import Query
+from worklore.notes import pairs
 from worklore.recall.viewer import Viewer
+from worklore.text import one_line
 
 SOURCES = ("notes", "code", "talks")
 # What was written down on purpose goes before what merely matches as well.
@@ -83,7 +85,39 @@ def search(
 
         hits, remarks = reranked(store, text, hits)
         notes += remarks
-    return Results(_marked(viewer, hits[:limit]), len(hits) > limit, notes)
+    return Results(_marked(viewer, _newer_first(viewer, hits)[:limit]), len(hits) > limit, notes)
+
+
+def _newer_first(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
+    """Mark both entries of an open pair, and put the newer in front of the older, matching or not."""
+    noted = viewer.store.read(pairs.FILE) or b""
+    paired = [hit.entry for hit in hits if noted and hit.entry and pairs.key(hit.entry).encode() in noted]
+    if not paired:
+        return hits
+    from worklore.notes import files
+
+    entries = files.load(
+        viewer.store, {entry.project or "" for entry in paired} & viewer.store.config.projects.keys()
+    ).entries
+    for older, newer, relation, _ in pairs.among(viewer.store, entries):
+        refs, verb = [hit.ref for hit in hits], "contradict" if relation == "conflict" else "repeat"
+        if relation == pairs.DISTINCT:
+            continue
+        if older.id in refs and newer.id not in refs[: refs.index(older.id)]:
+            made = Hit(
+                newer.id,
+                "notes",
+                newer.project,
+                newer.path,
+                newer.line,
+                one_line(newer.text, 400),
+                newer.date,
+                newer.kind,
+            )
+            hits.insert(refs.index(older.id), hits.pop(refs.index(newer.id)) if newer.id in refs else made)
+        marks = {newer.id: f"may {verb} the older {older.id}", older.id: f"the newer {newer.id} may {verb} this"}
+        hits = [hit._replace(marks=(*hit.marks, marks[hit.ref])) if hit.ref in marks else hit for hit in hits]
+    return hits
 
 
 def _marked(viewer: Viewer, hits: list[Hit]) -> list[Hit]:

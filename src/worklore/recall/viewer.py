@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore.errors import WorkloreError
+from worklore.notes import working
 from worklore.store import Store
 from worklore.store.folders import Place
 
@@ -35,6 +36,13 @@ class Viewer(NamedTuple):
             return self.here
         folder: Path | None = self.store.folders.path(project)
         return Place(project, folder) if folder else None
+
+    def work(self, projects: list[str]) -> list[working.Item]:
+        """The open work of some projects, and of none."""
+        items = working.read(self.store)["tasks"]
+        return [
+            item for item in items if not working.is_finished(item) and working.project_of(item) in (None, *projects)
+        ]
 
     def code(self, project: str | None) -> Place:
         """The folder of one project: the one named, the current one, or the only one that has a folder."""

@@ -6,7 +6,7 @@ Each method imports what it needs, so that a command pays only for its own work.
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from worklore import settings
 from worklore.change import Change, Outcome
@@ -166,6 +166,22 @@ class Workspace:
 
         viewer = self.viewer()
         return show(viewer, ref.strip().removeprefix("[").removesuffix("]"), _or_here(viewer, project), depth)
+
+    def work(
+        self, action: str, id: str | None, text: str | None, project: str | None = None, **more: str | None
+    ) -> Outcome:
+        """Start, note or finish a piece of work."""
+        from worklore.apply.work import work
+
+        viewer = self.viewer()
+        home = viewer.check(project) if project else _or_here(viewer, project)
+        if self.agent and id and action != "start" and all(item.get("id") != id for item in self.open_work("")):
+            raise WorkloreError(f"There is no open work {id!r}. Listing work shows the ids.")
+        return work(viewer.store, action, id, {"text": text, **more}, home, self.writer)
+
+    def open_work(self, project: str | None = None) -> list[dict[str, Any]]:
+        viewer = self.viewer()
+        return viewer.work(viewer.projects(_or_here(viewer, project)))
 
     def map(self, project: str | None = None, budget: int = 1000) -> str:
         """A project's most central files and symbols, within a budget of tokens."""

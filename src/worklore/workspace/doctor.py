@@ -10,7 +10,7 @@ from worklore.capture import sweep
 from worklore.errors import Problem, WorkloreError
 from worklore.hosts import connection
 from worklore.model import JOBS, Model
-from worklore.notes import files
+from worklore.notes import files, working
 from worklore.store import Store, git, writer
 from worklore.talks import archive
 from worklore.text import plural
@@ -70,6 +70,12 @@ def _files(store: Store) -> Iterator[Problem | str]:
     current = sum(entry.state == "current" for entry in entries)
     yield f"Memory: {plural(current, 'entry', 'entries')}, {plural(len(items), 'inbox item')} waiting"
     yield from (*problems, *damaged)
+    if (lines := len((store.read("MEMORY.md") or b"").splitlines())) > store.config.limits.memory_lines:
+        yield f"MEMORY.md has {lines} lines, over its cap; `worklore tidy` proposes what to move"
+    try:
+        working.read(store)
+    except WorkloreError as error:
+        yield Problem("", str(error))
     for name, file in store.walk(suffix=""):
         if name.endswith(writer.INTERRUPTED):
             message = "A change was cut short, and its file was edited by hand before it could finish."

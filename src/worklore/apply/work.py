@@ -1,0 +1,111 @@
+"""Changing working memory."""
+
+import re
+from collections.abc import Mapping
+
+from worklore.apply import gate
+from worklore.apply.session import Session, transact
+from worklore.change import GLOBAL, Change, Outcome
+from worklore.errors import UsageError, WorkloreError
+from worklore.notes import log, working
+from worklore.notes.working import Item
+from worklore.store import Store, blocks, marker
+from worklore.text import essence, one_line
+
+LONGEST = 2000
+HEADING = "## Finished work"
+
+
+def work(
+    store: Store, action: str, id: str | None, given: Mapping[str, str | None], project: str | None, by: str
+) -> Outcome:
+    """`start`, `note` or `done`. `given` has `text` (a title, a step or an outcome), `next` and `blocker`."""
+    if any(len(value or "") > LONGEST for value in (id, *given.values())):
+        raise WorkloreError(f"Working memory takes {LONGEST:,} characters at a time. Store longer text as an entry.")
+    said = {key: text for key, value in given.items() for text in working.texts(value)}
+
+    def change(session: Session) -> list[Outcome]:
+        state = working.read(session.transaction)
+        item = (
+            _started(state["tasks"], id, said, project) if action == "start" else _find(state["tasks"], id, project, by)
+        )
+        if action == "note" and not said:
+            raise UsageError("Say what was done, what comes next or what blocks it.")
+        if action == "note" and "text" in said and working.texts(item.get("progress"))[-1:] != [said["text"]]:
+            item["progress"] = [*working.texts(item.get("progress")), said["text"]]
+        if "blocker" in said:
+            item["blockers"] = [*dict.fromkeys([*working.texts(item.get("blockers")), said["blocker"]])]
+        item |= {"status": "done" if action == "done" else "blocked" if "blocker" in said else "active", "agent": by}
+        item |= {key: said[key] for key in ("next",) if key in said} | {
+            "updated_at": session.now.isoformat(timespec="seconds")
+        }
+        item |= {"outcome": said["text"]} if action == "done" and "text" in said else {}
+        session.message = f"Work {action}: {one_line(str(item.get('title')), 50)}"
+        _put_away(session, state)
+        session.transaction.write(working.FILE, working.encode(state))
+        return [Outcome({"start": "started", "note": "noted", "done": "finished"}[action], str(item.get("id")))]
+
+    return transact(store, change)[0]
+
+
+def _started(items: list[Item], id: str | None, said: dict[str, str], project: str | None) -> Item:
+    if "text" not in said:
+        raise UsageError("Give the work a title.")
+    for item in items:
+        if working.project_of(item) == project and essence(str(item.get("title"))) == essence(said["text"]):
+            return item
+    stem = "-".join(re.findall(r"[^\W_]+", "".join(working.texts(id)) or said["text"].lower())[:4])[:40] or "work"
+    names = (f"{stem}-{number}" if number > 1 else stem for number in range(1, len(items) + 2))
+    free = next(name for name in names if all(item.get("id") != name for item in items))
+    items.append({"id": free, "status": "active", "title": said["text"], **({"project": project} if project else {})})
+    return items[-1]
+
+
+def _find(items: list[Item], id: str | None, project: str | None, by: str) -> Item:
+    own = [item for item in items if item.get("agent") == by and working.project_of(item) == project]
+    found = [item for item in items if str(item.get("id")) == id] if id else own
+    if len(found) != 1 and not (id and found):
+        raise WorkloreError(
+            f"{f'There is no open work {id!r}' if id else 'Say which work, by its id'}. Listing work shows the ids."
+        )
+    return found[0]
+
+
+def _put_away(session: Session, state: dict[str, list[Item]]) -> list[str]:
+    """Move finished items to the daily log with every field, unless a log has them already."""
+    done = []
+    for item in filter(working.is_finished, state["tasks"]):
+        title, values = "".join(working.texts(item.get("title"))), working.fields(item, "id", "status", "title")
+        irregular = f" (its status was {item['status']!r})" * (item["status"] != "done")
+        logs = (text for text in log.texts(session.store) if f"✅ {title}" in text) if "updated_at" not in item else ()
+        if any(all(field.partition(": ")[2] in text for field in values) for text in logs):
+            done.append(f"Finished work is in a log already: {title}")
+            continue
+        about = {"work": str(item.get("id")), "project": working.project_of(item) or ""}
+        lines = [f"- ✅ {blocks.inline(title, LONGEST)} {marker.render({k: v for k, v in about.items() if v})}"]
+        lines += (f"  - {blocks.inline(field, 10**6)}" for field in working.fields(item, "title"))
+        name = f"memory/{session.today}.md"
+        session.transaction.write(name, log.extended(session.transaction.read(name), session.today, HEADING, lines))
+        done.append(f"Finished work goes to the daily log: {title}{irregular}")
+    state["tasks"] = [item for item in state["tasks"] if not working.is_finished(item)]
+    return done
+
+
+def hold(session: Session) -> list[str]:
+    """Keep the file within its lines, parking the stalest open items as actions. Returns what was done."""
+    data, most = session.transaction.read(working.FILE), session.store.config.limits.working_lines
+    state = working.read(session.transaction)
+    done = _put_away(session, state)
+    if not done and len((data or b"").splitlines()) <= most:
+        return []
+    while state["tasks"] and working.encode(state).count(b"\n") > most:
+        item = min(state["tasks"], key=lambda item: str(item.get("updated_at") or ""))
+        title, project = "".join(working.texts(item.get("title"))) or "Work", working.project_of(item)
+        text = "\n- ".join([title, *working.fields(item, "title", "project")])
+        home = project if project in session.store.config.projects else GLOBAL
+        gate.admit(session, Change("add", None, text, "action", home, by="tidy", source="working memory"))
+        state["tasks"].remove(item)
+        done.append(f"Open work is parked as an action: {title}")
+    session.transaction.write(working.FILE, working.encode(state))
+    session.message = "Keep working memory short"
+    return done or [f"{working.FILE} is laid out in fewer lines."] * (working.encode(state) != data)

@@ -1,0 +1,68 @@
+"""Commands that keep memory short: tidy, and working memory."""
+
+import click
+
+from worklore.cli.common import command, emit, project_option, report, workspace
+from worklore.errors import WorkloreError
+from worklore.notes import working
+
+next_option = click.option("--next", metavar="TEXT", help="The next step.")
+
+
+@command("tidy --dry-run")
+@click.option("--dry-run", is_flag=True, help="Show the plan. No model is called.")
+def tidy(dry_run: bool) -> None:
+    """Archive old logs, shorten working memory, and ask about repeats, conflicts and old entries."""
+    from worklore.tidy import tidy
+
+    opened = workspace()
+    report(done := tidy(opened.viewer().store, opened.writer, dry_run))
+    if done.errors:
+        raise WorkloreError(" ".join(done.errors))
+
+
+@command('work start "Move the ledger to SQLite" --next "Write the migration"')
+@click.argument("title")
+@click.option("--id", help="Default: made from the title.")
+@project_option
+@next_option
+def start(title: str, id: str | None, project: str | None, next: str | None) -> None:
+    """Start a piece of work."""
+    report(workspace().work("start", id, title, project, next=next))
+
+
+@command('work note move-the-ledger-to "The migration is written"')
+@click.argument("id")
+@click.argument("text", required=False)
+@next_option
+@click.option("--blocked", "blocker", metavar="TEXT", help="What it waits for.")
+def note(id: str, text: str | None, next: str | None, blocker: str | None) -> None:
+    """Note a step of it."""
+    report(workspace().work("note", id, text, next=next, blocker=blocker))
+
+
+@command('work done move-the-ledger-to "All 4,000 loans moved"')
+@click.argument("id")
+@click.argument("outcome", required=False)
+def done(id: str, outcome: str | None) -> None:
+    """Finish it. It moves to the daily log."""
+    report(workspace().work("done", id, outcome))
+
+
+@command("work list", name="list")
+@project_option
+def list_work(project: str | None) -> None:
+    """List the open work."""
+    items = workspace().open_work(project)
+    emit(
+        {"work": items},
+        [*map(working.describe, items)] or ['No open work. Start some with `worklore work start "TITLE"`.'],
+    )
+
+
+work = click.Group(
+    "work",
+    [start, note, done, list_work],
+    help="Keep what you are in the middle of.",
+    epilog="Example: worklore work list",
+)

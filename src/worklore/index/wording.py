@@ -1,0 +1,106 @@
+"""A statement taken apart into what it is about, the values that it gives, and whether it denies or changes something."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from worklore.clock import MONTHS
+from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.text import word_set
+
+_NUMBERS = {
+    word: str(number)
+    for words, numbers in (
+        ("one two three four five six seven eight nine ten eleven twelve fifteen", [*range(1, 13), 15]),
+        ("twenty thirty forty fifty sixty seventy eighty ninety hundred", range(20, 101, 10)),
+    )
+    for word, number in zip(words.split(), numbers, strict=True)
+}
+_DAYS = word_set(
+    "monday tuesday wednesday thursday friday saturday sunday weekend weekday montag dienstag mittwoch donnerstag "
+    "freitag samstag sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes miércoles jueves viernes"
+)
+_EVERY = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
+_EVERY |= {"quarterly": "quarter", "yearly": "year", "annually": "year"}
+_SPANS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2592000, "year": 31104000}
+_NO = word_set(
+    "not no never nobody nothing none cannot without avoid disabled disable forbidden banned prohibited optional "
+    "disallowed excluded nicht kein keine nie pas jamais nunca não не нет"
+)
+_YES = word_set("enabled enable allowed allow permitted required mandatory always ever turned longer anymore must")
+_FILLER = STOP_WORDS | word_set(
+    "every get gets got go goes per via now new still yet need needs per keep make user team currently "
+    "der die das den dem des ein eine ist sind wir und im am um le la les de du des un une et est à el los las y en o os"
+)
+_SAME = {
+    stem(stem(word))[:7]: group.split()[0]
+    for group in (
+        "cost price pay paid fee charge", "ship deploy release", "repo repository git", "staff employee", "max maximum limit cap",
+        "client customer", "begin start", "approv approval approve", "short concise brief", "reply answer response",
+        "secret credential password", "meet meeting call", "buy purchase order bought", "keep retain store", "db database",
+    )
+    for word in group.split()
+}  # fmt: skip
+_CHANGED = re.compile(
+    r"\b(?:now(?! and then)|no longer(?! than)|any ?more|instead|these days|nowadays|from (?:here|now) on|going forward|switch(?:ed|ing)|"
+    r"mov(?:ed|ing)|migrated|replac(?:ed|ing|es)|changed|renamed|dropped|discontinued|cancell?ed|scrapped|retired|"
+    r"stopped|removed|ripped out|(?:taken|took|takes) over|handed (?:over|to)|postponed|rescheduled|pushed|had to|"
+    r"raised (?:to|from)|lowered|increased|reduced|upgraded|(?:up|down) to(?= \w+\W*$)|is gone|gone off|given up|gave up|reversed|"
+    r"has been filled|since the|yesterday|last (?:week|month)|rather|correction|actually|"
+    r"jetzt|ab sofort|nicht mehr|désormais|maintenant|ahora|ya no|agora|теперь|больше не)\b|现在|改为|改成|不再|変更"
+)
+
+
+class Wording(NamedTuple):
+    tokens: tuple[str, ...]  # every word in order and in lower case; a value as `TYPE=VALUE`
+    about: frozenset[str]  # the stems of the words that carry its subject matter
+    values: frozenset[str]
+    names: frozenset[str]  # words written with a capital
+    denies: bool
+    changes: bool  # it says that something is different now
+
+
+def root(token: str) -> str | None:
+    """A word's stem, or None for a value and for a word that says nothing of the subject."""
+    if "=" in token or token in _FILLER or token in _NO or token in _YES or token == "off":
+        return None
+    word = stem(stem(token.removesuffix("ly") if len(token) > 6 else token))[:7]
+    return _SAME.get(word, word)
+
+
+def _value(word: str, before: str, after: str, capital: bool) -> str | None:
+    if number := _NUMBERS.get(word) or (
+        word[0].isdigit() and re.sub(r"(?<=\d)(?:st|nd|rd|th|m|k)$|,(?=\d{3})", "", word)
+    ):
+        span = _SPANS.get(after.removesuffix("s"))
+        return f"span={int(number) * span}" if span and number.isdecimal() else f"number={number}"
+    if word in _DAYS or word[:-1] in _DAYS:
+        return f"when={word if word in _DAYS else word[:-1]}"
+    if word in MONTHS and (capital or word not in ("may", "march")):
+        return f"month={word}"
+    if word in _EVERY or (before in ("every", "each") and word in _EVERY.values()):
+        return f"when={_EVERY.get(word, word)}"
+    return f"span={_SPANS[word]}" if word in _SPANS and before in ("a", "an") else None
+
+
+@lru_cache(maxsize=20_000)
+def wording(text: str) -> Wording:
+    plain = re.sub(r"n['’]t\b", " not", re.sub(r"['’](?:s|d|ve|re|ll)\b", "", text.partition("\n- ")[0][:600]))
+    typed = re.findall(r"\d{1,40}(?:[.,:/-]\d{1,9})*[a-zA-Z]{0,2}\b|[^\W_]+(?:_\w+)*", plain)
+    if not plain.isascii():  # scripts without spaces come in pairs of characters
+        typed = [part for word in typed for part in ([word] if max(word) < "\u0e00" else terms(word).split())]
+    words = ["", *(word.lower() for word in typed), ""]
+    tokens = tuple(
+        _value(word, before, after, written[0].isupper()) or ("usa" if written == "US" else word)
+        for before, word, after, written in zip(words, words[1:], words[2:], typed, strict=False)
+        if not (word.removesuffix("s") in _SPANS and (before.isdecimal() or before in _NUMBERS))
+    )
+    is_off = bool(re.search(r"\b(?:is|are|turned|switched) off\b|(?<!不)不(?!同|错)|没有|禁止", plain))
+    return Wording(
+        tokens,
+        frozenset(filter(None, map(root, tokens))),
+        frozenset(token for token in tokens if "=" in token),
+        frozenset(word.lower() for word in typed if not word.islower()),
+        (sum(token in _NO for token in tokens) + is_off) % 2 == 1,
+        bool(_CHANGED.search(plain.lower())),
+    )

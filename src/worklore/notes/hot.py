@@ -1,0 +1,52 @@
+"""MEMORY.md's generated block: a cache of the critical entries."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from worklore.entry import Entry
+from worklore.errors import WorkloreError
+from worklore.notes import files, pairs
+from worklore.notes.page import MEMORY, Page
+from worklore.store import IN_REPO, blocks
+from worklore.store.writer import Transaction
+from worklore.text import plural
+
+BLOCK = "critical"
+
+
+class Fill(NamedTuple):
+    own: int  # lines outside the block
+    lines: int
+    left_out: int
+
+
+def rebuild(transaction: Transaction) -> Fill:
+    """Every agent may read this file, so it holds nothing private and nothing that is meant for one agent."""
+    store, entries = transaction.store, list[Entry]()
+    shared = [name for name, project in store.config.projects.items() if not project.private]
+    for name in files.entry_files(store, shared):
+        with suppress(OSError, WorkloreError):
+            if not name.startswith(IN_REPO) and b"priority=critical" in (held := transaction.read(name) or b""):
+                entries += Page(store, name, held).entries.values()
+    entries = [e for e in entries if e.priority == "critical" and e.state == "current" and not e.expired(store.today())]
+    entries, marks = pairs.only_newer(
+        transaction, [e for e in entries if e.project in (None, *shared) and "for" not in e.meta]
+    )
+    entries = sorted(
+        (e for e in entries if e.path != MEMORY), key=lambda e: (e.project is None, e.date or "", e.line), reverse=True
+    )
+    data = transaction.read(MEMORY)
+    own = len(blocks.outside(data, BLOCK)) or 2
+    room = store.config.limits.memory_lines - own - 2
+    shown = entries if len(entries) <= room else entries[: max(room - 1, 0)]
+    lines = [
+        f"- {f'{entry.project}: ' if entry.project else ''}{blocks.inline(entry.meta.get('summary') or entry.text, 300)}"
+        + (f" ({marks[entry.id]})" if entry.id in marks else "")
+        for entry in shown
+    ]
+    if left_out := len(entries) - len(shown):
+        lines.append(
+            f"_{plural(left_out, 'more critical entry is', 'more critical entries are')} stored; `worklore list` shows all._"
+        )
+    transaction.write(MEMORY, blocks.put(data, BLOCK, lines or None, "MEMORY.md", first=True))
+    return Fill(own, own + (len(lines) + 2) * bool(lines), left_out)

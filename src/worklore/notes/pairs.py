@@ -1,0 +1,90 @@
+"""Pairs of entries that may repeat or contradict each other, until someone settles them.
+
+They are kept apart from the entries, so that noting one changes no line that a person typed. A pair knows its
+entries by their text: it lapses when either is edited or leaves.
+"""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from worklore.entry import Entry
+from worklore.errors import WorkloreError
+from worklore.store import Store
+from worklore.text import digest
+
+if TYPE_CHECKING:
+    from worklore.store.writer import Transaction
+
+FILE = "memory/pairs.jsonl"
+DISTINCT = "distinct"
+
+
+class Pair(NamedTuple):
+    older: Entry
+    newer: Entry
+    relation: str  # conflict, duplicate or distinct
+    judged: bool = False  # a model has seen it
+
+    @property
+    def row(self) -> bytes:
+        fields = {"older": key(self.older), "newer": key(self.newer), "relation": self.relation}
+        return json.dumps(fields | ({"judged": True} if self.judged else {})).encode() + b"\n"
+
+
+def key(entry: Entry) -> str:
+    return digest(entry.text)
+
+
+def among(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]:
+    """The pairs of which both entries are given. A later row overrides an earlier one, but `distinct` is final."""
+    try:
+        lines = (source.read(FILE) or b"").splitlines()
+    except (OSError, WorkloreError):
+        return []
+    by_key: dict[str, dict[str | None, Entry]] = {}
+    for entry in entries if lines else ():
+        if entry.state == "current":
+            by_key.setdefault(key(entry), {})[entry.project] = entry
+    found: dict[tuple[str, str], Pair] = {}
+    for line in lines:
+        with suppress(ValueError, TypeError, KeyError):
+            row = json.loads(line)
+            for project, older in by_key[row["older"]].items():
+                newer = by_key[row["newer"]].get(project)
+                if newer and ((ids := (older.id, newer.id)) not in found or found[ids].relation != DISTINCT):
+                    found[ids] = Pair(older, newer, row["relation"], bool(row.get("judged")))
+    return list(found.values())
+
+
+def note(transaction: "Transaction", pairs: Iterable[Pair]) -> None:
+    _append(transaction, [pair.row for pair in pairs])
+
+
+def set_apart(transaction: "Transaction", older: str, newer: str) -> None:
+    _append(transaction, [json.dumps({"older": older, "newer": newer, "relation": DISTINCT}).encode() + b"\n"])
+
+
+def _append(transaction: "Transaction", rows: list[bytes]) -> None:
+    known = transaction.read(FILE) or b"" if rows else b""
+    if new := b"".join(dict.fromkeys(row for row in rows if row not in known)):
+        transaction.write(FILE, known + b"\n" * (known[-1:] not in (b"", b"\n")) + new)
+
+
+def only_newer(source: "Store | Transaction", entries: list[Entry]) -> tuple[list[Entry], dict[str, str]]:
+    """The entries less the older of each open pair, and a mark for the newer."""
+    open_pairs = [pair for pair in among(source, entries) if pair.relation != DISTINCT]
+    hidden, marks = set(), {}
+    for older, newer, relation, _ in open_pairs:
+        marks[newer.id] = f"may {'contradict' if relation == 'conflict' else 'repeat'} {older.id}"
+        # What a person had to approve gives way only to its like, or any writer could silence it.
+        if (
+            older.priority == "critical" and newer.priority != "critical"
+        ) or older.reaches_every_agent > newer.reaches_every_agent:
+            marks[older.id] = f"see the newer {newer.id}"
+        elif relation == "duplicate" and len(older.raw) > len(newer.raw) and newer.priority != "critical":
+            hidden.add(newer.id)
+        else:
+            hidden.add(older.id)
+    return [entry for entry in entries if entry.id not in hidden], marks

@@ -1,0 +1,156 @@
+"""Does a statement repeat another, contradict it, or only resemble it?
+
+Two sentences of one pattern contradict when just the value differs. When the subject differs too, they are about two
+things. Sentences of different patterns contradict when they share a subject and the newer one speaks of a change.
+"""
+
+import re
+from difflib import SequenceMatcher
+
+from worklore.index.wording import Wording, root, wording
+from worklore.text import word_set
+
+_LINKS = word_set("is are was were be will has have must should can at on in to by through with from as of")
+_ROLES = word_set("owns leads manages handles maintains runs reviews approves chairs heads responsible charge")
+# Several things can be liked, supported or included at once.
+_MANY = frozenset(
+    [
+        "likes",
+        "loves",
+        "supports",
+        "includes",
+        "needs",
+        "has",
+        "have",
+        "sells",
+        "offers",
+        "accepts",
+        "knows",
+        "speaks",
+        "contains",
+        "for",
+        "about",
+    ]
+)
+_SCOPES = word_set("staging production prod dev development test testing local ios android web mobile desktop")
+_NUMBERED = frozenset(
+    [
+        "issue",
+        "ticket",
+        "bug",
+        "pr",
+        "room",
+        "phase",
+        "step",
+        "sprint",
+        "chapter",
+        "week",
+        "locker",
+        "server",
+        "node",
+        "floor",
+        "order",
+        "task",
+    ]
+)
+
+
+def _subject(said: Wording) -> int:
+    """How many tokens come before the verb, as far as the word order tells."""
+    seen = False
+    for at, token in enumerate(said.tokens):
+        following = said.tokens[at + 1 : at + 2]
+        is_verb = seen and token.endswith(("s", "ed")) and "=" not in token and not {"is", "are", "has"} & {*following}
+        if token in _LINKS - {"of"} or token in _ROLES or is_verb:
+            return at
+        seen = seen or root(token) is not None
+    return min(len(said.tokens), 2)
+
+
+def _by_pattern(old: Wording, new: Wording) -> str | None:
+    matcher = SequenceMatcher(None, old.tokens, new.tokens, autojunk=False)
+    if matcher.ratio() < 0.5:
+        return None
+    subject, swapped, valued = _subject(old), [], old.denies != new.denies
+    for op, start, end, new_start, new_end in matcher.get_opcodes():
+        was, now = old.tokens[start:end], new.tokens[new_start:new_end]
+        if op != "replace":
+            continue
+        lost, gained = {*filter(None, map(root, was))} - new.about, {*filter(None, map(root, now))} - old.about
+        if {*was} & (old.values - new.values) and {*now} & (new.values - old.values):
+            if start < subject or (start and old.tokens[start - 1] in _NUMBERED):
+                return "similar"
+            valued = True
+        if lost and gained:
+            swapped.append((start, was, now))
+    if not swapped:
+        if valued:
+            narrowed = len(old.about ^ new.about) > 2 or (old.about ^ new.about) & {*map(root, _SCOPES)}
+            return "similar" if narrowed and not new.changes else "conflict"
+        return "conflict" if old.about == new.about and _turned_round(old, new) else None
+    (start, was, now), *more = swapped
+    if start == 0 and was[0] in old.names and len(was) <= 2 and not more:
+        rest = old.tokens[len(was) :]
+        if _ROLES.intersection(rest[:3]) or rest[:2] in (("is", "the"), ("is", "our")):
+            return "conflict"
+    is_an_order = old.tokens[:start] in (("use",), ("prefer",), ("we", "use"), ("always", "use"))
+    if (start < subject and not is_an_order) or _SCOPES.intersection(was):
+        return "similar"
+    if new.changes:
+        return "conflict"
+    is_one_thing = len(was) <= 2 and len(now) <= 2 and not _LINKS.intersection((*was, *now))
+    is_said_otherwise = start == subject and not is_an_order  # the verb itself
+    if (
+        valued
+        or more
+        or not is_one_thing
+        or is_said_otherwise
+        or _MANY.intersection(old.tokens[max(start - 2, 0) : start])
+    ):
+        return "similar"
+    return "similar" if old.denies else "conflict"
+
+
+def _turned_round(old: Wording, new: Wording) -> bool:
+    """ "A over B" against "B over A"."""
+    for word in ("over", "before", "after", "than", "instead"):
+        if word in old.tokens and word in new.tokens:
+            was, now = ({*map(root, said.tokens[said.tokens.index(word) :][:3])} - {None} for said in (old, new))
+            return bool(was and now and was != now)
+    return False
+
+
+def relation(older: str, newer: str, cosine: float | None = None, common: frozenset[str] = frozenset()) -> str | None:
+    """`conflict`, `duplicate`, `similar` or None. Words in `common` are in so many entries that sharing one says little."""
+    old, new = wording(older), wording(newer)
+    shared, near = old.about & new.about, cosine or 0
+    least = min(len(old.about), len(new.about)) or 1
+    share, telling = len(shared) / least, shared - common
+    on_subject = bool(telling & {*map(root, old.tokens[: _subject(old) + 1])})
+    if not (
+        (len(shared) >= 2 and share >= (0.3 if telling else 0.6))
+        or (shared and share >= 0.5 and (telling or old.about == new.about))
+        or (
+            telling
+            and share >= 0.2
+            and (on_subject or old.values & new.values or telling & {*map(root, new.tokens[:3])})
+        )
+        or near >= (0.3 if telling or new.changes else 0.42)
+    ):
+        return None
+    if found := _by_pattern(old, new):
+        return found
+    types = {value.partition("=")[0] for value in old.values - new.values} & {
+        v.partition("=")[0] for v in new.values - old.values
+    }
+    if new.changes and not old.changes and (on_subject or (shared and near >= 0.35) or len(shared) >= 2 or near >= 0.4):
+        return "similar" if new.values and new.values == old.values else "conflict"
+    alike = len(shared) / (len(old.about | new.about) or 1)
+    if (types and (alike >= 0.6 or (near >= 0.8 and on_subject))) or (old.denies != new.denies and alike >= 0.6):
+        return "conflict"
+    # Two statements about one thing that give the same uncommon figure most often say the same.
+    has_figure = (
+        telling and old.values == new.values and any(re.fullmatch(r"number=(?!20..$)\d{3,}", v) for v in old.values)
+    )
+    is_same = not types and old.denies == new.denies and (alike >= 0.6 or near >= 0.85 or has_figure)
+    return "duplicate" if is_same else "similar"

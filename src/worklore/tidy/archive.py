@@ -1,0 +1,98 @@
+"""Old logs and old progress move to memory/archive/, and leave a summary in memory/monthly/."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from itertools import count
+from urllib.parse import quote
+
+from worklore.apply import steps
+from worklore.apply.session import Session
+from worklore.change import Change
+from worklore.errors import Unavailable
+from worklore.notes import files, log
+from worklore.notes.page import Page
+from worklore.store import IN_REPO, Store, blocks, marker
+from worklore.store.document import Document
+from worklore.text import plural
+from worklore.tidy import summaries
+from worklore.tidy.summaries import Point
+
+# DATE, DATE-topic and topic-DATE. A dated file in any other folder is research, or a program's own.
+_LOG = r"memory/(?:(?:active/)?daily/)?(?:\d{4}-\d\d-\d\d(?:[-_ T][^/]*)?|[^/]*[-_ ]\d{4}-\d\d-\d\d)\.md"
+
+
+def _oldest_kept(store: Store) -> str:
+    return (store.now() - timedelta(days=store.config.limits.log_days)).date().isoformat()
+
+
+def old_logs(store: Store) -> list[str]:
+    found, limit = [], _oldest_kept(store)
+    for name, _ in store.walk("memory"):
+        with suppress(ValueError, OSError, Unavailable):
+            day = re.fullmatch(_LOG, name) and log.day_of(name)
+            if day and date.fromisoformat(day).isoformat() < limit and store.read(name) is not None:
+                found.append((day, name))
+    return [name for _, name in sorted(found)]
+
+
+def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]:
+    store, transaction, limit = session.store, session.transaction, _oldest_kept(session.store)
+    entries = files.load(store).entries
+    current = {entry.id for entry in entries if entry.state == "current"}
+    months: dict[str, list[tuple[str, str, Point]]] = {}  # by month: (day, where its source is now, point)
+    for name in old_logs(store):
+        data, day, stem = transaction.read(name) or b"", log.day_of(name) or "", name.rpartition("/")[2][:-3]
+        names = (f"memory/archive/{stem}{f'_{number}' * (number > 1)}.md" for number in count(1))
+        target = next(other for other in names if transaction.read(other) in (None, data))
+        points = [*summaries.by_rules(Page(store, name, data, has_entries=False), current, written.get(name))]
+        months.setdefault(day[:7], []).extend((day, target, point) for point in points or [Point("Other logs", stem)])
+        transaction.write(target, data)
+        transaction.write(name, None)
+        yield f"{name} is summarised, and moves to {target}"
+    moved: dict[str, int] = {}
+    for entry in entries:
+        is_old = entry.kind == "progress" and entry.date and entry.date < limit and entry.priority != "critical"
+        if is_old and entry.date and entry.project and not store.project_files(entry.project)[0].startswith(IN_REPO):
+            target = f"memory/archive/progress/{entry.project}/{entry.date[:7]}.md"
+            transaction.write(target, log.extended(transaction.read(target), entry.date[:7], "## Progress", entry.raw))
+            steps.leave(session, "archived", Change("close", by="tidy"), *session.find(entry.id))
+            months.setdefault(entry.date[:7], []).append(
+                (entry.date, target, Point("Outcomes", entry.text, entry.project, entry.id))
+            )
+            moved[entry.project] = moved.get(entry.project, 0) + 1
+    yield from (
+        f"{plural(number, 'old Progress line')} of {project} to memory/archive/progress/"
+        for project, number in moved.items()
+    )
+    for month, points_of_month in months.items():
+        name = f"memory/monthly/{month}.md"
+        transaction.write(name, _summary(transaction.read(name), month, points_of_month))
+
+
+def _summary(data: bytes | None, month: str, points: list[tuple[str, str, Point]]) -> bytes:
+    """The month's file with each new point at the end of its section."""
+    document = Document(data or f"# {month}\n".encode())
+    known = "\n".join(document.lines)
+    titles = (*summaries.SECTIONS, "Other logs")
+    for title in sorted(titles, key=lambda title: f"## {title}" not in document.lines):
+        new = {
+            said: f"- {said}]({quote(source.replace('memory/', '../', 1))})){f' {marker.render(about)}' if about else ''}"
+            for day, source, (section, text, project, of) in points
+            if section == title
+            and (said := f"{f'{project}: ' if project else ''}{blocks.inline(text, 200)} ([{day}") not in known
+            for about in [{key: value for key, value in (("of", of), ("project", project)) if value}]
+        }
+        if f"## {title}" in document.lines:
+            start = document.lines.index(f"## {title}") + 1
+            end = next(
+                (at for at in range(start, len(document.lines)) if document.lines[at].startswith("#")),
+                len(document.lines),
+            )
+            document.insert(
+                max((at + 1 for at in range(start, end) if document.lines[at].strip()), default=start), [*new.values()]
+            )
+        elif new:
+            document.insert(len(document.lines), ["", f"## {title}", *new.values()])
+    return document.to_bytes()

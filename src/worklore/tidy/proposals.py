@@ -1,0 +1,192 @@
+"""What tidy asks a person. Nothing is raised twice, and what the inbox has no room for waits for a later run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from typing import NamedTuple
+
+from worklore import inbox
+from worklore.apply import gate
+from worklore.apply.session import Session
+from worklore.change import Change
+from worklore.entry import Entry
+from worklore.errors import WorkloreError
+from worklore.notes import files, hot, pairs
+from worklore.notes.page import MEMORY
+from worklore.notes.relations import relation
+from worklore.store import Store
+from worklore.text import essence, one_line, plural
+from worklore.tidy import twins
+
+BATCH = 8  # entries to confirm in one item
+
+
+class Question(NamedTuple):
+    id: str
+    type: str
+    summary: str
+    answers: dict[str, list[Change]]
+    more: dict[str, object]
+
+
+def _said(entry: Entry, limit: int = 160) -> str:
+    return f'"{one_line(entry.text, limit)}"'
+
+
+def _step(op: str, entry: Entry, **more: str) -> Change:
+    return Change.from_json({"op": op, "id": entry.id, "seen": entry.text, "by": "tidy", **more})
+
+
+def raise_all(session: Session, notes: list[str]) -> Iterator[str]:
+    entries = [
+        entry for entry in files.load(session.store, source=session.transaction).entries if entry.state == "current"
+    ]
+    earlier, later = inbox.everything(session.store), 0
+    sources = (_pairs(session, entries), _hot(session, entries, earlier, notes), _skills(session.store, entries))
+    for question in (question for source in (*sources, _ageing(session, entries, earlier)) for question in source):
+        if not inbox.find(session.transaction, question.id):
+            try:
+                gate.ask(
+                    session, question.id, question.type, question.summary, question.answers, by="tidy", **question.more
+                )
+                yield f"Inbox: {one_line(question.summary, 200)}"
+            except inbox.InboxFull:
+                later += 1
+    notes += [f"The inbox is full for now; {plural(later, 'more question')} will follow."] * bool(later)
+
+
+def _pairs(session: Session, entries: list[Entry]) -> Iterator[Question]:
+    open_pairs = [pair for pair in pairs.among(session.transaction, entries) if pair.relation != pairs.DISTINCT]
+    for pair in sorted(open_pairs, key=lambda pair: pair.relation):
+        (gone, stays), where = twins.leaver(pair), pair.older.project or "global memory"
+        verb = "contradict" if pair.relation == "conflict" else "repeat"
+        first, second = ("keep-newer", "keep-older") if stays is pair.newer else ("keep-older", "keep-newer")
+        yield Question(
+            inbox.id_for("pair", pair.older.project, *sorted(map(pairs.key, pair[:2]))),
+            pair.relation,
+            f"In {where}, {_said(pair.newer)} may {verb} the older {_said(pair.older)}",
+            {
+                first: [_step("merge", gone, into=stays.id)],
+                second: [_step("merge", stays, into=gone.id)],
+                "keep-both": [],
+            },
+            {
+                "project": pair.older.project,
+                "old": pair.older.text,
+                "new": pair.newer.text,
+                "evidence": " and ".join(
+                    f"{e.path}:{e.line} ({e.date or 'undated'})" for e in (pair.older, pair.newer)
+                ),
+                "needs": [gone.id, stays.id],
+                "pair": [pairs.key(pair.older), pairs.key(pair.newer)],
+            },
+        )
+
+
+def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], notes: list[str]) -> Iterator[Question]:
+    limits, asked = session.store.config.limits, [item for item in earlier if item.data.get("type") == "memory-cap"]
+    try:
+        fill = hot.rebuild(session.transaction)
+    except WorkloreError:
+        return  # the transaction reports it
+    if fill.own > limits.memory_lines:
+        notes.append(f"MEMORY.md has {fill.lines} lines, over its cap of {limits.memory_lines}. Nothing was cut.")
+    since = (session.now - timedelta(days=limits.confirm_days)).isoformat()
+    if fill.lines < limits.memory_review_lines or any(
+        not item.decision or item.decision["answer"] == inbox.REJECT or item.decision["at"] > since for item in asked
+    ):
+        return
+    excess, moved, demoted = fill.lines + fill.left_out - limits.memory_review_lines + 1, [], list[Entry]()
+    for entry in sorted(reversed(entries), key=lambda entry: len(entry.raw) > 1 or "[score=" in entry.text):
+        if excess > 0 and entry.path == MEMORY and entry.priority != "critical" and not entry.is_row:
+            moved.append(entry)
+            excess -= len(entry.raw)
+    for entry in sorted(entries, key=lambda entry: entry.meta.get("verified") or entry.date or ""):
+        if len(demoted) < excess and entry.priority == "critical" and entry.path != MEMORY:
+            demoted.append(entry)
+    plan = {"Move to memory/facts.md": moved, "Make important instead of critical": demoted}
+    steps = [
+        *(_step("move", e) for e in moved),
+        *(_step("edit", e)._replace(meta={"priority": "important"}) for e in demoted),
+    ]
+    yield Question(
+        inbox.id_for("memory-cap", len(asked)),
+        "memory-cap",
+        f"MEMORY.md has {fill.lines} of {limits.memory_lines} lines. "
+        + " ".join(
+            f"{what}: {plural(len(some), 'entry', 'entries')}, such as {_said(some[0], 60)}."
+            for what, some in plan.items()
+            if some
+        ),
+        {"accept": steps, "reviewed": []},
+        {
+            "new": "\n".join(f"{what}: {one_line(e.text, 200)}" for what, some in plan.items() for e in some),
+            "each": True,
+        },
+    )
+
+
+def _skills(store: Store, entries: list[Entry]) -> Iterator[Question]:
+    """A skill of the workspace covers any rule; one in a project's folder covers that project's."""
+    if not (rules := [entry for entry in entries if entry.kind == "rule"]):
+        return
+    skills = [(None, name, store.root / name) for name, file in store.walk() if file.name == "SKILL.md"]
+    for project in {rule.project for rule in rules if rule.project}:
+        folder = store.folders.path(project)
+        found = folder.glob(".*/skills/*/SKILL.md") if folder else ()
+        skills += [(project, "/".join(path.parts[-4:]), path) for path in found if not path.is_symlink()]  # type: ignore[misc]
+    for scope, name, path in skills:
+        with suppress(OSError):
+            lines = [
+                re.sub(r"^\W*(?:\d+\. )?", "", line) for line in path.read_text("utf-8", "replace").splitlines()[:2000]
+            ]
+            for rule in (rule for rule in rules if scope in (None, rule.project)):
+                said = essence(rule.text)
+                if stated := [
+                    line for line in lines if said == essence(line) or relation(line, rule.text) == "duplicate"
+                ]:
+                    yield Question(
+                        inbox.id_for("skill", rule.project, said),
+                        "covered-rule",
+                        f"{name} already states the rule {_said(rule)}. Remove it from {rule.path}?",
+                        {"remove": [_step("close", rule, text=f"{name} states it")], "keep": []},
+                        {
+                            "project": rule.project,
+                            "old": rule.text,
+                            "evidence": f"{name}: {one_line(stated[0], 200)}",
+                            "needs": [rule.id],
+                        },
+                    )
+
+
+def _ageing(session: Session, entries: list[Entry], earlier: list[inbox.Item]) -> Iterator[Question]:
+    """A batch that is not full is raised at most once a week."""
+    days, asked = (
+        session.store.config.limits.confirm_days,
+        [item for item in earlier if item.data.get("type") == "confirm"],
+    )
+    covered = {
+        key.partition("@")[0] if item.decision and item.decision["answer"] == inbox.REJECT else key
+        for item in asked
+        for key in item.data.get("entries", ())
+    }
+    limit = (session.now - timedelta(days=days)).date().isoformat()
+    due = {
+        f"{entry.id}@{day}": entry
+        for entry in entries
+        if entry.priority in ("critical", "important") and not entry.expired(session.today)
+        if (day := entry.meta.get("verified") or entry.date or "") <= limit
+    }
+    keys = [key for key, entry in due.items() if not covered & {key, entry.id}]
+    week = (session.now - timedelta(days=7)).isoformat()
+    is_recent = any(str(item.data.get("created")) > week for item in asked)
+    for batch in (keys[at : at + BATCH] for at in range(0, len(keys), BATCH)):
+        if len(batch) == BATCH or not is_recent:
+            yield Question(
+                inbox.id_for("confirm", *batch),
+                "confirm",
+                f"Not verified for {days} days. Still true? {'; '.join(f'{_said(due[key], 80)} [{due[key].id}]' for key in batch)}",
+                {"confirm": [_step("confirm", due[key]) for key in batch]},
+                {"entries": batch, "each": True, "projects": sorted({due[key].project or "" for key in batch})},
+            )
