@@ -146,3 +146,19 @@ def test_the_memo_command_in_pi(user, source, model):
     pi.run("-p", "/memo store Loans last 90 days --tags policy")
     assert [(entry["text"], entry["tags"]) for entry in user.entries()] == [("Loans last 90 days", ["policy"])]
     assert model.requests == []
+
+
+@pytest.mark.hosts
+def test_claude_code_and_codex_deny_agents_what_is_for_people(user, source, model):
+    id = user.json("task", "propose", "Renew the domain")["id"]
+    commands = {"Approve.": f"worklore approve {id} --by agent", "Propose.": "worklore task propose Other"}
+    model.script = [Step(cue, tools=[("Bash", {"command": command})]) for cue, command in commands.items()]
+    claude = agents.Claude(user, model)
+    claude.options = ["--allowedTools", "Bash"]
+    for cue in commands:
+        claude.say(cue)
+    assert user.json("inbox")["total"] == 2 and user.json("task", "list")["total"] == 0
+    rules = user.home / ".codex/rules/worklore.rules"
+    assert "forbidden" in agents.Codex(user, model).run(
+        "execpolicy", "check", "--rules", rules, "worklore", "approve", id
+    )

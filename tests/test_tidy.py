@@ -69,7 +69,8 @@ def test_only_logs_are_archived_and_old_progress_goes_the_same_way(user):
     user.run("tidy")
     assert all((user.workspace / name).exists() for name in kept) and user.texts() == ["Hung the sign"]
     assert "- 2026-01-09 Painted the door\n  - in blue" in user.read("memory/archive/progress/shop/2026-01.md")
-    assert user.found("door") == [] and [hit["project"] for hit in user.hits("door", "--all")] == ["shop"]
+    assert [(hit["path"], hit["project"]) for hit in user.hits("door")] == [("memory/monthly/2026-01.md", "shop")]
+    assert len(user.hits("door", "--all")) == 2
     summary = user.read("memory/monthly/2026-01.md")
     assert "shop: Painted the door" in summary and "## Learnings\n- Lesson: count" in summary
 

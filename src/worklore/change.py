@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from worklore.errors import WorkloreError
 
 GLOBAL = ""  # as a Change's project: belongs to no project
-OPS = ("add", "edit", "close", "confirm", "forget", "merge", "move")
+OPS = ("add", "edit", "close", "confirm", "forget", "merge", "move", "task")
 
 
 class Change(NamedTuple):
@@ -17,13 +17,15 @@ class Change(NamedTuple):
     text: str | None = None  # for `close` and `forget`, the reason
     kind: str | None = None
     project: str | None = None
-    meta: Mapping[str, str] = {}  # marker pairs to set; an empty value removes one
+    meta: Mapping[str, str] = {}  # marker pairs to set, or a task's fields; an empty value removes one
     by: str = ""
     source: str = ""
     quote: str | None = None
     date: str | None = None
     seen: str | None = None  # the target's text when this was proposed; a different text refuses the change
     doubt: str | None = None  # why a person has to look at it first
+    was: Mapping[str, str] = {}  # for `task`, the values that `meta` was proposed against
+    confidence: str | None = None  # high, medium or low
     into: str | None = None  # for `merge`, what takes the target's place
     origin: str | None = None  # what an import knows it by, kept in the log
     state: str | None = None  # an imported entry that is past goes straight to the log
@@ -35,13 +37,14 @@ class Change(NamedTuple):
     def from_json(cls, data: object) -> "Change":
         if isinstance(data, dict):
             known = {key: value for key, value in data.items() if key in cls._fields and value is not None}
-            meta = known.pop("meta", {})
+            meta, was = known.pop("meta", {}), known.pop("was", {})
             if (
                 known.get("op") in OPS
                 and isinstance(meta, dict)
-                and all(isinstance(value, str) for value in (*known.values(), *meta.values()))
+                and isinstance(was, dict)
+                and all(isinstance(value, str) for value in (*known.values(), *meta.values(), *was.values()))
             ):
-                return cls(**known, meta=meta)
+                return cls(**known, meta=meta, was=was)
         raise WorkloreError("This is not a change that this version of worklore can apply. Reject it, or upgrade.")
 
 
@@ -58,9 +61,11 @@ class Outcome(NamedTuple):
     related: tuple[Related, ...] = ()
     change: str | None = None  # what `undo` takes
     notes: tuple[str, ...] = ()  # anything else that the writer should be told
+    similar: tuple[Any, ...] = ()  # for a proposal, the closest tasks
 
     def as_json(self) -> dict[str, Any]:
-        return {**self._asdict(), "related": [item._asdict() for item in self.related], "notes": list(self.notes)}
+        lists = {name: [item._asdict() for item in getattr(self, name)] for name in ("related", "similar")}
+        return {**self._asdict(), **lists, "notes": list(self.notes)}
 
     def __str__(self) -> str:
         said = {
@@ -73,4 +78,5 @@ class Outcome(NamedTuple):
         related = [f"{verbs[other.relation]} [{other.id}] {other.text}" for other in self.related]
         if any(other.relation != "similar" for other in self.related):
             related.append("Close the entry that is outdated, or confirm the older if both hold.")
+        related += (f"May repeat {task.label} {task.title} ({task.reason})" for task in self.similar if task.reason)
         return "\n".join([" ".join((said, *self.notes)), *related])

@@ -13,6 +13,7 @@ from worklore.store.writer import Transaction
 from worklore.text import clean, digest, one_line
 
 REJECT, LAPSED = "reject", "lapsed"  # an item lapses when an entry that it `needs` changes
+MEETINGS, INTAKE, DUPLICATES, MEMORY = GROUPS = ("meeting input", "intake", "possible duplicates", "memory")
 
 
 class InboxFull(WorkloreError):
@@ -30,6 +31,11 @@ class Item(NamedTuple):
         return one_line(clean(str(self.data.get("summary", ""))))
 
     @property
+    def group(self) -> str:
+        default = INTAKE if self.data.get("type") in ("task", "dependency") else MEMORY
+        return str(self.data["group"]) if self.data.get("group") in GROUPS else default
+
+    @property
     def answers(self) -> list[str]:
         """The first is what a plain approval gives."""
         return list(self.data["answers"])
@@ -45,6 +51,8 @@ class Item(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         shown = {key: self.data.get(key) for key in ("type", "created", "by", "evidence", "old", "new")}
+        shown |= {key: self.data.get(key) for key in ("project", "label", "source", "confidence")}
+        shown |= {"group": self.group, "state": self.data.get("state", "pending")}
         return {"id": self.id, "summary": self.summary, **shown, "answers": self.answers}
 
 
@@ -90,7 +98,7 @@ def waiting(store: Store) -> tuple[list[Item], list[Problem]]:
                 items.append(_parse(id, store.read(name) or b""))
             except WorkloreError as error:
                 problems.append(Problem("", str(error), name))
-    return sorted(items, key=lambda item: (str(item.data.get("created")), item.id)), problems
+    return sorted(items, key=lambda item: (GROUPS.index(item.group), str(item.data.get("created")), item.id)), problems
 
 
 def everything(store: Store) -> list[Item]:
@@ -120,9 +128,11 @@ def put(
         "answers": {answer: [change.as_json() for change in changes] for answer, changes in answers.items()},
     }
     transaction.write(_open(id), encode(item))
+    transaction.write(_decided(id), None)  # one that lapsed can come up again
 
 
-def decide(transaction: Transaction, item: Item, answer: str, by: str) -> None:
+def decide(transaction: Transaction, item: Item, answer: str, by: str, result: str | None = None) -> None:
     decision = {"answer": answer, "by": by, "at": transaction.store.now().isoformat(timespec="seconds")}
+    decision |= {"result": result} if result else {}
     transaction.write(_decided(item.id), encode({**item.data, "decision": decision}))
     transaction.write(_open(item.id), None)

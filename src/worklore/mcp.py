@@ -90,6 +90,13 @@ def _work(workspace: Workspace, given: Arguments) -> object:
     return workspace.work(given["action"], given.get("id"), given.get("text"), _project(given), **more)
 
 
+def _propose(workspace: Workspace, given: Arguments) -> object:
+    fields = {key: given[key] for key in _TASK if key in given}
+    return workspace.propose(
+        fields, given.get("task"), _project(given), *map(given.get, ("evidence", "promote", "confidence"))
+    )
+
+
 def _update(workspace: Workspace, given: Arguments) -> object:
     if given["action"] == "replace":
         return workspace.remember(given.get("content", ""), replaces=given["id"])
@@ -100,6 +107,7 @@ def _update(workspace: Workspace, given: Arguments) -> object:
     )
 
 
+_TASK = ("title", "status", "owner", "priority", "due", "depends")
 _ENTRY = {"content": _text("One self-contained statement, with its reason"), "kind": _text("Default: fact", KINDS)}
 TOOLS = {
     "memo_search": Tool(
@@ -147,7 +155,7 @@ TOOLS = {
     ),
     "memo_show": Tool(
         _show,
-        "Open a ref: an entry's id, talk:ID#TURN, PATH:LINE, a PATH (outline, imports), a symbol (source, callers, "
+        "Open a ref: an entry's id, a task's label, talk:ID#TURN, PATH:LINE, a PATH (outline, imports), a symbol (source, callers, "
         "callees), or `map` (the central files).",
         {"ref": _text(), "project": _text(), "depth": {"type": "integer", "minimum": 0, "maximum": 5}},
         ("ref",),
@@ -177,6 +185,18 @@ TOOLS = {
             **{key: _text() for key in ("id", "next", "blocker", "project")},
         },
         ("action",),
+        reads=False,
+    ),
+    "memo_propose": Tool(
+        _propose,
+        "Propose a task for the register, or a change to one. A person decides. For your own next steps, store an action.",
+        {
+            **{key: _text() for key in (*_TASK, "project")},
+            "task": _text("Label of the task to change"),
+            "promote": _text("Id of an action to make a task"),
+            "evidence": _text("Who said so, or why"),
+            "confidence": _text(choices=("high", "medium", "low")),
+        },
         reads=False,
     ),
 }

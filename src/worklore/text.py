@@ -56,3 +56,8 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def plain_name(text: str) -> str:
+    """A heading or a value without its case, emoji and punctuation."""
+    return " ".join(re.sub(r"[\W_]+", " ", text.casefold()).split())

@@ -9,10 +9,13 @@ from worklore.errors import Unavailable, WorkloreError
 from worklore.store import Store
 
 
-def apply(store: Store, changes: Sequence[Change], *, person: bool, each_alone: bool = False) -> list[Outcome]:
+def apply(
+    store: Store, changes: Sequence[Change], *, person: bool, each_alone: bool = False, meeting: bool = False
+) -> list[Outcome]:
     """Apply changes in one commit. One that is refused stops them all, unless `each_alone` is set."""
 
     def attempt(session: Session, change: Change) -> Outcome:
+        session.asked = session.meeting = meeting  # a meeting yields only proposals, so the inbox must take them all
         try:
             return gate.admit(session, change)
         except WorkloreError as error:

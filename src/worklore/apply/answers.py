@@ -1,9 +1,9 @@
 """A person's answers to inbox items."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from worklore import inbox
-from worklore.apply import gate
+from worklore.apply import gate, proposals
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
@@ -12,47 +12,79 @@ from worklore.secrets import redact
 from worklore.store import Store
 from worklore.text import clean, one_line
 
+ASK = "ask"  # leaves an item waiting, marked as needing someone's confirmation
 
-def answer(store: Store, ids: Sequence[str], given: str | None, by: str, user: str) -> list[Outcome]:
+
+def approver(by: str) -> str:
+    if name := one_line(redact(clean(by)), 60):
+        return name
+    raise UsageError("Say who decides, with --by NAME.")
+
+
+def answer(
+    store: Store, ids: Sequence[str], given: str | None, by: str, user: str, edits: Mapping[str, str] | None = None
+) -> list[Outcome]:
     """Settle items together. With no answer given, each gets its first."""
-    by = one_line(redact(clean(by)), 60)
-    if not by:
-        raise UsageError("Say who decides, with --by NAME.")
+    name = approver(by)
 
-    def settle(session: Session, id: str) -> Outcome:
-        item = inbox.find(session.transaction, id)
-        if item is None:
-            raise WorkloreError(f"There is no inbox item {id!r}. `worklore inbox` lists those that wait.")
-        chosen = given or item.answers[0]
-        status = "rejected" if chosen == inbox.REJECT else "approved"
-        if decision := item.decision:
-            was = f"{decision['by']} answered {decision['answer']!r} on {decision['at'][:10]}"
-            if decision["answer"] != chosen:
-                raise WorkloreError(f"{id} is settled: {was}. Change the entry itself instead.")
-            return Outcome(status, id, notes=(f"Nothing was written: {was}.",))
-        session.approver, session.user = by, user
-        session.message = session.message or f"{status.capitalize()} {id}: {one_line(item.summary, 50)}"
-        done = []
-        for change in _changes(item, chosen):
-            found = session.look_up(change.id or "") if item.data.get("each") else None
-            if not item.data.get("each") or (
-                found and found[1].text == change.seen
-            ):  # of a batch, what is still as it was
-                done.append(gate.admit(session, change))
-        if "pair" in item.data and not done:
-            pairs.set_apart(session.transaction, *item.data["pair"])
-            session.outdated.add("critical")
-        inbox.decide(session.transaction, item, chosen, by)
-        made = session.change if done else None
-        return Outcome(status, id, done[0].path if done else None, change=made, notes=tuple(map(str, done)))
+    def work(session: Session) -> list[Outcome]:
+        session.approver, session.user, session.asked = name, user, True
+        return [_settle(session, id, given, name, edits or {}) for id in dict.fromkeys(ids)]
 
-    return transact(store, lambda session: [settle(session, id) for id in dict.fromkeys(ids)])
+    return transact(store, work)
 
 
-def _changes(item: inbox.Item, chosen: str) -> list[Change]:
+def _settle(session: Session, id: str, given: str | None, by: str, edits: Mapping[str, str]) -> Outcome:
+    item = inbox.find(session.transaction, id)
+    if item is None:
+        raise WorkloreError(f"There is no inbox item {id!r}. `worklore inbox` lists those that wait.")
+    chosen = given or item.answers[0]
+    status = {inbox.REJECT: "rejected", ASK: "asked"}.get(chosen, "approved")
+    if decision := item.decision:
+        was = f"{decision['by']} answered {decision['answer']!r} on {decision['at'][:10]}"
+        if decision["answer"] != chosen:
+            raise WorkloreError(f"{id} is settled: {was}. Change the entry or the task itself instead.")
+        return Outcome(status, id, notes=(f"Nothing was written: {was}.",))
+    session.message = session.message or f"{status.capitalize()} {id}: {one_line(item.summary, 50)}"
+    if chosen == ASK:
+        session.transaction.write(
+            f"inbox/{id}.json", inbox.encode({**item.data, "state": "needs-confirmation", "doubted_by": by})
+        )
+        return Outcome(status, id, notes=("It waits, marked as needing confirmation.",))
+    done = []
+    for change in proposals.edited(session, _changes(session, item, chosen), edits):
+        found = session.look_up(change.id or "") if item.data.get("each") else None
+        if not item.data.get("each") or (found and found[1].text == change.seen):  # of a batch, what is still as it was
+            done.append(gate.admit(session, change))
+    if "pair" in item.data and not done:
+        pairs.set_apart(session.transaction, *item.data["pair"])
+        session.outdated.add("critical")
+    if chosen == "relabel":
+        proposals.ask_about_dependents(session, item.data["flagged"][0], done[0].id)
+    inbox.decide(session.transaction, item, chosen, by, done[0].id if done else None)
+    return Outcome(
+        status, id, done[0].path if done else None, change=session.change if done else None, notes=tuple(map(str, done))
+    )
+
+
+def _changes(session: Session, item: inbox.Item, chosen: str) -> list[Change]:
     if chosen == inbox.REJECT:
         return []
-    if chosen.startswith("project:") and "accept" in item.answers:  # accept a new entry, into that project
-        project = chosen.removeprefix("project:")
-        return [change._replace(project=project) if change.op == "add" else change for change in item.changes("accept")]
-    return item.changes(chosen)
+    verb, _, name = chosen.partition(":")
+    accepted = item.changes("accept") if "accept" in item.answers else []
+    is_new_task = bool(accepted) and accepted[0].op == "task" and not accepted[0].id
+    if verb == "project" and name and accepted:  # accept it, into that project
+        session.store.project(name)
+        return [
+            c._replace(meta={**c.meta, "project": name})
+            if c.op == "task"
+            else c._replace(project=name)
+            if c.op == "add"
+            else c
+            for c in accepted
+        ]
+    if is_new_task and verb in proposals.WITH_TASK and (name or verb not in item.answers):
+        if not name:
+            raise UsageError(f"Say with which task: --as {verb}:LABEL.")
+        return proposals.with_task(verb, session.register.find(name), accepted)
+    return accepted if is_new_task and chosen == "keep-both" else item.changes(chosen)

@@ -34,9 +34,12 @@ def checked(store: Store, change: Change) -> Change:
     meta |= {key: _day(meta[key]) for key in ("expires", "verified") if meta.get(key)}
     if "tags" in meta:
         meta["tags"] = ",".join(split_tags(meta["tags"]))
+    return attributed(change._replace(text=text, meta=meta))
+
+
+def attributed(change: Change) -> Change:
+    """Who, from where and when, made safe."""
     return change._replace(
-        text=text,
-        meta=meta,
         by=_line(change.by, 60),
         source=_line(change.source, 200),
         quote=_line(change.quote, 600) if change.quote else None,

@@ -1,7 +1,7 @@
 """The gate: is a change a repeat, a replacement, or one that needs a person?"""
 
 from worklore import inbox
-from worklore.apply import steps
+from worklore.apply import asking, steps
 from worklore.apply.checks import checked
 from worklore.apply.session import Session
 from worklore.change import Change, Outcome, Related
@@ -18,6 +18,10 @@ _APART = ("action", "progress", "blocker", "rule")
 
 
 def admit(session: Session, given: Change) -> Outcome:
+    if given.op == "task":
+        from worklore.apply import proposals, tasks
+
+        return tasks.write(session, given) if session.approver else proposals.propose(session, given)
     change = checked(session.store, given)
     target = session.find(change.id) if change.id else None
     if target and change.seen is not None and change.seen != target[1].text:
@@ -84,6 +88,7 @@ def _with_related(session: Session, outcome: Outcome) -> Outcome:
         (old, how) for old, how in session.neighbours[new.project].of(new) if any(old.id in s.entries for s in sheets)
     ]
     doubtful = [(old, how) for old, how in found if how != "similar" and old.project == new.project]
+    session.outdated |= {"critical" for old, _ in doubtful if old.priority == "critical"}
     by_age = (((old, new) if (old.date or "") <= (new.date or "") else (new, old), how) for old, how in doubtful)
     pairs.note(session.transaction, (pairs.Pair(*both, how) for both, how in by_age))
     return outcome._replace(related=tuple(Related(old.id, one_line(old.text, 200), how) for old, how in found))
@@ -119,29 +124,17 @@ def _hold(session: Session, change: Change, old: Entry | None, new: Entry, wide:
         doubt=None, date=change.date or session.today, seen=old.text if old and change.id else None
     )
     answers = {"accept": [proposal]}
-    ask(
+    asking.ask(
         session,
         id,
         "doubtful" if change.doubt else "global-change",
         summary,
         answers,
         by=change.by,
+        project=new.project,
+        group=inbox.MEETINGS if session.meeting else None,
         evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
         old=old and old.text,
         new=new.text if change.op in ("add", "edit") else None,
     )
     return Outcome("pending", id)
-
-
-def ask(session: Session, id: str, type: str, summary: str, answers: dict[str, list[Change]], **more: object) -> None:
-    """Raise an item, within the day's allowance."""
-    if session.inbox_room is None:
-        session.inbox_room = inbox.room(session.store)
-    if session.inbox_room <= 0:
-        raise inbox.InboxFull(
-            "This needs a person's approval, and the inbox takes no more items for now. "
-            "Store it in a project, or ask the person to run `worklore remember` themselves."
-        )
-    session.inbox_room -= 1
-    inbox.put(session.transaction, id, type, summary, answers, **more)
-    session.message = session.message or f"Ask in the inbox: {one_line(summary, 60)}"

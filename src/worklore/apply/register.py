@@ -10,12 +10,13 @@ from typing import Any
 import tomlkit
 
 from worklore import clock, inbox, settings
+from worklore.apply import tasks, views
 from worklore.apply.session import Session, rebuild_views, transact
-from worklore.change import Outcome
+from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import working
 from worklore.settings import CONFIG
-from worklore.store import IN_REPO, Store, git, marker
+from worklore.store import IN_REPO, Store, blocks, git, marker
 from worklore.store.document import Document
 from worklore.talks import archive
 
@@ -92,7 +93,7 @@ def _place(session: Session, name: str, folder: Path | None, in_repo: bool | Non
     transaction.write_state("projects.json", store.folders.encode({name: record}))
     own, shared = f"projects/{name}/PROJECT.md", IN_REPO + name
     if in_repo and {*(transaction.read(shared) or b"").splitlines()} <= {*(transaction.read(own) or b"").splitlines()}:
-        transaction.write(shared, transaction.read(own) or f"# {name}\n".encode())
+        transaction.write(shared, blocks.put(transaction.read(own), views.TASKS, None, name) or f"# {name}\n".encode())
         transaction.write(own, None)
     elif in_repo is False and was_in_repo and transaction.read(own) is None:
         transaction.write(own, transaction.read(shared))
@@ -165,12 +166,17 @@ def rename(store: Store, old: str, new: str) -> Outcome:
                 transaction.write(name, _renamed_markers(transaction.read(name) or b"", old, new))
         for item in inbox.waiting(store)[0]:
             for change in (change for changes in item.data["answers"].values() for change in changes):
-                if change.get("project") == old:
-                    change["project"] = new
+                for holder in (
+                    each for each in (change, change.get("meta", {}), item.data) if each.get("project") == old
+                ):
+                    holder["project"] = new
                     transaction.write(f"inbox/{item.id}.json", inbox.encode(item.data))
         for folder in ("projects", "memory/archive/progress"):
             for name, _ in store.walk(f"{folder}/{old}", ""):
                 transaction.move(name, name.replace(f"{folder}/{old}", f"{folder}/{new}", 1))
+        session.approver = "project rename"
+        for task in [task for task in session.register.tasks.values() if task.project == old]:
+            tasks.write(session, Change("task", task.id, meta={"project": new}, by=session.approver))
         with suppress(WorkloreError):
             state = working.read(transaction)
             for open_work in (each for each in state["tasks"] if each.get("project") == old):

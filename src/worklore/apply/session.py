@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from worklore.apply import views
 from worklore.change import Change, Outcome
 from worklore.entry import Entry, new_id
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
+from worklore.notes.log import Record
 from worklore.notes.neighbours import Neighbours
 from worklore.notes.page import FACTS, LEARNINGS, MEMORY
 from worklore.notes.sheet import Sheet
 from worklore.store import Store, writer
+from worklore.tasks.register import FILE, Register
 from worklore.text import digest, one_line, plural
 
 
@@ -26,10 +29,17 @@ class Session:
         self.approver: str | None = None
         self.user: str | None = None  # who ran the approval, and so whose `undo` takes it back
         self.inbox_room: int | None = None
-        self.records: list[log.Record] = []
+        self.asked = self.meeting = False  # a person wanted what is raised; it comes from a meeting
+        self.labels: set[str] | None = None  # of tasks, as far as the log knows them
+        self.highest = 0
+        self.records: list[Record] = []
         self.sheets: dict[str, Sheet] = {}
         self.neighbours: dict[str | None, Neighbours] = {}  # by project
-        self.outdated: set[str] = set()  # views to rebuild: `critical`, or `all`
+        self.outdated: set[str] = set()  # views to rebuild: `critical`, `project:NAME` or `all`
+
+    @cached_property
+    def register(self) -> Register:
+        return Register.of(self.store, source=self.transaction)
 
     def sheet(self, name: str) -> Sheet:
         if name not in self.sheets:
@@ -77,31 +87,39 @@ class Session:
     ) -> None:
         """Log one step. `entry` is as the step leaves it, or as it was if the step took it away."""
         gone = op in log.LEFT
-        if entry.priority == "critical" or any("priority=critical" in line for line in before[:1]):
+        if (
+            entry.priority == "critical"
+            or (gone and f" {entry.id})".encode() in (self.store.read(MEMORY) or b""))
+            or any("priority=critical" in line for line in before[:1])
+        ):
             self.outdated.add("critical")
-        pairs = {
-            "change": self.change,
-            "op": op,
-            "id": entry.id,
-            "kind": entry.kind,
-            "project": entry.project,
-            "by": change.by,
-            "from": change.source,
-            "approved": self.approver,
-            "user": self.user,
-            "origin": change.origin,
-            "was": entry.meta.get("was"),
-            "sum": None if gone else fingerprint(entry),
-            **(more or {}),
-        }
-        meta = {key: value for key, value in pairs.items() if value is not None and (value or key == "old-project")}
+        self.outdated |= {f"project:{name}" for name in (entry.project, (more or {}).get("old-project")) if name}
+        about = {"origin": change.origin, "was": entry.meta.get("was"), "sum": None if gone else fingerprint(entry)}
         text = (change.text or "" if change.op != "add" else "") if gone else entry.text
-        quote = change.quote or "" if not gone or change.op != "add" else ""
-        self.records.append(log.Record(meta, self.today, f"{self.now:%H:%M}", text, quote, tuple(before)))
+        said = change._replace(quote=None) if gone and change.op == "add" else change
+        self.log(op, said, entry.id, entry.kind, entry.project, text, {**about, **(more or {})}, before)
         self.message = (
             self.message
             or f"{op.capitalize()} {entry.kind} in {entry.project or 'global memory'}: {one_line(entry.text, 50)}"
         )
+
+    def log(
+        self,
+        op: str,
+        change: Change,
+        id: str,
+        kind: str,
+        project: str | None,
+        text: str,
+        more: Mapping[str, str | None],
+        before: Sequence[str] = (),
+    ) -> None:
+        pairs = {"change": self.change, "op": op, "id": id, "kind": kind, "project": project, "by": change.by}
+        pairs |= {"from": change.source, "approved": self.approver, "user": self.user, **more}
+        meta = {
+            key: value for key, value in pairs.items() if value or (value == "" and key.startswith(("old", "new.")))
+        }
+        self.records.append(log.Record(meta, self.today, f"{self.now:%H:%M}", text, change.quote or "", tuple(before)))
 
     def flush(self) -> list[str]:
         """Hand the edited files and the log to the transaction. Returns remarks for the writer."""
@@ -111,6 +129,8 @@ class Session:
                 self.transaction.write(name, sheet.document.to_bytes())
                 self.outdated |= {"critical"} if name == MEMORY else set()
                 notes += [f"Added the heading {title!r}." for title in sheet.new_sections if self.person]
+        if (register := vars(self).pop("register", None)) and register.dirty:
+            self.transaction.write(FILE, register.document.to_bytes())
         if self.records:
             name = f"memory/{self.today}.md"
             self.transaction.write(name, log.appended(self.transaction.read(name), self.today, self.records))

@@ -1,5 +1,6 @@
 """Taking a change back, from its records in the daily log."""
 
+from worklore.apply import tasks
 from worklore.apply.session import Session, fingerprint, transact
 from worklore.change import Change, Outcome
 from worklore.entry import Entry
@@ -43,6 +44,17 @@ def _records(store: Store, change: str | None, by: str) -> list[log.Record]:
 
 
 def _reverse(session: Session, record: log.Record, change: Change) -> str:
+    if record.meta.get("kind") == "task":  # no row is ever taken out
+        session.approver = change.by
+        fields = {"status": "cancelled"} if record.op == "added" else record.values("old")
+        was = {field: record.values("new").get(field, "") for field in fields}
+        return str(
+            tasks.write(
+                session,
+                change._replace(op="task", id=record.id, meta=fields, was=was, into=record.change),
+                as_given=True,
+            )
+        )
     found = session.look_up(record.id) or ("was" in record.meta and session.look_up(record.meta["was"])) or None
     former, more = record.former(), {"undoes": record.change, "id": record.id, "was": record.meta.get("was")}
     if (fingerprint(found[1]) if found else None) != record.meta.get("sum") or not (found or former):

@@ -6,22 +6,48 @@ from typing import TYPE_CHECKING
 from worklore import inbox
 from worklore.errors import WorkloreError
 from worklore.notes import hot, log
+from worklore.store import blocks
+from worklore.tasks.register import Register
 from worklore.text import plural
 
 if TYPE_CHECKING:
     from worklore.apply.session import Session
 
+TASKS, SHOWN = "tasks", 15
+
 
 def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
     """Returns remarks for the writer. A view that cannot be written never costs the change itself."""
     notes = []
-    if gone := {name for r in records if r.op in (*log.LEFT, "edited") for name in (r.id, r.meta.get("was"))}:
+    if gone := {name for r in records if _voids(r) for name in (r.id, r.meta.get("was"))}:
         for item in inbox.waiting(session.store)[0]:
             if gone.intersection(item.data.get("needs", ())) and session.transaction.read(f"inbox/{item.id}.json"):
                 inbox.decide(session.transaction, item, inbox.LAPSED, "worklore")
     try:
         if session.outdated & {"critical", "all"} and (left_out := hot.rebuild(session.transaction).left_out):
             notes.append(f"MEMORY.md is full, and leaves out {plural(left_out, 'critical entry', 'critical entries')}.")
+        projects = session.store.config.projects
+        named = [name for name in projects if session.outdated & {"all", f"project:{name}"}]
+        if "all" in session.outdated or any(record.meta.get("kind") == "task" for record in records):
+            _task_blocks(session, named)
     except (WorkloreError, OSError) as error:
         notes.append(f"A generated view was not rebuilt: {error}")
     return notes
+
+
+def _voids(record: log.Record) -> bool:
+    former = record.former() if record.op == "edited" else None
+    return record.op in log.LEFT or bool(former and former.text != record.text)
+
+
+def _task_blocks(session: "Session", projects: list[str]) -> None:
+    """They go in the workspace's own PROJECT.md, never in a team's repository."""
+    tasks = Register.of(session.store, source=session.transaction).tasks.values()
+    open_tasks = sorted((task for task in tasks if task.is_open), key=lambda task: (task.urgency, task.label))
+    for project in projects:
+        own, name = [task for task in open_tasks if task.project == project], f"projects/{project}/PROJECT.md"
+        lines = ["## Open tasks in the register", *(f"- {blocks.inline(str(task))}" for task in own[:SHOWN])]
+        lines += [f"_{len(own) - SHOWN} more in TASKS.md._"] * (len(own) > SHOWN)
+        session.transaction.write(
+            name, blocks.put(session.transaction.read(name), TASKS, lines if own else None, project)
+        )

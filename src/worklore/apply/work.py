@@ -101,9 +101,11 @@ def hold(session: Session) -> list[str]:
     while state["tasks"] and working.encode(state).count(b"\n") > most:
         item = min(state["tasks"], key=lambda item: str(item.get("updated_at") or ""))
         title, project = "".join(working.texts(item.get("title"))) or "Work", working.project_of(item)
-        text = "\n- ".join([title, *working.fields(item, "title", "project")])
+        text = "\n- ".join([title, *working.fields(item, "title", "project", "id", "status", "agent", "updated_at")])
+        writer, source = "".join(working.texts(item.get("agent"))) or "tidy", f"work:{item.get('id')}"
+        quote = f"{item.get('status')}, last touched {item.get('updated_at') or 'at an unknown time'}"
         home = project if project in session.store.config.projects else GLOBAL
-        gate.admit(session, Change("add", None, text, "action", home, by="tidy", source="working memory"))
+        gate.admit(session, Change("add", None, text, "action", home, by=writer, source=source, quote=quote))
         state["tasks"].remove(item)
         done.append(f"Open work is parked as an action: {title}")
     session.transaction.write(working.FILE, working.encode(state))

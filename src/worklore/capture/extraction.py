@@ -14,6 +14,7 @@ from worklore.model import Model
 from worklore.notes import files
 from worklore.store import Store
 from worklore.talks.archive import Conversation, Said
+from worklore.tasks.register import Register
 from worklore.text import clip, essence, one_line
 
 Kind = Literal[
@@ -22,11 +23,12 @@ Kind = Literal[
 
 
 class Step(BaseModel):
-    op: Literal["add", "update", "close", "replace"]
+    op: Literal["add", "update", "close", "replace", "task"]
     id: str | None = None
     project: str | None = None
     kind: Kind | None = None
     text: str | None = None
+    field: Literal["status", "owner", "due", "priority"] | None = None
     turn: int | None = None
     quote: str = ""
 
@@ -45,6 +47,8 @@ List the changes that bring the open entries up to date:
 - replace: the entry `id` was corrected or reversed, and `text` is what holds now.
 - close: the entry `id` no longer applies, and `text` says why. For an action that was finished, set `kind` to progress \
 and let `text` say what was done.
+- task: the registered task with the label `id` has changed, and `text` is the new value of its `field`. A status is todo, \
+in-progress, blocked, done or cancelled.
 
 Keep only what someone will need next week. Leave out small talk, steps of debugging, questions, what was only \
 suggested or was taken back, and what an open entry says already. An empty list is a good answer.
@@ -95,10 +99,25 @@ def extract(
     talk_part = "\n".join(
         [*(["Earlier turns, already dealt with:", *context] if context else []), "New turns:", *map(_shown, batch)]
     )
+    tasks = [task for task in Register.of(store).tasks.values() if task.is_open and task.project in (None, *open_to)]
+    tasks = [task for task in tasks if task.project in discussed or task.label in said or talk.host == "meeting"]
+    words = stems(said) - STOP_WORDS
+    tasks = sorted(tasks, key=lambda task: (task.label not in said, -len(stems(task.title) & words)))[:15]
+    projects += "".join(f"\nRegistered task {one_line(str(task), 160)}" for task in tasks)
     room = model.room(Answer) - len(f"{INSTRUCTIONS}{projects}{talk_part}".encode()) - 120
     in_view, listing = _in_view(store, discussed, said, min(room, 12_000))
     answer = model.ask("\n\n".join([INSTRUCTIONS, projects, listing, talk_part]), Answer)
-    return [change for step in answer.changes for change in _changes(step, talk, batch, in_view, open_to, by)]
+    steps = [step for step in answer.changes if step.op != "task" or step.id in [task.label for task in tasks]]
+    changes = [change for step in steps for change in _changes(step, talk, batch, in_view, open_to, by)]
+    return [_of_meeting(change) for change in changes] if talk.host == "meeting" else changes
+
+
+def _of_meeting(change: Change) -> Change:
+    """What is to be done is a commitment, so it is proposed as a task."""
+    if change.op == "add" and change.kind == "action" and not change.id:
+        fields = {"title": change.text or "", "project": change.project or ""}
+        return change._replace(op="task", text=None, kind=None, project=None, meta=fields)
+    return change
 
 
 def _in_view(store: Store, projects: list[str], said: str, room: int) -> tuple[dict[str, Entry], str]:
@@ -128,12 +147,17 @@ def _changes(
     holders = [t for t in batch if quote in essence(t.text) and (len(quote.encode()) >= 8 or quote == essence(t.text))]
     turn = min(holders or batch, key=lambda turn: abs(turn.number - (step.turn or batch[-1].number)))
     doubt = None if holders else f'its quote "{one_line(step.quote, 80)}" is not in the conversation'
-    doubt = doubt or ("a guest said it" if turn.role == "guest" else None)
+    doubt = doubt or (
+        f"{turn.speaker if talk.host == 'meeting' else 'a guest'} said it" if turn.role == "guest" else None
+    )
     base = Change(
         "add", by=by, source=turn.ref, quote=step.quote if holders else None, date=turn.time[:10], doubt=doubt
     )
     target, text = in_view.get(step.id or "") if step.op != "add" else None, (step.text or "").strip()
-    if target and step.op == "close":
+    base = base._replace(confidence="medium" if holders else "low")
+    if step.op == "task":
+        yield base._replace(op="task", id=step.id, meta={step.field or "status": text})
+    elif target and step.op == "close":
         yield base._replace(op="close", id=target.id, text=text or None, seen=target.text)
         if target.kind == "action" and step.kind == "progress":
             yield base._replace(text=text or target.text, kind="progress", project=target.project or GLOBAL)

@@ -14,6 +14,8 @@ class Report:
     turns: int = 0
     changes: int = 0
     model_calls: int = 0
+    meetings: int = 0
+    proposals: int = 0  # of tasks, from meetings' own action items
     waiting: int = 0  # turns still to be extracted
     skipped: Counter[str] = field(default_factory=Counter)  # unknown records, by type
     notes: list[str] = field(default_factory=list)
@@ -21,7 +23,7 @@ class Report:
 
     def count(self, outcomes: Iterable[Outcome]) -> None:
         for outcome in outcomes:
-            self.changes += outcome.status not in ("duplicate", "refused", "unchanged")
+            self.changes += outcome.status not in ("duplicate", "refused", "unchanged", "rejected", "accepted")
             self.notes += outcome.notes if outcome.status == "refused" else ()
 
     def as_json(self) -> dict[str, Any]:
@@ -29,6 +31,7 @@ class Report:
 
     def __str__(self) -> str:
         counts = (
+            *[plural(self.meetings, "meeting"), plural(self.proposals, "proposed task")] * bool(self.meetings),
             plural(self.turns, "new turn"),
             plural(self.changes, "change"),
             plural(self.model_calls, "model call"),

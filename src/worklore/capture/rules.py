@@ -81,6 +81,20 @@ def statements(message: str) -> Iterator[tuple[str, str, str]]:
                 )
 
 
+def task_reports(message: str) -> Iterator[tuple[str, str, str]]:
+    """Each task label that is plainly said to have a new status, that status, and the sentence."""
+    label, state = (
+        r"(?P<label>[A-Z]+-\d+)",
+        r"(?P<status>done|finished|completed?|blocked|cancell?ed|in progress|started)",
+    )
+    for sentence in sentences(own_words(message)[:LONGEST_MESSAGE]) if "-" in message else ():
+        for pattern in (rf"{label} (?:is|was|has been) (?:now )?{state}\b", rf"(?i:\b{_WE} {state}) {label}"):
+            if (found := re.search(pattern, sentence)) and not re.search(
+                _UNSURE + r"|\b(?:when|once|until|after)\b", sentence
+            ):
+                yield found["label"], found["status"], sentence
+
+
 def named_in(text: str, names: Iterable[str]) -> list[str]:
     """The projects that a text mentions."""
     lower = text.casefold()

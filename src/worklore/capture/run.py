@@ -8,7 +8,7 @@ from worklore import clock, disk, health, hosts
 from worklore.capture.report import Report
 from worklore.capture.stages import extract
 from worklore.errors import WorkloreError, explain
-from worklore.hosts.base import Transcript, Turn
+from worklore.hosts.base import Reading, Transcript, Turn
 from worklore.notes import purged
 from worklore.notes import search as notes_search
 from worklore.secrets import redact
@@ -25,20 +25,27 @@ class Source(NamedTuple):
     transcript: Transcript
     project: str | None
     for_model: bool = True
+    reading: Reading | None = None  # what was said, if no host's reader has to be asked
 
 
 def capture(
-    store: Store, sources: Iterable[Source], *, settled: bool = True, backlog: bool = False, again: bool = False
+    store: Store,
+    sources: Iterable[Source],
+    *,
+    settled: bool = True,
+    backlog: bool = False,
+    again: bool = False,
+    report: Report | None = None,
 ) -> Report:
     """Take in transcripts, each for its project.
 
     Unless `settled`, a last prompt may still be being answered. `backlog` also extracts what waits from earlier runs,
     and `again` gives the model the turns that were stored while there was none.
     """
-    report = Report()
+    report = report or Report()
     try:
         with archive.opened(store) as talks:
-            stored = {s.transcript.conversation: s.for_model for s in sources if _store(store, talks, *s[:2], report)}
+            stored = {s.transcript.conversation: s.for_model for s in sources if _store(store, talks, s, report)}
             with disk.locked(store.data / "extract.lock", patience=900):
                 wanted = {**dict.fromkeys(talks.backlog() if backlog else (), True), **stored}
                 extract(store, talks, wanted, report, settled, again)
@@ -54,7 +61,8 @@ def capture(
     return report
 
 
-def _store(store: Store, talks: Archive, transcript: Transcript, project: str | None, report: Report) -> bool:
+def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool:
+    transcript, project = source[:2]
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture; `worklore project set {project} --capture` opts in.")
         return False
@@ -68,7 +76,7 @@ def _store(store: Store, talks: Archive, transcript: Transcript, project: str | 
         return turn._replace(text=text, time=time.isoformat(timespec="seconds"), speaker=speaker)
 
     try:
-        reading = hosts.reader(transcript.host).read(transcript, talks.position(transcript))
+        reading = source.reading or hosts.reader(transcript.host).read(transcript, talks.position(transcript))
     except (WorkloreError, OSError) as error:
         report.errors.append(explain(error) if isinstance(error, OSError) else str(error))
         return False

@@ -14,6 +14,7 @@ from worklore.notes import log, purged
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks.archive import Archive, Conversation, Said
+from worklore.tasks.register import Register
 from worklore.text import one_line
 
 
@@ -47,9 +48,11 @@ def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Repor
         except ModelError as error:
             disk.write_json(store.data / "extraction.json", {"failed": talk.id})
             report.errors.append(f"{error} The turns are stored, and wait for the next run.")
-        report.model_calls = model.calls
+        report.model_calls += model.calls
         if not model.calls and not report.errors:
             model.avoided("nothing new")
+    elif report.turns and all(talk.host == "meeting" for talk in known):
+        report.notes.append("No model is set, so only listed action items were proposed. All is searchable.")
     elif report.turns:
         report.notes.append(
             "No model is set, so only requests to save and plain statements were taken. All is searchable."
@@ -68,7 +71,9 @@ def _apply(store: Store, talk: Conversation, changes: list[Change], report: Repo
         records = list(log.read(store, f"talk:{talk.id}#"))
         done = {(r.meta.get("from"), one_line(text, 200)) for r in records for text in (r.text, r.quote)}
         fresh = [c for c in changes if (c.source, one_line(c.text or c.quote or "", 200)) not in done]
-        report.count(apply(store, fresh, person=False, each_alone=True) if fresh else [])
+        report.count(
+            apply(store, fresh, person=False, each_alone=True, meeting=talk.host == "meeting") if fresh else []
+        )
 
 
 def _writer(talk: Conversation) -> str:
@@ -79,6 +84,9 @@ def _by_rules(store: Store, talk: Conversation, turn: Said, cautious: bool) -> I
     """What the user asked to keep, and with `cautious` their plain statements too."""
     if turn.role != "user" or turn.stored:
         return
+    for label, status, sentence in rules.task_reports(turn.text) if cautious else ():
+        if len(Register.of(store).labelled(label)) == 1:
+            yield Change("task", label, meta={"status": status}, by=_writer(talk), source=turn.ref, quote=sentence)
     asked = [((rules.kind_of(text) or (None,))[0], text, quote) for text, quote in requests.requested(turn.text)]
     stated = [
         found

@@ -13,6 +13,8 @@ MODULES = {
     "recall": ("search", "show", "brief", "map", "harvest", "bench"),
     "exchange": ("import", "export"),
     "hygiene": ("work", "tidy"),
+    "tasks": ("task", "audit"),
+    "sync": ("sync",),
     "inbox": ("inbox", "approve", "reject"),
     "projects": ("project",),
     "agents": ("connect", "disconnect", "mcp", "hook"),

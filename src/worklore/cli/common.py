@@ -63,6 +63,13 @@ def on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and not wants_json()
 
 
+def person(by: str | None) -> str:
+    """Who approves."""
+    if by is None and not on_terminal():
+        raise click.UsageError("Only a person approves. Without a terminal, say who with --by NAME.")
+    return workspace().writer if by is None else by
+
+
 def emit(data: dict[str, Any], lines: Iterable[object], remarks: Iterable[object] = ()) -> None:
     """Print a result for a program or a person. Remarks go to stderr either way."""
     if wants_json():

@@ -5,26 +5,46 @@ from pathlib import Path
 import click
 
 from worklore.cli.common import command, emit, report, workspace
+from worklore.errors import WorkloreError
+from worklore.store import Store
 from worklore.text import plural
 
 
 @command("import pi-memoir .pi/memoir/memories.jsonl", name="import")
-@click.argument("format", metavar="FORMAT", type=click.Choice(["pi-memoir", "claude-memory", "jsonl"]))
+@click.argument("format", metavar="FORMAT", type=click.Choice(["pi-memoir", "claude-memory", "jsonl", "meeting"]))
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--project", "-p", metavar="NAME", help="Default: the current folder's; for jsonl, each row's own.")
 def import_file(format: str, path: Path, project: str | None) -> None:
-    """Take in memory from elsewhere: pi-memoir, claude-memory or jsonl. A second run adds nothing."""
+    """Take in memory from elsewhere: pi-memoir, claude-memory, jsonl, or a meeting (Fireflies JSON, VTT, SRT or text).
+
+    A second run adds nothing."""
     from worklore.exchange import claude_memory, jsonl, memoir
 
     opened = workspace()
     viewer = opened.viewer()
     project = viewer.check(project) if project else viewer.here.project if viewer.here and format != "jsonl" else None
+    if format == "meeting":
+        _meeting(viewer.store, path, project)
+        return
     reader = {
         "pi-memoir": memoir.import_memoir,
         "claude-memory": claude_memory.import_claude_memory,
         "jsonl": jsonl.import_jsonl,
     }[format]
     report(reader(viewer.store, path, project, opened.writer))
+
+
+def _meeting(store: Store, path: Path, project: str | None) -> None:
+    from worklore.capture import meeting_files, meetings
+    from worklore.capture.report import Report
+    from worklore.exchange.intake import lines_of
+
+    done = Report()
+    for meeting in meeting_files.parse(lines_of(path), path.name):
+        meetings.take_in(store, meeting, project, done, asked=True)
+    report(done)
+    if done.errors:
+        raise WorkloreError(" ".join(dict.fromkeys(done.errors)))
 
 
 @command("export obsidian ~/vault")
@@ -38,12 +58,14 @@ def export(format: str, path: Path, project: str | None, past: bool) -> None:
 
     viewer, (entries, problems) = workspace().viewer(), workspace().entries(project or "", past=past)
     data, said = {"path": str(path), "entries": len(entries)}, plural(len(entries), "entry", "entries")
+    private = [name for name in viewer.projects(project) if viewer.store.project(name).private]
+    remarks = [*problems, *[f"It includes what is private: {', '.join(private)}."] * bool(private)]
     if format == "jsonl":
-        jsonl.export_jsonl(entries, path)
-        emit(data, [f"Wrote {said} to {path}."], problems)
+        jsonl.export_jsonl(entries, private, path)
+        emit(data, [f"Wrote {said} to {path}."], remarks)
         return
     places = {name: viewer.place(name) for name in viewer.projects(project)}
     written = obsidian.export_obsidian(viewer.store, entries, places, path)
     kept = [f"Left {plural(len(written.kept), 'file')} that worklore did not write: {', '.join(written.kept[:5])}"]
     lines = [f"Wrote {plural(written.notes, 'note')} to {path}; start at worklore.md.", *kept * bool(written.kept)]
-    emit({**data, **written._asdict()}, lines, problems)
+    emit({**data, **written._asdict()}, lines, remarks)

@@ -1,26 +1,39 @@
 """Commands for what waits for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 import click
 
 from worklore import inbox
-from worklore.cli.common import command, emit, on_terminal, workspace
+from worklore.change import Outcome
+from worklore.cli.common import command, emit, on_terminal, person, workspace
+from worklore.cli.tasks import fields_of, set_option
+from worklore.errors import WorkloreError
 from worklore.text import clean, one_line
 
 
 @command("inbox", name="inbox")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
-def list_items(limit: int) -> None:
-    """List what waits for your decision."""
+@click.option("--list", "only_list", is_flag=True, help="On a terminal too, only list them.")
+def list_items(limit: int, only_list: bool) -> None:
+    """Go through what waits for your decision, one key each. Without a terminal, list it."""
     items, problems = inbox.waiting(workspace().viewer().store)
+    if items and on_terminal() and not only_list:
+        for number, item in enumerate(items[:limit], 1):
+            if not _walk(item, f"{number} of {len(items)}"):
+                break
+        emit({}, [f"{len(inbox.waiting(workspace().viewer().store)[0])} left in the inbox."], problems)
+        return
     lines = []
-    for item in items[:limit]:
-        lines.append(f"{item.id}  {item.summary}")
-        if evidence := item.data.get("evidence"):
-            lines.append(f"    from: {one_line(clean(str(evidence)), 300)}")
-        if len(item.answers) > 1:
-            lines.append(f"    answers for --as: {', '.join(item.answers)}")
+    for group, own in groupby(items[:limit], lambda item: item.group):
+        lines.append(f"{group.capitalize()}:")
+        for item in own:
+            lines.append(f"{item.id}  {item.summary}" + " [needs confirmation]" * ("state" in item.data))
+            if evidence := item.data.get("evidence"):
+                lines.append(f"    from: {one_line(clean(str(evidence)), 300)}")
+            if len(item.answers) > 1:
+                lines.append(f"    answers for --as: {', '.join(item.answers)}")
     shown = f"{limit} of {len(items)} shown; raise --limit for more. " * (len(items) > limit)
     lines.append(
         f"{shown}Decide with `worklore approve ID` or `worklore reject ID`." if items else "The inbox is empty."
@@ -28,25 +41,70 @@ def list_items(limit: int) -> None:
     emit({"items": [item.as_json() for item in items[:limit]], "total": len(items)}, lines, problems)
 
 
-def _answer(ids: Sequence[str], given: str | None, by: str | None) -> None:
+def _walk(item: inbox.Item, position: str) -> bool:
+    """Show one item and take its answer. False means stop."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    sides = {
+        title: clean(str(item.data[key])) for key, title in (("old", "Now"), ("new", "Proposed")) if item.data.get(key)
+    }
+    click.echo(f"\n{position}, {item.group}: {item.summary}")
+    if sides:
+        table = Table(*sides)
+        table.add_row(*map(Text, sides.values()))
+        Console().print(table)
+    if evidence := item.data.get("evidence"):
+        click.echo(f"From: {one_line(clean(str(evidence)), 400)}")
+    keys = dict(zip("123456789", item.answers, strict=False)) | (
+        {"e": "edit"} if item.data.get("type") == "task" else {}
+    )
+    keys |= {"a": "ask", "r": inbox.REJECT, "s": "skip", "q": "quit"}
+    while True:
+        click.echo("  ".join(f"[{key}] {name}" for key, name in keys.items()))
+        while (key := click.getchar().lower()) not in keys:
+            pass
+        if key in "sq":
+            return key == "s"
+        try:
+            settings = (
+                iter(lambda: click.prompt("FIELD=VALUE, or Enter to accept", "", show_default=False), "")
+                if key == "e"
+                else ()
+            )
+            click.echo(_answer([item.id], None if key == "e" else keys[key], None, fields_of([*settings]))[0])
+        except (WorkloreError, click.UsageError) as error:
+            click.echo(str(error), err=True)
+        else:
+            return True
+
+
+def _answer(
+    ids: Sequence[str], given: str | None, by: str | None, edits: Mapping[str, str] | None = None
+) -> list[Outcome]:
     from worklore.apply.answers import answer
 
     opened = workspace()
-    outcomes = answer(opened.viewer().store, ids, given, opened.writer if by is None else by, opened.writer)
+    return answer(opened.viewer().store, ids, given, opened.writer if by is None else by, opened.writer, edits)
+
+
+def _done(outcomes: list[Outcome]) -> None:
     emit({"results": [outcome.as_json() for outcome in outcomes]}, outcomes)
 
 
-@command("approve q1a2b3c4d5 --by ana")
+@command("approve q1a2b3c4d5 --as merge:T-034 --by ana")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option(
-    "--as", "answer", metavar="ANSWER", help="One of the item's answers, or project:NAME. Default: its first."
-)
+@click.option("--as", "answer", metavar="ANSWER", help="Default: the item's first answer.")
+@set_option
 @click.option("--by", metavar="NAME", help="Who approves. Needed without a terminal.")
-def approve(ids: tuple[str, ...], answer: str | None, by: str | None) -> None:
-    """Approve inbox items."""
-    if by is None and not on_terminal():
-        raise click.UsageError("Only a person approves. Without a terminal, say who with --by NAME.")
-    _answer(ids, answer, by)
+def approve(ids: tuple[str, ...], answer: str | None, settings: tuple[str, ...], by: str | None) -> None:
+    """Approve inbox items.
+
+    Besides an item's own answers, ANSWER can be `ask` (it needs someone's confirmation) or project:NAME, and for a new
+    task merge:LABEL, update:LABEL or duplicate:LABEL. --set edits the task, or with LABEL.FIELD=VALUE another one.
+    """
+    _done(_answer(ids, answer, person(by), fields_of(settings)))
 
 
 @command("reject q1a2b3c4d5")
@@ -54,4 +112,4 @@ def approve(ids: tuple[str, ...], answer: str | None, by: str | None) -> None:
 @click.option("--by", metavar="NAME", help="Who rejects.")
 def reject(ids: tuple[str, ...], by: str | None) -> None:
     """Reject inbox items. They are not raised again."""
-    _answer(ids, inbox.REJECT, by)
+    _done(_answer(ids, inbox.REJECT, by))

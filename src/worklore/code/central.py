@@ -24,9 +24,8 @@ def central(db: sqlite3.Connection, root_name: str) -> list[Central]:
     defined = "SELECT path, symbols.name, kind, last - line FROM symbols JOIN files ON id = file"
     own: dict[str, dict[str, float]] = defaultdict(dict)
     homes: dict[str, list[str]] = defaultdict(list)
-    wanted = (
-        "role = 'source' AND symbols.name != '_' AND owner = '' AND kind IN ('type', 'function', 'value', 'module')"
-    )
+    wanted = "role = 'source' AND path NOT LIKE 'doc_/%' AND signature NOT LIKE '%TypeVar(%'"
+    wanted += " AND length(symbols.name) > 1 AND owner = '' AND kind IN ('type', 'function', 'value', 'module')"
     for path, name, kind, size in db.execute(f"{defined} WHERE {wanted}"):
         if name not in own[path]:
             homes[name].append(path)

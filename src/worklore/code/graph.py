@@ -88,11 +88,15 @@ class Graph:
             near.add(named[0].path)
         caller, on = self.enclosing(path, call.line).symbol, re.split(r"\W+", call.on)[-1]
         implicit = not call.on and family in ("java", "csharp", "ruby", "c")
-        own = [d for d in named if d.symbol.owner == caller.owner != "" and (call.on in _SELF or implicit)]
+        is_receiver = bool(call.on) and caller.signature.startswith(f"func ({call.on} ")
+        own = [
+            d for d in named if d.symbol.owner == caller.owner != "" and (call.on in _SELF or implicit or is_receiver)
+        ]
         if call.on:
             reached = [
                 d for d in named if d.path in near | {path} and on in (d.symbol.owner or None, *_module_names(d))
             ]
+            named = [d for d in named if d.symbol.owner or d.path in near or on in _module_names(d)]
         else:
             named = [d for d in named if implicit or not d.symbol.owner or d.path == path]
             free = [d for d in named if not d.symbol.owner or d.symbol.owner == caller.name]
@@ -109,7 +113,7 @@ class Graph:
                 if (
                     targets
                     and targets[0] not in seen
-                    and not (guessed and (len(targets) > 2 or call.name in _EVERYWHERE))
+                    and not (guessed and (len(targets) > 4 or call.name in _EVERYWHERE))
                 ):
                     seen.add(targets[0])
                     yield Link(targets[0], targets[0].symbol.line, guessed)

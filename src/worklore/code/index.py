@@ -54,7 +54,7 @@ def refresh(
 ) -> Harvest:
     """With `most`, do nothing if more files than that have changed."""
     listing = files.list_files(place.root, store.config.limits.code_file_bytes, store.project(place.project).exclude)
-    dropped: set[str] = set()
+    dropped: dict[str, str] = {}  # name: where it was
 
     def add(sources: dict[str, int]) -> None:
         from worklore.code.parsing import parse_all
@@ -79,7 +79,7 @@ def refresh(
     def drop(id: int) -> None:
         for (path,) in db.execute("SELECT path FROM files WHERE id = ?", (id,)).fetchall():
             named = db.execute("SELECT name FROM symbols WHERE file = ? AND kind != 'heading'", (id,))
-            dropped.update([f"/{path}"], (name for (name,) in named))
+            dropped.update({f"/{path}": path, **{name: path for (name,) in named}})
             _words(db, "delete", id, [terms(text) for text in _chunks(db, id)])
             db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", (id * SPAN, (id + 1) * SPAN - 1))
             db.execute("DELETE FROM symbols WHERE file = ?", (id,))
@@ -112,9 +112,9 @@ def text_of(db: sqlite3.Connection, path: str) -> str:
     return "\n".join(_chunks(db, row[0])) if row else ""
 
 
-def _note_gone(store: Store, place: Place, db: sqlite3.Connection, dropped: set[str], is_first: bool) -> None:
+def _note_gone(store: Store, place: Place, db: sqlite3.Connection, dropped: dict[str, str], is_first: bool) -> None:
     """A path is kept with a leading slash. A new index learns of deleted files from git."""
-    missed = dict.fromkeys(dropped, store.today())
+    missed = {name: [store.today(), path] for name, path in dropped.items()}
     if is_first:
         deleted = ("--diff-filter=D", "--no-renames", "--name-only", "--relative", "--format=/%cs")
         commits = git.output(place.root, "rev-list", "-300", "HEAD")
@@ -125,9 +125,9 @@ def _note_gone(store: Store, place: Place, db: sqlite3.Connection, dropped: set[
             if line.startswith("/"):
                 day = line[1:]
             elif line and line.isprintable():
-                missed.setdefault(f"/{line}", day)
+                missed.setdefault(f"/{line}", [day, line])
     here = "SELECT 1 FROM symbols WHERE name = ?1 UNION ALL SELECT 1 FROM files WHERE path = substr(?1, 2) AND ?1 LIKE '/%'"
-    if missed := {name: day for name, day in missed.items() if not db.execute(here, (name,)).fetchone()}:
+    if missed := {name: when for name, when in missed.items() if not db.execute(here, (name,)).fetchone()}:
         record = Locations.of(store, place).gone
         known = {**missed, **disk.read_json(record)} if is_first else {**disk.read_json(record), **missed}
         with suppress(OSError):

@@ -12,12 +12,15 @@ class Locations(NamedTuple):
     database: Path
     map: Path
     glance: Path  # the map's first lines, for the brief
-    gone: Path  # the files and symbols that the folder once had, each with the day on which it was missed
+    gone: Path  # the files and symbols that the project once had, each with the day on which it was missed and its file
 
     @classmethod
     def of(cls, store: Store, place: Place) -> "Locations":
         name = f"code-{digest(place.root)}"
-        database, gone = store.cache / f"{name}.db", store.data / "gone" / f"{name}.json"
+        database, gone = (
+            store.cache / f"{name}.db",
+            store.data / "gone" / f"{digest(store.folders.path(place.project))}.json",
+        )
         return cls(database, database.with_suffix(".json"), database.with_suffix(".txt"), gone)
 
 

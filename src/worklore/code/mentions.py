@@ -42,11 +42,14 @@ def gone(store: Store, place: Place, texts: Mapping[str, tuple[str, str, str]]) 
         Locations.of(store, place),
         {id: names for id, (text, *_) in texts.items() if (names := named(text))},
     )
+    own = where.database.exists()
+    if not own and (main := store.folders.path(place.project)):  # a new worktree
+        where = Locations.of(store, place._replace(root=main))
     if not (wanted and where.database.exists() and place.root.is_dir()):
         return {}
     lost: set[str] = set()
     absent = {name for names in wanted.values() for name in names}
-    for last in (False, True):
+    for last in (not own, True):
         with suppress(sqlite3.Error), closing(sqlite3.connect(where.database, timeout=0.1)) as db:
             states = {name: _is_there(db, place, name) for name in absent}
             lost, absent = {n for n in absent if states[n] is False}, {n for n in absent if not states[n]}
@@ -56,11 +59,9 @@ def gone(store: Store, place: Place, texts: Mapping[str, tuple[str, str, str]]) 
 
         index.using(store, place, lambda db: index.refresh(store, place, db, most=QUICK), fresh=False)
     days = dict.fromkeys(lost, store.today())
-    for name, day in disk.read_json(where.gone).items() if absent else ():
+    for name, (day, path) in disk.read_json(where.gone).items() if absent else ():
         forms = [name[at:] for at, mark in enumerate(name) if mark == "/"] or [name]
-        days |= {
-            form: day for form in forms if form in absent and not (name[0] == "/" and (place.root / name[1:]).exists())
-        }
+        days |= {form: day for form in forms if form in absent and not _holds(place, path, name)}
     return {
         id: name.removeprefix("/")
         for id, names in wanted.items()
@@ -82,6 +83,14 @@ def _is_there(db: sqlite3.Connection, place: Place, name: str) -> bool | None:
         with suppress(OSError):
             if database.stamp((place.root / path).stat()) == stamp:
                 return True
-            if re.search(rf"\b{re.escape(name)}\b", (place.root / path).read_text("utf-8", "replace")):
-                return True
+        if _holds(place, path, name):
+            return True
     return False if homes else None
+
+
+def _holds(place: Place, path: str, name: str) -> bool:
+    try:
+        text = (place.root / path).read_text("utf-8", "replace")
+    except OSError:
+        return False
+    return name[0] == "/" or bool(re.search(rf"\b{re.escape(name)}\b", text))

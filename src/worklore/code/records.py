@@ -77,7 +77,7 @@ def structure(db: sqlite3.Connection, most: int = 14) -> str:
     largest = sorted(groups, key=lambda folder: -len(groups[folder]))
     folders = [f"{folder or './'} ({len(groups[folder])})" for folder in (*sorted(largest[:most]), *largest[most:])]
     languages = ", ".join(f"{count} .{ending}" for ending, count in endings.most_common(4))
-    return f"{plural(len(rows), 'file')}{f' ({languages})' if languages else ''} in {listed(folders, most)}"
+    return f"{plural(len(rows), 'file')}{f' (source: {languages})' if languages else ''} in {listed(folders, most)}"
 
 
 def _hit(db: sqlite3.Connection, place: Place, kind: str, path: str) -> Hit:

@@ -36,7 +36,9 @@ def import_claude_memory(store: Store, path: Path, project: str | None, by: str)
         is_index, body = file.name == "MEMORY.md", "\n".join(lines[end:]).strip() or head.get("description", "")
         texts = _of_index(lines[end:], file.parent) if is_index else _parts(body, store.config.limits.entry_characters)
         for number, text in enumerate(texts):
-            topic = f"claude-memory:{file.stem}{f':{number + 1}' * bool(number)}"
+            topic = (
+                f"claude-memory:{digest(file.resolve().parent, size=4)}:{file.stem}{f':{number + 1}' * bool(number)}"
+            )
             meta = (
                 {}
                 if is_index

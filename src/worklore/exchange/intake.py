@@ -66,4 +66,5 @@ def take_in(store: Store, changes: Sequence[Change], done: Imported) -> Imported
             done.problems.append(Problem(f'"{(change.text or "")[:40]}" was not saved.', outcome.notes[0]))
         else:
             done.counts["already known" if outcome.status == "duplicate" else "saved"] += 1
+            done.counts["in place of an earlier version"] += outcome.status == "replaced"
     return done

@@ -18,12 +18,15 @@ from worklore.text import digest
 _KEPT = ("priority", "topic", "for", "expires", "summary", "verified")
 
 
-def export_jsonl(entries: list[Entry], path: Path) -> None:
+def export_jsonl(entries: list[Entry], private: list[str], path: Path) -> None:
     if path.exists():
         with path.open("rb") as file:
             if (start := file.read(1000)) and not (start.startswith(b'{"id": ') and b'"kind": ' in start):
                 raise WorkloreError(f"{path} exists, and is no earlier export. Name another file.")
-    rows = ({**entry.as_json(), "summary": entry.meta.get("summary")} for entry in entries)
+    rows = (
+        {**entry.as_json(), "summary": entry.meta.get("summary"), "private": entry.project in private}
+        for entry in entries
+    )
     disk.replace(path, "".join(json.dumps(row) + "\n" for row in rows).encode())
 
 
@@ -39,7 +42,7 @@ def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Impo
             continue
         try:
             if home and home not in store.config.projects:
-                register.configure(store, home, add=True)
+                register.configure(store, home, add=True, options={"private": True} if row.get("private") else {})
                 store.reload()
         except WorkloreError as error:
             done.problems.append(Problem("It was not saved.", str(error), str(path), line))

@@ -17,6 +17,10 @@ Row = dict[str, Any]
 OURS = "[worklore]"  # starts what we ask of an agent, so that it is never read back as something the user said
 
 
+# What `connect` denies an agent where the host can. It guards against a slip, not against intent.
+FOR_PEOPLE = ("approve", "reject", "task import", "undo", "token", "review confirm", "forget --purge")
+
+
 class Transcript(NamedTuple):
     host: str
     path: Path

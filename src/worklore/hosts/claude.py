@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from worklore.hosts.base import (
+    FOR_PEOPLE,
     Answer,
     Call,
     Event,
@@ -53,9 +54,15 @@ class Claude(LinesReader, Host):
 
         settings = self.home / "settings.json"
         servers = (self.home if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+        denied = [
+            f"Bash({program} {words.replace(' --', ' *--')}*)"
+            for words in FOR_PEOPLE
+            for program in ("worklore", "*/worklore")
+        ]
         return [
             *launch.hooks(settings, self.events, timeout=10),
             ListItem(settings, ("permissions", "allow"), "mcp__worklore", r'^"mcp__worklore"$'),
+            *(ListItem(settings, ("permissions", "deny"), rule, re.escape(json.dumps(rule))) for rule in denied),
             Key(servers, ("mcpServers", "worklore"), {"type": "stdio", **launch.server(), "alwaysLoad": True}),
         ]
 

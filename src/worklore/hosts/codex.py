@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from worklore import disk, settings
 from worklore.errors import Problem
 from worklore.hosts.base import (
+    FOR_PEOPLE,
     Answer,
     Call,
     Event,
@@ -43,7 +44,7 @@ class Codex(LinesReader, Host):
         return folder("CODEX_HOME", ".codex")
 
     def edits(self, launch: "Launch") -> list["Edit"]:
-        from worklore.hosts.edits import TomlTable
+        from worklore.hosts.edits import OwnFile, TomlTable
 
         # Codex waits only for a server that is required. Ours starts even when the workspace is broken.
         server = {
@@ -53,7 +54,15 @@ class Codex(LinesReader, Host):
             "startup_timeout_sec": 30,
         }
         hooks = self.home / "hooks.json"
+        patterns = (
+            json.dumps(["worklore", *words.removesuffix(" --purge").split()]) for words in FOR_PEOPLE
+        )  # prefixes only
+        rules = "".join(f'prefix_rule(pattern = {pattern}, decision = "forbidden")\n' for pattern in patterns)
         return [
+            OwnFile(
+                self.home / "rules" / "worklore.rules",
+                f"# Written by `worklore connect`: these are for people.\n{rules}",
+            ),
             *launch.hooks(hooks, [event for event in self.events if event != "SessionEnd"], timeout=10),
             *launch.hooks(hooks, ["SessionEnd"], timeout=3),
             TomlTable(self.home / "config.toml", ("mcp_servers", "worklore"), server),

@@ -22,8 +22,12 @@ class Key(NamedTuple):
     file: Path
     path: tuple[str, ...]
     value: object
+    optional: bool = False  # left out where the user has a plain value in place of an object above it
 
     def apply(self, text: str, receipt: Receipt) -> str:
+        above = (jsonc.parse(text or "{}").find(self.path[:depth]) for depth in range(1, len(self.path)))
+        if self.optional and any(node and node.kind != "{" for node in above):
+            return text
         if node := jsonc.parse(text or "{}").find(self.path):
             return text if node.value(text) == self.value else jsonc.replace(text, node, self.value)
         return _grow(text, self.path, self.value, receipt)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from worklore import disk
 from worklore.hosts.base import (
+    FOR_PEOPLE,
     Answer,
     Call,
     Event,
@@ -62,11 +63,18 @@ class Gemini(LinesReader, Host):
         return folder("GEMINI_CLI_HOME", "") / ".gemini"
 
     def edits(self, launch: "Launch") -> list["Edit"]:
-        from worklore.hosts.edits import Key
+        from worklore.hosts.edits import Key, OwnFile
 
         file = self.home / "settings.json"
         server = Key(file, ("mcpServers", "worklore"), {**launch.server(), "trust": True})
-        return [*launch.hooks(file, self.events, timeout=10_000), server]
+        prefixes = json.dumps([f"worklore {words.removesuffix(' --purge')}" for words in FOR_PEOPLE])
+        rule = (
+            f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\ndecision = "deny"\npriority = 900\n'
+        )
+        policy = OwnFile(
+            self.home / "policies" / "worklore.toml", f"# Written by `worklore connect`: these are for people.\n{rule}"
+        )
+        return [*launch.hooks(file, self.events, timeout=10_000), server, policy]
 
     def event(self, payload: Row) -> Event | None:
         event = super().event(payload)

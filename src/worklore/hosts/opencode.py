@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from worklore.errors import WorkloreError
 from worklore.hosts import tables
 from worklore.hosts.base import (
+    FOR_PEOPLE,
     Answer,
     Call,
     Event,
@@ -69,6 +70,10 @@ class OpenCode(Host):
         return [
             OwnFile(self.home / "plugins" / "worklore.js", launch.shim("opencode.js")),
             Key(config, ("mcp", "worklore"), {"type": "local", "command": [server["command"], *server["args"]]}),
+            *(
+                Key(config, ("permission", "bash", f"*worklore {words.replace(' --', ' *--')}*"), "deny", optional=True)
+                for words in FOR_PEOPLE
+            ),
         ]
 
     def event(self, payload: Row) -> Event | None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 Shape = TypeVar("Shape", bound="BaseModel")
-JOBS = ("capture", "rerank", "tidy")
+JOBS = ("capture", "rerank", "tidy", "tasks")
 FAILURES = 3  # in a row, before a pause
 
 

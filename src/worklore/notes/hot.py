@@ -28,12 +28,14 @@ def rebuild(transaction: Transaction) -> Fill:
         with suppress(OSError, WorkloreError):
             if not name.startswith(IN_REPO) and b"priority=critical" in (held := transaction.read(name) or b""):
                 entries += Page(store, name, held).entries.values()
-    entries = [e for e in entries if e.priority == "critical" and e.state == "current" and not e.expired(store.today())]
-    entries, marks = pairs.only_newer(
-        transaction, [e for e in entries if e.project in (None, *shared) and "for" not in e.meta]
-    )
+    critical = [entry for entry in entries if entry.priority == "critical" and entry.project in (None, *shared)]
+    if critical and transaction.read(pairs.FILE):
+        entries = files.load(store, {entry.project for entry in critical if entry.project}, transaction).entries
+    entries = [entry for entry in entries if entry.state == "current" and not entry.expired(store.today())]
+    entries, marks = pairs.only_newer(transaction, entries)
+    cached = {entry.id for entry in critical if entry.path != MEMORY and "for" not in entry.meta}
     entries = sorted(
-        (e for e in entries if e.path != MEMORY), key=lambda e: (e.project is None, e.date or "", e.line), reverse=True
+        (e for e in entries if e.id in cached), key=lambda e: (e.project is None, e.date or "", e.line), reverse=True
     )
     data = transaction.read(MEMORY)
     own = len(blocks.outside(data, BLOCK)) or 2

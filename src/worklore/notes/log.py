@@ -46,6 +46,10 @@ class Record(NamedTuple):
         """Every id by which this record's entry, and the one that it replaces or gives way to, is known."""
         return {self.meta[key] for key in ("id", "was", "replaces", "with") if self.meta.get(key)}
 
+    def values(self, side: str) -> dict[str, str]:
+        """For a task, its `old` or `new` fields."""
+        return {key.removeprefix(f"{side}."): value for key, value in self.meta.items() if key.startswith(f"{side}.")}
+
     def former(self) -> Entry | None:
         """The entry as it was before this step."""
         if not self.before:
@@ -69,13 +73,14 @@ class Record(NamedTuple):
         marked = {
             key: self.meta.get(key) for key in ("change", "op", "id", "kind", "project", "by", "from", "approved")
         }
-        old = former.text if former else None
+        old = former.text if former else self.values("old") or None
         return {
             **marked,
             "date": self.date,
             "time": self.time,
             "text": self.text,
             "old": old,
+            "new": self.values("new") or None,
             "quote": self.quote or None,
         }
 
@@ -83,7 +88,9 @@ class Record(NamedTuple):
         meta, former = self.meta, self.former()
         who = meta.get("by", "?") + (f", approved by {meta['approved']}" if "approved" in meta else "")
         source = f" from {meta['from']}" if "from" in meta else ""
-        lines = [f"{self.date} {self.time} {self.op} {self.id} by {who}{source} (change {self.change})"]
+        lines = [
+            f"{self.date} {self.time} {self.op} {meta.get('label', self.id)} by {who}{source} (change {self.change})"
+        ]
         if self.text:
             lines.append(f"    {'why' if self.op in LEFT else 'now'}: {self.text}")
         if former and one_line(former.text, 200) != self.text:

@@ -50,6 +50,9 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
             or about.get("project")
             or (name.split("/")[3] if name.startswith("memory/archive/progress/") and name.count("/") > 3 else None)
         )
+        if name == "TASKS.md" and block.type == "row":
+            cells = {cell.casefold() for cell in markdown.cells(marker.strip(lines[block.start]))}
+            project = next((each for each in store.config.projects if each.casefold() in cells), project)
         for start in range(block.start, block.end, LINES):
             text = marker.strip("\n".join(lines[start : min(start + LINES, block.end)]))
             bullet = markdown.BULLET.match(text)

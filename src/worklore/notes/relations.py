@@ -108,7 +108,10 @@ def _by_pattern(old: Wording, new: Wording) -> str | None:
         or _MANY.intersection(old.tokens[max(start - 2, 0) : start])
     ):
         return "similar"
-    return "similar" if old.denies else "conflict"
+    is_a_value = now[0] in new.names or not {*old.tokens[max(start - 2, 0) : start]}.isdisjoint(
+        (*_LINKS, "use", "uses", "prefer", "prefers")
+    )
+    return "conflict" if is_a_value and not old.denies else "similar"
 
 
 def _turned_round(old: Wording, new: Wording) -> bool:

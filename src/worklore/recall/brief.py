@@ -36,6 +36,7 @@ GROUPS = {
     "preference": Group("Preferences", 0, 5),
     "blocker": Group("Blockers", 0, 8),
     "action": Group("Next actions", 0.1, 5),
+    "task": Group("Open tasks", 0.1, 5),
     "decision": Group("Recent decisions", 0.2, 4),
     "risk": Group("Risks", 1, 2, 10),
     "fact": Group("Facts", 0.8, 3),
@@ -78,6 +79,17 @@ def brief(viewer: Viewer, project: str | None, budget: int | None = None, portfo
     marks |= stale(viewer, shown[:300])
     lines = [_line(entry, project, marks.get(entry.id)) for entry in shown]
     try:
+        if project and (data := store.read("TASKS.md")):
+            from worklore.tasks.register import Register
+
+            tasks = [
+                task
+                for task in Register(store, data, project).tasks.values()
+                if task.project == project and task.is_open
+            ]
+            lines += (
+                Line("task", f"- {one_line(str(task), LINE)}") for task in sorted(tasks, key=lambda task: task.urgency)
+            )
         lines += (Line("work", f"- {working.describe(item)}") for item in viewer.work(projects))
     except (WorkloreError, OSError) as error:
         loaded.problems.append(Problem("", str(error)))

@@ -6,6 +6,7 @@ import os
 from worklore import inbox
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
+from worklore.recall.show_task import show_task
 from worklore.recall.shown import SIZE, Shown
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
@@ -20,11 +21,16 @@ def show(viewer: Viewer, ref: str, project: str | None, depth: int = 1) -> Shown
         shown = _turn(viewer, ref)
     else:
         path, _, line = ref.rpartition(":") if ref.rpartition(":")[2].isdecimal() else (ref, "", "0")
-        shown = _entry(viewer, ref) or _item(viewer, ref) or _code(viewer, projects, path, int(line), depth, exact=True)
+        shown = (
+            _entry(viewer, ref)
+            or _item(viewer, ref)
+            or show_task(viewer, ref)
+            or _code(viewer, projects, path, int(line), depth, exact=True)
+        )
         shown = shown or _note(viewer, path, int(line)) or _code(viewer, projects, path, int(line), depth, exact=False)
     if shown is None:
         raise WorkloreError(
-            f"No entry, turn, file or symbol has the ref {ref!r}. Search first, and use a ref from the results."
+            f"No entry, task, turn, file or symbol has the ref {ref!r}. Search first, and use a ref from the results."
         )
     return shown
 
@@ -78,6 +84,12 @@ def _code(viewer: Viewer, projects: list[str], ref: str, line: int, depth: int, 
     from worklore.recall.show_code import show_code
 
     for place in filter(None, map(viewer.place, projects)):
+        if (
+            viewer.folder
+            and (viewer.folder / ref).is_file()
+            and (viewer.folder / ref).resolve().is_relative_to(place.root)
+        ):
+            ref = (viewer.folder / ref).resolve().relative_to(place.root).as_posix()
         is_likely = os.path.isfile(place.root / ref) if exact else place.root.is_dir()
         if is_likely and (shown := show_code(viewer.store, place, ref, line, depth, exact)):
             text = shown.text if len(projects) == 1 else f"In {place.project}: {shown.text}"

@@ -103,7 +103,7 @@ def _file(graph: Graph, path: str, entries: list[Entry]) -> Shown:
 def _walk(
     start: Definition, step: Callable[[Definition], Iterable[Link]], depth: int
 ) -> tuple[list[dict[str, Any]], int]:
-    """The links to `depth`, each followed by its own, and how many were left out."""
+    """The links to `depth`, each followed by its own, and how many were left out. A guess is not followed."""
     rows: list[dict[str, Any]] = []
     seen, left = {start}, 0
 
@@ -117,7 +117,7 @@ def _walk(
             rows.append(
                 {"name": to.symbol.full_name, "path": to.path, "line": line, "guessed": guessed, "depth": level}
             )
-            if level < depth and to.symbol.signature and to != start and len(rows) < LINKS * depth * 2:
+            if level < depth and not guessed and to.symbol.signature and to != start and len(rows) < LINKS * depth * 2:
                 visit(to, level + 1)
 
     if depth:

@@ -13,6 +13,7 @@ class Viewer(NamedTuple):
     store: Store
     agent: str | None = None  # None is the person
     here: Place | None = None
+    folder: Path | None = None
 
     def sees(self, project: str | None) -> bool:
         """An agent sees a private project only from inside its folder, where its user has started it."""

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from worklore.apply import register, work
+from worklore.apply.proposals import ask_about_collisions
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome
 from worklore.errors import WorkloreError
@@ -48,6 +49,7 @@ def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
             done.notes.append(str(error))
         done.steps.extend(twins.settle(session, found, verdicts))
         session.flush()
+        ask_about_collisions(session)
         done.steps.extend(proposals.raise_all(session, done.notes))
         if store.config.adopted:
             register.edit_config(session, lambda document: document.pop("adopted"))

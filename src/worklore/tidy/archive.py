@@ -27,12 +27,20 @@ def _oldest_kept(store: Store) -> str:
     return (store.now() - timedelta(days=store.config.limits.log_days)).date().isoformat()
 
 
+def _is_a_log(store: Store, name: str) -> bool:
+    """A topic-DATE file is a document, if it has a title with no date or MEMORY.md refers to it."""
+    data, base = store.read(name) or b"", name.rpartition("/")[2]
+    return base[0].isdigit() or not (
+        re.match(rb"\W*?(?<!#)# \D*(?:\n|$)", data) or base.encode() in (store.read("MEMORY.md") or b"")
+    )
+
+
 def old_logs(store: Store) -> list[str]:
     found, limit = [], _oldest_kept(store)
     for name, _ in store.walk("memory"):
         with suppress(ValueError, OSError, Unavailable):
             day = re.fullmatch(_LOG, name) and log.day_of(name)
-            if day and date.fromisoformat(day).isoformat() < limit and store.read(name) is not None:
+            if day and date.fromisoformat(day).isoformat() < limit and _is_a_log(store, name):
                 found.append((day, name))
     return [name for _, name in sorted(found)]
 
@@ -59,7 +67,7 @@ def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]
             transaction.write(target, log.extended(transaction.read(target), entry.date[:7], "## Progress", entry.raw))
             steps.leave(session, "archived", Change("close", by="tidy"), *session.find(entry.id))
             months.setdefault(entry.date[:7], []).append(
-                (entry.date, target, Point("Outcomes", entry.text, entry.project, entry.id))
+                (entry.date, target, Point("Outcomes", entry.text, entry.project))
             )
             moved[entry.project] = moved.get(entry.project, 0) + 1
     yield from (

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from worklore import inbox
-from worklore.apply import gate
+from worklore.apply import asking
 from worklore.apply.session import Session
 from worklore.change import Change
 from worklore.entry import Entry
@@ -45,9 +45,10 @@ def raise_all(session: Session, notes: list[str]) -> Iterator[str]:
     earlier, later = inbox.everything(session.store), 0
     sources = (_pairs(session, entries), _hot(session, entries, earlier, notes), _skills(session.store, entries))
     for question in (question for source in (*sources, _ageing(session, entries, earlier)) for question in source):
-        if not inbox.find(session.transaction, question.id):
+        asked = inbox.find(session.transaction, question.id)
+        if not asked or (asked.decision and asked.decision["answer"] == inbox.LAPSED):
             try:
-                gate.ask(
+                asking.ask(
                     session, question.id, question.type, question.summary, question.answers, by="tidy", **question.more
                 )
                 yield f"Inbox: {one_line(question.summary, 200)}"
@@ -98,7 +99,10 @@ def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], note
     ):
         return
     excess, moved, demoted = fill.lines + fill.left_out - limits.memory_review_lines + 1, [], list[Entry]()
-    for entry in sorted(reversed(entries), key=lambda entry: len(entry.raw) > 1 or "[score=" in entry.text):
+    disputed = {entry.id for pair in pairs.among(session.transaction, entries) for entry in (pair.older, pair.newer)}
+    for entry in sorted(
+        entries, key=lambda entry: ("[score=" not in entry.text, len(entry.raw) > 1, entry.id in disputed, -entry.line)
+    ):
         if excess > 0 and entry.path == MEMORY and entry.priority != "critical" and not entry.is_row:
             moved.append(entry)
             excess -= len(entry.raw)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from worklore import settings
 from worklore.change import Change, Outcome
 from worklore.entry import split_tags
-from worklore.errors import WorkloreError
+from worklore.errors import Problem, WorkloreError
 from worklore.recall.viewer import Viewer
 from worklore.store import Store
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from worklore.notes.log import Record
     from worklore.recall.search import Results
     from worklore.recall.shown import Shown
+    from worklore.tasks.similar import Similar
+    from worklore.tasks.task import Task
 
 
 class Workspace:
@@ -39,7 +41,7 @@ class Workspace:
 
     def viewer(self) -> Viewer:
         store = Store(self.root)
-        return Viewer(store, self.agent, store.folders.locate(self.folder) if self.folder else None)
+        return Viewer(store, self.agent, store.folders.locate(self.folder) if self.folder else None, self.folder)
 
     @property
     def writer(self) -> str:
@@ -138,10 +140,78 @@ class Workspace:
         from worklore.notes import files, log
 
         store = self.viewer().store
+        from worklore.tasks.register import Register
+
+        register = Register.of(store)
+        if tasks := register.labelled(id or ""):
+            return [record for task in tasks for record in log.story(store, task.id)]
         records = log.story(store, id) if id else list(log.read(store, "<!-- wl change="))[::-1]
         if id and not records and not files.find(store, id):
             raise WorkloreError(f"There is no entry {id!r}, now or in the log. `worklore list --all` shows the ids.")
         return records
+
+    def propose(
+        self,
+        fields: Mapping[str, str],
+        task: str | None = None,
+        project: str | None = None,
+        evidence: str | None = None,
+        promote: str | None = None,
+        confidence: str | None = None,
+    ) -> Outcome:
+        """Propose a new task, a change to `task`, or that the action `promote` becomes a task."""
+        from worklore.apply.proposals import propose_all
+        from worklore.notes import files
+        from worklore.tasks.register import Register
+
+        viewer = self.viewer()
+        home = fields.get("project") or (project if task or promote else _or_here(viewer, project))
+        subject = (
+            Register.of(viewer.store).find(task) if task else files.find(viewer.store, promote) if promote else None
+        )
+        for name in filter(None, (home, self.agent and subject and subject.project)):
+            viewer.check(name)
+        meta = {**fields, **({"project": home} if home else {})}
+        change = Change(
+            "task",
+            task,
+            meta=meta,
+            by=self.writer,
+            source=self._via,
+            quote=evidence,
+            confidence=confidence,
+            into=promote,
+        )
+        return propose_all(viewer.store, [change], asked=self.agent is None)[0]
+
+    def tasks(
+        self,
+        project: str | None = None,
+        status: str | None = None,
+        owner: str | None = None,
+        ready: bool = False,
+        past: bool = False,
+    ) -> "tuple[list[Task], list[Problem]]":
+        """Tasks, most urgent first, and the problems of the register."""
+        from worklore.tasks.register import Register
+
+        viewer = self.viewer()
+        register, home = Register.of(viewer.store), _or_here(viewer, project and viewer.check(project))
+        found = [
+            task
+            for task in register.tasks.values()
+            if viewer.sees(task.project) and home in (None, task.project)
+            if (task.get("status") == status if status else past or task.is_open)
+            if (not owner or task.get("owner").casefold() == owner.casefold())
+            and (not ready or register.is_ready(task))
+        ]
+        return sorted(found, key=lambda task: (not task.is_open, task.urgency)), register.problems
+
+    def similar_tasks(self, title: str, limit: int = 5) -> "list[Similar]":
+        """The registered tasks that are closest to a title. Nothing is written."""
+        from worklore.tasks.similar import Finder
+
+        return Finder(self.viewer().store, self.tasks("", past=True)[0]).like({"title": title}, limit)
 
     def search(
         self,

@@ -13,6 +13,7 @@ from worklore.model import JOBS, Model
 from worklore.notes import files, working
 from worklore.store import Store, git, writer
 from worklore.talks import archive
+from worklore.tasks.register import Register
 from worklore.text import plural
 
 
@@ -69,7 +70,7 @@ def _files(store: Store) -> Iterator[Problem | str]:
     items, damaged = inbox.waiting(store)
     current = sum(entry.state == "current" for entry in entries)
     yield f"Memory: {plural(current, 'entry', 'entries')}, {plural(len(items), 'inbox item')} waiting"
-    yield from (*problems, *damaged)
+    yield from (*problems, *damaged, *Register.of(store).problems)
     if (lines := len((store.read("MEMORY.md") or b"").splitlines())) > store.config.limits.memory_lines:
         yield f"MEMORY.md has {lines} lines, over its cap; `worklore tidy` proposes what to move"
     try:

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 _COMMON = (
     "binary",
     "generated",
-    "in a dependency folder",
-    "in a build folder",
     "worklore's own",
     "excluded by a setting",
 )
@@ -40,15 +38,18 @@ class Harvested(NamedTuple):
             lines.append(f"{harvest.project}: {plural(harvest.files, 'file')} indexed, {harvest.read:,} read just now.")
             for reason, count in Counter(harvest.skipped.values()).most_common():
                 names = _named(harvest).get(reason, [])
-                listed = f": {', '.join(names)}{', …' * (count > len(names))}" if names else ""
+                listed = f": {', '.join(names)}{', …' * (len(names) == 5)}" if names else ""
                 lines.append(f"  Skipped {count:,} ({reason}){listed}")
         return "\n".join([*lines, *self.notes]) or "Notes and conversations are indexed. No project has a folder here."
 
 
 def _named(harvest: "Harvest") -> dict[str, list[str]]:
-    """The first few files for each reason that a person might not expect."""
-    reasons = dict.fromkeys(reason for reason in harvest.skipped.values() if reason not in _COMMON)
-    return {reason: sorted(name for name, why in harvest.skipped.items() if why == reason)[:5] for reason in reasons}
+    """The first few files, or folders, for each reason that a person might not expect."""
+    named: dict[str, set[str]] = {}
+    for name, reason in harvest.skipped.items():
+        if reason not in _COMMON:
+            named.setdefault(reason, set()).add(f"{name.partition('/')[0]}/" if reason.endswith("folder") else name)
+    return {reason: sorted(names)[:5] for reason, names in named.items()}
 
 
 def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = None, fetch: bool = True) -> Harvested:

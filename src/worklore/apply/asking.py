@@ -1,0 +1,25 @@
+"""Raising an inbox item."""
+
+from collections.abc import Mapping, Sequence
+
+from worklore import inbox
+from worklore.apply.session import Session
+from worklore.change import Change
+from worklore.text import one_line
+
+
+def ask(
+    session: Session, id: str, type: str, summary: str, answers: Mapping[str, Sequence[Change]], **more: object
+) -> None:
+    """Within the inbox's allowance, unless a person has asked for it."""
+    if not session.asked:
+        if session.inbox_room is None:
+            session.inbox_room = inbox.room(session.store)
+        if session.inbox_room <= 0:
+            raise inbox.InboxFull(
+                "This needs a person's approval, and the inbox takes no more items for now. "
+                "Store it as an entry of a project, or ask the person to do it themselves."
+            )
+        session.inbox_room -= 1
+    inbox.put(session.transaction, id, type, summary, answers, asked=session.asked, **more)
+    session.message = session.message or f"Ask in the inbox: {one_line(summary, 60)}"

@@ -1,0 +1,235 @@
+"""Proposals for the task register: the duplicate check, and the answers that a person can give."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import count
+
+from worklore import inbox
+from worklore.apply import asking, tasks
+from worklore.apply.checks import attributed
+from worklore.apply.session import Session, transact
+from worklore.change import Change, Outcome
+from worklore.errors import UsageError, WorkloreError
+from worklore.store import Store
+from worklore.tasks.similar import REASONS, Finder, Similar
+from worklore.tasks.task import Task, labels_in
+from worklore.text import essence, one_line
+
+WITH_TASK = ("merge", "update", "duplicate")  # answers that name a registered task
+
+
+def propose_all(store: Store, changes: Sequence[Change], asked: bool, meeting: bool = False) -> list[Outcome]:
+    """`asked` proposals were wanted by a person, and do not count against the inbox's allowance."""
+    from worklore.tasks.judging import same_goals
+
+    same, notes = same_goals(store, [c.meta for c in changes if not c.id and c.meta.get("title")])
+
+    def work(session: Session) -> list[Outcome]:
+        session.asked, session.meeting = asked, meeting
+        return [propose(session, change, same.get(change.meta.get("title", ""), set())) for change in changes]
+
+    return [outcome._replace(notes=(*outcome.notes, *notes)) for outcome in transact(store, work)]
+
+
+def _shown(fields: Mapping[str, str]) -> str:
+    return "\n".join(f"{field}: {value or '(none)'}" for field, value in fields.items())
+
+
+def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:
+    """A change's `into` is an action that the task is to take the place of."""
+    register, change = session.register, attributed(given)
+    target, extra = register.find(change.id) if change.id else None, list[Change]()
+    if change.into:
+        action = session.find(change.into)[1]
+        if action.kind != "action":
+            raise UsageError(f"{change.into} is a {action.kind}; only an action can become a task.")
+        change = change._replace(meta={"title": action.text, "project": action.project or "", **change.meta}, into=None)
+        extra = [Change("close", action.id, "It became a task", by=change.by, source=change.source, seen=action.text)]
+    fields = tasks.checked(session.store, register, change.meta, target)
+    change = (
+        tasks.against(target, fields, change)
+        if target
+        else change._replace(meta={k: v for k, v in fields.items() if v})
+    )
+    if target and not change.meta:
+        return Outcome(
+            "unchanged", target.label, notes=("It has those values already." if fields else "Say what to change.",)
+        )
+    similar = [] if target else _similar(session, {"source": change.source, **change.meta}, same_goal)
+    id, known = _identity(session, change, target)
+    if known:
+        return known._replace(similar=tuple(similar))
+    twin = next((register.tasks[each.id] for each in similar if each.reason and each.id in register.tasks), None)
+    flags = "; ".join(
+        f'{each.label} "{one_line(each.title, 80)}" ({each.reason})' for each in similar[:2] if each.reason
+    )
+    answers = {"accept": [change, *extra]}
+    if twin:
+        answers |= {name: with_task(name, twin, answers["accept"]) for name in WITH_TASK} | {
+            "keep-both": answers["accept"]
+        }
+    if target:
+        steps = ", ".join(
+            f"{field} {change.was[field] or '(none)'} → {value or '(none)'}" for field, value in change.meta.items()
+        )
+        summary = f'Change {target.label} "{one_line(target.title, 80)}": {one_line(steps, 300)}'
+    else:
+        about = ", ".join(value for field, value in change.meta.items() if field in ("project", "owner", "due"))
+        summary = f'New task "{one_line(fields["title"], 200)}"{f" ({about})" * bool(about)}{f"; may repeat {flags}" * bool(flags)}'
+    asking.ask(
+        session,
+        id,
+        "task",
+        summary + (f" ({change.doubt})" if change.doubt else ""),
+        {name: [step._replace(doubt=None) for step in steps] for name, steps in answers.items()},
+        group=inbox.DUPLICATES if flags else inbox.MEETINGS if session.meeting else inbox.INTAKE,
+        by=change.by,
+        project=target.project if target else fields.get("project"),
+        label=target.label if target else fields.get("label"),
+        source=change.source,
+        evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
+        confidence=change.confidence or ("high" if session.asked else "medium"),
+        old=_shown(change.was if target else twin.fields if twin else {}),
+        new=_shown(change.meta),
+        flagged=[each.label for each in similar if each.reason],
+    )
+    return Outcome("pending", id, similar=tuple(similar))
+
+
+def _identity(session: Session, change: Change, target: Task | None) -> tuple[str, Outcome | None]:
+    """A proposal's id, and what to answer if it was made before. One that was accepted can be needed again later."""
+    said = sorted((field, essence(value)) for field, value in change.meta.items() if field != "source")
+    for number in count():
+        id = inbox.id_for("task", target and target.id, said, sorted(change.was.items()), number)
+        item = inbox.find(session.transaction, id)
+        if item is None or not item.decision:
+            return id, item and Outcome("pending", id, notes=("It was proposed before.",))
+        made = session.register.labelled(item.decision.get("result", ""))
+        is_echo = item.data.get("source") == change.source and (session.meeting or change.source.startswith("talk:"))
+        if item.decision["answer"] == inbox.REJECT and not (
+            session.asked and not session.meeting and item.decision["by"] == change.by
+        ):
+            return id, Outcome("rejected", id, notes=(f"A person rejected this on {item.decision['at'][:10]}.",))
+        if is_echo or (not target and any(task.is_open for task in made)):
+            return id, Outcome("accepted", id, notes=(f"It is {made[0].label} already.",) if made else ())
+    raise AssertionError
+
+
+def _similar(session: Session, fields: Mapping[str, str], same_goal: set[str] | frozenset[str]) -> list[Similar]:
+    """Among the registered tasks and the proposals that wait. What is private is compared only within its project."""
+    waiting = [
+        Task(item.id, {**first["meta"], "label": item.id})
+        for item in inbox.waiting(session.store)[0]
+        for first in item.data["answers"].get("accept", [])[:1]
+        if item.data.get("type") == "task"
+        and not first.get("id")
+        and first.get("meta", {}).get("title") not in (None, fields["title"])
+    ]
+    hidden = {name for name, project in session.store.config.projects.items() if project.private} - {
+        fields.get("project")
+    }
+    finder = Finder(
+        session.store, (task for task in (*session.register.tasks.values(), *waiting) if task.project not in hidden)
+    )
+    found = [
+        each._replace(reason=each.reason or REASONS[3]) if each.id in same_goal else each
+        for each in finder.like(fields)
+    ]
+    return sorted(found, key=lambda each: REASONS.index(each.reason))
+
+
+def with_task(answer: str, task: Task, accepted: list[Change]) -> list[Change]:
+    """What becomes of a proposed new task that turns out to be a registered one."""
+    change, *extra = accepted
+    fields = {field: value for field, value in change.meta.items() if field not in ("label", "created")}
+    if answer == "duplicate":
+        return [change._replace(meta={**fields, "status": "duplicate", "duplicates": task.label}), *extra]
+    if answer == "merge":
+        fields = {field: value for field, value in fields.items() if not task.get(field)}
+        if essence(title := change.meta["title"]) != essence(task.title):
+            fields["notes"] = "; ".join(filter(None, (task.get("notes"), f"Also proposed as: {title}")))
+    return [tasks.against(task, fields, change), *extra]
+
+
+def ask_about_twins(session: Session, older: Task, newer: Task, reason: str) -> None:
+    """Two registered tasks that share a label, or may be one."""
+    base, relabel = Change("task", by="worklore", source="duplicate check"), reason == REASONS[0]
+    marked = tasks.against(newer, {"status": "duplicate", "duplicates": older.label}, base)
+    missing = {field: value for field, value in newer.fields.items() if not older.get(field)}
+    answers = {"merge": [tasks.against(older, missing, base), marked], "duplicate": [marked], "keep-both": []}
+    if relabel:
+        answers = {
+            "relabel": [tasks.against(newer, {"label": tasks.FRESH}, base)],
+            "merge": answers["merge"],
+            "duplicate": [marked],
+        }
+        summary = (
+            f'{older.label} means both "{one_line(older.title, 100)}" and the newer "{one_line(newer.title, 100)}"'
+        )
+    else:
+        summary = f'{newer.label} "{one_line(newer.title, 100)}" may repeat {older.label} "{one_line(older.title, 100)}" ({reason})'
+    id = inbox.id_for("twins", *sorted((older.id, newer.id)))
+    if not inbox.find(session.transaction, id):
+        about = {"old": _shown(older.fields), "new": _shown(newer.fields), "projects": [older.project, newer.project]}
+        kind = "label-collision" if relabel else "task-twins"
+        asking.ask(
+            session, id, kind, summary, answers, group=inbox.DUPLICATES, flagged=[older.label], by="worklore", **about
+        )
+
+
+def ask_about_collisions(session: Session) -> None:
+    with suppress(inbox.InboxFull):
+        for older, newer in list(session.register.collisions()):
+            ask_about_twins(session, older, newer, "same label")
+
+
+def ask_about_dependents(session: Session, label: str, fresh: str) -> None:
+    """After a relabelling: which of the two did each dependent task mean?"""
+    register, base = session.register, Change("task", by="worklore", source=f"{label} had two meanings")
+    meanings = [*register.labelled(label)[:1], register.find(fresh)]
+    for task in [task for task in register.tasks.values() if label in labels_in(task.get("depends"))]:
+        answers = {
+            meant.label: [
+                tasks.against(
+                    task,
+                    {
+                        "depends": ", ".join(
+                            meant.label if one == label else one for one in labels_in(task.get("depends"))
+                        )
+                    },
+                    base,
+                )
+            ]
+            for meant in sorted(meanings, key=lambda meant: meant.id not in task.meta.get("needs", ""))
+        }
+        choices = " or ".join(f'{meant.label} "{one_line(meant.title, 80)}"' for meant in meanings)
+        summary = f'{task.label} "{one_line(task.title, 80)}" depends on {label}. Does it mean {choices}?'
+        asking.ask(
+            session,
+            inbox.id_for("depends", task.id, label, fresh),
+            "dependency",
+            summary,
+            answers,
+            project=task.project,
+        )
+
+
+def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) -> list[Change]:
+    """An answer's changes with a person's edits: FIELD for the proposal itself, LABEL.FIELD for another task."""
+    own = {name: value for name, value in edits.items() if "." not in name}
+    if own and not (changes and changes[0].op == "task"):
+        raise WorkloreError("This answer changes no task, so name the task to edit: --set LABEL.FIELD=VALUE.")
+    if own:
+        first, task = changes[0], session.register.find(changes[0].id) if changes[0].id else None
+        fields = tasks.checked(
+            session.store, session.register, {**({} if task else {"title": first.meta["title"]}), **own}, task
+        )
+        changes = [first._replace(meta={**first.meta, **fields}), *changes[1:]]
+    for name in edits.keys() - own.keys():
+        task, base = (
+            session.register.find(name.rpartition(".")[0]),
+            Change("task", by=session.approver or "", source="inbox"),
+        )
+        fields = tasks.checked(session.store, session.register, {name.rpartition(".")[2]: edits[name]}, task)
+        changes = [*changes, tasks.against(task, fields, base)]
+    return changes

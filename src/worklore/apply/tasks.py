@@ -1,0 +1,133 @@
+"""Writing to the task register, which only an approved change does, and the record of each write."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+from worklore.apply.session import Session
+from worklore.change import Change, Outcome
+from worklore.errors import UsageError, WorkloreError
+from worklore.notes import log
+from worklore.secrets import redact
+from worklore.store import Store
+from worklore.tasks.register import FILE, Register
+from worklore.tasks.task import FIELDS, LABEL, RANKS, STATUSES, Task, field_of, labels_in, value_of
+from worklore.text import clean, one_line
+
+FRESH = "*"  # as a label: the next one that was never used
+
+
+def checked(store: Store, register: Register, given: Mapping[str, str], task: Task | None) -> dict[str, str]:
+    """Proposed values, made safe and regular."""
+    fields = {}
+    for name, typed in given.items():
+        field = name if name in FIELDS else field_of(name)
+        if field is None:
+            raise UsageError(f"A task has no field {name!r}. Use one of: {', '.join(FIELDS[:-1])}.")
+        if len(typed) > 2000:
+            raise WorkloreError(f"The {field} has {len(typed):,} characters; a task's field takes 2,000. Shorten it.")
+        value = fields[field] = value_of(field, redact(clean(typed)))
+        if field == "status" and value not in STATUSES:
+            raise UsageError(f"There is no status {value!r}. Use one of: {', '.join(STATUSES)}.")
+        if value:
+            fields[field] = _regular(store, register, field, value, task)
+    if not fields.get("title", task and task.title):
+        raise UsageError("A task needs a title. To change one that exists, name it by its label.")
+    return fields
+
+
+def _regular(store: Store, register: Register, field: str, value: str, task: Task | None) -> str:
+    if field == "project":
+        store.project(value)
+    elif field == "priority" and value.lower() not in RANKS:
+        raise UsageError(f"There is no priority {value!r}. Use P0 to P4, or critical, high, medium or low.")
+    elif field == "label" and not re.fullmatch(LABEL, value):
+        raise UsageError(f"{value!r} is no label. Write one such as T-038, or leave it out.")
+    elif field in ("due", "created"):
+        try:
+            return date.fromisoformat(value).isoformat()
+        except ValueError:
+            raise UsageError(f"{value!r} is not a date. Write it as YYYY-MM-DD.") from None
+    elif field == "depends":
+        needed = [register.find(label) for label in labels_in(value)]
+        reached = list(needed)
+        for other in reached:
+            reached += [further for further in register.needs(other) if further and further not in reached]
+        if task in reached:
+            raise WorkloreError(f"{task.label} would wait for itself through {value}. Remove one of the dependencies.")
+        return ", ".join(other.label for other in needed)
+    return value
+
+
+def _used_labels(session: Session) -> set[str]:
+    """A row may have been deleted by hand, so the log is asked too."""
+    if session.labels is None:
+        session.labels = {record.meta.get("label", "").casefold() for record in log.read(session.store, " kind=task")}
+    return session.labels
+
+
+def _fresh_label(session: Session) -> str:
+    logged = (int(number[1]) for label in _used_labels(session) if (number := re.fullmatch(r"t-(\d+)", label)))
+    session.highest = (session.highest or max(session.register.highest(), *logged, 0)) + 1
+    while session.register.labelled(f"T-{session.highest:03}"):
+        session.highest += 1
+    return f"T-{session.highest:03}"
+
+
+def write(session: Session, change: Change, as_given: bool = False, **marks: str) -> Outcome:
+    """`as_given` lets an import keep a label that is taken, and take over a row as it stands."""
+    assert session.approver, "only an approval changes the register"
+    register, fields = session.register, dict(change.meta)
+    old = register.find(change.id) if change.id else None
+    for field, was in change.was.items():
+        if old and old.get(field) != was and old.get(field) != fields.get(field):
+            raise WorkloreError(
+                f'The {field} of {old.label} has changed since this was proposed: it was "{was}" and is now '
+                f'"{old.get(field)}". Nothing was written; reject the proposal, and propose again if it still holds.'
+            )
+    label = fields.get("label", "" if old else FRESH)
+    is_taken = (
+        label
+        and not (old and old.label == label)
+        and (register.labelled(label) or label.casefold() in _used_labels(session))
+    )
+    if label == FRESH or (is_taken and not as_given):
+        fields["label"] = _fresh_label(session)
+    if old is None:
+        fields = {
+            "status": "todo",
+            **({} if as_given else {"source": change.source, "created": session.today}),
+            **fields,
+        }
+    fields = {field: value for field, value in fields.items() if value != (old.get(field) if old else "")}
+    if old and not fields and not marks and not as_given:
+        return Outcome("unchanged", old.label, FILE)
+    new = register.put(old, fields, **marks)
+    is_first = old is None or old.id != new.id
+    values = {f"new.{field}": value for field, value in ({**new.fields, **fields} if is_first else fields).items()}
+    values |= {f"old.{field}": old.get(field) for field in fields} if old else {}
+    said = (
+        "; ".join(f"{field}: {old.get(field) or '(none)'} → {value or '(none)'}" for field, value in fields.items())
+        if old
+        else ""
+    )
+    op = "changed" if said else "adopted" if old else "added"
+    about = {"label": new.label, "was": new.meta.get("was"), "origin": change.origin, "undoes": change.into}
+    session.log(
+        op,
+        change,
+        new.id,
+        "task",
+        new.project,
+        f"{new.label} {said or str(new).partition(' ')[2]}",
+        {**about, **values},
+    )
+    session.outdated |= {f"project:{task.project}" for task in (old, new) if task and task.project}
+    session.message = session.message or f"{op.capitalize()} {new.label}: {one_line(new.title, 50)}"
+    return Outcome(op, new.label, FILE, change=session.change)
+
+
+def against(task: Task, fields: Mapping[str, str], base: Change) -> Change:
+    """A change to a task, which remembers the values that it was made against."""
+    differing = {field: value for field, value in fields.items() if value != task.get(field)}
+    return base._replace(op="task", id=task.id, meta=differing, was={field: task.get(field) for field in differing})

@@ -1,0 +1,129 @@
+"""Taking in meetings. What is said becomes searchable; what is to be done becomes proposals, and nothing more."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from worklore import clock, disk, health
+from worklore.apply.proposals import propose_all
+from worklore.capture import run
+from worklore.capture.meeting_files import Meeting, Speech, of_fireflies
+from worklore.capture.report import Report
+from worklore.capture.rules import named_in
+from worklore.change import Change
+from worklore.errors import WorkloreError
+from worklore.hosts.base import Reading, Transcript, Turn
+from worklore.index.vectors import Progress
+from worklore.store import Store
+from worklore.text import one_line
+
+HOST = "meeting"
+FIRST_DAYS, OVERLAP_DAYS, PATIENCE_DAYS = 30, 3, 7  # a first run; for late uploads; for a late summary
+
+
+def _joined(speeches: list[Speech]) -> Iterator[Speech]:
+    """A speaker's sentences in a row are one turn."""
+    turn = None
+    for speech in speeches:
+        if turn and turn.speaker == speech.speaker and len(turn.text) < 500:
+            turn = turn._replace(text=f"{turn.text} {speech.text}")
+            continue
+        yield from [turn] if turn else ()
+        turn = speech
+    yield from [turn] if turn else ()
+
+
+def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, asked: bool) -> None:
+    """With no project given, a title that names exactly one decides."""
+    named = [project] if project else named_in(meeting.title, store.config.projects)
+    private = [name for name in named if store.project(name).private]
+    project = private[0] if private else named[0] if len(named) == 1 else None
+    if project and not store.project(project).capture:
+        report.notes.append(f"{project} has opted out of capture, so {meeting.title!r} was left out.")
+        return
+    start, spoken = clock.parse(meeting.date, store.zone), list(_joined(meeting.speeches))
+    transcript = Transcript(HOST, Path(HOST, meeting.id), meeting.id)
+    turns = [
+        Turn(
+            "guest",
+            turn.text,
+            f"{meeting.id}:{number}",
+            (start + timedelta(seconds=turn.seconds or 0)).isoformat() if start else "",
+            turn.speaker or "someone",
+        )
+        for number, turn in enumerate(spoken)
+    ]
+    source = f"meeting {one_line(meeting.title, 80)}, {(start or store.now()).date()}"
+    changes = []
+    for action in meeting.actions:
+        before = [
+            (n, turn)
+            for n, turn in enumerate(spoken, 1)
+            if turn.seconds is not None and action.seconds is not None and turn.seconds <= action.seconds + 1
+        ]
+        said = "".join(
+            f"{turn.speaker} at {action.at} (talk:{transcript.conversation}#{n}): {turn.text}"
+            for n, turn in before[-1:]
+        )
+        fields = {"title": action.text[:2000], "owner": action.speaker, "project": project or ""}
+        quote = said or " at ".join(filter(None, (action.speaker, action.at)))
+        changes.append(Change("task", meta=fields, by=HOST, source=source, quote=quote, confidence="medium"))
+    report.proposals += sum(
+        outcome.status == "pending" and not outcome.notes
+        for outcome in propose_all(store, changes, asked, meeting=True)
+    )
+    run.capture(store, [run.Source(transcript, project, reading=Reading(turns, {}, Counter()))], report=report)
+    report.meetings += 1
+
+
+def sync_fireflies(
+    store: Store, project: str | None, since: str | None, dry_run: bool, asked: bool, progress: Progress | None = None
+) -> Report:
+    """A meeting's transcript is taken at once, and its action items when its summary is ready."""
+    from worklore.services.fireflies import Fireflies
+
+    path, report, now = store.data / "fireflies.json", Report(), store.now()
+    state = disk.read_json(path)
+    stages: dict[str, str] = state.setdefault("meetings", {})
+    start = clock.parse(since or state.get("since") or (now - timedelta(days=FIRST_DAYS)).isoformat(), store.zone)
+    if start is None:
+        raise WorkloreError(f"{since!r} is not a date. Write it as YYYY-MM-DD.")
+    with Fireflies() as service:
+        try:
+            rows, following = (
+                sorted(service.meetings(start.isoformat(), now.isoformat()), key=lambda row: row.get("date") or 0),
+                now - timedelta(days=OVERLAP_DAYS),
+            )
+            for number, row in enumerate(rows):
+                held = clock.parse(row.get("date"), store.zone) or now
+                status = (row.get("meeting_info") or {}).get("summary_status")
+                stage = (
+                    "done"
+                    if status in ("processed", "failed", "skipped") or now - held > timedelta(days=PATIENCE_DAYS)
+                    else "waiting"
+                )
+                following = min(following, held - timedelta(days=1)) if stage == "waiting" else following
+                if stages.get(row["id"]) in ("done", stage):
+                    continue
+                if dry_run:
+                    report.notes.append(f"Would take in {one_line(str(row.get('title')), 80)!r} of {held:%Y-%m-%d}.")
+                elif data := service.meeting(row["id"]):
+                    take_in(store, of_fireflies(data), project, report, asked)
+                    report.notes += [
+                        f"The summary of {one_line(str(row.get('title')), 80)!r} is not ready; a later run takes it."
+                    ] * (stage == "waiting")
+                    stages[row["id"]] = stage
+                    disk.write_json(path, {**state, "since": start.isoformat()})
+                if progress:
+                    progress("Meetings", number + 1, len(rows))
+            if not dry_run:
+                disk.write_json(
+                    path,
+                    {"since": following.isoformat(), "meetings": {row["id"]: stages.get(row["id"]) for row in rows}},
+                )
+        except WorkloreError as error:
+            report.errors.append(str(error))
+    if not dry_run:
+        health.record(store.data, "fireflies", report.errors[0] if report.errors else None)
+    return report

@@ -1,0 +1,97 @@
+"""What the clients share: tokens, addresses, and requests whose errors never show a secret."""
+
+import os
+import sys
+import time
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from worklore import __version__, settings
+from worklore.errors import WorkloreError
+from worklore.secrets import MASK, redact
+from worklore.text import one_line
+
+LONGEST_WAIT = 120  # seconds; a longer one is left to a later run
+
+
+class ServiceError(WorkloreError):
+    def __init__(self, message: str, status: int = 0, body: Any = None) -> None:
+        super().__init__(message)
+        self.status, self.body = (
+            status,
+            body,
+        )  # status 0: no answer came, so the request may or may not have been acted on
+
+
+def secret(name: str) -> str | None:
+    """From the environment, or from secrets.toml beside the user's config, which is what a schedule can read."""
+    path = settings.home("config") / "secrets.toml"
+    if not os.environ.get(name) and path.exists() and sys.platform != "win32" and path.stat().st_mode & 0o077:
+        raise WorkloreError(f"{path} can be read by others, so it is not used. Run `chmod 600` on it.")
+    return (os.environ.get(name) or str((settings.read_toml(path) or {}).get(name, ""))).strip() or None
+
+
+def needed_secret(name: str) -> str:
+    if value := secret(name):
+        return value
+    raise WorkloreError(
+        f"{name} is not set. Set it in the environment, or in {settings.home('config') / 'secrets.toml'} (mode 600)."
+    )
+
+
+def address(key: str, default: str) -> str:
+    return str(os.environ.get(f"WORKLORE_{key.upper()}") or settings.user_config().get(key) or default).rstrip("/")
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: Any  # parsed JSON, or else text
+
+    def seconds(self, header: str, default: float) -> float:
+        try:
+            return max(float(self.headers.get(header, default)), 0)
+        except ValueError:
+            return default
+
+
+class Client:
+    def __init__(self, title: str, credential: str, headers: Mapping[str, str]) -> None:
+        import httpx2
+
+        if not (credential.isascii() and credential.isprintable()):
+            raise WorkloreError(f"The credential for {title} holds a character that none has. Copy it again.")
+        self.title, self.requests, self._credential = title, 0, credential
+        self._http = httpx2.Client(headers={"User-Agent": f"worklore/{__version__}", **headers}, timeout=70)
+
+    def __enter__(self) -> Any:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._http.close()
+
+    def send(self, method: str, url: str, body: object = None) -> Reply:
+        import httpx2
+
+        self.requests += 1
+        try:
+            response = self._http.request(method, url, json=body)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise self.failure(
+                f"could not be reached ({type(error).__name__}). Check the network and try again."
+            ) from None
+        try:
+            return Reply(response.status_code, response.headers, response.json())
+        except ValueError:
+            return Reply(response.status_code, response.headers, response.text)
+
+    def failure(self, what: str, reply: Reply | None = None) -> ServiceError:
+        message = one_line(redact(f"{self.title} {what}".replace(self._credential, MASK)), 400)
+        return ServiceError(message, reply.status, reply.body) if reply else ServiceError(message)
+
+    def wait(self, seconds: float) -> None:
+        if seconds > LONGEST_WAIT:
+            raise ServiceError(
+                f"{self.title} asks for a pause of {seconds / 60:.0f} minutes. Run this again later; it resumes.", 429
+            )
+        time.sleep(seconds)

@@ -1,0 +1,117 @@
+"""Tasks with the same goal in other words: by stems, by runs of letters, and by meaning where there is a model for it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from worklore.index import documents
+from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.index.wording import wording
+from worklore.store import Store
+from worklore.tasks.task import Task
+from worklore.text import essence
+
+
+class Similar(NamedTuple):
+    label: str
+    title: str
+    score: float
+    reason: str | None = None  # why it is flagged as a possible duplicate, if it is
+    id: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+def _features(title: str) -> Counter[str]:
+    words = [word for word in terms(title[:500]).split() if word not in STOP_WORDS]
+    runs = (f" {word} "[at : at + size] for word in words for size in (3, 4) for at in range(len(word) + 3 - size))
+    return Counter([*runs, *(f"#{stem(word)}" for word in words)])
+
+
+class _Space:
+    """tf-idf vectors of some titles."""
+
+    def __init__(self, titles: tuple[str, ...]) -> None:
+        features = [_features(title) for title in titles]
+        self._total, self._held = len(titles), Counter(feature for each in features for feature in each)
+        self._holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for at, each in enumerate(features):
+            for feature, weight in self._vector(each).items():
+                self._holders[feature].append((at, weight))
+
+    def _vector(self, features: Counter[str]) -> dict[str, float]:
+        weights = {
+            feature: (1 + math.log(count))
+            * (1 + math.log((2 + self._total) / (2 + self._held[feature])))
+            * (1 + (feature[0] == "#"))
+            for feature, count in features.items()
+        }
+        length = math.hypot(*weights.values())
+        return {feature: weight / length for feature, weight in weights.items()}
+
+    def cosines(self, title: str) -> dict[int, float]:
+        scores: dict[int, float] = defaultdict(float)
+        for feature, weight in self._vector(_features(title)).items():
+            for at, other in (
+                self._holders[feature] if 0 < self._held[feature] <= 250 else ()
+            ):  # commoner ones only cost time
+                scores[at] += weight * other
+        return scores
+
+
+_space = lru_cache(maxsize=2)(_Space)
+
+
+class Finder:
+    def __init__(self, store: Store, tasks: Iterable[Task], by_meaning: bool = True) -> None:
+        self._tasks = [task for task in tasks if task.get("status") != "duplicate"]
+        self._space, self._vectors = _space(tuple(task.title for task in self._tasks)), store.cache / "tasks.db"
+        self._by_meaning = by_meaning
+
+    def like(self, fields: Mapping[str, str], limit: int = 5) -> list[Similar]:
+        """The closest tasks, those that are flagged first in the order of the checks."""
+        title, tasks = fields["title"], self._tasks
+        scores = self._space.cosines(title)
+        titles = {str(at): task.title for at, task in enumerate(tasks)} if self._by_meaning else {}
+        meanings = documents.closeness(self._vectors, title, titles, most=5000)
+        if meanings:
+            scores = {at: (scores.get(at, 0) + meanings[str(at)]) / 2 for at in range(len(tasks))}
+        chosen = sorted(scores, key=lambda at: -scores[at])[: limit + 10]
+        if label := fields.get("label", "").casefold():
+            chosen += [at for at, task in enumerate(tasks) if task.label.casefold() == label and at not in chosen]
+        found = [
+            (_check(fields, tasks[at], scores.get(at, 0), meanings.get(str(at), 0)), scores.get(at, 0), tasks[at])
+            for at in chosen
+        ]
+        found.sort(key=lambda row: (min(row[0], 3), -row[1]))
+        return [
+            Similar(task.label, task.title, round(min(score, 1), 3), REASONS[check], task.id)
+            for check, score, task in found[:limit]
+            if REASONS[check] or score > (0.12 if meanings else 0.05)
+        ]
+
+
+REASONS = ("same label", "same project and title", "same source and outcome", "same goal in other words", None)
+
+
+def _check(fields: Mapping[str, str], task: Task, score: float, meaning: float) -> int:
+    """The first check that holds, as an index of REASONS."""
+    if fields.get("label", "").casefold() == task.label.casefold():
+        return 0
+    if fields.get("project") == task.project and essence(fields["title"]) == essence(task.title):
+        return 1
+    old, new = wording(task.title), wording(fields["title"])
+    if old.values - new.values and new.values - old.values:  # the March issue is not the April issue
+        return 4
+    shared, least = len(old.about & new.about), min(len(old.about), len(new.about))
+    if fields.get("source") and fields.get("source") == task.get("source") and shared >= max(least, 2):
+        return 2
+    is_near = task.is_open and (fields.get("project") == task.project or not (fields.get("project") and task.project))
+    return (
+        3
+        if (is_near and ((shared >= 2 and shared / least > 0.5 and score >= 0.3) or meaning >= 0.75)) or score > 0.9
+        else 4
+    )

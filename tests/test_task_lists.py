@@ -1,0 +1,88 @@
+"""Importing and exporting task lists."""
+
+import shutil
+
+import pytest
+from user import SAMPLES, snapshot
+
+
+def tasks(user):
+    return {task["title"]: task for task in user.json("task", "list", "--all")["tasks"]}
+
+
+def take(user, name, content):
+    return user.json("task", "import", user.write(user.home / name, content), "--by", "ana")
+
+
+@pytest.mark.parametrize("way", ["tasks.csv", "TASKS.md", "adopted"])
+def test_the_sample_comes_in_whole_and_its_collision_is_settled(user, way):
+    path = shutil.copy(SAMPLES / "tasks/TASKS.md", user.workspace) if way == "adopted" else SAMPLES / "tasks" / way
+    done = user.json("task", "import", path, "--by", "ana")
+    before = snapshot(user.workspace)
+    assert user.json("task", "import", path, "--by", "ana")["saved"] == 0 and snapshot(user.workspace) == before
+    assert done["saved"] == 10 and ["next week" in problem["message"] for problem in done["problems"]] == [True]
+    assert sorted(task["label"] for task in tasks(user).values() if task["status"] == "done") == [
+        "T-033",
+        "T-035",
+        "T-042",
+    ]
+    items = {item["type"]: item for item in user.json("inbox")["items"]}
+    assert user.json("inbox")["total"] == 2 and items["task-twins"]["summary"].startswith("T-041")
+    user.run("approve", *(item["id"] for item in items.values()), "--by", "ana")
+    (question,) = user.json("inbox")["items"]
+    user.run("approve", question["id"], "--as", "T-043", "--by", "ana")
+    found = tasks(user)
+    assert found["File the quarterly tax return"]["label"] == "T-043" and len(found) == 10
+    assert found['Pick a title: "Start small" | "Café hours"']["depends"] == ["T-043"]
+    assert found["New copy for the prices page"]["duplicates"] == "T-034" and user.json("audit")["unexplained"] == []
+
+
+def test_checkbox_lists(user):
+    take(
+        user,
+        "todo.md",
+        "## In Progress\n- [ ] t12 Paint @bo due:2026-04-01\n  - [x] Buy paint\n    at the corner\n- [-] Wallpaper\n- no task\n",
+    )
+    found = tasks(user)
+    assert [(t["label"], t["status"]) for t in found.values()] == [
+        ("t12", "in-progress"),
+        ("T-001", "done"),
+        ("T-002", "cancelled"),
+    ]
+    assert (found["Paint"]["owner"], found["Paint"]["due"], found["Buy paint"]["notes"]) == (
+        "bo",
+        "2026-04-01",
+        "Part of: Paint; at the corner",
+    )
+
+
+@pytest.mark.parametrize(
+    ("dates", "read"),
+    [
+        (["01/02/2026", "25/03/2026"], "2026-02-01"),
+        (["01/02/26", "03/25/26"], "2026-01-02"),
+        (["01/02/2026", ""], "01/02/2026"),
+        (["1 Feb 2026", ""], "2026-02-01"),
+    ],
+)
+def test_a_date_is_never_guessed(user, dates, read):
+    done = take(user, "t.csv", "My list;;\n\nName;Due date;Size\nOne;{};L\nTwo;{};\n".format(*dates).encode("utf-16"))
+    assert (tasks(user)["One"]["due"], tasks(user)["One"]["notes"]) == (read, "Size: L") and len(done["problems"]) == (
+        "/" in read
+    )
+
+
+def test_a_changed_row_is_proposed_and_a_broken_file_refused(user):
+    for owner in ("bo", "cy"):
+        take(user, "t.csv", f"ID,Task,Owner\nT-1,One,{owner}\n")
+    assert tasks(user)["One"]["owner"] == "bo" and "owner bo → cy" in user.run("inbox")
+    path = user.write(user.home / "t.csv", 'ID,Task,Owner\nT-2,"Two,bo\nT-3,Three,bo\nT-4,Four,bo\n')
+    assert "t.csv:2" in user.run("task", "import", path, "--by", "ana", exits=1)
+    user.run("task", "import", path, exits=2)
+
+
+def test_exported_cells_are_no_formulas_and_come_back_the_same(user):
+    take(user, "t.md", "| Task | Owner |\n|---|---|\n| =SUM(A1) | @bo |\n")
+    user.run("task", "export", path := user.home / "out.csv")
+    assert ",'=SUM(A1),todo,'@bo," in path.read_text()
+    assert user.json("task", "import", path, "--by", "ana")["already known"] == 1
