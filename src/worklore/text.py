@@ -26,6 +26,7 @@ def clip(text: str, limit: int) -> str:
 def clean(text: str) -> str:
     """Use LF line ends, and drop what a terminal or a file format would act on."""
     text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text) if "\x1b" in text else text
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text).replace("\ufeff", "")
     return "\n".join(line.rstrip() for line in text.split("\n")).strip()
 
@@ -60,4 +61,8 @@ def word_set(words: str) -> frozenset[str]:
 
 def plain_name(text: str) -> str:
     """A heading or a value without its case, emoji and punctuation."""
+    if not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFKC", text)
     return " ".join(re.sub(r"[\W_]+", " ", text.casefold()).split())

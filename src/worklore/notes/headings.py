@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from worklore.text import word_set
+
 ALIASES = {
     "progress": "progress, done, completed, recently completed, recent progress, accomplishments, achievements, "
     "shipped, finished, completed tasks, fortschritt, erledigt, progreso, hecho, avancement, terminé, "
@@ -39,18 +41,7 @@ def plain(heading: str) -> str:
 
 def is_past(heading: str) -> bool:
     """Whether a heading says that what it lists is over: "Resolved", "Tasks (done)", "Ideas - rejected"."""
-    words = {
-        "resolved",
-        "done",
-        "closed",
-        "rejected",
-        "archived",
-        "archive",
-        "dropped",
-        "cancelled",
-        "completed",
-        "old",
-    }
+    words = word_set("resolved done closed rejected archived archive dropped cancelled completed old")
     return not words.isdisjoint(plain(part) for part in re.split(r"[():]| [-–—] ", heading))
 
 

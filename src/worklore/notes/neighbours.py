@@ -11,14 +11,8 @@ from worklore.notes.relations import relation
 from worklore.store import Store
 
 CANDIDATES, LISTED = 12, 4
-STATES = (
-    "fact",
-    "decision",
-    "preference",
-    "rule",
-    "metric",
-    "recurring",
-)  # two things to do, or done, never contradict
+# Two things to do, or done, never contradict.
+STATES = ("fact", "decision", "preference", "rule", "metric", "recurring")
 _ORDER = ("conflict", "duplicate", "similar")
 
 

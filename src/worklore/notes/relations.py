@@ -13,46 +13,12 @@ from worklore.text import word_set
 _LINKS = word_set("is are was were be will has have must should can at on in to by through with from as of")
 _ROLES = word_set("owns leads manages handles maintains runs reviews approves chairs heads responsible charge")
 # Several things can be liked, supported or included at once.
-_MANY = frozenset(
-    [
-        "likes",
-        "loves",
-        "supports",
-        "includes",
-        "needs",
-        "has",
-        "have",
-        "sells",
-        "offers",
-        "accepts",
-        "knows",
-        "speaks",
-        "contains",
-        "for",
-        "about",
-    ]
+_MANY = word_set(
+    "likes loves supports includes needs has have sells offers accepts knows speaks contains for about depends requires "
+    "with integrates connects calls imports sends allows covers provides exposes reads writes can wants"
 )
 _SCOPES = word_set("staging production prod dev development test testing local ios android web mobile desktop")
-_NUMBERED = frozenset(
-    [
-        "issue",
-        "ticket",
-        "bug",
-        "pr",
-        "room",
-        "phase",
-        "step",
-        "sprint",
-        "chapter",
-        "week",
-        "locker",
-        "server",
-        "node",
-        "floor",
-        "order",
-        "task",
-    ]
-)
+_NUMBERED = word_set("issue ticket bug pr room phase step sprint chapter week locker server node floor order task")
 
 
 def _subject(said: Wording) -> int:

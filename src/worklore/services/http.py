@@ -17,10 +17,8 @@ LONGEST_WAIT = 120  # seconds; a longer one is left to a later run
 class ServiceError(WorkloreError):
     def __init__(self, message: str, status: int = 0, body: Any = None) -> None:
         super().__init__(message)
-        self.status, self.body = (
-            status,
-            body,
-        )  # status 0: no answer came, so the request may or may not have been acted on
+        self.status = status  # 0: no answer came, so the request may or may not have been acted on
+        self.body = body
 
 
 def secret(name: str) -> str | None:

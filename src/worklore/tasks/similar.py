@@ -27,7 +27,7 @@ class Similar(NamedTuple):
 
 def _features(title: str) -> Counter[str]:
     words = [word for word in terms(title[:500]).split() if word not in STOP_WORDS]
-    runs = (f" {word} "[at : at + size] for word in words for size in (3, 4) for at in range(len(word) + 3 - size))
+    runs = (f" {word} "[at : at + 3] for word in words for at in range(len(word)))
     return Counter([*runs, *(f"#{stem(word)}" for word in words)])
 
 
@@ -78,7 +78,7 @@ class Finder:
         titles = {str(at): task.title for at, task in enumerate(tasks)} if self._by_meaning else {}
         meanings = documents.closeness(self._vectors, title, titles, most=5000)
         if meanings:
-            scores = {at: (scores.get(at, 0) + meanings[str(at)]) / 2 for at in range(len(tasks))}
+            scores = {at: 0.4 * scores.get(at, 0) + 0.6 * meanings[str(at)] for at in range(len(tasks))}
         chosen = sorted(scores, key=lambda at: -scores[at])[: limit + 10]
         if label := fields.get("label", "").casefold():
             chosen += [at for at, task in enumerate(tasks) if task.label.casefold() == label and at not in chosen]
