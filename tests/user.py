@@ -1,5 +1,6 @@
 """A throwaway user: an empty home folder, a clean environment, and ways to run worklore as that user."""
 
+import copy
 import json
 import os
 import shlex
@@ -39,15 +40,29 @@ class User:
     def cd(self, folder):
         self.monkeypatch.chdir(folder)
 
+    def at(self, time):
+        """Set the clock: a whole ISO time, or MM-DD HH:MM of 2026 in UTC."""
+        self.set(WORKLORE_NOW=time if time.startswith("20") else f"2026-{time}:00Z")
+        return self
+
+    def machine(self, name):
+        """The same person on another machine."""
+        other = copy.copy(self)
+        other.home = self.home.with_name(name)
+        other.workspace = other.home / "worklore"
+        other.write(other.home / ".gitconfig", (self.home / ".gitconfig").read_text())
+        return other
+
+    def _invoke(self, args, exits, stdin=None):
+        result = CliRunner().invoke(cli, list(map(str, args)), stdin, {"HOME": str(self.home)}, catch_exceptions=False)
+        assert result.exit_code in (exits if isinstance(exits, tuple) else (exits,)), result.output
+        return result
+
     def run(self, *args, exits=0, stdin=None):
-        result = CliRunner().invoke(cli, list(map(str, args)), input=stdin, catch_exceptions=False)
-        assert result.exit_code == exits, result.output
-        return result.output
+        return self._invoke(args, exits, stdin).output
 
     def json(self, *args, exits=0):
-        result = CliRunner().invoke(cli, [*map(str, args), "--json"], catch_exceptions=False)
-        assert result.exit_code == exits, result.output
-        return json.loads(result.stdout)
+        return json.loads(self._invoke([*args, "--json"], exits).stdout)
 
     def process(self, *args, stdin="", env=None):
         """Run the installed program."""
@@ -74,6 +89,34 @@ class User:
 
     def read(self, name):
         return (self.workspace / name).read_bytes().decode()
+
+    def swap(self, name, old, new):
+        """Edit a file by hand."""
+        assert old in self.read(name), self.read(name)
+        self.write(name, self.read(name).replace(old, new))
+
+    def commit(self, folder, files, message):
+        """Commit some files in a project, at the time of the clock."""
+        for path, content in files.items():
+            self.write(folder / path, content)
+        self.set(GIT_AUTHOR_DATE=os.environ["WORKLORE_NOW"], GIT_COMMITTER_DATE=os.environ["WORKLORE_NOW"])
+        self.git("add", "-f", "--", *files, cwd=folder)
+        self.git("commit", "-qm", message, cwd=folder)
+
+    def task(self, title, *fields, project="shop"):
+        """Propose a task and approve it."""
+        settings = (part for field in fields for part in ("--set", field))
+        self.run(
+            "approve",
+            self.json("task", "propose", *([title] if " " in title else ["--task", title]), "-p", project, *settings)[
+                "id"
+            ],
+            "--by",
+            "ana",
+        )
+
+    def inbox(self):
+        return self.json("inbox", "--limit", 1000)["items"]
 
     def limit(self, **limits):
         with (self.workspace / "worklore.toml").open("a") as file:

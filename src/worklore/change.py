@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from worklore.errors import WorkloreError
 
 GLOBAL = ""  # as a Change's project: belongs to no project
-OPS = ("add", "edit", "close", "confirm", "forget", "merge", "move", "task")
+OPS = ("add", "edit", "close", "confirm", "forget", "merge", "move", "task", "status")
 
 
 class Change(NamedTuple):
@@ -28,6 +28,7 @@ class Change(NamedTuple):
     confidence: str | None = None  # high, medium or low
     into: str | None = None  # for `merge`, what takes the target's place
     origin: str | None = None  # what an import knows it by, kept in the log
+    known_as: str | None = None  # for `add`, the id that the entry has elsewhere already
     state: str | None = None  # an imported entry that is past goes straight to the log
 
     def as_json(self) -> dict[str, Any]:

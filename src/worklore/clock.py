@@ -1,9 +1,10 @@
 """The one clock. WORKLORE_NOW replaces it, for replays."""
 
 import os
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from worklore.errors import UsageError, WorkloreError
+from worklore.text import plural
 
 MONTHS = (
     "january",
@@ -24,6 +25,31 @@ MONTHS = (
 def in_words(day: str) -> str:
     """An ISO date, and the same as people name it in a question."""
     return f"{int(day[8:])} {MONTHS[int(day[5:7]) - 1]} {day}"
+
+
+def later(day: str, days: int) -> str:
+    return (date.fromisoformat(min(day, "9000-01-01")) + timedelta(days=days)).isoformat()
+
+
+def days_between(first: str, last: str) -> int:
+    return (date.fromisoformat(last) - date.fromisoformat(first)).days
+
+
+def minutes_since(moment: object) -> float:
+    """Real time, whatever the clocks did meanwhile. Infinite for what is no time, or lies well ahead."""
+    then = parse(moment)
+    minutes = (now() - then).total_seconds() / 60 if then else -60
+    return max(minutes, 0) if minutes > -30 else float("inf")
+
+
+def ago(moment: object) -> str:
+    minutes = minutes_since(moment)
+    if minutes == float("inf"):
+        return "at an unknown time"
+    count, unit = (
+        (minutes, "minute") if minutes < 120 else (minutes / 60, "hour") if minutes < 2880 else (minutes / 1440, "day")
+    )
+    return f"{plural(int(count), unit)} ago" if count >= 1 else "just now"
 
 
 def zone(name: str) -> tzinfo:

@@ -12,6 +12,10 @@ from typing import Any
 from worklore.errors import WorkloreError
 
 
+class Busy(WorkloreError):
+    """Another process holds the lock."""
+
+
 def read_json(path: Path) -> dict[str, Any]:
     """The object in a state file; empty when the file is missing or damaged."""
     try:
@@ -75,8 +79,8 @@ def locked(path: Path, patience: float = 120) -> Iterator[int]:
     try:
         deadline, pause = time.monotonic() + patience, 0.002
         while not _try_lock(fd):
-            if time.monotonic() > deadline:
-                raise WorkloreError(f"Another worklore process has held {path} for {patience:.0f} s. Try again later.")
+            if time.monotonic() >= deadline:
+                raise Busy(f"Another worklore process has held {path} for {patience:.0f} s. Try again later.")
             time.sleep(pause)
             pause = min(pause * 1.5, 0.04)
         yield fd

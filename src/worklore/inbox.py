@@ -36,6 +36,12 @@ class Item(NamedTuple):
         return str(self.data["group"]) if self.data.get("group") in GROUPS else default
 
     @property
+    def projects(self) -> list[str]:
+        """Those whose text it may show."""
+        named = [self.data.get("project"), *(self.data.get("projects") or ())]
+        return list(dict.fromkeys(name for name in named if name and isinstance(name, str)))
+
+    @property
     def answers(self) -> list[str]:
         """The first is what a plain approval gives."""
         return list(self.data["answers"])
@@ -56,15 +62,25 @@ class Item(NamedTuple):
         return {"id": self.id, "summary": self.summary, **shown, "answers": self.answers}
 
 
+class Question(NamedTuple):
+    """An item that is yet to be raised."""
+
+    id: str
+    type: str
+    summary: str
+    answers: dict[str, list[Change]]
+    more: dict[str, object]
+
+
 def id_for(*question: object) -> str:
     return "q" + digest(*question, size=9)
 
 
-def _open(id: str) -> str:
+def open_file(id: str) -> str:
     return f"inbox/{id}.json"
 
 
-def _decided(id: str) -> str:
+def decided_file(id: str) -> str:
     return f"inbox/decided/{id}.json"
 
 
@@ -86,14 +102,14 @@ def find(source: Store | Transaction, id: str) -> Item | None:
     """An item, whether it waits or was decided."""
     if not re.fullmatch(r"[\w-]{1,64}", id):
         return None
-    data = source.read(_decided(id)) or source.read(_open(id))
+    data = source.read(decided_file(id)) or source.read(open_file(id))
     return None if data is None else _parse(id, data)
 
 
 def waiting(store: Store) -> tuple[list[Item], list[Problem]]:
     items, problems = [], []
     for name, file in store.walk("inbox", ".json"):
-        if name == _open(id := file.name.removesuffix(".json")):
+        if name == open_file(id := file.name.removesuffix(".json")):
             try:
                 items.append(_parse(id, store.read(name) or b""))
             except WorkloreError as error:
@@ -120,19 +136,23 @@ def room(store: Store) -> int:
 def put(
     transaction: Transaction, id: str, type: str, summary: str, answers: Mapping[str, Sequence[Change]], **more: object
 ) -> None:
+    transaction.write(open_file(id), encoded(transaction.store, type, summary, answers, **more))
+    transaction.write(decided_file(id), None)  # one that lapsed can come up again
+
+
+def encoded(store: Store, type: str, summary: str, answers: Mapping[str, Sequence[Change]], **more: object) -> bytes:
     item = {
         "type": type,
         "summary": summary,
-        "created": transaction.store.now().isoformat(timespec="seconds"),
+        "created": store.now().isoformat(timespec="seconds"),
         **{key: value for key, value in more.items() if value},
         "answers": {answer: [change.as_json() for change in changes] for answer, changes in answers.items()},
     }
-    transaction.write(_open(id), encode(item))
-    transaction.write(_decided(id), None)  # one that lapsed can come up again
+    return encode(item)
 
 
 def decide(transaction: Transaction, item: Item, answer: str, by: str, result: str | None = None) -> None:
     decision = {"answer": answer, "by": by, "at": transaction.store.now().isoformat(timespec="seconds")}
     decision |= {"result": result} if result else {}
-    transaction.write(_decided(item.id), encode({**item.data, "decision": decision}))
-    transaction.write(_open(item.id), None)
+    transaction.write(decided_file(item.id), encode({**item.data, "decision": decision}))
+    transaction.write(open_file(item.id), None)

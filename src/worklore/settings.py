@@ -1,8 +1,10 @@
 """Where things live on this machine, the user's config, and the workspace's worklore.toml."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +15,8 @@ from worklore.text import digest
 FORMAT = 1
 CONFIG = "worklore.toml"
 MODEL_RUN = "WORKLORE_MODEL_RUN"  # set for a program that runs as our model, so that our hooks stay out of it
+STATUSES = ("red", "yellow", "green", "paused", "done")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 XDG = {"config": ".config", "data": ".local/share", "cache": ".cache"}
 
 
@@ -34,6 +38,19 @@ class Limits(NamedTuple):
     confirm_days: int = 90
     code_file_bytes: int = 1_000_000
     note_file_bytes: int = 20_000_000
+    review_tokens: int = 6000
+    quiet_days: int = 7
+    yellow_days: int = 5
+
+
+class Schedule(NamedTuple):
+    """The `[schedule]` table of worklore.toml."""
+
+    morning: str = "08:00"
+    evening: str = "18:00"
+    report_day: str = "friday"
+    runner: str = ""  # the machine whose tick does the shared jobs; with none named, any
+    runner_since: str = ""
 
 
 class Project(NamedTuple):
@@ -41,6 +58,11 @@ class Project(NamedTuple):
     private: bool = False
     capture: bool = True
     exclude: tuple[str, ...] = ()
+    has_folder: bool = False  # on some machine
+    added: str = ""
+    status: str = ""  # as a person set it, on the day `since`
+    since: str = ""
+    until: str = ""  # the day on which a pause ends
 
 
 class Config(NamedTuple):
@@ -50,6 +72,8 @@ class Config(NamedTuple):
     aliases: Mapping[str, list[str]]
     trusted_writers: list[str]
     adopted: bool = False  # and its owner has not run `tidy` yet
+    schedule: Schedule = Schedule()
+    notion: Mapping[str, Any] = {}
 
 
 def home(kind: str) -> Path:
@@ -145,7 +169,27 @@ def read_config(workspace: Path) -> Config:
         aliases={kind: setting(aliases, kind, [], path) for kind in aliases},
         trusted_writers=setting(data, "trusted_writers", [], path),
         adopted=setting(data, "adopted", False, path),
+        schedule=_schedule(setting(data, "schedule", {}, path), path),
+        notion=setting(data, "notion", {}, path),
     )
+
+
+def _schedule(table: Mapping[str, Any], path: Path) -> Schedule:
+    schedule = Schedule(*(setting(table, key, default, path) for key, default in Schedule()._asdict().items()))
+    for time in schedule[:2] if table else ():
+        if not re.fullmatch(r"([01]\d|2[0-3]):[0-5]\d", time):
+            raise WorkloreError(f'{path}: {time!r} under [schedule] is not a time. Write it as "08:00".')
+    if schedule.report_day not in WEEKDAYS:
+        raise WorkloreError(f"{path}: set `report_day` to one of: {', '.join(WEEKDAYS)}.")
+    return schedule
+
+
+def _day(table: Mapping[str, Any], key: str, path: Path) -> str:
+    """A date, in quotes or not."""
+    try:
+        return date.fromisoformat(str(table[key])).isoformat() if table.get(key) else ""
+    except ValueError:
+        raise WorkloreError(f"{path}: `{key}` is {table[key]!r}, which is no date. Write it as YYYY-MM-DD.") from None
 
 
 def _project(name: str, table: Mapping[str, Any], path: Path) -> Project:
@@ -153,8 +197,13 @@ def _project(name: str, table: Mapping[str, Any], path: Path) -> Project:
         raise WorkloreError(f"{path}: {name!r} cannot be a project's name. Use letters, digits, '.', '_' and '-'.")
     if not table:
         return Project(name)
-    private, capture = setting(table, "private", False, path), setting(table, "capture", True, path)
-    return Project(name, private, capture, tuple(setting(table, "exclude", [], path)))
+    values = {key: _day(table, key, path) for key in table.keys() & {"added", "since", "until"}}
+    for key in table.keys() & {"private", "capture", "has_folder", "status"}:
+        values[key] = setting(table, key, Project._field_defaults[key], path)
+    if values.get("status", "") not in ("", *STATUSES):
+        raise WorkloreError(f"{path}: set the `status` of {name} to one of: {', '.join(STATUSES)}.")
+    exclude = tuple(setting(table, "exclude", [], path)) if "exclude" in table else ()
+    return Project(name, exclude=exclude)._replace(**values)  # type: ignore[arg-type]
 
 
 def is_project_name(name: str) -> bool:

@@ -48,7 +48,7 @@ def _settle(session: Session, id: str, given: str | None, by: str, edits: Mappin
     session.message = session.message or f"{status.capitalize()} {id}: {one_line(item.summary, 50)}"
     if chosen == ASK:
         session.transaction.write(
-            f"inbox/{id}.json", inbox.encode({**item.data, "state": "needs-confirmation", "doubted_by": by})
+            inbox.open_file(id), inbox.encode({**item.data, "state": "needs-confirmation", "doubted_by": by})
         )
         return Outcome(status, id, notes=("It waits, marked as needing confirmation.",))
     done = []

@@ -31,7 +31,7 @@ def checked(store: Store, change: Change) -> Change:
     meta = {key: _line(value, 500) for key, value in change.meta.items() if key in _SETTABLE}
     if meta.get("priority") and meta["priority"] not in PRIORITIES:
         raise UsageError(f"There is no priority {meta['priority']!r}. Use one of: {', '.join(PRIORITIES)}.")
-    meta |= {key: _day(meta[key]) for key in ("expires", "verified") if meta.get(key)}
+    meta |= {key: day(meta[key]) for key in ("expires", "verified") if meta.get(key)}
     if "tags" in meta:
         meta["tags"] = ",".join(split_tags(meta["tags"]))
     return attributed(change._replace(text=text, meta=meta))
@@ -43,7 +43,7 @@ def attributed(change: Change) -> Change:
         by=_line(change.by, 60),
         source=_line(change.source, 200),
         quote=_line(change.quote, 600) if change.quote else None,
-        date=_day(change.date) if change.date else None,
+        date=day(change.date) if change.date else None,
     )
 
 
@@ -51,7 +51,7 @@ def _line(value: str, limit: int) -> str:
     return one_line(redact(clean(value)), limit)
 
 
-def _day(value: str) -> str:
+def day(value: str) -> str:
     try:
         return date.fromisoformat(value).isoformat()
     except ValueError:

@@ -17,11 +17,19 @@ from worklore.text import essence, one_line
 _APART = ("action", "progress", "blocker", "rule")
 
 
+class Rejected(WorkloreError):
+    """A person has decided on this change already."""
+
+
 def admit(session: Session, given: Change) -> Outcome:
     if given.op == "task":
         from worklore.apply import proposals, tasks
 
         return tasks.write(session, given) if session.approver else proposals.propose(session, given)
+    if given.op == "status":
+        from worklore.apply.register import set_status
+
+        return set_status(session, given)
     change = checked(session.store, given)
     target = session.find(change.id) if change.id else None
     if target and change.seen is not None and change.seen != target[1].text:
@@ -111,7 +119,7 @@ def _hold(session: Session, change: Change, old: Entry | None, new: Entry, wide:
     if asked := inbox.find(session.transaction, id):
         if decision := asked.decision:
             did = "rejected" if decision["answer"] == inbox.REJECT else "settled"
-            raise WorkloreError(f"A person {did} this on {decision['at'][:10]}, so it is not raised again. Ask them.")
+            raise Rejected(f"A person {did} this on {decision['at'][:10]}, so it is not raised again. Ask them.")
         return Outcome("pending", id)
     what = f"{'critical ' * (new.priority == 'critical')}{new.kind}"
     what = f"{what} in {new.project}" if new.project else f"global {what}"

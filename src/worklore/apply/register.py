@@ -11,10 +11,12 @@ import tomlkit
 
 from worklore import clock, inbox, settings
 from worklore.apply import tasks, views
+from worklore.apply.checks import day
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import working
+from worklore.pulse import board
 from worklore.settings import CONFIG
 from worklore.store import IN_REPO, Store, blocks, git, marker
 from worklore.store.document import Document
@@ -125,6 +127,8 @@ def configure(
             inline = isinstance(_projects(document), tomlkit.items.InlineTable)
             table = _projects(document).setdefault(name, tomlkit.inline_table() if inline else tomlkit.table())
             table.update({**document.get("removed", {}).pop(name, {}), **(options or {})})
+            table.update({"added": session.today} if is_new else {})
+            table.update({"has_folder": True} if folder else {})
 
         edit_config(session, edit)
         _place(session, name, folder, in_repo)
@@ -132,9 +136,36 @@ def configure(
         return [Outcome("registered" if is_new else "updated", name)]
 
     outcome = transact(store, work)[0]
-    if options or in_repo is not None:
+    if options or in_repo is not None or store.read(board.FILE):
         rebuild_views(store)
     return outcome
+
+
+def set_status(session: Session, change: Change) -> Outcome:
+    """A person's word on a project: `meta` has `status` (empty leaves it to the rules) and, for a pause, `until`."""
+    project = session.store.project(change.project or "")
+    status, until = change.meta.get("status", ""), change.meta.get("until", "")
+    if not session.person or status not in ("", *settings.STATUSES):
+        raise UsageError(f"A person sets a status, to one of: {', '.join(settings.STATUSES)}.")
+    if until and (until := day(until)) <= session.today:
+        raise UsageError(f"A pause must end after today, {session.today}. Give a later date.")
+    values = {"status": status, "since": session.today, "until": until}
+
+    def edit(document: Any) -> None:
+        table = _projects(document)[project.name]
+        for key, value in values.items():
+            table.update({key: value}) if value else table.pop(key, None)
+
+    edit_config(session, edit)
+    projects = {
+        **session.store.config.projects,
+        project.name: project._replace(status=status, since=session.today, until=until),
+    }
+    session.store.config = session.store.config._replace(projects=projects)
+    session.outdated.add("pulse")
+    said = f"{status or 'left to the rules'}{f' until {until}' * bool(until)}"
+    session.message = session.message or f"Set the status of {project.name}: {said}"
+    return Outcome("updated", project.name, notes=(f"Its status is {said}.",))
 
 
 def remove(store: Store, name: str) -> Outcome:
@@ -170,7 +201,7 @@ def rename(store: Store, old: str, new: str) -> Outcome:
                     each for each in (change, change.get("meta", {}), item.data) if each.get("project") == old
                 ):
                     holder["project"] = new
-                    transaction.write(f"inbox/{item.id}.json", inbox.encode(item.data))
+                    transaction.write(inbox.open_file(item.id), inbox.encode(item.data))
         for folder in ("projects", "memory/archive/progress"):
             for name, _ in store.walk(f"{folder}/{old}", ""):
                 transaction.move(name, name.replace(f"{folder}/{old}", f"{folder}/{new}", 1))

@@ -35,7 +35,7 @@ class Session:
         self.records: list[Record] = []
         self.sheets: dict[str, Sheet] = {}
         self.neighbours: dict[str | None, Neighbours] = {}  # by project
-        self.outdated: set[str] = set()  # views to rebuild: `critical`, `project:NAME` or `all`
+        self.outdated: set[str] = set()  # views to rebuild: `critical`, `pulse`, `project:NAME` or `all`
 
     @cached_property
     def register(self) -> Register:
@@ -66,6 +66,9 @@ class Session:
             if entry := files.pick(self.sheet(name).entries.values(), id):
                 return self.sheets[name], entry
         return None
+
+    def is_taken(self, id: str, project: str | None) -> bool:
+        return any(id in sheet.entries for sheet in self.sheets_of(project or None))
 
     def find(self, id: str) -> tuple[Sheet, Entry]:
         if found := self.look_up(id):

@@ -30,7 +30,9 @@ def _with_real_id(entry: Entry) -> Entry:
 
 def drafted(session: Session, change: Change, old: Entry | None) -> Entry:
     """The entry that an `add` asks for. A replacement keeps what the change does not set."""
-    id, inherited = new_id(), {key: old.meta[key] for key in _INHERITED if key in old.meta} if old else {}
+    is_free = change.known_as and change.known_as.isalnum() and not session.is_taken(change.known_as, change.project)
+    id = change.known_as if is_free and change.known_as else new_id()
+    inherited = {key: old.meta[key] for key in _INHERITED if key in old.meta} if old else {}
     meta = _with({}, {"id": id, "by": change.by, "from": change.source, **inherited, **change.meta})
     project = old.project if old and change.project is None else change.project or None
     kind = change.kind or (old.kind if old else "fact")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from worklore import inbox
 from worklore.errors import WorkloreError
 from worklore.notes import hot, log
+from worklore.pulse import board
 from worklore.store import blocks
 from worklore.tasks.register import Register
 from worklore.text import plural
@@ -21,7 +22,7 @@ def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
     notes = []
     if gone := {name for r in records if _voids(r) for name in (r.id, r.meta.get("was"))}:
         for item in inbox.waiting(session.store)[0]:
-            if gone.intersection(item.data.get("needs", ())) and session.transaction.read(f"inbox/{item.id}.json"):
+            if gone.intersection(item.data.get("needs", ())) and session.transaction.read(inbox.open_file(item.id)):
                 inbox.decide(session.transaction, item, inbox.LAPSED, "worklore")
     try:
         if session.outdated & {"critical", "all"} and (left_out := hot.rebuild(session.transaction).left_out):
@@ -30,6 +31,11 @@ def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
         named = [name for name in projects if session.outdated & {"all", f"project:{name}"}]
         if "all" in session.outdated or any(record.meta.get("kind") == "task" for record in records):
             _task_blocks(session, named)
+        if "pulse" in session.outdated or named:
+            is_whole = bool(session.outdated & {"all", "pulse"})
+            board.follow(
+                session.transaction, None if is_whole else named, {record.meta.get("kind") for record in records}
+            )
     except (WorkloreError, OSError) as error:
         notes.append(f"A generated view was not rebuilt: {error}")
     return notes

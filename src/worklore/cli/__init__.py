@@ -12,6 +12,8 @@ MODULES = {
     "entries": ("remember", "list", "edit", "close", "confirm", "forget", "history", "undo"),
     "recall": ("search", "show", "brief", "map", "harvest", "bench"),
     "exchange": ("import", "export"),
+    "portfolio": ("today", "pulse", "review", "report"),
+    "schedule": ("tick", "schedule"),
     "hygiene": ("work", "tidy"),
     "tasks": ("task", "audit"),
     "sync": ("sync",),

@@ -5,7 +5,9 @@ from pathlib import Path
 import click
 
 from worklore.apply import register
-from worklore.cli.common import command, emit, report, root
+from worklore.change import Change
+from worklore.cli.common import command, emit, report, root, workspace
+from worklore.settings import STATUSES
 from worklore.store import Store
 
 Folder = click.Path(path_type=Path)
@@ -53,18 +55,39 @@ def list_projects() -> None:
 @click.option("--capture/--no-capture", default=None, help="Whether its conversations are stored.")
 @click.option("--in-repo/--no-in-repo", default=None, help="Keep its PROJECT.md in its repository's .worklore/.")
 @click.option(
-    "--exclude", multiple=True, metavar="PATTERN", help="Files not to index, as in .gitignore; '' clears them."
+    "--exclude",
+    multiple=True,
+    metavar="PATTERN",
+    help="Files not to index or review, as in .gitignore; '' clears them.",
 )
+@click.option(
+    "--status", type=click.Choice([*STATUSES, "auto"]), help="Its status in the pulse; auto leaves it to the rules."
+)
+@click.option("--until", "--pause-until", metavar="DATE", help="Pause it until this day.")
 def set_project(
-    name: str, folder: Path | None, in_repo: bool | None, exclude: tuple[str, ...], **flags: bool | None
+    name: str,
+    folder: Path | None,
+    in_repo: bool | None,
+    exclude: tuple[str, ...],
+    status: str | None,
+    until: str | None,
+    **flags: bool | None,
 ) -> None:
     """Change a project's folder or settings."""
     options: dict[str, object] = {key: value for key, value in flags.items() if value is not None}
     if exclude:
         options["exclude"] = [pattern for pattern in exclude if pattern]
-    if not options and folder is None and in_repo is None:
+    if until and status not in (None, "paused"):
+        raise click.UsageError("--until ends a pause, so it goes with --status paused.")
+    outcome = None
+    if status or until:
+        meta = {"status": "" if status == "auto" else status or "paused", "until": until or ""}
+        outcome = workspace().apply([Change("status", project=name, meta=meta)])[0]
+    if options or folder or in_repo is not None:
+        outcome = register.configure(Store(root()), name, folder=folder, in_repo=in_repo, options=options)
+    if outcome is None:
         raise click.UsageError("Say what to change; --help lists the options.")
-    report(register.configure(Store(root()), name, folder=folder, in_repo=in_repo, options=options))
+    report(outcome)
 
 
 @command("project rename shop studio")

@@ -11,6 +11,7 @@ from worklore.cli.agents import carry_out
 from worklore.cli.common import command, emit, on_terminal, progress, root, wants_json
 from worklore.errors import WorkloreError
 from worklore.hosts import connection
+from worklore.schedule import system as scheduler
 from worklore.store import Store
 from worklore.workspace import Workspace, doctor, jobs, setup
 
@@ -46,6 +47,7 @@ def start(folder: Path | None, connect: bool, in_repo: bool) -> None:
     connected = _offer_agents(workspace.viewer().store, connect)
     _offer_model(connected)
     _offer_past(workspace.viewer().store, project.id)
+    _offer_schedule(workspace.viewer().store)
     brief = workspace.brief(project.id)
     data = {"workspace": str(root()), "project": project.id, "connected": connected, "harvest": harvested.as_json()}
     emit({**data, "brief": brief}, ["", brief])
@@ -102,6 +104,20 @@ def _offer_past(store: Store, project: str) -> None:
         store.folders.decline_past(project)
 
 
+def _offer_schedule(store: Store) -> None:
+    if str(store.root) in scheduler.records():
+        return
+    what = "a morning and an evening view of your projects"
+    if not (on_terminal() and click.confirm(f"Check every 15 minutes what is due, for {what}?", default=True)):
+        _say(f"For {what}: worklore schedule install")
+        return
+    try:
+        scheduler.install(scheduler.plan(store.root, None))
+        _say("Scheduled. `worklore today` shows the view, and `worklore schedule remove` undoes this.")
+    except WorkloreError as error:
+        _say(f"Nothing was scheduled. {error}")
+
+
 @command("init ~/worklore")
 @click.argument("folder", metavar="[DIR]", required=False)
 def init(folder: str | None) -> None:
@@ -112,21 +128,22 @@ def init(folder: str | None) -> None:
 
 @command("uninstall")
 def uninstall() -> None:
-    """Undo every connection. All data stays."""
+    """Undo every connection and schedule. All data stays."""
     undone = [
         carry_out(connection.plan_disconnect(hosts.host(name))) for name in connection.records() if name in hosts.NAMES
     ]
+    unscheduled = [name for name in scheduler.records() if scheduler.remove(Path(name))]
     kept = [str(path) for path in (root(), *map(settings.home, settings.XDG)) if path.exists()]
     emit(
-        {"disconnected": undone, "kept": kept},
-        ["No agent is connected now. These were kept:", *(f"  {path}" for path in kept)],
+        {"disconnected": undone, "unscheduled": unscheduled, "kept": kept},
+        ["No agent is connected now, and nothing is scheduled. These were kept:", *(f"  {path}" for path in kept)],
     )
 
 
 @command("doctor --fix", name="doctor")
 @click.option("--fix", is_flag=True, help="First do the repairs that need no decision.")
 def check(fix: bool) -> None:
-    """Check the files, the hooks and capture."""
+    """Check the files, the hooks, capture, reviews and syncs."""
     store = Store(root())
     fixed = doctor.repair(store) if fix else []
     checkup = doctor.examine(store)

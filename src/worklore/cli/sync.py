@@ -2,7 +2,7 @@
 
 import click
 
-from worklore.cli.common import command, progress, report, workspace
+from worklore.cli.common import command, emit, on_terminal, progress, report, workspace
 from worklore.errors import WorkloreError
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be done, and change nothing.")
@@ -24,4 +24,54 @@ def fireflies(project: str | None, since: str | None, dry_run: bool) -> None:
         raise WorkloreError(" ".join(dict.fromkeys(done.errors)))
 
 
-sync = click.Group("sync", [fireflies], help="Sync with git, Notion or Fireflies.", epilog="Example: worklore sync git")
+@command("sync git", name="git")
+@dry_run_option
+@click.option("--runner", is_flag=True, help="Make this the machine whose tick does the shared jobs.")
+def with_git(dry_run: bool, runner: bool) -> None:
+    """Commit hand edits, merge with the workspace's git remote, and push."""
+    from worklore.sync import clones
+
+    report(clones.sync(workspace().viewer().store, dry_run, runner))
+
+
+@command("sync notion --setup https://www.notion.so/Team-0123456789abcdef0123456789abcdef", name="notion")
+@click.option(
+    "--setup",
+    "page",
+    metavar="PAGE",
+    help="Make the databases in this page, or attach to this database. Nothing is synced yet.",
+)
+@click.option(
+    "--trust/--no-trust", default=None, help="With --setup: whether Notion may change what reaches every agent."
+)
+@click.option("--full", is_flag=True, help="Read every row, so that all that were trashed are noticed now.")
+@dry_run_option
+def with_notion(page: str | None, trust: bool | None, full: bool, dry_run: bool) -> None:
+    """Sync decisions, facts, preferences and rules with Notion, both ways. Needs NOTION_TOKEN."""
+    from worklore.sync import notion
+    from worklore.sync.notion import setup
+
+    store = workspace().viewer().store
+    if (page and dry_run) or (trust is not None and not page):
+        raise click.UsageError("--trust goes with --setup, and --dry-run does not.")
+    if page:
+        if trust is None and on_terminal():
+            trust = click.confirm(
+                "May whoever edits that page change global rules and critical entries, without your approval?"
+            )
+        said = setup.set_up(store, page, trust)
+        emit({"notes": said}, [*said, "`worklore sync notion --dry-run` shows what the first sync will send."])
+        return
+    with progress() as step:
+        done = notion.sync(store, dry_run, full, step)
+    report(done)
+    if done.errors:
+        raise WorkloreError(" ".join(done.errors))
+
+
+sync = click.Group(
+    "sync",
+    [with_git, with_notion, fireflies],
+    help="Sync with git, Notion or Fireflies.",
+    epilog="Example: worklore sync git",
+)

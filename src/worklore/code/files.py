@@ -15,7 +15,8 @@ _DEPENDENCIES = word_set(
 )
 _OUTPUT = word_set(
     "__pycache__ .next .nuxt .svelte-kit .turbo .gradle .mypy_cache .ruff_cache .pytest_cache .parcel-cache .cache "
-    ".dart_tool .hypothesis htmlcov CMakeFiles DerivedData .hg .svn"
+    ".dart_tool .hypothesis htmlcov CMakeFiles DerivedData .hg .svn test-results test_results test-output test-reports "
+    "playwright-report allure-results .nyc_output TestResults"
 )
 # These also name ordinary source folders, so they count only at the top or beside a manifest.
 _MAYBE_DEPENDENCIES = word_set("vendor third_party third-party venv Pods")
@@ -59,25 +60,36 @@ class Listing(NamedTuple):
     skipped: dict[str, str]  # path: reason
 
 
+class Sieve:
+    """What a file's path alone rules out."""
+
+    def __init__(self, root: Path, exclude: Sequence[str]) -> None:
+        self._root, self._folders, self._excluded = root, {"": ""}, None
+        if exclude:
+            from pathspec import GitIgnoreSpec
+
+            self._excluded = GitIgnoreSpec.from_lines(exclude)
+
+    def reason(self, name: str) -> str:
+        folder, _, base = name.rstrip("/").rpartition("/")
+        excluded = "excluded by a setting" if self._excluded and self._excluded.match_file(name) else ""
+        return self._of_folder(folder) or excluded or _name_reason(base)
+
+    def _of_folder(self, folder: str) -> str:
+        if folder not in self._folders:
+            parent, _, name = folder.rpartition("/")
+            self._folders[folder] = self._of_folder(parent) or _folder_reason(
+                f"{self._root}/{parent}", name, not parent
+            )
+        return self._folders[folder]
+
+
 def list_files(root: Path, size_limit: int, exclude: Sequence[str] = ()) -> Listing:
     listed = git.output(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    names = listed.split("\0")[:-1] if listed else list(_walk(root))
-    listing, folders = Listing({}, {}), {"": ""}
-    excluded: set[str] = set()
-    if exclude:
-        from pathspec import GitIgnoreSpec
-
-        excluded = {str(name) for name in GitIgnoreSpec.from_lines(exclude).match_files(names)}
-
-    def of_folder(folder: str) -> str:
-        if folder not in folders:
-            parent, _, name = folder.rpartition("/")
-            folders[folder] = of_folder(parent) or _folder_reason(f"{root}/{parent}", name, top=not parent)
-        return folders[folder]
-
+    names = listed.split("\0")[:-1] if listed else list(walk(root))
+    listing, sieve = Listing({}, {}), Sieve(root, exclude)
     for name in names:
-        folder, _, base = name.rstrip("/").rpartition("/")
-        reason = of_folder(folder) or _name_reason(base) or ("excluded by a setting" if name in excluded else "")
+        reason = sieve.reason(name)
         if not name.isprintable():
             name, reason = ascii(name)[1:-1], "unreadable"  # noqa: PLW2901
         if not reason:
@@ -137,7 +149,7 @@ def _status_reason(root: Path, name: str, status: os.stat_result, size_limit: in
     return "a submodule or nested repository" if stat.S_ISDIR(status.st_mode) else "unreadable"
 
 
-def _walk(root: Path) -> Iterator[str]:
+def walk(root: Path) -> Iterator[str]:
     """Outside a repository: every file that no .gitignore names. A skipped folder stands for its contents."""
     from pathspec import GitIgnoreSpec
 

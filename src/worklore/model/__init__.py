@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 Shape = TypeVar("Shape", bound="BaseModel")
-JOBS = ("capture", "rerank", "tidy", "tasks")
+JOBS = ("capture", "rerank", "tidy", "tasks", "review")
 FAILURES = 3  # in a row, before a pause
 
 
@@ -63,6 +63,14 @@ class Model:
             return None
         return f"{self.name} is paused until {until:%Y-%m-%d %H:%M} after {state.failures} failures in a row ({state.error})"
 
+    def unreachable(self, size: int) -> str | None:
+        """Why a prompt of so many tokens would not get through, as far as that can be told without a call."""
+        from worklore.model.backends import obstacle
+
+        if ledger.spent_today(self.store) + size > self.caps.daily_tokens:
+            return "today's budget of tokens is used up"
+        return self.paused() or obstacle(self.spec, self._config)
+
     def resume(self) -> None:
         health.record(self.store.data, self._health)
 
@@ -71,21 +79,20 @@ class Model:
 
     def room(self, shape: type["BaseModel"]) -> int:
         """How many bytes a prompt may have."""
-        return 4 * self.caps.call_tokens - len(_framed("", _schema(shape)).encode())
+        return 4 * self.caps.call_tokens - len(framed("", shape).encode())
 
     def ask(self, prompt: str, shape: type[Shape]) -> Shape:
         """One call, with no retry."""
         from worklore.model.backends import call
 
-        schema = _schema(shape)
-        prompt = _framed(redact(prompt), schema)
+        schema, prompt = _schema(shape), framed(redact(prompt), shape)
         with disk.locked(self.store.data / "model.lock", patience=self.caps.timeout_seconds + 60):
             self._admit(tokens(prompt))
             self.calls += 1
             answer = error = None
             try:
                 answer = call(self.spec, prompt, schema, self.caps, self._config)
-                return _validated(answer.text, shape)
+                return validated(answer.text, shape)
             except ModelError as failure:
                 error = one_line(redact(str(failure)), 300)
                 raise ModelError(f"The model {self.name} failed: {error}") from None
@@ -133,11 +140,11 @@ def _schema(shape: type["BaseModel"]) -> str:
     return json.dumps(strict(full), separators=(",", ":"))
 
 
-def _framed(prompt: str, schema: str) -> str:
-    return f"{prompt}\n\nAnswer with one JSON object and nothing else. Its schema:\n{schema}\n"
+def framed(prompt: str, shape: type["BaseModel"]) -> str:
+    return f"{prompt}\n\nAnswer with one JSON object and nothing else. Its schema:\n{_schema(shape)}\n"
 
 
-def _validated(said: str, shape: type[Shape]) -> Shape:
+def validated(said: str, shape: type[Shape]) -> Shape:
     from pydantic import ValidationError
 
     body = re.sub(r"(?s)^\s*<think>.*?</think>", "", said).strip()

@@ -34,6 +34,29 @@ def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, A
         raise ModelError(f"its command cannot be read: {error}. Check the quotes.") from None
 
 
+def obstacle(spec: str, config: Mapping[str, Any]) -> str | None:
+    """A missing program or key, or a server that takes no connection."""
+    kind, _, rest = spec.partition(":")
+    try:
+        if kind in ("host", "command"):
+            program = (
+                hosts.host(rest).program if kind == "host" else shlex.split(rest, posix=sys.platform != "win32")[0]
+            )
+            return None if shutil.which(os.path.expanduser(program)) else f"{program} is not installed, or not on PATH"
+        import socket
+        from urllib.parse import urlsplit
+        from urllib.request import getproxies
+
+        from pydantic_ai.models import infer_model
+
+        url = urlsplit((_local(rest, config) if kind == "local" else infer_model(spec)).base_url or "")
+        if url.hostname and url.scheme not in getproxies():
+            socket.create_connection((url.hostname, url.port or (443 if url.scheme == "https" else 80)), 5).close()
+    except Exception as error:  # each provider's library has errors of its own
+        return one_line(str(error), 200)
+    return None
+
+
 def _host(name: str, prompt: str, schema: str, caps: Caps) -> Answer:
     host, scratch = hosts.host(name), disk.private_folder(settings.scratch_folder())
     args, env, files = host.headless(prompt, schema)

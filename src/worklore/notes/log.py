@@ -157,10 +157,10 @@ def parse(name: str, lines: Sequence[str]) -> Iterator[Record]:
         yield Record(meta, day, line[2:7], text, quote, tuple(body), name, start + 1, end - start)
 
 
-def read(store: Store, holding: str = "") -> Iterator[Record]:
+def read(store: Store, holding: str = "", since: str = "") -> Iterator[Record]:
     """Every record, newest first, of the logs that hold a text."""
     days = [(day, "/archive/" not in name, name) for name, _ in store.walk("memory") if (day := day_of(name))]
-    for _, _, name in sorted(days, reverse=True):
+    for _, _, name in sorted((row for row in days if row[0] >= since), reverse=True):
         with suppress(OSError, WorkloreError):
             data = store.read(name) or b""
             if holding.encode() in data or data[:1] in (b"\xff", b"\xfe"):

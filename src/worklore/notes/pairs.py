@@ -28,6 +28,11 @@ class Pair(NamedTuple):
     judged: bool = False  # a model has seen it
 
     @property
+    def question(self) -> tuple[str | None, ...]:
+        """What its inbox item's id is made from, whoever raises it."""
+        return "pair", self.older.project, *sorted((key(self.older), key(self.newer)))
+
+    @property
     def row(self) -> bytes:
         fields = {"older": key(self.older), "newer": key(self.newer), "relation": self.relation}
         return json.dumps(fields | ({"judged": True} if self.judged else {})).encode() + b"\n"

@@ -17,9 +17,7 @@ class Viewer(NamedTuple):
 
     def sees(self, project: str | None) -> bool:
         """An agent sees a private project only from inside its folder, where its user has started it."""
-        if project is None or self.agent is None or (self.here and self.here.project == project):
-            return True
-        return project in self.store.config.projects and not self.store.config.projects[project].private
+        return self.agent is None or bool(self.here and self.here.project == project) or self.store.is_shared(project)
 
     def check(self, project: str) -> str:
         self.store.project(project)

@@ -41,6 +41,11 @@ def address(key: str, default: str) -> str:
     return str(os.environ.get(f"WORKLORE_{key.upper()}") or settings.user_config().get(key) or default).rstrip("/")
 
 
+def units(text: str) -> int:
+    """A text's length as these services count it: in UTF-16 units, so that an emoji weighs two."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
 class Reply(NamedTuple):
     status: int
     headers: Mapping[str, str]

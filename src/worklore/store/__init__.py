@@ -57,6 +57,10 @@ class Store:
             f"There is no project {name!r}. {hint}See `worklore project list`, or `worklore project add`."
         )
 
+    def is_shared(self, project: str | None) -> bool:
+        """Whether text of this project may go to a model, a service or another person. One that was removed may have been private."""
+        return project is None or (project in self.config.projects and not self.config.projects[project].private)
+
     def project_files(self, name: str) -> list[str]:
         """A project's PROJECT.md files. New entries go to the first."""
         own = f"projects/{name}/PROJECT.md"

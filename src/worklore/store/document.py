@@ -56,6 +56,17 @@ class Document:
         ends = [end for _, end in piece.lines]
         piece.lines = [(line, ends[n] if len(ends) == len(lines) else self.newline) for n, line in enumerate(lines)]
 
+    def rewritten(self, lines: Sequence[str]) -> bytes:
+        """The file with these lines, in which those that stay keep their bytes."""
+        from difflib import SequenceMatcher
+
+        for op, start, end, new_start, new_end in SequenceMatcher(None, self.lines, lines).get_opcodes():
+            if op == "insert":
+                self.insert(start, lines[new_start:new_end])
+            elif op != "equal":
+                self.set(self.take(start, end), lines[new_start:new_end])
+        return self.to_bytes()
+
     def to_bytes(self) -> bytes:
         lines: list[tuple[str, str]] = []
         number = 0

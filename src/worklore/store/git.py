@@ -20,7 +20,10 @@ class GitError(WorkloreError):
 
 
 def run(folder: Path, *args: str, stdin: str = "", lock: int | None = None, index: Path | None = None) -> str:
-    """With `lock`, git keeps the writers' lock until it has finished, even if we are killed first."""
+    """With `lock`, git keeps the writers' lock until it has finished, even if we are killed first.
+
+    Bytes that are not UTF-8 pass both ways as surrogates.
+    """
     env = {key: value for key, value in os.environ.items() if key not in _OF_ANOTHER_REPOSITORY}
     env |= {"GIT_INDEX_FILE": str(index)} if index else {}
     try:
@@ -38,7 +41,9 @@ def run(folder: Path, *args: str, stdin: str = "", lock: int | None = None, inde
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitError(f"git could not be run: {error}. Check that git is installed and on PATH.") from None
     if done.returncode:
-        raise GitError(f"git said: {one_line((done.stderr or done.stdout).decode('utf-8', 'replace'), 240)}")
+        from worklore.secrets import redact  # a remote's address can hold a password
+
+        raise GitError(f"git said: {one_line(redact((done.stderr or done.stdout).decode('utf-8', 'replace')), 240)}")
     return done.stdout.decode("utf-8", "surrogateescape")
 
 
@@ -66,8 +71,8 @@ def commit(root: Path, names: Sequence[str], message: str, lock: int) -> None:
         _commit_staged(root, staged, lock)
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     if new := [name for name, state in changed.items() if state == "??"]:
-        _patiently(root, ["add", *listed], "\0".join(new), lock)
-    _patiently(root, ["commit", "--quiet", "--only", "-m", message, *listed], "\0".join(changed), lock)
+        patiently(root, ["add", *listed], "\0".join(new), lock)
+    patiently(root, ["commit", "--quiet", "--only", "-m", message, *listed], "\0".join(changed), lock)
 
 
 def _commit_staged(root: Path, names: list[str], lock: int) -> None:
@@ -78,22 +83,19 @@ def _commit_staged(root: Path, names: list[str], lock: int) -> None:
         index, staged = Path(folder, "index"), run(root, "ls-files", "--stage", "-z", "--", *names)
         run(root, "read-tree", "HEAD" if output(root, "rev-parse", "--verify", "HEAD") else "--empty", index=index)
         run(root, "update-index", "-z", "--index-info", stdin=staged, index=index)
-        _patiently(root, ["commit", "--quiet", "-m", "Keep staged hand edits"], "", lock, index)
+        patiently(root, ["commit", "--quiet", "-m", "Keep staged hand edits"], "", lock, index)
 
 
-def _patiently(root: Path, args: list[str], stdin: str, lock: int, index: Path | None = None) -> None:
+def patiently(root: Path, args: list[str], stdin: str, lock: int, index: Path | None = None) -> str:
     """Wait out another git's short lock, and stand in for a user name that was never set."""
-    for pause in (0.05, 0.2, 0.5, None):
+    for pause in (0.05, 0.2, 0.5):
         try:
-            run(root, *args, stdin=stdin, lock=lock, index=index)
+            return run(root, *args, stdin=stdin, lock=lock, index=index)
         except GitError as error:
-            if pause is None:
-                raise
             if ".lock" in str(error):
                 time.sleep(pause)
-            elif args[0] == "commit" and output(root, "var", "GIT_COMMITTER_IDENT") is None:
+            elif args[0].startswith("commit") and output(root, "var", "GIT_COMMITTER_IDENT") is None:
                 args = ["-c", "user.name=worklore", "-c", "user.email=worklore@localhost", *args]
             else:
                 raise
-        else:
-            return
+    return run(root, *args, stdin=stdin, lock=lock, index=index)

@@ -59,9 +59,7 @@ def _block(lines: Sequence[str], at: int, so_far: Scan) -> Block:
         return Block("heading", at, at + 1, len(heading[1]), title)
     if _is_conflict(lines, at):
         if line[0] == "<":
-            so_far.problems.append(
-                (at + 1, "A merge conflict starts here.", "Keep the right lines and delete the markers.")
-            )
+            so_far.problems.append((at + 1, "A merge conflict starts here.", "Run `worklore doctor --fix`."))
         return Block("conflict", at, at + 1)
     if first in "`~" and (fence := re.match(_FENCE, line)):
         closing = re.compile(rf" {{0,3}}{fence[1]}{fence[1][0]}*[ \t]*$")
@@ -150,6 +148,20 @@ def _is_conflict(lines: Sequence[str], at: int) -> bool:
         marks = (line[0] for line in reversed(lines[max(0, at - 5000) : at]) if line.startswith(_CONFLICT))
         return next(marks, ">") != ">"
     return lines[at].startswith(_CONFLICT)
+
+
+def conflict_line(data: bytes) -> int | None:
+    """Where the first merge conflict in a file starts."""
+    if b"<<<<<<< " not in data or b"\n>>>>>>> " not in data:
+        return None
+    return next(
+        (
+            block.start + 1
+            for block in scan(data.decode("utf-8", "replace").split("\n")).blocks
+            if block.type == "conflict"
+        ),
+        None,
+    )
 
 
 def _starts_table(lines: Sequence[str], at: int) -> bool:

@@ -38,7 +38,7 @@ def locked(store: "Store") -> Iterator["Transaction"]:
 class Transaction:
     def __init__(self, store: "Store", lock: int) -> None:
         self.store = store
-        self._lock = lock
+        self.lock = lock
         self._before: dict[Path, bytes | None] = {}
         self._after: dict[Path, bytes | None] = {}
 
@@ -83,7 +83,7 @@ class Transaction:
             return None
         if self.catch_up() is None and (existing := [name for name in names if (root / name).exists()]):
             with suppress(git.GitError):
-                git.commit(root, existing, "Keep hand edits", self._lock)
+                git.commit(root, existing, "Keep hand edits", self.lock)
         owed = disk.read_json(self.store.data / UNCOMMITTED)
         owed = {
             "files": sorted({*owed.get("files", []), *names}),
@@ -100,7 +100,7 @@ class Transaction:
             first, *more = owed["messages"]
             message = "\n\n".join(["Catch up on saved changes", first, *more]) if more else first
             try:
-                git.commit(self.store.root, owed["files"], message, self._lock)
+                git.commit(self.store.root, owed["files"], message, self.lock)
             except git.GitError as error:
                 return f"It is on disk but not committed; the next write tries again ({error})."
             with suppress(OSError):

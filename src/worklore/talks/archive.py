@@ -167,6 +167,14 @@ class Archive:
             rows = [(state, turn.conversation, turn.number) for turn in turns]
             self._db.executemany("UPDATE turns SET state = ? WHERE conversation = ? AND number = ?", rows)
 
+    def last_days(self) -> dict[str, str]:
+        """By project, the day of its latest turn."""
+        return dict(
+            self._db.execute(
+                "SELECT project, substr(max(last), 1, 10) FROM conversations WHERE last NOT NULL GROUP BY 1"
+            )
+        )
+
     def backlog(self) -> dict[str, int]:
         """How many turns of each conversation are still to be extracted."""
         waiting = f"SELECT conversation, count(*) FROM turns WHERE state IN ({NEW}, {WAITING}) GROUP BY conversation"

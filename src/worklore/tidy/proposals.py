@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
-from typing import NamedTuple
 
 from worklore import inbox
 from worklore.apply import asking
@@ -12,6 +11,7 @@ from worklore.apply.session import Session
 from worklore.change import Change
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
+from worklore.inbox import Question
 from worklore.notes import files, hot, pairs
 from worklore.notes.page import MEMORY
 from worklore.notes.relations import relation
@@ -20,14 +20,6 @@ from worklore.text import essence, one_line, plural
 from worklore.tidy import twins
 
 BATCH = 8  # entries to confirm in one item
-
-
-class Question(NamedTuple):
-    id: str
-    type: str
-    summary: str
-    answers: dict[str, list[Change]]
-    more: dict[str, object]
 
 
 def _said(entry: Entry, limit: int = 160) -> str:
@@ -64,7 +56,7 @@ def _pairs(session: Session, entries: list[Entry]) -> Iterator[Question]:
         verb = "contradict" if pair.relation == "conflict" else "repeat"
         first, second = ("keep-newer", "keep-older") if stays is pair.newer else ("keep-older", "keep-newer")
         yield Question(
-            inbox.id_for("pair", pair.older.project, *sorted(map(pairs.key, pair[:2]))),
+            inbox.id_for(*pair.question),
             pair.relation,
             f"In {where}, {_said(pair.newer)} may {verb} the older {_said(pair.older)}",
             {

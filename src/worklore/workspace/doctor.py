@@ -5,13 +5,14 @@ import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from worklore import disk, health, hosts, inbox
+from worklore import clock, disk, health, hosts, inbox
 from worklore.capture import sweep
 from worklore.errors import Problem, WorkloreError
 from worklore.hosts import connection
 from worklore.model import JOBS, Model
-from worklore.notes import files, working
-from worklore.store import Store, git, writer
+from worklore.notes import files, reviews, working
+from worklore.schedule import system, tick
+from worklore.store import Store, git, machine, markdown, writer
 from worklore.talks import archive
 from worklore.tasks.register import Register
 from worklore.text import plural
@@ -34,7 +35,7 @@ class Checkup(NamedTuple):
 
 def examine(store: Store) -> Checkup:
     checkup = Checkup([f"Workspace: {store.root}, {plural(len(store.config.projects), 'project')}"], [])
-    for check in (_files, _commits, _folders, _hosts, _capture):
+    for check in (_files, _commits, _folders, _hosts, _capture, _schedule):
         try:
             for finding in check(store):
                 if isinstance(finding, Problem):
@@ -48,7 +49,9 @@ def examine(store: Store) -> Checkup:
 
 def repair(store: Store) -> list[str]:
     """Do the fixes that need no decision, and say what was done."""
-    done = []
+    from worklore.sync import conflicts
+
+    done = conflicts.resolve(store)
     if (store.data / writer.UNCOMMITTED).exists():
         with writer.locked(store) as transaction:
             done.append(transaction.catch_up() or "Committed the saved changes.")
@@ -86,15 +89,8 @@ def _files(store: Store) -> Iterator[Problem | str]:
                 yield Problem(
                     "It is too large or unreadable, so it is not searched.", "Split it, or allow reading.", name
                 )
-            elif (line := _conflict_line(store.read(name) or b"")) is not None:
-                yield Problem(
-                    "A merge conflict starts here.", "Keep the right lines and delete the markers.", name, line
-                )
-
-
-def _conflict_line(data: bytes) -> int | None:
-    at = (b"\n" + data).find(b"\n<<<<<<< ")
-    return data.count(b"\n", 0, at) + 1 if at >= 0 and b"\n>>>>>>> " in data else None
+            elif (line := markdown.conflict_line(store.read(name) or b"")) is not None:
+                yield Problem("A merge conflict starts here.", "Run `worklore doctor --fix`.", name, line)
 
 
 def _commits(store: Store) -> Iterator[Problem | str]:
@@ -158,3 +154,34 @@ def _capture(store: Store) -> Iterator[Problem | str]:
         yield Problem(f"{paused}.", "Put that right, then run `worklore doctor --fix`.")
     if last.error:
         yield Problem(f"Capture failed at {last.at}: {last.error}", "Then run `worklore capture`.")
+
+
+def _schedule(store: Store) -> Iterator[Problem | str]:
+    (scheduler, active), ticks, latest = system.status(store.root), tick.history(store), reviews.latest(store, 1)
+    last_tick, last_review = (
+        clock.ago(time) if time else "none yet" for time in (ticks and ticks[-1]["at"], latest and latest[0].started)
+    )
+    yield f"Schedule: {scheduler or 'none (`worklore schedule install`)'}; last tick: {last_tick}; last review: {last_review}"
+    if scheduler and not active:
+        yield Problem(f"The schedule is not in force in {scheduler}.", "Run `worklore schedule install`.")
+    if failed := reviews.trouble(store):
+        yield Problem(
+            f"The last review is marked {failed.status.lower()}: {failed.reason}",
+            "Then run `worklore review run`.",
+            failed.file,
+        )
+    for job, error in tick.failures(store).items():
+        if job not in ("capture", "review", *tick.SYNCS):  # these say so themselves, and clear it when run by hand
+            yield Problem(f"The tick's job `{job}` failed: {error}", "A later tick tries again.")
+    for job in tick.SYNCS:
+        if (last := health.read(store.data, job)).error:
+            yield Problem(
+                f"The sync with {job} failed {clock.ago(last.at)}: {last.error}", f"Then run `worklore sync {job}`."
+            )
+    plan = store.config.schedule
+    heard = max([plan.runner_since, *(review.started for review in reviews.latest(store) if review.trigger == "tick")])
+    if not machine.is_runner(store) and clock.minutes_since(heard) > 36 * 60:
+        yield Problem(
+            f"The runner, {plan.runner}, has gone quiet: its last sign was {clock.ago(heard)}.",
+            "Check its schedule, or take over here with `worklore sync git --runner`.",
+        )

@@ -1,0 +1,117 @@
+"""Commands for the portfolio: the daily view, the pulse, reviews and the weekly report."""
+
+from typing import BinaryIO
+
+import click
+
+from worklore import review as reviewing
+from worklore.cli.common import command, emit, report, root, workspace
+from worklore.notes import reviews
+from worklore.review import sources
+from worklore.store import Store
+from worklore.text import plural
+
+slot_option = click.option("--slot", type=click.Choice(["morning", "evening"]), help="Default: the latest that is due.")
+
+
+@command("today")
+def today() -> None:
+    """Show what needs you today: the latest view, escalations and the inbox count."""
+    from worklore.review.today import today
+
+    report(today(workspace().viewer()))
+
+
+@command("pulse")
+def pulse() -> None:
+    """Show each project's status, and bring PROJECT-PULSE.md up to date."""
+    from worklore.pulse import board
+    from worklore.review import escalations
+
+    store = Store(root())
+    pulses, warnings = escalations.refresh(store)[0], board.warning(reviews.trouble(store))
+    lines = [*warnings, *([*map(str, pulses)] or ["No projects. Run `worklore start` in a project's folder."])]
+    emit({"projects": [each.as_json() for each in pulses], "warnings": warnings}, lines)
+
+
+@command("report --send", name="report")
+@click.option("--send", is_flag=True, help="Also post it to Discord or Slack, without private projects.")
+def weekly(send: bool) -> None:
+    """Show the last seven days, project by project."""
+    from worklore.review import outbox, week
+
+    store = Store(root())
+    made, sent = week.week(store, list(store.config.projects)), outbox.report(store, store.today()) if send else 0
+    said = f"Sent as {plural(sent, 'message')}." if sent else "Today's report has been sent already."
+    emit({**made.as_json(), "sent": sent}, [made], [said] * send)
+
+
+@command("review check")
+def check() -> None:
+    """Say which projects have changed since the last review. Nothing is written."""
+    rows = [found.row for found in sources.check(Store(root()))]
+    lines = [f"{row.name}: {reviews.STATES[row.state]}{f' ({row.detail})' * bool(row.detail)}" for row in rows]
+    lines += ["If you know what happened there: `worklore review confirm PROJECT`."] * any(
+        row.state == reviews.UNCONFIRMED for row in rows
+    )
+    emit({"projects": [row._asdict() for row in rows]}, lines or ["No projects."])
+
+
+@command('review confirm shop --note "The disk is at the office"')
+@click.argument("project")
+@click.option("--note", metavar="TEXT", help="What you know. It is kept in the daily log.")
+@click.option("--by", metavar="NAME", help="Who confirms.")
+def confirm(project: str, note: str | None, by: str | None) -> None:
+    """Give your word on a project's gap, so that it no longer needs confirmation."""
+    from worklore.review import confirmation
+
+    store = Store(root())
+    gaps = confirmation.confirm(store, project, by or workspace().writer, note)
+    rows = [found.row._asdict() for found in sources.check(store, [project])]
+    emit({"projects": rows}, [f"Confirmed for {project}: {'; '.join(gaps)}."])
+
+
+def _finish(result: reviewing.Result) -> None:
+    is_failed = result.status == "failed"
+    hint = ["`worklore today` shows the view."] * (result.status == "completed")
+    emit(result.as_json(), [] if is_failed else [result, *hint], [result] * is_failed)
+    if is_failed:
+        raise click.exceptions.Exit(1)
+
+
+@command("review run --slot morning")
+@slot_option
+def run(slot: str | None) -> None:
+    """Make the morning or evening view."""
+    _finish(reviewing.run(Store(root()), slot))
+
+
+@command("review prepare > package.txt")
+@slot_option
+@click.option("--by", metavar="NAME", default="an agent", help="Who will answer.")
+def prepare(slot: str | None, by: str) -> None:
+    """Open a review and print its evidence package, so that an agent can write the view."""
+    try:
+        file, package = reviewing.prepare(Store(root()), slot, by)
+    except reviewing.Skipped as skipped:
+        emit({"status": "skipped", "reason": str(skipped), "model_calls": 0}, [], [f"No review was opened. {skipped}"])
+        return
+    data = {"status": "pending", "reason": "", "model_calls": 0, "record": file, "package": package}
+    emit(data, [package], [f"Opened {file}. Hand in the answer with `worklore review submit FILE`."])
+
+
+@command("review submit answer.json")
+@click.argument("file", type=click.File("rb"))
+def submit(file: BinaryIO) -> None:
+    """Hand in the answer to a prepared review. A FILE of - is read from stdin."""
+    from worklore.store.document import Document, legible
+
+    _finish(reviewing.submit(Store(root()), legible("\n".join(Document(file.read(1_000_000)).lines))))
+
+
+review = click.Group(
+    "review",
+    [check, confirm, run, prepare, submit],
+    help="Check the projects and make the daily views.",
+    epilog="Example: worklore review run",
+)

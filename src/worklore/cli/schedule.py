@@ -1,0 +1,80 @@
+"""Commands that run what is due, and that have the system do so."""
+
+import click
+
+from worklore import clock
+from worklore.cli.common import command, emit, report, root
+from worklore.errors import WorkloreError
+from worklore.schedule import system as scheduler
+from worklore.schedule import tick as ticks
+from worklore.schedule.formats import SYSTEMS
+from worklore.store import Store, machine
+
+
+@command("tick")
+def tick() -> None:
+    """Run what is due: capture, syncs, tidy, the pulse, a review, the report."""
+    report(done := ticks.tick(Store(root())))
+    if done.failed:
+        raise WorkloreError("\n".join(f"{job} failed: {error}" for job, error in done.failed.items()))
+
+
+def times(store: Store) -> str:
+    return (
+        f"Reviews are at {store.config.schedule.morning} and {store.config.schedule.evening} ({store.config.timezone})."
+    )
+
+
+@command("schedule install")
+@click.option("--system", type=click.Choice(SYSTEMS), help="Default: this machine's own.")
+@click.option("--dry-run", is_flag=True, help="Show what would be written and run.")
+def install(system: str | None, dry_run: bool) -> None:
+    """Have the system run `worklore tick` every 15 minutes."""
+    store = Store(root())
+    plan = scheduler.plan(store.root, system)
+    if not dry_run:
+        scheduler.install(plan)
+    lines = [
+        f"Installed with {plan.system}: a tick every 15 minutes. {times(store)} `worklore schedule remove` undoes this."
+    ]
+    lines += ["To have it run while you are logged out: `loginctl enable-linger`."] * (plan.system == "systemd")
+    emit({**plan.as_json(), "installed": not dry_run}, [plan] if dry_run else lines)
+
+
+@command("schedule remove")
+def remove() -> None:
+    """Stop all scheduled work."""
+    removed = scheduler.remove(root())
+    emit({"removed": removed}, ["The schedule is removed." if removed else "No schedule was installed."])
+
+
+@command("schedule status")
+def status() -> None:
+    """Show the schedule in force, and what the last ticks did."""
+    store = Store(root())
+    (system, active), rows = scheduler.status(store.root), ticks.history(store)
+    state = f"Installed with {system}" + ("." if active else ", but not in force. Run `worklore schedule install`.")
+    lines = [state if system else "No schedule is installed; `worklore schedule install` does that.", times(store)]
+    runner = "here" if machine.is_runner(store) else f"on {store.config.schedule.runner}"
+    lines.append(f"Syncs: {', '.join(ticks.syncs(store)) or 'none'}. Shared jobs: {runner}.")
+    for row in rows[-5:]:
+        said = [
+            f"ran {', '.join(row['ran']) or 'nothing'}",
+            *(f"{job}: {why}" for job, why in (row["skipped"] | row["failed"]).items()),
+        ]
+        lines.append(f"{clock.ago(row['at'])}: {'; '.join(said)}")
+    emit(
+        {
+            "installed": bool(system),
+            "system": system,
+            "active": active,
+            "runner": machine.is_runner(store),
+            "ticks": rows[-20:],
+        },
+        lines,
+    )
+
+
+schedule = click.Group(
+    "schedule", [install, remove, status], help="Run ticks unattended.", epilog="Example: worklore schedule install"
+)

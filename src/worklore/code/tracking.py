@@ -1,0 +1,167 @@
+"""What has happened in a project's folder since an earlier state. Content decides, never a file's time."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore.code import files, paths
+from worklore.errors import Unavailable
+from worklore.index import database
+from worklore.secrets import redact
+from worklore.store import git
+from worklore.text import clean, digest, one_line
+
+_LITTER = re.compile(
+    r"(?:^|/)(?:\.DS_Store|Thumbs\.db|\.coverage[^/]*|coverage\.(?:xml|json|out)|lcov\.info|nohup\.out|~\$[^/]*|"
+    r"(?:junit|TEST-|test[-_](?:results?|report))[^/]*\.(?:xml|json|html))$|(?:^|/)\.(?:idea|obsidian)/|"
+    r"\.(?:log|tmp|sw[op]|pyc|o|a|so|dylib|dll|exe|class|jar|whl|tsbuildinfo|trx|pid|db|sqlite3?|\w+-(?:wal|shm))$|~$"
+)
+_WORKSPACE = re.compile(
+    r"(?:memory|projects|inbox|reviews)/|(?:worklore\.toml|(?:MEMORY|LEARNINGS|PROJECT-PULSE|OVERVIEW|TASKS)\.md)$"
+)
+GONE = "gone"
+
+
+class Commit(NamedTuple):
+    id: str
+    time: int
+    written: int  # a rebase keeps this time
+    subject: str
+    files: list[str]
+
+
+class State(NamedTuple):
+    """A folder as its commits, and the files that differ from them. Outside git, that is all files."""
+
+    head: str = ""
+    tips: Sequence[str] = ()
+    files: Mapping[str, Mapping[str, Any]] = {}  # by path: sum, stamp, and for prose a hash of each line
+
+
+class Tracker:
+    def __init__(self, root: Path, exclude: Sequence[str], size_limit: int) -> None:
+        self.root, self._size_limit = root, size_limit
+        self._sieve, self._is_workspace = files.Sieve(root, exclude), (root / "worklore.toml").exists()
+        try:
+            os.scandir(root).close()
+        except OSError as error:
+            how = "is missing" if isinstance(error, FileNotFoundError | NotADirectoryError) else "cannot be read"
+            raise Unavailable(f"its folder {how}") from None
+        self._in_git = git.is_repository_root(root) or bool(git.output(root, "ls-files", "--", "."))
+
+    def counts(self, name: str) -> bool:
+        is_own = self._is_workspace and _WORKSPACE.match(name)
+        return self._sieve.reason(name) in ("", "binary") and not (is_own or _LITTER.search(name))
+
+    def state(self, before: State | None = None) -> State:
+        known = before.files if before else {}
+        found = {name: self._file(name, known.get(name, {})) for name in self._uncommitted()}
+        if not self._in_git:
+            return State(files=found)
+        head = (git.output(self.root, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
+        tips = git.run(self.root, "for-each-ref", "--format=%(objectname)", "refs/heads").split()
+        return State(head, sorted({*tips, head} - {""}), found)
+
+    def _uncommitted(self) -> list[str]:
+        if not self._in_git:
+            return list(filter(self.counts, files.walk(self.root)))
+        prefix = git.run(self.root, "rev-parse", "--show-prefix").rstrip("\n")
+        rows = git.run(
+            self.root, "-c", "core.fileMode=false", "status", "--porcelain", "-z", "-uall", "--no-renames", "--", "."
+        )
+        return [name for row in rows.split("\0") if row and self.counts(name := row[3:].removeprefix(prefix))]
+
+    def _file(self, name: str, known: Mapping[str, Any]) -> Mapping[str, Any]:
+        path = self.root / name
+        try:
+            stamp = database.stamp(status := path.lstat())
+            if path.is_symlink():
+                return {"sum": digest(os.readlink(path))}
+            if not path.is_file():  # a nested repository
+                return {"sum": digest(path.is_dir() and git.output(path, "status", "--porcelain=2", "--branch"))}
+            if known.get("stamp") == stamp:
+                return known
+            with path.open("rb") as file:
+                found: dict[str, Any] = {"sum": hashlib.file_digest(file, "sha256").hexdigest()[:16], "stamp": stamp}
+        except (FileNotFoundError, NotADirectoryError):
+            return {"sum": GONE}
+        except (OSError, ValueError):
+            return {"sum": "unreadable", "why": "unreadable"}
+        text, why = ("", "too large") if status.st_size > self._size_limit else files.read(self.root, name)
+        if why := "binary" if self._sieve.reason(name) else why if why != "generated" else "":
+            found["why"] = why
+        elif paths.role(name) == "prose":
+            found["lines"] = "".join(digest(line.strip(), size=6) for line in text.split("\n")[:5000])
+        return found
+
+    def commits(self, *selection: str) -> list[Commit]:
+        """Newest first, those that change a file that counts. A merge adds nothing of its own."""
+        if not self._in_git:
+            return []
+        form = (
+            "--format=%x01%h %ct %at %s",
+            "--name-only",
+            "-z",
+            "--no-merges",
+            "--no-renames",
+            "--relative",
+            "--no-show-signature",
+        )
+        found = []
+        for row in git.run(self.root, "log", "--ignore-missing", "-500", *form, *selection, "--", ".").split("\x01")[
+            1:
+        ]:
+            head, *names = row.split("\0")
+            with suppress(ValueError):
+                id, time, written, subject = head.split(" ", 3)
+                if counted := [name for each in names if (name := each.strip("\n")) and self.counts(name)]:
+                    found.append(Commit(id, int(time), int(written), one_line(redact(clean(subject)), 200), counted))
+        return found
+
+    def between(self, start: datetime, end: datetime) -> list[Commit]:
+        return self.commits("--branches", "HEAD", f"--since={start.isoformat()}", f"--until={end.isoformat()}")
+
+    def new_commits(self, before: State, now: State) -> list[Commit]:
+        """On any local branch, less those that were only rebased."""
+        if not now.tips or list(now.tips) == list(before.tips):
+            return []
+        rewritten = {commit[2:4] for commit in self.commits(*before.tips, "--not", *now.tips)} if before.tips else set()
+        return [commit for commit in self.commits(*now.tips, "--not", *before.tips) if commit[2:4] not in rewritten]
+
+    def changed(self, before: State, now: State) -> list[str]:
+        """The files whose content differs."""
+        old, new = ({name: file["sum"] for name, file in state.files.items()} for state in (before, now))
+        names = {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
+        if before.head and now.head and before.head != now.head:
+            listed = git.output(
+                self.root, "diff", "--name-only", "-z", "--no-renames", "--relative", before.head, now.head
+            )
+            names.update((listed or "").split("\0"))
+        return sorted(name for name in names if name and self.counts(name))
+
+    def added_lines(self, name: str, before: State) -> Iterator[str]:
+        path = self.root / name
+        if path.is_symlink() or not path.is_file() or path.stat().st_size > self._size_limit:
+            return
+        if (hashes := before.files.get(name, {}).get("lines")) is not None:
+            old = {hashes[at : at + 6] for at in range(0, len(hashes), 6)}
+        else:
+            text = git.output(self.root, "cat-file", "blob", f"{before.head}:./{name}") if before.head else None
+            old = {digest(line.strip(), size=6) for line in redact(text or "").split("\n")}
+        lines = (line.strip() for line in files.read(self.root, name)[0].split("\n"))
+        yield from (clean(line) for line in lines if re.search(r"\w", line) and digest(line, size=6) not in old)
+
+    def last_active(self, now: datetime) -> float:
+        """The time of the latest commit or uncommitted edit; 0 if there is none."""
+        times: list[float] = [
+            commit.time for commit in self.commits("--branches", "HEAD", "-50", f"--until={now.isoformat()}")
+        ]
+        for name in self._uncommitted():
+            with suppress(OSError, ValueError):
+                times.append((self.root / name).lstat().st_mtime)
+        return max((time for time in times if time <= now.timestamp() + 60), default=0)

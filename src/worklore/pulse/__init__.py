@@ -1,0 +1,141 @@
+"""Each project's status, worked out from dates alone, so that it is right even if nothing has run."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from worklore import clock, settings
+from worklore.entry import Entry
+from worklore.notes import files
+from worklore.pulse.activity import Activity
+from worklore.store import Store
+from worklore.tasks.register import Register
+from worklore.tasks.task import Task
+from worklore.text import one_line, plural
+
+if TYPE_CHECKING:
+    from worklore.store.writer import Transaction
+
+QUIET = "quiet"
+
+
+class Cause(NamedTuple):
+    since: str  # its first day of yellow
+    type: str  # blocker, overdue, quiet or set
+    text: str
+    ref: str = "pulse"
+
+
+class Pulse(NamedTuple):
+    name: str
+    status: str
+    escalated: bool
+    causes: list[Cause]  # oldest first
+    blockers: list[Entry]
+    actions: list[Entry]
+    tasks: list[Task]  # the open ones, most urgent first
+    until: str = ""
+
+    @property
+    def is_active(self) -> bool:
+        return self.status not in ("paused", "done")
+
+    @property
+    def is_merely_quiet(self) -> bool:
+        return [cause.type for cause in self.causes] == [QUIET]
+
+    @property
+    def next(self) -> list[str]:
+        """What is due comes first."""
+        doable = [task for task in self.tasks if task.get("status") != "blocked"]
+        dated, others = (
+            [f"{task.label} {task.title}" for task in doable if bool(task.due) == has] for has in (True, False)
+        )
+        return [*dated, *(entry.text for entry in self.actions), *others]
+
+    @property
+    def label(self) -> str:
+        return self.status + ", escalated" * self.escalated + f" until {self.until}" * bool(self.until)
+
+    def alarm(self, today: str) -> str:
+        days = plural(clock.days_between(self.causes[0].since, today), "day")
+        return f"escalated after {days} of yellow. {self.causes[0].text}{'. Pause it?' * self.is_merely_quiet}"
+
+    def as_json(self) -> dict[str, Any]:
+        lists = {
+            "causes": [cause._asdict() for cause in self.causes],
+            "blockers": [entry.text for entry in self.blockers],
+        }
+        return {
+            "name": self.name,
+            "status": self.status,
+            "escalated": self.escalated,
+            **lists,
+            "next": self.next[:5],
+            "until": self.until or None,
+        }
+
+    def __str__(self) -> str:
+        parts = [_first([cause.text for cause in self.causes] or [f"Blocked: {entry.text}" for entry in self.blockers])]
+        parts.append(f"Next: {_first(self.next)}" if self.next and self.is_active else "")
+        return " · ".join(filter(None, [f"{self.name}: {self.label}", *parts]))
+
+
+def _first(texts: list[str]) -> str:
+    return "".join(one_line(text, 110) for text in texts[:1]) + f" (+{len(texts) - 1})" * (len(texts) > 1)
+
+
+def take(store: Store, names: Sequence[str] | None = None, source: "Transaction | None" = None) -> list[Pulse]:
+    """The pulse of some projects, by default all. What needs a person most comes first."""
+    names, today = list(store.config.projects if names is None else names), store.today()
+    entries: dict[str | None, list[Entry]] = defaultdict(list)
+    tasks: dict[str | None, list[Task]] = defaultdict(list)
+    for entry in files.load(store, names, source).entries:
+        entries[entry.project].append(entry)
+    for task in Register.of(store, names[0] if len(names) == 1 else None, source).tasks.values():
+        tasks[task.project] += [task] * task.is_open
+    activity = Activity(store, source)
+    pulses = [_pulse(store.project(name), entries[name], tasks[name], activity, today) for name in names]
+    return sorted(pulses, key=lambda pulse: order(pulse.label, pulse.name))
+
+
+def order(label: str, name: str) -> tuple[bool, list[bool], str]:
+    return "escalated" not in label, [not label.startswith(status) for status in settings.STATUSES], name.casefold()
+
+
+def _pulse(project: settings.Project, entries: list[Entry], tasks: list[Task], activity: Activity, today: str) -> Pulse:
+    current = [entry for entry in entries if entry.state == "current" and not entry.expired(today)]
+    blockers, actions = ([entry for entry in current if entry.kind == kind] for kind in ("blocker", "action"))
+    actions.sort(key=lambda entry: entry.priority not in ("critical", "important"))
+    pulse = Pulse(project.name, "green", False, [], blockers, actions, sorted(tasks, key=lambda task: task.urgency))
+    if project.status == "done" or (project.status == "paused" and today < (project.until or "9")):
+        return pulse._replace(status=project.status, until=project.until)
+    causes = sorted(_causes(project, pulse, entries, activity, today))
+    # A person's green answers what was there on that day, and the days of a pause are no days of yellow.
+    causes = [cause for cause in causes if project.status != "green" or cause.since > project.since]
+    causes = [cause._replace(since=max(cause.since, project.until)) for cause in causes]
+    escalated = bool(causes) and clock.later(causes[0].since, activity.store.config.limits.yellow_days) <= today
+    status = "red" if escalated or project.status == "red" else "yellow" if causes else "green"
+    return pulse._replace(status=status, escalated=escalated, causes=causes)
+
+
+def _causes(
+    project: settings.Project, pulse: Pulse, entries: list[Entry], activity: Activity, today: str
+) -> Iterator[Cause]:
+    for entry in pulse.blockers:
+        since = entry.date or activity.typed(entry)
+        yield Cause(since, "blocker", f"Blocked since {since}: {one_line(entry.text, 200)}", entry.id)
+    for task in pulse.tasks:
+        if task.due and task.due < today and clock.parse(task.due):
+            yield Cause(
+                clock.later(task.due, 1),
+                "overdue",
+                f"{task.label} was due {task.due}: {one_line(task.title, 200)}",
+                task.label,
+            )
+    if project.status == "yellow":
+        yield Cause(project.since or today, "set", "A person set it to yellow")
+    days = activity.store.config.limits.quiet_days
+    last = activity.last(project, entries, enough=clock.later(today, 1 - days))
+    if last and clock.later(last, days) <= today:
+        yield Cause(clock.later(last, days), QUIET, f"Quiet since {last}")

@@ -1,0 +1,54 @@
+"""PROJECT-PULSE.md."""
+
+from collections.abc import Collection
+
+from worklore import pulse
+from worklore.notes import reviews
+from worklore.store import blocks, markdown
+from worklore.store.writer import Transaction
+
+FILE, BLOCK = "PROJECT-PULSE.md", "pulse"
+_HEAD = ["| Project | Status | Next | Blockers and causes |", "|---|---|---|---|"]
+
+
+def _row(of: pulse.Pulse) -> str:
+    def cell(texts: list[str]) -> str:
+        return "; ".join(blocks.inline(text, 120) for text in texts[:2]) + f" (+{len(texts) - 2})" * (len(texts) > 2)
+
+    causes = [cause.text for cause in of.causes]
+    causes += [entry.text for entry in of.blockers if all(cause.ref != entry.id for cause in of.causes)]
+    return f"| {of.name} | {of.label} | {cell(of.next)} | {cell(causes)} |"
+
+
+def warning(review: reviews.Review | None) -> list[str]:
+    return [f"The last review ({review.slot}) is marked {review.status.lower()}: {review.reason}"] if review else []
+
+
+def write(transaction: Transaction, pulses: list[pulse.Pulse]) -> None:
+    failed = [
+        line
+        for text in warning(reviews.trouble(transaction.store, transaction))
+        for line in (blocks.inline(text, 400), "")
+    ]
+    lines = [*failed, *_HEAD, *map(_row, pulses)]
+    transaction.write(FILE, blocks.put(transaction.read(FILE), BLOCK, lines, "Project pulse"))
+
+
+def follow(transaction: Transaction, names: list[str] | None, kinds: Collection[str | None]) -> None:
+    """Once the file exists, keep it true: all of it, or the lines of projects in which entries of some kinds changed."""
+    store, lines = transaction.store, blocks.read(transaction.read(FILE), BLOCK)
+    if lines is None:
+        return
+    if names is None or _HEAD[1] not in lines:
+        write(transaction, pulse.take(store, source=transaction))
+        return
+    start = lines.index(_HEAD[1]) + 1
+    rows = {cells[0]: line for line in lines[start:] if len(cells := markdown.cells(line)) > 1}
+    if {"action", "blocker", "task"}.isdisjoint(kinds):
+        names = [name for name in names if "| green |" not in rows.get(name, "")]
+    if names:
+        rows |= {each.name: _row(each) for each in pulse.take(store, names, transaction)}
+        ordered = sorted(rows, key=lambda name: pulse.order(markdown.cells(rows[name])[1], name))
+        transaction.write(
+            FILE, blocks.put(transaction.read(FILE), BLOCK, [*lines[:start], *(rows[name] for name in ordered)], "")
+        )

@@ -1,0 +1,87 @@
+"""A model's answer: its shape, and the view and the proposals that it becomes."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from worklore.change import Change
+from worklore.review import gates, rules, slots
+from worklore.review.rules import Claim, View
+from worklore.review.sources import Evidence
+from worklore.secrets import redact
+from worklore.store import Store
+from worklore.text import clean, plain_name
+
+
+class Said(BaseModel):
+    text: str
+    evidence: list[int]
+
+
+class Section(BaseModel):
+    title: str
+    claims: list[Said] = Field(max_length=gates.CLAIMS)
+
+
+class Suggestion(BaseModel):
+    label: str | None = None
+    field: Literal["title", "status", "owner", "due", "priority"]
+    value: str
+    evidence: int
+
+
+class Answer(BaseModel):
+    sections: list[Section]
+    tasks: list[Suggestion] = Field(default=[], max_length=10)
+
+
+def view(store: Store, slot: str, answer: Answer, evidence: Mapping[int, Evidence], shown: Collection[int]) -> View:
+    """The answer, if it passes the final gate, with the rules' lines for gaps, private projects and any change that it left out."""
+    titles = {plain_name(title): title for title in slots.SECTIONS[slot]}
+    sections = [
+        (
+            titles.get(plain_name(section.title), section.title),
+            [Claim(redact(clean(said.text)), said.evidence) for said in section.claims],
+        )
+        for section in answer.sections
+    ]
+    gates.final(slot, sections, shown)
+    for task in (task for task in answer.tasks if task.evidence not in shown):
+        raise gates.Refused(
+            f"The final gate refused: a suggested task cites E{task.evidence}, which is not in the package."
+        )
+    cited = [evidence[number] for _, claims in sections for claim in claims for number in claim.evidence]
+    covered = {each.project for each in cited if each.type not in rules.STANDING}
+    owed = {
+        number: each
+        for number, each in evidence.items()
+        if each.type == "gap"
+        or not store.is_shared(each.project)
+        or (each.type not in rules.STANDING and each.project not in covered)
+    }
+    by_rules = rules.view(slot, owed)
+    return {
+        title: [
+            claim
+            for claim in claims
+            if title != "Evidence gaps" or any(evidence[n].type != "gap" for n in claim.evidence)
+        ]
+        + by_rules[title]
+        for title, claims in sections
+    }
+
+
+def proposals(answer: Answer, evidence: Mapping[int, Evidence], source: str) -> Iterator[Change]:
+    for task in answer.tasks:
+        cited = evidence[task.evidence]
+        fields = {task.field: task.value} | ({} if task.label else {"project": cited.project or ""})
+        yield Change(
+            "task",
+            task.label,
+            meta=fields,
+            by="review",
+            source=source,
+            quote=f"{cited.ref}: {cited.text}",
+            confidence="medium",
+        )

@@ -1,0 +1,44 @@
+"""Bringing PROJECT-PULSE.md up to date, and asking whether a project that has gone quiet is to be paused."""
+
+from contextlib import suppress
+
+from worklore import inbox, pulse
+from worklore.apply import asking
+from worklore.apply.session import Session, transact
+from worklore.change import Change, Outcome
+from worklore.pulse import Pulse, board
+from worklore.store import Store
+
+TYPE = "quiet-project"
+
+
+def refresh(store: Store) -> tuple[list[Pulse], bool]:
+    """The pulses, and whether anything was written."""
+    pulses, written = list[Pulse](), list[object]()
+
+    def work(session: Session) -> list[Outcome]:
+        pulses[:] = pulse.take(store)
+        board.write(session.transaction, pulses)
+        quiet = {
+            inbox.id_for(TYPE, each.name, each.causes[0].since): each
+            for each in pulses
+            if each.escalated and each.is_merely_quiet
+        }
+        for item in inbox.waiting(store)[0]:
+            if item.data.get("type") == TYPE and item.id not in quiet:
+                inbox.decide(session.transaction, item, inbox.LAPSED, "worklore")
+        for id, each in quiet.items():
+            answers = {"pause": "paused", "done": "done", "keep": ""}
+            changes = {
+                answer: [Change("status", project=each.name, meta={"status": status})]
+                for answer, status in answers.items()
+            }
+            with suppress(inbox.InboxFull):
+                if not inbox.find(session.transaction, id):
+                    summary = f"{each.name} has been {each.causes[0].text.lower()}. Pause it?"
+                    asking.ask(session, id, TYPE, summary, changes, by="worklore", project=each.name)
+        session.message, written[:] = "Bring the pulse up to date", session.transaction.changed()
+        return []
+
+    transact(store, work)
+    return pulses, bool(written)

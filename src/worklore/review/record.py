@@ -1,0 +1,142 @@
+"""Opening a review, and closing it as completed or failed. Each is one transaction."""
+
+import json
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from worklore import clock, disk
+from worklore.apply import gate
+from worklore.apply.session import Session, transact
+from worklore.change import Change, Outcome
+from worklore.entry import new_id
+from worklore.errors import WorkloreError
+from worklore.notes import overview, reviews
+from worklore.notes.reviews import Review
+from worklore.pulse import board, take
+from worklore.review import gates, sources
+from worklore.review.rules import View
+from worklore.review.sources import Evidence
+from worklore.store import Store, blocks, marker
+from worklore.store.writer import Transaction
+
+OPEN = "review-open.json"
+FRESH = 90  # minutes for which a pending record stops another run
+
+
+class Opened(NamedTuple):
+    """What closing a review needs. It is kept on this machine, since another process may close it."""
+
+    review: Review
+    evidence: dict[int, Evidence]
+    shown: list[int]
+    alarms: list[str]
+    protected: list[str]
+    points: dict[str, Any]
+    cut: str
+
+    @classmethod
+    def load(cls, store: Store) -> "Opened | None":
+        if not (data := disk.read_json(store.data / OPEN)):
+            return None
+        file, rows, *fields = data["review"]
+        data["review"] = Review(file, [reviews.Row(*row) for row in rows], *fields)
+        data["evidence"] = {int(number): Evidence(*each) for number, each in data["evidence"].items()}
+        return cls(**data)
+
+
+def pending(store: Store) -> tuple[list[Review], list[Review]]:
+    """The pending records that are fresh, and those that are not."""
+    found = [review for review in reviews.latest(store) if review.status == reviews.PENDING]
+    fresh = [review for review in found if clock.minutes_since(review.started) < FRESH]
+    return fresh, [review for review in found if review not in fresh]
+
+
+def file_for(store: Store, slot: str) -> str:
+    number = sum(name.startswith(f"reviews/{store.today()}") for name in reviews.names(store)) + 1
+    return f"reviews/{store.today()}-{number:02}-{slot}-{new_id()[:4]}.md"
+
+
+def open_(store: Store, opened: Opened) -> None:
+    def work(session: Session) -> list[Outcome]:
+        for stale in pending(store)[1]:
+            reason = f"It was still pending after {FRESH} minutes, and {opened.review.file} took over."
+            reviews.write(session.transaction, stale._replace(status=reviews.ABANDONED, reason=reason))
+        reviews.write(session.transaction, opened.review)
+        session.transaction.write_state(OPEN, json.dumps(opened._asdict()).encode())
+        session.message = f"Open the review of {opened.review.slot}"
+        return []
+
+    transact(store, work)
+
+
+def check(store: Store, opened: Opened, source: Store | Transaction) -> Review:
+    """The evidence gate, on the files as they are now."""
+    record = reviews.read(source, opened.review.file)
+    gates.evidence(record, store.config.projects, source.read(overview.FILE), opened.protected)
+    assert record
+    if record.status != reviews.PENDING:
+        raise gates.Refused(f"The evidence gate refused: the record is marked {record.status.lower()}.")
+    return record
+
+
+def complete(store: Store, opened: Opened, view: View, changes: list[Change], reason: str) -> list[str]:
+    """The overview, the record and the checkpoint change together. Returns remarks."""
+    notes: list[str] = []
+
+    def work(session: Session) -> list[Outcome]:
+        transaction, notes[:] = session.transaction, []
+        record = check(store, opened, transaction)._replace(status=reviews.COMPLETED, reason=reason)
+        gates.final(record.slot.split()[1], list(view.items()), opened.evidence)
+        transaction.write(
+            overview.FILE,
+            blocks.put(transaction.read(overview.FILE), overview.BLOCK, _lines(opened, record, view), "Overview"),
+        )
+        reviews.write(transaction, record)
+        transaction.write_state(
+            sources.CHECKPOINT, json.dumps({"at": record.started, "projects": opened.points}).encode()
+        )
+        for change in changes:
+            try:
+                notes.append(f"A suggested task change: {gate.admit(session, change)}")
+            except WorkloreError as error:
+                notes.append(f"A suggested task change was dropped: {error}")
+        _close(session, f"Complete the review of {record.slot}")
+        return []
+
+    transact(store, work, person=False)
+    return notes
+
+
+def fail(store: Store, opened: Opened, reason: str) -> None:
+    def work(session: Session) -> list[Outcome]:
+        with suppress(WorkloreError):
+            reviews.write(session.transaction, opened.review._replace(status=reviews.FAILED, reason=reason))
+        _close(session, f"Record that the review of {opened.review.slot} failed")
+        return []
+
+    transact(store, work)
+
+
+def _close(session: Session, message: str) -> None:
+    with suppress(WorkloreError):
+        board.write(session.transaction, take(session.store))
+    session.transaction.write_state(OPEN, b"{}")
+    session.message = message
+
+
+def _lines(opened: Opened, record: Review, view: View) -> list[str]:
+    day, name = record.slot.split()
+    counts = [sum(row.state == state for row in record.rows) for state in reviews.STATES]
+    states = "{} updated, {} with no change, {} to confirm".format(*counts)
+    lines = [
+        f"## {name.capitalize()} view, {day}",
+        f"As of {record.started[:16].replace('T', ' ')}, by {blocks.inline(record.executor)}. Projects: {states}. "
+        + marker.render({"made": record.started, "slot": record.slot, "record": record.file}),
+        *(line for alarm in opened.alarms for line in ("", alarm)),
+    ]
+    for title, claims in view.items():
+        lines += ["", f"### {title}", *([] if claims else ["None."])]
+        for claim in claims:
+            cited = [opened.evidence[number] for number in claim.evidence if claim.about]
+            lines.append(overview.line((each.project for each in cited), claim.text, [each.ref for each in cited[:5]]))
+    return lines

@@ -1,0 +1,56 @@
+"""What is open, whether or not it has changed: decisions that wait, work that is due, blockers and risks."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from worklore import clock, health, inbox
+from worklore.errors import WorkloreError
+from worklore.notes import working
+from worklore.pulse import Pulse
+from worklore.review.sources import Evidence
+from worklore.store import Store
+from worklore.tasks.register import Register
+from worklore.tasks.task import RANKS, Task
+from worklore.text import one_line
+
+SOON = 3  # days
+
+
+def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
+    """The types are inbox, overdue, due, doing, next, todo, blocked and gap."""
+    today, active = store.today(), {pulse.name for pulse in pulses if pulse.is_active}
+    for item in inbox.waiting(store)[0]:
+        private = [name for name in item.projects if not store.is_shared(name)]
+        yield Evidence(next(iter([*private, *item.projects]), None), "inbox", one_line(item.summary, 200), item.id)
+    for task in sorted(Register.of(store).tasks.values(), key=lambda task: task.urgency):
+        if task.is_open and (task.project in active or task.project not in store.config.projects):
+            yield _task(task, today)
+    with suppress(WorkloreError):
+        for work in working.read(store)["tasks"]:
+            if not working.is_finished(work) and working.project_of(work) in (None, *active):
+                yield Evidence(
+                    working.project_of(work), "doing", f"In the middle of {working.describe(work)}", "work list"
+                )
+    for pulse in (pulse for pulse in pulses if pulse.is_active):
+        since = {cause.ref: cause.since for cause in pulse.causes}
+        for entry in pulse.blockers:
+            day = entry.date or since.get(entry.id)
+            yield Evidence(
+                pulse.name, "blocked", f"{one_line(entry.text, 200)}{f' (since {day})' * bool(day)}", entry.id
+            )
+        yield from (Evidence(pulse.name, "next", one_line(entry.text, 200), entry.id) for entry in pulse.actions)
+    if health.read(store.data, "capture").error:  # its text can name a private project's folder
+        yield Evidence(None, "gap", "Capture is failing, so recent conversations may be missing", "doctor")
+
+
+def _task(task: Task, today: str) -> Evidence:
+    status, due = task.get("status"), task.due or "9"
+    if status in ("blocked", "needs-confirmation"):
+        type = "blocked" if status == "blocked" else "inbox"
+    elif due <= clock.later(today, SOON):
+        type = "overdue" if due < today else "due"
+    else:
+        type = (
+            "doing" if status == "in-progress" else "next" if RANKS.get(task.get("priority").lower(), 2) < 2 else "todo"
+        )
+    return Evidence(task.project, type, "Overdue: " * (due < today) + one_line(str(task), 200), task.label)

@@ -1,0 +1,63 @@
+"""The daily command: the latest view, with all that a person must know before trusting it."""
+
+from typing import Any, NamedTuple
+
+from worklore import clock, inbox, pulse
+from worklore.notes import overview, reviews
+from worklore.pulse import Pulse, board
+from worklore.recall.viewer import Viewer
+from worklore.review import slots
+from worklore.text import plural
+
+
+class Today(NamedTuple):
+    day: str
+    view: overview.Overview | None
+    warnings: list[str]
+    pulses: list[Pulse]
+    inbox: int
+
+    @property
+    def body(self) -> list[str]:
+        """The view without its escalations, which are worked out afresh."""
+        lines = [line for line in (self.view.lines if self.view else []) if not line.startswith(">")]
+        return [line for line, above in zip(lines, ["", *lines], strict=False) if line or above]
+
+    def as_json(self) -> dict[str, Any]:
+        age = clock.minutes_since(self.view and self.view.made)
+        return {
+            "view": "\n".join(self.body) or None,
+            "made": self.view and self.view.made,
+            "age_minutes": None if age == float("inf") else int(age),
+            "warnings": self.warnings,
+            "escalations": [each.as_json() for each in self.pulses if each.escalated],
+            "inbox": self.inbox,
+        }
+
+    def __str__(self) -> str:
+        lines = [f"! {each.name}: {each.alarm(self.day)}" for each in self.pulses if each.escalated]
+        lines += [f"! {warning}" for warning in self.warnings]
+        lines += [""] * bool(lines)
+        if self.view:
+            title, *rest = (line.lstrip("# ") if line.startswith("#") else line for line in overview.plain(self.body))
+            lines += [f"{title} (made {clock.ago(self.view.made)})", *rest]
+        else:
+            lines += map(str, self.pulses)
+        waiting = (
+            f"{plural(self.inbox, 'item')} in the inbox: `worklore inbox`." if self.inbox else "The inbox is empty."
+        )
+        return "\n".join([*lines, "", waiting])
+
+
+def today(viewer: Viewer) -> Today:
+    store = viewer.store
+    view, due, failed = overview.read(store, viewer.sees), slots.due(store), reviews.trouble(store)
+    warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
+    if view is None:
+        warnings.append(
+            "There is no view yet. `worklore review run` makes one, and `worklore schedule install` two a day."
+        )
+    elif (view.slot[:10], view.slot.endswith("evening")) < (due.day, due.name == "evening"):
+        warnings.append(f"This view is out of date: the review of {due} is due. `worklore review run` does it.")
+    waiting = sum(all(map(viewer.sees, item.projects)) for item in inbox.waiting(store)[0])
+    return Today(store.today(), view, warnings, pulse.take(store, viewer.projects(None)), waiting)

@@ -1,0 +1,172 @@
+"""Installing the tick in the system's scheduler, with a record of what was done so that it can be undone."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore import disk, settings
+from worklore.errors import WorkloreError
+from worklore.hosts.launch import Launch
+from worklore.schedule import formats
+from worklore.text import digest, one_line
+
+
+class Plan(NamedTuple):
+    workspace: Path
+    system: str
+    job: formats.Job
+    program: str
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "system": self.system,
+            "files": list(self.job.files),
+            "commands": self.job.start,
+            "line": self.job.line or None,
+        }
+
+    def __str__(self) -> str:
+        lines = [
+            f"{file}:\n{data.decode('utf-16' if self.system == 'windows' else 'utf-8')}"
+            for file, data in self.job.files.items()
+        ]
+        return "\n".join(
+            [
+                *lines,
+                *(f"Run: {' '.join(command)}" for command in self.job.start),
+                *[f"In your crontab: {self.job.line}"] * bool(self.job.line),
+            ]
+        )
+
+
+def _records_path() -> Path:
+    return settings.home("data") / "schedules.json"
+
+
+def records() -> dict[str, Any]:
+    """By workspace."""
+    return disk.read_json(_records_path())
+
+
+def _run(command: list[str], stdin: str = "") -> str:
+    try:
+        done = subprocess.run(
+            command, input=stdin.encode("utf-8", "surrogateescape"), capture_output=True, check=False, timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise WorkloreError(
+            f"{command[0]} could not be run ({error}). Choose another scheduler with --system."
+        ) from None
+    if done.returncode:
+        raise WorkloreError(
+            f"`{' '.join(command)}` failed: {one_line(done.stderr.decode(errors='replace'), 200)} Try another --system."
+        )
+    return done.stdout.decode("utf-8", "surrogateescape")
+
+
+def _works(command: list[str]) -> bool:
+    with suppress(WorkloreError):
+        _run(command)
+        return True
+    return False
+
+
+def _own_system() -> str:
+    if system := {"darwin": "launchd", "win32": "windows"}.get(sys.platform):
+        return system
+    if _works(["systemctl", "--user", "show-environment"]):
+        return "systemd"
+    if shutil.which("crontab"):
+        return "cron"
+    raise WorkloreError(
+        "Neither a systemd user session nor cron was found. Install one, or have any scheduler run `worklore tick`."
+    )
+
+
+def plan(workspace: Path, system: str | None) -> Plan:
+    system, command = system or _own_system(), [*Launch.of("", workspace).command, "tick"]
+    if any("\n" in word for word in command):
+        raise WorkloreError("A path with a line break in it cannot be scheduled. Move the workspace.")
+    uid = os.getuid() if sys.platform != "win32" else 0
+    return Plan(
+        workspace,
+        system,
+        formats.job(system, f"worklore-{digest(workspace, size=8)}", command, _path(), uid),
+        command[0],
+    )
+
+
+def _path() -> str:
+    """Only the folders that are needed, since a crontab line has a limit."""
+    from worklore import hosts
+
+    programs = ["git", "ssh", "node", *(hosts.host(name).program for name in hosts.NAMES)]
+    programs += (settings.model_for("review") or "").removeprefix("command:").split()[:1]
+    found = (os.path.dirname(os.path.abspath(path)) for name in programs if (path := shutil.which(name)))
+    return os.pathsep.join(dict.fromkeys([*found, "/usr/local/bin", "/usr/bin", "/bin"]))
+
+
+def _crontab() -> str:
+    try:
+        return _run(["crontab", "-l"])
+    except WorkloreError as error:
+        if "no crontab" in str(error) or "No such file" in str(error).partition("failed:")[2]:
+            return ""
+        raise
+
+
+def install(planned: Plan) -> None:
+    job = planned.job
+    remove(planned.workspace)
+    folders = sorted({str(folder) for file in job.files for folder in Path(file).parents if not folder.exists()})
+    record = {"system": planned.system, "files": list(job.files), "folders": folders, "program": planned.program}
+    disk.write_json(
+        _records_path(),
+        {**records(), str(planned.workspace): {**record, "stop": job.stop, "probe": job.probe, "line": job.line}},
+    )
+    try:
+        for file, data in job.files.items():
+            disk.replace(Path(file), data)
+        for command in job.start:
+            _run(command)
+        if job.line:
+            table = _crontab()
+            _run(["crontab", "-"], table + "\n" * (table[-1:] not in ("", "\n")) + job.line + "\n")
+    except (WorkloreError, OSError):
+        with suppress(WorkloreError):
+            remove(planned.workspace)
+        disk.write_json(
+            _records_path(), {key: value for key, value in records().items() if key != str(planned.workspace)}
+        )
+        raise
+
+
+def remove(workspace: Path) -> bool:
+    known = records()
+    if not (record := known.pop(str(workspace), None)):
+        return False
+    for command in record["stop"]:
+        _works(command)
+    if record["line"] and (mark := record["line"].rpartition(" # ")[2]) in (table := _crontab()):
+        _run(["crontab", "-"], "".join(line for line in table.splitlines(True) if mark not in line))
+    for file in record["files"]:
+        Path(file).unlink(missing_ok=True)
+    for folder in reversed(record["folders"]):
+        with suppress(OSError):
+            os.rmdir(folder)
+    disk.write_json(_records_path(), known)
+    return True
+
+
+def status(workspace: Path) -> tuple[str | None, bool]:
+    """The scheduler that has the tick, and whether it is still in force there."""
+    if not (record := records().get(str(workspace))):
+        return None, False
+    with suppress(WorkloreError):
+        is_there = record["line"] in _crontab() if record["line"] else _works(record["probe"])
+        return record["system"], is_there and os.access(record["program"], os.X_OK)
+    return record["system"], False

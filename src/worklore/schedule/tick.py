@@ -1,0 +1,197 @@
+"""The tick: works out without a model what is due, and runs each of those jobs once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, timedelta
+from typing import Any
+
+from worklore import clock, disk, health, review, settings
+from worklore.apply import work
+from worklore.apply.session import Session, transact
+from worklore.change import Outcome
+from worklore.errors import WorkloreError, explain
+from worklore.model import Model, ledger
+from worklore.review import escalations, outbox, slots
+from worklore.secrets import redact
+from worklore.store import Store, machine
+
+STATE = "tick.json"
+RETRY = 55  # minutes before a failed daily or weekly job is tried again
+SYNCS = {"git": 0, "notion": 0, "fireflies": 55}  # minutes between runs
+
+
+@dataclass
+class Ticked:
+    ran: list[str] = field(default_factory=list)
+    model_calls: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # by job: why not
+    failed: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self)
+
+    def __str__(self) -> str:
+        lines = [f"Ran: {', '.join(self.ran)}." if self.ran else "Nothing was due.", *self.notes]
+        return "\n".join([*lines, *(f"No {job}: {why}" for job, why in self.skipped.items())])
+
+
+def syncs(store: Store) -> list[str]:
+    """A sync that has worked once on this machine goes on, unless `[sync]` in the user's config says otherwise."""
+    path = settings.user_config_path()
+    table = settings.setting(settings.user_config(), "sync", {}, path)
+    return [
+        name for name in SYNCS if settings.setting(table, name, bool(health.read(store.data, name).succeeded), path)
+    ]
+
+
+def tick(store: Store) -> Ticked:
+    try:
+        with disk.locked(store.data / "tick.lock", patience=0):
+            return Tick(store).run()
+    except disk.Busy:
+        done = Ticked(skipped={"tick": "The last cycle is still running."})
+        _note(store, done)
+        return done
+
+
+def _note(store: Store, done: Ticked) -> None:
+    with disk.locked(store.data / "ticks.lock"):
+        rows = disk.read_json(store.data / "ticks.json").get("ticks", [])
+        row = {"at": store.now().isoformat(timespec="seconds"), **done.as_json()}
+        disk.write_json(store.data / "ticks.json", {"ticks": [*rows[-199:], row]})
+
+
+def history(store: Store) -> list[dict[str, Any]]:
+    """The latest ticks, oldest first."""
+    return list(disk.read_json(store.data / "ticks.json").get("ticks", []))
+
+
+class Tick:
+    def __init__(self, store: Store) -> None:
+        self.store, self.done = store, Ticked()
+        self._state = disk.read_json(
+            store.data / STATE
+        )  # by job: when it was tried, its last error, the period that is done
+
+    def run(self) -> Ticked:
+        store, calls, wanted = self.store, self._calls(), syncs(self.store)
+        self._job("capture", self._capture, every=115)
+        if "git" in wanted:
+            self._job("git", self._git)
+            store.reload()
+        if machine.is_runner(store):
+            self._shared(wanted)
+            if "git" in wanted and "git" not in self.done.failed and set(self.done.ran) - {"capture", "git"}:
+                self._job("git", self._git)
+        else:
+            self.done.skipped["shared jobs"] = f"The runner is {store.config.schedule.runner}."
+        self.done.model_calls = self._calls() - calls
+        _note(store, self.done)
+        return self.done
+
+    def _shared(self, wanted: list[str]) -> None:
+        store = self.store
+        for name, job in (("fireflies", self._fireflies), ("notion", self._notion)):
+            if name in wanted:
+                self._job(name, job, every=SYNCS[name])
+        if not store.config.adopted:  # until its owner has seen what tidying does
+            self._job("working memory", self._hold)
+            self._job("tidy", self._tidy, period=store.today())
+        self._job("pulse", self._pulse)
+        self._job("review", self._review)
+        self._job("view", lambda: "views" in outbox.wanted() and outbox.view(store))
+        day = self._report_day()
+        self._job("report", lambda: "report" in outbox.wanted() and outbox.report(store, day), period=day)
+
+    def _job(self, name: str, job: Callable[[], object], every: int = 0, period: str = "") -> None:
+        """Run a job that is due: so many minutes after its last try, or once in a period. It returns whether it did anything."""
+        last = self._state.get(name, {})
+        wait = RETRY if period and last.get("error") else every
+        if (period and last.get("period") == period) or clock.minutes_since(last.get("at")) < wait:
+            return
+        error = None
+        try:
+            if job() and name not in self.done.ran:
+                self.done.ran.append(name)
+        except Exception as failure:  # one job's fault must not stop the others
+            said = (
+                explain(failure)
+                if isinstance(failure, OSError)
+                else str(failure)
+                if isinstance(failure, WorkloreError)
+                else repr(failure)
+            )
+            error = self.done.failed[name] = redact(said)
+        self._state[name] = {"at": clock.now().isoformat(), "error": error, "period": "" if error else period}
+        disk.write_json(self.store.data / STATE, self._state)
+
+    def _calls(self) -> int:
+        return sum(day.calls for day in ledger.summary(self.store, 2))
+
+    def _report_day(self) -> str:
+        """The latest report day whose evening has come."""
+        now, weekday = self.store.now(), settings.WEEKDAYS.index(self.store.config.schedule.report_day)
+        day = now.date() - timedelta(days=(now.weekday() - weekday) % 7)
+        return (
+            day if slots.moment(self.store, day, "evening") <= now.astimezone(UTC) else day - timedelta(days=7)
+        ).isoformat()
+
+    def _capture(self) -> bool:
+        from worklore.capture import run, sweep
+
+        return _fine(run.capture(self.store, sweep.changed(self.store), settled=False, backlog=True).errors)
+
+    def _fireflies(self) -> bool:
+        from worklore.capture.meetings import sync_fireflies
+
+        return _fine(sync_fireflies(self.store, None, None, dry_run=False, asked=False).errors)
+
+    def _git(self) -> bool:
+        from worklore.sync import clones
+
+        return clones.sync(self.store).did_something
+
+    def _notion(self) -> bool:
+        from worklore.sync import notion
+
+        done = notion.sync(self.store)
+        return _fine(done.errors) and bool(done.steps)
+
+    def _hold(self) -> bool:
+        def change(session: Session) -> list[Outcome]:
+            return [Outcome("held", step) for step in work.hold(session)]
+
+        return bool(transact(self.store, change))
+
+    def _tidy(self) -> bool:
+        from worklore.tidy import tidy
+
+        return _fine(tidy(self.store, None).errors)
+
+    def _pulse(self) -> bool:
+        pulses, written = escalations.refresh(self.store)
+        self.done.notes += outbox.escalations(self.store, pulses, "escalations" in outbox.wanted())
+        return written
+
+    def _review(self) -> bool:
+        result = review.run(self.store, trigger=review.TICK)
+        if result.skipped:
+            self.done.skipped["review"] = result.reason
+            model, mark = Model.for_job(self.store, "review"), f"{result.slot} {result.skipped}"
+            if model and result.skipped != "complete" and self._state.get("avoided") != mark:
+                model.avoided(f"review {result.skipped}")
+                self._state["avoided"] = mark
+        return _fine([result.reason] * (result.status == "failed")) and not result.skipped
+
+
+def failures(store: Store) -> dict[str, str]:
+    """By job, the error of its last run in a tick."""
+    state = disk.read_json(store.data / STATE)
+    return {job: last["error"] for job, last in state.items() if isinstance(last, dict) and last.get("error")}
+
+
+def _fine(errors: list[str]) -> bool:
+    if errors:
+        raise WorkloreError(" ".join(dict.fromkeys(errors)))
+    return True

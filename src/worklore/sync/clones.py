@@ -1,0 +1,270 @@
+"""`sync git`. A merge is made apart from the working files, which then only move forward to it."""
+
+import random
+import re
+import time
+import tomllib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import tomlkit
+
+from worklore import disk, health, settings
+from worklore.apply import register
+from worklore.apply.proposals import ask_about_collisions
+from worklore.apply.session import Session, transact
+from worklore.change import Outcome
+from worklore.errors import WorkloreError
+from worklore.store import Store, git, machine, markdown, writer
+from worklore.store.git import GitError
+from worklore.sync.trees import TreeMerge
+from worklore.text import plural
+
+ATTEMPTS = 12
+_OURS = re.compile(r".*\.md$|worklore\.toml$|(?:inbox|memory)/.*\.jsonl?$|\.git(?:ignore|attributes)$")
+
+
+@dataclass
+class Synced:
+    remote: str
+    dry_run: bool
+    hand_edits: list[str] = field(default_factory=list)
+    received: int = 0  # commits
+    sent: int = 0
+    questions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def did_something(self) -> bool:
+        return bool(self.received or self.sent)
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self)
+
+    def __str__(self) -> str:
+        counts = f"{plural(self.received, 'commit')} received, {self.sent:,} sent"
+        head = f"The plan for {self.remote}: {counts}." if self.dry_run else f"In step with {self.remote}: {counts}."
+        listed = ", ".join(self.hand_edits[:8]) + ", …" * (len(self.hand_edits) > 8)
+        edits = f"Hand edits {'to commit' if self.dry_run else 'committed'}: {listed}"
+        return "\n".join(
+            [
+                head,
+                *[edits] * bool(self.hand_edits),
+                *(f"For the inbox: {each}" for each in self.questions[:10]),
+                *self.notes,
+            ]
+        )
+
+
+def sync(store: Store, dry_run: bool = False, take_over: bool = False) -> Synced:
+    remote, branch = _remote(store)
+    try:
+        with disk.locked(store.data / "git.lock", patience=300):
+            done = _Run(store, remote, branch, dry_run).run(take_over)
+    except WorkloreError as error:
+        if not dry_run:
+            health.record(store.data, "git", str(error))
+        raise
+    if not dry_run:
+        done.notes += ["From now on, a tick on this machine syncs too."] * (
+            not health.read(store.data, "git").succeeded
+        )
+        health.record(store.data, "git")
+    return done
+
+
+def _remote(store: Store) -> tuple[str, str]:
+    root = store.root
+    if not git.is_repository_root(root):
+        raise WorkloreError(f"{root} has no git repository of its own. Sync it with the repository that it is in.")
+    if any(
+        (root / ".git" / name).exists() for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")
+    ):
+        raise WorkloreError(
+            f"A merge or rebase that git began is unfinished in {root}. Run `worklore doctor --fix`, then finish it with git."
+        )
+    if not (branch := (git.output(root, "symbolic-ref", "--short", "HEAD") or "").strip()):
+        raise WorkloreError(f"{root} is on no branch. Go back to one with `git switch`.")
+    remotes, own = (
+        git.run(root, "remote").split(),
+        (git.output(root, "config", f"branch.{branch}.remote") or "").strip(),
+    )
+    if not remotes:
+        raise WorkloreError(f"The workspace has no remote. Give it a private one: git -C {root} remote add origin URL")
+    return next(name for name in (own, "origin", *remotes) if name in remotes), branch
+
+
+class _Run:
+    def __init__(self, store: Store, remote: str, branch: str, dry_run: bool) -> None:
+        self.store, self.root, self.remote, self.own = store, store.root, remote, branch
+        self.upstream = self._ask("config", f"branch.{branch}.merge").removeprefix("refs/heads/")
+        self.branch, self.done = self.upstream or branch, Synced(remote, dry_run)
+
+    def _ask(self, *args: str) -> str:
+        return (git.output(self.root, *args) or "").strip()
+
+    def _count(self, tip: str, without: str) -> int:
+        return int(self._ask("rev-list", "--count", tip, *(["--not", without] if without else [])) or 0) if tip else 0
+
+    def run(self, take_over: bool) -> Synced:
+        with writer.locked(self.store) as transaction:
+            self._commit_hand_edits(transaction)
+        there = self._fetch()
+        if self.done.dry_run:
+            here = self._ask("rev-parse", "HEAD")
+            self.done.received, self.done.sent = self._count(there, here), self._count(here, there)
+            if self.done.received and self.done.sent:
+                self.done.questions += (
+                    each.summary for each in TreeMerge(self.store, here, there).clashes.questions.values()
+                )
+            return self.done
+        for attempt in range(ATTEMPTS):
+            self._settle(self._merge(there), take_over)
+            if not (ahead := self._count("HEAD", there)):
+                return self.done
+            try:
+                git.run(
+                    self.root,
+                    "push",
+                    "--quiet",
+                    *["--set-upstream"] * (not self.upstream),
+                    self.remote,
+                    f"HEAD:refs/heads/{self.branch}",
+                )
+            except GitError as error:
+                time.sleep(random.random() * min(0.1 * 2**attempt, 3))
+                there, before = self._fetch(), there
+                if there == before and (attempt > 2 or "lock" not in str(error)):  # so it was no lost race
+                    raise WorkloreError(
+                        f"{self.remote} refused the push. Everything is committed here, and nothing is lost. {error}"
+                    ) from None
+            else:
+                self.done.sent = ahead
+                return self.done
+        raise WorkloreError(f"Others kept pushing to {self.remote} first. Nothing is lost; sync again.")
+
+    def _commit_hand_edits(self, transaction: writer.Transaction) -> None:
+        """Of new files only notes are taken, since an adopted folder can hold keys and caches."""
+        if not self.done.dry_run and (warning := transaction.catch_up()):
+            raise WorkloreError(warning)
+        rows = [
+            row for row in git.run(self.root, "status", "--porcelain", "-z", "-uall", "--no-renames").split("\0") if row
+        ]
+        names = [row[3:] for row in rows if row[:2] != "??" or _OURS.match(row[3:])]
+        for name in names:
+            with suppress(OSError):
+                if name.endswith(".md") and markdown.conflict_line((self.root / name).read_bytes()):
+                    raise WorkloreError(
+                        f"{name} has conflict markers in it. Run `worklore doctor --fix`, then sync again."
+                    )
+        if not self.done.dry_run:
+            git.commit(self.root, names, "Keep hand edits", transaction.lock)
+        self.done.hand_edits = sorted({*self.done.hand_edits, *names})
+        others = (
+            f"Left out {plural(len(rows) - len(names), 'new file')} of other kinds; `git add` any that should travel."
+        )
+        self.done.notes += [others] * (len(rows) > len(names) and others not in self.done.notes)
+
+    def _fetch(self) -> str:
+        """The remote's latest commit; empty if it has none."""
+        prefix = f"refs/remotes/{self.remote}/"
+        try:
+            git.run(
+                self.root,
+                "fetch",
+                "--quiet",
+                "--prune",
+                "--no-tags",
+                "--no-recurse-submodules",
+                self.remote,
+                f"+refs/heads/*:{prefix}*",
+            )
+        except GitError as error:
+            raise WorkloreError(
+                f"{self.remote} could not be reached; you may be offline. Nothing is lost, and the next sync sends it. {error}"
+            ) from None
+        tips = dict(
+            row.removeprefix(prefix).split()
+            for row in self._ask("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()
+        )
+        if (
+            self.branch not in tips and not self.upstream
+        ):  # git's first branch has different names on different machines
+            self.branch = next((name for name in ("main", "master") if name in tips), self.branch)
+        if there := tips.get(self.branch, ""):
+            self._check(there)
+        return there
+
+    def _check(self, there: str) -> None:
+        text = git.output(self.root, "cat-file", "blob", f"{there}:{settings.CONFIG}")
+        try:
+            version = tomllib.loads((text or "").removeprefix("\ufeff")).get("format", settings.FORMAT)
+        except ValueError as error:
+            raise WorkloreError(
+                f"The {settings.CONFIG} on {self.remote} is not valid TOML ({error}). Correct it where it was edited."
+            ) from None
+        if version != settings.FORMAT:
+            raise WorkloreError(
+                f"{self.remote} has format {version}. Nothing was changed. Upgrade worklore to sync with it."
+            )
+        if text is None and len(self._ask("ls-tree", "--name-only", there).splitlines()) > 3:
+            raise WorkloreError(
+                f"{self.remote} holds something other than a workspace. Nothing was changed; use an empty repository."
+            )
+
+    def _merge(self, there: str) -> bool:
+        """Returns whether both sides had changes."""
+        for last_try in (False, False, True):
+            with writer.locked(self.store) as transaction:
+                if not (behind := self._count(there, "HEAD")):
+                    return False
+                self._commit_hand_edits(transaction)
+                here = self._ask("rev-parse", "HEAD")
+                merge = TreeMerge(self.store, here, there) if self._count(here, there) else None
+                target = merge.commit(f"Merge {self.remote}/{self.branch}", transaction.lock) if merge else there
+                try:
+                    git.patiently(
+                        self.root,
+                        ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", target],
+                        "",
+                        transaction.lock,
+                    )
+                except GitError as error:  # an editor has saved a file meanwhile
+                    if last_try:
+                        raise WorkloreError(
+                            f"The merge could not be put in place, and nothing was changed. {error}"
+                        ) from None
+                    continue
+            break
+        self.done.received += behind
+        self.done.questions += (each.summary for each in (merge.clashes.questions.values() if merge else ()))
+        self.store.reload()
+        return merge is not None
+
+    def _settle(self, merged: bool, take_over: bool) -> None:
+        """Rebuild the views, ask about labels that collide, and name a runner if there is none."""
+        name, runner = machine.name(self.store), self.store.config.schedule.runner
+        claims = not runner or (take_over and runner != name)
+
+        def work(session: Session) -> list[Outcome]:
+            session.message = "Rebuild the generated views" if merged else f"Make {name} the runner"
+            if claims:
+                values = {"runner": name, "runner_since": session.now.isoformat(timespec="seconds")}
+                register.edit_config(
+                    session, lambda document: document.setdefault("schedule", tomlkit.table()).update(values)
+                )
+            if merged:
+                session.outdated, session.asked = {"all"}, True
+                self.done.questions += (
+                    f"{older.label} now labels two tasks" for older, _ in session.register.collisions()
+                )
+                ask_about_collisions(session)
+            return []
+
+        if merged or claims:
+            transact(self.store, work)
+            self.store.reload()
+        self.done.notes += [
+            "This machine is the runner: its tick does the reviews, tidy and the other shared jobs."
+        ] * claims

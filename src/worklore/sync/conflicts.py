@@ -1,0 +1,68 @@
+"""Resolving the conflict markers that plain git has left in a file, with the merge that `sync git` uses."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from worklore import inbox
+from worklore.apply import asking
+from worklore.apply.session import Session, transact
+from worklore.change import Outcome
+from worklore.errors import WorkloreError
+from worklore.notes import log, pairs
+from worklore.store import IN_REPO, Store, git, markdown
+from worklore.sync import pages, questions
+from worklore.sync.pages import Sides
+
+_CONFLICT = re.compile(rb"(?ms)^<{7} [^\n]*\n(.*?)(?:^\|{7} [^\n]*\n(.*?))?^={7}\r?\n(.*?)^>{7} [^\n]*(?:\n|\Z)")
+
+
+def _conflicted(store: Store) -> Iterator[str]:
+    in_repo = (IN_REPO + name for name in store.config.projects if store.folders.in_repo(name))
+    for name in (*(name for name, _ in store.walk()), *in_repo):
+        with suppress(OSError, WorkloreError):
+            if markdown.conflict_line(data := store.read(name) or b"") and _CONFLICT.search(data):
+                yield name
+
+
+def _sides(store: Store, name: str, data: bytes) -> Sides:
+    """Both sides come from the file itself, so that what a person has resolved already stays."""
+    here, base, there = (_CONFLICT.sub(rf"\{group}".encode(), data) for group in (1, 2, 3))
+    path = store.path(name)
+    if (known := git.output(path.parent, "cat-file", "blob", f":1:./{path.name}")) is not None:
+        base = known.encode("utf-8", "surrogateescape")
+    return Sides(base, here, there)
+
+
+def resolve(store: Store) -> list[str]:
+    if not (names := list(_conflicted(store))):
+        return []
+
+    def left(id: str) -> str | None:
+        last = next((record for record in log.read(store, id) if id in (record.id, record.meta.get("was"))), None)
+        return last.op if last and last.op in log.LEFT else None
+
+    def work(session: Session) -> list[Outcome]:
+        transaction, clashes = session.transaction, questions.Clashes(store)
+        sides = {name: _sides(store, name, transaction.read(name) or b"") for name in names}
+        for name, data in pages.Merge(store, sides, left, clashes).files().items():
+            transaction.write(name, data)
+        session.asked, session.outdated, session.message = True, {"all"}, "Resolve merge conflicts"
+        for id, question in clashes.questions.items():
+            if not inbox.find(transaction, id):
+                asking.ask(session, id, question.type, question.summary, question.answers, **question.more)
+        pairs.note(transaction, clashes.pairs)
+        if clashes.lost:
+            transaction.write(
+                name := f"memory/{session.today}.md", questions.logged(store, transaction.read(name), clashes.lost)
+            )
+        said = [
+            f"Resolved the conflict in {store.shown(name)}; if git is waiting, `git add` it and commit."
+            for name in names
+        ]
+        return [
+            Outcome("resolved", line)
+            for line in (*said, *(f"For the inbox: {each.summary}" for each in clashes.questions.values()))
+        ]
+
+    return [outcome.id for outcome in transact(store, work)]

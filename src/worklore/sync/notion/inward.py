@@ -1,0 +1,100 @@
+"""Taking Notion's changes into the files, through the gate."""
+
+from worklore import inbox
+from worklore.apply import asking, gate
+from worklore.apply.session import Session, transact
+from worklore.change import Change, Outcome
+from worklore.errors import Unavailable, WorkloreError
+from worklore.store import Store
+from worklore.sync import questions
+from worklore.sync.notion import schema
+from worklore.sync.notion.matching import Matching, id_of
+from worklore.sync.notion.options import WRITER
+from worklore.sync.notion.schema import Values
+from worklore.sync.notion.steps import Step
+from worklore.text import one_line
+
+FILES_WIN = "files-win"  # an outcome: the row is to be overwritten
+
+
+def _change(op: str, step: Step, values: Values) -> Change:
+    meta = {field: values[field] for field in schema.SHARED[3:] if field in values and (values[field] or op != "add")}
+    source, here = f"notion:{(step.match.page or '').replace('-', '')}", step.match.here
+    id, seen = (step.match.id, here["text"]) if here else (None, None)
+    return Change(
+        op, id, values.get("text"), values.get("kind"), values.get("project"), meta, WRITER, source, seen=seen
+    )
+
+
+def take(store: Store, matching: Matching, steps: list[Step], conflicts: str) -> list[Outcome]:
+    """One outcome for each step, all in one commit."""
+
+    def attempt(session: Session, step: Step) -> Outcome:
+        try:
+            return (
+                _conflict(session, matching, step, conflicts)
+                if step.action == "conflict"
+                else gate.admit(session, _inward(matching, step))
+            )
+        except (inbox.InboxFull, Unavailable) as error:
+            return Outcome("later", step.match.id, notes=(str(error),))
+        except gate.Rejected:
+            return _files_win(session, step) if step.match.here else Outcome("rejected", step.match.id)
+        except WorkloreError as error:
+            return Outcome("refused", step.match.id, notes=(str(error),))
+
+    return transact(store, lambda session: [attempt(session, step) for step in steps], person=False) if steps else []
+
+
+def _inward(matching: Matching, step: Step) -> Change:
+    if step.action == "close":
+        return _change("close", step, {"text": "Its row was trashed in Notion"})
+    if step.action == "pull":
+        return _change("edit", step, step.values)
+    id, page = step.match.id, step.match.page or ""
+    row = matching.remote.rows[page]
+    is_used = bool(step.match.agreed) or matching.has_left(id)  # an id that has left never comes back
+    known_as = id_of(f"{page} {id} {step.values['text']}") if is_used else id
+    return _change("add", step, step.values)._replace(
+        known_as=known_as, date=min(row["values"].get("date") or row["created"][:10], matching.store.today())
+    )
+
+
+def _shown(values: Values, fields: Values) -> str:
+    return "\n".join(values[field] if field == "text" else f"{field}: {values[field] or '(none)'}" for field in fields)
+
+
+def _files_win(session: Session, step: Step) -> Outcome:
+    name, project = f"memory/{session.today}.md", (step.match.here or {}).get("project")
+    line = questions.lost_line(
+        session.store,
+        "Overwritten in Notion",
+        _shown(step.values, step.values) or "its deletion",
+        step.match.id,
+        project,
+    )
+    session.transaction.write(name, questions.logged(session.store, session.transaction.read(name), [line]))
+    session.message = session.message or "Keep a text that Notion loses"
+    return Outcome(FILES_WIN, step.match.id)
+
+
+def _conflict(session: Session, matching: Matching, step: Step, conflicts: str) -> Outcome:
+    assert step.match.here
+    here, theirs = step.match.here, _change("edit", step, step.values)
+    old, new = _shown(here, step.values), _shown(step.values, step.values)
+    if conflicts != "ask":
+        return _files_win(session, step) if conflicts == "files" else gate.admit(session, theirs)
+    id = inbox.id_for(questions.TYPE, step.match.id, old, new)
+    earlier = inbox.find(session.transaction, matching.remote.links[step.match.id].get("asked", id))
+    if earlier and earlier.id != id and not earlier.decision:
+        inbox.decide(session.transaction, earlier, inbox.LAPSED, "worklore")
+    item = inbox.find(session.transaction, id)
+    if item and item.decision and item.decision["answer"] != inbox.LAPSED:
+        return _files_win(session, step)
+    if not item or item.decision:
+        summary = f'In {here["project"] or "global memory"}, the files say "{one_line(old, 160)}" and Notion says "{one_line(new, 160)}"'
+        session.asked = True
+        more = {"project": here["project"], "old": old, "new": new, "evidence": theirs.source, "needs": [step.match.id]}
+        asking.ask(session, id, questions.TYPE, summary, {"keep-files": [], "keep-notion": [theirs]}, by=WRITER, **more)
+        session.asked = False
+    return Outcome("pending", id)

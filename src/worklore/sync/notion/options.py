@@ -1,0 +1,54 @@
+"""The `[notion]` table of worklore.toml."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from worklore import settings
+from worklore.entry import PRIORITIES
+from worklore.errors import WorkloreError
+from worklore.store import Store
+from worklore.sync.notion import schema
+
+ID = r"[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}"
+WRITER = "notion"
+
+
+class Options(NamedTuple):
+    memory: str  # the data source of Agent Memory
+    conflicts: str
+    projects: list[str]  # each empty list lets everything through
+    types: list[str]
+    priorities: list[str]
+
+    def takes(self, values: Mapping[str, str]) -> bool:
+        kind = values.get("kind") or "fact"
+        return (
+            kind in (self.types or (*schema.KINDS, schema.STATE))
+            and (not self.projects or (values.get("project") or "*") in self.projects)
+            and (not self.priorities or kind == schema.STATE or (values.get("priority") or "none") in self.priorities)
+        )
+
+
+def read(store: Store) -> Options:
+    table, where = store.config.notion, f"{store.root / settings.CONFIG}, under [notion]"
+    if not re.fullmatch(ID, memory := settings.setting(table, "memory", "", where)):
+        raise WorkloreError(
+            "Notion is not set up. Share a page with your connection, then run `worklore sync notion --setup PAGE`."
+        )
+    projects, types, priorities = (settings.setting(table, key, [], where) for key in Options._fields[2:])
+    options = Options(
+        memory,
+        settings.setting(table, "conflicts", "ask", where),
+        projects,
+        *([name.lower() for name in names] for names in (types, priorities)),
+    )
+    allowed = {
+        "conflicts": ("ask", "notion", "files"),
+        "types": (*schema.KINDS, schema.STATE),
+        "priorities": (*PRIORITIES, "none"),
+    }
+    for key, names in {**allowed, "projects": (*store.config.projects, "*")}.items():
+        for name in set([options.conflicts] if key == "conflicts" else getattr(options, key)) - set(names):
+            raise WorkloreError(f"{where}: `{key}` has {name!r}. Use: {', '.join(names[:30])}.")
+    return options

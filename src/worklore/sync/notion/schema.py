@@ -1,0 +1,112 @@
+"""The Agent Memory database's properties, and a row's values in both directions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from worklore.entry import PRIORITIES, Entry
+from worklore.secrets import redact
+from worklore.services.notion import Json, plain, rich
+from worklore.text import clean, one_line
+
+KINDS, STATE = ("decision", "fact", "preference", "rule"), "project-state"
+# By field: the property's name when we make it, and its type.
+PROPERTIES = {
+    "text": ("Content", "title"),
+    "kind": ("Type", "select"),
+    "scope": ("Scope", "select"),
+    "project": ("Project", "relation"),
+    "source": ("Source", "rich_text"),
+    "date": ("CreatedAt", "date"),
+    "verified": ("LastVerified", "date"),
+    "expires": ("ExpiresAt", "date"),
+    "priority": ("Priority", "select"),
+    "for": ("Agent", "rich_text"),
+    "id": ("worklore id", "rich_text"),
+}
+SHARED = ("text", "kind", "project", "priority", "for", "expires", "verified")  # these go both ways
+_OPTIONS = {
+    "kind": (*KINDS, STATE),
+    "scope": ("Global", "Project", "Agent"),
+    "priority": tuple(map(str.capitalize, PRIORITIES)),
+}
+Values = dict[str, str]
+
+
+def definition(field: str, projects: str) -> Json:
+    type = PROPERTIES[field][1]
+    if type == "relation":
+        return {type: {"data_source_id": projects, "single_property": {}}}
+    return {type: {"options": [{"name": name} for name in _OPTIONS[field]]} if field in _OPTIONS else {}}
+
+
+def resolve(source: Json, known: Mapping[str, str]) -> dict[str, Json]:
+    """Each field's property, by the id that it had, else by its name. One of another type is not ours."""
+    found = {}
+    for field, (name, type) in PROPERTIES.items():
+        fitting = [{**each, "name": title} for title, each in source["properties"].items() if each["type"] == type]
+        by_id = [each for each in fitting if each["id"] == known.get(field) or type == "title"]
+        by_name = [
+            each for each in fitting if each["name"].replace(" ", "").casefold() == name.replace(" ", "").casefold()
+        ]
+        if by_id or by_name:
+            found[field] = (by_id or by_name)[0]
+    return found
+
+
+def scope(values: Mapping[str, str]) -> str:
+    return "Agent" if values.get("for") else "Project" if values.get("project") else "Global"
+
+
+def of_entry(entry: Entry) -> Values:
+    marked = {field: entry.meta.get(field, "") for field in SHARED[3:]}
+    source = ", ".join(filter(None, (entry.meta.get("by"), entry.meta.get("from")))) or "typed by hand"
+    return {
+        "text": entry.text,
+        "kind": entry.kind,
+        "project": entry.project or "",
+        **marked,
+        "source": source,
+        "date": entry.date or "",
+    }
+
+
+def read(row: Json, properties: Mapping[str, Json]) -> Values:
+    """The fields that the database has. `project` is a page's id."""
+    by_id, values = {each["id"]: each for each in row["properties"].values()}, {}
+    for field, own in properties.items():
+        if own["id"] not in by_id:
+            continue
+        value = by_id[own["id"]].get(own["type"])
+        if own["type"] in ("title", "rich_text"):
+            text = redact(clean(plain(value)))
+            values[field] = text if field == "text" else one_line(text, 500)
+        elif own["type"] == "relation":
+            values[field] = value[0]["id"] if value else ""
+        else:
+            values[field] = (
+                (value or {}).get("name", "").lower()
+                if own["type"] == "select"
+                else ((value or {}).get("start") or "")[:10]
+            )
+    return values
+
+
+def written(values: Mapping[str, str], properties: Mapping[str, Json]) -> Json:
+    """For a request. A select keeps the spelling that its option has."""
+    body = {}
+    for field in values.keys() & properties.keys():
+        own, text = properties[field], values[field]
+        value: Any = rich(text)
+        if own["type"] == "relation":
+            value = [{"id": text}] * bool(text)
+        elif own["type"] == "date":
+            value = {"start": text} if text else None
+        elif own["type"] == "select":
+            names = (*(option["name"] for option in own["select"].get("options", ())), *_OPTIONS[field])
+            value = (
+                {"name": next((name for name in names if name.lower() == text.lower()), text.replace(",", " ")[:100])}
+                if text
+                else None
+            )
+        body[own["name"]] = {own["type"]: value}
+    return body

@@ -1,0 +1,102 @@
+"""Making the two databases in a page, or attaching to those that exist."""
+
+import re
+from typing import Any
+
+import tomlkit
+
+from worklore.apply import register
+from worklore.apply.session import Session, transact
+from worklore.change import Outcome
+from worklore.errors import UsageError, WorkloreError
+from worklore.services.http import ServiceError
+from worklore.services.notion import Json, Notion, is_unsure, rich
+from worklore.store import Store
+from worklore.sync.notion import options, remote, schema
+
+MEMORY, PROJECTS = "Agent Memory", "Projects"
+
+
+def set_up(store: Store, given: str, trusted: bool | None) -> list[str]:
+    """`given` is the address or id of a page, or of a database. Returns what was done."""
+    if not (ids := re.findall(rf"{options.ID}(?![0-9a-fA-F])", given.partition("?")[0])):
+        raise UsageError(f"{given!r} is not a Notion page. Give its link, or the 32 characters at the end of it.")
+    done: list[str] = []
+    with Notion() as notion:
+        try:
+            database = notion.call("GET", f"databases/{ids[-1]}")
+        except ServiceError as error:
+            if error.status not in (400, 404):
+                raise
+            database = _database(notion, ids[-1], MEMORY, None, done)
+        source = _source(notion, database)
+        found = schema.resolve(source, {})
+        if missing := [
+            field
+            for field in schema.PROPERTIES
+            if field not in found and schema.PROPERTIES[field][0] not in source["properties"]
+        ]:
+            page = database.get("parent", {}).get("page_id")
+            projects = _projects(notion, page, done) if "project" in missing and page else ""
+            if not projects and "project" in missing:
+                raise WorkloreError(
+                    "That database needs a relation named Project. Add one, or move the database into a page."
+                )
+            added = {schema.PROPERTIES[field][0]: schema.definition(field, projects) for field in missing}
+            notion.call("PATCH", f"data_sources/{source['id']}", {"properties": added})
+            done.append(f"Added the properties {', '.join(added)}.")
+
+    def edit(document: Any) -> None:
+        document.setdefault("notion", tomlkit.table())["memory"] = source["id"]
+        writers = [name for name in document.get("trusted_writers", []) if name != options.WRITER]
+        if trusted is not None and (trusted or "trusted_writers" in document):
+            document["trusted_writers"] = [*writers, *[options.WRITER] * trusted]
+
+    def work(session: Session) -> list[Outcome]:
+        register.edit_config(session, edit)
+        session.transaction.write_state(remote.STATE, b"{}")
+        session.message = "Set up the sync with Notion"
+        return []
+
+    transact(store, work)
+    store.reload()
+    waits = (
+        "go straight in"
+        if options.WRITER in store.config.trusted_writers
+        else "wait in the inbox (--trust changes that)"
+    )
+    return [*(done or [f"Attached to {MEMORY}."]), f"Global rules and global critical entries from Notion {waits}."]
+
+
+def _source(notion: Notion, database: Json) -> Json:
+    """Of several data sources, the one that has the most of our properties."""
+    sources = [notion.call("GET", f"data_sources/{each['id']}") for each in database["data_sources"]]
+    return max(sources, key=lambda source: len(schema.resolve(source, {})))
+
+
+def _projects(notion: Notion, page: str, done: list[str]) -> str:
+    return str(_database(notion, page, PROJECTS, {"Name": {"title": {}}}, done)["data_sources"][0]["id"])
+
+
+def _database(notion: Notion, page: str, title: str, properties: Json | None, done: list[str]) -> Json:
+    """The page's database of that title. It is looked for before each try, since a create that failed may have been saved."""
+    for last_try in (False, False, True):
+        if id := notion.databases(page).get(title):
+            break
+        if properties is None:
+            projects = _projects(notion, page, done)
+            properties = {name: schema.definition(field, projects) for field, (name, _) in schema.PROPERTIES.items()}
+        body = {
+            "parent": {"type": "page_id", "page_id": page},
+            "title": rich(title),
+            "initial_data_source": {"properties": properties},
+        }
+        try:
+            id = notion.call("POST", "databases", body)["id"]
+        except ServiceError as error:
+            if last_try or not is_unsure(error):
+                raise
+        else:
+            done.append(f"Made the database {title}.")
+            break
+    return notion.call("GET", f"databases/{id}")

@@ -1,0 +1,112 @@
+"""What to do about one entry and its row. Nothing here writes."""
+
+from typing import NamedTuple
+
+from worklore.store import Store
+from worklore.sync import plan
+from worklore.sync.notion import schema
+from worklore.sync.notion.matching import Match, Matching
+from worklore.sync.notion.options import Options
+from worklore.sync.notion.remote import HIDDEN
+from worklore.sync.notion.schema import Values
+from worklore.text import one_line
+
+INWARD, OUTWARD = ("add", "pull", "close", "conflict"), ("trash", "push", "create")
+_SAID = {
+    "add": "Add to the files",
+    "pull": "Change in the files",
+    "close": "Close in the files",
+    "conflict": "Changed on both sides",
+    "trash": "Trash in Notion",
+    "push": "Change in Notion",
+    "create": "Create in Notion",
+}
+
+
+class Step(NamedTuple):
+    action: str  # one of INWARD or OUTWARD, or agree, unlink or wait
+    match: Match
+    values: Values = {}  # noqa: RUF012
+    why: str = ""
+
+    def __str__(self) -> str:
+        text = (self.match.there if self.action in ("add", "pull", "trash") else self.match.here) or {}
+        return f'{_SAID[self.action]}: "{one_line(text.get("text", ""), 80)}"'
+
+
+def _shared(values: Values | None) -> Values:
+    return {field: (values or {}).get(field, "") for field in schema.SHARED}
+
+
+def decide(store: Store, options: Options, matching: Matching, match: Match) -> Step | None:
+    id, page, agreed, here, there = match
+
+    def syncs(values: Values | None) -> bool:
+        return bool(values and options.takes(values) and store.is_shared(values.get("project") or None))
+
+    if page is None or there is None:
+        return Step("create", match) if syncs(here) else None
+    gone, is_ours = matching.remote.rows[page]["gone"], id.startswith(schema.STATE)
+    if gone == HIDDEN:
+        return Step("wait", match, why="Notion no longer shows its row") if here else Step("unlink", match)
+    is_edited = (
+        not is_ours
+        and _shared(there) != _shared(agreed)
+        and not (agreed and there["text"] == agreed.get("text") and not here)
+    )
+    if here is None:
+        if gone:
+            return Step("unlink", match)
+        if not is_edited:
+            is_wanted = options.takes(there) and matching.was_deleted(id)
+            return (
+                Step("trash", match)
+                if is_wanted
+                else Step("wait", match, why="its file is empty or missing")
+                if syncs(there)
+                else None
+            )
+        if there["project"] and there["project"] not in store.config.projects and options.takes(there):
+            return Step("wait", match, why=f"there is no project {there['project']!r} here")
+        return Step("add", match, there) if syncs(there) and there["text"] and there["kind"] != schema.STATE else None
+    if not store.is_shared(here["project"] or None) or (not options.takes(here) and syncs(agreed) and not is_edited):
+        return Step("unlink" if gone else "trash", match)
+    if not (syncs(here) or syncs(there)):
+        return None
+    if gone:
+        return (
+            Step("close", match)
+            if _shared(here) == _shared(agreed) and not is_ours
+            else Step("push", match, _shared(here))
+        )
+    return _both(store, matching, match, _shared(here), there)
+
+
+def _both(store: Store, matching: Matching, match: Match, here: Values, there: Values) -> Step | None:
+    assert match.page
+    base = _shared(match.agreed)
+    merged, clashes = (here, []) if match.id.startswith(schema.STATE) else plan.fields(base, here, there)
+    if "verified" in clashes:
+        merged["verified"] = max(here["verified"], there["verified"])
+    if clashes := [field for field in clashes if field != "verified"]:
+        return Step("conflict", match, {field: there[field] for field in clashes})
+    if merged["kind"] not in (here["kind"], *schema.KINDS):
+        return Step("wait", match, why=f"the type {merged['kind']!r} is not one that syncs")
+    if merged["project"] and merged["project"] not in store.config.projects:
+        return Step("wait", match, why=f"there is no project {merged['project']!r} here")
+    if inward := {field: value for field, value in merged.items() if value != here[field]}:
+        return Step("pull", match, inward)
+    row, properties = matching.remote.rows[match.page]["values"], matching.remote.properties
+    outward = {field: value for field, value in merged.items() if value != there[field] and field in properties}
+    own = {"id": match.id, "scope": schema.scope(merged).lower(), "kind": merged["kind"]}
+    outward |= {field: value for field, value in own.items() if row.get(field, value) != value}
+    outward |= {
+        field: value
+        for field in ("source", "date")
+        if row.get(field) == "" and (value := (match.here or {}).get(field))
+    }
+    outward |= {field: "" for field in ("project", "for") if base[field] and row.get(field) and not merged[field]}
+    if outward:
+        return Step("push", match, outward)
+    link = matching.remote.links[match.id]
+    return Step("agree", match, merged) if link["agreed"] != merged or "path" not in link else None

@@ -1,0 +1,155 @@
+"""Merging Markdown files: each entry and task by its id, wherever it stands, and all else section by section."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from worklore.notes import log, syntax
+from worklore.store import Store, markdown, marker
+from worklore.store.document import Document
+from worklore.sync import plan
+from worklore.sync.questions import Clashes
+from worklore.sync.units import Token, Unit, Version
+from worklore.text import digest
+
+_NO_CLASH = ("id", "was", "by", "from", "verified", "needs")  # either side's value will do
+
+
+class Sides(NamedTuple):
+    """One file. None is a file that does not exist."""
+
+    base: bytes | None
+    here: bytes | None
+    there: bytes | None
+
+
+class Merge:
+    """`left` tells how the logs say that an entry has left memory, if it has."""
+
+    def __init__(
+        self, store: Store, sides: Mapping[str, Sides], left: Callable[[str], str | None], clashes: Clashes
+    ) -> None:
+        self._sides, self._left, self._clashes = sides, left, clashes
+        self._base = Version(store, {name: side.base for name, side in sides.items()})
+        self._here = Version(store, {name: side.here for name, side in sides.items()}, self._base)
+        self._there = Version(store, {name: side.there for name, side in sides.items()}, self._base)
+        self._revived: set[str] = set()  # deleted on one side, and edited on the other
+        self._lines = {key: self._unit(key) for key in {**self._there.units, **self._here.units}}
+        self._rival_successors()
+
+    def files(self) -> dict[str, bytes | None]:
+        merged = {name: self._file(name) for name in self._sides}
+        for key, lines in self._lines.items():  # what no section has taken is never dropped
+            merged[(self._there.units.get(key) or self._here.units[key]).file] += lines
+        return {
+            name: None
+            if None in side[1:]
+            and side.base is not None
+            and not any(line.strip() and line[0] != "#" for line in merged[name])
+            else Document(side.here or side.there or b"").rewritten(merged[name])
+            for name, side in self._sides.items()
+        }
+
+    def _unit(self, key: str) -> list[str]:
+        base, here, there = (version.units.get(key) for version in (self._base, self._here, self._there))
+        if here and there:
+            if here.lines == there.lines or (base and base.lines in (here.lines, there.lines)):
+                return list(here.lines if base and there.lines == base.lines else there.lines)
+            return (
+                self._both(base, here, there)
+                if here.entry or here.task
+                else list(max(there.lines, here.lines, key=_recency))
+            )
+        unit = here or there
+        assert unit
+        if base is None:
+            return list(unit.lines)
+        if unit.body == base.body or not (unit.entry or unit.task):
+            return []
+        how = self._left(key) if unit.entry else None
+        if how and unit.entry:
+            self._clashes.closed_and_edited(unit.entry, how)
+            return []
+        self._revived.add(key)
+        return list(unit.lines)
+
+    def _both(self, base: Unit | None, here: Unit, there: Unit) -> list[str]:
+        is_row, sides = there.lines[0].lstrip().startswith("|"), (base or Unit("", ("",)), here, there)
+        meta, keys = plan.fields(*(unit.meta for unit in sides))
+        meta |= {"verified": max(here.meta["verified"], there.meta["verified"])} if "verified" in keys else {}
+        cells = [markdown.cells(unit.body[0]) if unit.lines[0] else [] for unit in sides]
+        if is_row and len(cells[1]) == len(cells[2]) and len(cells[0]) in (0, len(cells[1])):
+            merged, clashing = plan.fields(*({str(at): cell for at, cell in enumerate(row)} for row in cells))
+            body = ["| " + " | ".join(cell.replace("|", "\\|") for cell in merged.values()) + " |"]
+        else:
+            merged, clashing = plan.fields(*({"body": unit.body} for unit in sides))
+            body = list(merged["body"])
+        if here.task and there.task:
+            self._clashes.task(base.task if base else None, here.task, there.task, meta.get("id"))
+        elif (
+            here.entry
+            and there.entry
+            and ((clashing and here.entry.text != there.entry.text) or set(keys) - set(_NO_CLASH))
+        ):
+            return self._keep_both(here, there, is_row)
+        return syntax.with_marker(body, meta, is_row) if meta else body
+
+    def _keep_both(self, here: Unit, there: Unit, is_row: bool) -> list[str]:
+        """The version that other clones have seen keeps the id. The ids follow from the texts, so that a merge can be repeated."""
+        assert here.entry and there.entry
+        first, second = there.meta.get("id") or "s" + digest(there.lines, size=7), "s" + digest(here.lines, size=7)
+        self._clashes.both_kept(there.entry._replace(id=first), here.entry._replace(id=second))
+        ours = {key: value for key, value in here.meta.items() if key != "was"}
+        return [
+            *syntax.with_marker(there.lines, {**there.meta, "id": first}, is_row),
+            *syntax.with_marker(here.lines, {**ours, "id": second}, is_row),
+        ]
+
+    def _rival_successors(self) -> None:
+        """Each side has replaced one entry, or one topic, with a text of its own."""
+        new = [
+            {
+                (mark, entry.project, entry.meta[mark]): entry
+                for key, unit in version.units.items()
+                if (entry := unit.entry) and key not in self._base.units and key not in other.units
+                for mark in ("replaces", "topic")
+                if mark in entry.meta
+            }
+            for version, other in ((self._there, self._here), (self._here, self._there))
+        ]
+        for key in sorted(new[0].keys() & new[1].keys(), key=str):
+            self._clashes.both_kept(new[0][key], new[1][key])
+
+    def _file(self, name: str) -> list[str]:
+        versions = [version.sections[name] for version in (self._base, self._here, self._there)]
+        bodies: dict[str, list[Token]] = {}
+        for heading in {**versions[2], **versions[1]}:
+            base, here, there = (sections.get(heading, []) for sections in versions)
+            bodies[heading], clashing = plan.sequences(
+                [token for token in base if token not in self._revived], here, there
+            )
+            for token in clashing:
+                if isinstance(token, tuple) and any(map(str.strip, token)) and not log.day_of(name):
+                    self._clashes.remark(name, f'Both machines changed "{token[0].strip()}". Both versions were kept')
+        # A heading that one side has removed stays while the other has put something under it.
+        kept = [
+            heading
+            for heading in versions[0]
+            if all(heading in side for side in versions) or not any(map(self._shows, bodies.get(heading, ())))
+        ]
+        lines: list[str] = []
+        for heading in dict.fromkeys(["", *plan.sequences(kept, list(versions[1]), list(versions[2]))[0]]):
+            above = plan.fields(
+                *({"": v.headings.get((name, heading))} for v in (self._base, self._here, self._there))
+            )[0]
+            lines += above.get("") or self._base.headings.get((name, heading), [])
+            for token in bodies[heading]:
+                lines += self._lines.pop(token, []) if isinstance(token, str) else token
+        return lines
+
+    def _shows(self, token: Token) -> bool:
+        return any(map(str.strip, self._lines.get(token, []) if isinstance(token, str) else token))
+
+
+def _recency(lines: tuple[str, ...]) -> tuple[bool, str]:
+    """Of two versions of a generated block, the finished review and the newer view count. Other blocks are rebuilt."""
+    return "- Status: Completed" in lines, marker.parse("\n".join(lines[:4])).get("made", "")

@@ -1,0 +1,98 @@
+"""What a merge could not settle, as questions for the inbox. Their ids are the same on every machine."""
+
+from worklore import inbox
+from worklore.change import Change
+from worklore.entry import Entry
+from worklore.inbox import Question
+from worklore.notes import log
+from worklore.notes.page import project_of
+from worklore.notes.pairs import Pair, key
+from worklore.secrets import redact
+from worklore.store import Store, blocks, marker
+from worklore.store.document import legible
+from worklore.sync import plan
+from worklore.tasks.task import Task
+from worklore.text import clean, one_line
+
+TYPE, BY = "sync-conflict", "sync"
+
+
+def lost_line(store: Store, what: str, text: str, id: str, project: str | None) -> str:
+    """A line for the daily log that keeps a text which has lost, and that no search takes for current."""
+    about = {"of": id, **({"project": project} if project else {})}
+    return f"- {store.now():%H:%M} {what}: {blocks.inline(text, 10**6)} {marker.render(about)}"
+
+
+def logged(store: Store, data: bytes | None, lines: list[str]) -> bytes:
+    return log.extended(data, store.today(), "## Sync conflicts", lines)
+
+
+class Clashes:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.questions: dict[str, Question] = {}
+        self.pairs: list[Pair] = []
+        self.lost: list[str] = []  # lines for the daily log
+
+    def _ask(self, id: str, summary: str, answers: dict[str, list[Change]], **more: object) -> None:
+        self.questions[id] = Question(id, TYPE, summary, answers, {"by": BY, **more})
+
+    def both_kept(self, first: Entry, second: Entry) -> None:
+        self.pairs.append(pair := Pair(first, second, "conflict"))
+        answers = {
+            name: [Change("merge", gone.id, into=stays.id, by=BY, seen=gone.text)]
+            for name, gone, stays in (("keep-newer", first, second), ("keep-older", second, first))
+        }
+        texts = (one_line(entry.text, 160) for entry in (first, second))
+        self._ask(
+            inbox.id_for(*pair.question),
+            'In {}, one entry was changed in two places: to "{}", and to the newer "{}"'.format(
+                first.project or "global memory", *texts
+            ),
+            {**answers, "keep-both": []},
+            project=first.project,
+            projects=[second.project],
+            old=first.text,
+            new=second.text,
+            needs=[first.id, second.id],
+            pair=[key(first), key(second)],
+        )
+
+    def closed_and_edited(self, entry: Entry, how: str) -> None:
+        if how == "purged":
+            return
+        self.lost.append(
+            lost_line(self._store, f"Edited on one machine, and {how} on another", entry.text, entry.id, entry.project)
+        )
+        back = Change(
+            "add", None, entry.text, entry.kind, entry.project or "", entry.meta, BY, entry.meta.get("from", "")
+        )
+        summary = f'An entry was {how} on one machine, and on another edited to "{one_line(entry.text, 200)}"'
+        self._ask(
+            inbox.id_for(TYPE, entry.id, entry.text),
+            summary,
+            {"leave-out": [], "bring-back": [back]},
+            project=entry.project,
+            new=entry.text,
+        )
+
+    def task(self, base: Task | None, here: Task, there: Task, id: str | None) -> None:
+        clashing = plan.fields(base.fields if base else {}, here.fields, there.fields)[1]
+        if not clashing:
+            return
+        kept, other = ({field: task.get(field) for field in clashing} for task in (there, here))
+        old, new = (", ".join(f"{field}: {value}" for field, value in values.items()) for values in (kept, other))
+        self.lost.append(lost_line(self._store, f"The other version of {there.label}", new, there.id, there.project))
+        self._ask(
+            inbox.id_for(TYPE, there.id, *sorted((old, new))),
+            f'{there.label} "{one_line(there.title, 80)}" was changed in two places. It has {old}; the other change was {new}',
+            {"keep": [], "take-other": [Change("task", id or there.label, meta=other, was=kept, by=BY, source=TYPE)]},
+            project=there.project,
+            projects=[here.project],
+            old=old,
+            new=new,
+        )
+
+    def remark(self, name: str, what: str) -> None:
+        said = f"{name}: {one_line(redact(clean(legible(what))), 400)}; edit the file if that is wrong."
+        self._ask(inbox.id_for(TYPE, said), said, {"seen": []}, project=project_of(name), owner_only=True)

@@ -1,0 +1,72 @@
+"""Installing the tick. The schedulers' own commands are stood in for, so that no test installs a real schedule."""
+
+import os
+import plistlib
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from user import snapshot
+
+CRONTAB = """#!/bin/sh
+if [ "$1" = - ]; then cat > "$HOME/table"; elif [ -e "$HOME/table" ]; then cat "$HOME/table"; else echo no crontab for you >&2; exit 1; fi
+"""
+RECORDER = '#!/bin/sh\necho "$(basename "$0") $*" >> "$HOME/calls"\n[ ! -e "$HOME/refuse" ]\n'
+
+
+@pytest.fixture(autouse=True)
+def schedulers(user):
+    for name in ("crontab", "systemctl", "launchctl", "schtasks"):
+        user.write(user.home / "bin" / name, CRONTAB if name == "crontab" else RECORDER).chmod(0o755)
+    user.set(PATH=f"{user.home / 'bin'}:{os.environ['PATH']}")
+    user.workspace = user.home / '100% "odd" $place'
+    user.set(WORKLORE_WORKSPACE=user.workspace)
+    user.run("init")
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
+def test_the_systemd_units_are_valid_and_uninstall_removes_them(user):
+    files = user.json("schedule", "install")["files"]
+    user.set(XDG_RUNTIME_DIR=user.home)
+    verified = subprocess.run(
+        ["systemd-analyze", "--user", "verify", *files], capture_output=True, text=True, check=False
+    )
+    assert verified.returncode == 0 and "worklore" not in verified.stderr, verified.stderr
+    assert user.json("schedule", "status")["active"] and "enable --now" in user.read(user.home / "calls")
+    user.run("uninstall")
+    assert "disable --now" in user.read(user.home / "calls") and not (user.home / ".config/systemd").exists()
+
+
+def test_the_cron_line_runs_a_tick_and_leaves_other_lines_alone(user):
+    user.write(user.home / "table", own := "MAILTO=ana\n0 3 * * * backup\n")
+    for _ in range(2):
+        user.run("schedule", "install", "--system", "cron")
+    (line,) = user.read(user.home / "table").removeprefix(own).splitlines()
+    subprocess.run(line.split(" ", 5)[5].replace("\\%", "%"), shell=True, env={"HOME": str(user.home)}, check=True)
+    assert line.startswith("*/15 * * * * ") and (user.workspace / "OVERVIEW.md").exists()
+    user.write(user.home / "table", own)
+    assert "not in force" in user.run("doctor")
+    user.run("schedule", "install", "--system", "cron")
+    user.run("schedule", "remove")
+    assert user.read(user.home / "table") == own and not user.json("schedule", "status")["installed"]
+
+
+def test_launchd_and_windows_files(user):
+    (file,) = user.json("schedule", "install", "--system", "launchd")["files"]
+    agent = plistlib.loads((user.home / file).read_bytes())
+    assert agent["ProgramArguments"][-2:] == [str(user.workspace), "tick"] and len(agent["StartCalendarInterval"]) == 4
+    (task,) = user.json("schedule", "install", "--system", "windows")["files"]
+    assert (
+        ElementTree.parse(task).findtext(".//{*}DisallowStartIfOnBatteries") == "false"
+        and not (user.home / "Library").exists()
+    )
+
+
+def test_a_dry_run_a_refusal_and_start_install_nothing(user):
+    before = snapshot(user.home / ".config")
+    assert "OnCalendar=*:0/15" in user.run("schedule", "install", "--dry-run")
+    user.write(user.home / "refuse", "")
+    assert "Try another --system" in user.run("schedule", "install", "--system", "systemd", exits=1)
+    assert "worklore schedule install" in user.run("start", user.repository("app"))
+    assert snapshot(user.home / ".config") == before and not user.json("schedule", "status")["installed"]
