@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 from user import PROGRAM
 
-from worklore.mcp import build
+from worklore.mcp import build, local
 
 
 def calls(server, *requests):
@@ -20,7 +20,7 @@ def calls(server, *requests):
 
 
 def call(user, tool, **arguments):
-    (result,) = calls(build(user.workspace, user.home / "app", None), (tool, arguments))
+    (result,) = calls(build(local(user.workspace, user.home / "app", None)), (tool, arguments))
     return ("ERROR " if result.is_error else "") + result.content[0].text
 
 

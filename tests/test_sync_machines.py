@@ -10,7 +10,7 @@ from test_sync_git import FILE, clone, share
 from test_sync_notion import texts
 from user import snapshot
 
-SEEDS = range(int(os.environ.get("SEEDS", "3")))
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, int(os.environ.get("SEEDS", "8"))))]
 
 
 class Model:

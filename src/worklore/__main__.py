@@ -12,9 +12,11 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:  # a C locale would garble names and text
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     args, workspace = sys.argv[1:], None
-    while len(args) >= 2 and args[0] in ("--env", "--workspace"):
+    while len(args) >= 2 and args[0] in ("--env", "--workspace", "--url"):
         if args[0] == "--workspace":
             workspace = args[1]
+        elif args[0] == "--url":
+            os.environ["WORKLORE_URL"] = args[1]
         elif args[1].startswith("XDG_"):  # hosts strip the environment, so `connect` passes these as arguments
             name, _, value = args[1].partition("=")
             os.environ[name] = value

@@ -28,7 +28,9 @@ def main(name: str, workspace: str | None) -> None:
         payload = json.loads(sys.stdin.read().removeprefix("\ufeff") or "{}")
         host = hosts.host(name)
         event = host.event(payload) if isinstance(payload, dict) else None
-        if event and not os.environ.get(settings.MODEL_RUN):
+        if event and (url := os.environ.get(settings.URL)):
+            _from_afar(host, url, event, payload)
+        elif event and not os.environ.get(settings.MODEL_RUN):
             root = settings.workspace_path(workspace)
             if reply := Hook(host, root, event, payload).answer():
                 print(json.dumps(reply))
@@ -39,6 +41,16 @@ def main(name: str, workspace: str | None) -> None:
                 from worklore import health
 
                 health.record(settings.folder_for("data", root), "hook", f"{name}: {error}")
+
+
+def _from_afar(host: Host, url: str, event: Event, payload: dict[str, Any]) -> None:
+    """With a server in place of a workspace, a hook only fetches the brief. The conversation stays on this machine."""
+    is_first = event.name == "prompt" and not host.fill(event, payload)
+    if is_first if host.briefs_on_prompt else event.name == "start":
+        from worklore.services import team
+
+        folder = None if host.whole_workspace or not event.cwd else Path(event.cwd)
+        print(json.dumps(host.reply(payload, team.call(url, "memo_brief", {}, folder))))
 
 
 class Hook:

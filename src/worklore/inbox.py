@@ -42,6 +42,11 @@ class Item(NamedTuple):
         return list(dict.fromkeys(name for name in named if name and isinstance(name, str)))
 
     @property
+    def is_owners(self) -> bool:
+        """It may quote any project, without saying which."""
+        return bool(self.data.get("owner_only")) or self.data.get("type") == "memory-cap"
+
+    @property
     def answers(self) -> list[str]:
         """The first is what a plain approval gives."""
         return list(self.data["answers"])

@@ -23,8 +23,8 @@ _PATTERNS: list[tuple[tuple[str, ...], str]] = [
     (("aiza", "ya29.", "gocspx-"), r"(?:AIza|ya29\.|GOCSPX-)[A-Za-z0-9_-]{24,}"),
     (("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
     (
-        ("ntn_", "secret_", "npm_", "hf_", "gsk_", "xai-"),
-        _EDGE + r"(?:(?:ntn|secret|npm|hf|gsk)_|xai-)[A-Za-z0-9]{30,}",
+        ("ntn_", "secret_", "wlt_", "npm_", "hf_", "gsk_", "xai-"),
+        _EDGE + r"(?:(?:ntn|secret|wlt|npm|hf|gsk)_|xai-)[A-Za-z0-9]{30,}",
     ),
     (("pypi-", "dop_v1_", "lin_api_", "shpat_"), r"(?:pypi-Ag|dop_v1_|lin_api_|shpat_)[A-Za-z0-9_-]{30,}"),
     (("sg.",), r"SG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{20,}"),

@@ -17,6 +17,7 @@ CONFIG = "worklore.toml"
 MODEL_RUN = "WORKLORE_MODEL_RUN"  # set for a program that runs as our model, so that our hooks stay out of it
 STATUSES = ("red", "yellow", "green", "paused", "done")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+URL = "WORKLORE_URL"  # the server that `mcp` and `hook` use in place of a workspace
 XDG = {"config": ".config", "data": ".local/share", "cache": ".cache"}
 
 
@@ -106,6 +107,12 @@ def model_for(job: str) -> str | None:
     own = setting(setting(config, "models", {}, path), job, "", path)
     spec: str = (os.environ.get("WORKLORE_MODEL") or own or setting(config, "model", "", path)).strip()
     return None if spec.lower() in ("", "none") else spec
+
+
+def server_option(key: str) -> bool:
+    """From the `[server]` table of the user's config: only the owner can set these."""
+    path = user_config_path()
+    return bool(setting(setting(user_config(), "server", {}, path), key, False, path))
 
 
 def scratch_folder() -> Path:

@@ -140,6 +140,7 @@ def _hold(session: Session, change: Change, old: Entry | None, new: Entry, wide:
         answers,
         by=change.by,
         project=new.project,
+        projects=[old.project] if old and old.project not in (None, new.project) else None,
         group=inbox.MEETINGS if session.meeting else None,
         evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
         old=old and old.text,

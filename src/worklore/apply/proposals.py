@@ -211,6 +211,7 @@ def ask_about_dependents(session: Session, label: str, fresh: str) -> None:
             summary,
             answers,
             project=task.project,
+            projects=[meant.project for meant in meanings],
         )
 
 

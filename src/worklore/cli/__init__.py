@@ -8,12 +8,13 @@ from worklore import __version__
 from worklore.errors import UsageError, WorkloreError, explain
 
 MODULES = {
-    "start": ("start", "init", "uninstall", "doctor"),
+    "start": ("start", "init", "uninstall", "doctor", "demo"),
     "entries": ("remember", "list", "edit", "close", "confirm", "forget", "history", "undo"),
     "recall": ("search", "show", "brief", "map", "harvest", "bench"),
     "exchange": ("import", "export"),
     "portfolio": ("today", "pulse", "review", "report"),
     "schedule": ("tick", "schedule"),
+    "server": ("serve", "token"),
     "hygiene": ("work", "tidy"),
     "tasks": ("task", "audit"),
     "sync": ("sync",),

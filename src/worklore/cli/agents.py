@@ -6,10 +6,11 @@ from pathlib import Path
 
 import click
 
-from worklore import hosts
+from worklore import hosts, settings
 from worklore.cli.common import command, emit, here, on_terminal, root, wants_json
 from worklore.hosts import connection
 from worklore.hosts.launch import Launch
+from worklore.services import team
 from worklore.store import Store
 
 BY_HAND = {
@@ -27,6 +28,7 @@ def carry_out(plan: connection.Plan, dry_run: bool = False, ask: bool = False) -
     done = not dry_run and not (ask and plan.changes and not click.confirm("Make these changes?", default=True))
     if done:
         connection.carry_out(plan)
+        team.keep_only({record["workspace"] for record in connection.records().values()})
     if done and plan.changes:
         undo = f"Connected {host.title}. {host.after_connecting} `worklore disconnect {host.name}` undoes this."
         click.echo(undo if plan.record else f"Disconnected {host.title}.", err=wants_json())
@@ -37,18 +39,28 @@ def carry_out(plan: connection.Plan, dry_run: bool = False, ask: bool = False) -
 @click.argument("name", metavar="HOST", type=click.Choice([*hosts.NAMES, *BY_HAND]))
 @dry_run_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask on a terminal.")
-def connect(name: str, dry_run: bool, yes: bool) -> None:
+@click.option(
+    "--url", help="Use a worklore server in place of local files. The token comes from WORKLORE_TOKEN, or is asked for."
+)
+def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
     """Give an agent the brief, the tools and capture.
 
     HOST is claude, codex, pi, openclaw, gemini or opencode. For cursor, or mcp (any other client), it prints the
     settings to paste.
     """
+    target, remarks = team.endpoint(url) if url else Store(root()).root, list[str]()
     if name in BY_HAND:
-        pasted = {"mcpServers": {"worklore": Launch.of(name, Store(root()).root).server()}}
+        server = (
+            {"url": target, "headers": {"Authorization": "Bearer TOKEN"}} if url else Launch.of(name, target).server()
+        )
+        pasted = {"mcpServers": {"worklore": server}}
         emit({"host": name, "settings": pasted}, [json.dumps(pasted, indent=2)], [BY_HAND[name]])
         return
-    plan = connection.plan_connect(hosts.host(name), Store(root()).root)
-    emit(carry_out(plan, dry_run, ask=on_terminal() and not yes), [])
+    done = carry_out(connection.plan_connect(hosts.host(name), target), dry_run, ask=on_terminal() and not yes)
+    if isinstance(target, str) and done["done"]:
+        token = os.environ.get(team.TOKEN) or (click.prompt("Token", hide_input=True) if on_terminal() else None)
+        remarks = team.join(target, token)
+    emit(done, [], remarks)
 
 
 @command("disconnect claude")
@@ -64,13 +76,14 @@ def disconnect(name: str, dry_run: bool) -> None:
 @click.option("--host", metavar="HOST", help="The host that starts it; the name, if the agent has none.")
 def mcp(agent: str | None, host: str | None) -> None:
     """Serve the memo tools over stdio, for the project of the current folder."""
-    from worklore.mcp import serve
+    from worklore.mcp import local, serve
 
-    folder = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude" else None
-    everywhere = host in hosts.NAMES and hosts.host(host).whole_workspace
-    serve(
-        root(), None if everywhere else Path(folder) if folder else here(), agent or (None if host == "mcp" else host)
-    )
+    given = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude" else None
+    folder = None if host in hosts.NAMES and hosts.host(host).whole_workspace else Path(given) if given else here()
+    if url := os.environ.get(settings.URL):
+        serve(lambda context, tool, arguments: team.call(url, tool, arguments, folder))
+    else:
+        serve(local(root(), folder, agent or (None if host == "mcp" else host)))
 
 
 @command("hook claude < payload.json")

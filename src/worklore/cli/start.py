@@ -148,3 +148,18 @@ def check(fix: bool) -> None:
     fixed = doctor.repair(store) if fix else []
     checkup = doctor.examine(store)
     emit({**checkup.as_json(), "fixed": fixed}, [*fixed, checkup])
+
+
+@command("demo ~/worklore-demo")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def demo(folder: Path) -> None:
+    """Build a workspace with a week of fictional work, to look around in. Nothing is connected."""
+    import shlex
+
+    from worklore.demo import build
+
+    with progress() as step:
+        made = build(settings.workspace_path(folder), step)
+    tries = ("today", "inbox", 'search "why postgres?"', "serve")
+    lines = [f"  worklore --workspace {shlex.quote(str(made))} {each}" for each in tries]
+    emit({"workspace": str(made)}, [f"Built a fictional week in {made}. Try:", *lines])

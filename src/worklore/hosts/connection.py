@@ -71,7 +71,7 @@ def _changes(edits: Sequence[Edit], receipts: dict[str, Any], undo: bool) -> lis
     return changes
 
 
-def plan_connect(host: Host, workspace: Path) -> Plan:
+def plan_connect(host: Host, workspace: Path | str) -> Plan:
     launch, receipts = Launch.of(host.name, workspace), records().get(host.name, {}).get("files", {})
     changes = _changes(host.edits(launch), receipts, undo=False)
     since = records().get(host.name, {}).get("since", time.time())

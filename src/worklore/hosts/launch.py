@@ -19,13 +19,13 @@ class Launch(NamedTuple):
     command: list[str]  # all that comes before `hook` or `mcp`
 
     @classmethod
-    def of(cls, host: str, workspace: Path) -> "Launch":
+    def of(cls, host: str, workspace: Path | str) -> "Launch":
+        """A workspace that is given as text is the address of a server."""
+        where = ["--url", workspace] if isinstance(workspace, str) else ["--workspace", str(workspace)]
         folders = [
             f"{name}={os.environ[name]}" for kind in settings.XDG if os.environ.get(name := f"XDG_{kind.upper()}_HOME")
         ]
-        return cls(
-            host, [*_launcher(), *(part for pair in folders for part in ("--env", pair)), "--workspace", str(workspace)]
-        )
+        return cls(host, [*_launcher(), *(part for pair in folders for part in ("--env", pair)), *where])
 
     def server(self) -> dict[str, Any]:
         return {"command": self.command[0], "args": [*self.command[1:], "mcp", "--host", self.host]}

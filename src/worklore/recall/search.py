@@ -68,7 +68,9 @@ def search(
                 lists.append(in_code.search(store, place, query, most, tags))
             else:
                 notes.append(f"The code of {place.project} was not searched: {place.root} is missing.")
-    if "talks" in wanted:
+    if "talks" in wanted and not viewer.hears_talks:
+        notes.append("Conversations were not searched: the owner has not shared them.")
+    elif "talks" in wanted:
         from worklore.talks import search as in_talks
 
         try:

@@ -60,7 +60,7 @@ def _item(viewer: Viewer, id: str) -> Shown | None:
 
 
 def _turn(viewer: Viewer, ref: str) -> Shown | None:
-    if not archive.exists(viewer.store):
+    if not (viewer.hears_talks and archive.exists(viewer.store)):
         return None
     with archive.opened(viewer.store) as talks:
         turn = talks.turn(ref)

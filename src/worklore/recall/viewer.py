@@ -1,12 +1,16 @@
 """Who is asking, from where, and so which projects they may see."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from worklore import settings
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.store import Store
 from worklore.store.folders import Place
+
+if TYPE_CHECKING:
+    from worklore.inbox import Item
 
 
 class Viewer(NamedTuple):
@@ -14,12 +18,22 @@ class Viewer(NamedTuple):
     agent: str | None = None  # None is the person
     here: Place | None = None
     folder: Path | None = None
+    guest: bool = False  # someone else, who has a token for the server
+
+    @property
+    def hears_talks(self) -> bool:
+        return not self.guest or settings.server_option("share_talks")
+
+    def sees_item(self, item: "Item") -> bool:
+        return all(map(self.sees, item.projects)) and not (self.agent and item.is_owners)
 
     def sees(self, project: str | None) -> bool:
         """An agent sees a private project only from inside its folder, where its user has started it."""
         return self.agent is None or bool(self.here and self.here.project == project) or self.store.is_shared(project)
 
     def check(self, project: str) -> str:
+        if self.guest and not self.sees(project):  # a guest is not told that a private project exists
+            raise WorkloreError(f"There is no project {project!r}. Use one of: {', '.join(self.projects(None)[:30])}.")
         self.store.project(project)
         if not self.sees(project):
             raise WorkloreError(f"{project} is private, so an agent can use it only from inside its folder.")

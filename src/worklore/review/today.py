@@ -59,5 +59,5 @@ def today(viewer: Viewer) -> Today:
         )
     elif (view.slot[:10], view.slot.endswith("evening")) < (due.day, due.name == "evening"):
         warnings.append(f"This view is out of date: the review of {due} is due. `worklore review run` does it.")
-    waiting = sum(all(map(viewer.sees, item.projects)) for item in inbox.waiting(store)[0])
+    waiting = sum(map(viewer.sees_item, inbox.waiting(store)[0]))
     return Today(store.today(), view, warnings, pulse.take(store, viewer.projects(None)), waiting)

@@ -27,10 +27,17 @@ if TYPE_CHECKING:
 class Workspace:
     """One person's memory. Every call sees the files as they are now."""
 
-    def __init__(self, root: Path, agent: str | None = None, folder: Path | None = None, via: str = "library") -> None:
+    def __init__(
+        self,
+        root: Path,
+        agent: str | None = None,
+        folder: Path | None = None,
+        via: str = "library",
+        guest: bool = False,
+    ) -> None:
         self.root = root
         self.agent = agent
-        self.folder, self._via = folder, via
+        self.folder, self._via, self._guest = folder, via, guest
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None) -> "Workspace":
@@ -41,7 +48,8 @@ class Workspace:
 
     def viewer(self) -> Viewer:
         store = Store(self.root)
-        return Viewer(store, self.agent, store.folders.locate(self.folder) if self.folder else None, self.folder)
+        here = store.folders.locate(self.folder) if self.folder else None
+        return Viewer(store, self.agent, here, self.folder, self._guest)
 
     @property
     def writer(self) -> str:
@@ -138,10 +146,9 @@ class Workspace:
     def history(self, id: str | None = None) -> list["Record"]:
         """The logged steps of one entry and those that it replaced, or of all entries. Oldest first."""
         from worklore.notes import files, log
-
-        store = self.viewer().store
         from worklore.tasks.register import Register
 
+        store = self.viewer().store
         register = Register.of(store)
         if tasks := register.labelled(id or ""):
             return [record for task in tasks for record in log.story(store, task.id)]

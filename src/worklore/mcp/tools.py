@@ -1,27 +1,18 @@
-"""The MCP server. Its schemas are written by hand, because every agent pays for each byte of them in every turn."""
+"""The MCP tools. Their schemas are written by hand, because every agent pays for each byte of them in every turn."""
 
-import asyncio
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import jsonschema
-from mcp import types
-from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 
-from worklore import __version__
 from worklore.change import GLOBAL, Change
 from worklore.entry import KINDS, PRIORITIES
-from worklore.errors import UsageError, WorkloreError, explain
+from worklore.errors import UsageError
 from worklore.notes import working
-from worklore.recall.brief import TOOLS as INSTRUCTIONS
 from worklore.recall.search import SOURCES
 from worklore.workspace import Workspace, jobs
 
 Arguments = dict[str, Any]
-_CLIENTS = ("claude", "codex", "gemini", "openclaw", "opencode", "cursor")
 
 
 class Tool(NamedTuple):
@@ -211,57 +202,8 @@ def _validate(arguments: Arguments, schema: dict[str, Any]) -> None:
         raise UsageError(f"There is no argument `{name}`. Use: {', '.join(schema['properties'])}.")
 
 
-def _client(context: ServerRequestContext[Any, Any]) -> str:
-    params = context.session.client_params
-    name = params.client_info.name if params else "agent"
-    return next((host for host in _CLIENTS if name.lower().startswith(host)), name) or "agent"
-
-
-def build(root: Path, folder: Path | None, agent: str | None) -> Server[Any]:
-    """`agent` is who the writes are recorded under. Without one, it is the name that the client gives."""
-
-    async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        def hints(reads: bool) -> types.ToolAnnotations:
-            return types.ToolAnnotations(
-                read_only_hint=reads, destructive_hint=False, idempotent_hint=True, open_world_hint=False
-            )
-
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=name, description=tool.description, input_schema=tool.schema, annotations=hints(tool.reads)
-                )
-                for name, tool in TOOLS.items()
-            ]
-        )
-
-    async def call_tool(
-        context: ServerRequestContext[Any, Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        arguments, failed = {key: value for key, value in (params.arguments or {}).items() if value is not None}, True
-        if isinstance(arguments.get("tags"), list):
-            arguments["tags"] = ",".join(map(str, arguments["tags"]))
-        try:
-            if params.name not in TOOLS:
-                raise UsageError(f"There is no tool {params.name}. Use one of: {', '.join(TOOLS)}.")
-            _validate(arguments, TOOLS[params.name].schema)
-            workspace = Workspace(root, agent or _client(context), folder, via="mcp")
-            text, failed = str(await asyncio.to_thread(TOOLS[params.name].run, workspace, arguments)), False
-        except WorkloreError as error:
-            text = str(error)
-        except OSError as error:
-            text = explain(error)
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
-
-    return Server(
-        "worklore", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
-    )
-
-
-def serve(root: Path, folder: Path | None, agent: str | None) -> None:
-    async def run() -> None:
-        server = build(root, folder, agent)
-        async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
-
-    asyncio.run(run())
+def run(workspace: Workspace, name: str, arguments: Arguments) -> str:
+    if name not in TOOLS:
+        raise UsageError(f"There is no tool {name}. Use one of: {', '.join(TOOLS)}.")
+    _validate(arguments, TOOLS[name].schema)
+    return str(TOOLS[name].run(workspace, arguments))

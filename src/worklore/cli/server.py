@@ -1,0 +1,67 @@
+"""Commands for the page, and for who may use it."""
+
+from contextlib import suppress
+
+import click
+
+from worklore.cli.common import command, emit, root, workspace
+from worklore.store import Store
+from worklore.web import accounts
+
+
+@command("serve --port 8737")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8737, show_default=True, metavar="N", help="0 takes any free one."
+)
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
+@click.option("--url", help="The address under which others reach it, such as that of a reverse proxy.")
+def serve(port: int, host: str, url: str | None) -> None:
+    """Serve the page and the MCP tools. The first line is an address that signs you in."""
+    from worklore.services.team import LOOPBACK
+    from worklore.web import app
+
+    store, token = Store(root()), accounts.new_token()
+    listener, origins = app.listen(host, port, url)
+    remarks = ["That address signs you in as the owner until you stop the server with Ctrl-C. Keep it to yourself."]
+    if host not in LOOPBACK:
+        remarks.append(
+            f"Warning: {host} is open beyond this machine, without encryption. Use a reverse proxy with TLS, and --url."
+        )
+    emit({"url": f"{origins[0]}/?token={token}"}, [f"{origins[0]}/?token={token}"], remarks)
+    with suppress(KeyboardInterrupt):
+        app.serve(store.root, listener, origins, token)
+
+
+@command("token add ben --role contributor")
+@click.argument("name")
+@click.option(
+    "--role", type=click.Choice(accounts.ROLES[:3]), required=True, help="A contributor also writes notes and proposes."
+)
+def add(name: str, role: str) -> None:
+    """Make a token for a person or an agent. It is shown only now."""
+    token = accounts.add(Store(root()), name, role, workspace().writer)
+    emit({"name": name, "role": role, "token": token}, [token], [f"Give this to {name}. It cannot be shown again."])
+
+
+@command("token list", name="list")
+def list_tokens() -> None:
+    """List who has a token."""
+    found = list(accounts.known(Store(root())).values())
+    lines = [f"{account.name}  {account.role}  since {account.created}" for account in found]
+    emit(
+        {"tokens": [account._asdict() for account in found]},
+        lines or ["Nobody has a token. See `worklore token add --help`."],
+    )
+
+
+@command("token revoke ben")
+@click.argument("name")
+def revoke(name: str) -> None:
+    """End a token, at once."""
+    accounts.revoke(Store(root()), name)
+    emit({"revoked": name}, [f"The token of {name} no longer works."])
+
+
+token = click.Group(
+    "token", [add, list_tokens, revoke], help="Say who may use the server.", epilog="Example: worklore token list"
+)

@@ -1,0 +1,78 @@
+"""The MCP server."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from worklore import __version__
+from worklore.errors import WorkloreError, explain
+from worklore.mcp import tools
+from worklore.mcp.tools import TOOLS, Arguments
+from worklore.recall.brief import TOOLS as INSTRUCTIONS
+from worklore.workspace import Workspace
+
+Context = ServerRequestContext[Any, Any]
+Call = Callable[[Context, str, Arguments], str]
+_CLIENTS = ("claude", "codex", "gemini", "openclaw", "opencode", "cursor")
+
+
+def local(root: Path, folder: Path | None, agent: str | None) -> Call:
+    """`agent` is who the writes are recorded under. Without one, it is the name that the client gives."""
+
+    def call(context: Context, tool: str, arguments: Arguments) -> str:
+        params = context.session.client_params
+        name = params.client_info.name if params else "agent"
+        client = next((host for host in _CLIENTS if name.lower().startswith(host)), name) or "agent"
+        return tools.run(Workspace(root, agent or client, folder, via="mcp"), tool, arguments)
+
+    return call
+
+
+def build(call: Call) -> Server[Any]:
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        def hints(reads: bool) -> types.ToolAnnotations:
+            return types.ToolAnnotations(
+                read_only_hint=reads, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+            )
+
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=name, description=tool.description, input_schema=tool.schema, annotations=hints(tool.reads)
+                )
+                for name, tool in TOOLS.items()
+            ]
+        )
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        arguments, failed = {key: value for key, value in (params.arguments or {}).items() if value is not None}, True
+        if isinstance(arguments.get("tags"), list):
+            arguments["tags"] = ",".join(map(str, arguments["tags"]))
+        try:
+            text, failed = await asyncio.to_thread(call, context, params.name, arguments), False
+        except WorkloreError as error:
+            text = str(error)
+        except OSError as error:
+            text = explain(error)
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    return Server(
+        "worklore", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def serve(call: Call) -> None:
+    """Over stdio."""
+
+    async def run() -> None:
+        server = build(call)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    asyncio.run(run())

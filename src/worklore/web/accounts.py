@@ -1,0 +1,66 @@
+"""Who may use the server. Only a token's hash is kept, on this machine and outside the workspace."""
+
+import hashlib
+import re
+import secrets
+from typing import NamedTuple
+
+from worklore import disk
+from worklore.errors import UsageError, WorkloreError
+from worklore.store import Store
+
+READER, CONTRIBUTOR, APPROVER, OWNER = ROLES = ("reader", "contributor", "approver", "owner")
+FILE = "tokens.json"
+_OUR_WRITERS = ("worklore", "tidy", "review", "sync", "notion", "meeting", "capture")
+
+
+class Account(NamedTuple):
+    name: str
+    role: str
+    created: str = ""
+
+    def may(self, role: str) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+
+def new_token() -> str:
+    return "wlt_" + secrets.token_hex(24)
+
+
+def hashed(token: str) -> str:
+    return hashlib.sha256(token.strip().encode("utf-8", "replace")).hexdigest()
+
+
+def known(store: Store) -> dict[str, Account]:
+    """By hash. It is read for each request, so that revoking takes effect at once."""
+    return {
+        key: Account(*(row[field] for field in Account._fields))
+        for key, row in disk.read_json(store.data / FILE).items()
+    }
+
+
+def _save(store: Store, accounts: dict[str, Account]) -> None:
+    disk.write_json(store.data / FILE, {key: account._asdict() for key, account in accounts.items()})
+
+
+def add(store: Store, name: str, role: str, owner: str) -> str:
+    if not re.fullmatch(r"\w[\w.@-]{0,39}", name):
+        raise UsageError(f"{name!r} cannot be a name. Use up to 40 letters, digits, '.', '_', '@' and '-'.")
+    with disk.locked(store.data / "tokens.lock"):
+        accounts = known(store)
+        if name.casefold() in (owner.casefold(), *_OUR_WRITERS):
+            raise WorkloreError(f"The history already uses {name} for you or for worklore itself. Choose another name.")
+        if any(account.name.casefold() == name.casefold() for account in accounts.values()):
+            raise WorkloreError(f"{name} has a token already. For a new one, first run `worklore token revoke {name}`.")
+        token = new_token()
+        _save(store, {**accounts, hashed(token): Account(name, role, store.today())})
+    return token
+
+
+def revoke(store: Store, name: str) -> None:
+    with disk.locked(store.data / "tokens.lock"):
+        accounts = known(store)
+        kept = {key: account for key, account in accounts.items() if account.name.casefold() != name.casefold()}
+        if len(kept) == len(accounts):
+            raise WorkloreError(f"{name} has no token. `worklore token list` shows who has.")
+        _save(store, kept)

@@ -1,0 +1,140 @@
+"""The server: every route with the least role that may use it, behind the guard."""
+
+import socket
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from worklore import mcp
+from worklore.errors import UsageError, WorkloreError, explain
+from worklore.mcp import tools
+from worklore.services import team
+from worklore.web import actions, pages
+from worklore.web.accounts import APPROVER, CONTRIBUTOR, OWNER, READER
+from worklore.web.guard import Guard
+from worklore.web.visit import Refusal, Visit, workspace_of
+from worklore.workspace import Workspace
+
+Handler = Callable[[Visit], Response]
+ROUTES: list[tuple[str, str, str, Handler]] = [
+    ("GET", "/", READER, pages.home),
+    ("GET", "/projects/{name}", READER, pages.project),
+    ("GET", "/global", READER, pages.project),
+    ("GET", "/show", READER, pages.show),
+    ("GET", "/inbox", READER, pages.decisions),
+    ("GET", "/tasks", READER, pages.tasks),
+    ("GET", "/search", READER, pages.search),
+    ("GET", "/reviews", READER, pages.runs),
+    ("GET", "/usage", READER, pages.usage),
+    ("POST", "/sign-out", READER, actions.sign_out),
+    ("POST", "/entries", CONTRIBUTOR, actions.add),
+    ("POST", "/entries/{id}", CONTRIBUTOR, actions.change),
+    ("POST", "/tasks", CONTRIBUTOR, actions.propose),
+    ("POST", "/inbox/{id}", APPROVER, actions.decide),
+]
+
+
+def _endpoint(root: Path, role: str, handler: Handler) -> Callable[[Request], Response]:
+    def answer(request: Request) -> Response:
+        visit = Visit(root, request)
+        try:
+            if not visit.account.may(role):
+                raise Refusal(403, f"This needs the role {role}, and yours is {visit.account.role}. Ask the owner.")
+            return handler(visit)
+        except Refusal as error:
+            refusal = error
+        except WorkloreError as error:
+            refusal = Refusal(400 if isinstance(error, UsageError) else 409, str(error))
+        except OSError as error:
+            refusal = Refusal(500, explain(error))
+        return visit.page("refused", refusal.status, refusal=refusal)
+
+    return answer
+
+
+def _missing(visit: Visit) -> Response:
+    raise Refusal(404, "There is no such page.")
+
+
+def _tools(root: Path) -> mcp.Call:
+    def call(context: mcp.Context, name: str, arguments: tools.Arguments) -> str:
+        assert context.request
+        account, tool = context.request.scope["visitor"][0], tools.TOOLS.get(name)
+        if tool and not (
+            tool.reads or account.may(CONTRIBUTOR) or (name == "memo_work" and arguments.get("action") == "list")
+        ):
+            raise WorkloreError(
+                f"{name} needs the role {CONTRIBUTOR}, and this token's is {account.role}. Ask the owner."
+            )
+        workspace = Workspace(root, "agent", via="mcp") if account.role == OWNER else workspace_of(root, account, "mcp")
+        folder = unquote(context.request.headers.get(team.FOLDER, "")).casefold()
+        if (
+            folder
+            and tool
+            and "project" in tool.properties
+            and not arguments.keys() & {"project", "replaces", "task", "promote"}
+        ):
+            named = [own for own in workspace.viewer().projects(None) if own.casefold() == folder]
+            arguments |= {"project": named[0]} if named else {}
+        return tools.run(workspace, name, arguments)
+
+    return call
+
+
+def build(root: Path) -> Starlette:
+    """The routes alone. Only `serve` puts the guard in front, and without it none of them answers."""
+    manager = StreamableHTTPSessionManager(mcp.build(_tools(root)), json_response=True, stateless=True)
+    routes = [Route(path, _endpoint(root, role, handler), methods=[method]) for method, path, role, handler in ROUTES]
+    routes.append(Route("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"]))
+    missing = _endpoint(root, READER, _missing)
+    app = Starlette(
+        routes=routes,
+        lifespan=lambda app: manager.run(),
+        exception_handlers={404: lambda request, error: missing(request)},
+    )
+    app.router.redirect_slashes = False
+    return app
+
+
+def listen(host: str, port: int, url: str | None) -> tuple[socket.socket, list[str]]:
+    """A listening socket, and the origins that it answers to, its own first."""
+    public = urlsplit(team.endpoint(url).lower()) if url else None
+    if public and public.path != "/mcp":
+        raise UsageError("The server needs a host name of its own; it cannot live under a path.")
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=256
+        )
+    except OSError as error:
+        raise WorkloreError(
+            f"{host}:{port} cannot be listened on ({error.strerror}). Choose another with --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    names, port = (
+        [{"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host.lower()), *team.LOOPBACK],
+        listener.getsockname()[1],
+    )
+    origins = [f"http://{f'[{name}]' if ':' in name else name}{f':{port}' * (port != 80)}" for name in names]
+    return listener, [*origins, *([f"{public.scheme}://{public.netloc}"] if public else [])]
+
+
+def serve(root: Path, listener: socket.socket, origins: list[str], owner_token: str) -> None:
+    import uvicorn
+
+    guarded = Guard(build(root), root, owner_token, origins)
+    config = uvicorn.Config(
+        guarded,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=10,
+    )
+    uvicorn.Server(config).run([listener])
