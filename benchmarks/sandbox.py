@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import resource
 import subprocess
 import sys
@@ -32,6 +33,30 @@ def new_home() -> Iterator[Path]:
 
 def worklore(*args: object) -> str:
     return subprocess.run([PROGRAM, *map(str, args)], check=True, capture_output=True, text=True).stdout
+
+
+def measure(command: list[object], stdin: str = "", cwd: Path | None = None) -> tuple[float, float]:
+    """CPU seconds and peak megabytes of a command. A small process starts it, since a child's peak begins at its parent's size."""
+    meter = (
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)\n"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN)\n"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", meter, *map(str, command)],
+        input=stdin,
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    )
+    seconds, megabytes = map(float, done.stdout.split())
+    return seconds, megabytes
+
+
+def word(chance: random.Random) -> str:
+    return "".join(chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") for _ in range(4))
 
 
 def children_cpu() -> float:

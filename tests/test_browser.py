@@ -57,9 +57,10 @@ def test_every_page_fits_and_loads_nothing_else(newcomer, server, browser):
     newcomer.run(
         "capture", newcomer.talk("Let us rename the ledger table to loans before the opening"), "-p", "tool-library"
     )
-    newcomer.at("03-25 18:00").run("review", "run")
     newcomer.remember("The hall costs 40 a day", project="seed-swap")
     newcomer.run("review", "run", exits=1)
+    newcomer.monkeypatch.setenv("WORKLORE_MODEL", "none")
+    newcomer.run("review", "run")
     refs = {
         name: newcomer.hits(words, "--source", source)[0]["ref"].replace("#", "%23")
         for name, words, source in (

@@ -45,7 +45,7 @@ def minutes_since(moment: object) -> float:
 def ago(moment: object) -> str:
     minutes = minutes_since(moment)
     if minutes == float("inf"):
-        return "at an unknown time"
+        return f"at {str(moment)[:16].replace('T', ' ')}" if parse(moment) else "at an unknown time"
     count, unit = (
         (minutes, "minute") if minutes < 120 else (minutes / 60, "hour") if minutes < 2880 else (minutes / 1440, "day")
     )

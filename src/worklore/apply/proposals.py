@@ -32,7 +32,10 @@ def propose_all(store: Store, changes: Sequence[Change], asked: bool, meeting: b
 
 
 def _shown(fields: Mapping[str, str]) -> str:
-    return "\n".join(f"{field}: {value or '(none)'}" for field, value in fields.items())
+    """In one order, so that two sides can be compared line by line."""
+    first = ("title", "project", "owner", "due")
+    ordered = sorted(fields.items(), key=lambda pair: first.index(pair[0]) if pair[0] in first else len(first))
+    return "\n".join(f"{field}: {value or '(none)'}" for field, value in ordered)
 
 
 def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:

@@ -50,7 +50,10 @@ class Model:
 
     @property
     def name(self) -> str:
-        return one_line(redact(self.spec), 80)
+        """It is written to the workspace, so a command shows neither its folder nor its arguments."""
+        kind, _, rest = self.spec.partition(":")
+        program = re.match(r"""\s*(?:"[^"]*|'[^']*|\S*)""", rest) if kind == "command" else None
+        return one_line(redact("command:" + re.split(r"""[/\\"']""", program[0])[-1] if program else self.spec), 80)
 
     def paused(self) -> str | None:
         """Why no call is made for now, if so."""

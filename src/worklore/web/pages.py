@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from urllib.parse import urlencode
 
 from starlette.responses import Response
 
@@ -36,12 +37,14 @@ TITLES = {kind: SECTIONS.get(kind, "Rules") for kind in _ORDER}
 
 def home(visit: Visit) -> Response:
     now, activity = today(visit.viewer), Activity(visit.viewer.store)
-    sections: dict[str, list[tuple[list[str], str, str]]] = {}
+    sections: dict[str, list[tuple[list[str], str, dict[str, str]]]] = {}
     for line in now.body:
         if line.startswith("### "):
             sections[line[4:]] = []
         elif sections and (claim := re.fullmatch(r"- (?:\*\*.*\*\*: )?(.*?)(?: \[([^\[\]]*)\])?", line)):
-            [*sections.values()][-1].append((overview.projects_of(line), claim[1], claim[2] or ""))
+            names = overview.projects_of(line)
+            refs = {ref: _address(ref, names) for ref in (claim[2] or "").split(", ") if ref}
+            [*sections.values()][-1].append((names, claim[1], refs))
     shown = now.pulses[visit.offset : visit.offset + PAGE]
     return visit.page(
         "home",
@@ -50,6 +53,14 @@ def home(visit: Visit) -> Response:
         sections=sections,
         days={each.name: activity.by_day(each.name) for each in shown},
     )
+
+
+def _address(ref: str, projects: list[str]) -> str:
+    """The page behind a citation. A commit and a command have none."""
+    if re.fullmatch(r"q[0-9a-f]{9}", ref):
+        return f"/inbox#{ref}"
+    has_page = not re.fullmatch(r"[0-9a-f]{7,}|register|pulse|doctor|review check|work list", ref)
+    return f"/show?{urlencode({'ref': ref, 'project': ''.join(projects[:1])})}" * has_page
 
 
 def project(visit: Visit) -> Response:
