@@ -59,6 +59,9 @@ def test_a_persons_word(user):
     assert [status(user, day) for day in ("04-30", "05-01", "05-06")] == ["paused", "yellow", "red!"]
     user.run("project", "set", "shop", "--status", "green")
     assert [status(user, day) for day in ("05-06", "05-13")] == ["green", "yellow"]
+    user.run("project", "set", "shop", "--status", "green")
+    user.remember("The server is down", "--kind", "blocker")
+    assert status(user, "05-18") == "red!"
     user.run("project", "set", "shop", "--status", "done")
     assert status(user, "09-01") == "done"
     user.run("project", "set", "shop", "--status", "auto")

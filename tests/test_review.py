@@ -279,3 +279,36 @@ def test_an_old_pending_record_is_abandoned_and_taken_over(user, app):
         "Abandoned",
         "Completed",
     ]
+
+
+def test_private_text_does_not_leak_through_a_folder_a_move_or_a_heading(user, app):
+    user.write(app / "client/NOTES.md", "Start\n")
+    user.run("project", "add", "hush", app / "client", "--private")
+    moved = user.remember("The buyout is agreed", "--kind", "decision", project="app")["id"]
+    user.run("review", "run")
+    user.at("03-26 08:00").run("review", "run")
+    user.commit(app, {"client/NOTES.md": "The buyout costs four\n"}, "Note the buyout")
+    user.run("edit", moved, "--project", "hush")
+    user.write("OVERVIEW.md", user.read("OVERVIEW.md") + "\n## Hush\n### Dates\nSign the buyout\n## Other\nDentist\n")
+    package = user.run("review", "prepare")
+    assert "buyout" not in package and "Dentist" in package and user.hits("buyout", "--project", "app", "--source", "code") == []
+
+
+def test_switching_branches_is_no_change_and_an_early_run_does_not_cancel_the_real_one(user, app):
+    user.git("switch", "-qc", "side", cwd=app)
+    user.at("03-26 09:00").commit(app, {"a.py": "1"}, "Begin")
+    user.run("review", "run", "--slot", "evening")
+    user.git("switch", "-q", "-", cwd=app)
+    assert row(user)[0] == "no-change"
+    assert "out of date" in user.at("03-26 18:05").run("today") and "review" in user.json("tick")["ran"]
+
+
+def test_a_models_silence_hides_no_blocker_and_no_cut(user, app):
+    user.write(
+        "projects/shop/PROJECT.md",
+        "## Blockers\n" + "".join(f"- 2026-03-25 Part {n} {'is late ' * 9}\n" for n in range(99)),
+    )
+    user.limit(review_tokens=1000)
+    user.model(answer())
+    user.run("review", "run")
+    assert "Part 0" in section(user, "Still open") and "not shown all" in section(user, "Evidence gaps")

@@ -251,3 +251,38 @@ def test_doctor_resolves_an_in_repo_conflict_with_the_same_merge(user):
     assert "doctor --fix" in json.dumps(user.json("doctor")["problems"])
     assert user.json("doctor", "--fix")["problems"] == [] and len(user.inbox()) == 1
     assert sorted(user.texts()) == ["Members vote yearly", "The fine is large", "There is no fine"]
+
+
+def test_a_rename_takes_along_all_that_the_other_machine_did(user, other):
+    other.run("project", "set", "shop", "--private", "--path", other.repository("shop"))
+    other.remember("Never fire wet clay", "--kind", "rule")
+    other.task("Paint the door")
+    user.run("project", "rename", "shop", "studio")
+    exchange(user, other)
+    (project,) = other.json("project", "list")["projects"]
+    assert (project["name"], project["private"], project["path"]) == ("studio", True, str(other.home / "shop"))
+    assert {each["project"] for each in (*user.entries(), *user.json("task", "list")["tasks"])} == {"studio"} and len(
+        user.texts()
+    ) == 4
+
+
+def test_two_moves_of_one_entry_are_asked_about(user, other):
+    for machine, kind in ((user, "decision"), (other, "risk")):
+        machine.run("edit", id_of(machine, "Leeds"), "--kind", kind)
+    exchange(user, other)
+    assert [entry["kind"] for entry in user.entries() if "Leeds" in entry["text"]] == ["decision", "risk"]
+    user.run("approve", user.inbox()[0]["id"], "--by", "ana")
+    assert [entry["kind"] for entry in user.entries() if "Leeds" in entry["text"]] == ["risk"]
+
+
+def test_a_purge_holds_and_a_proposal_approved_twice_is_one_task(user, other):
+    item = user.json("task", "propose", "Paint the door", "-p", "shop")["id"]
+    exchange(user, other)
+    user.run("forget", id_of(user, "Leeds"), "--purge")
+    other.run("edit", id_of(other, "Leeds"), "--priority", "important")
+    for machine in (user, other):
+        machine.run("approve", item, "--by", "ana")
+    exchange(user, other)
+    assert (
+        "Leeds" not in str(snapshot(user.workspace)) and user.json("task", "list")["total"] == 2 and user.inbox() == []
+    )

@@ -243,8 +243,7 @@ def test_a_large_database_past_the_cap_stays_cheap_and_its_deletions_are_found(u
         pages.append(notion.add({"Content": f"w{number}x"}))
     sync(user, "--full")
     assert len(user.texts()) == 252
-    for minute in (10, 20, 30):  # until the minute of that run's own writes is over
-        sync(user.at(f"03-25 12:{minute}"), "--full" if minute == 10 else "--json")
+    settled(user, notion)
     notion.advance(1800)
     notion.trash(pages[200])
     notion.edit(pages[5], {"Content": "Edited late"})
@@ -292,3 +291,67 @@ def test_a_tick_goes_on_with_a_sync_that_has_worked_unless_told_not_to(user, not
     user.write(user.home / ".config/worklore/config.toml", "[sync]\nnotion = false")
     user.remember("Boxes come from Leeds")
     assert "notion" not in user.json("tick")["ran"]
+
+
+def test_a_row_that_another_machine_has_withdrawn_closes_nothing(user, notion):
+    share(user)
+    other = clone(user, "laptop")
+    sync(other)
+    other.run("project", "set", "shop", "--private")
+    notion.edit(row(notion, "SQLite")["id"], {"Content": "Use Postgres"})
+    notion.add({"Content": "A global fact"})
+    sync(other)
+    sync(user)
+    assert (
+        len(user.texts()) == len(other.texts()) == 3
+        and "Use Postgres" in other.texts()
+        and texts(notion) == ["A global fact"]
+    )
+
+
+@pytest.mark.parametrize("where", ["notion", "files"])
+def test_a_row_that_is_restored_from_the_trash_comes_back(user, notion, where):
+    page = row(notion, "SQLite")["id"]
+    for _ in range(2):
+        notion.trash(page) if where == "notion" else user.run("close", entry(user, "SQLite")["id"])
+        user.run("sync", "notion", "--setup", notion.page)
+        sync(user)
+        assert len(texts(notion)) == len(user.texts()) == 1
+        notion.advance(60)
+        notion.restore(page)
+        sync(user)
+        assert entry(user, "SQLite")
+        settled(user, notion)
+
+
+def test_a_line_typed_by_hand_keeps_its_row_until_it_is_deleted(user, notion):
+    user.write("memory/facts.md", "## Facts\n- The kiln is fierd on Sundays\n")
+    sync(user)
+    page = row(notion, "kiln")["id"]
+    user.swap("memory/facts.md", "fierd", "fired")
+    sync(user)
+    assert row(notion, "is fired")["id"] == page
+    user.write("memory/facts.md", "## Facts\n")
+    sync(user)
+    settled(user, notion)
+
+
+def test_a_question_lapses_with_its_row_and_a_purge_beats_an_edit(user, notion):
+    page = notion.add({"Content": "Always use tabs", "Type": "rule"})
+    sync(user)
+    notion.edit(page, {"Content": "Always use spaces"})
+    user.run("forget", entry(user, "Tuesdays")["id"], "--purge")
+    notion.edit(row(notion, "Tuesdays")["id"], {"Priority": "Critical"})
+    sync(user)
+    assert ["spaces" in item["summary"] for item in user.inbox()] == [True]
+    notion.trash(page)
+    sync(user)
+    assert user.inbox() == [] and texts(notion) == user.texts() == ["Use SQLite"]
+
+
+def test_an_emptied_database_is_filled_again_only_when_asked(user, notion):
+    for each in notion.rows():
+        notion.trash(each["id"])
+    assert "--refill" in user.run("sync", "notion", exits=1) and len(user.texts()) == 2
+    sync(user, "--refill")
+    settled(user, notion)

@@ -28,7 +28,7 @@ class Change(NamedTuple):
     confidence: str | None = None  # high, medium or low
     into: str | None = None  # for `merge`, what takes the target's place
     origin: str | None = None  # what an import knows it by, kept in the log
-    known_as: str | None = None  # for `add`, the id that the entry has elsewhere already
+    known_as: str | None = None  # the id that a new entry or task has elsewhere too
     state: str | None = None  # an imported entry that is past goes straight to the log
 
     def as_json(self) -> dict[str, Any]:

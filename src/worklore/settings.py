@@ -59,6 +59,7 @@ class Project(NamedTuple):
     private: bool = False
     capture: bool = True
     exclude: tuple[str, ...] = ()
+    formerly: str = ""  # its name before the last rename, which other machines may still use
     has_folder: bool = False  # on some machine
     added: str = ""
     status: str = ""  # as a person set it, on the day `since`
@@ -205,7 +206,7 @@ def _project(name: str, table: Mapping[str, Any], path: Path) -> Project:
     if not table:
         return Project(name)
     values = {key: _day(table, key, path) for key in table.keys() & {"added", "since", "until"}}
-    for key in table.keys() & {"private", "capture", "has_folder", "status"}:
+    for key in table.keys() & {"private", "capture", "has_folder", "status", "formerly"}:
         values[key] = setting(table, key, Project._field_defaults[key], path)
     if values.get("status", "") not in ("", *STATUSES):
         raise WorkloreError(f"{path}: set the `status` of {name} to one of: {', '.join(STATUSES)}.")

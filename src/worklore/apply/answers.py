@@ -10,7 +10,7 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.notes import pairs
 from worklore.secrets import redact
 from worklore.store import Store
-from worklore.text import clean, one_line
+from worklore.text import clean, digest, one_line
 
 ASK = "ask"  # leaves an item waiting, marked as needing someone's confirmation
 
@@ -55,7 +55,11 @@ def _settle(session: Session, id: str, given: str | None, by: str, edits: Mappin
     for change in proposals.edited(session, _changes(session, item, chosen), edits):
         found = session.look_up(change.id or "") if item.data.get("each") else None
         if not item.data.get("each") or (found and found[1].text == change.seen):  # of a batch, what is still as it was
-            done.append(gate.admit(session, change))
+            # Two machines that approve one proposal make one task.
+            is_new_task = change.op == "task" and not change.id
+            done.append(
+                gate.admit(session, change._replace(known_as="t" + digest(id, size=9)) if is_new_task else change)
+            )
     if "pair" in item.data and not done:
         pairs.set_apart(session.transaction, *item.data["pair"])
         session.outdated.add("critical")

@@ -116,7 +116,7 @@ def _hold(session: Session, change: Change, old: Entry | None, new: Entry, wide:
     if session.person or not (change.doubt or (wide and not trusted)):
         return None
     id = inbox.id_for(change.op, old and old.id, new.project, new.kind, new.priority, essence(new.text))
-    if asked := inbox.find(session.transaction, id):
+    if (asked := inbox.find(session.transaction, id)) and (asked.decision or {}).get("answer") != inbox.LAPSED:
         if decision := asked.decision:
             did = "rejected" if decision["answer"] == inbox.REJECT else "settled"
             raise Rejected(f"A person {did} this on {decision['at'][:10]}, so it is not raised again. Ask them.")

@@ -66,6 +66,12 @@ def purge(store: Store, id: str, by: str) -> Outcome:
     return outcome
 
 
+def unfinished(store: Store) -> set[str]:
+    """Purged entries of which a merge has brought a record back."""
+    ids = {record.id for record in log.read(store, " op=purged") if record.op == "purged"}
+    return {id for id in ids if any(record.id == id and record.op != "purged" for record in log.read(store, id))}
+
+
 def _clear_files(session: Session, ids: set[str], marks: Purged) -> Iterator[str]:
     store, transaction = session.store, session.transaction
     in_repo = [IN_REPO + name for name in store.config.projects if store.folders.in_repo(name)]

@@ -3,24 +3,20 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from worklore import clock, inbox, settings
-from worklore.apply import tasks, views
+from worklore import clock, settings
+from worklore.apply import views
 from worklore.apply.checks import day
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
-from worklore.notes import working
 from worklore.pulse import board
 from worklore.settings import CONFIG
-from worklore.store import IN_REPO, Store, blocks, git, marker
-from worklore.store.document import Document
-from worklore.talks import archive
+from worklore.store import IN_REPO, Store, blocks, git
 
 
 def create(root: Path) -> Outcome:
@@ -67,7 +63,7 @@ def _projects(document: Any) -> Any:
     return document.setdefault("projects", tomlkit.table(is_super_table=True))
 
 
-def _check_name(store: Store, name: str) -> None:
+def check_name(store: Store, name: str) -> None:
     if not settings.is_project_name(name):
         raise UsageError(f"{name!r} cannot be a project's name. Use up to 64 letters, digits, '.', '_' and '-'.")
     for other in store.config.projects:
@@ -115,7 +111,7 @@ def configure(
     def work(session: Session) -> list[Outcome]:
         is_new, known = add and name not in store.config.projects, store.folders.path(name)
         if is_new:
-            _check_name(store, name)
+            check_name(store, name)
         else:
             store.project(name)
         if add and folder and known and known.is_dir() and known != folder.resolve():
@@ -183,56 +179,3 @@ def remove(store: Store, name: str) -> Outcome:
     outcome = transact(store, work)[0]
     rebuild_views(store)
     return outcome
-
-
-def rename(store: Store, old: str, new: str) -> Outcome:
-    def work(session: Session) -> list[Outcome]:
-        store.project(old)
-        _check_name(store, new)
-        transaction = session.transaction
-        edit_config(session, lambda document: _projects(document).add(new, _projects(document).pop(old)))
-        transaction.write_state("projects.json", store.folders.encode({old: None, new: store.folders.record(old)}))
-        for name, _ in store.walk():
-            with suppress(WorkloreError):
-                transaction.write(name, _renamed_markers(transaction.read(name) or b"", old, new))
-        for item in inbox.waiting(store)[0]:
-            for change in (change for changes in item.data["answers"].values() for change in changes):
-                for holder in (
-                    each for each in (change, change.get("meta", {}), item.data) if each.get("project") == old
-                ):
-                    holder["project"] = new
-                    transaction.write(inbox.open_file(item.id), inbox.encode(item.data))
-        for folder in ("projects", "memory/archive/progress"):
-            for name, _ in store.walk(f"{folder}/{old}", ""):
-                transaction.move(name, name.replace(f"{folder}/{old}", f"{folder}/{new}", 1))
-        session.approver = "project rename"
-        for task in [task for task in session.register.tasks.values() if task.project == old]:
-            tasks.write(session, Change("task", task.id, meta={"project": new}, by=session.approver))
-        with suppress(WorkloreError):
-            state = working.read(transaction)
-            for open_work in (each for each in state["tasks"] if each.get("project") == old):
-                open_work["project"] = new
-                transaction.write(working.FILE, working.encode(state))
-        session.message = f"Rename the project {old} to {new}"
-        return [Outcome("renamed", new)]
-
-    outcome = transact(store, work)[0]
-    for folder, _, _ in os.walk(store.root / "projects" / old, topdown=False):
-        with suppress(OSError):
-            os.rmdir(folder)
-    if archive.exists(store):
-        with archive.opened(store) as talks:
-            talks.rename_project(old, new)
-    rebuild_views(store)
-    return outcome
-
-
-def _renamed_markers(data: bytes, old: str, new: str) -> bytes:
-    document = Document(data)
-    for number, line in enumerate(document.lines):
-        pairs = marker.parse(line) if "project=" in line else {}
-        if keys := [key for key in ("project", "old-project") if pairs.get(key) == old]:
-            start, end = next(marker.MARKER.finditer(line)).span()
-            renamed = f"{line[:start]} {marker.render({**pairs, **dict.fromkeys(keys, new)})}{line[end:]}"
-            document.set(document.take(number, number + 1), [renamed])
-    return document.to_bytes()

@@ -102,7 +102,7 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
     fields = {field: value for field, value in fields.items() if value != (old.get(field) if old else "")}
     if old and not fields and not marks and not as_given:
         return Outcome("unchanged", old.label, FILE)
-    new = register.put(old, fields, **marks)
+    new = register.put(old, fields, change.known_as, **marks)
     is_first = old is None or old.id != new.id
     values = {f"new.{field}": value for field, value in ({**new.fields, **fields} if is_first else fields).items()}
     values |= {f"old.{field}": old.get(field) for field in fields} if old else {}

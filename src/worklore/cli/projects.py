@@ -95,7 +95,9 @@ def set_project(
 @click.argument("new")
 def rename(old: str, new: str) -> None:
     """Rename a project, with all its memory."""
-    report(register.rename(Store(root()), old, new))
+    from worklore.apply.rename import rename
+
+    report(rename(Store(root()), old, new))
 
 
 @command("project remove shop")

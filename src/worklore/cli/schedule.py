@@ -1,13 +1,16 @@
 """Commands that run what is due, and that have the system do so."""
 
+import os
+
 import click
 
-from worklore import clock
+from worklore import clock, settings
 from worklore.cli.common import command, emit, report, root
 from worklore.errors import WorkloreError
 from worklore.schedule import system as scheduler
 from worklore.schedule import tick as ticks
 from worklore.schedule.formats import SYSTEMS
+from worklore.services import chat
 from worklore.store import Store, machine
 
 
@@ -38,6 +41,15 @@ def install(system: str | None, dry_run: bool) -> None:
         f"Installed with {plan.system}: a tick every 15 minutes. {times(store)} `worklore schedule remove` undoes this."
     ]
     lines += ["To have it run while you are logged out: `loginctl enable-linger`."] * (plan.system == "systemd")
+    stored = settings.read_toml(file := settings.home("config") / "secrets.toml") or {}
+    unseen = [
+        name
+        for name in ("NOTION_TOKEN", "FIREFLIES_API_KEY", *chat.SECRETS.values())
+        if os.environ.get(name) and name not in stored
+    ]
+    lines += [f"A scheduler does not see your shell's variables. Put {', '.join(unseen)} in {file} (mode 600)."] * bool(
+        unseen
+    )
     emit({**plan.as_json(), "installed": not dry_run}, [plan] if dry_run else lines)
 
 

@@ -45,8 +45,9 @@ def with_git(dry_run: bool, runner: bool) -> None:
     "--trust/--no-trust", default=None, help="With --setup: whether Notion may change what reaches every agent."
 )
 @click.option("--full", is_flag=True, help="Read every row, so that all that were trashed are noticed now.")
+@click.option("--refill", is_flag=True, help="Forget what was agreed, and create every row that is missing.")
 @dry_run_option
-def with_notion(page: str | None, trust: bool | None, full: bool, dry_run: bool) -> None:
+def with_notion(page: str | None, trust: bool | None, full: bool, refill: bool, dry_run: bool) -> None:
     """Sync decisions, facts, preferences and rules with Notion, both ways. Needs NOTION_TOKEN."""
     from worklore.sync import notion
     from worklore.sync.notion import setup
@@ -63,7 +64,7 @@ def with_notion(page: str | None, trust: bool | None, full: bool, dry_run: bool)
         emit({"notes": said}, [*said, "`worklore sync notion --dry-run` shows what the first sync will send."])
         return
     with progress() as step:
-        done = notion.sync(store, dry_run, full, step)
+        done = notion.sync(store, dry_run, full, step, refill)
     report(done)
     if done.errors:
         raise WorkloreError(" ".join(done.errors))

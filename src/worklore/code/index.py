@@ -53,7 +53,7 @@ def refresh(
     store: Store, place: Place, db: sqlite3.Connection, progress: Progress | None = None, most: int | None = None
 ) -> Harvest:
     """With `most`, do nothing if more files than that have changed."""
-    listing = files.list_files(place.root, store.config.limits.code_file_bytes, store.project(place.project).exclude)
+    listing = files.list_files(place.root, store.config.limits.code_file_bytes, store.exclusions(place.project))
     dropped: dict[str, str] = {}  # name: where it was
 
     def add(sources: dict[str, int]) -> None:

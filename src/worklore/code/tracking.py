@@ -133,11 +133,12 @@ class Tracker:
         rewritten = {commit[2:4] for commit in self.commits(*before.tips, "--not", *now.tips)} if before.tips else set()
         return [commit for commit in self.commits(*now.tips, "--not", *before.tips) if commit[2:4] not in rewritten]
 
-    def changed(self, before: State, now: State) -> list[str]:
-        """The files whose content differs."""
+    def changed(self, before: State, now: State, commits: list[Commit]) -> list[str]:
+        """The files whose content differs. Switching to a branch that was known changes none."""
         old, new = ({name: file["sum"] for name, file in state.files.items()} for state in (before, now))
         names = {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
-        if before.head and now.head and before.head != now.head:
+        names.update(name for commit in commits for name in commit.files)
+        if before.head and now.head not in ("", *before.tips) and not commits:
             listed = git.output(
                 self.root, "diff", "--name-only", "-z", "--no-renames", "--relative", before.head, now.head
             )

@@ -15,6 +15,7 @@ from typing import Any
 from worklore import disk, hosts, settings
 from worklore.hosts.base import Answer
 from worklore.model import Caps, ModelError
+from worklore.services import http
 from worklore.text import one_line
 
 _FORMS = f"none, host:NAME ({', '.join(hosts.NAMES)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
@@ -49,6 +50,7 @@ def obstacle(spec: str, config: Mapping[str, Any]) -> str | None:
 
         from pydantic_ai.models import infer_model
 
+        http.lend_secrets()
         url = urlsplit((_local(rest, config) if kind == "local" else infer_model(spec)).base_url or "")
         if url.hostname and url.scheme not in getproxies():
             socket.create_connection((url.hostname, url.port or (443 if url.scheme == "https" else 80)), 5).close()
@@ -115,6 +117,8 @@ def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config:
         from pydantic_ai.output import OutputObjectDefinition
     except ImportError:
         raise ModelError("API models need the `models` extra. Install worklore again as `.[models]`.") from None
+
+    http.lend_secrets()
 
     async def request() -> Answer:
         model: Any = _local(name, config) if provider == "local" else infer_model(f"{provider}:{name}")

@@ -111,8 +111,9 @@ def _pulse(project: settings.Project, entries: list[Entry], tasks: list[Task], a
     if project.status == "done" or (project.status == "paused" and today < (project.until or "9")):
         return pulse._replace(status=project.status, until=project.until)
     causes = sorted(_causes(project, pulse, entries, activity, today))
-    # A person's green answers what was there on that day, and the days of a pause are no days of yellow.
-    causes = [cause for cause in causes if project.status != "green" or cause.since > project.since]
+    # A person's green answers what was there before that day, and the days of a pause are no days of yellow.
+    if project.status == "green":
+        causes = [cause for cause in causes if cause.since >= project.since and today > project.since]
     causes = [cause._replace(since=max(cause.since, project.until)) for cause in causes]
     escalated = bool(causes) and clock.later(causes[0].since, activity.store.config.limits.yellow_days) <= today
     status = "red" if escalated or project.status == "red" else "yellow" if causes else "green"

@@ -29,7 +29,11 @@ def tracker(store: Store, project: str) -> "Tracker | None":
     from worklore.code.tracking import Tracker
 
     folder = store.folders.path(project)
-    return Tracker(folder, store.project(project).exclude, store.config.limits.code_file_bytes) if folder else None
+    return (
+        Tracker(folder, store.exclusions(project, all_inner=True), store.config.limits.code_file_bytes)
+        if folder
+        else None
+    )
 
 
 class Activity:

@@ -8,7 +8,7 @@ from worklore import clock, disk, pulse
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, framed, validated
 from worklore.notes import overview, reviews
-from worklore.review import gates, package, record, rules, slots, sources, standing
+from worklore.review import escalations, gates, package, record, rules, slots, sources, standing
 from worklore.review.record import Opened
 from worklore.review.sources import Evidence
 from worklore.store import Store
@@ -54,6 +54,8 @@ def run(store: Store, name: str | None = None, trigger: str = "command") -> Resu
             has_news = any(store.is_shared(check.name) and (check.changes or check.has_new_gap) for check in checks)
             asked = model if has_news else None
             opened, prompt = _prepare(store, slot, checks, trigger, asked.name if asked else RULES, asked)
+            if _is_repeat(store, slot, opened):
+                raise Skipped("complete", "It is already complete, and nothing has changed since.")
             if asked and trigger == TICK and (why := asked.unreachable(tokens(prompt))):
                 raise Skipped("unreachable", f"The model cannot be reached: {why}.")
             record.open_(store, opened)
@@ -91,7 +93,14 @@ def submit(store: Store, said: str) -> Result:
         opened = Opened.load(store)
         if opened is None:
             raise WorkloreError("No review is open on this machine. Run `worklore review prepare` first.")
-        return _close(store, opened, lambda: validated(said, Answer))
+
+        def read() -> Answer:
+            try:
+                return validated(said, Answer)
+            except WorkloreError as error:
+                raise WorkloreError(f"The file was refused: {error}") from None
+
+        return _close(store, opened, read)
 
 
 @contextmanager
@@ -110,46 +119,50 @@ def _alone(store: Store) -> Iterator[None]:
         raise Skipped("running", "Another review is still running.") from None
 
 
-def _start(store: Store, slot: slots.Slot, trigger: str) -> list[sources.Check]:
-    """The source check, unless there is a reason not to start. A person may repeat a review once something has changed."""
-    latest = reviews.latest(store)
-    complete = Skipped(
-        "complete", "It is already complete" + ("." if trigger == TICK else ", and nothing has changed since.")
+def _is_complete(store: Store, slot: slots.Slot) -> bool:
+    """A run that was made ahead of a slot's time does not count for it."""
+    done = (
+        review for review in reviews.latest(store) if review.slot == str(slot) and review.status == reviews.COMPLETED
     )
-    is_complete = any(review.slot == str(slot) and review.status == reviews.COMPLETED for review in latest)
-    if is_complete and trigger == TICK:
-        raise complete
+    return any(slots.has_come(store, slot, review.started) for review in done)
+
+
+def _start(store: Store, slot: slots.Slot, trigger: str) -> list[sources.Check]:
+    """The source check, unless there is a reason not to start."""
+    if trigger == TICK and _is_complete(store, slot):
+        raise Skipped("complete", "It is already complete.")
     for review in record.pending(store)[0]:
         raise Skipped(
             "pending",
             f"{review.file} was opened {clock.ago(review.started)}, and stops other runs for {record.FRESH} minutes.",
         )
-    if trigger == TICK and latest and clock.minutes_since(latest[0].started) < PROTECTED:
-        raise Skipped(
-            "protected", f"The last attempt was {clock.ago(latest[0].started)}; the next waits {PROTECTED} minutes."
-        )
-    checks, known = sources.check(store), sources.checkpoint(store).get("projects", {})
-    is_same = [check.row.name for check in checks] == list(known) and all(
-        not check.changes
-        and (check.state == reviews.UNCONFIRMED) == (row.state == reviews.UNCONFIRMED)
-        and not check.has_new_gap
-        for check, row in zip(checks, latest[0].rows if latest else (), strict=False)
+    for review in reviews.latest(store, 1):
+        if trigger == TICK and clock.minutes_since(review.started) < PROTECTED:
+            raise Skipped(
+                "protected", f"The last attempt was {clock.ago(review.started)}; the next waits {PROTECTED} minutes."
+            )
+    return sources.check(store)
+
+
+def _is_repeat(store: Store, slot: slots.Slot, opened: Opened) -> bool:
+    """A person may run a complete review again, once it would say something else."""
+    is_same = opened.standing == sources.checkpoint(store).get("standing") and all(
+        each.type in rules.STANDING for each in opened.evidence.values()
     )
-    if (
-        is_complete
-        and is_same
-        and trigger != "prepare"
-        and latest[0].status == reviews.COMPLETED
-        and overview.read(store)
-    ):
-        raise complete
-    return checks
+    return (
+        is_same
+        and _is_complete(store, slot)
+        and not (reviews.trouble(store) or record.pending(store)[1])
+        and bool(overview.read(store))
+    )
 
 
 def _prepare(
     store: Store, slot: slots.Slot, checks: list[sources.Check], trigger: str, executor: str, model: Model | None
 ) -> tuple[Opened, str]:
     pulses, now = pulse.take(store), store.now().isoformat(timespec="seconds")
+    if any(each.escalated and each.is_merely_quiet for each in pulses):
+        escalations.refresh(store)  # the view asks "Pause it?", so the inbox must have that question
     gaps = (
         Evidence(check.name, "gap", text, "review check")
         for check in checks
@@ -187,13 +200,16 @@ def _close(store: Store, opened: Opened, ask: "Callable[[], Answer] | None", rea
 
             given, reason = ask(), f"{review.executor} made the view. {opened.cut}".strip()
             view = answer.view(store, review.slot.split()[1], given, opened.evidence, opened.shown)
+            if opened.cut:
+                said = "The model was not shown all the evidence; the record says what was left out"
+                opened.evidence[0] = Evidence(None, "gap", said, review.file)
+                view["Evidence gaps"].append(rules.Claim(said, [0]))
             changes = list(answer.proposals(given, opened.evidence, review.file))
         else:
             view, changes = rules.view(review.slot.split()[1], opened.evidence), []
         notes = record.complete(store, opened, view, changes, reason)
     except (WorkloreError, OSError) as error:
         reason = explain(error) if isinstance(error, OSError) else str(error)
-        reason = reason if reason[0].isupper() else f"The answer was refused: {reason}"
         record.fail(store, opened, reason)
         return Result("failed", f"{reason} {overview.FILE} was not changed.", slot=review.slot, record=review.file)
     return Result("completed", reason, slot=review.slot, record=review.file, notes=tuple(notes))

@@ -61,6 +61,16 @@ def view(store: Store, slot: str, answer: Answer, evidence: Mapping[int, Evidenc
         or (each.type not in rules.STANDING and each.project not in covered)
     }
     by_rules = rules.view(slot, owed)
+    # A section must not say "None" while something is blocked, overdue or waiting.
+    urgent = {
+        n: each
+        for n, each in evidence.items()
+        if each.type in ("blocked", "overdue", "inbox") and n not in owed and each not in cited
+    }
+    by_rules = {
+        title: claims + by_rules[title] if not dict(sections)[title] else by_rules[title]
+        for title, claims in rules.view(slot, urgent).items()
+    }
     return {
         title: [
             claim

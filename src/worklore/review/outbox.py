@@ -48,7 +48,9 @@ def _deliver(store: Store, state: dict[str, Any], title: str, key: str, text: st
     """A message that was cut short is finished as it was begun."""
     hook = state.setdefault(digest(http.secret(chat.SECRETS[title])), {})
     if hook.get("gone"):
-        raise http.ServiceError(f"The {title} webhook no longer exists. Set a new {chat.SECRETS[title]}.")
+        raise http.ServiceError(
+            f"The {title} webhook no longer exists. Set a new {chat.SECRETS[title]}; `worklore doctor --fix` tries this one again."
+        )
     left, sent = hook.setdefault("messages", {}).get(key, chat.parts(title, text)), 0
     with chat.Webhook(title) as webhook:
         while left:
@@ -62,6 +64,15 @@ def _deliver(store: Store, state: dict[str, Any], title: str, key: str, text: st
             hook["messages"] = dict([*{**hook["messages"], key: left}.items()][-1000:])
             disk.write_json(store.data / FILE, state)
     return sent
+
+
+def revive(store: Store) -> bool:
+    """Let webhooks that were gone be tried again."""
+    with disk.locked(store.data / "sent.lock"):
+        state = disk.read_json(store.data / FILE)
+        if gone := [hook.pop("gone") for hook in state.values() if hook.get("gone")]:
+            disk.write_json(store.data / FILE, state)
+    return bool(gone)
 
 
 def report(store: Store, day: str) -> int:

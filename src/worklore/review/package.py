@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from worklore.errors import WorkloreError
@@ -80,7 +80,7 @@ def build(
             for line in overview.plain(previous.lines if previous else [])
             if line.startswith("- ")
         ],
-        PROTECTED: [legible(line) for line in protected(store.read(overview.FILE))],
+        PROTECTED: list(_outside_of(private, protected(store.read(overview.FILE)))),
     }
     for heading, lines in others.items():
         kept = [line for line in lines if line and not any(name in line.casefold() for name in private)]
@@ -102,6 +102,16 @@ def build(
     raise WorkloreError(
         "The register of projects alone fills the package. Raise limits.review_tokens in worklore.toml."
     )
+
+
+def _outside_of(names: list[str], lines: list[str]) -> Iterator[str]:
+    """Without the sections whose heading has one of these names."""
+    hidden = 0  # the level of such a heading, while we are under it
+    for line in lines:
+        if (level := len(line) - len(line.lstrip("#"))) and (not hidden or level <= hidden):
+            hidden = level * any(name in line.casefold() for name in names)
+        if not hidden:
+            yield legible(line)
 
 
 def _rank(each: Evidence) -> tuple[int, bool]:

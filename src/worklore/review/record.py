@@ -14,10 +14,11 @@ from worklore.notes import overview, reviews
 from worklore.notes.reviews import Review
 from worklore.pulse import board, take
 from worklore.review import gates, sources
-from worklore.review.rules import View
+from worklore.review.rules import STANDING, View
 from worklore.review.sources import Evidence
 from worklore.store import Store, blocks, marker
 from worklore.store.writer import Transaction
+from worklore.text import digest
 
 OPEN = "review-open.json"
 FRESH = 90  # minutes for which a pending record stops another run
@@ -33,6 +34,13 @@ class Opened(NamedTuple):
     protected: list[str]
     points: dict[str, Any]
     cut: str
+
+    @property
+    def standing(self) -> str:
+        """A digest of all that is open."""
+        return digest(
+            list(self.points), self.alarms, [each for each in self.evidence.values() if each.type in STANDING]
+        )
 
     @classmethod
     def load(cls, store: Store) -> "Opened | None":
@@ -93,7 +101,8 @@ def complete(store: Store, opened: Opened, view: View, changes: list[Change], re
         )
         reviews.write(transaction, record)
         transaction.write_state(
-            sources.CHECKPOINT, json.dumps({"at": record.started, "projects": opened.points}).encode()
+            sources.CHECKPOINT,
+            json.dumps({"at": record.started, "standing": opened.standing, "projects": opened.points}).encode(),
         )
         for change in changes:
             try:

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
+from worklore import clock
 from worklore.store import Store
 
 SECTIONS = {
@@ -22,6 +23,11 @@ class Slot(NamedTuple):
 def moment(store: Store, day: date, name: str) -> datetime:
     """In UTC. A time that the clocks skip comes an hour later, and one that they repeat comes only the first time."""
     return datetime.combine(day, time.fromisoformat(getattr(store.config.schedule, name)), store.zone).astimezone(UTC)
+
+
+def has_come(store: Store, slot: Slot, by: str) -> bool:
+    then = clock.parse(by)
+    return then is not None and moment(store, date.fromisoformat(slot.day), slot.name) <= then
 
 
 def due(store: Store, name: str | None = None) -> Slot:

@@ -118,8 +118,12 @@ def _memory(
     for id, kind, text in left:
         if id not in present:
             is_closed = ops.get(id) == "closed" or text in ticked
-            shown = text if ops.get(id) not in ("forgotten", "purged") else "(taken back)"
-            yield Evidence(name, "closed" if is_closed else "removed", f"{shown} ({kind})", id)
+            # What was not closed may have been wrong, or may have moved to a private project, so its text is left out.
+            yield (
+                Evidence(name, "closed", f"{text} ({kind})", id)
+                if is_closed
+                else Evidence(name, "removed", f"one {kind}", id)
+            )
 
 
 def _tasks(name: str, tasks: list[Task], old: Mapping[str, Any], point: dict[str, Any]) -> Iterator[Evidence]:
@@ -155,7 +159,7 @@ def _folder(
     if before and (before.head or before.files) and not (now.head or now.files):
         raise WorkloreError("its folder is empty now")
     commits = folder.new_commits(before, now) if before else activity.commits(name, FIRST_DAYS)
-    changed = folder.changed(before, now) if before else []
+    changed = folder.changed(before, now, commits) if before else []
     for path, file in now.files.items():
         key = f"{file['sum']}:file:{path}"
         if "why" in file and (path in changed or key in old.get("gaps", ())):
@@ -163,7 +167,10 @@ def _folder(
     point["folder"] = list(now)
     committed = {path for commit in commits for path in commit.files} - now.files.keys()
     told = [
-        path for path in changed if "why" not in now.files.get(path, {}) and (path not in committed or _is_note(path))
+        path
+        for path in changed
+        if "why" not in now.files.get(path, {})
+        and (path not in committed or (_is_note(path) and (folder.root / path).exists()))
     ]
     told.sort(key=lambda path: not _is_note(path))
     found = [Evidence(name, "commit", commit.subject, commit.id) for commit in commits]

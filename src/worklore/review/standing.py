@@ -40,8 +40,22 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
                 pulse.name, "blocked", f"{one_line(entry.text, 200)}{f' (since {day})' * bool(day)}", entry.id
             )
         yield from (Evidence(pulse.name, "next", one_line(entry.text, 200), entry.id) for entry in pulse.actions)
-    if health.read(store.data, "capture").error:  # its text can name a private project's folder
-        yield Evidence(None, "gap", "Capture is failing, so recent conversations may be missing", "doctor")
+    yield from (Evidence(None, "gap", text, "doctor") for text in failing(store))
+
+
+def failing(store: Store) -> list[str]:
+    """Without the errors themselves, which can name a private project's folder."""
+    names = {
+        "capture": "Capture",
+        "git": "The sync with git",
+        "notion": "The sync with Notion",
+        "fireflies": "The sync with Fireflies",
+    }
+    return [
+        f"{name} is failing, so recent work may be missing"
+        for job, name in names.items()
+        if health.read(store.data, job).error
+    ]
 
 
 def _task(task: Task, today: str) -> Evidence:

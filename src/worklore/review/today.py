@@ -6,7 +6,7 @@ from worklore import clock, inbox, pulse
 from worklore.notes import overview, reviews
 from worklore.pulse import Pulse, board
 from worklore.recall.viewer import Viewer
-from worklore.review import slots
+from worklore.review import slots, standing
 from worklore.text import plural
 
 
@@ -57,7 +57,8 @@ def today(viewer: Viewer) -> Today:
         warnings.append(
             "There is no view yet. `worklore review run` makes one, and `worklore schedule install` two a day."
         )
-    elif (view.slot[:10], view.slot.endswith("evening")) < (due.day, due.name == "evening"):
+    elif not slots.has_come(store, due, view.made):
         warnings.append(f"This view is out of date: the review of {due} is due. `worklore review run` does it.")
+    warnings += (f"{text}. See `worklore doctor`." for text in standing.failing(store))
     waiting = sum(map(viewer.sees_item, inbox.waiting(store)[0]))
     return Today(store.today(), view, warnings, pulse.take(store, viewer.projects(None)), waiting)

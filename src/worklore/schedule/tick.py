@@ -13,7 +13,7 @@ from worklore.errors import WorkloreError, explain
 from worklore.model import Model, ledger
 from worklore.review import escalations, outbox, slots
 from worklore.secrets import redact
-from worklore.store import Store, machine
+from worklore.store import Store, git, machine
 
 STATE = "tick.json"
 RETRY = 55  # minutes before a failed daily or weekly job is tried again
@@ -32,17 +32,23 @@ class Ticked:
         return vars(self)
 
     def __str__(self) -> str:
-        lines = [f"Ran: {', '.join(self.ran)}." if self.ran else "Nothing was due.", *self.notes]
+        lines = [
+            f"Ran: {', '.join(self.ran)}."
+            if self.ran
+            else "Nothing ran."
+            if self.failed or self.skipped.keys() - {"review"}
+            else "Nothing was due.",
+            *self.notes,
+        ]
         return "\n".join([*lines, *(f"No {job}: {why}" for job, why in self.skipped.items())])
 
 
 def syncs(store: Store) -> list[str]:
-    """A sync that has worked once on this machine goes on, unless `[sync]` in the user's config says otherwise."""
-    path = settings.user_config_path()
+    """A sync that has worked on this machine goes on, as does git in a clone. `[sync]` in the user's config overrides that."""
+    path, is_clone = settings.user_config_path(), store.config.schedule.runner and git.output(store.root, "remote")
     table = settings.setting(settings.user_config(), "sync", {}, path)
-    return [
-        name for name in SYNCS if settings.setting(table, name, bool(health.read(store.data, name).succeeded), path)
-    ]
+    worked = {name: bool(health.read(store.data, name).succeeded) for name in SYNCS} | {"git": bool(is_clone)}
+    return [name for name in SYNCS if settings.setting(table, name, worked[name], path)]
 
 
 def tick(store: Store) -> Ticked:

@@ -80,12 +80,15 @@ class Notion(http.Client):
                 raise
             return None
 
-    def listing(self, source: str, conditions: list[Json], place: Json) -> tuple[list[Json], Json | None]:
-        """One request's rows, oldest first, and the place to go on from. None is the end; an empty place is the start."""
+    def listing(
+        self, source: str, conditions: list[Json], place: Json, newest_first: bool = False
+    ) -> tuple[list[Json], Json | None]:
+        """One request's rows, by default oldest first, and the place to go on from. None is the end; an empty place is the start."""
         since = (
             [{"timestamp": "created_time", "created_time": {"on_or_after": place["from"]}}] if place.get("from") else []
         )
-        body: Json = {"sorts": [{"timestamp": "created_time", "direction": "ascending"}]}
+        time, direction = ("last_edited_time", "descending") if newest_first else ("created_time", "ascending")
+        body: Json = {"sorts": [{"timestamp": time, "direction": direction}]}
         body |= {"filter": {"and": [*conditions, *since]}} if conditions or since else {}
         body |= {"start_cursor": place["cursor"]} if place.get("cursor") else {}
         answer = self.call("POST", f"data_sources/{source}/query", body)

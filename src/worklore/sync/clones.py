@@ -4,6 +4,7 @@ import random
 import re
 import time
 import tomllib
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import tomlkit
 
 from worklore import disk, health, settings
-from worklore.apply import register
+from worklore.apply import purge, register, rename
 from worklore.apply.proposals import ask_about_collisions
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome
@@ -120,7 +121,8 @@ class _Run:
                 )
             return self.done
         for attempt in range(ATTEMPTS):
-            self._settle(self._merge(there), take_over)
+            known = self.store.config.projects
+            self._settle(self._merge(there), take_over, known)
             if not (ahead := self._count("HEAD", there)):
                 return self.done
             try:
@@ -242,8 +244,17 @@ class _Run:
         self.store.reload()
         return merge is not None
 
-    def _settle(self, merged: bool, take_over: bool) -> None:
-        """Rebuild the views, ask about labels that collide, and name a runner if there is none."""
+    def _settle(self, merged: bool, take_over: bool, known: Container[str]) -> None:
+        """Carry renames and purges through, rebuild the views, ask about labels that collide, and see that there is a runner."""
+        for project in list(self.store.config.projects.values()):
+            old = project.formerly
+            if settings.is_project_name(old) and old not in self.store.config.projects and (merged or old in known):
+                try:
+                    rename.rename(self.store, old, project.name, registered=True)
+                except WorkloreError as error:
+                    self.done.notes.append(f"Some files of {old} did not follow it to {project.name}: {error}")
+        for id in purge.unfinished(self.store) if merged else ():
+            purge.purge(self.store, id, "sync")
         name, runner = machine.name(self.store), self.store.config.schedule.runner
         claims = not runner or (take_over and runner != name)
 

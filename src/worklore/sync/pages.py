@@ -33,7 +33,9 @@ class Merge:
         self._here = Version(store, {name: side.here for name, side in sides.items()}, self._base)
         self._there = Version(store, {name: side.there for name, side in sides.items()}, self._base)
         self._revived: set[str] = set()  # deleted on one side, and edited on the other
-        self._lines = {key: self._unit(key) for key in {**self._there.units, **self._here.units}}
+        self._lines: dict[str, list[str]] = {}
+        for key in {**self._there.units, **self._here.units}:
+            self._lines[key] = self._unit(key)
         self._rival_successors()
 
     def files(self) -> dict[str, bytes | None]:
@@ -51,6 +53,11 @@ class Merge:
 
     def _unit(self, key: str) -> list[str]:
         base, here, there = (version.units.get(key) for version in (self._base, self._here, self._there))
+        if base and here and there and len({base.place, here.place, there.place}) == 3:  # moved to two places
+            self._here.rekey(key, f"{key} here")
+            lines = self._keep_both(here, there)
+            self._lines[f"{key} here"] = lines[len(there.lines) :]
+            return lines[: len(there.lines)]
         if here and there:
             if here.lines == there.lines or (base and base.lines in (here.lines, there.lines)):
                 return list(here.lines if base and there.lines == base.lines else there.lines)
@@ -63,7 +70,7 @@ class Merge:
         assert unit
         if base is None:
             return list(unit.lines)
-        if unit.body == base.body or not (unit.entry or unit.task):
+        if (unit.body, unit.place) == (base.body, base.place) or not (unit.entry or unit.task):
             return []
         how = self._left(key) if unit.entry else None
         if how and unit.entry:
@@ -90,18 +97,21 @@ class Merge:
             and there.entry
             and ((clashing and here.entry.text != there.entry.text) or set(keys) - set(_NO_CLASH))
         ):
-            return self._keep_both(here, there, is_row)
+            return self._keep_both(here, there)
         return syntax.with_marker(body, meta, is_row) if meta else body
 
-    def _keep_both(self, here: Unit, there: Unit, is_row: bool) -> list[str]:
+    def _keep_both(self, here: Unit, there: Unit) -> list[str]:
         """The version that other clones have seen keeps the id. The ids follow from the texts, so that a merge can be repeated."""
         assert here.entry and there.entry
-        first, second = there.meta.get("id") or "s" + digest(there.lines, size=7), "s" + digest(here.lines, size=7)
+        first, second = (
+            there.meta.get("id") or "s" + digest(there.lines, size=7),
+            "s" + digest(here.lines, here.place, size=7),
+        )
         self._clashes.both_kept(there.entry._replace(id=first), here.entry._replace(id=second))
         ours = {key: value for key, value in here.meta.items() if key != "was"}
         return [
-            *syntax.with_marker(there.lines, {**there.meta, "id": first}, is_row),
-            *syntax.with_marker(here.lines, {**ours, "id": second}, is_row),
+            *syntax.with_marker(there.lines, {**there.meta, "id": first}, there.entry.is_row),
+            *syntax.with_marker(here.lines, {**ours, "id": second}, here.entry.is_row),
         ]
 
     def _rival_successors(self) -> None:

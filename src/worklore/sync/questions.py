@@ -43,7 +43,10 @@ class Clashes:
             name: [Change("merge", gone.id, into=stays.id, by=BY, seen=gone.text)]
             for name, gone, stays in (("keep-newer", first, second), ("keep-older", second, first))
         }
-        texts = (one_line(entry.text, 160) for entry in (first, second))
+        is_moved = (first.project, first.kind) != (second.project, second.kind)
+        texts = (
+            one_line(e.text, 160) + f" ({e.kind} in {e.project or 'global memory'})" * is_moved for e in (first, second)
+        )
         self._ask(
             inbox.id_for(*pair.question),
             'In {}, one entry was changed in two places: to "{}", and to the newer "{}"'.format(

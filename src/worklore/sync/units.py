@@ -26,6 +26,10 @@ class Unit(NamedTuple):
     task: Task | None = None
 
     @property
+    def place(self) -> tuple[str | None, str] | None:
+        return (self.entry.project, self.entry.kind) if self.entry else None
+
+    @property
     def body(self) -> tuple[str, ...]:
         return tuple(marker.strip(line).rstrip() for line in self.lines)
 
@@ -52,6 +56,11 @@ class Version:
                     (task.id, task.line, Unit(name, (page.document.lines[task.line - 1],), task.meta, task=task))
                 )
             self._read(page, self._keyed(name, found))
+
+    def rekey(self, key: str, new: str) -> None:
+        self.units[new] = self.units[key]
+        for tokens in self.sections[self.units[key].file].values():
+            tokens[:] = [new if token == key else token for token in tokens]
 
     def _keyed(self, name: str, found: list[tuple[str, int, Unit]]) -> dict[int, tuple[str, Unit]]:
         known = self._base.units if self._base else {}

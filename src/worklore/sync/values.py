@@ -31,12 +31,9 @@ def merged(name: str, sides: Sides, clashes: Clashes) -> bytes | None:
     with suppress(ValueError, TypeError, LookupError, AttributeError):
         if name == settings.CONFIG:
             document = tomlkit.parse(here.decode("utf-8-sig"))
-            _update(
-                document,
-                _tables(
-                    name, *(tomllib.loads(side.decode("utf-8-sig")) for side in (base, here, there)), clashes=clashes
-                ),
-            )
+            tables = [tomllib.loads(side.decode("utf-8-sig")) for side in (base, here, there)]
+            _follow_renames(*(table.get("projects", {}) for table in tables))
+            _update(document, _tables(name, *tables, clashes=clashes))
             return tomlkit.dumps(document).encode()
         if name == working.FILE:
             states = [json.loads(side or b"{}") for side in (base, here, there)]
@@ -61,6 +58,14 @@ def merged(name: str, sides: Sides, clashes: Clashes) -> bytes | None:
         if b"\0" not in here + there and (is_list or (base and not clashing and not name.endswith(".json"))):
             return "".join(line if line.endswith(("\n", "\r")) else f"{line}\n" for line in lines).encode()
     return None
+
+
+def _follow_renames(base: dict[str, Any], here: dict[str, Any], there: dict[str, Any]) -> None:
+    """What one side has set for a project goes with the name that the other has given it."""
+    for side, other in ((here, there), (there, here)):
+        for new, table in side.items():
+            if (old := table.get("formerly")) in base and old in other and old not in side and new not in other:
+                base[new], other[new] = base.pop(old), other.pop(old)
 
 
 def _tables(name: str, *sides: dict[str, Any], clashes: Clashes) -> dict[str, Any]:

@@ -133,10 +133,16 @@ class Register:
             (int(number[1]) for label in self._labelled if (number := re.fullmatch(r"t-(\d+)", label))), default=0
         )
 
-    def put(self, old: Task | None, changes: Mapping[str, str], **marks: str) -> Task:
-        """Add a task, or change one. An empty value clears a field."""
+    def put(self, old: Task | None, changes: Mapping[str, str], wanted: str | None = None, /, **marks: str) -> Task:
+        """Add a task, with the id `wanted` if that is free, or change one. An empty value clears a field."""
         columns, row = self._rows[old.id] if old else (self._table()[0], "")
-        id = old.id if old and old.meta.get("id") == old.id else new_id()
+        id = (
+            old.id
+            if old and old.meta.get("id") == old.id
+            else wanted
+            if wanted and wanted not in self.tasks
+            else new_id()
+        )
         fields = {field: value for field, value in {**(old.fields if old else {}), **changes}.items() if value}
         meta = {**(old.meta if old else {}), **marks, "id": id, **({"was": old.id} if old and old.id != id else {})}
         meta |= {field: value for field, value in changes.items() if field not in columns}

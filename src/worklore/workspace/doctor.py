@@ -11,6 +11,7 @@ from worklore.errors import Problem, WorkloreError
 from worklore.hosts import connection
 from worklore.model import JOBS, Model
 from worklore.notes import files, reviews, working
+from worklore.review import outbox, record
 from worklore.schedule import system, tick
 from worklore.store import Store, git, machine, markdown, writer
 from worklore.talks import archive
@@ -51,7 +52,7 @@ def repair(store: Store) -> list[str]:
     """Do the fixes that need no decision, and say what was done."""
     from worklore.sync import conflicts
 
-    done = conflicts.resolve(store)
+    done = conflicts.resolve(store) + ["A webhook that was gone will be tried again."] * outbox.revive(store)
     if (store.data / writer.UNCOMMITTED).exists():
         with writer.locked(store) as transaction:
             done.append(transaction.catch_up() or "Committed the saved changes.")
@@ -169,6 +170,12 @@ def _schedule(store: Store) -> Iterator[Problem | str]:
             f"The last review is marked {failed.status.lower()}: {failed.reason}",
             "Then run `worklore review run`.",
             failed.file,
+        )
+    for stale in record.pending(store)[1]:
+        yield Problem(
+            f"This review was opened {clock.ago(stale.started)}, and never closed.",
+            "Run `worklore review run`.",
+            stale.file,
         )
     for job, error in tick.failures(store).items():
         if job not in ("capture", "review", *tick.SYNCS):  # these say so themselves, and clear it when run by hand

@@ -12,7 +12,7 @@ from worklore.services.http import ServiceError
 from worklore.services.notion import Notion
 from worklore.store import Store
 from worklore.sync.notion import inward, options, schema
-from worklore.sync.notion.matching import Matching
+from worklore.sync.notion.matching import Match, Matching
 from worklore.sync.notion.remote import Remote
 from worklore.sync.notion.steps import INWARD, OUTWARD, Step, decide
 from worklore.text import digest, one_line, plural
@@ -60,11 +60,13 @@ class Synced:
         )
 
 
-def sync(store: Store, dry_run: bool = False, full: bool = False, progress: Progress | None = None) -> Synced:
+def sync(
+    store: Store, dry_run: bool = False, full: bool = False, progress: Progress | None = None, refill: bool = False
+) -> Synced:
     done = Synced(dry_run)
     with Notion() as notion, disk.locked(store.data / "notion.lock", patience=5):
         chosen = options.read(store)
-        remote = Remote(store, notion, chosen.memory, progress)
+        remote = Remote(store, notion, chosen.memory, progress, afresh=refill)
         try:
             remote.refresh(full, dry_run)
             done.notes += remote.notes
@@ -83,7 +85,7 @@ def sync(store: Store, dry_run: bool = False, full: bool = False, progress: Prog
 class _Run:
     def __init__(self, store: Store, chosen: options.Options, remote: Remote, done: Synced) -> None:
         self.store, self.options, self.remote, self.done = store, chosen, remote, done
-        self.matching = Matching(store, remote)
+        self.matching, self._asked = Matching(store, remote), set[str]()
 
     def _plan(self) -> list[Step]:
         """A row that is about to be overwritten or trashed is read first."""
@@ -120,9 +122,14 @@ class _Run:
                     self._taken(step, outcome)
                 self.matching = Matching(self.store, self.remote)
                 steps = self._plan()
+            inward.withdraw(self.store, set(self.remote.state.get("asked", ())) - self._asked)
+            self.remote.state["asked"] = sorted(self._asked)
             for page in self.matching.twins:
                 self.remote.trash(page)
+                self.done.add(Step("trash", Match("", page, None, None, self.remote.rows[page]["values"])))
             self._outward(steps)
+            if self.done.counts.total() >= 100:  # what was edited in Notion meanwhile would hide among our own writes
+                self.remote.refresh(full=True, dry_run=False)
         finally:
             self.remote.save()
 
@@ -130,7 +137,7 @@ class _Run:
         links, (id, _, agreed, _, there) = self.remote.links, step.match
         said = f'"{one_line((there or {}).get("text", ""), 60)}"'
         if outcome.status == "pending":
-            links[id]["asked"] = outcome.id
+            self._asked.add(outcome.id)
             self.done.notes.append(f"{said} waits in the inbox as {outcome.id}.")
         elif outcome.status == inward.FILES_WIN:
             links[id] |= {"agreed": {**(agreed or {}), **step.values} if step.values else {"text": ""}, "new": False}

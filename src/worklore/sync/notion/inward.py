@@ -32,7 +32,7 @@ def take(store: Store, matching: Matching, steps: list[Step], conflicts: str) ->
     def attempt(session: Session, step: Step) -> Outcome:
         try:
             return (
-                _conflict(session, matching, step, conflicts)
+                _conflict(session, step, conflicts)
                 if step.action == "conflict"
                 else gate.admit(session, _inward(matching, step))
             )
@@ -46,6 +46,19 @@ def take(store: Store, matching: Matching, steps: list[Step], conflicts: str) ->
     return transact(store, lambda session: [attempt(session, step) for step in steps], person=False) if steps else []
 
 
+def withdraw(store: Store, ids: set[str]) -> None:
+    """Let questions lapse that the sync no longer has."""
+
+    def work(session: Session) -> list[Outcome]:
+        for item in (item for item in inbox.waiting(store)[0] if item.id in ids):
+            inbox.decide(session.transaction, item, inbox.LAPSED, "worklore")
+        session.message = "Withdraw questions that Notion has outdated"
+        return []
+
+    if ids:
+        transact(store, work)
+
+
 def _inward(matching: Matching, step: Step) -> Change:
     if step.action == "close":
         return _change("close", step, {"text": "Its row was trashed in Notion"})
@@ -54,7 +67,7 @@ def _inward(matching: Matching, step: Step) -> Change:
     id, page = step.match.id, step.match.page or ""
     row = matching.remote.rows[page]
     is_used = bool(step.match.agreed) or matching.has_left(id)  # an id that has left never comes back
-    known_as = id_of(f"{page} {id} {step.values['text']}") if is_used else id
+    known_as = id_of(f"{page} {id} {step.values['text']} {row['edited']}") if is_used else id
     return _change("add", step, step.values)._replace(
         known_as=known_as, date=min(row["values"].get("date") or row["created"][:10], matching.store.today())
     )
@@ -78,16 +91,13 @@ def _files_win(session: Session, step: Step) -> Outcome:
     return Outcome(FILES_WIN, step.match.id)
 
 
-def _conflict(session: Session, matching: Matching, step: Step, conflicts: str) -> Outcome:
+def _conflict(session: Session, step: Step, conflicts: str) -> Outcome:
     assert step.match.here
     here, theirs = step.match.here, _change("edit", step, step.values)
     old, new = _shown(here, step.values), _shown(step.values, step.values)
     if conflicts != "ask":
         return _files_win(session, step) if conflicts == "files" else gate.admit(session, theirs)
     id = inbox.id_for(questions.TYPE, step.match.id, old, new)
-    earlier = inbox.find(session.transaction, matching.remote.links[step.match.id].get("asked", id))
-    if earlier and earlier.id != id and not earlier.decision:
-        inbox.decide(session.transaction, earlier, inbox.LAPSED, "worklore")
     item = inbox.find(session.transaction, id)
     if item and item.decision and item.decision["answer"] != inbox.LAPSED:
         return _files_win(session, step)

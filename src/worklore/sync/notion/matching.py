@@ -1,7 +1,9 @@
 """Which row of Notion stands for which entry, and what each side holds now."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,9 +12,12 @@ from worklore.entry import PRIORITIES, Entry
 from worklore.notes import files, log
 from worklore.store import Store
 from worklore.sync.notion import schema
-from worklore.sync.notion.remote import Remote
+from worklore.sync.notion.options import WRITER
+from worklore.sync.notion.remote import WITHDRAWN, Remote
 from worklore.sync.notion.schema import Values
 from worklore.text import digest
+
+UNNAMED = "?"  # a new row belongs to a project, and does not show to which
 
 
 class Match(NamedTuple):
@@ -59,13 +64,50 @@ class Matching:
     def has_left(self, id: str) -> bool:
         return id in self._ticked or any(record.op in (*log.LEFT, "purged") for record in self.records.get(id, [])[:1])
 
-    def was_deleted(self, id: str) -> bool:
-        """A line that is gone was deleted by hand, unless its whole file is gone, empty or unreadable."""
-        return (
-            id.startswith(schema.STATE)
-            or self.has_left(id)
-            or self.remote.links.get(id, {}).get("path") in self._filled
+    def was_purged(self, id: str) -> bool:
+        return any(record.op == "purged" for record in self.records.get(id, [])[:1])
+
+    def was_restored(self, id: str) -> bool:
+        """Its row is in Notion, although trashing it there is what closed the entry."""
+        is_marked = self.remote.rows[self.remote.links[id]["page"]]["values"].get("id", "").startswith(WITHDRAWN)
+        return is_marked or any(
+            (record.op, record.meta.get("by")) == ("closed", WRITER) for record in self.records.get(id, [])[:1]
         )
+
+    def was_deleted(self, id: str) -> bool:
+        """A line that is gone was deleted by hand, unless its file has lost all its several entries at once, or cannot be read."""
+        path = self.remote.links[id].get("path")
+        if id.startswith(schema.STATE) or self.has_left(id) or path in self._filled:
+            return True
+        is_only = sum(link.get("path") == path for link in self.remote.links.values()) == 1
+        return (
+            bool(path)
+            and is_only
+            and os.path.isfile(file := self.store.root / str(path))
+            and bool(file.read_bytes().strip())
+        )
+
+    def _retyped(self) -> dict[str, str]:
+        """A line without a marker gets another id when it is edited by hand, so it is recognised by its words."""
+        links, found = self.remote.links, dict[str, str]()
+        new = [entry for entry in self.entries.values() if entry.provisional and entry.id not in links]
+        for id, link in links.items():
+            if (
+                new
+                and id.startswith("h")
+                and id not in self.here
+                and link["agreed"].get("text")
+                and not self.has_left(id)
+            ):
+                own = [entry for entry in new if entry.path == link.get("path") and entry.id not in found.values()][
+                    :200
+                ]
+                ratio, heir = max(
+                    ((SequenceMatcher(None, link["agreed"]["text"][:300], e.text[:300]).ratio(), e.id) for e in own),
+                    default=(0, ""),
+                )
+                found |= {id: heir} if ratio > 0.6 else {}
+        return found
 
     def _link(self) -> None:
         links, rows = self.remote.links, self.remote.rows
@@ -87,11 +129,16 @@ class Matching:
                 keep, drop = sorted((first, page), key=lambda page: (rows[page]["created"], page))
                 links[id]["page"] = keep
                 self.twins += [drop] * (rows[drop]["created"] == rows[drop]["edited"])
-            elif id in links and rows[links[id]["page"]]["gone"] and rows[links[id]["page"]]["values"].get("id") == id:
+            elif (
+                id in links
+                and rows[links[id]["page"]]["gone"]
+                and rows[links[id]["page"]]["values"].get("id", "").removeprefix(WITHDRAWN) == id
+            ):
                 links[id]["page"] = page  # another machine has trashed the twin that we knew
             else:
                 id = id if id not in links and (id.isalnum() or id.startswith(schema.STATE)) else id_of(page)
                 links.setdefault(id, {"page": page, "agreed": {}, "new": True})
+        heirs |= self._retyped()
         for id in [id for id in links if id not in self.here and id in heirs and heirs[id] not in links]:
             links[heirs[id]] = links.pop(id)
 
@@ -114,8 +161,8 @@ class Matching:
             values["project"] = next(
                 (own for own in self.store.config.projects if own.casefold() == name.casefold()), name
             )
-        elif row.get("project") and not agreed:
-            values["project"] = "a project that Notion does not show"
+        if not agreed and not values.get("project") and (row.get("project") or row.get("scope") == "project"):
+            values["project"] = UNNAMED
         if (
             agreed
             and row.get("scope")
@@ -146,6 +193,5 @@ class Matching:
             for record in self.records.get(each, ())
             if (former := record.former())
         ]
-        return next(
-            ({field: old[field] for field in schema.SHARED} for old in formers if old["text"] == there["text"]), None
-        )
+        alike = [{field: old[field] for field in schema.SHARED} for old in formers if old["text"] == there["text"]]
+        return there if there in alike else next(iter(alike), None)

@@ -19,20 +19,18 @@ from worklore.sync.notion.schema import Values
 
 STATE = "notion.json"
 TRASHED, HIDDEN = "trashed", "hidden"
-SETTLED = 3  # minutes after which no further edit can bear a time that we have seen
+WITHDRAWN = "withdrawn:"  # before the id of a row that worklore has trashed, which is no person's deletion
 
 
 class Remote:
-    def __init__(self, store: Store, notion: Notion, source: str, progress: Progress | None) -> None:
+    def __init__(self, store: Store, notion: Notion, source: str, progress: Progress | None, afresh: bool) -> None:
         self.store, self.notion, self.source, self.progress = store, notion, source, progress
         state = disk.read_json(store.data / STATE)
-        self.state: Json = state if state.get("source") == source else {"source": source}
+        self.state: Json = state if state.get("source") == source and not afresh else {"source": source}
         self.rows: dict[str, dict[str, Any]] = self.state.setdefault(
             "rows", {}
         )  # by page: values, created, edited, gone
-        self.links: dict[str, dict[str, Any]] = self.state.setdefault(
-            "links", {}
-        )  # by entry: page, agreed, path, asked
+        self.links: dict[str, dict[str, Any]] = self.state.setdefault("links", {})  # by entry: page, agreed, path
         self.projects: dict[str, str] = self.state.setdefault("projects", {})  # by page: name
         self.properties: dict[str, Json] = {}
         self.notes: list[str] = []
@@ -43,17 +41,15 @@ class Remote:
         disk.write_json(self.store.data / STATE, self.state)
 
     def refresh(self, full: bool, dry_run: bool) -> None:
-        started = clock.now().isoformat()
+        started, self.read_now, self.notes = clock.now().isoformat(), set(), []
         full = self._schema(dry_run) or full or "edited" not in self.state
         live = {page for page, row in self.rows.items() if not row.get("gone")}
-        turn = self.state.get("round") if not full else None
+        full = full or (len(live) >= 100 and not self._edited())
+        turn = self.state.get("round") if not full and len(live) >= 100 else None
         place, unseen = (turn["place"], set(turn["unseen"]) & live) if turn else ({}, live)
         is_whole, following = not place, self._page(place)
-        while full and following is not None:
+        while (full or len(live) < 100) and following is not None:
             following = self._page(following)
-        is_whole = is_whole and following is None
-        if not is_whole:
-            self._edited()
         unseen -= self.read_now
         self.state["round"] = None if following is None else {"place": following, "unseen": sorted(unseen)}
         if following is None:
@@ -61,7 +57,7 @@ class Remote:
             if (is_whole and linked and not self.read_now) or (len(linked) >= 5 and linked <= unseen):
                 raise WorkloreError(
                     "Notion's database is suddenly empty, so nothing was changed. Restore its rows, "
-                    "or fill it again with `worklore sync notion --setup PAGE`."
+                    "or fill it again with `worklore sync notion --refill`."
                 )
             for page in sorted(
                 unseen | {page for page, row in self.rows.items() if full and row.get("gone") == HIDDEN}
@@ -99,7 +95,7 @@ class Remote:
         try:
             rows, following = self.notion.listing(self.source, [], place)
         except ServiceError as error:
-            if error.status != 400 or not place.get("cursor") or self.read_now:
+            if error.status != 400 or not place.get("cursor") or place != (self.state.get("round") or {}).get("place"):
                 raise
             return {"from": self.state.get("reached")}  # a cursor from an earlier run has lapsed
         for row in rows:
@@ -109,28 +105,40 @@ class Remote:
             self.progress("Reading Notion", len(self.read_now), 0)
         return following
 
-    def _edited(self) -> None:
-        """Times are floored to the minute, so the latest minutes are read again, unless that is costly and they are long over."""
-        edited, count = self.state["edited"], 0
-        since = (clock.parse(edited["time"]) or clock.now()) + timedelta(minutes=1 if edited.get("closed") else -1)
-        is_over = clock.minutes_since(edited["seen"]) >= SETTLED
-        for row in self.notion.rows(
-            self.source, {"timestamp": "last_edited_time", "last_edited_time": {"on_or_after": since.isoformat()}}
-        ):
-            self._note(row, listed=True)
-            count += 1
-        edited["closed"] = edited.get("closed") or (count >= 100 and is_over)
+    def _edited(self) -> bool:
+        """Read the rows edited since the mark, newest first. False if they are too many for one query.
+
+        Times are floored to the minute, so the minutes up to the mark are read again. If they hold over a page of rows
+        and that page has nothing new, the rest is left to the round.
+        """
+        mark = clock.parse(self.state["edited"]) or clock.now()
+        since = {
+            "timestamp": "last_edited_time",
+            "last_edited_time": {"on_or_after": (mark - timedelta(minutes=1)).isoformat()},
+        }
+        place: Json | None = {}
+        while place is not None:
+            rows, place = self.notion.listing(self.source, [since], place, newest_first=True)
+            known = [self.rows.get(row["id"]) for row in rows]
+            for row in rows:
+                self._note(row, listed=True)
+            if place and "cursor" not in place:
+                return False
+            if (
+                rows
+                and known == [self.rows[row["id"]] for row in rows]
+                and (clock.parse(rows[-1]["last_edited_time"]) or mark) <= mark
+            ):
+                break
+        return True
 
     def _mark_time(self, took: float) -> None:
         """The mark is Notion's own time, so that a wrong clock here loses nothing.
 
         It stays back by the minutes that the reading took, in which a row that was read already may have been edited.
         """
-        edited = self.state.setdefault("edited", {"time": "2000-01-01T00:00:00+00:00", "seen": clock.now().isoformat()})
-        if (latest := clock.parse(self._latest)) and (
-            mark := (latest - timedelta(minutes=int(took))).isoformat()
-        ) > edited["time"]:
-            self.state["edited"] = {"time": mark, "seen": clock.now().isoformat()}
+        mark = (clock.parse(self._latest or "2000-01-01") or clock.now()) - timedelta(minutes=int(took))
+        self.state["edited"] = max(self.state.get("edited", ""), mark.isoformat())
 
     def _note(self, row: Json, listed: bool = False) -> None:
         has_moved = (row.get("parent") or {}).get("data_source_id", self.source).replace(
@@ -210,8 +218,13 @@ class Remote:
         self._note(self.notion.call("PATCH", f"pages/{page}", {"properties": self._written(values)}))
 
     def trash(self, page: str) -> None:
+        mark = WITHDRAWN + self.rows[page]["values"].get("id", "").removeprefix(WITHDRAWN)
         try:
-            self._note(self.notion.call("PATCH", f"pages/{page}", {"in_trash": True}))
+            self._note(
+                self.notion.call(
+                    "PATCH", f"pages/{page}", {"properties": self._written({"id": mark}), "in_trash": True}
+                )
+            )
         except ServiceError as error:
             with suppress(ServiceError):
                 self.look(page)

@@ -12,7 +12,7 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.services.http import ServiceError
 from worklore.services.notion import Json, Notion, is_unsure, rich
 from worklore.store import Store
-from worklore.sync.notion import options, remote, schema
+from worklore.sync.notion import options, schema
 
 MEMORY, PROJECTS = "Agent Memory", "Projects"
 
@@ -54,7 +54,6 @@ def set_up(store: Store, given: str, trusted: bool | None) -> list[str]:
 
     def work(session: Session) -> list[Outcome]:
         register.edit_config(session, edit)
-        session.transaction.write_state(remote.STATE, b"{}")
         session.message = "Set up the sync with Notion"
         return []
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from worklore.store import Store
 from worklore.sync import plan
 from worklore.sync.notion import schema
-from worklore.sync.notion.matching import Match, Matching
+from worklore.sync.notion.matching import UNNAMED, Match, Matching
 from worklore.sync.notion.options import Options
-from worklore.sync.notion.remote import HIDDEN
+from worklore.sync.notion.remote import HIDDEN, WITHDRAWN
 from worklore.sync.notion.schema import Values
 from worklore.text import one_line
 
@@ -49,37 +49,46 @@ def decide(store: Store, options: Options, matching: Matching, match: Match) -> 
     gone, is_ours = matching.remote.rows[page]["gone"], id.startswith(schema.STATE)
     if gone == HIDDEN:
         return Step("wait", match, why="Notion no longer shows its row") if here else Step("unlink", match)
-    is_edited = (
-        not is_ours
-        and _shared(there) != _shared(agreed)
-        and not (agreed and there["text"] == agreed.get("text") and not here)
-    )
+    is_edited = not is_ours and not gone and _shared(there) | {"verified": ""} != _shared(agreed) | {"verified": ""}
     if here is None:
-        if gone:
-            return Step("unlink", match)
-        if not is_edited:
-            is_wanted = options.takes(there) and matching.was_deleted(id)
-            return (
-                Step("trash", match)
-                if is_wanted
-                else Step("wait", match, why="its file is empty or missing")
-                if syncs(there)
-                else None
-            )
-        if there["project"] and there["project"] not in store.config.projects and options.takes(there):
-            return Step("wait", match, why=f"there is no project {there['project']!r} here")
-        return Step("add", match, there) if syncs(there) and there["text"] and there["kind"] != schema.STATE else None
-    if not store.is_shared(here["project"] or None) or (not options.takes(here) and syncs(agreed) and not is_edited):
-        return Step("unlink" if gone else "trash", match)
+        return Step("unlink", match) if gone else _only_there(store, options, matching, match, is_edited)
+    if not store.is_shared(here["project"] or None) or (not options.takes(here) and syncs(agreed)):
+        last = _both(store, matching, match, _shared(here), there) if is_edited else None  # its edit is taken in first
+        return last if last and last.action in INWARD else Step("unlink" if gone else "trash", match)
     if not (syncs(here) or syncs(there)):
         return None
-    if gone:
+    if gone and (is_ours or _shared(here) != _shared(agreed)):
+        return Step("push", match, {**_shared(here), "id": id})
+    if gone:  # another machine's worklore may have withdrawn it, for a reason that git has yet to bring here
         return (
-            Step("close", match)
-            if _shared(here) == _shared(agreed) and not is_ours
-            else Step("push", match, _shared(here))
+            None if matching.remote.rows[page]["values"].get("id", "").startswith(WITHDRAWN) else Step("close", match)
         )
     return _both(store, matching, match, _shared(here), there)
+
+
+def _only_there(store: Store, options: Options, matching: Matching, match: Match, is_edited: bool) -> Step | None:
+    there = _shared(match.there)
+    if matching.was_purged(match.id):
+        return Step("trash", match)
+    if not options.takes(there):
+        return None
+    if not is_edited and (match.id.startswith(schema.STATE) or not matching.was_restored(match.id)):
+        return (
+            Step("trash", match)
+            if matching.was_deleted(match.id)
+            else Step("wait", match, why="its file is empty or missing")
+        )
+    if there["project"] and there["project"] not in store.config.projects:
+        return Step("wait", match, why=_unknown(there["project"]))
+    return (
+        Step("add", match, there)
+        if store.is_shared(there["project"] or None) and there["text"] and there["kind"] != schema.STATE
+        else None
+    )
+
+
+def _unknown(project: str) -> str:
+    return "choose its Project" if project == UNNAMED else f"there is no project {project!r} here"
 
 
 def _both(store: Store, matching: Matching, match: Match, here: Values, there: Values) -> Step | None:
@@ -93,7 +102,7 @@ def _both(store: Store, matching: Matching, match: Match, here: Values, there: V
     if merged["kind"] not in (here["kind"], *schema.KINDS):
         return Step("wait", match, why=f"the type {merged['kind']!r} is not one that syncs")
     if merged["project"] and merged["project"] not in store.config.projects:
-        return Step("wait", match, why=f"there is no project {merged['project']!r} here")
+        return Step("wait", match, why=_unknown(merged["project"]))
     if inward := {field: value for field, value in merged.items() if value != here[field]}:
         return Step("pull", match, inward)
     row, properties = matching.remote.rows[match.page]["values"], matching.remote.properties
