@@ -44,7 +44,7 @@ def skim(folder: Path) -> int:
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("clones", nargs="+", type=lambda path: Path(path).resolve())
+parser.add_argument("clones", nargs="+", type=lambda path: Path(path).absolute())
 parser.add_argument("--month", default="2026-03")
 parser.add_argument("--views", type=lambda path: Path(path).resolve())
 options = parser.parse_args()

@@ -139,3 +139,21 @@ def test_with_a_model_a_meeting_still_only_proposes(user):
         ("task", "meeting input"),
     ]
     assert user.texts() == []
+
+
+def test_owners_on_lines_of_their_own_and_items_that_are_none(user):
+    text = "Action items:\nAna\n- Send the deck\n- [x] Book the flight\nBo:\n- Book a room\n- None\n"
+    user.run("import", "meeting", user.write(user.home / "m.txt", text))
+    assert sorted(item["summary"] for item in user.inbox()) == [
+        'New task "Book a room" (Bo)',
+        'New task "Send the deck" (Ana)',
+    ]
+
+
+def test_a_tick_takes_a_long_meeting_over_several_days(user, service):
+    user.run("sync", "fireflies")
+    user.limit(inbox_items_per_day=1)
+    service.meetings = [meeting("a")]
+    for day, items in (("03-25", 1), ("03-26", 2), ("03-27", 2)):
+        user.at(f"{day} 12:00").run("tick")
+        assert len(user.inbox()) == items and user.hits("quote", "--source", "talks")

@@ -25,7 +25,11 @@ def test_a_quiet_project_asks_once_whether_to_pause(user):
     ]
     (item,) = user.inbox()
     user.run("review", "run")
-    assert "Pause it?" in item["summary"] and user.run("today").startswith("! shop: escalated after 6 days")
+    assert (
+        "Pause it?" in item["summary"]
+        and "Pause it?" in user.read("OVERVIEW.md")
+        and user.run("today").startswith("! shop: escalated after 6 days")
+    )
     assert user.read("OVERVIEW.md").index("> **shop**: escalated") < user.read("OVERVIEW.md").index("### ")
     user.run("approve", item["id"], "--by", "ana")
     assert "| shop | paused |" in user.read("PROJECT-PULSE.md") and status(user, "12-01") == "paused"

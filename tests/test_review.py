@@ -291,7 +291,11 @@ def test_private_text_does_not_leak_through_a_folder_a_move_or_a_heading(user, a
     user.run("edit", moved, "--project", "hush")
     user.write("OVERVIEW.md", user.read("OVERVIEW.md") + "\n## Hush\n### Dates\nSign the buyout\n## Other\nDentist\n")
     package = user.run("review", "prepare")
-    assert "buyout" not in package and "Dentist" in package and user.hits("buyout", "--project", "app", "--source", "code") == []
+    assert (
+        "buyout" not in package
+        and "Dentist" in package
+        and user.hits("buyout", "--project", "app", "--source", "code") == []
+    )
 
 
 def test_switching_branches_is_no_change_and_an_early_run_does_not_cancel_the_real_one(user, app):

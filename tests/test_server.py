@@ -245,6 +245,11 @@ def test_agents_on_another_machine_need_no_files(user, server):
         "Memory of shop"
         in user.process(*entry["args"][:2], "hook", "claude", stdin=payload, env={"HOME": str(other.home)}).stdout
     )
+    assert other.json("doctor")["problems"] == []
+    user.run("token", "revoke", "laptop")
+    assert "revoked" in other.run("doctor") and "address alone" in other.run(
+        "connect", "pi", "--url", "http://[::1", exits=2
+    )
     other.run("disconnect", "claude")
     assert token not in str(snapshot(other.home)) and not other.workspace.exists()
 
@@ -256,3 +261,41 @@ def test_a_warning_beyond_loopback_and_a_port_in_use(user):
     assert "Warning" in user.run("serve", "--port", 0, "--host", "0.0.0.0") and "Warning" not in user.run(
         "serve", "--port", 0
     )
+
+
+def test_labels_twins_moves_and_quotes_give_nothing_away(user, server):
+    user.run("project", "add", "hush")
+    user.task("Order the zebra scanner", project="hush")
+    user.json("task", "propose", "Order the zebra scanner now", "-p", "shop")
+    user.run("project", "set", "hush", "--private")
+    user.write("TASKS.md", user.read("TASKS.md") + "| T-001 | shop | Paint the door |\n")
+    gone, come = (
+        user.remember(f"The zebra is {verb}", project=project)["id"]
+        for verb, project in (("sold", "shop"), ("lame", "hush"))
+    )
+    user.run("edit", gone, "--project", "hush")
+    user.run("edit", come, "An animal is lame", "--project", "shop")
+    meeting = "Ana 00:05: The zebra goes. Ben orders shelves.\nAction items:\n- Ben: Order shelves (00:05)\n"
+    user.run("import", "meeting", user.write(user.home / "m.txt", meeting), "-p", "shop")
+    ben = server.member("ben", "approver")
+    seen = [
+        ben.get(page).text for page in ("/inbox", "/search?q=sold+lame&all=on", f"/show?ref={come}", "/show?ref=T-001")
+    ]
+    seen += [
+        ben.tool("memo_propose", task="T-001", owner="ben")[0],
+        ben.tool("memo_update", id=gone, action="close")[0],
+    ]
+    assert "Order shelves" in seen[0] and "Paint the door" in seen[3] and "waits" in seen[4]
+    assert [text for text in seen if "zebra" in text or "hush" in text] == []
+
+
+def test_a_card_is_stale_once_its_task_has_changed_and_a_small_correction_is_kept(user, server):
+    user.task("Renew the domain")
+    user.json("task", "propose", "--task", "T-001", "--set", "status=done")
+    owner = server.owner()
+    address, hidden = owner.form("/inbox", "/inbox/")
+    user.task("T-001", "title=Move the payroll")
+    reply = owner.post(address, data=hidden | {"answer": "accept"})
+    assert reply.status_code == 409 and "payroll" in reply.text
+    owner.submit("/show?ref=k1", "/entries/", action="replace", text="The Kiln is hot.")
+    assert "The Kiln is hot." in user.texts()

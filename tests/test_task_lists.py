@@ -20,7 +20,12 @@ def test_the_sample_comes_in_whole_and_its_collision_is_settled(user, way):
     done = user.json("task", "import", path, "--by", "ana")
     before = snapshot(user.workspace)
     assert user.json("task", "import", path, "--by", "ana")["saved"] == 0 and snapshot(user.workspace) == before
-    assert done["saved"] == 10 and ["next week" in problem["message"] for problem in done["problems"]] == [True]
+    assert (
+        done["saved"] == 10
+        and len(done["problems"]) == 2
+        and "table was left out" in str(done)
+        and "next week" in str(done)
+    )
     assert sorted(task["label"] for task in tasks(user).values() if task["status"] == "done") == [
         "T-033",
         "T-035",
@@ -86,3 +91,29 @@ def test_exported_cells_are_no_formulas_and_come_back_the_same(user):
     user.run("task", "export", path := user.home / "out.csv")
     assert ",'=SUM(A1),todo,'@bo," in path.read_text()
     assert user.json("task", "import", path, "--by", "ana")["already known"] == 1
+
+
+def test_ordinary_words_are_not_taken_for_fields_and_a_ticked_box_is_a_proposal(user):
+    text = "## Shop\n- [ ] UTF-8 support for @types/node\n- [ ] Fix login\n## Blog\n- [ ] Fix login\n\n| A | B |\n|---|---|\n| 1 | 2 |\n"
+    assert "table was left out" in user.run("task", "import", user.write(user.home / "list.md", text), "--by", "ana")
+    tasks = user.json("task", "list")["tasks"]
+    assert [(task["title"], task["owner"]) for task in tasks] == [
+        ("UTF-8 support for @types/node", None),
+        ("Fix login", None),
+        ("Fix login (Blog)", None),
+    ]
+    user.run("task", "import", user.write(user.home / "list.md", text.replace("[ ] UTF", "[x] UTF")), "--by", "ana")
+    assert user.json("task", "list", "--all")["total"] == 3 and "todo → done" in str(user.inbox())
+
+
+def test_a_fenced_csv_with_a_spreadsheets_dates(user):
+    user.run(
+        "task",
+        "import",
+        user.write(user.home / "list.txt", "```csv\nTask,Due,Status\nPaint,46113,done?\n```\n"),
+        "--by",
+        "ana",
+    )
+    assert [(task["due"], task["status"]) for task in user.json("task", "list")["tasks"]] == [
+        ("2026-04-01", "needs-confirmation")
+    ]

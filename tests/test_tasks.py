@@ -187,3 +187,30 @@ def test_on_a_terminal_one_key_settles_an_item(user, twin):
             shown += os.read(ours, 9999)
         eventually(lambda: os.write(ours, b"2") and child.poll() is not None)
     assert b"Now" in shown and b"Proposed" in shown and tasks(user)["T-001"]["due"] == "2026-04-03"
+
+
+def test_what_changed_while_proposals_waited_is_checked_at_approval(user):
+    twins = [
+        user.json("task", "propose", "Order the scanner", "-p", "shop", "--set", f"owner={name}")
+        for name in ("ana", "ben")
+    ]
+    assert twins[1]["similar"][0]["label"] == twins[0]["id"]
+    user.run("approve", *(each["id"] for each in twins), "--by", "ana")
+    assert [item["type"] for item in user.inbox()] == ["task-twins"]
+    first, second = (
+        user.json("task", "propose", "--task", a, "--set", f"depends={b}")["id"]
+        for a, b in (("T-001", "T-002"), ("T-002", "T-001"))
+    )
+    user.run("approve", first, "--by", "ana")
+    assert "wait for itself" in user.run("approve", second, "--by", "ana", exits=1)
+    user.task("T-002", "status=duplicate")
+    assert [item["id"] for item in user.inbox()] == [second]
+
+
+def test_a_rejected_change_can_return_with_evidence_or_after_two_weeks(user):
+    user.task("Renew the domain")
+    done = ("task", "propose", "--task", "T-001", "--set", "status=done")
+    for more in ((), ("--evidence", "The invoice came")):
+        user.run("reject", user.json(*done, *more)["id"], "--by", "ben")
+        assert user.json(*done, *more)["status"] == "rejected"
+    assert user.at("04-09 12:00").json(*done)["status"] == "pending"

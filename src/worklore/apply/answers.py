@@ -63,6 +63,8 @@ def _settle(session: Session, id: str, given: str | None, by: str, edits: Mappin
     if "pair" in item.data and not done:
         pairs.set_apart(session.transaction, *item.data["pair"])
         session.outdated.add("critical")
+    if chosen == "accept" and item.data.get("type") == "task" and done and done[0].status == "added":
+        proposals.ask_about_late_twin(session, done[0].id, item.data.get("flagged", ()))
     if chosen == "relabel":
         proposals.ask_about_dependents(session, item.data["flagged"][0], done[0].id)
     inbox.decide(session.transaction, item, chosen, by, done[0].id if done else None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 
-from worklore import inbox
+from worklore import clock, inbox
 from worklore.apply import asking, tasks
 from worklore.apply.checks import attributed
 from worklore.apply.session import Session, transact
@@ -26,7 +26,15 @@ def propose_all(store: Store, changes: Sequence[Change], asked: bool, meeting: b
 
     def work(session: Session) -> list[Outcome]:
         session.asked, session.meeting = asked, meeting
-        return [propose(session, change, same.get(change.meta.get("title", ""), set())) for change in changes]
+        return [attempt(session, change) for change in changes]
+
+    def attempt(session: Session, change: Change) -> Outcome:
+        try:
+            return propose(session, change, same.get(change.meta.get("title", ""), set()))
+        except inbox.InboxFull:
+            if not meeting:
+                raise
+            return Outcome("later", "")
 
     return [outcome._replace(notes=(*outcome.notes, *notes)) for outcome in transact(store, work)]
 
@@ -58,8 +66,8 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
         return Outcome(
             "unchanged", target.label, notes=("It has those values already." if fields else "Say what to change.",)
         )
-    similar = [] if target else _similar(session, {"source": change.source, **change.meta}, same_goal)
-    id, known = _identity(session, change, target)
+    id, known = _identity(session, change, target, [step.id for step in extra])
+    similar = [] if target else _similar(session, {"source": change.source, **change.meta}, same_goal, id)
     if known:
         return known._replace(similar=tuple(similar))
     twin = next((register.tasks[each.id] for each in similar if each.reason and each.id in register.tasks), None)
@@ -88,6 +96,9 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
         group=inbox.DUPLICATES if flags else inbox.MEETINGS if session.meeting else inbox.INTAKE,
         by=change.by,
         project=target.project if target else fields.get("project"),
+        projects=sorted(
+            {task.project or "" for task in _named(session, change, similar)} | {fields.get("project", "")} - {""}
+        ),
         label=target.label if target else fields.get("label"),
         source=change.source,
         evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
@@ -99,26 +110,49 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
     return Outcome("pending", id, similar=tuple(similar))
 
 
-def _identity(session: Session, change: Change, target: Task | None) -> tuple[str, Outcome | None]:
+def _named(session: Session, change: Change, similar: list[Similar]) -> list[Task]:
+    """The other tasks that a proposal's item will show."""
+    register = session.register
+    needed = [task for label in labels_in(change.meta.get("depends", "")) for task in register.labelled(label)]
+    return [*needed, *(register.tasks[each.id] for each in similar if each.reason and each.id in register.tasks)]
+
+
+def _may_return(session: Session, item: inbox.Item, change: Change, target: Task | None) -> bool:
+    """Whether a rejected proposal can be made again: by a person with a reason, or for a task once time has passed."""
+    assert item.decision
+    is_persons = session.asked and not session.meeting
+    has_reason = item.decision["by"] == change.by or (change.quote or "") not in item.data.get("evidence", "")
+    is_old = (
+        target
+        and clock.later(item.decision["at"][:10], 14) <= session.today
+        and not (session.meeting or change.source.startswith("talk:"))
+    )
+    return bool((is_persons and has_reason) or is_old)
+
+
+def _identity(
+    session: Session, change: Change, target: Task | None, closes: list[str | None]
+) -> tuple[str, Outcome | None]:
     """A proposal's id, and what to answer if it was made before. One that was accepted can be needed again later."""
     said = sorted((field, essence(value)) for field, value in change.meta.items() if field != "source")
     for number in count():
-        id = inbox.id_for("task", target and target.id, said, sorted(change.was.items()), number)
+        id = inbox.id_for("task", target and target.id, said, sorted(change.was.items()), number, *closes)
         item = inbox.find(session.transaction, id)
         if item is None or not item.decision:
             return id, item and Outcome("pending", id, notes=("It was proposed before.",))
         made = session.register.labelled(item.decision.get("result", ""))
         is_echo = item.data.get("source") == change.source and (session.meeting or change.source.startswith("talk:"))
-        if item.decision["answer"] == inbox.REJECT and not (
-            session.asked and not session.meeting and item.decision["by"] == change.by
-        ):
-            return id, Outcome("rejected", id, notes=(f"A person rejected this on {item.decision['at'][:10]}.",))
+        if item.decision["answer"] == inbox.REJECT and not _may_return(session, item, change, target):
+            why = f"A person rejected this on {item.decision['at'][:10]}. They can propose it again, with evidence."
+            return id, Outcome("rejected", id, notes=(why,))
         if is_echo or (not target and any(task.is_open for task in made)):
             return id, Outcome("accepted", id, notes=(f"It is {made[0].label} already.",) if made else ())
     raise AssertionError
 
 
-def _similar(session: Session, fields: Mapping[str, str], same_goal: set[str] | frozenset[str]) -> list[Similar]:
+def _similar(
+    session: Session, fields: Mapping[str, str], same_goal: set[str] | frozenset[str], own: str
+) -> list[Similar]:
     """Among the registered tasks and the proposals that wait. What is private is compared only within its project."""
     waiting = [
         Task(item.id, {**first["meta"], "label": item.id})
@@ -126,7 +160,8 @@ def _similar(session: Session, fields: Mapping[str, str], same_goal: set[str] | 
         for first in item.data["answers"].get("accept", [])[:1]
         if item.data.get("type") == "task"
         and not first.get("id")
-        and first.get("meta", {}).get("title") not in (None, fields["title"])
+        and first.get("meta", {}).get("title")
+        and item.id != own
     ]
     hidden = {name for name, project in session.store.config.projects.items() if project.private} - {
         fields.get("project")
@@ -173,11 +208,31 @@ def ask_about_twins(session: Session, older: Task, newer: Task, reason: str) -> 
         summary = f'{newer.label} "{one_line(newer.title, 100)}" may repeat {older.label} "{one_line(older.title, 100)}" ({reason})'
     id = inbox.id_for("twins", *sorted((older.id, newer.id)))
     if not inbox.find(session.transaction, id):
-        about = {"old": _shown(older.fields), "new": _shown(newer.fields), "projects": [older.project, newer.project]}
+        about = {
+            "old": _shown(older.fields),
+            "new": _shown(newer.fields),
+            "projects": [older.project, newer.project],
+            "needs": [older.id, newer.id],
+        }
         kind = "label-collision" if relabel else "task-twins"
         asking.ask(
             session, id, kind, summary, answers, group=inbox.DUPLICATES, flagged=[older.label], by="worklore", **about
         )
+
+
+def ask_about_late_twin(session: Session, label: str, flagged: Sequence[str]) -> None:
+    """A task was accepted. Its twin may have entered the register while it waited."""
+    *_, new = session.register.labelled(label)
+    others = {
+        task.id: task
+        for task in session.register.tasks.values()
+        if task.is_open and task is not new and task.project == new.project
+    }
+    for twin in Finder(session.store, others.values(), by_meaning=False).like(
+        {"title": new.title, "project": new.get("project")}, 1
+    ):
+        if twin.reason and twin.label not in flagged:
+            ask_about_twins(session, others[twin.id], new, twin.reason)
 
 
 def ask_about_collisions(session: Session) -> None:

@@ -36,7 +36,7 @@ def checked(store: Store, register: Register, given: Mapping[str, str], task: Ta
     return fields
 
 
-def _regular(store: Store, register: Register, field: str, value: str, task: Task | None) -> str:
+def _regular(store: Store, register: Register, field: str, value: str, task: Task | None, strict: bool = True) -> str:
     if field == "project":
         store.project(value)
     elif field == "priority" and value.lower() not in RANKS:
@@ -49,7 +49,11 @@ def _regular(store: Store, register: Register, field: str, value: str, task: Tas
         except ValueError:
             raise UsageError(f"{value!r} is not a date. Write it as YYYY-MM-DD.") from None
     elif field == "depends":
-        needed = [register.find(label) for label in labels_in(value)]
+        needed = [
+            other
+            for label in labels_in(value)
+            for other in ([register.find(label)] if strict else register.labelled(label)[:1])
+        ]
         reached = list(needed)
         for other in reached:
             reached += [further for further in register.needs(other) if further and further not in reached]
@@ -85,6 +89,8 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
                 f'The {field} of {old.label} has changed since this was proposed: it was "{was}" and is now '
                 f'"{old.get(field)}". Nothing was written; reject the proposal, and propose again if it still holds.'
             )
+    if old and fields.get("depends") and not as_given:  # another approval may have closed a circle meanwhile
+        _regular(session.store, register, "depends", fields["depends"], old, strict=False)
     label = fields.get("label", "" if old else FRESH)
     is_taken = (
         label

@@ -43,7 +43,11 @@ def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
 
 def _voids(record: log.Record) -> bool:
     former = record.former() if record.op == "edited" else None
-    return record.op in log.LEFT or bool(former and former.text != record.text)
+    return (
+        record.op in log.LEFT
+        or record.meta.get("new.status") == "duplicate"
+        or bool(former and former.text != record.text)
+    )
 
 
 def _task_blocks(session: "Session", projects: list[str]) -> None:

@@ -11,6 +11,8 @@ from worklore.text import digest
 _CLOCK = r"(?:\d+:)?\d\d?:\d\d(?:[.,]\d+)?"
 _NAME = r"[^\W\d][\w .'’-]{0,40}?"
 _HEAD = rf"(?:[\[(]?({_CLOCK})[\])]? +)?({_NAME})(?: +[\[(]?({_CLOCK})[\])]?:?|:)(?: +(.*))?"
+_ITEM = r"[-*•]|\d+[.)] "
+_NO_ACTION = r"(?i)[-*•\d.) ]*(?:(?:none|n/a|nothing|no (?:action items?|actions))(?: \w+)?\W*|\[x\] .*)"
 _ACTIONS = r"(?i)[\s#*]*(?:action items?|actions|next steps|to-?dos?)[\s*:]*"
 
 
@@ -33,13 +35,10 @@ class Meeting(NamedTuple):
 
 
 def _seconds(value: object) -> float | None:
-    try:
-        return (
-            sum(float(part) * 60**place for place, part in enumerate(reversed(str(value).replace(",", ".").split(":"))))
-            % 1e6
-        )
-    except ValueError:
+    parts = str(value).replace(",", ".").split(":")
+    if not all(re.fullmatch(r"\d{1,12}(?:\.\d*)?", part) for part in parts):
         return None
+    return float(sum(float(part) * 60**place for place, part in enumerate(reversed(parts[-3:]))) % 1e6)
 
 
 def parse(lines: list[str], name: str) -> list[Meeting]:
@@ -84,12 +83,19 @@ def _actions(lines: list[str]) -> Iterator[Speech]:
     """A bold line names the owner of the lines below it; each of those may end with its time in the recording."""
     owner = ""
     for line in filter(None, map(str.strip, lines)):
+        if re.fullmatch(_NO_ACTION, line):
+            continue
         if bold := re.fullmatch(r"\*\*([^*]+?):?\*\*:?", line):
             owner = "" if bold[1].lower() in ("unassigned", "all", "everyone") else bold[1].strip()
         elif item := re.fullmatch(
             rf"(?:(?:[-*•]|\d+[.)]) +)?(?:\[ \] )?(.*?\w.*?)(?: *\(({_CLOCK})(?: *- *{_CLOCK})?\))?", line
         ):
             named = None if owner else re.match(r"([A-Z][\w'-]*(?: [A-Z][\w'-]*)?): +(.+)", item[1])
+            named = (
+                None
+                if named and named[1].lower() in ("note", "todo", "reminder", "urgent", "important", "action")
+                else named
+            )
             yield Speech(named[1] if named else owner, _seconds(item[2]), named[2] if named else item[1])
 
 
@@ -108,8 +114,16 @@ def _cues(text: str) -> Iterator[Speech]:
 def _plain(lines: list[str]) -> tuple[list[Speech], list[Speech]]:
     """`Name: text`, with a time before or after the name, or the name and time on a line of their own."""
     speeches, listed, speaker, seconds, in_actions = list[Speech](), list[str](), "", None, False
-    for line in filter(None, map(str.strip, lines)):
-        is_item = re.match(r"[-*•]|\d+[.)] ", line)
+    filled = list(filter(None, map(str.strip, lines)))
+    for line, following in zip(filled, [*filled[1:], ""], strict=False):
+        is_item = re.match(_ITEM, line)
+        if (
+            in_actions
+            and re.match(_ITEM, following)
+            and (owner := re.fullmatch(r"([A-Z][\w'-]*(?: [A-Z][\w'-]*)?):?", line))
+        ):
+            listed.append(f"**{owner[1]}**")
+            continue
         in_actions = bool(re.fullmatch(_ACTIONS, line) or (in_actions and is_item))
         said = line.replace("**", "")
         if tagged := re.match(r"(?i)(?:[-*] )?(?:action(?: item)?|todo): +(.+)", said):

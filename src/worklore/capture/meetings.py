@@ -34,14 +34,14 @@ def _joined(speeches: list[Speech]) -> Iterator[Speech]:
     yield from [turn] if turn else ()
 
 
-def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, asked: bool) -> None:
-    """With no project given, a title that names exactly one decides."""
+def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, asked: bool) -> bool:
+    """With no project given, a title that names exactly one decides. False if the inbox had no room for all its items."""
     named = [project] if project else named_in(meeting.title, store.config.projects)
     private = [name for name in named if store.project(name).private]
     project = private[0] if private else named[0] if len(named) == 1 else None
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture, so {meeting.title!r} was left out.")
-        return
+        return True
     start, spoken = clock.parse(meeting.date, store.zone), list(_joined(meeting.speeches))
     transcript = Transcript(HOST, Path(HOST, meeting.id), meeting.id)
     turns = [
@@ -69,12 +69,11 @@ def take_in(store: Store, meeting: Meeting, project: str | None, report: Report,
         fields = {"title": action.text[:2000], "owner": action.speaker, "project": project or ""}
         quote = said or " at ".join(filter(None, (action.speaker, action.at)))
         changes.append(Change("task", meta=fields, by=HOST, source=source, quote=quote, confidence="medium"))
-    report.proposals += sum(
-        outcome.status == "pending" and not outcome.notes
-        for outcome in propose_all(store, changes, asked, meeting=True)
-    )
+    outcomes = propose_all(store, changes, asked, meeting=True)
+    report.proposals += sum(outcome.status == "pending" and not outcome.notes for outcome in outcomes)
     run.capture(store, [run.Source(transcript, project, reading=Reading(turns, {}, Counter()))], report=report)
     report.meetings += 1
+    return all(outcome.status != "later" for outcome in outcomes)
 
 
 def sync_fireflies(
@@ -109,7 +108,10 @@ def sync_fireflies(
                 if dry_run:
                     report.notes.append(f"Would take in {one_line(str(row.get('title')), 80)!r} of {held:%Y-%m-%d}.")
                 elif data := service.meeting(row["id"]):
-                    take_in(store, of_fireflies(data), project, report, asked)
+                    if not take_in(store, of_fireflies(data), project, report, asked):
+                        report.notes.append("The inbox is full for now; a later run brings the other action items.")
+                        following = min(following, held - timedelta(days=1))
+                        break
                     report.notes += [
                         f"The summary of {one_line(str(row.get('title')), 80)!r} is not ready; a later run takes it."
                     ] * (stage == "waiting")

@@ -144,6 +144,9 @@ def uninstall() -> None:
 @click.option("--fix", is_flag=True, help="First do the repairs that need no decision.")
 def check(fix: bool) -> None:
     """Check the files, the hooks, capture, reviews and syncs."""
+    if not (root() / settings.CONFIG).exists() and (checkup := doctor.examine_servers()).facts:
+        emit({**checkup.as_json(), "fixed": []}, [checkup])
+        return
     store = Store(root())
     fixed = doctor.repair(store) if fix else []
     checkup = doctor.examine(store)

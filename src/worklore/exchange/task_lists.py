@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from worklore import clock
 from worklore.errors import Problem, WorkloreError
 from worklore.exchange.intake import lines_of
 from worklore.notes import dates
@@ -43,8 +44,8 @@ def read(path: Path, today: str, problems: list[Problem]) -> list[Row]:
     def report(line: int, message: str, fix: str) -> None:
         problems.append(Problem(message, fix, str(path), line))
 
-    rows = [] if path.suffix.lower() in (".csv", ".tsv") else list(_markdown(lines))
-    rows = rows or list(_csv(lines, path))
+    rows = [] if path.suffix.lower() in (".csv", ".tsv") else list(_markdown(lines, report))
+    rows = rows or list(_csv(["" if re.fullmatch(r"```\w*", line) else line for line in lines], path))
     if not rows:
         raise WorkloreError(
             f"{path} holds no tasks. It needs checkboxes, or a table or CSV with a column such as Task or Title."
@@ -81,6 +82,8 @@ def _day_comes_first(values: list[str]) -> bool | None:
 
 def _day(typed: str, today: str, day_first: bool | None) -> str | None:
     typed = re.sub(r"[ T]\d\d?:\d\d.*", "", typed)
+    if re.fullmatch(r"[3-6]\d{4}(?:\.\d+)?", typed):  # a spreadsheet's count of days
+        return clock.later("1899-12-30", int(typed[:5]))
     if match := re.fullmatch(_SLASHED, typed):
         day, month = (match[1], match[2]) if day_first else (match[2], match[1])
         return (
@@ -111,17 +114,24 @@ def _row(line: int, headings: Sequence[str], cells: Sequence[str], status: str =
     yield Row(line, {field: value for field, text in typed.items() if (value := value_of(field, text))})
 
 
-def _markdown(lines: list[str]) -> Iterator[Row]:
-    headings, status = list[str](), ""
+def _markdown(lines: list[str], report: Callable[[int, str, str], None]) -> Iterator[Row]:
+    headings, status, section, first_under = list[str](), "", "", dict[str, str]()
     for block in markdown.scan(lines).blocks:
         if block.type == "heading":
-            status = status_of(block.title) or ""
+            status, section = status_of(block.title) or "", redact(clean(block.title))
         elif block.type == "table":
             headings = cell_texts(lines[block.start])
+            if "title" not in columns_of(headings):
+                report(block.start + 1, "This table was left out.", "If it holds tasks, name one of its columns Task.")
         elif block.type == "row" and "title" in columns_of(headings):
             yield from _row(block.start + 1, headings, cell_texts(lines[block.start]), status)
         elif block.type == "item":
-            yield from _checkboxes(lines[block.start : block.end], block.start + 1, status)
+            for row in _checkboxes(lines[block.start : block.end], block.start + 1, status):
+                if (
+                    first_under.setdefault(row.fields["title"], section) != section
+                ):  # the same words, for another purpose
+                    row.fields["title"] += f" ({section})"
+                yield row
 
 
 def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[Row]:
@@ -137,12 +147,14 @@ def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[Row]:
         fields = {
             "status": (status_of(box[2]) or box[2]) if ticked else status if status not in ("", "done") else "todo"
         }
-        if label := re.match(r"\**((?:[A-Z]+-|[tT])\d+(?:\.\d+)*)\**:? +", title):
+        if label := re.match(
+            r"(?!(?:UTF|COVID|ISO|SHA|RFC|GPT|CVE|AES|MD|HTTP)-\d+ )\**((?:[A-Z]+-|[tT])\d+(?:\.\d+)*)\**:? +", title
+        ):
             fields["label"], title = label[1], title[label.end() :]
-        for tag in re.finditer(rf"(?<!\S)(?:({'|'.join(_TAGS)}):|(@)|(📅) *)(\S+)", title):
+        for tag in re.finditer(rf"(?<!\S)(?:({'|'.join(_TAGS)}):|(@)(?!\S*/)|(📅) *)(\S+)", title):
             fields[_TAGS[tag[1]] if tag[1] else "owner" if tag[2] else "due"] = tag[4]
             title = title if tag[2] else title.replace(tag[0], "")
-        title = re.sub(r"(?<=\w) +@\S+ *$", "", title)
+        title = re.sub(r"(?<=\w) +@[^\s/]+ *$", "", title)
         fields |= {"title": " ".join(title.split()) or text} | (
             {"notes": f"Part of: {above[-1][1]['title']}"} if above else {}
         )
@@ -158,6 +170,7 @@ def _csv(lines: list[str], path: Path) -> Iterator[Row]:
         for separator in "|\t;,"
         if "title"
         in (columns := columns_of(next(csv.reader([line[:5000]], delimiter=separator, skipinitialspace=True), [])))
+        and (sum(map(bool, columns)) > 1 or not any(separator in above for above in lines[:at]))
     )
     if not (best := max(choices, default=None)):
         return

@@ -38,6 +38,10 @@ def import_tasks(store: Store, path: Path, by: str, project: str | None) -> Impo
         seen = {record.meta.get("origin") for record in log.read(store, " origin=")}
         on_line = {task.line: task for task in session.register.tasks.values()}
         known = {_identity(task.fields): task for task in session.register.tasks.values()}
+        earlier = {record.id for record in log.read(store, " origin=") if record.meta.get("from") == base.source}
+        known |= {
+            ("", *_identity(task.fields)[1:]): task for task in session.register.tasks.values() if task.id in earlier
+        }
         for row in sorted(rows, key=lambda row: "label" not in row.fields):
             origin, same = digest("task", *sorted(row.fields.items())), known.get(_identity(row.fields))
             if adopts and row.in_table:

@@ -157,23 +157,26 @@ def parse(name: str, lines: Sequence[str]) -> Iterator[Record]:
         yield Record(meta, day, line[2:7], text, quote, tuple(body), name, start + 1, end - start)
 
 
-def read(store: Store, holding: str = "", since: str = "") -> Iterator[Record]:
-    """Every record, newest first, of the logs that hold a text."""
+def read(store: Store, *holding: str, since: str = "") -> Iterator[Record]:
+    """Every record, newest first, of the logs that hold any of some texts."""
     days = [(day, "/archive/" not in name, name) for name, _ in store.walk("memory") if (day := day_of(name))]
     for _, _, name in sorted((row for row in days if row[0] >= since), reverse=True):
         with suppress(OSError, WorkloreError):
             data = store.read(name) or b""
-            if holding.encode() in data or data[:1] in (b"\xff", b"\xfe"):
+            if any(text.encode("utf-8", "replace") in data for text in holding or [""]) or data[:1] in (
+                b"\xff",
+                b"\xfe",
+            ):
                 yield from reversed(list(parse(name, Document(data).lines)))
 
 
 def story(store: Store, id: str) -> list[Record]:
     """What happened to an entry, and to those that it replaced or that replaced it, oldest first."""
-    records, ids, size = list(read(store, "<!-- wl change="))[::-1], {id}, 0
+    ids, size, records = {id}, 0, list[Record]()
     while size < len(ids):
-        size = len(ids)
-        ids.update(*(record.names() for record in records if ids & record.names()))
-    return [record for record in records if record.id in ids]
+        size, records = len(ids), [record for record in read(store, *ids) if ids & record.names()]
+        ids.update(*(record.names() for record in records))
+    return [record for record in reversed(records) if record.id in ids]
 
 
 def departed(store: Store) -> list[Entry]:

@@ -31,7 +31,9 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
         for record in log.parse(name, page.document.lines):
             taken.update(range(record.line - 1, record.line - 1 + record.length))
             if (former := record.former()) and record.op in (*log.LEFT, "edited") and record.op != "archived":
-                yield _of_entry(former)
+                # An entry that was moved is hidden wherever either of its projects is.
+                now = record.meta.get("project")
+                yield _of_entry(former if store.is_shared(now) else former._replace(project=now))
     if len(taken) + 8 > len(page.document.lines) and all(b.start in taken or b.level for b in page.blocks):
         return
     lines = redact(legible("\n".join(page.document.lines))).split("\n")

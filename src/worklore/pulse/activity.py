@@ -68,7 +68,7 @@ class Activity:
         found, name = defaultdict(list), f"memory/{self._today}.md"
         saved = (
             record
-            for record in log.read(self.store, "<!-- wl change=", clock.later(self._today, -DAYS))
+            for record in log.read(self.store, "<!-- wl change=", since=clock.later(self._today, -DAYS))
             if record.path != name
         )
         newest = log.parse(name, Document((self._source or self.store).read(name) or b"").lines)

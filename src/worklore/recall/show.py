@@ -42,9 +42,9 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     records = log.story(viewer.store, entry.id if entry else id)
     own = [record for record in records if id in (record.id, record.meta.get("was"))]
     entry = entry or next(filter(None, (record.former() for record in reversed(own))), None)
-    if entry is None or not viewer.sees(entry.project):
+    if entry is None or not viewer.sees(entry.project) or (own and not viewer.sees(own[-1].meta.get("project"))):
         return None
-    records = [record for record in records if viewer.sees(record.meta.get("project"))]
+    records = viewer.story(records)
     head = f"{entry.id}: {entry.kind} in {entry.project or 'global memory'}, {entry.date or 'undated'}, {entry.state}"
     marked = ", ".join(f"{key}: {value}" for key, value in entry.meta.items() if key not in ("id", "was", "project"))
     lines = [f"{head} ({entry.path}:{entry.line})", entry.text, marked or "typed by hand"]

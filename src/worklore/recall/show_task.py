@@ -3,18 +3,14 @@
 from worklore.notes import log
 from worklore.recall.shown import Shown
 from worklore.recall.viewer import Viewer
-from worklore.tasks.register import Register
 from worklore.tasks.similar import Finder
 
 
 def show_task(viewer: Viewer, label: str) -> Shown | None:
-    register = Register.of(viewer.store)
-    visible = [task for task in register.tasks.values() if viewer.sees(task.project)]
-    if not any(label.casefold() in (task.label.casefold(), task.id) for task in visible) or not (
-        task := register.look_up(label)
-    ):
+    register = viewer.register()
+    if not (task := register.look_up(label)):
         return None
-    others = [other for other in visible if other is not task]
+    others = [other for other in register.tasks.values() if other is not task]
     twins = [
         f"{each.label} {each.title}"
         for each in Finder(viewer.store, others, by_meaning=False).like(task.fields)
@@ -25,7 +21,7 @@ def show_task(viewer: Viewer, label: str) -> Shown | None:
         "Holds up": [str(other) for other in others if other.get("depends") and task in register.needs(other)],
         "May repeat": twins,
     }
-    records = log.story(viewer.store, task.id)
+    records = viewer.story(log.story(viewer.store, task.id))
     lines = [
         *(f"{field}: {value}" for field, value in task.fields.items()),
         *(f"{name}: {'; '.join(found[:10])}" for name, found in related.items() if found),

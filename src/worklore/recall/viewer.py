@@ -11,6 +11,8 @@ from worklore.store.folders import Place
 
 if TYPE_CHECKING:
     from worklore.inbox import Item
+    from worklore.notes.log import Record
+    from worklore.tasks.register import Register
 
 
 class Viewer(NamedTuple):
@@ -23,6 +25,27 @@ class Viewer(NamedTuple):
     @property
     def hears_talks(self) -> bool:
         return not self.guest or settings.server_option("share_talks")
+
+    def quoted(self, text: str) -> str:
+        """Evidence, unless it is from a conversation that this viewer may not read."""
+        return text if "talk:" not in text or self.hears_talks else ""
+
+    def story(self, records: "list[Record]") -> "list[Record]":
+        """The steps since an entry or a task last had to do with a project that is hidden."""
+        keys = ("project", "old-project", "old.project")
+        start = max(
+            (at + 1 for at, r in enumerate(records) if not all(self.sees(r.meta.get(key) or None) for key in keys)),
+            default=0,
+        )
+        return [r if self.quoted(f"{r.meta.get('from')} {r.quote}") else r._replace(quote="") for r in records[start:]]
+
+    def register(self) -> "Register":
+        """The task register without what is hidden. It is only for reading."""
+        from worklore.tasks.register import Register
+
+        register = Register.of(self.store)
+        register.tasks = {id: task for id, task in register.tasks.items() if self.sees(task.project)}
+        return register
 
     def sees_item(self, item: "Item") -> bool:
         return all(map(self.sees, item.projects)) and not (self.agent and item.is_owners)

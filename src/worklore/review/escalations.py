@@ -35,7 +35,7 @@ def refresh(store: Store) -> tuple[list[Pulse], bool]:
             }
             with suppress(inbox.InboxFull):
                 if not inbox.find(session.transaction, id):
-                    summary = f"{each.name} has been {each.causes[0].text.lower()}. Pause it?"
+                    summary = f"{each.name}: {each.causes[0].text}. Pause it?"
                     asking.ask(session, id, TYPE, summary, changes, by="worklore", project=each.name)
         session.message, written[:] = "Bring the pulse up to date", session.transaction.changed()
         return []

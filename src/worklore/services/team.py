@@ -1,6 +1,7 @@
 """A worklore server on another machine, as the agents on this one use it."""
 
 from collections.abc import Container
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -14,10 +15,16 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def endpoint(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.username:
-        raise UsageError("Give the server's address alone, such as https://memory.example.org.")
-    return url.rstrip("/").removesuffix("/mcp") + "/mcp"
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and parts.port != 0
+            and not (parts.query or parts.username)
+        ):
+            return url.rstrip("/").removesuffix("/mcp") + "/mcp"
+    raise UsageError("Give the server's address alone, such as https://memory.example.org.")
 
 
 def _tokens_path() -> Path:
@@ -32,7 +39,16 @@ def join(url: str, token: str | None) -> list[str]:
     warnings = ["Warning: without https, anyone on the network can read the token."] * is_plain
     if url not in disk.read_json(_tokens_path()):
         return [*warnings, f"It has no token yet. Ask the owner for one, set {TOKEN}, and run this again."]
-    return warnings
+    return warnings + [f"Warning: {error}" for error in [fault(url)] if error]
+
+
+def fault(url: str) -> str | None:
+    """Why a call to the server fails, if it does."""
+    try:
+        call(url, "memo_brief", {"budget": 50}, None)
+    except WorkloreError as error:
+        return str(error)
+    return None
 
 
 def keep_only(urls: Container[str]) -> None:

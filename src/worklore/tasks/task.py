@@ -24,12 +24,12 @@ COLUMNS = {
 }
 FIELDS = (*COLUMNS, "notes", "duplicates")
 STATUSES = {
-    "todo": "to do, open, new, pending, backlog, not started, planned, ready, no, false, offen, 待办, [ ], ⬜, 📋",
+    "todo": "to do, not done, open, new, pending, backlog, not started, planned, ready, no, false, offen, 待办, [ ], ⬜, 📋",
     "in-progress": "doing, active, wip, started, ongoing, in review, review, in arbeit, 进行中, [~], [/], [>], 🔄, 🚧",
     "blocked": "waiting, on hold, blockiert, 阻塞, ⛔",
     "needs-confirmation": "unconfirmed, unclear",
     "done": "complete, completed, closed, finished, resolved, shipped, x, yes, true, erledigt, 完成, 已完成, [x], ✅, ✔, ☑, ✓",
-    "cancelled": "canceled, dropped, declined, wontfix, won t do, [-], ❌",
+    "cancelled": "canceled, dropped, declined, wontfix, won t fix, won t do, [-], ❌",
     "duplicate": "dup, merged",
 }
 CLOSED = ("done", "cancelled", "duplicate")
@@ -111,6 +111,8 @@ def field_of(heading: str) -> str | None:
 def status_of(typed: str) -> str | None:
     """None for a status that we cannot read."""
     typed = typed.strip("*` ").lower()
+    if typed.endswith("?"):
+        return "needs-confirmation"
     words = plain_name(re.sub(r"\d{4}-\d\d-\d\d|\(.*\)", "", typed))
     return (
         _STATUSES.get(words) or _STATUSES.get(typed[:3]) or _STATUSES.get(typed[:1] * (not typed.isascii()))

@@ -10,8 +10,7 @@ from worklore.change import Change
 from worklore.entry import Entry
 from worklore.errors import UsageError
 from worklore.notes import files
-from worklore.tasks.register import Register
-from worklore.text import digest, one_line
+from worklore.text import digest, essence, one_line
 from worklore.web.pages import is_barred, seen
 from worklore.web.visit import Refusal, Visit
 
@@ -38,7 +37,10 @@ def change(visit: Visit) -> Response:
     if action not in ("close", "confirm", "replace"):
         raise UsageError("Close, confirm or replace it.")
     text = visit.form.get("text", "") if action == "replace" else None
-    (outcome,) = visit.workspace.apply([Change("add" if action == "replace" else action, id, text, seen=entry.text)])
+    op = (
+        action if text is None else "edit" if essence(text) == essence(entry.text) else "add"
+    )  # a correction is no new entry
+    (outcome,) = visit.workspace.apply([Change(op, id, text, seen=entry.text)])
     said = f'{outcome.status.capitalize()} "{one_line(entry.text, 80)}".'
     return visit.done(outcome if outcome.status == "pending" or outcome.related else said, _page_of(entry.project))
 
@@ -63,8 +65,8 @@ def propose(visit: Visit) -> Response:
         if field in form and (label or form[field])
     }
     if label:
-        task = Register.of(visit.viewer.store).look_up(label)
-        if task is None or not visit.viewer.sees(task.project):
+        task = visit.register.look_up(label)
+        if task is None:
             raise Refusal(404, "There is no such task.")
         if seen(task.as_json()) != form.get("seen"):
             raise Refusal(409, "This task has changed since you saw it.", str(task))
@@ -86,8 +88,8 @@ def decide(visit: Visit) -> Response:
         raise Refusal(
             409, "This item has been settled since you saw it.", "{by} answered: {answer}".format_map(item.decision)
         )
-    if digest(item.data["answers"]) != visit.form.get("seen"):
-        raise Refusal(409, "This item has changed since you saw it.", item.summary)
+    if visit.seen(item) != visit.form.get("seen"):
+        raise Refusal(409, "This item has changed since you saw it.", "; ".join(visit.targets(item)) or item.summary)
     if given not in (*item.answers, inbox.REJECT, answers.ASK):
         raise UsageError(f"Answer with one of: {', '.join(item.answers)}.")
     if given not in (inbox.REJECT, answers.ASK) and is_barred(visit, item):

@@ -93,6 +93,8 @@ def project(visit: Visit) -> Response:
 def show(visit: Visit) -> Response:
     """An entry, a task, a turn or a place in code. The library resolves a ref only within the workspace and the index."""
     ref = visit.query.get("ref", "")
+    if len(visit.register.labelled(ref)) > 1:
+        return visit.done(f"{ref} labels several tasks.", f"/tasks?{urlencode({'q': ref, 'status': 'all'})}")
     try:
         shown = visit.workspace.show(ref, visit.query.get("project", ""))
     except (WorkloreError, ValueError):

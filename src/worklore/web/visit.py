@@ -10,6 +10,8 @@ from starlette.responses import RedirectResponse, Response
 from worklore import inbox
 from worklore.errors import WorkloreError
 from worklore.recall.viewer import Viewer
+from worklore.tasks.register import Register
+from worklore.text import digest
 from worklore.web import render
 from worklore.web.accounts import OWNER, Account
 from worklore.web.guard import Session
@@ -45,6 +47,19 @@ class Visit:
     @cached_property
     def waiting(self) -> list[inbox.Item]:
         return list(filter(self.viewer.sees_item, inbox.waiting(self.viewer.store)[0]))
+
+    @cached_property
+    def register(self) -> Register:
+        return self.viewer.register()
+
+    def targets(self, item: inbox.Item) -> list[str]:
+        """The tasks that an item's answers would change, as they are now."""
+        changes = (change for each in item.data["answers"].values() for change in each if isinstance(change, dict))
+        ids = dict.fromkeys(change.get("id") for change in changes if change.get("op") == "task")
+        return [str(self.register.tasks[id]) for id in ids if id in self.register.tasks]
+
+    def seen(self, item: inbox.Item) -> str:
+        return digest(item.data["answers"], self.targets(item))
 
     @property
     def offset(self) -> int:

@@ -59,7 +59,6 @@ class Workspace:
     def apply(self, changes: Iterable[Change]) -> list[Outcome]:
         """Make changes in one commit. A new entry that names no project goes to that of the current folder."""
         from worklore.apply import apply
-        from worklore.notes import files
 
         viewer, by, signed = self.viewer(), self.writer, []
         for change in changes:
@@ -68,8 +67,8 @@ class Workspace:
                 viewer.check(project)
             elif project is None and change.op == "add" and not change.id and viewer.here:
                 project = viewer.here.project
-            if self.agent and change.id and (target := files.find(viewer.store, change.id)) and target.project:
-                viewer.check(target.project)
+            if self.agent and change.id:
+                _check_entry(viewer, change.id)
             signed.append(change._replace(project=project, by=by, source=self._via))
         return apply(viewer.store, signed, person=self.agent is None)
 
@@ -168,17 +167,20 @@ class Workspace:
     ) -> Outcome:
         """Propose a new task, a change to `task`, or that the action `promote` becomes a task."""
         from worklore.apply.proposals import propose_all
-        from worklore.notes import files
-        from worklore.tasks.register import Register
+        from worklore.tasks.task import labels_in
 
         viewer = self.viewer()
         home = fields.get("project") or (project if task or promote else _or_here(viewer, project))
-        subject = (
-            Register.of(viewer.store).find(task) if task else files.find(viewer.store, promote) if promote else None
-        )
-        for name in filter(None, (home, self.agent and subject and subject.project)):
-            viewer.check(name)
-        meta = {**fields, **({"project": home} if home else {})}
+        meta = {**fields, **({"project": viewer.check(home)} if home else {})}
+        if self.agent:  # labels are resolved among the tasks that it sees
+            register = viewer.register()
+            task = task and register.find(task).id
+            meta |= (
+                {"depends": ", ".join(register.find(each).id for each in labels_in(meta["depends"]))}
+                if meta.get("depends")
+                else {}
+            )
+            _check_entry(viewer, promote)
         change = Change(
             "task",
             task,
@@ -189,7 +191,7 @@ class Workspace:
             confidence=confidence,
             into=promote,
         )
-        return propose_all(viewer.store, [change], asked=self.agent is None)[0]
+        return propose_all(viewer.store, [change], asked=self.agent is None or self._via == "web")[0]
 
     def tasks(
         self,
@@ -277,6 +279,15 @@ class Workspace:
 def _or_here(viewer: Viewer, project: str | None) -> str | None:
     """None means the current folder's project, if there is one; an empty name means all."""
     return viewer.here.project if project is None and viewer.here else project or None
+
+
+def _check_entry(viewer: Viewer, id: str | None) -> None:
+    from worklore.notes import files
+
+    if id and (entry := files.find(viewer.store, id)) and entry.project and not viewer.sees(entry.project):
+        if viewer.guest:
+            raise WorkloreError(f"There is no entry {id!r}. List or search the entries for its current id.")
+        viewer.check(entry.project)
 
 
 def _tags(tags: Sequence[str]) -> list[str]:

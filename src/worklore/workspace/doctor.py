@@ -13,6 +13,7 @@ from worklore.model import JOBS, Model
 from worklore.notes import files, reviews, working
 from worklore.review import outbox, record
 from worklore.schedule import system, tick
+from worklore.services import team
 from worklore.store import Store, git, machine, markdown, writer
 from worklore.talks import archive
 from worklore.tasks.register import Register
@@ -46,6 +47,20 @@ def examine(store: Store) -> Checkup:
         except WorkloreError as error:
             checkup.problems.append(Problem("A check could not finish.", str(error)))
     return checkup
+
+
+def examine_servers() -> Checkup:
+    """For a machine that has no workspace, and whose agents use a server."""
+    urls = {
+        name: record["workspace"]
+        for name, record in connection.records().items()
+        if record["workspace"].startswith("http")
+    }
+    faults = {url: team.fault(url) for url in set(urls.values())}
+    problems = [
+        Problem(fault, "Check the server, or connect again with a new token.") for fault in faults.values() if fault
+    ]
+    return Checkup([f"Connected: {name} to {url}" for name, url in urls.items()], problems)
 
 
 def repair(store: Store) -> list[str]:
