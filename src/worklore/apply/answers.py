@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from worklore import inbox
-from worklore.apply import gate, proposals
+from worklore.apply import gate, proposals, task_twins
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
@@ -64,9 +64,9 @@ def _settle(session: Session, id: str, given: str | None, by: str, edits: Mappin
         pairs.set_apart(session.transaction, *item.data["pair"])
         session.outdated.add("critical")
     if chosen == "accept" and item.data.get("type") == "task" and done and done[0].status == "added":
-        proposals.ask_about_late_twin(session, done[0].id, item.data.get("flagged", ()))
+        task_twins.ask_about_late_twin(session, done[0].id, item.data.get("flagged", ()))
     if chosen == "relabel":
-        proposals.ask_about_dependents(session, item.data["flagged"][0], done[0].id)
+        task_twins.ask_about_dependents(session, item.data["flagged"][0], done[0].id)
     inbox.decide(session.transaction, item, chosen, by, done[0].id if done else None)
     return Outcome(
         status, id, done[0].path if done else None, change=session.change if done else None, notes=tuple(map(str, done))

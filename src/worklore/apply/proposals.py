@@ -1,13 +1,13 @@
 """Proposals for the task register: the duplicate check, and the answers that a person can give."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from itertools import count
 
 from worklore import clock, inbox
 from worklore.apply import asking, tasks
 from worklore.apply.checks import attributed
 from worklore.apply.session import Session, transact
+from worklore.apply.task_twins import shown
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
 from worklore.store import Store
@@ -37,13 +37,6 @@ def propose_all(store: Store, changes: Sequence[Change], asked: bool, meeting: b
             return Outcome("later", "")
 
     return [outcome._replace(notes=(*outcome.notes, *notes)) for outcome in transact(store, work)]
-
-
-def _shown(fields: Mapping[str, str]) -> str:
-    """In one order, so that two sides can be compared line by line."""
-    first = ("title", "project", "owner", "due")
-    ordered = sorted(fields.items(), key=lambda pair: first.index(pair[0]) if pair[0] in first else len(first))
-    return "\n".join(f"{field}: {value or '(none)'}" for field, value in ordered)
 
 
 def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:
@@ -103,8 +96,8 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
         source=change.source,
         evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
         confidence=change.confidence or ("high" if session.asked else "medium"),
-        old=_shown(change.was if target else twin.fields if twin else {}),
-        new=_shown(change.meta),
+        old=shown(change.was if target else twin.fields if twin else {}),
+        new=shown(change.meta),
         flagged=[each.label for each in similar if each.reason],
     )
     return Outcome("pending", id, similar=tuple(similar))
@@ -187,90 +180,6 @@ def with_task(answer: str, task: Task, accepted: list[Change]) -> list[Change]:
         if essence(title := change.meta["title"]) != essence(task.title):
             fields["notes"] = "; ".join(filter(None, (task.get("notes"), f"Also proposed as: {title}")))
     return [tasks.against(task, fields, change), *extra]
-
-
-def ask_about_twins(session: Session, older: Task, newer: Task, reason: str) -> None:
-    """Two registered tasks that share a label, or may be one."""
-    base, relabel = Change("task", by="worklore", source="duplicate check"), reason == REASONS[0]
-    marked = tasks.against(newer, {"status": "duplicate", "duplicates": older.label}, base)
-    missing = {field: value for field, value in newer.fields.items() if not older.get(field)}
-    answers = {"merge": [tasks.against(older, missing, base), marked], "duplicate": [marked], "keep-both": []}
-    if relabel:
-        answers = {
-            "relabel": [tasks.against(newer, {"label": tasks.FRESH}, base)],
-            "merge": answers["merge"],
-            "duplicate": [marked],
-        }
-        summary = (
-            f'{older.label} means both "{one_line(older.title, 100)}" and the newer "{one_line(newer.title, 100)}"'
-        )
-    else:
-        summary = f'{newer.label} "{one_line(newer.title, 100)}" may repeat {older.label} "{one_line(older.title, 100)}" ({reason})'
-    id = inbox.id_for("twins", *sorted((older.id, newer.id)))
-    if not inbox.find(session.transaction, id):
-        about = {
-            "old": _shown(older.fields),
-            "new": _shown(newer.fields),
-            "projects": [older.project, newer.project],
-            "needs": [older.id, newer.id],
-        }
-        kind = "label-collision" if relabel else "task-twins"
-        asking.ask(
-            session, id, kind, summary, answers, group=inbox.DUPLICATES, flagged=[older.label], by="worklore", **about
-        )
-
-
-def ask_about_late_twin(session: Session, label: str, flagged: Sequence[str]) -> None:
-    """A task was accepted. Its twin may have entered the register while it waited."""
-    *_, new = session.register.labelled(label)
-    others = {
-        task.id: task
-        for task in session.register.tasks.values()
-        if task.is_open and task is not new and task.project == new.project
-    }
-    for twin in Finder(session.store, others.values(), by_meaning=False).like(
-        {"title": new.title, "project": new.get("project")}, 1
-    ):
-        if twin.reason and twin.label not in flagged:
-            ask_about_twins(session, others[twin.id], new, twin.reason)
-
-
-def ask_about_collisions(session: Session) -> None:
-    with suppress(inbox.InboxFull):
-        for older, newer in list(session.register.collisions()):
-            ask_about_twins(session, older, newer, "same label")
-
-
-def ask_about_dependents(session: Session, label: str, fresh: str) -> None:
-    """After a relabelling: which of the two did each dependent task mean?"""
-    register, base = session.register, Change("task", by="worklore", source=f"{label} had two meanings")
-    meanings = [*register.labelled(label)[:1], register.find(fresh)]
-    for task in [task for task in register.tasks.values() if label in labels_in(task.get("depends"))]:
-        answers = {
-            meant.label: [
-                tasks.against(
-                    task,
-                    {
-                        "depends": ", ".join(
-                            meant.label if one == label else one for one in labels_in(task.get("depends"))
-                        )
-                    },
-                    base,
-                )
-            ]
-            for meant in sorted(meanings, key=lambda meant: meant.id not in task.meta.get("needs", ""))
-        }
-        choices = " or ".join(f'{meant.label} "{one_line(meant.title, 80)}"' for meant in meanings)
-        summary = f'{task.label} "{one_line(task.title, 80)}" depends on {label}. Does it mean {choices}?'
-        asking.ask(
-            session,
-            inbox.id_for("depends", task.id, label, fresh),
-            "dependency",
-            summary,
-            answers,
-            project=task.project,
-            projects=[meant.project for meant in meanings],
-        )
 
 
 def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) -> list[Change]:

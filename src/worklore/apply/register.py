@@ -8,11 +8,12 @@ from typing import Any
 
 import tomlkit
 
-from worklore import clock, settings
+from worklore import clock
 from worklore.apply import views
 from worklore.apply.checks import day
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import Change, Outcome
+from worklore.config import FORMAT, STATUSES, Config, Limits, is_project_name
 from worklore.errors import UsageError, WorkloreError
 from worklore.pulse import board
 from worklore.settings import CONFIG
@@ -23,7 +24,7 @@ def create(root: Path) -> Outcome:
     """Make a folder a workspace. No file that is there changes."""
     root.mkdir(parents=True, exist_ok=True)
     existed = (root / CONFIG).exists()
-    config = None if existed else settings.Config(clock.machine_zone(), settings.Limits(), {}, {}, [])
+    config = None if existed else Config(clock.machine_zone(), Limits(), {}, {}, [])
     store, notes = Store(root, config), []
     if git.output(root, "rev-parse", "--git-dir") is None:
         git.run(root, "init", "--quiet")
@@ -34,7 +35,7 @@ def create(root: Path) -> Outcome:
     def work(session: Session) -> list[Outcome]:
         if session.transaction.read(CONFIG) is None:
             lines = [
-                f"format = {settings.FORMAT}",
+                f"format = {FORMAT}",
                 f'timezone = "{store.config.timezone}"',
                 *["adopted = true"] * adopted,
             ]
@@ -64,7 +65,7 @@ def _projects(document: Any) -> Any:
 
 
 def check_name(store: Store, name: str) -> None:
-    if not settings.is_project_name(name):
+    if not is_project_name(name):
         raise UsageError(f"{name!r} cannot be a project's name. Use up to 64 letters, digits, '.', '_' and '-'.")
     for other in store.config.projects:
         if other.casefold() == name.casefold():
@@ -141,8 +142,8 @@ def set_status(session: Session, change: Change) -> Outcome:
     """A person's word on a project: `meta` has `status` (empty leaves it to the rules) and, for a pause, `until`."""
     project = session.store.project(change.project or "")
     status, until = change.meta.get("status", ""), change.meta.get("until", "")
-    if not session.person or status not in ("", *settings.STATUSES):
-        raise UsageError(f"A person sets a status, to one of: {', '.join(settings.STATUSES)}.")
+    if not session.person or status not in ("", *STATUSES):
+        raise UsageError(f"A person sets a status, to one of: {', '.join(STATUSES)}.")
     if until and (until := day(until)) <= session.today:
         raise UsageError(f"A pause must end after today, {session.today}. Give a later date.")
     values = {"status": status, "since": session.today, "until": until}

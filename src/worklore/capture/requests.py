@@ -19,7 +19,7 @@ _PLAIN_WORDS = ("save ", "remember", "memori", "note for", "merk dir", "记住",
 
 def own_words(text: str) -> str:
     """A message without what was pasted or quoted into it."""
-    text = re.sub(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", "", text)
+    text = re.sub(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", "", text.replace("\u00a0", " "))
     return re.sub(r"(?m)^[ \t]*>.*$", "", text)
 
 

@@ -1,5 +1,6 @@
 """Commands that connect agents, and those that agents' hosts run."""
 
+import gc
 import json
 import os
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import click
 
 from worklore import hosts, settings
-from worklore.cli.common import command, emit, here, on_terminal, root, wants_json
+from worklore.cli.common import command, emit, here, on_terminal, printable, root, wants_json
 from worklore.hosts import connection
 from worklore.hosts.launch import Launch
 from worklore.services import team
@@ -24,7 +25,7 @@ def carry_out(plan: connection.Plan, dry_run: bool = False, ask: bool = False) -
     """Show a plan, then follow it."""
     host = hosts.host(plan.host)
     lines = [*map(str, plan.changes)] or [f"{host.title}: nothing to change."]
-    click.echo("\n".join(lines), err=wants_json())
+    click.echo(printable("\n".join(lines)), err=wants_json())
     done = not dry_run and not (ask and plan.changes and not click.confirm("Make these changes?", default=True))
     if done:
         connection.carry_out(plan)
@@ -76,7 +77,11 @@ def disconnect(name: str, dry_run: bool) -> None:
 @click.option("--host", metavar="HOST", help="The host that starts it; the name, if the agent has none.")
 def mcp(agent: str | None, host: str | None) -> None:
     """Serve the memo tools over stdio, for the project of the current folder."""
+    gc.disable()  # the SDK builds hundreds of classes on import, and none of that is garbage
     from worklore.mcp import local, serve
+
+    gc.freeze()
+    gc.enable()
 
     given = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude" else None
     folder = None if host in hosts.NAMES and hosts.host(host).whole_workspace else Path(given) if given else here()

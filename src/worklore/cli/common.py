@@ -11,9 +11,22 @@ from typing import Any, Protocol
 import click
 
 from worklore import settings
+from worklore.config import read_config
+from worklore.errors import WorkloreError
 from worklore.workspace import Workspace
 
-project_option = click.option("--project", "-p", metavar="NAME", help="Default: the project of the current folder.")
+
+def project_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    """For shell completion."""
+    with suppress(WorkloreError, OSError):
+        workspace = settings.workspace_path(context.find_root().params.get("workspace"))
+        return [name for name in read_config(workspace).projects if name.startswith(typed)]
+    return []
+
+
+project_option = click.option(
+    "--project", "-p", metavar="NAME", shell_complete=project_names, help="Default: the project of the current folder."
+)
 tag_option = click.option("--tag", "tags", multiple=True, metavar="TAG", help="May be repeated.")
 
 
@@ -73,11 +86,16 @@ def person(by: str | None) -> str:
 def emit(data: dict[str, Any], lines: Iterable[object], remarks: Iterable[object] = ()) -> None:
     """Print a result for a program or a person. Remarks go to stderr either way."""
     if wants_json():
-        click.echo(json.dumps(data, ensure_ascii=False))
+        click.echo(printable(json.dumps(data, ensure_ascii=False)))
     elif text := "\n".join(map(str, lines)):
-        click.echo(text)
+        click.echo(printable(text))
     for remark in remarks:
-        click.echo(remark, err=True)
+        click.echo(printable(str(remark)), err=True)
+
+
+def printable(text: str) -> str:
+    """Without what is no UTF-8, and without escapes: a file from someone else must not steer the terminal."""
+    return text.encode("utf-8", "replace").decode().replace("\x1b", "?")
 
 
 def report(result: Result) -> None:

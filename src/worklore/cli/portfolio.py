@@ -5,7 +5,7 @@ from typing import BinaryIO
 import click
 
 from worklore import review as reviewing
-from worklore.cli.common import command, emit, report, root, workspace
+from worklore.cli.common import command, emit, project_names, report, root, workspace
 from worklore.notes import reviews
 from worklore.review import sources
 from worklore.store import Store
@@ -58,7 +58,7 @@ def check() -> None:
 
 
 @command('review confirm shop --note "The disk is at the office"')
-@click.argument("project")
+@click.argument("project", shell_complete=project_names)
 @click.option("--note", metavar="TEXT", help="What you know. It is kept in the daily log.")
 @click.option("--by", metavar="NAME", help="Who confirms.")
 def confirm(project: str, note: str | None, by: str | None) -> None:

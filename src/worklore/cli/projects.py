@@ -6,15 +6,15 @@ import click
 
 from worklore.apply import register
 from worklore.change import Change
-from worklore.cli.common import command, emit, report, root, workspace
-from worklore.settings import STATUSES
+from worklore.cli.common import command, emit, project_names, report, root, workspace
+from worklore.config import STATUSES
 from worklore.store import Store
 
 Folder = click.Path(path_type=Path)
 
 
 @command("project add shop ~/code/shop")
-@click.argument("name")
+@click.argument("name", shell_complete=project_names)
 @click.argument("folder", metavar="[DIR]", required=False, type=Folder)
 @click.option("--in-repo", is_flag=True, help="Keep its PROJECT.md in DIR/.worklore/.")
 @click.option("--private", is_flag=True, help="Keep it from models, and from agents outside its folder.")
@@ -49,7 +49,7 @@ def list_projects() -> None:
 
 
 @command("project set shop --private", name="set")
-@click.argument("name")
+@click.argument("name", shell_complete=project_names)
 @click.option("--path", "folder", type=Folder, metavar="DIR", help="Its folder on this machine.")
 @click.option("--private/--no-private", default=None, help="Keep it from models, and from agents outside its folder.")
 @click.option("--capture/--no-capture", default=None, help="Whether its conversations are stored.")
@@ -91,7 +91,7 @@ def set_project(
 
 
 @command("project rename shop studio")
-@click.argument("old")
+@click.argument("old", shell_complete=project_names)
 @click.argument("new")
 def rename(old: str, new: str) -> None:
     """Rename a project, with all its memory."""
@@ -101,7 +101,7 @@ def rename(old: str, new: str) -> None:
 
 
 @command("project remove shop")
-@click.argument("name")
+@click.argument("name", shell_complete=project_names)
 def remove(name: str) -> None:
     """Unregister a project. Its memory stays in the workspace."""
     report(register.remove(Store(root()), name))

@@ -1,6 +1,7 @@
 """What all imports share: reading rows, and taking entries in so that a second run adds nothing."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -36,7 +37,8 @@ def lines_of(path: Path) -> list[str]:
         raise WorkloreError(f"{path} is not a file. Name the file to import.")
     if path.stat().st_size > LARGEST:
         raise WorkloreError(f"{path} is over {LARGEST:,} bytes. Split it, and import each part.")
-    return [legible(line) for line in Document(path.read_bytes()).lines]
+    lines = (legible(line).replace("\u00a0", " ") for line in Document(path.read_bytes()).lines)
+    return [re.sub(r"\x1b\[[0-9;]*m", "", line) for line in lines]  # text that was copied from a page or a terminal
 
 
 def rows_of(path: Path, key: str, done: Imported) -> Iterator[tuple[int, dict[str, Any]]]:

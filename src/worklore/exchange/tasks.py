@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from worklore import inbox, settings
-from worklore.apply import proposals, register, tasks
+from worklore import inbox
+from worklore.apply import register, task_twins, tasks
 from worklore.apply.answers import approver
 from worklore.apply.asking import ask
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
+from worklore.config import is_project_name
 from worklore.errors import Problem
 from worklore.exchange import task_lists
 from worklore.exchange.intake import Imported
@@ -99,8 +100,8 @@ def _projects(store: Store, rows: list[Row], default: str | None, done: Imported
     names = {name.casefold(): name for name in store.config.projects}
     for _, fields, _ in rows:
         if typed := fields.pop("project", default):
-            name = typed if settings.is_project_name(typed) else re.sub(r"[^\w+]+", "-", typed).strip("-")[:64]
-            name = name if settings.is_project_name(name) else f"project-{digest(typed, size=4)}"
+            name = typed if is_project_name(typed) else re.sub(r"[^\w+]+", "-", typed).strip("-")[:64]
+            name = name if is_project_name(name) else f"project-{digest(typed, size=4)}"
             if name.casefold() not in names:
                 names[name.casefold()] = register.configure(store, name, add=True).id
                 done.counts["new projects"] += 1
@@ -110,7 +111,7 @@ def _projects(store: Store, rows: list[Row], default: str | None, done: Imported
 def _twins(session: Session, added: list[str], done: Imported) -> int:
     """Every collision of labels is raised, and of the likely twins the closest that the inbox has room for."""
     held, before = session.register.tasks, len(session.transaction.changed())
-    proposals.ask_about_collisions(session)
+    task_twins.ask_about_collisions(session)
     finder, found = (
         Finder(session.store, held.values(), by_meaning=len(added) <= 100),
         dict[frozenset[str], tuple[float, str]](),
@@ -124,7 +125,7 @@ def _twins(session: Session, added: list[str], done: Imported) -> int:
         older, newer = sorted(
             (held[id] for id in ids), key=lambda task: (task.get("created") or "9", task.id in added, task.label)
         )
-        proposals.ask_about_twins(session, older, newer, found[ids][1])
+        task_twins.ask_about_twins(session, older, newer, found[ids][1])
     if len(found) > most:
         done.problems.append(
             Problem(f"{len(found) - most:,} less likely twins were not raised.", "`task show` lists a task's twins.")

@@ -171,7 +171,9 @@ def folder(variable: str, default: str) -> Path:
 def text(row: object, *keys: str) -> str:
     """The text under a path of keys; empty if anything on the way has another shape."""
     value = dig(row, *keys)
-    return value if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return value if value.isascii() else value.encode("utf-8", "replace").decode()  # JSON can hold half an emoji
 
 
 def number(row: object, *keys: str) -> int:

@@ -83,6 +83,7 @@ class LinesReader(Reader):
             for line in file:
                 row = parse_row(line)
                 if row is None and not line.endswith(b"\n"):
+                    skipped.update(["lines that end in CR alone"] * (b"}\r{" in line))
                     break  # still being written
                 state["offset"], offset = offset, offset + len(line)
                 try:

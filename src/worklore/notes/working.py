@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from worklore.errors import WorkloreError
 from worklore.secrets import redact
 from worklore.store import Store
-from worklore.text import clean, one_line
+from worklore.text import clean, one_line, plain_name
 
 if TYPE_CHECKING:
     from worklore.store.writer import Transaction
@@ -44,7 +44,7 @@ def encode(state: dict[str, Any]) -> bytes:
 
 
 def is_finished(item: Item) -> bool:
-    return str(item.get("status")).lower() in FINISHED
+    return plain_name(str(item.get("status"))) in FINISHED
 
 
 def project_of(item: Item) -> str | None:

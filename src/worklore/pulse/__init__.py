@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from worklore import clock, settings
+from worklore import clock
+from worklore.config import STATUSES, Project
 from worklore.entry import Entry
 from worklore.notes import files
 from worklore.pulse.activity import Activity
@@ -100,10 +101,10 @@ def take(store: Store, names: Sequence[str] | None = None, source: "Transaction 
 
 
 def order(label: str, name: str) -> tuple[bool, list[bool], str]:
-    return "escalated" not in label, [not label.startswith(status) for status in settings.STATUSES], name.casefold()
+    return "escalated" not in label, [not label.startswith(status) for status in STATUSES], name.casefold()
 
 
-def _pulse(project: settings.Project, entries: list[Entry], tasks: list[Task], activity: Activity, today: str) -> Pulse:
+def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: Activity, today: str) -> Pulse:
     current = [entry for entry in entries if entry.state == "current" and not entry.expired(today)]
     blockers, actions = ([entry for entry in current if entry.kind == kind] for kind in ("blocker", "action"))
     actions.sort(key=lambda entry: entry.priority not in ("critical", "important"))
@@ -120,9 +121,7 @@ def _pulse(project: settings.Project, entries: list[Entry], tasks: list[Task], a
     return pulse._replace(status=status, escalated=escalated, causes=causes)
 
 
-def _causes(
-    project: settings.Project, pulse: Pulse, entries: list[Entry], activity: Activity, today: str
-) -> Iterator[Cause]:
+def _causes(project: Project, pulse: Pulse, entries: list[Entry], activity: Activity, today: str) -> Iterator[Cause]:
     for entry in pulse.blockers:
         since = entry.date or activity.typed(entry)
         yield Cause(since, "blocker", f"Blocked since {since}: {one_line(entry.text, 200)}", entry.id)

@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from worklore import clock, settings
+from worklore import clock
+from worklore.config import Project
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import log
@@ -40,7 +41,7 @@ class Activity:
     def __init__(self, store: Store, source: "Transaction | None" = None) -> None:
         self.store, self._source, self._today = store, source, store.today()
 
-    def last(self, project: settings.Project, entries: list[Entry], enough: str) -> str:
+    def last(self, project: Project, entries: list[Entry], enough: str) -> str:
         """The latest such day, or the first that is found on or after `enough`."""
         latest = ""
         for day in self._days(project, entries):
@@ -49,7 +50,7 @@ class Activity:
                 break
         return latest
 
-    def _days(self, project: settings.Project, entries: list[Entry]) -> Iterator[str]:
+    def _days(self, project: Project, entries: list[Entry]) -> Iterator[str]:
         """The cheapest sources first."""
         yield from (project.added, project.since, project.until)
         yield from {entry.date or "" for entry in entries}

@@ -9,6 +9,7 @@ from worklore import clock, disk, health, review, settings
 from worklore.apply import work
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome
+from worklore.config import WEEKDAYS
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, ledger
 from worklore.review import escalations, outbox, slots
@@ -137,7 +138,7 @@ class Tick:
 
     def _report_day(self) -> str:
         """The latest report day whose evening has come."""
-        now, weekday = self.store.now(), settings.WEEKDAYS.index(self.store.config.schedule.report_day)
+        now, weekday = self.store.now(), WEEKDAYS.index(self.store.config.schedule.report_day)
         day = now.date() - timedelta(days=(now.weekday() - weekday) % 7)
         return (
             day if slots.moment(self.store, day, "evening") <= now.astimezone(UTC) else day - timedelta(days=7)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from worklore import clock, settings
+from worklore.config import Config, Project, read_config
 from worklore.errors import Unavailable, WorkloreError
 from worklore.store.folders import Folders
 
@@ -17,7 +18,7 @@ NOT_NOTES = {".git", "node_modules", ".venv", "__pycache__", ".trash"}
 class Store:
     """Files are named by their path in the workspace, with forward slashes."""
 
-    def __init__(self, root: Path, config: settings.Config | None = None) -> None:
+    def __init__(self, root: Path, config: Config | None = None) -> None:
         self.root = root
         self.data = settings.folder_for("data", root)
         self.cache = settings.folder_for("cache", root)
@@ -26,14 +27,14 @@ class Store:
 
             with writer.locked(self):
                 pass
-        self.config = config or settings.read_config(root)
+        self.config = config or read_config(root)
 
     @cached_property
     def folders(self) -> Folders:
         return Folders(self.data / "projects.json", self.config.projects)
 
     def reload(self) -> None:
-        self.config = settings.read_config(self.root)
+        self.config = read_config(self.root)
         vars(self).pop("folders", None)
 
     @property
@@ -46,7 +47,7 @@ class Store:
     def today(self) -> str:
         return self.now().date().isoformat()
 
-    def project(self, name: str) -> settings.Project:
+    def project(self, name: str) -> Project:
         if name in self.config.projects:
             return self.config.projects[name]
         from difflib import get_close_matches

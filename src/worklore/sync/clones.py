@@ -4,21 +4,16 @@ import random
 import re
 import time
 import tomllib
-from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-import tomlkit
-
 from worklore import disk, health, settings
-from worklore.apply import purge, register, rename
-from worklore.apply.proposals import ask_about_collisions
-from worklore.apply.session import Session, transact
-from worklore.change import Outcome
+from worklore.config import FORMAT
 from worklore.errors import WorkloreError
-from worklore.store import Store, git, machine, markdown, writer
+from worklore.store import Store, git, markdown, writer
 from worklore.store.git import GitError
+from worklore.sync import aftermath
 from worklore.sync.trees import TreeMerge
 from worklore.text import plural
 
@@ -122,7 +117,9 @@ class _Run:
             return self.done
         for attempt in range(ATTEMPTS):
             known = self.store.config.projects
-            self._settle(self._merge(there), take_over, known)
+            questions, notes = aftermath.settle(self.store, self._merge(there), take_over, known)
+            self.done.questions += questions
+            self.done.notes += notes
             if not (ahead := self._count("HEAD", there)):
                 return self.done
             try:
@@ -201,12 +198,12 @@ class _Run:
     def _check(self, there: str) -> None:
         text = git.output(self.root, "cat-file", "blob", f"{there}:{settings.CONFIG}")
         try:
-            version = tomllib.loads((text or "").removeprefix("\ufeff")).get("format", settings.FORMAT)
+            version = tomllib.loads((text or "").removeprefix("\ufeff")).get("format", FORMAT)
         except ValueError as error:
             raise WorkloreError(
                 f"The {settings.CONFIG} on {self.remote} is not valid TOML ({error}). Correct it where it was edited."
             ) from None
-        if version != settings.FORMAT:
+        if version != FORMAT:
             raise WorkloreError(
                 f"{self.remote} has format {version}. Nothing was changed. Upgrade worklore to sync with it."
             )
@@ -243,39 +240,3 @@ class _Run:
         self.done.questions += (each.summary for each in (merge.clashes.questions.values() if merge else ()))
         self.store.reload()
         return merge is not None
-
-    def _settle(self, merged: bool, take_over: bool, known: Container[str]) -> None:
-        """Carry renames and purges through, rebuild the views, ask about labels that collide, and see that there is a runner."""
-        for project in list(self.store.config.projects.values()):
-            old = project.formerly
-            if settings.is_project_name(old) and old not in self.store.config.projects and (merged or old in known):
-                try:
-                    rename.rename(self.store, old, project.name, registered=True)
-                except WorkloreError as error:
-                    self.done.notes.append(f"Some files of {old} did not follow it to {project.name}: {error}")
-        for id in purge.unfinished(self.store) if merged else ():
-            purge.purge(self.store, id, "sync")
-        name, runner = machine.name(self.store), self.store.config.schedule.runner
-        claims = not runner or (take_over and runner != name)
-
-        def work(session: Session) -> list[Outcome]:
-            session.message = "Rebuild the generated views" if merged else f"Make {name} the runner"
-            if claims:
-                values = {"runner": name, "runner_since": session.now.isoformat(timespec="seconds")}
-                register.edit_config(
-                    session, lambda document: document.setdefault("schedule", tomlkit.table()).update(values)
-                )
-            if merged:
-                session.outdated, session.asked = {"all"}, True
-                self.done.questions += (
-                    f"{older.label} now labels two tasks" for older, _ in session.register.collisions()
-                )
-                ask_about_collisions(session)
-            return []
-
-        if merged or claims:
-            transact(self.store, work)
-            self.store.reload()
-        self.done.notes += [
-            "This machine is the runner: its tick does the reviews, tidy and the other shared jobs."
-        ] * claims

@@ -11,7 +11,7 @@ from worklore.errors import WorkloreError
 from worklore.hosts.base import Reading, Transcript, Turn
 from worklore.index.database import writing
 from worklore.store import Store
-from worklore.text import digest
+from worklore.text import clean, digest
 
 VERSION = 1
 NEW, RULED, WAITING, EXTRACTED = range(4)  # RULED: no model was set. WAITING: ruled, and owed to the model.
@@ -134,7 +134,7 @@ class Archive:
                 if db.execute("SELECT 1 FROM turns WHERE key = ?", (known_as,)).fetchone():
                     continue
                 count, added = count + 1, added + 1
-                label = turn.label or str(count)
+                label = clean(turn.label) or str(count)
                 if db.execute("SELECT 1 FROM turns WHERE conversation = ? AND label = ?", (id, label)).fetchone():
                     label = f"{label}~{count}"
                 safe = prepare(turn, f"talk:{id}#{label}")

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from worklore.apply import register, work
-from worklore.apply.proposals import ask_about_collisions
 from worklore.apply.session import Session, transact
+from worklore.apply.task_twins import ask_about_collisions
 from worklore.change import Outcome
 from worklore.errors import WorkloreError
 from worklore.model import Model

@@ -10,6 +10,7 @@ import tomlkit
 from worklore import disk, settings
 from worklore.apply import register
 from worklore.change import Outcome
+from worklore.config import is_project_name
 from worklore.errors import WorkloreError
 from worklore.store import Store, git
 
@@ -57,7 +58,7 @@ def _free_name(store: Store, folder: Path) -> str:
     taken = {name.casefold(): name for name in store.config.projects}
     for name in (own, f"{parent}-{own}", *(f"{own or 'project'}-{number}" for number in range(2, len(taken) + 4))):
         holder = taken.get(name.casefold())
-        if settings.is_project_name(name) and (holder is None or store.folders.path(holder) is None):
+        if is_project_name(name) and (holder is None or store.folders.path(holder) is None):
             return holder or name
     raise WorkloreError(f"No name could be made from {folder}. Use `worklore project add NAME {folder}`.")
 

@@ -1,0 +1,148 @@
+"""The workspace's worklore.toml."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore.entry import SECTIONS
+from worklore.errors import WorkloreError
+from worklore.settings import CONFIG, read_toml, setting
+
+FORMAT = 1
+STATUSES = ("red", "yellow", "green", "paused", "done")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+class Limits(NamedTuple):
+    """The `[limits]` table of worklore.toml."""
+
+    brief_tokens: int = 1500
+    recent_turn_tokens: int = 1000
+    entry_characters: int = 20_000
+    capture_at_percent: int = 70
+    batch_messages: int = 30
+    keep_talk_days: int = 0  # 0 keeps them for good
+    inbox_items_per_day: int = 20
+    inbox_items: int = 50
+    memory_lines: int = 40
+    memory_review_lines: int = 36
+    working_lines: int = 50
+    log_days: int = 30
+    confirm_days: int = 90
+    code_file_bytes: int = 1_000_000
+    note_file_bytes: int = 20_000_000
+    review_tokens: int = 6000
+    quiet_days: int = 7
+    yellow_days: int = 5
+
+
+class Schedule(NamedTuple):
+    """The `[schedule]` table of worklore.toml."""
+
+    morning: str = "08:00"
+    evening: str = "18:00"
+    report_day: str = "friday"
+    runner: str = ""  # the machine whose tick does the shared jobs; with none named, any
+    runner_since: str = ""
+
+
+class Project(NamedTuple):
+    name: str
+    private: bool = False
+    capture: bool = True
+    exclude: tuple[str, ...] = ()
+    formerly: str = ""  # its name before the last rename, which other machines may still use
+    has_folder: bool = False  # on some machine
+    added: str = ""
+    status: str = ""  # as a person set it, on the day `since`
+    since: str = ""
+    until: str = ""  # the day on which a pause ends
+
+
+class Config(NamedTuple):
+    timezone: str
+    limits: Limits
+    projects: Mapping[str, Project]
+    aliases: Mapping[str, list[str]]
+    trusted_writers: list[str]
+    adopted: bool = False  # and its owner has not run `tidy` yet
+    schedule: Schedule = Schedule()
+    notion: Mapping[str, Any] = {}
+
+
+def read_config(workspace: Path) -> Config:
+    path = workspace / CONFIG
+    if path.is_symlink():
+        raise WorkloreError(f"{path} is a symbolic link, which a workspace may not use. Put the file itself there.")
+    data = read_toml(path)
+    if data is None:
+        raise WorkloreError(
+            f"There is no workspace at {workspace}. Run `worklore start` in a project, or `worklore init`."
+        )
+    version = setting(data, "format", FORMAT, path)
+    if version > FORMAT:
+        raise WorkloreError(
+            f"{workspace} has format {version}, and this worklore knows only format {FORMAT}. "
+            "Nothing was changed. Upgrade worklore to use it."
+        )
+    limits, aliases, register = (setting(data, table, {}, path) for table in ("limits", "aliases", "projects"))
+    for kind in aliases.keys() - SECTIONS.keys():
+        raise WorkloreError(f"{path}: `{kind}` under [aliases] is not a kind. Use one of: {', '.join(SECTIONS)}.")
+    return Config(
+        timezone=setting(data, "timezone", "UTC", path),
+        limits=Limits(*(setting(limits, key, default, path) for key, default in Limits()._asdict().items())),
+        projects={name: _project(name, setting(register, name, {}, path), path) for name in register},
+        aliases={kind: setting(aliases, kind, [], path) for kind in aliases},
+        trusted_writers=setting(data, "trusted_writers", [], path),
+        adopted=setting(data, "adopted", False, path),
+        schedule=_schedule(setting(data, "schedule", {}, path), path),
+        notion=setting(data, "notion", {}, path),
+    )
+
+
+def _schedule(table: Mapping[str, Any], path: Path) -> Schedule:
+    schedule = Schedule(*(setting(table, key, default, path) for key, default in Schedule()._asdict().items()))
+    for time in schedule[:2] if table else ():
+        if not re.fullmatch(r"([01]\d|2[0-3]):[0-5]\d", time):
+            raise WorkloreError(f'{path}: {time!r} under [schedule] is not a time. Write it as "08:00".')
+    if schedule.report_day not in WEEKDAYS:
+        raise WorkloreError(f"{path}: set `report_day` to one of: {', '.join(WEEKDAYS)}.")
+    return schedule
+
+
+def _day(table: Mapping[str, Any], key: str, path: Path) -> str:
+    """A date, in quotes or not."""
+    try:
+        return date.fromisoformat(str(table[key])).isoformat() if table.get(key) else ""
+    except ValueError:
+        raise WorkloreError(f"{path}: `{key}` is {table[key]!r}, which is no date. Write it as YYYY-MM-DD.") from None
+
+
+def _project(name: str, table: Mapping[str, Any], path: Path) -> Project:
+    if not is_project_name(name):
+        raise WorkloreError(f"{path}: {name!r} cannot be a project's name. Use letters, digits, '.', '_' and '-'.")
+    if not table:
+        return Project(name)
+    values = {key: _day(table, key, path) for key in table.keys() & {"added", "since", "until"}}
+    for key in table.keys() & {"private", "capture", "has_folder", "status", "formerly"}:
+        values[key] = setting(table, key, Project._field_defaults[key], path)
+    if values.get("status", "") not in ("", *STATUSES):
+        raise WorkloreError(f"{path}: set the `status` of {name} to one of: {', '.join(STATUSES)}.")
+    exclude = tuple(setting(table, "exclude", [], path)) if "exclude" in table else ()
+    return Project(name, exclude=exclude)._replace(**values)  # type: ignore[arg-type]
+
+
+def is_project_name(name: str) -> bool:
+    """A name must be usable as a folder's on every system, and must not look like an option."""
+    stem = name.partition(".")[0].lower()
+    reserved = stem in ("con", "prn", "aux", "nul") or (stem[:3] in ("com", "lpt") and stem[3:].isdigit())
+    return (
+        0 < len(name) <= 64
+        and not reserved
+        and name[0] not in ".- "
+        and name[-1] not in ". "
+        and name.isprintable()
+        and all(c.isalnum() or c in "._-+ " or not c.isascii() for c in name)
+    )
