@@ -5,6 +5,7 @@ import json
 import pytest
 from rig import agents, model_server
 from rig.model_server import Step
+from rig.server import serving
 from user import eventually
 
 
@@ -40,6 +41,19 @@ def test_claude_code_keeps_a_decision_and_a_plan_through_compaction(user, source
     assert user.entries("--kind", "decision")[0]["by"] == "claude"
     eventually(lambda: "the launch is in May" in user.texts() and plan in user.found("migrate", "--source", "talks"))
     assert user.json("doctor")["problems"] == [] and user.git("status", "--porcelain", cwd=source) == ""
+
+
+@pytest.mark.hosts
+def test_claude_code_works_through_a_server(user, source, model):
+    user.remember("Waiting for the scanner", "--kind", "blocker", project="app")
+    model.script = [Step("Which database?", tools=[("memo_store", {"content": "Use SQLite"})])]
+    claude = agents.Claude(user, model)
+    with serving(user) as server:
+        user.set(WORKLORE_TOKEN=user.json("token", "add", "laptop", "--role", "contributor")["token"])
+        user.run("connect", "claude", "--url", server.url)
+        user.monkeypatch.delenv("WORKLORE_TOKEN")
+        assert "Waiting for the scanner" in claude.say("Which database?")[0]
+    assert [(entry["by"], entry["project"]) for entry in user.entries("--kind", "fact")] == [("laptop", "app")]
 
 
 PLAN = "First migrate the ledger, then reindex"

@@ -222,7 +222,8 @@ def test_only_the_runner_does_the_shared_jobs_and_its_silence_is_noticed(user, o
     assert user.json("tick")["ran"] == ["capture", "tidy", "pulse", "review", "git"]
     assert other.json("tick")["ran"] == ["capture", "git"] and (other.workspace / "OVERVIEW.md").exists()
     assert "gone quiet" not in other.run("doctor") and "gone quiet" in other.at("03-27 12:00").run("doctor")
-    other.run("sync", "git", "--runner")
+    assert "app: green" in other.at("04-20 12:00").run("pulse") and "app: red" in user.run("pulse")
+    other.at("03-27 12:00").run("sync", "git", "--runner")
     assert "review" in other.json("tick")["ran"] and "not known on this machine" in other.read("OVERVIEW.md")
     other.run("project", "add", "app", user.home / "app")
     assert other.hits("expire_loans") and "review" not in user.at("03-27 19:00").json("tick")["ran"]

@@ -9,7 +9,7 @@ from worklore.config import STATUSES, Project
 from worklore.entry import Entry
 from worklore.notes import files
 from worklore.pulse.activity import Activity
-from worklore.store import Store
+from worklore.store import Store, machine
 from worklore.tasks.register import Register
 from worklore.tasks.task import Task
 from worklore.text import one_line, plural
@@ -135,6 +135,8 @@ def _causes(project: Project, pulse: Pulse, entries: list[Entry], activity: Acti
             )
     if project.status == "yellow":
         yield Cause(project.since or today, "set", "A person set it to yellow")
+    if project.has_folder and not (activity.store.folders.path(project.name) or machine.is_runner(activity.store)):
+        return  # only a machine that sees its folder can tell that it is quiet
     days = activity.store.config.limits.quiet_days
     last = activity.last(project, entries, enough=clock.later(today, 1 - days))
     if last and clock.later(last, days) <= today:

@@ -1,5 +1,6 @@
 """What is open, whether or not it has changed: decisions that wait, work that is due, blockers and risks."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -21,11 +22,11 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
     today, active = store.today(), {pulse.name for pulse in pulses if pulse.is_active}
     for item in inbox.waiting(store)[0]:
         private = [name for name in item.projects if not store.is_shared(name)]
-        said = (
-            f"A question of the type {item.data.get('type')}"
-            if item.is_owners
-            else one_line(item.summary.removeprefix(f"{item.data.get('project')}: "), 200)
-        )
+        own = re.escape(str(item.data.get("project")))
+        said = one_line(
+            re.sub(rf"^(?:In {own}, |{own}: )", "", item.summary), 240
+        )  # the line names its project already
+        said = f"A question of the type {item.data.get('type')}" if item.is_owners else said
         yield Evidence(next(iter([*private, *item.projects]), None), "inbox", said, item.id)
     for task in sorted(Register.of(store).tasks.values(), key=lambda task: task.urgency):
         if task.is_open and (task.project in active or task.project not in store.config.projects):

@@ -94,6 +94,7 @@ class Finder:
         ]
 
 
+_CHANNELS = ("", "cli", "mcp", "web", "library")  # these say how a proposal came, not where it is from
 REASONS = ("same label", "same project and title", "same source and outcome", "same goal in other words", None)
 
 
@@ -107,7 +108,11 @@ def _check(fields: Mapping[str, str], task: Task, score: float, meaning: float) 
     if old.values - new.values and new.values - old.values:  # the March issue is not the April issue
         return 4
     shared, least = len(old.about & new.about), min(len(old.about), len(new.about))
-    if fields.get("source") and fields.get("source") == task.get("source") and shared >= max(least, 2):
+    if (
+        fields.get("source", "") not in _CHANNELS
+        and fields.get("source") == task.get("source")
+        and shared >= max(least, 2)
+    ):
         return 2
     is_near = task.is_open and (fields.get("project") == task.project or not (fields.get("project") and task.project))
     return (

@@ -128,6 +128,8 @@ def _folders(store: Store) -> Iterator[Problem | str]:
         if folder and not folder.is_dir():
             fix = f"Run any command in its new place, or `worklore project set {name} --path DIR`."
             yield Problem(f"The folder of {name}, {folder}, is missing.", fix)
+        elif not folder and store.project(name).has_folder:
+            yield f"{name}: its folder is not known on this machine; `worklore project add {name} DIR` says where it is"
         elif folder and not store.folders.in_repo(name) and (folder / ".worklore" / "PROJECT.md").exists():
             yield f"{name}: its repository's .worklore/ is ignored; `worklore project set {name} --in-repo` opts in"
 
