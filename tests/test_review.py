@@ -316,3 +316,16 @@ def test_a_models_silence_hides_no_blocker_and_no_cut(user, app):
     user.model(answer())
     user.run("review", "run")
     assert "Part 0" in section(user, "Still open") and "not shown all" in section(user, "Evidence gaps")
+
+
+def test_today_notices_what_has_opened_since_and_a_rename_is_no_change(user, app):
+    user.run("review", "run")
+    user.run("project", "rename", "app", "studio")
+    assert row(user, "studio") == ("no-change", "")
+    user.run("project", "set", "shop", "--status", "red")
+    assert "changed since this view" in user.run("today")
+    user.run("review", "run")
+    assert "status to red" in section(user, "Still open") and user.json("today")["warnings"] == []
+    user.remember("Glaze is blue")
+    user.run("project", "remove", "shop")
+    assert "removed project" in user.run("project", "rename", "studio", "shop", exits=1)

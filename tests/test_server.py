@@ -266,7 +266,7 @@ def test_a_warning_beyond_loopback_and_a_port_in_use(user):
 def test_labels_twins_moves_and_quotes_give_nothing_away(user, server):
     user.run("project", "add", "hush")
     user.task("Order the zebra scanner", project="hush")
-    user.json("task", "propose", "Order the zebra scanner now", "-p", "shop")
+    user.json("task", "propose", "Order the zebra scanner", "-p", "shop")
     user.run("project", "set", "hush", "--private")
     user.write("TASKS.md", user.read("TASKS.md") + "| T-001 | shop | Paint the door |\n")
     gone, come = (

@@ -287,3 +287,14 @@ def test_a_purge_holds_and_a_proposal_approved_twice_is_one_task(user, other):
     assert (
         "Leeds" not in str(snapshot(user.workspace)) and user.json("task", "list")["total"] == 2 and user.inbox() == []
     )
+
+
+def test_a_remote_whose_default_branch_has_another_name(user):
+    user.remember("Orders ship on Tuesdays")
+    user.git("init", "-q", "--bare", "-b", "trunk", user.home / "remote.git")
+    share(user)
+    other = clone(user, "laptop")
+    other.run("init")
+    other.remember("Glaze is blue", project=None)
+    exchange(other, user)
+    assert len(user.texts()) == 2

@@ -26,6 +26,10 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
         if not registered:
             store.project(old)
             register.check_name(store, new)
+            if any(store.walk(f"projects/{new}", "")):
+                raise WorkloreError(
+                    f"projects/{new}/ still holds the memory of a removed project. Choose another name, or move it away."
+                )
             register.edit_config(session, edit)
         if folder := store.folders.record(old):
             session.transaction.write_state("projects.json", store.folders.encode({old: None, new: folder}))

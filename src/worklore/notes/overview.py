@@ -14,6 +14,7 @@ class Overview(NamedTuple):
     lines: list[str]
     made: str
     slot: str
+    open: str  # a fingerprint of what was open then
 
 
 def line(projects: Iterable[str | None], text: str, refs: Sequence[str] = (), bullet: str = "-") -> str:
@@ -35,7 +36,7 @@ def read(store: Store, sees: Callable[[str], bool] = lambda project: True) -> Ov
         return None
     about = marker.parse("\n".join(lines[:3]))
     shown = [marker.strip(text) for text in lines if all(map(sees, projects_of(text)))]
-    return Overview(shown, about.get("made", ""), about.get("slot", ""))
+    return Overview(shown, about.get("made", ""), about.get("slot", ""), about.get("open", ""))
 
 
 def plain(lines: Iterable[str]) -> list[str]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 TICK, RULES = "tick", "rules"
 PROTECTED = 30  # minutes after an attempt in which a tick makes no other
+COMPLETE = "It is already complete."
 _RUNNING = "review-running.json"
 
 
@@ -98,7 +99,7 @@ def submit(store: Store, said: str) -> Result:
             try:
                 return validated(said, Answer)
             except WorkloreError as error:
-                raise WorkloreError(f"The file was refused: {error}") from None
+                raise WorkloreError(f"The file was refused: {error} Prepare the review again.") from None
 
         return _close(store, opened, read)
 
@@ -130,11 +131,12 @@ def _is_complete(store: Store, slot: slots.Slot) -> bool:
 def _start(store: Store, slot: slots.Slot, trigger: str) -> list[sources.Check]:
     """The source check, unless there is a reason not to start."""
     if trigger == TICK and _is_complete(store, slot):
-        raise Skipped("complete", "It is already complete.")
+        raise Skipped("complete", COMPLETE)
     for review in record.pending(store)[0]:
         raise Skipped(
             "pending",
-            f"{review.file} was opened {clock.ago(review.started)}, and stops other runs for {record.FRESH} minutes.",
+            f"{review.file} was opened {clock.ago(review.started)}, and stops other runs for {record.FRESH} minutes. "
+            "`worklore review submit FILE` closes it.",
         )
     for review in reviews.latest(store, 1):
         if trigger == TICK and clock.minutes_since(review.started) < PROTECTED:

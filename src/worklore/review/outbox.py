@@ -90,6 +90,9 @@ def escalations(store: Store, pulses: list[Pulse], by_webhook: bool) -> list[str
     """Those that nobody has been told of. A project is told of again only if it turned yellow anew."""
     path = store.data / "escalated.json"
     told, found = disk.read_json(path), []
+    told = {
+        name: told[project.formerly] for name, project in store.config.projects.items() if project.formerly in told
+    } | told
     for each in (each for each in pulses if each.escalated and each.causes[0].since > told.get(each.name, "")):
         found.append(text := f"{each.name}: {each.alarm(store.today())}")
         if by_webhook and store.is_shared(each.name):

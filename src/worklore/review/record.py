@@ -13,7 +13,7 @@ from worklore.errors import WorkloreError
 from worklore.notes import overview, reviews
 from worklore.notes.reviews import Review
 from worklore.pulse import board, take
-from worklore.review import gates, sources
+from worklore.review import gates, sources, standing
 from worklore.review.rules import STANDING, View
 from worklore.review.sources import Evidence
 from worklore.store import Store, blocks, marker
@@ -140,7 +140,14 @@ def _lines(opened: Opened, record: Review, view: View) -> list[str]:
     lines = [
         f"## {name.capitalize()} view, {day}",
         f"As of {record.started[:16].replace('T', ' ')}, by {blocks.inline(record.executor)}. Projects: {states}. "
-        + marker.render({"made": record.started, "slot": record.slot, "record": record.file}),
+        + marker.render(
+            {
+                "made": record.started,
+                "slot": record.slot,
+                "record": record.file,
+                "open": standing.fingerprint(opened.evidence.values()),
+            }
+        ),
         *(line for alarm in opened.alarms for line in ("", alarm)),
     ]
     for title, claims in view.items():

@@ -69,7 +69,7 @@ def check(store: Store, names: list[str] | None = None) -> list[Check]:
     unread = {problem.path for problem in loaded.problems if problem.line is None}
     checks = []
     for name in names:
-        old, changes = before.get(name, {}), list[Evidence]()
+        old, changes = before.get(name) or before.get(store.project(name).formerly, {}), list[Evidence]()
         point, gaps = dict(old), dict[str, str]()
         if not old:
             changes.append(Evidence(name, "first", "This is its first review", "register"))

@@ -1,18 +1,19 @@
 """What is open, whether or not it has changed: decisions that wait, work that is due, blockers and risks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from worklore import clock, health, inbox
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.pulse import Pulse
+from worklore.review.rules import STANDING
 from worklore.review.sources import Evidence
 from worklore.store import Store
 from worklore.tasks.register import Register
 from worklore.tasks.task import RANKS, Task
-from worklore.text import one_line
+from worklore.text import digest, one_line
 
 SOON = 3  # days
 
@@ -38,6 +39,8 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
                     working.project_of(work), "doing", f"In the middle of {working.describe(work)}", "work list"
                 )
     for pulse in (pulse for pulse in pulses if pulse.is_active):
+        if (status := store.project(pulse.name).status) in ("red", "yellow"):
+            yield Evidence(pulse.name, "blocked", f"A person has set its status to {status}", "pulse")
         since = {cause.ref: cause.since for cause in pulse.causes}
         for entry in pulse.blockers:
             day = entry.date or since.get(entry.id)
@@ -74,3 +77,8 @@ def _task(task: Task, today: str) -> Evidence:
             "doing" if status == "in-progress" else "next" if RANKS.get(task.get("priority").lower(), 2) < 2 else "todo"
         )
     return Evidence(task.project, type, "Overdue: " * (due < today) + one_line(str(task), 200), task.label)
+
+
+def fingerprint(evidence: Iterable[Evidence]) -> str:
+    """Changes when what is open does."""
+    return digest([each for each in evidence if each.type in STANDING and each.type != "gap"], size=8)

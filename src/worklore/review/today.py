@@ -50,7 +50,7 @@ class Today(NamedTuple):
 
 
 def today(viewer: Viewer) -> Today:
-    store = viewer.store
+    store, pulses = viewer.store, pulse.take(viewer.store)
     view, due, failed = overview.read(store, viewer.sees), slots.due(store), reviews.trouble(store)
     warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
     if view is None:
@@ -59,6 +59,10 @@ def today(viewer: Viewer) -> Today:
         )
     elif not slots.has_come(store, due, view.made):
         warnings.append(f"This view is out of date: the review of {due} is due. `worklore review run` does it.")
+    elif view.open and view.open != standing.fingerprint(standing.gather(store, pulses)):
+        warnings.append(
+            "Blockers, tasks or the inbox have changed since this view. `worklore review run` makes a new one."
+        )
     warnings += (f"{text}. See `worklore doctor`." for text in standing.failing(store))
     waiting = sum(map(viewer.sees_item, inbox.waiting(store)[0]))
-    return Today(store.today(), view, warnings, pulse.take(store, viewer.projects(None)), waiting)
+    return Today(store.today(), view, warnings, [each for each in pulses if viewer.sees(each.name)], waiting)

@@ -36,7 +36,7 @@ class Week(NamedTuple):
         for project in self.projects:
             said = [f"- {title}: {_listed(project[key])}" for key, title in _TITLES.items() if project[key]]
             lines += ["", f"{project['name']} ({project['status']})", *(said or ["- Nothing happened."])]
-        return "\n".join(lines)
+        return "\n".join(lines if self.projects else [*lines, "No projects."])
 
 
 def _listed(texts: list[str]) -> str:

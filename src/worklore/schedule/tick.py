@@ -41,7 +41,9 @@ class Ticked:
             else "Nothing was due.",
             *self.notes,
         ]
-        return "\n".join([*lines, *(f"No {job}: {why}" for job, why in self.skipped.items())])
+        return "\n".join(
+            [*lines, *(f"Skipped ({job}): {why}" for job, why in self.skipped.items() if why != review.COMPLETE)]
+        )
 
 
 def syncs(store: Store) -> list[str]:

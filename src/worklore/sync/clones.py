@@ -127,7 +127,7 @@ class _Run:
                     self.root,
                     "push",
                     "--quiet",
-                    *["--set-upstream"] * (not self.upstream),
+                    *["--set-upstream"] * (self.upstream != self.branch),
                     self.remote,
                     f"HEAD:refs/heads/{self.branch}",
                 )
@@ -181,16 +181,15 @@ class _Run:
             )
         except GitError as error:
             raise WorkloreError(
-                f"{self.remote} could not be reached; you may be offline. Nothing is lost, and the next sync sends it. {error}"
+                f"{self.remote} could not be reached; you are offline, or its address is wrong. Nothing is lost. {error}"
             ) from None
         tips = dict(
             row.removeprefix(prefix).split()
             for row in self._ask("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()
         )
-        if (
-            self.branch not in tips and not self.upstream
-        ):  # git's first branch has different names on different machines
-            self.branch = next((name for name in ("main", "master") if name in tips), self.branch)
+        if self.branch not in tips:  # git's first branch has different names on different machines
+            only = list(tips) if len(tips) == 1 else []
+            self.branch = next((name for name in ("main", "master", *only) if name in tips), self.branch)
         if there := tips.get(self.branch, ""):
             self._check(there)
         return there
