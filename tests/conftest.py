@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 from user import User
@@ -14,11 +16,21 @@ def newcomer(tmp_path, monkeypatch):
     return User(tmp_path, monkeypatch)
 
 
+@pytest.fixture(scope="session")
+def new_workspace(tmp_path_factory):
+    """Made once and copied, which is several times quicker than making it for each test."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        first = User(tmp_path_factory.mktemp("first"), monkeypatch)
+        first.run("init")
+        first.run("project", "add", "shop")
+    return first.workspace
+
+
 @pytest.fixture
-def user(newcomer):
+def user(newcomer, new_workspace):
     """Someone with a workspace and a project, `shop`, that has no folder."""
-    newcomer.run("init")
-    newcomer.run("project", "add", "shop")
+    shutil.copytree(new_workspace, newcomer.workspace, ignore=shutil.ignore_patterns("*.sample"))
+    newcomer.write(newcomer.home / ".config/worklore/config.toml", f'workspace = "{newcomer.workspace}"\n')
     return newcomer
 
 

@@ -114,6 +114,7 @@ def test_a_model_can_be_set_for_one_job_and_never_sees_a_private_project(user):
 
 
 @pytest.mark.parametrize("spec", ["local:small", "anthropic:claude-sonnet-5-5"])
+@pytest.mark.slow
 def test_the_api_path_reports_the_providers_count(user, spec):
     server = model_server.start()
     server.script = [

@@ -236,6 +236,7 @@ def test_renamed_and_missing_properties(user, notion):
     settled(user, notion)
 
 
+@pytest.mark.slow
 def test_a_large_database_past_the_cap_stays_cheap_and_its_deletions_are_found(user, notion):
     notion.cap, pages = 120, []
     for number in range(250):

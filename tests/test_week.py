@@ -1,8 +1,10 @@
 """The demo's week, from an empty home folder to the last morning."""
 
+import pytest
 from rig.server import serving
 
 
+@pytest.mark.slow
 def test_a_week_in_three_projects(newcomer):
     user = newcomer.at("03-25 09:10")
     user.run("demo", user.workspace)
