@@ -50,7 +50,11 @@ def test_the_register_keeps_comments_and_unknown_keys_and_no_paths(user):
     user.run("project", "set", "shop", "--private", "--path", user.repository("shop"))
     user.run("project", "rename", "shop", "studio")
     text = user.read("worklore.toml")
-    assert "# mine\nfuture = 1" in text and "\ncolour = 'red'  # why not" in text and "home" not in text
+    assert (
+        "# mine\nfuture = 1" in text
+        and "[projects.studio]\nadded = \"2026-03-25\"\ncolour = 'red'  # why not" in text
+        and "home" not in text
+    )
 
 
 def test_a_project_is_known_from_a_subfolder_a_worktree_and_after_a_move(user, source):

@@ -126,3 +126,8 @@ def test_rewording_keeps_other_cells_and_nested_items(user):
     for entry, text in zip(user.entries(), ("Fix a|b", "Elder"), strict=True):
         user.run("edit", entry["id"], text)
     assert user.texts() == ["Fix a|b | Ann", "Elder\n- [x] child"]
+
+
+def test_a_bullet_that_was_pasted_with_a_no_break_space_is_its_own_entry(user):
+    user.write("projects/shop/PROJECT.md", "## Facts\n- First\n-\u00a0Second\n")
+    assert user.texts() == ["First", "Second"]

@@ -20,8 +20,8 @@ def test_the_sample_comes_in_whole_and_its_collision_is_settled(user, way):
     done = user.json("task", "import", path, "--by", "ana")
     before = snapshot(user.workspace)
     assert user.json("task", "import", path, "--by", "ana")["saved"] == 0 and snapshot(user.workspace) == before
-    reported = [problem["message"] for problem in done["problems"] if "table was left out" not in problem["message"]]
-    assert done["saved"] == 10 and ["next week" in message for message in reported] == [True]
+    reported = ["This table was left out."] * (way != "tasks.csv") + ["The due date 'next week' is kept as typed."]
+    assert done["saved"] == 10 and [problem["message"] for problem in done["problems"]] == reported
     assert sorted(task["label"] for task in tasks(user).values() if task["status"] == "done") == [
         "T-033",
         "T-035",

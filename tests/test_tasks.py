@@ -214,3 +214,13 @@ def test_a_rejected_change_can_return_with_evidence_or_after_two_weeks(user):
         user.run("reject", user.json(*done, *more)["id"], "--by", "ben")
         assert user.json(*done, *more)["status"] == "rejected"
     assert user.at("04-09 12:00").json(*done)["status"] == "pending"
+
+
+def test_tasks_of_a_removed_private_project_reach_no_model(user):
+    user.run("project", "add", "hush", "--private")
+    user.task("Sell the zebra scanner quietly", project="hush")
+    user.task("Repair the old scanner cable")
+    user.run("project", "remove", "hush")
+    user.model({"same": []})
+    proposal = user.json("task", "propose", "Order a scanner", "-p", "shop")
+    assert "cable" in user.prompts[0] and "zebra" not in user.prompts[0] + str(proposal)

@@ -156,11 +156,9 @@ def _similar(
         and first.get("meta", {}).get("title")
         and item.id != own
     ]
-    hidden = {name for name, project in session.store.config.projects.items() if project.private} - {
-        fields.get("project")
-    }
+    store, known = session.store, (*session.register.tasks.values(), *waiting)
     finder = Finder(
-        session.store, (task for task in (*session.register.tasks.values(), *waiting) if task.project not in hidden)
+        store, (task for task in known if store.is_shared(task.project) or task.project == fields.get("project"))
     )
     found = [
         each._replace(reason=each.reason or REASONS[3]) if each.id in same_goal else each

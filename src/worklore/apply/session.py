@@ -73,7 +73,7 @@ class Session:
     def find(self, id: str) -> tuple[Sheet, Entry]:
         if found := self.look_up(id):
             return found
-        last = next((record for record in log.read(self.store, id) if id in (record.id, record.meta.get("was"))), None)
+        last = log.last_of(log.read(self.store, id), id)
         if last and last.op in log.LEFT:
             by = f" by {last.meta['with']}" if "with" in last.meta else ""
             raise WorkloreError(f"{id} was {last.op}{by} on {last.date}. `worklore undo {last.change}` brings it back.")

@@ -23,7 +23,7 @@ class Fill(NamedTuple):
 def rebuild(transaction: Transaction) -> Fill:
     """Every agent may read this file, so it holds nothing private and nothing that is meant for one agent."""
     store, entries = transaction.store, list[Entry]()
-    shared = [name for name, project in store.config.projects.items() if not project.private]
+    shared = list(filter(store.is_shared, store.config.projects))
     for name in files.entry_files(store, shared):
         with suppress(OSError, WorkloreError):
             if not name.startswith(IN_REPO) and b"priority=critical" in (held := transaction.read(name) or b""):

@@ -1,7 +1,7 @@
 """The daily log's record of each change. It is the source of `history` and `undo`, with or without git."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -168,6 +168,11 @@ def read(store: Store, *holding: str, since: str = "") -> Iterator[Record]:
                 b"\xfe",
             ):
                 yield from reversed(list(parse(name, Document(data).lines)))
+
+
+def last_of(records: Iterable[Record], id: str) -> Record | None:
+    """Of records that come newest first, the latest about an entry."""
+    return next((record for record in records if id in (record.id, record.meta.get("was"))), None)
 
 
 def story(store: Store, id: str) -> list[Record]:

@@ -20,8 +20,7 @@ def reranked(store: Store, query: str, hits: list[Hit]) -> tuple[list[Hit], list
     model = Model.for_job(store, "rerank")
     if model is None:
         raise WorkloreError("--rerank needs a model. Set `model` in your config, or search without it.")
-    private = {name for name, project in store.config.projects.items() if project.private}
-    places = [at for at, hit in enumerate(hits[:MOST]) if hit.project not in private]
+    places = [at for at, hit in enumerate(hits[:MOST]) if store.is_shared(hit.project)]
     if len(places) < 2:
         model.avoided("nothing to reorder")
         return hits, ["Hits of a private project are not reranked."] * (len(hits) > 1)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
+BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\u00a0]+|$)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*)|$)")
 _FENCE = r" {0,3}(`{3,}(?=[^`]*$)|~{3,})"
 _RULER = r" {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*$"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 MARKER = re.compile(r" ?<!-- *wl(?: ([^<>\n]*?))?-->")
-_NESTING = r"^([ \t]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+)*)"
+_NESTING = r"^([ \t]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t\u00a0]+)*)"
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&excl;": "!"}
 
 

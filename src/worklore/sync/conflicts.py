@@ -39,7 +39,7 @@ def resolve(store: Store) -> list[str]:
         return []
 
     def left(id: str) -> str | None:
-        last = next((record for record in log.read(store, id) if id in (record.id, record.meta.get("was"))), None)
+        last = log.last_of(log.read(store, id), id)
         return last.op if last and last.op in log.LEFT else None
 
     def work(session: Session) -> list[Outcome]:

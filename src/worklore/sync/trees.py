@@ -134,7 +134,7 @@ class TreeMerge:
                 for _, name in days
                 for record in reversed(list(log.parse(name, Document(self._content(tree[name]) or b"").lines)))
             )
-            last = next((record for record in records if id in (record.id, record.meta.get("was"))), None)
+            last = log.last_of(records, id)
             if last and last.op in (*log.LEFT, "purged"):
                 return last.op
         return None

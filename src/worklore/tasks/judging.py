@@ -27,14 +27,13 @@ def same_goals(store: Store, proposed: Sequence[Mapping[str, str]]) -> tuple[dic
     class Answer(BaseModel):
         same: list[Same]
 
-    private = {name for name, project in store.config.projects.items() if project.private}
     finder = Finder(
-        store, (task for task in Register.of(store).tasks.values() if task.is_open and task.project not in private)
+        store, (task for task in Register.of(store).tasks.values() if task.is_open and store.is_shared(task.project))
     )
     asked = [
         (fields["title"], close)
         for fields in proposed[:40]
-        if fields.get("project") not in private and (close := finder.like(fields)) and not close[0].reason
+        if store.is_shared(fields.get("project") or None) and (close := finder.like(fields)) and not close[0].reason
     ]
     if not asked:
         model.avoided("no doubtful duplicate")

@@ -73,14 +73,9 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
 
     asked, lines, room = list[Pair](), [_PROMPT], model.room(Answer) - len(_PROMPT)
     for pair in found:
-        project = store.config.projects.get(pair.older.project or "")
         sides = (f"  {e.date or 'undated'} {e.kind}: {one_line(e.text)}" for e in (pair.older, pair.newer))
         shown = "\n".join([f"Pair {len(asked) + 1}:", *sides])
-        if (
-            not pair.judged
-            and (not pair.older.project or (project and not project.private))
-            and len(shown.encode()) < room
-        ):
+        if not pair.judged and store.is_shared(pair.older.project) and len(shown.encode()) < room:
             asked.append(pair)
             lines.append(shown)
             room = room - len(shown.encode()) - 2 if len(asked) < 100 else 0
