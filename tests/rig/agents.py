@@ -12,7 +12,7 @@ from pathlib import Path
 
 from user import eventually
 
-from worklore.hosts.codex import list_hooks
+from worklore.hosts.codex.installer import list_hooks
 
 PROGRAMS = Path(__file__).parents[2] / ".cache/hosts/node_modules/.bin"
 

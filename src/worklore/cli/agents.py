@@ -21,15 +21,21 @@ BY_HAND = {
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes without making them.")
 
 
-def carry_out(plan: connection.Plan, dry_run: bool = False, ask: bool = False) -> dict[str, object]:
-    """Show a plan, then follow it."""
-    host = hosts.host(plan.host)
-    lines = [*map(str, plan.changes)] or [f"{host.title}: nothing to change."]
-    click.echo(printable("\n".join(lines)), err=wants_json())
-    done = not dry_run and not (ask and plan.changes and not click.confirm("Make these changes?", default=True))
+def carry_out(
+    plan: connection.Plan, dry_run: bool = False, ask: bool = False, verbose: bool = True
+) -> dict[str, object]:
+    """Show a plan, then follow it. With `verbose` off, only say that it was done."""
+    host = hosts.installer(plan.host)
+    if verbose:
+        lines = [*map(str, plan.changes)] or [f"{host.title}: nothing to change."]
+        click.echo(printable("\n".join(lines)), err=wants_json())
+    done = not dry_run
+    if done and ask and plan.changes:
+        question = "Make these changes?" if verbose else f"Connect {host.title}?"
+        done = click.confirm(question, default=True)
     if done:
         connection.carry_out(plan)
-        team.keep_only({record["workspace"] for record in connection.records().values()})
+        team.keep_only({record.workspace for record in connection.records().values()})
     if done and plan.changes:
         undo = f"Connected {host.title}. {host.after_connecting} `worklore disconnect {host.name}` undoes this."
         click.echo(undo if plan.record else f"Disconnected {host.title}.", err=wants_json())
@@ -57,7 +63,7 @@ def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
         pasted = {"mcpServers": {"worklore": server}}
         emit({"host": name, "settings": pasted}, [json.dumps(pasted, indent=2)], [BY_HAND[name]])
         return
-    done = carry_out(connection.plan_connect(hosts.host(name), target), dry_run, ask=on_terminal() and not yes)
+    done = carry_out(connection.plan_connect(hosts.installer(name), target), dry_run, ask=on_terminal() and not yes)
     if isinstance(target, str) and done["done"]:
         token = os.environ.get(team.TOKEN) or (click.prompt("Token", hide_input=True) if on_terminal() else None)
         remarks = team.join(target, token)
@@ -69,7 +75,7 @@ def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
 @dry_run_option
 def disconnect(name: str, dry_run: bool) -> None:
     """Take worklore out of an agent's settings."""
-    emit(carry_out(connection.plan_disconnect(hosts.host(name)), dry_run), [])
+    emit(carry_out(connection.plan_disconnect(hosts.installer(name)), dry_run), [])
 
 
 @command("mcp --agent reviewer")
@@ -84,7 +90,7 @@ def mcp(agent: str | None, host: str | None) -> None:
     gc.enable()
 
     given = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude" else None
-    folder = None if host in hosts.NAMES and hosts.host(host).whole_workspace else Path(given) if given else here()
+    folder = None if host in hosts.NAMES and hosts.traits(host).whole_workspace else Path(given) if given else here()
     if url := os.environ.get(settings.URL):
         serve(lambda context, tool, arguments: team.call(url, tool, arguments, folder))
     else:

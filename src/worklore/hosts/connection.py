@@ -2,18 +2,26 @@
 
 import difflib
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from worklore import disk, settings
+from worklore import disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.hosts import NAMES
-from worklore.hosts.base import Host
-from worklore.hosts.edits import Edit
+from worklore.hosts.edits import Edit, ListItem, OwnFile, Receipt
+from worklore.hosts.installer import Installer
 from worklore.hosts.launch import Launch
 from worklore.secrets import redact
+
+
+class Connection(NamedTuple):
+    workspace: str = ""  # a folder, or the address of a server
+    command: tuple[str, ...] = ("worklore",)  # all that comes before `hook` or `mcp`
+    since: float = 0
+    files: Mapping[str, Receipt] = {}  # a receipt for each file
 
 
 class FileChange(NamedTuple):
@@ -32,82 +40,126 @@ class FileChange(NamedTuple):
 class Plan(NamedTuple):
     host: str
     changes: list[FileChange]
-    record: dict[str, Any] | None  # None when disconnecting
+    record: Connection | None  # None when disconnecting
+
+
+def records() -> dict[str, Connection]:
+    """By host."""
+    return state.load(_records_path(), dict[str, Connection], precious=True)
+
+
+def connected(workspace: Path) -> list[str]:
+    return [name for name, record in records().items() if name in NAMES and record.workspace == str(workspace)]
+
+
+def plan_connect(installer: Installer, workspace: Path | str) -> Plan:
+    launch = Launch.of(installer.name, workspace)
+    earlier = records().get(installer.name, Connection())
+    receipts = deepcopy(dict(earlier.files))
+    changes = _changes(installer.edits(launch), receipts, undo=False)
+    record = Connection(str(workspace), tuple(launch.command), earlier.since or time.time(), receipts)
+    return Plan(installer.name, changes, record)
+
+
+def plan_disconnect(installer: Installer) -> Plan:
+    receipts = deepcopy(dict(records().get(installer.name, Connection()).files))
+    return Plan(installer.name, _changes(_recorded_edits(installer), receipts, undo=True), None)
+
+
+def missing(installer: Installer) -> list[Path]:
+    """The files of a connected host in which our settings are no longer as we, or an earlier release, wrote them."""
+    expected = [edit for edit in _recorded_edits(installer) if not _lacking(edit)]
+    return [change.file for change in _changes(expected, {}, undo=False)]
+
+
+def lacks(installer: Installer) -> list[str]:
+    """The moments that a connection made by an earlier release does not have. Connecting again adds them."""
+    moments = (moment for edit in _recorded_edits(installer) for moment in _lacking(edit))
+    return list(dict.fromkeys(moments))
+
+
+def carry_out(plan: Plan) -> None:
+    others = dict(records())
+    receipts = others.pop(plan.host, Connection()).files
+    for change in plan.changes:
+        if _content(change.file) != change.before:
+            raise WorkloreError(f"{change.file} changed in the meantime. Nothing was changed; run the command again.")
+    if plan.record:  # first, so that a half-made connection can be undone
+        state.save(_records_path(), {**others, plan.host: plan.record})
+    for change in plan.changes:
+        _write(change, receipts.get(str(change.file), {}))
+    if not plan.record and _records_path().exists():
+        _remove_empty_folders(receipts)
+        state.save(_records_path(), others)
 
 
 def _records_path() -> Path:
     return settings.home("data") / "connections.json"
 
 
-def records() -> dict[str, Any]:
-    """By host: its workspace, the command that it runs, since when, and a receipt for each file."""
-    return disk.read_json(_records_path())
+def _recorded_edits(installer: Installer) -> list[Edit]:
+    record = records().get(installer.name, Connection())
+    return installer.edits(Launch(installer.name, list(record.command)))
 
 
-def connected(workspace: Path) -> list[str]:
-    return [name for name, record in records().items() if name in NAMES and record["workspace"] == str(workspace)]
+def _lacking(edit: Edit) -> tuple[str, ...]:
+    if not isinstance(edit, ListItem | OwnFile):
+        return ()
+    try:
+        return edit.lacking(_content(edit.file))
+    except ValueError:
+        return ()  # the file is damaged, not older
 
 
-def _changes(edits: Sequence[Edit], receipts: dict[str, Any], undo: bool) -> list[FileChange]:
+def _content(file: Path) -> str:
+    if not file.exists():
+        return ""
+    return file.read_bytes().decode("utf-8", "surrogateescape")
+
+
+def _changes(edits: Sequence[Edit], receipts: dict[str, Receipt], undo: bool) -> list[FileChange]:
     changes = []
     for file in dict.fromkeys(edit.file for edit in edits):
-        exists = file.exists()
-        text = before = file.read_bytes().decode("utf-8", "surrogateescape") if exists else ""
-        missing = [str(folder) for folder in file.parents if not folder.exists()]
-        receipt = receipts.setdefault(str(file), {"folders": missing})
-        if exists and not before.strip() and not undo:
+        before = _content(file)
+        new_folders = [str(folder) for folder in file.parents if not folder.exists()]
+        receipt = receipts.setdefault(str(file), {"folders": new_folders})
+        is_blank = not before.strip()
+        if is_blank and file.exists() and not undo:
             receipt["blank"] = before
         try:
-            text = text if text.strip() else ""
-            for edit in reversed(edits) if undo else edits:
-                if edit.file == file:
-                    text = edit.undo(text, receipt) if undo else edit.apply(text, receipt)
+            after = _edited(before, [edit for edit in edits if edit.file == file], receipt, undo)
         except ValueError as error:
             raise WorkloreError(
                 f"{file} cannot be edited: {error}. Nothing was changed; correct the file first."
             ) from None
-        if text != before and (text or before.strip()):
-            changes.append(FileChange(file, before, text))
+        if after != before and (after or not is_blank):
+            changes.append(FileChange(file, before, after))
     return changes
 
 
-def plan_connect(host: Host, workspace: Path | str) -> Plan:
-    launch, receipts = Launch.of(host.name, workspace), records().get(host.name, {}).get("files", {})
-    changes = _changes(host.edits(launch), receipts, undo=False)
-    since = records().get(host.name, {}).get("since", time.time())
-    record = {"workspace": str(workspace), "command": launch.command, "since": since, "files": receipts}
-    return Plan(host.name, changes, record)
+def _edited(text: str, edits: list[Edit], receipt: Receipt, undo: bool) -> str:
+    if not text.strip():
+        text = ""
+    if undo:
+        for edit in reversed(edits):
+            text = edit.undo(text, receipt)
+        return text
+    for edit in edits:
+        text = edit.apply(text, receipt)
+    return text
 
 
-def plan_disconnect(host: Host) -> Plan:
-    record = records().get(host.name, {})
-    edits = host.edits(Launch(host.name, record.get("command", ["worklore"])))
-    return Plan(host.name, _changes(edits, record.get("files", {}), undo=True), None)
+def _write(change: FileChange, receipt: Receipt) -> None:
+    was_there_before_us = "blank" in receipt or change.file.is_symlink()
+    if not change.after and not was_there_before_us:
+        change.file.unlink()
+        return
+    content = change.after or receipt.get("blank", "")
+    disk.replace(change.file, content.encode("utf-8", "surrogateescape"))
 
 
-def missing(host: Host) -> list[Path]:
-    """The files of a connected host in which our settings are no longer as we wrote them."""
-    edits = host.edits(Launch(host.name, records()[host.name]["command"]))
-    return [change.file for change in _changes(edits, {}, undo=False)]
-
-
-def carry_out(plan: Plan) -> None:
-    known = records()
-    receipts = known.pop(plan.host, {}).get("files", {})
-    for change in plan.changes:
-        now = change.file.read_bytes().decode("utf-8", "surrogateescape") if change.file.exists() else ""
-        if now != change.before:
-            raise WorkloreError(f"{change.file} changed in the meantime. Nothing was changed; run the command again.")
-    if plan.record:  # first, so that a half-made connection can be undone
-        disk.write_json(_records_path(), {**known, plan.host: plan.record})
-    for file, _, after in plan.changes:
-        blank = receipts.get(str(file), {}).get("blank")
-        if after or blank is not None or file.is_symlink():
-            disk.replace(file, (after or blank or "").encode("utf-8", "surrogateescape"))
-        else:
-            file.unlink()
-    if not plan.record and _records_path().exists():
-        for folder in sorted({name for receipt in receipts.values() for name in receipt["folders"]}, reverse=True):
-            with suppress(OSError):
-                Path(folder).rmdir()
-        disk.write_json(_records_path(), known)
+def _remove_empty_folders(receipts: Mapping[str, Receipt]) -> None:
+    made_by_us = {folder for receipt in receipts.values() for folder in receipt["folders"]}
+    for folder in sorted(made_by_us, reverse=True):
+        with suppress(OSError):
+            Path(folder).rmdir()

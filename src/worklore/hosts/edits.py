@@ -6,12 +6,13 @@ Applying an edit notes in a receipt what it found: the containers that were ther
 import json
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklore.hosts import jsonc
-from worklore.hosts.base import dig
+from worklore.hosts.shapes import dig
+from worklore.text import digest
 
 Receipt = dict[str, Any]
 
@@ -46,6 +47,7 @@ class ListItem(NamedTuple):
     value: object
     pattern: str
     only_if_used: bool = False  # an allow-list that is missing or empty allows everything
+    adds: tuple[str, ...] = ()  # the moments that a connection made before this item existed goes without
 
     def _ours(self, text: str) -> tuple[jsonc.Node | None, jsonc.Node | None]:
         items = jsonc.parse(text or "{}").find(self.path)
@@ -73,6 +75,13 @@ class ListItem(NamedTuple):
         wanted = self.value["hooks"][0] if isinstance(self.value, dict) and not ours.child("hooks") else self.value
         return text if ours.value(text) == wanted else jsonc.replace(text, ours, wanted)
 
+    def lacking(self, text: str) -> tuple[str, ...]:
+        """The moments that are missing only because the file is as an earlier release left it."""
+        if not self.adds:
+            return ()
+        _, ours = self._ours(text)
+        return () if ours else self.adds
+
     def undo(self, text: str, receipt: Receipt) -> str:
         items, ours = self._ours(text)
         return _prune(jsonc.remove(text, items, ours), self.path, receipt) if items and ours else text
@@ -83,6 +92,11 @@ class OwnFile(NamedTuple):
 
     file: Path
     content: str
+    older: Mapping[str, tuple[str, ...]] = {}  # by the digest of what an earlier release wrote: the moments it lacks
+
+    def lacking(self, text: str) -> tuple[str, ...]:
+        without_the_command = re.sub(r"(?m)^const \[program, .*$", "", text)
+        return self.older.get(digest(without_the_command), ())
 
     def apply(self, text: str, receipt: Receipt) -> str:
         if text and "worklore connect" not in text:

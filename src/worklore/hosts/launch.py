@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,32 +20,36 @@ class Launch(NamedTuple):
     @classmethod
     def of(cls, host: str, workspace: Path | str) -> "Launch":
         """A workspace that is given as text is the address of a server."""
-        where = ["--url", workspace] if isinstance(workspace, str) else ["--workspace", str(workspace)]
-        folders = [
-            f"{name}={os.environ[name]}" for kind in settings.XDG if os.environ.get(name := f"XDG_{kind.upper()}_HOME")
-        ]
-        return cls(host, [*_launcher(), *(part for pair in folders for part in ("--env", pair)), *where])
+        command = _launcher()
+        for kind in settings.XDG:
+            variable = f"XDG_{kind.upper()}_HOME"
+            if value := os.environ.get(variable):
+                command += ["--env", f"{variable}={value}"]
+        if isinstance(workspace, str):
+            return cls(host, [*command, "--url", workspace])
+        return cls(host, [*command, "--workspace", str(workspace)])
 
     def server(self) -> dict[str, Any]:
         return {"command": self.command[0], "args": [*self.command[1:], "mcp", "--host", self.host]}
 
-    def hooks(self, file: Path, events: Iterable[str], **options: object) -> list[ListItem]:
+    def hook(self, file: Path, event: str, timeout: int, matcher: str = "", adds: tuple[str, ...] = ()) -> ListItem:
+        """Our hook for one event, in Claude Code's shape. `matcher` names the tools that fire it."""
         join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-        hook = {"type": "command", "command": join([*self.command, "hook", self.host]), **options}
-        return [
-            ListItem(file, ("hooks", event), {"hooks": [hook]}, rf'worklore.* hook {self.host}"') for event in events
-        ]
+        command = join([*self.command, "hook", self.host])
+        group: dict[str, Any] = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
+        if matcher:
+            group = {"matcher": matcher, **group}
+        return ListItem(file, ("hooks", event), group, rf'worklore.* hook {self.host}"', adds=adds)
 
     def shim(self, name: str) -> str:
         """A file from `shims/`. A script starts with the function that calls our hook."""
         folder = Path(__file__).with_name("shims")
         text = (folder / name).read_text("utf-8")
-        caller = (
-            (folder / "call.js")
-            .read_text("utf-8")
-            .replace('["COMMAND"]', json.dumps([*self.command, "hook", self.host]))
-        )
-        return f"{caller}\n{text}" if name.endswith(".js") else text
+        if not name.endswith(".js"):
+            return text
+        command = json.dumps([*self.command, "hook", self.host])
+        caller = (folder / "call.js").read_text("utf-8").replace('["COMMAND"]', command)
+        return f"{caller}\n{text}"
 
 
 def _launcher() -> list[str]:

@@ -1,97 +1,102 @@
 """Transcripts in JSON Lines, read from a saved position while the host is still writing them."""
 
-import json
+import os
 import zlib
-from collections import Counter
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-from worklore.hosts.base import Reader, Reading, Row, Transcript, Turn, spoken
+from worklore.hosts.reader import Reader, Reading, Transcript, parents_first
+from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.shapes import Row, parse_row
 
 TAIL = 3_000_000
 OPENING = 60  # rows that may be needed to tell a format
+_FINGERPRINTED = 512
 
 
-class Unknown(Exception):
-    """A record of a type that the reader has never seen."""
+class Identity(NamedTuple):
+    session: str
+    cwd: str = ""
+    parent: str = ""
 
 
-def parse_row(line: bytes) -> Row | None:
-    try:
-        row = json.loads(line.decode("utf-8-sig", "replace"))
-    except (ValueError, RecursionError):
-        return None
-    return row if isinstance(row, dict) else None
+class _Mark(NamedTuple):
+    """A place from which a later reading can go on."""
 
-
-def rows_in(output: str) -> list[Row]:
-    return [row for line in output.split("\n") if (row := parse_row(line.encode()))]
-
-
-def _fingerprint(file: BinaryIO, offset: int) -> int:
-    file.seek(max(0, offset - 512))
-    return zlib.crc32(file.read(min(offset, 512)))
-
-
-def last_rows(path: Path, holding: bytes, within: int = 400_000) -> Iterator[Row]:
-    """The rows near the end of a file that hold some text, last first."""
-    with suppress(OSError), path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - within))
-        for line in reversed(file.read().split(b"\n")):
-            if holding in line and (row := parse_row(line)):
-                yield row
+    offset: int = 0
+    carried: Carried = Carried()
 
 
 class LinesReader(Reader):
-    def session(self, rows: Iterator[Row], path: Path) -> tuple[str, str | None] | None:
-        """The session and its folder, if these opening rows are in this reader's format."""
-        raise NotImplementedError
+    @abstractmethod
+    def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
+        """Whose conversation this is, if these opening rows are in this reader's format."""
 
-    def turns(self, row: Row, state: dict[str, Any]) -> Iterable[Turn]:
-        """What one row says. `state` is saved with the position. Raises Unknown."""
-        raise NotImplementedError
-
-    def settle(self, turns: list[Turn]) -> list[Turn]:
-        """Drop turns that later rows showed to be no part of the talk."""
-        return turns
+    @abstractmethod
+    def take(self, row: Row, scribe: Scribe) -> None:
+        """Tell the scribe what one row holds."""
 
     def identify(self, path: Path) -> list[Transcript]:
         status = path.stat()
         with path.open("rb") as file:
-            found = self.session(filter(None, map(parse_row, islice(file, OPENING))), path)
+            found = self.identity(filter(None, map(parse_row, islice(file, OPENING))), path)
+        if found is None:
+            return []
         stamp = f"{status.st_size}:{status.st_mtime_ns}"
-        return [Transcript(self.name, path, *found, stamp, status.st_mtime)] if found else []
+        return [Transcript(self.name, path, found.session, found.cwd or None, stamp, status.st_mtime, found.parent)]
 
-    def among(self, paths: Iterable[Path]) -> Iterator[Transcript]:
+    def among(self, paths: Iterable[Path]) -> list[Transcript]:
+        found: list[Transcript] = []
         for path in sorted(paths):
             with suppress(OSError):
-                yield from self.identify(path)
+                found += self.identify(path)
+        return parents_first(found)
 
     def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
-        turns: list[Turn] = []
-        skipped: Counter[str] = Counter()
-        offset, state = position.get("offset", 0), dict(position.get("state", {}))
         with transcript.path.open("rb") as file:
-            if position.get("tail"):
-                offset = max(0, file.seek(0, 2) - TAIL)
-            elif offset and _fingerprint(file, offset) != position.get("fingerprint"):
-                offset, state = 0, {}  # the file was rewritten; turns that we have are known by their keys
-            file.seek(offset)
+            header = parse_row(file.readline()) or {}
+            mark = _start(file, position)
+            scribe = Scribe(transcript, mark.carried)
+            scribe.header = header
+            scribe.offset = file.seek(mark.offset)
             for line in file:
-                row = parse_row(line)
-                if row is None and not line.endswith(b"\n"):
-                    skipped.update(["lines that end in CR alone"] * (b"}\r{" in line))
-                    break  # still being written
-                state["offset"], offset = offset, offset + len(line)
-                try:
-                    if row is not None:
-                        turns += self.turns(row, state)
-                    elif line.strip():
-                        skipped["unreadable line"] += 1
-                except Unknown as unknown:
-                    skipped[str(unknown)[:40] or "untyped"] += 1
-            position = {"offset": offset, "fingerprint": _fingerprint(file, offset), "state": state}
-        return Reading(spoken(self.settle(turns)), position, skipped)
+                if not self._take_line(line, scribe):
+                    break
+                scribe.offset += len(line)
+                if not scribe.open_calls:
+                    mark = _Mark(scribe.offset, scribe.carried)
+            fingerprint = _fingerprint(file, mark.offset)
+        return scribe.reading({"offset": mark.offset, "fingerprint": fingerprint, "state": mark.carried.saved()})
+
+    def _take_line(self, line: bytes, scribe: Scribe) -> bool:
+        """False if the line is still being written."""
+        row = parse_row(line)
+        if row is not None:
+            self.take(row, scribe)
+            return True
+        if not line.endswith(b"\n"):
+            if b"}\r{" in line:
+                scribe.skip("lines that end in CR alone")
+            return False
+        if line.strip():
+            scribe.skip("unreadable line")
+        return True
+
+
+def _start(file: BinaryIO, position: Mapping[str, Any]) -> _Mark:
+    if position.get("tail"):
+        return _Mark(max(0, file.seek(0, os.SEEK_END) - TAIL))
+    offset = position.get("offset", 0)
+    was_rewritten = _fingerprint(file, offset) != position.get("fingerprint")
+    if was_rewritten:
+        return _Mark()  # parts that were read before are known by their keys
+    return _Mark(offset, Carried.at(position))
+
+
+def _fingerprint(file: BinaryIO, offset: int) -> int:
+    file.seek(max(0, offset - _FINGERPRINTED))
+    return zlib.crc32(file.read(min(offset, _FINGERPRINTED)))

@@ -1,36 +1,58 @@
 """Plain JSON Lines: `role` and `text`, and optionally `id`, `time` and `speaker`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from worklore.hosts.base import Row, Turn, text
-from worklore.hosts.lines import LinesReader, Unknown
+from worklore.hosts.lines import Identity, LinesReader
+from worklore.hosts.reader import Transcript
+from worklore.hosts.scribe import Scribe
+from worklore.hosts.shapes import Row, text
+from worklore.parts import Author, Message
 from worklore.text import digest
 
+_AUTHORS = {
+    "user": Author.PERSON,
+    "human": Author.PERSON,
+    "assistant": Author.AGENT,
+    "agent": Author.AGENT,
+    "model": Author.AGENT,
+    "ai": Author.AGENT,
+}
+_NOT_TALK = ("system", "developer", "tool")
 
-class Plain(LinesReader):
+
+class PlainReader(LinesReader):
     name = "plain"
 
-    def session(self, rows: Iterator[Row], path: Path) -> tuple[str, str | None] | None:
-        first = next((row for row in rows if text(row, "role") and "text" in row), None)
-        return (digest(path.name, sorted(first.items()), size=24), None) if first else None
+    def transcripts(self) -> list[Transcript]:
+        return []
 
-    def turns(self, row: Row, state: dict[str, Any]) -> Iterable[Turn]:
+    def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
+        first = next((row for row in rows if text(row, "role") and "text" in row), None)
+        if first is None:
+            return None
+        return Identity(digest(path.name, sorted(first.items()), size=24))
+
+    def take(self, row: Row, scribe: Scribe) -> None:
         role = text(row, "role").lower()
-        role = {"human": "user", "agent": "assistant", "model": "assistant", "ai": "assistant"}.get(role, role)
-        if role in ("system", "developer", "tool"):
-            return []
-        if role not in ("user", "assistant") or not isinstance(row.get("text"), str):
-            raise Unknown(f"role {role or 'missing'}" if "text" in row else "row without text")
-        label = "_".join(str(row.get("id", "")).replace("#", "_").split())[:80] if row.get("id") is not None else ""
-        return [
-            Turn(
-                role,
-                row["text"],
-                label or f"@{state['offset']}",
-                str(row.get("time") or ""),
-                text(row, "speaker"),
-                label,
-            )
-        ]
+        if role in _NOT_TALK:
+            return
+        if "text" not in row:
+            scribe.skip("row without text")
+            return
+        if role not in _AUTHORS or not isinstance(row["text"], str):
+            scribe.skip(f"role {role or 'missing'}")
+            return
+        label = _label(row.get("id"))
+        id = label or f"@{scribe.offset}"
+        time = text(str(row.get("time") or ""))
+        scribe.say(Message(_AUTHORS[role], text(row, "text"), id, time, text(row, "speaker"), label))
+
+
+def _label(id: object) -> str:
+    if id is None:
+        return ""
+    return "_".join(text(str(id)).replace("#", "_").split())[:80]
+
+
+READER = PlainReader()

@@ -12,12 +12,12 @@ def has_tables(path: Path, *names: str) -> bool:
     return is_sqlite and {*names} <= {name for (name,) in select(path, "SELECT name FROM sqlite_master")}
 
 
-def select(path: Path, query: str, *values: object) -> list[Any]:
+def select(path: Path, query: str, *values: object, patience: float = 5) -> list[Any]:
     import sqlite3
     from contextlib import closing
 
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=5)) as db:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=patience)) as db:
             return db.execute(query, values).fetchall()
     except sqlite3.Error as error:
         raise WorkloreError(

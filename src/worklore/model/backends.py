@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from worklore import disk, hosts, settings
-from worklore.hosts.base import Answer
+from worklore.hosts.runner import Answer
 from worklore.model import Caps, ModelError
 from worklore.services import http
 from worklore.text import one_line
@@ -41,7 +41,7 @@ def obstacle(spec: str, config: Mapping[str, Any]) -> str | None:
     try:
         if kind in ("host", "command"):
             program = (
-                hosts.host(rest).program if kind == "host" else shlex.split(rest, posix=sys.platform != "win32")[0]
+                hosts.traits(rest).program if kind == "host" else shlex.split(rest, posix=sys.platform != "win32")[0]
             )
             return None if shutil.which(os.path.expanduser(program)) else f"{program} is not installed, or not on PATH"
         import socket
@@ -60,16 +60,19 @@ def obstacle(spec: str, config: Mapping[str, Any]) -> str | None:
 
 
 def _host(name: str, prompt: str, schema: str, caps: Caps) -> Answer:
-    host, scratch = hosts.host(name), disk.private_folder(settings.scratch_folder())
-    args, env, files = host.headless(prompt, schema)
+    runner = hosts.runner(name)
+    scratch = disk.private_folder(settings.scratch_folder())
+    args, env, files = runner.headless(prompt, schema)
     for file, content in files.items():
         disk.replace(scratch / file, content.encode())
-    output = _run([host.program, *args], "" if prompt in args else prompt, caps, {**env, "PWD": str(scratch)}, scratch)
+    output = _run(
+        [runner.program, *args], "" if prompt in args else prompt, caps, {**env, "PWD": str(scratch)}, scratch
+    )
     try:
-        return host.answer(output)
+        return runner.answer(output)
     except (ValueError, LookupError, TypeError):
         raise ModelError(
-            f'{host.title} printed no answer ("{one_line(output, 100)}"). Check that it is logged in.'
+            f'{hosts.traits(name).title} printed no answer ("{one_line(output, 100)}"). Check that it is logged in.'
         ) from None
 
 

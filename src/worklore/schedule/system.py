@@ -104,7 +104,7 @@ def _path() -> str:
     """Only the folders that are needed, since a crontab line has a limit."""
     from worklore import hosts
 
-    programs = ["git", "ssh", "node", *(hosts.host(name).program for name in hosts.NAMES)]
+    programs = ["git", "ssh", "node", *(hosts.traits(name).program for name in hosts.NAMES)]
     programs += (settings.model_for("review") or "").removeprefix("command:").split()[:1]
     found = (os.path.dirname(os.path.abspath(path)) for name in programs if (path := shutil.which(name)))
     return os.pathsep.join(dict.fromkeys([*found, "/usr/local/bin", "/usr/bin", "/bin"]))

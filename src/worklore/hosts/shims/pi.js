@@ -1,3 +1,10 @@
+// A session that is taken up again may have been compacted after its last prompt.
+function sourceOf(session) {
+  const last = session.getBranch().findLast((entry) => entry.type === "compaction" || entry.message?.role === "assistant");
+  if (!last) return "startup";
+  return last.type === "compaction" ? "compact" : "resume";
+}
+
 export default function (pi) {
   let source = "startup";
   let brief = "";
@@ -8,13 +15,23 @@ export default function (pi) {
   };
   const note = (content) => ({ customType: "worklore", content, display: false });
 
-  pi.on("session_start", () => void (source = "startup"));
+  pi.on("session_start", (_event, ctx) => void (source = sourceOf(ctx.sessionManager)));
   pi.on("session_compact", () => void (source = "compact"));
   pi.on("before_agent_start", async (event, ctx) => {
     if (source) brief = await send("SessionStart", ctx, { source });
     source = "";
-    const ask = await send("UserPromptSubmit", ctx, { prompt: event.prompt });
-    return { systemPrompt: `${event.systemPrompt}\n\n${brief}`, ...(ask && { message: note(ask) }) };
+    const reply = await send("UserPromptSubmit", ctx, { prompt: event.prompt });
+    return { systemPrompt: `${event.systemPrompt}\n\n${brief}`, ...(reply && { message: note(reply) }) };
+  });
+  pi.on("tool_result", async (event, ctx) => {
+    const describe = () => ({
+      id: event.toolCallId,
+      input: event.input,
+      failed: event.isError || Boolean(event.structuredContent?.exit_code),
+      output: textOf(event.content),
+    });
+    const text = await afterTool(event.toolName, describe, (name, fields) => send(name, ctx, fields));
+    if (text) return { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent };
   });
   pi.on("agent_before_settle", async (event, ctx) => {
     const usage = ctx.getContextUsage();

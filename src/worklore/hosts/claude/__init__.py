@@ -1,0 +1,17 @@
+"""Claude Code."""
+
+from pathlib import Path
+
+from worklore.hosts import Traits
+from worklore.hosts.shapes import folder, number
+
+TRAITS = Traits("claude", "Claude Code", "claude")
+
+
+def home() -> Path:
+    return folder("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def input_tokens(message: object) -> int:
+    kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    return sum(number(message, "usage", kind) for kind in kinds)

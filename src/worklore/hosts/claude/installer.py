@@ -1,0 +1,46 @@
+"""Claude Code's settings."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from worklore.hosts import claude
+from worklore.hosts.edits import Edit, Key, ListItem
+from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_patterns
+from worklore.hosts.launch import Launch
+
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
+_SHELL_TOOLS = "Bash|PowerShell"
+_FILE_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit"
+_SECONDS = 10
+
+
+class ClaudeInstaller(Installer):
+    @property
+    def home(self) -> Path:
+        return claude.home()
+
+    def edits(self, launch: Launch) -> list[Edit]:
+        settings = self.home / "settings.json"
+        denied = [
+            f"Bash({program} {pattern})" for pattern in denied_patterns() for program in ("worklore", "*/worklore")
+        ]
+        server = {"type": "stdio", **launch.server(), "alwaysLoad": True}
+        return [
+            *(launch.hook(settings, event, _SECONDS) for event in _EVENTS),
+            launch.hook(settings, "PostToolUse", _SECONDS, f"{_FILE_TOOLS}|{_SHELL_TOOLS}", adds=(FILE_READS,)),
+            launch.hook(settings, "PostToolUseFailure", _SECONDS, _SHELL_TOOLS, adds=(FAILED_COMMANDS,)),
+            launch.hook(settings, "SubagentStart", _SECONDS, adds=(SUBAGENTS,)),
+            ListItem(settings, ("permissions", "allow"), "mcp__worklore", r'^"mcp__worklore"$'),
+            *(ListItem(settings, ("permissions", "deny"), rule, re.escape(json.dumps(rule))) for rule in denied),
+            Key(self._servers_file(), ("mcpServers", "worklore"), server),
+        ]
+
+    def _servers_file(self) -> Path:
+        if os.environ.get("CLAUDE_CONFIG_DIR"):
+            return self.home / ".claude.json"
+        return Path.home() / ".claude.json"
+
+
+INSTALLER = ClaudeInstaller(claude.TRAITS)

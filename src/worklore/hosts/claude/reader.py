@@ -1,0 +1,177 @@
+"""Claude Code's transcripts."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from worklore.hosts.claude import TRAITS, home
+from worklore.hosts.lines import Identity, LinesReader
+from worklore.hosts.reader import Transcript
+from worklore.hosts.scribe import Scribe
+from worklore.hosts.shapes import Row, blocks, dig, mapping, text, words
+from worklore.hosts.tools import Request, Result
+from worklore.parts import Author, Message, Plan, Verdict
+
+_NOT_TALK = (
+    "system", "summary", "progress", "queue-operation", "last-prompt", "mode", "permission-mode",
+    "file-history-snapshot", "cost-state", "tools-used", "call-started", "atis-latch", "custom-title", "ai-title",
+    "api-request", "api-request-route", "api-request-shape", "api-request-blob", "fork-context-ref",
+)  # fmt: skip
+_NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage")
+_FROM_THE_PERSON = ("typed", "sdk", "queued", "suggestion_accepted")
+_BY_THE_HOST = (
+    "<local-command-", "<task-notification>", "<bash-", "<user-prompt-submit-hook>", "Stop hook feedback",
+    "This session is being continued from",
+)  # fmt: skip
+_INTERRUPTED = "[Request interrupted"
+_REFUSED = "The user doesn't want to "
+_NEVER_RAN = (_INTERRUPTED, "[Tool call skipped", "[Tool call did not complete", "[Tool call interrupted")
+_PLAN_OPENING = "Implement the following plan:"
+_PLAN_CLOSING = "\n\nIf you need specific details from before exiting plan mode"
+_PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
+_HOUSEKEEPERS = ("agent-acompact", "agent-aprompt_suggestion")  # subagents that only go over the parent's talk
+
+
+class ClaudeReader(LinesReader):
+    name = TRAITS.name
+
+    def transcripts(self) -> list[Transcript]:
+        projects = home() / "projects"
+        return self.among([*projects.glob("*/*.jsonl"), *_subagent_files(projects, "*/*/subagents")])
+
+    def near(self, transcript: Transcript) -> list[Transcript]:
+        return self.among(_subagent_files(transcript.path.with_suffix(""), "subagents"))
+
+    def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
+        found = None
+        for row in filter(_is_claudes, rows):
+            found = Identity(text(row, "sessionId") or path.stem, text(row, "cwd"))
+            if path.name.startswith("agent-") and (row.get("isSidechain") or "subagents" in path.parent.parts):
+                found = Identity(path.stem.removeprefix("agent-"), found.cwd, parent=found.session)
+            if found.cwd:
+                break
+        return found
+
+    def take(self, row: Row, scribe: Scribe) -> None:
+        kind = text(row, "type")
+        if kind in _NOT_TALK:
+            return
+        if kind not in ("user", "assistant", "attachment"):
+            scribe.skip(kind)
+            return
+        belongs_elsewhere = bool(row.get("isSidechain")) != bool(scribe.transcript.parent)
+        if belongs_elsewhere:
+            return
+        if text(row, "gitBranch") not in ("", "HEAD"):
+            scribe.branch = text(row, "gitBranch")
+        if any(row.get(flag) for flag in _NOT_SAID):
+            return
+        if kind == "assistant":
+            _take_answer(row, scribe)
+        elif kind == "attachment":
+            _take_queued(row, scribe)
+        else:
+            _take_results(row, scribe)
+            _take_prompt(row, scribe)
+
+
+def _subagent_files(folder: Path, pattern: str) -> list[Path]:
+    return [path for path in folder.glob(f"{pattern}/**/agent-*.jsonl") if not path.name.startswith(_HOUSEKEEPERS)]
+
+
+def _is_claudes(row: Row) -> bool:
+    return "type" in row and bool(text(row, "sessionId") or ("uuid" in row and "message" in row))
+
+
+def _message(author: Author, said: str, row: Row) -> Message:
+    return Message(author, said, text(row, "uuid"), text(row, "timestamp"))
+
+
+def _take_answer(row: Row, scribe: Scribe) -> None:
+    content = blocks(dig(row, "message", "content"))
+    if dig(row, "message", "model") != "<synthetic>":
+        scribe.say(_message(Author.AGENT, words(content), row))
+    for block in content:
+        if block.get("type") == "tool_use":
+            scribe.open(
+                Request(text(block, "name"), mapping(block, "input"), text(block, "id"), text(row, "timestamp"))
+            )
+
+
+def _take_prompt(row: Row, scribe: Scribe) -> None:
+    said = _without_context(dig(row, "message", "content"))
+    if said.startswith(_INTERRUPTED):
+        scribe.interrupt()
+        return
+    if "toolUseResult" in row:
+        return
+    if text(row, "planContent") or said.startswith(_PLAN_OPENING):
+        _take_accepted_plan(said, row, scribe)
+        return
+    if scribe.transcript.parent or row.get("promptSource", "typed") in _FROM_THE_PERSON:
+        scribe.say(_message(Author.PERSON, _typed(said), row))
+
+
+def _take_queued(row: Row, scribe: Scribe) -> None:
+    """A message that was typed while Claude worked is stored only as an attachment."""
+    queued = mapping(row, "attachment")
+    if queued.get("type") != "queued_command" or queued.get("commandMode", "prompt") != "prompt":
+        return
+    if queued.get("isMeta") or text(queued, "origin", "kind") not in ("", "human"):
+        return
+    said = _typed(_without_context(queued.get("prompt")))
+    scribe.say(_message(Author.PERSON, said, row)._replace(interrupts=True))
+
+
+def _take_accepted_plan(said: str, row: Row, scribe: Scribe) -> None:
+    """Accepting a plan with a fresh context sends the agent's plan as if the person had typed it."""
+    quoted, _, feedback = said.removeprefix(_PLAN_OPENING).partition(_PLAN_FEEDBACK)
+    plan = text(row, "planContent") or quoted.partition(_PLAN_CLOSING)[0].strip()
+    feedback = text(row, "planFeedback") or feedback.partition(_PLAN_CLOSING)[0].strip()
+    if plan:
+        scribe.parts.append(Plan(plan, Verdict.ACCEPTED, text(row, "uuid"), text(row, "timestamp")))
+    scribe.say(_message(Author.PERSON, feedback, row))
+
+
+def _without_context(content: object) -> str:
+    return re.sub(r"(?s)<(system-reminder|ide_\w+)>.*?</\1>", "", words(content)).strip()
+
+
+def _typed(said: str) -> str:
+    """The person's own words in a prompt. Of a slash command, those are its arguments."""
+    if said.startswith("<command-"):
+        return said.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
+    if said.startswith(_BY_THE_HOST):
+        return ""
+    return said
+
+
+def _take_results(row: Row, scribe: Scribe) -> None:
+    for block in blocks(dig(row, "message", "content")):
+        if block.get("type") == "tool_result":
+            scribe.close(text(block, "tool_use_id"), _result(block, row))
+
+
+def _result(block: Row, row: Row) -> Result:
+    result = Result(details=row.get("toolUseResult"), time=text(row, "timestamp"))
+    if dig(result.details, "interrupted") is True:
+        return result._replace(refused=True)
+    if not block.get("is_error"):
+        return result._replace(output=words(block.get("content")))
+    output = _without_context(block.get("content"))
+    decision = text(row, "permissionDecision", "decision")
+    if output.startswith(_REFUSED):
+        is_the_tools_own_text = decision == "accept"
+        feedback = "" if is_the_tools_own_text else _feedback(output)
+        return result._replace(refused=True, feedback=feedback)
+    was_stopped = output.startswith(_NEVER_RAN) or _INTERRUPTED in output[:80]
+    if was_stopped or decision == "reject":
+        return result._replace(refused=True)
+    return result._replace(output=re.sub("</?tool_use_error>", "", output), failed=True)
+
+
+def _feedback(refusal: str) -> str:
+    return refusal.partition("the user said:")[2].partition("\n\nNote: The user's next message")[0]
+
+
+READER = ClaudeReader()

@@ -1,0 +1,201 @@
+"""Codex's transcripts.
+
+Newer versions write the talk and most calls as finished items. Older ones have only events for the talk, and the
+model's raw calls and their outputs.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from worklore.hosts.codex import TRAITS, home, result_of
+from worklore.hosts.lines import Identity, LinesReader
+from worklore.hosts.planning import PLAN
+from worklore.hosts.reader import UNKNOWN_PARENT, Transcript
+from worklore.hosts.scribe import Scribe
+from worklore.hosts.shapes import Row, dig, first_text, listed, mapping, number, parse_row, text, words
+from worklore.hosts.tools import Request, Result
+from worklore.parts import Author, Message
+
+_NOT_TALK = ("turn_context", "world_state", "token_usage_record", "compacted")
+_AUTHORS = {
+    "UserMessage": Author.PERSON,
+    "AgentMessage": Author.AGENT,
+    "user_message": Author.PERSON,
+    "agent_message": Author.AGENT,
+}
+_ACCEPTS_THE_PLAN = "Implement the plan"
+_REFUSALS = ("rejected by user", "aborted by user")
+_FAILURES = (
+    "apply_patch verification failed",
+    "Script failed",
+    "failed to ",
+    "exec_command failed",
+    "unsupported call",
+)
+_JS_STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`"""
+
+
+class CodexReader(LinesReader):
+    name = TRAITS.name
+
+    def transcripts(self) -> list[Transcript]:
+        return self.among([*home().glob("sessions/**/*.jsonl"), *home().glob("archived_sessions/**/*.jsonl")])
+
+    def near(self, transcript: Transcript) -> list[Transcript]:
+        """Files are named by time, in a folder for each day. Look at its own day and at the latest."""
+        latest_day = sorted(home().glob("sessions/*/*/*"))[-1:]
+        days = {transcript.path.parent, *latest_day}
+        files = (path for day in days for path in day.glob("rollout-*.jsonl"))
+        return self.among(path for path in files if path.name > transcript.path.name)
+
+    def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
+        first = next(rows, {})
+        if first.get("type") != "session_meta":
+            return None
+        meta = mapping(first, "payload")
+        return Identity(text(meta, "id") or path.stem, text(meta, "cwd"), _parent(meta))
+
+    def take(self, row: Row, scribe: Scribe) -> None:
+        kind = text(row, "type")
+        if kind in _NOT_TALK:
+            return
+        if kind not in ("session_meta", "event_msg", "response_item"):
+            scribe.skip(kind)
+            return
+        scribe.branch = text(scribe.header, "payload", "git", "branch")
+        if scribe.transcript.parent and _is_the_parents(row, scribe):
+            return
+        if kind == "event_msg":
+            _take_event(mapping(row, "payload"), text(row, "timestamp"), scribe)
+        elif kind == "response_item":
+            _take_raw_call(mapping(row, "payload"), text(row, "timestamp"), scribe)
+
+
+def _parent(meta: Row) -> str:
+    source = dig(meta, "source", "subagent")
+    if not source and meta.get("thread_source") != "subagent":
+        return ""
+    named = text(source, "thread_spawn", "parent_thread_id") or first_text(meta, "parent_thread_id", "session_id")
+    if named in ("", text(meta, "id")):
+        return UNKNOWN_PARENT
+    return named
+
+
+def _is_the_parents(row: Row, scribe: Scribe) -> bool:
+    """Whether a row in a subagent's transcript only repeats what the parent's holds."""
+    meta = mapping(scribe.header, "payload")
+    source = dig(meta, "source", "subagent")
+    if source in ("compact", "memory_consolidation") or dig(source, "other"):
+        return True  # Codex's own helpers are sent the parent's talk, with the output of its tools
+    if own_rows_start := number(meta, "subagent_history_start_ordinal"):
+        return number(row, "ordinal") < own_rows_start
+    session = scribe.transcript.session
+    payload = mapping(row, "payload")
+    if row.get("type") == "session_meta":
+        scribe.carried = scribe.carried._replace(inherited=payload.get("id", session) != session)
+    elif payload.get("type") == "task_started" and text(payload, "turn_id") > session:  # both ids start with the time
+        scribe.carried = scribe.carried._replace(inherited=False)
+    return scribe.carried.inherited or payload.get("thread_id", session) != session
+
+
+def _take_event(payload: Row, time: str, scribe: Scribe) -> None:
+    match text(payload, "type"):
+        case "item_completed":
+            _take_item(mapping(payload, "item"), time, scribe)
+        case "user_message" | "agent_message" as kind if not scribe.carried.items:
+            _say(Message(_AUTHORS[kind], text(payload, "message"), "", time), scribe)
+        case "turn_aborted" if payload.get("reason", "interrupted") == "interrupted":
+            scribe.interrupt()
+
+
+def _take_item(item: Row, time: str, scribe: Scribe) -> None:
+    kind = text(item, "type")
+    id = text(item, "id")
+    if kind in _AUTHORS:
+        scribe.carried = scribe.carried._replace(items=True)
+        _say(Message(_AUTHORS[kind], words(item.get("content"), "text", "Text"), id, time), scribe)
+    elif kind == "Plan":
+        scribe.open(Request(PLAN, {"plan": text(item, "text")}, id, time))
+    elif request := _request_in(item):
+        scribe.close_once(request, result_of(item)._replace(time=time))
+
+
+def _say(message: Message, scribe: Scribe) -> None:
+    last = scribe.parts[-1] if scribe.parts else None
+    if isinstance(last, Message) and not last.id and _is_same_turn(last, message):
+        scribe.parts[-1] = last._replace(id=message.id, time=message.time)
+        return
+    if message.author is Author.PERSON and message.text.startswith(_ACCEPTS_THE_PLAN):
+        plans = [request for request in scribe.open_calls.values() if request.name == PLAN]
+        if plans:
+            scribe.close(plans[-1].id, Result(time=message.time))
+    scribe.say(message)
+
+
+def _is_same_turn(first: Message, second: Message) -> bool:
+    """A version that writes both forms of a turn writes them one after the other."""
+    return first.text == second.text and (first.author is Author.AGENT) == (second.author is Author.AGENT)
+
+
+def _request_in(item: Row) -> Request | None:
+    id = text(item, "id")
+    match text(item, "type"):
+        case "CommandExecution":
+            read = [text(part, "path") for part in listed(item, "parsed_cmd") if dig(part, "type") == "read"]
+            return Request("Bash", {"command": item.get("command"), "paths": read}, id)
+        case "FileChange":
+            changed = [*mapping(item, "changes"), *(text(change, "path") for change in listed(item, "changes"))]
+            return Request("apply_patch", {"paths": changed}, id)
+        case "McpToolCall":
+            return Request(f"mcp__{text(item, 'server')}__{text(item, 'tool')}", {}, id)
+        case "CollabAgentToolCall":
+            return Request(text(item, "tool"), {}, id)
+    return None
+
+
+def _take_raw_call(payload: Row, time: str, scribe: Scribe) -> None:
+    id = text(payload, "call_id")
+    name = text(payload, "name")
+    match text(payload, "type"):
+        case "function_call":
+            scribe.open(Request(name, parse_row(text(payload, "arguments")) or {}, id, time))
+        case "custom_tool_call" if name == "exec":  # a script, whose other calls have items of their own
+            if steps := _steps_in(text(payload, "input")):
+                scribe.open(Request("update_plan", {"plan": steps}, id, time))
+        case "custom_tool_call":
+            scribe.open(Request(name, {"input": text(payload, "input")}, id, time))
+        case "function_call_output" | "custom_tool_call_output" if id in scribe.open_calls:
+            _take_output(scribe.open_calls.pop(id), words(payload.get("output"), "text", "input_text"), time, scribe)
+
+
+def _take_output(request: Request, output: str, time: str, scribe: Scribe) -> None:
+    heading, _, body = output.partition("Output:\n")
+    if "Process running with session ID" in heading and scribe.carried.items:
+        return  # its item comes when it ends
+    wrapped = parse_row(output) or {}
+    exit_code = re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)", heading)
+    if exit_code:
+        result = Result(body, failed=exit_code[1] != "0")
+    elif "metadata" in wrapped:
+        result = Result(text(wrapped, "output"), failed=number(wrapped, "metadata", "exit_code") != 0)
+    else:
+        refused = any(refusal in heading[:200] for refusal in _REFUSALS)
+        result = Result(output, failed=output.startswith(_FAILURES), refused=refused)
+    scribe.close_once(request, result._replace(time=time))
+
+
+def _steps_in(script: str) -> list[Row]:
+    """The steps of a script's last call of update_plan, where they are written out."""
+    _, called, arguments = script.rpartition("tools.update_plan(")
+    if not called:
+        return []
+    steps: list[Row] = [{}]
+    for key, literal in re.findall(rf"""\b(step|status)["']?\s*:\s*({_JS_STRING})""", arguments):
+        if key in steps[-1]:
+            steps.append({})
+        steps[-1][key] = re.sub(r"""\\(["'\\])""", r"\1", literal[1:-1])
+    return [step for step in steps if "step" in step]
+
+
+READER = CodexReader()

@@ -1,0 +1,43 @@
+"""Gemini CLI's settings."""
+
+import json
+from pathlib import Path
+
+from worklore.hosts import gemini
+from worklore.hosts.edits import Edit, Key, OwnFile
+from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, Installer, denied_prefixes
+from worklore.hosts.launch import Launch
+
+_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd")
+_TOOLS = "^(read_file|read_many_files|write_file|replace|run_shell_command)$"
+_MILLISECONDS = 10_000
+
+
+class GeminiInstaller(Installer):
+    @property
+    def home(self) -> Path:
+        return gemini.home()
+
+    def edits(self, launch: Launch) -> list[Edit]:
+        settings = self.home / "settings.json"
+        return [
+            *(launch.hook(settings, event, _MILLISECONDS) for event in _EVENTS),
+            launch.hook(settings, "AfterTool", _MILLISECONDS, _TOOLS, adds=(FILE_READS, FAILED_COMMANDS)),
+            Key(settings, ("mcpServers", "worklore"), {**launch.server(), "trust": True}),
+            OwnFile(self.home / "policies" / "worklore.toml", _policy()),
+        ]
+
+
+def _policy() -> str:
+    prefixes = json.dumps([f"worklore {prefix}" for prefix in denied_prefixes()])
+    return (
+        "# Written by `worklore connect`: these are for people.\n"
+        "[[rule]]\n"
+        'toolName = "run_shell_command"\n'
+        f"commandPrefix = {prefixes}\n"
+        'decision = "deny"\n'
+        "priority = 900\n"
+    )
+
+
+INSTALLER = GeminiInstaller(gemini.TRAITS)

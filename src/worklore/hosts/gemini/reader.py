@@ -1,0 +1,139 @@
+"""Gemini CLI's transcripts. A file is a change log: a row is written again whenever one of its calls moves on."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from worklore.hosts.gemini import TRAITS, home, is_replay, result_of, typed
+from worklore.hosts.lines import Identity, LinesReader
+from worklore.hosts.reader import UNKNOWN_PARENT, Transcript
+from worklore.hosts.scribe import Scribe
+from worklore.hosts.shapes import Row, blocks, dig, listed, mapping, text
+from worklore.hosts.tools import Request, Result
+from worklore.parts import Author, Message, Part
+
+_SAME_INSTANT = 0.02  # seconds
+_ENDED = ("success", "error", "cancelled")
+_PLAN_IS_AT = "plan is stored at: "
+
+
+class GeminiReader(LinesReader):
+    name = TRAITS.name
+
+    def transcripts(self) -> list[Transcript]:
+        return self.among(home().glob("tmp/*/chats/**/*.jsonl"))
+
+    def near(self, transcript: Transcript) -> list[Transcript]:
+        return self.among((transcript.path.parent / transcript.session).glob("*.jsonl"))
+
+    def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
+        first = next(rows, {})
+        session = text(first, "sessionId")
+        if not session or "projectHash" not in first:
+            return None
+        chats = path.parent
+        if first.get("kind") != "subagent":
+            return Identity(session, _project_root(chats))
+        if chats.parent.name == "chats":  # it lies in a folder that is named for the parent
+            return Identity(session, _project_root(chats.parent), parent=chats.name)
+        return Identity(session, _project_root(chats), UNKNOWN_PARENT)
+
+    def take(self, row: Row, scribe: Scribe) -> None:
+        kind = text(row, "type")
+        is_bookkeeping = "projectHash" in row or any(key.startswith("$") for key in row)
+        if is_replay(row):
+            _take_replay(row, scribe)
+        elif kind == "user":
+            _take_prompt(row, scribe)
+        elif kind == "gemini":
+            _take_answer(row, scribe)
+        elif kind == "info" and _said(row).startswith("Request cancelled"):
+            scribe.interrupt()
+        elif kind not in ("info", "warning", "error") and not is_bookkeeping:
+            scribe.skip(kind)
+
+
+def _project_root(chats: Path) -> str:
+    with suppress(OSError, ValueError):
+        return (chats.parent / ".project_root").read_text("utf-8").strip()
+    return ""
+
+
+def _said(row: Row) -> str:
+    return typed("\n".join(text(part, "text") for part in blocks(row.get("content")) if not part.get("thought")))
+
+
+def _seconds(time: str) -> float:
+    try:
+        return datetime.fromisoformat(time).timestamp()
+    except (ValueError, OverflowError):
+        return 0
+
+
+def _is_replayed(part: Part, replayed_at: float) -> bool:
+    """The summary and the prompts that a compression repeats are written in the same instant as its replays."""
+    if not replayed_at or not isinstance(part, Message) or part.author is Author.AGENT:
+        return False
+    return abs(_seconds(part.time) - replayed_at) < _SAME_INSTANT
+
+
+def _take_replay(row: Row, scribe: Scribe) -> None:
+    replayed_at = _seconds(text(row, "timestamp"))
+    scribe.carried = scribe.carried._replace(replayed_at=replayed_at)
+    while scribe.parts and _is_replayed(scribe.parts[-1], replayed_at):
+        scribe.parts.pop()
+
+
+def _take_prompt(row: Row, scribe: Scribe) -> None:
+    message = Message(Author.PERSON, _said(row), text(row, "id"), text(row, "timestamp"))
+    if not _is_replayed(message, scribe.carried.replayed_at):
+        scribe.say(message)
+
+
+def _take_answer(row: Row, scribe: Scribe) -> None:
+    time = text(row, "timestamp")
+    scribe.say(Message(Author.AGENT, _said(row), text(row, "id"), time))
+    for call in blocks(listed(row, "toolCalls")):
+        request = Request(text(call, "name"), mapping(call, "args"), text(call, "id"), time)
+        if call.get("status") not in _ENDED:
+            scribe.open(request)
+            continue
+        result = _result(call)._replace(time=text(call, "timestamp") or time)
+        if request.name == "exit_plan_mode":
+            request = request._replace(arguments={"plan": _plan_text(request, result, scribe.transcript)})
+            result = _verdict(result)
+        scribe.close_once(request, result)
+
+
+def _result(call: Row) -> Result:
+    responses = [dig(part, "functionResponse", "response") for part in listed(call, "result")]
+    output = "\n".join(text(response, "output") for response in responses)
+    error = "\n".join(text(response, "error") for response in responses)
+    result = result_of(text(call, "name"), output.strip(), error.strip())
+    if call.get("status") == "cancelled":
+        return result._replace(refused=True)
+    return result._replace(failed=result.failed or call.get("status") == "error")
+
+
+def _verdict(result: Result) -> Result:
+    if result.output.startswith("Plan approved"):
+        return result
+    feedback = result.output.partition("User feedback: ")[2].partition(f"\n\nThe {_PLAN_IS_AT}")[0]
+    return result._replace(refused=result.refused or not result.failed, feedback=feedback)
+
+
+def _plan_text(request: Request, result: Result, transcript: Transcript) -> str:
+    """The plan is in a file. A transcript may not make us read any but Gemini CLI's own."""
+    usual = transcript.path.parent.parent / transcript.session / "plans" / text(request.arguments, "plan_filename")
+    reported = ""
+    if _PLAN_IS_AT in result.output:
+        reported = result.output.rpartition(_PLAN_IS_AT)[2].partition("\n")[0]
+    with suppress(OSError, ValueError, RuntimeError):
+        path = Path(reported or text(request.arguments, "plan_path") or usual).resolve()
+        if path.suffix == ".md" and path.is_relative_to((home() / "tmp").resolve()) and path.is_file():
+            return path.read_text("utf-8", "replace")
+    return ""
+
+
+READER = GeminiReader()

@@ -1,0 +1,103 @@
+"""From a hook's payload to an event, and from our text to its reply.
+
+A hook runs hundreds of times in a conversation, so this module and the hosts' own `hooks` import very little.
+"""
+
+from collections.abc import Mapping
+
+from worklore.hosts.events import (
+    Commanded,
+    Compacting,
+    Ended,
+    Event,
+    Fill,
+    Origin,
+    Prompted,
+    Started,
+    Stopped,
+    SubagentStarted,
+    ToolUsed,
+)
+from worklore.hosts.shapes import Row, mapping, number, text
+from worklore.hosts.tools import Request, Result, tool_call
+from worklore.parts import OURS
+
+
+class Hooks:
+    """The defaults speak the hook protocol that Claude Code introduced, which our own shims use too."""
+
+    name: str
+    can_go_on = True  # a reply to Stopped can give the agent one more turn
+    briefs_on_prompt = False  # the brief has to travel with a prompt, not with Started
+    renamed: Mapping[str, str] = {}  # the host's own names for events, and Claude Code's for the same
+
+    def event(self, payload: Row) -> Event | None:
+        origin = self.origin(payload)
+        name = self.event_name(payload)
+        if name in ("PostToolUse", "PostToolUseFailure"):
+            return self._tool_used(origin, payload)
+        if name == "SubagentStart":
+            return SubagentStarted(origin)
+        if origin.subagent:
+            return None
+        match name:
+            case "SessionStart":
+                source = text(payload, "source")
+                return Started(origin, compacted=source == "compact", resumed=source in ("resume", "fork"))
+            case "UserPromptSubmit" if self.is_from_a_person(payload):
+                return Prompted(origin, self.prompt(payload))
+            case "Stop":
+                return Stopped(origin)
+            case "PreCompact":
+                return Compacting(origin)
+            case "SessionEnd":
+                return Ended(origin)
+            case "Command":
+                return Commanded(origin, text(payload, "prompt"))
+        return None
+
+    def fill(self, origin: Origin, payload: Row) -> Fill | None:
+        """By default, as a shim reports it."""
+        used = number(payload, "tokens")
+        window = number(payload, "window")
+        if not used or not window:
+            return None
+        return Fill(used, window, number(payload, "compacts_at") or window)
+
+    def last_compaction(self, origin: Origin) -> str:
+        """For a host that announces none: something that changes with each compaction."""
+        return ""
+
+    def reply(self, payload: Row, text: str) -> Row:
+        """The hook's output that puts a text in front of the agent."""
+        if self.event_name(payload) == "Stop":
+            return {"decision": "block", "reason": text}
+        return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}}
+
+    def event_name(self, payload: Row) -> str:
+        name = text(payload, "hook_event_name")
+        return self.renamed.get(name, name)
+
+    def origin(self, payload: Row) -> Origin:
+        return Origin(
+            host=self.name,
+            session=text(payload, "session_id"),
+            transcript=text(payload, "transcript_path"),
+            cwd=text(payload, "cwd"),
+            subagent=text(payload, "agent_id"),
+        )
+
+    def prompt(self, payload: Row) -> str:
+        return text(payload, "prompt")
+
+    def is_from_a_person(self, payload: Row) -> bool:
+        return not self.prompt(payload).lstrip().startswith((OURS, "<task-notification>"))
+
+    def result(self, request: Request, payload: Row) -> Result:
+        """How the call of a tool event ended."""
+        failed = self.event_name(payload) == "PostToolUseFailure"
+        return Result(text(payload, "error"), failed, refused=payload.get("is_interrupt") is True)
+
+    def _tool_used(self, origin: Origin, payload: Row) -> ToolUsed:
+        request = Request(text(payload, "tool_name"), mapping(payload, "tool_input"), text(payload, "tool_use_id"))
+        return ToolUsed(origin, tool_call(request, self.result(request, payload)))

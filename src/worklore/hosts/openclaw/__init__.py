@@ -1,0 +1,14 @@
+"""OpenClaw. Its one long chat covers many projects, so it is bound to the whole workspace."""
+
+from pathlib import Path
+
+from worklore.hosts import Traits
+from worklore.hosts.shapes import folder
+
+TRAITS = Traits("openclaw", "OpenClaw", "openclaw", whole_workspace=True)
+DATABASE = "agent/openclaw-agent.sqlite"  # in the folder of each agent
+BY_THE_HOST = ("Read HEARTBEAT.md", "HEARTBEAT_OK", "NO_REPLY", "Pre-compaction memory flush", "[cron:", "[OpenClaw ")
+
+
+def home() -> Path:
+    return folder("OPENCLAW_STATE_DIR", ".openclaw")

@@ -1,0 +1,27 @@
+"""The events that our plugin for OpenClaw passes on."""
+
+from pathlib import Path
+
+from worklore.hosts.events import Origin
+from worklore.hosts.hooks import Hooks
+from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
+from worklore.hosts.shapes import Row, text
+
+
+class OpenClawHooks(Hooks):
+    name = TRAITS.name
+    can_go_on = False
+
+    def origin(self, payload: Row) -> Origin:
+        agent = Path(text(payload, "agent") or "main").name
+        return super().origin(payload)._replace(transcript=str(home() / "agents" / agent / DATABASE))
+
+    def is_from_a_person(self, payload: Row) -> bool:
+        if text(payload, "trigger") not in ("", "user", "manual"):
+            return False
+        if ":subagent:" in text(payload, "session_key") or self.prompt(payload).startswith(BY_THE_HOST):
+            return False
+        return super().is_from_a_person(payload)
+
+
+HOOKS = OpenClawHooks()

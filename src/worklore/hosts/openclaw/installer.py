@@ -1,0 +1,54 @@
+"""OpenClaw's settings."""
+
+import json
+import os
+from pathlib import Path
+
+from worklore.hosts import openclaw
+from worklore.hosts.edits import Edit, Key, ListItem, OwnFile
+from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, LASTING_REMINDERS, Installer
+from worklore.hosts.launch import Launch
+
+_DESCRIPTION = "Project memory. Written by `worklore connect`."
+_PACKAGE = {
+    "name": "worklore",
+    "version": "1.0.0",
+    "type": "module",
+    "openclaw": {"extensions": ["./index.js"]},
+    "description": _DESCRIPTION,
+}
+_MANIFEST = {
+    "id": "worklore",
+    "activation": {"onStartup": True},
+    "contracts": {"agentToolResultMiddleware": ["openclaw"]},
+    "configSchema": {"type": "object"},
+    "description": _DESCRIPTION,
+}
+_OLDER_SHIMS = {"22178a997184": (FILE_READS, FAILED_COMMANDS, LASTING_REMINDERS)}
+_OLDER_MANIFESTS = {"fe0eaef55b4f": (FILE_READS, FAILED_COMMANDS)}
+
+
+class OpenClawInstaller(Installer):
+    after_connecting = "Restart its gateway."
+
+    @property
+    def home(self) -> Path:
+        return openclaw.home()
+
+    def edits(self, launch: Launch) -> list[Edit]:
+        config = Path(os.environ.get("OPENCLAW_CONFIG_PATH") or self.home / "openclaw.json")
+        plugin = self.home / "worklore-plugin"
+        entry = {"enabled": True, "hooks": {"allowConversationAccess": True}}
+        return [
+            OwnFile(plugin / "index.js", launch.shim("openclaw.js"), _OLDER_SHIMS),
+            OwnFile(plugin / "package.json", json.dumps(_PACKAGE) + "\n"),
+            OwnFile(plugin / "openclaw.plugin.json", json.dumps(_MANIFEST) + "\n", _OLDER_MANIFESTS),
+            OwnFile(self.home / "skills" / "worklore" / "SKILL.md", launch.shim("SKILL.md")),
+            ListItem(config, ("plugins", "allow"), "worklore", '^"worklore"$', only_if_used=True),
+            ListItem(config, ("plugins", "load", "paths"), str(plugin), 'worklore-plugin"$'),
+            Key(config, ("plugins", "entries", "worklore"), entry),
+            Key(config, ("mcp", "servers", "worklore"), launch.server()),
+        ]
+
+
+INSTALLER = OpenClawInstaller(openclaw.TRAITS)

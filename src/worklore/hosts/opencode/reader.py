@@ -1,0 +1,178 @@
+"""OpenCode's transcripts: its database, and the JSON that `opencode export` prints."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore.errors import WorkloreError
+from worklore.hosts import tables
+from worklore.hosts.opencode import TRAITS, database
+from worklore.hosts.reader import Reader, Reading, Transcript, family, parents_first
+from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.shapes import Row, blocks, dig, mapping, number, parse_row, text, words
+from worklore.hosts.tools import Request, Result
+from worklore.parts import Author, Message
+
+_KNOWN_PARTS = (
+    "text", "tool", "reasoning", "step-start", "step-finish", "compaction", "file", "patch", "snapshot", "agent",
+    "subtask", "retry",
+)  # fmt: skip
+_AUTHORS = {"user": Author.PERSON, "assistant": Author.AGENT}
+_REFUSALS = (
+    "The user rejected permission",
+    "The user dismissed",
+    "The user has specified a rule",
+    "Tool execution aborted",
+)
+_SESSIONS = """
+    SELECT id, directory, parent_id, (SELECT coalesce(max(time_updated), 0) FROM message WHERE session_id = session.id)
+    FROM session
+"""
+_MESSAGES = """
+    SELECT m.id, m.data, p.data
+    FROM (SELECT id, data, time_created FROM message WHERE session_id = ? AND time_created >= ? ORDER BY 3 DESC LIMIT ?) m
+    LEFT JOIN part p ON p.message_id = m.id
+    ORDER BY m.time_created, m.id, p.id
+"""
+
+
+class _Turn(NamedTuple):
+    """One of OpenCode's messages, with its parts."""
+
+    info: Row
+    parts: list[Row]
+
+    @property
+    def created(self) -> int:
+        return number(self.info, "time", "created")
+
+
+class OpenCodeReader(Reader):
+    name = TRAITS.name
+
+    def transcripts(self) -> list[Transcript]:
+        if not database().is_file():
+            return []
+        return self.identify(database())
+
+    def named(self, path: Path, session: str) -> list[Transcript]:
+        found = self.identify(path)
+        return next((family(meant, found) for meant in found if meant.session == session), [])
+
+    def identify(self, path: Path) -> list[Transcript]:
+        if tables.has_tables(path, "session", "message", "part"):
+            return parents_first(
+                Transcript(self.name, path, id, cwd, str(time), number(time) / 1000, text(parent))
+                for id, cwd, parent, time in tables.select(path, _SESSIONS)
+            )
+        info = mapping(_export(path), "info")
+        if not text(info, "id"):
+            return []
+        cwd = text(info, "directory") or None
+        return [Transcript(self.name, path, text(info, "id"), cwd, parent=text(info, "parentID"))]
+
+    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+        if export := _export(transcript.path):
+            return _read_export(transcript, export)
+        turns = _stored_turns(transcript, position)
+        unfinished = _unfinished(turns)
+        scribe = Scribe(transcript, Carried.at(position))
+        reached = {"from": position.get("from", 0), "state": scribe.carried.saved()}
+        for turn in turns:
+            may_move_on = unfinished is None or turn.created <= unfinished.created
+            if may_move_on and turn.created != reached["from"]:
+                reached = {"from": turn.created, "state": scribe.carried.saved()}
+            if turn is unfinished:
+                _open_calls(turn, scribe)
+            else:
+                _take(turn, scribe)
+        return scribe.reading(reached)
+
+
+def _export(path: Path) -> Row | None:
+    with path.open("rb") as file:
+        start = file.read(200)
+        if b'{"info":{' not in b"".join(start.split()):
+            return None
+        export = parse_row(start[start.index(b"{") :] + file.read())
+    if export is None:
+        raise WorkloreError(f"{path} looks like an export of OpenCode that was cut short. Export it again.")
+    return export
+
+
+def _read_export(transcript: Transcript, export: Row) -> Reading:
+    scribe = Scribe(transcript, Carried())
+    for message in blocks(export.get("messages")):
+        _take(_Turn(mapping(message, "info"), blocks(message.get("parts"))), scribe)
+    return scribe.reading({})
+
+
+def _stored_turns(transcript: Transcript, position: Mapping[str, Any]) -> list[_Turn]:
+    """From the last message that was read, which may have grown."""
+    limit = 300 if position.get("tail") else -1
+    turns: dict[str, _Turn] = {}
+    for id, info, part in tables.select(transcript.path, _MESSAGES, transcript.session, position.get("from", 0), limit):
+        if id not in turns:
+            turns[id] = _Turn({**(parse_row(info) or {}), "id": id}, [])
+        if part:
+            turns[id].parts.append(parse_row(part) or {})
+    return list(turns.values())
+
+
+def _unfinished(turns: list[_Turn]) -> _Turn | None:
+    """The answer that is still being written."""
+    last_answer = next((turn for turn in reversed(turns) if turn.info.get("role") == "assistant"), None)
+    if last_answer and not dig(last_answer.info, "time", "completed"):
+        return last_answer
+    return None
+
+
+def _take(turn: _Turn, scribe: Scribe) -> None:
+    for part in turn.parts:
+        if part.get("type") not in _KNOWN_PARTS:
+            scribe.skip(text(part, "type"))
+    author = _AUTHORS.get(text(turn.info, "role"))
+    if author is None or turn.info.get("summary") is True:
+        return
+    said = words([part for part in turn.parts if not part.get("synthetic") and not part.get("ignored")])
+    scribe.say(Message(author, said, text(turn.info, "id"), str(turn.created or "")))
+    for part in _tool_parts(turn):
+        scribe.open(_request(part, turn))
+        if _has_ended(part):
+            scribe.close(text(part, "callID"), _result(mapping(part, "state"), turn))
+    if dig(turn.info, "error", "name") == "MessageAbortedError":
+        scribe.interrupt()
+
+
+def _open_calls(turn: _Turn, scribe: Scribe) -> None:
+    for part in _tool_parts(turn):
+        if not _has_ended(part):
+            scribe.open(_request(part, turn))
+
+
+def _tool_parts(turn: _Turn) -> list[Row]:
+    return [part for part in turn.parts if part.get("type") == "tool"]
+
+
+def _has_ended(part: Row) -> bool:
+    return dig(part, "state", "status") in ("completed", "error")
+
+
+def _request(part: Row, turn: _Turn) -> Request:
+    return Request(text(part, "tool"), mapping(part, "state", "input"), text(part, "callID"), str(turn.created or ""))
+
+
+def _result(state: Row, turn: _Turn) -> Result:
+    error = text(state, "error").removeprefix("Error: ")
+    output = error or text(state, "output")
+    time = str(number(state, "time", "end") or turn.created or "")
+    if error.startswith(_REFUSALS):
+        return Result(refused=True, feedback=error.partition("with the following feedback: ")[2], time=time)
+    exit_code = dig(state, "metadata", "exit")
+    if exit_code is None and "User aborted the command" in output[-200:]:
+        return Result(refused=True, time=time)
+    failed = state.get("status") == "error" or number(exit_code) != 0
+    return Result(output, failed, details=state.get("metadata"), time=time)
+
+
+READER = OpenCodeReader()

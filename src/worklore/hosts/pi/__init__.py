@@ -1,0 +1,13 @@
+"""pi."""
+
+from pathlib import Path
+
+from worklore.hosts import Traits
+from worklore.hosts.shapes import folder
+
+TRAITS = Traits("pi", "pi", "pi")
+ABORTED = ("Command aborted", "Operation aborted")  # how the result of a call ends if the person stopped it
+
+
+def home() -> Path:
+    return folder("PI_CODING_AGENT_DIR", ".pi/agent")

@@ -1,0 +1,28 @@
+"""The events that our extension for pi passes on."""
+
+from worklore import disk
+from worklore.hosts.events import Fill, Origin
+from worklore.hosts.hooks import Hooks
+from worklore.hosts.pi import ABORTED, TRAITS, home
+from worklore.hosts.shapes import Row, number
+from worklore.hosts.tools import Request, Result
+
+_USUAL_RESERVE = 16_384
+
+
+class PiHooks(Hooks):
+    name = TRAITS.name
+
+    def result(self, request: Request, payload: Row) -> Result:
+        result = super().result(request, payload)
+        return result._replace(refused=result.output.rstrip().endswith(ABORTED))
+
+    def fill(self, origin: Origin, payload: Row) -> Fill | None:
+        fill = super().fill(origin, payload)
+        if fill is None:
+            return None
+        reserve = number(disk.read_json(home() / "settings.json"), "compaction", "reserveTokens") or _USUAL_RESERVE
+        return fill._replace(compacts_at=max(fill.window - reserve, fill.window // 4))
+
+
+HOOKS = PiHooks()

@@ -1,0 +1,25 @@
+"""pi's settings."""
+
+from pathlib import Path
+
+from worklore.hosts import pi
+from worklore.hosts.edits import Edit, Key, OwnFile
+from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, Installer
+from worklore.hosts.launch import Launch
+
+_OLDER_SHIMS = {"aa6d52de8d6f": (FILE_READS, FAILED_COMMANDS)}
+
+
+class PiInstaller(Installer):
+    @property
+    def home(self) -> Path:
+        return pi.home()
+
+    def edits(self, launch: Launch) -> list[Edit]:
+        return [
+            OwnFile(self.home / "extensions" / "worklore.js", launch.shim("pi.js"), _OLDER_SHIMS),
+            Key(self.home / "mcp.json", ("mcpServers", "worklore"), {**launch.server(), "exposure": "direct"}),
+        ]
+
+
+INSTALLER = PiInstaller(pi.TRAITS)

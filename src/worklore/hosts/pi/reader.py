@@ -1,0 +1,75 @@
+"""pi's transcripts. OpenClaw writes the same rows."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from worklore.hosts.lines import Identity, LinesReader
+from worklore.hosts.pi import ABORTED, TRAITS, home
+from worklore.hosts.reader import Transcript
+from worklore.hosts.scribe import Scribe
+from worklore.hosts.shapes import Row, blocks, dig, mapping, number, text, words
+from worklore.hosts.tools import Request, Result
+from worklore.parts import Author, Message
+
+_NOT_TALK = (
+    "session", "model_change", "thinking_level_change", "compaction", "branch_summary", "custom", "custom_message",
+    "label", "session_info", "context_edit", "usage", "reset",
+)  # fmt: skip
+_AUTHORS = {"user": Author.PERSON, "assistant": Author.AGENT}
+
+
+class PiReader(LinesReader):
+    name = TRAITS.name
+
+    def transcripts(self) -> list[Transcript]:
+        return self.among(home().glob("sessions/*/*.jsonl"))
+
+    def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
+        first = next(rows, {})
+        if first.get("type") != "session":
+            return None
+        return Identity(text(first, "id") or path.stem, text(first, "cwd"))
+
+    def take(self, row: Row, scribe: Scribe) -> None:
+        if message := message_in(row):
+            scribe.say(message)
+        take_the_rest(row, scribe)
+
+
+def message_in(row: Row) -> Message | None:
+    author = _AUTHORS.get(text(row, "message", "role"))
+    if row.get("type") != "message" or author is None:
+        return None
+    said = re.sub(r'(?s)<(skill|file) name="[^"]*"[^>]*>.*?</\1>', "", words(dig(row, "message", "content")))
+    return Message(author, said.strip(), text(row, "id"), text(row, "timestamp"))
+
+
+def take_the_rest(row: Row, scribe: Scribe) -> None:
+    """All that a row holds besides its message."""
+    kind = text(row, "type")
+    if kind in _NOT_TALK:
+        return
+    if kind != "message":
+        scribe.skip(kind)
+        return
+    message = mapping(row, "message")
+    time = text(row, "timestamp")
+    if message.get("role") == "toolResult":
+        scribe.close(text(message, "toolCallId"), _result(message, time))
+    elif message.get("stopReason") == "aborted":
+        scribe.interrupt()
+    else:
+        for block in blocks(message.get("content")):
+            if block.get("type") == "toolCall":
+                scribe.open(Request(text(block, "name"), mapping(block, "arguments"), text(block, "id"), time))
+
+
+def _result(message: Row, time: str) -> Result:
+    output = words(message.get("content"))
+    failed = bool(message.get("isError")) or number(message, "details", "exitCode") != 0
+    refused = failed and output.rstrip().endswith(ABORTED)
+    return Result(output, failed, refused, details=message.get("details"), time=time)
+
+
+READER = PiReader()

@@ -1,0 +1,15 @@
+"""pi as a model."""
+
+from worklore.hosts.pi import TRAITS
+from worklore.hosts.runner import Call, Runner
+
+
+class PiRunner(Runner):
+    program = TRAITS.program
+
+    def headless(self, prompt: str, schema: str) -> Call:
+        quiet = ["--no-session", "--no-extensions", "--no-tools", "--no-skills", "--no-context-files"]
+        return Call(["-p", *quiet, "--system-prompt", "Answer as asked."])
+
+
+RUNNER = PiRunner()

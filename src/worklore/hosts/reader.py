@@ -1,0 +1,84 @@
+"""From a host's transcripts to parts."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore.parts import Part
+from worklore.text import digest
+
+UNKNOWN_PARENT = "unknown"  # for a subagent whose transcript does not say who started it
+
+
+class Transcript(NamedTuple):
+    host: str
+    path: Path
+    session: str
+    cwd: str | None = None
+    stamp: str = ""  # changes when there is more to read
+    modified: float = 0
+    parent: str = ""  # the parent's session, if this is a subagent's conversation
+
+    @property
+    def conversation(self) -> str:
+        return digest(self.host, self.session, size=10)
+
+    @property
+    def parent_conversation(self) -> str | None:
+        if not self.parent:
+            return None
+        return digest(self.host, self.parent, size=10)
+
+
+class Reading(NamedTuple):
+    parts: list[Part]
+    position: dict[str, Any]  # holds no text of the conversation
+    skipped: Counter[str]  # records of unknown types
+    branch: str = ""  # the last git branch that the rows named
+
+
+class Reader(ABC):
+    name: str
+
+    @abstractmethod
+    def identify(self, path: Path) -> list[Transcript]:
+        """The conversations in a file. None at all if it is not in this reader's format."""
+
+    @abstractmethod
+    def transcripts(self) -> list[Transcript]:
+        """Every conversation that the host has kept, parents before subagents."""
+
+    @abstractmethod
+    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+        """Read on from a position: `{}` is the start, and `{"tail": True}` means only the latest part.
+
+        Parts that follow a call which is still open are given again by the next reading, unchanged.
+        """
+
+    def named(self, path: Path, session: str) -> list[Transcript]:
+        """The conversation that a hook's payload means, and then those of its subagents."""
+        found = self.identify(path)
+        meant = next((transcript for transcript in found if transcript.session == session), None)
+        if meant is None and len(found) == 1:
+            meant = found[0]
+        if meant is None:
+            return []
+        return family(meant, self.near(meant))
+
+    def near(self, transcript: Transcript) -> list[Transcript]:
+        """Transcripts that are cheap to find, and among which its subagents would be."""
+        return []
+
+
+def parents_first(transcripts: Iterable[Transcript]) -> list[Transcript]:
+    return sorted(transcripts, key=lambda transcript: bool(transcript.parent))
+
+
+def family(head: Transcript, others: list[Transcript]) -> list[Transcript]:
+    """A conversation, its subagents, and theirs."""
+    members = [head]
+    for member in members:
+        members.extend(other for other in others if other.parent == member.session and other not in members)
+    return members

@@ -1,0 +1,109 @@
+"""Collects the parts of a conversation while a reader goes through its host's rows."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from worklore.hosts import planning
+from worklore.hosts.reader import Reading, Transcript
+from worklore.hosts.shapes import mapping
+from worklore.hosts.tools import Request, Result, tool_call
+from worklore.parts import OURS, Author, Message, Part
+
+_ENDED_CALLS_KEPT = 16
+
+
+class Carried(NamedTuple):
+    """What one row leaves for later ones. It is saved with the position, unredacted, so it holds none of the talk."""
+
+    interrupted: bool = False  # the person stopped the agent, and has not spoken since
+    ended: tuple[str, ...] = ()  # ids of the latest calls, for a host that reports an ending twice
+    items: bool = False  # Codex: this version writes its talk as items
+    inherited: bool = False  # Codex: the rows at hand are copies of the parent's
+    replayed_at: float = 0  # Gemini CLI: when a compression last wrote old turns again
+
+    @classmethod
+    def at(cls, position: Mapping[str, Any]) -> "Carried":
+        saved = mapping(position.get("state"))
+        carried = cls(**{field: saved[field] for field in cls._fields if field in saved})
+        return carried._replace(ended=tuple(carried.ended))
+
+    def saved(self) -> dict[str, Any]:
+        return {field: value for field, value in self._asdict().items() if value}
+
+
+class Scribe:
+    """A reader saves a position only where `open_calls` is empty, since a call's arguments may not be saved."""
+
+    def __init__(self, transcript: Transcript, carried: Carried) -> None:
+        self.transcript = transcript
+        self.carried = carried
+        self.parts: list[Part] = []
+        self.open_calls: dict[str, Request] = {}
+        self.skipped: Counter[str] = Counter()
+        self.branch = ""
+        self.header: dict[str, Any] = {}  # the first row of a file
+        self.offset = 0  # of the row at hand
+
+    def say(self, message: Message) -> None:
+        if message.author is not Author.AGENT:
+            message = message._replace(text=_before_ours(message.text))
+        if not message.text.strip() or message.text.lstrip().startswith(OURS):
+            return
+        if message.author is Author.PERSON:
+            message = self._as_prompt(message)
+        self.carried = self.carried._replace(interrupted=False)
+        self.parts.append(message)
+
+    def interrupt(self) -> None:
+        self.carried = self.carried._replace(interrupted=True)
+
+    def open(self, request: Request) -> None:
+        self.open_calls[request.id] = request
+
+    def close(self, id: str, result: Result) -> None:
+        request = self.open_calls.pop(id, None)
+        if request is None:
+            return
+        if planning.is_planning(request):
+            self.parts += planning.parts_of(request, result)
+        else:
+            self.parts.append(tool_call(request, result))
+        if result.refused:
+            self.interrupt()
+            self.say(Message(Author.PERSON, result.feedback.strip(), id, result.time, interrupts=True))
+
+    def close_once(self, request: Request, result: Result) -> None:
+        """For a host that may report the same ending again."""
+        if request.id and request.id in self.carried.ended:
+            return
+        self.open_calls[request.id] = request
+        self.close(request.id, result)
+        ended = (*self.carried.ended, request.id)
+        self.carried = self.carried._replace(ended=ended[-_ENDED_CALLS_KEPT:])
+
+    def skip(self, kind: str) -> None:
+        """Count a row of a type that the reader has never seen."""
+        self.skipped[kind[:40] or "untyped"] += 1
+
+    def reading(self, position: dict[str, Any]) -> Reading:
+        self._abandon_calls()
+        return Reading(list(dict.fromkeys(self.parts)), position, self.skipped, self.branch)
+
+    def _as_prompt(self, message: Message) -> Message:
+        if not message.interrupts:
+            self._abandon_calls()
+        if self.transcript.parent:
+            return message._replace(author=Author.PARENT, interrupts=False)
+        return message._replace(interrupts=message.interrupts or self.carried.interrupted)
+
+    def _abandon_calls(self) -> None:
+        for request in filter(planning.is_planning, self.open_calls.values()):
+            self.parts += planning.parts_of(request, None)
+        self.open_calls.clear()
+
+
+def _before_ours(prompt: str) -> str:
+    """Our text starts a line. A person who only mentions its mark keeps their words."""
+    typed, ours, _ = prompt.partition(f"\n{OURS}")
+    return typed.rstrip() if ours else prompt

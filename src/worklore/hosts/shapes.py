@@ -1,0 +1,91 @@
+"""Values from JSON that another program wrote. Whatever has an unexpected shape reads as empty."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+_LARGEST = 2**63
+
+
+def folder(variable: str, default: str) -> Path:
+    """The folder that an environment variable names, or else one in the home folder."""
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def dig(row: object, *keys: str) -> Any:
+    for key in keys:
+        if not isinstance(row, dict):
+            return None
+        row = row.get(key)
+    return row
+
+
+def text(row: object, *keys: str) -> str:
+    value = dig(row, *keys)
+    if not isinstance(value, str):
+        return ""
+    if value.isascii():
+        return value
+    return value.encode("utf-8", "replace").decode()  # JSON can hold half an emoji
+
+
+def first_text(row: object, *keys: str) -> str:
+    """The text under the first of these keys that has one."""
+    return next(filter(None, (text(row, key) for key in keys)), "")
+
+
+def number(row: object, *keys: str) -> int:
+    value = dig(row, *keys)
+    if isinstance(value, int | float) and abs(value) < _LARGEST:
+        return int(value)
+    return 0
+
+
+def mapping(row: object, *keys: str) -> Row:
+    value = dig(row, *keys)
+    return value if isinstance(value, dict) else {}
+
+
+def listed(row: object, *keys: str) -> list[Any]:
+    value = dig(row, *keys)
+    return value if isinstance(value, list) else []
+
+
+def blocks(content: object) -> list[Row]:
+    """A message's content as a list of blocks."""
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [block for block in listed(content) if isinstance(block, dict)]
+
+
+def words(content: object, *types: str) -> str:
+    """The text blocks of a message, joined."""
+    wanted = types or ("text",)
+    return "\n\n".join(text(block, "text") for block in blocks(content) if block.get("type") in wanted)
+
+
+def parse_row(line: bytes | str) -> Row | None:
+    if isinstance(line, bytes):
+        line = line.decode("utf-8", "replace")
+    try:
+        row = json.loads(line.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return None
+    return row if isinstance(row, dict) else None
+
+
+def rows_in(output: str) -> list[Row]:
+    return [row for line in output.split("\n") if (row := parse_row(line))]
+
+
+def last_rows(path: Path, holding: bytes, within: int = 400_000) -> Iterator[Row]:
+    """The rows near the end of a file that hold some text, last first."""
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - within))
+        for line in reversed(file.read().split(b"\n")):
+            if holding in line and (row := parse_row(line)):
+                yield row
