@@ -3,13 +3,17 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
+import click
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from user import snapshot
 
-from worklore.hosts import jsonc
+from worklore import hosts
+from worklore.cli.agents import carry_out
+from worklore.hosts import connection, jsonc, launch
 from worklore.hosts.edits import Key
 
 SETTINGS = [
@@ -129,3 +133,82 @@ def test_any_json_is_restored(settings, indent):
     edited = edit.apply(text, receipt)
     assert json.loads(edited) == {**settings, "servers": {"worklore": {"args": ["a"]}}}
     assert edit.undo(edited, receipt) == text
+
+
+LACKING_IN_0_1_0 = {
+    "claude": ["file reads", "failed commands", "subagents"],
+    "codex": ["file reads", "failed commands", "subagents"],
+    "gemini": ["file reads", "failed commands"],
+    "pi": ["file reads", "failed commands"],
+    "opencode": ["file reads", "failed commands", "reminders that outlast a turn"],
+    "openclaw": ["file reads", "failed commands", "reminders that outlast a turn"],
+}
+RECORDS = ".local/share/worklore/connections.json"
+
+
+def connect_as_0_1_0_did(user, host):
+    """Lay out the files that release 0.1.0 wrote. Returns the settings as they were before."""
+    files = json.loads((Path(__file__).parent / f"snapshots/connected-0.1.0/{host}.json").read_text())
+    for name, content in files["before"].items():
+        user.write(user.home / name, content)
+    before = outside_worklore(user)
+    for name, content in files["after"].items():
+        user.write(user.home / name, content.replace("{HOME}", str(user.home)))
+    return before
+
+
+def connect_again(installer):
+    connection.carry_out(connection.plan_connect(installer, Path("/opt/workspace")))
+
+
+@pytest.mark.parametrize("host", hosts.NAMES)
+def test_an_older_connection_lacks_moments_but_is_not_damaged(newcomer, host):
+    installer = hosts.installer(host)
+    connect_as_0_1_0_did(newcomer, host)
+    assert connection.lacks(installer) == LACKING_IN_0_1_0[host]
+    assert connection.missing(installer) == []
+    connect_again(installer)
+    assert connection.lacks(installer) == []
+    assert connection.missing(installer) == []
+
+
+@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_an_older_connection_gives_the_bytes_back(newcomer, host, upgraded):
+    installer = hosts.installer(host)
+    before = connect_as_0_1_0_did(newcomer, host)
+    if upgraded:
+        connect_again(installer)
+    connection.carry_out(connection.plan_disconnect(installer))
+    assert outside_worklore(newcomer) == before
+
+
+def test_an_older_shim_that_was_edited_is_damaged(newcomer):
+    connect_as_0_1_0_did(newcomer, "pi")
+    shim = newcomer.home / ".pi/agent/extensions/worklore.js"
+    shim.write_text(shim.read_text().replace("SessionStart", "Start"))
+    assert connection.missing(hosts.installer("pi")) == [shim]
+
+
+def test_an_upgrade_keeps_the_hooks_that_codex_trusts(newcomer):
+    connect_as_0_1_0_did(newcomer, "codex")
+    installer = hosts.installer("codex")
+    file = installer.home / "hooks.json"
+    trusted = json.loads(file.read_text())["hooks"]
+    (untrusted,) = installer.problems()
+    assert "PostToolUse" not in untrusted.message
+    newcomer.monkeypatch.setattr(launch, "_launcher", lambda: ["/opt/bin/worklore"])
+    connect_again(installer)
+    assert trusted.items() < json.loads(file.read_text())["hooks"].items()
+
+
+def test_a_damaged_record_is_reported_and_left_alone(user):
+    records = user.write(user.home / RECORDS, '{"claude": ')
+    assert "connections.json cannot be read" in user.run("connect", "pi", exits=1)
+    assert records.read_text() == '{"claude": '
+
+
+def test_a_quiet_connection_prints_one_line(newcomer, capsys):
+    with click.Context(click.Command("start")):
+        carry_out(connection.plan_connect(hosts.installer("pi"), newcomer.workspace), verbose=False)
+    assert capsys.readouterr().out == "Connected pi. Restart it. `worklore disconnect pi` undoes this.\n"

@@ -16,6 +16,7 @@ from worklore.parts import Author, Message, Part
 _SAME_INSTANT = 0.02  # seconds
 _ENDED = ("success", "error", "cancelled")
 _PLAN_IS_AT = "plan is stored at: "
+_LAST_WARNING = "You have one final chance to complete the task"
 
 
 class GeminiReader(LinesReader):
@@ -86,9 +87,28 @@ def _take_replay(row: Row, scribe: Scribe) -> None:
 
 
 def _take_prompt(row: Row, scribe: Scribe) -> None:
-    message = Message(Author.PERSON, _said(row), text(row, "id"), text(row, "timestamp"))
+    said = _said(row)
+    if scribe.transcript.parent:
+        said = _task_in(said)
+    message = Message(Author.PERSON, said, text(row, "id"), text(row, "timestamp"))
     if not _is_replayed(message, scribe.carried.replayed_at):
         scribe.say(message)
+
+
+def _task_in(prompt: str) -> str:
+    """A subagent's prompt starts with the instruction files, and its last one may come from the host."""
+    if _LAST_WARNING in prompt:
+        return ""
+    return prompt.rpartition("</loaded_context>")[2].strip()
+
+
+def _texts_in(value: object) -> list[str]:
+    """A subagent hands in its report as the arguments of a call, whose shape depends on the subagent."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [found for item in value for found in _texts_in(item)]
+    return [text(value)] if text(value) else []
 
 
 def _take_answer(row: Row, scribe: Scribe) -> None:
@@ -100,6 +120,10 @@ def _take_answer(row: Row, scribe: Scribe) -> None:
             scribe.open(request)
             continue
         result = _result(call)._replace(time=text(call, "timestamp") or time)
+        if request.name == "complete_task" and call.get("status") == "success":
+            scribe.say(Message(Author.AGENT, "\n\n".join(_texts_in(request.arguments)), request.id, result.time))
+            scribe.open_calls.pop(request.id, None)
+            continue
         if request.name == "exit_plan_mode":
             request = request._replace(arguments={"plan": _plan_text(request, result, scribe.transcript)})
             result = _verdict(result)
