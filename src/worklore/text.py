@@ -2,6 +2,8 @@
 
 import re
 
+PURGED = "[purged]"  # stands where text was deleted for good
+
 
 def tokens(text: str) -> int:
     """Estimate tokens as UTF-8 bytes over four, rounded up."""

@@ -14,9 +14,11 @@ from worklore.notes import files, log, purged
 from worklore.notes import search as notes_search
 from worklore.notes.page import Page
 from worklore.notes.purged import Purged
+from worklore.parts import Part
 from worklore.store import IN_REPO, Store, git, marker
 from worklore.talks import archive
 from worklore.talks import search as talks_search
+from worklore.talks.record import Recorded, reworded
 from worklore.text import plural
 
 
@@ -129,10 +131,15 @@ def _scrub_json(value: Any, marks: Purged) -> Any:
 
 
 def _clear_talks(store: Store, marks: Purged) -> list[str]:
+    def cleared(recorded: Recorded) -> Part:
+        if recorded.ref in marks.turns:
+            return reworded(recorded.part, lambda text: purged.MASK)
+        return reworded(recorded.part, marks.scrub)
+
     if not archive.exists(store):
         return []
     with archive.opened(store) as talks:
-        count = talks.rewrite(lambda turn: purged.MASK if turn.ref in marks.turns else marks.scrub(turn.text))
+        count = talks.rewrite(cleared)
     return (
         [f"Cleared {plural(count, 'stored turn')}; the agents' own transcripts are not ours to edit."] if count else []
     )

@@ -5,9 +5,9 @@ from worklore.apply.session import Session, fingerprint, transact
 from worklore.change import Change, Outcome
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.notes import files, log
+from worklore.notes import log
 from worklore.notes.sheet import Sheet
-from worklore.store import Store
+from worklore.store import SHARED_FILES, Store
 from worklore.text import one_line
 
 
@@ -85,4 +85,4 @@ def _home(session: Session, record: log.Record, entry: Entry) -> Sheet:
     if entry.project:
         session.store.project(entry.project)
     name = record.meta.get("file")
-    return session.sheet(name) if name in files.SHARED_FILES else session.home(entry.kind, entry.project)
+    return session.sheet(name) if name in SHARED_FILES else session.home(entry.kind, entry.project)

@@ -12,8 +12,9 @@ from worklore.entry import Entry
 from worklore.index.terms import STOP_WORDS, stems
 from worklore.model import Model
 from worklore.notes import files
+from worklore.parts import Author, Message
 from worklore.store import Store
-from worklore.talks.archive import Conversation, Said
+from worklore.talks.record import Conversation, Recorded
 from worklore.tasks.register import Register
 from worklore.text import clip, essence, one_line
 
@@ -59,16 +60,21 @@ Each change gives the number of its `turn`, and a short `quote` copied letter fo
 _CONTEXT = 2  # earlier turns shown with a batch, so that a "yes" can be understood
 
 
-def _pieces(turns: Sequence[Said], room: int) -> Iterator[Said]:
+def _pieces(turns: Sequence[Recorded], room: int) -> Iterator[Recorded]:
     """The turns, with one that is too long for a batch in several parts."""
     for turn in turns:
         width = max(200, room * len(turn.text) // max(len(turn.text.encode()), 1))
-        yield from (turn._replace(text=turn.text[at : at + width]) for at in range(0, len(turn.text), width))
+        yield from (_saying(turn, turn.text[at : at + width]) for at in range(0, len(turn.text), width))
 
 
-def batches(turns: Sequence[Said], most: int, room: int) -> Iterator[list[Said]]:
+def _saying(turn: Recorded, text: str) -> Recorded:
+    assert isinstance(turn.part, Message)
+    return turn._replace(part=turn.part._replace(text=text))
+
+
+def batches(turns: Sequence[Recorded], most: int, room: int) -> Iterator[list[Recorded]]:
     """Runs of at most `most` turns that take about half of a prompt's room."""
-    batch: list[Said] = []
+    batch: list[Recorded] = []
     size = 0
     for turn in _pieces(turns, room // 3):
         if batch and (len(batch) >= most or size + len(_shown(turn).encode()) > room // 2):
@@ -80,13 +86,13 @@ def batches(turns: Sequence[Said], most: int, room: int) -> Iterator[list[Said]]
         yield batch
 
 
-def _shown(turn: Said) -> str:
+def _shown(turn: Recorded) -> str:
     """Indented, so that no text can pass for the start of another turn."""
     return f"[{turn.number}] {turn.time[:10]} {turn.speaker}: " + turn.text.replace("\n", "\n  ")
 
 
 def extract(
-    store: Store, model: Model, talk: Conversation, batch: list[Said], earlier: list[Said], by: str
+    store: Store, model: Model, talk: Conversation, batch: list[Recorded], earlier: list[Recorded], by: str
 ) -> list[Change]:
     open_to = [name for name, project in store.config.projects.items() if project.capture and not project.private]
     said = "\n".join(turn.text for turn in (*earlier, *batch))
@@ -141,14 +147,14 @@ def _in_view(store: Store, projects: list[str], said: str, room: int) -> tuple[d
 
 
 def _changes(
-    step: Step, talk: Conversation, batch: list[Said], in_view: dict[str, Entry], open_to: list[str], by: str
+    step: Step, talk: Conversation, batch: list[Recorded], in_view: dict[str, Entry], open_to: list[str], by: str
 ) -> Iterator[Change]:
     quote = essence(step.quote.strip(" \"'“”"))
     holders = [t for t in batch if quote in essence(t.text) and (len(quote.encode()) >= 8 or quote == essence(t.text))]
     turn = min(holders or batch, key=lambda turn: abs(turn.number - (step.turn or batch[-1].number)))
     doubt = None if holders else f'its quote "{one_line(step.quote, 80)}" is not in the conversation'
     doubt = doubt or (
-        f"{turn.speaker if talk.host == 'meeting' else 'a guest'} said it" if turn.role == "guest" else None
+        f"{turn.speaker if talk.host == 'meeting' else 'a guest'} said it" if turn.is_by(Author.GUEST) else None
     )
     base = Change(
         "add", by=by, source=turn.ref, quote=step.quote if holders else None, date=turn.time[:10], doubt=doubt

@@ -13,8 +13,9 @@ from worklore.capture.report import Report
 from worklore.capture.rules import named_in
 from worklore.change import Change
 from worklore.errors import WorkloreError
-from worklore.hosts.base import Reading, Transcript, Turn
+from worklore.hosts.reading import Reading, Transcript
 from worklore.index.vectors import Progress
+from worklore.parts import Author, Message, Part
 from worklore.store import Store
 from worklore.text import one_line
 
@@ -44,9 +45,9 @@ def take_in(store: Store, meeting: Meeting, project: str | None, report: Report,
         return True
     start, spoken = clock.parse(meeting.date, store.zone), list(_joined(meeting.speeches))
     transcript = Transcript(HOST, Path(HOST, meeting.id), meeting.id)
-    turns = [
-        Turn(
-            "guest",
+    turns: list[Part] = [
+        Message(
+            Author.GUEST,
             turn.text,
             f"{meeting.id}:{number}",
             (start + timedelta(seconds=turn.seconds or 0)).isoformat() if start else "",

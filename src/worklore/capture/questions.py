@@ -1,6 +1,6 @@
 """The questions that capture asks, of a model or of the live agent."""
 
-from worklore.hosts.base import OURS
+from worklore.parts import OURS
 
 QUESTIONS = {
     "progress": "What was completed?",

@@ -12,6 +12,7 @@ from worklore.text import plural
 @dataclass
 class Report:
     turns: int = 0
+    parts: int = 0  # that were read, messages among them
     changes: int = 0
     model_calls: int = 0
     meetings: int = 0

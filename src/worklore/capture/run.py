@@ -1,24 +1,23 @@
 """The one path that every trigger takes: read on from the saved position, store, extract."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from worklore import clock, disk, health, hosts
+from worklore import disk, health, hosts
 from worklore.capture.report import Report
 from worklore.capture.stages import extract
 from worklore.errors import WorkloreError, explain
-from worklore.hosts.base import Reading, Transcript, Turn
-from worklore.notes import purged
+from worklore.hosts.reading import Reading, Transcript
+from worklore.index.vectors import Progress
 from worklore.notes import search as notes_search
-from worklore.secrets import redact
+from worklore.recall.safe import Redactor
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive
-from worklore.text import clean, clip, one_line
-
-LONGEST_TURN = 400_000
 
 
 class Source(NamedTuple):
@@ -36,6 +35,7 @@ def capture(
     backlog: bool = False,
     again: bool = False,
     report: Report | None = None,
+    progress: Progress | None = None,
 ) -> Report:
     """Take in transcripts, each for its project.
 
@@ -45,41 +45,84 @@ def capture(
     report = report or Report()
     try:
         with archive.opened(store) as talks:
-            stored = {s.transcript.conversation: s.for_model for s in sources if _store(store, talks, s, report)}
+            stored = _store_all(store, talks, list(sources), report, progress)
+            _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             with disk.locked(store.data / "extract.lock", patience=900):
-                wanted = {**dict.fromkeys(talks.backlog() if backlog else (), True), **stored}
-                extract(store, talks, wanted, report, settled, again)
+                waiting = dict.fromkeys(talks.backlog() if backlog else (), True)
+                extract(store, talks, waiting | stored, report, settled, again)
             if days := store.config.limits.keep_talk_days:
                 talks.expire((store.now() - timedelta(days=days)).date().isoformat())
     except (WorkloreError, OSError) as error:
-        report.errors.append(explain(error) if isinstance(error, OSError) else str(error))
-    if report.errors or not (report.waiting and health.read(store.data, "capture").error):
-        health.record(store.data, "capture", report.errors[0] if report.errors else None)
-    if report.turns or store.config.limits.keep_talk_days:
-        notes_search.update(store)
-        talks_search.update(store)
+        report.errors.append(_explained(error))
+    _note_health(store, report)
+    if report.parts or store.config.limits.keep_talk_days:
+        notes_search.update(store, progress)
+        talks_search.update(store, progress)
     return report
 
 
+def _store_all(
+    store: Store, talks: Archive, sources: list[Source], report: Report, progress: Progress | None
+) -> dict[str, bool]:
+    """By conversation that was stored, whether a model may read it."""
+    stored = {}
+    for number, source in enumerate(sources):
+        if progress:
+            progress("Conversations", number, len(sources))
+        if _store(store, talks, source, report):
+            stored[source.transcript.conversation] = source.for_model
+    return stored
+
+
 def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool:
-    transcript, project = source[:2]
+    transcript = source.transcript
+    project = source.project
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture; `worklore project set {project} --capture` opts in.")
         return False
-    marks, now = purged.Purged.of(store), store.now()
-
-    def prepare(turn: Turn, ref: str) -> Turn:
-        text = purged.MASK if ref in marks.turns else marks.scrub(clip(redact(clean(turn.text)), LONGEST_TURN))
-        written = turn.time.replace(".", "", 1).isdigit()
-        time = clock.parse(float(turn.time) if written else turn.time, store.zone) or now
-        speaker = one_line(redact(clean(turn.speaker)), 60) or turn.role
-        return turn._replace(text=text, time=time.isoformat(timespec="seconds"), speaker=speaker)
-
     try:
         reading = source.reading or hosts.reader(transcript.host).read(transcript, talks.position(transcript))
     except (WorkloreError, OSError) as error:
-        report.errors.append(explain(error) if isinstance(error, OSError) else str(error))
+        report.errors.append(_explained(error))
         return False
-    report.turns += talks.add(transcript, project, reading, prepare)
+    redactor = Redactor(store, transcript.cwd)
+    reading = reading._replace(branch=redactor.text(reading.branch))
+    report.turns += talks.add(transcript, project, redactor.folder, reading, redactor.part)
+    report.parts += len(reading.parts)
     report.skipped += reading.skipped
     return True
+
+
+def _outdated(store: Store, talks: Archive) -> Iterator[Source]:
+    """The transcripts of which an earlier release kept less, where they still exist."""
+
+    @cache
+    def in_file(host: str, path: Path) -> dict[str, Transcript]:
+        try:
+            return {each.session: each for each in hosts.reader(host).identify(path)}
+        except (WorkloreError, OSError):
+            return {}
+
+    for outdated in talks.outdated():
+        talk = talks.conversation(outdated.conversation)
+        transcript = in_file(outdated.host, outdated.path).get(outdated.session)
+        if transcript and talk and _is_captured(store, talk.project):
+            yield Source(transcript, talk.project)
+        else:
+            talks.give_up(outdated)
+
+
+def _is_captured(store: Store, project: str | None) -> bool:
+    return project is None or (project in store.config.projects and store.project(project).capture)
+
+
+def _note_health(store: Store, report: Report) -> None:
+    """A run that leaves turns waiting does not clear an earlier failure."""
+    if report.errors:
+        health.record(store.data, "capture", report.errors[0])
+    elif not (report.waiting and health.read(store.data, "capture").error):
+        health.record(store.data, "capture")
+
+
+def _explained(error: WorkloreError | OSError) -> str:
+    return explain(error) if isinstance(error, OSError) else str(error)

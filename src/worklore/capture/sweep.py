@@ -1,5 +1,6 @@
 """Finding the transcripts that hosts have kept for our projects."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from worklore import hosts, settings
 from worklore.capture.run import Source
 from worklore.hosts import connection
+from worklore.hosts.reading import Transcript
+from worklore.parts import Message
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.text import plural, tokens
@@ -15,9 +18,9 @@ from worklore.text import plural, tokens
 
 def _sources(store: Store, names: Iterable[str]) -> Iterator[Source]:
     locate = cache(lambda cwd: store.folders.locate(Path(cwd)))
-    for host in map(hosts.host, names):
-        for transcript in host.transcripts():
-            if host.whole_workspace:
+    for name in names:
+        for transcript in hosts.reader(name).transcripts():
+            if hosts.traits(name).whole_workspace:
                 yield Source(transcript, None)
             elif transcript.cwd and Path(transcript.cwd) != settings.scratch_folder():
                 place = locate(transcript.cwd)
@@ -25,19 +28,26 @@ def _sources(store: Store, names: Iterable[str]) -> Iterator[Source]:
                     yield Source(transcript, place.project)
 
 
+def unread(store: Store, sources: Iterable[Source]) -> list[Source]:
+    """Those that have grown since they were last read."""
+    stamps = {}
+    if archive.exists(store):
+        with archive.opened(store) as talks:
+            stamps = talks.stamps()
+
+    def has_grown(transcript: Transcript) -> bool:
+        return stamps.get((str(transcript.path), transcript.session)) != transcript.stamp
+
+    return [source for source in sources if has_grown(source.transcript)]
+
+
 def changed(store: Store) -> Iterator[Source]:
     """What connected hosts have written since it was last read. What ended before the connection goes to no model."""
-    with archive.opened(store) as talks:
-        stamps = talks.stamps()
     records = connection.records()
-    for source in _sources(store, connection.connected(store.root)):
+    for source in unread(store, _sources(store, connection.connected(store.root))):
         transcript = source.transcript
-        declined = (store.folders.record(source.project or "") or {}).get("declined_until", 0)
-        if (
-            stamps.get((str(transcript.path), transcript.session)) != transcript.stamp
-            and transcript.modified > declined
-        ):
-            yield source._replace(for_model=transcript.modified >= records[transcript.host].get("since", 0))
+        if transcript.modified > store.folders.declined_until(source.project or ""):
+            yield source._replace(for_model=transcript.modified >= records[transcript.host].since)
 
 
 class Past(NamedTuple):
@@ -55,24 +65,35 @@ class Past(NamedTuple):
         )
 
 
+def of_project(store: Store, project: str | None, host: str) -> list[Source]:
+    """What one host has kept of a project, or of all projects, oldest first."""
+    found = [source for source in _sources(store, [host]) if source.project and project in (None, source.project)]
+    return sorted(found, key=lambda source: source.transcript.modified)
+
+
 def past(store: Store, project: str | None, for_model: bool) -> Past:
     """The conversations of one project or all, in any host, that still have turns to store or to extract."""
-    sources, count, calls, size = [], 0, 0, 0
-    for source in _sources(store, hosts.NAMES):
-        if source.project is None or project not in (None, source.project):
-            continue
-        transcript = source.transcript
-        texts = [turn.text for turn in hosts.reader(transcript.host).read(transcript, {}).turns if turn.text]
-        if archive.exists(store):
-            with archive.opened(store) as talks:
-                talk = talks.conversation(transcript.conversation)
-                done = (
-                    len(talks.in_state(talk.id, archive.EXTRACTED)) if talk and for_model else talk.turns if talk else 0
-                )
-                texts = texts[done:]
-        if texts:
-            sources.append(source)
+    sources = []
+    turns = calls = size = 0
+    for source in (source for host in hosts.NAMES for source in of_project(store, project, host)):
+        if texts := _still_to_do(store, source, for_model):
             said = tokens("".join(texts))
-            needed = max(-(-len(texts) // max(store.config.limits.batch_messages, 1)), said // 8000)
-            count, calls, size = count + len(texts), calls + needed, size + said + 1500 * needed
-    return Past(sorted(sources, key=lambda source: source.transcript.modified), count, calls, size)
+            needed = max(math.ceil(len(texts) / max(store.config.limits.batch_messages, 1)), said // 8000)
+            sources.append(source)
+            turns += len(texts)
+            calls += needed
+            size += said + 1500 * needed
+    return Past(sorted(sources, key=lambda source: source.transcript.modified), turns, calls, size)
+
+
+def _still_to_do(store: Store, source: Source, for_model: bool) -> list[str]:
+    transcript = source.transcript
+    parts = hosts.reader(transcript.host).read(transcript, {}).parts
+    texts = [part.text for part in parts if isinstance(part, Message)]
+    if not archive.exists(store):
+        return texts
+    with archive.opened(store) as talks:
+        talk = talks.conversation(transcript.conversation)
+        if talk and for_model and not talk.parent:
+            return texts[sum(each.distilled for each in talks.parts(talk.id) if each.number) :]
+        return texts[talk.turns :] if talk else texts

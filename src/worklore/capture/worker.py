@@ -1,34 +1,63 @@
 """What a hook's detached worker does."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from worklore import hosts
+from worklore import disk, hosts
 from worklore.capture.report import Report
 from worklore.capture.requests import asks_to_save
 from worklore.capture.run import Source, capture
-from worklore.hosts.base import Transcript
+from worklore.code import documents as code_documents
+from worklore.hosts.reading import Transcript
+from worklore.notes import search as notes_search
+from worklore.parts import Action, Author, Message, ToolCall
 from worklore.store import Store
+from worklore.store.folders import Place
+from worklore.talks import search as talks_search
 
 PATIENCE = 15  # seconds for an agent to act on a "save this"
 
 
 def work(store: Store, host: str, path: Path, session: str, project: str | None, trigger: str) -> Report:
+    if trigger == "index":
+        return _refresh(store, project)
     if not path.exists():
         return Report()  # a host writes its transcript only after the first prompt
-    sources = [Source(transcript, project) for transcript in hosts.host(host).named(path, session)]
+    sources = [Source(transcript, project) for transcript in hosts.reader(host).named(path, session)]
     report = capture(store, sources, settled=trigger != "prompt")
-    if trigger == "prompt" and sources and _goes_unanswered(sources[0][0]):
+    if trigger == "prompt" and sources and _goes_unanswered(sources[0].transcript):
         return capture(store, sources)
     return report
 
 
+def _refresh(store: Store, project: str | None) -> Report:
+    """For a hook that found the index behind. One worker at a time is enough."""
+    with suppress(disk.Busy), disk.locked(store.data / "index.lock", patience=0):
+        notes_search.update(store)
+        talks_search.update(store)
+        folder = store.folders.path(project or "")
+        if project and folder and folder.is_dir():
+            code_documents.update(store, Place(project, folder))
+    return Report()
+
+
 def _goes_unanswered(transcript: Transcript) -> bool:
-    """Whether the last prompt asks to save, and no memo_store follows. An interrupted answer fires no further hook."""
+    """An interrupted answer fires no further hook, so a request to save is waited for here."""
     for _ in range(PATIENCE):
-        turns = hosts.host(transcript.host).read(transcript, {"tail": True}).turns if transcript.path.exists() else []
-        last = next((turn for turn in reversed(turns) if turn.role == "user"), None)
-        if last is None or not asks_to_save(last.text) or any(t.role == "stored" for t in turns[turns.index(last) :]):
+        if not _waits_to_be_saved(transcript):
             return False
         time.sleep(1)
     return True
+
+
+def _waits_to_be_saved(transcript: Transcript) -> bool:
+    """Whether the last prompt asks to save, and no memo_store follows."""
+    if not transcript.path.exists():
+        return False
+    for part in reversed(hosts.reader(transcript.host).read(transcript, {"tail": True}).parts):
+        if isinstance(part, ToolCall) and part.action is Action.STORE and not part.failed:
+            return False
+        if isinstance(part, Message) and part.author is Author.PERSON:
+            return asks_to_save(part.text)
+    return False

@@ -4,7 +4,6 @@ Each host is a package with `TRAITS` and four modules, which are imported only w
 `reader.READER`, `hooks.HOOKS`, `installer.INSTALLER` and `runner.RUNNER`.
 """
 
-import sys
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -13,10 +12,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from worklore.errors import UsageError, WorkloreError
 
 if TYPE_CHECKING:
-    from worklore.hosts.hooks import Hooks
-    from worklore.hosts.installer import Installer
-    from worklore.hosts.reader import Reader, Transcript
-    from worklore.hosts.runner import Runner
+    from worklore.hosts.hooking import Hooks
+    from worklore.hosts.installing import Installer
+    from worklore.hosts.reading import Reader, Transcript
+    from worklore.hosts.running import Runner
 
 NAMES = ("claude", "codex", "pi", "openclaw", "gemini", "opencode")
 _FIRST_BYTES = 4096
@@ -84,15 +83,3 @@ def _module(name: str, *inside: str) -> ModuleType:
     if name not in NAMES:
         raise UsageError(f"There is no host {name!r}. Use one of: {', '.join(NAMES)}.")
     return import_module(".".join([__name__, name, *inside]))
-
-
-class _Package(ModuleType):
-    """Importing `hosts.reader` would bind that module over the function `hosts.reader`; likewise the other three."""
-
-    def __setattr__(self, name: str, value: object) -> None:
-        hides_a_function = isinstance(value, ModuleType) and callable(getattr(self, name, None))
-        if not hides_a_function:
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Package

@@ -12,7 +12,7 @@ from worklore import disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.hosts import NAMES
 from worklore.hosts.edits import Edit, ListItem, OwnFile, Receipt
-from worklore.hosts.installer import Installer
+from worklore.hosts.installing import Installer
 from worklore.hosts.launch import Launch
 from worklore.secrets import redact
 

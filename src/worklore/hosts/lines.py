@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from worklore.hosts.reader import Reader, Reading, Transcript, parents_first
+from worklore.hosts.reading import Reader, Reading, Transcript, parents_first
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.hosts.shapes import Row, parse_row
 

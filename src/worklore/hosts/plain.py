@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from worklore.hosts.lines import Identity, LinesReader
-from worklore.hosts.reader import Transcript
+from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.shapes import Row, text
 from worklore.parts import Author, Message

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from worklore.hosts import planning
-from worklore.hosts.reader import Reading, Transcript
+from worklore.hosts.reading import Reading, Transcript
 from worklore.hosts.shapes import mapping
 from worklore.hosts.tools import Request, Result, tool_call
 from worklore.parts import OURS, Author, Message, Part

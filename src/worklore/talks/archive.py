@@ -1,87 +1,78 @@
-"""The conversations, how far each transcript has been read, and how far each turn has been extracted."""
+"""The record of all conversations, how far each transcript has been read, and how far each consumer has got."""
 
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from worklore import disk
 from worklore.errors import WorkloreError
-from worklore.hosts.base import Reading, Transcript, Turn
 from worklore.index.database import writing
+from worklore.parts import Part
 from worklore.store import Store
-from worklore.text import clean, digest
+from worklore.talks import migrations, record
+from worklore.talks.record import Conversation, Recorded
 
-VERSION = 1
-NEW, RULED, WAITING, EXTRACTED = range(4)  # RULED: no model was set. WAITING: ruled, and owed to the model.
-_SCHEMA = """
-CREATE TABLE conversations (
-    id TEXT PRIMARY KEY, host TEXT, project TEXT, turns INTEGER DEFAULT 0, revision TEXT, last TEXT);
-CREATE TABLE positions (
-    transcript TEXT, conversation TEXT, host TEXT, session TEXT, position TEXT, stamp TEXT,
-    PRIMARY KEY (transcript, conversation));
-CREATE TABLE turns (
-    conversation TEXT, number INTEGER, label TEXT, role TEXT, speaker TEXT, time TEXT, text TEXT,
-    stored INTEGER DEFAULT 0, state INTEGER DEFAULT 0, key TEXT UNIQUE,
-    PRIMARY KEY (conversation, number), UNIQUE (conversation, label));
-CREATE INDEX turns_by_state ON turns (state, conversation)
-"""
+if TYPE_CHECKING:
+    from worklore.hosts.reading import Reading, Transcript
+    from worklore.talks.intake import Prepare
+
+_CONVERSATIONS = f"SELECT {', '.join(Conversation._fields)} FROM conversations"
+_PARTS = "SELECT conversation, id, place, number, label, time, kind, body, stored, distilled FROM parts"
 
 
-class Conversation(NamedTuple):
-    id: str
+class Consumer(StrEnum):
+    """Who reads the record, each at its own pace."""
+
+    RULES = "rules"
+    MODEL = "model"
+    PLANS = "plans"
+
+
+class Outdated(NamedTuple):
+    """A transcript that was read by a release which kept less of it."""
+
     host: str
-    project: str | None
-    turns: int
-    revision: str  # changes whenever turns that were stored earlier do
-    last: str | None
-
-
-class Said(NamedTuple):
+    path: Path
+    session: str
     conversation: str
-    number: int
-    label: str
-    role: str
-    speaker: str
-    time: str
-    text: str
-    stored: bool  # the agent called memo_store in answer to it
-    state: int
 
-    @property
-    def ref(self) -> str:
-        return f"talk:{self.conversation}#{self.label}"
+
+def path(store: Store) -> Path:
+    return store.data / "talks.db"
 
 
 def exists(store: Store) -> bool:
-    return (store.data / "talks.db").exists()
-
-
-def key(transcript: Transcript, turn: Turn) -> str:
-    """The same for a turn however often it is read, also from a copy that a host made when it forked the talk."""
-    forkable = transcript.host != "plain" and turn.time
-    return digest(transcript.host if forkable else transcript.conversation, turn.id, turn.time, turn.text, size=24)
+    return path(store).exists()
 
 
 @contextmanager
-def opened(store: Store, patience: float = 120) -> Iterator["Archive"]:
-    path = disk.private_folder(store.data) / "talks.db"
+def opened(store: Store, patience: float = 120, *, may_upgrade: bool = True) -> Iterator["Archive"]:
+    """A hook has little `patience`, and leaves an upgrade to the worker."""
+    disk.private_folder(store.data)
     try:
-        with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as db:
+        with closing(sqlite3.connect(path(store), timeout=patience, isolation_level=None)) as db:
             db.execute("PRAGMA secure_delete = ON")
-            if (found := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-                raise WorkloreError(f"{path} was written by a newer worklore. Upgrade worklore to use it.")
-            if not found:
-                with writing(db):
-                    for statement in () if db.execute("PRAGMA user_version").fetchone()[0] else _SCHEMA.split(";"):
-                        db.execute(statement)
-                    db.execute(f"PRAGMA user_version = {VERSION}")
+            found = migrations.version(db)
+            if found > migrations.VERSION:
+                raise WorkloreError(f"{path(store)} was written by a newer worklore. Upgrade worklore to use it.")
+            if found < migrations.VERSION and not may_upgrade:
+                raise WorkloreError(f"{path(store)} is still to be upgraded. Run `worklore capture`.")
+            if found < migrations.VERSION:
+                migrations.upgrade(db)
             yield Archive(db)
+    except sqlite3.OperationalError as error:
+        raise WorkloreError(
+            f"The stored conversations in {path(store)} cannot be used for now: {error}. "
+            "Check the free space and the file's permissions, then try again."
+        ) from None
     except sqlite3.DatabaseError as error:
         raise WorkloreError(
-            f"The stored conversations in {path} cannot be used: {error}. "
-            "If this lasts, move the file away and run `worklore capture` to read the transcripts again."
+            f"The stored conversations in {path(store)} cannot be used: {error}. "
+            "If this lasts, move the file away and run `worklore capture --past` to read the transcripts again."
         ) from None
 
 
@@ -89,128 +80,153 @@ class Archive:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
+    # Conversations
+
     def conversations(self) -> dict[str, Conversation]:
-        return {row[0]: Conversation(*row) for row in self._db.execute("SELECT * FROM conversations ORDER BY last")}
+        """Oldest first, by their last part."""
+        return {talk.id: talk for talk in self._conversations("1 ORDER BY last")}
 
     def conversation(self, id: str) -> Conversation | None:
-        row = self._db.execute("SELECT * FROM conversations WHERE id = ?", (id,)).fetchone()
-        return Conversation(*row) if row else None
+        return next(iter(self._conversations("id = ?", id)), None)
 
-    def position(self, transcript: Transcript) -> dict[str, Any]:
-        where = (str(transcript.path), transcript.conversation)
-        row = self._db.execute(
-            "SELECT position FROM positions WHERE transcript = ? AND conversation = ?", where
-        ).fetchone()
+    def subagents(self, id: str) -> list[Conversation]:
+        return self._conversations("parent = ? AND parts > 0 ORDER BY first", id)
+
+    def latest(self, project: str | None, most: int) -> list[Conversation]:
+        """A project's own conversations, newest first."""
+        own = "project IS ? AND parent IS NULL AND parts > 0 ORDER BY last DESC LIMIT ?"
+        return self._conversations(own, project, most)
+
+    def last_days(self) -> dict[str, str]:
+        """By project, the day of its latest part."""
+        days = "SELECT project, substr(max(last), 1, 10) FROM conversations WHERE last NOT NULL GROUP BY 1"
+        return dict(self._db.execute(days))
+
+    def _conversations(self, where: str, *values: object) -> list[Conversation]:
+        return [Conversation(*row) for row in self._db.execute(f"{_CONVERSATIONS} WHERE {where}", values)]
+
+    # Parts. Those that have expired are left out.
+
+    def parts(self, conversation: str) -> list[Recorded]:
+        return list(self._parts("conversation = ?", conversation))
+
+    def between(self, conversation: str, first: int, last: int) -> list[Recorded]:
+        """The turns from one place to another, with the parts that follow them."""
+        return list(self._parts("conversation = ? AND place BETWEEN ? AND ?", conversation, first, last))
+
+    def prompts(self, conversation: str) -> Iterator[Recorded]:
+        """The messages that the agent did not write, read only as far as the caller goes."""
+        return self._parts("conversation = ? AND json_extract(body, '$.author') != 'assistant'", conversation)
+
+    def find(self, ref: str) -> Recorded | None:
+        conversation, label = record.split_ref(ref)
+        return next(self._parts("conversation = ? AND label = ?", conversation, label), None)
+
+    def by_key(self, keys: Sequence[str]) -> dict[str, Recorded]:
+        return {key: found for key in keys for found in self._parts("key = ?", key)}
+
+    def _parts(self, where: str, *values: object) -> Iterator[Recorded]:
+        rows = self._db.execute(f"{_PARTS} WHERE body NOT NULL AND {where} ORDER BY conversation, place, id", values)
+        for conversation, id, place, number, label, time, kind, body, stored, distilled in rows:
+            part = record.from_body(kind, body)
+            yield Recorded(conversation, id, place, number, label, time, part, bool(stored), bool(distilled))
+
+    # Reading transcripts
+
+    def position(self, transcript: "Transcript") -> dict[str, Any]:
+        saved = "SELECT position FROM positions WHERE transcript = ? AND conversation = ?"
+        row = self._db.execute(saved, (str(transcript.path), transcript.conversation)).fetchone()
         return dict(json.loads(row[0])) if row else {}
 
     def stamps(self) -> dict[tuple[str, str], str]:
         """What each transcript looked like when it was last read, by its path and session."""
-        return {
-            (path, id): stamp
-            for path, id, stamp in self._db.execute("SELECT transcript, session, stamp FROM positions")
-        }
+        rows = self._db.execute("SELECT transcript, session, stamp FROM positions")
+        return {(file, session): stamp for file, session, stamp in rows}
+
+    def outdated(self) -> list[Outdated]:
+        rows = self._db.execute("SELECT host, transcript, session, conversation FROM positions WHERE outdated")
+        return [Outdated(host, Path(file), session, conversation) for host, file, session, conversation in rows]
+
+    def give_up(self, outdated: Outdated) -> None:
+        """Note that a transcript is no longer there to be read again."""
+        gone = "UPDATE positions SET outdated = 0 WHERE transcript = ? AND conversation = ?"
+        self._db.execute(gone, (str(outdated.path), outdated.conversation))
 
     def add(
-        self, transcript: Transcript, project: str | None, reading: Reading, prepare: Callable[[Turn, str], Turn]
+        self, transcript: "Transcript", project: str | None, folder: str, reading: "Reading", prepare: "Prepare"
     ) -> int:
-        """Store the turns that are new together with the position after them, and return how many there were."""
-        db, id, added = self._db, transcript.conversation, 0
-        with writing(db):
-            db.execute(
-                "INSERT OR IGNORE INTO conversations VALUES (?, ?, ?, 0, hex(randomblob(4)), NULL)",
-                (id, transcript.host, project),
-            )
+        """Store the parts that are new together with the position after them. Returns how many were messages."""
+        from worklore.talks.intake import Intake
+
+        id = transcript.conversation
+        with writing(self._db):
+            new = "INSERT OR IGNORE INTO conversations (id, host, revision) VALUES (?, ?, hex(randomblob(4)))"
+            self._db.execute(new, (id, transcript.host))
+            facts = {
+                "project": project,
+                "parent": transcript.parent_conversation,
+                "folder": folder,
+                "branch": reading.branch,
+            }
+            for column, value in facts.items():
+                if value:
+                    self._db.execute(f"UPDATE conversations SET {column} = ? WHERE id = ?", (value, id))
             if project:
-                db.execute("UPDATE conversations SET project = ? WHERE id = ?", (project, id))
-            count = db.execute("SELECT turns FROM conversations WHERE id = ?", (id,)).fetchone()[0]
-            last = "SELECT key FROM turns WHERE conversation = ? AND role = 'user' ORDER BY number DESC LIMIT 1"
-            prompt = (db.execute(last, (id,)).fetchone() or [None])[0]
-            for turn in reading.turns:
-                if turn.role in ("stored", "store-failed"):
-                    db.execute("UPDATE turns SET stored = ? WHERE key = ?", (turn.role == "stored", prompt))
-                    continue
-                known_as = key(transcript, turn)
-                prompt = known_as if turn.role == "user" else prompt
-                if db.execute("SELECT 1 FROM turns WHERE key = ?", (known_as,)).fetchone():
-                    continue
-                count, added = count + 1, added + 1
-                label = clean(turn.label) or str(count)
-                if db.execute("SELECT 1 FROM turns WHERE conversation = ? AND label = ?", (id, label)).fetchone():
-                    label = f"{label}~{count}"
-                safe = prepare(turn, f"talk:{id}#{label}")
-                row = (id, count, label, safe.role, safe.speaker, safe.time, safe.text, known_as)
-                db.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0, ?)", row)
-                db.execute("UPDATE conversations SET turns = ?, last = ? WHERE id = ?", (count, safe.time, id))
-            place = (str(transcript.path), id, transcript.host, transcript.session)
-            db.execute(
-                "REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?)",
-                (*place, json.dumps(reading.position), transcript.stamp),
-            )
+                self._db.execute("UPDATE conversations SET project = ? WHERE parent = ?", (project, id))
+            added = Intake(self._db, transcript, prepare).store(reading.parts)
+            position = json.dumps(reading.position)
+            row = (str(transcript.path), id, transcript.host, transcript.session, position, transcript.stamp)
+            self._db.execute("REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?, 0)", row)
         return added
 
-    def _select(self, where: str, *values: object) -> list[Said]:
-        rows = self._db.execute(f"SELECT {', '.join(Said._fields)} FROM turns WHERE {where} ORDER BY number", values)
-        return [Said(*row) for row in rows]
+    # Cursors
 
-    def between(self, conversation: str, first: int, last: int) -> list[Said]:
-        return self._select("conversation = ? AND number BETWEEN ? AND ?", conversation, first, last)
+    def cursor(self, consumer: Consumer, conversation: str) -> int:
+        """The id of the last part that a consumer is done with."""
+        reached = "SELECT reached FROM cursors WHERE consumer = ? AND conversation = ?"
+        row = self._db.execute(reached, (consumer, conversation)).fetchone()
+        return int(row[0]) if row else 0
 
-    def turn(self, ref: str) -> Said | None:
-        conversation, _, label = ref.removeprefix("talk:").partition("#")
-        return next(iter(self._select("conversation = ? AND label = ?", conversation, label or "1")), None)
+    def move(self, consumer: Consumer, conversation: str, reached: int) -> None:
+        self._db.execute("REPLACE INTO cursors VALUES (?, ?, ?)", (consumer, conversation, reached))
 
-    def in_state(self, conversation: str, *states: int) -> list[Said]:
-        return self._select(f"conversation = ? AND state IN ({', '.join('?' * len(states))})", conversation, *states)
+    def after(self, conversation: str, reached: int) -> list[Recorded]:
+        """The parts that were stored after a cursor, in the order of storing."""
+        return sorted(self._parts("conversation = ? AND id > ?", conversation, reached), key=lambda each: each.id)
 
-    def mark(self, turns: Iterable[Said], state: int) -> None:
+    def mark_distilled(self, parts: Iterable[Recorded]) -> None:
         with writing(self._db):
-            rows = [(state, turn.conversation, turn.number) for turn in turns]
-            self._db.executemany("UPDATE turns SET state = ? WHERE conversation = ? AND number = ?", rows)
-
-    def last_days(self) -> dict[str, str]:
-        """By project, the day of its latest turn."""
-        return dict(
-            self._db.execute(
-                "SELECT project, substr(max(last), 1, 10) FROM conversations WHERE last NOT NULL GROUP BY 1"
-            )
-        )
+            self._db.executemany("UPDATE parts SET distilled = 1 WHERE id = ?", [(each.id,) for each in parts])
 
     def backlog(self) -> dict[str, int]:
-        """How many turns of each conversation are still to be extracted."""
-        waiting = f"SELECT conversation, count(*) FROM turns WHERE state IN ({NEW}, {WAITING}) GROUP BY conversation"
+        """How many turns of each conversation are still to be extracted. The model is never ahead of the rules."""
+        waiting = """
+            SELECT talk.id, count(*) FROM conversations AS talk
+            LEFT JOIN cursors ON consumer = 'model' AND cursors.conversation = talk.id
+            CROSS JOIN parts ON parts.conversation = talk.id AND parts.id > coalesce(reached, 0)
+            WHERE kind = 'message' AND body NOT NULL GROUP BY talk.id"""
         return dict(self._db.execute(waiting))
 
-    def states(self, keys: Sequence[str]) -> dict[str, tuple[int, str]]:
-        """The state and ref of each of these turns that is stored."""
-        rows = self._db.execute(
-            f"SELECT key, state, conversation, label FROM turns WHERE key IN ({', '.join('?' * len(keys))})", keys
-        )
-        return {key: (state, f"talk:{conversation}#{label}") for key, state, conversation, label in rows}
+    # Changing what is stored
 
-    def rewrite(self, new_text: Callable[[Said], str]) -> int:
-        """Change stored texts for good, and return how many changed."""
+    def rewrite(self, change: Callable[[Recorded], Part]) -> int:
+        """Change stored parts for good, and return how many changed."""
         with writing(self._db):
-            turns = map(Said._make, self._db.execute(f"SELECT {', '.join(Said._fields)} FROM turns"))
-            changed = [
-                (text, turn.conversation, turn.number) for turn in turns if (text := new_text(turn)) != turn.text
-            ]
-            self._db.executemany("UPDATE turns SET text = ? WHERE conversation = ? AND number = ?", changed)
-            revised = {(conversation,) for _, conversation, _ in changed}
-            self._db.executemany("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", revised)
+            changed = [(each, new) for each in self._parts("1") if (new := change(each)) != each.part]
+            for each, new in changed:
+                self._db.execute("UPDATE parts SET body = ? WHERE id = ?", (record.to_body(new), each.id))
+            for conversation in {each.conversation for each, _ in changed}:
+                self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (conversation,))
         self._db.execute("VACUUM")
         return len(changed)
 
     def expire(self, before: str) -> None:
-        """Drop the text of older turns. Their keys stay, so that they are not stored again."""
+        """Drop the content of older parts. Their keys stay, so that they are not stored again."""
+        old = "FROM parts WHERE time < ? AND body NOT NULL"
         with writing(self._db):
-            old = "FROM turns WHERE time < ? AND text != ''"
-            self._db.execute(
-                f"UPDATE conversations SET revision = hex(randomblob(4)) WHERE id IN (SELECT conversation {old})",
-                (before,),
-            )
-            self._db.execute(
-                f"UPDATE turns SET text = '', state = {EXTRACTED} WHERE rowid IN (SELECT rowid {old})", (before,)
-            )
+            revise = f"UPDATE conversations SET revision = hex(randomblob(4)) WHERE id IN (SELECT conversation {old})"
+            self._db.execute(revise, (before,))
+            self._db.execute(f"UPDATE parts SET body = NULL WHERE id IN (SELECT id {old})", (before,))
 
     def rename_project(self, old: str, new: str) -> None:
         self._db.execute("UPDATE conversations SET project = ? WHERE project = ?", (new, old))

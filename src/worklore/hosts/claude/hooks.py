@@ -5,7 +5,7 @@ from pathlib import Path
 
 from worklore.hosts.claude import TRAITS, input_tokens
 from worklore.hosts.events import Fill, Origin
-from worklore.hosts.hooks import Hooks
+from worklore.hosts.hooking import Hooks
 from worklore.hosts.shapes import Row, last_rows, number
 
 _USUAL_WINDOW = 200_000

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from worklore.hosts import claude
 from worklore.hosts.edits import Edit, Key, ListItem
-from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_patterns
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_patterns
 from worklore.hosts.launch import Launch
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklore.hosts.claude import TRAITS, home
 from worklore.hosts.lines import Identity, LinesReader
-from worklore.hosts.reader import Transcript
+from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.shapes import Row, blocks, dig, mapping, text, words
 from worklore.hosts.tools import Request, Result

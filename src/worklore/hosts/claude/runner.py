@@ -3,7 +3,7 @@
 import json
 
 from worklore.hosts.claude import TRAITS, input_tokens
-from worklore.hosts.runner import Answer, Call, Runner
+from worklore.hosts.running import Answer, Call, Runner
 from worklore.hosts.shapes import dig, number, text
 
 

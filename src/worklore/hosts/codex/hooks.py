@@ -5,7 +5,7 @@ from pathlib import Path
 
 from worklore.hosts.codex import TRAITS, home, result_of
 from worklore.hosts.events import Fill, Origin
-from worklore.hosts.hooks import Hooks
+from worklore.hosts.hooking import Hooks
 from worklore.hosts.shapes import Row, dig, last_rows, mapping, number, text
 from worklore.hosts.tools import Request, Result, action_of
 from worklore.parts import Action

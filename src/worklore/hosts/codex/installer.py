@@ -12,7 +12,7 @@ from worklore import disk, settings
 from worklore.errors import Problem
 from worklore.hosts import codex
 from worklore.hosts.edits import Edit, OwnFile, TomlTable
-from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_prefixes
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_prefixes
 from worklore.hosts.launch import Launch
 from worklore.hosts.shapes import Row, listed, mapping, rows_in, text
 

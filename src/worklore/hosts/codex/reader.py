@@ -11,7 +11,7 @@ from pathlib import Path
 from worklore.hosts.codex import TRAITS, home, result_of
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.planning import PLAN
-from worklore.hosts.reader import UNKNOWN_PARENT, Transcript
+from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.shapes import Row, dig, first_text, listed, mapping, number, parse_row, text, words
 from worklore.hosts.tools import Request, Result

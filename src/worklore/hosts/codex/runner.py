@@ -2,7 +2,7 @@
 
 from worklore import settings
 from worklore.hosts.codex import TRAITS, home
-from worklore.hosts.runner import Answer, Call, Runner
+from worklore.hosts.running import Answer, Call, Runner
 from worklore.hosts.shapes import dig, mapping, number, rows_in, text
 
 

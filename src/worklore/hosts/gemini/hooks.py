@@ -5,7 +5,7 @@ from pathlib import Path
 from worklore import disk
 from worklore.hosts.events import Compacting, Event, Fill, Origin
 from worklore.hosts.gemini import TRAITS, home, is_replay, result_of, typed
-from worklore.hosts.hooks import Hooks
+from worklore.hosts.hooking import Hooks
 from worklore.hosts.shapes import Row, blocks, dig, last_rows, number, text
 from worklore.hosts.tools import Request, Result
 

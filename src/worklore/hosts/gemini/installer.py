@@ -5,7 +5,7 @@ from pathlib import Path
 
 from worklore.hosts import gemini
 from worklore.hosts.edits import Edit, Key, OwnFile
-from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, Installer, denied_prefixes
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, Installer, denied_prefixes
 from worklore.hosts.launch import Launch
 
 _EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from worklore.hosts.gemini import TRAITS, home, is_replay, result_of, typed
 from worklore.hosts.lines import Identity, LinesReader
-from worklore.hosts.reader import UNKNOWN_PARENT, Transcript
+from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.shapes import Row, blocks, dig, listed, mapping, text
 from worklore.hosts.tools import Request, Result

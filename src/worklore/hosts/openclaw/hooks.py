@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from worklore.hosts.events import Origin
-from worklore.hosts.hooks import Hooks
+from worklore.hosts.hooking import Hooks
 from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
 from worklore.hosts.shapes import Row, text
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklore.hosts import openclaw
 from worklore.hosts.edits import Edit, Key, ListItem, OwnFile
-from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, LASTING_REMINDERS, Installer
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, LASTING_REMINDERS, Installer
 from worklore.hosts.launch import Launch
 
 _DESCRIPTION = "Project memory. Written by `worklore connect`."

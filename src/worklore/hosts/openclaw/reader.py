@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from worklore.hosts import tables
 from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
 from worklore.hosts.pi.reader import message_in, take_the_rest
-from worklore.hosts.reader import Reader, Reading, Transcript
+from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.hosts.shapes import Row, dig, number, parse_row
 from worklore.parts import Author

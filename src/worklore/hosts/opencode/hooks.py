@@ -3,7 +3,7 @@
 from worklore.errors import WorkloreError
 from worklore.hosts import tables
 from worklore.hosts.events import Event, Origin, Prompted, Started, SubagentStarted
-from worklore.hosts.hooks import Hooks
+from worklore.hosts.hooking import Hooks
 from worklore.hosts.opencode import TRAITS, database
 from worklore.hosts.shapes import Row, text
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from worklore.hosts.edits import Edit, Key, OwnFile
-from worklore.hosts.installer import (
+from worklore.hosts.installing import (
     FAILED_COMMANDS,
     FILE_READS,
     LASTING_REMINDERS,

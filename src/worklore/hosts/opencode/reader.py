@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from worklore.errors import WorkloreError
 from worklore.hosts import tables
 from worklore.hosts.opencode import TRAITS, database
-from worklore.hosts.reader import Reader, Reading, Transcript, family, parents_first
+from worklore.hosts.reading import Reader, Reading, Transcript, family, parents_first
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.hosts.shapes import Row, blocks, dig, mapping, number, parse_row, text, words
 from worklore.hosts.tools import Request, Result

@@ -3,7 +3,7 @@
 import json
 
 from worklore.hosts.opencode import TRAITS
-from worklore.hosts.runner import Answer, Call, Runner
+from worklore.hosts.running import Answer, Call, Runner
 from worklore.hosts.shapes import number, rows_in, words
 
 

@@ -2,7 +2,7 @@
 
 from worklore import disk
 from worklore.hosts.events import Fill, Origin
-from worklore.hosts.hooks import Hooks
+from worklore.hosts.hooking import Hooks
 from worklore.hosts.pi import ABORTED, TRAITS, home
 from worklore.hosts.shapes import Row, number
 from worklore.hosts.tools import Request, Result

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from worklore.hosts import pi
 from worklore.hosts.edits import Edit, Key, OwnFile
-from worklore.hosts.installer import FAILED_COMMANDS, FILE_READS, Installer
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, Installer
 from worklore.hosts.launch import Launch
 
 _OLDER_SHIMS = {"aa6d52de8d6f": (FILE_READS, FAILED_COMMANDS)}

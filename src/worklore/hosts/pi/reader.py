@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.pi import ABORTED, TRAITS, home
-from worklore.hosts.reader import Transcript
+from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.shapes import Row, blocks, dig, mapping, number, text, words
 from worklore.hosts.tools import Request, Result

@@ -1,7 +1,7 @@
 """pi as a model."""
 
 from worklore.hosts.pi import TRAITS
-from worklore.hosts.runner import Call, Runner
+from worklore.hosts.running import Call, Runner
 
 
 class PiRunner(Runner):

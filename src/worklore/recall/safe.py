@@ -1,0 +1,53 @@
+"""Making a part fit to be stored or quoted: no secret, nothing that was purged, a real time, and short paths."""
+
+import os
+from pathlib import Path
+
+from worklore import clock
+from worklore.notes.purged import MASK, Purged
+from worklore.parts import Message, Part, ToolCall
+from worklore.secrets import redact
+from worklore.store import Store
+from worklore.talks.record import reworded
+from worklore.text import clean, clip, one_line
+
+LONGEST_TEXT = 400_000
+LONGEST_COMMAND = 600  # the rest of a longer one is a script or a file's content
+
+
+class Redactor:
+    """For the parts of one conversation, which was held in `cwd`."""
+
+    def __init__(self, store: Store, cwd: str | None) -> None:
+        self._store = store
+        self._purged = Purged.of(store)
+        self._cwd = cwd or ""
+        place = store.folders.locate(Path(cwd)) if cwd else None
+        self.folder = str(place.root) if place else self._cwd
+
+    def text(self, text: str) -> str:
+        return self._purged.scrub(clip(redact(clean(text)), LONGEST_TEXT))
+
+    def part(self, part: Part, ref: str = "") -> Part:
+        if isinstance(part, ToolCall):
+            part = part._replace(paths=tuple(map(self._relative, part.paths)))
+        if ref in self._purged.turns:
+            part = reworded(part, lambda text: MASK)
+        part = reworded(part, self.text)
+        if isinstance(part, Message):
+            part = part._replace(speaker=one_line(part.speaker, 60))
+        if isinstance(part, ToolCall):
+            part = part._replace(command=clip(part.command, LONGEST_COMMAND))
+        return part._replace(time=self._time(part.time))
+
+    def _relative(self, path: str) -> str:
+        """From the project's folder, if it is inside."""
+        whole = Path(os.path.normpath(os.path.join(self._cwd, path)))
+        if self.folder and whole.is_relative_to(self.folder):
+            return whole.relative_to(self.folder).as_posix()
+        return path
+
+    def _time(self, written: str) -> str:
+        is_number = written.replace(".", "", 1).isdecimal()
+        time = clock.parse(float(written) if is_number else written, self._store.zone) or self._store.now()
+        return time.isoformat(timespec="seconds")

@@ -1,0 +1,114 @@
+"""Typed records in this machine's JSON files.
+
+A record is a NamedTuple. A field that an older file lacks takes its default, and a key that a newer release has
+written survives a save.
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
+
+from worklore import disk
+from worklore.errors import WorkloreError
+
+T = TypeVar("T")
+
+
+class Damaged(WorkloreError):
+    """A file holds state that cannot be worked out again, and cannot be read."""
+
+
+def load(path: Path, kind: type[T], *, precious: bool = False) -> T:
+    """What a file holds, or an empty `kind` if there is none. A damaged file counts as none, unless it is `precious`."""
+    try:
+        return decode(json.loads(path.read_bytes()), kind)
+    except (FileNotFoundError, NotADirectoryError):
+        return decode({}, kind)
+    except (OSError, ValueError, RecursionError) as error:
+        if precious:
+            raise Damaged(
+                f"{path} cannot be read ({error}), and what it held cannot be worked out again. "
+                "Nothing was changed. Repair it or restore it from a backup; deleting it starts afresh."
+            ) from None
+        return decode({}, kind)
+
+
+def save(path: Path, value: object) -> None:
+    disk.replace(path, to_bytes(path, value))
+
+
+def to_bytes(path: Path, value: object) -> bytes:
+    """What `save` would write, for a caller that writes it in a transaction."""
+    return json.dumps(encode(value, disk.read_json(path)), indent=1).encode() + b"\n"
+
+
+def encode(value: object, before: object = None) -> Any:
+    """A value as JSON holds it. Keys of `before` that its records do not know are kept."""
+    known = before if isinstance(before, dict) else {}
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return {**known, **encode(value._asdict(), known)}
+    if isinstance(value, Mapping):
+        return {key: encode(item, known.get(key)) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [encode(item) for item in value]
+    return value
+
+
+def decode(value: object, kind: type[T]) -> T:
+    """A value from JSON as a `kind`. Raises ValueError if it has another shape."""
+    decoded: T = _decode(value, kind)
+    return decoded
+
+
+def _decode(value: object, kind: Any) -> Any:
+    if kind is Any:
+        return value
+    origin = get_origin(kind)
+    if origin is None:
+        return _plain(value, kind)
+    inner = get_args(kind)
+    if origin in (UnionType, Union):
+        return _any_of(value, inner)
+    if issubclass(origin, Mapping):
+        return {key: _decode(item, inner[1]) for key, item in _expect(value, dict).items()}
+    items = [_decode(item, inner[0]) for item in _expect(value, list)]
+    return items if origin is list else tuple(items)
+
+
+def _plain(value: object, kind: Any) -> Any:
+    if hasattr(kind, "_fields"):
+        return _record(_expect(value, dict), kind)
+    if kind is float and isinstance(value, int):
+        return value
+    if issubclass(kind, str):
+        return kind(_expect(value, str))  # which makes a member of an enumeration, too
+    return _expect(value, kind)
+
+
+def _record(stored: dict[str, Any], kind: Any) -> Any:
+    fields = {}
+    for name, field_kind in kind.__annotations__.items():
+        if name in stored:
+            fields[name] = _decode(stored[name], field_kind)
+        elif name not in kind._field_defaults:
+            raise ValueError(f"`{name}` is missing")
+    return kind(**fields)
+
+
+def _any_of(value: object, kinds: tuple[Any, ...]) -> Any:
+    if value is None and NoneType in kinds:
+        return None
+    for kind in kinds[:-1]:
+        try:
+            return _decode(value, kind)
+        except ValueError:
+            continue
+    return _decode(value, kinds[-1])
+
+
+def _expect(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise ValueError(f"found {type(value).__name__} in place of {kind.__name__}")
+    return value

@@ -1,0 +1,148 @@
+"""Storing one reading of a transcript: each part once, in its place, however often it is read."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from worklore.hosts.reading import Transcript
+from worklore.parts import Action, Author, Message, Part, Plan, ToolCall
+from worklore.talks import record
+from worklore.text import PURGED, clean, digest
+
+Prepare = Callable[[Part, str], Part]  # makes a part safe to store under a ref, and gives it an ISO time
+_RENAMES_COPIES = ("opencode",)  # a fork in these hosts gives the copied parts new ids
+
+
+class Known(NamedTuple):
+    """Where a part is stored already."""
+
+    id: int
+    conversation: str
+    place: int
+    expired: bool
+
+
+def key(transcript: Transcript, part: Part) -> str:
+    """The same for a part however often it is read, also from the copy that a host makes when it forks a talk."""
+    if transcript.host in _RENAMES_COPIES and part.time:
+        return _key_with_id(transcript, part._replace(id=""))
+    return _key_with_id(transcript, part)
+
+
+def _key_with_id(transcript: Transcript, part: Part) -> str:
+    can_be_copied = transcript.host != "plain" and part.time
+    scope = transcript.host if can_be_copied else transcript.conversation
+    content = part.text if isinstance(part, Message) else record.to_body(part)
+    return digest(scope, part.id, part.time, content, size=24)
+
+
+class Intake:
+    """It runs inside the caller's transaction."""
+
+    def __init__(self, db: sqlite3.Connection, transcript: Transcript, prepare: Prepare) -> None:
+        self._db = db
+        self._transcript = transcript
+        self._prepare = prepare
+        self._id = transcript.conversation
+        self._turns: int = db.execute("SELECT turns FROM conversations WHERE id = ?", (self._id,)).fetchone()[0]
+        self._prompt = self._last_prompt()
+
+    def store(self, parts: Sequence[Part]) -> int:
+        """Returns how many messages were new."""
+        turns_before = self._turns
+        keys = [key(self._transcript, part) for part in parts]
+        own = [at for at, part in enumerate(parts) if self._is_own(self._known(part, keys[at]))]
+        last_own = own[-1] if own else -1
+        anchor = None  # the latest part of this reading that was stored before
+        for at, part in enumerate(parts):
+            if known := self._known(part, keys[at]):
+                anchor = known if self._is_own(known) else anchor
+                self._note_repeat(part, known)
+            elif at < last_own:
+                self._fill_in(part, keys[at], anchor)
+            else:
+                self._append(part, keys[at])
+        self._sum_up()
+        return self._turns - turns_before
+
+    def _last_prompt(self) -> int | None:
+        prompts = "SELECT id FROM parts WHERE conversation = ? AND json_extract(body, '$.author') = 'user'"
+        found = self._db.execute(f"{prompts} ORDER BY place DESC LIMIT 1", (self._id,)).fetchone()
+        return int(found[0]) if found else None
+
+    def _is_own(self, known: Known | None) -> bool:
+        return known is not None and known.conversation == self._id
+
+    def _known(self, part: Part, known_as: str) -> Known | None:
+        if self._transcript.host in _RENAMES_COPIES:  # 0.1.0 put the id into every key
+            former = _key_with_id(self._transcript, part)
+            self._db.execute("UPDATE OR IGNORE parts SET key = ? WHERE key = ?", (known_as, former))
+        found = "SELECT id, conversation, place, body IS NULL FROM parts WHERE key = ?"
+        row = self._db.execute(found, (known_as,)).fetchone()
+        return Known(*row) if row else None
+
+    def _note_repeat(self, part: Part, known: Known) -> None:
+        if _is_prompt(part):
+            self._prompt = known.id
+        if not self._is_own(known):
+            fork = "UPDATE conversations SET forked_from = ? WHERE id = ?"
+            self._db.execute(fork, (known.conversation, self._id))
+
+    def _append(self, part: Part, known_as: str) -> None:
+        place = self._turns + 1 if isinstance(part, Message) else self._turns
+        self._insert(part, known_as, place)
+
+    def _fill_in(self, part: Part, known_as: str, anchor: Known | None) -> None:
+        """A part that an earlier release did not read. It changes no ref, and is not worth a model call of its own."""
+        id = self._insert(part, known_as, anchor.place if anchor else 0)
+        self._db.execute("UPDATE parts SET distilled = 1 WHERE id = ?", (id,))
+        if anchor and anchor.expired:
+            self._db.execute("UPDATE parts SET body = NULL WHERE id = ?", (id,))
+        self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (self._id,))
+
+    def _insert(self, part: Part, known_as: str, place: int) -> int:
+        number = 0
+        if isinstance(part, Message):
+            self._turns += 1
+            number = self._turns
+        label = self._label(part, place)
+        safe = self._prepare(part, f"talk:{self._id}#{label}")
+        row = (self._id, place, number, label, record.kind_of(safe), safe.time, record.to_body(safe), known_as)
+        is_twin = isinstance(safe, Plan) and self._was_a_message(safe)
+        columns = "conversation, place, number, label, kind, time, body, key"
+        id = self._db.execute(f"INSERT INTO parts ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        if is_twin:
+            self._db.execute("UPDATE parts SET body = NULL WHERE id = ?", (id,))
+        elif _is_prompt(part):
+            self._prompt = id
+        elif _has_stored(part):
+            self._db.execute("UPDATE parts SET stored = 1 WHERE id = ?", (self._prompt,))
+        return id
+
+    def _was_a_message(self, plan: Plan) -> bool:
+        """0.1.0 took a plan that opens a conversation for the person's message, which may have been purged since."""
+        texts = "SELECT json_extract(body, '$.text') FROM parts WHERE conversation = ? AND time = ? AND place <= 1"
+        rows = self._db.execute(f"{texts} AND kind = 'message'", (self._id, plan.time))
+        return any(text and (text == PURGED or text.startswith("Implement the following plan")) for (text,) in rows)
+
+    def _label(self, part: Part, place: int) -> str:
+        """A message's number or its own label. Any other part is counted after its turn: 14.1, 14.2."""
+        if not isinstance(part, Message):
+            others = "SELECT count(*) FROM parts WHERE conversation = ? AND place = ? AND number = 0"
+            return f"{place}.{self._db.execute(others, (self._id, place)).fetchone()[0] + 1}"
+        label = clean(part.label) or str(self._turns)
+        taken = self._db.execute("SELECT 1 FROM parts WHERE conversation = ? AND label = ?", (self._id, label))
+        return f"{label}~{self._turns}" if taken.fetchone() else label
+
+    def _sum_up(self) -> None:
+        totals = "SELECT count(*), min(time), max(time) FROM parts WHERE conversation = ?1"
+        update = f"UPDATE conversations SET turns = ?2, (parts, first, last) = ({totals}) WHERE id = ?1"
+        self._db.execute(update, (self._id, self._turns))
+
+
+def _is_prompt(part: Part) -> bool:
+    return isinstance(part, Message) and part.author is Author.PERSON
+
+
+def _has_stored(part: Part) -> bool:
+    return isinstance(part, ToolCall) and part.action is Action.STORE and not (part.failed or part.refused)

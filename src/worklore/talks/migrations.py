@@ -1,0 +1,98 @@
+"""Each change to the archive's tables, in order. A new archive goes through all of them. Never edit a released one."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+
+from worklore.index.database import writing
+
+
+def _run(db: sqlite3.Connection, script: str) -> None:
+    """Unlike `executescript`, this stays inside the transaction."""
+    for statement in script.split(";"):
+        db.execute(statement)
+
+
+def _1_turns(db: sqlite3.Connection) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE conversations (
+            id TEXT PRIMARY KEY, host TEXT, project TEXT, turns INTEGER DEFAULT 0, revision TEXT, last TEXT);
+        CREATE TABLE positions (
+            transcript TEXT, conversation TEXT, host TEXT, session TEXT, position TEXT, stamp TEXT,
+            PRIMARY KEY (transcript, conversation));
+        CREATE TABLE turns (
+            conversation TEXT, number INTEGER, label TEXT, role TEXT, speaker TEXT, time TEXT, text TEXT,
+            stored INTEGER DEFAULT 0, state INTEGER DEFAULT 0, key TEXT UNIQUE,
+            PRIMARY KEY (conversation, number), UNIQUE (conversation, label))
+        """,
+    )
+
+
+def _2_parts(db: sqlite3.Connection) -> None:
+    """Turns become parts and keep their refs and keys. Their states become cursors. Transcripts are to be read again.
+
+    A turn's state was 0 (new), 1 (seen by the rules), 2 (seen by the rules, and owed to the model) or 3 (extracted).
+    """
+
+    def body(role: str, speaker: str, text: str) -> str | None:
+        if not text:
+            return None
+        name = "" if speaker == role else speaker
+        return json.dumps({"author": role, "text": text, "speaker": name}, ensure_ascii=False)
+
+    db.create_function("body", 3, body)
+    _run(
+        db,
+        """
+        CREATE TABLE parts (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT, place INTEGER, number INTEGER, label TEXT,
+            kind TEXT, time TEXT, body TEXT, stored INTEGER DEFAULT 0, distilled INTEGER DEFAULT 0, key TEXT UNIQUE,
+            UNIQUE (conversation, label));
+        CREATE INDEX parts_in_order ON parts (conversation, place);
+        CREATE INDEX parts_by_arrival ON parts (conversation, id, kind);
+        INSERT INTO parts (conversation, place, number, label, kind, time, body, stored, distilled, key)
+            SELECT conversation, number, number, label, 'message', time, body(role, speaker, text), stored, state = 3, key
+            FROM turns ORDER BY conversation, number;
+
+        CREATE TABLE cursors (consumer TEXT, conversation TEXT, reached INTEGER, PRIMARY KEY (consumer, conversation));
+        INSERT INTO cursors
+            SELECT 'rules', conversation, coalesce(min(CASE WHEN state = 0 THEN id END) - 1, max(id))
+            FROM turns JOIN parts USING (conversation, label) GROUP BY conversation;
+        INSERT INTO cursors
+            SELECT 'model', conversation, coalesce(min(CASE WHEN state IN (0, 2) THEN id END) - 1, max(id))
+            FROM turns JOIN parts USING (conversation, label) GROUP BY conversation;
+        DROP TABLE turns;
+
+        ALTER TABLE conversations ADD COLUMN first TEXT;
+        ALTER TABLE conversations ADD COLUMN parts INTEGER DEFAULT 0;
+        ALTER TABLE conversations ADD COLUMN parent TEXT;
+        ALTER TABLE conversations ADD COLUMN forked_from TEXT;
+        ALTER TABLE conversations ADD COLUMN folder TEXT DEFAULT '';
+        ALTER TABLE conversations ADD COLUMN branch TEXT DEFAULT '';
+        UPDATE conversations SET
+            parts = turns, first = (SELECT min(time) FROM parts WHERE conversation = conversations.id);
+        CREATE INDEX conversations_by_project ON conversations (project, last);
+
+        ALTER TABLE positions ADD COLUMN outdated INTEGER DEFAULT 0;
+        UPDATE positions SET position = '{}', outdated = 1 WHERE host NOT IN ('plain', 'meeting')
+        """,
+    )
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts]
+VERSION = len(MIGRATIONS)
+
+
+def version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def upgrade(db: sqlite3.Connection) -> None:
+    """In one transaction, so that a kill leaves the archive as it was."""
+    with writing(db):
+        done = version(db)  # another process may have got here first
+        for migration in MIGRATIONS[done:]:
+            migration(db)
+        db.execute(f"PRAGMA user_version = {max(done, VERSION)}")
