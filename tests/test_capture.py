@@ -42,7 +42,7 @@ def test_explicit_requests(message, kept):
 
 def test_only_the_talk_is_stored_and_a_replay_changes_nothing(user):
     first = user.json("capture", SAMPLES / "hosts/claude.jsonl", "--project", "shop")
-    assert (first["turns"], first["skipped"], first["model_calls"]) == (13, {}, 0)
+    assert (first["turns"], first["skipped"], first["model_calls"]) == (14, {}, 0)
     assert user.found("MARK_SessionStart continued compact notification", "--source", "talks") == []
     (entry,) = [entry for entry in user.entries() if "14 March" in entry["text"]]
     assert entry["by"] == "claude" and 'quote: "Save this: the launch' in user.run("show", entry["id"])
@@ -52,7 +52,7 @@ def test_only_the_talk_is_stored_and_a_replay_changes_nothing(user):
     shutil.copy(SAMPLES / "hosts/claude.jsonl", user.home / "copy.jsonl")
     assert user.json("capture", user.home / "copy.jsonl", "--project", "shop")["turns"] == 0
     shutil.rmtree(user.home / ".local")
-    assert user.json("capture", user.home / "copy.jsonl", "--project", "shop")["turns"] == 13
+    assert user.json("capture", user.home / "copy.jsonl", "--project", "shop")["turns"] == 14
     assert snapshot(user.workspace) == before
 
 

@@ -30,7 +30,9 @@ def test_only_the_talk_is_read_and_only_once(user, name, turns):
 
 
 def test_a_subagents_prompts_are_not_the_users(user):
-    assert user.json("capture", HOSTS / "codex-subagent.jsonl")["turns"] == 0
+    assert user.json("capture", HOSTS / "codex-subagent.jsonl")["turns"] == 2
+    assert user.hits("Larkspur risks", "--by", "me") == []
+    assert said(user) == ["Risk: the scanner may arrive after the launch."]
 
 
 def test_openclaws_database_with_packed_rows_belongs_to_no_project(user, source):
@@ -82,11 +84,23 @@ def test_the_sweep_finds_what_a_missed_hook_left(user, source):
     assert [(entry["project"], entry["text"]) for entry in user.entries()] == [("app", "loans last 90 days")]
 
 
-def test_start_offers_past_conversations_with_their_cost(user, source):
+def test_start_takes_in_past_conversations_and_no_model_reads_them(user, source):
+    user.model({"changes": []})
     transcript(user, "old", "We talked about the kiln")
-    assert "1 past conversation, 1 turn" in user.run("start") and said(user) == []
-    assert user.json("capture", "--past", "--dry-run")["calls"] == 1 and said(user) == []
-    assert user.json("capture", "--past")["turns"] == 1 and "past conversation" not in user.run("start")
+    assert "1 past conversation (1 in Claude Code)" in user.run("start")
+    assert said(user) == ["We talked about the kiln"]
+    assert user.prompts == []
+    assert "Took in" not in user.run("start")
+
+
+def test_declined_conversations_wait_until_they_are_asked_for(user, source):
+    transcript(user, "old", "We talked about the kiln")
+    user.run("start", "--no-past", "--connect")
+    user.run("start")
+    user.run("capture")
+    assert user.json("capture", "--past", "--dry-run")["calls"] == 1
+    assert said(user) == []
+    assert user.json("capture", "--past")["turns"] == 1
 
 
 def test_conversations_are_kept_until_a_setting_says_otherwise(user):

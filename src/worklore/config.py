@@ -19,6 +19,7 @@ class Limits(NamedTuple):
     """The `[limits]` table of worklore.toml."""
 
     brief_tokens: int = 1500
+    reminder_tokens: int = 400  # 0 turns reminders off
     recent_turn_tokens: int = 1000
     entry_characters: int = 20_000
     capture_at_percent: int = 70

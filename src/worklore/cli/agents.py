@@ -11,6 +11,7 @@ from worklore import hosts, settings
 from worklore.cli.common import command, emit, here, on_terminal, printable, root, wants_json
 from worklore.hosts import connection
 from worklore.hosts.launch import Launch
+from worklore.index import lending
 from worklore.services import team
 from worklore.store import Store
 
@@ -94,7 +95,8 @@ def mcp(agent: str | None, host: str | None) -> None:
     if url := os.environ.get(settings.URL):
         serve(lambda context, tool, arguments: team.call(url, tool, arguments, folder))
     else:
-        serve(local(root(), folder, agent or (None if host == "mcp" else host)))
+        with lending.lent(settings.folder_for("data", root()), settings.folder_for("cache", root())):
+            serve(local(root(), folder, agent or (None if host == "mcp" else host)))
 
 
 @command("hook claude < payload.json")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from worklore.cli.common import command, emit, report, root, workspace
+from worklore.cli.common import command, emit, progress, report, root, workspace
 from worklore.errors import WorkloreError
 from worklore.store import Store
 
@@ -38,7 +38,8 @@ def capture(paths: tuple[Path, ...], project: str | None, past: bool, dry_run: b
                 [found],
             )
             return
-        done = run.capture(viewer.store, found.sources, again=True)
+        with progress() as step:
+            done = run.capture(viewer.store, found.sources, again=True, progress=step)
     else:
         done = jobs.capture(viewer, paths, project)
     report(done)
@@ -49,7 +50,8 @@ def capture(paths: tuple[Path, ...], project: str | None, past: bool, dry_run: b
 @command("usage --days 7")
 @click.option("--days", type=click.IntRange(1, 3650), default=30, show_default=True, metavar="N")
 def usage(days: int) -> None:
-    """Show model calls and tokens by day and job, and the calls that were avoided."""
+    """Show model calls and tokens by day and job, the calls that were avoided, and what agents were told."""
+    from worklore.agent import told
     from worklore.model import ledger
 
     rows = ledger.summary(Store(root()), days)
@@ -63,10 +65,13 @@ def usage(days: int) -> None:
     lines += ["~ includes estimates, at four bytes a token."] * any(row.estimated for row in rows)
     totals = {key: sum(getattr(row, key) for row in rows) for key in ("calls", "input_tokens", "output_tokens")}
     totals["avoided"] = sum(sum(row.avoided.values()) for row in rows)
-    emit(
-        {"days": [row._asdict() for row in rows], **totals},
-        lines if rows else [f"No model was used in the last {days} days."],
-    )
+    if not rows:
+        lines = [f"No model was used in the last {days} days."]
+    added = told.costs(Store(root()), days)
+    if added:
+        lines += ["", f"{'added to agents':<20} {'times':>6} {'tokens':>10}"]
+        lines += (f"{cost.moment:<20} {cost.times:>6,} {cost.tokens:>10,}" for cost in added)
+    emit({"days": [row._asdict() for row in rows], **totals, "added": [cost._asdict() for cost in added]}, lines)
 
 
 @command("worker JOB", hidden=True)
@@ -74,10 +79,12 @@ def usage(days: int) -> None:
 def worker(job: str) -> None:
     """Capture one transcript for a hook."""
     from worklore import health, settings
+    from worklore.agent import context
     from worklore.capture.worker import work
 
     given = json.loads(job)
     try:
+        context.forget_old(settings.folder_for("data", root()))
         report(work(Store(root()), **{**given, "path": Path(given["path"])}))
     except Exception as error:  # nobody reads a worker's output, so this is how the failure comes to light
         health.record(settings.folder_for("data", root()), "capture", str(error) or repr(error))

@@ -2,9 +2,12 @@
 
 import click
 
-from worklore.cli.common import command, emit, progress, project_option, report, tag_option, workspace
+from worklore.cli.common import command, emit, progress, project_option, report, tag_option, wants_json, workspace
 from worklore.entry import KINDS
 from worklore.text import tokens
+
+since_option = click.option("--since", metavar="DAY", help="From this day on: 2026-03-25, 2026-03, yesterday or 7d.")
+until_option = click.option("--until", metavar="DAY", help="Up to and including this day.")
 
 
 @command('search "why did we choose SQLite?"')
@@ -13,6 +16,9 @@ from worklore.text import tokens
 @click.option("--source", type=click.Choice(["code", "notes", "talks"]))
 @click.option("--kind", "-k", type=click.Choice(KINDS), metavar="KIND", help="Only entries of this kind.")
 @tag_option
+@since_option
+@until_option
+@click.option("--by", metavar="WHO", help="Who said or wrote it: me, agent, a host or a name.")
 @click.option("--limit", type=click.IntRange(1, 100_000), default=5, show_default=True, metavar="N")
 @click.option("--all", "past", is_flag=True, help="Also what is closed, replaced, forgotten or archived.")
 @click.option("--rerank", is_flag=True, help="Have the model put the top hits in order.")
@@ -22,18 +28,21 @@ def search(
     source: str | None,
     kind: str | None,
     tags: tuple[str, ...],
+    since: str | None,
+    until: str | None,
+    by: str | None,
     limit: int,
     past: bool,
     rerank: bool,
 ) -> None:
     """Search notes, code and conversations."""
+    text = " ".join(query)
     results = workspace().search(
-        " ".join(query), project, source, limit, kind=kind, tags=tags, past=past, rerank=rerank
+        text, project, source, limit, kind=kind, tags=tags, past=past, rerank=rerank, since=since, until=until, by=by
     )
-    lines = [
-        *(results or ["Nothing matches. Try other words, or --all."]),
-        *["More match: raise --limit."] * results.more,
-    ]
+    lines = [str(hit) for hit in results] or ["Nothing matches. Try other words, or --all."]
+    if results.more:
+        lines.append("More match: raise --limit.")
     emit(
         {"results": [hit.as_json() for hit in results], "more": results.more, "notes": results.notes},
         lines,
@@ -41,12 +50,22 @@ def search(
     )
 
 
+@command("talks --since 7d")
+@project_option
+@since_option
+@until_option
+@click.option("--limit", type=click.IntRange(1, 100_000), metavar="N", help="Default: 30, and all with --json.")
+def talks(project: str | None, since: str | None, until: str | None, limit: int | None) -> None:
+    """List the stored conversations, newest first. `show talk:ID` opens one."""
+    report(workspace().talks(project, since, until, limit or (100_000 if wants_json() else 30)))
+
+
 @command("show k3f9x2qa")
 @click.argument("ref")
 @project_option
 @click.option("--depth", type=click.IntRange(0, 5), default=1, metavar="N", help="How far to follow a symbol's calls.")
 def show(ref: str, project: str | None, depth: int) -> None:
-    """Open an entry, a turn, a FILE (its outline), FILE:LINE, or a SYMBOL (with its callers and callees)."""
+    """Open an entry, a conversation or a turn, a FILE (its outline), FILE:LINE, or a SYMBOL (with its callers and callees)."""
     report(workspace().show(ref, project, depth))
 
 
@@ -75,10 +94,21 @@ def bench(project: str | None, limit: int) -> None:
 @command("brief --budget 500")
 @project_option
 @click.option("--budget", type=click.IntRange(20), metavar="TOKENS", help="Default: 1,500, or limits.brief_tokens.")
-def brief(project: str | None, budget: int | None) -> None:
-    """Print what an agent is told when it starts."""
-    text = workspace().brief(project, budget)
-    emit({"text": text, "tokens": tokens(text)}, [text])
+@click.option("--prompt", metavar="TEXT", help="Print the reminder for this prompt in place of the brief.")
+@click.option("--for", "reader", metavar="AGENT", help="Whose brief. Default: the first connected host's.")
+def brief(project: str | None, budget: int | None, prompt: str | None, reader: str | None) -> None:
+    """Print what an agent is told when it starts, or at a prompt."""
+    from worklore.workspace import setup
+
+    reader = reader or setup.usual_agent(workspace().root)
+    if prompt is None:
+        text = workspace().brief(project, budget, reader=reader)
+        emit({"text": text, "tokens": tokens(text)}, [text])
+        return
+    reminder = workspace().reminder(prompt, project, reader=reader)
+    text = reminder.addition.text if reminder.addition else ""
+    remarks = [] if text else [f"No reminder: {reminder.why}."]
+    emit({"text": text, "tokens": tokens(text), "why": reminder.why}, [text], remarks)
 
 
 @command("harvest --project shop")

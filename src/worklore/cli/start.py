@@ -1,19 +1,21 @@
 """Commands that set worklore up, check it, and take it away."""
 
+import shlex
 import shutil
 from pathlib import Path
 
 import click
 
 from worklore import hosts, settings
-from worklore.capture import run, sweep
 from worklore.cli.agents import carry_out
 from worklore.cli.common import command, emit, on_terminal, progress, root, wants_json
 from worklore.errors import WorkloreError
 from worklore.hosts import connection
 from worklore.schedule import system as scheduler
 from worklore.store import Store
-from worklore.workspace import Workspace, doctor, jobs, setup
+from worklore.workspace import Workspace, doctor, first_run, jobs, setup
+
+BRIEF_LINES = 22
 
 
 def _say(*lines: object) -> None:
@@ -26,16 +28,16 @@ def _say(*lines: object) -> None:
 )
 @click.option("--connect", is_flag=True, help="Connect every agent that is installed, without asking.")
 @click.option("--in-repo", is_flag=True, help="Keep the project's PROJECT.md in DIR/.worklore/, to share it by git.")
-def start(folder: Path | None, connect: bool, in_repo: bool) -> None:
-    """Set up memory for a project, and print its brief."""
+@click.option("--no-past", is_flag=True, help="Do not take in the conversations that the project has had so far.")
+@click.option("--verbose", "-v", is_flag=True, help="Show each change to an agent's settings, and the whole brief.")
+def start(folder: Path | None, connect: bool, in_repo: bool, no_past: bool, verbose: bool) -> None:
+    """Set up memory for a project, take in its past conversations, and print its brief."""
     if not (root() / settings.CONFIG).exists():
         made = setup.init(root())
         _say(f"{made.status.capitalize()} the workspace {root()}.", *made.notes)
     project = setup.enrol(root(), folder or Path.cwd(), in_repo, exact=folder is not None)
-    _say(
-        f"{'Registered' if project.status != 'known' else 'Found'} the project {project.id} at {project.path}.",
-        *project.notes,
-    )
+    verb = "Found" if project.status == "known" else "Registered"
+    _say(f"{verb} the project {project.id} at {project.path}.", *project.notes)
     if not Store(root()).folders.in_repo(project.id) and Path(project.path or ".", ".worklore/PROJECT.md").exists():
         _say(
             "Its repository has shared memory in .worklore/, which is ignored until you run `worklore start --in-repo`."
@@ -43,26 +45,41 @@ def start(folder: Path | None, connect: bool, in_repo: bool) -> None:
     workspace = Workspace(root(), folder=Path(project.path or "."))
     with progress() as step:
         harvested = jobs.harvest(workspace.viewer(), project.id, step)
-    _say(harvested)
-    connected = _offer_agents(workspace.viewer().store, connect)
+        past = first_run.take_in_past(workspace.viewer(), project.id, step, declined=no_past)
+    _say(harvested if verbose else harvested.in_short(), past)
+    connected = _offer_agents(workspace.viewer().store, connect, verbose)
     _offer_model(connected)
-    _offer_past(workspace.viewer().store, project.id)
     _offer_schedule(workspace.viewer().store)
-    brief = workspace.brief(project.id)
+    brief = workspace.brief(project.id, reader=setup.usual_agent(root()))
+    search = first_run.search_to_try(workspace.viewer(), project.id)
     data = {"workspace": str(root()), "project": project.id, "connected": connected, "harvest": harvested.as_json()}
-    emit({**data, "brief": brief}, ["", brief])
+    lines = ["", brief if verbose else _first_lines(brief), "", f"Try: worklore search {shlex.quote(search)}"]
+    emit({**data, "conversations": past.conversations, "brief": brief, "search": search}, lines)
 
 
-def _offer_agents(store: Store, connect: bool) -> list[str]:
-    installed = [host for host in map(hosts.host, hosts.NAMES) if shutil.which(host.program) or host.home.is_dir()]
+def _first_lines(brief: str) -> str:
+    """As much as leaves room on one screen for what came before."""
+    lines = brief.split("\n")
+    if len(lines) <= BRIEF_LINES:
+        return brief
+    return "\n".join([*lines[: BRIEF_LINES - 1], f"… and {len(lines) - BRIEF_LINES + 1} more lines: worklore brief"])
+
+
+def _offer_agents(store: Store, connect: bool, verbose: bool) -> list[str]:
+    installers = map(hosts.installer, hosts.NAMES)
+    installed = [host for host in installers if shutil.which(host.program) or host.home.is_dir()]
+    unconnected = []
     for host in installed:
         plan = connection.plan_connect(host, store.root)
         if not plan.changes:
             continue
         if connect or (on_terminal() and click.confirm(f"Connect {host.title}?", default=True)):
-            carry_out(plan)
+            carry_out(plan, verbose=verbose)
         else:
-            _say(f"To give {host.title} this memory: worklore connect {host.name}")
+            unconnected.append(host)
+    if unconnected:
+        titles = ", ".join(host.title for host in unconnected)
+        _say(f"To give {titles} this memory: worklore connect {'|'.join(host.name for host in unconnected)}")
     if not installed:
         _say(f"No agent was found. Once you have one: worklore connect {'|'.join(hosts.NAMES)}")
     return connection.connected(store.root)
@@ -82,26 +99,6 @@ def _offer_model(connected: list[str]) -> None:
     while (chosen := click.prompt(f"Model ({choices})", default="none").strip()) != "none" and ":" not in chosen:
         _say("Type one of those forms.")
     setup.set_user_config("model", chosen)
-
-
-def _offer_past(store: Store, project: str) -> None:
-    model = None if store.project(project).private else settings.model_for("capture")
-    try:
-        past = sweep.past(store, project, for_model=False)
-    except (WorkloreError, OSError) as error:
-        _say(f"Past conversations could not be looked through: {error}")
-        return
-    if not past.sources:
-        return
-    _say(f"Found {past}")
-    if not on_terminal():
-        _say(f"To take them in: worklore capture --past --project {project}")
-    elif click.confirm("Store them, so that they can be searched?", default=True):
-        extract = bool(model) and click.confirm(f"Extract them with {model} too?", default=False)
-        done = run.capture(store, [source._replace(for_model=extract) for source in past.sources])
-        _say(done, *done.errors)
-    else:
-        store.folders.decline_past(project)
 
 
 def _offer_schedule(store: Store) -> None:
@@ -130,7 +127,9 @@ def init(folder: str | None) -> None:
 def uninstall() -> None:
     """Undo every connection and schedule. All data stays."""
     undone = [
-        carry_out(connection.plan_disconnect(hosts.host(name))) for name in connection.records() if name in hosts.NAMES
+        carry_out(connection.plan_disconnect(hosts.installer(name)))
+        for name in connection.records()
+        if name in hosts.NAMES
     ]
     unscheduled = [name for name in scheduler.records() if scheduler.remove(Path(name))]
     kept = [str(path) for path in (root(), *map(settings.home, settings.XDG)) if path.exists()]
@@ -157,8 +156,6 @@ def check(fix: bool) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def demo(folder: Path) -> None:
     """Build a workspace with a week of fictional work, to look around in. Nothing is connected."""
-    import shlex
-
     from worklore.demo import build
 
     with progress() as step:

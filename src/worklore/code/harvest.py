@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import suppress
 
 from worklore import disk
-from worklore.code import central, index
+from worklore.code import central, documents, index
 from worklore.code.locations import Locations
 from worklore.index import database
 from worklore.index.vectors import Progress
@@ -23,9 +23,12 @@ def harvest(store: Store, place: Place, progress: Progress | None = None) -> ind
     for file in store.cache.glob("code-*.json"):
         if not os.path.isdir(disk.read_json(file).get("root", "")):  # a worktree that was removed
             database.discard(file.with_suffix(".db"))
+            database.discard(file.with_suffix(".docs.db"))
             for ending in (".txt", ".json"):
                 file.with_suffix(ending).unlink(missing_ok=True)
-    return index.using(store, place, work, fresh=False)
+    done = index.using(store, place, work, fresh=False)
+    documents.update(store, place, progress, fresh=False)
+    return done
 
 
 def code_map(store: Store, place: Place, size: int) -> list[str]:

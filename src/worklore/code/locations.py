@@ -14,6 +14,10 @@ class Locations(NamedTuple):
     glance: Path  # the map's first lines, for the brief
     gone: Path  # the files and symbols that the project once had, each with the day on which it was missed and its file
 
+    @property
+    def documents(self) -> Path:
+        return self.database.with_suffix(".docs.db")
+
     @classmethod
     def of(cls, store: Store, place: Place) -> "Locations":
         name = f"code-{digest(place.root)}"

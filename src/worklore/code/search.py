@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 
-from worklore.code import index, ranking
+from worklore.code import howto, index, ranking
 from worklore.index.documents import Hit
 from worklore.index.terms import STOP_WORDS, Query, stem, stems
 from worklore.store import Store
@@ -39,13 +39,15 @@ def records_asked_for(query: Query) -> list[str]:
 
 def search(store: Store, place: Place, query: Query, limit: int, tags: Sequence[str] = ()) -> list[Hit]:
     def work(db: sqlite3.Connection) -> list[Hit]:
-        hits: list[Hit] = []
+        hits = [] if tags else howto.hits(db, place, query)
         if tags or (kinds := records_asked_for(query)):
             from worklore.code import records
 
             if tags:
                 return records.tagged(db, place, tags, query, limit)
-            hits = [hit for kind in dict.fromkeys(kinds) for hit in records.of_kind(db, place, kind, 2)]
+            named = {hit.path for hit in hits}
+            asked = (hit for kind in dict.fromkeys(kinds) for hit in records.of_kind(db, place, kind, 2))
+            hits += (hit for hit in asked if hit.path not in named)
         shown = {hit.path for hit in hits}
         ranked = (file for file in ranking.rank(db, query, limit) if file.path not in shown)
         return [*hits, *(_hit(db, place, query, file) for file in ranked)][:limit]

@@ -10,26 +10,48 @@ from pathlib import Path
 from typing import TypeVar
 
 from worklore import __version__, disk
-from worklore.errors import WorkloreError
+from worklore.index.terms import fold
 
 T = TypeVar("T")
 TOKENIZER = "tokenize=\"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 _SOURCES = "CREATE TABLE sources (id INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp TEXT, skipped TEXT);"
 
 
-def using(path: Path, schema: str, work: Callable[[sqlite3.Connection], T]) -> T:
+def using(path: Path, schema: str, work: Callable[[sqlite3.Connection], T], patience: float = 300) -> T:
     """Run `work` on the index. If the file fails, try a new one, and then one in memory."""
     for _ in range(2):
         try:
             disk.private_folder(path.parent)
-            with closing(_open(str(path), schema)) as db:
+            with closing(_open(str(path), schema, patience)) as db:
                 return work(db)
         except (sqlite3.DatabaseError, UnicodeDecodeError, OSError) as error:
             if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-                raise WorkloreError("Another worklore process is still building the index. Try again later.") from None
+                raise disk.Busy("Another worklore process is still building the index. Try again later.") from None
             discard(path)
-    with closing(_open(":memory:", schema)) as db:
+    with closing(in_memory(schema)) as db:
         return work(db)
+
+
+def as_it_is(path: Path, schema: str) -> sqlite3.Connection:
+    """For reading only, and without waiting. Raises sqlite3.Error if there is no usable index."""
+    db = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0.3, isolation_level=None)
+    try:
+        db.create_function("fold", 1, fold)
+        db.execute("BEGIN")  # all that follows sees one state
+        if db.execute("PRAGMA user_version").fetchone()[0] != _version(schema):
+            raise sqlite3.DatabaseError("made by another version")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def in_memory(schema: str) -> sqlite3.Connection:
+    return _open(":memory:", schema, 0)
+
+
+def _version(schema: str) -> int:
+    return zlib.crc32(f"{__version__}{schema}".encode()) >> 1
 
 
 def discard(path: Path) -> None:
@@ -38,11 +60,13 @@ def discard(path: Path) -> None:
             os.unlink(name)
 
 
-def _open(path: str, schema: str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=300, isolation_level=None)
+def _open(path: str, schema: str, patience: float) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=patience, isolation_level=None)
     try:
-        version = zlib.crc32(f"{__version__}{schema}".encode()) >> 1
+        version = _version(schema)
+        db.create_function("fold", 1, fold)
         db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA cache_spill = 5000")  # pages; readers are shut out only once a write has grown past them
         if db.execute("PRAGMA user_version").fetchone()[0] != version:
             with writing(db):
                 found = db.execute("PRAGMA user_version").fetchone()[0]

@@ -1,4 +1,4 @@
-"""The full-text index of short documents: notes and conversation turns."""
+"""The full-text index of short documents: entries, notes, and passages of conversations and of a project's docs."""
 
 import sqlite3
 import zlib
@@ -8,22 +8,42 @@ from typing import Any, NamedTuple
 
 from worklore.entry import Entry
 from worklore.index import database, vectors
-from worklore.index.terms import Query, terms
+from worklore.index.terms import terms
 
 SCHEMA = f"""
 CREATE TABLE documents (
-    id INTEGER PRIMARY KEY, source INTEGER, ref TEXT, text TEXT, project TEXT, path TEXT, line INTEGER,
-    date TEXT, kind TEXT, tags TEXT, past TEXT, extra TEXT, sum INTEGER);
+    id INTEGER PRIMARY KEY, source INTEGER, thread INTEGER, size INTEGER, thread_size INTEGER, sum INTEGER,
+    project TEXT, date TEXT, kind TEXT, past TEXT, speaker TEXT, traits INTEGER, time TEXT, tags TEXT,
+    ref TEXT, path TEXT, line INTEGER, origin TEXT, extra TEXT, text TEXT);
 CREATE INDEX documents_by_source ON documents (source);
-CREATE INDEX documents_by_extra ON documents (extra, project);
-CREATE VIRTUAL TABLE words USING fts5 (body, label, near, far, {database.TOKENIZER});
+CREATE INDEX documents_by_speaker ON documents (speaker, project);
+CREATE INDEX documents_by_origin ON documents (origin) WHERE origin != '';
+CREATE VIRTUAL TABLE words USING fts5 (body, label, lead, day, {database.TOKENIZER});
 {vectors.SCHEMA}
 """
-
-
 EMBEDDED_IN_A_QUERY = 24
-UNRELATED = 0.15  # the cosine of two texts that have nothing in common
-RELATED = 0.33  # the least cosine at which a document with none of the query's words is offered
+
+
+class Trait:
+    """What sort of text a document is, as bits. It is worked out once, when the document is indexed."""
+
+    ENTRY = 1 << 0
+    PERSON = 1 << 1  # a person's own words
+    REPLY = 1 << 2  # to something that the agent said or did
+    CORRECTS = 1 << 3  # a person wants something otherwise
+    CURT = 1 << 4  # too short to say anything
+    PASTED = 1 << 5
+    CONCLUSION = 1 << 6  # of the agent's last message before the person speaks again
+    NARRATION = 1 << 7  # "Now let me look at the tests."
+    EXPLAINS = 1 << 8  # gives a cause or a remedy
+    NAMES = 1 << 9  # names a file, a command or a symbol
+    CODE = 1 << 10
+    COMMAND = 1 << 11
+    FAILURE = 1 << 12
+    PLAN = 1 << 13
+    SUBAGENT = 1 << 14
+    CHANGES = 1 << 15  # says that something is different now
+    LOADED = 1 << 16  # from a file that hosts give their agents by themselves
 
 
 class Document(NamedTuple):
@@ -33,25 +53,64 @@ class Document(NamedTuple):
     path: str | None = None
     line: int | None = None
     date: str | None = None
-    kind: str | None = None
+    kind: str | None = None  # of an entry
     tags: str = ""  # comma-separated
     past: str | None = None  # why only `--all` finds it
+    speaker: str = ""  # who said or wrote it
+    time: str = ""
+    traits: int = 0
+    origin: str = ""  # the turn that an entry was taken from; the conversation that a subagent worked for
     extra: str = ""  # for the owner's own use
+
+    def has(self, trait: int) -> bool:
+        return bool(self.traits & trait)
 
 
 class Context(NamedTuple):
-    """Text that helps to find a document without being part of it, from most to least telling."""
+    """What helps to find a document without being part of it."""
 
-    label: str = ""
-    near: str = ""
-    far: str = ""
+    label: str = ""  # its heading, kind and tags
+    lead: str = ""  # what it answers
+    day: str = ""  # its date in words
+    continues: bool = False  # it is in one thread with the document before: the same exchange, or the same section
 
 
 class Scope(NamedTuple):
-    projects: Collection[str] | None = None  # None is all; what has no project is always in scope
+    projects: Collection[str] | None = None  # None is all
     kind: str | None = None
     tags: Sequence[str] = ()
     past: bool = False
+    since: str = ""
+    until: str = ""
+    by: Sequence[str] = ()  # any of these names, folded
+    strict: bool = False  # of what has no project, only the entries
+
+    def where(self) -> tuple[str, list[object]]:
+        """A condition on `documents`, and its values."""
+        clauses = ["1" if self.past else "past IS NULL"]
+        values: list[object] = []
+
+        def require(clause: str, *more: object) -> None:
+            clauses.append(clause)
+            values.extend(more)
+
+        if self.projects is not None:
+            shared = "project IS NULL AND kind NOT NULL" if self.strict else "project IS NULL"
+            require(f"({shared} OR project IN ({placeholders(self.projects)}))", *self.projects)
+        if self.kind:
+            require("kind = ?", self.kind)
+        for tag in self.tags:
+            require("instr(',' || lower(tags) || ',', ',' || lower(?) || ',')", tag)
+        if self.since:
+            require("date >= ?", self.since)
+        if self.until:
+            require("date <= ?", self.until)
+        if self.by:
+            names = placeholders(self.by)
+            is_agents = f"speaker = 'assistant' AND extra IN ({names})"  # a turn's `extra` is its host
+            first_name = "substr(speaker, 1, instr(speaker, ' ') - 1)"
+            require(f"(fold(speaker) IN ({names}) OR fold({first_name}) IN ({names}) OR {is_agents})", *[*self.by] * 3)
+        return " AND ".join(clauses), values
 
 
 class Hit(NamedTuple):
@@ -62,7 +121,7 @@ class Hit(NamedTuple):
     line: int | None
     text: str
     date: str | None
-    kind: str | None = None
+    kind: str | None = None  # of an entry; for a turn, its speaker
     marks: tuple[str, ...] = ()  # such as "replaced" or "expired"
     entry: Entry | None = None  # for a current entry: its whole text, and what the index keeps of its marker
 
@@ -71,32 +130,61 @@ class Hit(NamedTuple):
 
     def __str__(self) -> str:
         if self.source == "code":
-            return f"{self.ref}{f' ({self.kind})' * (self.kind not in (None, self.ref))} {self.text}"
+            record = "" if self.kind in (None, self.ref) else f" ({self.kind})"
+            return f"{self.ref}{record} {self.text}"
         about = " ".join(part for part in (self.date, self.project, self.kind) if part)
         return f"[{self.ref}] {about + ': ' if about else ''}{self.text}" + "".join(f" ({mark})" for mark in self.marks)
 
 
-def refresh(
-    db: sqlite3.Connection, stamps: Mapping[str, str], load: Callable[[str], Iterable[tuple[Document, Context]]]
-) -> int:
+Load = Callable[[str], Iterable[tuple[Document, Context]]]
+FIELDS = ", ".join(Document._fields)
+
+
+def placeholders(values: Collection[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+def refresh(db: sqlite3.Connection, stamps: Mapping[str, str], load: Load) -> int:
     def drop(source: int) -> None:
         db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM documents WHERE source = ?)", (source,))
         db.execute("DELETE FROM documents WHERE source = ?", (source,))
 
     def add(sources: dict[str, int]) -> None:
-        last = db.execute("SELECT coalesce(max(id), 0) FROM documents").fetchone()[0]
         for key, source in sources.items():
-            loaded = list(enumerate(load(key), last + 1))
-            last += len(loaded)
-            rows = ((id, source, *document, _sum(document.text)) for id, (document, _) in loaded)
-            db.executemany(f"INSERT INTO documents VALUES ({', '.join('?' * 13)})", rows)
-            words = ((id, terms(document.text), *map(terms, context)) for id, (document, context) in loaded)
-            db.executemany("INSERT INTO words (rowid, body, label, near, far) VALUES (?, ?, ?, ?, ?)", words)
+            _insert(db, source, list(load(key)))
 
     return database.refresh(db, stamps, drop, add)
 
 
-def _sum(text: str) -> int:
+def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Context]]) -> None:
+    """A thread is known by the id of its first document, and its documents have ids in a row."""
+    first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM documents").fetchone()[0]
+    thread = first
+    thread_sizes: dict[int, int] = {}
+    placed = []
+    words = []
+    for id, (document, context) in enumerate(loaded, first):
+        body = terms(document.text)
+        size = body.count(" ") + 1
+        thread = thread if context.continues else id
+        thread_sizes[thread] = thread_sizes.get(thread, 0) + size
+        placed.append((id, thread, size, document))
+        words.append((id, body, terms(context.label), terms(context.lead), terms(context.day)))
+    rows = (
+        (id, source, thread, size, thread_sizes[thread], _vector_key(document), *document)
+        for id, thread, size, document in placed
+    )
+    columns = f"id, source, thread, size, thread_size, sum, {FIELDS}"
+    db.executemany(f"INSERT INTO documents ({columns}) VALUES ({placeholders(columns.split())})", rows)
+    db.executemany("INSERT INTO words (rowid, body, label, lead, day) VALUES (?, ?, ?, ?, ?)", words)
+
+
+def _vector_key(document: Document) -> int | None:
+    """A command has no meaning beyond its words, so it gets no vector."""
+    return None if document.has(Trait.COMMAND) else checksum(document.text)
+
+
+def checksum(text: str) -> int:
     data = text.encode("utf-8", "replace")
     return zlib.crc32(data) << 31 ^ zlib.adler32(data)
 
@@ -106,7 +194,7 @@ def update(path: Path, refresh: Callable[[sqlite3.Connection], object], progress
 
     def work(db: sqlite3.Connection) -> None:
         refresh(db)
-        if model := vectors.embedder():
+        if vectors.is_fetched() and vectors.lacks_any(db) and (model := vectors.embedder()):
             vectors.fill(db, model, progress=progress)
 
     database.using(path, SCHEMA, work)
@@ -123,13 +211,14 @@ def closeness(path: Path, text: str, others: Mapping[str, str], most: int = EMBE
         return {}
 
     def work(db: sqlite3.Connection) -> dict[str, bytes]:
-        found, made = {}, list[tuple[int, bytes]]()
+        found = {}
+        made: list[tuple[int, bytes]] = []
         for key, other in reversed(list(others.items())):
-            if row := db.execute("SELECT vector FROM vectors WHERE sum = ?", (_sum(other),)).fetchone():
+            if row := db.execute("SELECT vector FROM vectors WHERE sum = ?", (checksum(other),)).fetchone():
                 found[key] = row[0]
             elif len(made) < most:
                 found[key] = model.embed(other).astype("float16").tobytes()
-                made.append((_sum(other), found[key]))
+                made.append((checksum(other), found[key]))
         with database.writing(db):
             db.executemany("REPLACE INTO vectors VALUES (?, ?)", made)
         return found
@@ -138,67 +227,15 @@ def closeness(path: Path, text: str, others: Mapping[str, str], most: int = EMBE
     return dict(zip(stored, model.cosines(text, [*stored.values()]).tolist(), strict=True))
 
 
-def _where(scope: Scope) -> tuple[str, list[object]]:
-    clauses: list[str] = ["1" if scope.past else "past IS NULL"]
-    values: list[object] = []
-    if scope.projects is not None:
-        clauses.append(f"(project IS NULL OR project IN ({', '.join('?' * len(scope.projects))}))")
-        values += scope.projects
-    if scope.kind:
-        clauses.append("kind = ?")
-        values.append(scope.kind)
-    for tag in scope.tags:
-        clauses.append("instr(',' || lower(tags) || ',', ',' || lower(?) || ',')")
-        values.append(tag)
-    return " AND ".join(clauses), values
+def speakers(db: sqlite3.Connection, scope: Scope) -> dict[str, int]:
+    """How many documents of the scope's projects each speaker has."""
+    where, values = Scope(scope.projects, past=True).where()
+    return dict(db.execute(f"SELECT speaker, count(*) FROM documents WHERE {where} GROUP BY speaker", values))
 
 
-def ranked(
-    db: sqlite3.Connection, query: Query, scope: Scope, weights: Sequence[float], limit: int, meaning: Sequence[float]
-) -> dict[Document, float]:
-    """Documents with scores: BM25 as a share of the best, plus closeness in meaning. With no query, the newest.
-
-    `meaning` weighs the closeness of the document, of the one before it and of the one after it.
-    """
-    where, values = _where(scope)
-    if query.words:
-        matching = f"FROM words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND {where}"
-        rows = f"SELECT id, -bm25(words, ?, ?, ?, ?) AS score {matching} ORDER BY score DESC, date DESC LIMIT ?"
-        scores = dict(db.execute(rows, (*weights, query.match(), *values, limit)))
-        top = max(scores.values(), default=1)
-        scores = {id: score / top for id, score in scores.items()}
-        if model := vectors.embedder():
-            vectors.fill(db, model, EMBEDDED_IN_A_QUERY)
-            stored = dict(
-                db.execute(f"SELECT id, vector FROM documents JOIN vectors USING (sum) WHERE {where}", values)
-            )
-            cosines = (
-                dict(zip(stored, model.cosines(query.text, [*stored.values()]).tolist(), strict=True)) if stored else {}
-            )
-            only_exact = query.identifiers == [query.text.strip()]
-            close = (
-                []
-                if only_exact
-                else sorted((id for id in cosines if cosines[id] >= RELATED), key=lambda id: -cosines[id])
-            )
-            for id in dict.fromkeys([*scores, *close[:limit]]):
-                scores[id] = scores.get(id, 0) + sum(
-                    weight * max(0, cosines.get(id + step, 0 if step else RELATED) - UNRELATED)
-                    for step, weight in zip((0, -1, 1), meaning, strict=True)
-                )
-    else:
-        newest = f"SELECT id, 1.0 FROM documents WHERE {where} ORDER BY date DESC, id DESC LIMIT ?"
-        scores = {} if query.text.strip() else dict(db.execute(newest, (*values, limit)))
-    one = f"SELECT {', '.join(Document._fields)} FROM documents WHERE id = ?"
-    return {Document(*row): score for id, score in scores.items() for row in db.execute(one, (id,))}
-
-
-def extras(db: sqlite3.Connection, scope: Scope) -> dict[str, int]:
-    """How many documents in scope have each `extra`."""
-    where, values = _where(Scope(scope.projects, past=True))
-    return dict(db.execute(f"SELECT extra, count(*) FROM documents WHERE {where} GROUP BY extra", values))
-
-
-def best(scores: Mapping[Document, float], query: Query, limit: int) -> list[Document]:
-    """The top documents. One that holds an identifier of the query exactly comes before any that does not."""
-    return sorted(scores, key=lambda document: (-query.names(document.text), -scores[document]))[:limit]
+def newest(db: sqlite3.Connection, scope: Scope, limit: int) -> list[Document]:
+    """The first document of each ref, without commands."""
+    where, values = scope.where()
+    firsts = f"SELECT min(id) FROM documents WHERE {where} AND NOT traits & {Trait.COMMAND} GROUP BY ref, past"
+    rows = f"SELECT {FIELDS} FROM documents WHERE id IN ({firsts}) ORDER BY date DESC, time DESC, id DESC LIMIT ?"
+    return [Document(*row) for row in db.execute(rows, (*values, limit))]

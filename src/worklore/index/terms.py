@@ -10,6 +10,8 @@ _TOKEN = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")  # anything but ASCII spaces an
 _PART = r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7AF))
+# Letters that Unicode does not count as a plain letter with an accent, so that the tokenizer leaves them as they are.
+_FOLDED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 STOP_WORDS = word_set("""a about after again all also am an and any are as at be been before being between both but by can could did do
     does doing during each for from had has have having he her here hers him his how i if in into is it its just me
     might more most my of on once only or other our ours over s she should so some such t than that the their them then
@@ -47,8 +49,19 @@ def _foreign(token: str) -> list[str]:
         if kind == "unspaced":  # pairs, then the last character alone, so that each one starts a term
             terms += (run[at : at + 2] for at in range(len(run)))
         elif kind:
-            terms.append(expand(run) if run.isascii() else run.casefold())
+            terms.append(expand(run) if run.isascii() else run.casefold().translate(_FOLDED))
     return terms
+
+
+@lru_cache(maxsize=1000)
+def fold(name: str) -> str:
+    """A name without its case and accents."""
+    if name.isascii():
+        return name.lower()
+    import unicodedata
+
+    letters = unicodedata.normalize("NFKD", name.casefold().translate(_FOLDED))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def terms(text: str) -> str:
@@ -67,6 +80,12 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> set[str]:
     return set(map(stem, terms(text).split()))
+
+
+def quoted(word: str) -> str:
+    """A term for FTS5, in which nothing that a user types is syntax. A lone character of Chinese starts a pair."""
+    starts_a_pair = len(word) == 1 and _unspaced(word)
+    return f'"{word}"*' if starts_a_pair else f'"{word}"'
 
 
 class Query(NamedTuple):
@@ -92,8 +111,8 @@ class Query(NamedTuple):
         return cls(text, list(dict.fromkeys(telling or words))[:64], identifiers)
 
     def match(self) -> str:
-        """The FTS5 expression. Every term is quoted, so nothing that a user types is syntax."""
-        return " OR ".join(f'"{word}"' + "*" * (len(word) == 1 and _unspaced(word)) for word in self.words)
+        """The FTS5 expression."""
+        return " OR ".join(map(quoted, self.words))
 
     def coverage(self, text: str) -> float:
         """The share of the query's words that a text holds."""

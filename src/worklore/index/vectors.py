@@ -12,9 +12,11 @@ from worklore import disk, settings
 from worklore.index import database
 
 MODEL, WEIGHTS, TOKENIZER = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", "tokenizer.json"
+DIMENSIONS = 384
 SCHEMA = (
     "CREATE TABLE vectors (sum INTEGER PRIMARY KEY, vector BLOB)"  # by the text's hash, so edits elsewhere cost nothing
 )
+_MISSING = "FROM documents WHERE sum NOT NULL AND sum NOT IN (SELECT sum FROM vectors)"
 Progress = Callable[[str, int, int], None]  # what, how many are done, of how many
 
 
@@ -77,9 +79,11 @@ class Embedder:
         vector = self._session.run(None, inputs)[0][0].mean(axis=0)
         return vector / self.numpy.linalg.norm(vector)
 
+    def matrix(self, stored: Sequence[bytes]) -> Any:
+        return self.numpy.frombuffer(b"".join(stored), dtype="float16").reshape(-1, DIMENSIONS).astype("float32")
+
     def cosines(self, text: str, stored: Sequence[bytes]) -> Any:
-        matrix = self.numpy.frombuffer(b"".join(stored), dtype="float16").reshape(len(stored), -1)
-        return matrix.astype("float32") @ self.embed(text)
+        return self.matrix(stored) @ self.embed(text)
 
 
 def embedder() -> Embedder | None:
@@ -100,9 +104,17 @@ def _load(weights: str, tokenizer: str) -> Embedder | None:
         return None
 
 
+def is_fetched() -> bool:
+    return _record().exists()
+
+
+def lacks_any(db: sqlite3.Connection) -> bool:
+    return db.execute(f"SELECT 1 {_MISSING} LIMIT 1").fetchone() is not None
+
+
 def fill(db: sqlite3.Connection, model: Embedder, most: int = -1, progress: Progress | None = None) -> None:
     """Embed the documents that have no vector, newest first."""
-    missing = "SELECT sum, text FROM documents WHERE sum NOT IN (SELECT sum FROM vectors) ORDER BY id DESC LIMIT ?"
+    missing = f"SELECT sum, text {_MISSING} ORDER BY id DESC LIMIT ?"
     rows = list(dict(db.execute(missing, (most,))).items())
     for start in range(0, len(rows), 200):
         if progress:
@@ -111,4 +123,4 @@ def fill(db: sqlite3.Connection, model: Embedder, most: int = -1, progress: Prog
         with database.writing(db):
             db.executemany("REPLACE INTO vectors VALUES (?, ?)", made)
     if most < 0:
-        db.execute("DELETE FROM vectors WHERE sum NOT IN (SELECT sum FROM documents)")
+        db.execute("DELETE FROM vectors WHERE sum NOT IN (SELECT sum FROM documents WHERE sum NOT NULL)")

@@ -46,6 +46,7 @@ def _project(arguments: Arguments) -> str | None:
 def _search(workspace: Workspace, given: Arguments) -> str:
     limit = min(int(given.get("limit", 5)), 50)
     options = {"kind": given.get("kind"), "tags": given.get("tags", ""), "past": given.get("all", False)}
+    options |= {key: given.get(key) for key in ("since", "until", "by")}
     results = workspace.search(given.get("query", ""), _project(given), given.get("source"), limit, **options)
     more = ["More match: raise `limit`, or narrow the query."] * results.more
     return "\n".join(
@@ -113,6 +114,9 @@ TOOLS = {
             "kind": _text("As in memo_store"),
             "project": _text("Default: this folder's. * is all"),
             "all": {"type": "boolean", "description": "Also closed, replaced and archived"},
+            "since": _text("YYYY-MM-DD"),
+            "until": _text(),
+            "by": _text("user, agent or a name"),
         },
     ),
     "memo_store": Tool(
@@ -146,7 +150,7 @@ TOOLS = {
     ),
     "memo_show": Tool(
         _show,
-        "Open a ref: an entry's id, a task's label, talk:ID#TURN, PATH:LINE, a PATH (outline, imports), a symbol (source, callers, "
+        "Open a ref: an entry's id, a task's label, talk:ID[#TURN], PATH:LINE, a PATH (outline, imports), a symbol (source, callers, "
         "callees), or `map` (the central files).",
         {"ref": _text(), "project": _text(), "depth": {"type": "integer", "minimum": 0, "maximum": 5}},
         ("ref",),

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from worklore import disk, hosts, settings
-from worklore.hosts.runner import Answer
+from worklore.hosts.running import Answer
 from worklore.model import Caps, ModelError
 from worklore.services import http
 from worklore.text import one_line

@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError, explain
-from worklore.notes.page import FACTS, LEARNINGS, MEMORY, Page, id_prefix, project_of
-from worklore.store import Store
+from worklore.notes.page import Page, id_prefix, project_of
+from worklore.store import SHARED_FILES, Store
 
 if TYPE_CHECKING:
     from worklore.store.writer import Transaction
-
-SHARED_FILES = (MEMORY, FACTS, LEARNINGS, "memory/LEARNINGS.md", ".learnings/LEARNINGS.md")
 
 
 class Loaded(NamedTuple):
@@ -56,6 +54,13 @@ def find(store: Store, id: str) -> Entry | None:
 
 def load(store: Store, projects: Iterable[str] | None = None, source: "Transaction | None" = None) -> Loaded:
     """The global entries and those of some projects. A file that cannot be read hides no other."""
+    return load_pages(store, projects, source)[1]
+
+
+def load_pages(
+    store: Store, projects: Iterable[str] | None = None, source: "Transaction | None" = None
+) -> tuple[list[Page], Loaded]:
+    pages = []
     wanted = list(store.config.projects if projects is None else projects)
     scopes, loaded = {None, *wanted}, Loaded([], [])
     seen: dict[str, Entry] = {}
@@ -69,6 +74,7 @@ def load(store: Store, projects: Iterable[str] | None = None, source: "Transacti
         if data is None:
             continue
         page = Page(store, name, data)
+        pages.append(page)
         loaded.problems.extend(page.problems)
         for entry in page.entries.values():
             if (first := seen.setdefault(entry.id, entry)) is not entry:
@@ -76,4 +82,4 @@ def load(store: Store, projects: Iterable[str] | None = None, source: "Transacti
                 loaded.problems.append(Problem(message, "Delete the marker from one of them.", entry.path, entry.line))
             if entry.project in scopes:
                 loaded.entries.append(entry)
-    return loaded
+    return pages, loaded

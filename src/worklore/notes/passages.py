@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.index.documents import Context, Document
+from worklore.index.documents import Context, Document, Trait
 from worklore.notes import log
 from worklore.notes.files import holds_entries
 from worklore.notes.page import Page
@@ -65,11 +65,9 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
 
 
 def _of_entry(entry: Entry) -> tuple[Document, Context]:
-    past, meta, tags = (
-        None if entry.state == "current" else entry.state,
-        entry.meta,
-        redact(",".join(entry.tags)) if "tags" in entry.meta else "",
-    )
+    meta = entry.meta
+    tags = redact(",".join(entry.tags)) if "tags" in meta else ""
+    source = meta.get("from", "")
     document = Document(
         entry.id,
         entry.text,
@@ -79,8 +77,11 @@ def _of_entry(entry: Entry) -> tuple[Document, Context]:
         entry.date,
         entry.kind,
         tags,
-        past,
-        " ".join(meta.get(key, "").replace(" ", "") for key in NOTED),
+        past=None if entry.state == "current" else entry.state,
+        speaker=meta.get("by", ""),
+        traits=Trait.ENTRY,
+        origin=source if source.startswith("talk:") else "",
+        extra=" ".join(meta.get(key, "").replace(" ", "") for key in NOTED),
     )
     label = f"{entry.kind} {entry.heading} {tags} {meta.get('topic', '')} {meta.get('summary', '')}"
     if entry.raw[0].startswith("#"):  # a record's details are not part of its rule, and must still be found

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from worklore.store import Store
-from worklore.text import digest
+from worklore.text import PURGED, digest
 
 FILE = "memory/purged.jsonl"
-MASK = "[purged]"
+MASK = PURGED
 # Scripts without spaces are matched character by character.
 _WORD = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+"
 

@@ -8,7 +8,8 @@ from worklore import health
 from worklore.code.locations import glance
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
-from worklore.notes import files, pairs, working
+from worklore.notes import about, files, pairs, working
+from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.text import clip, one_line, plural
@@ -18,10 +19,12 @@ TOOLS = (
     "Store what you settle with memo_store, and close or replace what has changed with memo_update."
 )
 LINE = 360  # bytes of one entry
+FEW_DECISIONS = 12  # so many all fit, and go by date
+HOSTS_CAP = 9800  # bytes; hosts cut what a hook adds at 10,000 characters
 
 
 class Group(NamedTuple):
-    """Groups fill in step: an entry's turn comes at `start + position / pace`, so none crowds out the rest."""
+    """Groups fill in step: a line's turn comes at `start + position / pace`, so none crowds out the rest."""
 
     title: str
     start: float
@@ -31,13 +34,16 @@ class Group(NamedTuple):
 
 GROUPS = {
     "critical": Group("Critical", -100, 100),
+    about.GOAL: Group("Goal", -0.3, 2, 4),
     "work": Group("In the middle of", -0.2, 10),
     "rule": Group("Rules", 0, 5),
     "preference": Group("Preferences", 0, 5),
     "blocker": Group("Blockers", 0, 8),
     "action": Group("Next actions", 0.1, 5),
     "task": Group("Open tasks", 0.1, 5),
-    "decision": Group("Recent decisions", 0.2, 4),
+    about.QUESTIONS: Group("Open questions", 0.15, 4, 10),
+    "decision": Group("Decisions", 0.2, 4),
+    about.PEOPLE: Group("People", 0.25, 4, 10),
     "risk": Group("Risks", 1, 2, 10),
     "fact": Group("Facts", 0.8, 3),
     "progress": Group("Recent progress", 1, 2, 8),
@@ -52,76 +58,109 @@ GROUPS = {
 class Line(NamedTuple):
     group: str
     text: str
+    ref: str = ""  # of the entry or the turn that it gives
 
 
-def brief(viewer: Viewer, project: str | None, budget: int | None = None, portfolio: bool = True) -> str:
+class Brief(NamedTuple):
+    text: str
+    refs: frozenset[str] = frozenset()  # what it holds, so that no reminder repeats it
+
+
+def brief(viewer: Viewer, project: str | None, budget: int | None = None, portfolio: bool = True) -> Brief:
     """With no project: what is global, and unless `portfolio` is off a line for each project."""
-    store, today = viewer.store, viewer.store.today()
+    store = viewer.store
     projects = viewer.projects(project) if project or portfolio else []
-    loaded = files.load(store, projects)
-    entries = [
-        entry
-        for entry in loaded.entries
-        if entry.state == "current"
-        and not entry.expired(today)
-        and (viewer.agent is None or entry.meta.get("for", viewer.agent).casefold() == viewer.agent.casefold())
-    ]
-    entries, marks = pairs.only_newer(store, entries)
+    pages, loaded = files.load_pages(store, projects)
+    entries, marks = pairs.only_newer(store, [entry for entry in loaded.entries if _is_for(viewer, entry)])
     if not (project or portfolio or entries):
-        return ""
-    entries.sort(
-        key=lambda entry: (entry.date or "", -entry.line if entry.kind == "action" else entry.line), reverse=True
-    )
-    entries.sort(
-        key=lambda entry: ({"important": 0, "reference": 2}.get(entry.priority or "", 1), entry.project is None)
-    )
-    shown = [entry for entry in entries if entry.project in (None, project) or entry.priority == "critical"]
-    marks |= stale(viewer, shown[:300])
-    lines = [_line(entry, project, marks.get(entry.id)) for entry in shown]
+        return Brief("")
+    entries = _in_order(entries)
+    lines: list[Line] = []
+    if project:
+        own = [page for page in pages if page.project == project]
+        lines += (Line(each.topic, f"- {one_line(each.text, LINE)}") for page in own for each in about.read(page))
     try:
-        if project and (data := store.read("TASKS.md")):
-            from worklore.tasks.register import Register
-
-            tasks = [
-                task
-                for task in Register(store, data, project).tasks.values()
-                if task.project == project and task.is_open
-            ]
-            lines += (
-                Line("task", f"- {one_line(str(task), LINE)}") for task in sorted(tasks, key=lambda task: task.urgency)
-            )
+        lines += _tasks(viewer, project)
         lines += (Line("work", f"- {working.describe(item)}") for item in viewer.work(projects))
     except (WorkloreError, OSError) as error:
         loaded.problems.append(Problem("", str(error)))
-    if not project:
+    shown = [entry for entry in entries if entry.project in (None, project) or entry.priority == "critical"]
+    if project:
+        shown = _weightiest_decisions_first(viewer, project, shown, lines)
+    else:
         lines += _portfolio(projects, entries)
-    head = [f"# Memory of {project or 'this workspace'}, {today}", TOOLS, *_warnings(viewer, len(loaded.problems))]
+    marks |= stale(viewer, shown[:300])
+    lines += (_line(entry, project, marks.get(entry.id)) for entry in shown)
+    title = f"# Memory of {project or 'this workspace'}, {store.today()}"
+    head = [title, TOOLS, *_warnings(viewer, len(loaded.problems))]
     if not lines:
         head.append("Nothing is stored yet.")
     if project and (place := viewer.place(project)):
         lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
-    return _fitted(head, lines, 4 * (store.config.limits.brief_tokens if budget is None else budget))
+    size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP) if budget is None else 4 * budget
+    return _fitted(head, lines, size)
+
+
+def _is_for(viewer: Viewer, entry: Entry) -> bool:
+    return entry.state == "current" and not entry.expired(viewer.store.today()) and viewer.is_meant(entry)
+
+
+def _in_order(entries: list[Entry]) -> list[Entry]:
+    """Important first, a project's own before the global, and then the newest. Actions keep the order of their list."""
+
+    def age(entry: Entry) -> tuple[str, int]:
+        return entry.date or "", -entry.line if entry.kind == "action" else entry.line
+
+    def standing(entry: Entry) -> tuple[int, bool]:
+        return {"important": 0, "reference": 2}.get(entry.priority or "", 1), entry.project is None
+
+    return sorted(sorted(entries, key=age, reverse=True), key=standing)
+
+
+def _weightiest_decisions_first(viewer: Viewer, project: str, entries: list[Entry], lines: list[Line]) -> list[Entry]:
+    decided = [entry for entry in entries if entry.kind == "decision"]
+    if len(decided) <= FEW_DECISIONS:
+        return entries
+    from worklore.recall.decisions import by_weight
+
+    still_open = [entry.text for entry in entries if entry.kind in ("blocker", "action")]
+    at_hand = [*still_open[:6], *(line.text for line in lines[:10])]
+    return [*by_weight(viewer, project, decided, at_hand), *(entry for entry in entries if entry.kind != "decision")]
+
+
+def _tasks(viewer: Viewer, project: str | None) -> list[Line]:
+    data = viewer.store.read("TASKS.md") if project else None
+    if not data:
+        return []
+    from worklore.tasks.register import Register
+
+    tasks = Register(viewer.store, data, project).tasks.values()
+    own = sorted((task for task in tasks if task.project == project and task.is_open), key=lambda task: task.urgency)
+    return [Line("task", f"- {one_line(str(task), LINE)}", task.label) for task in own]
 
 
 def _line(entry: Entry, project: str | None, mark: str | None) -> Line:
-    text = entry.meta["summary"] if len(entry.text) > LINE and entry.meta.get("summary") else entry.text
-    if text is not entry.text:
+    text = entry.text
+    if len(text) > LINE and entry.meta.get("summary"):
         from worklore.secrets import redact
 
-        text = redact(text)
+        text = redact(entry.meta["summary"])
     dated = f"{entry.date} " if entry.date and entry.kind in ("blocker", "decision", "progress") else ""
     scope = f"{entry.project}: " if entry.project and not project else ""
+    marked = f" ({mark})" if mark else ""
     group = "critical" if entry.priority == "critical" else entry.kind
-    return Line(group, f"- {dated}{scope}{one_line(text, LINE)}{f' ({mark})' if mark else ''} [{entry.id}]")
+    return Line(group, f"- {dated}{scope}{one_line(text, LINE)}{marked} [{entry.id}]", entry.id)
 
 
 def _portfolio(projects: Sequence[str], entries: Sequence[Entry]) -> Iterator[Line]:
     own: dict[str | None, list[Entry]] = {}
     for entry in entries:
         own.setdefault(entry.project, []).append(entry)
-    for name in sorted(
-        projects, key=lambda name: max((e.date or "" for e in own.get(name, [])), default=""), reverse=True
-    ):
+
+    def latest(name: str) -> str:
+        return max((entry.date or "" for entry in own.get(name, [])), default="")
+
+    for name in sorted(projects, key=latest, reverse=True):
         parts: list[str] = []
         for kind, label in (("blocker", "blocked"), ("action", "next"), ("decision", "decided"), ("fact", "fact")):
             found = [entry for entry in own.get(name, []) if entry.kind == kind]
@@ -139,34 +178,46 @@ def _warnings(viewer: Viewer, problems: int) -> Iterator[str]:
         yield f"Warning: {plural(problems, 'problem')} in the memory files; `worklore doctor` lists them."
 
 
-def _fitted(head: list[str], lines: list[Line], size: int) -> str:
-    def cost(text: str) -> int:
-        return len(text.encode()) + 1
-
-    def left_out(counts: Counter[str]) -> str:
-        listed = ", ".join(f"{counts[group]} {GROUPS[group].title.lower()}" for group in GROUPS if counts[group])
-        return f"Left out: {listed}. Use memo_search or `worklore list`."
-
-    total: Counter[str] = Counter()
-    queue, critical = [], 0
-    for line in lines:
-        group, position = GROUPS[line.group], total[line.group]
-        total[line.group] += 1
-        critical += cost(line.text) * (line.group == "critical")
-        crowding = line.group == "critical" and position and critical > size * 0.6
-        if position < group.most:
-            queue.append(
-                (0.3 if crowding else group.start + position / group.pace, list(GROUPS).index(line.group), line)
-            )
+def _fitted(head: list[str], lines: list[Line], size: int) -> Brief:
     if size < 600:
-        head = [text for text in head if text != TOOLS] + ["Tools: memo_search first, then memo_store."]
-    room = size - sum(map(cost, head)) - cost(left_out(total))
-    chosen: dict[str, list[str]] = {}
-    for _, _, line in sorted(queue, key=lambda row: row[:2]):
-        needed = cost(line.text) + (0 if line.group in chosen else cost(f"## {GROUPS[line.group].title}"))
-        if needed <= room:
-            room -= needed
-            total[line.group] -= 1
-            chosen.setdefault(line.group, []).append(line.text)
-    body = [text for group in GROUPS if group in chosen for text in (f"## {GROUPS[group].title}", *chosen[group])]
-    return clip("\n".join([*head, *body, *([left_out(total)] if total.total() else [])]), size - 1)
+        head = [*(text for text in head if text != TOOLS), "Tools: memo_search first, then memo_store."]
+    total = Counter(line.group for line in lines)
+    room = size - sum(map(cost, head)) - cost(_left_out(total))
+    packed = pack((Offer(line, line.text, _heading(line.group)) for line in _in_turn(lines, size)), room)
+    chosen = packed.by_heading()
+    body = []
+    for heading in map(_heading, GROUPS):
+        if heading in chosen:
+            body += [heading, *(offer.text for offer in chosen[heading])]
+    if left := total - Counter(offer.item.group for offer in packed.taken):
+        body.append(_left_out(left))
+    return Brief(clip("\n".join([*head, *body]), size - 1), frozenset(offer.item.ref for offer in packed.taken) - {""})
+
+
+def _in_turn(lines: list[Line], size: int) -> list[Line]:
+    """Critical lines go first, until they would fill most of the brief."""
+    order = list(GROUPS)
+    positions: Counter[str] = Counter()
+    critical = 0
+    turns = []
+    for line in lines:
+        group = GROUPS[line.group]
+        position = positions[line.group]
+        positions[line.group] += 1
+        turn = group.start + position / group.pace
+        if line.group == "critical":
+            critical += cost(line.text)
+            if position and critical > size * 0.6:
+                turn = 0.3
+        if position < group.most:
+            turns.append((turn, order.index(line.group), line))
+    return [line for _, _, line in sorted(turns, key=lambda row: row[:2])]
+
+
+def _heading(group: str) -> str:
+    return f"## {GROUPS[group].title}"
+
+
+def _left_out(counts: Counter[str]) -> str:
+    listed = ", ".join(f"{counts[group]} {GROUPS[group].title.lower()}" for group in GROUPS if counts[group])
+    return f"Left out: {listed}. Use memo_search or `worklore list`."

@@ -1,19 +1,39 @@
-"""One search over notes, code and conversations."""
+"""One search over notes, tasks, conversations, documents and code."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from worklore import clock
 from worklore.entry import KINDS
-from worklore.errors import UsageError, WorkloreError
-from worklore.index import vectors
+from worklore.errors import UsageError
+from worklore.index import documents, vectors
 from worklore.index.documents import Hit, Scope
-from worklore.index.terms import Query
-from worklore.notes import pairs
+from worklore.index.terms import Query, fold
+from worklore.recall import hits, scoring, shelves
+from worklore.recall.hits import Ranked
+from worklore.recall.retrieve import Cue, retrieve
+from worklore.recall.shelves import DOCUMENTS, NOTES, TALKS
 from worklore.recall.viewer import Viewer
-from worklore.text import one_line
 
-SOURCES = ("notes", "code", "talks")
-# What was written down on purpose goes before what merely matches as well.
-_TRUST = {"notes": 1.0, "code": 0.85, "talks": 0.8}
+CODE = "code"
+SOURCES = (NOTES, CODE, TALKS)
+RERANKED = 20
+_PERSON = ("me", "user", "person")
+_AGENT = ("agent", "assistant", "tool")
+
+
+class Filters(NamedTuple):
+    kind: str | None = None
+    tags: Sequence[str] = ()
+    past: bool = False
+    since: str | None = None
+    until: str | None = None
+    by: str | None = None
+
+    @property
+    def asks_for_records(self) -> bool:
+        """Such as the tag `project:manifest`."""
+        return bool(self.tags) and all(tag == "project" or tag.startswith(("project:", "file:")) for tag in self.tags)
 
 
 class Results(list[Hit]):
@@ -21,127 +41,150 @@ class Results(list[Hit]):
 
     def __init__(self, hits: Iterable[Hit] = (), more: bool = False, notes: Sequence[str] = ()) -> None:
         super().__init__(hits)
-        self.more, self.notes = more, list(notes)
+        self.more = more
+        self.notes = list(notes)
 
 
 def search(
-    viewer: Viewer,
-    text: str,
-    project: str | None,
-    source: str | None,
-    limit: int,
-    kind: str | None = None,
-    tags: Sequence[str] = (),
-    past: bool = False,
-    rerank: bool = False,
+    viewer: Viewer, text: str, project: str | None, source: str | None, limit: int, filters: Filters, rerank: bool
 ) -> Results:
+    _check(source, filters.kind, limit)
+    projects = viewer.projects(project)
+    scope = _scope(viewer, projects if project or viewer.agent else None, filters)
+    wanted = [source] if source else _default_sources(text, filters)
+    most = max(limit + 1, RERANKED if rerank else 0)
+    query = Query.parse(text)
+    notes = list(_left_out(viewer, projects, wanted))
+    in_code = _code(viewer, projects, query, most, filters) if CODE in wanted else []
+    sources = tuple(each for each in wanted if each != CODE)
+    if sources and CODE in wanted and not filters.tags:
+        sources += (DOCUMENTS,)
+    if not sources:
+        found = [each.hit for each in _ordered(query, _ranked_code(in_code, query, has_meaning=False, alone=True))]
+    elif text.strip():
+        retrieved = retrieve(viewer, Cue(text, scope, sources, most=max(50, 2 * most)))
+        ranked = [*hits.of_passages(viewer, retrieved), *_ranked_code(in_code, query, retrieved.has_meaning)]
+        found = _one_for_each_file(each.hit for each in _ordered(query, ranked, exact_first=True))
+        notes += [*retrieved.problems, *filter(None, [vectors.absence_note() if query.words else None])]
+    else:
+        found = [*_newest(viewer, sources, projects, scope, most), *(hit for each in in_code for hit in each)]
+    if rerank:
+        from worklore.recall.rerank import reranked
+
+        found, remarks = reranked(viewer.store, text, found)
+        notes += remarks
+    return Results(hits.marked(viewer, found[: most + 10], limit), len(found) > limit, notes)
+
+
+def _check(source: str | None, kind: str | None, limit: int) -> None:
     if source not in (None, *SOURCES):
         raise UsageError(f"There is no source {source!r}. Use one of: {', '.join(SOURCES)}.")
     if kind not in (None, *KINDS):
         raise UsageError(f"There is no kind {kind!r}. Use one of: {', '.join(KINDS)}.")
     if limit < 1:
         raise UsageError("The limit must be 1 or more.")
-    store, projects, query = viewer.store, viewer.projects(project), Query.parse(text)
-    scope = Scope(projects if project or viewer.agent else None, kind, tags, past)
-    of_records = bool(tags) and all(tag == "project" or tag.startswith(("project:", "file:")) for tag in tags)
-    wanted = (
-        [source] if source else SOURCES if text.strip() and not (kind or tags) else ["notes", *["code"] * of_records]
-    )
-    most = max(limit + 1, 20 * rerank)
-    lists: list[list[Hit]] = []
-    notes: list[str] = []
-    if "notes" in wanted:
-        from worklore.notes import search as in_notes
-
-        lists.append(in_notes.search(store, query, scope, most))
-        away = (
-            place
-            for place in map(viewer.place, filter(store.folders.in_repo, projects))
-            if place and not place.root.is_dir()
-        )
-        notes += [f"The memory of {place.project} was not searched: {place.root} is missing." for place in away]
-    if "code" in wanted and not kind and (of_records or not tags):
-        from worklore.code import search as in_code
-
-        for place in filter(None, map(viewer.place, projects)):
-            if place.root.is_dir():
-                lists.append(in_code.search(store, place, query, most, tags))
-            else:
-                notes.append(f"The code of {place.project} was not searched: {place.root} is missing.")
-    if "talks" in wanted and not viewer.hears_talks:
-        notes.append("Conversations were not searched: the owner has not shared them.")
-    elif "talks" in wanted:
-        from worklore.talks import search as in_talks
-
-        try:
-            lists.append(in_talks.search(store, query, scope, most))
-        except WorkloreError as error:
-            if source:
-                raise
-            notes.append(f"Conversations were not searched. {error}")
-    if wanted != ["code"] and query.words:
-        notes += filter(None, [vectors.absence_note()])
-    hits = _merged(lists, query)
-    if rerank:
-        from worklore.recall.rerank import reranked
-
-        hits, remarks = reranked(store, text, hits)
-        notes += remarks
-    return Results(_marked(viewer, _newer_first(viewer, hits)[:limit]), len(hits) > limit, notes)
 
 
-def _newer_first(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
-    """Mark both entries of an open pair, and put the newer in front of the older, matching or not."""
-    noted = viewer.store.read(pairs.FILE) or b""
-    paired = [hit.entry for hit in hits if noted and hit.entry and pairs.key(hit.entry).encode() in noted]
-    if not paired:
-        return hits
-    from worklore.notes import files
+def _scope(viewer: Viewer, projects: list[str] | None, filters: Filters) -> Scope:
+    since, until = clock.span(filters.since, filters.until, viewer.store.today())
+    return Scope(projects, filters.kind, filters.tags, filters.past, since, until, _speakers(filters.by))
 
-    entries = files.load(
-        viewer.store, {entry.project or "" for entry in paired} & viewer.store.config.projects.keys()
-    ).entries
-    for older, newer, relation, _ in pairs.among(viewer.store, entries):
-        refs, verb = [hit.ref for hit in hits], "contradict" if relation == "conflict" else "repeat"
-        if relation == pairs.DISTINCT:
+
+def _speakers(by: str | None) -> tuple[str, ...]:
+    """`me` is the person under any of their names, and `agent` is any agent."""
+    if not by:
+        return ()
+    from worklore import hosts, settings
+
+    name = fold(by.strip())
+    own = (*_PERSON, fold(str(settings.user_config().get("name") or "person")))
+    if name in own:
+        return own
+    return (*_AGENT, *hosts.NAMES) if name in _AGENT[:2] else (name,)
+
+
+def _default_sources(text: str, filters: Filters) -> list[str]:
+    if filters.asks_for_records:
+        return [NOTES, CODE]
+    if filters.kind or filters.tags:
+        return [NOTES]
+    if filters.since or filters.until or filters.by:
+        return [NOTES, TALKS]  # code has no date and no speaker
+    return list(SOURCES) if text.strip() else [NOTES]
+
+
+def _left_out(viewer: Viewer, projects: list[str], wanted: list[str]) -> Iterable[str]:
+    for place in filter(None, map(viewer.place, projects)):
+        if place.root.is_dir():
             continue
-        if older.id in refs and newer.id not in refs[: refs.index(older.id)]:
-            made = Hit(
-                newer.id,
-                "notes",
-                newer.project,
-                newer.path,
-                newer.line,
-                one_line(newer.text, 400),
-                newer.date,
-                newer.kind,
-            )
-            hits.insert(refs.index(older.id), hits.pop(refs.index(newer.id)) if newer.id in refs else made)
-        marks = {newer.id: f"may {verb} the older {older.id}", older.id: f"the newer {newer.id} may {verb} this"}
-        hits = [hit._replace(marks=(*hit.marks, marks[hit.ref])) if hit.ref in marks else hit for hit in hits]
-    return hits
+        if NOTES in wanted and viewer.store.folders.in_repo(place.project):
+            yield f"The memory of {place.project} was not searched: {place.root} is missing."
+        if CODE in wanted:
+            yield f"The code of {place.project} was not searched: {place.root} is missing."
+    if TALKS in wanted and not viewer.hears_talks:
+        yield "Conversations were not searched: the owner has not shared them."
 
 
-def _marked(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
-    entries = [hit.entry for hit in hits if hit.entry and viewer.store.folders.path(hit.project or "")]
-    if not entries:
-        return hits
-    from worklore.recall.stale import stale
+def _code(viewer: Viewer, projects: list[str], query: Query, most: int, filters: Filters) -> list[list[Hit]]:
+    """The hits of each project."""
+    if filters.since or filters.until or filters.by:
+        raise UsageError(
+            "Code has no date and no speaker. Leave out --since, --until and --by, or choose another source."
+        )
+    if filters.kind or (filters.tags and not filters.asks_for_records):
+        return []
+    from worklore.code import search as in_code
 
-    marks = stale(viewer, entries)
-    return [hit._replace(marks=(*hit.marks, marks[hit.ref])) if hit.ref in marks else hit for hit in hits]
+    places = [place for place in map(viewer.place, projects) if place and place.root.is_dir()]
+    return [in_code.search(viewer.store, place, query, most, filters.tags) for place in places]
 
 
-def _merged(lists: list[list[Hit]], query: Query) -> list[Hit]:
-    """Scores of different indexes cannot be compared, so hits compete on how much of the query they show."""
-    if len(lists := [hits for hits in lists if hits]) == 1:
-        return lists[0]
+def _ranked_code(lists: list[list[Hit]], query: Query, has_meaning: bool, alone: bool = False) -> list[Ranked]:
+    """Code has a ranking of its own, so its hits compete on how much of the query they show.
+
+    A hit is worth at least as much as those below it, which keeps their order.
+    """
     ranked = []
-    for hits in lists:
-        worth = 0.0
-        for rank, hit in reversed(list(enumerate(hits))):  # a hit is worth at least as much as those below it
-            shown = f"{hit.text} {hit.path if hit.source == 'code' else hit.kind or ''}"
-            covered = 1 if hit.source == "code" and hit.kind else query.coverage(shown)  # a record was asked for
-            worth = max(worth, (0.2 + covered + query.names(shown)) * _TRUST[hit.source] / (1 + rank / 4))
-            ranked.append((-worth, rank, hit))
-    return [hit for _, _, hit in sorted(ranked, key=lambda row: row[:2])]
+    for of_project in lists:
+        shares = [1.0 if hit.kind else query.coverage(f"{hit.text} {hit.path}") for hit in of_project]
+        for rank, hit in enumerate(of_project):
+            share = max(shares if alone else shares[rank:])
+            if share >= (hits.ENOUGH_ALONE if alone else hits.ENOUGH) or share * len(query.words) >= 2:
+                ranked.append(Ranked(scoring.of_code(share, rank, has_meaning, is_record=bool(hit.kind)), hit))
+    return ranked
+
+
+def _ordered(query: Query, ranked: list[Ranked], exact_first: bool = False) -> list[Ranked]:
+    """A hit that holds an identifier of the query exactly comes before any that does not."""
+
+    def exact(hit: Hit) -> int:
+        if not (exact_first and query.identifiers):
+            return 0
+        if hit.source == CODE:
+            return query.names(f"{hit.text} {hit.path}")
+        return query.names(hit.entry.text if hit.entry else hit.text)
+
+    return sorted(ranked, key=lambda each: (-exact(each.hit), -each.score))
+
+
+def _one_for_each_file(found: Iterable[Hit]) -> list[Hit]:
+    files = set()
+    kept = []
+    for hit in found:
+        file = (hit.project, hit.path)
+        if hit.source != CODE or file not in files:
+            kept.append(hit)
+        if hit.source == CODE:
+            files.add(file)
+    return kept
+
+
+def _newest(viewer: Viewer, sources: tuple[str, ...], projects: list[str], scope: Scope, most: int) -> list[Hit]:
+    query = Query.parse("")
+    found = [
+        hits.of_document(viewer, shelf.source, document, query.excerpt(document.text, hits.SIZE))
+        for shelf in shelves.shelves(viewer, sources, projects)
+        if shelf.source != DOCUMENTS
+        for document in shelf.up_to_date(lambda db: documents.newest(db, scope, most))
+    ]
+    return sorted(found, key=lambda hit: hit.date or "", reverse=True)

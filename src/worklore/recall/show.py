@@ -6,19 +6,19 @@ import os
 from worklore import inbox
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
+from worklore.recall import talks
 from worklore.recall.show_task import show_task
 from worklore.recall.shown import SIZE, Shown
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO
-from worklore.talks import archive
 from worklore.text import clip
 
 
 def show(viewer: Viewer, ref: str, project: str | None, depth: int = 1) -> Shown:
     projects = viewer.projects(project)
     if ref.startswith("talk:"):
-        shown = _turn(viewer, ref)
+        shown = talks.show(viewer, ref)
     else:
         path, _, line = ref.rpartition(":") if ref.rpartition(":")[2].isdecimal() else (ref, "", "0")
         shown = (
@@ -57,27 +57,6 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
 def _item(viewer: Viewer, id: str) -> Shown | None:
     item = None if viewer.agent else inbox.find(viewer.store, id)
     return item and Shown("inbox", json.dumps(item.data, indent=1, ensure_ascii=False), {"item": item.as_json()})
-
-
-def _turn(viewer: Viewer, ref: str) -> Shown | None:
-    if not (viewer.hears_talks and archive.exists(viewer.store)):
-        return None
-    with archive.opened(viewer.store) as talks:
-        turn = talks.turn(ref)
-        talk = turn and talks.conversation(turn.conversation)
-        if not turn or not talk or not viewer.sees(talk.project):
-            return None
-        around = talks.between(talk.id, turn.number - 2, turn.number + 2)
-    lines = [
-        f"Turn {turn.number} of {talk.turns}, held in {talk.host}" + (f" on {talk.project}" if talk.project else "")
-    ]
-    for said in around:
-        text = clip(said.text, 3 * SIZE if said == turn else 500)
-        lines += ["", f"{'> ' * (said == turn)}[{said.ref}] {said.time[:16]} {said.speaker}:", text]
-    turns = [
-        {"ref": said.ref, "speaker": said.speaker, "time": said.time, "text": clip(said.text, SIZE)} for said in around
-    ]
-    return Shown("turn", "\n".join(lines), {"project": talk.project, "turns": turns})
 
 
 def _code(viewer: Viewer, projects: list[str], ref: str, line: int, depth: int, exact: bool) -> Shown | None:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import settings
+from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.store import Store
@@ -21,10 +22,16 @@ class Viewer(NamedTuple):
     here: Place | None = None
     folder: Path | None = None
     guest: bool = False  # someone else, who has a token for the server
+    reading_as: str | None = None  # the agent whose brief the person wants to see
 
     @property
     def hears_talks(self) -> bool:
         return not self.guest or settings.server_option("share_talks")
+
+    def is_meant(self, entry: Entry) -> bool:
+        """An entry may be for one agent alone."""
+        reader = self.agent or self.reading_as
+        return reader is None or entry.meta.get("for", reader).casefold() == reader.casefold()
 
     def quoted(self, text: str) -> str:
         """Evidence, unless it is from a conversation that this viewer may not read."""

@@ -12,6 +12,7 @@ from worklore.errors import Unavailable, WorkloreError
 from worklore.store.folders import Folders
 
 IN_REPO = "repo:"  # `repo:NAME` stands for .worklore/PROJECT.md in that project's own repository
+SHARED_FILES = ("MEMORY.md", "memory/facts.md", "LEARNINGS.md", "memory/LEARNINGS.md", ".learnings/LEARNINGS.md")
 NOT_NOTES = {".git", "node_modules", ".venv", "__pycache__", ".trash"}
 
 

@@ -57,6 +57,9 @@ class Folders:
         """Note that no sweep is to take in the conversations that a project has had so far."""
         self._update(project, declined_until=time.time())
 
+    def declined_until(self, project: str) -> float:
+        return float(self._known.get(project, {}).get("declined_until", 0))
+
     def _update(self, project: str, **facts: object) -> None:
         self._known[project] |= facts
         disk.replace(self._file, self.encode({project: self._known[project]}))

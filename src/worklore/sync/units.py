@@ -7,9 +7,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from worklore.entry import Entry
-from worklore.notes import files
 from worklore.notes.page import Page
-from worklore.store import IN_REPO, Store, marker
+from worklore.store import IN_REPO, SHARED_FILES, Store, marker
 from worklore.tasks import register
 from worklore.tasks.task import Task
 
@@ -43,9 +42,7 @@ class Version:
         self.headings: dict[tuple[str, str], list[str]] = {}  # their lines, with the blank ones above
         self._base = base
         for name, data in contents.items():
-            has_entries = name in files.SHARED_FILES or bool(
-                re.fullmatch(rf"projects/[^/]+/PROJECT\.md|{IN_REPO}.+", name)
-            )
+            has_entries = name in SHARED_FILES or bool(re.fullmatch(rf"projects/[^/]+/PROJECT\.md|{IN_REPO}.+", name))
             page = Page(store, name, data or b"", has_entries)
             found = [
                 (entry.id, entry.line, Unit(name, entry.raw, marker.parse(entry.raw[0]), entry))

@@ -16,10 +16,12 @@ from worklore.recall.viewer import Viewer
 from worklore.store import Store
 
 if TYPE_CHECKING:
+    from worklore.agent.reminder import Reminder
     from worklore.notes.files import Loaded
     from worklore.notes.log import Record
     from worklore.recall.search import Results
     from worklore.recall.shown import Shown
+    from worklore.recall.talks import Listing
     from worklore.tasks.similar import Similar
     from worklore.tasks.task import Task
 
@@ -233,12 +235,25 @@ class Workspace:
         tags: Sequence[str] = (),
         past: bool = False,
         rerank: bool = False,
+        since: str | None = None,
+        until: str | None = None,
+        by: str | None = None,
     ) -> "Results":
         """A list of hits; `str(hit)` is what an agent sees. A project's results include what is global."""
-        from worklore.recall.search import search
+        from worklore.recall.search import Filters, search
 
         viewer = self.viewer()
-        return search(viewer, query, _or_here(viewer, project), source, limit, kind, _tags(tags), past, rerank)
+        filters = Filters(kind, _tags(tags), past, since, until, by)
+        return search(viewer, query, _or_here(viewer, project), source, limit, filters, rerank)
+
+    def talks(
+        self, project: str | None = None, since: str | None = None, until: str | None = None, limit: int = 30
+    ) -> "Listing":
+        """The stored conversations, newest first."""
+        from worklore.recall.talks import listing
+
+        viewer = self.viewer()
+        return listing(viewer, _or_here(viewer, project), since, until, limit)
 
     def show(self, ref: str, project: str | None = None, depth: int = 1) -> "Shown":
         from worklore.recall.show import show
@@ -269,11 +284,22 @@ class Workspace:
         viewer = self.viewer()
         return "\n".join(code_map(viewer.store, viewer.code(project), 4 * budget)) or "No file here defines anything."
 
-    def brief(self, project: str | None = None, budget: int | None = None) -> str:
+    def brief(self, project: str | None = None, budget: int | None = None, *, reader: str | None = None) -> str:
+        """What an agent is told at its start. With `reader`, without the entries that are for other agents."""
         from worklore.recall.brief import brief
 
-        viewer = self.viewer()
-        return brief(viewer, _or_here(viewer, project), budget)
+        viewer = self.viewer()._replace(reading_as=reader)
+        return brief(viewer, _or_here(viewer, project), budget).text
+
+    def reminder(self, prompt: str, project: str | None = None, *, reader: str | None = None) -> "Reminder":
+        """What an agent that has had its brief, and nothing else, would be told at a prompt."""
+        from worklore.agent.reminder import Listener, remind
+        from worklore.recall.brief import brief
+
+        viewer = self.viewer()._replace(reading_as=reader)
+        project = _or_here(viewer, project)
+        told = brief(viewer, project, portfolio=False).refs
+        return remind(viewer, prompt, Listener(project, told=told), in_a_hook=False)
 
 
 def _or_here(viewer: Viewer, project: str | None) -> str | None:

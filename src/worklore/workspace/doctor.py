@@ -52,9 +52,7 @@ def examine(store: Store) -> Checkup:
 def examine_servers() -> Checkup:
     """For a machine that has no workspace, and whose agents use a server."""
     urls = {
-        name: record["workspace"]
-        for name, record in connection.records().items()
-        if record["workspace"].startswith("http")
+        name: record.workspace for name, record in connection.records().items() if record.workspace.startswith("http")
     }
     faults = {url: team.fault(url) for url in set(urls.values())}
     problems = [
@@ -72,7 +70,7 @@ def repair(store: Store) -> list[str]:
         with writer.locked(store) as transaction:
             done.append(transaction.catch_up() or "Committed the saved changes.")
     for name in connection.connected(store.root):
-        plan = connection.plan_connect(hosts.host(name), store.root)
+        plan = connection.plan_connect(hosts.installer(name), store.root)
         if plan.changes:
             connection.carry_out(plan)
             done.append(f"Connected {name} again.")
@@ -138,7 +136,8 @@ def _hosts(store: Store) -> Iterator[Problem | str]:
     names = connection.connected(store.root)
     yield f"Connected: {', '.join(names) or 'no agent; `worklore connect HOST` connects one'}"
     for name in names:
-        host, launcher = hosts.host(name), connection.records()[name]["command"][0]
+        host = hosts.installer(name)
+        launcher = connection.records()[name].command[0]
         if not os.access(launcher, os.X_OK):
             yield Problem(f"{host.title} starts {launcher}, which is gone.", f"Run `worklore connect {name}`.")
         for file in connection.missing(host):
@@ -147,6 +146,9 @@ def _hosts(store: Store) -> Iterator[Problem | str]:
                 f"Run `worklore connect {name}`.",
                 str(file),
             )
+        if lacking := connection.lacks(host):
+            message = f"{host.title} was connected by an earlier release, and gets nothing at: {', '.join(lacking)}."
+            yield Problem(message, f"Run `worklore connect {name}` or `worklore doctor --fix`.")
         yield from host.problems()
     if error := health.read(store.data, "hook").error:
         yield Problem(f"A hook failed: {error}", "Once that is put right, the next conversation clears this.")

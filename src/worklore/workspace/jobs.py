@@ -32,6 +32,13 @@ class Harvested(NamedTuple):
         ]
         return {"projects": rows, "notes": self.notes}
 
+    def in_short(self) -> str:
+        lines = []
+        for harvest in self.projects:
+            skipped = f"; {len(harvest.skipped):,} skipped (`worklore harvest` says why)" if harvest.skipped else ""
+            lines.append(f"{plural(harvest.files, 'file')} indexed{skipped}.")
+        return "\n".join([*lines, *self.notes])
+
     def __str__(self) -> str:
         lines = []
         for harvest in self.projects:
@@ -60,6 +67,8 @@ def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = N
     from worklore.talks import search as talks
 
     store, done = viewer.store, Harvested([], [])
+    if fetch and (remark := vectors.fetch()):
+        done.notes.append(remark)
     for place in filter(None, map(viewer.place, viewer.projects(project or (viewer.here and viewer.here.project)))):
         if place.root.is_dir():
             done.projects.append(code.harvest(store, place, progress))
@@ -67,7 +76,6 @@ def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = N
             raise WorkloreError(f"{place.root} is missing. Run `worklore project set {project} --path DIR`.")
         else:
             done.notes.append(f"{place.project}: {place.root} is missing. See `worklore doctor`.")
-    done.notes.extend(filter(None, [vectors.fetch()] if fetch else []))
     notes.update(store, progress)
     talks.update(store, progress)
     return done

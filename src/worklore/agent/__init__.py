@@ -1,0 +1,1 @@
+"""What to tell an agent, and when. `moments.respond` answers each event of a host."""

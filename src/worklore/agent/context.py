@@ -1,0 +1,51 @@
+"""What one context of an agent was told, and what we still owe it. A compaction empties the context."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore import state
+from worklore.hosts.events import Origin
+from worklore.text import digest
+
+REMEMBERED = 3000  # things told
+KEPT_DAYS = 60
+
+
+class Context(NamedTuple):
+    told: tuple[str, ...] = ()  # ids of entries, refs of turns, and keys of passages
+    compacted: str = ""  # when it last was; what the conversation said before that is no longer in it
+    briefed: str = ""  # for a host whose brief travels with a prompt: after which compaction it last did
+    full: bool = False  # it was nearly full at the last stop
+    saving: bool = False  # the agent has been asked to store something
+    ask: bool = False  # it is to be asked with the next prompt
+
+    def telling(self, keys: Iterable[str]) -> "Context":
+        return self._replace(told=tuple(dict.fromkeys([*self.told, *keys]))[-REMEMBERED:])
+
+
+def path(data: Path, origin: Origin) -> Path:
+    """A subagent has a context of its own."""
+    whose = (origin.host, origin.session, origin.subagent) if origin.subagent else (origin.host, origin.session)
+    return data / "sessions" / f"{digest(*whose)}.json"
+
+
+def load(data: Path, origin: Origin) -> Context:
+    return state.load(path(data, origin), Context)
+
+
+def save(data: Path, origin: Origin, context: Context) -> None:
+    if context == Context():
+        path(data, origin).unlink(missing_ok=True)
+    else:
+        state.save(path(data, origin), context)
+
+
+def forget_old(data: Path) -> None:
+    oldest = time.time() - KEPT_DAYS * 86400
+    for file in data.glob("sessions/*"):
+        with suppress(OSError):
+            if file.stat().st_mtime < oldest:
+                file.unlink()

@@ -1,0 +1,172 @@
+"""For each event: whether to speak, and with what. A hook runs this, so what only some events need is imported late."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from worklore import debug, settings
+from worklore.agent.visit import Visit
+from worklore.hosts.events import Compacting, Ended, Event, Prompted, Started, Stopped
+from worklore.hosts.hooking import Hooks
+from worklore.hosts.shapes import Row
+
+if TYPE_CHECKING:
+    from worklore.agent.told import Addition
+
+EARLY = 0.8  # of the size at which a host compacts
+
+
+def respond(root: Path, hooks: Hooks, event: Event, payload: Row) -> str:
+    """The text to put in front of the agent; most often none."""
+    return _Moment(Visit(root, event.origin), hooks, payload).respond(event)
+
+
+def respond_from_afar(url: str, hooks: Hooks, event: Event, payload: Row) -> str:
+    """With a server in place of a workspace, a hook only fetches the brief. The conversation stays on this machine."""
+    if hooks.briefs_on_prompt:
+        is_start = isinstance(event, Prompted) and not hooks.fill(event.origin, payload)
+    else:
+        is_start = isinstance(event, Started)
+    if not is_start:
+        return ""
+    from worklore import hosts
+    from worklore.services import team
+
+    in_a_folder = event.origin.cwd and not hosts.traits(hooks.name).whole_workspace
+    return team.call(url, "memo_brief", {}, Path(event.origin.cwd) if in_a_folder else None)
+
+
+class _Moment:
+    def __init__(self, visit: Visit, hooks: Hooks, payload: Row) -> None:
+        self._visit = visit
+        self._hooks = hooks
+        self._payload = payload
+        self._said: list[str] = []
+
+    def respond(self, event: Event) -> str:
+        match event:
+            case Started():
+                self._started(event)
+            case Prompted():
+                self._prompted(event)
+            case Stopped():
+                self._stopped()
+            case Compacting():
+                self._visit.hand_over("compact")
+                self._change(ask=False)
+            case Ended():
+                self._visit.hand_over("end")
+                self._change(saving=False, briefed="")  # a resumed conversation is still as full as it was
+        self._visit.save()
+        return "\n\n".join(self._said)
+
+    def _change(self, **fields: object) -> None:
+        self._visit.context = self._visit.context._replace(**fields)  # type: ignore[arg-type]
+
+    def _say(self, addition: "Addition | None") -> None:
+        if not (addition and addition.text):
+            return
+        from worklore.agent import told
+        from worklore.text import tokens
+
+        visit = self._visit
+        self._said.append(addition.text)
+        visit.context = visit.context.telling(addition.keys)
+        now = visit.store.now().isoformat(timespec="seconds")
+        size = tokens(addition.text)
+        told.note(visit.store, told.Told(now, addition.moment, size, visit.conversation, visit.project, addition.refs))
+        debug.note(f"{addition.moment}: {size} tokens: {' '.join(addition.refs[:20])}")
+
+    def _started(self, event: Started) -> None:
+        self._change(briefed="")
+        if event.compacted:
+            self._emptied()
+        elif not event.resumed:
+            self._change(told=())
+        if not self._hooks.briefs_on_prompt:
+            self._brief(compacted=event.compacted)
+
+    def _emptied(self) -> None:
+        self._change(told=(), full=False, compacted=self._visit.store.now().isoformat(timespec="seconds"))
+
+    def _brief(self, compacted: bool) -> None:
+        from worklore.agent import starting
+
+        for addition in starting.additions(self._visit, compacted):
+            self._say(addition)
+
+    def _prompted(self, event: Prompted) -> None:
+        if self._hooks.briefs_on_prompt:
+            self._brief_if_due()
+        self._remind(event.text)
+        self._ask_to_store(event.text)
+
+    def _brief_if_due(self) -> None:
+        visit = self._visit
+        compaction = self._hooks.last_compaction(visit.origin)
+        mark = f"after {compaction}"
+        if mark == visit.context.briefed:
+            return
+        if visit.is_kept or not self._hooks.fill(visit.origin, self._payload):
+            if compaction and compaction not in visit.context.told:
+                self._emptied()
+                visit.context = visit.context.telling([compaction])
+            self._brief(compacted=bool(compaction))
+            self._change(briefed=mark)
+
+    def _remind(self, prompt: str) -> None:
+        from worklore.agent import reminder, starting
+
+        visit = self._visit
+        context = visit.context
+        own = starting.own_conversations(visit)
+        listener = reminder.Listener(visit.project, visit.whole_workspace, set(context.told), own, context.compacted)
+        reminded = reminder.remind(visit.viewer, prompt, listener)
+        debug.note(f"{'speaks' if reminded.addition else 'silent'}: {reminded.why}")
+        self._say(reminded.addition)
+        if reminded.is_behind and (visit.project or visit.whole_workspace):
+            debug.note("an index is behind, so a worker is started")
+            visit.start_worker("index")
+
+    def _ask_to_store(self, prompt: str) -> None:
+        from worklore.capture.requests import asks_to_save
+
+        if asks_to_save(prompt) and self._visit.hand_over("prompt"):
+            self._change(saving=True, ask=False)
+            self._ask(by_user=True)
+        elif self._visit.context.ask:
+            self._change(ask=False)
+            self._ask(by_user=False)
+
+    def _ask(self, by_user: bool) -> None:
+        from worklore.agent.told import Addition
+        from worklore.capture.questions import for_the_agent
+
+        self._say(Addition("request to store", for_the_agent(asked_by_user=by_user)))
+
+    def _stopped(self) -> None:
+        visit = self._visit
+        was_saving = visit.context.saving
+        self._change(saving=False)
+        has_filled = self._has_filled()
+        if not (was_saving or has_filled) or not visit.hand_over("stop") or was_saving:
+            return
+        if settings.model_for("capture") and visit.store.is_shared(visit.project):
+            return  # the model extracts, so the agent is left alone
+        if self._hooks.can_go_on:
+            self._change(saving=True)
+            self._ask(by_user=False)
+        else:
+            self._change(ask=True)
+
+    def _has_filled(self) -> bool:
+        """Whether the context has become nearly full since the last stop."""
+        fill = self._hooks.fill(self._visit.origin, self._payload)
+        if fill is None:
+            return False
+        was_full = self._visit.context.full
+        is_full = False
+        if fill.used > min(fill.window, fill.compacts_at) / 20:  # below that, the settings need not be read
+            share = self._visit.store.config.limits.capture_at_percent / 100
+            is_full = fill.used >= min(fill.window * share, fill.compacts_at * EARLY)
+        self._change(full=is_full)
+        return is_full and not was_full

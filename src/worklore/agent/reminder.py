@@ -1,0 +1,231 @@
+"""The reminder at a prompt: what memory holds that bears on it, and nothing when nothing does."""
+
+import math
+import re
+import sqlite3
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from worklore import debug, settings
+from worklore.agent import frame
+from worklore.agent.told import Addition
+from worklore.index import matching
+from worklore.index.documents import Scope, Trait, checksum
+from worklore.notes import pairs
+from worklore.notes.search import entry_of
+from worklore.recall import shelves
+from worklore.recall.pack import Offer, cost, pack
+from worklore.recall.passage import Passage, content, joined, overlap
+from worklore.recall.retrieve import Cue, Retrieved, retrieve
+from worklore.recall.viewer import Viewer
+
+MOMENT = "reminder"
+OPENING = frame.opening("From memory")
+PATIENCE = 3  # seconds; hosts allow 10
+CONSIDERED = 40
+JUDGED = 5  # passages on which it is decided whether to speak
+MARGIN = 4.5  # how far below the best a passage may score
+ROUTINE = 3  # words, up to which a request is a chore such as "commit and push"
+REPEATS = 0.7  # the share of its words at which a passage only says again what is there
+LONGEST = 420  # bytes of one entry or note
+
+
+class Listener(NamedTuple):
+    """Whom a reminder is for, and what they have already."""
+
+    project: str | None
+    whole_workspace: bool = False
+    told: Collection[str] = ()
+    conversations: Collection[
+        str
+    ] = ()  # refs of those that are in the context: its own, and the one it was forked from
+    compacted: str = ""  # what they said before this time is in the context no longer
+
+
+class Reminder(NamedTuple):
+    addition: Addition | None
+    why: str  # it speaks, or does not
+    is_behind: bool = False
+
+
+class Evidence(NamedTuple):
+    """That memory knows something about a prompt."""
+
+    words: float  # how many of the prompt's words one passage holds
+    share: float  # how much of the prompt is in and around it
+    familiar: float
+    length: float  # a long prompt shares a few words with anything
+    looks_back: float
+    is_entry: float
+    closeness: float
+
+
+# Log-odds, fitted on real histories. It speaks above zero.
+BY_WORDS = Evidence(words=1.7, share=1.5, familiar=3.4, length=-1.4, looks_back=2.5, is_entry=1.0, closeness=0)
+WITH_MEANING = Evidence(words=1.3, share=0.5, familiar=2.8, length=-1.4, looks_back=2.4, is_entry=0.7, closeness=8.5)
+DOUBT_BY_WORDS = 4.9
+DOUBT_WITH_MEANING = 7.0
+
+
+def is_on(viewer: Viewer) -> bool:
+    wanted = settings.setting(settings.user_config(), "reminders", True, settings.user_config_path())
+    return bool(wanted and viewer.store.config.limits.reminder_tokens)
+
+
+def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = True) -> Reminder:
+    if not is_on(viewer):
+        return Reminder(None, "reminders are turned off")
+    cue = Cue(_own_words(prompt), _scope(viewer, listener), is_prompt=True)
+    retrieved = retrieve(viewer, cue, time.monotonic() + PATIENCE if in_a_hook else None)
+    if not retrieved.asking.words:
+        return Reminder(None, "the prompt names no subject")
+    passages = list(_quotable(viewer, retrieved, listener))
+    odds = _odds(retrieved, passages[:JUDGED]) if passages else -math.inf
+    debug.note(f"{len(retrieved.weights)} words, {len(passages)} passages, meaning {retrieved.has_meaning}")
+    if odds <= 0:
+        return Reminder(None, f"nothing bears on the prompt closely enough (odds {odds:.1f})", retrieved.is_behind)
+    addition = _addition(viewer, retrieved, passages, listener)
+    why = f"odds {odds:.1f}" if addition else "this context has been told what bears on the prompt"
+    return Reminder(addition, why, retrieved.is_behind)
+
+
+def _own_words(prompt: str) -> str:
+    """What the person typed comes before what they pasted, and of a very long prompt the start and the end count."""
+    if len(prompt) > 2000:
+        prompt = f"{prompt[:1400]}\n{prompt[-500:]}"
+    pieces = prompt.split("```")
+    return re.sub(r"https?://\S+", " ", " ".join([*pieces[::2], *pieces[1::2]]))
+
+
+def _scope(viewer: Viewer, listener: Listener) -> Scope:
+    if listener.whole_workspace:
+        return Scope(viewer.projects(None))
+    return Scope([listener.project] if listener.project else [], strict=True)
+
+
+def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Iterator[Passage]:
+    """Without what is outdated, what is not for this agent, and what it has in its context anyway."""
+    best = [each for each in retrieved.passages if not _is_in_context(each, listener)][: CONSIDERED * 2]
+    query = retrieved.asking.query
+    prompt = content(query.text)
+    withdrawn = _withdrawn(viewer, best)
+    is_routine = len(retrieved.weights) <= ROUTINE and not (retrieved.asking.is_question or query.identifiers)
+    for passage in best:
+        document = passage.document
+        entry = entry_of(document) if document.kind else None
+        if entry and (entry.expired(viewer.store.today()) or not viewer.is_meant(entry)):
+            continue
+        if document.has(Trait.CURT) or document.ref in withdrawn or (is_routine and _only_reports(passage)):
+            continue
+        only_repeats_the_prompt = not entry and overlap(content(document.text), prompt) > 0.9
+        if not only_repeats_the_prompt:
+            yield passage
+
+
+def _only_reports(passage: Passage) -> bool:
+    """That a chore was done before is no news to whoever is to do it again. How it was wanted, or went wrong, is."""
+    return passage.source == shelves.TALKS and not passage.document.has(Trait.CORRECTS | Trait.EXPLAINS)
+
+
+def _is_in_context(passage: Passage, listener: Listener) -> bool:
+    document = passage.document
+    if document.has(Trait.LOADED):
+        return True
+    conversation = document.origin if document.has(Trait.SUBAGENT) else document.ref.partition("#")[0]
+    said_here = conversation in listener.conversations or document.origin.partition("#")[0] in listener.conversations
+    return said_here and (document.time or "9") > listener.compacted and not (document.kind and listener.compacted)
+
+
+def _withdrawn(viewer: Viewer, passages: list[Passage]) -> set[str]:
+    """The turns whose entry has been closed, replaced or forgotten. They must not bring it back."""
+    refs = [each.ref for each in passages if each.source == shelves.TALKS and each.document.has(Trait.PERSON)]
+    for shelf in shelves.shelves(viewer, (shelves.NOTES,), []) if refs else ():
+        with suppress(sqlite3.Error):
+            return shelf.as_it_is(lambda db: matching.given_up(db, refs))
+    return set()
+
+
+def evidence(retrieved: Retrieved, best: list[Passage]) -> Evidence:
+    query = retrieved.asking.query
+    return Evidence(
+        words=min(max(len(each.held) + query.names(each.text) for each in best), 4),
+        share=max((each.signals.near + each.signals.whole) / 2 for each in best),
+        familiar=retrieved.familiar,
+        length=math.log(len(retrieved.weights)),
+        looks_back=retrieved.asking.looks_back,
+        is_entry=any(each.document.has(Trait.ENTRY) for each in best[:2]),
+        closeness=max(each.signals.meaning for each in best),
+    )
+
+
+def _odds(retrieved: Retrieved, best: list[Passage]) -> float:
+    weights = WITH_MEANING if retrieved.has_meaning else BY_WORDS
+    doubt = DOUBT_WITH_MEANING if retrieved.has_meaning else DOUBT_BY_WORDS
+    return sum(value * weight for value, weight in zip(evidence(retrieved, best), weights, strict=True)) - doubt
+
+
+def _key(passage: Passage) -> str:
+    return passage.ref if passage.document.kind else f"{checksum(passage.text):x}"
+
+
+def _worth_saying(passages: list[Passage]) -> Iterator[Passage]:
+    """Those near the best, without repeats and without what a newer statement has replaced."""
+    said: list[frozenset[str]] = []
+    refs = {each.ref for each in passages}
+    for passage in passages[:CONSIDERED]:
+        if passage.score < passages[0].score - MARGIN or (passage.newer and _gives_way(passage, refs)):
+            continue
+        words = content(passage.text)
+        if all(overlap(words, earlier) < REPEATS for earlier in said):
+            said.append(words)
+            yield passage
+
+
+def _gives_way(passage: Passage, refs: set[str]) -> bool:
+    """What a person said or kept gives way only to their like. Otherwise both are told, the newer first."""
+    firm = Trait.PERSON | Trait.ENTRY
+    newer = passage.newer
+    return newer is not None and newer.ref in refs and (newer.has(firm) or not passage.document.has(firm))
+
+
+def _addition(viewer: Viewer, retrieved: Retrieved, passages: list[Passage], listener: Listener) -> Addition | None:
+    """It is packed as for a new context, and then loses what was told: the next best would only be noise."""
+    query = retrieved.asking.query
+    offers = []
+    for passage in _newer_of_pairs(viewer, list(_worth_saying(passages))):
+        text = frame.inert(query.excerpt(passage.text, LONGEST))
+        heading = frame.heading(passage.document, listener.whole_workspace)
+        offers.append(Offer(passage._replace(document=passage.document._replace(text=text)), f"{text} …", heading))
+    size = 4 * viewer.store.config.limits.reminder_tokens - cost(OPENING)
+    lines = []
+    taken = []
+    for heading, group in pack(offers, size).by_heading().items():
+        if new := [offer.item for offer in group if not _was_told(offer.item, listener)]:
+            lines.append(f"{heading} {joined(new)}")
+            taken += new
+    if not lines:
+        return None
+    refs = tuple(dict.fromkeys(each.ref for each in taken))
+    return Addition(MOMENT, "\n".join([OPENING, *lines]), tuple(map(_key, taken)), refs)
+
+
+def _was_told(passage: Passage, listener: Listener) -> bool:
+    """The brief notes whole turns and entries. Of a task it notes the label."""
+    is_told_task = passage.document.path == "TASKS.md" and any(
+        word in listener.told for word in passage.text.split()[:3]
+    )
+    return _key(passage) in listener.told or passage.ref in listener.told or is_told_task
+
+
+def _newer_of_pairs(viewer: Viewer, passages: list[Passage]) -> list[Passage]:
+    """Of two entries that may contradict each other, the newer comes first."""
+    entries = [entry_of(each.document) for each in passages if each.document.kind]
+    for pair in pairs.among(viewer.store, entries) if len(entries) > 1 else ():
+        refs = [each.ref for each in passages]
+        older = refs.index(pair.older.id)
+        newer = refs.index(pair.newer.id)
+        if pair.relation != pairs.DISTINCT and older < newer:
+            passages.insert(older, passages.pop(newer))
+    return passages

@@ -1,0 +1,59 @@
+"""What was added to agents' contexts: when, where and at what cost. It holds refs, and no text."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from worklore import clock, disk, state
+from worklore.store import Store
+
+
+class Addition(NamedTuple):
+    """What a moment has to say."""
+
+    moment: str
+    text: str
+    keys: tuple[str, ...] = ()  # by which its context remembers it
+    refs: tuple[str, ...] = ()
+
+
+class Told(NamedTuple):
+    at: str
+    moment: str
+    tokens: int
+    conversation: str = ""
+    project: str | None = None
+    refs: tuple[str, ...] = ()
+
+
+class Cost(NamedTuple):
+    moment: str
+    times: int
+    tokens: int
+
+
+def note(store: Store, told: Told) -> None:
+    with suppress(OSError):  # the agent gets its text even if the disk is full
+        path = disk.private_folder(store.data / "told") / f"{told.at[:7]}.jsonl"
+        with path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(state.encode(told)) + "\n")
+
+
+def since(store: Store, day: str) -> Iterator[Told]:
+    for path in sorted(store.data.glob("told/*.jsonl")):
+        for line in path.read_bytes().splitlines() if path.stem >= day[:7] else ():
+            with suppress(ValueError):
+                told = state.decode(json.loads(line), Told)
+                if day <= told.at[:10] <= store.today():
+                    yield told
+
+
+def costs(store: Store, days: int) -> list[Cost]:
+    times: Counter[str] = Counter()
+    tokens: Counter[str] = Counter()
+    for told in since(store, clock.later(store.today(), 1 - days)):
+        times[told.moment] += 1
+        tokens[told.moment] += told.tokens
+    return [Cost(moment, times[moment], count) for moment, count in tokens.most_common()]

@@ -1,0 +1,85 @@
+"""One event's view of the workspace. Most events need little of it, so each piece is opened when it is first used."""
+
+import json
+import os
+import sys
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from worklore import disk, hosts, settings
+from worklore.agent import context
+from worklore.hosts.events import Origin
+from worklore.text import digest
+
+if TYPE_CHECKING:
+    from worklore.recall.viewer import Viewer
+    from worklore.store import Store
+
+
+class Visit:
+    def __init__(self, root: Path, origin: Origin) -> None:
+        self.root = root
+        self.origin = origin
+        self.data = settings.folder_for("data", root)
+        self.whole_workspace = hosts.traits(origin.host).whole_workspace
+        self.context = context.load(self.data, origin)
+        self._loaded = self.context
+
+    @cached_property
+    def viewer(self) -> "Viewer":
+        from worklore.recall.viewer import Viewer
+        from worklore.store import Store
+
+        store = Store(self.root)
+        in_a_folder = self.origin.cwd and not self.whole_workspace
+        return Viewer(store, self.origin.host, store.folders.locate(Path(self.origin.cwd)) if in_a_folder else None)
+
+    @property
+    def store(self) -> "Store":
+        return self.viewer.store
+
+    @property
+    def project(self) -> str | None:
+        return self.viewer.here.project if self.viewer.here else None
+
+    @property
+    def conversation(self) -> str:
+        return digest(self.origin.host, self.origin.session, size=10)
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether this conversation is one that we store."""
+        return self.whole_workspace or bool(self.project and self.store.project(self.project).capture)
+
+    def save(self) -> None:
+        """Outside our projects a conversation leaves no trace, unless it was told something."""
+        if self.context != self._loaded and (self.context.told or self._loaded.told or self.is_kept):
+            context.save(self.data, self.origin, self.context)
+
+    def hand_over(self, trigger: str) -> bool:
+        """Start a worker on the transcript, if this conversation is one that we keep."""
+        if not (self.origin.transcript and self.is_kept):
+            return False
+        self.start_worker(trigger)
+        return True
+
+    def start_worker(self, trigger: str) -> None:
+        import subprocess
+
+        job = {
+            "host": self.origin.host,
+            "path": os.path.abspath(self.origin.transcript),
+            "session": self.origin.session,
+            "project": self.project,
+            "trigger": trigger,
+        }
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "worklore", "--workspace", str(self.root), "worker", json.dumps(job)],
+            cwd=disk.private_folder(self.data),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        )

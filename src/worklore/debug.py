@@ -1,0 +1,36 @@
+"""The debug log, which explains why a hook said what it did, or nothing. WORKLORE_DEBUG turns it on.
+
+It holds refs, counts and scores, and never the text of a prompt or a passage.
+"""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from worklore import settings
+
+VARIABLE = "WORKLORE_DEBUG"
+LARGEST = 2_000_000  # bytes at which the log starts again
+
+
+def path() -> Path | None:
+    """The variable is 1, or the absolute path of the file to write."""
+    value = os.environ.get(VARIABLE, "").strip()
+    if value.lower() in ("", "0", "false", "no", "off"):
+        return None
+    return Path(value) if os.path.isabs(value) else settings.home("data") / "debug.log"
+
+
+def note(message: str) -> None:
+    file = path()
+    if file is None:
+        return
+    from worklore.secrets import redact
+
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        is_full = file.is_file() and file.stat().st_size > LARGEST
+        flags = os.O_WRONLY | os.O_CREAT | (os.O_TRUNC if is_full else os.O_APPEND)
+        with open(os.open(file, flags, 0o600), "w", encoding="utf-8", errors="replace") as log:
+            log.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S')} [{os.getpid()}] {redact(message)}\n")

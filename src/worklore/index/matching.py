@@ -1,0 +1,194 @@
+"""Where a query's words stand in one index: in a document, near it, in what it answers, and in its whole thread.
+
+This only gathers the evidence. `recall.scoring` weighs it, across all indexes at once.
+"""
+
+import math
+import sqlite3
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from worklore.index import synonyms
+from worklore.index.documents import FIELDS, Document, Scope, Trait, placeholders
+from worklore.index.terms import quoted
+
+MOST_HOLDERS = 2500  # of one word. A commoner one says little, and only its latest holders count.
+SYNONYM = 0.6  # how much a synonym counts for
+LABEL = 0.6  # a word of the heading, kind or tags
+DATE = 1.5  # a word of the date, if the query names one
+FADE_BEFORE = 0.85  # with each passage between; the answer tends to follow the words that ask for it
+FADE_AFTER = 0.6
+REACH_BEFORE = 8
+REACH_AFTER = 3
+USUAL_THREAD = 250  # words
+_LAST_ID = "SELECT max(id) FROM documents"
+
+
+class Word(NamedTuple):
+    text: str
+    is_date: bool = False
+
+
+class Candidate(NamedTuple):
+    """Each list has a value from 0 to 1 for each word of the query."""
+
+    id: int
+    thread: int
+    size: int  # in words
+    document: Document
+    own: list[float]
+    before: list[float]  # in the passage before it, and not in itself
+    near: list[float]  # in it, or in the passages around it
+    lead: list[float]  # in what it answers
+    whole: list[float]  # how much its thread is about the word
+
+
+class Matches(NamedTuple):
+    total: int  # documents in scope
+    holders: list[int]  # for each word
+    candidates: list[Candidate]
+
+
+def rarity(holders: int, total: int) -> float:
+    """A small memory cannot tell which words are rare, so it is taken to be a little larger than it is."""
+    return math.log(1 + (total + 100) / ((holders or 3) + 0.5))
+
+
+class _Spread:
+    """Where one word stands."""
+
+    def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, total: int) -> None:
+        self._db = db
+        self._where, self._values = scope.where()
+        self.strength: dict[int, float] = {}  # by document
+        self.thread_of: dict[int, int] = {}
+        self.asked: set[int] = set()  # the threads whose request, or what that answers, has the word
+        self._thread_sizes: dict[int, int] = {}
+        self.holders = self._note("body", [word.text], 1.0)
+        self._note("label", [word.text], LABEL)
+        if word.is_date:
+            self.holders += self._note("day", [word.text], DATE)
+        self._note_synonyms(word.text, total)
+        self.asked.update(thread for _, thread, _, _ in self._rows("lead", [word.text]))
+        self._ids = sorted(self.strength)
+        self.whole = self._by_thread()
+
+    def _rows(self, column: str, words: Sequence[str]) -> list[tuple[int, int, int, int]]:
+        found = f"FROM words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND {self._where}"
+        rows = f"SELECT id, thread, thread_size, traits {found} ORDER BY words.rowid DESC LIMIT {MOST_HOLDERS}"
+        return self._db.execute(rows, (f"{column}: ({' OR '.join(map(quoted, words))})", *self._values)).fetchall()
+
+    def _note(self, column: str, words: Sequence[str], strength: float) -> int:
+        rows = self._rows(column, words)
+        self._keep(rows, strength)
+        if len(rows) < MOST_HOLDERS:
+            return len(rows)
+        count = "SELECT count(*) FROM words WHERE words MATCH ?"
+        return int(self._db.execute(count, (f"{column}: {quoted(words[0])}",)).fetchone()[0])
+
+    def _note_synonyms(self, word: str, total: int) -> None:
+        """A synonym that is commoner than the word counts for less again."""
+        if others := synonyms.of(word):
+            rows = self._rows("body", others)
+            self.holders = self.holders or len(rows)
+            self._keep(rows, SYNONYM * min(1, rarity(len(rows), total) / rarity(self.holders, total)))
+
+    def _keep(self, rows: list[tuple[int, int, int, int]], strength: float) -> None:
+        for id, thread, thread_size, traits in rows:
+            if strength > self.strength.get(id, 0):
+                self.strength[id] = strength
+                self.thread_of[id] = thread
+                self._thread_sizes[thread] = thread_size
+                if id == thread and traits & Trait.PERSON:
+                    self.asked.add(thread)
+
+    def _by_thread(self) -> dict[int, float]:
+        """BM25's saturation, with a thread as the document."""
+        counts: dict[int, float] = {}
+        for id, strength in self.strength.items():
+            counts[self.thread_of[id]] = counts.get(self.thread_of[id], 0) + strength
+        return {
+            thread: count / (count + 0.6 + 0.6 * self._thread_sizes[thread] / USUAL_THREAD)
+            for thread, count in counts.items()
+        }
+
+    def only_before(self, id: int, thread: int) -> float:
+        return 0.0 if id == thread or id in self.strength else self.strength.get(id - 1, 0.0)
+
+    def near(self, id: int, thread: int) -> float:
+        if thread not in self.whole:
+            return 0.0
+        best = 0.0
+        start = bisect_left(self._ids, max(id - REACH_BEFORE, thread))
+        for other in self._ids[start : bisect_left(self._ids, id + REACH_AFTER + 1)]:
+            if self.thread_of[other] == thread:
+                fade = FADE_BEFORE ** (id - other) if other <= id else FADE_AFTER ** (other - id)
+                best = max(best, self.strength[other] * fade)
+        return best
+
+
+def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int, also: Sequence[int] = ()) -> Matches:
+    """The `most` documents that hold the words best, those around them, and those named by `also`."""
+    total = _count(db, scope)
+    spreads = [_Spread(db, word, scope, total) for word in words]
+    ids = {*_around(db, _seeds(spreads, total, most)), *also}
+    where, values = scope.where()
+    found = f"FROM documents WHERE id IN ({', '.join(map(str, ids))}) AND {where} ORDER BY id"
+    candidates = [
+        Candidate(
+            id,
+            thread,
+            size,
+            Document(*fields),
+            own=[spread.strength.get(id, 0.0) for spread in spreads],
+            before=[spread.only_before(id, thread) for spread in spreads],
+            near=[spread.near(id, thread) for spread in spreads],
+            lead=[float(thread in spread.asked) for spread in spreads],
+            whole=[spread.whole.get(thread, 0.0) for spread in spreads],
+        )
+        for id, thread, size, *fields in db.execute(f"SELECT id, thread, size, {FIELDS} {found}", values)
+    ]
+    return Matches(total, [spread.holders for spread in spreads], candidates)
+
+
+def _count(db: sqlite3.Connection, scope: Scope) -> int:
+    where, values = Scope(scope.projects, past=True).where()
+    return int(db.execute(f"SELECT count(*) FROM documents WHERE {where}", values).fetchone()[0])
+
+
+def _seeds(spreads: list[_Spread], total: int, most: int) -> Mapping[int, int]:
+    """The thread of each of the most promising documents, best first."""
+    by_document: dict[int, float] = defaultdict(float)
+    by_thread: dict[int, float] = defaultdict(float)
+    threads: dict[int, int] = {}
+    for spread in spreads:
+        weight = rarity(spread.holders, total)
+        threads |= spread.thread_of
+        for id, strength in spread.strength.items():
+            by_document[id] += weight * strength
+        for thread, share in spread.whole.items():
+            by_thread[thread] += weight * share
+    best = sorted(by_document, key=lambda id: (by_document[id] + by_thread[threads[id]], id), reverse=True)
+    return {id: threads[id] for id in best[:most]}
+
+
+def _around(db: sqlite3.Connection, seeds: Mapping[int, int]) -> set[int]:
+    """The seeds with their neighbours, and of the best threads the request, the conclusion and the reply to it."""
+    ids = set(seeds)
+    for id, thread in seeds.items():
+        ids.add(thread)
+        ids.update(range(max(id - 1, thread), id + 4))
+    best_threads = list(dict.fromkeys(seeds.values()))[:6]
+    for thread in best_threads:
+        end = "SELECT min(id) FROM documents WHERE id > ?1 AND thread != ?1"
+        following = db.execute(end, (thread,)).fetchone()[0] or db.execute(_LAST_ID).fetchone()[0]
+        ids.update(range(max(following - 8, thread), following + 1))
+    return ids
+
+
+def given_up(db: sqlite3.Connection, refs: Sequence[str]) -> set[str]:
+    """Which of some turns gave an entry that has since been closed, replaced or forgotten."""
+    gone = f"origin != '' AND origin IN ({placeholders(refs)}) AND past IN ('closed', 'replaced', 'forgotten')"
+    return {origin for (origin,) in db.execute(f"SELECT origin FROM documents WHERE {gone}", refs)}

@@ -1,0 +1,83 @@
+"""What a hand-written PROJECT.md says about the project itself: its goal, its people and its open questions."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from worklore.notes import headings
+from worklore.notes.page import Page
+from worklore.secrets import redact
+from worklore.store import markdown, marker
+from worklore.store.document import legible
+from worklore.store.markdown import Block
+from worklore.text import clean, one_line
+
+GOAL = "goal"
+PEOPLE = "people"
+QUESTIONS = "question"
+_TITLES = {
+    GOAL: "goal, goals, project goal, aim, aims, objective, objectives, purpose, mission, vision, why, why we are doing "
+    "this, overview, summary, about, description, what this is, what, scope, north star, ziel, ziele, objetivo, objectif, "
+    "but, 目标, 项目目标, 目標, 目的",
+    PEOPLE: "people, key people, team, the team, owner, owners, lead, contacts, contact, stakeholders, roles, who, "
+    "who is who, who s who, members, maintainers, client, personen, beteiligte, equipo, équipe, 成员, 团队, 负责人, メンバー",
+    QUESTIONS: "open questions, open question, questions, unknowns, to decide, undecided, open points, open issues, "
+    "offene fragen, preguntas abiertas, questions ouvertes, 待定, 待解决问题, 未解決",
+}
+_TOPIC_OF = {title: topic for topic, titles in _TITLES.items() for title in titles.split(", ")}
+_FIELD = r"(?:[-*+] )?\**([^\W\d][\w' ]{1,25}?)\**\s*[:：]\**\s*(\S.*)"  # **Goal:** open by May
+
+
+class About(NamedTuple):
+    topic: str
+    text: str
+
+
+def read(page: Page) -> Iterator[About]:
+    """From a section of its own, from a line such as `Goal: …`, or from the paragraph under the title."""
+    topic = None
+    level = 0
+    for number, (block, section) in enumerate(page.sections()):
+        if block.type == "heading":
+            if block.level <= level or topic is None:
+                topic = _topic(section.title)
+                level = block.level
+        elif section.kind or section.past or block.type not in ("item", "text", "row"):
+            continue
+        elif topic:
+            yield from _under_heading(topic, _lines(page, block))
+        elif fields := list(_fields(_lines(page, block))):
+            yield from fields
+        elif number and page.blocks[number - 1].level == 1 and _is_description(_lines(page, block)):
+            yield About(GOAL, one_line(" ".join(_lines(page, block))))
+
+
+def _topic(title: str) -> str | None:
+    parts = [title, *re.split(r"[/|&,]| and ", title)]
+    return next((_TOPIC_OF[name] for name in map(headings.plain, parts) if name in _TOPIC_OF), None)
+
+
+def _lines(page: Page, block: Block) -> list[str]:
+    text = redact(clean(marker.strip(legible("\n".join(page.document.lines[block.start : block.end])))))
+    return text.split("\n")
+
+
+def _under_heading(topic: str, lines: list[str]) -> Iterator[About]:
+    text = one_line(" ".join(lines))
+    if text.startswith("|"):
+        text = ", ".join(filter(None, markdown.cells(text)))
+    if bullet := markdown.BULLET.match(text):
+        text = text[bullet.end() :]
+    is_settled = topic == QUESTIONS and text.lower().startswith(("[x]", "~~"))
+    if text and not is_settled:
+        yield About(topic, text.removeprefix("[ ] "))
+
+
+def _fields(lines: list[str]) -> Iterator[About]:
+    for line in lines:
+        if (field := re.match(_FIELD, line)) and (topic := _topic(field[1])):
+            yield About(topic, f"{field[1]}: {field[2]}" if topic == PEOPLE else field[2])
+
+
+def _is_description(lines: list[str]) -> bool:
+    return not (re.match(_FIELD, lines[0]) or markdown.BULLET.match(lines[0])) and len(" ".join(lines).split()) >= 4

@@ -1,0 +1,66 @@
+"""What a prompt or a query asks: the words that tell, and what its form says about the answer that it wants."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from worklore.clock import MONTHS
+from worklore.index.matching import Word
+from worklore.index.terms import STOP_WORDS, Query, stem, terms
+from worklore.text import word_set
+
+MOST_WORDS = 32
+# These belong to the asking, not to the matter: "what did I tell you about ..., again?"
+_FRAME = word_set(
+    """aren couldn didn doesn don haven isn shouldn wasn weren won wouldn dont didnt doesnt isnt cant im ve ll re d m
+    want wanted tell told say said asked again end ended up get got decide decided reason remember remind point way
+    thing things stuff called now right currently finally really actually please pls go going ahead went back one
+    let lets need sure not out off kept keep much many lot bit little pretty use using used still yet
+    something anything everything moment"""
+)
+# In a prompt these only urge the agent on. In a search they are meant.
+_URGING = word_set(
+    """ok okay yes yeah yep no nope thanks thank cheers great good nice cool fine perfect continue proceed try retry
+    looks sounds hi hey hello well new add quick current days next done carry like make think know"""
+)
+_PAST = word_set("we our did didn didnt was wasn were had went told said decided chose earlier yesterday remind again")
+_PRESENT = r"\b(?:now|currently|moment|status|leave off|left off|end up|in the end|finally|still|latest|these days)\b"
+_OPENS_A_QUESTION = word_set("what why how where which when who whats did does is are was were remind")
+
+
+class Asking(NamedTuple):
+    query: Query
+    words: list[Word]
+    is_question: bool
+    looks_back: bool  # it asks what happened, or how we do things
+    wants_latest: bool
+    about_me: bool  # "what did I say ..."
+    speakers: frozenset[str]  # whom it names
+
+    @property
+    def stems(self) -> set[str]:
+        return {stem(part) for word in self.words for part in word.text.split()}
+
+
+def read(text: str, speakers: Collection[str] = (), *, is_prompt: bool = False) -> Asking:
+    """The names of `speakers` are no search words: they would find the turns that address them, not their own."""
+    query = Query.parse(text)
+    typed = terms(text[:2000]).split()
+    named = frozenset(name for name in speakers if set(terms(name).split()) & set(typed))
+    not_telling = _FRAME | STOP_WORDS | {part for name in named for part in terms(name).split()}
+    if is_prompt:
+        not_telling |= _URGING
+    telling = [word for word in query.words if word not in not_telling]
+    if not (telling or is_prompt):
+        telling = query.words  # whoever searches for "point" or "Ana" means it
+    names_a_date = not set(MONTHS).isdisjoint(telling) or bool(re.search(r"\b(?:19|20)\d\d\b", text))
+    is_question = "?" in text or (bool(typed) and typed[0] in _OPENS_A_QUESTION)
+    return Asking(
+        query,
+        [Word(word, names_a_date and (word in MONTHS or word[0].isdigit())) for word in telling[:MOST_WORDS]],
+        is_question,
+        looks_back=is_question and not _PAST.isdisjoint(typed),
+        wants_latest=bool(re.search(_PRESENT, text[:2000].lower())),
+        about_me=is_question and not {"i", "my"}.isdisjoint(typed),
+        speakers=named,
+    )

@@ -1,0 +1,126 @@
+"""From passages to the hits of a search: one for each ref, only those that bear on the query, with their marks."""
+
+from typing import NamedTuple
+
+from worklore.index.documents import Document, Hit, Trait
+from worklore.notes import pairs
+from worklore.notes.search import entry_of
+from worklore.recall.pack import Offer, pack
+from worklore.recall.passage import Passage, joined
+from worklore.recall.retrieve import Retrieved
+from worklore.recall.shelves import DOCUMENTS, TALKS
+from worklore.recall.viewer import Viewer
+from worklore.text import one_line
+
+SIZE = 400  # bytes of a hit's text
+ENOUGH = 0.4  # of a query, for a hit that has only one of its words
+ENOUGH_ALONE = 0.25  # the same when only code is searched
+CLOSE = 0.4  # the cosine at which a passage bears on a query without sharing a word
+CLOSE_IF_SHORT = 0.33  # the same for a query of a few words, whose cosines are lower
+NEARLY = 12.0
+GOOD = 6.0  # how far below a turn's best passage another may score and still be shown with it
+
+
+class Ranked(NamedTuple):
+    score: float
+    hit: Hit
+
+
+def of_passages(viewer: Viewer, retrieved: Retrieved) -> list[Ranked]:
+    by_ref: dict[tuple[str, str | None, str | None], list[Passage]] = {}
+    has_answer = any(_bears_on(retrieved, passage) for passage in retrieved.passages)
+    for passage in retrieved.passages:
+        if _bears_on(retrieved, passage) or (has_answer and _is_as_good(retrieved, passage)):
+            document = passage.document
+            by_ref.setdefault((document.ref, document.project, document.past and document.text), []).append(passage)
+    return [_ranked(viewer, retrieved, passages) for passages in by_ref.values()]
+
+
+def _bears_on(retrieved: Retrieved, passage: Passage) -> bool:
+    query = retrieved.asking.query
+    is_one_identifier = query.identifiers == [query.text.strip()]
+    close = CLOSE if len(retrieved.weights) > 3 else CLOSE_IF_SHORT
+    if (passage.cosine or 0) >= close and not is_one_identifier:
+        return True
+    is_in_a_meeting = passage.document.has(Trait.PERSON) and passage.document.speaker != "user"
+    if is_one_identifier or (len(retrieved.weights) == 1 and not is_in_a_meeting):
+        words = passage.held  # whoever looks up one thing wants the places where it stands
+    else:
+        words = passage.around
+    share = sum(retrieved.weights[at] for at in words)
+    return share >= ENOUGH or (len(words) >= 2 and retrieved.familiar >= ENOUGH)
+
+
+def _is_as_good(retrieved: Retrieved, passage: Passage) -> bool:
+    """A question has many words, and its answer may share few. It counts if it scores nearly as well as the best."""
+    is_close = passage.score >= retrieved.passages[0].score - NEARLY
+    is_wordy = retrieved.asking.is_question or len(retrieved.weights) > 2
+    is_related = passage.signals.near > 0 or (passage.cosine or 0) >= CLOSE_IF_SHORT
+    return is_wordy and is_close and is_related
+
+
+def _ranked(viewer: Viewer, retrieved: Retrieved, passages: list[Passage]) -> Ranked:
+    """The best passage of a turn, with as many of its other good ones as fit."""
+    best = passages[0]
+    good = [Offer(each, each.text) for each in passages if each.score >= best.score - GOOD]
+    if best.source == TALKS:
+        text = joined([offer.item for offer in pack(good, SIZE).taken] or [best])
+    else:
+        text = retrieved.asking.query.excerpt(best.text, SIZE)
+    hit = of_document(viewer, best.source, best.document, text)
+    if best.newer and best.newer.ref != best.ref:
+        hit = hit._replace(marks=(*hit.marks, f"newer: {best.newer.ref}"))
+    return Ranked(best.score, hit)
+
+
+def of_document(viewer: Viewer, source: str, document: Document, text: str) -> Hit:
+    hit = Hit(document.ref, source, document.project, document.path, document.line, text, document.date)
+    if source == DOCUMENTS:
+        return hit._replace(source="code")
+    if source == TALKS:
+        of_subagent = (f"subagent of {document.origin}",) if document.has(Trait.SUBAGENT) else ()
+        return hit._replace(kind=document.speaker, marks=of_subagent)
+    entry = entry_of(document)
+    marks = [document.past] if document.past else []
+    if entry.expired(viewer.store.today()):
+        marks.append(f"expired {entry.meta['expires']}")
+    is_current_entry = document.kind and not document.past
+    return hit._replace(kind=document.kind, marks=tuple(marks), entry=entry if is_current_entry else None)
+
+
+def marked(viewer: Viewer, hits: list[Hit], limit: int) -> list[Hit]:
+    """The first so many, with the open pairs and the stale entries among them marked."""
+    hits = _with_pairs(viewer, hits)[:limit]
+    entries = [hit.entry for hit in hits if hit.entry and viewer.store.folders.path(hit.project or "")]
+    if not entries:
+        return hits
+    from worklore.recall.stale import stale
+
+    return _adding(hits, stale(viewer, entries))
+
+
+def _adding(hits: list[Hit], marks: dict[str, str]) -> list[Hit]:
+    return [hit._replace(marks=(*hit.marks, marks[hit.ref])) if hit.ref in marks else hit for hit in hits]
+
+
+def _with_pairs(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
+    """Mark both entries of an open pair, and put the newer in front of the older, matching or not."""
+    noted = viewer.store.read(pairs.FILE) or b""
+    paired = [hit.entry for hit in hits if noted and hit.entry and pairs.key(hit.entry).encode() in noted]
+    if not paired:
+        return hits
+    from worklore.notes import files
+
+    projects = {entry.project or "" for entry in paired} & viewer.store.config.projects.keys()
+    for older, newer, relation, _ in pairs.among(viewer.store, files.load(viewer.store, projects).entries):
+        if relation == pairs.DISTINCT:
+            continue
+        refs = [hit.ref for hit in hits]
+        if older.id in refs and newer.id not in refs[: refs.index(older.id)]:
+            text = one_line(newer.text, SIZE)
+            made = Hit(newer.id, "notes", newer.project, newer.path, newer.line, text, newer.date, newer.kind)
+            hits.insert(refs.index(older.id), hits.pop(refs.index(newer.id)) if newer.id in refs else made)
+        verb = "contradict" if relation == "conflict" else "repeat"
+        marks = {newer.id: f"may {verb} the older {older.id}", older.id: f"the newer {newer.id} may {verb} this"}
+        hits = _adding(hits, marks)
+    return hits

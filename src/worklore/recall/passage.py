@@ -1,0 +1,49 @@
+"""A passage that `retrieve` has found."""
+
+from typing import NamedTuple
+
+from worklore.index.documents import Document
+from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.recall.scoring import Signals
+
+
+class Passage(NamedTuple):
+    source: str
+    document: Document
+    place: int  # in its index, which keeps the order of a turn's passages
+    score: float
+    signals: Signals
+    held: frozenset[int]  # which of the query's words it holds
+    around: frozenset[int]  # the same, with the passages next to it
+    cosine: float | None
+    newer: Document | None = None  # a later statement on the same matter
+
+    @property
+    def ref(self) -> str:
+        return self.document.ref
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+
+def content(text: str) -> frozenset[str]:
+    """The stems that say what a text is about."""
+    return frozenset(stem(word) for word in terms(text[:1000]).split() if word not in STOP_WORDS)
+
+
+def overlap(own: frozenset[str], other: frozenset[str]) -> float:
+    """How much of one text's content is in another."""
+    return len(own & other) / max(len(own), 1)
+
+
+def joined(passages: list[Passage]) -> str:
+    """Passages of one turn in their own order, with a mark where something is left out between them."""
+    pieces = []
+    last = None
+    for passage in sorted(passages, key=lambda each: each.place):
+        if last is not None and passage.place > last + 1:
+            pieces.append("…")
+        pieces.append(passage.text)
+        last = passage.place
+    return " ".join(pieces)

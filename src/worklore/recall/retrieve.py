@@ -1,0 +1,185 @@
+"""The one way to find passages: in entries, notes, tasks, conversations and a project's documents.
+
+Search, the brief and the hooks all ask here. It changes nothing but, for a command, the index.
+"""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from worklore import debug, disk
+from worklore.errors import WorkloreError
+from worklore.index import documents, matching, meaning, vectors
+from worklore.index.documents import Document, Scope
+from worklore.index.matching import Candidate, Matches
+from worklore.index.meaning import Neighbour
+from worklore.recall import asking, newer, scoring, shelves
+from worklore.recall.asking import Asking
+from worklore.recall.passage import Passage
+from worklore.recall.shelves import DOCUMENTS, NOTES, TALKS, Shelf
+from worklore.recall.viewer import Viewer
+
+BY_MEANING = 30  # documents that are considered for their meaning alone
+
+
+class Cue(NamedTuple):
+    text: str
+    scope: Scope
+    sources: tuple[str, ...] = (NOTES, TALKS, DOCUMENTS)
+    most: int = 50  # of each index, before their neighbours are added
+    is_prompt: bool = False  # it was not written as a query, so it may be about nothing
+    by_meaning: bool = True
+
+
+class Retrieved(NamedTuple):
+    asking: Asking
+    passages: list[Passage]  # best first
+    weights: list[float]  # of the words; they add up to 1
+    familiar: float  # the share of the cue that memory has heard of at all
+    has_meaning: bool
+    is_behind: bool  # an index needs a worker
+    problems: list[str]  # what could not be searched
+
+
+class _Found(NamedTuple):
+    source: str
+    matches: Matches
+    neighbours: Sequence[Neighbour] = ()
+
+
+def retrieve(viewer: Viewer, cue: Cue, deadline: float | None = None) -> Retrieved:
+    """With a `deadline`, by time.monotonic, it refreshes no index, loads no model and waits for nobody."""
+    reading = _Reading(viewer, cue, deadline)
+    found = reading.all()
+    total = sum(each.matches.total for each in found)
+    holders = [sum(each.matches.holders[at] for each in found) for at in range(len(reading.asking.words))]
+    rarities = [matching.rarity(count, total) for count in holders]
+    weights = [rarity / sum(rarities) for rarity in rarities]
+    has_meaning = any(each.neighbours for each in found)
+    passages = _scored(found, reading.asking, weights, has_meaning)
+    familiar = sum(weight for weight, count in zip(weights, holders, strict=True) if count)
+    return Retrieved(
+        reading.asking, newer.first(passages), weights, familiar, has_meaning, reading.is_behind, reading.problems
+    )
+
+
+def _scored(found: list[_Found], asked: Asking, weights: list[float], has_meaning: bool) -> list[Passage]:
+    moments = sorted({_moment(candidate.document) for each in found for candidate in each.matches.candidates} - {""})
+    newness = {moment: place / max(len(moments) - 1, 1) for place, moment in enumerate(moments)}
+    passages = []
+    for each in found:
+        closeness = scoring.Closeness(each.neighbours)
+        for candidate in each.matches.candidates:
+            document = candidate.document
+            signals = scoring.signals(candidate, asked, weights, closeness, newness.get(_moment(document), 0.5))
+            passages.append(
+                Passage(
+                    each.source,
+                    document,
+                    candidate.id,
+                    scoring.score(signals, has_meaning),
+                    signals,
+                    held=frozenset(at for at, strength in enumerate(candidate.own) if strength >= 0.5),
+                    around=frozenset(at for at, strength in enumerate(candidate.near) if strength >= 0.5),
+                    cosine=signals.meaning if each.neighbours else None,
+                )
+            )
+    return sorted(passages, key=lambda passage: -passage.score)
+
+
+def _moment(document: Document) -> str:
+    return document.time or document.date or ""
+
+
+class _Reading:
+    """One pass over the indexes."""
+
+    def __init__(self, viewer: Viewer, cue: Cue, deadline: float | None) -> None:
+        self._store = viewer.store
+        self._cue = cue
+        self._deadline = deadline
+        self._projects = viewer.projects(None) if cue.scope.projects is None else list(cue.scope.projects)
+        self._shelves = list(shelves.shelves(viewer, cue.sources, self._projects))
+        self.is_behind = False
+        self.problems: list[str] = []
+        self.asking = asking.read(cue.text, self._main_speakers(), is_prompt=cue.is_prompt)
+
+    def all(self) -> list[_Found]:
+        if not self.asking.words:
+            return []
+        if self._deadline is None:
+            return [found for shelf in self._shelves for found in self._for_a_command(shelf)]
+        lent = self._borrowed()
+        return [found for shelf in self._shelves for found in self._for_a_hook(shelf, lent.get(shelf.path.name, []))]
+
+    def _main_speakers(self) -> list[str]:
+        """People who have a name, and do much of the talking."""
+        for shelf in self._shelves:
+            if shelf.source == TALKS and not self._cue.is_prompt:
+                try:
+                    read = shelf.as_it_is if self._deadline else shelf.up_to_date
+                    counts = read(lambda db: documents.speakers(db, self._cue.scope))
+                except (WorkloreError, sqlite3.Error):
+                    return []  # the search itself says so
+                named = counts.keys() - {"user", "assistant", "tool", "guest"}
+                return [name for name in named if counts[name] * 4 >= sum(counts.values()) >= 20]
+        return []
+
+    def _match(self, db: sqlite3.Connection, neighbours: Sequence[Neighbour]) -> Matches:
+        also = [each.id for each in neighbours[:BY_MEANING]]
+        return matching.match(db, self.asking.words, self._cue.scope, self._cue.most, also)
+
+    def _for_a_command(self, shelf: Shelf) -> list[_Found]:
+        def work(db: sqlite3.Connection) -> _Found:
+            neighbours = []
+            if self._cue.by_meaning and (model := vectors.embedder()):
+                vectors.fill(db, model, documents.EMBEDDED_IN_A_QUERY)
+                neighbours = meaning.nearest(meaning.load(db, model, self._cue.scope), model.embed(self._cue.text))
+            return _Found(shelf.source, self._match(db, neighbours), neighbours)
+
+        try:
+            return [shelf.up_to_date(work)]
+        except disk.Busy:
+            self.problems.append(f"Another process is updating the index of {shelf.source}, so some may be missing.")
+            return self._for_a_hook(shelf, [])
+        except WorkloreError as error:
+            if self._cue.sources == (shelf.source,):
+                raise
+            self.problems.append(f"The {shelf.source} were not searched. {error}")
+            return []
+
+    def _borrowed(self) -> dict[str, list[Neighbour]]:
+        if not (self._cue.by_meaning and vectors.is_fetched()):
+            return {}
+        from worklore.index import lending
+
+        scopes = {shelf.path.name: self._cue.scope for shelf in self._shelves}
+        return lending.borrow(self._store.data, self._cue.text, scopes)
+
+    def _for_a_hook(self, shelf: Shelf, neighbours: Sequence[Neighbour]) -> list[_Found]:
+        """What has changed in a file since it was indexed is not quoted. Memory files are then read directly."""
+        watched = shelves.memory_files(self._store, self._projects) if shelf.source == NOTES else set()
+
+        def file_of(candidate: Candidate) -> str:
+            return shelves.file_of(shelf.source, candidate.document)
+
+        def work(db: sqlite3.Connection) -> tuple[list[_Found], set[str]]:
+            if deadline := self._deadline:
+                db.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
+            matches = self._match(db, neighbours)
+            outdated = shelf.outdated(db, watched | set(map(file_of, matches.candidates)))
+            current = [each for each in matches.candidates if file_of(each) not in outdated]
+            return [_Found(shelf.source, matches._replace(candidates=current), neighbours)], outdated
+
+        try:
+            found, outdated = shelf.as_it_is(work)
+            self.is_behind |= bool(outdated)
+        except sqlite3.Error as error:
+            debug.note(f"the index of {shelf.source} was not read: {error}")
+            found = []
+            outdated = watched
+            self.is_behind = True
+        if changed := outdated & watched:
+            found.append(_Found(NOTES, shelves.from_files(self._store, changed, lambda db: self._match(db, []))))
+        return found

@@ -1,0 +1,141 @@
+"""How well a passage answers. The weights are log-odds, fitted on real histories; docs/benchmarks.md says how."""
+
+import math
+from collections.abc import Sequence
+from operator import mul
+from typing import NamedTuple
+
+from worklore.index.documents import Document, Trait
+from worklore.index.matching import Candidate
+from worklore.index.meaning import Neighbour
+from worklore.recall.asking import Asking
+
+USUAL_SIZE = 22  # words in a passage
+UNRELATED = 0.1  # the cosine of two texts that have nothing in common
+CODE = 2.5  # for a hit in code, beside a passage that holds as much of the query
+RECORD = 12.0  # for a record of the project, or a document or recipe by its name, when the query asks for one
+FURTHER_FILE = 0.8  # less for each file that the ranking of code puts first
+
+
+class Signals(NamedTuple):
+    # Shares of the query, in which a rare word counts for more
+    own: float  # in the passage, the more the shorter it is
+    before: float
+    near: float
+    lead: float
+    whole: float
+    # Cosines
+    meaning: float
+    meaning_near: float
+    meaning_whole: float
+    # What sort of passage it is
+    length: float
+    newness: float  # from 0 for the oldest of those found to 1 for the newest
+    newness_asked: float  # the same, if the question is about the present
+    entry: float
+    reply: float
+    own_words_asked: float  # the person said it, and asks what they said
+    correction: float  # the person wanted something otherwise, and now asks for work
+    conclusion_asked: float
+    explains: float
+    names: float
+    narration: float
+    asks: float
+    curt: float
+    pasted: float
+    code: float
+    command: float
+    plan: float
+    speaker_named: float
+    gone: float  # closed, replaced or archived
+
+
+BY_WORDS = Signals(
+    own=2.2, before=1.3, near=9.6, lead=2.4, whole=8.7, meaning=0, meaning_near=0, meaning_whole=0,
+    length=1.2, newness=0.3, newness_asked=5.0, entry=4.5, reply=2.9, own_words_asked=6.0, correction=1.9,
+    conclusion_asked=0.8, explains=0.8, names=0.9, narration=-1.5, asks=-1.0, curt=-2.4, pasted=-4.6, code=-2.5,
+    command=-2.2, plan=-2.0, speaker_named=4.0, gone=-2.0,
+)  # fmt: skip
+WITH_MEANING = BY_WORDS._replace(
+    own=0.5, near=8.9, lead=1.7, whole=4.0, meaning=6.8, meaning_near=4.4, meaning_whole=5.8, command=-1.0
+)
+
+
+class Closeness:
+    """What is known of one index's cosines. A document that is not among the nearest is less close than those."""
+
+    def __init__(self, neighbours: Sequence[Neighbour]) -> None:
+        self._by_id = {each.id: each.cosine for each in neighbours}
+        self._by_thread = {each.thread: each.cosine for each in reversed(neighbours)}
+        self._rest = min(0.8 * neighbours[-1].cosine, 0.3) if neighbours else None
+
+    def of(self, candidate: Candidate, share: float) -> tuple[float, float, float]:
+        """Of a candidate, its neighbours and its thread. Without a vector, the `share` of its words stands in."""
+        guess = UNRELATED + 0.55 * share
+        if self._rest is None or candidate.document.has(Trait.COMMAND):
+            return guess, guess, guess
+        own = self._by_id.get(candidate.id, self._rest)
+        is_alone = candidate.document.has(Trait.ENTRY)
+        around = [own if is_alone else self._by_id.get(candidate.id + step, self._rest) for step in (-1, 1)]
+        return own, sum(around) / 2, self._by_thread.get(candidate.thread, self._rest)
+
+
+def share(values: Sequence[float], weights: Sequence[float]) -> float:
+    """`weights` add up to 1."""
+    return float(sum(map(mul, values, weights)))
+
+
+def signals(
+    candidate: Candidate, asking: Asking, weights: Sequence[float], closeness: Closeness, newness: float
+) -> Signals:
+    document = candidate.document
+    own = share(candidate.own, weights)
+    meaning, meaning_near, meaning_whole = closeness.of(candidate, own)
+    is_entry = document.has(Trait.ENTRY)
+    is_persons = document.has(Trait.PERSON) and not document.has(Trait.PASTED | Trait.CURT)
+    return Signals(
+        own=own * 2.2 / (1.3 + 0.9 * min(candidate.size / USUAL_SIZE, 4)),
+        before=share(candidate.before, weights),
+        near=share(candidate.near, weights),
+        lead=share(candidate.lead, weights),
+        whole=share(candidate.whole, weights),
+        meaning=meaning,
+        meaning_near=meaning_near,
+        meaning_whole=meaning_whole,
+        length=0 if is_entry else _length(document),
+        newness=newness,
+        newness_asked=newness if asking.wants_latest else 0,
+        entry=is_entry,
+        reply=document.has(Trait.REPLY),
+        own_words_asked=asking.about_me and (is_persons or is_entry),
+        correction=not asking.is_question and document.has(Trait.CORRECTS),
+        conclusion_asked=asking.is_question and document.has(Trait.CONCLUSION),
+        explains=document.has(Trait.EXPLAINS),
+        names=document.has(Trait.NAMES),
+        narration=document.has(Trait.NARRATION),
+        asks=document.text.endswith("?"),
+        curt=document.has(Trait.CURT),
+        pasted=document.has(Trait.PASTED),
+        code=document.has(Trait.CODE),
+        command=document.has(Trait.COMMAND),
+        plan=document.has(Trait.PLAN),
+        speaker_named=document.speaker in asking.speakers,
+        gone=document.past is not None,
+    )
+
+
+def _length(document: Document) -> float:
+    return math.log(min(max(len(document.text), 20), 260) / 130)
+
+
+def score(found: Signals, has_meaning: bool) -> float:
+    return float(sum(map(mul, found, WITH_MEANING if has_meaning else BY_WORDS)))
+
+
+def of_code(shown: float, rank: int, has_meaning: bool, *, is_record: bool) -> float:
+    """What a passage would score that held as much of the query as a hit in code shows."""
+    cosine = UNRELATED + 0.55 * shown
+    like = Signals._make([0] * len(Signals._fields))._replace(
+        own=shown, near=shown, whole=0.65 * shown, meaning=cosine, meaning_near=cosine, meaning_whole=cosine
+    )
+    return score(like, has_meaning) + (RECORD if is_record else CODE) - FURTHER_FILE * rank

@@ -1,0 +1,161 @@
+"""Conversations for people to read: the list, a whole one in pages, and a part with its neighbours."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from worklore import clock
+from worklore.errors import UsageError, WorkloreError
+from worklore.parts import ToolCall
+from worklore.recall.pack import Offer, pack
+from worklore.recall.shown import SIZE, Shown
+from worklore.recall.viewer import Viewer
+from worklore.talks import archive, manner
+from worklore.talks.archive import Archive
+from worklore.talks.record import Conversation, Recorded, split_ref
+from worklore.text import clip, one_line, plural
+
+SUBJECT = 100  # bytes
+NEIGHBOUR = 500  # bytes of a turn beside the one that was asked for
+
+
+class Listed(NamedTuple):
+    ref: str
+    project: str | None
+    host: str
+    date: str
+    subject: str
+    turns: int
+
+    def __str__(self) -> str:
+        about = " ".join(filter(None, (self.date, self.project, self.host)))
+        return f"[{self.ref}] {about}, {plural(self.turns, 'turn')}: {self.subject}"
+
+
+class Listing(NamedTuple):
+    talks: list[Listed]  # newest first
+    total: int
+
+    def as_json(self) -> dict[str, Any]:
+        return {"talks": [talk._asdict() for talk in self.talks], "total": self.total}
+
+    def __str__(self) -> str:
+        lines = [str(talk) for talk in self.talks]
+        if self.total > len(self.talks):
+            lines.append(f"The newest {len(self.talks)} of {self.total:,}; raise --limit, or narrow with --until.")
+        return (
+            "\n".join(lines) or "No conversation is stored for this. `worklore capture --past` takes in earlier ones."
+        )
+
+
+def listing(viewer: Viewer, project: str | None, since: str | None, until: str | None, limit: int) -> Listing:
+    first_day, last_day = clock.span(since, until, viewer.store.today())
+    if project:
+        viewer.check(project)
+    if not (viewer.hears_talks and archive.exists(viewer.store)):
+        return Listing([], 0)
+
+    def is_wanted(talk: Conversation) -> bool:
+        if talk.parent or not talk.parts or project not in (None, talk.project) or not viewer.sees(talk.project):
+            return False
+        return (talk.last or "")[:10] >= first_day and (talk.first or "")[:10] <= (last_day or "9")
+
+    with archive.opened(viewer.store) as talks:
+        wanted = [talk for talk in reversed(talks.conversations().values()) if is_wanted(talk)]
+        listed = [
+            Listed(talk.ref, talk.project, talk.host, (talk.last or "")[:10], subject(talks, talk), talk.turns)
+            for talk in wanted[:limit]
+        ]
+    return Listing(listed, len(wanted))
+
+
+def subject(talks: Archive, talk: Conversation, size: int = SUBJECT) -> str:
+    """The first thing that the person asked which says something."""
+    prompts = [each.text for each in islice(talks.prompts(talk.id), 6) if not manner.is_from_a_program(each.text)]
+    telling = [text for text in prompts if len(text.split()) >= 3]
+    return one_line(next(iter([*telling, *prompts]), "(no prompt is stored)")[:2000], size)
+
+
+def show(viewer: Viewer, ref: str) -> Shown | None:
+    """`talk:ID#TURN` is one part, `talk:ID` the first page, and `talk:ID@N` a later page."""
+    if not (viewer.hears_talks and archive.exists(viewer.store)):
+        return None
+    id, label = split_ref(ref)
+    id, _, page = id.partition("@")
+    if page and not (page.isdecimal() and int(page)):
+        raise UsageError(f"{page!r} is no page. Write talk:{id}@2 for the second page.")
+    with archive.opened(viewer.store) as talks:
+        talk = talks.conversation(id)
+        if not (talk and viewer.sees(talk.project)):
+            return None
+        return _part(talks, talk, label) if label else _page(talks, talk, int(page or 1))
+
+
+def _held(talk: Conversation) -> str:
+    where = f"held in {talk.host}" + (f" on {talk.project}" if talk.project else "")
+    return f"{where}, by a subagent of talk:{talk.parent}" if talk.parent else where
+
+
+def _head(each: Recorded) -> str:
+    return f"[{each.ref}] {each.time[:16]} {each.speaker}:"
+
+
+def _as_json(each: Recorded, text: str) -> dict[str, str]:
+    return {"ref": each.ref, "speaker": each.speaker, "time": each.time, "text": text}
+
+
+def _part(talks: Archive, talk: Conversation, label: str) -> Shown | None:
+    asked = talks.find(f"{talk.ref}#{label}")
+    if asked is None:
+        return None
+    around = [each for each in talks.between(talk.id, asked.place - 2, asked.place + 2) if each.number or each == asked]
+    lines = [f"Turn {asked.place} of {talk.turns}, {_held(talk)}. `show {talk.ref}` has all of it."]
+    for each in around:
+        if each == asked:
+            lines += ["", f"> {_head(each)}", clip(each.text, 3 * SIZE)]
+        else:
+            lines += ["", _head(each), clip(each.text, NEIGHBOUR)]
+    turns = [_as_json(each, clip(each.text, SIZE)) for each in around]
+    return Shown("turn", "\n".join(lines), {"project": talk.project, "turns": turns})
+
+
+def _page(talks: Archive, talk: Conversation, number: int) -> Shown:
+    pages = list(_pages(talks.parts(talk.id))) or [[]]
+    if number > len(pages):
+        raise WorkloreError(f"{talk.ref} has only {plural(len(pages), 'page')}. Start with `show {talk.ref}`.")
+    shown = pages[number - 1]
+    following = f"{talk.ref}@{number + 1}" if number < len(pages) else None
+    lines = [f"{talk.ref}, {_held(talk)}: {plural(talk.turns, 'turn')}. Page {number} of {len(pages)}."]
+    if number == 1:
+        lines += (f"Subagent {each.ref}: {subject(talks, each)}" for each in talks.subagents(talk.id)[:20])
+    for offer in shown:
+        if isinstance(offer.item.part, ToolCall):
+            lines.append(f"  [#{offer.item.label}] {offer.text}")
+        else:
+            lines += ["", _head(offer.item), offer.text]
+    if following:
+        lines += ["", f"More follows: show {following}"]
+    turns = [_as_json(offer.item, offer.text) for offer in shown]
+    details = {"project": talk.project, "turns": turns, "page": number, "pages": len(pages), "next": following}
+    return Shown("turn", "\n".join(lines), details)
+
+
+def _pages(parts: list[Recorded]) -> Iterator[list[Offer[Recorded]]]:
+    """Nothing is left out: a long turn goes on over several pages."""
+    offers = [Offer(each, piece, each.ref) for each in parts for piece in _pieces(each)]
+    start = 0
+    while start < len(offers):
+        page = pack(offers[start : start + 400], SIZE, gaps=False).taken
+        yield page
+        start += len(page)
+
+
+def _pieces(each: Recorded) -> list[str]:
+    if isinstance(each.part, ToolCall):
+        return [one_line(each.text, 300)]
+    text = each.text
+    room = SIZE - 400  # beside its ref
+    if len(text.encode()) <= room:
+        return [text]
+    width = room if text.isascii() else room // 4
+    return [text[at : at + width] for at in range(0, len(text), width)]

@@ -1,0 +1,138 @@
+"""What a stretch of conversation hands to the index.
+
+A thread is an exchange: what the person said, and all that the agent said until the person spoke again.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from worklore import clock
+from worklore.index.documents import Context, Document, Trait
+from worklore.index.passages import Cut, cut
+from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
+from worklore.talks import manner
+from worklore.talks.record import Conversation, Recorded
+from worklore.text import one_line
+
+LEAD = 400  # characters of what a reply answers
+PASTED = 700  # characters from which most of a person's message is something pasted
+CURT = 25
+Indexed = tuple[Document, Context]
+
+
+def passages_of(talk: Conversation, parts: Sequence[Recorded], first: int, last: int) -> Iterator[Indexed]:
+    """For the parts from one place to another. Those around them only give context."""
+    spoken = [each for each in parts if _is_spoken(each)]
+    request = ""
+    for at, each in enumerate(spoken):
+        before = spoken[at - 1] if at else None
+        after = spoken[at + 1] if at + 1 < len(spoken) else None
+        if first <= each.place <= last:
+            yield from _of_spoken(talk, each, before, after, request)
+        if not _is_agents(each) and len(each.text) >= CURT:
+            request = each.text
+    yield from _of_calls(talk, [each for each in parts if first <= each.place <= last])
+
+
+def _is_spoken(each: Recorded) -> bool:
+    match each.part:
+        case Message():
+            return not (each.is_by(Author.PERSON) and manner.is_from_a_program(each.text))
+        case Answered(choice=choice):
+            return bool(choice)
+        case Plan(verdict=verdict):
+            return verdict is not Verdict.REJECTED
+        case ToolCall() | Todos():
+            return False
+
+
+def _is_agents(each: Recorded) -> bool:
+    return each.is_by(Author.AGENT) or isinstance(each.part, Plan)
+
+
+def _of_spoken(
+    talk: Conversation, each: Recorded, before: Recorded | None, after: Recorded | None, request: str
+) -> Iterator[Indexed]:
+    is_conclusion = _is_agents(each) and (after is None or not _is_agents(after))
+    if talk.parent and not is_conclusion:
+        return  # of a subagent, only the report is worth finding
+    is_reply = before is not None and _is_agents(before) and not _is_agents(each)
+    lead = ""
+    if is_reply and before:
+        lead = f"{request[:LEAD]} {before.text[-LEAD:]}"
+    elif talk.parent:
+        lead = request[:LEAD]
+    text = manner.without_filler(each.text) if each.is_by(Author.AGENT) else each.text
+    for number, passage in enumerate(cut(text if text.strip() else each.text)):
+        if _is_agents(each):
+            traits = _agents_traits(each, passage, is_conclusion)
+        else:
+            traits = _persons_traits(each, passage, number, is_reply)
+        starts_thread = number == 0 and (is_reply or before is None or bool(talk.parent))
+        context = Context(passage.heading, lead if starts_thread else "", clock.in_words(each.day), not starts_thread)
+        yield _document(talk, each, passage.text, traits | _common_traits(passage)), context
+
+
+def _agents_traits(each: Recorded, passage: Cut, is_conclusion: bool) -> int:
+    traits = 0
+    if isinstance(each.part, Plan):
+        traits |= Trait.PLAN
+    elif is_conclusion:
+        traits |= Trait.CONCLUSION
+    if manner.is_narration(passage.text):
+        traits |= Trait.NARRATION
+    if manner.explains(passage.text):
+        traits |= Trait.EXPLAINS
+    if "`" in passage.text:
+        traits |= Trait.NAMES
+    return traits
+
+
+def _persons_traits(each: Recorded, passage: Cut, number: int, is_reply: bool) -> int:
+    traits = Trait.PERSON
+    if len(each.text) < CURT and not manner.corrects(each.text):
+        return traits | Trait.CURT
+    if passage.is_code or (len(each.text) > PASTED and number > 0 and not manner.is_prose(passage.text)):
+        return traits | Trait.PASTED
+    if is_reply:
+        traits |= Trait.REPLY
+    if isinstance(each.part, Answered) or manner.corrects(passage.text):
+        traits |= Trait.CORRECTS
+    return traits
+
+
+def _common_traits(passage: Cut) -> int:
+    if passage.is_code:
+        return Trait.CODE
+    return Trait.CHANGES if manner.announces_change(passage.text) else 0
+
+
+def _of_calls(talk: Conversation, parts: Sequence[Recorded]) -> Iterator[Indexed]:
+    """Each command and each failure, the last time that it occurred. To-do lists are found by their last state."""
+    latest: dict[str, tuple[Recorded, int]] = {}
+    for each in parts:
+        call = each.part
+        if isinstance(call, ToolCall) and call.failed and call.error:
+            latest[one_line(each.text)] = (each, Trait.COMMAND | Trait.FAILURE)
+        elif isinstance(call, ToolCall) and call.command and not talk.parent:
+            latest[one_line(each.text)] = (each, Trait.COMMAND)
+        elif isinstance(call, Todos):
+            latest |= {step.text: (each, Trait.COMMAND | Trait.PLAN) for step in call.steps if step.text}
+    for text, (each, traits) in latest.items():
+        for number, passage in enumerate(cut(re.sub(r"```|~~~", "", text))):
+            context = Context(day=clock.in_words(each.day), continues=number > 0)
+            yield _document(talk, each, passage.text, traits), context
+
+
+def _document(talk: Conversation, each: Recorded, text: str, traits: int) -> Document:
+    return Document(
+        each.ref,
+        text,
+        talk.project,
+        date=each.day,
+        speaker=each.speaker,
+        time=each.time,
+        traits=traits | (Trait.SUBAGENT if talk.parent else 0),
+        origin=f"talk:{talk.parent}" if talk.parent else "",
+        extra=talk.host,
+    )
