@@ -18,6 +18,7 @@ class Context(NamedTuple):
     told: tuple[str, ...] = ()  # ids of entries, refs of turns, and keys of passages
     compacted: str = ""  # when it last was; what the conversation said before that is no longer in it
     briefed: str = ""  # for a host whose brief travels with a prompt: after which compaction it last did
+    prompted: bool = False  # the person has spoken in it
     full: bool = False  # it was nearly full at the last stop
     saving: bool = False  # the agent has been asked to store something
     ask: bool = False  # it is to be asked with the next prompt

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from worklore import debug, settings
 from worklore.agent.visit import Visit
-from worklore.hosts.events import Compacting, Ended, Event, Prompted, Started, Stopped
+from worklore.hosts.events import Compacting, Ended, Event, Prompted, Started, Stopped, SubagentStarted, ToolUsed
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.shapes import Row
 
@@ -48,6 +48,10 @@ class _Moment:
                 self._started(event)
             case Prompted():
                 self._prompted(event)
+            case ToolUsed():
+                self._tool_used(event)
+            case SubagentStarted():
+                self._subagent_started()
             case Stopped():
                 self._stopped()
             case Compacting():
@@ -97,8 +101,39 @@ class _Moment:
     def _prompted(self, event: Prompted) -> None:
         if self._hooks.briefs_on_prompt:
             self._brief_if_due()
-        self._remind(event.text)
+        from worklore.agent import starting
+
+        if handover := starting.taking_over(self._visit, event.text):
+            self._say(handover)
+        else:
+            self._remind(event.text)
+        self._change(prompted=True)
         self._ask_to_store(event.text)
+
+    def _subagent_started(self) -> None:
+        from worklore.agent import starting
+
+        self._say(starting.for_a_subagent(self._visit))
+
+    def _tool_used(self, event: ToolUsed) -> None:
+        from worklore.agent import at_work
+
+        visit = self._visit
+        call = event.call
+        leads = [] if call.refused else at_work.leads(visit, call)
+        signature, failed_in = at_work.earlier_failures(visit, call) if call.failed and call.command else ([], [])
+        if not (leads or failed_in):
+            debug.note("silent: memory names nothing of this call")
+            return
+        from worklore.agent import lessons, reminder
+
+        if not (visit.project and reminder.is_on(visit.viewer)):
+            return
+        with visit.alone():
+            if failed_in and f"failure {signature[0]}" not in visit.context.told:
+                self._say(lessons.about_a_failure(visit, signature, failed_in))
+            if leads and not self._said:
+                self._say(lessons.about(visit, leads))
 
     def _brief_if_due(self) -> None:
         visit = self._visit
@@ -125,7 +160,7 @@ class _Moment:
         self._say(reminded.addition)
         if reminded.is_behind and (visit.project or visit.whole_workspace):
             debug.note("an index is behind, so a worker is started")
-            visit.start_worker("index")
+            visit.start_worker("index", visit.project)
 
     def _ask_to_store(self, prompt: str) -> None:
         from worklore.capture.requests import asks_to_save
@@ -148,7 +183,10 @@ class _Moment:
         was_saving = visit.context.saving
         self._change(saving=False)
         has_filled = self._has_filled()
-        if not (was_saving or has_filled) or not visit.hand_over("stop") or was_saving:
+        if not (was_saving or has_filled):
+            self._record_turn()
+            return
+        if not visit.hand_over("stop") or was_saving:
             return
         if settings.model_for("capture") and visit.store.is_shared(visit.project):
             return  # the model extracts, so the agent is left alone
@@ -157,6 +195,13 @@ class _Moment:
             self._ask(by_user=False)
         else:
             self._change(ask=True)
+
+    def _record_turn(self) -> None:
+        """After each answer, so that another agent can take over at any time. No model is called for this."""
+        visit = self._visit
+        transcript = Path(visit.origin.transcript)
+        if transcript.is_file() and transcript.stat().st_size and (visit.place or visit.whole_workspace):
+            visit.start_worker("turn", visit.place.project if visit.place else None)
 
     def _has_filled(self) -> bool:
         """Whether the context has become nearly full since the last stop."""

@@ -1,43 +1,104 @@
-"""What a context is told when it starts, and when it starts again after a compaction."""
+"""What a context is told when it starts, when it starts again after a compaction, and when it is to take over."""
 
 from contextlib import suppress
 from pathlib import Path
 
-from worklore import health, hosts
+from worklore import clock, health
+from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
+from worklore.errors import WorkloreError
+from worklore.talks import archive, handovers, manner
+
+SUBAGENT = 1200  # bytes
+LATELY = 3  # days within which a bare "continue" can mean a conversation that left no plan
 
 
 def additions(visit: Visit, compacted: bool) -> list[Addition]:
     from worklore.recall.brief import HOSTS_CAP, brief
 
-    limits = visit.store.config.limits
-    recent = _recent_turns(visit, min(4 * limits.recent_turn_tokens, HOSTS_CAP // 2)) if compacted else ""
-    budget = min(limits.brief_tokens, (HOSTS_CAP - len(recent.encode())) // 4) if recent else None
-    made = brief(visit.viewer, visit.project, budget, portfolio=visit.whole_workspace)
+    earlier = _before_the_compaction(visit) if compacted else Addition("", "")
+    budget = None
+    if earlier.text:
+        budget = min(visit.store.config.limits.brief_tokens, (HOSTS_CAP - len(earlier.text.encode())) // 4)
+    own = f"talk:{visit.conversation}"
+    made = brief(visit.viewer, visit.project, budget, portfolio=visit.whole_workspace, without=own)
     if health.read(visit.data, "hook").error:
         health.record(visit.data, "hook")
-    refs = tuple(sorted(made.refs))
-    return [Addition("brief", made.text, refs, refs), Addition("after compaction", recent)]
+    return [Addition("brief", made.text, tuple(sorted(made.keys)), tuple(sorted(made.refs))), earlier]
 
 
-def _recent_turns(visit: Visit, size: int) -> str:
-    from worklore.recall.recent import recent_turns
+def _before_the_compaction(visit: Visit) -> Addition:
+    """The plan, and in the room that it leaves the latest turns."""
+    from worklore.agent import handover
+    from worklore.pulse import work
+    from worklore.recall import live
 
     path = Path(visit.origin.transcript)
     if not ((visit.project or visit.whole_workspace) and path.is_file()):
-        return ""
-    reader = hosts.reader(visit.origin.host)
-    for transcript in reader.named(path, visit.origin.session)[:1]:
-        return recent_turns(visit.store, transcript, reader.read(transcript, {"tail": True}).parts, size)
-    return ""
+        return Addition("", "")
+    now = live.read(visit.store, visit.origin.host, path, visit.origin.session)
+    if not (now and now.parts):
+        return Addition("", "")
+    handed = handovers.read(visit.data).get(now.talk.ref)
+    standing = work.including(work.before(visit.store, visit.project, now.talk), now.talk, now.parts, handed)[-1]
+    has_news = standing.open_course or standing.ruled_out or standing.files or standing.failure
+    plan = handover.text(standing, handover.SIZE, is_own=True) if has_news else ""
+    room = min(4 * visit.store.config.limits.recent_turn_tokens, handover.SIZE - len(plan.encode()) - 1)
+    text = "\n".join(filter(None, (plan, live.recent_turns(now.parts, room))))
+    return Addition("after compaction", text, refs=(now.talk.ref,))
+
+
+def taking_over(visit: Visit, prompt: str) -> Addition | None:
+    """A bare "continue" means another conversation only as the first prompt, and only if work was left."""
+    is_explicit = manner.names_earlier_work(prompt)
+    if not (is_explicit or (manner.asks_to_go_on(prompt) and not visit.context.prompted)):
+        return None
+    if not (visit.project or visit.whole_workspace) or visit.context.compacted:
+        return None
+    from worklore.agent import handover
+    from worklore.pulse import work
+
+    viewer = visit.viewer
+    projects = [visit.project] if visit.project else viewer.projects(None)
+    standings = [each for project in projects for each in work.quietly(visit.store, project)]
+    own = [each for each in standings if each.ref == f"talk:{visit.conversation}"]
+    if own and (own[0].course or len(own[0].exchanges) > 1):
+        return None  # it has work of its own to go on with
+    others = sorted((each for each in standings if each not in own), key=lambda each: each.last, reverse=True)
+    found = handover.choose(others, viewer.here.root if viewer.here else None, prompt)
+    standing = found.standing
+    if standing is None:
+        return Addition("handover", str(found), refs=tuple(each.ref for each in found.others)) if found.others else None
+    is_recent = standing.day >= clock.later(visit.store.today(), -LATELY)
+    if not (is_explicit or standing.open_course or is_recent) or f"handover {standing.ref}" in visit.context.told:
+        return None
+    if standing.open_course:
+        handovers.note(visit.data, f"talk:{visit.conversation}", standing.open_course.ref)
+    return Addition("handover", str(found), (f"handover {standing.ref}",), (standing.ref,))
+
+
+def for_a_subagent(visit: Visit) -> Addition | None:
+    """It gets no brief, so it gets what it must not go against."""
+    from worklore.recall.brief import standing_rules
+    from worklore.recall.pack import Offer, cost, pack
+
+    rules = standing_rules(visit.viewer, visit.project)
+    opening = frame.opening(f"The standing rules of {visit.project or 'this workspace'}")
+    more = f"({len(rules)} more; memo_brief has them.)"
+    offers = (Offer(entry.id, f"- {frame.inert(entry.text, 240)}") for entry in rules)
+    packed = pack(offers, SUBAGENT - cost(opening) - cost(more))
+    if not packed.taken:
+        return None
+    lines = [opening, *(offer.text for offer in packed.taken)]
+    if packed.left:
+        lines.append(f"({len(packed.left)} more; memo_brief has them.)")
+    ids = tuple(offer.item for offer in packed.taken)
+    return Addition("subagent", "\n".join(lines), ids, ids)
 
 
 def own_conversations(visit: Visit) -> list[str]:
     """The refs of this conversation, and of the one that it was forked from."""
-    from worklore.errors import WorkloreError
-    from worklore.talks import archive
-
     own = [f"talk:{visit.conversation}"]
     if archive.exists(visit.store):
         with suppress(WorkloreError), archive.opened(visit.store, patience=0.05, may_upgrade=False) as talks:

@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +17,7 @@ from worklore.text import digest
 if TYPE_CHECKING:
     from worklore.recall.viewer import Viewer
     from worklore.store import Store
+    from worklore.store.folders import Folders, Place
 
 
 class Visit:
@@ -25,6 +28,24 @@ class Visit:
         self.whole_workspace = hosts.traits(origin.host).whole_workspace
         self.context = context.load(self.data, origin)
         self._loaded = self.context
+
+    @cached_property
+    def folders(self) -> "Folders":
+        """Without the workspace's settings, which take longer to read than a tool hook has."""
+        from worklore.store.folders import Folders
+
+        return Folders(self.data / "projects.json", None)
+
+    @cached_property
+    def place(self) -> "Place | None":
+        """The project that this folder is or was registered for. `project` is the one that counts."""
+        in_a_folder = self.origin.cwd and not self.whole_workspace
+        return self.folders.locate(Path(self.origin.cwd)) if in_a_folder else None
+
+    def is_news(self, ref: str, time: str) -> bool:
+        """Whether something said is outside this context: in another conversation, or before the last compaction."""
+        is_own = ref.startswith(f"talk:{self.conversation}#") and not self.origin.subagent
+        return not is_own or time <= self.context.compacted
 
     @cached_property
     def viewer(self) -> "Viewer":
@@ -56,22 +77,31 @@ class Visit:
         """Outside our projects a conversation leaves no trace, unless it was told something."""
         if self.context != self._loaded and (self.context.told or self._loaded.told or self.is_kept):
             context.save(self.data, self.origin, self.context)
+            self._loaded = self.context
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """A host runs the hooks of parallel tool calls at the same time, and only one of them is to say a thing."""
+        with disk.locked(context.path(self.data, self.origin).with_suffix(".lock"), patience=2):
+            self.context = self._loaded = context.load(self.data, self.origin)
+            yield
+            self.save()
 
     def hand_over(self, trigger: str) -> bool:
         """Start a worker on the transcript, if this conversation is one that we keep."""
         if not (self.origin.transcript and self.is_kept):
             return False
-        self.start_worker(trigger)
+        self.start_worker(trigger, self.project)
         return True
 
-    def start_worker(self, trigger: str) -> None:
+    def start_worker(self, trigger: str, project: str | None) -> None:
         import subprocess
 
         job = {
             "host": self.origin.host,
             "path": os.path.abspath(self.origin.transcript),
             "session": self.origin.session,
-            "project": self.project,
+            "project": project,
             "trigger": trigger,
         }
         subprocess.Popen(

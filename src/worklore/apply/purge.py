@@ -15,6 +15,7 @@ from worklore.notes import search as notes_search
 from worklore.notes.page import Page
 from worklore.notes.purged import Purged
 from worklore.parts import Part
+from worklore.pulse import work as standings
 from worklore.store import IN_REPO, Store, git, marker
 from worklore.talks import archive
 from worklore.talks import search as talks_search
@@ -65,6 +66,7 @@ def purge(store: Store, id: str, by: str) -> Outcome:
     outcome = transact(store, work)[0]
     for index in (notes_search.index_path(store), talks_search.index_path(store)):
         database.discard(index)
+    standings.forget(store)
     return outcome
 
 

@@ -62,7 +62,8 @@ def _started(items: list[Item], id: str | None, said: dict[str, str], project: s
 
 
 def _find(items: list[Item], id: str | None, project: str | None, by: str) -> Item:
-    own = [item for item in items if item.get("agent") == by and working.project_of(item) == project]
+    started = [item for item in items if working.PLAN not in item]
+    own = [item for item in started if item.get("agent") == by and working.project_of(item) == project]
     found = [item for item in items if str(item.get("id")) == id] if id else own
     if len(found) != 1 and not (id and found):
         raise WorkloreError(
@@ -101,6 +102,10 @@ def hold(session: Session) -> list[str]:
     while state["tasks"] and working.encode(state).count(b"\n") > most:
         item = min(state["tasks"], key=lambda item: str(item.get("updated_at") or ""))
         title, project = "".join(working.texts(item.get("title"))) or "Work", working.project_of(item)
+        if isinstance(item.get(working.PLAN), dict):  # its conversation still has it
+            state["tasks"].remove(item)
+            done.append(f"A plan that has gone stale leaves working memory: {title}")
+            continue
         text = "\n- ".join([title, *working.fields(item, "title", "project", "id", "status", "agent", "updated_at")])
         writer, source = "".join(working.texts(item.get("agent"))) or "tidy", f"work:{item.get('id')}"
         quote = f"{item.get('status')}, last touched {item.get('updated_at') or 'at an unknown time'}"

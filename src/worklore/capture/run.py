@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore import disk, health, hosts
+from worklore.capture import plans
 from worklore.capture.report import Report
-from worklore.capture.stages import extract
+from worklore.capture.stages import Manner, extract
 from worklore.errors import WorkloreError, explain
 from worklore.hosts.reading import Reading, Transcript
 from worklore.index.vectors import Progress
 from worklore.notes import search as notes_search
+from worklore.pulse import work
 from worklore.recall.safe import Redactor
 from worklore.store import Store
 from worklore.talks import archive
@@ -34,13 +36,15 @@ def capture(
     settled: bool = True,
     backlog: bool = False,
     again: bool = False,
+    calls_model: bool = True,
     report: Report | None = None,
     progress: Progress | None = None,
 ) -> Report:
     """Take in transcripts, each for its project.
 
     Unless `settled`, a last prompt may still be being answered. `backlog` also extracts what waits from earlier runs,
-    and `again` gives the model the turns that were stored while there was none.
+    and `again` gives the model the turns that were stored while there was none. Without `calls_model`, what is for
+    the model waits for a later run.
     """
     report = report or Report()
     try:
@@ -49,9 +53,11 @@ def capture(
             _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             with disk.locked(store.data / "extract.lock", patience=900):
                 waiting = dict.fromkeys(talks.backlog() if backlog else (), True)
-                extract(store, talks, waiting | stored, report, settled, again)
+                extract(store, talks, waiting | stored, report, Manner(settled, again, calls_model))
+                report.count(plans.keep(store, talks, filter(None, map(talks.conversation, stored))))
             if days := store.config.limits.keep_talk_days:
                 talks.expire((store.now() - timedelta(days=days)).date().isoformat())
+                work.forget(store)
     except (WorkloreError, OSError) as error:
         report.errors.append(_explained(error))
     _note_health(store, report)

@@ -20,11 +20,19 @@ from worklore.tasks.register import Register
 from worklore.text import one_line
 
 
+class Manner(NamedTuple):
+    """As `run.capture` describes them."""
+
+    settled: bool
+    again: bool
+    calls_model: bool
+
+
 class LastExtraction(NamedTuple):
     failed: str = ""  # the conversation on which the model last failed
 
 
-def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Report, settled: bool, again: bool) -> None:
+def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Report, manner: Manner) -> None:
     """`wanted` says of each conversation whether a model may read it."""
     model = Model.for_job(store, "capture")
     known = [talk for talk in map(talks.conversation, wanted) if talk]
@@ -32,18 +40,18 @@ def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Repor
     for talk in known:
         is_shared = store.is_shared(talk.project)
         uses_model = model is not None and wanted[talk.id] and is_shared and not talk.parent
-        had_new = _by_rules(store, talks, talk, report, settled=settled, uses_model=uses_model)
+        had_new = _by_rules(store, talks, talk, report, settled=manner.settled, uses_model=uses_model)
         if uses_model:
             for_model.append(talk)
-        if uses_model and again:
+        if uses_model and manner.again:
             talks.move(Consumer.MODEL, talk.id, 0)
-        if model and had_new and not is_shared:
+        if model and manner.calls_model and had_new and not is_shared:
             model.avoided("private project")
-    if model:
+    if model and manner.calls_model:
         _all_by_model(store, talks, for_model, model, report)
-    elif report.turns and all(talk.host == "meeting" for talk in known):
+    elif not model and report.turns and all(talk.host == "meeting" for talk in known):
         report.notes.append("No model is set, so only listed action items were proposed. All is searchable.")
-    elif report.turns:
+    elif not model and report.turns:
         report.notes.append(
             "No model is set, so only requests to save and plain statements were taken. All is searchable."
         )

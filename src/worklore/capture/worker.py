@@ -22,10 +22,12 @@ PATIENCE = 15  # seconds for an agent to act on a "save this"
 def work(store: Store, host: str, path: Path, session: str, project: str | None, trigger: str) -> Report:
     if trigger == "index":
         return _refresh(store, project)
+    if project and project not in store.config.projects:
+        return Report()  # it was removed, which a quick hook does not know
     if not path.exists():
         return Report()  # a host writes its transcript only after the first prompt
     sources = [Source(transcript, project) for transcript in hosts.reader(host).named(path, session)]
-    report = capture(store, sources, settled=trigger != "prompt")
+    report = capture(store, sources, settled=trigger != "prompt", calls_model=trigger != "turn")
     if trigger == "prompt" and sources and _goes_unanswered(sources[0].transcript):
         return capture(store, sources)
     return report

@@ -10,7 +10,7 @@ from worklore.errors import UsageError, WorkloreError, explain
 MODULES = {
     "start": ("start", "init", "uninstall", "doctor", "demo"),
     "entries": ("remember", "list", "edit", "close", "confirm", "forget", "history", "undo"),
-    "recall": ("search", "talks", "show", "brief", "map", "harvest", "bench"),
+    "recall": ("search", "talks", "show", "why", "brief", "resume", "map", "harvest", "bench"),
     "exchange": ("import", "export"),
     "portfolio": ("today", "pulse", "review", "report"),
     "schedule": ("tick", "schedule"),

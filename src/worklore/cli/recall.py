@@ -69,6 +69,23 @@ def show(ref: str, project: str | None, depth: int) -> None:
     report(workspace().show(ref, project, depth))
 
 
+@command("why src/totals.py")
+@click.argument("path")
+@project_option
+@click.option("--limit", type=click.IntRange(1, 1000), default=10, show_default=True, metavar="N")
+def why(path: str, project: str | None, limit: int) -> None:
+    """List the entries and conversations behind a file, with what was asked and what was committed."""
+    report(workspace().why(path, project, limit))
+
+
+@command("resume talk:7c1e09ab42")
+@click.argument("conversation", required=False)
+@project_option
+def resume(conversation: str | None, project: str | None) -> None:
+    """Print what an agent needs to take over a conversation's work: by default the last one here."""
+    report(workspace().resume(conversation, project))
+
+
 @command("map --budget 500", name="map")
 @project_option
 @click.option("--budget", type=click.IntRange(20), default=1000, show_default=True, metavar="TOKENS")

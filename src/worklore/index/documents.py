@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from worklore.entry import Entry
 from worklore.index import database, vectors
 from worklore.index.terms import terms
+from worklore.index.traits import Trait as Trait
 
 SCHEMA = f"""
 CREATE TABLE documents (
@@ -18,32 +19,12 @@ CREATE TABLE documents (
 CREATE INDEX documents_by_source ON documents (source);
 CREATE INDEX documents_by_speaker ON documents (speaker, project);
 CREATE INDEX documents_by_origin ON documents (origin) WHERE origin != '';
+CREATE INDEX failures ON documents (project) WHERE traits & {Trait.FAILURE};
+CREATE INDEX lasting ON documents (project) WHERE traits & {Trait.LASTING};
 CREATE VIRTUAL TABLE words USING fts5 (body, label, lead, day, {database.TOKENIZER});
 {vectors.SCHEMA}
 """
 EMBEDDED_IN_A_QUERY = 24
-
-
-class Trait:
-    """What sort of text a document is, as bits. It is worked out once, when the document is indexed."""
-
-    ENTRY = 1 << 0
-    PERSON = 1 << 1  # a person's own words
-    REPLY = 1 << 2  # to something that the agent said or did
-    CORRECTS = 1 << 3  # a person wants something otherwise
-    CURT = 1 << 4  # too short to say anything
-    PASTED = 1 << 5
-    CONCLUSION = 1 << 6  # of the agent's last message before the person speaks again
-    NARRATION = 1 << 7  # "Now let me look at the tests."
-    EXPLAINS = 1 << 8  # gives a cause or a remedy
-    NAMES = 1 << 9  # names a file, a command or a symbol
-    CODE = 1 << 10
-    COMMAND = 1 << 11
-    FAILURE = 1 << 12
-    PLAN = 1 << 13
-    SUBAGENT = 1 << 14
-    CHANGES = 1 << 15  # says that something is different now
-    LOADED = 1 << 16  # from a file that hosts give their agents by themselves
 
 
 class Document(NamedTuple):
@@ -54,7 +35,7 @@ class Document(NamedTuple):
     line: int | None = None
     date: str | None = None
     kind: str | None = None  # of an entry
-    tags: str = ""  # comma-separated
+    tags: str = ""  # comma-separated; of a failure, its signature
     past: str | None = None  # why only `--all` finds it
     speaker: str = ""  # who said or wrote it
     time: str = ""
@@ -187,6 +168,11 @@ def _vector_key(document: Document) -> int | None:
 def checksum(text: str) -> int:
     data = text.encode("utf-8", "replace")
     return zlib.crc32(data) << 31 ^ zlib.adler32(data)
+
+
+def passage_key(text: str) -> str:
+    """By which a context remembers that it was told a passage."""
+    return f"{checksum(text):x}"
 
 
 def update(path: Path, refresh: Callable[[sqlite3.Connection], object], progress: vectors.Progress | None) -> None:

@@ -72,7 +72,19 @@ def _store(workspace: Workspace, given: Arguments) -> str:
 def _show(workspace: Workspace, given: Arguments) -> object:
     if given["ref"] == "map":
         return workspace.map(_project(given))
-    return workspace.show(given["ref"], _project(given), int(given.get("depth", 1)))
+    if given["ref"].startswith(("why:", "why ")):
+        return workspace.why(given["ref"][4:].strip(), _project(given))
+    shown = workspace.show(given["ref"], _project(given), int(given.get("depth", 1)))
+    if shown.type != "file":
+        return shown
+    behind = workspace.why(shown.details["path"], shown.details["project"], limit=3)._replace(entries=[])
+    return f"{shown}\n{behind}" if behind.talks else shown
+
+
+def _brief(workspace: Workspace, given: Arguments) -> object:
+    if wanted := given.get("resume"):
+        return workspace.resume(None if wanted in ("last", "true") else wanted, _project(given))
+    return workspace.brief(_project(given), given.get("budget") and int(given["budget"]))
 
 
 def _work(workspace: Workspace, given: Arguments) -> object:
@@ -151,14 +163,18 @@ TOOLS = {
     "memo_show": Tool(
         _show,
         "Open a ref: an entry's id, a task's label, talk:ID[#TURN], PATH:LINE, a PATH (outline, imports), a symbol (source, callers, "
-        "callees), or `map` (the central files).",
+        "callees), why:PATH (its history), or `map` (the central files).",
         {"ref": _text(), "project": _text(), "depth": {"type": "integer", "minimum": 0, "maximum": 5}},
         ("ref",),
     ),
     "memo_brief": Tool(
-        lambda workspace, given: workspace.brief(_project(given), given.get("budget") and int(given["budget"])),
+        _brief,
         "A project's state: rules, blockers, next actions and decisions. Call it if you have no brief.",
-        {"project": _text(), "budget": {"type": "integer", "minimum": 50, "maximum": 8000, "description": "Tokens"}},
+        {
+            "project": _text(),
+            "budget": {"type": "integer", "minimum": 50, "maximum": 8000, "description": "Tokens"},
+            "resume": _text("`last` or talk:ID: that conversation's plan and state, to take over its work"),
+        },
     ),
     "memo_update": Tool(
         _update,

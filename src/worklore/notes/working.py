@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from worklore.store.writer import Transaction
 
 FILE = "memory/qmd/current.json"
+PLAN = "plan"  # the key of an item that follows a conversation's plan
 FINISHED = ("done", "completed", "complete", "finished", "closed", "cancelled")
 Item = dict[str, Any]
 

@@ -12,6 +12,7 @@ from worklore.notes import about, files, pairs, working
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
+from worklore.talks import search as talks
 from worklore.text import clip, one_line, plural
 
 TOOLS = (
@@ -30,12 +31,14 @@ class Group(NamedTuple):
     start: float
     pace: float
     most: int = 1000
+    label: str = ""  # for what is left out, if not its title
 
 
 GROUPS = {
     "critical": Group("Critical", -100, 100),
     about.GOAL: Group("Goal", -0.3, 2, 4),
     "work": Group("In the middle of", -0.2, 10),
+    "lately": Group("Where work stands (from conversations, newest first)", 0.05, 3, label="from conversations"),
     "rule": Group("Rules", 0, 5),
     "preference": Group("Preferences", 0, 5),
     "blocker": Group("Blockers", 0, 8),
@@ -58,16 +61,23 @@ GROUPS = {
 class Line(NamedTuple):
     group: str
     text: str
-    ref: str = ""  # of the entry or the turn that it gives
+    ref: str = ""  # of the entry, task or turn that it gives
+    keys: tuple[str, ...] | None = None  # of the passages that it quotes, if it is not the whole of its ref
 
 
 class Brief(NamedTuple):
     text: str
-    refs: frozenset[str] = frozenset()  # what it holds, so that no reminder repeats it
+    refs: frozenset[str] = frozenset()
+    keys: frozenset[str] = frozenset()  # of what it holds, so that no reminder repeats it
 
 
-def brief(viewer: Viewer, project: str | None, budget: int | None = None, portfolio: bool = True) -> Brief:
-    """With no project: what is global, and unless `portfolio` is off a line for each project."""
+def brief(
+    viewer: Viewer, project: str | None, budget: int | None = None, portfolio: bool = True, without: str = ""
+) -> Brief:
+    """With no project: what is global, and unless `portfolio` is off a line for each project.
+
+    `without` is the ref of the conversation that it is for, which need not be told of itself.
+    """
     store = viewer.store
     projects = viewer.projects(project) if project or portfolio else []
     pages, loaded = files.load_pages(store, projects)
@@ -81,7 +91,7 @@ def brief(viewer: Viewer, project: str | None, budget: int | None = None, portfo
         lines += (Line(each.topic, f"- {one_line(each.text, LINE)}") for page in own for each in about.read(page))
     try:
         lines += _tasks(viewer, project)
-        lines += (Line("work", f"- {working.describe(item)}") for item in viewer.work(projects))
+        lines += _work(viewer, project, projects, without)
     except (WorkloreError, OSError) as error:
         loaded.problems.append(Problem("", str(error)))
     shown = [entry for entry in entries if entry.project in (None, project) or entry.priority == "critical"]
@@ -126,6 +136,36 @@ def _weightiest_decisions_first(viewer: Viewer, project: str, entries: list[Entr
     still_open = [entry.text for entry in entries if entry.kind in ("blocker", "action")]
     at_hand = [*still_open[:6], *(line.text for line in lines[:10])]
     return [*by_weight(viewer, project, decided, at_hand), *(entry for entry in entries if entry.kind != "decision")]
+
+
+def current_entries(viewer: Viewer, project: str | None) -> list[Entry]:
+    """A project's and the global ones that hold for this reader, in the brief's order."""
+    loaded = files.load(viewer.store, [project] if project else [])
+    return _in_order([entry for entry in loaded.entries if _is_for(viewer, entry)])
+
+
+def is_a_rule(entry: Entry) -> bool:
+    return entry.kind in ("rule", "preference") or entry.priority == "critical"
+
+
+def standing_rules(viewer: Viewer, project: str | None) -> list[Entry]:
+    rules = filter(is_a_rule, current_entries(viewer, project))
+    return sorted(rules, key=lambda entry: entry.priority != "critical")
+
+
+def _work(viewer: Viewer, project: str | None, projects: list[str], without: str) -> list[Line]:
+    """Working memory, and for one project its latest conversations, which tell of the plans in it too."""
+    items = viewer.work(projects)
+    told = []
+    if project and viewer.hears_talks and (talks.has_any(viewer.store) or any(working.PLAN in item for item in items)):
+        from worklore.pulse import work
+        from worklore.recall import lately
+
+        standings = [each for each in work.quietly(viewer.store, project) if each.ref != without]
+        told = lately.lines(standings, viewer.store.today())
+        items = [item for item in items if working.PLAN not in item]
+    lines = [Line("work", f"- {working.describe(item)}") for item in items]
+    return [*lines, *(Line("lately", each.text, each.ref, each.keys) for each in told)]
 
 
 def _tasks(viewer: Viewer, project: str | None) -> list[Line]:
@@ -191,7 +231,9 @@ def _fitted(head: list[str], lines: list[Line], size: int) -> Brief:
             body += [heading, *(offer.text for offer in chosen[heading])]
     if left := total - Counter(offer.item.group for offer in packed.taken):
         body.append(_left_out(left))
-    return Brief(clip("\n".join([*head, *body]), size - 1), frozenset(offer.item.ref for offer in packed.taken) - {""})
+    taken = [offer.item for offer in packed.taken if offer.item.ref]
+    keys = frozenset(key for line in taken for key in ((line.ref,) if line.keys is None else line.keys))
+    return Brief(clip("\n".join([*head, *body]), size - 1), frozenset(line.ref for line in taken), keys)
 
 
 def _in_turn(lines: list[Line], size: int) -> list[Line]:
@@ -219,5 +261,7 @@ def _heading(group: str) -> str:
 
 
 def _left_out(counts: Counter[str]) -> str:
-    listed = ", ".join(f"{counts[group]} {GROUPS[group].title.lower()}" for group in GROUPS if counts[group])
+    listed = ", ".join(
+        f"{counts[group]} {GROUPS[group].label or GROUPS[group].title.lower()}" for group in GROUPS if counts[group]
+    )
     return f"Left out: {listed}. Use memo_search or `worklore list`."

@@ -17,14 +17,18 @@ class Place(NamedTuple):
 
 
 class Folders:
-    def __init__(self, file: Path, registered: Container[str]) -> None:
+    def __init__(self, file: Path, registered: Container[str] | None) -> None:
         self._file = file
         self._registered = registered
         self._known = self._read()
 
     def _read(self) -> dict[str, dict[str, Any]]:
         stored = disk.read_json(self._file).items()
-        return {name: v for name, v in stored if name in self._registered and isinstance(v, dict) and v.get("path")}
+        return {
+            name: v
+            for name, v in stored
+            if (self._registered is None or name in self._registered) and isinstance(v, dict) and v.get("path")
+        }
 
     def path(self, project: str) -> Path | None:
         return Path(self._known[project]["path"]) if project in self._known else None

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -80,6 +80,13 @@ class Archive:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
+    @contextmanager
+    def at_once(self) -> Iterator[None]:
+        """Several reads that see one state, whatever a worker stores meanwhile."""
+        self._db.execute("BEGIN")
+        with self._db:
+            yield
+
     # Conversations
 
     def conversations(self) -> dict[str, Conversation]:
@@ -96,6 +103,11 @@ class Archive:
         """A project's own conversations, newest first."""
         own = "project IS ? AND parent IS NULL AND parts > 0 ORDER BY last DESC LIMIT ?"
         return self._conversations(own, project, most)
+
+    def holding(self, project: str, text: str) -> list[Conversation]:
+        """A project's conversations in which a text occurs, newest first."""
+        holds = "EXISTS (SELECT 1 FROM parts WHERE conversation = conversations.id AND instr(body, ?))"
+        return self._conversations(f"project = ? AND {holds} ORDER BY last DESC", project, text)
 
     def last_days(self) -> dict[str, str]:
         """By project, the day of its latest part."""
@@ -122,8 +134,8 @@ class Archive:
         conversation, label = record.split_ref(ref)
         return next(self._parts("conversation = ? AND label = ?", conversation, label), None)
 
-    def by_key(self, keys: Sequence[str]) -> dict[str, Recorded]:
-        return {key: found for key in keys for found in self._parts("key = ?", key)}
+    def keys(self, conversation: str) -> set[str]:
+        return {key for (key,) in self._db.execute("SELECT key FROM parts WHERE conversation = ?", (conversation,))}
 
     def _parts(self, where: str, *values: object) -> Iterator[Recorded]:
         rows = self._db.execute(f"{_PARTS} WHERE body NOT NULL AND {where} ORDER BY conversation, place, id", values)

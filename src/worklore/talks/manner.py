@@ -2,6 +2,8 @@
 
 import re
 
+from worklore.text import word_set
+
 _NARRATION = (
     r"(?i)(?:^|[.!—:,] )(?:(?:now|next|first|also|then|ok(?:ay)?|good|great|perfect),? )*"
     r"(?:let me|let's|i'll|i will|i need to|now i|now (?:update|add|run|fix|create|check))\b"
@@ -25,6 +27,54 @@ _FILLER = (
     r"(?:(?:Now|First|Next),? )?[Ll]et(?: me|'s) (?:also |first |now )?(?:check|look|read|see|verify|examine|run|test)\b"
     r"[^.!?\n]*(?:\.\w[^.!?\n]*)*[.:]?(?: |$))"
 )
+_LOG = (
+    r"^\s*(?:[$>#] |at \S+ ?\(|\S+:\d+[:)]|\d+ \||\[?\d{4}-\d\d-\d\d|(?:ERROR|WARN\w*|INFO|DEBUG|FATAL|Traceback|npm (?:ERR|error))\b)"
+    r"|[│╭╰─━]{2}|\b(?:error|warning)(?: [A-Z]+\d+)?: |\w(?:Error|Exception): |[;{}]\s*$"
+)
+_ASSENT = (
+    r"\W*(?:y|yes|yeah|yep|yup|ok|okay|k|sure|fine|good|great|perfect|agreed|approved?|lgtm|alright|cool|nice|go|start|begin|"
+    r"proceed|continue|implement|execute|ship it|please do|(?:that |this |it |all |the plan |plan )?(?:looks|sounds|seems|is) "
+    r"(?:good|great|fine|right|ok)|that works|works for me|makes sense|ja|oui|sí)(?![\w'])|👍|好的?$"
+)
+_DISSENT = r"\W*(?:(?:ok|okay|hm+|yeah)\W+)?(?:no\b(?! (?:problem|objection))|nope|nah|wait|stop|hold|not\b|don'?t|let'?s not|actually|forget|scrap)"
+_GO_AHEAD = r"\b(?:go ahead|go for it|do it|do (?:that|this|all)|let'?s (?:go|do|start)|get started|make it so|implement (?:it|the plan|this|that))\b"
+_URGING = word_set(
+    """y yes yeah yep ok okay sure fine good great looks sounds please pls go on ahead continue proceed keep going carry
+    do it that try again retry next thanks thank you lgtm"""
+)
+_EARLIER_CUES = (
+    "left",
+    "leave",
+    "stopped",
+    "were we",
+    "was i",
+    "contin",
+    "resum",
+    "pick",
+    "carry on",
+    "take over",
+    "finish",
+    "we doing",
+    "working on",
+)
+_EARLIER_WORK = (
+    r"\b(?:where|wherever) (?:we|you|i|it|\w+|the \w+ \w+) (?:had )?(?:left off|left it|stopped|were)\b(?! with| on)|"
+    r"\bwhere (?:were we|was i)\W*$|\bwhere did (?:we|i|you) (?:leave off|stop)\W*$|\bwhat were we (?:doing|working on)\b|"
+    r"\b(?:continue|resume|carry on|pick (?:it |this )?(?:back )?up|take over|finish)\b.{0,40}\b(?:left off|stopped|yesterday|last time|"
+    r"(?:last|previous|other|earlier) (?:session|conversation|chat|agent)|from (?:before|earlier|claude|codex|gemini)|"
+    r"the plan|our plan|(?:claude|codex|gemini) (?:was|started))\b"
+)
+_GO_ON = (
+    r"(?:(?:ok|okay|please|pls|let'?s|now|just|can you)\W+)*(?:continue|resume|carry on|keep going)"
+    r"(?: (?:with |on |working on )?(?:the |our |this |that |my )?(?:[\w-]+ ){0,3}?(?:work|working|task|plan|migration|refactor\w*))?(?:,? please)?\W*"
+)
+_LASTING = (
+    r"(?i)\b(?:never|always|must|careful|beware|watch out|keep in mind|remember|note that|fragile|generated|by hand|"
+    r"do ?n[o']?t(?! (?:know|think|see|understand|get|have))|should ?n[o']?t|(?:has|have|needs?) to (?:stay|be|remain|match)|to stay|"
+    r"(?:should|shall) (?:only|stay|be kept|remain)|leave\b.*\balone|off limits|i (?:prefer|hate)|on purpose|deliberately|"
+    r"intentional(?:ly)?|(?:relies|rely|depends?) on|is (?:owned|shared|used) by|deprecated|vendored|only ever)\b"
+)
+_FOR_NOW = r"(?i)\?\s*$|\b(?:yet|for now|this time|right now|today)\b"
 _PROGRAMS = ("[Request interrupted", "Read the output file to retrieve the result:", "Full transcript available at:")
 
 
@@ -61,3 +111,48 @@ def is_prose(text: str) -> bool:
 def is_from_a_program(text: str) -> bool:
     """Notices that some hosts, and tools that wrap them, send in the person's name."""
     return text.startswith(_PROGRAMS)
+
+
+def is_a_log(text: str) -> bool:
+    """Whether a line is a program's output, or code."""
+    return bool(re.search(_LOG, text))
+
+
+def assents(text: str) -> bool:
+    """ "Looks good, go ahead", also with a reservation after it."""
+    opening = text[:200].lower().replace("’", "'").strip()
+    if re.match(_DISSENT, opening) or re.search(
+        r"\b(?:don'?t|do not|not) (?:start|do it|go ahead|implement|yet)", opening
+    ):
+        return False
+    is_a_question = opening.endswith("?") and not re.search(_GO_AHEAD, opening)
+    return not is_a_question and bool(re.match(_ASSENT, opening) or re.search(_GO_AHEAD, opening))
+
+
+def only_urges(text: str) -> bool:
+    """ "Yes", "go on" and their like, which ask for nothing new."""
+    return len(text) < 60 and set(re.findall(r"[a-z']+", text.lower())) <= _URGING and text.isascii()
+
+
+def is_a_request(text: str) -> bool:
+    """Whether a person's message says what the work is about."""
+    is_mere_assent = len(text.split()) < 12 and assents(text)
+    return len(text) >= 12 and not (only_urges(text) or is_mere_assent or asks_to_go_on(text))
+
+
+def names_earlier_work(text: str) -> bool:
+    """ "Continue where we left off", and the like."""
+    lower = text[:200].lower()
+    return len(text) < 300 and any(cue in lower for cue in _EARLIER_CUES) and bool(re.search(_EARLIER_WORK, lower))
+
+
+def asks_to_go_on(text: str) -> bool:
+    lower = text[:120].lower().strip()
+    is_bare = any(cue in lower for cue in ("contin", "resum", "carry on", "keep going")) and re.fullmatch(_GO_ON, lower)
+    return bool(is_bare) or names_earlier_work(text)
+
+
+def is_lasting(text: str) -> bool:
+    """Whether a person's remark holds beyond the task at hand, as against a request or a question."""
+    plain = text.replace("’", "'")
+    return bool(re.search(_LASTING, plain)) and not (re.search(_FOR_NOW, plain) or is_a_log(plain))

@@ -10,7 +10,7 @@ from worklore import clock
 from worklore.index.documents import Context, Document, Trait
 from worklore.index.passages import Cut, cut
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
-from worklore.talks import manner
+from worklore.talks import commands, manner
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import one_line
 
@@ -98,6 +98,8 @@ def _persons_traits(each: Recorded, passage: Cut, number: int, is_reply: bool) -
         traits |= Trait.REPLY
     if isinstance(each.part, Answered) or manner.corrects(passage.text):
         traits |= Trait.CORRECTS
+    if each.is_by(Author.PERSON) and manner.is_lasting(passage.text):
+        traits |= Trait.LASTING
     return traits
 
 
@@ -121,7 +123,14 @@ def _of_calls(talk: Conversation, parts: Sequence[Recorded]) -> Iterator[Indexed
     for text, (each, traits) in latest.items():
         for number, passage in enumerate(cut(re.sub(r"```|~~~", "", text))):
             context = Context(day=clock.in_words(each.day), continues=number > 0)
-            yield _document(talk, each, passage.text, traits), context
+            signature = _signature(each) if number == 0 else ""
+            yield _document(talk, each, passage.text, traits)._replace(tags=signature), context
+
+
+def _signature(each: Recorded) -> str:
+    call = each.part
+    is_a_failed_command = isinstance(call, ToolCall) and call.failed and call.command
+    return ",".join(commands.signature(call.error)) if isinstance(call, ToolCall) and is_a_failed_command else ""
 
 
 def _document(talk: Conversation, each: Recorded, text: str, traits: int) -> Document:

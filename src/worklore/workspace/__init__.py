@@ -16,12 +16,14 @@ from worklore.recall.viewer import Viewer
 from worklore.store import Store
 
 if TYPE_CHECKING:
+    from worklore.agent.handover import Handover
     from worklore.agent.reminder import Reminder
     from worklore.notes.files import Loaded
     from worklore.notes.log import Record
     from worklore.recall.search import Results
     from worklore.recall.shown import Shown
     from worklore.recall.talks import Listing
+    from worklore.recall.why import Why
     from worklore.tasks.similar import Similar
     from worklore.tasks.task import Task
 
@@ -291,6 +293,19 @@ class Workspace:
         viewer = self.viewer()._replace(reading_as=reader)
         return brief(viewer, _or_here(viewer, project), budget).text
 
+    def resume(self, conversation: str | None = None, project: str | None = None) -> "Handover":
+        """What it takes to go on with a conversation's work: by default the one that was last left unfinished."""
+        from worklore.agent import handover
+
+        viewer = self.viewer()
+        return handover.find(viewer, _or_here(viewer, project), conversation)
+
+    def why(self, path: str, project: str | None = None, limit: int = 10) -> "Why":
+        """The entries and conversations behind a file."""
+        from worklore.recall.why import why
+
+        return why(self.viewer(), path, project or None, limit)
+
     def reminder(self, prompt: str, project: str | None = None, *, reader: str | None = None) -> "Reminder":
         """What an agent that has had its brief, and nothing else, would be told at a prompt."""
         from worklore.agent.reminder import Listener, remind
@@ -298,7 +313,7 @@ class Workspace:
 
         viewer = self.viewer()._replace(reading_as=reader)
         project = _or_here(viewer, project)
-        told = brief(viewer, project, portfolio=False).refs
+        told = brief(viewer, project, portfolio=False).keys
         return remind(viewer, prompt, Listener(project, told=told), in_a_hook=False)
 
 

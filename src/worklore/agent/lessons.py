@@ -1,0 +1,107 @@
+"""What is said at the moment of work: about a file, about a command, and about a failure that has been seen before."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from worklore.agent import frame, naming
+from worklore.agent.at_work import Lead
+from worklore.agent.told import Addition
+from worklore.agent.visit import Visit
+from worklore.entry import Entry
+from worklore.errors import WorkloreError
+from worklore.index.documents import passage_key
+from worklore.parts import ToolCall
+from worklore.recall.brief import current_entries, is_a_rule
+from worklore.recall.pack import Offer, cost, pack
+from worklore.recall.passage import content, overlap
+from worklore.recall.withdrawn import withdrawn
+from worklore.talks import archive, fixes
+from worklore.talks.fixes import Fix
+
+ABOUT_A_FILE = 800  # bytes
+ABOUT_A_FAILURE = 1200
+LINE = 300
+CONVERSATIONS = 5  # that are looked through for a fix
+
+
+def about(visit: Visit, leads: list[Lead]) -> Addition | None:
+    entries = [each for each in current_entries(visit.viewer, visit.project) if each.id not in visit.context.told]
+    offers = list({offer.item: offer for lead in leads for offer in _offers(visit, lead, entries)}.values())
+    opening = frame.opening(f"About {frame.inert(', '.join(lead.subject for lead in leads), 120)}")
+    taken = pack(offers, ABOUT_A_FILE - cost(opening)).taken
+    if not taken:
+        return None
+    keys = (*(key for key, _ in (offer.item for offer in taken)), *(f"file {lead.subject}" for lead in leads))
+    moment = "command" if all(lead.is_command for lead in leads) else "file"
+    text = "\n".join([opening, *(offer.text for offer in taken)])
+    return Addition(moment, text, keys, tuple(offer.item[1] for offer in taken))
+
+
+def _offers(visit: Visit, lead: Lead, entries: list[Entry]) -> Iterator[Offer[tuple[str, str]]]:
+    """Each with its key and its ref: entries before remarks, and what names the thing itself before what is wider."""
+    named = [entry for entry in entries if _is_about(entry, lead)]
+    named.sort(key=lambda entry: naming.first_in(entry.text, lead.names.exact) is None)
+    for entry in named:
+        about = " ".join(filter(None, (entry.date, entry.kind)))
+        yield Offer((entry.id, entry.id), f"- {about} [{entry.id}]: {frame.inert(entry.text, LINE)}")
+    every = current_entries(visit.viewer, visit.project) if lead.remarks else []
+    said = [content(entry.text) for entry in every if naming.first_in(entry.text, lead.names.all)]
+    gone = withdrawn(visit.viewer, [remark.ref for remark in lead.remarks])
+    for remark in lead.remarks:
+        words = content(remark.text)
+        key = passage_key(remark.text)
+        is_known = key in visit.context.told or any(overlap(other, words) > 0.8 for other in said)
+        if not is_known and remark.ref not in gone:
+            said.append(words)
+            yield Offer((key, remark.ref), f"- {remark.day} user said [{remark.ref}]: {frame.inert(remark.text, LINE)}")
+
+
+def _is_about(entry: Entry, lead: Lead) -> bool:
+    """That a file was changed once is no news. A command brings up only rules."""
+    if lead.is_command:
+        return is_a_rule(entry) and naming.first_in(entry.text.lower(), lead.names.all) is not None
+    return entry.kind != "progress" and naming.first_in(entry.text, lead.names.all) is not None
+
+
+def about_a_failure(visit: Visit, signature: list[str], conversations: list[str]) -> Addition | None:
+    found = []
+    with suppress(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
+        for id in conversations[:CONVERSATIONS]:
+            if fix := fixes.of(talks.parts(id), signature):
+                found.append(fix)
+                if fix.commands or fix.files:
+                    break
+    if not found:
+        return None
+    best = max(found, key=lambda fix: (bool(fix.commands or fix.files), fix.success is not None))
+    opening = frame.opening(f"This failed the same way on {best.failure.day} [{best.failure.ref}]")
+    taken = pack((Offer(None, line) for line in _story(best)), ABOUT_A_FAILURE - cost(opening)).taken
+    text = "\n".join([opening, *(offer.text for offer in taken)])
+    return Addition("failure", text, (f"failure {signature[0]}",), (best.failure.ref,))
+
+
+def _story(fix: Fix) -> Iterator[str]:
+    assert isinstance(fix.failure.part, ToolCall)
+    if fix.success is None:
+        yield "- It was never fixed there: the command did not succeed again in that conversation."
+    else:
+        assert isinstance(fix.success.part, ToolCall)
+        worked = fix.success.part.command
+        if fix.commands:
+            yield f"- Run before it worked: {frame.inert('; '.join(_ends(fix.commands, 4, 150)), 500)}"
+        if fix.files:
+            yield f"- Changed before it worked: {frame.inert(', '.join(_ends(fix.files, 6, 100)), 300)}"
+        if worked != fix.failure.part.command:
+            yield f"- It worked as: {frame.inert(worked, 200)}"
+        elif not (fix.commands or fix.files):
+            yield "- It worked when it was run again, with nothing changed by the agent."
+    if fix.said:
+        yield f"- The agent said: {frame.inert(fix.said, 380)}"
+
+
+def _ends(texts: list[str], most: int, width: int) -> list[str]:
+    """The first and the last few, since the fix is mostly the first thing tried or the last."""
+    short = [frame.inert(text, width) for text in texts]
+    if len(short) <= most:
+        return short
+    return [short[0], f"({len(short) - most} more)", *short[1 - most :]]

@@ -1,0 +1,79 @@
+"""A conversation as it is this moment: what is stored, and what only its transcript has yet. No worker is waited for."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore import hosts
+from worklore.errors import WorkloreError
+from worklore.hosts.reading import Transcript
+from worklore.parts import Message, Part
+from worklore.pulse import work
+from worklore.recall.pack import Offer, cost, pack
+from worklore.recall.safe import Redactor
+from worklore.store import Store
+from worklore.talks import archive, intake
+from worklore.talks.record import Conversation, Recorded
+from worklore.text import one_line
+
+HEADING = "## Said in this conversation before it was compacted (quoted, oldest first)"
+CUT = "(Earlier turns are left out; memo_search finds them.)"
+UNREAD_BYTES = 40_000_000  # of a transcript; if more is unread, only its end is read
+UNREAD_PARTS = 4000
+
+
+class Live(NamedTuple):
+    talk: Conversation
+    parts: list[Recorded]
+
+
+def read(store: Store, host: str, path: Path, session: str) -> Live | None:
+    reader = hosts.reader(host)
+    transcript = next(iter(reader.named(path, session)), None)
+    if transcript is None:
+        return None
+    talk = None
+    parts: list[Recorded] = []
+    position: dict[str, Any] = {}
+    known: set[str] = set()
+    if archive.exists(store):
+        with suppress(WorkloreError), archive.opened(store, patience=0.3, may_upgrade=False) as talks, talks.at_once():
+            talk = talks.conversation(transcript.conversation)
+            parts = work.parts_of(talks, talk) if talk else []
+            position = talks.position(transcript)
+            known = talks.keys(transcript.conversation)
+    is_too_much = path.suffix == ".jsonl" and path.stat().st_size - position.get("offset", 0) > UNREAD_BYTES
+    reading = reader.read(transcript, {"tail": True} if is_too_much else position)
+    redactor = Redactor(store, transcript.cwd)
+    unread = {key: part for part in reading.parts if (key := intake.key(transcript, part)) not in known}
+    parts += _numbered(transcript, talk.turns if talk else 0, list(unread.values()), redactor)
+    first = parts[0].time if parts else None
+    talk = talk or Conversation(transcript.conversation, host, None, 0, "", None, first, 0, None, None, "", "")
+    return Live(talk._replace(folder=redactor.folder, branch=redactor.text(reading.branch) or talk.branch), parts)
+
+
+def _numbered(transcript: Transcript, turns: int, parts: list[Part], redactor: Redactor) -> list[Recorded]:
+    """With the refs that the worker is about to give them."""
+    recorded = []
+    others = 0
+    for at, part in enumerate(parts):
+        is_message = isinstance(part, Message)
+        turns += is_message
+        others = 0 if is_message else others + 1
+        label = str(turns) if is_message else f"{turns}.{others}"
+        if at >= len(parts) - UNREAD_PARTS:
+            safe = redactor.part(part, f"talk:{transcript.conversation}#{label}")
+            number = turns if is_message else 0
+            recorded.append(Recorded(transcript.conversation, 0, turns, number, label, safe.time, safe))
+    return recorded
+
+
+def recent_turns(parts: list[Recorded], size: int) -> str:
+    """The latest turns that no model has extracted, in at most `size` bytes."""
+    turns = [each for each in reversed(parts) if each.number and not each.distilled][:100]
+    offers = (Offer(None, one_line(f"{each.speaker}: {each.text[:20_000]}", max(size * 3 // 5, 100))) for each in turns)
+    packed = pack(offers, size - cost(HEADING) - cost(CUT), gaps=False)
+    lines = [offer.text for offer in reversed(packed.taken)]
+    if not lines:
+        return ""
+    return "\n".join([HEADING, CUT, *lines] if packed.left else [HEADING, *lines])

@@ -1,0 +1,161 @@
+"""Why a file is as it is: the entries that name it, and the conversations that changed it or spoke of it."""
+
+import os
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklore import clock
+from worklore.code import mentions
+from worklore.errors import WorkloreError
+from worklore.notes import files
+from worklore.parts import Action, Author, ToolCall
+from worklore.recall.viewer import Viewer
+from worklore.secrets import redact
+from worklore.store import git
+from worklore.store.folders import Place
+from worklore.talks import archive, manner, steps
+from worklore.talks.record import Conversation, Recorded
+from worklore.text import clean, one_line
+
+GRACE = timedelta(hours=2)  # after a conversation, in which its work is often committed
+
+
+class Commit(NamedTuple):
+    id: str
+    time: str
+    subject: str
+
+
+class Visit(NamedTuple):
+    """One conversation's part in a file."""
+
+    ref: str
+    date: str
+    host: str
+    changed: bool
+    asked: list[str]  # what led to each change
+    remarks: list[str]  # what the person said of it besides
+    commits: list[Commit]
+
+
+class Noted(NamedTuple):
+    id: str
+    date: str | None
+    kind: str
+    text: str
+
+
+class Why(NamedTuple):
+    path: str
+    entries: list[Noted]
+    talks: list[Visit]  # newest first
+    total: int
+
+    def as_json(self) -> dict[str, Any]:
+        talks = [{**each._asdict(), "commits": [commit._asdict() for commit in each.commits]} for each in self.talks]
+        entries = [entry._asdict() for entry in self.entries]
+        return {"path": self.path, "entries": entries, "talks": talks, "total": self.total}
+
+    def __str__(self) -> str:
+        if not (self.entries or self.talks):
+            return f"No entry names {self.path}, and no stored conversation changed it or spoke of it."
+        lines = [f"Behind {self.path}, newest first:"]
+        lines += (f"[{each.id}] {each.date or 'undated'} {each.kind}: {each.text}" for each in self.entries)
+        for talk in self.talks:
+            lines.append(f"[{talk.ref}] {talk.date} {talk.host} {'changed it' if talk.changed else 'spoke of it'}")
+            lines += (f"  asked: {text}" for text in talk.asked)
+            lines += (f"  user said: {text}" for text in talk.remarks)
+            lines += (f"  commit {commit.id}: {commit.subject}" for commit in talk.commits)
+        if self.total > len(self.talks):
+            lines.append(
+                f"{self.total - len(self.talks)} earlier conversations are left out; `why` with --limit has them."
+            )
+        return "\n".join(lines)
+
+
+def why(viewer: Viewer, typed: str, project: str | None, limit: int) -> Why:
+    place = _place(viewer, typed, project)
+    path = _relative(viewer, place, typed)
+    current = [each for each in files.load(viewer.store, [place.project]).entries if each.state == "current"]
+    named = sorted((each for each in current if mentions.names_file(each.text, path)), key=lambda each: each.date or "")
+    entries = [Noted(each.id, each.date, each.kind, one_line(each.text, 300)) for each in reversed(named)][:limit]
+    if not (viewer.hears_talks and archive.exists(viewer.store)):
+        return Why(path, entries, [], 0)
+    with archive.opened(viewer.store) as talks:
+        holding = talks.holding(place.project, path.rpartition("/")[2])
+        found = [(talk, visit) for talk in holding if (visit := _visit(talk, talks.parts(talk.id), path))]
+    commits = _commits(place, path) if found else []
+    visits = []
+    for talk, visit in found[:limit]:
+        own = [commit for commit in commits if visit.changed and _was_during(commit, talk)]
+        commits = [commit for commit in commits if commit not in own]
+        visits.append(visit._replace(commits=own[:5]))
+    return Why(path, entries, visits, len(found))
+
+
+def _place(viewer: Viewer, typed: str, project: str | None) -> Place:
+    found = viewer.store.folders.locate(Path(typed).parent) if os.path.isabs(typed) else None
+    if found:
+        viewer.check(found.project)
+    return found or viewer.code(project)
+
+
+def _relative(viewer: Viewer, place: Place, typed: str) -> str:
+    """As typed in the current folder, or else from the project's. The file may be gone."""
+    here = Path(os.path.normpath((viewer.folder or place.root) / typed))
+    from_root = Path(os.path.normpath(place.root / typed))
+    is_typed_here = here.is_relative_to(place.root) and (here.exists() or not from_root.exists())
+    whole = here if is_typed_here else from_root
+    if place.root not in whole.parents:
+        raise WorkloreError(f"{typed} is no file in {place.root}. Give a path inside the project.")
+    return whole.relative_to(place.root).as_posix()
+
+
+def _visit(talk: Conversation, parts: list[Recorded], path: str) -> Visit | None:
+    request = ""
+    asked = []
+    remarks: list[str] = []
+    last = None
+    for each in parts:
+        call = each.part
+        if each.is_by(Author.PERSON) or each.is_by(Author.PARENT):
+            request = each.text if manner.is_a_request(each.text) or not request else request
+            if said := list(_sentences_naming(each, path)):
+                remarks += said
+                last = each
+        elif (
+            isinstance(call, ToolCall)
+            and call.action is Action.EDIT
+            and path in call.paths
+            and not (call.failed or call.refused)
+        ):
+            asked.append(one_line(request[:2000], 240))
+            last = each
+    if last is None:
+        return None
+    besides = [text for text in dict.fromkeys(remarks) if not any(text in each for each in asked)]
+    return Visit(
+        last.ref, last.day, talk.host, bool(asked), list(filter(None, dict.fromkeys(asked)))[-3:], besides[-3:], []
+    )
+
+
+def _sentences_naming(each: Recorded, path: str) -> Iterator[str]:
+    if each.is_by(Author.PERSON) and path.rpartition("/")[2] in each.text:
+        for sentence in steps.sentences(each.text):
+            if mentions.names_file(sentence, path) and not manner.is_a_log(sentence):
+                yield one_line(sentence, 240)
+
+
+def _commits(place: Place, path: str) -> list[Commit]:
+    log = git.output(place.root, "log", "--all", "-300", "--format=%h %aI %s", "--", path) or ""
+    rows = (line.split(" ", 2) for line in log.splitlines() if line.count(" ") >= 2)
+    return [Commit(id, time, one_line(redact(clean(subject)), 120)) for id, time, subject in rows]
+
+
+def _was_during(commit: Commit, talk: Conversation) -> bool:
+    made = clock.parse(commit.time)
+    first = clock.parse(talk.first)
+    last = clock.parse(talk.last)
+    return made is not None and first is not None and last is not None and first <= made <= last + GRACE

@@ -1,0 +1,114 @@
+"""Shell commands and their errors: which two are the same, whatever their paths, ids and times.
+
+A tool hook imports this, so it imports nothing of ours.
+"""
+
+import re
+import zlib
+
+MOST_LINES = 4
+_LOOKING = frozenset(
+    ["ls", "cat", "head", "tail", "grep", "rg", "find", "fd", "sed", "awk", "wc", "echo", "printf", "pwd", "which", "type", "test", "[", "diff", "tree", "stat", "file", "du", "nl", "sort", "jq", "for", "sleep", "true", "env", "printenv", "date", "less"]
+)
+_GIT_LOOKING = ("status", "log", "diff", "show", "branch", "ls-files", "rev-parse", "remote", "blame", "grep")
+_WRAPPERS = ("sudo", "time", "timeout", "env", "exec", "nohup")
+_TELLS = (
+    r"(?i:error|fail|fatal|panic|exception|cannot|can't|could ?n[o']t|unable|denied|refused|rejected|not found|no such|"
+    r"missing|invalid|conflict|timed out|forbidden|unknown|undefined|already|not (?:a|the|set|allowed|permitted)\b)|\bE[A-Z]{4,}\b"
+)
+# These follow any failure of their tool, so they do not tell one from another.
+_SAYS_NOTHING = (
+    r"(?i)exit(?:ed)? (?:with )?(?:code|status|\()|\b\d+ (?:fail|error|problem|test)|traceback|elifecycle|make(?:\[\d\])?: \*\*\*|"
+    r"command (?:failed|finished with error)|run failed|complete log|unhandled error|^\W*failed:|expect\(|^\s*(?:at |\d+ \||hint:|\$ )|"
+    r"failed to push some refs|could not compile|aborting due to|build failed\W*$|tool_use_error"
+)
+_LACKS = r"(?i)no such file|cannot find|not found|could not resolve|ENOENT"
+
+
+def _simple(command: str) -> list[list[str]]:
+    """The words of each command of a line that is not the receiving end of a pipe."""
+    found = []
+    for piece in re.split(r"&&|\|\||;", command.partition("\n")[0][:1000]):
+        words = [word for word in piece.partition("|")[0].split() if not re.match(r"\d?>|<", word)]
+        while words and (words[0] in _WRAPPERS or "=" in words[0] or words[0].rstrip("s").isdecimal()):
+            words = words[1:]
+        if words and words[0] not in ("cd", "export", "source", "set"):
+            found.append([words[0].rpartition("/")[2], *words[1:]])
+    return found
+
+
+def _looks(words: list[str]) -> bool:
+    is_editing = words[0] == "sed" and "-i" in words
+    return (words[0] in _LOOKING and not is_editing) or (words[0] == "git" and "".join(words[1:2]) in _GIT_LOOKING)
+
+
+def only_looks(command: str) -> bool:
+    """Whether it changes nothing, so that it is neither a failure to remember nor a fix."""
+    return ">" not in re.sub(r"\d?>(?:&\d| ?/dev/null)", "", command) and all(map(_looks, _simple(command)))
+
+
+def programs(command: str) -> list[tuple[str, ...]]:
+    """Each program that it runs, with up to two subcommands: ("npm", "run", "dev")."""
+    found = []
+    for words in _simple(command):
+        named = [words[0]]
+        for word in words[1:3]:
+            if not re.fullmatch(r"[a-z][a-z:_-]*", word):
+                break
+            named.append(word)
+        if not _looks(words):
+            found.append(tuple(named))
+    return found
+
+
+def core(command: str) -> tuple[str, ...]:
+    """What makes two runs tries of the same thing: the last program, without its options and files."""
+    found = programs(command)
+    return tuple(word for word in found[-1] if word != "run")[:3] if found else ()
+
+
+def _telling_lines(error: str) -> list[str]:
+    lines = [line.strip()[:400] for line in re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", error).split("\n")]
+    lines = [line for line in lines if line and not re.search(_SAYS_NOTHING, line)]
+    telling = [line for line in lines if re.search(_TELLS, line)]
+    return list(dict.fromkeys(telling or (lines if len(lines) <= 2 else [])))
+
+
+def gist(error: str) -> str:
+    """The lines of a failure that say what went wrong."""
+    return "\n".join(_telling_lines(error)[:3]) or error
+
+
+def _lasting_words(line: str) -> list[str]:
+    """Without paths, addresses, ids and numbers. Of a file that is missing, the name is the whole point."""
+    line = re.sub(r"^\S+:(?:\w+:)? +(?=error|ERROR|\(fail\))", "", line)  # a task runner's prefix
+    keeps_names = re.search(_LACKS, line)
+    line = re.sub(r"\w+://\S+", " ", line)
+    line = re.sub(
+        r"[\w.@~:-]*[/\\][\w./\\@~+-]*", lambda path: re.split(r"[/\\]", path[0])[-1] if keeps_names else " ", line
+    )
+    line = re.sub(r"[\w-]+\.\w{1,5}[:(]\d+", " ", line)  # a file and its line
+    line = re.sub(
+        r"\b[0-9a-f]{4,}(?:-[0-9a-f]{4,})+\b|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b",
+        " ",
+        line,
+    )
+    words = re.findall(r"\w+", line)
+    return [
+        word.lower()
+        for word in words
+        if not re.search(r"\d", word) or re.fullmatch(r"[A-Z]{1,4}\d{3,5}|[45]0\d|[a-z]{3,}\d[a-z]*", word)
+    ]
+
+
+def signature(error: str) -> list[str]:
+    """A key for each line that tells this failure from others. Empty if it could be any."""
+    lines = (_lasting_words(line) for line in _telling_lines(error))
+    keys = (f"{zlib.crc32(' '.join(words).encode('utf-8', 'replace')):08x}" for words in lines if len(words) >= 3)
+    return list(dict.fromkeys(keys))[:MOST_LINES]
+
+
+def is_same(one: list[str], other: list[str]) -> bool:
+    """Whether two signatures are of the same failure: most of the lines of one, and half of the other's."""
+    shared = len(set(one) & set(other))
+    return shared > min(len(one), len(other)) / 2 and shared >= max(len(one), len(other)) / 2

@@ -1,0 +1,176 @@
+"""Reading the steps of a plan out of its text, and its progress out of what is said afterwards."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.parts import Status, Step
+from worklore.text import one_line
+
+LONGEST_STEP = 500  # bytes, with what is nested under it
+MOST_STEPS = 200
+_WORD = r"(?:step|phase|task|stage|part)"
+_NUMBERED_HEADING = rf"(?i)(?:#{{1,6}} +\**|\*\*|(?={_WORD} ))(?:{_WORD} +)?(\d{{1,3}})[.:)—– -]+\**\s*(\S.*)"
+_NUMBERED_ITEM = r" {0,2}(\d{1,3})[.)] +(\S.*)"
+_BULLET = r"[-*] +()(\S.*)"
+_SUBHEADING = r"#{3,6} +()(\S.*)"
+_NO_STEPS = r"(?i)\b(?:context|background|notes?|risks?|questions?|goals?|options?|alternatives?|out of scope|why)\b"
+
+_NUMBERS = r"#?(\d{1,3}(?:(?: ?[-–,&] ?|,? (?:and|to|through) )#?\d{1,3})*)"
+_IS_DONE = r"(?:done|completed?|finished|implemented|in place|✅|✓)"
+_DONE = (
+    rf"{_WORD}s? {_NUMBERS}(?: ?(?:of|/) ?\d+)?(?: \([^)]{{1,80}}\))?\W{{0,4}}(?:(?:is|are|now|all|both|has been|have been) )*{_IS_DONE}",
+    rf"(?:finished|completed|done with|implemented|that(?:'s| was| completes| finishes)|done:|✅|✓) {_WORD}s? {_NUMBERS}",
+)
+_DOING = rf"(?:now|next|on to|onto|starting|start with|beginning|working on|moving to)\W{{1,3}}(?:(?:for|on|with|is|up) )?{_WORD} (\d{{1,3}})"
+_SKIPPED = rf"(?:skip|drop|leave out|forget|without|except|don'?t do|not|no need for) {_WORD}s? {_NUMBERS}"
+_NOT_YET = r"\b(?:not|n't|yet|once|when|until|after|before|if|will|going to|need|needs|still|almost|partly|partially|failed)\b|n't|'ll|\?"
+_DID = r"\b(?:done|finished|completed?|[a-z]{3,}ed|wrote|built|made|ran|set up|split)\b|✅|✓|\[x\]"
+
+
+class Written(NamedTuple):
+    """A plan as it was written down."""
+
+    title: str
+    lead_in: str  # what stands before its first step
+    steps: tuple[Step, ...]
+
+
+def numbered(text: str) -> Written:
+    """The steps of a text that numbers them, as headings or as a list."""
+    for pattern in (_NUMBERED_HEADING, _NUMBERED_ITEM):
+        written = _read(text, pattern)
+        if len(written.steps) >= 2:
+            return written
+    return Written("", text, ())
+
+
+def of_plan(text: str) -> Written:
+    """For what is known to be a plan, whatever its form."""
+    for written in (numbered(text), _read(text, _SUBHEADING), _read(text, _BULLET)):
+        if len(written.steps) >= 2:
+            return written
+    return Written(_title(text), "", (Step(one_line(_plain(text), LONGEST_STEP)),))
+
+
+def _read(text: str, pattern: str) -> Written:
+    lead_in: list[str] = []
+    found: list[tuple[str, list[str]]] = []  # each step's number and lines
+    is_open = False  # the next lines belong to the last step
+    is_aside = False
+    in_list = pattern in (_NUMBERED_ITEM, _BULLET)
+    for line in _prose(text):
+        step = re.fullmatch(pattern, line)
+        if step and not (is_aside and in_list):
+            found.append((step[1], [step[2]]))
+            is_open = True
+        elif line.startswith("#") and (in_list or not line.startswith("####")):
+            is_aside = bool(re.search(_NO_STEPS, line)) and not line.startswith("# ")
+            is_open = False
+        elif is_open and (line.startswith((" ", "\t", "-")) or not in_list):
+            found[-1][1].append(line)
+        else:
+            is_open = False
+        if not found:
+            lead_in.append(line)
+    numbers = [number for number, _ in found]
+    are_unique = len(set(numbers)) == len(numbers)
+    steps = (_step(number if are_unique else "", lines) for number, lines in found[:MOST_STEPS])
+    return Written(_title(text), "\n".join(lead_in), tuple(steps))
+
+
+def _prose(text: str) -> Iterator[str]:
+    in_code = False
+    for line in text.split("\n"):
+        if line.lstrip().startswith(("```", "~~~")):
+            in_code = not in_code
+        elif line.strip() and not in_code:
+            yield line[:2000].rstrip()
+
+
+def _step(number: str, lines: list[str]) -> Step:
+    is_ticked = lines[0].lower().startswith(("[x]", "✅"))
+    first = re.sub(r"^(?:\[[ xX]\]|✅) *", "", lines[0])
+    text = one_line(_plain(" ".join([first, *lines[1:]])), LONGEST_STEP)
+    return Step(text, Status.DONE if is_ticked else Status.TODO, number)
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"\*\*|^#+ ", "", text)
+
+
+def _title(text: str) -> str:
+    heading = re.match(r"\s*#{1,2} +(?:(?i:plan): *)?(\D.*)", text)
+    return one_line(_plain(heading[1]), 160) if heading else ""
+
+
+def about(text: str) -> frozenset[str]:
+    """The stems of a step's or a sentence's opening words."""
+    return frozenset(stem(word) for word in terms(text[:300]).split() if word not in STOP_WORDS)
+
+
+class Matcher:
+    """Tells which step some words speak of. Steps can differ in one word, so the words that only one has decide."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._about = [about(" ".join(step.text.split()[:12])) for step in steps]
+        once = {word for words in self._about for word in words if sum(word in other for other in self._about) == 1}
+        self._own = [words & once for words in self._about]
+
+    def named_in(self, text: str) -> list[int]:
+        words = about(text)
+        return [at for at in range(len(self._about)) if self._is_in(at, words)]
+
+    def same_as(self, text: str) -> int | None:
+        """For a to-do, which is often a step in fewer words."""
+        words = about(text)
+        shares = [len(words & other) / max(min(len(words), len(other)), 1) for other in self._about]
+        alike = [at for at, share in enumerate(shares) if share >= 0.6 and (words & self._own[at] or not self._own[at])]
+        return max(alike, key=lambda at: shares[at], default=None)
+
+    def _is_in(self, at: int, words: frozenset[str]) -> bool:
+        step = self._about[at]
+        own = self._own[at]
+        return len(step & words) >= max(2, 0.6 * len(step)) and len(own & words) >= 0.6 * len(own)
+
+
+def sentences(text: str) -> list[str]:
+    lines = (_plain(line).replace("’", "'") for line in _prose(text[:20_000]))
+    return [sentence for line in lines for sentence in re.split(r"(?<=[a-z\d)][.!?;])\s+(?=[A-Z])", line)]
+
+
+def reported(text: str, steps: Sequence[Step], matcher: Matcher, *, by_number: bool) -> dict[int, Status]:
+    """The steps that a message says are done or begun, by their place. Numbers count only within the plan's own talk."""
+    found: dict[int, Status] = {}
+    for sentence in sentences(text):
+        lower = sentence.lower()
+        for clause in re.split(r",? (?:but|and now|so|while)\b|; |, (?=now|next|moving|starting)", lower):
+            is_past = not re.search(_NOT_YET, clause)
+            if by_number and is_past:
+                done = (numbers for pattern in _DONE for numbers in re.findall(pattern, clause))
+                found |= {at: Status.DONE for numbers in done for at in _places(numbers, steps)}
+            if is_past and re.search(_DID, clause) and not _merely_restates(clause, steps, matcher):
+                found |= dict.fromkeys(matcher.named_in(clause), Status.DONE)
+        for number in re.findall(_DOING, lower) if by_number else ():
+            for at in _places(number, steps):
+                found.setdefault(at, Status.DOING)
+    return found
+
+
+def _merely_restates(clause: str, steps: Sequence[Step], matcher: Matcher) -> bool:
+    """ "Remove the unused flag" has a word in the past tense, and still reports nothing."""
+    said = set(re.findall(_DID, clause))
+    return all(said <= set(re.findall(_DID, steps[at].text.lower())) for at in matcher.named_in(clause))
+
+
+def skipped(text: str, steps: Sequence[Step]) -> list[int]:
+    """The steps that the person wants left out."""
+    return [at for numbers in re.findall(_SKIPPED, text.lower().replace("’", "'")) for at in _places(numbers, steps)]
+
+
+def _places(numbers: str, steps: Sequence[Step]) -> list[int]:
+    wanted = set()
+    for first, last in re.findall(r"(\d+)(?:(?: ?[-–] ?| to | through )#?(\d+))?", numbers):
+        wanted.update(range(int(first), int(last or first) + 1))
+    return [at for at, step in enumerate(steps) if int(step.id if step.id.isdecimal() else at + 1) in wanted]
