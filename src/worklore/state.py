@@ -19,6 +19,13 @@ T = TypeVar("T")
 class Damaged(WorkloreError):
     """A file holds state that cannot be worked out again, and cannot be read."""
 
+    FIX = "Repair it or restore it from a backup; deleting it starts afresh."
+
+    def __init__(self, path: Path, cause: Exception) -> None:
+        self.path = path
+        self.fault = f"cannot be read ({cause}), and what it held cannot be worked out again."
+        super().__init__(f"{path} {self.fault} It was left as it is. {self.FIX}")
+
 
 def load(path: Path, kind: type[T], *, precious: bool = False) -> T:
     """What a file holds, or an empty `kind` if there is none. A damaged file counts as none, unless it is `precious`."""
@@ -28,10 +35,7 @@ def load(path: Path, kind: type[T], *, precious: bool = False) -> T:
         return decode({}, kind)
     except (OSError, ValueError, RecursionError) as error:
         if precious:
-            raise Damaged(
-                f"{path} cannot be read ({error}), and what it held cannot be worked out again. "
-                "Nothing was changed. Repair it or restore it from a backup; deleting it starts afresh."
-            ) from None
+            raise Damaged(path, error) from None
         return decode({}, kind)
 
 
@@ -52,8 +56,20 @@ def encode(value: object, before: object = None) -> Any:
     if isinstance(value, Mapping):
         return {key: encode(item, known.get(key)) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [encode(item) for item in value]
+        earlier = before if isinstance(before, list) else []
+        return [_encode_item(item, earlier) for item in value]
     return value
+
+
+def _encode_item(item: object, earlier: list[Any]) -> Any:
+    """A record in a list has no key to be found by, so it keeps the unknown keys only while it is unchanged."""
+    encoded = encode(item)
+    if not hasattr(item, "_asdict"):
+        return encoded
+    for stored in earlier:
+        if isinstance(stored, dict) and all(stored.get(key, value) == value for key, value in encoded.items()):
+            return stored | encoded
+    return encoded
 
 
 def decode(value: object, kind: type[T]) -> T:
@@ -63,7 +79,7 @@ def decode(value: object, kind: type[T]) -> T:
 
 
 def _decode(value: object, kind: Any) -> Any:
-    if kind is Any:
+    if kind is Any or type(value) is kind:
         return value
     origin = get_origin(kind)
     if origin is None:
@@ -73,6 +89,8 @@ def _decode(value: object, kind: Any) -> Any:
         return _any_of(value, inner)
     if issubclass(origin, Mapping):
         return {key: _decode(item, inner[1]) for key, item in _expect(value, dict).items()}
+    if origin is tuple and inner[-1] is not Ellipsis:
+        return _row(_expect(value, list), inner)
     items = [_decode(item, inner[0]) for item in _expect(value, list)]
     return items if origin is list else tuple(items)
 
@@ -95,6 +113,13 @@ def _record(stored: dict[str, Any], kind: Any) -> Any:
         elif name not in kind._field_defaults:
             raise ValueError(f"`{name}` is missing")
     return kind(**fields)
+
+
+def _row(stored: list[Any], kinds: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Values that are known by their place. A newer release may have added more."""
+    if len(stored) < len(kinds):
+        raise ValueError(f"found {len(stored)} values in place of {len(kinds)}")
+    return tuple(map(_decode, stored, kinds))
 
 
 def _any_of(value: object, kinds: tuple[Any, ...]) -> Any:
