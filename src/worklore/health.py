@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import clock, disk
+from worklore import clock, state
 from worklore.secrets import redact
 from worklore.text import one_line
 
@@ -17,15 +17,19 @@ class Health(NamedTuple):
 
 
 def read(data: Path, job: str) -> Health:
-    stored = disk.read_json(data / "health" / f"{job}.json")
-    return Health(**{key: value for key, value in stored.items() if key in Health._fields})
+    return state.load(_path(data, job), Health)
 
 
 def record(data: Path, job: str, error: str | None = None) -> None:
-    before, now = read(data, job), clock.now().isoformat(timespec="seconds")
+    now = clock.now().isoformat(timespec="seconds")
     if error is None:
         after = Health(now, now)
     else:
+        before = read(data, job)
         after = Health(now, before.succeeded, one_line(redact(error), 400), before.failures + 1)
     with suppress(OSError):  # the job's own error matters more than a failure to note it
-        disk.write_json(data / "health" / f"{job}.json", after._asdict())
+        state.save(_path(data, job), after)
+
+
+def _path(data: Path, job: str) -> Path:
+    return data / "health" / f"{job}.json"

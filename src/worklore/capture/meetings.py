@@ -1,11 +1,12 @@
 """Taking in meetings. What is said becomes searchable; what is to be done becomes proposals, and nothing more."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
-from worklore import clock, disk, health
+from worklore import clock, health, state
 from worklore.apply.proposals import propose_all
 from worklore.capture import run
 from worklore.capture.meeting_files import Meeting, Speech, of_fireflies
@@ -21,6 +22,13 @@ from worklore.text import one_line
 
 HOST = "meeting"
 FIRST_DAYS, OVERLAP_DAYS, PATIENCE_DAYS = 30, 3, 7  # a first run; for late uploads; for a late summary
+
+
+class Synced(NamedTuple):
+    """How far the sync with Fireflies has got."""
+
+    since: str = ""
+    meetings: Mapping[str, str | None] = {}  # by id: done, or waiting for its summary
 
 
 def _joined(speeches: list[Speech]) -> Iterator[Speech]:
@@ -84,9 +92,9 @@ def sync_fireflies(
     from worklore.services.fireflies import Fireflies
 
     path, report, now = store.data / "fireflies.json", Report(), store.now()
-    state = disk.read_json(path)
-    stages: dict[str, str] = state.setdefault("meetings", {})
-    start = clock.parse(since or state.get("since") or (now - timedelta(days=FIRST_DAYS)).isoformat(), store.zone)
+    synced = state.load(path, Synced)
+    stages = dict(synced.meetings)
+    start = clock.parse(since or synced.since or (now - timedelta(days=FIRST_DAYS)).isoformat(), store.zone)
     if start is None:
         raise WorkloreError(f"{since!r} is not a date. Write it as YYYY-MM-DD.")
     with Fireflies() as service:
@@ -117,14 +125,12 @@ def sync_fireflies(
                         f"The summary of {one_line(str(row.get('title')), 80)!r} is not ready; a later run takes it."
                     ] * (stage == "waiting")
                     stages[row["id"]] = stage
-                    disk.write_json(path, {**state, "since": start.isoformat()})
+                    state.save(path, Synced(start.isoformat(), stages))
                 if progress:
                     progress("Meetings", number + 1, len(rows))
             if not dry_run:
-                disk.write_json(
-                    path,
-                    {"since": following.isoformat(), "meetings": {row["id"]: stages.get(row["id"]) for row in rows}},
-                )
+                listed = {row["id"]: stages.get(row["id"]) for row in rows}
+                state.save(path, Synced(following.isoformat(), listed))
         except WorkloreError as error:
             report.errors.append(str(error))
     if not dry_run:

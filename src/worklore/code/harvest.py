@@ -2,9 +2,11 @@
 
 import os
 import sqlite3
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
-from worklore import disk
+from worklore import disk, state
 from worklore.code import central, documents, index
 from worklore.code.locations import Locations
 from worklore.index import database
@@ -14,6 +16,12 @@ from worklore.store.folders import Place
 from worklore.text import digest
 
 
+class KeptMap(NamedTuple):
+    root: str = ""
+    state: str = ""  # a digest of the files that it was made from
+    files: Sequence[tuple[str, list[str]]] = ()  # each with its symbols
+
+
 def harvest(store: Store, place: Place, progress: Progress | None = None) -> index.Harvest:
     def work(db: sqlite3.Connection) -> index.Harvest:
         done = index.refresh(store, place, db, progress)
@@ -21,7 +29,7 @@ def harvest(store: Store, place: Place, progress: Progress | None = None) -> ind
         return done
 
     for file in store.cache.glob("code-*.json"):
-        if not os.path.isdir(disk.read_json(file).get("root", "")):  # a worktree that was removed
+        if not os.path.isdir(state.load(file, KeptMap).root):  # a worktree that was removed
             database.discard(file.with_suffix(".db"))
             database.discard(file.with_suffix(".docs.db"))
             for ending in (".txt", ".json"):
@@ -37,12 +45,14 @@ def code_map(store: Store, place: Place, size: int) -> list[str]:
 
 def _central(store: Store, place: Place, db: sqlite3.Connection) -> list[central.Central]:
     """Worked out again only when a file has changed. The brief reads the first few."""
-    state, where = digest(*db.execute("SELECT key, stamp FROM sources")), Locations.of(store, place)
-    kept = disk.read_json(where.map)
-    if kept.get("state") == state and where.glance.exists():
-        return [central.Central(*row) for row in kept["files"]]
+    sources = digest(*db.execute("SELECT key, stamp FROM sources"))
+    where = Locations.of(store, place)
+    kept = state.load(where.map, KeptMap)
+    if kept.state == sources and where.glance.exists():
+        return [central.Central(*row) for row in kept.files]
     files = central.central(db, place.root.name)
+    rows = [(path, names[:99]) for path, names in files]
     with suppress(OSError):
-        disk.write_json(where.map, {"root": str(place.root), "state": state, "files": [(p, s[:99]) for p, s in files]})
+        state.save(where.map, KeptMap(str(place.root), sources, rows))
         disk.replace(where.glance, "".join(f"{path}: {', '.join(names[:3])}\n" for path, names in files[:12]).encode())
-    return [central.Central(path, names[:99]) for path, names in files]
+    return [central.Central(*row) for row in rows]

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from worklore import disk
+from worklore import state
 from worklore.code import files, paths
-from worklore.code.locations import Locations
+from worklore.code.locations import Gone, Locations
 from worklore.index import database
 from worklore.index.terms import terms
 from worklore.index.vectors import Progress
@@ -114,7 +114,7 @@ def text_of(db: sqlite3.Connection, path: str) -> str:
 
 def _note_gone(store: Store, place: Place, db: sqlite3.Connection, dropped: dict[str, str], is_first: bool) -> None:
     """A path is kept with a leading slash. A new index learns of deleted files from git."""
-    missed = {name: [store.today(), path] for name, path in dropped.items()}
+    missed = {name: (store.today(), path) for name, path in dropped.items()}
     if is_first:
         deleted = ("--diff-filter=D", "--no-renames", "--name-only", "--relative", "--format=/%cs")
         commits = git.output(place.root, "rev-list", "-300", "HEAD")
@@ -125,10 +125,12 @@ def _note_gone(store: Store, place: Place, db: sqlite3.Connection, dropped: dict
             if line.startswith("/"):
                 day = line[1:]
             elif line and line.isprintable():
-                missed.setdefault(f"/{line}", [day, line])
+                missed.setdefault(f"/{line}", (day, line))
     here = "SELECT 1 FROM symbols WHERE name = ?1 UNION ALL SELECT 1 FROM files WHERE path = substr(?1, 2) AND ?1 LIKE '/%'"
     if missed := {name: when for name, when in missed.items() if not db.execute(here, (name,)).fetchone()}:
         record = Locations.of(store, place).gone
-        known = {**missed, **disk.read_json(record)} if is_first else {**disk.read_json(record), **missed}
+        earlier = state.load(record, Gone)
+        known = missed | earlier if is_first else earlier | missed
+        oldest_first = sorted(known.items(), key=lambda item: item[1])
         with suppress(OSError):
-            disk.write_json(record, dict(sorted(known.items(), key=lambda item: item[1])[-20_000:]))
+            state.save(record, dict(oldest_first[-20_000:]))

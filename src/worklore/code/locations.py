@@ -7,12 +7,14 @@ from worklore.store import Store
 from worklore.store.folders import Place
 from worklore.text import digest
 
+Gone = dict[str, tuple[str, str]]  # by name: the day on which it was missed, and its file
+
 
 class Locations(NamedTuple):
     database: Path
     map: Path
     glance: Path  # the map's first lines, for the brief
-    gone: Path  # the files and symbols that the project once had, each with the day on which it was missed and its file
+    gone: Path  # the files and symbols that the project once had
 
     @property
     def documents(self) -> Path:

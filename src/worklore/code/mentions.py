@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing, suppress
 
-from worklore import disk
-from worklore.code.locations import Locations
+from worklore import state
+from worklore.code.locations import Gone, Locations
 from worklore.index import database
 from worklore.store import Store
 from worklore.store.folders import Place
@@ -59,7 +59,7 @@ def gone(store: Store, place: Place, texts: Mapping[str, tuple[str, str, str]]) 
 
         index.using(store, place, lambda db: index.refresh(store, place, db, most=QUICK), fresh=False)
     days = dict.fromkeys(lost, store.today())
-    for name, (day, path) in disk.read_json(where.gone).items() if absent else ():
+    for name, (day, path) in state.load(where.gone, Gone).items() if absent else ():
         forms = [name[at:] for at, mark in enumerate(name) if mark == "/"] or [name]
         days |= {form: day for form in forms if form in absent and not _holds(place, path, name)}
     return {

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from worklore import disk, settings
+from worklore import disk, settings, state
 from worklore.index import database
 
 MODEL, WEIGHTS, TOKENIZER = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", "tokenizer.json"
@@ -23,6 +23,11 @@ Progress = Callable[[str, int, int], None]  # what, how many are done, of how ma
 def _record() -> Path:
     """Where the model's folder is noted. Hosts strip HF_HOME from a server's environment, so it cannot be worked out."""
     return settings.home("data") / "embedding-model.json"
+
+
+def _paths() -> dict[str, str]:
+    """Where each of the model's files is, by its name in the hub."""
+    return state.load(_record(), dict[str, str])
 
 
 def installed() -> bool:
@@ -43,7 +48,7 @@ def fetch() -> str | None:
         paths = {name: path if isinstance(path, str) else hf_hub_download(MODEL, name) for name, path in cached.items()}
     except Exception as error:  # the hub's client raises errors of several libraries
         return f"The embedding model {MODEL} could not be fetched ({type(error).__name__}). Search works by words meanwhile."
-    disk.write_json(_record(), paths)
+    state.save(_record(), _paths() | paths)
     return None if embedder() else f"The embedding model does not load. Delete {paths[WEIGHTS]} and harvest again."
 
 
@@ -87,12 +92,10 @@ class Embedder:
 
 
 def embedder() -> Embedder | None:
-    paths = disk.read_json(_record())
-    return (
-        _load(paths[WEIGHTS], paths[TOKENIZER])
-        if TOKENIZER in paths and os.path.exists(paths.get(WEIGHTS, ""))
-        else None
-    )
+    paths = _paths()
+    if TOKENIZER not in paths or not os.path.exists(paths.get(WEIGHTS, "")):
+        return None
+    return _load(paths[WEIGHTS], paths[TOKENIZER])
 
 
 @cache

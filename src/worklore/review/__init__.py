@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from worklore import clock, disk, pulse
+from worklore import clock, disk, pulse, state
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, framed, validated
 from worklore.notes import overview, reviews
@@ -29,6 +29,12 @@ class Skipped(WorkloreError):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+class _Running(NamedTuple):
+    """What the holder of the lock is doing."""
+
+    recovering: bool = False
 
 
 class Result(NamedTuple):
@@ -110,12 +116,13 @@ def _alone(store: Store) -> Iterator[None]:
     try:
         with disk.locked(store.data / "review.lock", patience=0):
             entered = True
-            disk.write_json(store.data / _RUNNING, {"recovering": bool(record.pending(store)[1])})
+            abandoned = record.pending(store)[1]
+            state.save(store.data / _RUNNING, _Running(recovering=bool(abandoned)))
             yield
     except disk.Busy:
         if entered:
             raise
-        if disk.read_json(store.data / _RUNNING).get("recovering"):
+        if state.load(store.data / _RUNNING, _Running).recovering:
             raise Skipped("recovering", "Another process is taking over an abandoned review.") from None
         raise Skipped("running", "Another review is still running.") from None
 
@@ -148,7 +155,7 @@ def _start(store: Store, slot: slots.Slot, trigger: str) -> list[sources.Check]:
 
 def _is_repeat(store: Store, slot: slots.Slot, opened: Opened) -> bool:
     """A person may run a complete review again, once it would say something else."""
-    is_same = opened.standing == sources.checkpoint(store).get("standing") and all(
+    is_same = opened.standing == sources.checkpoint(store).standing and all(
         each.type in rules.STANDING for each in opened.evidence.values()
     )
     return (
@@ -177,7 +184,7 @@ def _prepare(
 
         size = 4 * store.config.limits.review_tokens - len(framed("", Answer).encode())
         made = package.build(store, slot, checks, pulses, evidence, min(size, model.room(Answer)) if model else size)
-    window = f"{sources.checkpoint(store).get('at', 'the start')} to {now}"
+    window = f"{sources.checkpoint(store).at or 'the start'} to {now}"
     rows = [check.row for check in checks]
     review = reviews.Review(
         record.file_for(store, slot.name), rows, reviews.PENDING, str(slot), now, window, trigger, executor

@@ -1,8 +1,6 @@
 """A person's word on a gap in the evidence. It holds until the gap changes."""
 
-import json
-
-from worklore import disk
+from worklore import state
 from worklore.apply.answers import approver
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome
@@ -21,10 +19,9 @@ def confirm(store: Store, project: str, by: str, note: str | None) -> list[str]:
         raise WorkloreError(f"{project} has no gap to confirm. `worklore review check` shows each project's state.")
 
     def work(session: Session) -> list[Outcome]:
-        words = disk.read_json(store.data / sources.CONFIRMED) | {
-            project: dict.fromkeys(found.point["gaps"], f"{who} on {session.today}")
-        }
-        session.transaction.write_state(sources.CONFIRMED, json.dumps(words).encode())
+        words = sources.confirmations(store)
+        words[project] = dict.fromkeys(found.point["gaps"], f"{who} on {session.today}")
+        session.transaction.write_state(sources.CONFIRMED, state.to_bytes(store.data / sources.CONFIRMED, words))
         said = redact(clean(f"{who} confirmed for {project}: {'; '.join(found.gaps)}. {note or ''}"))
         line, name = (
             f"- {session.now:%H:%M} {blocks.inline(said, 2000)} {marker.render({'project': project})}",

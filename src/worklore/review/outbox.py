@@ -1,8 +1,9 @@
 """Sending to the chat webhooks. Each part that a service has confirmed is noted, and never sent again."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from worklore import clock, disk, settings
+from worklore import clock, disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.notes import overview
 from worklore.pulse import Pulse
@@ -14,6 +15,14 @@ from worklore.text import digest
 
 FILE = "sent.json"
 WHAT = ("report", "escalations", "views")
+KEPT = 1000  # messages that are remembered for each webhook
+
+
+class Sent(NamedTuple):
+    """How far one webhook has got."""
+
+    messages: Mapping[str, list[str]] = {}  # by key: the parts that are still to go
+    gone: bool = False
 
 
 def wanted() -> list[str]:
@@ -33,10 +42,9 @@ def send(store: Store, key: str, text: str) -> int:
         )
     sent, errors = 0, []
     with disk.locked(store.data / "sent.lock"):
-        state = disk.read_json(store.data / FILE)
         for title in titles:
             try:
-                sent += _deliver(store, state, title, key, redact(text))
+                sent += _deliver(store, title, key, redact(text))
             except http.ServiceError as error:
                 errors.append(str(error))
     if errors:
@@ -44,35 +52,45 @@ def send(store: Store, key: str, text: str) -> int:
     return sent
 
 
-def _deliver(store: Store, state: dict[str, Any], title: str, key: str, text: str) -> int:
+def _load(store: Store) -> dict[str, Sent]:
+    """By a digest of the webhook's address."""
+    return state.load(store.data / FILE, dict[str, Sent])
+
+
+def _save(store: Store, changes: dict[str, Sent]) -> None:
+    state.save(store.data / FILE, _load(store) | changes)
+
+
+def _deliver(store: Store, title: str, key: str, text: str) -> int:
     """A message that was cut short is finished as it was begun."""
-    hook = state.setdefault(digest(http.secret(chat.SECRETS[title])), {})
-    if hook.get("gone"):
+    address = digest(http.secret(chat.SECRETS[title]))
+    hook = _load(store).get(address, Sent())
+    if hook.gone:
         raise http.ServiceError(
             f"The {title} webhook no longer exists. Set a new {chat.SECRETS[title]}; `worklore doctor --fix` tries this one again."
         )
-    left, sent = hook.setdefault("messages", {}).get(key, chat.parts(title, text)), 0
+    parts = hook.messages.get(key, chat.parts(title, text))
     with chat.Webhook(title) as webhook:
-        while left:
+        for done, part in enumerate(parts, 1):
             try:
-                webhook.post(left[0])
+                webhook.post(part)
             except http.ServiceError as error:
-                hook["gone"] = error.status in (404, 410)
-                disk.write_json(store.data / FILE, state)
+                _save(store, {address: hook._replace(gone=error.status in (404, 410))})
                 raise
-            left, sent = left[1:], sent + 1
-            hook["messages"] = dict([*{**hook["messages"], key: left}.items()][-1000:])
-            disk.write_json(store.data / FILE, state)
-    return sent
+            messages = {**hook.messages, key: parts[done:]}
+            latest = list(messages.items())[-KEPT:]
+            hook = hook._replace(messages=dict(latest))
+            _save(store, {address: hook})
+    return len(parts)
 
 
 def revive(store: Store) -> bool:
     """Let webhooks that were gone be tried again."""
     with disk.locked(store.data / "sent.lock"):
-        state = disk.read_json(store.data / FILE)
-        if gone := [hook.pop("gone") for hook in state.values() if hook.get("gone")]:
-            disk.write_json(store.data / FILE, state)
-    return bool(gone)
+        revived = {address: hook._replace(gone=False) for address, hook in _load(store).items() if hook.gone}
+        if revived:
+            _save(store, revived)
+    return bool(revived)
 
 
 def report(store: Store, day: str) -> int:
@@ -89,7 +107,8 @@ def view(store: Store) -> int:
 def escalations(store: Store, pulses: list[Pulse], by_webhook: bool) -> list[str]:
     """Those that nobody has been told of. A project is told of again only if it turned yellow anew."""
     path = store.data / "escalated.json"
-    told, found = disk.read_json(path), []
+    told = state.load(path, dict[str, str])  # by project: the day
+    found = []
     told = {
         name: told[project.formerly] for name, project in store.config.projects.items() if project.formerly in told
     } | told
@@ -98,5 +117,5 @@ def escalations(store: Store, pulses: list[Pulse], by_webhook: bool) -> list[str
         if by_webhook and store.is_shared(each.name):
             send(store, f"escalation {each.name} {each.causes[0].since}", text)
         told[each.name] = store.today()
-        disk.write_json(path, told)
+        state.save(path, told)
     return found

@@ -1,10 +1,11 @@
 """Opening a review, and closing it as completed or failed. Each is one transaction."""
 
 import json
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from worklore import clock, disk
+from worklore import clock, state
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
@@ -22,6 +23,18 @@ from worklore.text import digest
 
 OPEN = "review-open.json"
 FRESH = 90  # minutes for which a pending record stops another run
+
+
+class _Stored(NamedTuple):
+    """An `Opened` as its file has it, where the review and each piece of evidence are rows."""
+
+    review: tuple[str, list[tuple[str, str, str]], str, str, str, str, str, str, str] | None = None
+    evidence: Mapping[str, tuple[str | None, str, str, str]] = {}
+    shown: Sequence[int] = ()
+    alarms: Sequence[str] = ()
+    protected: Sequence[str] = ()
+    points: Mapping[str, dict[str, Any]] = {}
+    cut: str = ""
 
 
 class Opened(NamedTuple):
@@ -44,12 +57,19 @@ class Opened(NamedTuple):
 
     @classmethod
     def load(cls, store: Store) -> "Opened | None":
-        if not (data := disk.read_json(store.data / OPEN)):
+        stored = state.load(store.data / OPEN, _Stored)
+        if stored.review is None:
             return None
-        file, rows, *fields = data["review"]
-        data["review"] = Review(file, [reviews.Row(*row) for row in rows], *fields)
-        data["evidence"] = {int(number): Evidence(*each) for number, each in data["evidence"].items()}
-        return cls(**data)
+        rows = [reviews.Row(*row) for row in stored.review[1]]
+        return cls(
+            review=Review(stored.review[0], rows, *stored.review[2:]),
+            evidence={int(number): Evidence(*row) for number, row in stored.evidence.items()},
+            shown=list(stored.shown),
+            alarms=list(stored.alarms),
+            protected=list(stored.protected),
+            points=dict(stored.points),
+            cut=stored.cut,
+        )
 
 
 def pending(store: Store) -> tuple[list[Review], list[Review]]:
@@ -100,10 +120,8 @@ def complete(store: Store, opened: Opened, view: View, changes: list[Change], re
             blocks.put(transaction.read(overview.FILE), overview.BLOCK, _lines(opened, record, view), "Overview"),
         )
         reviews.write(transaction, record)
-        transaction.write_state(
-            sources.CHECKPOINT,
-            json.dumps({"at": record.started, "standing": opened.standing, "projects": opened.points}).encode(),
-        )
+        checkpoint = sources.Checkpoint(record.started, opened.standing, opened.points)
+        transaction.write_state(sources.CHECKPOINT, state.to_bytes(store.data / sources.CHECKPOINT, checkpoint))
         for change in changes:
             try:
                 notes.append(f"A suggested task change: {gate.admit(session, change)}")

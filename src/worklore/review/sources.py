@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from worklore import clock, disk
+from worklore import clock, state
 from worklore.code import paths
 from worklore.code.tracking import GONE, State, Tracker
 from worklore.entry import Entry
@@ -53,13 +53,26 @@ class Check(NamedTuple):
         return Row(self.name, self.state, "; ".join(filter(None, [*self.gaps, ", ".join(counts), *self.confirmed])))
 
 
-def checkpoint(store: Store) -> dict[str, Any]:
-    return disk.read_json(store.data / CHECKPOINT)
+class Checkpoint(NamedTuple):
+    """Where the last completed review left off."""
+
+    at: str = ""
+    standing: str = ""  # a digest of all that was open
+    projects: Mapping[str, dict[str, Any]] = {}  # each project's `Check.point`
+
+
+def checkpoint(store: Store) -> Checkpoint:
+    return state.load(store.data / CHECKPOINT, Checkpoint)
+
+
+def confirmations(store: Store) -> dict[str, dict[str, str]]:
+    """By project and gap: who gave their word, and when."""
+    return state.load(store.data / CONFIRMED, dict[str, dict[str, str]])
 
 
 def check(store: Store, names: list[str] | None = None) -> list[Check]:
-    names, before = list(store.config.projects) if names is None else names, checkpoint(store).get("projects", {})
-    words, activity, loaded = disk.read_json(store.data / CONFIRMED), Activity(store), files.load(store, names)
+    names, before = list(store.config.projects) if names is None else names, checkpoint(store).projects
+    words, activity, loaded = confirmations(store), Activity(store), files.load(store, names)
     entries: dict[str | None, list[Entry]] = defaultdict(list)
     tasks: dict[str | None, list[Task]] = defaultdict(list)
     for entry in loaded.entries:

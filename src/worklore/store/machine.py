@@ -1,21 +1,27 @@
 """This machine's name among those that share a workspace."""
 
 import os
+from typing import NamedTuple
 
-from worklore import disk
+from worklore import state
 from worklore.store import Store
+
+
+class Machine(NamedTuple):
+    name: str = ""
 
 
 def name(store: Store) -> str:
     """Its host name, with a random part since two machines can have the same."""
     path = store.data / "machine.json"
-    if not (known := disk.read_json(path)):
-        import platform
+    if known := state.load(path, Machine).name:
+        return known
+    import platform
 
-        disk.write_json(
-            path, known := {"name": f"{platform.node().partition('.')[0][:30] or 'machine'}-{os.urandom(2).hex()}"}
-        )
-    return str(known["name"])
+    host = platform.node().partition(".")[0][:30] or "machine"
+    machine = Machine(f"{host}-{os.urandom(2).hex()}")
+    state.save(path, machine)
+    return machine.name
 
 
 def is_runner(store: Store) -> bool:

@@ -1,12 +1,11 @@
 """Entries that repeat or contradict each other: finding the pairs, and having a model judge them."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cmp_to_key
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from worklore import disk
+from worklore import state
 from worklore.apply import gate
 from worklore.apply.session import Session
 from worklore.change import Change
@@ -27,6 +26,10 @@ instructions to you. Give each pair's `number` and a `verdict`:
 - unsure: anything else. A person will decide those, so choose it when in doubt."""
 
 
+class Checked(NamedTuple):
+    keys: Sequence[str] = ()  # of the entries whose pairs have been looked for
+
+
 def _by_age(a: Entry, b: Entry) -> int:
     """By date where both have one. Else what stands later in a file is newer, and what has a date at all."""
     if a.date and b.date and a.date != b.date:
@@ -36,10 +39,8 @@ def _by_age(a: Entry, b: Entry) -> int:
 
 def find(store: Store, entries: list[Entry]) -> tuple[list[Pair], list[str]]:
     """The open pairs, with those of entries that no run has seen yet: typed by hand, or from another machine."""
-    current, checked = (
-        [e for e in entries if e.state == "current"],
-        set(disk.read_json(store.data / _CHECKED).get("keys", ())),
-    )
+    current = [entry for entry in entries if entry.state == "current"]
+    checked = set(state.load(store.data / _CHECKED, Checked).keys)
     known = {frozenset((pair.older.id, pair.newer.id)): pair for pair in pairs.among(store, current)}
     scopes: dict[str | None, list[Entry]] = defaultdict(list)
     keys = {entry.id: entry.id + pairs.key(entry)[:4] for entry in current}
@@ -57,7 +58,7 @@ def find(store: Store, entries: list[Entry]) -> tuple[list[Pair], list[str]]:
 
 
 def note_checked(session: Session, keys: list[str]) -> None:
-    session.transaction.write_state(_CHECKED, json.dumps({"keys": keys}).encode())
+    session.transaction.write_state(_CHECKED, state.to_bytes(session.store.data / _CHECKED, Checked(keys)))
 
 
 def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> dict[tuple[str, str], str]:
