@@ -86,8 +86,9 @@ def _place(session: Session, name: str, folder: Path | None, in_repo: bool | Non
         if in_repo:
             raise WorkloreError(f"{name} has no folder on this machine to keep its memory in. Give one with --path.")
         return
-    was_in_repo = bool(record.get("in_repo"))
-    record = {**record, "in_repo": was_in_repo if in_repo is None else in_repo}
+    was_in_repo = record.in_repo
+    if in_repo is not None:
+        record = record._replace(in_repo=in_repo)
     store.folders.assume(name, record)
     transaction.write_state("projects.json", store.folders.encode({name: record}))
     own, shared = f"projects/{name}/PROJECT.md", IN_REPO + name

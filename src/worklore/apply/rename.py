@@ -31,8 +31,8 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
                     f"projects/{new}/ still holds the memory of a removed project. Choose another name, or move it away."
                 )
             register.edit_config(session, edit)
-        if folder := store.folders.record(old):
-            session.transaction.write_state("projects.json", store.folders.encode({old: None, new: folder}))
+        if store.folders.record(old):
+            session.transaction.write_state("projects.json", store.folders.encode_renamed(old, new))
         _in_files(session, old, new)
         session.approver = "project rename"
         for task in [task for task in session.register.tasks.values() if task.project == old]:

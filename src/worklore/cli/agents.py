@@ -27,6 +27,7 @@ def carry_out(
 ) -> dict[str, object]:
     """Show a plan, then follow it. With `verbose` off, only say that it was done."""
     host = hosts.installer(plan.host)
+    team.tokens()  # if they are damaged, stop before anything is changed
     if verbose:
         lines = [*map(str, plan.changes)] or [f"{host.title}: nothing to change."]
         click.echo(printable("\n".join(lines)), err=wants_json())

@@ -71,17 +71,17 @@ def status() -> None:
     lines.append(f"Syncs: {', '.join(ticks.syncs(store)) or 'none'}. Shared jobs: {runner}.")
     for row in rows[-5:]:
         said = [
-            f"ran {', '.join(row['ran']) or 'nothing'}",
-            *(f"{job}: {why}" for job, why in (row["skipped"] | row["failed"]).items()),
+            f"ran {', '.join(row.ran) or 'nothing'}",
+            *(f"{job}: {why}" for job, why in {**row.skipped, **row.failed}.items()),
         ]
-        lines.append(f"{clock.ago(row['at'])}: {'; '.join(said)}")
+        lines.append(f"{clock.ago(row.at)}: {'; '.join(said)}")
     emit(
         {
             "installed": bool(system),
             "system": system,
             "active": active,
             "runner": machine.is_runner(store),
-            "ticks": rows[-20:],
+            "ticks": [row._asdict() for row in rows[-20:]],
         },
         lines,
     )

@@ -5,8 +5,7 @@ from contextlib import suppress
 import click
 
 from worklore.cli.common import command, emit, root, workspace
-from worklore.store import Store
-from worklore.web import accounts
+from worklore.store import Store, accounts
 
 
 @command("serve --port 8737")

@@ -12,6 +12,7 @@ from worklore.cli.common import command, emit, on_terminal, progress, root, want
 from worklore.errors import WorkloreError
 from worklore.hosts import connection
 from worklore.schedule import system as scheduler
+from worklore.services import team
 from worklore.store import Store
 from worklore.workspace import Workspace, doctor, first_run, jobs, setup
 
@@ -126,12 +127,14 @@ def init(folder: str | None) -> None:
 @command("uninstall")
 def uninstall() -> None:
     """Undo every connection and schedule. All data stays."""
+    scheduled = scheduler.records()  # a damaged record stops this before anything is undone
+    team.tokens()
     undone = [
         carry_out(connection.plan_disconnect(hosts.installer(name)))
         for name in connection.records()
         if name in hosts.NAMES
     ]
-    unscheduled = [name for name in scheduler.records() if scheduler.remove(Path(name))]
+    unscheduled = [name for name in scheduled if scheduler.remove(Path(name))]
     kept = [str(path) for path in (root(), *map(settings.home, settings.XDG)) if path.exists()]
     emit(
         {"disconnected": undone, "unscheduled": unscheduled, "kept": kept},
@@ -143,9 +146,11 @@ def uninstall() -> None:
 @click.option("--fix", is_flag=True, help="First do the repairs that need no decision.")
 def check(fix: bool) -> None:
     """Check the files, the hooks, capture, reviews and syncs."""
-    if not (root() / settings.CONFIG).exists() and (checkup := doctor.examine_servers()).facts:
-        emit({**checkup.as_json(), "fixed": []}, [checkup])
-        return
+    if not (root() / settings.CONFIG).exists():
+        checkup = doctor.examine_servers()
+        if checkup.facts or checkup.problems:
+            emit({**checkup.as_json(), "fixed": []}, [checkup])
+            return
     store = Store(root())
     fixed = doctor.repair(store) if fix else []
     checkup = doctor.examine(store)

@@ -4,11 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from worklore import disk, settings
+from worklore import disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.hosts.launch import Launch
 from worklore.schedule import formats
@@ -43,13 +44,30 @@ class Plan(NamedTuple):
         )
 
 
+class Schedule(NamedTuple):
+    """What was installed, and how it is undone."""
+
+    system: str
+    files: Sequence[str] = ()
+    folders: Sequence[str] = ()  # those that we made
+    program: str = ""
+    stop: Sequence[list[str]] = ()
+    probe: Sequence[str] = ()
+    line: str = ""
+
+
 def _records_path() -> Path:
     return settings.home("data") / "schedules.json"
 
 
-def records() -> dict[str, Any]:
+def records() -> dict[str, Schedule]:
     """By workspace."""
-    return disk.read_json(_records_path())
+    return state.load(_records_path(), dict[str, Schedule], precious=True)
+
+
+def _forget(workspace: Path) -> None:
+    others = {name: record for name, record in records().items() if name != str(workspace)}
+    state.save(_records_path(), others)
 
 
 def _run(command: list[str], stdin: str = "") -> str:
@@ -123,11 +141,8 @@ def install(planned: Plan) -> None:
     job = planned.job
     remove(planned.workspace)
     folders = sorted({str(folder) for file in job.files for folder in Path(file).parents if not folder.exists()})
-    record = {"system": planned.system, "files": list(job.files), "folders": folders, "program": planned.program}
-    disk.write_json(
-        _records_path(),
-        {**records(), str(planned.workspace): {**record, "stop": job.stop, "probe": job.probe, "line": job.line}},
-    )
+    record = Schedule(planned.system, list(job.files), folders, planned.program, job.stop, job.probe, job.line)
+    state.save(_records_path(), {**records(), str(planned.workspace): record})
     try:
         for file, data in job.files.items():
             disk.replace(Path(file), data)
@@ -139,27 +154,30 @@ def install(planned: Plan) -> None:
     except (WorkloreError, OSError):
         with suppress(WorkloreError):
             remove(planned.workspace)
-        disk.write_json(
-            _records_path(), {key: value for key, value in records().items() if key != str(planned.workspace)}
-        )
+        _forget(planned.workspace)
         raise
 
 
 def remove(workspace: Path) -> bool:
-    known = records()
-    if not (record := known.pop(str(workspace), None)):
+    if not (record := records().get(str(workspace))):
         return False
-    for command in record["stop"]:
+    for command in record.stop:
         _works(command)
-    if record["line"] and (mark := record["line"].rpartition(" # ")[2]) in (table := _crontab()):
+    if record.line and (mark := record.line.rpartition(" # ")[2]) in (table := _crontab()):
         _run(["crontab", "-"], "".join(line for line in table.splitlines(True) if mark not in line))
-    for file in record["files"]:
+    for file in record.files:
         Path(file).unlink(missing_ok=True)
-    for folder in reversed(record["folders"]):
+    for folder in reversed(record.folders):
         with suppress(OSError):
             os.rmdir(folder)
-    disk.write_json(_records_path(), known)
+    _forget(workspace)
     return True
+
+
+def _is_there(record: Schedule) -> bool:
+    if record.line:
+        return record.line in _crontab()
+    return bool(record.probe) and _works(list(record.probe))
 
 
 def status(workspace: Path) -> tuple[str | None, bool]:
@@ -167,6 +185,5 @@ def status(workspace: Path) -> tuple[str | None, bool]:
     if not (record := records().get(str(workspace))):
         return None, False
     with suppress(WorkloreError):
-        is_there = record["line"] in _crontab() if record["line"] else _works(record["probe"])
-        return record["system"], is_there and os.access(record["program"], os.X_OK)
-    return record["system"], False
+        return record.system, _is_there(record) and os.access(record.program, os.X_OK)
+    return record.system, False

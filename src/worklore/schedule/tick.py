@@ -1,11 +1,11 @@
 """The tick: works out without a model what is due, and runs each of those jobs once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from worklore import clock, disk, health, review, settings
+from worklore import clock, disk, health, review, settings, state
 from worklore.apply import work
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome
@@ -17,8 +17,31 @@ from worklore.secrets import redact
 from worklore.store import Store, git, machine
 
 STATE = "tick.json"
+HISTORY = "ticks.json"
+KEPT = 200  # ticks in the history
 RETRY = 55  # minutes before a failed daily or weekly job is tried again
 SYNCS = {"git": 0, "notion": 0, "fireflies": 55}  # minutes between runs
+
+
+class Attempt(NamedTuple):
+    """A job's last run in a tick."""
+
+    at: str | None = None
+    error: str | None = None
+    period: str = ""  # the one that is done
+
+
+class PastTick(NamedTuple):
+    at: str = ""
+    ran: Sequence[str] = ()
+    model_calls: int = 0
+    skipped: Mapping[str, str] = {}
+    failed: Mapping[str, str] = {}
+    notes: Sequence[str] = ()
+
+
+class History(NamedTuple):
+    ticks: Sequence[PastTick] = ()
 
 
 @dataclass
@@ -66,22 +89,26 @@ def tick(store: Store) -> Ticked:
 
 def _note(store: Store, done: Ticked) -> None:
     with disk.locked(store.data / "ticks.lock"):
-        rows = disk.read_json(store.data / "ticks.json").get("ticks", [])
-        row = {"at": store.now().isoformat(timespec="seconds"), **done.as_json()}
-        disk.write_json(store.data / "ticks.json", {"ticks": [*rows[-199:], row]})
+        now = store.now().isoformat(timespec="seconds")
+        ticks = [*history(store), PastTick(now, **vars(done))]
+        state.save(store.data / HISTORY, History(ticks[-KEPT:]))
 
 
-def history(store: Store) -> list[dict[str, Any]]:
+def history(store: Store) -> Sequence[PastTick]:
     """The latest ticks, oldest first."""
-    return list(disk.read_json(store.data / "ticks.json").get("ticks", []))
+    return state.load(store.data / HISTORY, History).ticks
+
+
+def _load_state(store: Store) -> dict[str, Attempt | object]:
+    """By job, its last attempt. The file has other keys too: `avoided` is the last model call that was saved."""
+    return state.load(store.data / STATE, dict[str, Attempt | object])
 
 
 class Tick:
     def __init__(self, store: Store) -> None:
-        self.store, self.done = store, Ticked()
-        self._state = disk.read_json(
-            store.data / STATE
-        )  # by job: when it was tried, its last error, the period that is done
+        self.store = store
+        self.done = Ticked()
+        self._state = _load_state(store)
 
     def run(self) -> Ticked:
         store, calls, wanted = self.store, self._calls(), syncs(self.store)
@@ -115,9 +142,11 @@ class Tick:
 
     def _job(self, name: str, job: Callable[[], object], every: int = 0, period: str = "") -> None:
         """Run a job that is due: so many minutes after its last try, or once in a period. It returns whether it did anything."""
-        last = self._state.get(name, {})
-        wait = RETRY if period and last.get("error") else every
-        if (period and last.get("period") == period) or clock.minutes_since(last.get("at")) < wait:
+        last = self._state.get(name)
+        if not isinstance(last, Attempt):
+            last = Attempt()
+        wait = RETRY if period and last.error else every
+        if (period and last.period == period) or clock.minutes_since(last.at) < wait:
             return
         error = None
         try:
@@ -132,8 +161,8 @@ class Tick:
                 else repr(failure)
             )
             error = self.done.failed[name] = redact(said)
-        self._state[name] = {"at": clock.now().isoformat(), "error": error, "period": "" if error else period}
-        disk.write_json(self.store.data / STATE, self._state)
+        self._state[name] = Attempt(clock.now().isoformat(), error, "" if error else period)
+        state.save(self.store.data / STATE, self._state)
 
     def _calls(self) -> int:
         return sum(day.calls for day in ledger.summary(self.store, 2))
@@ -196,8 +225,7 @@ class Tick:
 
 def failures(store: Store) -> dict[str, str]:
     """By job, the error of its last run in a tick."""
-    state = disk.read_json(store.data / STATE)
-    return {job: last["error"] for job, last in state.items() if isinstance(last, dict) and last.get("error")}
+    return {job: last.error for job, last in _load_state(store).items() if isinstance(last, Attempt) and last.error}
 
 
 def _fine(errors: list[str]) -> bool:

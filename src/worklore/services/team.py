@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from worklore import disk, settings
+from worklore import settings, state
 from worklore.errors import UsageError, WorkloreError
 from worklore.services import http
 
@@ -31,13 +31,18 @@ def _tokens_path() -> Path:
     return settings.home("config") / "servers.json"
 
 
+def tokens() -> dict[str, str]:
+    """By server."""
+    return state.load(_tokens_path(), dict[str, str], precious=True)
+
+
 def join(url: str, token: str | None) -> list[str]:
     """Keep a token where hosts, which strip the environment, let us find it. Returns warnings."""
     if token:
-        disk.write_json(_tokens_path(), {**disk.read_json(_tokens_path()), url: token.strip()})
+        state.save(_tokens_path(), {**tokens(), url: token.strip()})
     is_plain = url.startswith("http:") and urlsplit(url).hostname not in LOOPBACK
     warnings = ["Warning: without https, anyone on the network can read the token."] * is_plain
-    if url not in disk.read_json(_tokens_path()):
+    if url not in tokens():
         return [*warnings, f"It has no token yet. Ask the owner for one, set {TOKEN}, and run this again."]
     return warnings + [f"Warning: {error}" for error in [fault(url)] if error]
 
@@ -52,12 +57,12 @@ def fault(url: str) -> str | None:
 
 
 def keep_only(urls: Container[str]) -> None:
-    if known := disk.read_json(_tokens_path()):
-        disk.write_json(_tokens_path(), {url: token for url, token in known.items() if url in urls})
+    if known := tokens():
+        state.save(_tokens_path(), {url: token for url, token in known.items() if url in urls})
 
 
 def call(url: str, tool: str, arguments: dict[str, Any], folder: Path | None) -> str:
-    token = disk.read_json(_tokens_path()).get(url) or http.needed_secret(TOKEN)
+    token = tokens().get(url) or http.needed_secret(TOKEN)
     top = folder and next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     headers = {
         "Authorization": f"Bearer {token}",

@@ -1,14 +1,13 @@
 """Which folder on this machine belongs to which project."""
 
-import json
 import os
 import time
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from worklore import disk
+from worklore import disk, state
 
 
 class Place(NamedTuple):
@@ -16,58 +15,71 @@ class Place(NamedTuple):
     root: Path  # the project's folder, or its counterpart in a worktree
 
 
+class Folder(NamedTuple):
+    path: str = ""
+    identity: str | None = None  # what it is known by after a move
+    in_repo: bool = False
+    declined_until: float = 0  # no sweep takes in the conversations before this time
+
+
 class Folders:
     def __init__(self, file: Path, registered: Container[str]) -> None:
         self._file = file
-        self._registered = registered
-        self._known = self._read()
+        self._known = {name: folder for name, folder in self._stored().items() if name in registered}
 
-    def _read(self) -> dict[str, dict[str, Any]]:
-        stored = disk.read_json(self._file).items()
-        return {name: v for name, v in stored if name in self._registered and isinstance(v, dict) and v.get("path")}
+    def _stored(self) -> dict[str, Folder]:
+        stored = state.load(self._file, dict[str, Folder], precious=True)
+        return {name: folder for name, folder in stored.items() if folder.path}
 
     def path(self, project: str) -> Path | None:
-        return Path(self._known[project]["path"]) if project in self._known else None
+        return Path(self._known[project].path) if project in self._known else None
 
     def in_repo(self, project: str) -> bool:
-        return bool(self._known.get(project, {}).get("in_repo"))
+        return self._known.get(project, Folder()).in_repo
 
     def at(self, folder: Path) -> str | None:
         """The project registered at exactly this folder."""
-        return next((name for name, known in self._known.items() if known["path"] == str(folder)), None)
+        return next((name for name, known in self._known.items() if known.path == str(folder)), None)
 
-    def record(self, project: str) -> dict[str, Any] | None:
+    def record(self, project: str) -> Folder | None:
         """Also for a project that was removed, and is being added again."""
-        return self._known.get(project) or disk.read_json(self._file).get(project)
+        return self._known.get(project) or self._stored().get(project)
 
-    def assume(self, project: str, record: dict[str, Any]) -> None:
+    def assume(self, project: str, record: Folder) -> None:
         """Act on a record that is about to be written."""
         self._known[project] = record
 
-    def describe(self, project: str, folder: Path) -> dict[str, Any]:
+    def describe(self, project: str, folder: Path) -> Folder:
         """The record that puts a project at a folder, with what identifies the folder after a move."""
-        return {**disk.read_json(self._file).get(project, {}), "path": str(folder), "identity": _identity(folder)}
+        earlier = self._stored().get(project, Folder())
+        return earlier._replace(path=str(folder), identity=_identity(folder))
 
-    def encode(self, changes: dict[str, dict[str, Any] | None]) -> bytes:
-        """The file's content with some projects' records replaced or removed."""
-        merged = {**disk.read_json(self._file), **changes}
-        return json.dumps({name: value for name, value in merged.items() if value}, indent=1).encode() + b"\n"
+    def encode(self, changes: dict[str, Folder]) -> bytes:
+        """The file's content with some projects' records replaced."""
+        return state.to_bytes(self._file, self._stored() | changes)
+
+    def encode_renamed(self, old: str, new: str) -> bytes:
+        """The file's content with a record under another name. It moves as it is stored, unknown keys included."""
+        stored = state.load(self._file, dict[str, object], precious=True)
+        if old in stored:
+            stored[new] = stored.pop(old)
+        return state.to_bytes(self._file, stored)
 
     def decline_past(self, project: str) -> None:
         """Note that no sweep is to take in the conversations that a project has had so far."""
-        self._update(project, declined_until=time.time())
+        self._save(project, self._known[project]._replace(declined_until=time.time()))
 
     def declined_until(self, project: str) -> float:
-        return float(self._known.get(project, {}).get("declined_until", 0))
+        return self._known.get(project, Folder()).declined_until
 
-    def _update(self, project: str, **facts: object) -> None:
-        self._known[project] |= facts
-        disk.replace(self._file, self.encode({project: self._known[project]}))
+    def _save(self, project: str, record: Folder) -> None:
+        self.assume(project, record)
+        disk.replace(self._file, self.encode({project: record}))
 
     def locate(self, folder: Path) -> Place | None:
         """The project that a folder is in, seen from a subfolder, from a worktree or after a move."""
         folder = Path(os.path.realpath(folder))
-        names = {known["path"]: name for name, known in self._known.items()}
+        names = {known.path: name for name, known in self._known.items()}
         chain = [folder, *folder.parents]
         top = next((parent for parent in chain if os.path.exists(parent / ".git")), None)
         main = _main_worktree(top) if top else None
@@ -79,15 +91,15 @@ class Folders:
         return self._follow_move(chain, top)
 
     def _follow_move(self, chain: list[Path], top: Path | None) -> Place | None:
-        lost = {name: known for name, known in self._known.items() if not os.path.isdir(known["path"])}
+        lost = {name: known for name, known in self._known.items() if not os.path.isdir(known.path)}
         if not lost:
             return None
         for parent in [parent for parent in chain if top is None or parent.is_relative_to(top)]:
             identity = _identity(parent)
-            names = [name for name, known in lost.items() if identity and known.get("identity") == identity]
+            names = [name for name, known in lost.items() if identity and known.identity == identity]
             if len(names) == 1:
                 with suppress(OSError):
-                    self._update(names[0], path=str(parent))
+                    self._save(names[0], lost[names[0]]._replace(path=str(parent)))
                 return Place(names[0], parent)
         return None
 

@@ -15,8 +15,8 @@ from worklore import mcp
 from worklore.errors import UsageError, WorkloreError, explain
 from worklore.mcp import tools
 from worklore.services import team
+from worklore.store.accounts import APPROVER, CONTRIBUTOR, OWNER, READER
 from worklore.web import actions, pages
-from worklore.web.accounts import APPROVER, CONTRIBUTOR, OWNER, READER
 from worklore.web.guard import Guard
 from worklore.web.visit import Refusal, Visit, workspace_of
 from worklore.workspace import Workspace

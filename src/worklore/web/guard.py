@@ -12,9 +12,9 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from worklore.errors import WorkloreError
-from worklore.store import Store
-from worklore.web import accounts, render
-from worklore.web.accounts import OWNER, Account
+from worklore.store import Store, accounts
+from worklore.store.accounts import OWNER, Account
+from worklore.web import render
 from worklore.workspace import Workspace
 
 LIMIT = 1_000_000  # bytes in one request

@@ -14,9 +14,9 @@ from worklore.notes import files, overview, reviews
 from worklore.pulse.activity import DAYS, Activity
 from worklore.recall.search import SOURCES
 from worklore.review.today import today
+from worklore.store.accounts import OWNER
 from worklore.tasks.task import STATUSES
 from worklore.text import digest
-from worklore.web.accounts import OWNER
 from worklore.web.visit import PAGE, Refusal, Visit
 
 _ORDER = (

@@ -10,10 +10,10 @@ from starlette.responses import RedirectResponse, Response
 from worklore import inbox
 from worklore.errors import WorkloreError
 from worklore.recall.viewer import Viewer
+from worklore.store.accounts import OWNER, Account
 from worklore.tasks.register import Register
 from worklore.text import digest
 from worklore.web import render
-from worklore.web.accounts import OWNER, Account
 from worklore.web.guard import Session
 from worklore.workspace import Workspace
 

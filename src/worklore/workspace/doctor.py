@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from worklore import clock, disk, health, hosts, inbox
+from worklore import clock, disk, health, hosts, inbox, state
 from worklore.capture import sweep
 from worklore.errors import Problem, WorkloreError
 from worklore.hosts import connection
@@ -14,10 +15,12 @@ from worklore.notes import files, reviews, working
 from worklore.review import outbox, record
 from worklore.schedule import system, tick
 from worklore.services import team
-from worklore.store import Store, git, machine, markdown, writer
+from worklore.store import Store, accounts, git, machine, markdown, writer
 from worklore.talks import archive
 from worklore.tasks.register import Register
 from worklore.text import plural
+
+_MACHINE_STATE = (connection.records, system.records, team.tokens)
 
 
 class Checkup(NamedTuple):
@@ -37,6 +40,7 @@ class Checkup(NamedTuple):
 
 def examine(store: Store) -> Checkup:
     checkup = Checkup([f"Workspace: {store.root}, {plural(len(store.config.projects), 'project')}"], [])
+    checkup.problems.extend(_damaged(*_MACHINE_STATE, lambda: store.folders, lambda: accounts.known(store)))
     for check in (_files, _commits, _folders, _hosts, _capture, _schedule):
         try:
             for finding in check(store):
@@ -44,6 +48,9 @@ def examine(store: Store) -> Checkup:
                     checkup.problems.append(finding)
                 else:
                     checkup.facts.append(finding)
+        except state.Damaged as error:
+            if _problem(error) not in checkup.problems:
+                checkup.problems.append(_problem(error))
         except WorkloreError as error:
             checkup.problems.append(Problem("A check could not finish.", str(error)))
     return checkup
@@ -51,6 +58,8 @@ def examine(store: Store) -> Checkup:
 
 def examine_servers() -> Checkup:
     """For a machine that has no workspace, and whose agents use a server."""
+    if damaged := _damaged(*_MACHINE_STATE):
+        return Checkup([], damaged)
     urls = {
         name: record.workspace for name, record in connection.records().items() if record.workspace.startswith("http")
     }
@@ -61,24 +70,60 @@ def examine_servers() -> Checkup:
     return Checkup([f"Connected: {name} to {url}" for name, url in urls.items()], problems)
 
 
+def _damaged(*readers: Callable[[], object]) -> list[Problem]:
+    """A problem for each file of state that cannot be read, and cannot be worked out again."""
+    problems = []
+    for read in readers:
+        try:
+            read()
+        except state.Damaged as error:
+            problems.append(_problem(error))
+    return problems
+
+
+def _problem(error: state.Damaged) -> Problem:
+    return Problem(f"It {error.fault}", error.FIX, str(error.path))
+
+
 def repair(store: Store) -> list[str]:
     """Do the fixes that need no decision, and say what was done."""
+    done: list[str] = []
+    for fix in (_fix_conflicts, _fix_webhooks, _fix_commits, _fix_hosts, _fix_models):
+        with suppress(state.Damaged):  # `examine` reports it
+            done.extend(fix(store))
+    return done
+
+
+def _fix_conflicts(store: Store) -> Iterator[str]:
     from worklore.sync import conflicts
 
-    done = conflicts.resolve(store) + ["A webhook that was gone will be tried again."] * outbox.revive(store)
+    yield from conflicts.resolve(store)
+
+
+def _fix_webhooks(store: Store) -> Iterator[str]:
+    if outbox.revive(store):
+        yield "A webhook that was gone will be tried again."
+
+
+def _fix_commits(store: Store) -> Iterator[str]:
     if (store.data / writer.UNCOMMITTED).exists():
         with writer.locked(store) as transaction:
-            done.append(transaction.catch_up() or "Committed the saved changes.")
+            yield transaction.catch_up() or "Committed the saved changes."
+
+
+def _fix_hosts(store: Store) -> Iterator[str]:
     for name in connection.connected(store.root):
         plan = connection.plan_connect(hosts.installer(name), store.root)
         if plan.changes:
             connection.carry_out(plan)
-            done.append(f"Connected {name} again.")
+            yield f"Connected {name} again."
+
+
+def _fix_models(store: Store) -> Iterator[str]:
     for model in _models(store):
         if model.paused():
             model.resume()
-            done.append(f"Ended the pause of {model.name}.")
-    return done
+            yield f"Ended the pause of {model.name}."
 
 
 def _files(store: Store) -> Iterator[Problem | str]:
@@ -179,7 +224,7 @@ def _capture(store: Store) -> Iterator[Problem | str]:
 def _schedule(store: Store) -> Iterator[Problem | str]:
     (scheduler, active), ticks, latest = system.status(store.root), tick.history(store), reviews.latest(store, 1)
     last_tick, last_review = (
-        clock.ago(time) if time else "none yet" for time in (ticks and ticks[-1]["at"], latest and latest[0].started)
+        clock.ago(time) if time else "none yet" for time in (ticks and ticks[-1].at, latest and latest[0].started)
     )
     yield f"Schedule: {scheduler or 'none (`worklore schedule install`)'}; last tick: {last_tick}; last review: {last_review}"
     if scheduler and not active:

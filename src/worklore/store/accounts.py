@@ -5,7 +5,7 @@ import re
 import secrets
 from typing import NamedTuple
 
-from worklore import disk
+from worklore import disk, state
 from worklore.errors import UsageError, WorkloreError
 from worklore.store import Store
 
@@ -33,14 +33,11 @@ def hashed(token: str) -> str:
 
 def known(store: Store) -> dict[str, Account]:
     """By hash. It is read for each request, so that revoking takes effect at once."""
-    return {
-        key: Account(*(row[field] for field in Account._fields))
-        for key, row in disk.read_json(store.data / FILE).items()
-    }
+    return state.load(store.data / FILE, dict[str, Account], precious=True)
 
 
 def _save(store: Store, accounts: dict[str, Account]) -> None:
-    disk.write_json(store.data / FILE, {key: account._asdict() for key, account in accounts.items()})
+    state.save(store.data / FILE, accounts)
 
 
 def add(store: Store, name: str, role: str, owner: str) -> str:
