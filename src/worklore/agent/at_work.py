@@ -82,7 +82,7 @@ def _untold_lines(visit: Visit, place: Place) -> str:
 
 def _of_file(visit: Visit, place: Place, path: str) -> Lead:
     defined = "SELECT DISTINCT symbols.name FROM files JOIN symbols ON file = id WHERE path = ? AND kind != 'heading'"
-    symbols = []
+    symbols: list[tuple[str]] = []
     for root in dict.fromkeys([place.root, visit.folders.path(place.project)]):
         symbols = symbols or _rows(visit, f"code-{digest(root)}.db", f"{defined} LIMIT {MOST_SYMBOLS}", path)
     names = naming.of_file(path, [name for (name,) in symbols])

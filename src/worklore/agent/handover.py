@@ -14,7 +14,6 @@ from worklore.talks import archive, handovers, steps
 from worklore.talks.plans import Course
 from worklore.talks.record import split_ref
 from worklore.talks.standing import Standing
-from worklore.text import plural
 
 SIZE = 6000  # bytes
 SAME_SPELL = 3  # days within which an unfinished plan goes before a newer conversation
@@ -116,7 +115,7 @@ def _by_words(standings: list[Standing], words: str) -> Standing | None:
 
 def _in_a_line(standing: Standing) -> str:
     course = standing.open_course
-    progress = f" ({course.done} of {plural(course.done + len(course.left), 'step')} done)" if course else ""
+    progress = f" ({course.progress})" if course else ""
     branch = f", branch {frame.inert(standing.branch, 60)}" if standing.branch else ""
     return f"- {standing.day} {standing.host}{branch} [{standing.ref}]: {frame.inert(standing.goal, 140)}{progress}"
 
@@ -144,7 +143,7 @@ def _section(heading: str, lines: list[str], size: int) -> list[str]:
 def _plan(course: Course, size: int) -> list[str]:
     """Long steps lose their ends, until all fit. Only then are the last left out."""
     left = [(number, step) for number, step in enumerate(course.steps, 1) if step in course.left]
-    heading = f"Plan [{course.ref}]: {course.done} of {plural(course.done + len(left), 'step')} done. Left:"
+    heading = f"Plan [{course.ref}]: {course.progress}. Left:"
     more = f"… and {len(left)} more steps; memo_show {course.ref} has the whole plan."
     room = size - cost(heading) - cost(more)
     for width in (steps.LONGEST_STEP, 350, 250, 180, 130, 100, SHORTEST_STEP):

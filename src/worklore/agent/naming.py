@@ -58,8 +58,8 @@ def _is_an_identifier(name: str) -> bool:
 
 
 def of_command(programs: list[tuple[str, ...]]) -> Names:
-    exact = []
-    wider = []
+    exact: list[str] = []
+    wider: list[str] = []
     for program, *rest in programs:
         exact += (" ".join([program, *rest[:count]]) for count in range(len(rest), 0, -1))
         if rest[:1] == ["run"]:

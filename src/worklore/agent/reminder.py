@@ -2,17 +2,14 @@
 
 import math
 import re
-import sqlite3
 import time
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from worklore import debug, settings
 from worklore.agent import frame
 from worklore.agent.told import Addition
-from worklore.index import matching
-from worklore.index.documents import Scope, Trait, checksum
+from worklore.index.documents import Scope, Trait, passage_key
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
 from worklore.recall import shelves
@@ -20,6 +17,7 @@ from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.passage import Passage, content, joined, overlap
 from worklore.recall.retrieve import Cue, Retrieved, retrieve
 from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import withdrawn
 
 MOMENT = "reminder"
 OPENING = frame.opening("From memory")
@@ -110,14 +108,14 @@ def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Itera
     best = [each for each in retrieved.passages if not _is_in_context(each, listener)][: CONSIDERED * 2]
     query = retrieved.asking.query
     prompt = content(query.text)
-    withdrawn = _withdrawn(viewer, best)
+    gone = _withdrawn(viewer, best)
     is_routine = len(retrieved.weights) <= ROUTINE and not (retrieved.asking.is_question or query.identifiers)
     for passage in best:
         document = passage.document
         entry = entry_of(document) if document.kind else None
         if entry and (entry.expired(viewer.store.today()) or not viewer.is_meant(entry)):
             continue
-        if document.has(Trait.CURT) or document.ref in withdrawn or (is_routine and _only_reports(passage)):
+        if document.has(Trait.CURT) or document.ref in gone or (is_routine and _only_reports(passage)):
             continue
         only_repeats_the_prompt = not entry and overlap(content(document.text), prompt) > 0.9
         if not only_repeats_the_prompt:
@@ -141,10 +139,7 @@ def _is_in_context(passage: Passage, listener: Listener) -> bool:
 def _withdrawn(viewer: Viewer, passages: list[Passage]) -> set[str]:
     """The turns whose entry has been closed, replaced or forgotten. They must not bring it back."""
     refs = [each.ref for each in passages if each.source == shelves.TALKS and each.document.has(Trait.PERSON)]
-    for shelf in shelves.shelves(viewer, (shelves.NOTES,), []) if refs else ():
-        with suppress(sqlite3.Error):
-            return shelf.as_it_is(lambda db: matching.given_up(db, refs))
-    return set()
+    return withdrawn(viewer, refs)
 
 
 def evidence(retrieved: Retrieved, best: list[Passage]) -> Evidence:
@@ -167,7 +162,7 @@ def _odds(retrieved: Retrieved, best: list[Passage]) -> float:
 
 
 def _key(passage: Passage) -> str:
-    return passage.ref if passage.document.kind else f"{checksum(passage.text):x}"
+    return passage.ref if passage.document.kind else passage_key(passage.text)
 
 
 def _worth_saying(passages: list[Passage]) -> Iterator[Passage]:

@@ -25,11 +25,12 @@ def today() -> None:
 @command("pulse")
 def pulse() -> None:
     """Show each project's status, and bring PROJECT-PULSE.md up to date."""
-    from worklore.pulse import board
+    from worklore.pulse import board, with_work
     from worklore.review import escalations
 
     store = Store(root())
-    pulses, warnings = escalations.refresh(store)[0], board.warning(reviews.trouble(store))
+    pulses = with_work(store, escalations.refresh(store)[0])
+    warnings = board.warning(reviews.trouble(store))
     lines = [*warnings, *([*map(str, pulses)] or ["No projects. Run `worklore start` in a project's folder."])]
     emit({"projects": [each.as_json() for each in pulses], "warnings": warnings}, lines)
 

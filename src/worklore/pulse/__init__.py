@@ -16,6 +16,7 @@ from worklore.text import one_line, plural
 
 if TYPE_CHECKING:
     from worklore.store.writer import Transaction
+    from worklore.talks.standing import Standing
 
 QUIET = "quiet"
 
@@ -36,6 +37,7 @@ class Pulse(NamedTuple):
     actions: list[Entry]
     tasks: list[Task]  # the open ones, most urgent first
     until: str = ""
+    lately: "Standing | None" = None  # its latest conversation, for those who may hear of it
 
     @property
     def is_active(self) -> bool:
@@ -74,11 +76,15 @@ class Pulse(NamedTuple):
             **lists,
             "next": self.next[:5],
             "until": self.until or None,
+            "worked_on": self.lately and self.lately.day,
+            "work": self.lately and self.lately.in_short(),
         }
 
     def __str__(self) -> str:
         parts = [_first([cause.text for cause in self.causes] or [f"Blocked: {entry.text}" for entry in self.blockers])]
         parts.append(f"Next: {_first(self.next)}" if self.next and self.is_active else "")
+        if self.lately and self.is_active:
+            parts.append(f"Worked on {self.lately.day}: {self.lately.in_short()}")
         return " · ".join(filter(None, [f"{self.name}: {self.label}", *parts]))
 
 
@@ -98,6 +104,16 @@ def take(store: Store, names: Sequence[str] | None = None, source: "Transaction 
     activity = Activity(store, source)
     pulses = [_pulse(store.project(name), entries[name], tasks[name], activity, today) for name in names]
     return sorted(pulses, key=lambda pulse: order(pulse.label, pulse.name))
+
+
+def with_work(store: Store, pulses: list[Pulse]) -> list[Pulse]:
+    """With what each project was last worked on. Conversations stay on their machine, so the board is without."""
+    from worklore.pulse import work
+
+    def latest(name: str) -> "Standing | None":
+        return next((each for each in work.quietly(store, name) if each.goal), None)
+
+    return [pulse._replace(lately=latest(pulse.name)) for pulse in pulses]
 
 
 def order(label: str, name: str) -> tuple[bool, list[bool], str]:

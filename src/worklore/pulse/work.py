@@ -90,7 +90,7 @@ def _worked_out(
     done = list(reversed(foreign))
     for talk in sorted(latest, key=lambda talk: talk.first or ""):
         done = including(done, talk, parts_of(talks, talk), links.get(talk.ref))
-    return sorted(reversed(done), key=lambda each: each.last, reverse=True)
+    return sorted(done, key=lambda each: each.last)[::-1]
 
 
 def including(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from worklore import clock
 from worklore.recall.pack import Offer, pack
 from worklore.talks.standing import Exchange, Standing
-from worklore.text import one_line, plural
+from worklore.text import one_line
 
 SIZE = 2700  # bytes in all
 DAYS = 14  # of what is older, only the last subject is told
@@ -45,8 +45,7 @@ def lines(standings: list[Standing], today: str) -> list[Told]:
 
 def _plan(standing: Standing) -> Iterator[Told]:
     if course := standing.open_course:
-        progress = f"{course.done} of {plural(course.done + len(course.left), 'step')} done"
-        text = f"- {standing.day} Unfinished plan: {one_line(course.goal, ASKED)} ({progress})."
+        text = f"- {standing.day} Unfinished plan: {one_line(course.goal, ASKED)} ({course.progress})."
         following = f"Next: {one_line(course.left[0].text, 140)}"
         yield Told(f"{text} {following} [{standing.ref}; memo_brief with `resume` has the rest]", standing.ref)
 
@@ -68,11 +67,3 @@ def _exchange(exchange: Exchange, *, full: bool, hanging: str) -> Told:
     said = f" Agent: {outcome}" if outcome else ""
     text = " ".join(filter(None, (f'- {exchange.day} "{one_line(exchange.asked, ASKED)}"{said}', hanging)))
     return Told(f"{text} [{exchange.ref}]", exchange.ref, exchange.keys if outcome == exchange.outcome else ())
-
-
-def in_short(standing: Standing) -> str:
-    """For the pulse and the review."""
-    text = f'"{one_line(standing.goal, 90)}"'
-    if course := standing.open_course:
-        return f"{text}, {course.done} of {plural(course.done + len(course.left), 'step')} done"
-    return text

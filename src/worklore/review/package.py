@@ -23,13 +23,27 @@ section, or none. Give exactly these sections, in this order: {sections}. Each c
 In `tasks`, suggest a change to the register only where the evidence plainly calls for one: a task's `label` (null \
 for a new task, whose field is title), the `field` and its new `value`."""
 PREVIOUS, PROTECTED, NO_PROJECT = "The previous view", "Kept in OVERVIEW.md by others", "No project"
-_FIRST = ("gap", "overdue", "blocked", "inbox", "decision", "closed", "progress", "risk", "task", "due", "doing")
+_FIRST = (
+    "gap",
+    "overdue",
+    "blocked",
+    "inbox",
+    "decision",
+    "closed",
+    "progress",
+    "risk",
+    "task",
+    "due",
+    "doing",
+    "talk",
+)
 _NOUNS = {
     "inbox": "waits for a decision",
     "todo": "open task",
     "due": "due soon",
     "doing": "in progress",
     "overdue": "task",
+    "talk": "conversation",
 }
 
 

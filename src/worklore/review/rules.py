@@ -71,7 +71,8 @@ def _changes(evidence: Mapping[int, Evidence]) -> Iterator[Claim]:
             (number for number, each in own.items() if each.type == "commit"), key=lambda number: is_chore(own[number])
         )
         files = [number for number, each in own.items() if each.type == "file"]
-        rest = [number for number, each in own.items() if each.type not in (*_NEWS, "commit", "file", "first")]
+        rest = [number for number, each in own.items() if each.type not in (*_NEWS, "commit", "file", "talk", "first")]
+        talks = [number for number, each in own.items() if each.type == "talk"]
         parts = [
             ": ".join(filter(None, (_NEWS[own[number].type], one_line(own[number].text, 90)))) for number in news[:3]
         ]
@@ -85,6 +86,11 @@ def _changes(evidence: Mapping[int, Evidence]) -> Iterator[Claim]:
                 f"{plural(len(commits), 'commit')}{', among them' if len(commits) > len(named) else ':'} {subjects}"
             )
             cited += named
+        if talks:
+            subject = own[talks[0]].text.partition(" ")[2].partition(". The agent last said: ")[0]
+            more = f" (and {plural(len(talks) - 1, 'more conversation')})" if talks[1:] else ""
+            parts.append(f"worked on {subject}{more}")
+            cited.append(talks[0])
         if files and (len(parts) < 2 or not commits):
             text = own[files[0]].ref + " changed" if commits else one_line(own[files[0]].text, 150)
             parts.append(text + f" (and {plural(len(files) - 1, 'more file')})" * (len(files) > 1))

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from worklore import clock, disk
+from worklore import clock, state
 from worklore.code import paths
 from worklore.code.tracking import GONE, State, Tracker
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.notes.reviews import NO_CHANGE, UNCONFIRMED, UPDATED, Row
+from worklore.pulse import work
 from worklore.pulse.activity import Activity, tracker
 from worklore.secrets import redact
 from worklore.store import Store
@@ -44,22 +45,41 @@ class Check(NamedTuple):
     @property
     def row(self) -> Row:
         types = Counter(
-            each.type if each.type in ("commit", "file", "task", "first") else "memory" for each in self.changes
+            each.type if each.type in ("commit", "file", "task", "talk", "first") else "memory" for each in self.changes
         )
-        names = {"commit": "commit", "file": "changed file", "task": "task change", "memory": "memory change"}
+        names = {
+            "commit": "commit",
+            "file": "changed file",
+            "task": "task change",
+            "talk": "conversation",
+            "memory": "memory change",
+        }
         counts = ["first review"] * types["first"] + [
             plural(types[type], name) for type, name in names.items() if types[type]
         ]
         return Row(self.name, self.state, "; ".join(filter(None, [*self.gaps, ", ".join(counts), *self.confirmed])))
 
 
-def checkpoint(store: Store) -> dict[str, Any]:
-    return disk.read_json(store.data / CHECKPOINT)
+class Checkpoint(NamedTuple):
+    """Where the last completed review left off."""
+
+    at: str = ""
+    standing: str = ""  # a digest of all that was open
+    projects: Mapping[str, dict[str, Any]] = {}  # each project's `Check.point`
+
+
+def checkpoint(store: Store) -> Checkpoint:
+    return state.load(store.data / CHECKPOINT, Checkpoint)
+
+
+def confirmations(store: Store) -> dict[str, dict[str, str]]:
+    """By project and gap: who gave their word, and when."""
+    return state.load(store.data / CONFIRMED, dict[str, dict[str, str]])
 
 
 def check(store: Store, names: list[str] | None = None) -> list[Check]:
-    names, before = list(store.config.projects) if names is None else names, checkpoint(store).get("projects", {})
-    words, activity, loaded = disk.read_json(store.data / CONFIRMED), Activity(store), files.load(store, names)
+    names, before = list(store.config.projects) if names is None else names, checkpoint(store).projects
+    words, activity, loaded = confirmations(store), Activity(store), files.load(store, names)
     entries: dict[str | None, list[Entry]] = defaultdict(list)
     tasks: dict[str | None, list[Task]] = defaultdict(list)
     for entry in loaded.entries:
@@ -78,6 +98,7 @@ def check(store: Store, names: list[str] | None = None) -> list[Check]:
         else:
             changes += _memory(name, entries[name], old, point, activity)
         changes += _tasks(name, tasks[name], old, point)
+        changes += _talks(store, name, old, point)
         try:
             changes += _folder(store, name, old, point, gaps, activity)
         except (WorkloreError, OSError) as error:
@@ -124,6 +145,21 @@ def _memory(
                 if is_closed
                 else Evidence(name, "removed", f"one {kind}", id)
             )
+
+
+def _talks(store: Store, name: str, old: Mapping[str, Any], point: dict[str, Any]) -> Iterator[Evidence]:
+    """The conversations since the checkpoint, each by its subject. One that names a private project is left out."""
+    standings = [each for each in work.quietly(store, name) if each.goal]
+    since = old.get("talked")
+    if since is None:
+        since = checkpoint(store).at if old else clock.later(store.today(), -FIRST_DAYS)
+    point["talked"] = max([since, *(each.last for each in standings)])
+    private = [other.casefold() for other in store.config.projects if other != name and not store.is_shared(other)]
+    for each in standings:
+        outcome = one_line(each.exchanges[-1].outcome, 160) if each.exchanges else ""
+        text = f"{each.day} {each.in_short()}" + (f". The agent last said: {outcome}" if outcome else "")
+        if each.last > since and not any(other in text.casefold() for other in private):
+            yield Evidence(name, "talk", text, each.ref)
 
 
 def _tasks(name: str, tasks: list[Task], old: Mapping[str, Any], point: dict[str, Any]) -> Iterator[Evidence]:

@@ -7,7 +7,10 @@ from worklore.notes import overview, reviews
 from worklore.pulse import Pulse, board
 from worklore.recall.viewer import Viewer
 from worklore.review import slots, standing
+from worklore.talks.standing import Standing
 from worklore.text import plural
+
+LATELY = 3  # days
 
 
 class Today(NamedTuple):
@@ -23,6 +26,13 @@ class Today(NamedTuple):
         lines = [line for line in (self.view.lines if self.view else []) if not line.startswith(">")]
         return [line for line, above in zip(lines, ["", *lines], strict=False) if line or above]
 
+    @property
+    def lately(self) -> list[tuple[str, Standing]]:
+        """The projects that were worked on in the last few days, latest first."""
+        worked = [(each.name, each.lately) for each in self.pulses if each.lately]
+        recent = [(name, work) for name, work in worked if work.day >= clock.later(self.day, -LATELY)]
+        return sorted(recent, key=lambda pair: pair[1].last, reverse=True)
+
     def as_json(self) -> dict[str, Any]:
         age = clock.minutes_since(self.view and self.view.made)
         return {
@@ -32,6 +42,7 @@ class Today(NamedTuple):
             "warnings": self.warnings,
             "escalations": [each.as_json() for each in self.pulses if each.escalated],
             "inbox": self.inbox,
+            "worked_on": [{"project": name, "date": work.day, "work": work.in_short()} for name, work in self.lately],
         }
 
     def __str__(self) -> str:
@@ -41,6 +52,9 @@ class Today(NamedTuple):
         if self.view:
             title, *rest = (line.lstrip("# ") if line.startswith("#") else line for line in overview.plain(self.body))
             lines += [f"{title} (made {clock.ago(self.view.made)})", *rest]
+            if self.lately:
+                lines += ["", "Worked on lately"]
+                lines += (f"- {name}, {work.day}: {work.in_short()}" for name, work in self.lately)
         else:
             lines += map(str, self.pulses)
         waiting = (
@@ -51,6 +65,8 @@ class Today(NamedTuple):
 
 def today(viewer: Viewer) -> Today:
     store, pulses = viewer.store, pulse.take(viewer.store)
+    if viewer.hears_talks:
+        pulses = pulse.with_work(store, pulses)
     view, due, failed = overview.read(store, viewer.sees), slots.due(store), reviews.trouble(store)
     warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
     if view is None:

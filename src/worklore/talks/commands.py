@@ -1,14 +1,17 @@
 """Shell commands and their errors: which two are the same, whatever their paths, ids and times.
 
-A tool hook imports this, so it imports nothing of ours.
+A tool hook imports this, so it imports nothing that is slow.
 """
 
 import re
 import zlib
 
+from worklore.text import word_set
+
 MOST_LINES = 4
-_LOOKING = frozenset(
-    ["ls", "cat", "head", "tail", "grep", "rg", "find", "fd", "sed", "awk", "wc", "echo", "printf", "pwd", "which", "type", "test", "[", "diff", "tree", "stat", "file", "du", "nl", "sort", "jq", "for", "sleep", "true", "env", "printenv", "date", "less"]
+_LOOKING = word_set(
+    """ls cat head tail grep rg find fd sed awk wc echo printf pwd which type test [ diff tree stat file du nl sort jq
+    for sleep true env printenv date less"""
 )
 _GIT_LOOKING = ("status", "log", "diff", "show", "branch", "ls-files", "rev-parse", "remote", "blame", "grep")
 _WRAPPERS = ("sudo", "time", "timeout", "env", "exec", "nohup")

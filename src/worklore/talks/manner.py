@@ -36,8 +36,14 @@ _ASSENT = (
     r"proceed|continue|implement|execute|ship it|please do|(?:that |this |it |all |the plan |plan )?(?:looks|sounds|seems|is) "
     r"(?:good|great|fine|right|ok)|that works|works for me|makes sense|ja|oui|sí)(?![\w'])|👍|好的?$"
 )
-_DISSENT = r"\W*(?:(?:ok|okay|hm+|yeah)\W+)?(?:no\b(?! (?:problem|objection))|nope|nah|wait|stop|hold|not\b|don'?t|let'?s not|actually|forget|scrap)"
-_GO_AHEAD = r"\b(?:go ahead|go for it|do it|do (?:that|this|all)|let'?s (?:go|do|start)|get started|make it so|implement (?:it|the plan|this|that))\b"
+_DISSENT = (
+    r"\W*(?:(?:ok|okay|hm+|yeah)\W+)?"
+    r"(?:no\b(?! (?:problem|objection))|nope|nah|wait|stop|hold|not\b|don'?t|let'?s not|actually|forget|scrap)"
+)
+_GO_AHEAD = (
+    r"\b(?:go ahead|go for it|do it|do (?:that|this|all)|"
+    r"let'?s (?:go|do|start)|get started|make it so|implement (?:it|the plan|this|that))\b"
+)
 _URGING = word_set(
     """y yes yeah yep ok okay sure fine good great looks sounds please pls go on ahead continue proceed keep going carry
     do it that try again retry next thanks thank you lgtm"""
@@ -66,7 +72,8 @@ _EARLIER_WORK = (
 )
 _GO_ON = (
     r"(?:(?:ok|okay|please|pls|let'?s|now|just|can you)\W+)*(?:continue|resume|carry on|keep going)"
-    r"(?: (?:with |on |working on )?(?:the |our |this |that |my )?(?:[\w-]+ ){0,3}?(?:work|working|task|plan|migration|refactor\w*))?(?:,? please)?\W*"
+    r"(?: (?:with |on |working on )?(?:the |our |this |that |my )?(?:[\w-]+ ){0,3}?(?:work|working|task|plan|migration|refactor\w*))?"
+    r"(?:,? please)?\W*"
 )
 _LASTING = (
     r"(?i)\b(?:never|always|must|careful|beware|watch out|keep in mind|remember|note that|fragile|generated|by hand|"

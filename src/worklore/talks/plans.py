@@ -8,7 +8,7 @@ from worklore.parts import Action, Author, Message, Plan, Status, Step, Todos, T
 from worklore.talks import manner, steps
 from worklore.talks.record import Recorded
 from worklore.talks.steps import Matcher, Written
-from worklore.text import one_line
+from worklore.text import one_line, plural
 
 PATIENCE = 3  # messages of the person within which a proposal can be accepted
 GOAL = 400  # bytes
@@ -50,6 +50,10 @@ class Course(NamedTuple):
     @property
     def done(self) -> int:
         return sum(step.status is Status.DONE for step in self.steps)
+
+    @property
+    def progress(self) -> str:
+        return f"{self.done} of {plural(self.done + len(self.left), 'step')} done"
 
     @property
     def is_finished(self) -> bool:

@@ -18,8 +18,10 @@ EXCHANGES = 4
 FILES = 60
 RULED_OUT = 8
 _RULES_OUT = (
-    r"(?i)(?:^|[,:;(—-] ?|\b(?:but|and|please|pls|just|also|we|you|so) )(?:do ?n[o']?t|never|avoid|no |not |without|skip|leave\b.* (?:alone|as is|out|untouched))"
-    r"|\b(?:must not|mustn'?t|should ?n[o']?t|let'?s not|stay away|off limits|out of scope|no need (?:to|for)|i do ?n[o']?t (?:want|like))\b"
+    r"(?i)(?:^|[,:;(—-] ?|\b(?:but|and|please|pls|just|also|we|you|so) )"
+    r"(?:do ?n[o']?t|never|avoid|no |not |without|skip|leave\b.* (?:alone|as is|out|untouched))"
+    r"|\b(?:must not|mustn'?t|should ?n[o']?t|let'?s not|stay away|off limits|out of scope)\b"
+    r"|\b(?:no need (?:to|for)|i do ?n[o']?t (?:want|like))\b"
     r"|\b(?:instead of|rather than|must (?:stay|remain|keep))\b"
 )
 _LEFT_OPEN = (
@@ -70,6 +72,13 @@ class Standing(NamedTuple):
     @property
     def goal(self) -> str:
         return self.open_course.goal if self.open_course else self.asked
+
+    def in_short(self) -> str:
+        """For the pulse and the review."""
+        text = f'"{one_line(self.goal, 90)}"'
+        if course := self.open_course:
+            return f"{text}, {course.progress}"
+        return f"{text}, with a question for you" if self.question else text
 
 
 def of(talk: Conversation, parts: Sequence[Recorded]) -> Standing:

@@ -25,7 +25,7 @@ _DONE = (
 )
 _DOING = rf"(?:now|next|on to|onto|starting|start with|beginning|working on|moving to)\W{{1,3}}(?:(?:for|on|with|is|up) )?{_WORD} (\d{{1,3}})"
 _SKIPPED = rf"(?:skip|drop|leave out|forget|without|except|don'?t do|not|no need for) {_WORD}s? {_NUMBERS}"
-_NOT_YET = r"\b(?:not|n't|yet|once|when|until|after|before|if|will|going to|need|needs|still|almost|partly|partially|failed)\b|n't|'ll|\?"
+_NOT_YET = r"\b(?:not|yet|once|when|until|after|before|if|will|going to|need|needs|still|almost|partly|partially|failed)\b|n't|'ll|\?"
 _DID = r"\b(?:done|finished|completed?|[a-z]{3,}ed|wrote|built|made|ran|set up|split)\b|✅|✓|\[x\]"
 
 
@@ -170,7 +170,7 @@ def skipped(text: str, steps: Sequence[Step]) -> list[int]:
 
 
 def _places(numbers: str, steps: Sequence[Step]) -> list[int]:
-    wanted = set()
+    wanted: set[int] = set()
     for first, last in re.findall(r"(\d+)(?:(?: ?[-–] ?| to | through )#?(\d+))?", numbers):
         wanted.update(range(int(first), int(last or first) + 1))
     return [at for at, step in enumerate(steps) if int(step.id if step.id.isdecimal() else at + 1) in wanted]
