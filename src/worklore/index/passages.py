@@ -62,8 +62,9 @@ def _pieces(text: str) -> Iterator[tuple[Cut, bool]]:
 
 
 def _plain(line: str) -> str:
-    line = re.sub(r"^\s*#{1,6}\s+(.*?)[:\s]*$", r"\1:", line[:200]) + line[200:]
     line = re.sub(r"\*\*(?=\S)([^*]{1,300}?)\*\*(?![/*])", r"\1", line)
+    if heading := re.fullmatch(r"\s*#{1,6}\s+(.{1,200})", line):
+        line = heading[1].rstrip(": ") + ":"
     return " ".join(line.split())
 
 

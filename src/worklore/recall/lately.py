@@ -10,8 +10,9 @@ from worklore.text import one_line
 
 SIZE = 2700  # bytes in all
 DAYS = 14  # of what is older, only the last subject is told
-CONVERSATIONS = 7
+CONVERSATIONS = 8
 ASKED = 110  # bytes
+CHORE = 6  # words, up to which a request says less than its outcome
 EARLIER_OUTCOME = 200
 
 
@@ -19,6 +20,14 @@ class Told(NamedTuple):
     text: str
     ref: str
     keys: tuple[str, ...] = ()
+
+
+class Place(NamedTuple):
+    """Lines are shown in this order."""
+
+    conversation: int
+    exchange: int
+    told: Told
 
 
 def lines(standings: list[Standing], today: str) -> list[Told]:
@@ -35,12 +44,24 @@ def lines(standings: list[Standing], today: str) -> list[Told]:
     offers = []
     for place, each in enumerate(talked):
         for back, exchange in enumerate(reversed(each.exchanges)):
-            is_last = back == 0
-            told = _exchange(exchange, full=place + back < 2, hanging=_hanging(each) if is_last and place == 0 else "")
-            offers.append((place + 1.5 * back, Offer((place, back, told), told.text)))
+            text = _outcome(each, exchange, is_recent=place + back < 2, is_last=place + back == 0)
+            keys = exchange.keys if exchange.outcome in text else ()
+            offer = Offer(Place(place, -back, Told(text, exchange.ref, keys)), text, _subject(each))
+            offers.append((place + 2 * back, offer))
     room = SIZE - sum(len(each.text.encode()) for each in plans)
-    taken = pack((offer for _, offer in sorted(offers, key=lambda pair: pair[0])), room).taken
-    return [*plans, *(told for _, _, told in sorted(offer.item for offer in taken))]
+    packed = pack((offer for _, offer in sorted(offers, key=lambda pair: pair[0])), room)
+    groups = [sorted(group) for group in packed.by_heading().values()]
+    return [*plans, *(_together(group) for group in sorted(groups))]
+
+
+def _subject(standing: Standing) -> str:
+    return f'- {standing.day} [{standing.ref}] Asked: "{one_line(standing.asked, ASKED)}"'
+
+
+def _together(group: list[Offer[Place]]) -> Told:
+    told = [offer.item.told for offer in group]
+    keys = tuple(key for each in told for key in each.keys)
+    return Told("\n".join([group[0].heading, *(each.text for each in told)]), told[-1].ref, keys)
 
 
 def _plan(standing: Standing) -> Iterator[Told]:
@@ -62,8 +83,14 @@ def _hanging(standing: Standing) -> str:
     return " ".join(parts)
 
 
-def _exchange(exchange: Exchange, *, full: bool, hanging: str) -> Told:
-    outcome = exchange.outcome if full else one_line(exchange.outcome, EARLIER_OUTCOME)
-    said = f" Agent: {outcome}" if outcome else ""
-    text = " ".join(filter(None, (f'- {exchange.day} "{one_line(exchange.asked, ASKED)}"{said}', hanging)))
-    return Told(f"{text} [{exchange.ref}]", exchange.ref, exchange.keys if outcome == exchange.outcome else ())
+def _outcome(standing: Standing, exchange: Exchange, *, is_recent: bool, is_last: bool) -> str:
+    """What came of one request. The request is named unless it is the first, or a mere chore."""
+    parts = []
+    if exchange.asked != standing.asked and (len(exchange.asked.split()) > CHORE or not exchange.outcome):
+        parts.append(f'Then: "{one_line(exchange.asked, ASKED)}"')
+    if exchange.outcome:
+        parts.append(f"Agent: {exchange.outcome if is_recent else one_line(exchange.outcome, EARLIER_OUTCOME)}")
+    if is_last:
+        parts.append(_hanging(standing))
+    text = " ".join(filter(None, parts)) or "No answer is stored."
+    return f"  {text}"

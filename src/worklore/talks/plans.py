@@ -11,6 +11,7 @@ from worklore.talks.steps import Matcher, Written
 from worklore.text import one_line, plural
 
 PATIENCE = 3  # messages of the person within which a proposal can be accepted
+MOVED_ON = 5  # requests
 GOAL = 400  # bytes
 _PLANNING = (
     r"(?i)\b(?:plan(?:s|ned)?|steps|approach|propos\w+|roadmap|outline|i(?:'ll| will|'d| would)|we(?:'ll|'d| need))\b"
@@ -75,6 +76,8 @@ class Follower:
         self._request = ""
         self._proposal: Course | None = None
         self._waited = 0
+        self._spoken_since = 0  # the agent's messages since its proposal
+        self._requests_since = 0  # the person's requests since the plan last moved
         self._listed: tuple[Step, ...] = ()  # the host's to-do list as it is now
         self._todos_follow = ""  # the ref of the plan whose steps that list ticks off
         self._has_worked = False
@@ -92,10 +95,15 @@ class Follower:
                 case Todos() as todos:
                     self._todos_change(each, todos)
                 case ToolCall(action=action):
-                    self._has_worked |= action is Action.EDIT
-                    self._last_words = None
+                    self._tool_is_used(action)
         self._answer_ends()
         return self
+
+    def _tool_is_used(self, action: Action) -> None:
+        self._last_words = None
+        if action is Action.EDIT:
+            self._has_worked = True
+            self._proposal = None  # the agent did not wait for an answer, so it only said what it would do
 
     def _start(self, course: Course) -> None:
         if self.course and self.course.is_finished:
@@ -104,6 +112,7 @@ class Follower:
         self._matcher = Matcher(course.steps)
         self._proposal = None
         self._has_worked = False
+        self._requests_since = 0
 
     def _course_of(self, each: Recorded, written: Written) -> Course:
         return Course(each.ref, written.title or self._request or written.steps[0].text, written.steps, each.time)
@@ -111,6 +120,7 @@ class Follower:
     def _propose(self, course: Course) -> None:
         self._proposal = course
         self._waited = 0
+        self._spoken_since = 0
 
     def _person_says(self, each: Recorded) -> None:
         self._answer_ends()
@@ -133,9 +143,21 @@ class Follower:
             self._start(self._course_of(each, written))
         elif manner.is_a_request(text) and not self._proposal:
             self._request = one_line(text[:2000], GOAL)
+            self._other_work_is_asked()
+
+    def _other_work_is_asked(self) -> None:
+        """A plan of which no step was ever ticked off is behind us once the talk has moved on."""
+        self._requests_since += 1
+        course = self.course
+        is_untracked = course is not None and not course.done and not self._is_counted(course)
+        if is_untracked and self._requests_since >= MOVED_ON:
+            self.course = None
 
     def _agent_says(self, each: Recorded) -> None:
         self._last_words = each
+        self._spoken_since += 1
+        if self._spoken_since > PATIENCE:
+            self._proposal = None
         if self.course and not self.course.is_finished:
             self._note_progress(self.course, each)
         written = steps.numbered(each.text) if self._is_own else None

@@ -23,7 +23,10 @@ _DONE = (
     rf"{_WORD}s? {_NUMBERS}(?: ?(?:of|/) ?\d+)?(?: \([^)]{{1,80}}\))?\W{{0,4}}(?:(?:is|are|now|all|both|has been|have been) )*{_IS_DONE}",
     rf"(?:finished|completed|done with|implemented|that(?:'s| was| completes| finishes)|done:|✅|✓) {_WORD}s? {_NUMBERS}",
 )
-_DOING = rf"(?:now|next|on to|onto|starting|start with|beginning|working on|moving to)\W{{1,3}}(?:(?:for|on|with|is|up) )?{_WORD} (\d{{1,3}})"
+_DOING = (
+    r"(?:now|next|on to|onto|starting|start with|beginning|working on|moving to)"
+    rf"\W{{1,3}}(?:(?:for|on|with|is|up) )?{_WORD} (\d{{1,3}})"
+)
 _SKIPPED = rf"(?:skip|drop|leave out|forget|without|except|don'?t do|not|no need for) {_WORD}s? {_NUMBERS}"
 _NOT_YET = r"\b(?:not|yet|once|when|until|after|before|if|will|going to|need|needs|still|almost|partly|partially|failed)\b|n't|'ll|\?"
 _DID = r"\b(?:done|finished|completed?|[a-z]{3,}ed|wrote|built|made|ran|set up|split)\b|✅|✓|\[x\]"
