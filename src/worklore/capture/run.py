@@ -17,7 +17,7 @@ from worklore.recall.safe import Redactor
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks import search as talks_search
-from worklore.talks.archive import Archive
+from worklore.talks.archive import Archive, Outdated
 
 
 class Source(NamedTuple):
@@ -45,8 +45,9 @@ def capture(
     report = report or Report()
     try:
         with archive.opened(store) as talks:
-            stored = _store_all(store, talks, list(sources), report, progress)
+            given = list(sources)
             _store_all(store, talks, list(_outdated(store, talks)), report, progress)
+            stored = _store_all(store, talks, given, report, progress)
             with disk.locked(store.data / "extract.lock", patience=900):
                 waiting = dict.fromkeys(talks.backlog() if backlog else (), True)
                 extract(store, talks, waiting | stored, report, settled, again)
@@ -94,7 +95,10 @@ def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool
 
 
 def _outdated(store: Store, talks: Archive) -> Iterator[Source]:
-    """The transcripts of which an earlier release kept less, where they still exist."""
+    """The transcripts of which an earlier release kept less, where they still exist.
+
+    The oldest come first, so that what a fork has copied is stored with its original.
+    """
 
     @cache
     def in_file(host: str, path: Path) -> dict[str, Transcript]:
@@ -103,7 +107,11 @@ def _outdated(store: Store, talks: Archive) -> Iterator[Source]:
         except (WorkloreError, OSError):
             return {}
 
-    for outdated in talks.outdated():
+    def began(outdated: Outdated) -> str:
+        talk = talks.conversation(outdated.conversation)
+        return (talk and talk.first) or "9"
+
+    for outdated in sorted(talks.outdated(), key=began):
         talk = talks.conversation(outdated.conversation)
         transcript = in_file(outdated.host, outdated.path).get(outdated.session)
         if transcript and talk and _is_captured(store, talk.project):

@@ -51,19 +51,35 @@ class Intake:
         """Returns how many messages were new."""
         turns_before = self._turns
         keys = [key(self._transcript, part) for part in parts]
-        own = [at for at, part in enumerate(parts) if self._is_own(self._known(part, keys[at]))]
-        last_own = own[-1] if own else -1
-        anchor = None  # the latest part of this reading that was stored before
+        before = [self._known(part, keys[at]) for at, part in enumerate(parts)]
+        first_new = self._first_new(parts, before)
+        anchor = None  # the latest part of this reading that this conversation has already
+        nearest = next(filter(None, before), None)  # the same in any conversation; at first, the one that follows
         for at, part in enumerate(parts):
             if known := self._known(part, keys[at]):
                 anchor = known if self._is_own(known) else anchor
+                nearest = known
                 self._note_repeat(part, known)
-            elif at < last_own:
-                self._fill_in(part, keys[at], anchor)
+            elif at < first_new:
+                self._fill_in(part, keys[at], anchor, has_expired=bool(nearest and nearest.expired))
             else:
                 self._append(part, keys[at])
         self._sum_up()
         return self._turns - turns_before
+
+    def _first_new(self, parts: Sequence[Part], before: Sequence[Known | None]) -> int:
+        """Where the parts begin that were written since the last reading. Any unknown one before that was missed."""
+        own = [at for at, known in enumerate(before) if self._is_own(known)]
+        after_own = own[-1] + 1 if own else 0
+        outdated = "SELECT stamp FROM positions WHERE transcript = ? AND conversation = ? AND outdated"
+        row = self._db.execute(outdated, (str(self._transcript.path), self._id)).fetchone()
+        if row is None:
+            return after_own
+        is_unchanged = bool(row[0]) and row[0] == self._transcript.stamp
+        if is_unchanged:
+            return len(parts)
+        new_messages = (at for at in range(after_own, len(parts)) if isinstance(parts[at], Message) and not before[at])
+        return next(new_messages, len(parts))
 
     def _last_prompt(self) -> int | None:
         prompts = "SELECT id FROM parts WHERE conversation = ? AND json_extract(body, '$.author') = 'user'"
@@ -92,11 +108,11 @@ class Intake:
         place = self._turns + 1 if isinstance(part, Message) else self._turns
         self._insert(part, known_as, place)
 
-    def _fill_in(self, part: Part, known_as: str, anchor: Known | None) -> None:
+    def _fill_in(self, part: Part, known_as: str, anchor: Known | None, *, has_expired: bool) -> None:
         """A part that an earlier release did not read. It changes no ref, and is not worth a model call of its own."""
         id = self._insert(part, known_as, anchor.place if anchor else 0)
         self._db.execute("UPDATE parts SET distilled = 1 WHERE id = ?", (id,))
-        if anchor and anchor.expired:
+        if has_expired:
             self._db.execute("UPDATE parts SET body = NULL WHERE id = ?", (id,))
         self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (self._id,))
 
@@ -120,10 +136,10 @@ class Intake:
         return id
 
     def _was_a_message(self, plan: Plan) -> bool:
-        """0.1.0 took a plan that opens a conversation for the person's message, which may have been purged since."""
+        """0.1.0 took a plan that opens a conversation for the person's message, which may since be purged or expired."""
         texts = "SELECT json_extract(body, '$.text') FROM parts WHERE conversation = ? AND time = ? AND place <= 1"
         rows = self._db.execute(f"{texts} AND kind = 'message'", (self._id, plan.time))
-        return any(text and (text == PURGED or text.startswith("Implement the following plan")) for (text,) in rows)
+        return any(text in (None, PURGED) or text.startswith("Implement the following plan") for (text,) in rows)
 
     def _label(self, part: Part, place: int) -> str:
         """A message's number or its own label. Any other part is counted after its turn: 14.1, 14.2."""
