@@ -2,20 +2,17 @@
 
 import math
 import re
-import sqlite3
 import time
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from worklore import debug, settings
 from worklore.agent import frame
 from worklore.agent.told import Addition
-from worklore.index import matching
 from worklore.index.documents import Scope, Trait, checksum
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
-from worklore.recall import shelves
+from worklore.recall import shelves, withdrawn
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.passage import Passage, content, joined, overlap
 from worklore.recall.retrieve import Cue, Retrieved, retrieve
@@ -110,14 +107,16 @@ def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Itera
     best = [each for each in retrieved.passages if not _is_in_context(each, listener)][: CONSIDERED * 2]
     query = retrieved.asking.query
     prompt = content(query.text)
-    withdrawn = _withdrawn(viewer, best)
+    gone = withdrawn.among(viewer, best, is_behind=retrieved.is_behind)
     is_routine = len(retrieved.weights) <= ROUTINE and not (retrieved.asking.is_question or query.identifiers)
     for passage in best:
         document = passage.document
         entry = entry_of(document) if document.kind else None
         if entry and (entry.expired(viewer.store.today()) or not viewer.is_meant(entry)):
             continue
-        if document.has(Trait.CURT) or document.ref in withdrawn or (is_routine and _only_reports(passage)):
+        if document.has(Trait.CURT) or _only_acknowledges(passage):
+            continue
+        if document in gone or (is_routine and _only_reports(passage)):
             continue
         only_repeats_the_prompt = not entry and overlap(content(document.text), prompt) > 0.9
         if not only_repeats_the_prompt:
@@ -138,13 +137,9 @@ def _is_in_context(passage: Passage, listener: Listener) -> bool:
     return said_here and (document.time or "9") > listener.compacted and not (document.kind and listener.compacted)
 
 
-def _withdrawn(viewer: Viewer, passages: list[Passage]) -> set[str]:
-    """The turns whose entry has been closed, replaced or forgotten. They must not bring it back."""
-    refs = [each.ref for each in passages if each.source == shelves.TALKS and each.document.has(Trait.PERSON)]
-    for shelf in shelves.shelves(viewer, (shelves.NOTES,), []) if refs else ():
-        with suppress(sqlite3.Error):
-            return shelf.as_it_is(lambda db: matching.given_up(db, refs))
-    return set()
+def _only_acknowledges(passage: Passage) -> bool:
+    """Such as "Noted.", which is found for the words of the turn before it."""
+    return passage.source == shelves.TALKS and not passage.held and len(content(passage.text)) <= 1
 
 
 def evidence(retrieved: Retrieved, best: list[Passage]) -> Evidence:

@@ -4,6 +4,7 @@ A hook has no time to load a model, but its host keeps our MCP server running. T
 folder that only the user can enter. A hook that gets no answer in time goes on with words alone.
 """
 
+import errno
 import json
 import os
 import time
@@ -94,7 +95,8 @@ def _listen(data: Path) -> "socket.socket | None":
             os.chmod(".", 0o700)
             for name in os.listdir():
                 with socket.socket(socket.AF_UNIX) as line:
-                    if line.connect_ex(name):
+                    line.setblocking(False)  # a server that is suspended, with its queue full, would never let go
+                    if line.connect_ex(name) not in (0, errno.EAGAIN):
                         Path(name).unlink(missing_ok=True)  # left by a server that was killed
             listener = socket.socket(socket.AF_UNIX)
             listener.bind(f"{time.time_ns()}-{os.getpid()}")

@@ -188,7 +188,7 @@ def _around(db: sqlite3.Connection, seeds: Mapping[int, int]) -> set[int]:
     return ids
 
 
-def given_up(db: sqlite3.Connection, refs: Sequence[str]) -> set[str]:
-    """Which of some turns gave an entry that has since been closed, replaced or forgotten."""
+def given_up(db: sqlite3.Connection, refs: Sequence[str]) -> list[tuple[str, str]]:
+    """The turn and the text of each entry that some turns gave, and that was since closed, replaced or forgotten."""
     gone = f"origin != '' AND origin IN ({placeholders(refs)}) AND past IN ('closed', 'replaced', 'forgotten')"
-    return {origin for (origin,) in db.execute(f"SELECT origin FROM documents WHERE {gone}", refs)}
+    return db.execute(f"SELECT origin, text FROM documents WHERE {gone}", refs).fetchall()
