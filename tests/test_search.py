@@ -1,9 +1,11 @@
 """Search, show and the brief."""
 
 import os
+import shlex
 import shutil
 
 import pytest
+from claude_talk import Talk
 from user import snapshot
 
 from worklore import WorkloreError, Workspace
@@ -122,3 +124,223 @@ def test_the_brief_leaves_out_what_is_not_for_this_reader(user):
     assert [text for text in user.texts() if text in brief] == ["Runs out tonight"]
     assert "Only for Codex" in Workspace(user.workspace, agent="codex").brief("shop")
     assert user.hits("ran out")[0]["marks"] == ["expired 2026-03-24"]
+
+
+@pytest.fixture
+def season(user, source):
+    """Three conversations about compost, from January to March."""
+    january = Talk(user, source, "january", days_ago=70).person("Turn the compost heap").agent("The compost is turned.")
+    february = Talk(user, source, "february", days_ago=40).person("hi").person("Order more compost bins")
+    meeting = {"role": "user", "speaker": "Łukasz Nowak", "text": "Compost sells well", "time": "2026-03-20T09:00:00Z"}
+    user.run("capture", january.path, february.path, user.talk(meeting))
+    return january, february
+
+
+@pytest.mark.parametrize(
+    ("options", "texts"),
+    [
+        (["--since", "2026-02-13"], {"Order more compost bins", "Compost sells well"}),
+        (["--since", "7d"], {"Compost sells well"}),
+        (["--until", "2026-01-14"], {"Turn the compost heap", "The compost is turned."}),
+        (["--since", "2026-02", "--until", "2026-02"], {"Order more compost bins"}),
+        (["--by", "me"], {"Turn the compost heap", "Order more compost bins"}),
+        (["--by", "agent"], {"The compost is turned."}),
+        (["--by", "claude"], {"The compost is turned."}),
+        (["--by", "lukasz"], {"Compost sells well"}),
+        (["--by", "nobody"], set()),
+    ],
+)
+def test_search_by_day_and_speaker(user, season, options, texts):
+    assert set(user.found("compost", *options)) == texts
+    assert set(user.found(*options)) - {"hi"} == texts
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--since", "soon"], ["--since", "2026-03", "--until", "2026-01"], ["--by", "me", "--source", "code"]],
+)
+def test_a_filter_that_cannot_be_met_is_wrong_usage(user, source, options):
+    user.run("search", "compost", *options, exits=2)
+
+
+def test_talks_lists_conversations_newest_first(user, season):
+    january, february = season
+    listed = user.json("talks", "--until", "2026-02")["talks"]
+    assert [(each["ref"], each["date"], each["host"], each["subject"]) for each in listed] == [
+        (february.ref, "2026-02-13", "claude", "Order more compost bins"),
+        (january.ref, "2026-01-14", "claude", "Turn the compost heap"),
+    ]
+    assert user.json("talks", "--since", "2026-02")["total"] == 2
+    assert user.json("talks", "--project", "shop")["total"] == 0
+    assert "The newest 1 of 3" in user.run("talks", "--limit", 1)
+
+
+def test_show_pages_through_a_whole_conversation(user, source):
+    said = [*(f"Count tray {number}. " * 20 + "Thanks." for number in range(40)), "堆肥" * 4000]
+    talk = Talk(user, source)
+    for text in said:
+        talk.person(text)
+    talk.command("make trays").capture()
+    pages = [user.json("show", talk.ref)]
+    while pages[-1]["next"]:
+        pages.append(user.json("show", pages[-1]["next"]))
+    assert len(pages) > 2
+    assert "".join(turn["text"] for page in pages for turn in page["turns"]) == "".join([*said, "$ make trays"])
+    assert f"show {talk.ref}@2" in user.run("show", talk.ref)
+    user.run("show", f"{talk.ref}@{len(pages) + 1}", exits=1)
+
+
+@pytest.mark.parametrize("query", ["zeppelin", "how do we renew the passport for the zeppelin in the heap?"])
+def test_when_nothing_is_relevant_search_says_so(user, season, query):
+    assert user.hits(query) == []
+    assert "Nothing" in user.run("search", query)
+
+
+def test_one_good_hit_is_not_padded(user, season):
+    assert user.found("bins") == ["Order more compost bins"]
+
+
+@pytest.mark.parametrize(
+    ("query", "path"), [("architecture?", "docs/architecture.md"), ("how do I run tests?", "Makefile")]
+)
+def test_a_newcomers_questions_find_the_file(user, source, query, path):
+    files = {
+        "docs/architecture.md": "# How it fits together\n\nA queue feeds two workers.\n",
+        "Makefile": "test:\n\tpytest -q\n\nlint:\n\truff check\n",
+        "runner.py": "def run():\n    return 1\n",
+        "tests/test_loans.py": "def test_loans_run_out():\n    assert True\n",
+    }
+    user.commit(source, files, "Add the basics")
+    assert user.hits(query)[0]["path"] == path
+
+
+@pytest.mark.parametrize(("query", "name"), [("lukasz", "Łukasz"), ("Łukasz", "Lukasz"), ("soren", "Søren")])
+def test_a_name_is_found_without_its_strokes(user, query, name):
+    user.remember(f"{name} has the key")
+    user.run("capture", user.talk(f"Ask {name} about the gate"))
+    assert len(user.hits(query)) == 2
+
+
+def test_commands_and_errors_are_searchable(user, source):
+    talk = Talk(user, source).person("Build it").command("alembic upgrade head")
+    talk.command("make", "ImportError: libgeos is missing", failed=True).capture()
+    assert user.found("alembic") == ["$ alembic upgrade head"]
+    assert [hit["ref"] for hit in user.hits("libgeos ImportError")] == [f"{talk.ref}#1.2"]
+
+
+def test_the_passage_that_answers_is_shown_and_not_the_head_of_its_turn(user, source):
+    filler = "\n\n".join(f"Tray {number} was counted and stacked beside the door as usual." for number in range(30))
+    answer = "The pump hums because its bearing is worn."
+    Talk(user, source).person("Report").agent(f"{filler}\n\n{answer}\n\n{filler}").capture()
+    text = user.found("why does the pump hum?")[0]
+    assert answer in text
+    assert not text.startswith("Tray 0 ")
+
+
+@pytest.mark.parametrize(("month", "date"), [("January", "2026-01-14"), ("February", "2026-02-13")])
+def test_a_date_in_the_query_prefers_what_was_said_then(user, source, month, date):
+    said = {70: "The harvest of quinces weighed nine kilos.", 40: "Leeks gave a poor harvest, all thin.", 5: "Harvest!"}
+    for days_ago, text in said.items():
+        Talk(user, source, text, days_ago).agent(text).capture()
+    assert user.hits(f"harvest in {month}")[0]["date"] == date
+
+
+def test_an_answer_is_found_by_the_words_of_its_neighbours(user, source):
+    """The two answers differ only in how near they stand to the question's words."""
+    others = [f"Tray {number} was counted and stacked beside the door." for number in range(12)]
+    turns = [
+        "I measured the cistern behind the shed.",
+        "Its capacity is 900 litres.",
+        *others,
+        "Its capacity is ten crates, says the van's manual.",
+    ]
+    talk = Talk(user, source).person("Survey the yard")
+    for text in [*turns, "That is all."]:
+        talk.agent(text)
+    talk.capture()
+    capacities = [text for text in user.found("cistern shed capacity", "--limit", 20) if "capacity" in text]
+    assert capacities[0] == "Its capacity is 900 litres."
+
+
+def test_the_brief_is_exactly_what_the_hook_gives(user, source):
+    user.run("connect", "claude")
+    user.run("remember", "Waiting for the scanner", "--kind", "blocker")
+    user.run("remember", "Only for Codex", "--for", "codex")
+    assert user.run("brief") == Talk(user, source).start() + "\n"
+
+
+def test_the_brief_has_the_goal_people_and_open_questions_of_a_hand_written_page(user):
+    sections = [
+        "# Shop",
+        "## Goal\nSell seeds online by May.",
+        "## People\n| Name | Role |\n|---|---|\n| Łukasz | packing |",
+        "## Open questions\n- [ ] Do we ship abroad?\n- [x] Which courier?",
+    ]
+    user.write(PAGE, "\n\n".join(sections) + "\n")
+    brief = user.run("brief", "--project", "shop")
+    assert "## Goal\n- Sell seeds online by May.\n" in brief
+    assert "## People\n- Łukasz, packing\n" in brief
+    assert "## Open questions\n- Do we ship abroad?\n" in brief
+    assert "courier" not in brief
+
+
+def test_of_a_hundred_decisions_the_brief_keeps_those_that_matter(user):
+    weighty = [
+        "Use SQLite because there is only one small computer",
+        "The courier collects on Tuesdays",
+        "Prices include tax <!-- wl id=k3f9x2qa priority=important -->",
+    ]
+    slight = [
+        f"2026-03-01 Shelf {number} is painted in shade {number} of the usual green paint" for number in range(97)
+    ]
+    decisions = "".join(f"- {text}\n" for text in [*(f"2025-11-01 {text}" for text in weighty), *slight])
+    user.write(PAGE, f"## Blockers\n- The courier is on strike\n\n## Decisions\n{decisions}")
+    user.run("harvest")
+    brief = user.run("brief", "--project", "shop", "--budget", 400)
+    assert "Use SQLite" in brief
+    assert "collects on Tuesdays" in brief
+    assert "Prices include tax" in brief
+    assert "Left out:" in brief
+
+
+@pytest.fixture
+def garden(newcomer):
+    """A project with a past in Claude Code, of someone who has never run worklore."""
+    folder = newcomer.repository("garden")
+    talk = Talk(newcomer, folder, days_ago=20).person("Repair the greenhouse pump before spring")
+    for number in range(30):
+        talk.person(f"Remember this: bed {number} grows variety {number * 37}x").agent("Noted.")
+    Talk(newcomer, newcomer.repository("other"), days_ago=20).person("Repair the zeppelin")
+    return folder
+
+
+def test_start_takes_in_the_past_and_ends_with_one_screen(newcomer, garden):
+    lines = newcomer.run("start", garden, "--connect").splitlines()
+    assert len(lines) <= 40
+    assert any(line.startswith("Took in 1 past conversation (1 in Claude Code)") for line in lines)
+    assert any(line.startswith("# Memory of garden") for line in lines)
+    assert lines[-1].startswith("Try: worklore search ")
+    assert "greenhouse pump" in newcomer.run(*shlex.split(lines[-1])[2:])
+    assert newcomer.hits("zeppelin") == []
+
+
+def test_start_shows_the_changed_settings_only_when_verbose(newcomer, garden):
+    assert "UserPromptSubmit" not in newcomer.run("start", garden, "--connect")
+    newcomer.run("disconnect", "claude")
+    assert "UserPromptSubmit" in newcomer.run("start", garden, "--connect", "--verbose")
+
+
+def test_start_gives_the_past_to_no_model(newcomer, garden):
+    newcomer.model({"changes": []})
+    newcomer.run("start", garden, "--connect")
+    newcomer.run("capture")
+    assert newcomer.prompts == []
+
+
+def test_a_declined_past_stays_out_until_it_is_asked_for(newcomer, garden):
+    newcomer.run("start", garden, "--connect", "--no-past")
+    newcomer.run("capture")
+    newcomer.run("start", garden)
+    assert newcomer.json("talks")["total"] == 0
+    newcomer.run("capture", "--past", "--project", "garden")
+    assert newcomer.json("talks")["total"] == 1
