@@ -1,6 +1,7 @@
 """The whole story, with real hosts from npm and a scripted model."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from rig import agents, model_server
@@ -176,3 +177,38 @@ def test_claude_code_and_codex_deny_agents_what_is_for_people(user, source, mode
     assert "forbidden" in agents.Codex(user, model).run(
         "execpolicy", "check", "--rules", rules, "worklore", "approve", id
     )
+
+
+REMARK = "The label printer jams whenever a barcode is wider than 38 millimetres."
+QUESTION = "Why did the label printer jam on that barcode?"
+
+
+def reaches(user, model, old, new):
+    """What the model of one host is sent at a question, a month after another host's model made the remark."""
+    model.script = [Step("Look at the label printer.", say=REMARK), Step("Now alphabetise")]
+    for prompt in ("Sort the seed packets by family.", "Look at the label printer.", "Now alphabetise the shelves."):
+        old.say(prompt)
+    eventually(lambda: user.json("capture", exits=(0, 1)) and REMARK in user.found("jams", "--source", "talks"))
+    user.at((datetime.now(UTC) + timedelta(days=30)).isoformat())
+    model.script = []
+    return [request for request in new.say(QUESTION) if QUESTION in request]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        pytest.param(agents.Claude, agents.Codex, marks=pytest.mark.hosts),
+        pytest.param(agents.Codex, agents.Claude, marks=pytest.mark.hosts),
+        pytest.param(agents.Claude, agents.Pi, marks=pytest.mark.more_hosts),
+        pytest.param(agents.Claude, agents.Gemini, marks=pytest.mark.more_hosts),
+        pytest.param(agents.Claude, agents.OpenCode, marks=pytest.mark.more_hosts),
+        pytest.param(agents.Claude, agents.OpenClaw, marks=pytest.mark.more_hosts),
+    ],
+)
+def test_a_remark_from_an_old_conversation_reaches_another_hosts_model_unasked(user, model, start, old, new):
+    first_request = reaches(user, model, start(old), start(new))[0]
+    assert first_request.count(REMARK) == 1
+    assert "From memory" in first_request
+    user.run("capture")
+    assert user.found("jams millimetres", "--source", "talks", "--project", "").count(REMARK) == 1
+    assert not any("From memory" in text for text in user.found("--source", "talks", "--limit", 100, "--project", ""))
