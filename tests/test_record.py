@@ -396,8 +396,9 @@ def test_the_new_parts_of_a_forked_conversation_go_to_the_original(user, old):
 
 @pytest.mark.parametrize("left", [None, PURGED, ""])
 def test_a_plan_that_was_taken_for_a_message_gets_no_twin(user, talk, left):
+    talk.person("Plan the beds").agent("One moment.")
     talk.person("Implement the following plan:\n\nDig the marigold beds").agent("They are dug.")
-    as_released(user, talk, instead=None if left is None else {1: left})
+    as_released(user, talk, instead=None if left is None else {3: left})
     user.run("capture")
     assert len(user.hits("marigold")) == (1 if left is None else 0)
 

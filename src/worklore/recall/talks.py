@@ -109,7 +109,7 @@ def _part(talks: Archive, talk: Conversation, label: str) -> Shown | None:
     if asked is None:
         return None
     around = [each for each in talks.between(talk.id, asked.place - 2, asked.place + 2) if each.number or each == asked]
-    lines = [f"Turn {asked.place} of {talk.turns}, {_held(talk)}. `show {talk.ref}` has all of it."]
+    lines = [f"Turn {asked.number or asked.place} of {talk.turns}, {_held(talk)}. `show {talk.ref}` has all of it."]
     for each in around:
         if each == asked:
             lines += ["", f"> {_head(each)}", clip(each.text, 3 * SIZE)]

@@ -136,8 +136,8 @@ class Intake:
         return id
 
     def _was_a_message(self, plan: Plan) -> bool:
-        """0.1.0 took a plan that opens a conversation for the person's message, which may since be purged or expired."""
-        texts = "SELECT json_extract(body, '$.text') FROM parts WHERE conversation = ? AND time = ? AND place <= 1"
+        """0.1.0 took a plan sent to a fresh context for the person's message, which may since be purged or expired."""
+        texts = "SELECT json_extract(body, '$.text') FROM parts WHERE conversation = ? AND time = ?"
         rows = self._db.execute(f"{texts} AND kind = 'message'", (self._id, plan.time))
         return any(text in (None, PURGED) or text.startswith("Implement the following plan") for (text,) in rows)
 
