@@ -245,21 +245,32 @@ def test_a_date_in_the_query_prefers_what_was_said_then(user, source, month, dat
     assert user.hits(f"harvest in {month}")[0]["date"] == date
 
 
-def test_an_answer_is_found_by_the_words_of_its_neighbours(user, source):
-    """The two answers differ only in how near they stand to the question's words."""
-    others = [f"Tray {number} was counted and stacked beside the door." for number in range(12)]
-    turns = [
-        "I measured the cistern behind the shed.",
-        "Its capacity is 900 litres.",
-        *others,
-        "Its capacity is ten crates, says the van's manual.",
-    ]
+TURNS = {
+    "?": "I measured the cistern behind the shed.",
+    "A": "Its capacity is nine hundred litres.",
+    "b": "Its capacity is twenty wooden crates.",
+    "c": "Its capacity is twenty `wide` crates.",  # what names something counts for a little more
+    ".": "Another tray was counted and stacked.",
+}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        pytest.param("?.A...b.", id="nearer after the words"),
+        pytest.param("A?..........b.", id="just before them"),
+        pytest.param("?.A..........b?.", id="after them rather than before"),
+        pytest.param("?Ac.", id="straight after them"),
+    ],
+)
+def test_an_answer_is_found_by_the_words_of_its_neighbours(user, source, layout):
+    """Each character is a turn. The answer and its newer rival hold the same word of the query."""
     talk = Talk(user, source).person("Survey the yard")
-    for text in [*turns, "That is all."]:
-        talk.agent(text)
+    for character in layout:
+        talk.agent(TURNS[character])
     talk.capture()
-    capacities = [text for text in user.found("cistern shed capacity", "--limit", 20) if "capacity" in text]
-    assert capacities[0] == "Its capacity is 900 litres."
+    capacities = [text for text in user.found("cistern capacity", "--limit", 30) if "capacity" in text]
+    assert capacities[0] == TURNS["A"]
 
 
 def test_the_brief_is_exactly_what_the_hook_gives(user, source):
