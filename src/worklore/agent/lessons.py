@@ -9,12 +9,12 @@ from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.index.documents import passage_key
+from worklore.index.documents import Document, Trait, passage_key
 from worklore.parts import ToolCall
+from worklore.recall import withdrawn
 from worklore.recall.brief import current_entries, is_a_rule
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.passage import content, overlap
-from worklore.recall.withdrawn import withdrawn
 from worklore.talks import archive, fixes
 from worklore.talks.fixes import Fix
 
@@ -46,7 +46,8 @@ def _offers(visit: Visit, lead: Lead, entries: list[Entry]) -> Iterator[Offer[tu
         yield Offer((entry.id, entry.id), f"- {about} [{entry.id}]: {frame.inert(entry.text, LINE)}")
     every = current_entries(visit.viewer, visit.project) if lead.remarks else []
     said = [content(entry.text) for entry in every if naming.first_in(entry.text, lead.names.all)]
-    gone = withdrawn(visit.viewer, [remark.ref for remark in lead.remarks])
+    documents = [Document(remark.ref, remark.text, traits=Trait.PERSON) for remark in lead.remarks]
+    gone = {each.ref for each in withdrawn.among(visit.viewer, documents, is_behind=True)}
     for remark in lead.remarks:
         words = content(remark.text)
         key = passage_key(remark.text)

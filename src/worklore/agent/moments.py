@@ -84,7 +84,11 @@ class _Moment:
         self._change(briefed="")
         if event.compacted:
             self._emptied()
-        elif not event.resumed:
+        elif event.resumed:
+            from worklore.agent import starting
+
+            self._change(inherits=starting.inherited(self._visit), prompted=True)
+        else:
             self._change(told=())
         if not self._hooks.briefs_on_prompt:
             self._brief(compacted=event.compacted)

@@ -12,12 +12,12 @@ from worklore.agent.told import Addition
 from worklore.index.documents import Scope, Trait, passage_key
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
-from worklore.recall import shelves
+from worklore.recall import shelves, withdrawn
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.passage import Passage, content, joined, overlap
 from worklore.recall.retrieve import Cue, Retrieved, retrieve
 from worklore.recall.viewer import Viewer
-from worklore.recall.withdrawn import withdrawn
+from worklore.talks import manner
 
 MOMENT = "reminder"
 OPENING = frame.opening("From memory")
@@ -26,6 +26,8 @@ CONSIDERED = 40
 JUDGED = 5  # passages on which it is decided whether to speak
 MARGIN = 4.5  # how far below the best a passage may score
 ROUTINE = 3  # words, up to which a request is a chore such as "commit and push"
+RULE_SHARE = 0.2
+SHORT_RULE = 12  # words that tell
 REPEATS = 0.7  # the share of its words at which a passage only says again what is there
 LONGEST = 420  # bytes of one entry or note
 
@@ -83,6 +85,8 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
     odds = _odds(retrieved, passages[:JUDGED]) if passages else -math.inf
     debug.note(f"{len(retrieved.weights)} words, {len(passages)} passages, meaning {retrieved.has_meaning}")
     if odds <= 0:
+        passages = [each for each in passages[:JUDGED] if _is_a_rule_on(retrieved, each)]
+    if not passages:
         return Reminder(None, f"nothing bears on the prompt closely enough (odds {odds:.1f})", retrieved.is_behind)
     addition = _addition(viewer, retrieved, passages, listener)
     why = f"odds {odds:.1f}" if addition else "this context has been told what bears on the prompt"
@@ -108,14 +112,17 @@ def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Itera
     best = [each for each in retrieved.passages if not _is_in_context(each, listener)][: CONSIDERED * 2]
     query = retrieved.asking.query
     prompt = content(query.text)
-    gone = _withdrawn(viewer, best)
+    said = [each.document for each in best if each.source == shelves.TALKS]
+    gone = withdrawn.among(viewer, said, is_behind=retrieved.is_behind)
     is_routine = len(retrieved.weights) <= ROUTINE and not (retrieved.asking.is_question or query.identifiers)
     for passage in best:
         document = passage.document
         entry = entry_of(document) if document.kind else None
         if entry and (entry.expired(viewer.store.today()) or not viewer.is_meant(entry)):
             continue
-        if document.has(Trait.CURT) or document.ref in gone or (is_routine and _only_reports(passage)):
+        if document.has(Trait.CURT) or _only_acknowledges(passage):
+            continue
+        if document in gone or (is_routine and _only_reports(passage)):
             continue
         only_repeats_the_prompt = not entry and overlap(content(document.text), prompt) > 0.9
         if not only_repeats_the_prompt:
@@ -124,7 +131,9 @@ def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Itera
 
 def _only_reports(passage: Passage) -> bool:
     """That a chore was done before is no news to whoever is to do it again. How it was wanted, or went wrong, is."""
-    return passage.source == shelves.TALKS and not passage.document.has(Trait.CORRECTS | Trait.EXPLAINS)
+    document = passage.document
+    is_a_statement = document.has(Trait.PERSON) and manner.states(document.text)
+    return passage.source == shelves.TALKS and not (is_a_statement or document.has(Trait.CORRECTS | Trait.EXPLAINS))
 
 
 def _is_in_context(passage: Passage, listener: Listener) -> bool:
@@ -136,10 +145,9 @@ def _is_in_context(passage: Passage, listener: Listener) -> bool:
     return said_here and (document.time or "9") > listener.compacted and not (document.kind and listener.compacted)
 
 
-def _withdrawn(viewer: Viewer, passages: list[Passage]) -> set[str]:
-    """The turns whose entry has been closed, replaced or forgotten. They must not bring it back."""
-    refs = [each.ref for each in passages if each.source == shelves.TALKS and each.document.has(Trait.PERSON)]
-    return withdrawn(viewer, refs)
+def _only_acknowledges(passage: Passage) -> bool:
+    """Such as "Noted.", which is found for the words of the turn before it."""
+    return passage.source == shelves.TALKS and not passage.held and len(content(passage.text)) <= 1
 
 
 def evidence(retrieved: Retrieved, best: list[Passage]) -> Evidence:
@@ -159,6 +167,14 @@ def _odds(retrieved: Retrieved, best: list[Passage]) -> float:
     weights = WITH_MEANING if retrieved.has_meaning else BY_WORDS
     doubt = DOUBT_WITH_MEANING if retrieved.has_meaning else DOUBT_BY_WORDS
     return sum(value * weight for value, weight in zip(evidence(retrieved, best), weights, strict=True)) - doubt
+
+
+def _is_a_rule_on(retrieved: Retrieved, passage: Passage) -> bool:
+    """A standing rule is worth telling on less evidence: one word will do, if that is much of what the prompt says."""
+    document = passage.document
+    is_a_rule = document.has(Trait.LASTING) or document.kind in ("rule", "preference", "decision")
+    share = sum(retrieved.weights[at] for at in passage.held)
+    return is_a_rule and share >= RULE_SHARE and len(content(passage.text)) <= SHORT_RULE
 
 
 def _key(passage: Passage) -> str:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from worklore import clock, health
+from worklore import clock, health, hosts
 from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
@@ -97,9 +97,27 @@ def for_a_subagent(visit: Visit) -> Addition | None:
     return Addition("subagent", "\n".join(lines), ids, ids)
 
 
+def inherited(visit: Visit) -> tuple[str, ...]:
+    """The stored conversations whose turns a resumed one holds. A fork is known by this before it is stored itself."""
+    from worklore.talks import intake
+
+    path = Path(visit.origin.transcript)
+    if not (archive.exists(visit.store) and path.is_file()):
+        return ()
+    reader = hosts.reader(visit.origin.host)
+    keys = [
+        intake.key(transcript, part)
+        for transcript in reader.named(path, visit.origin.session)[:1]
+        for part in reader.read(transcript, {"tail": True}).parts[-200:]
+    ]
+    with suppress(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
+        return tuple(f"talk:{id}" for id in talks.owners(keys) if id != visit.conversation)
+    return ()
+
+
 def own_conversations(visit: Visit) -> list[str]:
     """The refs of this conversation, and of the one that it was forked from."""
-    own = [f"talk:{visit.conversation}"]
+    own = [f"talk:{visit.conversation}", *visit.context.inherits]
     if archive.exists(visit.store):
         with suppress(WorkloreError), archive.opened(visit.store, patience=0.05, may_upgrade=False) as talks:
             talk = talks.conversation(visit.conversation)

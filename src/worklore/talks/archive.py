@@ -134,6 +134,11 @@ class Archive:
         conversation, label = record.split_ref(ref)
         return next(self._parts("conversation = ? AND label = ?", conversation, label), None)
 
+    def owners(self, keys: list[str]) -> list[str]:
+        """The conversations in which some parts are stored."""
+        holding = f"SELECT DISTINCT conversation FROM parts WHERE key IN ({', '.join('?' * len(keys))})"
+        return [id for (id,) in self._db.execute(holding, keys)]
+
     def keys(self, conversation: str) -> set[str]:
         return {key for (key,) in self._db.execute("SELECT key FROM parts WHERE conversation = ?", (conversation,))}
 

@@ -120,6 +120,13 @@ def is_from_a_program(text: str) -> bool:
     return text.startswith(_PROGRAMS)
 
 
+def states(text: str) -> bool:
+    """Whether a sentence says how things are, as against asking or asking for something."""
+    return not text.endswith("?") and bool(
+        re.match(r"(?i)(?:[\w./`'-]+ ){1,6}(?:is|are|has|have|runs|lives|uses?|needs) ", text)
+    )
+
+
 def is_a_log(text: str) -> bool:
     """Whether a line is a program's output, or code."""
     return bool(re.search(_LOG, text))
