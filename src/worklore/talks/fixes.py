@@ -9,6 +9,7 @@ from worklore.talks import commands, manner
 from worklore.talks.record import Recorded
 
 REACH = 120  # parts after a failure within which a success is taken for its fix
+FIRST_WORDS = 12  # parts after a failure within which the agent says what it makes of it
 NEXT_WORDS = 3  # parts after a failure within which the agent is taken to speak of it
 
 
@@ -55,7 +56,8 @@ def _after(parts: Sequence[Recorded], at: int) -> Fix:
             worked = [call for call in calls if not (call.failed or call.refused)]
             ran = [call.command for call in worked if call.command and not commands.only_looks(call.command)]
             changed = [path for call in worked if call.action is Action.EDIT for path in call.paths]
-            said = _said([*between, *following[distance + 1 : distance + 2]])
+            afterwards = _said(following[distance + 1 : distance + 2])
+            said = _said(between[:FIRST_WORDS]) or (afterwards if manner.explains(afterwards) else "")
             return Fix(failure, each, list(dict.fromkeys(ran)), list(dict.fromkeys(changed)), said)
     return Fix(failure, None, [], [], _said(following[:NEXT_WORDS]))
 

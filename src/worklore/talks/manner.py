@@ -76,7 +76,8 @@ _GO_ON = (
     r"(?:,? please)?\W*"
 )
 _LASTING = (
-    r"(?i)\b(?:never|always|must|careful|beware|watch out|keep in mind|remember|note that|fragile|generated|by hand|"
+    r"(?i)\b(?:never|always|must|careful|beware|watch out|keep in mind|remember|note that|fragile|by hand|"
+    r"(?:is|are|gets?) (?:auto-?)?generated|"
     r"do ?n[o']?t(?! (?:know|think|see|understand|get|have))|should ?n[o']?t|(?:has|have|needs?) to (?:stay|be|remain|match)|to stay|"
     r"(?:should|shall) (?:only|stay|be kept|remain)|leave\b.*\balone|off limits|i (?:prefer|hate)|on purpose|deliberately|"
     r"intentional(?:ly)?|(?:relies|rely|depends?) on|is (?:owned|shared|used) by|deprecated|vendored|only ever)\b"
