@@ -11,6 +11,12 @@ from user import NOW, append
 
 from worklore.text import digest
 
+AREAS = re.findall(
+    r"\w+",
+    """atlas almanac ballad comic diary epic fable folio gazette herbal journal legend memoir novel opera pamphlet
+    primer quarto romance saga sonnet thriller treatise western yearbook""",
+)
+
 
 class Talk:
     """One conversation in `folder`, begun so many days before the test's clock. Its methods can be chained."""
@@ -78,6 +84,9 @@ class Talk:
         """Each step is its text and its status: pending, in_progress or completed."""
         return self.tool("TodoWrite", {"todos": [{"content": text, "status": status} for text, status in steps]})
 
+    def edit(self, path):
+        return self.tool("Edit", {"file_path": str(self.folder / path)}, "The file has been updated.")
+
     def answer(self, question, choice):
         given = {"questions": [{"question": question}]}
         return self.tool("AskUserQuestion", given, details={"answers": {question: choice}})
@@ -112,6 +121,16 @@ class Talk:
         """Only the hook. `person` writes the prompt down."""
         return self.hook("UserPromptSubmit", prompt=text)
 
+    def reads(self, path, **fields):
+        return self.hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(self.folder / path)}, **fields)
+
+    def runs(self, command):
+        return self.hook("PostToolUse", tool_name="Bash", tool_input={"command": command})
+
+    def fails(self, command, error):
+        given = {"command": command}
+        return self.hook("PostToolUseFailure", tool_name="Bash", tool_input=given, error=f"Exit code 1\n{error}")
+
     def compact(self):
         self.row("system", subtype="compact_boundary", compactMetadata={"trigger": "auto"})
         summary = "This session is being continued from a previous conversation. Summary: some work was done."
@@ -121,3 +140,7 @@ class Talk:
 
 def added(reply):
     return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def numbered(steps):
+    return "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))

@@ -32,46 +32,48 @@ _LOG = (
     r"|[│╭╰─━]{2}|\b(?:error|warning)(?: [A-Z]+\d+)?: |\w(?:Error|Exception): |[;{}]\s*$"
 )
 _ASSENT = (
-    r"\W*(?:y|yes|yeah|yep|yup|ok|okay|k|sure|fine|good|great|perfect|agreed|approved?|lgtm|alright|cool|nice|go|start|begin|"
-    r"proceed|continue|implement|execute|ship it|please do|(?:that |this |it |all |the plan |plan )?(?:looks|sounds|seems|is) "
-    r"(?:good|great|fine|right|ok)|that works|works for me|makes sense|ja|oui|sí)(?![\w'])|👍|好的?$"
+    r"\W*(?:(?:please|thanks|thank you)\W+)?"
+    r"(?:y|yes|yeah|yep|yup|ok|okay|k|sure|fine|good|great|perfect|excellent|awesome|agreed|approved?|lgtm|sgtm|alright|"
+    r"cool|nice|go|start|begin|proceed|continue|carry on|implement|execute|ship it|please do|no (?:problem|objection)s?|"
+    r"(?:i )?(?:like|love) (?:it|that|this|the plan)|i (?:agree|approve)|do (?:steps?|phases?) \d+|"
+    r"(?:(?:that|this|it|all|the|plan) ){0,2}(?:(?:looks|sounds|seems|is) (?:good|great|fine|right|ok)|works)|"
+    r"makes sense|ja|oui|sí)(?![\w'])|👍|\+1\b|好的?$"
 )
 _DISSENT = (
     r"\W*(?:(?:ok|okay|hm+|yeah)\W+)?"
-    r"(?:no\b(?! (?:problem|objection))|nope|nah|wait|stop|hold|not\b|don'?t|let'?s not|actually|forget|scrap)"
+    r"(?:no\b(?! (?:problem|objection))|nope|nah|wait|stop|hold|not\b|don'?t|let'?s not|actually|forget|scrap|"
+    r"start (?:over|again)|go back)"
 )
+_HOLDS_BACK = (
+    r"(?:n'?t|\bnot|\bnever) (?:start|do (?:it|that|this)|go ahead|implement|yet)\b(?! (?:all )?(?:in|with|on|by)\b)|"
+    r"(?:,|\bbut) no\W*$|\blet me think\b|\bhold (?:off|on)\b"
+)
+_ONLY_ASKS = r"\W*(?:why|how|what|when|which|where|is|are|does)\b"
 _GO_AHEAD = (
     r"\b(?:go ahead|go for it|do it|do (?:that|this|all)|"
-    r"let'?s (?:go|do|start)|get started|make it so|implement (?:it|the plan|this|that))\b"
+    r"let'?s (?:go|do|start)|get (?:started|going)|make it so|implement (?:it|the plan|this|that))\b"
 )
 _URGING = word_set(
     """y yes yeah yep ok okay sure fine good great looks sounds please pls go on ahead continue proceed keep going carry
     do it that try again retry next thanks thank you lgtm"""
 )
-_EARLIER_CUES = (
-    "left",
-    "leave",
-    "stopped",
-    "were we",
-    "was i",
-    "contin",
-    "resum",
-    "pick",
-    "carry on",
-    "take over",
-    "finish",
-    "we doing",
-    "working on",
+_EARLIER_CUES = ("where", "what", "contin", "resum", "pick", "carry on", "take over", "finish")
+_SOMEONE = r"(?:we|you|i|claude|codex|gemini|the (?:last|previous|other) (?:session|conversation|chat|agent))"
+_TO_THE_AGENT = (
+    r"(?:^|[.!?,;:—-] *)(?:(?:ok|okay|so|hi|hey|please|pls|let'?s|now|just|and|then|(?:can|could|shall) (?:you|we)|"
+    r"i(?: want|'d like)(?: you)? to|time to)\W+)*"
 )
 _EARLIER_WORK = (
-    r"\b(?:where|wherever) (?:we|you|i|it|\w+|the \w+ \w+) (?:had )?(?:left off|left it|stopped|were)\b(?! with| on)|"
-    r"\bwhere (?:were we|was i)\W*$|\bwhere did (?:we|i|you) (?:leave off|stop)\W*$|\bwhat were we (?:doing|working on)\b|"
-    r"\b(?:continue|resume|carry on|pick (?:it |this )?(?:back )?up|take over|finish)\b.{0,40}\b(?:left off|stopped|yesterday|last time|"
-    r"(?:last|previous|other|earlier) (?:session|conversation|chat|agent)|from (?:before|earlier|claude|codex|gemini)|"
-    r"the plan|our plan|(?:claude|codex|gemini) (?:was|started))\b"
+    rf"\b(?:where|wherever) {_SOMEONE} (?:had )?(?:left off|left it|stopped|were)\b(?! with| on)|"
+    r"\bwhere (?:were we|was i)\W*$|\bwhere did (?:we|i|you) (?:leave off|stop|get to)\W*$|"
+    r"\bwhat (?:were we|was i) (?:doing|working on)\b|\bwhat(?:'s| is| was) left\b.{0,12} from (?:last time|yesterday)|"
+    rf"{_TO_THE_AGENT}(?:continue|resume|carry on|pick (?:it |this )?(?:back )?up|take over|finish)\b.{{0,40}}\b"
+    r"(?:left off|stopped|yesterday|last time|(?:last|previous|other|earlier) (?:session|conversation|chat|agent)|"
+    r"from (?:before|earlier|claude|codex|gemini)|(?:the|our) plan(?! (?!from|we|you|for|of|that|please|now)\w)|"
+    rf"{_SOMEONE} (?:was|were|started))\b"
 )
 _GO_ON = (
-    r"(?:(?:ok|okay|please|pls|let'?s|now|just|can you)\W+)*(?:continue|resume|carry on|keep going)"
+    r"(?:(?:ok|okay|please|pls|let'?s|now|just|can you)\W+)*(?:continue|resume|carry on|keep going|go on)"
     r"(?: (?:with |on |working on )?(?:the |our |this |that |my )?(?:[\w-]+ ){0,3}?(?:work|working|task|plan|migration|refactor\w*))?"
     r"(?:,? please)?\W*"
 )
@@ -136,11 +138,9 @@ def is_a_log(text: str) -> bool:
 def assents(text: str) -> bool:
     """ "Looks good, go ahead", also with a reservation after it."""
     opening = text[:200].lower().replace("’", "'").strip()
-    if re.match(_DISSENT, opening) or re.search(
-        r"\b(?:don'?t|do not|not) (?:start|do it|go ahead|implement|yet)", opening
-    ):
+    if re.match(_DISSENT, opening) or re.search(_HOLDS_BACK, opening):
         return False
-    is_a_question = opening.endswith("?") and not re.search(_GO_AHEAD, opening)
+    is_a_question = opening.endswith("?") and (re.match(_ONLY_ASKS, opening) or not re.search(_GO_AHEAD, opening))
     return not is_a_question and bool(re.match(_ASSENT, opening) or re.search(_GO_AHEAD, opening))
 
 
@@ -163,7 +163,9 @@ def names_earlier_work(text: str) -> bool:
 
 def asks_to_go_on(text: str) -> bool:
     lower = text[:120].lower().strip()
-    is_bare = any(cue in lower for cue in ("contin", "resum", "carry on", "keep going")) and re.fullmatch(_GO_ON, lower)
+    is_bare = any(cue in lower for cue in ("contin", "resum", "carry on", "keep going", "go on")) and re.fullmatch(
+        _GO_ON, lower
+    )
     return bool(is_bare) or names_earlier_work(text)
 
 

@@ -13,14 +13,24 @@ from worklore.text import one_line, plural
 PATIENCE = 3  # messages of the person within which a proposal can be accepted
 MOVED_ON = 5  # requests
 GOAL = 400  # bytes
+PASSED_OVER = 2  # steps that are taken for done when the agent turns to the one after them
 _PLANNING = (
-    r"(?i)\b(?:plan(?:s|ned)?|steps|approach|propos\w+|roadmap|outline|i(?:'ll| will|'d| would)|we(?:'ll|'d| need))\b"
+    r"(?i)\b(?:plan(?:s|ned)?|steps|approach|propos\w+|suggest|roadmap|outline|"
+    r"i(?:'ll| will|'d| would)|we(?:'ll|'d| need))\b"
 )
-_NO_PLAN = r"(?i)\b(?:options?|alternatives|choices|which (?:one|do|would)|what (?:i did|changed|was done)|summary|i(?:'ve| have))\b"
+_NO_PLAN = r"(?i)\b(?:options?|alternatives|choices|approaches|one of|what (?:i did|changed|was done)|summary|i(?:'ve| have))\b"
+_SURELY_A_PLAN = r"(?i)\b(?:plan|order)\b"
+_ASKS_TO_START = r"(?i)\b(?:this plan|go ahead|proceed|(?:shall|should) i (?:start|begin))\b"
+_ASKS_TO_CHOOSE = r"(?i)\bwhich (?:one|option|approach|of these|do you|would you)\b"
+_IN_THE_PAST = r"(?:^\W*|[—–:] )(?!(?:Need|Seed|Feed|Speed|Embed|Proceed|Shared)\b)[A-Z]\w+ed\b"
 _ORDERS = r"(?i)\b(?:plan|steps|the following|in (?:this )?order|to-?do|one by one|work through)\b"
+_REPORTS_A_BUG = r"(?i)\b(?:repro\w*|i (?:did|tried|followed|took))\b"
+_HANDS_IT_OVER = r"(?i)(?:please )?(?:implement|execute|follow) (?:the following|this) plan\b[^\n]{0,80}\n"
 _DROPS_IT = (
-    r"(?i)\b(?:forget|scrap|abandon|drop|cancel|ditch|discard|stop)\b(?: \w+){0,2} (?:the|that|this|our|your) (?:\w+ ){0,2}plan\b"
-    r"|\bnot (?:doing|going ahead with|following) (?:the|that|this) plan\b"
+    r"(?i)(?:^|[,;:] |\b(?:let'?s|please|just|we(?:'ll| will| can| should)?|and|so|ok|okay|actually) )"
+    r"(?:forget(?: about)?|never ?mind|scrap|abandon|drop|cancel|ditch|discard|stop(?: following| working on)?) "
+    r"(?:the|that|this|our|your) (?:(?:whole|entire|old|current|original) )?plan\b"
+    r"|\bnot (?:doing|going ahead with|following) (?:the|that|this) plan\b|\bthe plan is (?:off|dead|cancell?ed)\b"
 )
 _ALL_DONE = (
     r"(?i)\b(?:all(?: of)?(?: the)?(?: \d+| \w+)? (?:steps|phases|tasks|items)|(?:the|whole|entire|full) plan)"
@@ -31,7 +41,11 @@ _WORK_IS_DONE = (
     r"(?i)\b(?:all done|(?:implementation|refactor\w*|migration|everything|it) is (?:now )?(?:done|complete|finished)|"
     r"here(?:'s| is) (?:a|the) summary|summary of (?:the |what |all )?(?:changes|was)|successfully implemented|pr created)\b"
 )
-_MORE_TO_DO = r"(?i)\b(?:remain\w*|so far|still (?:to|need|open)|left to do|next (?:step|up|i)|not (?:yet|done)|step \d|phase \d)\b"
+_WHOLE_IS_DONE = r"(?i)\b(?:all done|(?:implementation|everything) is (?:now )?(?:done|complete|finished))\b"
+_MORE_TO_DO = (
+    r"(?i)\b(?:remain\w*|so far|still (?:to|need|open)|left to do|steps? (?:to go|left)|next (?:step|up|i)|"
+    r"not (?:yet|done)|step \d+|phase \d+)\b"
+)
 
 
 class Course(NamedTuple):
@@ -80,7 +94,10 @@ class Follower:
         self._requests_since = 0  # the person's requests since the plan last moved
         self._listed: tuple[Step, ...] = ()  # the host's to-do list as it is now
         self._todos_follow = ""  # the ref of the plan whose steps that list ticks off
+        self._last_put: Course | None = None  # the plan last put to the person, whatever became of it
         self._has_worked = False
+        self._has_acted = False  # it has changed a file or run a command
+        self._goes_by_steps = bool(course and course.done)  # so that a report may be about one step only
         self._last_words: Recorded | None = None
 
     def follow(self, parts: Iterable[Recorded]) -> "Follower":
@@ -101,6 +118,7 @@ class Follower:
 
     def _tool_is_used(self, action: Action) -> None:
         self._last_words = None
+        self._has_acted |= action in (Action.EDIT, Action.RUN)
         if action is Action.EDIT:
             self._has_worked = True
             self._proposal = None  # the agent did not wait for an answer, so it only said what it would do
@@ -111,21 +129,36 @@ class Follower:
         self.course = course
         self._matcher = Matcher(course.steps)
         self._proposal = None
+        self._last_put = course
         self._has_worked = False
+        self._has_acted = False
+        self._goes_by_steps = False
         self._requests_since = 0
 
     def _course_of(self, each: Recorded, written: Written) -> Course:
-        return Course(each.ref, written.title or self._request or written.steps[0].text, written.steps, each.time)
+        goal = written.title or self._revised_goal(written) or self._request or written.steps[0].text
+        return Course(each.ref, goal, written.steps, each.time)
+
+    def _revised_goal(self, written: Written) -> str:
+        """The request before a revised plan is only the objection to the last one."""
+        if self._last_put is None:
+            return ""
+        matcher = Matcher(self._last_put.steps)
+        kept = sum(matcher.same_as(step.text) is not None for step in written.steps)
+        return self._last_put.goal if 2 * kept > len(written.steps) else ""
 
     def _propose(self, course: Course) -> None:
-        self._proposal = course
+        self._proposal = self._last_put = course
         self._waited = 0
         self._spoken_since = 0
 
     def _person_says(self, each: Recorded) -> None:
         self._answer_ends()
         text = each.text
-        if re.search(_DROPS_IT, text[:500]) and not re.search(r"(?i)(?:don'?t|not|never) (?:forget|drop|stop)", text):
+        if order := re.match(_HANDS_IT_OVER, text):
+            self._start(self._course_of(each, steps.of_plan(text[order.end() :])))
+            return
+        if any(re.search(_DROPS_IT, said) and not said.endswith("?") for said in steps.sentences(text[:500])):
             self.course = self._proposal = None
         elif self._proposal and manner.assents(text):
             self._start(self._proposal._replace(time=each.time))
@@ -138,7 +171,8 @@ class Follower:
             said = steps.reported(text[:1000], self.course.steps, Matcher(()), by_number=True)
             self.course = self.course.marking(said | dropped, each.time)
         written = steps.numbered(text)
-        if len(written.steps) >= 3 and re.search(_ORDERS, written.lead_in) and len(written.lead_in) < 600:
+        is_an_order = re.search(_ORDERS, written.lead_in) and not re.search(_REPORTS_A_BUG, written.lead_in)
+        if len(written.steps) >= 3 and is_an_order and len(written.lead_in) < 600:
             self._request = one_line(written.lead_in, GOAL)
             self._start(self._course_of(each, written))
         elif manner.is_a_request(text) and not self._proposal:
@@ -166,21 +200,32 @@ class Follower:
 
     def _note_progress(self, course: Course, each: Recorded) -> None:
         statuses = steps.reported(each.text, course.steps, self._matcher, by_number=self._is_own)
+        self._goes_by_steps |= bool(steps.reported(each.text, course.steps, Matcher(()), by_number=self._is_own))
         begun = [at for at, status in statuses.items() if status is Status.DOING]
-        for at, step in enumerate(course.steps):
-            if step.status is Status.DOING and begun and at < min(begun):
-                statuses.setdefault(at, Status.DONE)
-            if step.status in (Status.DONE, Status.DROPPED):
-                statuses.pop(at, None)
-        self.course = course.marking(statuses, each.time)
+        if begun and not steps.is_out_of_turn(each.text):
+            statuses = dict.fromkeys(self._passed(course, min(begun)), Status.DONE) | statuses
+        still_open = {at: status for at, status in statuses.items() if course.steps[at] in course.left}
+        self.course = course.marking(still_open, each.time)
+
+    def _passed(self, course: Course, turned_to: int) -> list[int]:
+        """The steps that the agent has behind it, although it has not said that they are done."""
+        earlier = [at for at, step in enumerate(course.steps[:turned_to]) if step in course.left]
+        if self._has_acted and earlier and earlier[0] >= turned_to - PASSED_OVER:
+            return earlier
+        return [at for at in earlier if course.steps[at].status is Status.DOING and at >= turned_to - PASSED_OVER]
 
     def _is_a_new_plan(self, written: Written) -> bool:
         """Not a list of options or of work done, and not the present plan said again."""
         lead_in = written.lead_in[-300:].replace("’", "'")
-        is_planning = re.search(_PLANNING, lead_in) or re.search(r"(?i)\b(?:plan|steps)\b", self._request)
-        if not is_planning or (re.search(_NO_PLAN, lead_in) and not re.search(r"(?i)\bplan\b", lead_in)):
+        announcement = "".join(steps.sentences(lead_in)[-1:])
+        is_asked_for = re.search(r"(?i)\b(?:plan|steps)\b", self._request)
+        is_planning = re.search(_PLANNING, lead_in) or re.search(_ASKS_TO_START, written.closing) or is_asked_for
+        is_another_list = re.search(_NO_PLAN, announcement) or re.search(
+            _ASKS_TO_CHOOSE, f"{lead_in} {written.closing}"
+        )
+        if not is_planning or (is_another_list and not re.search(_SURELY_A_PLAN, lead_in)):
             return False
-        in_the_past = sum(bool(re.match(r"\W*[A-Z]\w+ed\b", step.text)) for step in written.steps)
+        in_the_past = sum(bool(re.search(_IN_THE_PAST, step.text[:120])) for step in written.steps)
         questions = sum(step.text.endswith("?") for step in written.steps)
         if 2 * (in_the_past + questions) >= len(written.steps):
             return False
@@ -194,10 +239,13 @@ class Follower:
         if not (last and course and self._is_own) or course.is_finished:
             return
         sentences = [
-            each for each in steps.sentences(last.text) if not re.search(r"(?i)\b(?:once|when|not|until)\b", each)
+            each
+            for each in steps.sentences(last.text)
+            if not re.search(r"(?i)\b(?:once|when|if|not|until|after)\b", each)
         ]
         says_all_done = any(re.search(_ALL_DONE, sentence) for sentence in sentences)
-        reports_work = self._has_worked and any(re.search(_WORK_IS_DONE, sentence) for sentence in sentences)
+        report = _WHOLE_IS_DONE if self._goes_by_steps and len(course.left) > 1 else _WORK_IS_DONE
+        reports_work = self._has_worked and any(re.search(report, sentence) for sentence in sentences)
         if says_all_done or (reports_work and not re.search(_MORE_TO_DO, last.text) and not self._is_counted(course)):
             left = {at: Status.DONE for at, step in enumerate(course.steps) if step in course.left}
             self.course = course.marking(left, last.time)
@@ -209,6 +257,7 @@ class Follower:
     def _plan_is_put(self, each: Recorded, plan: Plan) -> None:
         if plan.verdict is Verdict.REJECTED:
             self._proposal = None
+            self._last_put = self._course_of(each, steps.of_plan(plan.text))
         elif plan.verdict is Verdict.ACCEPTED:
             self._start(self._course_of(each, steps.of_plan(plan.text)))
         else:
@@ -256,13 +305,19 @@ class Follower:
             return
         side = tuple(step for at, step in zip(places, listed, strict=True) if at is None)
         is_reworded = len(listed) >= len(course.left) and 2 * len(statuses) < len(course.left) and len(side) > 1
-        if is_reworded and not course.done:
+        if is_reworded and not course.done and _covers(listed, course):
             self.course = course._replace(steps=listed, time=time, side=(), is_agreed=False)
             self._matcher = Matcher(listed)
             return
         if 2 * len(statuses) >= len(course.left):
             self._todos_follow = course.ref
         self.course = course.marking(statuses, time)._replace(side=side)
+
+
+def _covers(listed: tuple[Step, ...], course: Course) -> bool:
+    """Whether a list touches on most steps of a plan, as against the chores of one of them."""
+    words = {word for step in listed for word in steps.about(step.text)}
+    return 2 * sum(bool(words & steps.about(step.text)) for step in course.left) > len(course.left)
 
 
 def _updated(listed: tuple[Step, ...], todos: Todos) -> tuple[Step, ...]:

@@ -16,7 +16,8 @@ REQUEST = 400  # bytes
 OUTCOME = 400
 EXCHANGES = 4
 FILES = 60
-RULED_OUT = 8
+FIRST_LIMITS = 3  # of what was ruled out, since the first are mostly about the whole work
+LAST_LIMITS = 5
 _RULES_OUT = (
     r"(?i)(?:^|[,:;(—-] ?|\b(?:but|and|please|pls|just|also|we|you|so) )"
     r"(?:do ?n[o']?t|never|avoid|no |not |without|skip|leave\b.* (?:alone|as is|out|untouched))"
@@ -101,7 +102,7 @@ def of(talk: Conversation, parts: Sequence[Recorded]) -> Standing:
         question=_question(parts, closing),
         failure=_failure(parts),
         files=_files(parts),
-        ruled_out=tuple(dict.fromkeys(_ruled_out(parts)))[-RULED_OUT:],
+        ruled_out=_first_and_last(list(dict.fromkeys(_ruled_out(parts)))),
     )
 
 
@@ -168,6 +169,10 @@ def _files(parts: Sequence[Recorded]) -> tuple[str, ...]:
     calls = (each.part for each in reversed(parts) if isinstance(each.part, ToolCall))
     edits = (call for call in calls if call.action is Action.EDIT and not (call.failed or call.refused))
     return tuple(dict.fromkeys(path for call in edits for path in call.paths))[:FILES]
+
+
+def _first_and_last(limits: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*limits[:FIRST_LIMITS], *limits[-LAST_LIMITS:]]))
 
 
 def _ruled_out(parts: Sequence[Recorded]) -> Iterator[str]:

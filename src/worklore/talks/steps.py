@@ -11,25 +11,46 @@ from worklore.text import one_line
 LONGEST_STEP = 500  # bytes, with what is nested under it
 MOST_STEPS = 200
 _WORD = r"(?:step|phase|task|stage|part)"
-_NUMBERED_HEADING = rf"(?i)(?:#{{1,6}} +\**|\*\*|(?={_WORD} ))(?:{_WORD} +)?(\d{{1,3}})[.:)—– -]+\**\s*(\S.*)"
-_NUMBERED_ITEM = r" {0,2}(\d{1,3})[.)] +(\S.*)"
+_NUMBERED_HEADING = (
+    rf"(?i)(?:#{{1,6}} +\**|\*\*|(?:[-*] +\**)?(?={_WORD} ))(?:{_WORD} +)?(\d{{1,3}})\**[.:)—– -]+\**\s*(\S.*)"
+)
+_NUMBERED_ITEM = r" {0,4}\(?(\d{1,3})[.)] +(\S.*)"
+_CHECKBOX = r"[-*] +()(\[[ xX]\] +\S.*)"
 _BULLET = r"[-*] +()(\S.*)"
 _SUBHEADING = r"#{3,6} +()(\S.*)"
-_NO_STEPS = r"(?i)\b(?:context|background|notes?|risks?|questions?|goals?|options?|alternatives?|out of scope|why)\b"
+_NO_STEPS = (
+    r"(?i)\b(?:context|background|notes?|risks?|questions?|goals?|options?|alternatives?|out of scope|why|"
+    r"causes|reasons|findings|assumptions|caveats|trade-?offs)\b"
+)
+_ANNOUNCES_STEPS = r"(?i)\b(?:plan|steps|order|the following|i(?:['’]ll| will))\b"
 
 _NUMBERS = r"#?(\d{1,3}(?:(?: ?[-–,&] ?|,? (?:and|to|through) )#?\d{1,3})*)"
 _IS_DONE = r"(?:done|completed?|finished|implemented|in place|✅|✓)"
 _DONE = (
     rf"{_WORD}s? {_NUMBERS}(?: ?(?:of|/) ?\d+)?(?: \([^)]{{1,80}}\))?\W{{0,4}}(?:(?:is|are|now|all|both|has been|have been) )*{_IS_DONE}",
-    rf"(?:finished|completed|done with|implemented|that(?:'s| was| completes| finishes)|done:|✅|✓) {_WORD}s? {_NUMBERS}",
+    rf"(?:finished|completed|done with|implemented|did|that(?:'s| was| completes| finishes)|done:|✅|✓) {_WORD}s? {_NUMBERS}",
 )
+_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_FIRST_FEW = rf"(?:the )?first (?:(\d{{1,3}}|{'|'.join(_COUNTS)}) )?{_WORD}s?"
 _DOING = (
-    r"(?:now|next|on to|onto|starting|start with|beginning|working on|moving to)"
-    rf"\W{{1,3}}(?:(?:for|on|with|is|up) )?{_WORD} (\d{{1,3}})"
+    r"(?:now|next|on to|onto|starting|start with|beginning|working on|moving to|ready for)"
+    rf"\W{{1,4}}(?:(?:for|on|with|is|up)\W{{1,4}}){{0,2}}{_WORD} (\d{{1,3}})"
 )
-_SKIPPED = rf"(?:skip|drop|leave out|forget|without|except|don'?t do|not|no need for) {_WORD}s? {_NUMBERS}"
+_OUT_OF_TURN = (
+    r"(?i)\b(?:start(?:ing)? with|begin(?:ning)? with|skip\w*|come back|later|for now|blocked|fail(?:s|ed|ing)|stuck|"
+    r"postpon\w+|meanwhile|not (?:yet|done))\b|\d first\b"
+)
+_SKIPPED = (
+    r"(?<!n't )(?<!dont )(?<!not )(?<!never )"
+    rf"\b(?:skip|drop|leave out|forget|without|except|do(?:n'?t| not) (?:do|need)|but not|no need for) {_WORD}s? {_NUMBERS}"
+)
+_NEXT_CLAUSE = (
+    rf",? (?:but|and now|so|while)\b|; |, (?={_WORD} \d+ (?:is|has|needs)\b)|"
+    r"(?:,| and| [—–-]) (?=now|next|moving|starting|i'll|i will|shall|should|want|ready)"
+)
 _NOT_YET = r"\b(?:not|yet|once|when|until|after|before|if|will|going to|need|needs|still|almost|partly|partially|failed)\b|n't|'ll|\?"
 _DID = r"\b(?:done|finished|completed?|[a-z]{3,}ed|wrote|built|made|ran|set up|split)\b|✅|✓|\[x\]"
+_ONLY_APPROACHED = r"\b(?:tried|attempted|looked|considered|started|blocked|skipped|postponed|deferred|reverted)\b"
 
 
 class Written(NamedTuple):
@@ -38,11 +59,12 @@ class Written(NamedTuple):
     title: str
     lead_in: str  # what stands before its first step
     steps: tuple[Step, ...]
+    closing: str = ""  # what stands after its last
 
 
 def numbered(text: str) -> Written:
     """The steps of a text that numbers them, as headings or as a list."""
-    for pattern in (_NUMBERED_HEADING, _NUMBERED_ITEM):
+    for pattern in (_NUMBERED_HEADING, _NUMBERED_ITEM, _CHECKBOX):
         written = _read(text, pattern)
         if len(written.steps) >= 2:
             return written
@@ -59,28 +81,45 @@ def of_plan(text: str) -> Written:
 
 def _read(text: str, pattern: str) -> Written:
     lead_in: list[str] = []
+    closing: list[str] = []
     found: list[tuple[str, list[str]]] = []  # each step's number and lines
     is_open = False  # the next lines belong to the last step
-    is_aside = False
-    in_list = pattern in (_NUMBERED_ITEM, _BULLET)
-    for line in _prose(text):
+    depth = 0  # of the last step
+    in_list = pattern in (_NUMBERED_ITEM, _CHECKBOX, _BULLET)
+    for line, is_aside in _with_asides(text):
         step = re.fullmatch(pattern, line)
-        if step and not (is_aside and in_list):
+        indent = len(line) - len(line.lstrip())
+        is_nested = is_open and indent > depth + 1
+        is_a_heading = line.startswith("#") and (in_list or not line.startswith("####"))
+        if step and not is_nested and not (is_aside and in_list):
             found.append((step[1], [step[2]]))
             is_open = True
-        elif line.startswith("#") and (in_list or not line.startswith("####")):
-            is_aside = bool(re.search(_NO_STEPS, line)) and not line.startswith("# ")
-            is_open = False
-        elif is_open and (line.startswith((" ", "\t", "-")) or not in_list):
+            depth = indent
+            closing = []
+        elif is_open and not is_a_heading and (line.startswith((" ", "\t", "-")) or not in_list):
             found[-1][1].append(line)
         else:
             is_open = False
-        if not found:
-            lead_in.append(line)
+            (closing if found else lead_in).append(line)
     numbers = [number for number, _ in found]
     are_unique = len(set(numbers)) == len(numbers)
     steps = (_step(number if are_unique else "", lines) for number, lines in found[:MOST_STEPS])
-    return Written(_title(text), "\n".join(lead_in), tuple(steps))
+    return Written(_title(text), "\n".join(lead_in), tuple(steps), "\n".join(closing))
+
+
+def _with_asides(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it stands under a heading or a label such as "Risks:"."""
+    by_heading = False
+    by_label = False
+    for line in _prose(text):
+        is_a_label = re.fullmatch(r"\*\*\D.*\*\*:?|(?:\*\*)?[^\W\d].*:", line)
+        if line.startswith("#"):
+            by_heading = bool(re.search(_NO_STEPS, line)) and not line.startswith("# ")
+            by_label = False
+        elif is_a_label:
+            label = line.rpartition(". ")[2]
+            by_label = bool(re.search(_NO_STEPS, label)) and not re.search(_ANNOUNCES_STEPS, label)
+        yield line, by_heading or by_label
 
 
 def _prose(text: str) -> Iterator[str]:
@@ -147,18 +186,28 @@ def reported(text: str, steps: Sequence[Step], matcher: Matcher, *, by_number: b
     """The steps that a message says are done or begun, by their place. Numbers count only within the plan's own talk."""
     found: dict[int, Status] = {}
     for sentence in sentences(text):
-        lower = sentence.lower()
-        for clause in re.split(r",? (?:but|and now|so|while)\b|; |, (?=now|next|moving|starting)", lower):
+        lower = re.sub(_FIRST_FEW, _as_a_range, sentence.lower())
+        for clause in re.split(_NEXT_CLAUSE, lower):
             is_past = not re.search(_NOT_YET, clause)
             if by_number and is_past:
                 done = (numbers for pattern in _DONE for numbers in re.findall(pattern, clause))
                 found |= {at: Status.DONE for numbers in done for at in _places(numbers, steps)}
-            if is_past and re.search(_DID, clause) and not _merely_restates(clause, steps, matcher):
+            is_a_deed = re.search(_DID, clause) and not re.search(_ONLY_APPROACHED, clause)
+            if is_past and is_a_deed and not _merely_restates(clause, steps, matcher):
                 found |= dict.fromkeys(matcher.named_in(clause), Status.DONE)
-        for number in re.findall(_DOING, lower) if by_number else ():
-            for at in _places(number, steps):
-                found.setdefault(at, Status.DOING)
-    return found
+    whole = " ".join(sentences(text)).lower()
+    begun = {at: Status.DOING for number in re.findall(_DOING, whole) for at in _places(number, steps)}
+    return begun | found if by_number else found
+
+
+def _as_a_range(first_few: re.Match[str]) -> str:
+    count = first_few[1] or "1"
+    return f"steps 1-{_COUNTS.index(count) + 1 if count in _COUNTS else count}"
+
+
+def is_out_of_turn(text: str) -> bool:
+    """Whether a message that turns to a step gives reason to think that the ones before it are not done."""
+    return bool(re.search(_OUT_OF_TURN, text))
 
 
 def _merely_restates(clause: str, steps: Sequence[Step], matcher: Matcher) -> bool:
@@ -169,7 +218,8 @@ def _merely_restates(clause: str, steps: Sequence[Step], matcher: Matcher) -> bo
 
 def skipped(text: str, steps: Sequence[Step]) -> list[int]:
     """The steps that the person wants left out."""
-    return [at for numbers in re.findall(_SKIPPED, text.lower().replace("’", "'")) for at in _places(numbers, steps)]
+    orders = (sentence.lower() for sentence in sentences(text) if not re.match(r"(?i)(?:why|did|should)\b", sentence))
+    return [at for order in orders for numbers in re.findall(_SKIPPED, order) for at in _places(numbers, steps)]
 
 
 def _places(numbers: str, steps: Sequence[Step]) -> list[int]:
