@@ -31,12 +31,31 @@ def keep(store: Store, talks: Archive, conversations: Iterable[Conversation]) ->
         new = talks.after(talk.id, talks.cursor(Consumer.PLANS, talk.id))
         if new and talk.project in store.config.projects and not talk.parent:
             grown.setdefault(talk.project or "", {})[talk.id] = new[-1].id
+    for project in _with_lapsed_plans(store):
+        grown.setdefault(project, {})
     outcomes = []
     for project, reached in grown.items():
         outcomes += _keep_project(store, project, {f"talk:{id}" for id in reached})
         for id, last in reached.items():
             talks.move(Consumer.PLANS, id, last)
     return outcomes
+
+
+def _oldest_day(store: Store) -> str:
+    """A plan is kept no longer than the conversation that it quotes."""
+    return clock.later(store.today(), -min(FRESH_DAYS, store.config.limits.keep_talk_days or FRESH_DAYS))
+
+
+def _with_lapsed_plans(store: Store) -> list[str]:
+    try:
+        items = working.read(store)["tasks"]
+    except WorkloreError:
+        return []
+    oldest = _oldest_day(store)
+    lapsed = {
+        working.project_of(item) for item in items if (plan := shared_plans.from_item(item)) and plan.day < oldest
+    }
+    return [project for project in store.config.projects if project in lapsed]
 
 
 def _keep_project(store: Store, project: str, grown: set[str]) -> list[Outcome]:
@@ -66,7 +85,7 @@ def _is_worth_keeping(course: Course) -> bool:
 
 def _in_step(store: Store, project: str, items: list[Item], standings: list[Standing], grown: set[str]) -> list[Item]:
     """Working memory as it should be. A plan that someone has closed by hand comes back only if its talk goes on."""
-    oldest = clock.later(store.today(), -FRESH_DAYS)
+    oldest = _oldest_day(store)
     known = {each.ref for each in standings}
     current = {}
     for each in standings:
@@ -79,7 +98,7 @@ def _in_step(store: Store, project: str, items: list[Item], standings: list[Stan
         if shared and item.get("id") in current:
             fresh = current.pop(item["id"])[1]
             kept.append({**item, **fresh} if fresh[working.PLAN]["steps"] != item[working.PLAN]["steps"] else item)
-        elif not shared or not (item.get("id") in ended or shared.ref in known):
+        elif not shared or not (item.get("id") in ended or shared.ref in known or shared.day < oldest):
             kept.append(item)
     return [*kept, *(item for each, item in current.values() if each.ref in grown)]
 
