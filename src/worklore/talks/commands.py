@@ -15,13 +15,16 @@ _LOOKING = word_set(
 )
 _GIT_LOOKING = ("status", "log", "diff", "show", "branch", "ls-files", "rev-parse", "remote", "blame", "grep")
 _WRAPPERS = ("sudo", "time", "timeout", "env", "exec", "nohup")
+_RUNNERS = r"(?:(?:uv|poetry|pipenv|pdm) run|(?:bundle|pnpm) exec|npx|bunx|uvx|python[\d.]* -m) (?=\w)"
+_INTERPRETERS = r"python[\d.]*|node|bun|deno|tsx|ruby|perl|php|(?:ba|z)?sh"
 _TELLS = (
     r"(?i:error|fail|fatal|panic|exception|cannot|can't|could ?n[o']t|unable|denied|refused|rejected|not found|no such|"
     r"missing|invalid|conflict|timed out|forbidden|unknown|undefined|already|not (?:a|the|set|allowed|permitted)\b)|\bE[A-Z]{4,}\b"
 )
 # These follow any failure of their tool, so they do not tell one from another.
 _SAYS_NOTHING = (
-    r"(?i)exit(?:ed)? (?:with )?(?:code|status|\()|\b\d+ (?:fail|error|problem|test)|traceback|elifecycle|make(?:\[\d\])?: \*\*\*|"
+    r"(?i)exit(?:ed)? (?:with )?(?:code|status|\()|(?<![\w:.,-])\d+ (?-i:[Ff]ail|[Ee]rror|[Pp]roblem|[Tt]est)|"
+    r"traceback|elifecycle|make(?:\[\d\])?: \*\*\*|"
     r"command (?:failed|finished with error)|run failed|complete log|unhandled error|^\W*failed:|expect\(|^\s*(?:at |\d+ \||hint:|\$ )|"
     r"failed to push some refs|could not compile|aborting due to|build failed\W*$|tool_use_error"
 )
@@ -37,6 +40,9 @@ def _simple(command: str) -> list[list[str]]:
             words = words[1:]
         if words and words[0] not in ("cd", "export", "source", "set"):
             found.append([words[0].rpartition("/")[2], *words[1:]])
+            line = " ".join(found[-1])
+            if runner := re.match(_RUNNERS, line):
+                found.append(line[runner.end() :].split())
     return found
 
 
@@ -65,9 +71,15 @@ def programs(command: str) -> list[tuple[str, ...]]:
 
 
 def core(command: str) -> tuple[str, ...]:
-    """What makes two runs tries of the same thing: the last program, without its options and files."""
-    found = programs(command)
-    return tuple(word for word in found[-1] if word != "run")[:3] if found else ()
+    """What makes two runs tries of the same thing: the last program, or the script that it interprets."""
+    acting = [words for words in _simple(command) if not _looks(words)]
+    if not acting:
+        return ()
+    program, *rest = acting[-1]
+    is_a_script = re.fullmatch(_INTERPRETERS, program) and rest and "." in rest[0]
+    if is_a_script:
+        return (rest[0].rpartition("/")[2],)
+    return tuple(word for word in programs(command)[-1] if word != "run")[:3]
 
 
 def _telling_lines(error: str) -> list[str]:
@@ -91,6 +103,7 @@ def _lasting_words(line: str) -> list[str]:
         r"[\w.@~:-]*[/\\][\w./\\@~+-]*", lambda path: re.split(r"[/\\]", path[0])[-1] if keeps_names else " ", line
     )
     line = re.sub(r"[\w-]+\.\w{1,5}[:(]\d+", " ", line)  # a file and its line
+    line = re.sub(r"\d\d:\d\d[\d:.,]*(?:Z| ?[AP]M| UTC)?|\b[0-9a-f]{7,}\b", " ", line)  # a time, a hash
     line = re.sub(
         r"\b[0-9a-f]{4,}(?:-[0-9a-f]{4,})+\b|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b",
         " ",
