@@ -1,9 +1,11 @@
 """The whole story, with real hosts from npm and a scripted model."""
 
 import json
+import shlex
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from claude_talk import AREAS, Talk, numbered
 from rig import agents, model_server
 from rig.model_server import Step
 from rig.server import serving
@@ -212,3 +214,110 @@ def test_a_remark_from_an_old_conversation_reaches_another_hosts_model_unasked(u
     user.run("capture")
     assert user.found("jams millimetres", "--source", "talks", "--project", "").count(REMARK) == 1
     assert not any("From memory" in text for text in user.found("--source", "talks", "--limit", 100, "--project", ""))
+
+
+# Work goes on where it stopped
+
+STEPS = [f"Move the {area} tables to the new schema" for area in AREAS]
+
+
+def half_done(model, claude):
+    """A plan of 25 steps, of which nine are done."""
+    model.script = [
+        Step("Plan the move.", say=f"Here is the plan:\n\n{numbered(STEPS)}"),
+        Step("Looks good, go ahead.", say="Steps 1 to 9 are done. Now step 10."),
+    ]
+    claude.say("Plan the move. Do not touch the reports.")
+    claude.say("Looks good, go ahead.")
+
+
+def left_in(request):
+    listed = request.partition("9 of 25 steps done. Left:")[2].partition("ruled out")[0]
+    return [step for step in STEPS if step in listed]
+
+
+@pytest.mark.hosts
+def test_every_remaining_step_reaches_claude_code_after_a_compaction(model, start):
+    claude = start(agents.Claude)
+    half_done(model, claude)
+    claude.say("/compact")
+    after = claude.say("Go on.")[-1]
+    assert model_server.SUMMARY in after
+    assert left_in(after) == STEPS[9:]
+    assert "Do not touch the reports." in after
+
+
+@pytest.mark.hosts
+def test_codex_told_only_to_continue_is_sent_every_remaining_step(user, model, start):
+    half_done(model, start(agents.Claude))
+    eventually(lambda: "9 of 25" in user.run("resume"))
+    assert left_in(start(agents.Codex).say("continue")[0]) == STEPS[9:]
+
+
+CAUTION = "Careful with loans.py, the auditors need its rounding to stay half-even."
+IN_NO_FOLDER = pytest.mark.xfail(reason="its chat is in no project, so its tool calls are not looked up", strict=True)
+FIX = "touch shelves.lock"
+BUILD = "#!/bin/sh\necho 'Error: the shelf lock is missing, so nothing can be built' >&2\nexit 1\n"
+
+
+def lessons(user, source):
+    """A month ago the person warned of a file, and a failure was fixed. Neither is in the brief."""
+    user.write(source / "build.sh", BUILD).chmod(0o755)
+    past = Talk(user, source, "past")
+    past.time = datetime.now(UTC) - timedelta(days=30)
+    past.person("Sort the seed packets by family.").person(CAUTION)
+    past.command("./build.sh", "Exit code 1\nError: the shelf lock is missing, so nothing can be built", failed=True)
+    past.command(FIX).command("./build.sh").capture()
+
+
+def reading_and_failing(source):
+    """In the words of each host's tools."""
+    path = str(source / "loans.py")
+    build = shlex.quote(str(source / "build.sh"))
+    reads = [
+        ("Read", {"file_path": path}),
+        ("read_file", {"file_path": path}),
+        ("read", {"path": path, "filePath": path}),
+        ("exec_command", {"cmd": "cat loans.py"}),
+    ]
+    runs = [
+        ("Bash", {"command": build}),
+        ("run_shell_command", {"command": build}),
+        ("bash", {"command": build, "description": "Build"}),
+        ("exec_command", {"cmd": build}),
+        ("exec", {"command": build}),
+    ]
+    return [Step("Have a look.", tools=reads), Step("Try it.", tools=runs)]
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        pytest.param(agents.Claude, marks=pytest.mark.hosts),
+        *(
+            pytest.param(host, marks=pytest.mark.more_hosts)
+            for host in (agents.Codex, agents.Pi, agents.Gemini, agents.OpenCode)
+        ),
+        pytest.param(agents.OpenClaw, marks=[pytest.mark.more_hosts, IN_NO_FOLDER]),
+    ],
+)
+def test_the_file_and_failure_moments_reach_the_model(user, source, model, start, host):
+    lessons(user, source)
+    model.script = reading_and_failing(source)
+    agent = start(host).allow_commands()
+    reading = agent.say("Have a look.")
+    failing = agent.say("Try it.")
+    seen = {"file": reading[-1].count(CAUTION), "failure": failing[-1].count(FIX)}
+    assert CAUTION not in reading[0]
+    assert seen == {"file": 1, "failure": 1}
+
+
+@pytest.mark.hosts
+def test_a_subagent_of_claude_code_starts_with_the_rules(user, model, start):
+    user.run("remember", "Never edit generated files under gen/", "--kind", "preference")
+    task = {"description": "Count", "prompt": "Count the shelves.", "subagent_type": "general-purpose"}
+    model.script = [Step("Delegate it.", tools=[("Agent", task), ("Task", task)])]
+    requests = start(agents.Claude).say("Delegate it.")
+    of_the_subagent = next(each for each in requests if "Delegate it." not in each and task["prompt"] in each)
+    assert "The standing rules of app" in of_the_subagent
+    assert "Never edit generated files under gen/" in of_the_subagent

@@ -28,6 +28,8 @@ class Agent:
 
     name = ""
     full = 95_000  # reported tokens at which the host compacts
+    options = ()
+    for_commands = ()  # the options with which it runs the scripted model's commands unasked
 
     def __init__(self, user, model):
         self.user, self.model, self.session = user, model, None
@@ -56,6 +58,10 @@ class Agent:
         self.send(prompt)
         return [json.dumps(request) for request in self.model.requests[seen:]]
 
+    def allow_commands(self):
+        self.options = (*self.options, *self.for_commands)
+        return self
+
     def stop(self):
         pass
 
@@ -63,6 +69,7 @@ class Agent:
 class Claude(Agent):
     name, full = "claude", 190_000
     options = ("--autocompact", "100k")
+    for_commands = ("--allowedTools", "Bash")
 
     def configure(self):
         self.user.set(ANTHROPIC_BASE_URL=self.model.url, ANTHROPIC_API_KEY="dummy", ANTHROPIC_MODEL="claude-sonnet-4-5")
@@ -75,6 +82,7 @@ class Claude(Agent):
 
 class Codex(Agent):
     name = "codex"
+    for_commands = ("--sandbox", "danger-full-access")
 
     def configure(self):
         self.user.set(RIG_API_KEY="dummy")
@@ -95,7 +103,8 @@ class Codex(Agent):
         return self
 
     def send(self, prompt):
-        out = self.run("exec", "--json", *(["resume", self.session] if self.session else []), "-", stdin=prompt)
+        which = ["resume", self.session] if self.session else []
+        out = self.run("exec", "--json", *self.options, *which, "-", stdin=prompt)
         self.session = json.loads(out.splitlines()[0])["thread_id"]
 
 
@@ -115,6 +124,7 @@ class Pi(Agent):
 
 class Gemini(Agent):
     name, full = "gemini", 900_000
+    for_commands = ("--approval-mode", "yolo")
 
     def configure(self):
         self.user.set(GEMINI_API_KEY="dummy", GOOGLE_GEMINI_BASE_URL=self.model.url, GEMINI_MODEL="gemini-2.5-flash")
@@ -128,7 +138,7 @@ class Gemini(Agent):
         self.write(".gemini/trustedFolders.json", {os.getcwd(): "TRUST_FOLDER"})
 
     def send(self, prompt):
-        self.run("-o", "json", *(["--resume", "latest"] if self.session else []), "-p", prompt)
+        self.run("-o", "json", *self.options, *(["--resume", "latest"] if self.session else []), "-p", prompt)
         self.session = True
 
 
