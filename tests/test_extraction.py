@@ -5,7 +5,8 @@ import json
 import pytest
 from rig import model_server
 
-from worklore.capture import rules
+from worklore.capture import hearing
+from worklore.talks.statements import Sureness
 
 TALK = "The scanner came today, the labels are printed, and loans now last 90 days. Next we write the expiry job."
 
@@ -147,4 +148,4 @@ def test_the_api_path_reports_the_providers_count(user, spec):
     ],
 )
 def test_rules_take_only_plain_statements(message, kinds):
-    assert [kind for kind, _, _ in rules.statements(message)] == kinds
+    assert [each.kind for each in hearing.hear(message, hearing.Setting()) if each.sureness is Sureness.SURE] == kinds

@@ -30,6 +30,7 @@ class Change(NamedTuple):
     origin: str | None = None  # what an import knows it by, kept in the log
     known_as: str | None = None  # the id that a new entry or task has elsewhere too
     state: str | None = None  # an imported entry that is past goes straight to the log
+    said: str | None = None  # when, as an ISO time, if it comes from a conversation
 
     def as_json(self) -> dict[str, Any]:
         return {key: value for key, value in self._asdict().items() if value is not None and value != {}}

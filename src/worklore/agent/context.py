@@ -22,6 +22,7 @@ class Context(NamedTuple):
     prompted: bool = False  # the person has spoken in it
     full: bool = False  # it was nearly full at the last stop
     saving: bool = False  # the agent has been asked to store something
+    was_asked: bool = False  # at some stop, to store what it learned
     ask: bool = False  # it is to be asked with the next prompt
 
     def telling(self, keys: Iterable[str]) -> "Context":

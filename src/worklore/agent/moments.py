@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from worklore import debug, settings
+from worklore.agent import learned
 from worklore.agent.visit import Visit
+from worklore.capture.questions import Occasion, for_the_agent
 from worklore.hosts.events import Compacting, Ended, Event, Prompted, Started, Stopped, SubagentStarted, ToolUsed
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.shapes import Row
@@ -171,16 +173,15 @@ class _Moment:
 
         if asks_to_save(prompt) and self._visit.hand_over("prompt"):
             self._change(saving=True, ask=False)
-            self._ask(by_user=True)
+            self._ask(Occasion.ASKED)
         elif self._visit.context.ask:
             self._change(ask=False)
-            self._ask(by_user=False)
+            self._ask(Occasion.CONTEXT_FULL if self._visit.context.full else Occasion.WORK_DONE)
 
-    def _ask(self, by_user: bool) -> None:
+    def _ask(self, occasion: Occasion) -> None:
         from worklore.agent.told import Addition
-        from worklore.capture.questions import for_the_agent
 
-        self._say(Addition("request to store", for_the_agent(asked_by_user=by_user)))
+        self._say(Addition("request to store", for_the_agent(occasion)))
 
     def _stopped(self) -> None:
         visit = self._visit
@@ -189,14 +190,20 @@ class _Moment:
         has_filled = self._has_filled()
         if not (was_saving or has_filled):
             self._record_turn()
+            if not visit.context.was_asked and learned.is_worth_asking(visit):
+                self._ask_at_a_stop(Occasion.WORK_DONE)
             return
         if not visit.hand_over("stop") or was_saving:
             return
         if settings.model_for("capture") and visit.store.is_shared(visit.project):
             return  # the model extracts, so the agent is left alone
+        self._ask_at_a_stop(Occasion.CONTEXT_FULL)
+
+    def _ask_at_a_stop(self, occasion: Occasion) -> None:
+        self._change(was_asked=True)
         if self._hooks.can_go_on:
             self._change(saving=True)
-            self._ask(by_user=False)
+            self._ask(occasion)
         else:
             self._change(ask=True)
 

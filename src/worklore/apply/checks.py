@@ -44,6 +44,7 @@ def attributed(change: Change) -> Change:
         source=_line(change.source, 200),
         quote=_line(change.quote, 600) if change.quote else None,
         date=day(change.date) if change.date else None,
+        said=change.said[:19] if change.said and day(change.said[:10]) else None,
     )
 
 

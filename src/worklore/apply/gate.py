@@ -1,7 +1,7 @@
 """The gate: is a change a repeat, a replacement, or one that needs a person?"""
 
 from worklore import inbox
-from worklore.apply import asking, steps
+from worklore.apply import asking, steps, timeline
 from worklore.apply.checks import checked
 from worklore.apply.session import Session
 from worklore.change import Change, Outcome, Related
@@ -25,6 +25,8 @@ def admit(session: Session, given: Change) -> Outcome:
     if given.op == "task":
         from worklore.apply import proposals, tasks
 
+        if not session.approver and timeline.is_old_news(session, given):
+            return Outcome("unchanged", given.id or "")
         return tasks.write(session, given) if session.approver else proposals.propose(session, given)
     if given.op == "status":
         from worklore.apply.register import set_status
@@ -37,6 +39,11 @@ def admit(session: Session, given: Change) -> Outcome:
             f'{change.id} has changed since this was proposed. It was "{one_line(change.seen, 200)}" and is now '
             f'"{one_line(target[1].text, 200)}". Nothing was written; reject the proposal.'
         )
+    in_time = timeline.in_its_time(session, change, target[1] if target else None)
+    if in_time is None:
+        return Outcome("unchanged", change.id or "", notes=("Later events have overtaken it.",))
+    change = in_time
+    target = target if change.id else None
     if target is None or change.op == "add":
         outcome = _add(session, change, target)
     else:

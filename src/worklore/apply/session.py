@@ -35,6 +35,7 @@ class Session:
         self.records: list[Record] = []
         self.sheets: dict[str, Sheet] = {}
         self.neighbours: dict[str | None, Neighbours] = {}  # by project
+        self._departures: dict[str, list[Record]] = {}  # by the day since which they were read
         self.outdated: set[str] = set()  # views to rebuild: `critical`, `pulse`, `project:NAME` or `all`
 
     @cached_property
@@ -79,6 +80,14 @@ class Session:
             raise WorkloreError(f"{id} was {last.op}{by} on {last.date}. `worklore undo {last.change}` brings it back.")
         raise WorkloreError(f"There is no entry {id!r}. List or search the entries for its current id.")
 
+    def departures(self, since: str) -> list[Record]:
+        """The steps by which entries have left their files, as logged from a day on."""
+        if not any(day <= since for day in self._departures):
+            logged = log.read(self.store, *(f" op={op}" for op in log.LEFT), since=since)
+            self._departures = {since: [record for record in logged if record.op in log.LEFT]}
+        own = (record for record in self.records if record.op in log.LEFT)
+        return [*own, *next(iter(self._departures.values()))]
+
     def record(
         self,
         op: str,
@@ -118,7 +127,7 @@ class Session:
         before: Sequence[str] = (),
     ) -> None:
         pairs = {"change": self.change, "op": op, "id": id, "kind": kind, "project": project, "by": change.by}
-        pairs |= {"from": change.source, "approved": self.approver, "user": self.user, **more}
+        pairs |= {"from": change.source, "said": change.said, "approved": self.approver, "user": self.user, **more}
         meta = {
             key: value for key, value in pairs.items() if value or (value == "" and key.startswith(("old", "new.")))
         }
@@ -141,6 +150,7 @@ class Session:
             self.message += f"{more}\n\nChange {self.change} by {self.records[0].meta.get('by')}."
         notes += views.follow(self, self.records)
         self.sheets, self.records, self.neighbours = {}, [], {}
+        self._departures = {}
         return notes
 
 

@@ -1,5 +1,7 @@
 """The questions that capture asks, of a model or of the live agent."""
 
+from enum import Enum, auto
+
 from worklore.parts import OURS
 
 QUESTIONS = {
@@ -17,8 +19,21 @@ QUESTIONS = {
 }
 
 
-def for_the_agent(asked_by_user: bool) -> str:
-    if asked_by_user:
+class Occasion(Enum):
+    ASKED = auto()
+    CONTEXT_FULL = auto()
+    WORK_DONE = auto()
+
+
+def for_the_agent(occasion: Occasion) -> str:
+    if occasion is Occasion.WORK_DONE:
+        return (
+            f"{OURS} Asked once in a conversation: if this work taught something that the next agent cannot read in "
+            "the code, store it in one memo_store call with `entries`: a decision with its reason, what was tried and "
+            "dropped, the lesson of a failure, or what the user corrected. If there is nothing, store nothing. "
+            "Then stop, without repeating your answer."
+        )
+    if occasion is Occasion.ASKED:
         opening = "Store what the user asks you to save, and whatever else of this conversation memory lacks,"
     else:
         opening = "Your context will be compacted soon. Store whatever of this conversation memory lacks,"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from worklore.capture.gist import Cost
 from worklore.change import Outcome
 from worklore.text import plural
 
@@ -18,6 +19,7 @@ class Report:
     meetings: int = 0
     proposals: int = 0  # of tasks, from meetings' own action items
     waiting: int = 0  # turns still to be extracted
+    left: Cost = field(default_factory=Cost)  # what a model has yet to read, if it was stopped
     skipped: Counter[str] = field(default_factory=Counter)  # unknown records, by type
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -28,7 +30,7 @@ class Report:
             self.notes += outcome.notes if outcome.status == "refused" else ()
 
     def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "skipped": dict(self.skipped)}
+        return {**vars(self), "skipped": dict(self.skipped), "left": self.left._asdict()}
 
     def __str__(self) -> str:
         counts = (

@@ -1,84 +1,19 @@
-"""Extraction without a model: only a user's plain, self-contained statements. In doubt it takes nothing."""
+"""Small things read from a person's words by fixed rules: news of a task, and the project that is meant."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from worklore.capture.requests import own_words, sentences
+from worklore.change import GLOBAL
+from worklore.store import Store
+from worklore.talks.record import Conversation
 
 LONGEST_MESSAGE = 3000  # more than this is mostly pasted
-_FILLER = (
-    r"(?i)^(?:(?:ok(?:ay)?|alright|right|so|also|and|but|btw|fyi|well|yes|yeah|no|oh|note|update|status)\b[,:. ]+)+"
-)
 _WE = r"(?:we|i|the team)(?:'ve| have| has)?(?: just| finally| already| now)?"
-_CUES = {
-    "decision": (
-        r"(?:final )?decision: |decided(?::| to| on) ",
-        rf"{_WE} (?:(?:decided|agreed) (?:to|on|that|against)|chose|chosen|picked|opted for|settled on|went with) ",
-        rf"{_WE} switched (?=from .* to )|(?:we're|we are) going with ",
-        r"(?:let's|we'll|we will) (?:use|go with|stick with) (?=.* (?:because|instead of|rather than) )",
-    ),
-    "preference": (
-        r"preference: |i (?:always |generally |strongly |really )?prefer |(?:from now on|going forward),? ",
-        r"(?:please )?(?:always|never)(?: ever)? (?=(?:use|run|write|add|commit|push|ask|keep|put|include|edit|prefer)\b)",
-        r"(?=\w+(?: \w+){0,3} must (?:always|never) \w)",
-    ),
-    "blocker": (
-        r"blocker: |blocked(?::| on| by) ",
-        r"(?:we|i)(?:'re|'m| are| am)(?: still| currently)? (?:blocked (?:on|by|until|because)|waiting (?:on|for)(?! you)) ",
-        r"(?=\w+(?: \w+){0,4} (?:is|are)(?: still)? blocked (?:on|until) )",
-    ),
-    "progress": (
-        r"(?:done|finished|shipped): ",
-        rf"{_WE} (?:finished|completed|shipped|released|deployed|launched|merged|migrated) ",
-    ),
-}
 _UNSURE = (
     r"(?i)\?|\b(?:maybe|perhaps|probably|might|could|would|if|whether|unless|suppose|imagine|almost|nearly|i think|"
     r"i guess|not sure|for now|this time|for example|e\.g|kidding|no longer|anymore)\b"
 )
-# These lean on something outside the sentence, which a later reader will not have.
-_LEANING = (
-    r"(?i)\b(?:it|this|that|these|those|them|they|here|there|above|below|your|option \w+|the latter|the former|"
-    r"(?:first|second|last|other|same) one)\b"
-)
-
-
-def kind_of(sentence: str) -> tuple[str, str] | None:
-    """The kind that a sentence announces, and what follows the cue."""
-    sentence = sentence.replace("’", "'")
-    return next(
-        (
-            (kind, sentence[cue.end() :])
-            for kind, cues in _CUES.items()
-            if (cue := re.match("|".join(cues), sentence, re.IGNORECASE))
-        ),
-        None,
-    )
-
-
-def statements(message: str) -> Iterator[tuple[str, str, str]]:
-    """Each statement's kind, its text, and the sentence that it is taken from."""
-    words = own_words(message)
-    if len(words) > LONGEST_MESSAGE:
-        return
-    said = sentences(words)
-    for sentence, following in zip(said, [*said[1:], ""], strict=False):
-        text = re.sub(_FILLER, "", sentence.lstrip("-* "))
-        found = kind_of(text) if 15 <= len(text) <= 300 and not text.endswith(":") else None
-        taken_back = re.match(
-            r"(?i)\W*(?:actually|wait|no wait|scratch that|never ?mind|or maybe|just kidding)\b", following
-        )
-        if found and not taken_back and not re.search(_UNSURE, text):
-            subject = re.split(r"(?i)\b(?:because|since|as|so)\b", found[1])[0]
-            if (len(found[1].split()) >= 2) and not re.search(_LEANING, subject):
-                text = re.sub(
-                    r"(?i)^(?:(?:final )?decision|decided|preference|blocker|blocked|done|finished|shipped): ", "", text
-                )
-                yield (
-                    found[0],
-                    text[0].upper() + text[1:] if text.split()[0].isalpha() and text.split()[0].islower() else text,
-                    sentence,
-                )
 
 
 def task_reports(message: str) -> Iterator[tuple[str, str, str]]:
@@ -93,6 +28,15 @@ def task_reports(message: str) -> Iterator[tuple[str, str, str]]:
                 _UNSURE + r"|\b(?:when|once|until|after)\b", sentence
             ):
                 yield found["label"], found["status"], sentence
+
+
+def project_of(store: Store, talk: Conversation, text: str) -> str | None:
+    """Where what a turn says belongs: its conversation's project, the one that it names, GLOBAL, or nowhere."""
+    named = [talk.project] if talk.project else named_in(text, store.config.projects)
+    project = named[0] if len(named) == 1 else GLOBAL
+    if any(not store.project(name).capture or (store.project(name).private and not project) for name in named):
+        return None
+    return project
 
 
 def named_in(text: str, names: Iterable[str]) -> list[str]:

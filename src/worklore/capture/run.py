@@ -19,7 +19,7 @@ from worklore.recall.safe import Redactor
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks import search as talks_search
-from worklore.talks.archive import Archive, Outdated
+from worklore.talks.archive import Archive, Consumer, Outdated
 
 
 class Source(NamedTuple):
@@ -53,7 +53,9 @@ def capture(
             _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             stored = _store_all(store, talks, given, report, progress)
             with disk.locked(store.data / "extract.lock", patience=900):
-                waiting = dict.fromkeys(talks.backlog() if backlog else (), True)
+                waiting = dict.fromkeys(
+                    [*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)] if backlog else (), True
+                )
                 extract(store, talks, waiting | stored, report, Manner(settled, again, calls_model))
                 report.count(plans.keep(store, talks, filter(None, map(talks.conversation, stored))))
             if days := store.config.limits.keep_talk_days:

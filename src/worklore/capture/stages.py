@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from worklore import clock, state
-from worklore.apply import apply
-from worklore.capture import requests, rules
+from worklore import clock
+from worklore.capture import hearing, requests, rules, statements
+from worklore.capture.distilling import distil
 from worklore.capture.report import Report
-from worklore.capture.rules import named_in
-from worklore.change import GLOBAL, Change
-from worklore.model import Model, ModelError
-from worklore.notes import log, purged
+from worklore.capture.writing import write
+from worklore.change import Change
+from worklore.model import Model
+from worklore.notes import purged
 from worklore.parts import Author
 from worklore.store import Store
 from worklore.talks.archive import Archive, Consumer
 from worklore.talks.record import Conversation, Recorded
+from worklore.talks.statements import Heard, Sureness
 from worklore.tasks.register import Register
-from worklore.text import one_line
 
 
 class Manner(NamedTuple):
@@ -28,53 +28,82 @@ class Manner(NamedTuple):
     calls_model: bool
 
 
-class LastExtraction(NamedTuple):
-    failed: str = ""  # the conversation on which the model last failed
-
-
 def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Report, manner: Manner) -> None:
     """`wanted` says of each conversation whether a model may read it."""
     model = Model.for_job(store, "capture")
     known = [talk for talk in map(talks.conversation, wanted) if talk]
     for_model = []
+    by_rules = _ByRules(store, talks, manner.settled)
     for talk in known:
         is_shared = store.is_shared(talk.project)
         uses_model = model is not None and wanted[talk.id] and is_shared and not talk.parent
-        had_new = _by_rules(store, talks, talk, report, settled=manner.settled, uses_model=uses_model)
+        had_new = by_rules.read(talk, uses_model=uses_model)
         if uses_model:
             for_model.append(talk)
-        if uses_model and manner.again:
-            talks.move(Consumer.MODEL, talk.id, 0)
         if model and manner.calls_model and had_new and not is_shared:
             model.avoided("private project")
+    by_rules.write(report)
+    for talk in for_model if manner.again else ():
+        talks.move(Consumer.MODEL, talk.id, 0)
     if model and manner.calls_model:
-        _all_by_model(store, talks, for_model, model, report)
+        distil(store, talks, for_model, model, report)
     elif not model and report.turns and all(talk.host == "meeting" for talk in known):
         report.notes.append("No model is set, so only listed action items were proposed. All is searchable.")
     elif not model and report.turns:
         report.notes.append(
             "No model is set, so only requests to save and plain statements were taken. All is searchable."
         )
+    if by_rules.suggested:
+        report.notes.append("Some remarks may be rules too: `worklore suggestions` lists them.")
     report.waiting = sum(talks.backlog().values())
 
 
-def _by_rules(
-    store: Store, talks: Archive, talk: Conversation, report: Report, *, settled: bool, uses_model: bool
-) -> bool:
-    """Without a model, the rules also take over what was owed to one. Returns whether there was anything new."""
-    start = talks.cursor(Consumer.RULES if uses_model else Consumer.MODEL, talk.id)
-    parts = talks.after(talk.id, start)
-    if not settled and _is_live(store, talk):
-        parts = _before_last_prompt(parts)  # the agent may yet call memo_store for it
-    if not parts:
-        return False
-    if talk.project in (None, *store.config.projects):
-        changes = [change for each in parts for change in _heard(store, talk, each, cautious=not uses_model)]
-        _apply(store, talk, changes, report)
-    talks.move(Consumer.RULES, talk.id, parts[-1].id)
-    if not uses_model:
-        talks.move(Consumer.MODEL, talk.id, parts[-1].id)
-    return True
+class _ByRules:
+    """Reads many conversations and writes once. A cursor moves only after what it covers is saved."""
+
+    def __init__(self, store: Store, talks: Archive, settled: bool) -> None:
+        self._store = store
+        self._talks = talks
+        self._settled = settled
+        self._changes: dict[bool, list[Change]] = {False: [], True: []}  # by whether they are a meeting's
+        self._heard: list[Heard] = []
+        self._reached: list[tuple[Consumer, str, int]] = []
+        self.suggested = False
+
+    def read(self, talk: Conversation, *, uses_model: bool) -> bool:
+        """Without a model, the rules also take over what was owed to one. Returns whether there was anything new."""
+        start = self._talks.cursor(Consumer.RULES if uses_model else Consumer.MODEL, talk.id)
+        unheard = self._talks.cursor(Consumer.STATEMENTS, talk.id)
+        parts = self._talks.after(talk.id, min(start, unheard))
+        if not self._settled and _is_live(self._store, talk):
+            parts = _before_last_prompt(parts)  # the agent may yet call memo_store for it
+        if not parts:
+            return False
+        if talk.project in (None, *self._store.config.projects):
+            for each in (each for each in parts if each.id > start):
+                self._changes[talk.host == "meeting"] += _asked_for(self._store, talk, each, reports=not uses_model)
+            if not uses_model:
+                self._heard += statements.heard_in(self._store, self._talks, talk, parts)
+        done = (
+            [Consumer.STATEMENTS, Consumer.RULES]
+            if uses_model
+            else [Consumer.STATEMENTS, Consumer.RULES, Consumer.MODEL]
+        )
+        self._reached += ((consumer, talk.id, parts[-1].id) for consumer in done)
+        return parts[-1].id > start
+
+    def write(self, report: Report) -> None:
+        for project in sorted({each.project for each in self._heard}):
+            known = self._talks.statements.of_project(project)
+            ids = {each.id for each in known}
+            new = [each for each in self._heard if each.project == project and each.id not in ids]
+            self._changes[False] += statements.changes_for(self._store, project, known, new)
+            self.suggested |= any(each.statement.sureness is Sureness.LIKELY for each in new)
+        for is_meeting, changes in self._changes.items():
+            write(self._store, sorted(changes, key=lambda change: change.said or ""), report, meeting=is_meeting)
+        self._talks.statements.add(self._heard)
+        for consumer, conversation, reached in self._reached:
+            self._talks.move(consumer, conversation, max(reached, self._talks.cursor(consumer, conversation)))
 
 
 def _is_live(store: Store, talk: Conversation) -> bool:
@@ -87,89 +116,15 @@ def _before_last_prompt(parts: list[Recorded]) -> list[Recorded]:
     return parts[: prompts[-1]] if prompts else parts
 
 
-def _apply(store: Store, talk: Conversation, changes: list[Change], report: Report) -> None:
-    if not changes:
-        return
-    # The log knows what these turns gave even when our own cursors were lost, so a closed entry does not return.
-    records = list(log.read(store, f"talk:{talk.id}#"))
-    done = {(r.meta.get("from"), one_line(text, 200)) for r in records for text in (r.text, r.quote)}
-    fresh = [c for c in changes if (c.source, one_line(c.text or c.quote or "", 200)) not in done]
-    if fresh:
-        report.count(apply(store, fresh, person=False, each_alone=True, meeting=talk.host == "meeting"))
-
-
-def _writer(talk: Conversation) -> str:
-    return "capture" if talk.host == "plain" else talk.host
-
-
-def _heard(store: Store, talk: Conversation, turn: Recorded, cautious: bool) -> Iterator[Change]:
-    """What the user asked to keep, and with `cautious` their plain statements too."""
+def _asked_for(store: Store, talk: Conversation, turn: Recorded, *, reports: bool) -> Iterator[Change]:
+    """What the person asked to keep, and with `reports` what they said of a task's status."""
     if not turn.is_by(Author.PERSON) or turn.stored:
         return
-    for label, status, sentence in rules.task_reports(turn.text) if cautious else ():
+    said = Change("add", by=statements.writer_for(talk.host), source=turn.ref, said=turn.time)
+    for label, status, sentence in rules.task_reports(turn.text) if reports else ():
         if len(Register.of(store).labelled(label)) == 1:
-            yield Change("task", label, meta={"status": status}, by=_writer(talk), source=turn.ref, quote=sentence)
-    asked = [((rules.kind_of(text) or (None,))[0], text, quote) for text, quote in requests.requested(turn.text)]
-    stated = [
-        found
-        for found in rules.statements(turn.text)
-        if not any(found[2] in quote or text in found[2] for _, text, quote in asked)
-    ]
-    named = [talk.project] if talk.project else named_in(turn.text, store.config.projects)
-    project = named[0] if len(named) == 1 else GLOBAL
-    if any(not store.project(name).capture or (store.project(name).private and not project) for name in named):
-        return
-    for kind, text, quote in (*asked, *(stated if cautious and project else ())):
-        if purged.MASK not in text:
-            yield Change("add", None, text, kind, project, {}, _writer(talk), turn.ref, quote, turn.day)
-
-
-def _all_by_model(store: Store, talks: Archive, wanted: list[Conversation], model: Model, report: Report) -> None:
-    path = store.data / "extraction.json"
-    failed = state.load(path, LastExtraction).failed
-    for talk in sorted(wanted, key=lambda talk: talk.id == failed):  # one that always fails must not hold up the rest
-        try:
-            _by_model(store, talks, talk, model, report)
-        except ModelError as error:
-            state.save(path, LastExtraction(failed=talk.id))
-            report.errors.append(f"{error} The turns are stored, and wait for the next run.")
-            break
-    report.model_calls += model.calls
-    if not model.calls and not report.errors:
-        model.avoided("nothing new")
-
-
-def _by_model(store: Store, talks: Archive, talk: Conversation, model: Model, report: Report) -> None:
-    ruled = talks.cursor(Consumer.RULES, talk.id)
-    owed = [each for each in talks.after(talk.id, talks.cursor(Consumer.MODEL, talk.id)) if each.id <= ruled]
-    if waiting := [each for each in owed if each.number and not each.distilled]:
-        from worklore.capture import extraction
-
-        first = waiting[0].place
-        earlier = [each for each in talks.between(talk.id, first - 10, first - 1) if each.number]
-        withheld = _about_private(store, [*earlier, *waiting])
-        earlier = [each for each in earlier if each.id not in withheld]
-        waiting = [each for each in waiting if each.id not in withheld]
-        batches = list(extraction.batches(waiting, store.config.limits.batch_messages, model.room(extraction.Answer)))
-        for batch, following in zip(batches, [*batches[1:], None], strict=False):
-            if any(len(turn.text.encode()) > 16 for turn in batch):
-                _apply(store, talk, extraction.extract(store, model, talk, batch, earlier, _writer(talk)), report)
-            done = [turn for turn in batch if not following or turn.id < following[0].id]
-            talks.mark_distilled(done)
-            if done:
-                talks.move(Consumer.MODEL, talk.id, done[-1].id)
-            earlier = [*earlier, *batch][-10:]
-    talks.move(Consumer.MODEL, talk.id, ruled)
-
-
-def _about_private(store: Store, turns: list[Recorded]) -> set[int]:
-    """In talk that is not a private project's own: the turns that name one, and the answers to them."""
-    names = [name for name, project in store.config.projects.items() if project.private]
-    ids = set()
-    hidden = False
-    for turn in turns:
-        answers_hidden_turn = hidden and turn.is_by(Author.AGENT)
-        hidden = answers_hidden_turn or bool(named_in(turn.text, names))
-        if hidden:
-            ids.add(turn.id)
-    return ids
+            yield said._replace(op="task", id=label, meta={"status": status}, quote=sentence)
+    asked = [(text, quote) for text, quote in requests.requested(turn.text) if purged.MASK not in text]
+    project = rules.project_of(store, talk, turn.text) if asked else None
+    for text, quote in asked if project is not None else ():
+        yield said._replace(text=text, kind=hearing.kind_of(text), project=project, quote=quote, date=turn.day)

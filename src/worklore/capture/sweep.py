@@ -1,19 +1,20 @@
 """Finding the transcripts that hosts have kept for our projects."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from worklore import hosts, settings
+from worklore.capture import gist
 from worklore.capture.run import Source
 from worklore.hosts import connection
 from worklore.hosts.reading import Transcript
 from worklore.parts import Message
 from worklore.store import Store
 from worklore.talks import archive
-from worklore.text import plural, tokens
+from worklore.talks.record import Recorded
+from worklore.text import plural
 
 
 def _sources(store: Store, names: Iterable[str]) -> Iterator[Source]:
@@ -74,26 +75,35 @@ def of_project(store: Store, project: str | None, host: str) -> list[Source]:
 def past(store: Store, project: str | None, for_model: bool) -> Past:
     """The conversations of one project or all, in any host, that still have turns to store or to extract."""
     sources = []
-    turns = calls = size = 0
+    turns = 0
+    gists = []
     for source in (source for host in hosts.NAMES for source in of_project(store, project, host)):
-        if texts := _still_to_do(store, source, for_model):
-            said = tokens("".join(texts))
-            needed = max(math.ceil(len(texts) / max(store.config.limits.batch_messages, 1)), said // 8000)
+        parts = _still_to_do(store, source, for_model)
+        if messages := sum(each.number > 0 for each in parts):
             sources.append(source)
-            turns += len(texts)
-            calls += needed
-            size += said + 1500 * needed
-    return Past(sorted(sources, key=lambda source: source.transcript.modified), turns, calls, size)
+            turns += messages
+            gists.append([] if source.transcript.parent else gist.gist(parts, whole=False))
+    cost = gist.cost(gists, store.config.limits.batch_messages)
+    return Past(sorted(sources, key=lambda source: source.transcript.modified), turns, cost.calls, cost.tokens)
 
 
-def _still_to_do(store: Store, source: Source, for_model: bool) -> list[str]:
-    transcript = source.transcript
-    parts = hosts.reader(transcript.host).read(transcript, {}).parts
-    texts = [part.text for part in parts if isinstance(part, Message)]
+def _still_to_do(store: Store, source: Source, for_model: bool) -> list[Recorded]:
+    done = _turns_done(store, source.transcript, for_model)
+    parts = []
+    place = 0
+    for at, part in enumerate(hosts.reader(source.transcript.host).read(source.transcript, {}).parts):
+        is_message = isinstance(part, Message)
+        place += is_message
+        if place > done:
+            parts.append(Recorded("", at, place, place if is_message else 0, "", "", part))
+    return parts
+
+
+def _turns_done(store: Store, transcript: Transcript, for_model: bool) -> int:
     if not archive.exists(store):
-        return texts
+        return 0
     with archive.opened(store) as talks:
         talk = talks.conversation(transcript.conversation)
         if talk and for_model and not talk.parent:
-            return texts[sum(each.distilled for each in talks.parts(talk.id) if each.number) :]
-        return texts[talk.turns :] if talk else texts
+            return sum(each.distilled for each in talks.parts(talk.id) if each.number)
+        return talk.turns if talk else 0

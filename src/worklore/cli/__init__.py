@@ -19,6 +19,7 @@ MODULES = {
     "tasks": ("task", "audit"),
     "sync": ("sync",),
     "inbox": ("inbox", "approve", "reject"),
+    "suggestions": ("suggestions",),
     "projects": ("project",),
     "agents": ("connect", "disconnect", "mcp", "hook"),
     "capture": ("capture", "usage", "worker"),

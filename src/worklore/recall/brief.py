@@ -9,6 +9,7 @@ from worklore.code.locations import glance
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import about, files, pairs, working
+from worklore.recall.dormant import dormant
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
@@ -21,6 +22,7 @@ TOOLS = (
 )
 LINE = 360  # bytes of one entry
 FEW_DECISIONS = 12  # so many all fit, and go by date
+DORMANT = "dormant"
 HOSTS_CAP = 9800  # bytes; hosts cut what a hook adds at 10,000 characters
 
 
@@ -53,6 +55,7 @@ GROUPS = {
     "recurring": Group("Recurring", 2, 1, 5),
     "metric": Group("Numbers to watch", 2, 1, 5),
     "idea": Group("Ideas", 3, 1, 3),
+    DORMANT: Group("Old decisions", 9, 1, 0),
     "project": Group("Projects", -0.5, 40),
     "code": Group("Central files", 1.2, 3),
 }
@@ -96,7 +99,10 @@ def brief(
         loaded.problems.append(Problem("", str(error)))
     shown = [entry for entry in entries if entry.project in (None, project) or entry.priority == "critical"]
     if project:
-        shown = _weightiest_decisions_first(viewer, project, shown, lines)
+        at_hand = _at_hand(shown, lines)
+        asleep = dormant(shown, at_hand, store.today())
+        lines += (Line(DORMANT, "") for _ in asleep)
+        shown = _weightiest_decisions_first(viewer, project, [each for each in shown if each.id not in asleep], at_hand)
     else:
         lines += _portfolio(projects, entries)
     marks |= stale(viewer, shown[:300])
@@ -127,14 +133,18 @@ def _in_order(entries: list[Entry]) -> list[Entry]:
     return sorted(sorted(entries, key=age, reverse=True), key=standing)
 
 
-def _weightiest_decisions_first(viewer: Viewer, project: str, entries: list[Entry], lines: list[Line]) -> list[Entry]:
+def _at_hand(entries: list[Entry], lines: list[Line]) -> list[str]:
+    """What is going on: the goal, what is open, and what was last asked."""
+    still_open = [entry.text for entry in entries if entry.kind in ("blocker", "action")]
+    return [*still_open[:6], *(line.text for line in lines[:10])]
+
+
+def _weightiest_decisions_first(viewer: Viewer, project: str, entries: list[Entry], at_hand: list[str]) -> list[Entry]:
     decided = [entry for entry in entries if entry.kind == "decision"]
     if len(decided) <= FEW_DECISIONS:
         return entries
     from worklore.recall.decisions import by_weight
 
-    still_open = [entry.text for entry in entries if entry.kind in ("blocker", "action")]
-    at_hand = [*still_open[:6], *(line.text for line in lines[:10])]
     return [*by_weight(viewer, project, decided, at_hand), *(entry for entry in entries if entry.kind != "decision")]
 
 

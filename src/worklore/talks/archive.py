@@ -15,6 +15,7 @@ from worklore.parts import Part
 from worklore.store import Store
 from worklore.talks import migrations, record
 from worklore.talks.record import Conversation, Recorded
+from worklore.talks.statements import Statements
 
 if TYPE_CHECKING:
     from worklore.hosts.reading import Reading, Transcript
@@ -30,6 +31,7 @@ class Consumer(StrEnum):
     RULES = "rules"
     MODEL = "model"
     PLANS = "plans"
+    STATEMENTS = "statements"
 
 
 class Outdated(NamedTuple):
@@ -79,6 +81,7 @@ def opened(store: Store, patience: float = 120, *, may_upgrade: bool = True) -> 
 class Archive:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self.statements = Statements(db)
 
     @contextmanager
     def at_once(self) -> Iterator[None]:
@@ -211,6 +214,11 @@ class Archive:
         """The parts that were stored after a cursor, in the order of storing."""
         return sorted(self._parts("conversation = ? AND id > ?", conversation, reached), key=lambda each: each.id)
 
+    def unseen_by(self, consumer: Consumer) -> list[str]:
+        """The conversations for which a consumer has no cursor yet."""
+        new = "SELECT id FROM conversations WHERE parts > 0 EXCEPT SELECT conversation FROM cursors WHERE consumer = ?"
+        return [id for (id,) in self._db.execute(new, (consumer,))]
+
     def mark_distilled(self, parts: Iterable[Recorded]) -> None:
         with writing(self._db):
             self._db.executemany("UPDATE parts SET distilled = 1 WHERE id = ?", [(each.id,) for each in parts])
@@ -232,6 +240,7 @@ class Archive:
             changed = [(each, new) for each in self._parts("1") if (new := change(each)) != each.part]
             for each, new in changed:
                 self._db.execute("UPDATE parts SET body = ? WHERE id = ?", (record.to_body(new), each.id))
+                self._db.execute("DELETE FROM statements WHERE part = ?", (each.id,))
             for conversation in {each.conversation for each, _ in changed}:
                 self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (conversation,))
         self._db.execute("VACUUM")
@@ -243,7 +252,10 @@ class Archive:
         with writing(self._db):
             revise = f"UPDATE conversations SET revision = hex(randomblob(4)) WHERE id IN (SELECT conversation {old})"
             self._db.execute(revise, (before,))
+            self._db.execute(f"DELETE FROM statements WHERE part IN (SELECT id {old})", (before,))
             self._db.execute(f"UPDATE parts SET body = NULL WHERE id IN (SELECT id {old})", (before,))
 
     def rename_project(self, old: str, new: str) -> None:
-        self._db.execute("UPDATE conversations SET project = ? WHERE project = ?", (new, old))
+        with writing(self._db):
+            self._db.execute("UPDATE conversations SET project = ? WHERE project = ?", (new, old))
+            self._db.execute("UPDATE statements SET project = ? WHERE project = ?", (new, old))

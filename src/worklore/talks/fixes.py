@@ -24,7 +24,7 @@ class Fix(NamedTuple):
 def of(parts: Sequence[Recorded], signature: list[str]) -> Fix | None:
     """For the last time in a conversation that such a failure was fixed, or else for the last time that it occurred."""
     found = [
-        _after(parts, at)
+        after(parts, at)
         for at, each in enumerate(parts)
         if isinstance(each.part, ToolCall) and _fails_so(each.part, signature)
     ]
@@ -43,7 +43,7 @@ def _fails_so(call: ToolCall, signature: list[str]) -> bool:
     return call.failed and bool(call.command) and commands.is_same(commands.signature(call.error), signature)
 
 
-def _after(parts: Sequence[Recorded], at: int) -> Fix:
+def after(parts: Sequence[Recorded], at: int) -> Fix:
     failure = parts[at]
     assert isinstance(failure.part, ToolCall)
     tried = commands.core(failure.part.command)

@@ -81,7 +81,21 @@ def _2_parts(db: sqlite3.Connection) -> None:
     )
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts]
+def _3_statements(db: sqlite3.Connection) -> None:
+    """What was heard in a person's words, for as long as the part that holds them is kept."""
+    _run(
+        db,
+        """
+        CREATE TABLE statements (
+            id TEXT PRIMARY KEY, part INTEGER, project TEXT, kind TEXT, text TEXT, quote TEXT, sureness INTEGER,
+            form TEXT, is_settled INTEGER DEFAULT 0);
+        CREATE INDEX statements_by_project ON statements (project);
+        CREATE INDEX statements_by_part ON statements (part)
+        """,
+    )
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements]
 VERSION = len(MIGRATIONS)
 
 

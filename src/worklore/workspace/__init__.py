@@ -18,6 +18,7 @@ from worklore.store import Store
 if TYPE_CHECKING:
     from worklore.agent.handover import Handover
     from worklore.agent.reminder import Reminder
+    from worklore.capture.suggestions import Suggestion
     from worklore.notes.files import Loaded
     from worklore.notes.log import Record
     from worklore.recall.search import Results
@@ -305,6 +306,22 @@ class Workspace:
         from worklore.recall.why import why
 
         return why(self.viewer(), path, project or None, limit)
+
+    def suggestions(self, project: str | None = None) -> "list[Suggestion]":
+        """What the person said that is probably a standing rule, newest first."""
+        from worklore.capture import suggestions
+
+        viewer = self.viewer()
+        projects = viewer.projects(_or_here(viewer, project)) if viewer.hears_talks else []
+        return suggestions.waiting(viewer.store, projects)
+
+    def settle_suggestions(self, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> list[Outcome]:
+        """Keep some suggestions as entries, and drop others for good."""
+        from worklore.capture import suggestions
+
+        viewer = self.viewer()
+        projects = viewer.projects(None) if viewer.hears_talks else []
+        return suggestions.settle(viewer.store, projects, keep, drop, self.writer)
 
     def reminder(self, prompt: str, project: str | None = None, *, reader: str | None = None) -> "Reminder":
         """What an agent that has had its brief, and nothing else, would be told at a prompt."""

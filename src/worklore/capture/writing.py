@@ -1,0 +1,24 @@
+"""Handing what was taken from conversations to the gate, once."""
+
+from collections.abc import Sequence
+
+from worklore.apply import apply
+from worklore.capture.report import Report
+from worklore.change import Change
+from worklore.notes import log
+from worklore.store import Store
+from worklore.text import one_line
+
+
+def write(store: Store, changes: Sequence[Change], report: Report, *, meeting: bool = False) -> None:
+    """The log knows what each turn gave even when our own cursors were lost, so a closed entry does not return."""
+    if not changes:
+        return
+    conversations = {change.source.partition("#")[0] + "#" for change in changes}
+    records = log.read(store, *conversations)
+    done = {
+        (record.meta.get("from"), one_line(text, 200)) for record in records for text in (record.text, record.quote)
+    }
+    fresh = [each for each in changes if (each.source, one_line(each.text or each.quote or "", 200)) not in done]
+    if fresh:
+        report.count(apply(store, fresh, person=False, each_alone=True, meeting=meeting))

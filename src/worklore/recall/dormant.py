@@ -1,0 +1,39 @@
+"""Old decisions that nothing refers to. They leave the brief, stay in their file, and still come up when they bear."""
+
+from collections.abc import Sequence
+
+from worklore import clock
+from worklore.entry import Entry
+
+DAYS = 180
+FEW = 12  # decisions; of so few, those that a person typed into the file all stay
+
+
+def dormant(entries: Sequence[Entry], at_hand: Sequence[str], today: str) -> set[str]:
+    """Their ids. A priority, a confirmation, or a mention in something recent keeps a decision awake."""
+    since = clock.later(today, -DAYS)
+    decided = [entry for entry in entries if entry.kind == "decision"]
+    old = [entry for entry in decided if entry.date and _last_day(entry) < since and not _is_marked(entry)]
+    if len(decided) <= FEW:
+        old = [entry for entry in old if not entry.provisional]
+    if not old:
+        return set()
+    from worklore.index.wording import wording
+
+    recent = [*at_hand, *(entry.text for entry in entries[:300] if _last_day(entry) >= since)]
+    mentions = [wording(text).about for text in recent]
+    cited = " ".join(recent)
+
+    def is_referred_to(entry: Entry) -> bool:
+        own = wording(entry.text).about - wording("decided chose").about
+        return entry.id in cited or any(len(own & words) >= max(len(own) / 2, min(len(own), 2)) for words in mentions)
+
+    return {entry.id for entry in old if not is_referred_to(entry)}
+
+
+def _last_day(entry: Entry) -> str:
+    return max(entry.date or "", entry.meta.get("verified", ""))
+
+
+def _is_marked(entry: Entry) -> bool:
+    return entry.priority in ("critical", "important")

@@ -1,0 +1,73 @@
+"""What was heard in people's own words. It is kept beside the record, so that a repeat can be told from a passing wish."""
+
+import sqlite3
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from worklore.index.database import writing
+from worklore.text import digest
+
+RESOLVED = "resolved"  # as a kind: what was waited for has come. It closes a blocker, and is no entry.
+
+
+class Sureness(IntEnum):
+    FAINT = 0  # counts only if it is said again
+    LIKELY = 1  # is suggested, too
+    SURE = 2  # becomes an entry
+
+
+class Statement(NamedTuple):
+    kind: str
+    text: str  # as an entry would say it
+    quote: str
+    sureness: Sureness = Sureness.SURE
+
+
+class Heard(NamedTuple):
+    """A statement with its place in the record."""
+
+    statement: Statement
+    project: str
+    part: int
+    ref: str
+    time: str
+    host: str
+    form: str = ""  # a digest of a message of several sentences, by which a template is known when it comes again
+    is_settled: bool = False  # a person has kept or dropped it
+
+    @property
+    def id(self) -> str:
+        return digest(self.ref, self.statement.quote, size=6)
+
+    @property
+    def conversation(self) -> str:
+        return self.ref.partition("#")[0]
+
+
+class Statements:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add(self, heard: Iterable[Heard]) -> None:
+        rows = [(each.id, each.part, each.project, *each.statement, each.form) for each in heard]
+        with writing(self._db):
+            self._db.executemany("INSERT OR IGNORE INTO statements VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", rows)
+
+    def of_project(self, project: str) -> list[Heard]:
+        """Oldest first."""
+        rows = self._db.execute(
+            """SELECT said.kind, text, quote, sureness, part, 'talk:' || conversation || '#' || label, time, host, form,
+                is_settled
+            FROM statements AS said JOIN parts ON parts.id = part JOIN conversations ON conversations.id = conversation
+            WHERE said.project = ? ORDER BY time, said.id""",
+            (project,),
+        )
+        return [
+            Heard(Statement(kind, text, quote, Sureness(sureness)), project, part, ref, time, host, form, bool(settled))
+            for kind, text, quote, sureness, part, ref, time, host, form, settled in rows
+        ]
+
+    def settle(self, heard: Iterable[Heard]) -> None:
+        with writing(self._db):
+            self._db.executemany("UPDATE statements SET is_settled = 1 WHERE id = ?", [(each.id,) for each in heard])
