@@ -332,7 +332,7 @@ def test_expiry_clears_a_plan(user, source):
     assert items(user) == []
     assert "yearbook" not in user.run("resume")
     assert user.found("yearbook") == []
-    assert [name for name in files_holding(user, "yearbook") if name.endswith(".json")] == []
+    assert files_holding(user, "yearbook") == []
 
 
 def test_a_plan_that_was_given_up_leaves_working_memory(user, source):

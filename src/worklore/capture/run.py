@@ -57,7 +57,8 @@ def capture(
                 extract(store, talks, waiting | stored, report, Manner(settled, again, calls_model))
                 report.count(plans.keep(store, talks, filter(None, map(talks.conversation, stored))))
             if days := store.config.limits.keep_talk_days:
-                talks.expire((store.now() - timedelta(days=days)).date().isoformat())
+                if talks.expire((store.now() - timedelta(days=days)).date().isoformat()):
+                    talks_search.erase_dropped(store)
                 work.forget(store)
     except (WorkloreError, OSError) as error:
         report.errors.append(_explained(error))

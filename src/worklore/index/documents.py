@@ -137,6 +137,13 @@ def refresh(db: sqlite3.Connection, stamps: Mapping[str, str], load: Load) -> in
     return database.refresh(db, stamps, drop, add)
 
 
+def erase_dropped(db: sqlite3.Connection) -> None:
+    """A deleted row lives on in FTS5's older segments, in its vector and in the file's free pages."""
+    db.execute("INSERT INTO words (words) VALUES ('optimize')")  # FTS5's own secure-delete needs SQLite 3.42
+    vectors.drop_unused(db)
+    db.execute("VACUUM")
+
+
 def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Context]]) -> None:
     """A thread is known by the id of its first document, and its documents have ids in a row."""
     first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM documents").fetchone()[0]

@@ -126,4 +126,8 @@ def fill(db: sqlite3.Connection, model: Embedder, most: int = -1, progress: Prog
         with database.writing(db):
             db.executemany("REPLACE INTO vectors VALUES (?, ?)", made)
     if most < 0:
-        db.execute("DELETE FROM vectors WHERE sum NOT IN (SELECT sum FROM documents WHERE sum NOT NULL)")
+        drop_unused(db)
+
+
+def drop_unused(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM vectors WHERE sum NOT IN (SELECT sum FROM documents WHERE sum NOT NULL)")

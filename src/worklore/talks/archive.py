@@ -237,13 +237,13 @@ class Archive:
         self._db.execute("VACUUM")
         return len(changed)
 
-    def expire(self, before: str) -> None:
-        """Drop the content of older parts. Their keys stay, so that they are not stored again."""
+    def expire(self, before: str) -> int:
+        """Drop the content of older parts, and count them. Their keys stay, so that they are not stored again."""
         old = "FROM parts WHERE time < ? AND body NOT NULL"
         with writing(self._db):
             revise = f"UPDATE conversations SET revision = hex(randomblob(4)) WHERE id IN (SELECT conversation {old})"
             self._db.execute(revise, (before,))
-            self._db.execute(f"UPDATE parts SET body = NULL WHERE id IN (SELECT id {old})", (before,))
+            return self._db.execute(f"UPDATE parts SET body = NULL WHERE id IN (SELECT id {old})", (before,)).rowcount
 
     def rename_project(self, old: str, new: str) -> None:
         self._db.execute("UPDATE conversations SET project = ? WHERE project = ?", (new, old))

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
-from worklore.index import documents, vectors
+from worklore.index import database, documents, vectors
 from worklore.index.documents import Context, Document
 from worklore.store import Store
 
@@ -41,6 +41,16 @@ def refresh(store: Store, db: sqlite3.Connection) -> int:
 def update(store: Store, progress: vectors.Progress | None = None) -> None:
     if has_any(store):
         documents.update(index_path(store), lambda db: refresh(store, db), progress)
+
+
+def erase_dropped(store: Store) -> None:
+    """Follow the archive, and leave no byte of what it no longer holds."""
+
+    def work(db: sqlite3.Connection) -> None:
+        refresh(store, db)
+        documents.erase_dropped(db)
+
+    database.using(index_path(store), documents.SCHEMA, work)
 
 
 def has_any(store: Store) -> bool:
