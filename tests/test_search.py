@@ -335,6 +335,20 @@ def test_start_takes_in_the_past_and_ends_with_one_screen(newcomer, garden):
     assert newcomer.hits("zeppelin") == []
 
 
+@pytest.mark.parametrize("days_ago", [1, 90])
+@pytest.mark.parametrize("prompt", ["Repair the greenhouse pump", "hi", None])
+def test_after_start_took_in_the_past_the_brief_does_not_say_that_nothing_is_stored(newcomer, days_ago, prompt):
+    folder = newcomer.repository("shed")
+    talk = Talk(newcomer, folder, days_ago=days_ago)
+    if prompt:
+        talk.person(prompt)
+    talk.agent("The pump runs again.")
+    printed = newcomer.run("start", folder)
+    assert "Took in 1 past conversation" in printed
+    assert "Nothing is stored" not in printed
+    assert talk.ref in printed
+
+
 def test_start_shows_the_changed_settings_only_when_verbose(newcomer, garden):
     assert "UserPromptSubmit" not in newcomer.run("start", garden, "--connect")
     newcomer.run("disconnect", "claude")

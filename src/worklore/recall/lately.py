@@ -36,11 +36,8 @@ def lines(standings: list[Standing], today: str) -> list[Told]:
     plans = [told for each in recent[:10] for told in _plan(each)][:3]
     talked = [each for each in recent if each.exchanges][:CONVERSATIONS]
     if not (plans or talked):
-        return [
-            Told(f"- Last worked on {each.day}: {one_line(each.goal, ASKED)} [{each.ref}]", each.ref)
-            for each in standings[:1]
-            if each.goal
-        ]
+        with_a_subject = [each for each in standings if each.goal]
+        return [_last_worked_on(each) for each in (with_a_subject or standings)[:1]]
     offers = []
     for place, each in enumerate(talked):
         for back, exchange in enumerate(reversed(each.exchanges)):
@@ -52,6 +49,12 @@ def lines(standings: list[Standing], today: str) -> list[Told]:
     packed = pack((offer for _, offer in sorted(offers, key=lambda pair: pair[0])), room)
     groups = [sorted(group) for group in packed.by_heading().values()]
     return [*plans, *(_together(group) for group in sorted(groups))]
+
+
+def _last_worked_on(standing: Standing) -> Told:
+    """A conversation that began with only an attachment has no goal."""
+    goal = f": {one_line(standing.goal, ASKED)}" if standing.goal else ""
+    return Told(f"- Last worked on {standing.day}{goal} [{standing.ref}]", standing.ref)
 
 
 def _subject(standing: Standing) -> str:
