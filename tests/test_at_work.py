@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from claude_talk import Talk
+from claude_talk import Talk, added
 from test_connect import RECORDS, connect_as_0_1_0_did
 from test_mcp import call
 
@@ -262,3 +262,51 @@ def test_doctor_names_and_adds_what_an_older_connection_lacks(user, source):
     user.run("doctor", "--fix", exits=(0, 1))
     assert "failed commands" not in user.run("doctor", exits=(0, 1))
     assert "PostToolUseFailure" in (user.home / ".claude/settings.json").read_text()
+
+
+def test_a_loop_is_judged_by_what_it_runs():
+    assert commands.only_looks("for id in a b; do echo $id && wc -c $id.log; done")
+    assert commands.programs("for id in a b; do npm publish $id; done") == [("npm", "publish")]
+
+
+# A chat that covers the whole workspace
+
+
+def openclaw_reads(user, path):
+    fields = {"tool_name": "read", "tool_input": {"path": str(path)}}
+    return added(user.hook("PostToolUse", "openclaw", cwd=user.home, **fields))
+
+
+def test_openclaw_is_told_of_a_file_by_the_project_that_holds_it(user, source):
+    other = user.repository("till")
+    user.run("project", "add", "till", other)
+    user.remember("totals.py counts in cents", project="till")
+    past(user, source).person(CAUTION).capture()
+    assert openclaw_reads(user, user.home / TOTALS) == ""
+    told = openclaw_reads(user, source / TOTALS)
+    assert CAUTION in told
+    assert "cents" not in told
+    assert openclaw_reads(user, source / TOTALS) == ""
+    assert "cents" in openclaw_reads(user, other / TOTALS)
+
+
+def test_openclaw_is_not_told_of_a_private_project(user, source):
+    user.run("remember", "totals.py rounds half-even")
+    user.run("project", "set", "app", "--private")
+    assert openclaw_reads(user, source / TOTALS) == ""
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"command": "npm run dev", "workdir": "{}"},
+        {"command": "cd '{}' && npm run dev"},
+        {"command": "npm --prefix '{}' run dev"},
+    ],
+)
+def test_openclaw_is_told_what_fixed_a_failure(user, source, given):
+    earlier = past(user, source).command("npm run dev", WATCHERS.format("a"), failed=True)
+    earlier.command("sysctl fs.inotify.max_user_watches=524288").command("npm run dev").capture()
+    given = {key: value.format(source) for key, value in given.items()}
+    fields = {"tool_name": "exec", "tool_input": given, "error": WATCHERS.format("a")}
+    assert "max_user_watches" in added(user.hook("PostToolUseFailure", "openclaw", cwd=user.home, **fields))

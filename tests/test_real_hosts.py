@@ -255,7 +255,6 @@ def test_codex_told_only_to_continue_is_sent_every_remaining_step(user, model, s
 
 
 CAUTION = "Careful with loans.py, the auditors need its rounding to stay half-even."
-IN_NO_FOLDER = pytest.mark.xfail(reason="its chat is in no project, so its tool calls are not looked up", strict=True)
 FIX = "touch shelves.lock"
 BUILD = "#!/bin/sh\necho 'Error: the shelf lock is missing, so nothing can be built' >&2\nexit 1\n"
 
@@ -296,9 +295,8 @@ def reading_and_failing(source):
         pytest.param(agents.Claude, marks=pytest.mark.hosts),
         *(
             pytest.param(host, marks=pytest.mark.more_hosts)
-            for host in (agents.Codex, agents.Pi, agents.Gemini, agents.OpenCode)
+            for host in (agents.Codex, agents.Pi, agents.Gemini, agents.OpenCode, agents.OpenClaw)
         ),
-        pytest.param(agents.OpenClaw, marks=[pytest.mark.more_hosts, IN_NO_FOLDER]),
     ],
 )
 def test_the_file_and_failure_moments_reach_the_model(user, source, model, start, host):

@@ -5,6 +5,7 @@ Nearly always there is not, so this reads the memory files as plain text and ask
 """
 
 import os
+import re
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
@@ -24,6 +25,7 @@ from worklore.text import digest
 
 MOST_FILES = 3  # of one call
 MOST_SYMBOLS = 150
+_WORD = r"""'[^']*'|"[^"]*"|[^\s;&|()<>]+"""  # of a shell command
 
 
 class Remark(NamedTuple):
@@ -42,12 +44,28 @@ class Lead(NamedTuple):
     remarks: Sequence[Remark] = ()
 
 
+def touched(call: ToolCall) -> list[str]:
+    """Where a call may have worked, the likeliest first: its files, where it went, its folder, what it names."""
+    line = call.command.partition("\n")[0]
+    entered = re.findall(rf"\bcd +({_WORD})", line)
+    named = [word for word in re.findall(_WORD, line) if word.lstrip("\"'").startswith(("/", "~/"))]
+    paths = [*call.paths[:MOST_FILES], *entered[-1:], ".", *named[:MOST_FILES]]
+    return [os.path.expanduser(path.strip("\"'")) for path in paths]
+
+
+def file_key(visit: Visit, path: str) -> str:
+    """By which a context remembers a file. A chat that covers all projects meets the same path in several."""
+    if visit.whole_workspace and visit.place:
+        return f"file {visit.place.project}:{path}"
+    return f"file {path}"
+
+
 def leads(visit: Visit, call: ToolCall) -> list[Lead]:
     place = visit.place
     if place is None:
         return []
     paths = (_inside(place, visit.origin.cwd, path) for path in call.paths[:MOST_FILES])
-    found = [_of_file(visit, place, path) for path in paths if path and f"file {path}" not in visit.context.told]
+    found = [_of_file(visit, place, path) for path in paths if path and file_key(visit, path) not in visit.context.told]
     if call.command and (programs := commands.programs(call.command)):
         found.append(Lead(" ".join(programs[-1]), naming.of_command(programs), is_command=True))
     lines = _untold_lines(visit, place) if found else ""
@@ -59,7 +77,7 @@ def _as_compared(text: str, lead: Lead) -> str:
 
 
 def _inside(place: Place, cwd: str, path: str) -> str | None:
-    whole = Path(os.path.realpath(os.path.join(cwd, path)))
+    whole = Path(os.path.realpath(os.path.join(cwd, os.path.expanduser(path))))
     return whole.relative_to(place.root).as_posix() if place.root in whole.parents else None
 
 
@@ -92,7 +110,7 @@ def _of_file(visit: Visit, place: Place, path: str) -> Lead:
 def _remarks(visit: Visit, place: Place, names: Names) -> list[Remark]:
     """What the person has said for good, newest first, that holds one of the names."""
     held = " OR ".join(["instr(text, ?)"] * len(names.all))
-    lasting = f"FROM documents WHERE traits & {Trait.LASTING} AND project = ? AND ({held})"
+    lasting = f"FROM documents WHERE traits & {Trait.LASTING} AND {_of_project(visit)} AND ({held})"
     query = f"SELECT ref, date, time, text {lasting} ORDER BY time DESC LIMIT 50"
     rows = _rows(visit, "talks.db", query, place.project, *(name.rstrip("/") for name in names.all))
     remarks = (Remark(*row) for row in rows)
@@ -110,7 +128,7 @@ def earlier_failures(visit: Visit, call: ToolCall) -> tuple[list[str], list[str]
         debug.note("the failure is not one to look up, or has been")
         return signature, []
     held = " OR ".join(["instr(tags, ?)"] * len(signature))
-    failures = f"FROM documents WHERE traits & {Trait.FAILURE} AND project = ? AND ({held})"
+    failures = f"FROM documents WHERE traits & {Trait.FAILURE} AND {_of_project(visit)} AND ({held})"
     rows = _rows(
         visit, "talks.db", f"SELECT ref, time, tags {failures} ORDER BY time DESC", visit.place.project, *signature
     )
@@ -118,6 +136,13 @@ def earlier_failures(visit: Visit, call: ToolCall) -> tuple[list[str], list[str]
         ref for ref, time, tags in rows if commands.is_same(signature, tags.split(",")) and visit.is_news(ref, time)
     )
     return signature, list(dict.fromkeys(ref.removeprefix("talk:").partition("#")[0] for ref in same))
+
+
+def _of_project(visit: Visit) -> str:
+    """A chat that covers all projects is stored under none, and what was said in it counts too."""
+    if visit.whole_workspace:
+        return "(project = ? OR project IS NULL)"
+    return "project = ?"
 
 
 def _rows(visit: Visit, index: str, query: str, *values: object) -> list[Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from worklore.agent import frame, naming
-from worklore.agent.at_work import Lead
+from worklore.agent.at_work import Lead, file_key
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
 from worklore.entry import Entry
@@ -25,13 +25,15 @@ CONVERSATIONS = 5  # that are looked through for a fix
 
 
 def about(visit: Visit, leads: list[Lead]) -> Addition | None:
-    entries = [each for each in current_entries(visit.viewer, visit.project) if each.id not in visit.context.told]
+    entries = [
+        each for each in current_entries(visit.viewer, visit.project_in_hand) if each.id not in visit.context.told
+    ]
     offers = list({offer.item: offer for lead in leads for offer in _offers(visit, lead, entries)}.values())
     opening = frame.opening(f"About {frame.inert(', '.join(lead.subject for lead in leads), 120)}")
     taken = pack(offers, ABOUT_A_FILE - cost(opening)).taken
     if not taken:
         return None
-    keys = (*(key for key, _ in (offer.item for offer in taken)), *(f"file {lead.subject}" for lead in leads))
+    keys = (*(key for key, _ in (offer.item for offer in taken)), *(file_key(visit, lead.subject) for lead in leads))
     moment = "command" if all(lead.is_command for lead in leads) else "file"
     text = "\n".join([opening, *(offer.text for offer in taken)])
     return Addition(moment, text, keys, tuple(offer.item[1] for offer in taken))
@@ -44,7 +46,7 @@ def _offers(visit: Visit, lead: Lead, entries: list[Entry]) -> Iterator[Offer[tu
     for entry in named:
         about = " ".join(filter(None, (entry.date, entry.kind)))
         yield Offer((entry.id, entry.id), f"- {about} [{entry.id}]: {frame.inert(entry.text, LINE)}")
-    every = current_entries(visit.viewer, visit.project) if lead.remarks else []
+    every = current_entries(visit.viewer, visit.project_in_hand) if lead.remarks else []
     said = [content(entry.text) for entry in every if naming.first_in(entry.text, lead.names.all)]
     documents = [Document(remark.ref, remark.text, traits=Trait.PERSON) for remark in lead.remarks]
     gone = {each.ref for each in withdrawn.among(visit.viewer, documents, is_behind=True)}

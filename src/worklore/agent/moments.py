@@ -77,7 +77,8 @@ class _Moment:
         visit.context = visit.context.telling(addition.keys)
         now = visit.store.now().isoformat(timespec="seconds")
         size = tokens(addition.text)
-        told.note(visit.store, told.Told(now, addition.moment, size, visit.conversation, visit.project, addition.refs))
+        project = visit.project_in_hand
+        told.note(visit.store, told.Told(now, addition.moment, size, visit.conversation, project, addition.refs))
         debug.note(f"{addition.moment}: {size} tokens: {' '.join(addition.refs[:20])}")
 
     def _started(self, event: Started) -> None:
@@ -124,6 +125,8 @@ class _Moment:
 
         visit = self._visit
         call = event.call
+        if visit.whole_workspace:
+            visit.follow(at_work.touched(call))
         leads = [] if call.refused else at_work.leads(visit, call)
         signature, failed_in = at_work.earlier_failures(visit, call) if call.failed and call.command else ([], [])
         if not (leads or failed_in):
@@ -131,7 +134,7 @@ class _Moment:
             return
         from worklore.agent import lessons, reminder
 
-        if not (visit.project and reminder.is_on(visit.viewer)):
+        if not (visit.project_in_hand and reminder.is_on(visit.viewer)):
             return
         with visit.alone():
             if failed_in and f"failure {signature[0]}" not in visit.context.told:

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -41,6 +41,19 @@ class Visit:
         """The project that this folder is or was registered for. `project` is the one that counts."""
         in_a_folder = self.origin.cwd and not self.whole_workspace
         return self.folders.locate(Path(self.origin.cwd)) if in_a_folder else None
+
+    def follow(self, paths: Iterable[str]) -> None:
+        """A chat that covers the whole workspace is, for one tool call, in the first project that the call touches."""
+        whole = (Path(self.origin.cwd, path) for path in paths)
+        places = (self.folders.locate(path) for path in whole if path.is_absolute())
+        self.place = next(filter(None, places), None)
+
+    @property
+    def project_in_hand(self) -> str | None:
+        """The project of a tool call. Touching its files does not open a private project to a chat outside it."""
+        if not (self.whole_workspace and self.place):
+            return self.project
+        return self.place.project if self.place.project in self.viewer.projects(None) else None
 
     def is_news(self, ref: str, time: str) -> bool:
         """Whether something said is outside this context: in another conversation, or before the last compaction."""

@@ -14,7 +14,7 @@ _LOOKING = word_set(
     for sleep true env printenv date less"""
 )
 _GIT_LOOKING = ("status", "log", "diff", "show", "branch", "ls-files", "rev-parse", "remote", "blame", "grep")
-_WRAPPERS = ("sudo", "time", "timeout", "env", "exec", "nohup")
+_WRAPPERS = ("sudo", "time", "timeout", "env", "exec", "nohup", "do", "then", "else")
 _RUNNERS = r"(?:(?:uv|poetry|pipenv|pdm) run|(?:bundle|pnpm) exec|npx|bunx|uvx|python[\d.]* -m) (?=\w)"
 _INTERPRETERS = r"python[\d.]*|node|bun|deno|tsx|ruby|perl|php|(?:ba|z)?sh"
 _TELLS = (
@@ -38,7 +38,7 @@ def _simple(command: str) -> list[list[str]]:
         words = [word for word in piece.partition("|")[0].split() if not re.match(r"\d?>|<", word)]
         while words and (words[0] in _WRAPPERS or "=" in words[0] or words[0].rstrip("s").isdecimal()):
             words = words[1:]
-        if words and words[0] not in ("cd", "export", "source", "set"):
+        if words and words[0] not in ("cd", "export", "source", "set", "done", "fi"):
             found.append([words[0].rpartition("/")[2], *words[1:]])
             line = " ".join(found[-1])
             if runner := re.match(_RUNNERS, line):

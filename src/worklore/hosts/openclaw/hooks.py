@@ -1,5 +1,6 @@
 """The events that our plugin for OpenClaw passes on."""
 
+import os
 from pathlib import Path
 
 from worklore.hosts.events import Origin
@@ -14,7 +15,10 @@ class OpenClawHooks(Hooks):
 
     def origin(self, payload: Row) -> Origin:
         agent = Path(text(payload, "agent") or "main").name
-        return super().origin(payload)._replace(transcript=str(home() / "agents" / agent / DATABASE))
+        origin = super().origin(payload)
+        if workdir := text(payload, "tool_input", "workdir"):
+            origin = origin._replace(cwd=os.path.join(origin.cwd, os.path.expanduser(workdir)))
+        return origin._replace(transcript=str(home() / "agents" / agent / DATABASE))
 
     def is_from_a_person(self, payload: Row) -> bool:
         if text(payload, "trigger") not in ("", "user", "manual"):
