@@ -389,7 +389,7 @@ def test_the_debug_log_explains_silence_and_holds_no_text(user, past, now):
         now.prompt(prompt)
     assert "silent: the prompt names no subject" in log.read_text()
     assert f"{past.ref}#4" in log.read_text()
-    assert "silent: this context has been told" in log.read_text()
+    assert "silent: the brief or an earlier reminder" in log.read_text()
     assert "printer" not in log.read_text()
 
 

@@ -89,7 +89,7 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
     if not passages:
         return Reminder(None, f"nothing bears on the prompt closely enough (odds {odds:.1f})", retrieved.is_behind)
     addition = _addition(viewer, retrieved, passages, listener)
-    why = f"odds {odds:.1f}" if addition else "this context has been told what bears on the prompt"
+    why = f"odds {odds:.1f}" if addition else "the brief or an earlier reminder has said what bears on it"
     return Reminder(addition, why, retrieved.is_behind)
 
 
