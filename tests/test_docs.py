@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from claude_talk import Talk, added
 from release import commands
 
 from worklore.config import Limits
@@ -82,3 +83,16 @@ def test_every_command_tool_and_limit_is_in_the_manual():
     assert [name for name in TOOLS if f"`{name}`" not in PAGES["docs/agents.md"]] == []
     for table, page in ((Limits(), "docs/settings.md"), (Caps(), "docs/models.md")):
         assert [key for key, value in table._asdict().items() if f"| `{key}` | {value} |" not in PAGES[page]] == []
+
+
+@pytest.mark.parametrize("text", blocks("text exchange"))
+def test_the_reminder_in_the_readme_is_what_an_agent_gets(shop, text):
+    asked, answered, prompt = re.findall(r"(?m)^  (?:you|agent) +(.*)", text)
+    earlier = Talk(shop, shop.home / "shop", days_ago=22).person(asked).agent(answered)
+    earlier.capture()
+    Talk(shop, earlier.folder, "later", days_ago=1).person("Sort the shelves by aisle").agent("Sorted.").capture()
+    fields = {"session_id": "new", "cwd": earlier.folder}
+    shop.hook("SessionStart", "codex", **fields)
+    told = added(shop.hook("UserPromptSubmit", "codex", prompt=prompt, **fields))
+    shown = re.sub(r"talk:\w+", earlier.ref, text[text.index("[worklore]") :])
+    assert told.split() == shown.split()
