@@ -10,9 +10,9 @@ from worklore.talks.record import Recorded
 from worklore.text import one_line, plural, tokens
 
 PASTED = 4000  # characters of a person's message to a coding agent, beyond which the middle is a log or a file
-CONCLUSION = 2400
+CONCLUSION = 1800
 PLAN = 3000
-FINDING = 300  # of what the agent finds out on its way
+FINDING = 400  # of what the agent finds out on its way
 FAILURES = 8  # of one conversation
 FRAME_TOKENS = 1500  # of a call, for the instructions and the open entries
 
@@ -31,12 +31,13 @@ def gist(parts: Sequence[Recorded], *, whole: bool) -> list[Recorded]:
     ordered = sorted(parts, key=lambda each: (each.place, each.id))
     lessons = _lessons(ordered)
     conclusions = _conclusions(ordered)
+    findings = _last_findings(ordered, conclusions)
     shown = []
     for each in ordered:
         if whole and isinstance(each.part, Message):
             message: Message | None = each.part
         else:
-            message = lessons.get(each.id) or _told(each, each.id in conclusions)
+            message = lessons.get(each.id) or findings.get(each.id) or _told(each, each.id in conclusions)
         if message and message.text.strip():
             shown.append(each._replace(part=message, number=each.number or each.place))
     return shown
@@ -46,10 +47,8 @@ def _told(each: Recorded, is_conclusion: bool) -> Message | None:
     match each.part:
         case Message(author=Author.AGENT, text=text) if is_conclusion:
             return each.part._replace(text=_ends(text, CONCLUSION))
-        case Message(author=Author.AGENT, text=text):
-            finding = manner.without_filler(text)
-            is_a_finding = manner.explains(finding[:FINDING]) and not manner.is_narration(finding)
-            return each.part._replace(text=one_line(finding, FINDING)) if is_a_finding else None
+        case Message(author=Author.AGENT):
+            return None
         case Message(text=text):
             return None if manner.is_from_a_program(text) else each.part._replace(text=_ends(text, PASTED))
         case Plan(text=text, verdict=verdict):
@@ -69,6 +68,21 @@ def _conclusions(parts: Sequence[Recorded]) -> set[int]:
         for each, following in zip(messages, [*messages[1:], None], strict=False)
         if not (following and following.is_by(Author.AGENT))
     }
+
+
+def _last_findings(parts: Sequence[Recorded], conclusions: set[int]) -> dict[int, Message]:
+    """By id, the last explanation before each conclusion. Earlier ones were guesses, as often as not."""
+    findings = {}
+    latest: dict[int, Message] = {}
+    for each in parts:
+        if each.id in conclusions:
+            findings |= latest
+            latest = {}
+        elif each.is_by(Author.AGENT):
+            text = manner.without_filler(each.text[:2000])
+            if manner.explains(text[:FINDING]) and not manner.is_narration(text):
+                latest = {each.id: Message(Author.AGENT, one_line(text, FINDING))}
+    return findings
 
 
 def _lessons(parts: Sequence[Recorded]) -> dict[int, Message]:
