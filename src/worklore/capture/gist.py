@@ -72,7 +72,7 @@ def _conclusions(parts: Sequence[Recorded]) -> set[int]:
 
 def _last_findings(parts: Sequence[Recorded], conclusions: set[int]) -> dict[int, Message]:
     """By id, the last explanation before each conclusion. Earlier ones were guesses, as often as not."""
-    findings = {}
+    findings: dict[int, Message] = {}
     latest: dict[int, Message] = {}
     for each in parts:
         if each.id in conclusions:
