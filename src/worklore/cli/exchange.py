@@ -48,12 +48,42 @@ def _meeting(store: Store, path: Path, project: str | None) -> None:
 
 
 @command("export obsidian ~/vault")
-@click.argument("format", metavar="FORMAT", type=click.Choice(["obsidian", "jsonl"]))
-@click.argument("path", type=click.Path(path_type=Path))
-@click.option("--project", "-p", metavar="NAME", help="Default: all projects, and what is global.")
+@click.argument("format", metavar="FORMAT", type=click.Choice(["obsidian", "jsonl", "rules"]))
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@click.option(
+    "--project",
+    "-p",
+    metavar="NAME",
+    help="Default: all projects, and what is global; for rules, the current folder's.",
+)
 @click.option("--all", "past", is_flag=True, help="Also closed, replaced and forgotten entries.")
-def export(format: str, path: Path, project: str | None, past: bool) -> None:
-    """Write every entry as jsonl, or an obsidian vault of projects, entries, files and symbols."""
+def export(format: str, path: Path | None, project: str | None, past: bool) -> None:
+    """Write every entry as jsonl, or an obsidian vault of projects, entries, files and symbols.
+
+    `export rules` writes a project's standing rules into a marked block of its AGENTS.md, or of PATH."""
+    if format == "rules":
+        _export_rules(path, project, past)
+    elif path is None:
+        raise click.UsageError(f"Say where to write: `worklore export {format} PATH`.")
+    else:
+        _export_entries(format, path, project, past)
+
+
+def _export_rules(path: Path | None, project: str | None, past: bool) -> None:
+    from worklore.exchange.rules import export_rules
+
+    if past:
+        raise click.UsageError("Only rules that hold are exported. Leave out --all.")
+    viewer = workspace().viewer()
+    if not project and viewer.here:
+        project = viewer.here.project
+    if not project:
+        raise WorkloreError("Name a project with --project, or run this in a project's folder.")
+    done = export_rules(viewer, project, path)
+    emit(done.as_json(), [done], done.remarks)
+
+
+def _export_entries(format: str, path: Path, project: str | None, past: bool) -> None:
     from worklore.exchange import jsonl, obsidian
 
     viewer, (entries, problems) = workspace().viewer(), workspace().entries(project or "", past=past)

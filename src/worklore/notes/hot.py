@@ -32,7 +32,7 @@ def rebuild(transaction: Transaction) -> Fill:
     if critical and transaction.read(pairs.FILE):
         entries = files.load(store, {entry.project for entry in critical if entry.project}, transaction).entries
     entries = [entry for entry in entries if entry.state == "current" and not entry.expired(store.today())]
-    entries, marks = pairs.only_newer(transaction, entries)
+    marks = pairs.marks(transaction, entries)
     cached = {entry.id for entry in critical if entry.path != MEMORY and "for" not in entry.meta}
     entries = sorted(
         (e for e in entries if e.id in cached), key=lambda e: (e.project is None, e.date or "", e.line), reverse=True
@@ -41,14 +41,19 @@ def rebuild(transaction: Transaction) -> Fill:
     own = len(blocks.outside(data, BLOCK)) or 2
     room = store.config.limits.memory_lines - own - 2
     shown = entries if len(entries) <= room else entries[: max(room - 1, 0)]
-    lines = [
-        f"- {f'{entry.project}: ' if entry.project else ''}{blocks.inline(entry.meta.get('summary') or entry.text, 300)}"
-        + (f" ({marks[entry.id]})" if entry.id in marks else "")
-        for entry in shown
-    ]
+    lines = [_line(entry, marks.get(entry.id)) for entry in shown]
     if left_out := len(entries) - len(shown):
         lines.append(
             f"_{plural(left_out, 'more critical entry is', 'more critical entries are')} stored; `worklore list` shows all._"
         )
     transaction.write(MEMORY, blocks.put(data, BLOCK, lines or None, "MEMORY.md", first=True))
     return Fill(own, own + (len(lines) + 2) * bool(lines), left_out)
+
+
+def _line(entry: Entry, mark: str | None) -> str:
+    scope = f"{entry.project}: " if entry.project else ""
+    text = scope + blocks.inline(entry.meta.get("summary") or entry.text, 300)
+    if mark is None:
+        return f"- {text}"
+    dated = f"{entry.date} " if entry.date else ""
+    return f"- {dated}{text} ({mark})"

@@ -77,19 +77,15 @@ def _append(transaction: "Transaction", rows: list[bytes]) -> None:
         transaction.write(FILE, known + b"\n" * (known[-1:] not in (b"", b"\n")) + new)
 
 
-def only_newer(source: "Store | Transaction", entries: list[Entry]) -> tuple[list[Entry], dict[str, str]]:
-    """The entries less the older of each open pair, and a mark for the newer."""
-    open_pairs = [pair for pair in among(source, entries) if pair.relation != DISTINCT]
-    hidden, marks = set(), {}
-    for older, newer, relation, _ in open_pairs:
-        marks[newer.id] = f"may {'contradict' if relation == 'conflict' else 'repeat'} {older.id}"
-        # What a person had to approve gives way only to its like, or any writer could silence it.
-        if (
-            older.priority == "critical" and newer.priority != "critical"
-        ) or older.reaches_every_agent > newer.reaches_every_agent:
-            marks[older.id] = f"see the newer {newer.id}"
-        elif relation == "duplicate" and len(older.raw) > len(newer.raw) and newer.priority != "critical":
-            hidden.add(newer.id)
-        else:
-            hidden.add(older.id)
-    return [entry for entry in entries if entry.id not in hidden], marks
+def unsettled(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]:
+    return [pair for pair in among(source, entries) if pair.relation != DISTINCT]
+
+
+def marks(source: "Store | Transaction", entries: Iterable[Entry]) -> dict[str, str]:
+    """What to say beside each entry of an unsettled pair, by its id. Of several, a contradiction is the one told."""
+    found = {}
+    for pair in sorted(unsettled(source, entries), key=lambda pair: pair.relation == "conflict"):
+        verb = "contradict" if pair.relation == "conflict" else "repeat"
+        found[pair.newer.id] = f"may {verb} the older {pair.older.id}"
+        found[pair.older.id] = f"may {verb} the newer {pair.newer.id}"
+    return found

@@ -9,6 +9,7 @@ from worklore.code.locations import glance
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import about, files, pairs, working
+from worklore.recall import instructed
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
@@ -81,7 +82,7 @@ def brief(
     store = viewer.store
     projects = viewer.projects(project) if project or portfolio else []
     pages, loaded = files.load_pages(store, projects)
-    entries, marks = pairs.only_newer(store, [entry for entry in loaded.entries if _is_for(viewer, entry)])
+    entries = [entry for entry in loaded.entries if _is_for(viewer, entry)]
     if not (project or portfolio or entries):
         return Brief("")
     entries = _in_order(entries)
@@ -99,16 +100,18 @@ def brief(
         shown = _weightiest_decisions_first(viewer, project, shown, lines)
     else:
         lines += _portfolio(projects, entries)
-    marks |= stale(viewer, shown[:300])
-    lines += (_line(entry, project, marks.get(entry.id)) for entry in shown)
+    marks = stale(viewer, shown[:300]) | pairs.marks(store, entries)
+    known = instructed.among(viewer, project, [entry for entry in shown if entry.id not in marks])
+    lines += (_line(entry, project, marks.get(entry.id)) for entry in shown if entry.id not in known.ids)
     title = f"# Memory of {project or 'this workspace'}, {store.today()}"
-    head = [title, TOOLS, *_warnings(viewer, len(loaded.problems))]
-    if not lines:
+    head = [title, TOOLS, *_warnings(viewer, len(loaded.problems)), *known.remarks()]
+    if not (lines or known.ids):
         head.append("Nothing is stored yet.")
     if project and (place := viewer.place(project)):
         lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
     size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP) if budget is None else 4 * budget
-    return _fitted(head, lines, size)
+    fitted = _fitted(head, lines, size)
+    return fitted._replace(keys=fitted.keys | known.ids)
 
 
 def _is_for(viewer: Viewer, entry: Entry) -> bool:
@@ -185,7 +188,8 @@ def _line(entry: Entry, project: str | None, mark: str | None) -> Line:
         from worklore.secrets import redact
 
         text = redact(entry.meta["summary"])
-    dated = f"{entry.date} " if entry.date and entry.kind in ("blocker", "decision", "progress") else ""
+    date_matters = mark or entry.kind in ("blocker", "decision", "progress")
+    dated = f"{entry.date} " if entry.date and date_matters else ""
     scope = f"{entry.project}: " if entry.project and not project else ""
     marked = f" ({mark})" if mark else ""
     group = "critical" if entry.priority == "critical" else entry.kind

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from worklore import clock, pulse
 from worklore.errors import WorkloreError
-from worklore.notes import files, pairs
+from worklore.notes import files
 from worklore.pulse.activity import Activity
 from worklore.review import rules
 from worklore.review.sources import Evidence
@@ -50,7 +50,6 @@ def week(store: Store, names: list[str]) -> Week:
     recent = [
         e for e in files.load(store, names).entries if e.state == "current" and first <= (e.date or "") <= store.today()
     ]
-    recent = pairs.only_newer(store, recent)[0]
     for each in pulse.take(store, names):
         progress, decided = (
             [e.text for e in recent if (e.project, e.kind) == (each.name, kind)] for kind in ("progress", "decision")

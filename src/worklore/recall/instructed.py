@@ -1,0 +1,123 @@
+"""Which entries an agent's host has told it already, from the project's CLAUDE.md, AGENTS.md or GEMINI.md.
+
+Leaving out a rule that was not told costs more than telling one twice. So an entry counts as told only if each of its
+sentences is there with the same telling words in the same order.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from worklore.entry import Entry
+from worklore.hosts import instructions
+from worklore.index.terms import stem
+from worklore.recall.viewer import Viewer
+from worklore.store import marker
+from worklore.text import plural, word_set
+
+MOST_OF_A_KIND = 300  # entries that are looked for; a brief has room for far fewer
+NOT = "not"
+_NEGATIONS = word_set("not no never avoid instead rather")
+_IDLE = word_set(
+    "a an the any all every each our your we you i it is are be do does must should please always ever just make sure "
+    "remember here directly straight important note of than that this project repo"
+)
+_ITEM = re.compile(r"\s*(?:[-*+>]|\d{1,3}[.)])\s+")
+_SENTENCE_END = re.compile(r"[.!;][*_]*\s+|\s(?=because\b)")
+_FRONTED = re.compile(r"((?:before|after|when|if|in|for|on)\b[^,]*),(.*)")
+_WORD = re.compile(r"[^\s,;:!()\"“”*`—]+")
+Gist = tuple[str, ...]
+
+
+class Instructed(NamedTuple):
+    ids: frozenset[str] = frozenset()
+    files: tuple[str, ...] = ()
+
+    def remarks(self) -> list[str]:
+        if not self.ids:
+            return []
+        return [f"Not repeated from {', '.join(self.files)}: {plural(len(self.ids), 'entry', 'entries')}."]
+
+
+def among(viewer: Viewer, project: str | None, entries: Sequence[Entry]) -> Instructed:
+    ids: set[str] = set()
+    names = []
+    for file in _loaded(viewer, project) if entries else []:
+        said = set(_statements(file.prose))
+        if told := {entry.id for entry in _first_of_each_kind(entries) if _is_said(entry, said)}:
+            ids |= told
+            names.append(file.name)
+    return Instructed(frozenset(ids), tuple(names))
+
+
+def _loaded(viewer: Viewer, project: str | None) -> list[instructions.Loaded]:
+    """An agent has loaded only the files of the folder that it runs in, and a guest's runs on another machine."""
+    reader = viewer.agent or viewer.reading_as
+    if not (project and reader) or viewer.guest:
+        return []
+    place = viewer.here if viewer.agent else viewer.place(project)
+    if place is None or place.project != project:
+        return []
+    return instructions.loaded_by(reader, place.root)
+
+
+def _first_of_each_kind(entries: Sequence[Entry]) -> Iterator[Entry]:
+    seen: dict[str, int] = {}
+    for entry in entries:
+        seen[entry.kind] = seen.get(entry.kind, 0) + 1
+        if seen[entry.kind] <= MOST_OF_A_KIND:
+            yield entry
+
+
+def _is_said(entry: Entry, said: set[Gist]) -> bool:
+    gists = _gists(entry.text)
+    return bool(gists) and said.issuperset(gists)
+
+
+def _statements(prose: str) -> Iterator[Gist]:
+    """What stands under a heading such as "Never" is forbidden, though it does not say so itself."""
+    is_forbidden = False
+    for paragraph in _paragraphs(marker.unescape(prose.split("\n"))):
+        gists = _gists(paragraph.lstrip("# "))
+        if paragraph.startswith("#") or paragraph.rstrip("*_").endswith(":"):
+            is_forbidden = gists == ((NOT,),)
+            continue
+        for gist in gists:
+            yield (NOT, *gist) if is_forbidden and NOT not in gist else gist
+
+
+def _paragraphs(text: str) -> Iterator[str]:
+    """Each heading, list item and paragraph on one line. A line with a capital after a bare one starts a new one."""
+    lines: list[str] = []
+    for line in text.split("\n"):
+        item = _ITEM.match(line)
+        words = line[item.end() if item else 0 :].strip()
+        goes_on = words and not item and words[0] != "#" and not line[0].isupper()
+        if lines and (not goes_on or lines[0].startswith("#")):
+            yield " ".join(lines)
+            lines = []
+        if words:
+            lines.append(words)
+    if lines:
+        yield " ".join(lines)
+
+
+@lru_cache(maxsize=4000)
+def _gists(text: str) -> tuple[Gist, ...]:
+    plain = re.sub(r"n['’]t\b", " not", " ".join(text.casefold().split()))
+    return tuple(filter(None, map(_gist, _SENTENCE_END.split(plain))))
+
+
+def _gist(sentence: str) -> Gist:
+    if fronted := _FRONTED.fullmatch(sentence):
+        sentence = f"{fronted[2]} {fronted[1]}"
+    words = (word.rstrip("./").strip("_'") for word in _WORD.findall(sentence))
+    return tuple(_root(word) for word in words if word and word not in _IDLE)
+
+
+@lru_cache(maxsize=10_000)
+def _root(word: str) -> str:
+    if word in _NEGATIONS:
+        return NOT
+    return stem(word) if word.isalpha() else word
