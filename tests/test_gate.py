@@ -1,6 +1,9 @@
 """Repeats and contradictions: noticed at the gate, shown with care, and settled."""
 
+import json
+
 import pytest
+from statement_pairs import BOTH_TRUE, CONTRADICTIONS
 
 from worklore.notes.relations import relation
 
@@ -27,6 +30,17 @@ def test_a_changed_value_is_told_from_a_changed_subject(older, newer, expected):
     assert relation(older, newer) == expected
 
 
+@pytest.mark.parametrize(("older", "newer"), CONTRADICTIONS)
+def test_a_replacement_or_an_opposite_is_a_conflict(older, newer):
+    assert relation(older, newer) == "conflict"
+
+
+@pytest.mark.parametrize(("older", "newer"), BOTH_TRUE)
+def test_what_can_both_be_true_is_not_flagged(older, newer):
+    assert relation(older, newer) in ("similar", None)
+    assert relation(newer, older) in ("similar", None)
+
+
 @pytest.fixture
 def pair(user):
     user.remember("The kiln needs a new lid")
@@ -36,9 +50,39 @@ def pair(user):
     return older, newer["id"]
 
 
-def test_until_it_is_settled_the_newer_leads_and_is_marked(user, pair):
+def test_until_it_is_settled_the_brief_shows_both_dated_and_marked(user, pair):
     brief = user.run("brief", "--project", "shop")
-    assert f"{NEW} (may contradict {pair[0]})" in brief and OLD not in brief
+    assert f"2026-03-25 {NEW} (may contradict the older {pair[0]})" in brief
+    assert f"2026-03-25 {OLD} (may contradict the newer {pair[1]})" in brief
+
+
+def test_the_hot_cache_shows_both_until_one_leaves(user):
+    older = user.at("03-01 09:00").remember(OLD, "--priority", "critical")["id"]
+    newer = user.at("03-20 09:00").remember(NEW, "--priority", "critical")["id"]
+    assert f"2026-03-01 shop: {OLD} (may contradict the newer {newer})" in user.read("MEMORY.md")
+    assert f"2026-03-20 shop: {NEW} (may contradict the older {older})" in user.read("MEMORY.md")
+    user.run("close", older)
+    assert f"- shop: {NEW}\n" in user.read("MEMORY.md")
+
+
+def test_what_is_named_as_replaced_is_found_among_many_that_share_more_words(user):
+    held = user.remember("We picked Redis")["id"]
+    rows = (json.dumps({"text": f"The nightly report job {n}x reads Postgres", "project": "shop"}) for n in range(20))
+    user.run("import", "jsonl", user.write(user.home / "many.jsonl", "\n".join(rows)))
+    related = user.remember("Use Postgres instead of Redis")["related"]
+    assert [each["id"] for each in related if each["relation"] == "conflict"] == [held]
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("days", [("03-01", "03-20"), ("03-20", "03-20")])
+def test_the_verdict_does_not_depend_on_which_was_stored_first(user, first, days):
+    texts = ("The depot is in Leeds, by the canal", "The depot has moved to York")
+    for at in (first, 1 - first):
+        related = user.at(f"{days[at]} 09:00").remember(texts[at])["related"]
+    assert [each["relation"] for each in related] == ["conflict"]
+
+
+def test_until_it_is_settled_search_puts_the_newer_first(user, pair):
     hits = user.hits("tuesdays")
     assert [hit["text"] for hit in hits] == [NEW, OLD] and all(hit["marks"] for hit in hits)
 

@@ -36,16 +36,24 @@ def installed() -> bool:
     return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
 
 
+def download(model: str, names: Sequence[str], revision: str | None = None) -> dict[str, str]:
+    """Where each of a model's files is. The hub is asked only for those that its cache lacks."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    paths = {}
+    for name in names:
+        cached = try_to_load_from_cache(model, name, revision=revision)
+        paths[name] = cached if isinstance(cached, str) else hf_hub_download(model, name, revision=revision)
+    return paths
+
+
 def fetch() -> str | None:
     """Get the model into the Hugging Face cache. Returns a remark if that fails."""
     if not installed() or embedder():
         return None
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
     try:
-        cached = {name: try_to_load_from_cache(MODEL, name) for name in (WEIGHTS, TOKENIZER)}
-        paths = {name: path if isinstance(path, str) else hf_hub_download(MODEL, name) for name, path in cached.items()}
+        paths = download(MODEL, (WEIGHTS, TOKENIZER))
     except Exception as error:  # the hub's client raises errors of several libraries
         return f"The embedding model {MODEL} could not be fetched ({type(error).__name__}). Search works by words meanwhile."
     state.save(_record(), _paths() | paths)

@@ -27,17 +27,20 @@ _NO = word_set(
     "not no never nobody nothing none cannot without avoid disabled disable forbidden banned prohibited optional "
     "disallowed excluded nicht kein keine nie pas jamais nunca não не нет"
 )
+_AVERSIONS = word_set("hate hates hated dislike dislikes disliked")  # each is "does not like"
 _YES = word_set("enabled enable allowed allow permitted required mandatory always ever turned longer anymore must")
 _FILLER = STOP_WORDS | word_set(
     "every get gets got go goes per via now new still yet need needs per keep make user team currently "
     "der die das den dem des ein eine ist sind wir und im am um le la les de du des un une et est à el los las y en o os"
 )
+_NAMES_LIKE_FILLER = {"US": "usa", "Go": "golang"}
 _SAME = {
     stem(stem(word))[:7]: group.split()[0]
     for group in (
         "cost price pay paid fee charge", "ship deploy release", "repo repository git", "staff employee", "max maximum limit cap",
         "client customer", "begin start", "approv approval approve", "short concise brief", "reply answer response",
         "secret credential password", "meet meeting call", "buy purchase order bought", "keep retain store", "db database",
+        "like love hate dislike",
     )
     for word in group.split()
 }  # fmt: skip
@@ -91,7 +94,7 @@ def wording(text: str) -> Wording:
         typed = [part for word in typed for part in ([word] if max(word) < "\u0e00" else terms(word).split())]
     words = ["", *(word.lower() for word in typed), ""]
     tokens = tuple(
-        _value(word, before, after, written[0].isupper()) or ("usa" if written == "US" else word)
+        _value(word, before, after, written[0].isupper()) or _NAMES_LIKE_FILLER.get(written, word)
         for before, word, after, written in zip(words, words[1:], words[2:], typed, strict=False)
         if not (word.removesuffix("s") in _SPANS and (before.isdecimal() or before in _NUMBERS))
     )
@@ -101,6 +104,6 @@ def wording(text: str) -> Wording:
         frozenset(filter(None, map(root, tokens))),
         frozenset(token for token in tokens if "=" in token),
         frozenset(word.lower() for word in typed if not word.islower()),
-        (sum(token in _NO for token in tokens) + is_off) % 2 == 1,
+        (sum(token in _NO or token in _AVERSIONS for token in tokens) + is_off) % 2 == 1,
         bool(_CHANGED.search(plain.lower())),
     )

@@ -2,49 +2,124 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from worklore.entry import Entry
-from worklore.index import documents
+from worklore.index import documents, entailment
 from worklore.index.wording import wording
-from worklore.notes import search
+from worklore.notes import replacing, search, weighing
 from worklore.notes.relations import relation
 from worklore.store import Store
 
-CANDIDATES, LISTED = 12, 4
+CANDIDATES = 12
+LISTED = 4
+# The entailment model takes about 50 ms for a pair, so it reads only the likeliest.
+READ_FOR_AN_ENTRY = 3
+READ_IN_ONE_WRITE = 60
+WORTH_READING = 0.25  # the least cosine
 # Two things to do, or done, never contradict.
 STATES = ("fact", "decision", "preference", "rule", "metric", "recurring")
 _ORDER = ("conflict", "duplicate", "similar")
 
 
+class Candidate(NamedTuple):
+    entry: Entry
+    cosine: float
+    relation: str | None
+
+
 class Neighbours:
-    def __init__(self, store: Store, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, store: Store, entries: Iterable[Entry] = (), readings: int = READ_IN_ONE_WRITE) -> None:
+        """After so many `readings` by the entailment model, the rules decide alone."""
         self._store = store
         self._entries: dict[str, Entry] = {}
         self._holders: dict[str, list[str]] = defaultdict(list)
+        self._readings_left = readings
         for entry in entries:
             self.add(entry)
 
     def add(self, entry: Entry) -> None:
         self._entries[entry.id] = entry
-        for word in wording(entry.text).about:
+        said = wording(entry.text)
+        for word in said.about | said.values:
             self._holders[word].append(entry.id)
 
     def of(self, new: Entry) -> list[tuple[Entry, str]]:
         """The closest few with their relations, conflicts first."""
-        words, scores = wording(new.text).about, Counter[str]()
-        for word in sorted(words):
-            for id in (holders := self._holders.get(word, []))[-200:]:
-                scores[id] += 1000 // (2 + len(holders))
-        recent = list(self._entries.values())[-3000:] if documents.has_meaning() else []
-        cosines = documents.closeness(search.index_path(self._store), new.text, {e.id: e.text for e in recent})
-        closest = sorted(cosines, key=lambda id: -cosines[id])[:LISTED]
-        common = frozenset(word for word in words if len(self._holders.get(word, ())) > 2 + len(self._entries) // 100)
         found = []
-        for id in dict.fromkeys([*(id for id, _ in scores.most_common(CANDIDATES)), *closest]):
-            old = self._entries[id]
-            if id != new.id and (how := relation(old.text, new.text, cosines.get(id), common)):
+        for old, _, how in self._weighed(new, self._candidates(new)):
+            if how:
                 found.append((old, how if _comparable(old, new, how) else "similar"))
         return sorted(found, key=lambda pair: _ORDER.index(pair[1]))[:LISTED]
+
+    def _candidates(self, new: Entry) -> list[Candidate]:
+        """Those that share its words, hold what it replaces or are close in meaning, as the rules see them."""
+        words = wording(new.text).about
+        common = frozenset(word for word in words if len(self._holders.get(word, ())) > 2 + len(self._entries) // 100)
+        cosines = self._cosines(new)
+        closest = sorted(cosines, key=lambda id: -cosines[id])[: LISTED + 1]
+        found = []
+        for id in dict.fromkeys([*self._replaced_by(new), *self._sharing(words)[:CANDIDATES], *closest]):
+            if id != new.id:
+                old = self._entries[id]
+                how = relation(*_in_time_order(old, new), cosines.get(id), common)
+                found.append(Candidate(old, cosines.get(id, 0), how))
+        return found
+
+    def _sharing(self, words: frozenset[str]) -> list[str]:
+        """The ids of the entries that hold any of the words. A rare word counts for more."""
+        scores = Counter[str]()
+        for word in sorted(words):
+            holders = self._holders.get(word, [])
+            for id in holders[-200:]:
+                scores[id] += 1000 // (2 + len(holders))
+        return [id for id, _ in scores.most_common()]
+
+    def _replaced_by(self, new: Entry) -> list[str]:
+        replacement = replacing.named(new.text)
+        holders = self._sharing(replacement.gone) if replacement else []
+        return [id for id in holders if replacing.replaces(new.text, self._entries[id].text)][:LISTED]
+
+    def _cosines(self, new: Entry) -> dict[str, float]:
+        recent = list(self._entries.values())[-3000:] if documents.has_meaning() else []
+        return documents.closeness(search.index_path(self._store), new.text, {e.id: e.text for e in recent})
+
+    def _weighed(self, new: Entry, candidates: list[Candidate]) -> list[Candidate]:
+        """The same, with the entailment model's say on those that the rules flag, and then on the closest."""
+        in_doubt = [each for each in candidates if _is_worth_reading(each, new)]
+        in_doubt.sort(key=lambda each: (each.relation not in ("conflict", "duplicate"), -each.cosine))
+        chosen = in_doubt[: min(READ_FOR_AN_ENTRY, self._readings_left)]
+        reader = entailment.reader() if chosen else None
+        if reader is None:
+            return candidates
+        self._readings_left -= len(chosen)
+        verdicts = {
+            old.id: weighing.verdict(reader, *_in_time_order(old, new), round(cosine, 2), how)
+            for old, cosine, how in chosen
+        }
+        return [each._replace(relation=verdicts.get(each.entry.id, each.relation)) for each in candidates]
+
+
+def _in_time_order(one: Entry, other: Entry) -> list[str]:
+    """Their texts, the older first, whichever was stored first."""
+    if one.date and other.date and one.date != other.date:
+        return [entry.text for entry in sorted((one, other), key=lambda entry: entry.date or "")]
+    return as_of_one_day(one.text, other.text)
+
+
+def as_of_one_day(one: str, other: str) -> list[str]:
+    """Where dates do not tell, the text that speaks of a change is taken for the newer, and else the longer."""
+    return sorted((one, other), key=lambda text: (wording(text).changes, len(text), text))
+
+
+def _is_worth_reading(candidate: Candidate, new: Entry) -> bool:
+    """The model knows English, and other scripts not at all."""
+    is_legible = all(_is_in_latin_script(entry.text) for entry in (candidate.entry, new))
+    return candidate.cosine >= WORTH_READING and _comparable(candidate.entry, new, "conflict") and is_legible
+
+
+def _is_in_latin_script(text: str) -> bool:
+    return sum(letter > "\u024f" for letter in text) < len(text) / 4
 
 
 def _comparable(old: Entry, new: Entry, how: str) -> bool:

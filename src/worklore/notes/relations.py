@@ -8,6 +8,7 @@ import re
 from difflib import SequenceMatcher
 
 from worklore.index.wording import Wording, root, wording
+from worklore.notes import replacing
 from worklore.text import word_set
 
 _LINKS = word_set("is are was were be will has have must should can at on in to by through with from as of")
@@ -19,6 +20,8 @@ _MANY = word_set(
 )
 _SCOPES = word_set("staging production prod dev development test testing local ios android web mobile desktop")
 _NUMBERED = word_set("issue ticket bug pr room phase step sprint chapter week locker server node floor order task")
+_ARTICLES = word_set("a an the")
+_CASE_OPENERS = word_set("for in on when during before after if at from")
 
 
 def _subject(said: Wording) -> int:
@@ -31,6 +34,59 @@ def _subject(said: Wording) -> int:
             return at
         seen = seen or root(token) is not None
     return min(len(said.tokens), 2)
+
+
+def keeps_subject(old: Wording, new: Wording) -> float:
+    """How much of each one's subject the other speaks of, from 0 to 1."""
+    shares = []
+    for said, other in ((old, new), (new, old)):
+        subject = _roots(said.tokens[: _subject(said)])
+        shares.append(len(subject & other.about) / len(subject) if subject else 1)
+    return sum(shares) / 2
+
+
+def is_another_case(old: Wording, new: Wording) -> bool:
+    """Whether the two end on different cases, as in "tabs in Go files" and "spaces in YAML files"."""
+    for opener in _CASE_OPENERS.intersection(old.tokens, new.tokens):
+        old_at = old.tokens.index(opener)
+        new_at = new.tokens.index(opener)
+        cases_differ = _swaps(old.tokens[old_at:], new.tokens[new_at:], old, new)
+        if cases_differ and _swaps(old.tokens[:old_at], new.tokens[:new_at], old, new):
+            return True
+    return False
+
+
+def places_that_differ(old: Wording, new: Wording) -> int:
+    """One place is a changed value. Two are most often another subject with a value of its own."""
+    steps = SequenceMatcher(None, old.tokens, new.tokens, autojunk=False).get_opcodes()
+    return sum(_swaps(old.tokens[start:end], new.tokens[first:last], old, new) for _, start, end, first, last in steps)
+
+
+def clashing_types(old: Wording, new: Wording) -> set[str]:
+    """The types of value, such as number or weekday, of which each gives one that the other does not."""
+    lost = {value.partition("=")[0] for value in old.values - new.values}
+    return lost & {value.partition("=")[0] for value in new.values - old.values}
+
+
+def is_plain_conflict(older: str, newer: str) -> bool:
+    """One names what the other asserts as replaced."""
+    return replacing.replaces(newer, older) or replacing.replaces(older, newer)
+
+
+def _roots(tokens: tuple[str, ...]) -> set[str]:
+    return set(filter(None, map(root, tokens)))
+
+
+def _swaps(was: tuple[str, ...], now: tuple[str, ...], old: Wording, new: Wording) -> bool:
+    """Whether each stretch has a word or value that the other statement lacks altogether."""
+    lost = (_roots(was) - new.about) | (old.values.intersection(was) - new.values)
+    gained = (_roots(now) - old.about) | (new.values.intersection(now) - old.values)
+    return bool(lost and gained)
+
+
+def _is_of_a_kind(was: tuple[str, ...], now: tuple[str, ...]) -> bool:
+    """One value can take another's place only in the same shape: "in German" for "in English", not "in the past"."""
+    return (was[0] in _ARTICLES) == (now[0] in _ARTICLES)
 
 
 def _by_pattern(old: Wording, new: Wording) -> str | None:
@@ -54,6 +110,8 @@ def _by_pattern(old: Wording, new: Wording) -> str | None:
             narrowed = len(old.about ^ new.about) > 2 or (old.about ^ new.about) & {*map(root, _SCOPES)}
             return "similar" if narrowed and not new.changes else "conflict"
         return "conflict" if old.about == new.about and _turned_round(old, new) else None
+    if old.denies != new.denies:  # yes to one thing and no to another
+        return "similar"
     (start, was, now), *more = swapped
     if start == 0 and was[0] in old.names and len(was) <= 2 and not more:
         rest = old.tokens[len(was) :]
@@ -64,7 +122,7 @@ def _by_pattern(old: Wording, new: Wording) -> str | None:
         return "similar"
     if new.changes:
         return "conflict"
-    is_one_thing = len(was) <= 2 and len(now) <= 2 and not _LINKS.intersection((*was, *now))
+    is_one_thing = len(was) <= 2 and len(now) <= 2 and not _LINKS.intersection((*was, *now)) and _is_of_a_kind(was, now)
     is_said_otherwise = start == subject and not is_an_order  # the verb itself
     if (
         valued
@@ -91,6 +149,8 @@ def _turned_round(old: Wording, new: Wording) -> bool:
 
 def relation(older: str, newer: str, cosine: float | None = None, common: frozenset[str] = frozenset()) -> str | None:
     """`conflict`, `duplicate`, `similar` or None. Words in `common` are in so many entries that sharing one says little."""
+    if is_plain_conflict(older, newer):
+        return "conflict"
     old, new = wording(older), wording(newer)
     shared, near = old.about & new.about, cosine or 0
     least = min(len(old.about), len(new.about)) or 1
@@ -109,9 +169,7 @@ def relation(older: str, newer: str, cosine: float | None = None, common: frozen
         return None
     if found := _by_pattern(old, new):
         return found
-    types = {value.partition("=")[0] for value in old.values - new.values} & {
-        v.partition("=")[0] for v in new.values - old.values
-    }
+    types = clashing_types(old, new)
     if new.changes and not old.changes and (on_subject or (shared and near >= 0.35) or len(shared) >= 2 or near >= 0.4):
         return "similar" if new.values and new.values == old.values else "conflict"
     alike = len(shared) / (len(old.about | new.about) or 1)

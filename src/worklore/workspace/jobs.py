@@ -60,15 +60,15 @@ def _named(harvest: "Harvest") -> dict[str, list[str]]:
 
 
 def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = None, fetch: bool = True) -> Harvested:
-    """Bring every index up to date. With `fetch`, get the embedding model first if it is wanted."""
+    """Bring every index up to date. With `fetch`, get the `semantic` extra's models first."""
     from worklore.code import harvest as code
-    from worklore.index import vectors
+    from worklore.index import entailment, vectors
     from worklore.notes import search as notes
     from worklore.talks import search as talks
 
     store, done = viewer.store, Harvested([], [])
-    if fetch and (remark := vectors.fetch()):
-        done.notes.append(remark)
+    if fetch:
+        done.notes.extend(filter(None, (vectors.fetch(), entailment.fetch())))
     for place in filter(None, map(viewer.place, viewer.projects(project or (viewer.here and viewer.here.project)))):
         if place.root.is_dir():
             done.projects.append(code.harvest(store, place, progress))
