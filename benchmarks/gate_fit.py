@@ -1,4 +1,4 @@
-"""Fit the weights in `worklore.notes.weighing`, and compare other ways to judge a pair. Needs the `semantic` extra.
+"""Write the weights of `worklore.notes.weighing`, and compare other ways to judge a pair. Needs the `semantic` extra.
 
     python benchmarks/gate_fit.py [PAIRS.jsonl]
 
@@ -6,8 +6,10 @@ The comparison is by ten-fold cross-validation. It counts the conflicts flagged 
 of distinct pairs is flagged too.
 """
 
+import json
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy
 from sandbox import new_home, rows, worklore
@@ -20,7 +22,16 @@ from worklore.notes.relations import relation
 PAIRS = Path(__file__).with_name("gate_pairs.jsonl")
 FOLDS = 10
 SHRINKAGE = 0.5
-FALSE_ALARMS = {"conflict": 0.07, "duplicate": 0.01}  # of the distinct pairs; the constant is set to give these
+IMPRESSION_SCALE = 0.6  # so that its 384 numbers are held back more than the few signals
+FALSE_ALARMS = {"conflict": 0.06, "duplicate": 0.01}  # of the distinct pairs; the constant is set to give these
+
+
+class Measured(NamedTuple):
+    """A row for each pair."""
+
+    signals: numpy.ndarray
+    impressions: numpy.ndarray
+    embedded: numpy.ndarray  # the product and the difference of its two vectors
 
 
 def fit(inputs: numpy.ndarray, is_wanted: numpy.ndarray) -> numpy.ndarray:
@@ -47,30 +58,40 @@ def threshold(scores: numpy.ndarray, labels: numpy.ndarray, false_alarms: float)
     return numpy.quantile(scores[labels == "distinct"], 1 - false_alarms)
 
 
-def measure(pairs: list[dict]) -> tuple[numpy.ndarray, numpy.ndarray]:
-    """For each pair its signals, and the product and the difference of its two vectors."""
+def measure(pairs: list[dict]) -> Measured:
     reader = entailment.reader()
     embedder = vectors.embedder()
     signals = []
+    impressions = []
     embedded = []
     for pair in pairs:
         texts = as_of_one_day(pair["old"], pair["new"])
         old, new = map(embedder.embed, texts)
         cosine = float(old @ new)
-        signals.append(weighing.signals(reader, *texts, cosine, relation(*texts, cosine)))
+        read = reader.compare(*texts)
+        signals.append(weighing.signals(read, *texts, cosine, relation(*texts, cosine)))
+        impressions.append(read.impression)
         embedded.append([*(old * new * 20), *abs(old - new) * 2])
-    return numpy.array(signals, dtype=float), numpy.array(embedded)
+    return Measured(numpy.array(signals, dtype=float), numpy.array(impressions), numpy.array(embedded))
 
 
-def compare(signals: numpy.ndarray, embedded: numpy.ndarray, labels: numpy.ndarray) -> None:
+def shipped_inputs(measured: Measured) -> numpy.ndarray:
+    centred = measured.impressions - measured.impressions.mean(axis=0)
+    return numpy.hstack([measured.signals, centred * IMPRESSION_SCALE])
+
+
+def compare(measured: Measured, labels: numpy.ndarray) -> None:
+    signals = measured.signals
+    by_rules = signals[:, weighing.Signals._fields.index("conflict_by_rules")]
+    print(f"rules: {by_rules[labels == 'conflict'].mean():.0%} at {by_rules[labels == 'distinct'].mean():.0%}")
     is_the_models = numpy.array([name.startswith(("contradict", "entail")) for name in weighing.Signals._fields])
     is_constant = numpy.arange(len(is_the_models)) == 0
     ways = {
-        "vectors alone": numpy.hstack([signals[:, is_constant], embedded]),
-        "rules, wording and vectors": numpy.hstack([signals[:, ~is_the_models], embedded]),
-        "rules, wording and cosine": signals[:, ~is_the_models],
-        "entailment alone": signals[:, is_the_models | is_constant],
-        "rules, wording, cosine and entailment": signals,
+        "vectors": numpy.hstack([signals[:, is_constant], measured.embedded]),
+        "rules and vectors": numpy.hstack([signals[:, ~is_the_models], measured.embedded]),
+        "entailment": signals[:, is_the_models | is_constant],
+        "rules and entailment": signals,
+        "rules, entailment and its inner state": shipped_inputs(measured),
     }
     for name, inputs in ways.items():
         scores = unseen_scores(inputs, labels == "conflict")
@@ -78,17 +99,25 @@ def compare(signals: numpy.ndarray, embedded: numpy.ndarray, labels: numpy.ndarr
         print(f"{name}:", ", ".join(f"{each.mean():.0%} at {rate:.0%}" for rate, each in flagged.items()))
 
 
+def weights_for(label: str, measured: Measured, labels: numpy.ndarray) -> dict:
+    """For inputs as they come, and such that a score above zero means the label."""
+    inputs = shipped_inputs(measured)
+    of_signals, of_impression = numpy.split(fit(inputs, labels == label), [len(weighing.Signals._fields)])
+    of_impression = (of_impression * IMPRESSION_SCALE).round(4)
+    of_signals[0] -= measured.impressions.mean(axis=0) @ of_impression
+    of_signals[0] -= threshold(unseen_scores(inputs, labels == label), labels, FALSE_ALARMS[label])
+    return {"signals": weighing.Signals(*of_signals.round(3).tolist())._asdict(), "impression": of_impression.tolist()}
+
+
 def main() -> None:
     pairs = rows(Path(sys.argv[1]) if sys.argv[1:] else PAIRS)
     labels = numpy.array([pair["label"] for pair in pairs])
     with new_home():
         worklore("harvest")
-        signals, embedded = measure(pairs)
-    compare(signals, embedded, labels)
-    for label, false_alarms in FALSE_ALARMS.items():
-        weights = fit(signals, labels == label)
-        weights[0] -= threshold(unseen_scores(signals, labels == label), labels, false_alarms)
-        print(f"{label.upper()} = {weighing.Signals(*weights.round(2).tolist())}")
+        measured = measure(pairs)
+    compare(measured, labels)
+    weights = {label: weights_for(label, measured, labels) for label in FALSE_ALARMS}
+    weighing.WEIGHTS.write_text(json.dumps(weights) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

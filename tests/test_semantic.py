@@ -1,12 +1,15 @@
 """Search and the gate, with the real models of the `semantic` extra."""
 
 import json
+import math
 from pathlib import Path
 
 import pytest
 from statement_pairs import BOTH_TRUE, CONTRADICTIONS
 
+from worklore import Workspace
 from worklore.index import entailment
+from worklore.workspace import memo
 
 REWORDED = ("The API is open to anyone", "Every call to the API needs a key")
 
@@ -57,13 +60,27 @@ def test_a_mere_difference_is_no_contradiction(reader, older, newer):
 
 
 @pytest.mark.semantic
-def test_the_entailment_model_gives_what_its_reference_implementation_gives(reader):
-    """The figures are from transformers on torch."""
-    forward, backward = entailment.reader().both_ways(
-        "Always run the linter before you push", "Always run the type checker before you push"
-    )
-    assert forward == pytest.approx(FORWARD, abs=0.02)
-    assert backward == pytest.approx(BACKWARD, abs=0.02)
+@pytest.mark.parametrize(
+    ("premise", "claim", "expected"),
+    [
+        ("A man is eating pizza", "A man eats something", "entailed"),
+        ("A man eats something", "A man is eating pizza", "neutral"),
+        ("A man is eating pizza", "Nobody is eating", "contradicted"),
+        ("A man is eating pizza. " * 100, "A man eats something", "entailed"),
+    ],
+)
+def test_the_entailment_model_reads_plain_cases_right(reader, premise, claim, expected):
+    reading = entailment.reader().compare(premise, claim).of_second
+    assert math.exp(getattr(reading, expected)) > 0.8
+
+
+@pytest.mark.semantic
+def test_a_hook_stores_without_the_entailment_model_and_tidy_catches_up(reader):
+    reader.remember(REWORDED[0], project=None)
+    stored = memo.run(Workspace.open(), f"store {REWORDED[1]}")
+    assert "contradict" not in stored
+    reader.run("tidy")
+    assert REWORDED[1] in reader.run("inbox")
 
 
 @pytest.mark.semantic

@@ -1,6 +1,6 @@
 """Does one sentence contradict another, or follow from it? A small local model, from the `semantic` extra.
 
-The model is published as plain weights, so it is run here with numpy: a DeBERTa encoder (He et al., 2021), whose
+It is run with numpy, because the gate needs an inner layer as well as the answer. It is a DeBERTa encoder, whose
 attention adds to each score what the two tokens make of the distance between them. The weights are mapped, not read,
 and two thirds of the file are a table of words of which only a few rows are ever touched.
 """
@@ -9,6 +9,9 @@ import json
 import math
 import mmap
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +29,7 @@ HEAD_SIZE = 64
 LONGEST = 62  # tokens of one sentence. Up to 128 in all, the model knows each distance exactly.
 NO_DISTANCE = 256  # the row of the table of distances that a token has to itself
 Array = Any
+_left_out = ContextVar("left_out", default=False)
 
 
 class Reading(NamedTuple):
@@ -34,6 +38,12 @@ class Reading(NamedTuple):
     contradicted: float
     entailed: float
     neutral: float
+
+
+class Comparison(NamedTuple):
+    of_second: Reading  # what the first sentence makes of it
+    of_first: Reading
+    impression: list[float]  # the mean state before the last layer, which tells more than the three chances do
 
 
 class Reader:
@@ -49,13 +59,13 @@ class Reader:
         self._opening = self._tokenizer.token_to_id("[CLS]")
         self._separator = self._tokenizer.token_to_id("[SEP]")
 
-    def both_ways(self, first: str, second: str) -> tuple[Reading, Reading]:
-        """What the first makes of the second, and the second of the first."""
+    def compare(self, first: str, second: str) -> Comparison:
         one = self._ids(first)
         other = self._ids(second)
-        rows = [[self._opening, *one, *other], [self._opening, *other, *one]]
-        forward, backward = self._classify(self._encode(self._numpy.array(rows))).tolist()
-        return Reading(*forward), Reading(*backward)
+        both_ways = self._numpy.array([[self._opening, *one, *other], [self._opening, *other, *one]])
+        *_, inner, last = self._layers(both_ways)
+        of_second, of_first = self._classify(last).tolist()
+        return Comparison(Reading(*of_second), Reading(*of_first), inner.mean(axis=(0, 1)).tolist())
 
     def _ids(self, text: str) -> list[int]:
         ids = self._tokenizer.encode(text[:1000], add_special_tokens=False).ids
@@ -74,7 +84,8 @@ class Reader:
                 tensors[name.removeprefix("deberta.")] = flat.reshape(about["shape"])
         return tensors
 
-    def _encode(self, ids: Array) -> Array:
+    def _layers(self, ids: Array) -> Iterator[Array]:
+        """The state of each token after each layer."""
         length = ids.shape[1]
         states = self._norm("embeddings.LayerNorm", self._tensors["embeddings.word_embeddings.weight"][ids])
         within_reach = self._tensors["encoder.rel_embeddings.weight"][NO_DISTANCE - length + 1 : NO_DISTANCE + length]
@@ -85,7 +96,7 @@ class Reader:
             states = self._add_and_norm(f"{layer}.attention.output", attended, states)
             widened = self._gelu(self._linear(f"{layer}.intermediate.dense", states))
             states = self._add_and_norm(f"{layer}.output", widened, states)
-        return states
+            yield states
 
     def _attend(self, name: str, states: Array, distances: Array) -> Array:
         queries = self._by_head(f"{name}.query_proj", states)
@@ -162,8 +173,18 @@ def fetch() -> str | None:
     return None
 
 
+@contextmanager
+def left_out() -> Iterator[None]:
+    """Within this there is no reader, for callers that cannot wait half a second for it to load."""
+    token = _left_out.set(True)
+    try:
+        yield
+    finally:
+        _left_out.reset(token)
+
+
 def reader() -> Reader | None:
-    if not is_fetched():
+    if _left_out.get() or not is_fetched():
         return None
     paths = _paths()
     return _load(paths[WEIGHTS], paths[TOKENIZER])

@@ -13,7 +13,7 @@ from worklore.store import Store
 
 CANDIDATES = 12
 LISTED = 4
-# The entailment model takes about 50 ms for a pair, so it reads only the likeliest.
+# The entailment model takes about 0.1 s for a pair, so it reads only the likeliest.
 READ_FOR_AN_ENTRY = 3
 READ_IN_ONE_WRITE = 60
 WORTH_READING = 0.25  # the least cosine
@@ -62,7 +62,8 @@ class Neighbours:
         for id in dict.fromkeys([*self._replaced_by(new), *self._sharing(words)[:CANDIDATES], *closest]):
             if id != new.id:
                 old = self._entries[id]
-                how = relation(*_in_time_order(old, new), cosines.get(id), common)
+                older, newer = _in_time_order(old, new)
+                how = relation(older, newer, cosines.get(id), common)
                 found.append(Candidate(old, cosines.get(id, 0), how))
         return found
 
@@ -100,16 +101,17 @@ class Neighbours:
         return [each._replace(relation=verdicts.get(each.entry.id, each.relation)) for each in candidates]
 
 
-def _in_time_order(one: Entry, other: Entry) -> list[str]:
+def _in_time_order(one: Entry, other: Entry) -> tuple[str, str]:
     """Their texts, the older first, whichever was stored first."""
     if one.date and other.date and one.date != other.date:
-        return [entry.text for entry in sorted((one, other), key=lambda entry: entry.date or "")]
+        return (one.text, other.text) if one.date < other.date else (other.text, one.text)
     return as_of_one_day(one.text, other.text)
 
 
-def as_of_one_day(one: str, other: str) -> list[str]:
+def as_of_one_day(one: str, other: str) -> tuple[str, str]:
     """Where dates do not tell, the text that speaks of a change is taken for the newer, and else the longer."""
-    return sorted((one, other), key=lambda text: (wording(text).changes, len(text), text))
+    older, newer = sorted((one, other), key=lambda text: (wording(text).changes, len(text), text))
+    return older, newer
 
 
 def _is_worth_reading(candidate: Candidate, new: Entry) -> bool:

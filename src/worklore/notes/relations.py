@@ -21,7 +21,6 @@ _MANY = word_set(
 _SCOPES = word_set("staging production prod dev development test testing local ios android web mobile desktop")
 _NUMBERED = word_set("issue ticket bug pr room phase step sprint chapter week locker server node floor order task")
 _ARTICLES = word_set("a an the")
-_CASE_OPENERS = word_set("for in on when during before after if at from")
 
 
 def _subject(said: Wording) -> int:
@@ -36,32 +35,6 @@ def _subject(said: Wording) -> int:
     return min(len(said.tokens), 2)
 
 
-def keeps_subject(old: Wording, new: Wording) -> float:
-    """How much of each one's subject the other speaks of, from 0 to 1."""
-    shares = []
-    for said, other in ((old, new), (new, old)):
-        subject = _roots(said.tokens[: _subject(said)])
-        shares.append(len(subject & other.about) / len(subject) if subject else 1)
-    return sum(shares) / 2
-
-
-def is_another_case(old: Wording, new: Wording) -> bool:
-    """Whether the two end on different cases, as in "tabs in Go files" and "spaces in YAML files"."""
-    for opener in _CASE_OPENERS.intersection(old.tokens, new.tokens):
-        old_at = old.tokens.index(opener)
-        new_at = new.tokens.index(opener)
-        cases_differ = _swaps(old.tokens[old_at:], new.tokens[new_at:], old, new)
-        if cases_differ and _swaps(old.tokens[:old_at], new.tokens[:new_at], old, new):
-            return True
-    return False
-
-
-def places_that_differ(old: Wording, new: Wording) -> int:
-    """One place is a changed value. Two are most often another subject with a value of its own."""
-    steps = SequenceMatcher(None, old.tokens, new.tokens, autojunk=False).get_opcodes()
-    return sum(_swaps(old.tokens[start:end], new.tokens[first:last], old, new) for _, start, end, first, last in steps)
-
-
 def clashing_types(old: Wording, new: Wording) -> set[str]:
     """The types of value, such as number or weekday, of which each gives one that the other does not."""
     lost = {value.partition("=")[0] for value in old.values - new.values}
@@ -71,17 +44,6 @@ def clashing_types(old: Wording, new: Wording) -> set[str]:
 def is_plain_conflict(older: str, newer: str) -> bool:
     """One names what the other asserts as replaced."""
     return replacing.replaces(newer, older) or replacing.replaces(older, newer)
-
-
-def _roots(tokens: tuple[str, ...]) -> set[str]:
-    return set(filter(None, map(root, tokens)))
-
-
-def _swaps(was: tuple[str, ...], now: tuple[str, ...], old: Wording, new: Wording) -> bool:
-    """Whether each stretch has a word or value that the other statement lacks altogether."""
-    lost = (_roots(was) - new.about) | (old.values.intersection(was) - new.values)
-    gained = (_roots(now) - old.about) | (new.values.intersection(now) - old.values)
-    return bool(lost and gained)
 
 
 def _is_of_a_kind(was: tuple[str, ...], now: tuple[str, ...]) -> bool:

@@ -1,21 +1,26 @@
 """The verdict on two statements when the `semantic` extra's models are at hand.
 
 The entailment model takes most differences for contradictions, also "port 80 for the API" against "port 90 for the
-admin panel". The rules miss whatever is put in other words. So a logistic regression weighs what each has to say.
-`benchmarks/gate_fit.py` prints its weights.
+admin panel". The rules miss whatever is put in other words. So a logistic regression weighs what each has to say,
+together with the model's inner state. `benchmarks/gate_fit.py` writes its weights: run it after changing a signal.
 """
 
+import json
 import math
-from functools import lru_cache
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
-from worklore.index.entailment import Reader
+from worklore.index.entailment import Comparison, Reader
 from worklore.index.wording import wording
 from worklore.notes import relations
 
+WEIGHTS = Path(__file__).with_name("weights.json")
+
 
 class Signals(NamedTuple):
-    """Each lies roughly between -1 and 1. The same record holds the weight of each."""
+    """Each lies roughly between -1 and 1."""
 
     constant: float
     contradicted: float  # the older by the newer
@@ -29,24 +34,17 @@ class Signals(NamedTuple):
     one_denies: float
     values_clash: float
     shared_words: float
-    keeps_subject: float
-    other_case: float
-    differs_twice: float
+    same_pattern: float
 
 
-CONFLICT = Signals(*[0.0] * 15)
-DUPLICATE = Signals(*[0.0] * 15)
-
-
-def signals(reader: Reader, older: str, newer: str, cosine: float, by_rules: str | None) -> Signals:
+def signals(read: Comparison, older: str, newer: str, cosine: float, by_rules: str | None) -> Signals:
     old = wording(older)
     new = wording(newer)
-    of_newer, of_older = reader.both_ways(older, newer)
-    entailed = (_sureness(of_newer.entailed), _sureness(of_older.entailed))
+    entailed = (_sureness(read.of_first.entailed), _sureness(read.of_second.entailed))
     return Signals(
         constant=1,
-        contradicted=_sureness(of_older.contradicted),
-        contradicts=_sureness(of_newer.contradicted),
+        contradicted=_sureness(read.of_first.contradicted),
+        contradicts=_sureness(read.of_second.contradicted),
         entailed_most=max(entailed),
         entailed_least=min(entailed),
         cosine=2 * cosine - 1,
@@ -56,9 +54,7 @@ def signals(reader: Reader, older: str, newer: str, cosine: float, by_rules: str
         one_denies=old.denies != new.denies,
         values_clash=bool(relations.clashing_types(old, new)),
         shared_words=len(old.about & new.about) / (len(old.about | new.about) or 1),
-        keeps_subject=relations.keeps_subject(old, new),
-        other_case=relations.is_another_case(old, new),
-        differs_twice=relations.places_that_differ(old, new) > 1,
+        same_pattern=2 * SequenceMatcher(None, old.tokens, new.tokens, autojunk=False).ratio() - 1,
     )
 
 
@@ -67,16 +63,18 @@ def verdict(reader: Reader, older: str, newer: str, cosine: float, by_rules: str
     """As `relations.relation`, whose answer is `by_rules`."""
     if by_rules == "conflict" and relations.is_plain_conflict(older, newer):
         return by_rules
-    found = signals(reader, older, newer, cosine, by_rules)
-    if _score(found, CONFLICT) > 0:
-        return "conflict"
-    if _score(found, DUPLICATE) > 0:
-        return "duplicate"
+    read = reader.compare(older, newer)
+    inputs = [*signals(read, older, newer, cosine, by_rules), *read.impression]
+    for relation in ("conflict", "duplicate"):
+        if sum(each * weight for each, weight in zip(inputs, _weights(relation), strict=True)) > 0:
+            return relation
     return "similar" if by_rules else None
 
 
-def _score(found: Signals, weights: Signals) -> float:
-    return sum(signal * weight for signal, weight in zip(found, weights, strict=True))
+@cache
+def _weights(relation: str) -> list[float]:
+    stored = json.loads(WEIGHTS.read_text("utf-8"))[relation]
+    return [*Signals(**stored["signals"]), *stored["impression"]]
 
 
 def _sureness(log_chance: float) -> float:

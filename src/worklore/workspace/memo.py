@@ -3,6 +3,7 @@
 from collections import Counter
 
 from worklore.errors import WorkloreError
+from worklore.index import entailment
 from worklore.text import one_line, plural
 from worklore.workspace import Workspace, jobs
 
@@ -12,7 +13,8 @@ LISTED = 20
 
 def run(workspace: Workspace, line: str) -> str:
     try:
-        return _answer(workspace, line)
+        with entailment.left_out():  # this runs in a hook
+            return _answer(workspace, line)
     except WorkloreError as error:
         return f"Failed: {error}"
 
