@@ -25,7 +25,7 @@ _ORDER = ("conflict", "duplicate", "similar")
 class Candidate(NamedTuple):
     entry: Entry
     cosine: float
-    relation: str | None
+    relation: str
 
 
 class Neighbours:
@@ -46,14 +46,14 @@ class Neighbours:
 
     def of(self, new: Entry) -> list[tuple[Entry, str]]:
         """The closest few with their relations, conflicts first."""
-        found = []
-        for old, _, how in self._weighed(new, self._candidates(new)):
-            if how:
-                found.append((old, how if _comparable(old, new, how) else "similar"))
+        found = [
+            (old, how if _comparable(old, new, how) else "similar")
+            for old, _, how in self._weighed(new, self._candidates(new))
+        ]
         return sorted(found, key=lambda pair: _ORDER.index(pair[1]))[:LISTED]
 
     def _candidates(self, new: Entry) -> list[Candidate]:
-        """Those that share its words, hold what it replaces or are close in meaning, as the rules see them."""
+        """Those that the rules find related. The entailment model would take unrelated ones for contradictions."""
         words = wording(new.text).about
         common = frozenset(word for word in words if len(self._holders.get(word, ())) > 2 + len(self._entries) // 100)
         cosines = self._cosines(new)
@@ -63,8 +63,8 @@ class Neighbours:
             if id != new.id:
                 old = self._entries[id]
                 older, newer = _in_time_order(old, new)
-                how = relation(older, newer, cosines.get(id), common)
-                found.append(Candidate(old, cosines.get(id, 0), how))
+                if how := relation(older, newer, cosines.get(id), common):
+                    found.append(Candidate(old, cosines.get(id, 0), how))
         return found
 
     def _sharing(self, words: frozenset[str]) -> list[str]:
@@ -88,7 +88,7 @@ class Neighbours:
     def _weighed(self, new: Entry, candidates: list[Candidate]) -> list[Candidate]:
         """The same, with the entailment model's say on those that the rules flag, and then on the closest."""
         in_doubt = [each for each in candidates if _is_worth_reading(each, new)]
-        in_doubt.sort(key=lambda each: (each.relation not in ("conflict", "duplicate"), -each.cosine))
+        in_doubt.sort(key=lambda each: (each.relation == "similar", -each.cosine))
         chosen = in_doubt[: min(READ_FOR_AN_ENTRY, self._readings_left)]
         reader = entailment.reader() if chosen else None
         if reader is None:

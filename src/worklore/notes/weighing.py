@@ -59,7 +59,7 @@ def signals(read: Comparison, older: str, newer: str, cosine: float, by_rules: s
 
 
 @lru_cache(maxsize=1000)
-def verdict(reader: Reader, older: str, newer: str, cosine: float, by_rules: str | None) -> str | None:
+def verdict(reader: Reader, older: str, newer: str, cosine: float, by_rules: str) -> str:
     """As `relations.relation`, whose answer is `by_rules`."""
     if by_rules == "conflict" and relations.is_plain_conflict(older, newer):
         return by_rules
@@ -68,7 +68,7 @@ def verdict(reader: Reader, older: str, newer: str, cosine: float, by_rules: str
     for relation in ("conflict", "duplicate"):
         if sum(each * weight for each, weight in zip(inputs, _weights(relation), strict=True)) > 0:
             return relation
-    return "similar" if by_rules else None
+    return "similar"
 
 
 @cache
