@@ -3,7 +3,8 @@
     python benchmarks/gate.py PAIRS.jsonl [--newer-first]
 
 Pairs are {old, new, label}; a label is conflict, duplicate or distinct. Each pair is stored in a project of its own,
-on one day. It prints only totals, so a file can be measured without being read.
+on one day. The weights are fitted to gate_pairs.jsonl; keep gate_pairs_unseen.jsonl out of any tuning.
+It prints only totals, so a file can be measured without being read.
 """
 
 import argparse
