@@ -1,8 +1,17 @@
-"""Search by meaning, with the real embedding model."""
+"""Search and the gate, with the real models of the `semantic` extra."""
 
+import json
+import math
 from pathlib import Path
 
 import pytest
+from statement_pairs import BOTH_TRUE, CONTRADICTIONS
+
+from worklore import Workspace
+from worklore.index import entailment
+from worklore.workspace import memo
+
+REWORDED = ("The API is open to anyone", "Every call to the API needs a key")
 
 
 @pytest.fixture
@@ -31,6 +40,56 @@ def test_meaning_finds_what_words_miss_and_identifiers_still_come_first(reader):
     assert reader.found("car wheels")[0] == "The automobile needs new tyres"
     assert reader.found("dog damaged furniture", "--source", "talks") == ["My puppy chewed the sofa"]
     assert reader.found("which error ticket is ERR-4417")[0] == "Ticket ERR-4417 is open"
+
+
+def relations(user, older, newer):
+    user.remember(older)
+    return [each["relation"] for each in user.remember(newer)["related"]]
+
+
+@pytest.mark.semantic
+@pytest.mark.parametrize(("older", "newer"), [*CONTRADICTIONS, REWORDED])
+def test_a_contradiction_is_flagged_also_in_other_words(reader, older, newer):
+    assert relations(reader, older, newer) == ["conflict"]
+
+
+@pytest.mark.semantic
+@pytest.mark.parametrize(("older", "newer"), BOTH_TRUE)
+def test_a_mere_difference_is_no_contradiction(reader, older, newer):
+    assert relations(reader, older, newer) in ([], ["similar"])
+
+
+@pytest.mark.semantic
+@pytest.mark.parametrize(
+    ("premise", "claim", "expected"),
+    [
+        ("A man is eating pizza", "A man eats something", "entailed"),
+        ("A man eats something", "A man is eating pizza", "neutral"),
+        ("A man is eating pizza", "Nobody is eating", "contradicted"),
+        ("A man is eating pizza. " * 100, "A man eats something", "entailed"),
+    ],
+)
+def test_the_entailment_model_reads_plain_cases_right(reader, premise, claim, expected):
+    reading = entailment.reader().compare(premise, claim).of_second
+    assert math.exp(getattr(reading, expected)) > 0.8
+
+
+@pytest.mark.semantic
+def test_a_hook_stores_without_the_entailment_model_and_tidy_catches_up(reader):
+    reader.remember(REWORDED[0], project=None)
+    stored = memo.run(Workspace.open(), f"store {REWORDED[1]}")
+    assert "contradict" not in stored
+    reader.run("tidy")
+    assert REWORDED[1] in reader.run("inbox")
+
+
+@pytest.mark.semantic
+def test_with_a_damaged_entailment_model_the_rules_decide_and_harvest_says_so(reader):
+    damaged = str(reader.write(reader.home / "hub/model/snapshots/1/file", "half a download"))
+    record = reader.home / ".local/share/worklore/entailment-model.json"
+    record.write_text(json.dumps({entailment.WEIGHTS: damaged, entailment.TOKENIZER: damaged}))
+    assert relations(reader, "Tea is at 3", "Tea is at 4") == ["conflict"]
+    assert "does not load" in reader.run("harvest")
 
 
 def test_without_the_model_search_says_so_once(user):
