@@ -16,5 +16,7 @@ BOTH_TRUE = [
     ("Write commit messages in English", "Write commit messages in the imperative"),
     ("The session cache lives in Redis", "Use Postgres for the job queue instead of Redis"),
     ("Bo owns the label printer", "Ana no longer owns the label printer"),
+    ("We use pnpm here not npm", "Use dataclasses instead of dicts"),
+    ("Use a mock file system so that tests can run in parallel", "Use mstest instead of custom tests"),
     ("Install dependencies with uv sync", "Use uv instead of pip"),
 ]

@@ -108,6 +108,18 @@ def test_a_candidate_stays_outside_the_files_until_it_is_said_again(user, source
     assert suggested(user) == []
 
 
+def test_capture_names_suggestions_only_if_a_new_one_waits(user, source):
+    first = Talk(user, source, "first", 3).person(DOUBTFUL).agent("Done.")
+    assert "lists 1 remark that" in user.run("capture", first.path)
+    again = Talk(user, source, "again", 2).person(DOUBTFUL).agent("Done.")
+    assert "suggestions" not in user.run("capture", again.path)
+
+
+def test_start_says_that_suggestions_wait(user, source):
+    Talk(user, source, "first", 3).person(DOUBTFUL).agent("Done.")
+    assert "`worklore suggestions` lists 1 remark" in user.run("start", source)
+
+
 def test_a_template_that_comes_again_is_not_a_repeat(user, source):
     for name in ("first", "second"):
         say(user, source, f"Find the twins in the folder. {DOUBTFUL}", name)

@@ -99,6 +99,18 @@ def test_nothing_is_said_when_nothing_bears_on_the_prompt(user, source, past, pr
     assert shown(user, prompt) == ""
 
 
+@pytest.mark.parametrize(
+    ("prompt", "is_told"),
+    [("Scrub the hatch", False), ("What did we do to the compost hatch?", True), (CHORE, True)],
+)
+def test_in_the_middle_of_work_a_mere_report_is_not_worth_a_reminder(user, source, now, prompt, is_told):
+    report = "The compost hatch, two benches, the gate and several window boxes were scrubbed and dried."
+    old_talk(user, source, "past", "Tidy the whole yard for spring", report, WISH, "Understood.")
+    assert Talk(user, source, "fresh").hook("UserPromptSubmit", prompt=prompt)
+    now.hook("UserPromptSubmit", prompt="Count the trowels")
+    assert bool(now.hook("UserPromptSubmit", prompt=prompt)) is is_told
+
+
 def test_a_reminder_keeps_to_400_tokens(user, source, now):
     for number in range(30):
         reason = " ".join(f"部品{number}x{word}" for word in range(8))

@@ -163,7 +163,9 @@ class _Moment:
         visit = self._visit
         context = visit.context
         own = starting.own_conversations(visit)
-        listener = reminder.Listener(visit.project, visit.whole_workspace, set(context.told), own, context.compacted)
+        listener = reminder.Listener(
+            visit.project, visit.whole_workspace, set(context.told), own, context.compacted, context.prompted
+        )
         reminded = reminder.remind(visit.viewer, prompt, listener)
         debug.note(f"{'speaks' if reminded.addition else 'silent'}: {reminded.why}")
         self._say(reminded.addition)

@@ -42,6 +42,7 @@ class Listener(NamedTuple):
         str
     ] = ()  # refs of those that are in the context: its own, and the one it was forked from
     compacted: str = ""  # what they said before this time is in the context no longer
+    is_under_way: bool = False  # this is not the conversation's first prompt
 
 
 class Reminder(NamedTuple):
@@ -69,6 +70,20 @@ DOUBT_BY_WORDS = 4.9
 DOUBT_WITH_MEANING = 7.0
 
 
+class Bearing(NamedTuple):
+    """That one passage is about the work in hand."""
+
+    words: float  # how many of the prompt's words it holds
+    own_share: float  # how much of the passage those are
+    lead: float  # how much of the prompt is in the request that led to it
+    only_reports: float
+
+
+# Log-odds, fitted on model-labelled reminders of a real history.
+BEARING = Bearing(words=0.6, own_share=0.5, lead=1.3, only_reports=-0.4)
+DOUBT_UNDER_WAY = 1.95
+
+
 def is_on(viewer: Viewer) -> bool:
     wanted = settings.setting(settings.user_config(), "reminders", True, settings.user_config_path())
     return bool(wanted and viewer.store.config.limits.reminder_tokens)
@@ -86,6 +101,8 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
     debug.note(f"{len(retrieved.weights)} words, {len(passages)} passages, meaning {retrieved.has_meaning}")
     if odds <= 0:
         passages = [each for each in passages[:JUDGED] if _is_a_rule_on(retrieved, each)]
+    elif listener.is_under_way and not retrieved.asking.looks_back:
+        passages = [each for each in _near_the_best(passages) if _is_worth_interrupting_for(each)]
     if not passages:
         return Reminder(None, f"nothing bears on the prompt closely enough (odds {odds:.1f})", retrieved.is_behind)
     addition = _addition(viewer, retrieved, passages, listener)
@@ -131,9 +148,25 @@ def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Itera
 
 def _only_reports(passage: Passage) -> bool:
     """That a chore was done before is no news to whoever is to do it again. How it was wanted, or went wrong, is."""
-    document = passage.document
-    is_a_statement = document.has(Trait.PERSON) and manner.states(document.text)
-    return passage.source == shelves.TALKS and not (is_a_statement or document.has(Trait.CORRECTS | Trait.EXPLAINS))
+    has_a_lesson = passage.document.has(Trait.CORRECTS | Trait.EXPLAINS)
+    return passage.source == shelves.TALKS and not (_is_a_statement(passage) or has_a_lesson)
+
+
+def _is_a_statement(passage: Passage) -> bool:
+    return passage.document.has(Trait.PERSON) and manner.states(passage.text)
+
+
+def _is_worth_interrupting_for(passage: Passage) -> bool:
+    """In the middle of work a prompt leans on its context ("fix them"), so a shared word or two proves little."""
+    if passage.source != shelves.TALKS or passage.document.has(Trait.LASTING) or _is_a_statement(passage):
+        return True
+    bearing = Bearing(
+        words=min(len(passage.held), 5),
+        own_share=len(passage.held) / max(len(content(passage.text)), 1),
+        lead=passage.signals.lead,
+        only_reports=_only_reports(passage),
+    )
+    return sum(value * weight for value, weight in zip(bearing, BEARING, strict=True)) > DOUBT_UNDER_WAY
 
 
 def _is_in_context(passage: Passage, listener: Listener) -> bool:
@@ -181,12 +214,16 @@ def _key(passage: Passage) -> str:
     return passage.ref if passage.document.kind else passage_key(passage.text)
 
 
+def _near_the_best(passages: list[Passage]) -> list[Passage]:
+    return [each for each in passages[:CONSIDERED] if each.score >= passages[0].score - MARGIN]
+
+
 def _worth_saying(passages: list[Passage]) -> Iterator[Passage]:
     """Those near the best, without repeats and without what a newer statement has replaced."""
     said: list[frozenset[str]] = []
     refs = {each.ref for each in passages}
-    for passage in passages[:CONSIDERED]:
-        if passage.score < passages[0].score - MARGIN or (passage.newer and _gives_way(passage, refs)):
+    for passage in _near_the_best(passages):
+        if _gives_way(passage, refs):
             continue
         words = content(passage.text)
         if all(overlap(words, earlier) < REPEATS for earlier in said):

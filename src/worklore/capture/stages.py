@@ -5,9 +5,10 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from worklore import clock
-from worklore.capture import hearing, requests, rules, statements
+from worklore.capture import hearing, requests, rules, statements, suggestions
 from worklore.capture.distilling import distil
 from worklore.capture.report import Report
+from worklore.capture.standing import Standing
 from worklore.capture.writing import write
 from worklore.change import Change
 from worklore.model import Model
@@ -16,7 +17,7 @@ from worklore.parts import Author
 from worklore.store import Store
 from worklore.talks.archive import Archive, Consumer
 from worklore.talks.record import Conversation, Recorded
-from worklore.talks.statements import Heard, Sureness
+from worklore.talks.statements import Heard
 from worklore.tasks.register import Register
 
 
@@ -53,8 +54,8 @@ def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Repor
         report.notes.append(
             "No model is set, so only requests to save and plain statements were taken. All is searchable."
         )
-    if by_rules.suggested:
-        report.notes.append("Some remarks may be rules too: `worklore suggestions` lists them.")
+    if by_rules.candidates:
+        report.notes.append(suggestions.hint(by_rules.candidates))
     report.waiting = sum(talks.backlog().values())
 
 
@@ -68,7 +69,7 @@ class _ByRules:
         self._changes: dict[bool, list[Change]] = {False: [], True: []}  # by whether they are a meeting's
         self._heard: list[Heard] = []
         self._reached: list[tuple[Consumer, str, int]] = []
-        self.suggested = False
+        self.candidates = 0  # new ones
 
     def read(self, talk: Conversation, *, uses_model: bool) -> bool:
         """Without a model, the rules also take over what was owed to one. Returns whether there was anything new."""
@@ -98,7 +99,7 @@ class _ByRules:
             ids = {each.id for each in known}
             new = [each for each in self._heard if each.project == project and each.id not in ids]
             self._changes[False] += statements.changes_for(self._store, project, known, new)
-            self.suggested |= any(each.statement.sureness is Sureness.LIKELY for each in new)
+            self.candidates += len(set(new).intersection(Standing([*known, *new]).candidates())) if new else 0
         for is_meeting, changes in self._changes.items():
             write(self._store, sorted(changes, key=lambda change: change.said or ""), report, meeting=is_meeting)
         self._talks.statements.add(self._heard)

@@ -12,6 +12,7 @@ from worklore.notes import files, repeats
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks.statements import Heard
+from worklore.text import plural
 
 
 class Suggestion(NamedTuple):
@@ -32,6 +33,10 @@ def waiting(store: Store, projects: Sequence[str]) -> list[Suggestion]:
         Suggestion(each.id, each.project, each.statement.kind, each.statement.text, each.time[:10], each.ref)
         for each in _candidates(store, projects)
     ]
+
+
+def hint(count: int) -> str:
+    return f"`worklore suggestions` lists {plural(count, 'remark')} that may be worth keeping as well."
 
 
 def settle(store: Store, projects: Sequence[str], keep: Sequence[str], drop: Sequence[str], by: str) -> list[Outcome]:

@@ -12,7 +12,7 @@ from worklore.cli.common import command, emit, on_terminal, printable, project_o
 @project_option
 @click.option("--keep", multiple=True, metavar="IDS", help="Make these entries. Separate ids with commas.")
 @click.option("--drop", multiple=True, metavar="IDS", help="Do not suggest these again.")
-@click.option("--limit", type=click.IntRange(1), default=30, show_default=True)
+@click.option("--limit", type=click.IntRange(1), default=30, show_default=True, help="How many to show.")
 @click.option("--list", "only_list", is_flag=True, help="On a terminal too, only list them.")
 def suggestions(project: str | None, keep: tuple[str, ...], drop: tuple[str, ...], limit: int, only_list: bool) -> None:
     """Keep or drop remarks of yours that may be standing rules, one key each. Without a terminal, list them."""

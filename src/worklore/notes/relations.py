@@ -132,7 +132,8 @@ def relation(older: str, newer: str, cosine: float | None = None, common: frozen
     if found := _by_pattern(old, new):
         return found
     types = clashing_types(old, new)
-    if new.changes and not old.changes and (on_subject or (shared and near >= 0.35) or len(shared) >= 2 or near >= 0.4):
+    is_on_one_matter = on_subject or (shared and near >= 0.35) or len(shared) >= 2 or near >= 0.4
+    if new.changes and not old.changes and is_on_one_matter and not replacing.is_about_another(newer, older):
         return "similar" if new.values and new.values == old.values else "conflict"
     alike = len(shared) / (len(old.about | new.about) or 1)
     if (types and (alike >= 0.6 or (near >= 0.8 and on_subject))) or (old.denies != new.denies and alike >= 0.6):

@@ -67,6 +67,15 @@ def replaces(text: str, other: str) -> bool:
     return holds_it and _is_same_matter(replacement, asserted - replacement.gone)
 
 
+def is_about_another(text: str, other: str) -> bool:
+    """Whether `text` names what it replaces, and `other` is about something else, though a word may be shared."""
+    replacement = named(text)
+    if replacement is None:
+        return False
+    asserted = _content(wording(other))
+    return not (replacement.gone <= asserted or replacement.rest & asserted)
+
+
 def _asserted(text: str) -> frozenset[str]:
     if replacement := named(text):
         return replacement.rest if replacement.has_successor else frozenset()

@@ -274,8 +274,12 @@ def _heading(group: str) -> str:
     return f"## {GROUPS[group].title}"
 
 
+def _counted(count: int, group: Group) -> str:
+    name = group.label or group.title.lower()
+    is_one_of_several = count == 1 and name.endswith("s") and not name.endswith("ss")
+    return f"{count} {name.removesuffix('s') if is_one_of_several else name}"
+
+
 def _left_out(counts: Counter[str]) -> str:
-    listed = ", ".join(
-        f"{counts[group]} {GROUPS[group].label or GROUPS[group].title.lower()}" for group in GROUPS if counts[group]
-    )
+    listed = ", ".join(_counted(counts[group], GROUPS[group]) for group in GROUPS if counts[group])
     return f"Left out: {listed}. Use memo_search or `worklore list`."

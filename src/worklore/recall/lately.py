@@ -64,7 +64,8 @@ def _subject(standing: Standing) -> str:
 def _together(group: list[Offer[Place]]) -> Told:
     told = [offer.item.told for offer in group]
     keys = tuple(key for each in told for key in each.keys)
-    return Told("\n".join([group[0].heading, *(each.text for each in told)]), told[-1].ref, keys)
+    texts = dict.fromkeys(each.text for each in told)
+    return Told("\n".join([group[0].heading, *texts]), told[-1].ref, keys)
 
 
 def _plan(standing: Standing) -> Iterator[Told]:

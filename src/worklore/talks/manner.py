@@ -24,6 +24,7 @@ _CHANGE = (
 )
 _FILLER = (
     r"(?:^|(?<=[.!] ))(?:(?:Perfect|Great|Excellent|Good|Done|Okay|OK|Sure|Got it|I see|Found it)[.!](?: |$)|"
+    r"No response requested\.|(?:Here's|Here is|Let me provide) a (?:quick |brief )?summary[^.:!?\n]{0,40}:|"
     r"(?:(?:Now|First|Next),? )?[Ll]et(?: me|'s) (?:also |first |now )?(?:check|look|read|see|verify|examine|run|test)\b"
     r"[^.!?\n]*(?:\.\w[^.!?\n]*)*[.:]?(?: |$))"
 )

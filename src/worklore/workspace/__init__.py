@@ -316,7 +316,7 @@ class Workspace:
         return suggestions.waiting(viewer.store, projects)
 
     def settle_suggestions(self, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> list[Outcome]:
-        """Keep some suggestions as entries, and drop others for good."""
+        """Keep some suggestions as entries, and drop others, which are not suggested again."""
         from worklore.capture import suggestions
 
         viewer = self.viewer()

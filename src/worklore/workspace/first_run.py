@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from worklore import hosts, settings
-from worklore.capture import run, sweep
+from worklore.capture import run, suggestions, sweep
 from worklore.code.locations import glance
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
@@ -46,6 +46,8 @@ def take_in_past(viewer: Viewer, project: str, progress: Progress | None, *, dec
     where = ", ".join(f"{count:,} in {title}" for title, count in counts.most_common())
     found = f"Took in {plural(counts.total(), 'past conversation')} ({where}): {plural(report.turns, 'turn')}"
     lines = [f"{found}, {plural(report.changes, 'entry', 'entries')}. The conversations stay on this machine."]
+    if candidates := suggestions.waiting(store, [project]):
+        lines.append(suggestions.hint(len(candidates)))
     if settings.model_for("capture") and store.is_shared(project):
         lines.append(f"No model has read them. {later} has yours do so; --dry-run says the cost.")
     return TakenIn(counts.total(), [*lines, *problems, *report.errors])
