@@ -101,7 +101,7 @@ def test_nothing_is_said_when_nothing_bears_on_the_prompt(user, source, past, pr
 
 @pytest.mark.parametrize(
     ("prompt", "is_told"),
-    [("Scrub the hatch", False), ("What did we do to the compost hatch?", True), (CHORE, True)],
+    [("Paint the gate and the compost hatch", False), ("What did we do to the compost hatch?", True), (CHORE, True)],
 )
 def test_in_the_middle_of_work_a_mere_report_is_not_worth_a_reminder(user, source, now, prompt, is_told):
     report = "The compost hatch, two benches, the gate and several window boxes were scrubbed and dried."
