@@ -28,6 +28,8 @@ def suggested(user):
         ("ok let's go with vitest then", "decision", "Let's go with vitest"),
         ("btw never push straight to main", "preference", "Never push straight to main"),
         ("Looks right. also, always sign the tags. can you do the release now?", "preference", "Always sign the tags."),
+        ("can you keep replies short in general?", "preference", "Keep replies short in general"),
+        ("sleep() has no place in tests", "preference", "sleep() has no place in tests"),
         ("We are blocked on the scanner delivery.", "blocker", "We are blocked on the scanner delivery."),
     ],
 )
@@ -53,6 +55,9 @@ def test_a_statement_becomes_an_entry_with_its_quote(user, source, typed, kind, 
         "> Always pin your versions",
         "# Review\n\n## Rules\nNever approve your own change.\n\n## Steps\nAlways read the diff first.",
         "never do that",
+        "never would have guessed the cause",
+        "customers report that the till always freezes at noon",
+        "yes make that the convention for the whole repo",
     ],
 )
 def test_passing_talk_gives_nothing(user, source, typed):

@@ -104,7 +104,7 @@ def test_an_old_decision_leaves_the_brief_unless_something_refers_to_it(user, so
     user.run("confirm", last)
     brief = user.run("brief", "-p", "app")
     assert "vellum" not in brief
-    assert "Left out: 1 old decisions" in brief
+    assert "Left out: 1 old decision" in brief
     assert "go out by postcard" in brief
     assert "Fines are capped" in brief
     assert user.found("vellum") == ["Labels are printed on vellum"]

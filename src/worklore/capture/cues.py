@@ -18,7 +18,8 @@ _INTERJECTION = (
     r"good|nice|nit|thanks|sorry|then|heads up|for the record|reminder|important|seriously|honestly|dude"
 )
 _REMINDING = (
-    r"just so you know|for future reference|(?:keep|bear) in mind(?: that)?|remember(?: that)?|for the \w+ time|"
+    r"let'?s settle (?:this|it)|just so you know|for future reference|"
+    r"(?:keep|bear) in mind(?: that)?|remember(?: that)?|for the \w+ time|"
     r"(?:i|i've|i have) (?:already |just )?(?:told|said|asked)(?: you)?(?: this)?(?: already| before| twice| \w+ times)?|"
     r"(?:like|as) i said(?: before| earlier)?|how many times do i have to (?:say|tell you)(?: it| this)?"
 )
@@ -34,13 +35,14 @@ COURTESY = r"^(?:please|pls|i think|(?:can|could) (?:we|you)) (?=\w)|,? (?:pleas
 _CLAUSE = r"(?:^|[,:;(] *| [-–—]+ |\b(?:and|but|so|also|just|please|pls|btw|ok|okay|then|that) )"
 _DONT = r"do ?n[o']?t"
 _WE = r"(?:we|i|the team)(?:'ve| have| has)?(?: just| finally| already| now| all)?"
-_AN_ORDER = r"(?!mind\b|again\b|heard|seen|saw|got\b|knew|thought|said|had\b|been|was\b|the same|i[ns]\b|\w+(?:ed|[^s\W]s|ing)\b)"
+_AN_ORDER = r"(?!mind\b|again\b|heard|seen|saw|got\b|knew|thought|said|had\b|been|was\b|would|the same|i[ns]\b|\w+(?:ed|[^s\W]s|ing)\b)"
 _A_SUBJECT = r"(?:(?!can\b|just\b|you\b|we\b|i\b)[\w./-]+ ){1,5}"
 
 # Forms that name a kind.
 STANDING = (
     rf"{_CLAUSE}(?:you (?:should|must|can|need to) )?(?:never|always)(?: ever)? {_AN_ORDER}\w",
     rf"{_DONT} ever \w|\bunder no circumstances\b",
+    r"\bin general\W*$",
     rf"(?:{_CLAUSE}|^(?:can|could) you )(?:stop|quit) (?!everything|running\b|the\b)\w+ing \w",
     r"\b(?:from now on|from here on|going forward|as a rule|henceforth)\b|^(?:in (?:the )?future|in general|next time)\b",
     r"\b(?:rule of thumb|(?:general|house|team|hard|new|ground|standing|golden) (?:rule|style))\b",
@@ -56,6 +58,7 @@ STANDING = (
     rf"{_CLAUSE}(?:every|each|all(?: new| our)?|any(?: new)?) {_A_SUBJECT}(?:must|should|needs?|ha(?:s|ve) to|gets?|go(?:es)?|requires?)\b",
     r"\b(?:whenever|every time|any ?time|each time) (?:you|we) \w+",
     r"\b(?:off limits|(?:is|are) (?:banned|forbidden)|not allowed (?:in|here|to))\b",
+    r"\b(?:ha(?:s|ve) no place in|(?:is|are) ?n[o']?t acceptable|(?:is|are) (?:only|reserved) for)\b",
     r", (?:ever|always|every time|period|no exceptions)\W*$",
 )
 DECISION = (
@@ -133,20 +136,24 @@ ASKS = (
     r"(?:why|what|how|which|where|who|is|are|does|did|didn'?t|doesn'?t|isn'?t|shall|would|will|"
     r"(?:do|have) (?:we|you|i)|should (?:we|i|it))\b"
 )
-PROPOSES = r"(?:can|could) (?:we (?:please |just )?use\b.*\binstead\b|you (?:please )?stop \w+ing \w)"
+PROPOSES = (
+    r"(?:can|could) (?:we (?:please |just )?use\b.*\binstead\b|you (?:please )?stop \w+ing \w|"
+    r"you .*\b(?:in general|from now on|going forward|always))"
+)
 FOR_NOW = (
     r"\b(?:yet|for now|this time|right now|for the moment|today|tonight|this once|just (?:this|for)|temporar\w+|"
-    r"for this (?!repo|code ?base|project|app|game|team)\w+|until (?:i|we|you|it'?s)|for a (?:sec|second|minute|bit)|"
+    r"throwaway|for this (?!repo|code ?base|project|app|game|team)\w+|until (?:i|we|you|it'?s)|for a (?:sec|second|minute|bit)|"
     r"this (?:afternoon|morning|week)|in this (?:pr|commit|case|one|file|function|test|run))\b"
 )
 UNSURE = (
     r"\b(?:maybe|perhaps|probably|might|whether|suppose|imagine|i guess|not sure|i wonder|kidding|idk|lol|used to|"
-    r"what if|any ideas?|should be easy|thinking (?:of|about|to))\b|^if (?!you\b|a\b|an\b|something\b|there)"
+    r"what if|any ideas?|should be easy|thinking (?:of|about|to|out loud)|(?:have ?n[o']?t|not|nothing) decided)\b|"
+    r"^if (?!you\b|a\b|an\b|something\b|there)"
 )
 REPORTED = r"\b(?:says?|said|reads?|prints?|claims?|wrote|told me|according to)\b(?! before)|^[\"“].*[\"”]$"
 HEARSAY = (
     r"\b(?:docs?|readme|error|linter|article|blog|guide|warning|message|comment|it|he|she|they) "
-    r"(?:\w+ )?(?:says?|said|claims?)\b|\bsays: "
+    r"(?:\w+ )?(?:says?|said|claims?)\b|\bsays: |^(?:users?|customers?|people|qa) (?:report|complain|say)"
 )
 INTRODUCES_A_PASTE = r"\b(?:here(?:'s| is| are)|got|getting|says?|output|log|error|from|wrote)\b[^\n]{0,60}:\s*\n"
 NOT_TYPED = (
@@ -166,6 +173,7 @@ TASK = (
     r"\b(?:i|we) (?:also |now |still )?(?:want|need|would like|have) (?:you )?to\b|\b(?:can|could) you\b|"
     r"^(?:please |now |let'?s |then )*(?:create|add|make(?! sure)|update|implement|write|build|remove|delete|rename|move|change|set ?up)\b"
 )
+BETWEEN_US = r"\b(?:you|me)\b|^(?:can|could) "
 COMPLAINT = (
     r"\b(?:crash\w*|is(?:n'?t| not) working|does ?n[o']?t work|broken|fails|failing|throws|getting (?:an? )?error|"
     r"still|problem|leading to)\b"
@@ -173,7 +181,7 @@ COMPLAINT = (
 LEANS = (
     r"^(?:because|like|just so|it|its|it's|this|that|that'?s|these|those|they|everything else)\b(?! (?:repo|code ?base|project|app|team))|"
     r"\b(?:it|that|this|them|those|these)\W*$|\bit (?:should|must|to)|\bthe (?:current|existing) (?:setup|approach|one|way)\b|"
-    r"\b(?:do|use|touch|like|want|with|keep|add|change) (?:it|that|this|them)\b(?! (?:\w+ )?(?:repo|project))"
+    r"\bthose \w+s\b|\b(?:do|use|touch|like|want|with|keep|add|change|make) (?:it|that|this|them)\b(?! (?:\w+ )?(?:repo|project))"
 )
 TAKEN_BACK = (
     r"\W*(?:no wait|wait no|scratch that|never ?mind|or maybe|just kidding|actually,? (?:no|never|forget|don'?t))\b"

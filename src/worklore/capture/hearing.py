@@ -19,6 +19,7 @@ from worklore.text import one_line
 SURE = 1.0
 LIKELY = -0.5
 FAINT = -3.0
+PLAIN_ENOUGH = 2.5  # by its words alone, from which a sentence needs no turn of phrase of a rule or a wish
 
 TERSE = 14  # words; a longer sentence has to say that it is a wish or a rule
 LONGEST_MESSAGE = 3000  # of more than this, only the opening is taken for typed
@@ -130,7 +131,9 @@ def _odds(text: str, with_lead_in: str, setting: Setting, *, has_a_form: bool) -
     insists = re.search(cues.INSISTS, with_lead_in) and not re.search(cues.INSISTS, plain)
     objects = setting.interrupts or (setting.before and re.match(cues.OBJECTS, with_lead_in))
     is_a_wish = cues.has(cues.WISH, plain)
-    is_formless = not (has_a_form or _is_a_wish(plain))
+    by_words = lasting.odds(plain)
+    is_plain_enough = by_words >= PLAIN_ENOUGH and not cues.has((cues.TASK, cues.COMPLAINT, cues.BETWEEN_US), plain)
+    is_formless = not (has_a_form or _is_a_wish(plain) or is_plain_enough)
     is_general = has_a_form or re.search(cues.GENERAL, plain)
     signs = (
         (1.5, has_a_form),
@@ -146,7 +149,7 @@ def _odds(text: str, with_lead_in: str, setting: Setting, *, has_a_form: bool) -
         (-1.0, re.search(cues.TASK, plain)),
         (-2.0 if is_formless else -1.0, re.search(cues.COMPLAINT, plain)),
     )
-    return lasting.odds(plain) + sum(points for points, is_there in signs if is_there)
+    return by_words + sum(points for points, is_there in signs if is_there)
 
 
 def _is_a_wish(plain: str) -> bool:
