@@ -19,6 +19,7 @@ from worklore.store import Store, accounts, git, machine, markdown, writer
 from worklore.talks import archive
 from worklore.tasks.register import Register
 from worklore.text import plural
+from worklore.workspace import git_health, leaks
 
 _MACHINE_STATE = (connection.records, system.records, team.tokens)
 
@@ -41,7 +42,7 @@ class Checkup(NamedTuple):
 def examine(store: Store) -> Checkup:
     checkup = Checkup([f"Workspace: {store.root}, {plural(len(store.config.projects), 'project')}"], [])
     checkup.problems.extend(_damaged(*_MACHINE_STATE, lambda: store.folders, lambda: accounts.known(store)))
-    for check in (_files, _commits, _folders, _hosts, _capture, _schedule):
+    for check in (_files, git_health.check, _commits, _folders, _hosts, _capture, _schedule, leaks.check):
         try:
             for finding in check(store):
                 if isinstance(finding, Problem):
@@ -88,7 +89,7 @@ def _problem(error: state.Damaged) -> Problem:
 def repair(store: Store) -> list[str]:
     """Do the fixes that need no decision, and say what was done."""
     done: list[str] = []
-    for fix in (_fix_conflicts, _fix_webhooks, _fix_commits, _fix_hosts, _fix_models):
+    for fix in (git_health.repair, _fix_conflicts, _fix_webhooks, _fix_commits, _fix_hosts, _fix_models):
         with suppress(state.Damaged):  # `examine` reports it
             done.extend(fix(store))
     return done

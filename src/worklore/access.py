@@ -1,0 +1,1 @@
+"""Who may see a thing, and whether it may leave the machine."""
