@@ -161,7 +161,7 @@ def test_commands_keep_what_a_newer_release_wrote(settled):
 def test_other_state_is_rebuilt_in_silence(settled, content):
     settled.run("tick")
     settled.run("map", "--project", "app")
-    for pattern in ("tick*.json", "review-*.json", "tidy-checked.json", "machine.json", "code-*.json", "health/*.json"):
+    for pattern in ("tick*.json", "review-*.json", "tidy-checked.json", "code-*.json", "health/*.json"):
         for path in settled.home.rglob(pattern):
             path.write_text(content)
     assert settled.json("doctor")["problems"] == []

@@ -5,7 +5,8 @@ written survives a save.
 """
 
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
@@ -46,6 +47,37 @@ def save(path: Path, value: object) -> None:
 def to_bytes(path: Path, value: object) -> bytes:
     """What `save` would write, for a caller that writes it in a transaction."""
     return json.dumps(encode(value, disk.read_json(path)), indent=1).encode() + b"\n"
+
+
+def append(path: Path, row: object) -> None:
+    """Add to a file of one record a line. A last line that was cut short does not take the new one with it."""
+    disk.private_folder(path.parent)
+    line = json.dumps(encode(row)).encode() + b"\n"
+    with path.open("a+b") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+        if file.read(1) not in (b"", b"\n"):
+            line = b"\n" + line
+        file.write(line)
+
+
+def rows(path: Path, kind: type[T]) -> list[T]:
+    """The records in such a file. A damaged line costs that line only."""
+    return [row for _, row in _numbered_rows(path, kind) if row is not None]
+
+
+def damaged_lines(path: Path, kind: type) -> list[int]:
+    return [number for number, row in _numbered_rows(path, kind) if row is None]
+
+
+def _numbered_rows(path: Path, kind: type[T]) -> Iterator[tuple[int, T | None]]:
+    lines = path.read_bytes().splitlines() if path.is_file() else []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            yield number, decode(json.loads(line), kind)
+        except (ValueError, RecursionError):
+            yield number, None
 
 
 def encode(value: object, before: object = None) -> Any:

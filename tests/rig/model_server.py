@@ -1,7 +1,8 @@
 """A scripted model on 127.0.0.1 that speaks four wire formats.
 
 Anthropic Messages, OpenAI Responses, OpenAI Chat Completions and Gemini generateContent. A test sets `server.script`
-to a list of Steps, and reads `server.requests` afterwards.
+to a list of Steps, and reads `server.requests` afterwards. The calls in `server.forced` are made first, one an answer,
+whether or not their tools are offered.
 """
 
 import itertools
@@ -10,6 +11,7 @@ import re
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 SUMMARY = "The user and the assistant talked."  # it keeps nothing, so whatever survives came through worklore
 ASKS_FOR_SUMMARY = re.compile(
@@ -45,6 +47,12 @@ class Step:
     tools: object = ()  # (name, arguments) pairs, or a function of the prompt that gives them
     tokens: int = 0  # the context size to report
     early: bool = False  # report it with the tool call too
+
+
+class Forced(NamedTuple):
+    name: str
+    args: object
+    namespace: str | None = None
 
 
 def decide(body, script):
@@ -185,6 +193,9 @@ class Handler(BaseHTTPRequestHandler):
             self.do_GET()
             return
         text, call, tokens = decide(body, self.server.script)
+        if self.server.forced:
+            name, args, namespace = self.server.forced.pop(0)
+            text, call = "", {"id": f"call_{next(ids)}", "name": name, "namespace": namespace, "args": args}
         self.server.requests.append(body)
         answer = render(body, text, call, tokens)
         self.reply([answer] if path.endswith("streamGenerateContent") else answer)
@@ -209,6 +220,7 @@ class Handler(BaseHTTPRequestHandler):
 def start():
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.requests, server.script = [], []
+    server.forced = []
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server

@@ -1,12 +1,11 @@
 """What was added to agents' contexts: when, where and at what cost. It holds refs, and no text."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from worklore import clock, disk, state
+from worklore import clock, state
 from worklore.store import Store
 
 
@@ -36,18 +35,13 @@ class Cost(NamedTuple):
 
 def note(store: Store, told: Told) -> None:
     with suppress(OSError):  # the agent gets its text even if the disk is full
-        path = disk.private_folder(store.data / "told") / f"{told.at[:7]}.jsonl"
-        with path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps(state.encode(told)) + "\n")
+        state.append(store.data / "told" / f"{told.at[:7]}.jsonl", told)
 
 
 def since(store: Store, day: str) -> Iterator[Told]:
     for path in sorted(store.data.glob("told/*.jsonl")):
-        for line in path.read_bytes().splitlines() if path.stem >= day[:7] else ():
-            with suppress(ValueError):
-                told = state.decode(json.loads(line), Told)
-                if day <= told.at[:10] <= store.today():
-                    yield told
+        if path.stem >= day[:7]:
+            yield from (told for told in state.rows(path, Told) if day <= told.at[:10] <= store.today())
 
 
 def costs(store: Store, days: int) -> list[Cost]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from worklore import hosts, settings
 from worklore.capture import gist
 from worklore.capture.run import Source
-from worklore.hosts import connection
+from worklore.hosts import connection, places
 from worklore.hosts.reading import Transcript
 from worklore.parts import Message
 from worklore.store import Store
@@ -17,10 +17,18 @@ from worklore.talks.record import Recorded
 from worklore.text import plural
 
 
+def _transcripts(host: str) -> list[Transcript]:
+    found = {}
+    for place in connection.places_in_use(hosts.installer(host)):
+        with places.within(host, place):
+            found |= {(each.path, each.session): each for each in hosts.reader(host).transcripts()}
+    return list(found.values())
+
+
 def _sources(store: Store, names: Iterable[str]) -> Iterator[Source]:
     locate = cache(lambda cwd: store.folders.locate(Path(cwd)))
     for name in names:
-        for transcript in hosts.reader(name).transcripts():
+        for transcript in _transcripts(name):
             if hosts.traits(name).whole_workspace:
                 yield Source(transcript, None)
             elif transcript.cwd and Path(transcript.cwd) != settings.scratch_folder():

@@ -129,11 +129,8 @@ def uninstall() -> None:
     """Undo every connection and schedule. All data stays."""
     scheduled = scheduler.records()  # a damaged record stops this before anything is undone
     team.tokens()
-    undone = [
-        carry_out(connection.plan_disconnect(hosts.installer(name)))
-        for name in connection.records()
-        if name in hosts.NAMES
-    ]
+    connected = filter(connection.is_connected, map(hosts.installer, hosts.NAMES))
+    undone = [carry_out(connection.plan_disconnect(host)) for host in connected]
     unscheduled = [name for name in scheduled if scheduler.remove(Path(name))]
     kept = [str(path) for path in (root(), *map(settings.home, settings.XDG)) if path.exists()]
     emit(

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import disk
+from worklore import disk, state
 from worklore.code import index, mentions
 from worklore.code.graph import Graph
 from worklore.entry import Entry
@@ -123,7 +123,7 @@ def _code(vault: Vault, db: sqlite3.Connection, place: Place, entries: list[Entr
 
 def _write(vault: Vault, folder: Path) -> Written:
     before, texts = (
-        disk.read_json(folder / RECORD),
+        state.load(folder / RECORD, dict[str, str], precious=True),
         {name: "\n".join(lines) + "\n" for name, lines in vault.pages.items()},
     )
     after, kept, root = {}, [], folder.resolve()

@@ -26,6 +26,7 @@ class Traits(NamedTuple):
     title: str
     program: str
     whole_workspace: bool = False  # its one chat covers all projects
+    variables: tuple[str, ...] = ()  # of the environment: those that move its files
 
 
 def traits(name: str) -> Traits:

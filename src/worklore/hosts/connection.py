@@ -1,4 +1,7 @@
-"""Connecting and disconnecting a host, with a record of what was done so that it can be undone."""
+"""Connecting and disconnecting a host, with a record of what was done so that it can be undone.
+
+The record names each file that was edited, and so each place in which the host is connected: a person may have several.
+"""
 
 import difflib
 import time
@@ -10,10 +13,11 @@ from typing import NamedTuple
 
 from worklore import disk, settings, state
 from worklore.errors import WorkloreError
-from worklore.hosts import NAMES
+from worklore.hosts import NAMES, places
 from worklore.hosts.edits import Edit, ListItem, OwnFile, Receipt
 from worklore.hosts.installing import Installer
 from worklore.hosts.launch import Launch
+from worklore.hosts.places import Place
 from worklore.secrets import redact
 
 
@@ -52,29 +56,61 @@ def connected(workspace: Path) -> list[str]:
     return [name for name, record in records().items() if name in NAMES and record.workspace == str(workspace)]
 
 
-def plan_connect(installer: Installer, workspace: Path | str) -> Plan:
-    launch = Launch.of(installer.name, workspace)
+def is_connected(installer: Installer) -> bool:
+    """On record, or else by its settings: the record may have been deleted, or lie in another data folder."""
+    if installer.name in records():
+        return True
+    try:
+        changes = plan_disconnect(installer).changes
+    except (WorkloreError, OSError):
+        return False
+    marks = (f'hook {installer.name}"', "worklore connect")
+    return any(mark in change.before for change in changes for mark in marks)
+
+
+def places_of(installer: Installer) -> list[Place]:
+    """Where a host is connected, as far as those folders are still there; else where the environment puts it."""
+    files = records().get(installer.name, Connection()).files
+    recorded = installer.places_of([Path(file) for file in files])
+    return [place for place in recorded if _exists(installer, place)] or [places.current(installer.name)]
+
+
+def places_in_use(installer: Installer) -> list[Place]:
+    """Those, and the place of this environment, unless that is only a usual folder which the host never made."""
+    known = places_of(installer)
+    here = places.current(installer.name)
+    is_in_use = bool(here) or _exists(installer, here)
+    if is_in_use and here not in known:
+        return [*known, here]
+    return known
+
+
+def plan_connect(installer: Installer, workspace: Path | str, *, repairing: bool = False) -> Plan:
+    """A repair adds no place, and drops no variable."""
+    where = places_of(installer) if repairing else places_in_use(installer)
     earlier = records().get(installer.name, Connection())
+    launch = Launch.of(installer.name, workspace, earlier.command if repairing else ())
     receipts = deepcopy(dict(earlier.files))
-    changes = _changes(installer.edits(launch), receipts, undo=False)
+    changes = _changes(_edits(installer, launch, where), receipts, undo=False)
     record = Connection(str(workspace), tuple(launch.command), earlier.since or time.time(), receipts)
     return Plan(installer.name, changes, record)
 
 
 def plan_disconnect(installer: Installer) -> Plan:
     receipts = deepcopy(dict(records().get(installer.name, Connection()).files))
-    return Plan(installer.name, _changes(_recorded_edits(installer), receipts, undo=True), None)
+    edits = _recorded_edits(installer, places_in_use(installer))
+    return Plan(installer.name, _changes(edits, receipts, undo=True), None)
 
 
 def missing(installer: Installer) -> list[Path]:
     """The files of a connected host in which our settings are no longer as we, or an earlier release, wrote them."""
-    expected = [edit for edit in _recorded_edits(installer) if not _lacking(edit)]
+    expected = [edit for edit in _recorded_edits(installer, places_of(installer)) if not _lacking(edit)]
     return [change.file for change in _changes(expected, {}, undo=False)]
 
 
 def lacks(installer: Installer) -> list[str]:
     """The moments that a connection made by an earlier release does not have. Connecting again adds them."""
-    moments = (moment for edit in _recorded_edits(installer) for moment in _lacking(edit))
+    moments = (moment for edit in _recorded_edits(installer, places_of(installer)) for moment in _lacking(edit))
     return list(dict.fromkeys(moments))
 
 
@@ -97,9 +133,22 @@ def _records_path() -> Path:
     return settings.home("data") / "connections.json"
 
 
-def _recorded_edits(installer: Installer) -> list[Edit]:
+def _exists(installer: Installer, place: Place) -> bool:
+    with places.within(installer.name, place):
+        return installer.home.is_dir()
+
+
+def _edits(installer: Installer, launch: Launch, where: Sequence[Place]) -> list[Edit]:
+    edits: list[Edit] = []
+    for place in where:
+        with places.within(installer.name, place):
+            edits += [edit for edit in installer.edits(launch) if edit not in edits]
+    return edits
+
+
+def _recorded_edits(installer: Installer, where: Sequence[Place]) -> list[Edit]:
     record = records().get(installer.name, Connection())
-    return installer.edits(Launch(installer.name, list(record.command)))
+    return _edits(installer, Launch(installer.name, list(record.command)), where)
 
 
 def _lacking(edit: Edit) -> tuple[str, ...]:
@@ -159,7 +208,7 @@ def _write(change: FileChange, receipt: Receipt) -> None:
 
 
 def _remove_empty_folders(receipts: Mapping[str, Receipt]) -> None:
-    made_by_us = {folder for receipt in receipts.values() for folder in receipt["folders"]}
+    made_by_us = {folder for receipt in receipts.values() for folder in receipt.get("folders", ())}
     for folder in sorted(made_by_us, reverse=True):
         with suppress(OSError):
             Path(folder).rmdir()

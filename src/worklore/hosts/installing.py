@@ -1,7 +1,7 @@
 """The settings that connect a host."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from worklore.hosts import Traits
     from worklore.hosts.edits import Edit
     from worklore.hosts.launch import Launch
+    from worklore.hosts.places import Place
 
 # What `connect` denies an agent where the host can. It guards against a slip, not against intent.
 FOR_PEOPLE = ("approve", "reject", "task import", "undo", "token", "review confirm", "forget --purge")
@@ -38,6 +39,10 @@ class Installer(ABC):
     @abstractmethod
     def edits(self, launch: "Launch") -> list["Edit"]:
         """The settings that connect this host."""
+
+    @abstractmethod
+    def places_of(self, files: Sequence[Path]) -> list["Place"]:
+        """The places in which `edits` has named these files."""
 
     def problems(self) -> Iterator[Problem]:
         """What keeps a connected host from running our hooks, though they are in place."""

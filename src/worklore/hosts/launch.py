@@ -6,6 +6,8 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,12 +20,13 @@ class Launch(NamedTuple):
     command: list[str]  # all that comes before `hook` or `mcp`
 
     @classmethod
-    def of(cls, host: str, workspace: Path | str) -> "Launch":
-        """A workspace that is given as text is the address of a server."""
+    def of(cls, host: str, workspace: Path | str, earlier: Sequence[str] = ()) -> "Launch":
+        """A workspace given as text is the address of a server. An `earlier` command lends the variables that are unset."""
+        lent = dict(value.split("=", 1) for flag, value in pairwise(earlier) if flag == "--env")
         command = _launcher()
         for kind in settings.XDG:
             variable = f"XDG_{kind.upper()}_HOME"
-            if value := os.environ.get(variable):
+            if value := os.environ.get(variable) or lent.get(variable):
                 command += ["--env", f"{variable}={value}"]
         if isinstance(workspace, str):
             return cls(host, [*command, "--url", workspace])

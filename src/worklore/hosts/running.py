@@ -1,14 +1,15 @@
 """Running a host headless, as a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
+
+Query = Callable[[list[str]], str]  # runs the host with these arguments, and gives what it prints
 
 
 class Call(NamedTuple):
-    """The prompt goes on stdin unless it is in `args`."""
-
     args: list[str]
+    stdin: str  # the prompt: arguments are limited in size, and other users can read them
     env: Mapping[str, str] = {}
     files: Mapping[str, str] = {}  # to put in the scratch folder that it runs in
 
@@ -23,8 +24,11 @@ class Runner(ABC):
     program: str
 
     @abstractmethod
-    def headless(self, prompt: str, schema: str) -> Call:
-        """A run that fires no hooks, uses no tools and leaves no conversation in a project."""
+    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+        """A run that can only answer, whatever the user's settings allow.
+
+        It offers no tool, fires no hook, reads no file that the prompt mentions, and leaves no conversation in a project.
+        """
 
     def answer(self, output: str) -> Answer:
         return Answer(output)

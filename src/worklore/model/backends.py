@@ -13,15 +13,27 @@ from pathlib import Path
 from typing import Any
 
 from worklore import disk, hosts, settings
+from worklore.hosts import connection, places
 from worklore.hosts.running import Answer
-from worklore.model import Caps, ModelError
+from worklore.model import Caps, ModelError, context
 from worklore.services import http
-from worklore.text import one_line
+from worklore.text import one_line, tokens
 
 _FORMS = f"none, host:NAME ({', '.join(hosts.NAMES)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
 
 
 def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
+    answer = _answer(spec, prompt, schema, caps, config)
+    if context.was_cut(prompt, answer.tokens_in):
+        raise ModelError(
+            f"its server cut the prompt, and read {answer.tokens_in:,} of about {tokens(prompt):,} tokens. "
+            f"Give it a context of {caps.call_tokens + caps.answer_tokens:,} (for Ollama, OLLAMA_CONTEXT_LENGTH), "
+            "or lower model_limits.call_tokens."
+        )
+    return answer
+
+
+def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
     kind, _, rest = spec.partition(":")
     if not rest.strip() or (kind == "host" and rest not in hosts.NAMES):
         raise ModelError(f"that is not a model. Use {_FORMS}.")
@@ -62,18 +74,36 @@ def obstacle(spec: str, config: Mapping[str, Any]) -> str | None:
 def _host(name: str, prompt: str, schema: str, caps: Caps) -> Answer:
     runner = hosts.runner(name)
     scratch = disk.private_folder(settings.scratch_folder())
-    args, env, files = runner.headless(prompt, schema)
-    for file, content in files.items():
+    env = {**_environment_of(name), "PWD": str(scratch)}
+
+    def query(args: list[str]) -> str:
+        return _run([runner.program, *args], "", caps, env, scratch)
+
+    try:
+        run = runner.headless(prompt, schema, query)
+    except (ValueError, LookupError, TypeError) as error:
+        raise ModelError(
+            f"the tools of {hosts.traits(name).title} cannot be switched off ({error}), so it was sent nothing. "
+            "Upgrade it and worklore, or choose another model."
+        ) from None
+    for file, content in run.files.items():
         disk.replace(scratch / file, content.encode())
-    output = _run(
-        [runner.program, *args], "" if prompt in args else prompt, caps, {**env, "PWD": str(scratch)}, scratch
-    )
+    output = _run([runner.program, *run.args], run.stdin, caps, {**env, **run.env}, scratch)
     try:
         return runner.answer(output)
     except (ValueError, LookupError, TypeError):
         raise ModelError(
             f'{hosts.traits(name).title} printed no answer ("{one_line(output, 100)}"). Check that it is logged in.'
         ) from None
+
+
+def _environment_of(host: str) -> Mapping[str, str]:
+    """Its login is where it was connected, which a schedule's environment does not say."""
+    here = places.current(host)
+    connected = connection.places_of(hosts.installer(host))
+    place = here if here or here in connected else connected[0]
+    with places.within(host, place):
+        return places.environment()
 
 
 def _run(
@@ -85,7 +115,7 @@ def _run(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={**os.environ, **(env or {}), settings.MODEL_RUN: "1"},
+            env={**(env or os.environ), settings.MODEL_RUN: "1"},
             cwd=cwd,
             start_new_session=True,
         )

@@ -1,32 +1,42 @@
 """The usage ledger: a row for each model call, and for each call that was avoided."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import timedelta
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
-from worklore import disk
+from worklore import state
 from worklore.store import Store
+
+
+class Row(NamedTuple):
+    at: str
+    job: str
+    tokens: tuple[int, int] | None = None  # of a call: sent and received
+    estimated: bool = False
+    failed: bool = False
+    avoided: str | None = None  # the reason
 
 
 def add(store: Store, job: str, **facts: object) -> None:
     row = {"at": store.now().isoformat(timespec="seconds"), "job": job, **facts}
-    with (disk.private_folder(store.data / "usage") / f"{store.today()[:7]}.jsonl").open("a", encoding="utf-8") as file:
-        file.write(json.dumps(row) + "\n")
+    state.append(store.data / "usage" / f"{store.today()[:7]}.jsonl", row)
 
 
-def _rows(store: Store, since: str) -> Iterator[dict[str, Any]]:
-    for path in sorted(store.data.glob("usage/*.jsonl")):
-        for line in path.read_bytes().splitlines() if path.stem >= since[:7] else ():
-            with suppress(ValueError, KeyError, TypeError):
-                if since <= (row := json.loads(line))["at"][:10] <= store.today():
-                    yield row
+def files(store: Store, since: str) -> list[Path]:
+    """One for each month."""
+    return [path for path in sorted(store.data.glob("usage/*.jsonl")) if path.stem >= since[:7]]
+
+
+def _rows(store: Store, since: str) -> Iterator[Row]:
+    today = store.today()
+    for path in files(store, since):
+        yield from (row for row in state.rows(path, Row) if since <= row.at[:10] <= today)
 
 
 def spent_today(store: Store) -> int:
-    return sum(sum(row.get("tokens", ())) for row in _rows(store, store.today()))
+    return sum(sum(row.tokens or ()) for row in _rows(store, store.today()))
 
 
 class Day(NamedTuple):
@@ -41,14 +51,16 @@ class Day(NamedTuple):
 
 
 def summary(store: Store, days: int) -> list[Day]:
-    groups: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    groups: dict[tuple[str, str], list[Row]] = {}
     for row in _rows(store, (store.now() - timedelta(days=days - 1)).date().isoformat()):
-        groups.setdefault((row["at"][:10], row["job"]), []).append(row)
+        groups.setdefault((row.at[:10], row.job), []).append(row)
     result = []
     for (day, job), rows in sorted(groups.items()):
-        calls = [row for row in rows if "tokens" in row]
-        sent, received = (sum(row["tokens"][way] for row in calls) for way in (0, 1))
-        failed, estimated = sum(row["failed"] for row in calls), any(row["estimated"] for row in calls)
-        avoided = Counter(row["avoided"] for row in rows if "avoided" in row)
+        calls = [row.tokens for row in rows if row.tokens]
+        sent = sum(tokens[0] for tokens in calls)
+        received = sum(tokens[1] for tokens in calls)
+        failed = sum(row.failed for row in rows)
+        estimated = any(row.estimated for row in rows)
+        avoided = Counter(row.avoided for row in rows if row.avoided)
         result.append(Day(day, job, len(calls), failed, sent, received, estimated, dict(avoided)))
     return result

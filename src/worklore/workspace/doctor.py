@@ -2,26 +2,24 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from worklore import clock, disk, health, hosts, inbox, state
+from worklore import clock, health, hosts, inbox, state
 from worklore.capture import sweep
 from worklore.errors import Problem, WorkloreError
-from worklore.hosts import connection
+from worklore.hosts import connection, places
 from worklore.model import JOBS, Model
 from worklore.notes import files, reviews, working
 from worklore.review import outbox, record
 from worklore.schedule import system, tick
 from worklore.services import team
-from worklore.store import Store, accounts, git, machine, markdown, writer
+from worklore.store import Store, git, machine, markdown, writer
 from worklore.talks import archive
 from worklore.tasks.register import Register
 from worklore.text import plural
-from worklore.workspace import git_health, leaks
-
-_MACHINE_STATE = (connection.records, system.records, team.tokens)
+from worklore.workspace import damage, git_health, leaks
 
 
 class Checkup(NamedTuple):
@@ -41,8 +39,7 @@ class Checkup(NamedTuple):
 
 def examine(store: Store) -> Checkup:
     checkup = Checkup([f"Workspace: {store.root}, {plural(len(store.config.projects), 'project')}"], [])
-    checkup.problems.extend(_damaged(*_MACHINE_STATE, lambda: store.folders, lambda: accounts.known(store)))
-    for check in (_files, git_health.check, _commits, _folders, _hosts, _capture, _schedule, leaks.check):
+    for check in (damage.check, _files, git_health.check, _commits, _folders, _hosts, _capture, _schedule, leaks.check):
         try:
             for finding in check(store):
                 if isinstance(finding, Problem):
@@ -50,8 +47,8 @@ def examine(store: Store) -> Checkup:
                 else:
                     checkup.facts.append(finding)
         except state.Damaged as error:
-            if _problem(error) not in checkup.problems:
-                checkup.problems.append(_problem(error))
+            if damage.problem(error) not in checkup.problems:
+                checkup.problems.append(damage.problem(error))
         except WorkloreError as error:
             checkup.problems.append(Problem("A check could not finish.", str(error)))
     return checkup
@@ -59,7 +56,7 @@ def examine(store: Store) -> Checkup:
 
 def examine_servers() -> Checkup:
     """For a machine that has no workspace, and whose agents use a server."""
-    if damaged := _damaged(*_MACHINE_STATE):
+    if damaged := damage.on_this_machine():
         return Checkup([], damaged)
     urls = {
         name: record.workspace for name, record in connection.records().items() if record.workspace.startswith("http")
@@ -69,21 +66,6 @@ def examine_servers() -> Checkup:
         Problem(fault, "Check the server, or connect again with a new token.") for fault in faults.values() if fault
     ]
     return Checkup([f"Connected: {name} to {url}" for name, url in urls.items()], problems)
-
-
-def _damaged(*readers: Callable[[], object]) -> list[Problem]:
-    """A problem for each file of state that cannot be read, and cannot be worked out again."""
-    problems = []
-    for read in readers:
-        try:
-            read()
-        except state.Damaged as error:
-            problems.append(_problem(error))
-    return problems
-
-
-def _problem(error: state.Damaged) -> Problem:
-    return Problem(f"It {error.fault}", error.FIX, str(error.path))
 
 
 def repair(store: Store) -> list[str]:
@@ -114,7 +96,7 @@ def _fix_commits(store: Store) -> Iterator[str]:
 
 def _fix_hosts(store: Store) -> Iterator[str]:
     for name in connection.connected(store.root):
-        plan = connection.plan_connect(hosts.installer(name), store.root)
+        plan = connection.plan_connect(hosts.installer(name), store.root, repairing=True)
         if plan.changes:
             connection.carry_out(plan)
             yield f"Connected {name} again."
@@ -158,7 +140,7 @@ def _commits(store: Store) -> Iterator[Problem | str]:
         yield "Git: the workspace has no repository of its own, so nothing is committed"
         return
     lock = store.root / ".git" / "index.lock"
-    if owed := disk.read_json(store.data / writer.UNCOMMITTED):
+    if owed := state.load(store.data / writer.UNCOMMITTED, dict[str, list[str]]):
         stuck = lock.exists() and time.time() - lock.stat().st_mtime > 2
         fix = f"If no git is running, delete {lock}. Then run" if stuck else "Run"
         yield Problem(
@@ -195,7 +177,10 @@ def _hosts(store: Store) -> Iterator[Problem | str]:
         if lacking := connection.lacks(host):
             message = f"{host.title} was connected by an earlier release, and gets nothing at: {', '.join(lacking)}."
             yield Problem(message, f"Run `worklore connect {name}` or `worklore doctor --fix`.")
-        yield from host.problems()
+        for place in connection.places_of(host):
+            with places.within(name, place):
+                problems = list(host.problems())
+            yield from problems
     if error := health.read(store.data, "hook").error:
         yield Problem(f"A hook failed: {error}", "Once that is put right, the next conversation clears this.")
 

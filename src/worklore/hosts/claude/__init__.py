@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from worklore.hosts import Traits
-from worklore.hosts.shapes import folder, number
+from worklore.hosts.places import folder
+from worklore.hosts.shapes import number
 
-TRAITS = Traits("claude", "Claude Code", "claude")
+TRAITS = Traits("claude", "Claude Code", "claude", variables=("CLAUDE_CONFIG_DIR",))
 
 
 def home() -> Path:

@@ -1,14 +1,15 @@
 """Claude Code's settings."""
 
 import json
-import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from worklore.hosts import claude
 from worklore.hosts.edits import Edit, Key, ListItem
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_patterns
 from worklore.hosts.launch import Launch
+from worklore.hosts.places import Place, environment
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
 _SHELL_TOOLS = "Bash|PowerShell"
@@ -20,6 +21,14 @@ class ClaudeInstaller(Installer):
     @property
     def home(self) -> Path:
         return claude.home()
+
+    def places_of(self, files: Sequence[Path]) -> list[Place]:
+        """Even when the variable names the usual folder, it moves the file of servers."""
+        homes = [file.parent for file in files if file.name == "settings.json"]
+        found: list[Place] = [{"CLAUDE_CONFIG_DIR": str(home)} for home in homes if home / ".claude.json" in files]
+        if Path.home() / ".claude.json" in files:
+            found.append({})
+        return found
 
     def edits(self, launch: Launch) -> list[Edit]:
         settings = self.home / "settings.json"
@@ -38,7 +47,7 @@ class ClaudeInstaller(Installer):
         ]
 
     def _servers_file(self) -> Path:
-        if os.environ.get("CLAUDE_CONFIG_DIR"):
+        if environment().get("CLAUDE_CONFIG_DIR"):
             return self.home / ".claude.json"
         return Path.home() / ".claude.json"
 

@@ -3,16 +3,19 @@
 import json
 
 from worklore.hosts.claude import TRAITS, input_tokens
-from worklore.hosts.running import Answer, Call, Runner
+from worklore.hosts.running import Answer, Call, Query, Runner
 from worklore.hosts.shapes import dig, number, text
+
+_NO_MENTIONED_FILES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}  # else it sends along the file at each @path
 
 
 class ClaudeRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str) -> Call:
+    def headless(self, prompt: str, schema: str, query: Query) -> Call:
         quiet = ["--safe-mode", "--no-session-persistence", "--tools", "", "--system-prompt", "Answer as asked."]
-        return Call(["-p", *quiet, "--output-format", "json", "--json-schema", schema])
+        args = ["-p", *quiet, "--strict-mcp-config", "--output-format", "json", "--json-schema", schema]
+        return Call(args, prompt, _NO_MENTIONED_FILES)
 
     def answer(self, output: str) -> Answer:
         result = json.loads(output)

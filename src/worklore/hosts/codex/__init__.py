@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from worklore.hosts import Traits
-from worklore.hosts.shapes import Row, first_text, folder, number, text
+from worklore.hosts.places import folder
+from worklore.hosts.shapes import Row, first_text, number, text
 from worklore.hosts.tools import Result
 
-TRAITS = Traits("codex", "Codex", "codex")
+TRAITS = Traits("codex", "Codex", "codex", variables=("CODEX_HOME",))
 
 
 def home() -> Path:

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from worklore.hosts import codex
 from worklore.hosts.edits import Edit, OwnFile, TomlTable
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_prefixes
 from worklore.hosts.launch import Launch
+from worklore.hosts.places import Place, environment, naming
 from worklore.hosts.shapes import Row, listed, mapping, rows_in, text
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact")
@@ -27,6 +28,9 @@ class CodexInstaller(Installer):
     @property
     def home(self) -> Path:
         return codex.home()
+
+    def places_of(self, files: Sequence[Path]) -> list[Place]:
+        return [naming("CODEX_HOME", ".codex", file.parent) for file in files if file.name == "hooks.json"]
 
     def edits(self, launch: Launch) -> list[Edit]:
         # Codex waits only for a server that is required. Ours starts even when the workspace is broken.
@@ -97,6 +101,7 @@ def list_hooks() -> list[Row]:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             encoding="utf-8",
+            env=environment(),
         ) as server,
     ):
         watchdog = threading.Timer(15, server.terminate)

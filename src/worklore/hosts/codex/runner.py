@@ -1,20 +1,53 @@
-"""Codex as a model."""
+"""Codex as a model.
+
+It has no one switch for its tools. They come from its features, its MCP servers and its catalogue of models, so it is
+asked for all three, and each is emptied for the run.
+"""
+
+import json
 
 from worklore import settings
-from worklore.hosts.codex import TRAITS, home
-from worklore.hosts.running import Answer, Call, Runner
-from worklore.hosts.shapes import dig, mapping, number, rows_in, text
+from worklore.hosts.codex import TRAITS
+from worklore.hosts.running import Answer, Call, Query, Runner
+from worklore.hosts.shapes import dig, number, rows_in, text
+
+_FEATURES_TO_REACH_THE_MODEL = (
+    "enable_request_compression",
+    "respect_system_proxy",
+    "secret_auth_storage",
+    "system_proxy_fallback",
+    "use_agent_identity",
+    "use_xaa",
+)
+_MODEL_WITHOUT_TOOLS: dict[str, object] = {
+    "shell_type": "disabled",
+    "apply_patch_tool_type": None,
+    "experimental_supported_tools": [],
+    "supports_search_tool": False,
+    "tool_mode": None,
+    "multi_agent_version": None,
+}
+_SETTINGS = (
+    "project_doc_max_bytes=0",
+    "notify=[]",
+    'web_search="disabled"',
+    "tools.experimental_request_user_input.enabled=false",
+    "tools.update_plan.enabled=false",
+)
+_NO_SHELL_OR_FILES = {"CODEX_EXEC_SERVER_URL": "none"}
 
 
 class CodexRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str) -> Call:
-        args = ["exec", "--json", "--ephemeral", "--disable", "hooks", "--skip-git-repo-check", "-s", "read-only"]
-        args += ["-c", "project_doc_max_bytes=0"]
-        for server in mapping(settings.read_toml(home() / "config.toml"), "mcp_servers"):
-            args += ["-c", f"mcp_servers.{server}.enabled=false"]
-        return Call([*args, "--output-schema", "schema.json", "-"], files={"schema.json": schema})
+    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+        features_off = [f"--disable={name}" for name in _features(query)]
+        args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", *features_off]
+        catalogue = json.dumps(str(settings.scratch_folder() / "models.json"), ensure_ascii=False)
+        for setting in (*_SETTINGS, f"model_catalog_json={catalogue}", _servers_off(query, features_off)):
+            args += ["-c", setting]
+        files = {"schema.json": schema, "models.json": _catalogue(query)}
+        return Call([*args, "--output-schema", "schema.json", "-"], prompt, _NO_SHELL_OR_FILES, files)
 
     def answer(self, output: str) -> Answer:
         rows = rows_in(output)
@@ -24,6 +57,27 @@ class CodexRunner(Runner):
             tokens_in=sum(number(row, "usage", "input_tokens") for row in rows),
             tokens_out=sum(number(row, "usage", "output_tokens") for row in rows),
         )
+
+
+def _features(query: Query) -> list[str]:
+    """Those to switch off. All that are on count, so that the tools of a newer Codex do too."""
+    rows = [line.split() for line in query(["features", "list"]).splitlines() if line.strip()]
+    if "shell_tool" not in (row[0] for row in rows):
+        raise ValueError("its features are not listed as expected")
+    switched_on = [name for name, *stage, value in rows if value == "true" and stage != ["removed"]]
+    return [name for name in switched_on if name not in _FEATURES_TO_REACH_THE_MODEL]
+
+
+def _servers_off(query: Query, features_off: list[str]) -> str:
+    """One table for all, since Codex splits the key of a setting at each dot, even in quotes."""
+    servers = json.loads(query(["mcp", "list", "--json", *features_off]))
+    entries = (f"{json.dumps(server['name'], ensure_ascii=False)}={{enabled=false}}" for server in servers)
+    return f"mcp_servers={{{','.join(entries)}}}"
+
+
+def _catalogue(query: Query) -> str:
+    models = json.loads(query(["debug", "models"]))["models"]
+    return json.dumps({"models": [model | _MODEL_WITHOUT_TOOLS for model in models]})
 
 
 RUNNER = CodexRunner()

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from worklore.hosts import Traits
-from worklore.hosts.shapes import Row, folder
+from worklore.hosts.places import folder
+from worklore.hosts.shapes import Row
 from worklore.hosts.tools import Result, action_of
 from worklore.parts import Action
 
-TRAITS = Traits("gemini", "Gemini CLI", "gemini")
+TRAITS = Traits("gemini", "Gemini CLI", "gemini", variables=("GEMINI_CLI_HOME",))
 _WRAPPING = ("<untrusted_context>", "</untrusted_context>", "Process Group PGID: ", "Background PIDs: ")
 
 

@@ -1,12 +1,14 @@
 """Gemini CLI's settings."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from worklore.hosts import gemini
 from worklore.hosts.edits import Edit, Key, OwnFile
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, Installer, denied_prefixes
 from worklore.hosts.launch import Launch
+from worklore.hosts.places import Place, naming
 
 _EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd")
 _TOOLS = "^(read_file|read_many_files|write_file|replace|run_shell_command)$"
@@ -17,6 +19,9 @@ class GeminiInstaller(Installer):
     @property
     def home(self) -> Path:
         return gemini.home()
+
+    def places_of(self, files: Sequence[Path]) -> list[Place]:
+        return [naming("GEMINI_CLI_HOME", "", file.parents[1]) for file in files if file.name == "settings.json"]
 
     def edits(self, launch: Launch) -> list[Edit]:
         settings = self.home / "settings.json"

@@ -1,25 +1,32 @@
 """Gemini CLI as a model."""
 
 import json
+import re
 
 from worklore.hosts.gemini import TRAITS
-from worklore.hosts.running import Answer, Call, Runner
+from worklore.hosts.running import Answer, Call, Query, Runner
 from worklore.hosts.shapes import mapping, number
+
+_SETTINGS = {"hooksConfig": {"enabled": False}, "tools": {"core": ["none"]}, "skills": {"enabled": False}}
+_DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 
 
 class GeminiRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str) -> Call:
-        quiet = json.dumps({"hooksConfig": {"enabled": False}, "tools": {"core": ["none"]}})
-        args = ["-o", "json", "-e", "none", "--allowed-mcp-server-names", "none", "-p", "Answer as asked above."]
-        return Call(args, env={"GEMINI_CLI_TRUST_WORKSPACE": "true"}, files={".gemini/settings.json": quiet})
+    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+        args = ["-o", "json", "-e", "none", "--allowed-mcp-server-names", "none"]
+        # `--policy` replaces the user's policies, and `--admin-policy` outranks all others where it is heeded.
+        args += ["--policy", "deny.toml", "--admin-policy", "deny.toml", "-p", "Answer as asked above."]
+        files = {".gemini/settings.json": json.dumps(_SETTINGS), "deny.toml": _DENY_ALL}
+        escaped = prompt.replace("@", "\\@")  # else it sends along the file at each @path
+        return Call(args, escaped, {"GEMINI_CLI_TRUST_WORKSPACE": "true"}, files)
 
     def answer(self, output: str) -> Answer:
         result = json.loads(output)
         models = mapping(result, "stats", "models").values()
         return Answer(
-            result["response"],
+            re.sub(r"\\{1,2}@", "@", result["response"]),  # so that a quote matches its source
             tokens_in=sum(number(model, "tokens", "prompt") for model in models),
             tokens_out=sum(number(model, "tokens", "candidates") for model in models),
         )

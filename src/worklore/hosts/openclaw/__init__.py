@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from worklore.hosts import Traits
-from worklore.hosts.shapes import folder
+from worklore.hosts.places import folder
 
-TRAITS = Traits("openclaw", "OpenClaw", "openclaw", whole_workspace=True)
+TRAITS = Traits(
+    "openclaw", "OpenClaw", "openclaw", whole_workspace=True, variables=("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH")
+)
 DATABASE = "agent/openclaw-agent.sqlite"  # in the folder of each agent
 BY_THE_HOST = ("Read HEARTBEAT.md", "HEARTBEAT_OK", "NO_REPLY", "Pre-compaction memory flush", "[cron:", "[OpenClaw ")
 

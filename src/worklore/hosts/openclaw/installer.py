@@ -1,13 +1,14 @@
 """OpenClaw's settings."""
 
 import json
-import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from worklore.hosts import openclaw
 from worklore.hosts.edits import Edit, Key, ListItem, OwnFile
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, LASTING_REMINDERS, Installer
 from worklore.hosts.launch import Launch
+from worklore.hosts.places import Place, environment, naming
 
 _DESCRIPTION = "Project memory. Written by `worklore connect`."
 _PACKAGE = {
@@ -35,8 +36,19 @@ class OpenClawInstaller(Installer):
     def home(self) -> Path:
         return openclaw.home()
 
+    def places_of(self, files: Sequence[Path]) -> list[Place]:
+        """A config may lie anywhere, so it goes with the plugin that was recorded last before it."""
+        found: list[Place] = []
+        home = None
+        for file in files:
+            if file.parent.name == "worklore-plugin":
+                home = file.parents[1]
+            elif home and file.name != "SKILL.md":
+                found.append(_place(home, file))
+        return found
+
     def edits(self, launch: Launch) -> list[Edit]:
-        config = Path(os.environ.get("OPENCLAW_CONFIG_PATH") or self.home / "openclaw.json")
+        config = Path(environment().get("OPENCLAW_CONFIG_PATH") or self.home / "openclaw.json").expanduser().absolute()
         plugin = self.home / "worklore-plugin"
         entry = {"enabled": True, "hooks": {"allowConversationAccess": True}}
         return [
@@ -49,6 +61,13 @@ class OpenClawInstaller(Installer):
             Key(config, ("plugins", "entries", "worklore"), entry),
             Key(config, ("mcp", "servers", "worklore"), launch.server()),
         ]
+
+
+def _place(home: Path, config: Path) -> Place:
+    place = naming("OPENCLAW_STATE_DIR", ".openclaw", home)
+    if config == home / "openclaw.json":
+        return place
+    return {**place, "OPENCLAW_CONFIG_PATH": str(config)}
 
 
 INSTALLER = OpenClawInstaller(openclaw.TRAITS)

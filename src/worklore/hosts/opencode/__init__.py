@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from worklore.hosts import Traits
-from worklore.hosts.shapes import folder
+from worklore.hosts.places import folder
 
-TRAITS = Traits("opencode", "OpenCode", "opencode")
+TRAITS = Traits("opencode", "OpenCode", "opencode", variables=("XDG_CONFIG_HOME",))
 
 
 def database() -> Path:

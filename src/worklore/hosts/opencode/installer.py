@@ -1,5 +1,6 @@
 """OpenCode's settings."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from worklore.hosts.edits import Edit, Key, OwnFile
@@ -12,7 +13,7 @@ from worklore.hosts.installing import (
 )
 from worklore.hosts.launch import Launch
 from worklore.hosts.opencode import TRAITS
-from worklore.hosts.shapes import folder
+from worklore.hosts.places import Place, folder, naming
 
 _OLDER_SHIMS = {"d472ff9f4798": (FILE_READS, FAILED_COMMANDS, LASTING_REMINDERS)}
 
@@ -21,6 +22,9 @@ class OpenCodeInstaller(Installer):
     @property
     def home(self) -> Path:
         return folder("XDG_CONFIG_HOME", ".config") / "opencode"
+
+    def places_of(self, files: Sequence[Path]) -> list[Place]:
+        return [naming("XDG_CONFIG_HOME", ".config", file.parents[2]) for file in files if file.name == "worklore.js"]
 
     def edits(self, launch: Launch) -> list[Edit]:
         config = self._config()

@@ -3,23 +3,31 @@
 import json
 
 from worklore.hosts.opencode import TRAITS
-from worklore.hosts.running import Answer, Call, Runner
+from worklore.hosts.running import Answer, Call, Query, Runner
 from worklore.hosts.shapes import number, rows_in, words
+
+_AGENT = "worklore-model"
+_TOKENS_IN = (("input",), ("cache", "read"), ("cache", "write"))
+_CONFIG = {
+    "mcp": {"worklore": {"enabled": False}},
+    "share": "disabled",
+    # The last rule that matches wins, and an agent's own rules come after all of the user's.
+    "agent": {_AGENT: {"mode": "primary", "prompt": "Answer as asked.", "permission": {"*": "deny"}}},
+}
 
 
 class OpenCodeRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str) -> Call:
-        config = json.dumps({"mcp": {"worklore": {"enabled": False}}, "permission": {"*": "deny"}})
-        env = {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": config}
-        return Call(["run", "--pure", "--title", "worklore", "--format", "json"], env)
+    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+        env = {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(_CONFIG)}
+        return Call(["run", "--pure", "--agent", _AGENT, "--title", "worklore", "--format", "json"], prompt, env)
 
     def answer(self, output: str) -> Answer:
         parts = [row.get("part") for row in rows_in(output)]
         return Answer(
             words(parts),
-            tokens_in=sum(number(part, "tokens", "input") for part in parts),
+            tokens_in=sum(number(part, "tokens", *count) for part in parts for count in _TOKENS_IN),
             tokens_out=sum(number(part, "tokens", "output") for part in parts),
         )
 

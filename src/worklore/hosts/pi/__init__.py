@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from worklore.hosts import Traits
-from worklore.hosts.shapes import folder
+from worklore.hosts.places import folder
 
-TRAITS = Traits("pi", "pi", "pi")
+TRAITS = Traits("pi", "pi", "pi", variables=("PI_CODING_AGENT_DIR",))
 ABORTED = ("Command aborted", "Operation aborted")  # how the result of a call ends if the person stopped it
 
 

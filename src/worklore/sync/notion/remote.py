@@ -8,16 +8,15 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from worklore import clock, disk
+from worklore import clock
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
 from worklore.services.http import ServiceError
 from worklore.services.notion import Json, Notion, plain, rich
 from worklore.store import Store
-from worklore.sync.notion import schema
+from worklore.sync.notion import agreed, schema
 from worklore.sync.notion.schema import Values
 
-STATE = "notion.json"
 TRASHED, HIDDEN = "trashed", "hidden"
 WITHDRAWN = "withdrawn:"  # before the id of a row that worklore has trashed, which is no person's deletion
 
@@ -25,8 +24,8 @@ WITHDRAWN = "withdrawn:"  # before the id of a row that worklore has trashed, wh
 class Remote:
     def __init__(self, store: Store, notion: Notion, source: str, progress: Progress | None, afresh: bool) -> None:
         self.store, self.notion, self.source, self.progress = store, notion, source, progress
-        state = disk.read_json(store.data / STATE)
-        self.state: Json = state if state.get("source") == source and not afresh else {"source": source}
+        state = {} if afresh else agreed.load(store)
+        self.state: Json = state if state.get("source") == source else {"source": source}
         self.rows: dict[str, dict[str, Any]] = self.state.setdefault(
             "rows", {}
         )  # by page: values, created, edited, gone
@@ -38,7 +37,7 @@ class Remote:
         self._has_projects, self._latest = False, ""
 
     def save(self) -> None:
-        disk.write_json(self.store.data / STATE, self.state)
+        agreed.save(self.store, self.state)
 
     def refresh(self, full: bool, dry_run: bool) -> None:
         started, self.read_now, self.notes = clock.now().isoformat(), set(), []
