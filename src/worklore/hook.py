@@ -5,8 +5,9 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from worklore import debug, hosts, settings
+from worklore import debug, hosts, limits, settings
 from worklore.agent import moments
 from worklore.hosts.events import Commanded, Event
 from worklore.hosts.hooking import Hooks
@@ -16,7 +17,7 @@ from worklore.hosts.shapes import Row
 def main(name: str, workspace: str | None) -> None:
     event = None
     try:
-        payload = json.loads(sys.stdin.read().removeprefix("\ufeff") or "{}")
+        payload = _payload()
         hooks = hosts.hooks(name)
         event = hooks.event(payload) if isinstance(payload, dict) else None
         debug.note(f"{name}: {type(event).__name__ if event else 'no event of ours'}")
@@ -28,6 +29,16 @@ def main(name: str, workspace: str | None) -> None:
         with suppress(Exception):
             if event and not os.environ.get(settings.URL):
                 _record_failure(settings.workspace_path(workspace), f"{name}: {error}")
+
+
+def _payload() -> Any:
+    subject, step = "The hook's payload", "This one event was passed over; the transcript is still captured."
+    try:
+        data = limits.read(sys.stdin.buffer, limits.HOOK_PAYLOAD, subject, step)
+    except limits.PastLimit:
+        limits.drain(sys.stdin.buffer)
+        raise
+    return limits.parse_json(data.decode("utf-8", "replace").removeprefix("\ufeff") or "{}", subject, step)
 
 
 def _answer(workspace: str | None, hooks: Hooks, event: Event, payload: Row) -> str:

@@ -17,7 +17,8 @@ def checked(store: Store, change: Change) -> Change:
     if text is not None:
         if len(text) > limit:
             raise WorkloreError(
-                f"The text has {len(text):,} characters; an entry takes {limit:,}. Split it, or shorten it."
+                f"The text has {len(text):,} characters; an entry takes {limit:,}. "
+                "Split it, shorten it, or raise limits.entry_characters."
             )
         text = redact(clean(text))
     if (change.op == "add" and not text) or (change.op == "edit" and text == ""):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from worklore import limits
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
 from worklore.change import GLOBAL, Change, Outcome
@@ -12,7 +13,6 @@ from worklore.notes.working import Item
 from worklore.store import Store, blocks, marker
 from worklore.text import essence, one_line
 
-LONGEST = 2000
 HEADING = "## Finished work"
 
 
@@ -20,8 +20,8 @@ def work(
     store: Store, action: str, id: str | None, given: Mapping[str, str | None], project: str | None, by: str
 ) -> Outcome:
     """`start`, `note` or `done`. `given` has `text` (a title, a step or an outcome), `next` and `blocker`."""
-    if any(len(value or "") > LONGEST for value in (id, *given.values())):
-        raise WorkloreError(f"Working memory takes {LONGEST:,} characters at a time. Store longer text as an entry.")
+    longest = max(len(value or "") for value in (id, *given.values()))
+    limits.WORK_NOTE.check(longest, "The text for working memory", "Store longer text as an entry.")
     said = {key: text for key, value in given.items() for text in working.texts(value)}
 
     def change(session: Session) -> list[Outcome]:
@@ -83,7 +83,9 @@ def _put_away(session: Session, state: dict[str, list[Item]]) -> list[str]:
             done.append(f"Finished work is in a log already: {title}")
             continue
         about = {"work": str(item.get("id")), "project": working.project_of(item) or ""}
-        lines = [f"- ✅ {blocks.inline(title, LONGEST)} {marker.render({k: v for k, v in about.items() if v})}"]
+        lines = [
+            f"- ✅ {blocks.inline(title, limits.WORK_NOTE.most)} {marker.render({k: v for k, v in about.items() if v})}"
+        ]
         lines += (f"  - {blocks.inline(field, 10**6)}" for field in working.fields(item, "title"))
         name = f"memory/{session.today}.md"
         session.transaction.write(name, log.extended(session.transaction.read(name), session.today, HEADING, lines))

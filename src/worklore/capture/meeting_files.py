@@ -1,14 +1,14 @@
 """A meeting from Fireflies' JSON, VTT, SRT or plain text."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.text import digest
 
-_CLOCK = r"(?:\d+:)?\d\d?:\d\d(?:[.,]\d+)?"
+_CLOCK = r"(?:\d{1,12}:)?\d\d?:\d\d(?:[.,]\d{1,20})?"
 _NAME = r"[^\W\d][\w .'’-]{0,40}?"
 _HEAD = rf"(?:[\[(]?({_CLOCK})[\])]? +)?({_NAME})(?: +[\[(]?({_CLOCK})[\])]?:?|:)(?: +(.*))?"
 _ITEM = r"[-*•]|\d+[.)] "
@@ -46,7 +46,7 @@ def parse(lines: list[str], name: str) -> list[Meeting]:
     day = re.search(r"\d{4}-\d\d-\d\d", f"{name} {text[:300]}")
     if name.lower().endswith(".json") or re.match(r'\{\s*"|\[\s*\{', text):
         try:
-            data = json.loads(text)
+            data = limits.parse_json(text, name, "Export it again.")
             data = data.get("data", data) if isinstance(data, dict) else data
             found = data.get("transcripts") or [data.get("transcript", data)] if isinstance(data, dict) else data
             meetings = [
@@ -88,24 +88,25 @@ def _actions(lines: list[str]) -> Iterator[Speech]:
         if bold := re.fullmatch(r"\*\*([^*]+?):?\*\*:?", line):
             owner = "" if bold[1].lower() in ("unassigned", "all", "everyone") else bold[1].strip()
         elif item := re.fullmatch(
-            rf"(?:(?:[-*•]|\d+[.)]) +)?(?:\[ \] )?(.*?\w.*?)(?: *\(({_CLOCK})(?: *- *{_CLOCK})?\))?", line
+            rf"(?:(?:[-*•]|\d+[.)]) ++)?(?:\[ \] )?(.*?\w.*?)(?:\(({_CLOCK})(?: *- *{_CLOCK})?\))?", line
         ):
-            named = None if owner else re.match(r"([A-Z][\w'-]*(?: [A-Z][\w'-]*)?): +(.+)", item[1])
+            task = item[1].rstrip(" ")
+            named = None if owner else re.match(r"([A-Z][\w'-]*(?: [A-Z][\w'-]*)?): +(.+)", task)
             named = (
                 None
                 if named and named[1].lower() in ("note", "todo", "reminder", "urgent", "important", "action")
                 else named
             )
-            yield Speech(named[1] if named else owner, _seconds(item[2]), named[2] if named else item[1])
+            yield Speech(named[1] if named else owner, _seconds(item[2]), named[2] if named else task)
 
 
 def _cues(text: str) -> Iterator[Speech]:
     import html
 
     speaker = ""
-    for start, body in re.findall(rf"({_CLOCK}) *-->.*\n((?:.*\S.*\n?)*)", text):
-        voice = re.search(r"<v(?:\.\S+)? +([^>]+)>", body)
-        said = html.unescape(" ".join(re.sub(r"<[^>]*>", "", body).split()))
+    for start, body in re.findall(rf"({_CLOCK}) *-->.{{0,1000}}\n((?:.*\S.*\n?)*)", text):
+        voice = re.search(r"<v(?:\.[^\s<>]+)? ++([^<>]+)>", body)
+        said = html.unescape(" ".join(re.sub(r"<[^<>]*>", "", body).split()))
         named = None if voice else re.match(rf"\[?({_NAME})(?::|\]:?) +(.*)", said)
         speaker = voice[1] if voice else named[1] if named and len(named[1].split()) <= 3 else speaker
         yield Speech(speaker, _seconds(start), named[2] if named and named[1] == speaker else said)

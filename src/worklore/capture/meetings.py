@@ -89,7 +89,7 @@ def sync_fireflies(
     store: Store, project: str | None, since: str | None, dry_run: bool, asked: bool, progress: Progress | None = None
 ) -> Report:
     """A meeting's transcript is taken at once, and its action items when its summary is ready."""
-    from worklore.services.fireflies import Fireflies
+    from worklore.services.fireflies import Fireflies, Withheld
 
     path, report, now = store.data / "fireflies.json", Report(), store.now()
     synced = state.load(path, Synced)
@@ -114,16 +114,24 @@ def sync_fireflies(
                 following = min(following, held - timedelta(days=1)) if stage == "waiting" else following
                 if stages.get(row["id"]) in ("done", stage):
                     continue
+                title = one_line(str(row.get("title")), 80)
+                try:
+                    data = None if dry_run else service.meeting(row["id"])
+                except Withheld as reason:
+                    report.notes.append(
+                        f"{title!r} was left out: {reason}. Import an export of it, or have it shared "
+                        f"and run `worklore sync fireflies --since {held - timedelta(days=1):%Y-%m-%d}`."
+                    )
+                    data = None
                 if dry_run:
-                    report.notes.append(f"Would take in {one_line(str(row.get('title')), 80)!r} of {held:%Y-%m-%d}.")
-                elif data := service.meeting(row["id"]):
+                    report.notes.append(f"Would take in {title!r} of {held:%Y-%m-%d}.")
+                elif data:
                     if not take_in(store, of_fireflies(data), project, report, asked):
                         report.notes.append("The inbox is full for now; a later run brings the other action items.")
                         following = min(following, held - timedelta(days=1))
                         break
-                    report.notes += [
-                        f"The summary of {one_line(str(row.get('title')), 80)!r} is not ready; a later run takes it."
-                    ] * (stage == "waiting")
+                    if stage == "waiting":
+                        report.notes.append(f"The summary of {title!r} is not ready; a later run takes it.")
                     stages[row["id"]] = stage
                     state.save(path, Synced(start.isoformat(), stages))
                 if progress:

@@ -1,13 +1,16 @@
 """What a capture run did."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from worklore import limits
 from worklore.capture.gist import Cost
 from worklore.change import Outcome
 from worklore.text import plural
+
+_PAST_A_LIMIT = (limits.TRANSCRIPT_LINE.passed, limits.JSON_DEPTH.passed)
 
 
 @dataclass
@@ -20,7 +23,7 @@ class Report:
     proposals: int = 0  # of tasks, from meetings' own action items
     waiting: int = 0  # turns still to be extracted
     left: Cost = field(default_factory=Cost)  # what a model has yet to read, if it was stopped
-    skipped: Counter[str] = field(default_factory=Counter)  # unknown records, by type
+    skipped: Counter[str] = field(default_factory=Counter)  # records, by their unknown type or the limit passed
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -39,6 +42,16 @@ class Report:
             plural(self.changes, "change"),
             plural(self.model_calls, "model call"),
         )
-        unknown = ", ".join(f"{name} ({count})" for name, count in self.skipped.most_common(5))
-        skipped = [f"Skipped {plural(self.skipped.total(), 'unknown record')}: {unknown}."] if unknown else []
-        return "\n".join([", ".join(counts) + ".", *skipped, *dict.fromkeys(self.notes)])
+        return "\n".join([", ".join(counts) + ".", *self._skipped_lines(), *dict.fromkeys(self.notes)])
+
+    def _skipped_lines(self) -> Iterator[str]:
+        unknown = Counter({name: count for name, count in self.skipped.items() if name not in _PAST_A_LIMIT})
+        if unknown:
+            commonest = ", ".join(f"{name} ({count})" for name, count in unknown.most_common(5))
+            yield f"Skipped {plural(unknown.total(), 'unknown record')}: {commonest}."
+        for passed in _PAST_A_LIMIT:
+            if count := self.skipped[passed]:
+                yield (
+                    f"Skipped {plural(count, 'line')} {passed}, and read the rest. "
+                    "If something in there matters, store it with `worklore remember`."
+                )

@@ -105,9 +105,11 @@ def prepare(slot: str | None, by: str) -> None:
 @click.argument("file", type=click.File("rb"))
 def submit(file: BinaryIO) -> None:
     """Hand in the answer to a prepared review. A FILE of - is read from stdin."""
+    from worklore import limits
     from worklore.store.document import Document, legible
 
-    _finish(reviewing.submit(Store(root()), legible("\n".join(Document(file.read(1_000_000)).lines))))
+    answer = limits.read(file, limits.REVIEW_ANSWER, "The answer", "Shorten it and submit it again.")
+    _finish(reviewing.submit(Store(root()), legible("\n".join(Document(answer).lines))))
 
 
 review = click.Group(

@@ -1,12 +1,12 @@
 """What all imports share: reading rows, and taking entries in so that a second run adds nothing."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from worklore import limits
 from worklore.apply import apply
 from worklore.change import Change
 from worklore.errors import Problem, WorkloreError
@@ -15,8 +15,6 @@ from worklore.notes.purged import MASK, Purged
 from worklore.store import Store
 from worklore.store.document import Document, legible
 from worklore.text import plural
-
-LARGEST = 100_000_000
 
 
 class Imported(NamedTuple):
@@ -35,8 +33,7 @@ class Imported(NamedTuple):
 def lines_of(path: Path) -> list[str]:
     if not path.is_file():
         raise WorkloreError(f"{path} is not a file. Name the file to import.")
-    if path.stat().st_size > LARGEST:
-        raise WorkloreError(f"{path} is over {LARGEST:,} bytes. Split it, and import each part.")
+    limits.IMPORTED_FILE.check(path.stat().st_size, str(path), "Split it, and import each part.")
     lines = (legible(line).replace("\u00a0", " ") for line in Document(path.read_bytes()).lines)
     return [re.sub(r"\x1b\[[0-9;]*m", "", line) for line in lines]  # text that was copied from a page or a terminal
 
@@ -46,8 +43,11 @@ def rows_of(path: Path, key: str, done: Imported) -> Iterator[tuple[int, dict[st
     lines = [(number, line) for number, line in enumerate(lines_of(path), 1) if line.strip()]
     for number, line in lines:
         try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
+            row = limits.parse_json(line, "This line")
+        except limits.PastLimit as refusal:
+            done.problems.append(Problem(str(refusal), "Correct it and import again.", str(path), number))
+            continue
+        except ValueError:
             row = None
         if isinstance(row, dict) and isinstance(row.get(key), str):
             yield number, row

@@ -9,9 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from worklore import limits
 from worklore.hosts.reading import Reader, Reading, Transcript, parents_first
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, parse_row
+from worklore.hosts.shapes import Row, checked_row, parse_row
 
 TAIL = 3_000_000
 OPENING = 60  # rows that may be needed to tell a format
@@ -43,7 +44,7 @@ class LinesReader(Reader):
     def identify(self, path: Path) -> list[Transcript]:
         status = path.stat()
         with path.open("rb") as file:
-            found = self.identity(filter(None, map(parse_row, islice(file, OPENING))), path)
+            found = self.identity(_opening_rows(file), path)
         if found is None:
             return []
         stamp = f"{status.st_size}:{status.st_mtime_ns}"
@@ -58,33 +59,44 @@ class LinesReader(Reader):
 
     def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
         with transcript.path.open("rb") as file:
-            header = parse_row(file.readline()) or {}
+            header = next(_opening_rows(file), {})
             mark = _start(file, position)
             scribe = Scribe(transcript, mark.carried)
             scribe.header = header
             scribe.offset = file.seek(mark.offset)
-            for line in file:
+            for line in limits.lines(file, limits.TRANSCRIPT_LINE):
                 if not self._take_line(line, scribe):
                     break
-                scribe.offset += len(line)
+                scribe.offset += line.size
                 if not scribe.open_calls:
                     mark = _Mark(scribe.offset, scribe.carried)
             fingerprint = _fingerprint(file, mark.offset)
         return scribe.reading({"offset": mark.offset, "fingerprint": fingerprint, "state": mark.carried.saved()})
 
-    def _take_line(self, line: bytes, scribe: Scribe) -> bool:
+    def _take_line(self, line: limits.Line, scribe: Scribe) -> bool:
         """False if the line is still being written."""
-        row = parse_row(line)
+        try:
+            limits.TRANSCRIPT_LINE.check(line.size, "The line")
+            row = checked_row(line.data)
+        except limits.PastLimit as refusal:
+            scribe.leave_out(refusal)
+            return line.has_ended
         if row is not None:
             self.take(row, scribe)
             return True
-        if not line.endswith(b"\n"):
-            if b"}\r{" in line:
+        if not line.has_ended:
+            if b"}\r{" in line.data:
                 scribe.skip("lines that end in CR alone")
             return False
-        if line.strip():
+        if line.data.strip():
             scribe.skip("unreadable line")
         return True
+
+
+def _opening_rows(file: BinaryIO) -> Iterator[Row]:
+    for line in islice(limits.lines(file, limits.TRANSCRIPT_LINE), OPENING):
+        if line.size <= limits.TRANSCRIPT_LINE.most and (row := parse_row(line.data)):
+            yield row
 
 
 def _start(file: BinaryIO, position: Mapping[str, Any]) -> _Mark:

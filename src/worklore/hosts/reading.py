@@ -35,7 +35,7 @@ class Transcript(NamedTuple):
 class Reading(NamedTuple):
     parts: list[Part]
     position: dict[str, Any]  # holds no text of the conversation
-    skipped: Counter[str]  # records of unknown types
+    skipped: Counter[str]  # records of unknown types, and those past a limit
     branch: str = ""  # the last git branch that the rows named
 
 

@@ -8,6 +8,7 @@ from worklore.hosts import planning
 from worklore.hosts.reading import Reading, Transcript
 from worklore.hosts.shapes import mapping
 from worklore.hosts.tools import Request, Result, tool_call
+from worklore.limits import PastLimit
 from worklore.parts import OURS, Author, Message, Part
 
 _ENDED_CALLS_KEPT = 16
@@ -85,6 +86,10 @@ class Scribe:
     def skip(self, kind: str) -> None:
         """Count a row of a type that the reader has never seen."""
         self.skipped[kind[:40] or "untyped"] += 1
+
+    def leave_out(self, refusal: PastLimit) -> None:
+        """Count a row that is past a limit."""
+        self.skipped[refusal.limit.passed] += 1
 
     def reading(self, position: dict[str, Any]) -> Reading:
         self._abandon_calls()

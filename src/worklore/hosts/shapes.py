@@ -1,11 +1,13 @@
 """Values from JSON that another program wrote. Whatever has an unexpected shape reads as empty."""
 
-import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from worklore import limits
 
 Row = dict[str, Any]
 _LARGEST = 2**63
@@ -68,14 +70,38 @@ def words(content: object, *types: str) -> str:
     return "\n\n".join(text(block, "text") for block in blocks(content) if block.get("type") in wanted)
 
 
-def parse_row(line: bytes | str) -> Row | None:
+def without_elements(said: str, opening: str) -> str:
+    """Drop each element whose opening tag matches a pattern; its first group is the tag's name.
+
+    One pattern for the whole element would search the rest of the text anew for each tag that is never closed.
+    """
+    last_closed = {tag[1]: tag.start() for tag in re.finditer(r"</([\w-]+)>", said)}
+    kept = []
+    reached = 0
+    for tag in re.finditer(opening, said) if last_closed else ():
+        if tag.start() >= reached and last_closed.get(tag[1], -1) >= tag.end():
+            kept.append(said[reached : tag.start()])
+            closing = f"</{tag[1]}>"
+            reached = said.index(closing, tag.end()) + len(closing)
+    return "".join(kept) + said[reached:]
+
+
+def checked_row(line: object) -> Row | None:
+    """None if it is no JSON object. Raises `PastLimit` if it is too deep."""
     if isinstance(line, bytes):
         line = line.decode("utf-8", "replace")
     try:
-        row = json.loads(line.removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
+        row = limits.parse_json(line.removeprefix("\ufeff")) if isinstance(line, str) else None
+    except ValueError:
         return None
     return row if isinstance(row, dict) else None
+
+
+def parse_row(line: bytes | str) -> Row | None:
+    try:
+        return checked_row(line)
+    except limits.PastLimit:
+        return None
 
 
 def rows_in(output: str) -> list[Row]:
@@ -86,6 +112,6 @@ def last_rows(path: Path, holding: bytes, within: int = 400_000) -> Iterator[Row
     """The rows near the end of a file that hold some text, last first."""
     with suppress(OSError), path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - within))
-        for line in reversed(file.read().split(b"\n")):
+        for line in reversed(file.read(within).split(b"\n")):
             if holding in line and (row := parse_row(line)):
                 yield row

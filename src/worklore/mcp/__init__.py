@@ -1,6 +1,7 @@
 """The MCP server."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from worklore import __version__
 from worklore.errors import WorkloreError, explain
-from worklore.mcp import tools
+from worklore.mcp import stdio, tools
 from worklore.mcp.tools import TOOLS, Arguments
 from worklore.recall.brief import TOOLS as INSTRUCTIONS
 from worklore.workspace import Workspace
@@ -72,7 +74,17 @@ def serve(call: Call) -> None:
 
     async def run() -> None:
         server = build(call)
-        async with stdio_server() as (incoming, outgoing):
+        refusals = asyncio.Queue[types.JSONRPCError]()
+        messages: Any = stdio.messages(sys.stdin.buffer, refusals)  # the library only iterates over its stdin
+        async with stdio_server(messages) as (incoming, outgoing):
+
+            async def send_refusals() -> None:
+                while True:
+                    await outgoing.send(SessionMessage(await refusals.get()))
+                    refusals.task_done()
+
+            sender = asyncio.create_task(send_refusals())
             await server.run(incoming, outgoing, server.create_initialization_options())
+            sender.cancel()
 
     asyncio.run(run())

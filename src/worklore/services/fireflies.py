@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from worklore import limits
 from worklore.services import http
 
 KEY, PAGE = "FIREFLIES_API_KEY", 50
+_PASSING = ("request_timeout", "invariant_violation")
 _LIST = """query ($from: DateTime, $to: DateTime, $limit: Int, $skip: Int) {
   transcripts(fromDate: $from, toDate: $to, limit: $limit, skip: $skip) { id title date meeting_info { summary_status } }
 }"""
@@ -15,6 +17,10 @@ _ONE = """query ($id: String!) {
     id title date meeting_info { summary_status } summary { action_items } sentences { speaker_name text start_time }
   }
 }"""
+
+
+class Withheld(http.ServiceError):
+    """One meeting cannot be had, though others may."""
 
 
 class Fireflies(http.Client):
@@ -35,31 +41,54 @@ class Fireflies(http.Client):
 
     def meeting(self, id: str) -> dict[str, Any] | None:
         """None for one that was deleted meanwhile."""
-        return self._ask(_ONE, {"id": id}).get("transcript")
+        try:
+            return self._ask(_ONE, {"id": id}).get("transcript")
+        except http.Oversized:
+            raise Withheld(f"it is {limits.SERVICE_ANSWER.passed} or {limits.JSON_DEPTH.passed}") from None
+        except http.ServiceError as error:
+            if _Fault.of(error.body).code == "forbidden":
+                raise Withheld(f"Fireflies forbids it to the owner of {KEY}") from None
+            raise
 
     def _ask(self, query: str, variables: dict[str, Any]) -> dict[str, Any]:
         for attempt in range(4):
             self.wait(self._pause)
             reply = self.send("POST", self._url, {"query": query, "variables": variables})
-            body = reply.body if isinstance(reply.body, dict) else {}
-            self._pause = (
-                reply.seconds("X-RateLimit-Reset", 0) if reply.headers.get("X-RateLimit-Remaining") == "0" else 0
-            )
-            error = (body.get("errors") or [{}])[0]  # the body comes first: a bad key is answered with status 500
-            more = error.get("extensions") or {}
-            code = error.get("code") or more.get("code")
-            if code == "object_not_found" or (not error and reply.status == 200 and isinstance(body.get("data"), dict)):
-                return body.get("data") or {}
-            if code == "too_many_requests" or reply.status == 429:
-                until = (more.get("metadata") or {}).get("retryAfter")
-                self._pause = (
-                    max(until / 1000 - time.time(), 0)
-                    if isinstance(until, int | float)
-                    else reply.seconds("Retry-After", 60)
-                )
-            elif code in (None, "request_timeout", "invariant_violation") and (code or reply.status >= 500):
+            is_used_up = reply.headers.get("X-RateLimit-Remaining") == "0"
+            self._pause = reply.seconds("X-RateLimit-Reset", 0) if is_used_up else 0
+            fault = _Fault.of(reply.body)  # the body comes first: a bad key is answered with status 500
+            data = _object(_object(reply.body).get("data"))
+            is_partly_forbidden = fault.code == "forbidden" and any(data.values())
+            if fault.code == "object_not_found" or is_partly_forbidden:
+                return data
+            if data and reply.status == 200 and not reply.body.get("errors"):
+                return data
+            if fault.code == "too_many_requests" or reply.status == 429:
+                self._pause = reply.seconds("Retry-After", 60) if fault.pause is None else fault.pause
+            elif fault.code in _PASSING or (not fault.code and reply.status >= 500):
                 self._pause = reply.seconds("Retry-After", 2**attempt / 2)
             else:
                 break
-        step = f"Check {KEY}." if code == "auth_failed" else "Try again later; the run resumes."
-        raise self.failure(f"answered {code or reply.status}: {str(error.get('message', ''))[:150]} {step}", reply)
+        step = f"Check {KEY}." if fault.code == "auth_failed" else "Try again later; the run resumes."
+        raise self.failure(f"answered {fault.code or reply.status}: {fault.message[:150]} {step}", reply)
+
+
+class _Fault(NamedTuple):
+    """The first error of an answer."""
+
+    code: str
+    message: str
+    pause: float | None  # seconds that it asks for
+
+    @classmethod
+    def of(cls, body: object) -> "_Fault":
+        errors = _object(body).get("errors")
+        error = _object(errors[0] if isinstance(errors, list) and errors else None)
+        more = _object(error.get("extensions"))
+        until = _object(more.get("metadata")).get("retryAfter")
+        pause = max(until / 1000 - time.time(), 0) if isinstance(until, int | float) else None
+        return cls(str(error.get("code") or more.get("code") or ""), str(error.get("message", "")), pause)
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

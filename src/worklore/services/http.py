@@ -3,10 +3,10 @@
 import os
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from worklore import __version__, settings
+from worklore import __version__, limits, settings
 from worklore.errors import WorkloreError
 from worklore.secrets import MASK, redact
 from worklore.text import one_line
@@ -19,6 +19,10 @@ class ServiceError(WorkloreError):
         super().__init__(message)
         self.status = status  # 0: no answer came, so the request may or may not have been acted on
         self.body = body
+
+
+class Oversized(ServiceError):
+    """The answer is past a limit. The request may have been acted on."""
 
 
 def secret(name: str) -> str | None:
@@ -85,15 +89,26 @@ class Client:
 
         self.requests += 1
         try:
-            response = self._http.request(method, url, json=body)
+            with self._http.stream(method, url, json=body) as response:
+                return Reply(response.status_code, response.headers, self._body(response.iter_bytes()))
+        except limits.PastLimit as refusal:
+            raise Oversized(str(refusal)) from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise self.failure(
                 f"could not be reached ({type(error).__name__}). Check the network and try again."
             ) from None
+
+    def _body(self, chunks: Iterable[bytes]) -> Any:
+        subject, step = f"The answer of {self.title}", "Check the address that is set for it."
+        data = bytearray()
+        for chunk in chunks:
+            data += chunk
+            limits.SERVICE_ANSWER.check(len(data), subject, step)
+        text = data.decode("utf-8-sig", "replace")
         try:
-            return Reply(response.status_code, response.headers, response.json())
+            return limits.parse_json(text, subject, step)
         except ValueError:
-            return Reply(response.status_code, response.headers, response.text)
+            return text
 
     def failure(self, what: str, reply: Reply | None = None) -> ServiceError:
         message = one_line(redact(f"{self.title} {what}".replace(self._credential, MASK)), 400)

@@ -12,12 +12,14 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from worklore.errors import WorkloreError
+from worklore.limits import HTTP_REQUEST, PastLimit
+from worklore.mcp.stdio import check_depth
 from worklore.store import Store, accounts
 from worklore.store.accounts import OWNER, Account
 from worklore.web import render
 from worklore.workspace import Workspace
 
-LIMIT = 1_000_000  # bytes in one request
+READ_TO_ITS_END = 20 * HTTP_REQUEST.most  # so that the client gets to see the refusal
 SESSIONS = 1000
 HEADERS = {
     "Content-Security-Policy": render.POLICY,
@@ -56,18 +58,21 @@ class Guard:
         async def replay() -> Message:
             return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
-        request, body, size = Request(scope, receive), b"", 0
+        request, received, size = Request(scope, receive), bytearray(), 0
         try:
             async for chunk in request.stream():
                 size += len(chunk)
-                body += chunk if size <= LIMIT else b""
-                if size > 20 * LIMIT:  # up to here it is read to its end, so that the client gets to see the refusal
+                received += chunk if size <= HTTP_REQUEST.most else b""
+                if size > READ_TO_ITS_END:
                     break
         except ClientDisconnect:
             return
+        body = bytes(received)
         unread = [body]
         try:
             refusal = self._misdirected(request, size) or await run_in_threadpool(self._admit, request, body)
+        except PastLimit as error:
+            refusal = PlainTextResponse(str(error), 413)
         except (WorkloreError, OSError):
             refusal = PlainTextResponse("The workspace cannot be opened. Its owner can run `worklore doctor`.", 503)
         await (refusal or self._app)(scope, replay, guarded)
@@ -79,9 +84,9 @@ class Guard:
             )
         if request.headers.get("origin", self._origins[0]).lower() not in self._origins:
             return PlainTextResponse("A page of another site may not use this server.", 403)
-        if size > LIMIT:
+        if size > HTTP_REQUEST.most:
             return PlainTextResponse(
-                f"The request is over {LIMIT:,} bytes, and nothing was stored. Send less at a time.", 413
+                f"The request is {HTTP_REQUEST.passed}, and nothing was stored. Send less at a time.", 413
             )
         return None
 
@@ -121,6 +126,8 @@ class Guard:
             return PlainTextResponse(
                 "This form did not come from this server, or is too old. Reload the page and try again.", 403
             )
+        if is_mcp:
+            check_depth(body.decode("utf-8", "replace"))
         request.scope["visitor"] = account, session, form
         return None
 

@@ -8,7 +8,7 @@ from worklore.hosts.claude import TRAITS, home
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, blocks, dig, mapping, text, words
+from worklore.hosts.shapes import Row, blocks, dig, mapping, text, without_elements, words
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message, Plan, Verdict
 
@@ -134,7 +134,7 @@ def _take_accepted_plan(said: str, row: Row, scribe: Scribe) -> None:
 
 
 def _without_context(content: object) -> str:
-    return re.sub(r"(?s)<(system-reminder|ide_\w+)>.*?</\1>", "", words(content)).strip()
+    return without_elements(words(content), r"<(system-reminder|ide_\w+)>").strip()
 
 
 def _typed(said: str) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from worklore import limits
 from worklore.hosts.gemini import TRAITS, home, is_replay, result_of, typed
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
@@ -156,7 +157,8 @@ def _plan_text(request: Request, result: Result, transcript: Transcript) -> str:
     with suppress(OSError, ValueError, RuntimeError):
         path = Path(reported or text(request.arguments, "plan_path") or usual).resolve()
         if path.suffix == ".md" and path.is_relative_to((home() / "tmp").resolve()) and path.is_file():
-            return path.read_text("utf-8", "replace")
+            with path.open(encoding="utf-8", errors="replace") as file:
+                return file.read(limits.TRANSCRIPT_LINE.most)
     return ""
 
 

@@ -2,22 +2,26 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from worklore import limits
 from worklore.hosts import tables
 from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
 from worklore.hosts.pi.reader import message_in, take_the_rest
 from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, dig, number, parse_row
+from worklore.hosts.shapes import Row, checked_row, dig, number, text
 from worklore.parts import Author
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+_EVENT = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? AND seq = ?"
 
 
 class _Record(NamedTuple):
     seq: int
     created_at: int
-    plain: str | None
-    packed: bytes | None
 
 
 class OpenClawReader(Reader):
@@ -31,38 +35,48 @@ class OpenClawReader(Reader):
             return []
         sessions = tables.select(path, "SELECT session_id, max(seq), max(created_at) FROM transcript_events GROUP BY 1")
         return [
-            Transcript(self.name, path, id, None, f"{last}:{time}", number(time) / 1000) for id, last, time in sessions
+            Transcript(self.name, path, id, None, f"{last}:{time}", number(time) / 1000)
+            for id, last, time in sessions
+            if text(id)
         ]
 
     def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
-        records = _after(transcript, position)
-        if records is None:
-            return self.read(transcript, {})
-        scribe = Scribe(transcript, Carried.at(position))
-        reached = dict(position)
-        for record in records:
-            _take(parse_row(record.plain or _unpacked(record.packed)), scribe)
-            if not scribe.open_calls:
-                reached = {"seq": record.seq, "at": record.created_at, "state": scribe.carried.saved()}
+        with tables.opened(transcript.path) as db:
+            records = _after(db, transcript.session, position)
+            if records is None:
+                position, records = {}, _records(db, transcript.session)
+            scribe = Scribe(transcript, Carried.at(position))
+            reached = dict(position)
+            for record in records:
+                try:
+                    _take(_event(db, transcript.session, record), scribe)
+                except limits.PastLimit as refusal:
+                    scribe.leave_out(refusal)
+                if not scribe.open_calls:
+                    reached = {"seq": record.seq, "at": record.created_at, "state": scribe.carried.saved()}
         return scribe.reading(reached)
 
 
-def _after(transcript: Transcript, position: Mapping[str, Any]) -> list[_Record] | None:
+def _after(db: "Connection", session: str, position: Mapping[str, Any]) -> list[_Record] | None:
     """The records that follow a position; None if the conversation has been rewritten since."""
     if position.get("tail"):
-        return _records(transcript, "ORDER BY seq DESC LIMIT 300")
+        return _records(db, session, "ORDER BY seq DESC LIMIT 300")
     if "seq" not in position:
-        return _records(transcript, "")
-    records = _records(transcript, "AND seq >= ?", position["seq"])
-    if records and records[0].seq == position["seq"] and records[0].created_at == position["at"]:
+        return _records(db, session)
+    records = _records(db, session, "AND seq >= ?", position["seq"])
+    if records and records[0] == (position["seq"], position["at"]):
         return records[1:]
     return None
 
 
-def _records(transcript: Transcript, clause: str, *values: object) -> list[_Record]:
-    query = f"SELECT seq, created_at, event_json, event_zstd FROM transcript_events WHERE session_id = ? {clause}"
-    found = tables.select(transcript.path, query, transcript.session, *values)
-    return sorted(map(_Record._make, found), key=lambda record: record.seq)
+def _records(db: "Connection", session: str, clause: str = "", *values: object) -> list[_Record]:
+    query = f"SELECT seq, created_at FROM transcript_events WHERE session_id = ? {clause}"
+    return sorted(_Record(number(seq), number(time)) for seq, time in db.execute(query, (session, *values)))
+
+
+def _event(db: "Connection", session: str, record: _Record) -> Row | None:
+    plain, packed = tables.one_row(db, _EVENT, session, record.seq) or (None, None)
+    return checked_row(plain or _unpacked(packed))
 
 
 def _take(row: Row | None, scribe: Scribe) -> None:
@@ -79,13 +93,19 @@ def _take(row: Row | None, scribe: Scribe) -> None:
     take_the_rest(row, scribe)
 
 
-def _unpacked(packed: bytes | None) -> bytes:
+def _unpacked(packed: object) -> bytes:
     import zstandard
 
+    if not isinstance(packed, bytes):
+        return b""
+    unpacked = bytearray()
     try:
-        return zstandard.ZstdDecompressor().decompressobj().decompress(packed or b"")
+        for chunk in zstandard.ZstdDecompressor().read_to_iter(packed):
+            unpacked += chunk
+            limits.TRANSCRIPT_LINE.check(len(unpacked), "The row")
     except zstandard.ZstdError:
         return b""
+    return bytes(unpacked)
 
 
 READER = OpenClawReader()

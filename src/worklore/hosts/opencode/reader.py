@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.hosts import tables
 from worklore.hosts.opencode import TRAITS, database
 from worklore.hosts.reading import Reader, Reading, Transcript, family, parents_first
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, blocks, dig, mapping, number, parse_row, text, words
+from worklore.hosts.shapes import Row, blocks, checked_row, dig, mapping, number, text, words
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
 _KNOWN_PARTS = (
     "text", "tool", "reasoning", "step-start", "step-finish", "compaction", "file", "patch", "snapshot", "agent",
@@ -29,11 +33,13 @@ _SESSIONS = """
     FROM session
 """
 _MESSAGES = """
-    SELECT m.id, m.data, p.data
-    FROM (SELECT id, data, time_created FROM message WHERE session_id = ? AND time_created >= ? ORDER BY 3 DESC LIMIT ?) m
+    SELECT m.id, p.id
+    FROM (SELECT id, time_created FROM message WHERE session_id = ? AND time_created >= ? ORDER BY 2 DESC LIMIT ?) m
     LEFT JOIN part p ON p.message_id = m.id
     ORDER BY m.time_created, m.id, p.id
 """
+_MESSAGE = "SELECT data FROM message WHERE id = ?"
+_PART = "SELECT data FROM part WHERE id = ? AND message_id = ?"
 
 
 class _Turn(NamedTuple):
@@ -62,8 +68,9 @@ class OpenCodeReader(Reader):
     def identify(self, path: Path) -> list[Transcript]:
         if tables.has_tables(path, "session", "message", "part"):
             return parents_first(
-                Transcript(self.name, path, id, cwd, str(time), number(time) / 1000, text(parent))
+                Transcript(self.name, path, id, text(cwd) or None, str(time), number(time) / 1000, text(parent))
                 for id, cwd, parent, time in tables.select(path, _SESSIONS)
+                if text(id)
             )
         info = mapping(_export(path), "info")
         if not text(info, "id"):
@@ -74,9 +81,9 @@ class OpenCodeReader(Reader):
     def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
         if export := _export(transcript.path):
             return _read_export(transcript, export)
-        turns = _stored_turns(transcript, position)
-        unfinished = _unfinished(turns)
         scribe = Scribe(transcript, Carried.at(position))
+        turns = _stored_turns(position, scribe)
+        unfinished = _unfinished(turns)
         reached = {"from": position.get("from", 0), "state": scribe.carried.saved()}
         for turn in turns:
             may_move_on = unfinished is None or turn.created <= unfinished.created
@@ -94,10 +101,14 @@ def _export(path: Path) -> Row | None:
         start = file.read(200)
         if b'{"info":{' not in b"".join(start.split()):
             return None
-        export = parse_row(start[start.index(b"{") :] + file.read())
-    if export is None:
-        raise WorkloreError(f"{path} looks like an export of OpenCode that was cut short. Export it again.")
-    return export
+        step = "Capture OpenCode's database instead, which is read a row at a time."
+        limits.WHOLE_TRANSCRIPT.check(path.stat().st_size, str(path), step)
+        file.seek(start.index(b"{"))
+        written = file.read().decode("utf-8", "replace")
+    try:
+        return mapping(limits.parse_json(written, str(path), step))
+    except ValueError:
+        raise WorkloreError(f"{path} looks like an export of OpenCode that was cut short. Export it again.") from None
 
 
 def _read_export(transcript: Transcript, export: Row) -> Reading:
@@ -107,16 +118,32 @@ def _read_export(transcript: Transcript, export: Row) -> Reading:
     return scribe.reading({})
 
 
-def _stored_turns(transcript: Transcript, position: Mapping[str, Any]) -> list[_Turn]:
+def _stored_turns(position: Mapping[str, Any], scribe: Scribe) -> list[_Turn]:
     """From the last message that was read, which may have grown."""
     limit = 300 if position.get("tail") else -1
     turns: dict[str, _Turn] = {}
-    for id, info, part in tables.select(transcript.path, _MESSAGES, transcript.session, position.get("from", 0), limit):
-        if id not in turns:
-            turns[id] = _Turn({**(parse_row(info) or {}), "id": id}, [])
-        if part:
-            turns[id].parts.append(parse_row(part) or {})
+    with tables.opened(scribe.transcript.path) as db:
+        for id, part_id in db.execute(
+            _MESSAGES, (scribe.transcript.session, position.get("from", 0), limit)
+        ).fetchall():
+            if id not in turns:
+                turns[id] = _Turn({**_stored(db, scribe, _MESSAGE, id), "id": id}, [])
+            if part_id is not None and (part := _stored(db, scribe, _PART, part_id, id)):
+                turns[id].parts.append(part)
     return list(turns.values())
+
+
+def _stored(db: "Connection", scribe: Scribe, query: str, *key: object) -> Row:
+    """Empty, and counted, if it cannot be read."""
+    try:
+        (data,) = tables.one_row(db, query, *key) or (None,)
+        row = checked_row(data)
+    except limits.PastLimit as refusal:
+        scribe.leave_out(refusal)
+        return {}
+    if not row:
+        scribe.skip("unreadable row")
+    return row or {}
 
 
 def _unfinished(turns: list[_Turn]) -> _Turn | None:

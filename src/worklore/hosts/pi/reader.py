@@ -1,6 +1,5 @@
 """pi's transcripts. OpenClaw writes the same rows."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.pi import ABORTED, TRAITS, home
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, blocks, dig, mapping, number, text, words
+from worklore.hosts.shapes import Row, blocks, dig, mapping, number, text, without_elements, words
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message
 
@@ -41,7 +40,7 @@ def message_in(row: Row) -> Message | None:
     author = _AUTHORS.get(text(row, "message", "role"))
     if row.get("type") != "message" or author is None:
         return None
-    said = re.sub(r'(?s)<(skill|file) name="[^"]*"[^>]*>.*?</\1>', "", words(dig(row, "message", "content")))
+    said = without_elements(words(dig(row, "message", "content")), r'<(skill|file) name="[^"]*"[^<>]*>')
     return Message(author, said.strip(), text(row, "id"), text(row, "timestamp"))
 
 
