@@ -60,6 +60,11 @@ class Project(NamedTuple):
     status: str = ""  # as a person set it, on the day `since`
     since: str = ""
     until: str = ""  # the day on which a pause ends
+    earlier_names: tuple[str, ...] = ()  # before `formerly`
+
+    @property
+    def former_names(self) -> list[str]:
+        return list(filter(None, (*self.earlier_names, self.formerly)))
 
 
 class Config(NamedTuple):
@@ -71,6 +76,7 @@ class Config(NamedTuple):
     adopted: bool = False  # and its owner has not run `tidy` yet
     schedule: Schedule = Schedule()
     notion: Mapping[str, Any] = {}
+    removed: Mapping[str, Project] = {}  # as they were set when they were removed
 
 
 def read_config(workspace: Path) -> Config:
@@ -89,6 +95,7 @@ def read_config(workspace: Path) -> Config:
             "Nothing was changed. Upgrade worklore to use it."
         )
     limits, aliases, register = (setting(data, table, {}, path) for table in ("limits", "aliases", "projects"))
+    removed = setting(data, "removed", {}, path)
     for kind in aliases.keys() - SECTIONS.keys():
         raise WorkloreError(f"{path}: `{kind}` under [aliases] is not a kind. Use one of: {', '.join(SECTIONS)}.")
     return Config(
@@ -100,6 +107,7 @@ def read_config(workspace: Path) -> Config:
         adopted=setting(data, "adopted", False, path),
         schedule=_schedule(setting(data, "schedule", {}, path), path),
         notion=setting(data, "notion", {}, path),
+        removed={name: _project(name, setting(removed, name, {}, path), path) for name in removed},
     )
 
 
@@ -132,7 +140,8 @@ def _project(name: str, table: Mapping[str, Any], path: Path) -> Project:
     if values.get("status", "") not in ("", *STATUSES):
         raise WorkloreError(f"{path}: set the `status` of {name} to one of: {', '.join(STATUSES)}.")
     exclude = tuple(setting(table, "exclude", [], path)) if "exclude" in table else ()
-    return Project(name, exclude=exclude)._replace(**values)  # type: ignore[arg-type]
+    earlier = tuple(setting(table, "earlier_names", [], path)) if "earlier_names" in table else ()
+    return Project(name, exclude=exclude, earlier_names=earlier)._replace(**values)  # type: ignore[arg-type]
 
 
 def is_project_name(name: str) -> bool:

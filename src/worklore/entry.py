@@ -52,7 +52,8 @@ class Entry(NamedTuple):
 
     @property
     def reaches_every_agent(self) -> bool:
-        return self.project is None and (self.kind == "rule" or self.priority == "critical")
+        """A project's critical entry does too, through MEMORY.md and the brief of the whole workspace."""
+        return self.priority == "critical" or (self.project is None and self.kind in ("rule", "preference"))
 
     def expired(self, today: str) -> bool:
         return (self.meta.get("expires") or today) < today

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from worklore import clock
+from worklore import access, clock
 from worklore.agent import frame
 from worklore.errors import WorkloreError
 from worklore.parts import Status, Step
@@ -63,8 +63,15 @@ def find(viewer: Viewer, project: str | None, ref: str | None) -> Handover:
     if ref:
         return Handover(_named(viewer, split_ref(ref.strip("[] "))[0]), [])
     projects = [viewer.check(project)] if project else [*viewer.projects(None), None]
-    standings = [each for name in projects for each in work.of_project(viewer.store, name)]
+    standings = [
+        each for name in projects for each in work.of_project(viewer.store, name) if _may_have(viewer, name, each)
+    ]
     return choose(sorted(standings, key=lambda each: each.last, reverse=True), viewer.here and viewer.here.root)
+
+
+def _may_have(viewer: Viewer, project: str | None, standing: Standing) -> bool:
+    """A conversation with no project can be about a private one."""
+    return viewer.sees(project or access.private_named_in(viewer.store, repr(standing)))
 
 
 def _named(viewer: Viewer, id: str) -> Standing:
@@ -75,9 +82,12 @@ def _named(viewer: Viewer, id: str) -> Standing:
             if talk and viewer.sees(talk.project):
                 latest = [each for each in work.of_project(store, talk.project) if each.ref == talk.ref]
                 if latest and latest[0].course:
-                    return latest[0]
-                handed = handovers.read(store.data).get(talk.ref)
-                return work.including([], talk, work.parts_of(talks, talk), handed)[-1]
+                    standing = latest[0]
+                else:
+                    handed = handovers.read(store.data).get(talk.ref)
+                    standing = work.including([], talk, work.parts_of(talks, talk), handed)[-1]
+                if _may_have(viewer, talk.project, standing):
+                    return standing
     for project in viewer.projects(None):
         for each in work.of_project(store, project):
             if each.ref == f"talk:{id}":
@@ -117,7 +127,8 @@ def _in_a_line(standing: Standing) -> str:
     course = standing.open_course
     progress = f" ({course.progress})" if course else ""
     branch = f", branch {frame.inert(standing.branch, 60)}" if standing.branch else ""
-    return f"- {standing.day} {standing.host}{branch} [{standing.ref}]: {frame.inert(standing.goal, 140)}{progress}"
+    about = frame.inert(f"- {standing.day} {standing.host}{branch} [{standing.ref}]")
+    return f"{about}: {frame.inert(standing.goal, 140)}{progress}"
 
 
 def text(standing: Standing, size: int, *, is_own: bool = False, others: list[Standing] | None = None) -> str:
@@ -143,8 +154,8 @@ def _section(heading: str, lines: list[str], size: int) -> list[str]:
 def _plan(course: Course, size: int) -> list[str]:
     """Long steps lose their ends, until all fit. Only then are the last left out."""
     left = [(number, step) for number, step in enumerate(course.steps, 1) if step in course.left]
-    heading = f"Plan [{course.ref}]: {course.progress}. Left:"
-    more = f"… and {len(left)} more steps; memo_show {course.ref} has the whole plan."
+    heading = f"Plan [{frame.inert(course.ref)}]: {course.progress}. Left:"
+    more = f"… and {len(left)} more steps; memo_show {frame.inert(course.ref)} has the whole plan."
     room = size - cost(heading) - cost(more)
     for width in (steps.LONGEST_STEP, 350, 250, 180, 130, 100, SHORTEST_STEP):
         packed = pack((Offer(None, _step(number, step, width)) for number, step in left), room, gaps=False)
@@ -152,7 +163,7 @@ def _plan(course: Course, size: int) -> list[str]:
             break
     lines = [heading, *(offer.text for offer in packed.taken)]
     if packed.left:
-        lines.append(f"… and {len(packed.left)} more steps; memo_show {course.ref} has the whole plan.")
+        lines.append(f"… and {len(packed.left)} more steps; memo_show {frame.inert(course.ref)} has the whole plan.")
     return lines
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from worklore import hosts, settings
+from worklore import access, hosts, settings
 from worklore.agent.visit import Visit
 from worklore.errors import WorkloreError
 from worklore.parts import Action, Author, Message, Part, Status, Todos, ToolCall
@@ -22,7 +22,7 @@ def is_worth_asking(visit: Visit) -> bool:
         return False
     if not settings.setting(settings.user_config(), "ask_to_store", True, settings.user_config_path()):
         return False
-    if not visit.is_kept or (settings.model_for("capture") and visit.store.is_shared(visit.project)):
+    if not visit.is_kept or (settings.model_for("capture") and access.is_shared(visit.store, visit.project)):
         return False
     try:
         reader = hosts.reader(visit.origin.host)

@@ -45,7 +45,7 @@ def _offers(visit: Visit, lead: Lead, entries: list[Entry]) -> Iterator[Offer[tu
     named.sort(key=lambda entry: naming.first_in(entry.text, lead.names.exact) is None)
     for entry in named:
         about = " ".join(filter(None, (entry.date, entry.kind)))
-        yield Offer((entry.id, entry.id), f"- {about} [{entry.id}]: {frame.inert(entry.text, LINE)}")
+        yield Offer((entry.id, entry.id), f"- {about} [{frame.inert(entry.id)}]: {frame.inert(entry.text, LINE)}")
     every = current_entries(visit.viewer, visit.project_in_hand) if lead.remarks else []
     said = [content(entry.text) for entry in every if naming.first_in(entry.text, lead.names.all)]
     documents = [Document(remark.ref, remark.text, traits=Trait.PERSON) for remark in lead.remarks]

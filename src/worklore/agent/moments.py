@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from worklore import debug, settings
+from worklore import access, debug, settings
 from worklore.agent import learned
 from worklore.agent.visit import Visit
 from worklore.capture.questions import Occasion, for_the_agent
@@ -19,6 +19,9 @@ EARLY = 0.8  # of the size at which a host compacts
 
 def respond(root: Path, hooks: Hooks, event: Event, payload: Row) -> str:
     """The text to put in front of the agent; most often none."""
+    if not access.may_be_told(event.origin) and not isinstance(event, Stopped | Compacting | Ended):
+        debug.note("silent: it is a group chat")
+        return ""
     return _Moment(Visit(root, event.origin), hooks, payload).respond(event)
 
 
@@ -28,7 +31,7 @@ def respond_from_afar(url: str, hooks: Hooks, event: Event, payload: Row) -> str
         is_start = isinstance(event, Prompted) and not hooks.fill(event.origin, payload)
     else:
         is_start = isinstance(event, Started)
-    if not is_start:
+    if not (is_start and access.may_be_told(event.origin)):
         return ""
     from worklore import hosts
     from worklore.services import team
@@ -200,7 +203,7 @@ class _Moment:
             return
         if not visit.hand_over("stop") or was_saving:
             return
-        if settings.model_for("capture") and visit.store.is_shared(visit.project):
+        if settings.model_for("capture") and access.is_shared(visit.store, visit.project):
             return  # the model extracts, so the agent is left alone
         self._ask_at_a_stop(Occasion.CONTEXT_FULL)
 

@@ -8,6 +8,7 @@ from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
 from worklore.errors import WorkloreError
+from worklore.recall.defusing import defused
 from worklore.talks import archive, handovers, manner
 
 SUBAGENT = 1200  # bytes
@@ -45,7 +46,7 @@ def _before_the_compaction(visit: Visit) -> Addition:
     has_news = standing.open_course or standing.ruled_out or standing.files or standing.failure
     plan = handover.text(standing, handover.SIZE, is_own=True) if has_news else ""
     room = min(4 * visit.store.config.limits.recent_turn_tokens, handover.SIZE - len(plan.encode()) - 1)
-    text = "\n".join(filter(None, (plan, live.recent_turns(now.parts, room))))
+    text = "\n".join(filter(None, (plan, defused(live.recent_turns(now.parts, room)))))
     return Addition("after compaction", text, refs=(now.talk.ref,))
 
 

@@ -51,6 +51,7 @@ def admit(session: Session, given: Change) -> Outcome:
         after = steps.edited(session, change, entry) if change.op == "edit" else entry
         is_felt = change.op != "confirm" or entry.expired(session.today)  # confirming brings an expired entry back
         wide = is_felt and (entry.reaches_every_agent or after.reaches_every_agent)
+        wide = wide or (change.op == "edit" and _is_global_hearsay(change, after))
         outcome = _hold(session, change, entry, after, wide) or steps.alter(session, change, sheet, entry)
         if outcome.status == "confirmed":
             own = (other for each in session.sheets_of(entry.project) for other in each.entries.values())
@@ -84,10 +85,16 @@ def _add(session: Session, change: Change, target: tuple[Sheet, Entry] | None) -
         held = _hold(session, change._replace(doubt=None), None, known, revives)
         return held or steps.refresh(session, change, *same[0])
     wide = new.reaches_every_agent or any(old.reaches_every_agent for _, old in replaced)
+    wide = wide or _is_global_hearsay(change, new)
     if held := _hold(session, change, replaced[0][1] if replaced else None, new, wide):
         return held
     outcome = steps.add(session, change, new, replaced, same[0] if same else None)
     return outcome if same else _with_related(session, outcome)
+
+
+def _is_global_hearsay(change: Change, entry: Entry) -> bool:
+    """Every brief has the global entries. Capture marks with a doubt what the person did not say themselves."""
+    return entry.project is None and not change.said
 
 
 def _with_related(session: Session, outcome: Outcome) -> Outcome:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from worklore import clock, inbox
+from worklore import access, clock, inbox
 from worklore.apply import asking, tasks
 from worklore.apply.checks import attributed
 from worklore.apply.session import Session, transact
@@ -158,7 +158,8 @@ def _similar(
     ]
     store, known = session.store, (*session.register.tasks.values(), *waiting)
     finder = Finder(
-        store, (task for task in known if store.is_shared(task.project) or task.project == fields.get("project"))
+        store,
+        (task for task in known if access.is_shared(store, task.project) or task.project == fields.get("project")),
     )
     found = [
         each._replace(reason=each.reason or REASONS[3]) if each.id in same_goal else each

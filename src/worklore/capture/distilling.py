@@ -2,14 +2,12 @@
 
 from typing import NamedTuple
 
-from worklore import state
+from worklore import access, state
 from worklore.capture import gist
 from worklore.capture.report import Report
-from worklore.capture.rules import named_in
 from worklore.capture.statements import writer_for
 from worklore.capture.writing import write
 from worklore.model import Model, ModelError
-from worklore.parts import Author
 from worklore.store import Store
 from worklore.talks.archive import Archive, Consumer
 from worklore.talks.record import Conversation, Recorded
@@ -66,7 +64,7 @@ def _distil(store: Store, talks: Archive, talk: Conversation, model: Model, repo
 
         first = min(each.place for each in owed)
         earlier = [each for each in talks.between(talk.id, first - 10, first - 1) if each.number]
-        withheld = _about_private(store, [*earlier, *owed])
+        withheld = set(access.private_parts(store, [*earlier, *owed]))
         earlier = [each for each in earlier if each.id not in withheld]
         shown = gist.gist([each for each in owed if each.id not in withheld], whole=gist.is_read_whole(talk.host))
         batches = list(gist.batches(shown, store.config.limits.batch_messages, model.room(extraction.Answer)))
@@ -84,16 +82,3 @@ def _distil(store: Store, talks: Archive, talk: Conversation, model: Model, repo
 
 def _order(each: Recorded) -> tuple[int, int]:
     return each.place, each.id
-
-
-def _about_private(store: Store, parts: list[Recorded]) -> set[int]:
-    """In talk that is not a private project's own: the parts that name one, and all that the agent does about them."""
-    names = [name for name, project in store.config.projects.items() if project.private]
-    ids = set()
-    hidden = False
-    for each in parts:
-        answers_hidden_turn = hidden and not (each.is_by(Author.PERSON) or each.is_by(Author.GUEST))
-        hidden = answers_hidden_turn or bool(named_in(each.text, names))
-        if hidden:
-            ids.add(each.id)
-    return ids

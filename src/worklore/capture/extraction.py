@@ -5,8 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from worklore import access
 from worklore.capture.gist import shown
 from worklore.capture.questions import QUESTIONS
+from worklore.capture.requests import own_words
 from worklore.capture.rules import named_in
 from worklore.change import GLOBAL, Change
 from worklore.entry import Entry
@@ -63,13 +65,14 @@ Each `text` is one sentence that stands alone, in the conversation's language, w
 Each change gives the number of its `turn`, and a short `quote` copied letter for letter from that turn.
 `project` is one of the names below, "*" for what holds in all projects, or null if you cannot tell."""
 
+_ORDERS = ("rule", "preference")
 _CONTEXT = 2  # earlier turns shown with a batch, so that a "yes" can be understood
 
 
 def extract(
     store: Store, model: Model, talk: Conversation, batch: list[Recorded], earlier: list[Recorded], by: str
 ) -> list[Change]:
-    open_to = [name for name, project in store.config.projects.items() if project.capture and not project.private]
+    open_to = [name for name in access.shared_projects(store) if store.project(name).capture]
     said = "\n".join(turn.text for turn in (*earlier, *batch))
     discussed = list(dict.fromkeys([*filter(None, [talk.project]), *named_in(said, open_to)]))
     if talk.project:
@@ -126,7 +129,7 @@ def _in_view(store: Store, projects: list[str], said: str, room: int) -> tuple[d
 def _changes(
     step: Step, talk: Conversation, batch: list[Recorded], in_view: dict[str, Entry], open_to: list[str], by: str
 ) -> Iterator[Change]:
-    quote = essence(step.quote.strip(" \"'“”"))
+    quote = _quote(step)
     holders = [t for t in batch if quote in essence(t.text) and (len(quote.encode()) >= 8 or quote == essence(t.text))]
     turn = min(holders or batch, key=lambda turn: abs(turn.number - (step.turn or batch[-1].number)))
     doubt = None if holders else f'its quote "{one_line(step.quote, 80)}" is not in the conversation'
@@ -138,6 +141,11 @@ def _changes(
     )
     target, text = in_view.get(step.id or "") if step.op != "add" else None, (step.text or "").strip()
     base = base._replace(confidence="medium" if holders else "low", said=turn.time)
+    is_an_order = target.kind in _ORDERS if target else _kind(step, holders) in _ORDERS
+    is_global = target.project is None if target else step.project == "*"
+    if (is_an_order or (is_global and step.op != "close")) and not doubt:
+        doubt = _not_the_persons(step, holders, batch)
+        base = base._replace(doubt=doubt)
     if step.op == "task":
         yield base._replace(op="task", id=step.id, meta={step.field or "status": text})
     elif target and step.op == "close":
@@ -145,8 +153,6 @@ def _changes(
         if target.kind == "action" and step.kind == "progress":
             yield base._replace(text=text or target.text, kind="progress", project=target.project or GLOBAL)
     elif target and text:
-        if target.kind in ("rule", "preference") and turn.is_by(Author.AGENT):
-            base = base._replace(doubt=doubt or "only the agent said it")
         yield base._replace(op="edit" if step.op == "update" else "add", id=target.id, text=text, seen=target.text)
     elif text and step.op != "close":
         names = {name.casefold(): name for name in open_to} | {"*": GLOBAL}
@@ -159,9 +165,27 @@ def _changes(
         yield base._replace(text=text, kind=_kind(step, holders), project=where, doubt=doubt)
 
 
+def _not_the_persons(step: Step, holders: list[Recorded], batch: list[Recorded]) -> str | None:
+    """Why a change to a rule, or to what all agents are told, cannot be taken as the person's own word."""
+    own = [turn for turn in holders if turn.is_by(Author.PERSON)]
+    if not own:
+        return "only the agent said it"
+    if not any(_quote(step) in essence(own_words(turn.text)) for turn in own):
+        return "it was pasted, not said"
+    if step.op == "close":
+        return None
+    words = stems(step.text or "") - STOP_WORDS
+    persons = stems(" ".join(own_words(turn.text) for turn in batch if turn.is_by(Author.PERSON)))
+    borrowed = (words - persons) & stems(" ".join(turn.text for turn in batch))
+    return "its words are not the person's" if 2 * len(borrowed) > len(words) else None
+
+
+def _quote(step: Step) -> str:
+    return essence(step.quote.strip(" \"'“”"))
+
+
 def _kind(step: Step, holders: list[Recorded]) -> str:
     """What an agent or a tool said is at most a fact. Only people give orders."""
-    is_an_order = step.kind in ("rule", "preference")
-    if is_an_order and holders and all(turn.is_by(Author.AGENT) for turn in holders):
+    if step.kind in _ORDERS and holders and all(turn.is_by(Author.AGENT) for turn in holders):
         return "fact"
     return step.kind or "fact"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from worklore import access
 from worklore.capture.requests import own_words, sentences
 from worklore.change import GLOBAL
 from worklore.store import Store
@@ -34,13 +35,13 @@ def project_of(store: Store, talk: Conversation, text: str) -> str | None:
     """Where what a turn says belongs: its conversation's project, the one that it names, GLOBAL, or nowhere."""
     named = [talk.project] if talk.project else named_in(text, store.config.projects)
     project = named[0] if len(named) == 1 else GLOBAL
-    if any(not store.project(name).capture or (store.project(name).private and not project) for name in named):
+    if any(not store.project(name).capture for name in named):
         return None
-    return project
+    is_about_private = not talk.project and access.private_named_in(store, text)
+    return None if is_about_private and access.is_shared(store, project) else project
 
 
 def named_in(text: str, names: Iterable[str]) -> list[str]:
     """The projects that a text mentions."""
     lower = text.casefold()
-    patterns = {name: "[-_. ]?".join(map(re.escape, re.split("[-_. ]", name.casefold()))) for name in names}
-    return [name for name, pattern in patterns.items() if re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", lower)]
+    return [name for name in names if re.search(rf"(?<![a-z0-9]){access.spellings(name)}(?![a-z0-9])", lower)]

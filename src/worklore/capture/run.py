@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import disk, health, hosts
+from worklore import access, disk, health, hosts
 from worklore.capture import plans
 from worklore.capture.report import Report
 from worklore.capture.stages import Manner, extract
@@ -90,6 +90,11 @@ def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture; `worklore project set {project} --capture` opts in.")
         return False
+    private = _private_origin(store, talks, transcript)
+    if private and access.is_shared(store, project):
+        remedy = f"It belongs to {private}, which is private; `worklore project add {private} DIR` takes it in there."
+        report.notes.append(f"{transcript.path.name} was left out. {remedy}")
+        return False
     try:
         reading = source.reading or hosts.reader(transcript.host).read(transcript, talks.position(transcript))
     except (WorkloreError, OSError) as error:
@@ -101,6 +106,14 @@ def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool
     report.parts += len(reading.parts)
     report.skipped += reading.skipped
     return True
+
+
+def _private_origin(store: Store, talks: Archive, transcript: Transcript) -> str | None:
+    """The private project that a conversation is stored for or was held in, even if that was removed since."""
+    talk = talks.conversation(transcript.conversation)
+    if stored_for := talk and access.private_names(store).get(talk.project or ""):
+        return stored_for
+    return access.private_at(store, Path(transcript.cwd)) if transcript.cwd else None
 
 
 def _outdated(store: Store, talks: Archive) -> Iterator[Source]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from worklore import clock
+from worklore import access, clock
 from worklore.capture import hearing, requests, rules, statements, suggestions
 from worklore.capture.distilling import distil
 from worklore.capture.report import Report
@@ -36,7 +36,7 @@ def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Repor
     for_model = []
     by_rules = _ByRules(store, talks, manner.settled)
     for talk in known:
-        is_shared = store.is_shared(talk.project)
+        is_shared = access.is_shared(store, talk.project)
         uses_model = model is not None and wanted[talk.id] and is_shared and not talk.parent
         had_new = by_rules.read(talk, uses_model=uses_model)
         if uses_model:
@@ -123,8 +123,10 @@ def _asked_for(store: Store, talk: Conversation, turn: Recorded, *, reports: boo
         return
     said = Change("add", by=statements.writer_for(talk.host), source=turn.ref, said=turn.time)
     for label, status, sentence in rules.task_reports(turn.text) if reports else ():
-        if len(Register.of(store).labelled(label)) == 1:
-            yield said._replace(op="task", id=label, meta={"status": status}, quote=sentence)
+        if len(tasks := Register.of(store).labelled(label)) == 1:
+            about = talk.project or access.private_named_in(store, turn.text)
+            is_quotable = access.agent_sees(store, about, inside=tasks[0].project)
+            yield said._replace(op="task", id=label, meta={"status": status}, quote=sentence if is_quotable else None)
     asked = [(text, quote) for text, quote in requests.requested(turn.text) if purged.MASK not in text]
     project = rules.project_of(store, talk, turn.text) if asked else None
     for text, quote in asked if project is not None else ():

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from worklore import access
 from worklore.cli.common import command, emit, report, workspace
 from worklore.errors import WorkloreError
 from worklore.store import Store
@@ -88,7 +89,7 @@ def _export_entries(format: str, path: Path, project: str | None, past: bool) ->
 
     viewer, (entries, problems) = workspace().viewer(), workspace().entries(project or "", past=past)
     data, said = {"path": str(path), "entries": len(entries)}, plural(len(entries), "entry", "entries")
-    private = [name for name in viewer.projects(project) if viewer.store.project(name).private]
+    private = sorted({entry.project or "" for entry in entries if not access.is_shared(viewer.store, entry.project)})
     remarks = [*problems, *[f"It includes what is private: {', '.join(private)}."] * bool(private)]
     if format == "jsonl":
         jsonl.export_jsonl(entries, private, path)

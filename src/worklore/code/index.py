@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from worklore import state
+from worklore import access, state
 from worklore.code import files, paths
 from worklore.code.locations import Gone, Locations
 from worklore.index import database
@@ -53,7 +53,7 @@ def refresh(
     store: Store, place: Place, db: sqlite3.Connection, progress: Progress | None = None, most: int | None = None
 ) -> Harvest:
     """With `most`, do nothing if more files than that have changed."""
-    listing = files.list_files(place.root, store.config.limits.code_file_bytes, store.exclusions(place.project))
+    listing = files.list_files(place.root, store.config.limits.code_file_bytes, access.exclusions(store, place.project))
     dropped: dict[str, str] = {}  # name: where it was
 
     def add(sources: dict[str, int]) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from worklore import disk
+from worklore import access, disk
 from worklore.apply import register
 from worklore.change import GLOBAL, Change
 from worklore.entry import Entry
@@ -41,6 +41,8 @@ def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Impo
             done.counts["already known"] += 1
             continue
         try:
+            if row.get("private") and not project and home in access.shared_projects(store):
+                raise WorkloreError(f"It is private, and {home} is not. Run `worklore project set {home} --private`.")
             if home and home not in store.config.projects:
                 register.configure(store, home, add=True, options={"private": True} if row.get("private") else {})
                 store.reload()

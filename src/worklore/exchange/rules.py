@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from worklore import disk
+from worklore import access, disk
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.hosts import instructions
@@ -51,7 +51,7 @@ class Span(NamedTuple):
 def export_rules(viewer: Viewer, project: str, path: Path | None) -> Exported:
     place = viewer.place(viewer.check(project))
     folder = Path(os.path.realpath(place.root)) if place else None
-    is_private = not viewer.store.is_shared(project)
+    is_private = not access.is_shared(viewer.store, project)
     if is_private and path is None:
         raise WorkloreError(
             f"{project} is private, and {instructions.AGENTS} goes to every agent's model and every clone. "

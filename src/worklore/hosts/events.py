@@ -13,6 +13,7 @@ class Origin(NamedTuple):
     transcript: str  # the file or database that holds the conversation; it may not exist yet
     cwd: str
     subagent: str = ""  # its id, if the event is a subagent's
+    in_a_group: bool = False  # other people read this conversation, and write in it
 
 
 class Started(NamedTuple):

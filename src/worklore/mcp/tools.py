@@ -1,15 +1,17 @@
 """The MCP tools. Their schemas are written by hand, because every agent pays for each byte of them in every turn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import jsonschema
 
+from worklore import access
 from worklore.change import GLOBAL, Change
 from worklore.entry import KINDS, PRIORITIES
 from worklore.errors import UsageError
-from worklore.notes import working
+from worklore.notes import files, working
 from worklore.recall.search import SOURCES
+from worklore.store import Store
 from worklore.workspace import Workspace, jobs
 
 Arguments = dict[str, Any]
@@ -222,8 +224,32 @@ def _validate(arguments: Arguments, schema: dict[str, Any]) -> None:
         raise UsageError(f"There is no argument `{name}`. Use: {', '.join(schema['properties'])}.")
 
 
+def _written_to(store: Store, given: Arguments) -> Iterator[str | None]:
+    """The projects that a call would put text into, as far as it names them or something of theirs."""
+    from worklore.tasks.register import Register
+
+    if given.get("action") in ("list", "confirm"):
+        return
+    if given.get("project"):
+        yield _project(given)
+    for id in filter(None, (given.get("id"), given.get("replaces"), given.get("promote"))):
+        if entry := files.find(store, str(id)):
+            yield entry.project
+    if given.get("id") and given.get("action") in ("note", "done"):
+        yield from (working.project_of(item) for item in working.read(store)["tasks"] if item.get("id") == given["id"])
+    if task := given.get("task") and Register.of(store).look_up(given["task"]):
+        yield task.project
+    for each in given.get("entries", ()):
+        _validate(each, TOOLS["memo_store"].schema)
+        yield from _written_to(store, each)
+
+
 def run(workspace: Workspace, name: str, arguments: Arguments) -> str:
     if name not in TOOLS:
         raise UsageError(f"There is no tool {name}. Use one of: {', '.join(TOOLS)}.")
     _validate(arguments, TOOLS[name].schema)
+    if not TOOLS[name].reads and workspace.folder:
+        store = workspace.viewer().store
+        if private := access.private_at(store, workspace.folder):
+            access.check_kept_inside(store, private, _written_to(store, arguments))
     return str(TOOLS[name].run(workspace, arguments))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from worklore import access
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files, pairs
@@ -23,7 +24,7 @@ class Fill(NamedTuple):
 def rebuild(transaction: Transaction) -> Fill:
     """Every agent may read this file, so it holds nothing private and nothing that is meant for one agent."""
     store, entries = transaction.store, list[Entry]()
-    shared = list(filter(store.is_shared, store.config.projects))
+    shared = access.shared_projects(store)
     for name in files.entry_files(store, shared):
         with suppress(OSError, WorkloreError):
             if not name.startswith(IN_REPO) and b"priority=critical" in (held := transaction.read(name) or b""):

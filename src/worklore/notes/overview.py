@@ -7,6 +7,7 @@ from typing import NamedTuple
 from worklore.store import Store, blocks, marker
 
 FILE, BLOCK = "OVERVIEW.md", "overview"
+CITED = 5  # refs that a line shows; its marker has the rest
 _NAMES = re.compile(r"(?:-|>) (\*\*[^*]+\*\*(?:, \*\*[^*]+\*\*)*): ")
 
 
@@ -20,9 +21,11 @@ class Overview(NamedTuple):
 def line(projects: Iterable[str | None], text: str, refs: Sequence[str] = (), bullet: str = "-") -> str:
     names = ", ".join(f"**{name}**" for name in dict.fromkeys(projects) if name)
     said = re.sub(r"\]\(", "] (", blocks.inline(text, 500).replace("**", ""))  # no link, and no forged name
-    cited = blocks.inline(", ".join(dict.fromkeys(refs)), 200)
+    refs = list(dict.fromkeys(refs))
+    cited = blocks.inline(", ".join(refs[:CITED]), 200)
+    unshown = f" {marker.render({'also': ','.join(refs[CITED:])})}" if refs[CITED:] else ""
     lead = f"{names}: " if names else "\\" * bool(re.match(r"[#>`~*+_-]", said))
-    return f"{bullet} {lead}{said}{f' [{cited}]' * bool(cited)}"
+    return f"{bullet} {lead}{said}{f' [{cited}]' * bool(cited)}{unshown}"
 
 
 def projects_of(text: str) -> list[str]:
@@ -30,12 +33,18 @@ def projects_of(text: str) -> list[str]:
     return re.findall(r"\*\*([^*]+)\*\*", found[1]) if found else []
 
 
-def read(store: Store, sees: Callable[[str], bool] = lambda project: True) -> Overview | None:
+def refs_of(text: str) -> list[str]:
+    """Of all the evidence that a line was made from."""
+    cited = marker.strip(text).rpartition(" [")[2].removesuffix("]")
+    return [*cited.split(", "), *marker.parse(text).get("also", "").split(",")]
+
+
+def read(store: Store, is_shown: Callable[[str], bool] = lambda line: True) -> Overview | None:
     lines = blocks.read(store.read(FILE), BLOCK)
     if not lines:
         return None
     about = marker.parse("\n".join(lines[:3]))
-    shown = [marker.strip(text) for text in lines if all(map(sees, projects_of(text)))]
+    shown = [marker.strip(text) for text in lines if is_shown(text)]
     return Overview(shown, about.get("made", ""), about.get("slot", ""), about.get("open", ""))
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from worklore import access
 from worklore.entry import KINDS, Entry
 from worklore.errors import Problem
 from worklore.notes import dates, headings, syntax
@@ -46,6 +47,7 @@ class Page:
         self.problems = [Problem(message, fix, self.path, line) for line, message, fix in found]
         self.entries: dict[str, Entry] = {}
         self.rows: set[str] = set()  # the ids of entries that are table rows
+        self._store = store
         self._aliases, self._today = store.config.aliases, store.today()
         self._occurrences: Counter[tuple[str, str]] = Counter()
         self._prefix = id_prefix(name)
@@ -124,16 +126,19 @@ class Page:
             kind = section.kind or meta.get("kind") or ("action" if typed.checkbox else "fact")
             kind = kind if kind in KINDS else "fact"
         id = meta.get("id")
+        project = self.project or access.marked_project(self._store, "\n".join(raw), meta)
         if id in self.entries:
             message = f"The id {id} is also on line {self.entries[id].line}."
             self.problems.append(Problem(message, "Delete the marker from the copy.", self.path, start + 1))
+        elif project and not (self.project or meta.get("project")):
+            fix = "End the line with <!-- wl project=NAME -->. Without a marker it would reach every project."
+            self.problems.append(Problem("This marker is damaged, and may be a project's.", fix, self.path, start + 1))
         elif not id and "<!-- wl" in raw[0]:
             self.problems.append(Problem("This marker is damaged.", "Repair or delete it.", self.path, start + 1))
         if not id or id in self.entries:
             self._occurrences[section.title, text] += 1
             id = self._prefix + digest(self.name, section.title, text, self._occurrences[section.title, text], size=9)
         finished = (typed.finished or section.past) if kind in _CAN_FINISH else typed.finished and "~~" in raw[0]
-        project = self.project or meta.get("project") or None
         state = "closed" if finished else "current"
         return Entry(
             id, kind, project, text, typed.date or section.date, meta, self.path, start + 1, raw, state, section.title

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 
+from worklore import access
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index.documents import Context, Document, Trait
 from worklore.notes import log
 from worklore.notes.files import holds_entries
-from worklore.notes.page import Page
+from worklore.notes.page import Page, Section
 from worklore.notes.search import NOTED
 from worklore.secrets import redact
 from worklore.store import Store, markdown, marker
 from worklore.store.document import legible
-from worklore.text import clean
+from worklore.store.markdown import Block
+from worklore.text import clean, plain_name
 
 LINES = 12  # the longest passage
 
@@ -33,11 +35,14 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
             if (former := record.former()) and record.op in (*log.LEFT, "edited") and record.op != "archived":
                 # An entry that was moved is hidden wherever either of its projects is.
                 now = record.meta.get("project")
-                yield _of_entry(former if store.is_shared(now) else former._replace(project=now))
+                yield _of_entry(former if access.is_shared(store, now) else former._replace(project=now))
     if len(taken) + 8 > len(page.document.lines) and all(b.start in taken or b.level for b in page.blocks):
         return
     lines = redact(legible("\n".join(page.document.lines))).split("\n")
+    header = ""  # of the table that a row is in
     for number, (block, section) in enumerate(page.sections()):
+        if block.type == "table":
+            header = lines[block.start]
         following = page.blocks[number + 1] if number + 1 < len(page.blocks) else None
         has_body = block.level and (section.kind or block.level == 1 or (following and not following.level))
         if block.start in taken or has_body or block.type in ("generated", "ruler", "conflict", "table"):
@@ -47,14 +52,7 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
         about = marker.parse(lines[block.start])
         if "of" in about:  # a summary's echo of an entry, which would outlive that entry's replacement
             continue
-        project = (
-            page.project
-            or about.get("project")
-            or (name.split("/")[3] if name.startswith("memory/archive/progress/") and name.count("/") > 3 else None)
-        )
-        if name == "TASKS.md" and block.type == "row":
-            cells = {cell.casefold() for cell in markdown.cells(marker.strip(lines[block.start]))}
-            project = next((each for each in store.config.projects if each.casefold() in cells), project)
+        project = page.project or _project_of(store, name, block, section, header, lines)
         for start in range(block.start, block.end, LINES):
             text = marker.strip("\n".join(lines[start : min(start + LINES, block.end)]))
             bullet = markdown.BULLET.match(text)
@@ -62,6 +60,30 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
                 ref, date = f"{page.path}:{start + 1}", day or section.date
                 label = redact(f"{section.title} {name.rpartition('/')[2][:-3] if not page.project else ''}")
                 yield Document(ref, text, project, page.path, start + 1, date, past=archived), Context(label)
+
+
+def _project_of(store: Store, name: str, block: Block, section: Section, header: str, lines: list[str]) -> str | None:
+    """Whose some text outside any project's folder is. What names a private project is that project's."""
+    if name.startswith("memory/archive/progress/") and name.count("/") > 3:
+        return name.split("/")[3]
+    first = lines[block.start]
+    project = access.marked_project(store, first, marker.parse(first))
+    if name == "TASKS.md" and block.type == "row":
+        project = _project_of_task(store, header, first) or project
+    text = "\n".join([name, section.title, *lines[block.start : block.end]])
+    if project and not access.is_shared(store, project):
+        return project
+    return access.private_named_in(store, text) or project
+
+
+def _project_of_task(store: Store, header: str, row: str) -> str | None:
+    """The registered project that a cell names, unless the column Project has a name that is not registered."""
+    cells = markdown.cells(marker.strip(row))
+    registered = {name.casefold(): name for name in store.config.projects}
+    for heading, cell in zip(markdown.cells(header), cells, strict=False):
+        if plain_name(heading) == "project" and plain_name(cell):
+            return registered.get(cell.casefold(), cell)
+    return next((registered[cell.casefold()] for cell in cells if cell.casefold() in registered), None)
 
 
 def _of_entry(entry: Entry) -> tuple[Document, Context]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from worklore import access
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index import database, documents, vectors
@@ -48,7 +49,8 @@ def stamp(store: Store, name: str) -> str | None:
 
 def _reading(store: Store) -> str:
     """The settings that change how a file is read."""
-    return str(documents.checksum(f"{store.config.aliases}{store.config.limits.note_file_bytes}"))
+    config = store.config
+    return str(documents.checksum(f"{config.aliases}{config.limits.note_file_bytes}{access.private_names(store)}"))
 
 
 def _stamp(store: Store, name: str, status: os.stat_result, reading: str) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from worklore import clock
+from worklore import access, clock
 from worklore.config import Project
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
@@ -31,7 +31,7 @@ def tracker(store: Store, project: str) -> "Tracker | None":
 
     folder = store.folders.path(project)
     return (
-        Tracker(folder, store.exclusions(project, all_inner=True), store.config.limits.code_file_bytes)
+        Tracker(folder, access.exclusions(store, project, all_inner=True), store.config.limits.code_file_bytes)
         if folder
         else None
     )

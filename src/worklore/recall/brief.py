@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from worklore import health
+from worklore import health, settings
 from worklore.code.locations import glance
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import about, files, pairs, working
 from worklore.recall import instructed
+from worklore.recall.defusing import defused
 from worklore.recall.dormant import dormant
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
+from worklore.store import IN_REPO, Store
 from worklore.talks import search as talks
 from worklore.text import clip, one_line, plural
 
@@ -98,7 +100,7 @@ def brief(
         lines += _work(viewer, project, projects, without)
     except (WorkloreError, OSError) as error:
         loaded.problems.append(Problem("", str(error)))
-    shown = [entry for entry in entries if entry.project in (None, project) or entry.priority == "critical"]
+    shown = [entry for entry in entries if entry.project in (None, project) or _is_for_all(store, entry)]
     if project:
         at_hand = _at_hand(shown, lines)
         asleep = dormant(shown, at_hand, store.today())
@@ -122,6 +124,15 @@ def brief(
 
 def _is_for(viewer: Viewer, entry: Entry) -> bool:
     return entry.state == "current" and not entry.expired(viewer.store.today()) and viewer.is_meant(entry)
+
+
+def _is_for_all(store: Store, entry: Entry) -> bool:
+    """Anyone who commits to a repository can mark an entry in its .worklore/ as critical, and that passes no gate."""
+    return entry.priority == "critical" and entry.path != _in_repo(store, entry.project or "")
+
+
+def _in_repo(store: Store, project: str) -> str | None:
+    return store.shown(IN_REPO + project) if store.folders.in_repo(project) else None
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:
@@ -169,6 +180,8 @@ def standing_rules(viewer: Viewer, project: str | None) -> list[Entry]:
 def _work(viewer: Viewer, project: str | None, projects: list[str], without: str) -> list[Line]:
     """Working memory, and for one project its latest conversations, which tell of the plans in it too."""
     items = viewer.work(projects)
+    if project or not projects:
+        items = [item for item in items if working.project_of(item) or _is_vouched_for(viewer, item)]
     told = []
     if project and viewer.hears_talks and (talks.has_any(viewer.store) or any(working.PLAN in item for item in items)):
         from worklore.pulse import work
@@ -179,6 +192,13 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         items = [item for item in items if working.PLAN not in item]
     lines = [Line("work", f"- {working.describe(item)}") for item in items]
     return [*lines, *(Line("lately", each.text, each.ref, each.keys) for each in told)]
+
+
+def _is_vouched_for(viewer: Viewer, item: working.Item) -> bool:
+    """Work that belongs to no project would reach every brief, and nobody approves it."""
+    person = str(settings.user_config().get("name") or "person")
+    reader = viewer.agent or viewer.reading_as
+    return item.get("agent") in (None, person, reader, *viewer.store.config.trusted_writers)
 
 
 def _tasks(viewer: Viewer, project: str | None) -> list[Line]:
@@ -203,7 +223,7 @@ def _line(entry: Entry, project: str | None, mark: str | None) -> Line:
     scope = f"{entry.project}: " if entry.project and not project else ""
     marked = f" ({mark})" if mark else ""
     group = "critical" if entry.priority == "critical" else entry.kind
-    return Line(group, f"- {dated}{scope}{one_line(text, LINE)}{marked} [{entry.id}]", entry.id)
+    return Line(group, f"- {dated}{scope}{one_line(text, LINE)}{marked} [{one_line(entry.id)}]", entry.id)
 
 
 def _portfolio(projects: Sequence[str], entries: Sequence[Entry]) -> Iterator[Line]:
@@ -235,6 +255,7 @@ def _warnings(viewer: Viewer, problems: int) -> Iterator[str]:
 def _fitted(head: list[str], lines: list[Line], size: int) -> Brief:
     if size < 600:
         head = [*(text for text in head if text != TOOLS), "Tools: memo_search first, then memo_store."]
+    lines = [line._replace(text=defused(line.text)) for line in lines]
     total = Counter(line.group for line in lines)
     room = size - sum(map(cost, head)) - cost(_left_out(total))
     packed = pack((Offer(line, line.text, _heading(line.group)) for line in _in_turn(lines, size)), room)

@@ -2,9 +2,11 @@
 
 from pydantic import BaseModel
 
+from worklore import access
 from worklore.errors import WorkloreError
 from worklore.index.documents import Hit
 from worklore.model import Model, ModelError
+from worklore.recall.veil import Veil
 from worklore.store import Store
 from worklore.text import one_line
 
@@ -15,12 +17,18 @@ class Order(BaseModel):
     order: list[int]
 
 
-def reranked(store: Store, query: str, hits: list[Hit]) -> tuple[list[Hit], list[str]]:
+def reranked(store: Store, query: str, project: str | None, hits: list[Hit]) -> tuple[list[Hit], list[str]]:
     """The same hits, and remarks. Those of a private project keep their places, and are not sent."""
     model = Model.for_job(store, "rerank")
     if model is None:
         raise WorkloreError("--rerank needs a model. Set `model` in your config, or search without it.")
-    places = [at for at, hit in enumerate(hits[:MOST]) if store.is_shared(hit.project)]
+    if not access.is_shared(store, project) or access.private_named_in(store, query):
+        model.avoided("private project")
+        return hits, ["A search of a private project is not reranked."]
+    veil = Veil(store)
+    places = [
+        at for at, hit in enumerate(hits[:MOST]) if access.is_shared(store, hit.project) and not veil.over_hit(hit)
+    ]
     if len(places) < 2:
         model.avoided("nothing to reorder")
         return hits, ["Hits of a private project are not reranked."] * (len(hits) > 1)

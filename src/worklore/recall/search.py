@@ -68,10 +68,13 @@ def search(
         notes += [*retrieved.problems, *filter(None, [vectors.absence_note() if query.words else None])]
     else:
         found = [*_newest(viewer, sources, projects, scope, most), *(hit for each in in_code for hit in each)]
+    if viewer.agent:
+        veil = viewer.veil()
+        found = [hit for hit in found if not veil.over_hit(hit)]
     if rerank:
         from worklore.recall.rerank import reranked
 
-        found, remarks = reranked(viewer.store, text, found)
+        found, remarks = reranked(viewer.store, text, project, found)
         notes += remarks
     return Results(hits.marked(viewer, found[: most + 10], limit), len(found) > limit, notes)
 

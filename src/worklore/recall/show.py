@@ -44,6 +44,8 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     entry = entry or next(filter(None, (record.former() for record in reversed(own))), None)
     if entry is None or not viewer.sees(entry.project) or (own and not viewer.sees(own[-1].meta.get("project"))):
         return None
+    if entry.state != "current" and viewer.veil().over("", [entry.id]):
+        return None
     records = viewer.story(records)
     head = f"{entry.id}: {entry.kind} in {entry.project or 'global memory'}, {entry.date or 'undated'}, {entry.state}"
     marked = ", ".join(f"{key}: {value}" for key, value in entry.meta.items() if key not in ("id", "was", "project"))
@@ -85,7 +87,9 @@ def _note(viewer: Viewer, path: str, line: int) -> Shown | None:
         *(IN_REPO + p for p in store.config.projects if store.folders.in_repo(p)),
     ]
     name = next((name for name in names if store.shown(name) == path), None)
-    found = [doc for doc, _ in documents_of(store, name) if viewer.sees(doc.project)] if name else []
+    veil = viewer.veil()
+    found = [doc for doc, _ in documents_of(store, name)] if name else []
+    found = [doc for doc in found if viewer.sees(doc.project) and not veil.over_hit(doc)]
     if not found:
         return None
     found.sort(key=lambda doc: doc.line or 0)

@@ -1,10 +1,10 @@
 """Conversations for people to read: the list, a whole one in pages, and a part with its neighbours."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from worklore import clock
+from worklore import access, clock
 from worklore.errors import UsageError, WorkloreError
 from worklore.parts import ToolCall
 from worklore.recall.pack import Offer, pack
@@ -60,18 +60,22 @@ def listing(viewer: Viewer, project: str | None, since: str | None, until: str |
             return False
         return (talk.last or "")[:10] >= first_day and (talk.first or "")[:10] <= (last_day or "9")
 
+    def subject_of(talks: Archive, talk: Conversation) -> str:
+        return subject(talks, talk, hidden=_hidden(viewer, talks, talk))
+
     with archive.opened(viewer.store) as talks:
         wanted = [talk for talk in reversed(talks.conversations().values()) if is_wanted(talk)]
         listed = [
-            Listed(talk.ref, talk.project, talk.host, (talk.last or "")[:10], subject(talks, talk), talk.turns)
+            Listed(talk.ref, talk.project, talk.host, (talk.last or "")[:10], subject_of(talks, talk), talk.turns)
             for talk in wanted[:limit]
         ]
     return Listing(listed, len(wanted))
 
 
-def subject(talks: Archive, talk: Conversation, size: int = SUBJECT) -> str:
+def subject(talks: Archive, talk: Conversation, size: int = SUBJECT, hidden: Container[int] = ()) -> str:
     """The first thing that the person asked which says something."""
-    prompts = [each.text for each in islice(talks.prompts(talk.id), 6) if not manner.is_from_a_program(each.text)]
+    shown = (each for each in islice(talks.prompts(talk.id), 6) if each.id not in hidden)
+    prompts = [each.text for each in shown if not manner.is_from_a_program(each.text)]
     telling = [text for text in prompts if len(text.split()) >= 3]
     return one_line(next(iter([*telling, *prompts]), "(no prompt is stored)")[:2000], size)
 
@@ -88,7 +92,16 @@ def show(viewer: Viewer, ref: str) -> Shown | None:
         talk = talks.conversation(id)
         if not (talk and viewer.sees(talk.project)):
             return None
-        return _part(talks, talk, label) if label else _page(talks, talk, int(page or 1))
+        hidden = _hidden(viewer, talks, talk)
+        return _part(talks, talk, label, hidden) if label else _page(talks, talk, int(page or 1), hidden)
+
+
+def _hidden(viewer: Viewer, talks: Archive, talk: Conversation) -> set[int]:
+    """A chat that covers the whole workspace has parts that are about a private project."""
+    if talk.project or viewer.agent is None or not access.private_names(viewer.store):
+        return set()
+    about = access.private_parts(viewer.store, talks.parts(talk.id))
+    return {id for id, project in about.items() if not viewer.sees(project)}
 
 
 def _held(talk: Conversation) -> str:
@@ -104,11 +117,12 @@ def _as_json(each: Recorded, text: str) -> dict[str, str]:
     return {"ref": each.ref, "speaker": each.speaker, "time": each.time, "text": text}
 
 
-def _part(talks: Archive, talk: Conversation, label: str) -> Shown | None:
+def _part(talks: Archive, talk: Conversation, label: str, hidden: set[int]) -> Shown | None:
     asked = talks.find(f"{talk.ref}#{label}")
-    if asked is None:
+    if asked is None or asked.id in hidden:
         return None
     around = [each for each in talks.between(talk.id, asked.place - 2, asked.place + 2) if each.number or each == asked]
+    around = [each for each in around if each.id not in hidden]
     lines = [f"Turn {asked.number or asked.place} of {talk.turns}, {_held(talk)}. `show {talk.ref}` has all of it."]
     for each in around:
         if each == asked:
@@ -119,8 +133,8 @@ def _part(talks: Archive, talk: Conversation, label: str) -> Shown | None:
     return Shown("turn", "\n".join(lines), {"project": talk.project, "turns": turns})
 
 
-def _page(talks: Archive, talk: Conversation, number: int) -> Shown:
-    pages = list(_pages(talks.parts(talk.id))) or [[]]
+def _page(talks: Archive, talk: Conversation, number: int, hidden: set[int]) -> Shown:
+    pages = list(_pages([each for each in talks.parts(talk.id) if each.id not in hidden])) or [[]]
     if number > len(pages):
         raise WorkloreError(f"{talk.ref} has only {plural(len(pages), 'page')}. Start with `show {talk.ref}`.")
     shown = pages[number - 1]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import settings
+from worklore import access
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import working
@@ -13,6 +13,7 @@ from worklore.store.folders import Place
 if TYPE_CHECKING:
     from worklore.inbox import Item
     from worklore.notes.log import Record
+    from worklore.recall.veil import Veil
     from worklore.tasks.register import Register
 
 
@@ -26,7 +27,7 @@ class Viewer(NamedTuple):
 
     @property
     def hears_talks(self) -> bool:
-        return not self.guest or settings.server_option("share_talks")
+        return not self.guest or access.guests_hear_talks()
 
     def is_meant(self, entry: Entry) -> bool:
         """An entry may be for one agent alone."""
@@ -54,12 +55,24 @@ class Viewer(NamedTuple):
         register.tasks = {id: task for id, task in register.tasks.items() if self.sees(task.project)}
         return register
 
+    def veil(self) -> "Veil":
+        from worklore.recall.veil import Veil
+
+        return Veil(self.store, self.sees)
+
+    def items(self, items: "list[Item]") -> "list[Item]":
+        """Those of some inbox items that this viewer may see."""
+        if self.agent is None:
+            return items
+        veil = self.veil()
+        shared = (item for item in items if all(map(self.sees, item.projects)) and not item.is_owners)
+        return [item for item in shared if not veil.over_item(item)]
+
     def sees_item(self, item: "Item") -> bool:
-        return all(map(self.sees, item.projects)) and not (self.agent and item.is_owners)
+        return bool(self.items([item]))
 
     def sees(self, project: str | None) -> bool:
-        """An agent sees a private project only from inside its folder, where its user has started it."""
-        return self.agent is None or bool(self.here and self.here.project == project) or self.store.is_shared(project)
+        return self.agent is None or access.agent_sees(self.store, project, self.here.project if self.here else None)
 
     def check(self, project: str) -> str:
         if self.guest and not self.sees(project):  # a guest is not told that a private project exists

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from worklore import clock, disk, pulse, state
+from worklore import access, clock, disk, pulse, state
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, framed, validated
 from worklore.notes import overview, reviews
@@ -58,7 +58,9 @@ def run(store: Store, name: str | None = None, trigger: str = "command") -> Resu
     try:
         with _alone(store):
             checks = _start(store, slot, trigger)
-            has_news = any(store.is_shared(check.name) and (check.changes or check.has_new_gap) for check in checks)
+            has_news = any(
+                access.is_shared(store, check.name) and (check.changes or check.has_new_gap) for check in checks
+            )
             asked = model if has_news else None
             opened, prompt = _prepare(store, slot, checks, trigger, asked.name if asked else RULES, asked)
             if _is_repeat(store, slot, opened):

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from worklore import access
 from worklore.change import Change
 from worklore.review import gates, rules, slots
 from worklore.review.rules import Claim, View
@@ -57,7 +58,7 @@ def view(store: Store, slot: str, answer: Answer, evidence: Mapping[int, Evidenc
         number: each
         for number, each in evidence.items()
         if each.type == "gap"
-        or not store.is_shared(each.project)
+        or not access.is_shared(store, each.project)
         or (each.type not in rules.STANDING and each.project not in covered)
     }
     by_rules = rules.view(slot, owed)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from worklore import clock, disk, settings, state
+from worklore import access, clock, disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.notes import overview
 from worklore.pulse import Pulse
+from worklore.recall.veil import Veil
 from worklore.review.week import week
 from worklore.secrets import redact
 from worklore.services import chat, http
@@ -62,14 +63,17 @@ def _save(store: Store, changes: dict[str, Sent]) -> None:
 
 
 def _deliver(store: Store, title: str, key: str, text: str) -> int:
-    """A message that was cut short is finished as it was begun."""
+    """A message that was cut short is finished as it was begun, apart from what has become private since."""
     address = digest(http.secret(chat.SECRETS[title]))
     hook = _load(store).get(address, Sent())
     if hook.gone:
         raise http.ServiceError(
             f"The {title} webhook no longer exists. Set a new {chat.SECRETS[title]}; `worklore doctor --fix` tries this one again."
         )
-    parts = hook.messages.get(key, chat.parts(title, text))
+    parts = chat.parts(title, text)
+    if key in hook.messages:
+        veil = Veil(store)
+        parts = [part for part in hook.messages[key] if not (veil.over(part) or access.private_named_in(store, part))]
     with chat.Webhook(title) as webhook:
         for done, part in enumerate(parts, 1):
             try:
@@ -94,11 +98,11 @@ def revive(store: Store) -> bool:
 
 
 def report(store: Store, day: str) -> int:
-    return send(store, f"report {day}", str(week(store, list(filter(store.is_shared, store.config.projects)))))
+    return send(store, f"report {day}", str(week(store, access.shared_projects(store))))
 
 
 def view(store: Store) -> int:
-    latest = overview.read(store, store.is_shared)
+    latest = Veil(store).overview()
     if latest is None or clock.minutes_since(latest.made) > 12 * 60:
         return 0
     return send(store, f"view {latest.slot}", "\n".join(overview.plain(latest.lines)))
@@ -114,7 +118,7 @@ def escalations(store: Store, pulses: list[Pulse], by_webhook: bool) -> list[str
     } | told
     for each in (each for each in pulses if each.escalated and each.causes[0].since > told.get(each.name, "")):
         found.append(text := f"{each.name}: {each.alarm(store.today())}")
-        if by_webhook and store.is_shared(each.name):
+        if by_webhook and access.is_shared(store, each.name):
             send(store, f"escalation {each.name} {each.causes[0].since}", text)
         told[each.name] = store.today()
         state.save(path, told)

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from worklore import access
 from worklore.errors import WorkloreError
 from worklore.notes import overview
 from worklore.notes.reviews import NO_CHANGE, STATES
 from worklore.pulse import Pulse
+from worklore.recall.veil import Veil
 from worklore.review import rules, slots
 from worklore.review.sources import Check, Evidence
 from worklore.secrets import redact
@@ -67,10 +69,9 @@ def build(
     size: int,
 ) -> Package:
     """At most `size` bytes. Of a private project, not even the name is in it."""
-    private = [name.casefold() for name in store.config.projects if not store.is_shared(name)]
     labels, shared = (
         {pulse.name: pulse.label for pulse in pulses},
-        [check for check in checks if store.is_shared(check.name)],
+        [check for check in checks if access.is_shared(store, check.name)],
     )
     register: dict[str, list[str]] = {}
     for check in shared:
@@ -83,21 +84,21 @@ def build(
     for number, each in sorted(evidence.items(), key=lambda pair: _rank(pair[1])):
         held[each.project, each.type] += 1
         is_spare = each.project in unchanged and each.type in ("next", "todo") and held[each.project, each.type] > 2
-        if store.is_shared(each.project) and not is_spare:
+        if access.is_shared(store, each.project) and not is_spare:
             queues.setdefault(each.project or NO_PROJECT, []).append(
                 (number, each.type, f"E{number} {_NOUNS.get(each.type, each.type)}: {each.text}")
             )
-    previous = overview.read(store, store.is_shared)
+    previous = Veil(store).overview()
     others = {
         PREVIOUS: [
             line.rpartition(" [")[0]
             for line in overview.plain(previous.lines if previous else [])
             if line.startswith("- ")
         ],
-        PROTECTED: list(_outside_of(private, protected(store.read(overview.FILE)))),
+        PROTECTED: list(_without_private_sections(store, protected(store.read(overview.FILE)))),
     }
     for heading, lines in others.items():
-        kept = [line for line in lines if line and not any(name in line.casefold() for name in private)]
+        kept = [line for line in lines if line and not access.private_named_in(store, line)]
         queues |= (
             {
                 heading: [
@@ -118,12 +119,12 @@ def build(
     )
 
 
-def _outside_of(names: list[str], lines: list[str]) -> Iterator[str]:
-    """Without the sections whose heading has one of these names."""
+def _without_private_sections(store: Store, lines: list[str]) -> Iterator[str]:
+    """Those are the sections whose heading names a private project."""
     hidden = 0  # the level of such a heading, while we are under it
     for line in lines:
         if (level := len(line) - len(line.lstrip("#"))) and (not hidden or level <= hidden):
-            hidden = level * any(name in line.casefold() for name in names)
+            hidden = level if access.private_named_in(store, line) else 0
         if not hidden:
             yield legible(line)
 

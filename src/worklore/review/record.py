@@ -172,5 +172,5 @@ def _lines(opened: Opened, record: Review, view: View) -> list[str]:
         lines += ["", f"### {title}", *([] if claims else ["None."])]
         for claim in claims:
             cited = [opened.evidence[number] for number in claim.evidence if claim.about]
-            lines.append(overview.line((each.project for each in cited), claim.text, [each.ref for each in cited[:5]]))
+            lines.append(overview.line((each.project for each in cited), claim.text, [each.ref for each in cited]))
     return lines

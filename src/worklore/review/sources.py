@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from worklore import clock, state
+from worklore import access, clock, state
 from worklore.code import paths
 from worklore.code.tracking import GONE, State, Tracker
 from worklore.entry import Entry
@@ -154,11 +154,13 @@ def _talks(store: Store, name: str, old: Mapping[str, Any], point: dict[str, Any
     if since is None:
         since = checkpoint(store).at if old else clock.later(store.today(), -FIRST_DAYS)
     point["talked"] = max([since, *(each.last for each in standings)])
-    private = [other.casefold() for other in store.config.projects if other != name and not store.is_shared(other)]
     for each in standings:
         outcome = one_line(each.exchanges[-1].outcome, 160) if each.exchanges else ""
         text = f"{each.day} {each.in_short()}" + (f". The agent last said: {outcome}" if outcome else "")
-        if each.last > since and not any(other in text.casefold() for other in private):
+        is_about_another = access.is_shared(store, name) and access.private_named_in(
+            store, f"{each.exchanges[-1:]} {text}"
+        )
+        if each.last > since and not is_about_another:
             yield Evidence(name, "talk", text, each.ref)
 
 
@@ -178,8 +180,9 @@ def _tasks(name: str, tasks: list[Task], old: Mapping[str, Any], point: dict[str
             yield Evidence(
                 name, "task", f"{task.label} {one_line(task.title, 120)}: {one_line(', '.join(steps), 120)}", task.label
             )
-    for key in sorted(known.keys() - point["tasks"].keys()):
-        yield Evidence(name, "task", f"{one_line(old['tasks'][key]['title'], 120)} has left its tasks", "TASKS.md")
+    for _ in known.keys() - point["tasks"].keys():
+        # It may have moved to a private project, so its title is left out.
+        yield Evidence(name, "task", "A task has left its tasks", "TASKS.md")
 
 
 def _folder(

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from worklore import clock, health, inbox
+from worklore import access, clock, health, inbox
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.pulse import Pulse
+from worklore.recall.veil import Veil
 from worklore.review.rules import STANDING
 from worklore.review.sources import Evidence
 from worklore.store import Store
@@ -21,8 +22,9 @@ SOON = 3  # days
 def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
     """The types are inbox, overdue, due, doing, next, todo, blocked and gap."""
     today, active = store.today(), {pulse.name for pulse in pulses if pulse.is_active}
+    veil = Veil(store)
     for item in inbox.waiting(store)[0]:
-        private = [name for name in item.projects if not store.is_shared(name)]
+        private = [name for name in (*item.projects, veil.over_item(item)) if not access.is_shared(store, name)]
         own = re.escape(str(item.data.get("project")))
         said = one_line(
             re.sub(rf"^(?:In {own}, |{own}: )", "", item.summary), 240

@@ -67,7 +67,7 @@ def today(viewer: Viewer) -> Today:
     store, pulses = viewer.store, pulse.take(viewer.store)
     if viewer.hears_talks:
         pulses = pulse.with_work(store, pulses)
-    view, due, failed = overview.read(store, viewer.sees), slots.due(store), reviews.trouble(store)
+    view, due, failed = viewer.veil().overview(), slots.due(store), reviews.trouble(store)
     warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
     if view is None:
         warnings.append(
@@ -80,5 +80,5 @@ def today(viewer: Viewer) -> Today:
             "Blockers, tasks or the inbox have changed since this view. `worklore review run` makes a new one."
         )
     warnings += (f"{text}. See `worklore doctor`." for text in standing.failing(store))
-    waiting = sum(map(viewer.sees_item, inbox.waiting(store)[0]))
+    waiting = len(viewer.items(inbox.waiting(store)[0]))
     return Today(store.today(), view, warnings, [each for each in pulses if viewer.sees(each.name)], waiting)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from worklore import clock, pulse
+from worklore import access, clock, pulse
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.pulse.activity import Activity
@@ -89,12 +89,13 @@ def _finished(activity: Activity, project: str, first: str) -> Iterator[str]:
         ):
             yield "Unblocked: " * (former.kind == "blocker") + former.text
         elif record.id not in seen and status == "done" and record.op == "changed":
-            yield f"{record.meta.get('label')} {_title(activity.store, record.id)}"
+            yield f"{record.meta.get('label')} {_title(activity.store, record.id, project)}".rstrip()
         seen |= {record.id} if status or record.meta.get("kind") != "task" else set()
 
 
-def _title(store: Store, id: str) -> str:
+def _title(store: Store, id: str, project: str) -> str:
+    """None is given of a task that has moved to a private project since."""
     from worklore.tasks.register import Register
 
     task = Register.of(store).tasks.get(id)
-    return task.title if task else ""
+    return task.title if task and access.agent_sees(store, task.project, inside=project) else ""

@@ -59,23 +59,6 @@ class Store:
             f"There is no project {name!r}. {hint}See `worklore project list`, or `worklore project add`."
         )
 
-    def is_shared(self, project: str | None) -> bool:
-        """Whether text of this project may go to a model, a service or another person. One that was removed may have been private."""
-        return project is None or (project in self.config.projects and not self.config.projects[project].private)
-
-    def exclusions(self, name: str, all_inner: bool = False) -> list[str]:
-        """A project's patterns, and the folders of private projects inside its own. With `all_inner`, of any project."""
-        own, inner = (
-            self.folders.path(name),
-            [other for other in self.config.projects if all_inner or not self.is_shared(other)],
-        )
-        folders = (path for other in inner if own and (path := self.folders.path(other)) and own in path.parents)
-        paths = (path.relative_to(own or "").as_posix() for path in folders)
-        return [
-            *self.project(name).exclude,
-            *("/" + "".join("\\" * (c in "*?[\\") + c for c in path) + "/" for path in paths),
-        ]
-
     def project_files(self, name: str) -> list[str]:
         """A project's PROJECT.md files. New entries go to the first."""
         own = f"projects/{name}/PROJECT.md"

@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from worklore import settings
+from worklore import access, settings
 from worklore.notes import working
 from worklore.sync import plan
 from worklore.sync.pages import Sides
@@ -77,8 +77,8 @@ def _tables(name: str, *sides: dict[str, Any], clashes: Clashes) -> dict[str, An
         elif isinstance(here, list) and isinstance(there, list):
             texts = ([json.dumps(item) for item in side or ()] for side in (base, here, there))
             result[key] = [json.loads(item) for item in plan.sequences(*texts)[0]]
-        elif key == "private":
-            result[key] = True
+        elif key in access.ON_A_CLASH:
+            result[key] = access.ON_A_CLASH[key]
         elif key not in _NO_CLASH:
             clashes.remark(name, f"Both machines set `{key}`. It is {there!r} now, and not {here!r}")
     return result

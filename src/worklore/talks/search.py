@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
+from worklore import access
 from worklore.index import database, documents, vectors
 from worklore.index.documents import Context, Document
 from worklore.store import Store
@@ -21,11 +22,14 @@ def refresh(store: Store, db: sqlite3.Connection) -> int:
 
     with archive.opened(store) as talks:
         conversations = talks.conversations()
+        private = access.private_names(store) or None
         stamps = {}
         for talk in conversations.values():
             for first in range(0, talk.turns + 1, PAGE):
                 is_growing = talk.turns <= first + PAGE
-                stamps[f"{talk.id}:{first}"] = f"{talk.revision}:{talk.project}:{talk.parts if is_growing else 'full'}"
+                stamps[f"{talk.id}:{first}"] = (
+                    f"{talk.revision}:{talk.project or private}:{talk.parts if is_growing else 'full'}"
+                )
 
         def load(key: str) -> Iterable[tuple[Document, Context]]:
             from worklore.talks.passages import passages_of  # a fresh index needs no parser
@@ -33,7 +37,12 @@ def refresh(store: Store, db: sqlite3.Connection) -> int:
             id, _, start = key.partition(":")
             first = int(start)
             parts = talks.between(id, first - MARGIN, first + PAGE)
-            return passages_of(conversations[id], parts, first, first + PAGE - 1)
+            passages = passages_of(conversations[id], parts, first, first + PAGE - 1)
+            if conversations[id].project or not private:
+                return passages
+            about = access.private_parts(store, parts)
+            projects = {each.ref: about.get(each.id) for each in parts}
+            return [(document._replace(project=projects.get(document.ref)), context) for document, context in passages]
 
         return documents.refresh(db, stamps, load)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from worklore import access
 from worklore.model import Model, ModelError
 from worklore.store import Store
 from worklore.tasks.register import Register
@@ -28,12 +29,13 @@ def same_goals(store: Store, proposed: Sequence[Mapping[str, str]]) -> tuple[dic
         same: list[Same]
 
     finder = Finder(
-        store, (task for task in Register.of(store).tasks.values() if task.is_open and store.is_shared(task.project))
+        store,
+        (task for task in Register.of(store).tasks.values() if task.is_open and access.is_shared(store, task.project)),
     )
     asked = [
         (fields["title"], close)
         for fields in proposed[:40]
-        if store.is_shared(fields.get("project") or None) and (close := finder.like(fields)) and not close[0].reason
+        if access.is_shared(store, fields.get("project")) and (close := finder.like(fields)) and not close[0].reason
     ]
     if not asked:
         model.avoided("no doubtful duplicate")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from worklore import access
 from worklore.model import Model, ModelError
 from worklore.notes import headings, log
 from worklore.notes.page import Page
@@ -101,10 +102,7 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
     class Answer(BaseModel):
         points: list[Said]
 
-    private, written = (
-        [name.casefold() for name, p in store.config.projects.items() if p.private],
-        dict[str, list[Point]](),
-    )
+    written: dict[str, list[Point]] = {}
     for _, month in groupby(names, lambda name: (log.day_of(name) or "")[:7]):
         room, texts = model.room(Answer) - len(_PROMPT), dict[str, str]()
         for name in month:
@@ -114,11 +112,7 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
                 block.type in ("item", "text") and "<!-- wl " not in page.document.lines[block.start]
                 for block in page.blocks
             )
-            if (
-                has_prose
-                and len(text.encode()) + 20 < room
-                and not any(word in f"{name} {text}".casefold() for word in private)
-            ):
+            if has_prose and len(text.encode()) + 20 < room and not access.private_named_in(store, f"{name} {text}"):
                 texts[name], room = text, room - len(text.encode()) - 20
         logs = (f"Log {number}:\n{text}" for number, text in enumerate(texts.values(), 1))
         try:

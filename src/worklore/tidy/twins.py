@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cmp_to_key
 from typing import Literal, NamedTuple
 
-from worklore import state
+from worklore import access, state
 from worklore.apply import gate
 from worklore.apply.session import Session
 from worklore.change import Change
@@ -77,7 +77,7 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
     for pair in found:
         sides = (f"  {e.date or 'undated'} {e.kind}: {one_line(e.text)}" for e in (pair.older, pair.newer))
         shown = "\n".join([f"Pair {len(asked) + 1}:", *sides])
-        if not pair.judged and store.is_shared(pair.older.project) and len(shown.encode()) < room:
+        if not pair.judged and access.is_shared(store, pair.older.project) and len(shown.encode()) < room:
             asked.append(pair)
             lines.append(shown)
             room = room - len(shown.encode()) - 2 if len(asked) < 100 else 0
@@ -107,7 +107,7 @@ def settle(session: Session, found: list[Pair], verdicts: dict[tuple[str, str], 
         rows.append(pair._replace(relation=relation, judged=pair.judged or bool(verdict)))
         gone, stays = leaver(rows[-1])
         present = [session.look_up(entry.id) for entry in (gone, stays)]
-        is_clear = verdict in ("replaces", "repeats") and gone.priority != "critical" and not gone.reaches_every_agent
+        is_clear = verdict in ("replaces", "repeats") and not gone.reaches_every_agent
         if is_clear and all(now and now[1].text == was.text for now, was in zip(present, (gone, stays), strict=True)):
             gate.admit(session, Change("merge", gone.id, into=stays.id, by="tidy", source="the model"))
             yield f'"{one_line(stays.text, 80)}" replaces "{one_line(gone.text, 80)}" (`worklore undo {session.change}`)'

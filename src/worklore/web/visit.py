@@ -46,7 +46,7 @@ class Visit:
 
     @cached_property
     def waiting(self) -> list[inbox.Item]:
-        return list(filter(self.viewer.sees_item, inbox.waiting(self.viewer.store)[0]))
+        return self.viewer.items(inbox.waiting(self.viewer.store)[0])
 
     @cached_property
     def register(self) -> Register:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from worklore import access
 from worklore.errors import WorkloreError
 from worklore.recall.viewer import Viewer
 from worklore.text import plural
@@ -12,6 +13,7 @@ from worklore.text import plural
 if TYPE_CHECKING:
     from worklore.capture.report import Report
     from worklore.code.index import Harvest
+    from worklore.hosts.reading import Transcript
     from worklore.index.vectors import Progress
 
 _COMMON = (
@@ -95,13 +97,35 @@ def capture(viewer: Viewer, paths: Sequence[Path], project: str | None) -> "Repo
     if not paths:
         sources = (source for source in sweep.changed(store) if project in (None, source.project))
         return run.capture(store, sources, settled=False, backlog=True)
-    found = []
-    for transcript in [transcript for path in paths for transcript in hosts.transcripts_in(path.resolve())]:
-        place = store.folders.locate(Path(transcript.cwd)) if transcript.cwd else None
-        if place and project not in (None, place.project) and store.project(place.project).private:
-            raise WorkloreError(
-                f"{transcript.path} was held in {place.project}, which is private. Leave out --project."
-            )
-        place = place or (None if transcript.host == "openclaw" else viewer.here)
-        found.append(run.Source(transcript, project or (place and place.project)))
+    transcripts = [transcript for path in paths for transcript in hosts.transcripts_in(path.resolve())]
+    found = [run.Source(transcript, _project_of(viewer, transcript, project)) for transcript in transcripts]
     return run.capture(store, found, again=True)
+
+
+def _project_of(viewer: Viewer, transcript: "Transcript", named: str | None) -> str | None:
+    store = viewer.store
+    held_in = Path(transcript.cwd) if transcript.cwd else None
+    if held_in and (private := access.private_at(store, held_in)):
+        return _into_private(viewer, transcript, private, named)
+    if named or transcript.host == "openclaw":
+        return named
+    if held_in and (place := store.folders.locate(held_in)):
+        return place.project
+    for folder in filter(None, (transcript.path.parent, viewer.folder)):
+        if private := access.private_at(store, folder):
+            return _into_private(viewer, transcript, private, named)
+    if (held_in or not viewer.here) and (lost := access.unplaced(store)):
+        raise WorkloreError(
+            f"{transcript.path} may belong to {lost[0]}, which is private and whose folder is not known here. "
+            f"Run `worklore project add {lost[0]} DIR`, or name its project with --project."
+        )
+    return viewer.here.project if viewer.here else None
+
+
+def _into_private(viewer: Viewer, transcript: "Transcript", private: str, named: str | None) -> str:
+    held = f"{transcript.path} was held in {private}, which is private"
+    if private not in viewer.store.config.projects:
+        raise WorkloreError(f"{held} and was removed. `worklore project add {private}` brings it back.")
+    if named not in (None, private):
+        raise WorkloreError(f"{held}. Leave out --project.")
+    return private

@@ -6,6 +6,7 @@ from pathlib import Path
 from worklore.hosts.events import Origin
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
+from worklore.hosts.openclaw.groups import is_a_group
 from worklore.hosts.shapes import Row, text
 
 
@@ -18,7 +19,9 @@ class OpenClawHooks(Hooks):
         origin = super().origin(payload)
         if workdir := text(payload, "tool_input", "workdir"):
             origin = origin._replace(cwd=os.path.join(origin.cwd, os.path.expanduser(workdir)))
-        return origin._replace(transcript=str(home() / "agents" / agent / DATABASE))
+        database = home() / "agents" / agent / DATABASE
+        in_a_group = is_a_group(text(payload, "session_key"), origin.session, database)
+        return origin._replace(transcript=str(database), in_a_group=in_a_group)
 
     def is_from_a_person(self, payload: Row) -> bool:
         if text(payload, "trigger") not in ("", "user", "manual"):

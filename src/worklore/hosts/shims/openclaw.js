@@ -3,9 +3,11 @@ const REMINDERS_KEPT = 5;
 
 const briefs = new Map();
 const reminders = new Map(); // OpenClaw does not store what a plugin adds, so it is added again at every turn
+const chats = new Map();
 const compacted = new Set();
 const sessions = new Map(); // the events of a compaction name only the session's key
-const send = (event, ctx, fields = {}) => worklore(event, { session_id: ctx.sessionId, agent: ctx.agentId, ...fields });
+const send = (event, ctx, fields = {}) =>
+  worklore(event, { session_id: ctx.sessionId, session_key: ctx.sessionKey, agent: ctx.agentId, ...fields });
 const whole = (ctx) => ({ ...sessions.get(ctx.sessionKey), ...ctx });
 
 // Why a session needs a brief now, if it does. Projects change under a chat that never ends, so one is good for an hour.
@@ -15,7 +17,18 @@ function sourceOf(id) {
   return briefs.get(id).until > Date.now() ? "" : "resume";
 }
 
+// One session can serve several chats. What was fetched for a direct chat must not be carried into a group.
+function noteChat(ctx) {
+  const chat = `${ctx.channel} ${ctx.chatId}`;
+  if (chats.has(ctx.sessionId) && chats.get(ctx.sessionId) !== chat) {
+    reminders.delete(ctx.sessionId);
+    briefs.set(ctx.sessionId, { text: "", until: 0 });
+  }
+  chats.set(ctx.sessionId, chat);
+}
+
 async function briefFor(ctx) {
+  if (ctx.chatId) noteChat(ctx);
   const source = sourceOf(ctx.sessionId);
   if (source === "compact") reminders.delete(ctx.sessionId);
   if (source) briefs.set(ctx.sessionId, { text: await send("SessionStart", ctx, { source }), until: Date.now() + HOUR });
@@ -48,7 +61,7 @@ export default {
       sessions.set(ctx.sessionKey, { sessionId: ctx.sessionId, agentId: ctx.agentId });
       const brief = await briefFor(ctx);
       const earlier = reminders.get(ctx.sessionId) ?? [];
-      const fields = { prompt: event.prompt, trigger: ctx.trigger, session_key: ctx.sessionKey };
+      const fields = { prompt: event.prompt, trigger: ctx.trigger };
       const reply = await send("UserPromptSubmit", ctx, fields);
       keep(ctx.sessionId, reply);
       return { appendSystemContext: [brief, ...earlier, reply].filter(Boolean).join("\n\n") };
@@ -61,7 +74,7 @@ export default {
     api.on("before_compaction", async (_event, ctx) => void (await send("PreCompact", whole(ctx))));
     api.on("after_compaction", (_event, ctx) => void compacted.add(whole(ctx).sessionId));
     api.on("session_end", async (_event, ctx) => {
-      for (const known of [briefs, reminders, compacted]) known.delete(ctx.sessionId);
+      for (const known of [briefs, reminders, chats, compacted]) known.delete(ctx.sessionId);
       await send("SessionEnd", ctx);
     });
   },

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-from worklore import pulse
+from worklore import access, pulse
 from worklore.entry import PRIORITIES, Entry
 from worklore.notes import files, log
 from worklore.store import Store
@@ -41,7 +41,7 @@ class Matching:
         self._ticked = {entry.id for entry in loaded.entries} - self.entries.keys()
         self._filled = {entry.path for entry in loaded.entries}
         self.here = {id: schema.of_entry(entry) for id, entry in self.entries.items()}
-        for each in pulse.take(store, list(filter(store.is_shared, store.config.projects))):
+        for each in pulse.take(store, access.shared_projects(store)):
             blank = dict.fromkeys((*schema.SHARED, "date"), "")
             self.here[f"{schema.STATE}:{each.name}"] = blank | {
                 "text": str(each),

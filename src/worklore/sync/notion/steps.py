@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from worklore import access
 from worklore.store import Store
 from worklore.sync import plan
 from worklore.sync.notion import schema
@@ -42,7 +43,7 @@ def decide(store: Store, options: Options, matching: Matching, match: Match) -> 
     id, page, agreed, here, there = match
 
     def syncs(values: Values | None) -> bool:
-        return bool(values and options.takes(values) and store.is_shared(values.get("project") or None))
+        return bool(values and options.takes(values) and access.is_shared(store, values.get("project")))
 
     if page is None or there is None:
         return Step("create", match) if syncs(here) else None
@@ -52,7 +53,7 @@ def decide(store: Store, options: Options, matching: Matching, match: Match) -> 
     is_edited = not is_ours and not gone and _shared(there) | {"verified": ""} != _shared(agreed) | {"verified": ""}
     if here is None:
         return Step("unlink", match) if gone else _only_there(store, options, matching, match, is_edited)
-    if not store.is_shared(here["project"] or None) or (not options.takes(here) and syncs(agreed)):
+    if not access.is_shared(store, here["project"]) or (not options.takes(here) and syncs(agreed)):
         last = _both(store, matching, match, _shared(here), there) if is_edited else None  # its edit is taken in first
         return last if last and last.action in INWARD else Step("unlink" if gone else "trash", match)
     if not (syncs(here) or syncs(there)):
@@ -82,7 +83,7 @@ def _only_there(store: Store, options: Options, matching: Matching, match: Match
         return Step("wait", match, why=_unknown(there["project"]))
     return (
         Step("add", match, there)
-        if store.is_shared(there["project"] or None) and there["text"] and there["kind"] != schema.STATE
+        if access.is_shared(store, there["project"]) and there["text"] and there["kind"] != schema.STATE
         else None
     )
 

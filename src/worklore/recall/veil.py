@@ -1,0 +1,104 @@
+"""What was written while an entry or a task was shared, and must not be shown now that it is in a private project.
+
+A move leaves copies behind: in the decision view, the inbox, and the log's earlier versions.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from worklore import access
+from worklore.errors import WorkloreError
+from worklore.inbox import Item
+from worklore.index.documents import Document, Hit
+from worklore.notes import files, log, overview
+from worklore.store import SHARED_FILES, Store
+from worklore.tasks.register import Register
+
+OPENING = 36  # bytes by which a text is recognised; every view quotes more than that of it
+SHORTEST = 12  # bytes; a shorter text could be anyone's
+
+
+class _Hidden(NamedTuple):
+    project: str
+    names: tuple[str | None, ...]  # its ids and its label
+    text: str
+
+
+class Veil:
+    """For one reader; by default for whatever leaves the machine. It reads the files once, when it is first asked."""
+
+    def __init__(self, store: Store, sees: Callable[[str], bool] | None = None) -> None:
+        self._store = store
+        self._sees = sees or partial(access.is_shared, store)
+        self._projects = {name: now for name, now in access.private_names(store).items() if not self._sees(now)}
+
+    def over(self, text: str, refs: Iterable[str] = ()) -> str | None:
+        """The hidden project whose entry or task a text cites or quotes."""
+        if not self._projects:
+            return None
+        for ref in refs:
+            if ref in self._names:
+                return self._names[ref]
+        letters = _letters(text)
+        return next((project for opening, project in self._openings.items() if opening in letters), None)
+
+    def over_item(self, item: Item) -> str | None:
+        changes = [change for answer in item.data["answers"].values() for change in answer if isinstance(change, dict)]
+        targets = [str(change.get(key)) for change in changes for key in ("id", "into")]
+        return self.over(f"{item.summary} {item.data.get('old')}", [*targets, *map(str, item.data.get("needs", ()))])
+
+    def over_hit(self, hit: Hit | Document) -> str | None:
+        """An entry that stands in its file says itself whose it is. What the logs keep of it does not."""
+        is_of_the_past = (hit.path or "").startswith("memory/") and hit.path not in SHARED_FILES
+        return self.over(hit.text, [hit.ref]) if is_of_the_past else None
+
+    def overview(self) -> overview.Overview | None:
+        """The decision view, without the lines that are about a hidden project."""
+
+        def is_shown(line: str) -> bool:
+            if not all(map(self._sees, overview.projects_of(line))):
+                return False
+            return not (line.startswith(("- ", "> ")) and self.over(line, overview.refs_of(line)))
+
+        return overview.read(self._store, is_shown)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {name: each.project for each in self._hidden for name in each.names if name}
+
+    @cached_property
+    def _openings(self) -> dict[bytes, str]:
+        openings = {_letters(each.text[:400])[:OPENING]: each.project for each in self._hidden}
+        return {opening: project for opening, project in openings.items() if len(opening) >= SHORTEST}
+
+    @cached_property
+    def _hidden(self) -> list[_Hidden]:
+        return [*self._in_files(), *self._in_the_log()]
+
+    def _in_files(self) -> Iterator[_Hidden]:
+        for entry in files.load(self._store, self._projects).entries:
+            if entry.project:
+                names = (entry.id, entry.meta.get("was"), entry.meta.get("replaces"))
+                yield _Hidden(self._projects[entry.project], names, entry.text)
+        with suppress(WorkloreError, OSError):  # then the log still tells
+            for task in Register.of(self._store).tasks.values():
+                if task.project in self._projects:
+                    yield _Hidden(self._projects[task.project], (task.id, task.label), task.title)
+
+    def _in_the_log(self) -> Iterator[_Hidden]:
+        """What was last seen in a hidden project, and may have left its file since."""
+        seen = set()
+        for record in log.read(self._store, *(f"project={name.split()[0]}" for name in self._projects)):
+            project = self._projects.get(record.meta.get("project", ""))
+            if project and record.id not in seen:
+                former = record.former()
+                yield _Hidden(project, tuple(record.names()), former.text if former else record.text)
+            seen.add(record.id)
+
+
+def _letters(text: str) -> bytes:
+    """Without what escaping for Markdown changes."""
+    return re.sub(r"&\w+;|[\W_]", "", text.casefold()).encode("utf-8", "replace")
