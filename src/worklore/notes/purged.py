@@ -1,56 +1,175 @@
-"""Fingerprints of purged text, by which capture recognises it without keeping it."""
+"""Fingerprints of purged text, by which every clone recognises it without keeping it.
+
+Whoever holds a fingerprint can test guesses against it, as a clone must test its own text. So a short text gets a
+sieve that is too coarse to confirm a guess, and a salted, slow hash that each guess which passes has to pay for.
+"""
 
 import json
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from worklore.store import Store
 from worklore.text import PURGED, digest
 
 FILE = "memory/purged.jsonl"
+OWN_FILE = "purged.jsonl"  # in this machine's data, for what is too short to travel
 MASK = PURGED
+UNMISTAKABLE = 8  # letters and digits from which a string is also masked as part of a longer word
+_LONG = 32  # letters and digits from which a text is past guessing
 # Scripts without spaces are matched character by character.
 _WORD = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+"
 
+Row = dict[str, Any]
+Span = tuple[int, int]
+
+
+class Print(NamedTuple):
+    sieve: str
+    salt: str
+    slow: str
+
+
+def words_of(text: str) -> list[str]:
+    return [word.casefold() for word in re.findall(_WORD, text)]
+
+
+def size_of(text: str) -> int:
+    return sum(map(len, words_of(text)))
+
+
+def phrase_row(text: str) -> Row:
+    """For the words of an entry. The row of a long one is understood by every release."""
+    words = words_of(text)
+    if size_of(text) >= _LONG:
+        return {"words": len(words), "sum": digest(*words)}
+    return _salted(words)
+
+
+def string_row(text: str) -> Row:
+    """For a string that may stand nowhere, not even in other entries or a person's own notes."""
+    return {**_salted(words_of(text)), "everywhere": True}
+
+
+def _salted(words: list[str]) -> Row:
+    phrase = " ".join(words)
+    size = sum(map(len, words))
+    salt = os.urandom(8).hex()
+    sieve = digest(phrase, size=3 if size < 20 else 8)
+    return {"count": len(words), "size": size, "sieve": sieve, "salt": salt, "scrypt": _slow(phrase, salt)}
+
+
+@lru_cache(maxsize=4096)
+def _slow(phrase: str, salt: str) -> str:
+    import hashlib
+
+    data = phrase.encode("utf-8", "replace")
+    return hashlib.scrypt(data, salt=salt.encode("utf-8", "replace"), n=2**14, r=8, p=1, dklen=12).hex()
+
+
+def encode(rows: Iterable[Row]) -> bytes:
+    return "".join(dict.fromkeys(json.dumps(row) + "\n" for row in rows)).encode()
+
+
+def own_lines(store: Store) -> bytes:
+    try:
+        return (store.data / OWN_FILE).read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+def lines(store: Store) -> list[bytes]:
+    """Those of the workspace, and of this machine alone."""
+    return [*(store.read(FILE) or b"").splitlines(), *own_lines(store).splitlines()]
+
 
 class Purged:
-    def __init__(self, data: bytes = b"") -> None:
+    def __init__(self, lines: Iterable[bytes] = (), *, only_strings: bool = False) -> None:
         self.turns: set[str] = set()
-        self._sums: dict[int, set[str]] = {}
-        for line in data.splitlines():
-            with suppress(ValueError, TypeError, KeyError):
+        self.echoed: set[str] = set()  # turns that were purged by their ref, so that the answer loses their words too
+        self.talks: set[str] = set()
+        self.has_strings = False
+        self._sums: dict[int, set[str]] = {}  # by the number of words
+        self._prints: dict[int, dict[int, list[Print]]] = {}  # by the number of words, and their size
+        for line in lines:
+            with suppress(ValueError, TypeError, KeyError, AttributeError):
                 row = json.loads(line)
-                if "turn" in row:
-                    self.turns.add(row["turn"])
-                elif int(row["words"]) > 0:
-                    self._sums.setdefault(int(row["words"]), set()).add(row["sum"])
+                if row.get("everywhere") or not only_strings:
+                    self._take(row)
+
+    def _take(self, row: Row) -> None:
+        if "turn" in row:
+            self.turns.add(row["turn"])
+            if row.get("echo"):
+                self.echoed.add(row["turn"])
+        elif "talk" in row:
+            self.talks.add(row["talk"])
+        elif "scrypt" in row and int(row["count"]) > 0:
+            known = Print(str(row["sieve"]), str(row["salt"]), str(row["scrypt"]))
+            self._prints.setdefault(int(row["count"]), {}).setdefault(int(row["size"]), []).append(known)
+            self.has_strings |= bool(row.get("everywhere"))
+        elif int(row["words"]) > 0:
+            self._sums.setdefault(int(row["words"]), set()).add(row["sum"])
 
     @classmethod
-    def of(cls, store: Store) -> "Purged":
-        return cls(store.read(FILE) or b"")
+    def of(cls, store: Store, *, only_strings: bool = False) -> "Purged":
+        return cls(lines(store), only_strings=only_strings)
 
-    @staticmethod
-    def lines(texts: Iterable[str], turns: Iterable[str]) -> bytes:
-        phrases = [words for text in texts if (words := re.findall(_WORD, text.casefold()))]
-        rows = [*({"words": len(words), "sum": digest(*words)} for words in phrases), *({"turn": ref} for ref in turns)]
-        return "".join(dict.fromkeys(json.dumps(row) + "\n" for row in rows)).encode()
+    def covers(self, ref: str) -> bool:
+        """Whether a turn was purged, alone or with its conversation."""
+        return ref in self.turns or ref.partition("#")[0] in self.talks
 
     def scrub(self, text: str) -> str:
         """Mask each purged phrase, whatever its case, markup and line breaks."""
-        if not self._sums:
-            return text
+        return masked(text, self.find(text))
+
+    def find(self, text: str) -> Iterator[Span]:
+        if not (self._sums or self._prints):
+            return
         found = list(re.finditer(_WORD, text))
         words = [word[0].casefold() for word in found]
-        spans = sorted(
-            (found[at].start(), found[at + size - 1].end())
-            for size, sums in self._sums.items()
-            for at in range(len(words) - size + 1)
-            if digest(*words[at : at + size]) in sums
-        )
-        pieces, done = [], 0
-        for start, end in spans:
-            if start >= done:
-                pieces += [text[done:start], MASK]
-            done = max(done, end)
-        return "".join([*pieces, text[done:]])
+        for at, count in (*self._long_phrases(words), *self._short_phrases(words), *self._joined(words)):
+            yield found[at].start(), found[at + count - 1].end()
+
+    def _long_phrases(self, words: list[str]) -> Iterator[tuple[int, int]]:
+        for count, sums in self._sums.items():
+            for at in range(len(words) - count + 1):
+                if digest(*words[at : at + count]) in sums:
+                    yield at, count
+
+    def _short_phrases(self, words: list[str]) -> Iterator[tuple[int, int]]:
+        ends = [0, *accumulate(map(len, words))]
+        for count, by_size in self._prints.items():
+            for at in range(len(words) - count + 1):
+                prints = by_size.get(ends[at + count] - ends[at])
+                if prints and _is_among(" ".join(words[at : at + count]), prints):
+                    yield at, count
+
+    def _joined(self, words: list[str]) -> Iterator[tuple[int, int]]:
+        """A purged word that starts or ends a longer one, as after `-p` or `%20`."""
+        for size, prints in self._prints.get(1, {}).items():
+            for at, word in enumerate(words if size >= UNMISTAKABLE else ()):
+                if len(word) > size and (_is_among(word[:size], prints) or _is_among(word[-size:], prints)):
+                    yield at, 1
+
+
+def _is_among(phrase: str, prints: list[Print]) -> bool:
+    quick = digest(phrase)
+    return any(quick.startswith(each.sieve) and _slow(phrase, each.salt) == each.slow for each in prints)
+
+
+def masked(text: str, spans: Iterable[Span]) -> str:
+    pieces = []
+    done = 0
+    for start, end in sorted(spans):
+        is_a_mask = text[start - 1 : end + 1] == MASK
+        if is_a_mask:
+            continue
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])

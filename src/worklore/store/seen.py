@@ -1,0 +1,92 @@
+"""The secrets that this machine has seen, so that one is masked where it is repeated with nothing to give it away.
+
+Only keyed hashes are kept, and they never leave the machine.
+"""
+
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore import disk, secrets, state
+from worklore.secrets.looks import Span
+from worklore.text import digest
+
+FILE = "seen-secrets.json"
+KEPT = 5000
+_RUN = r"[A-Za-z0-9]{2,}"
+
+
+class Print(NamedTuple):
+    """A value is looked for around each run of letters and digits that ends as its own longest run does."""
+
+    anchor: int
+    reach: int  # from the value's start to the end of that run
+    size: int
+    sum: str
+
+
+class Stored(NamedTuple):
+    key: str = ""
+    prints: tuple[tuple[int, int, int, str], ...] = ()
+
+
+class Seen:
+    def __init__(self, data: Path) -> None:
+        self._path = data / FILE
+        self._load()
+
+    def _load(self) -> None:
+        stored = state.load(self._path, Stored)
+        self._key = stored.key or os.urandom(16).hex()
+        self._prints: dict[Print, None] = {}
+        self._places: dict[int, set[tuple[int, int]]] = {}  # by anchor: reach and size
+        for row in stored.prints:
+            self._add(Print(*row))
+
+    @property
+    def stamp(self) -> str:
+        return digest(*self._prints)
+
+    def notice(self, values: Iterable[str]) -> None:
+        """Know these for now."""
+        for value in values:
+            self._add(self._print(value))
+
+    def keep(self, values: list[str]) -> None:
+        """Know these from now on."""
+        if all(self._print(value) in self._prints for value in values):
+            return
+        with disk.locked(self._path.with_suffix(".lock")):
+            self._load()
+            self.notice(values)
+            rows = [list(each) for each in self._prints][-KEPT:]
+            disk.write_json(self._path, {"key": self._key, "prints": rows})
+
+    def mask(self, text: str) -> str:
+        return secrets.masked(text, self.find(text))
+
+    def find(self, text: str) -> Iterator[Span]:
+        for run in re.finditer(_RUN, text) if self._prints else ():
+            anchor = _anchor(run[0])
+            for reach, size in self._places.get(anchor, ()):
+                start = run.end() - reach
+                if start >= 0 and (anchor, reach, size, self._sum(text[start : start + size])) in self._prints:
+                    yield start, start + size
+
+    def _add(self, new: Print) -> None:
+        self._prints[new] = None
+        self._places.setdefault(new.anchor, set()).add((new.reach, new.size))
+
+    def _print(self, value: str) -> Print:
+        longest = max(re.finditer(_RUN, value), key=lambda run: len(run[0]))
+        return Print(_anchor(longest[0]), longest.end(), len(value), self._sum(value))
+
+    def _sum(self, value: str) -> str:
+        return digest(self._key, value)
+
+
+def _anchor(run: str) -> int:
+    return zlib.crc32(run[-6:].encode()) % 4096
