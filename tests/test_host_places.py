@@ -80,7 +80,10 @@ def test_conversations_are_found_in_each_place(user, source, command):
     talk_in(user, "work", "The label printer jams.")
     talk_in(user, "own", "The laser printer smudges.")
     user.run(command)
-    assert sorted(user.found("printer", "--source", "talks")) == ["The label printer jams.", "The laser printer smudges."]
+    assert sorted(user.found("printer", "--source", "talks")) == [
+        "The label printer jams.",
+        "The laser printer smudges.",
+    ]
 
 
 def test_all_places_are_disconnected_whichever_the_shell_names(user):

@@ -103,7 +103,9 @@ def test_a_transcript_that_is_one_value(user, folder):
     assert capture(at_the_limit, megabytes=1500).stdout.startswith("1 new turn")
 
 
-@pytest.mark.parametrize(("host", "tag"), [(Claude, "<system-reminder>"), (Pi, '<file name="a">'), (Pi, '<file name="a"')])
+@pytest.mark.parametrize(
+    ("host", "tag"), [(Claude, "<system-reminder>"), (Pi, '<file name="a">'), (Pi, '<file name="a"')]
+)
 def test_tags_that_are_never_closed_take_no_more_time_than_other_text(user, folder, host, tag):
     path = host().person(f"Fire the kiln </b> {f'{tag} ' * 100_000}").write(folder)
     assert capture(path).stdout.startswith("1 new turn")
@@ -169,9 +171,7 @@ def test_text_on_stdin(user):
     assert_refused(capped.run(*remember, stdin=padded(b"", b"", 10 * most, b"a")), "over 20,000,000 bytes")
 
 
-@pytest.mark.parametrize(
-    ("command", "limit"), [("task propose", limits.TASK_FIELD), ("work start", limits.WORK_NOTE)]
-)
+@pytest.mark.parametrize(("command", "limit"), [("task propose", limits.TASK_FIELD), ("work start", limits.WORK_NOTE)])
 def test_a_tasks_field_and_a_note_of_work(user, command, limit):
     text = "kiln " * (limit.most // 5)
     assert_refused(capped.run(*command.split(), text * 10, "-p", "shop"), "2,000")

@@ -22,6 +22,11 @@ def path() -> Path | None:
     return Path(value) if os.path.isabs(value) else settings.home("data") / "debug.log"
 
 
+def files() -> list[Path]:
+    """The logs that there are."""
+    return [file for file in {path(), settings.home("data") / "debug.log"} if file and file.is_file()]
+
+
 def note(message: str) -> None:
     file = path()
     if file is None:

@@ -45,7 +45,7 @@ def _settle(session: Session, id: str, given: str | None, by: str, edits: Mappin
         if decision["answer"] != chosen:
             raise WorkloreError(f"{id} is settled: {was}. Change the entry or the task itself instead.")
         return Outcome(status, id, notes=(f"Nothing was written: {was}.",))
-    session.message = session.message or f"{status.capitalize()} {id}: {one_line(item.summary, 50)}"
+    session.message = session.message or f"{status.capitalize()} {id}"
     if chosen == ASK:
         session.transaction.write(
             inbox.open_file(id), inbox.encode({**item.data, "state": "needs-confirmation", "doubted_by": by})

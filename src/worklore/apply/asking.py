@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from worklore import inbox
 from worklore.apply.session import Session
 from worklore.change import Change
-from worklore.text import one_line
 
 
 def ask(
@@ -22,4 +21,4 @@ def ask(
             )
         session.inbox_room -= 1
     inbox.put(session.transaction, id, type, summary, answers, asked=session.asked, **more)
-    session.message = session.message or f"Ask in the inbox: {one_line(summary, 60)}"
+    session.message = session.message or f"Ask {id} in the inbox"

@@ -2,17 +2,18 @@
 
 from datetime import date
 
+from worklore.apply.session import Session
 from worklore.change import Change
 from worklore.entry import KINDS, PRIORITIES, split_tags
 from worklore.errors import UsageError, WorkloreError
 from worklore.secrets import redact
-from worklore.store import Store
 from worklore.text import clean, one_line
 
 _SETTABLE = ("priority", "tags", "topic", "for", "expires", "summary", "verified")
 
 
-def checked(store: Store, change: Change) -> Change:
+def checked(session: Session, change: Change) -> Change:
+    store = session.store
     text, limit = change.text, store.config.limits.entry_characters
     if text is not None:
         if len(text) > limit:
@@ -20,7 +21,7 @@ def checked(store: Store, change: Change) -> Change:
                 f"The text has {len(text):,} characters; an entry takes {limit:,}. "
                 "Split it, shorten it, or raise limits.entry_characters."
             )
-        text = redact(clean(text))
+        text = session.screen(text)
     if (change.op == "add" and not text) or (change.op == "edit" and text == ""):
         raise UsageError("The text is empty. Say what should be remembered.")
     if change.op != "add" and not change.id:
@@ -29,21 +30,21 @@ def checked(store: Store, change: Change) -> Change:
         raise UsageError(f"There is no kind {change.kind!r}. Use one of: {', '.join(KINDS)}.")
     if change.project:
         store.project(change.project)
-    meta = {key: _line(value, 500) for key, value in change.meta.items() if key in _SETTABLE}
+    meta = {key: one_line(session.screen(value), 500) for key, value in change.meta.items() if key in _SETTABLE}
     if meta.get("priority") and meta["priority"] not in PRIORITIES:
         raise UsageError(f"There is no priority {meta['priority']!r}. Use one of: {', '.join(PRIORITIES)}.")
     meta |= {key: day(meta[key]) for key in ("expires", "verified") if meta.get(key)}
     if "tags" in meta:
         meta["tags"] = ",".join(split_tags(meta["tags"]))
-    return attributed(change._replace(text=text, meta=meta))
+    return attributed(session, change._replace(text=text, meta=meta))
 
 
-def attributed(change: Change) -> Change:
+def attributed(session: Session, change: Change) -> Change:
     """Who, from where and when, made safe."""
     return change._replace(
         by=_line(change.by, 60),
         source=_line(change.source, 200),
-        quote=_line(change.quote, 600) if change.quote else None,
+        quote=one_line(session.screen(change.quote), 600) if change.quote else None,
         date=day(change.date) if change.date else None,
         said=change.said[:19] if change.said and day(change.said[:10]) else None,
     )

@@ -32,7 +32,7 @@ def admit(session: Session, given: Change) -> Outcome:
         from worklore.apply.register import set_status
 
         return set_status(session, given)
-    change = checked(session.store, given)
+    change = checked(session, given)
     target = session.find(change.id) if change.id else None
     if target and change.seen is not None and change.seen != target[1].text:
         raise WorkloreError(

@@ -41,7 +41,7 @@ def propose_all(store: Store, changes: Sequence[Change], asked: bool, meeting: b
 
 def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:
     """A change's `into` is an action that the task is to take the place of."""
-    register, change = session.register, attributed(given)
+    register, change = session.register, attributed(session, given)
     target, extra = register.find(change.id) if change.id else None, list[Change]()
     if change.into:
         action = session.find(change.into)[1]
@@ -49,7 +49,7 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
             raise UsageError(f"{change.into} is a {action.kind}; only an action can become a task.")
         change = change._replace(meta={"title": action.text, "project": action.project or "", **change.meta}, into=None)
         extra = [Change("close", action.id, "It became a task", by=change.by, source=change.source, seen=action.text)]
-    fields = tasks.checked(session.store, register, change.meta, target)
+    fields = tasks.checked(session, change.meta, target)
     change = (
         tasks.against(target, fields, change)
         if target
@@ -188,15 +188,13 @@ def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) ->
         raise WorkloreError("This answer changes no task, so name the task to edit: --set LABEL.FIELD=VALUE.")
     if own:
         first, task = changes[0], session.register.find(changes[0].id) if changes[0].id else None
-        fields = tasks.checked(
-            session.store, session.register, {**({} if task else {"title": first.meta["title"]}), **own}, task
-        )
+        fields = tasks.checked(session, {**({} if task else {"title": first.meta["title"]}), **own}, task)
         changes = [first._replace(meta={**first.meta, **fields}), *changes[1:]]
     for name in edits.keys() - own.keys():
         task, base = (
             session.register.find(name.rpartition(".")[0]),
             Change("task", by=session.approver or "", source="inbox"),
         )
-        fields = tasks.checked(session.store, session.register, {name.rpartition(".")[2]: edits[name]}, task)
+        fields = tasks.checked(session, {name.rpartition(".")[2]: edits[name]}, task)
         changes = [*changes, tasks.against(task, fields, base)]
     return changes

@@ -9,15 +9,15 @@ from typing import Any
 import tomlkit
 
 from worklore import clock
-from worklore.apply import views
 from worklore.apply.checks import day
+from worklore.apply.in_repo import move_in
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import Change, Outcome
 from worklore.config import FORMAT, STATUSES, Config, Limits, is_project_name
 from worklore.errors import UsageError, WorkloreError
 from worklore.pulse import board
 from worklore.settings import CONFIG
-from worklore.store import IN_REPO, Store, blocks, git
+from worklore.store import IN_REPO, Store, git
 
 
 def create(root: Path) -> Outcome:
@@ -92,9 +92,8 @@ def _place(session: Session, name: str, folder: Path | None, in_repo: bool | Non
     store.folders.assume(name, record)
     transaction.write_state("projects.json", store.folders.encode({name: record}))
     own, shared = f"projects/{name}/PROJECT.md", IN_REPO + name
-    if in_repo and {*(transaction.read(shared) or b"").splitlines()} <= {*(transaction.read(own) or b"").splitlines()}:
-        transaction.write(shared, blocks.put(transaction.read(own), views.TASKS, None, name) or f"# {name}\n".encode())
-        transaction.write(own, None)
+    if in_repo:
+        move_in(session, name)
     elif in_repo is False and was_in_repo and transaction.read(own) is None:
         transaction.write(own, transaction.read(shared))
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from worklore import inbox
-from worklore.apply import register, tasks
+from worklore.apply import owed, register, tasks
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import Change, Outcome
 from worklore.errors import WorkloreError
@@ -20,7 +20,10 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
 
     def edit(document: Any) -> None:
         document["projects"].add(new, document["projects"].pop(old))
-        document["projects"][new]["formerly"] = old
+        table = document["projects"][new]
+        if earlier := [name for name in store.project(old).former_names if name != new]:
+            table["earlier_names"] = earlier
+        table["formerly"] = old
 
     def work(session: Session) -> list[Outcome]:
         if not registered:
@@ -38,18 +41,28 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
         for task in [task for task in session.register.tasks.values() if task.project == old]:
             tasks.write(session, Change("task", task.id, meta={"project": new}, by=session.approver))
         session.message = f"Rename the project {old} to {new}"
+        owed.add(session, rename=(old, new))
         return [Outcome("renamed", new)]
 
     outcome = transact(store, work)[0]
+    carry_through(store, old, new, with_views=not registered)
+    owed.settle(store, owed.Owed([(old, new)]))
+    return outcome
+
+
+def carry_through(store: Store, old: str, new: str, *, with_views: bool = True) -> None:
+    """What lies outside the transaction. Each step can be done twice."""
+    store.reload()
+    if old in store.config.projects:
+        return
     for folder, _, _ in os.walk(store.root / "projects" / old, topdown=False):
         with suppress(OSError):
             os.rmdir(folder)
     if archive.exists(store):
         with archive.opened(store) as talks:
             talks.rename_project(old, new)
-    if not registered:
+    if with_views:
         rebuild_views(store)
-    return outcome
 
 
 def _in_files(session: Session, old: str, new: str) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from worklore.apply import views
+from worklore.apply.screen import Screen
 from worklore.change import Change, Outcome
 from worklore.entry import Entry, new_id
 from worklore.errors import WorkloreError
@@ -15,7 +16,7 @@ from worklore.notes.page import FACTS, LEARNINGS, MEMORY
 from worklore.notes.sheet import Sheet
 from worklore.store import Store, writer
 from worklore.tasks.register import FILE, Register
-from worklore.text import digest, one_line, plural
+from worklore.text import digest, plural
 
 
 class Session:
@@ -25,7 +26,7 @@ class Session:
         self.change = new_id()
         self.now = self.store.now()
         self.today = self.now.date().isoformat()
-        self.message = ""  # for the commit; by default made from the log
+        self.message = ""  # for the commit. It quotes nothing, since no purge can reach it
         self.approver: str | None = None
         self.user: str | None = None  # who ran the approval, and so whose `undo` takes it back
         self.inbox_room: int | None = None
@@ -41,6 +42,10 @@ class Session:
     @cached_property
     def register(self) -> Register:
         return Register.of(self.store, source=self.transaction)
+
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen(self.store)
 
     def sheet(self, name: str) -> Sheet:
         if name not in self.sheets:
@@ -110,10 +115,8 @@ class Session:
         text = (change.text or "" if change.op != "add" else "") if gone else entry.text
         said = change._replace(quote=None) if gone and change.op == "add" else change
         self.log(op, said, entry.id, entry.kind, entry.project, text, {**about, **(more or {})}, before)
-        self.message = (
-            self.message
-            or f"{op.capitalize()} {entry.kind} in {entry.project or 'global memory'}: {one_line(entry.text, 50)}"
-        )
+        subject = f"{op.capitalize()} {entry.kind} {entry.id} in {entry.project or 'global memory'}"
+        self.message = self.message or subject
 
     def log(
         self,

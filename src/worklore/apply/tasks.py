@@ -4,33 +4,31 @@ import re
 from collections.abc import Mapping
 from datetime import date
 
+from worklore import limits
 from worklore.apply.session import Session
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import log
-from worklore.secrets import redact
 from worklore.store import Store
 from worklore.tasks.register import FILE, Register
 from worklore.tasks.task import FIELDS, LABEL, RANKS, STATUSES, Task, field_of, labels_in, value_of
-from worklore.text import clean, one_line
 
 FRESH = "*"  # as a label: the next one that was never used
 
 
-def checked(store: Store, register: Register, given: Mapping[str, str], task: Task | None) -> dict[str, str]:
+def checked(session: Session, given: Mapping[str, str], task: Task | None) -> dict[str, str]:
     """Proposed values, made safe and regular."""
     fields = {}
     for name, typed in given.items():
         field = name if name in FIELDS else field_of(name)
         if field is None:
             raise UsageError(f"A task has no field {name!r}. Use one of: {', '.join(FIELDS[:-1])}.")
-        if len(typed) > 2000:
-            raise WorkloreError(f"The {field} has {len(typed):,} characters; a task's field takes 2,000. Shorten it.")
-        value = fields[field] = value_of(field, redact(clean(typed)))
+        limits.TASK_FIELD.check(len(typed), f"The {field}", "Shorten it.")
+        value = fields[field] = value_of(field, session.screen(typed))
         if field == "status" and value not in STATUSES:
             raise UsageError(f"There is no status {value!r}. Use one of: {', '.join(STATUSES)}.")
         if value:
-            fields[field] = _regular(store, register, field, value, task)
+            fields[field] = _regular(session.store, session.register, field, value, task)
     if not fields.get("title", task and task.title):
         raise UsageError("A task needs a title. To change one that exists, name it by its label.")
     return fields
@@ -129,7 +127,7 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
         {**about, **values},
     )
     session.outdated |= {f"project:{task.project}" for task in (old, new) if task and task.project}
-    session.message = session.message or f"{op.capitalize()} {new.label}: {one_line(new.title, 50)}"
+    session.message = session.message or f"{op.capitalize()} {new.label}"
     return Outcome(op, new.label, FILE, change=session.change)
 
 

@@ -11,7 +11,7 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.notes import log, working
 from worklore.notes.working import Item
 from worklore.store import Store, blocks, marker
-from worklore.text import essence, one_line
+from worklore.text import essence
 
 HEADING = "## Finished work"
 
@@ -22,9 +22,9 @@ def work(
     """`start`, `note` or `done`. `given` has `text` (a title, a step or an outcome), `next` and `blocker`."""
     longest = max(len(value or "") for value in (id, *given.values()))
     limits.WORK_NOTE.check(longest, "The text for working memory", "Store longer text as an entry.")
-    said = {key: text for key, value in given.items() for text in working.texts(value)}
 
     def change(session: Session) -> list[Outcome]:
+        said = {key: text for key, value in given.items() for text in working.texts(value and session.screen(value))}
         state = working.read(session.transaction)
         item = (
             _started(state["tasks"], id, said, project) if action == "start" else _find(state["tasks"], id, project, by)
@@ -40,7 +40,7 @@ def work(
             "updated_at": session.now.isoformat(timespec="seconds")
         }
         item |= {"outcome": said["text"]} if action == "done" and "text" in said else {}
-        session.message = f"Work {action}: {one_line(str(item.get('title')), 50)}"
+        session.message = f"Keep working memory: {action}"
         _put_away(session, state)
         session.transaction.write(working.FILE, working.encode(state))
         return [Outcome({"start": "started", "note": "noted", "done": "finished"}[action], str(item.get("id")))]

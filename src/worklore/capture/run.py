@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore import access, disk, health, hosts
+from worklore.apply import finishing, purge
 from worklore.capture import plans
 from worklore.capture.report import Report
 from worklore.capture.stages import Manner, extract
@@ -14,12 +15,17 @@ from worklore.errors import WorkloreError, explain
 from worklore.hosts.reading import Reading, Transcript
 from worklore.index.vectors import Progress
 from worklore.notes import search as notes_search
+from worklore.notes.purged import Purged
+from worklore.parts import Part
 from worklore.pulse import work
 from worklore.recall.safe import Redactor
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer, Outdated
+from worklore.talks.record import Recorded, reworded
+
+SOUGHT_SINGLY = 50  # new secrets; for more, one pass over the archive is quicker
 
 
 class Source(NamedTuple):
@@ -48,6 +54,8 @@ def capture(
     """
     report = report or Report()
     try:
+        finishing.finish(store)
+        purge.follow(store)
         with archive.opened(store) as talks:
             given = list(sources)
             _store_all(store, talks, list(_outdated(store, talks)), report, progress)
@@ -90,6 +98,9 @@ def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture; `worklore project set {project} --capture` opts in.")
         return False
+    if _was_purged(store, transcript):
+        report.notes.append(f"talk:{transcript.conversation} was purged, and is not read in again.")
+        return False
     private = _private_origin(store, talks, transcript)
     if private and access.is_shared(store, project):
         remedy = f"It belongs to {private}, which is private; `worklore project add {private} DIR` takes it in there."
@@ -101,11 +112,32 @@ def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool
         report.errors.append(_explained(error))
         return False
     redactor = Redactor(store, transcript.cwd)
+    _mask_earlier(store, talks, redactor.learn(reading.parts, for_good=True), redactor)
     reading = reading._replace(branch=redactor.text(reading.branch))
     report.turns += talks.add(transcript, project, redactor.folder, reading, redactor.part)
     report.parts += len(reading.parts)
     report.skipped += reading.skipped
     return True
+
+
+def _was_purged(store: Store, transcript: Transcript) -> bool:
+    talks = Purged.of(store).talks
+    return any(f"talk:{id}" in talks for id in (transcript.conversation, transcript.parent_conversation))
+
+
+def _mask_earlier(store: Store, talks: Archive, values: list[str], redactor: Redactor) -> None:
+    """A value may have been stored bare before anything showed it to be a secret."""
+
+    def masked(each: Recorded) -> Part:
+        return reworded(each.part, redactor.text)
+
+    if len(values) > SOUGHT_SINGLY:
+        changed = talks.rewrite(masked)
+    else:
+        changed = [each for value in values for each in talks.rewrite(masked, holding=value)]
+    if changed:
+        talks_search.erase_dropped(store)
+        work.forget(store)
 
 
 def _private_origin(store: Store, talks: Archive, transcript: Transcript) -> str | None:

@@ -18,7 +18,7 @@ from worklore.text import plural
 
 
 def _transcripts(host: str) -> list[Transcript]:
-    found = {}
+    found: dict[tuple[Path, str], Transcript] = {}
     for place in connection.places_in_use(hosts.installer(host)):
         with places.within(host, place):
             found |= {(each.path, each.session): each for each in hosts.reader(host).transcripts()}

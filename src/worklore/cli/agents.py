@@ -8,12 +8,11 @@ from pathlib import Path
 import click
 
 from worklore import hosts, settings
-from worklore.cli.common import command, emit, here, on_terminal, printable, root, wants_json
+from worklore.cli.common import command, emit, here, on_terminal, opened, printable, root, wants_json
 from worklore.hosts import connection
 from worklore.hosts.launch import Launch
 from worklore.index import lending
 from worklore.services import team
-from worklore.store import Store
 
 BY_HAND = {
     "cursor": "Paste this into the project's .cursor/mcp.json, and tell the agent in a rule to call memo_brief first.",
@@ -57,7 +56,7 @@ def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
     HOST is claude, codex, pi, openclaw, gemini or opencode. For cursor, or mcp (any other client), it prints the
     settings to paste.
     """
-    target, remarks = team.endpoint(url) if url else Store(root()).root, list[str]()
+    target, remarks = team.endpoint(url) if url else opened().root, list[str]()
     if name in BY_HAND:
         server = (
             {"url": target, "headers": {"Authorization": "Bearer TOKEN"}} if url else Launch.of(name, target).server()

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from worklore.cli.common import command, emit, progress, report, root, workspace
+from worklore.cli.common import command, emit, opened, progress, report, root, workspace
 from worklore.errors import WorkloreError
-from worklore.store import Store
 
 
 @command("capture talk.jsonl --project shop")
@@ -54,7 +53,7 @@ def usage(days: int) -> None:
     from worklore.agent import told
     from worklore.model import ledger
 
-    rows = ledger.summary(Store(root()), days)
+    rows = ledger.summary(opened(), days)
     lines = [f"{'day':<10}  {'job':<8} {'calls':>5} {'failed':>6} {'tokens in':>10} {'out':>8}  avoided"]
     for row in rows:
         sent, received = (f"{'~' * row.estimated}{count:,}" for count in (row.input_tokens, row.output_tokens))
@@ -67,7 +66,7 @@ def usage(days: int) -> None:
     totals["avoided"] = sum(sum(row.avoided.values()) for row in rows)
     if not rows:
         lines = [f"No model was used in the last {days} days."]
-    added = told.costs(Store(root()), days)
+    added = told.costs(opened(), days)
     if added:
         lines += ["", f"{'added to agents':<20} {'times':>6} {'tokens':>10}"]
         lines += (f"{cost.moment:<20} {cost.times:>6,} {cost.tokens:>10,}" for cost in added)
@@ -85,7 +84,7 @@ def worker(job: str) -> None:
     given = json.loads(job)
     try:
         context.forget_old(settings.folder_for("data", root()))
-        report(work(Store(root()), **{**given, "path": Path(given["path"])}))
+        report(work(opened(), **{**given, "path": Path(given["path"])}))
     except Exception as error:  # nobody reads a worker's output, so this is how the failure comes to light
         health.record(settings.folder_for("data", root()), "capture", str(error) or repr(error))
         raise

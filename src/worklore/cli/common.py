@@ -13,7 +13,8 @@ import click
 from worklore import settings
 from worklore.config import read_config
 from worklore.errors import WorkloreError
-from worklore.workspace import Workspace
+from worklore.store import Store
+from worklore.workspace import Workspace, open_store
 
 
 def project_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -66,6 +67,10 @@ def here() -> Path | None:
 
 def workspace() -> Workspace:
     return Workspace(root(), folder=here(), via="cli")
+
+
+def opened() -> Store:
+    return open_store(root())
 
 
 def wants_json() -> bool:

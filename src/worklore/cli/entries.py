@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from worklore import limits
 from worklore.change import GLOBAL, Outcome
 from worklore.cli.common import command, emit, project_option, tag_option, wants_json, workspace
 from worklore.entry import KINDS, PRIORITIES
@@ -17,6 +18,14 @@ def _scope(project: str | None, everywhere: bool) -> str | None:
     if project and everywhere:
         raise click.UsageError("Give --project or --global, not both.")
     return GLOBAL if everywhere else project
+
+
+def _piped() -> str:
+    return limits.piped_text(sys.stdin.buffer)
+
+
+def _unseen_input() -> str:
+    return str(click.prompt("String to purge", hide_input=True, err=True)) if sys.stdin.isatty() else _piped()
 
 
 def _done(outcome: Outcome) -> None:
@@ -38,11 +47,7 @@ def remember(
     text: str, kind: str | None, project: str | None, everywhere: bool, tags: tuple[str, ...], **more: str | None
 ) -> None:
     """Store an entry, by default a fact. A TEXT of - is read from stdin."""
-    _done(
-        workspace().remember(
-            sys.stdin.read() if text == "-" else text, kind, _scope(project, everywhere), tags=tags, **more
-        )
-    )
+    _done(workspace().remember(_piped() if text == "-" else text, kind, _scope(project, everywhere), tags=tags, **more))
 
 
 @command("list --kind blocker", name="list")
@@ -122,14 +127,22 @@ def confirm(id: str) -> None:
 
 
 @command("forget k3f9x2qa")
-@click.argument("id")
+@click.argument("id", required=False)
 @click.option("--reason", help="Kept in the daily log.")
 @click.option(
     "--purge", is_flag=True, help="Delete it from the logs, stored conversations and index too. Cannot be undone."
 )
-def forget(id: str, reason: str | None, purge: bool) -> None:
-    """Take back an entry that was wrong."""
-    outcome = workspace().forget(id, reason, purge=purge)
+@click.option("--text", metavar="-", help="With --purge: a string to delete wherever it stands, read from stdin.")
+def forget(id: str | None, reason: str | None, purge: bool, text: str | None) -> None:
+    """Take back an entry that was wrong. To purge, ID may also be a turn (talk:ID#3) or a conversation (talk:ID)."""
+    if id is not None and text is None:
+        outcome = workspace().forget(id, reason, purge=purge)
+    elif id is None and text == "-" and purge:
+        outcome = workspace().purge_text(_unseen_input())
+    elif text not in (None, "-"):
+        raise click.UsageError("Give `--text -` and the string on stdin, so that it stays out of your shell's history.")
+    else:
+        raise click.UsageError("Give an ID, or else `--text - --purge`.")
     emit(outcome.as_json(), [outcome._replace(notes=()), *outcome.notes])
 
 

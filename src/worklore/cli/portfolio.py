@@ -5,10 +5,9 @@ from typing import BinaryIO
 import click
 
 from worklore import review as reviewing
-from worklore.cli.common import command, emit, project_names, report, root, workspace
+from worklore.cli.common import command, emit, opened, project_names, report, workspace
 from worklore.notes import reviews
 from worklore.review import sources
-from worklore.store import Store
 from worklore.text import plural
 
 slot_option = click.option("--slot", type=click.Choice(["morning", "evening"]), help="Default: the latest that is due.")
@@ -28,7 +27,7 @@ def pulse() -> None:
     from worklore.pulse import board, with_work
     from worklore.review import escalations
 
-    store = Store(root())
+    store = opened()
     pulses = with_work(store, escalations.refresh(store)[0])
     warnings = board.warning(reviews.trouble(store))
     lines = [*warnings, *([*map(str, pulses)] or ["No projects. Run `worklore start` in a project's folder."])]
@@ -41,7 +40,7 @@ def weekly(send: bool) -> None:
     """Show the last seven days, project by project."""
     from worklore.review import outbox, week
 
-    store = Store(root())
+    store = opened()
     made, sent = week.week(store, list(store.config.projects)), outbox.report(store, store.today()) if send else 0
     said = f"Sent as {plural(sent, 'message')}." if sent else "Today's report has been sent already."
     emit({**made.as_json(), "sent": sent}, [made], [said] * send)
@@ -50,7 +49,7 @@ def weekly(send: bool) -> None:
 @command("review check")
 def check() -> None:
     """Say which projects have changed since the last review. Nothing is written."""
-    rows = [found.row for found in sources.check(Store(root()))]
+    rows = [found.row for found in sources.check(opened())]
     lines = [f"{row.name}: {reviews.STATES[row.state]}{f' ({row.detail})' * bool(row.detail)}" for row in rows]
     lines += ["If you know what happened there: `worklore review confirm PROJECT`."] * any(
         row.state == reviews.UNCONFIRMED for row in rows
@@ -66,7 +65,7 @@ def confirm(project: str, note: str | None, by: str | None) -> None:
     """Give your word on a project's gap, so that it no longer needs confirmation."""
     from worklore.review import confirmation
 
-    store = Store(root())
+    store = opened()
     gaps = confirmation.confirm(store, project, by or workspace().writer, note)
     rows = [found.row._asdict() for found in sources.check(store, [project])]
     emit({"projects": rows}, [f"Confirmed for {project}: {'; '.join(gaps)}."])
@@ -84,7 +83,7 @@ def _finish(result: reviewing.Result) -> None:
 @slot_option
 def run(slot: str | None) -> None:
     """Make the morning or evening view."""
-    _finish(reviewing.run(Store(root()), slot))
+    _finish(reviewing.run(opened(), slot))
 
 
 @command("review prepare > package.txt")
@@ -93,7 +92,7 @@ def run(slot: str | None) -> None:
 def prepare(slot: str | None, by: str) -> None:
     """Open a review and print its evidence package, so that an agent can write the view."""
     try:
-        file, package = reviewing.prepare(Store(root()), slot, by)
+        file, package = reviewing.prepare(opened(), slot, by)
     except reviewing.Skipped as skipped:
         emit({"status": "skipped", "reason": str(skipped), "model_calls": 0}, [], [f"No review was opened. {skipped}"])
         return
@@ -109,7 +108,7 @@ def submit(file: BinaryIO) -> None:
     from worklore.store.document import Document, legible
 
     answer = limits.read(file, limits.REVIEW_ANSWER, "The answer", "Shorten it and submit it again.")
-    _finish(reviewing.submit(Store(root()), legible("\n".join(Document(answer).lines))))
+    _finish(reviewing.submit(opened(), legible("\n".join(Document(answer).lines))))
 
 
 review = click.Group(

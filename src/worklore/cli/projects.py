@@ -6,9 +6,8 @@ import click
 
 from worklore.apply import register
 from worklore.change import Change
-from worklore.cli.common import command, emit, project_names, report, root, workspace
+from worklore.cli.common import command, emit, opened, project_names, report, root, workspace
 from worklore.config import STATUSES
-from worklore.store import Store
 
 Folder = click.Path(path_type=Path)
 
@@ -21,7 +20,7 @@ Folder = click.Path(path_type=Path)
 def add(name: str, folder: Path | None, in_repo: bool, private: bool) -> None:
     """Register a project, or say where a registered one is on this machine."""
     options = {"private": True} if private else {}
-    report(register.configure(Store(root()), name, add=True, folder=folder, in_repo=in_repo or None, options=options))
+    report(register.configure(opened(), name, add=True, folder=folder, in_repo=in_repo or None, options=options))
 
 
 @command("project scan ~/code")
@@ -38,7 +37,7 @@ def scan(folder: Path) -> None:
 @command("project list", name="list")
 def list_projects() -> None:
     """List the registered projects."""
-    store, rows, lines = Store(root()), [], []
+    store, rows, lines = opened(), [], []
     for name, project in store.config.projects.items():
         path, in_repo = store.folders.path(name), store.folders.in_repo(name)
         rows.append({**project._asdict(), "path": path and str(path), "in_repo": in_repo})
@@ -84,7 +83,7 @@ def set_project(
         meta = {"status": "" if status == "auto" else status or "paused", "until": until or ""}
         outcome = workspace().apply([Change("status", project=name, meta=meta)])[0]
     if options or folder or in_repo is not None:
-        outcome = register.configure(Store(root()), name, folder=folder, in_repo=in_repo, options=options)
+        outcome = register.configure(opened(), name, folder=folder, in_repo=in_repo, options=options)
     if outcome is None:
         raise click.UsageError("Say what to change; --help lists the options.")
     report(outcome)
@@ -97,14 +96,14 @@ def rename(old: str, new: str) -> None:
     """Rename a project, with all its memory."""
     from worklore.apply.rename import rename
 
-    report(rename(Store(root()), old, new))
+    report(rename(opened(), old, new))
 
 
 @command("project remove shop")
 @click.argument("name", shell_complete=project_names)
 def remove(name: str) -> None:
     """Unregister a project. Its memory stays in the workspace."""
-    report(register.remove(Store(root()), name))
+    report(register.remove(opened(), name))
 
 
 project = click.Group(

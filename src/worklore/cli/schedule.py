@@ -5,7 +5,7 @@ import os
 import click
 
 from worklore import clock, settings
-from worklore.cli.common import command, emit, report, root
+from worklore.cli.common import command, emit, opened, report, root
 from worklore.errors import WorkloreError
 from worklore.schedule import system as scheduler
 from worklore.schedule import tick as ticks
@@ -17,7 +17,7 @@ from worklore.store import Store, machine
 @command("tick")
 def tick() -> None:
     """Run what is due: capture, syncs, tidy, the pulse, a review, the report."""
-    report(done := ticks.tick(Store(root())))
+    report(done := ticks.tick(opened()))
     if done.failed:
         raise WorkloreError("\n".join(f"{job} failed: {error}" for job, error in done.failed.items()))
 
@@ -33,7 +33,7 @@ def times(store: Store) -> str:
 @click.option("--dry-run", is_flag=True, help="Show what would be written and run.")
 def install(system: str | None, dry_run: bool) -> None:
     """Have the system run `worklore tick` every 15 minutes."""
-    store = Store(root())
+    store = opened()
     plan = scheduler.plan(store.root, system)
     if not dry_run:
         scheduler.install(plan)
@@ -63,7 +63,7 @@ def remove() -> None:
 @command("schedule status")
 def status() -> None:
     """Show the schedule in force, and what the last ticks did."""
-    store = Store(root())
+    store = opened()
     (system, active), rows = scheduler.status(store.root), ticks.history(store)
     state = f"Installed with {system}" + ("." if active else ", but not in force. Run `worklore schedule install`.")
     lines = [state if system else "No schedule is installed; `worklore schedule install` does that.", times(store)]

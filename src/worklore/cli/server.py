@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import click
 
-from worklore.cli.common import command, emit, root, workspace
-from worklore.store import Store, accounts
+from worklore.cli.common import command, emit, opened, workspace
+from worklore.store import accounts
 
 
 @command("serve --port 8737")
@@ -19,7 +19,7 @@ def serve(port: int, host: str, url: str | None) -> None:
     from worklore.services.team import LOOPBACK
     from worklore.web import app
 
-    store, token = Store(root()), accounts.new_token()
+    store, token = opened(), accounts.new_token()
     listener, origins = app.listen(host, port, url)
     remarks = ["That address signs you in as the owner until you stop the server with Ctrl-C. Keep it to yourself."]
     if host not in LOOPBACK:
@@ -38,14 +38,14 @@ def serve(port: int, host: str, url: str | None) -> None:
 )
 def add(name: str, role: str) -> None:
     """Make a token for a person or an agent. It is shown only now."""
-    token = accounts.add(Store(root()), name, role, workspace().writer)
+    token = accounts.add(opened(), name, role, workspace().writer)
     emit({"name": name, "role": role, "token": token}, [token], [f"Give this to {name}. It cannot be shown again."])
 
 
 @command("token list", name="list")
 def list_tokens() -> None:
     """List who has a token."""
-    found = list(accounts.known(Store(root())).values())
+    found = list(accounts.known(opened()).values())
     lines = [f"{account.name}  {account.role}  since {account.created}" for account in found]
     emit(
         {"tokens": [account._asdict() for account in found]},
@@ -57,7 +57,7 @@ def list_tokens() -> None:
 @click.argument("name")
 def revoke(name: str) -> None:
     """End a token, at once."""
-    accounts.revoke(Store(root()), name)
+    accounts.revoke(opened(), name)
     emit({"revoked": name}, [f"The token of {name} no longer works."])
 
 

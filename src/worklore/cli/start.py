@@ -8,13 +8,13 @@ import click
 
 from worklore import hosts, settings
 from worklore.cli.agents import carry_out
-from worklore.cli.common import command, emit, on_terminal, progress, root, wants_json
+from worklore.cli.common import command, emit, on_terminal, opened, progress, root, wants_json, workspace
 from worklore.errors import WorkloreError
 from worklore.hosts import connection
 from worklore.schedule import system as scheduler
 from worklore.services import team
 from worklore.store import Store
-from worklore.workspace import Workspace, doctor, first_run, jobs, setup
+from worklore.workspace import Workspace, doctor, first_run, jobs, leaks, setup
 
 BRIEF_LINES = 22
 
@@ -39,7 +39,7 @@ def start(folder: Path | None, connect: bool, in_repo: bool, no_past: bool, verb
     project = setup.enrol(root(), folder or Path.cwd(), in_repo, exact=folder is not None)
     verb = "Found" if project.status == "known" else "Registered"
     _say(f"{verb} the project {project.id} at {project.path}.", *project.notes)
-    if not Store(root()).folders.in_repo(project.id) and Path(project.path or ".", ".worklore/PROJECT.md").exists():
+    if not opened().folders.in_repo(project.id) and Path(project.path or ".", ".worklore/PROJECT.md").exists():
         _say(
             "Its repository has shared memory in .worklore/, which is ignored until you run `worklore start --in-repo`."
         )
@@ -141,15 +141,23 @@ def uninstall() -> None:
 
 @command("doctor --fix", name="doctor")
 @click.option("--fix", is_flag=True, help="First do the repairs that need no decision.")
-def check(fix: bool) -> None:
+@click.option(
+    "--secrets", type=click.Choice(["purge", "keep"]), help="What to do about the stored secrets that it has found."
+)
+def check(fix: bool, secrets: str | None) -> None:
     """Check the files, the hooks, capture, reviews and syncs."""
     if not (root() / settings.CONFIG).exists():
         checkup = doctor.examine_servers()
         if checkup.facts or checkup.problems:
             emit({**checkup.as_json(), "fixed": []}, [checkup])
             return
-    store = Store(root())
+    store = opened()
     fixed = doctor.repair(store) if fix else []
+    if secrets == "purge":
+        outcome = leaks.purge_all(store, workspace().writer)
+        fixed += [str(outcome._replace(notes=())), *outcome.notes]
+    elif secrets == "keep":
+        leaks.accept(store)
     checkup = doctor.examine(store)
     emit({**checkup.as_json(), "fixed": fixed}, [*fixed, checkup])
 

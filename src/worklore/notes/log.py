@@ -9,7 +9,7 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import syntax
 from worklore.secrets import redact
-from worklore.store import Store, markdown, marker
+from worklore.store import Store, blocks, markdown, marker
 from worklore.store.document import Document, legible
 from worklore.text import clean, one_line
 
@@ -126,6 +126,21 @@ def extended(data: bytes | None, title: str, heading: str, new: Sequence[str]) -
         opening += [heading] if lines and not lines[-1].strip() else ["", heading]
     document.insert(len(lines), [*opening, *new])
     return document.to_bytes()
+
+
+def lost_line(store: Store, what: str, text: str, id: str, project: str | None) -> str:
+    """A line that keeps a text which has lost against another version, and that no search takes for current."""
+    about = {"of": id, **({"project": project} if project else {})}
+    return f"- {store.now():%H:%M} {what}: {blocks.inline(text, 10**6)} {marker.render(about)}"
+
+
+def with_lost_lines(store: Store, data: bytes | None, lines: list[str]) -> bytes:
+    return extended(data, store.today(), "## Sync conflicts", lines)
+
+
+def changed_in_two_places(store: Store) -> set[str]:
+    """The ids of what has such a line."""
+    return {id for text in texts(store) for id in re.findall(r"(?m)^- \d\d:\d\d .*<!-- wl of=(\w+)", text)}
 
 
 def texts(store: Store) -> Iterator[str]:

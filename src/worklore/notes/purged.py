@@ -17,7 +17,7 @@ from worklore.store import Store
 from worklore.text import PURGED, digest
 
 FILE = "memory/purged.jsonl"
-OWN_FILE = "purged.jsonl"  # in this machine's data, for what is too short to travel
+OWN_FILE = "purged.jsonl"  # in this machine's data: words that are masked in one conversation only
 MASK = PURGED
 UNMISTAKABLE = 8  # letters and digits from which a string is also masked as part of a longer word
 _LONG = 32  # letters and digits from which a text is past guessing
@@ -75,7 +75,14 @@ def encode(rows: Iterable[Row]) -> bytes:
     return "".join(dict.fromkeys(json.dumps(row) + "\n" for row in rows)).encode()
 
 
-def own_lines(store: Store) -> bytes:
+def extended(data: bytes | None, rows: Iterable[Row]) -> bytes:
+    known = data or b""
+    if known and not known.endswith(b"\n"):
+        known += b"\n"
+    return known + b"".join(line for line in encode(rows).splitlines(keepends=True) if line not in known)
+
+
+def own_data(store: Store) -> bytes:
     try:
         return (store.data / OWN_FILE).read_bytes()
     except FileNotFoundError:
@@ -84,15 +91,15 @@ def own_lines(store: Store) -> bytes:
 
 def lines(store: Store) -> list[bytes]:
     """Those of the workspace, and of this machine alone."""
-    return [*(store.read(FILE) or b"").splitlines(), *own_lines(store).splitlines()]
+    return [*(store.read(FILE) or b"").splitlines(), *own_data(store).splitlines()]
 
 
 class Purged:
     def __init__(self, lines: Iterable[bytes] = (), *, only_strings: bool = False) -> None:
         self.turns: set[str] = set()
-        self.echoed: set[str] = set()  # turns that were purged by their ref, so that the answer loses their words too
         self.talks: set[str] = set()
         self.has_strings = False
+        self._echoes: dict[str, Purged] = {}  # by conversation: the words of a turn that was purged from it
         self._sums: dict[int, set[str]] = {}  # by the number of words
         self._prints: dict[int, dict[int, list[Print]]] = {}  # by the number of words, and their size
         for line in lines:
@@ -102,10 +109,11 @@ class Purged:
                     self._take(row)
 
     def _take(self, row: Row) -> None:
-        if "turn" in row:
+        if "in" in row:
+            for talk in row.pop("in"):
+                self._echoes.setdefault(talk, Purged())._take(row)
+        elif "turn" in row:
             self.turns.add(row["turn"])
-            if row.get("echo"):
-                self.echoed.add(row["turn"])
         elif "talk" in row:
             self.talks.add(row["talk"])
         elif "scrypt" in row and int(row["count"]) > 0:
@@ -123,9 +131,13 @@ class Purged:
         """Whether a turn was purged, alone or with its conversation."""
         return ref in self.turns or ref.partition("#")[0] in self.talks
 
-    def scrub(self, text: str) -> str:
-        """Mask each purged phrase, whatever its case, markup and line breaks."""
-        return masked(text, self.find(text))
+    def scrub(self, text: str, ref: str = "") -> str:
+        """Mask each purged phrase, whatever its case, markup and line breaks. `ref` says where the text stands."""
+        echoes = self._echoes.get(ref.partition("#")[0])
+        return masked(text, [*self.find(text), *(echoes.find(text) if echoes else ())])
+
+    def has_an_echo(self, text: str) -> bool:
+        return any(echoes.scrub(text) != text for echoes in self._echoes.values())
 
     def find(self, text: str) -> Iterator[Span]:
         if not (self._sums or self._prints):

@@ -1,6 +1,7 @@
 """What in the task register no approval explains, and how well the duplicate check does."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from worklore import inbox
@@ -36,31 +37,63 @@ class Audit(NamedTuple):
         return "\n".join([*edits, flags.format(**self.flags)])
 
 
-def audit(store: Store) -> Audit:
-    """Replays the log. A hand edit that a later approval built on shows in that approval's old value."""
-    approved: dict[str, dict[str, str]] = {}
+class _Approved:
+    """The values that approvals have left in one task. If two clones have changed it, a field can have one of each."""
+
+    def __init__(self, first: Mapping[str, str], is_forked: bool) -> None:
+        self._is_forked = is_forked
+        self._latest = {field: [value] for field, value in first.items()}
+        self._ever = set(first.items())
+
+    def __bool__(self) -> bool:
+        return bool(self._latest)
+
+    def last(self, field: str) -> str:
+        return self._latest.get(field, [""])[-1]
+
+    def explains(self, field: str, value: str) -> bool:
+        return value in self._latest.get(field, [""])
+
+    def step(self, field: str, old: str | None, new: str) -> bool:
+        """Take in an approval. Returns whether earlier ones explain the value that it found."""
+        latest = self._latest.get(field, [""])
+        is_a_branch = self._is_forked and (old == "" or (field, old) in self._ever)
+        is_explained = old is None or old in latest or new in latest or is_a_branch
+        others = (
+            [value for value in latest if value != old] if self._is_forked and is_explained and old is not None else []
+        )
+        self._latest[field] = [*others, new]
+        self._ever.add((field, new))
+        return is_explained
+
+
+def _replayed(store: Store) -> tuple[dict[str, _Approved], list[HandEdit]]:
+    """A hand edit that a later approval built on shows in that approval's old value."""
+    approved: dict[str, _Approved] = {}
     edits = []
+    forked = log.changed_in_two_places(store)
     for record in reversed([record for record in log.read(store, " kind=task") if record.meta.get("kind") == "task"]):
         new, old = record.values("new"), record.values("old")
         if record.id not in approved and record.op == "changed":
             edits.append(HandEdit(record.meta.get("label", record.id), "added"))
-        known = approved.setdefault(record.id, dict(old))
-        edits += (
-            HandEdit(known.get("label", ""), "changed", f, known.get(f, ""), was)
-            for f, was in old.items()
-            if was != known.get(f, "")
-        )
-        known |= new
+        known = approved.setdefault(record.id, _Approved(old, record.id in forked))
+        for field, value in new.items():
+            before = known.last(field)
+            if not known.step(field, old.get(field), value):
+                edits.append(HandEdit(known.last("label"), "changed", field, before, old[field]))
+    return approved, edits
+
+
+def audit(store: Store) -> Audit:
+    approved, edits = _replayed(store)
     tasks = Register.of(store).tasks
-    edits += (HandEdit(fields.get("label", id), "removed") for id, fields in approved.items() if id not in tasks)
+    edits += (HandEdit(known.last("label") or id, "removed") for id, known in approved.items() if id not in tasks)
     for task in tasks.values():
-        known = approved.get(task.id, {})
-        changed = (
-            HandEdit(task.label, "changed", f, known.get(f, ""), task.get(f))
-            for f in FIELDS
-            if known.get(f, "") != task.get(f)
-        )
-        edits += changed if known else [HandEdit(task.label, "added")]
+        if known := approved.get(task.id):
+            differing = [field for field in FIELDS if not known.explains(field, task.get(field))]
+            edits += (HandEdit(task.label, "changed", field, known.last(field), task.get(field)) for field in differing)
+        else:
+            edits.append(HandEdit(task.label, "added"))
     flags = Counter(confirmed=0, overruled=0, added=0)
     for item in inbox.everything(store):
         if item.decision and item.data.get("type") in ("task", "task-twins"):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from worklore import hosts
 from worklore.errors import WorkloreError
 from worklore.hosts.reading import Transcript
+from worklore.notes.purged import Purged
 from worklore.parts import Message, Part
 from worklore.pulse import work
 from worklore.recall.pack import Offer, cost, pack
@@ -30,7 +31,7 @@ class Live(NamedTuple):
 def read(store: Store, host: str, path: Path, session: str) -> Live | None:
     reader = hosts.reader(host)
     transcript = next(iter(reader.named(path, session)), None)
-    if transcript is None:
+    if transcript is None or Purged.of(store).covers(f"talk:{transcript.conversation}"):
         return None
     talk = None
     parts: list[Recorded] = []
@@ -46,6 +47,7 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
     reading = reader.read(transcript, {"tail": True} if is_too_much else position)
     redactor = Redactor(store, transcript.cwd)
     unread = {key: part for part in reading.parts if (key := intake.key(transcript, part)) not in known}
+    redactor.learn(list(unread.values())[-UNREAD_PARTS:], for_good=False)
     parts += _numbered(transcript, talk.turns if talk else 0, list(unread.values()), redactor)
     first = parts[0].time if parts else None
     talk = talk or Conversation(transcript.conversation, host, None, 0, "", None, first, 0, None, None, "", "")

@@ -1,14 +1,15 @@
 """Making a part fit to be stored or quoted: no secret, nothing that was purged, a real time, and short paths."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
-from worklore import clock
+from worklore import clock, secrets
 from worklore.notes.purged import MASK, Purged
 from worklore.parts import Message, Part, ToolCall
-from worklore.secrets import redact
 from worklore.store import Store
-from worklore.talks.record import reworded
+from worklore.store.seen import Seen
+from worklore.talks.record import reworded, texts_of
 from worklore.text import clean, clip, one_line
 
 LONGEST_TEXT = 400_000
@@ -21,19 +22,26 @@ class Redactor:
     def __init__(self, store: Store, cwd: str | None) -> None:
         self._store = store
         self._purged = Purged.of(store)
+        self._seen = Seen(store.data)
         self._cwd = cwd or ""
         place = store.folders.locate(Path(cwd)) if cwd else None
         self.folder = str(place.root) if place else self._cwd
 
-    def text(self, text: str) -> str:
-        return self._purged.scrub(clip(redact(clean(text)), LONGEST_TEXT))
+    def learn(self, parts: Iterable[Part], *, for_good: bool) -> list[str]:
+        """Note the secrets that some parts give away, so that they are masked where they stand bare. Returns the new."""
+        values = [value for part in parts for text in texts_of(part) for value in secrets.values(clean(text))]
+        return self._seen.keep(values) if for_good else self._seen.notice(values)
+
+    def text(self, text: str, ref: str = "") -> str:
+        without_secrets = self._seen.mask(secrets.redact(clean(text)))
+        return self._purged.scrub(clip(without_secrets, LONGEST_TEXT), ref)
 
     def part(self, part: Part, ref: str = "") -> Part:
         if isinstance(part, ToolCall):
             part = part._replace(paths=tuple(map(self._relative, part.paths)))
-        if ref in self._purged.turns:
+        if self._purged.covers(ref):
             part = reworded(part, lambda text: MASK)
-        part = reworded(part, self.text)
+        part = reworded(part, lambda text: self.text(text, ref))
         if isinstance(part, Message):
             part = part._replace(speaker=one_line(part.speaker, 60))
         if isinstance(part, ToolCall):

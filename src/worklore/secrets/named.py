@@ -23,7 +23,9 @@ _VALUE = r"\\?(?P<mark>[\"'`])(?P<quoted>[^\n]{1,500}?)\\?(?P=mark)|[\"'`]?(?P<b
 _CANDIDATE = r"(?<![\w/.+~=@-])[\w+~-][\w+/~-]{15,300}=*(?![\w/(@]|\.\w)"
 _NEAR = 80  # characters after a name within which a random value is taken for what it names
 
-_PASSWORDS = r"(?:password|passwd|passwort|passphrase|passcode|storepass|keypass|requirepass|sshpass)s?$|^(?:pass|pwd|pw)$"
+_PASSWORDS = (
+    r"(?:password|passwd|passwort|passphrase|passcode|storepass|keypass|requirepass|sshpass)s?$|^(?:pass|pwd|pw)$"
+)
 _CREDENTIALS = r"(?:secret|token|credential|(?:api|access|secret|private|account|app)key)s?$|^(?:creds|pat)$"
 _HINTS = word_set("key keys auth authorization salt pepper sig signature cookie session sessionid sessid phpsessid")
 _KINDS_OF_KEY = word_set("api access secret private account encryption signing master license app client auth")

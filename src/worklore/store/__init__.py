@@ -15,6 +15,11 @@ IN_REPO = "repo:"  # `repo:NAME` stands for .worklore/PROJECT.md in that project
 SHARED_FILES = ("MEMORY.md", "memory/facts.md", "LEARNINGS.md", "memory/LEARNINGS.md", ".learnings/LEARNINGS.md")
 NOT_NOTES = {".git", "node_modules", ".venv", "__pycache__", ".trash"}
 
+# In this machine's data. Every command looks for these, and imports what deals with them only if it must.
+OWED = "owed.json"  # while a rename or a purge is unfinished
+FORWARDING = "forwarding.json"  # while git replaces the working files
+WHEREABOUTS = "workspace.json"
+
 
 class Store:
     """Files are named by their path in the workspace, with forward slashes."""
@@ -23,7 +28,11 @@ class Store:
         self.root = root
         self.data = settings.folder_for("data", root)
         self.cache = settings.folder_for("cache", root)
-        if (self.data / "journal").exists():
+        if not (self.data / WHEREABOUTS).exists() and (root / settings.CONFIG).exists():
+            from worklore.store import whereabouts
+
+            whereabouts.settle(root, self.data)
+        if (self.data / "journal").exists() or (self.data / FORWARDING).exists():
             from worklore.store import writer
 
             with writer.locked(self):
@@ -33,6 +42,10 @@ class Store:
     @cached_property
     def folders(self) -> Folders:
         return Folders(self.data / "projects.json", self.config.projects)
+
+    @property
+    def owes_work(self) -> bool:
+        return (self.data / OWED).exists()
 
     def reload(self) -> None:
         self.config = read_config(self.root)

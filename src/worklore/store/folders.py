@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore import disk, state
+from worklore.store import origins
 
 
 class Place(NamedTuple):
     project: str
-    root: Path  # the project's folder, or its counterpart in a worktree
+    root: Path  # the project's folder, or its counterpart in a worktree or another clone
 
 
 class Folder(NamedTuple):
@@ -55,7 +56,7 @@ class Folders:
     def describe(self, project: str, folder: Path) -> Folder:
         """The record that puts a project at a folder, with what identifies the folder after a move."""
         earlier = self._stored().get(project, Folder())
-        return earlier._replace(path=str(folder), identity=_identity(folder))
+        return earlier._replace(path=str(folder), identity=identity_of(folder))
 
     def encode(self, changes: dict[str, Folder]) -> bytes:
         """The file's content with some projects' records replaced."""
@@ -80,31 +81,48 @@ class Folders:
         disk.replace(self._file, self.encode({project: record}))
 
     def locate(self, folder: Path) -> Place | None:
-        """The project that a folder is in, seen from a subfolder, from a worktree or after a move."""
+        """The project that a folder is in, seen from a subfolder, from a worktree, from another clone or after a move."""
         folder = Path(os.path.realpath(folder))
         names = {known.path: name for name, known in self._known.items()}
         chain = [folder, *folder.parents]
-        top = next((parent for parent in chain if os.path.exists(parent / ".git")), None)
+        top = _top(folder)
         main = _main_worktree(top) if top else None
         for parent in chain:
             if str(parent) in names:
                 return Place(names[str(parent)], parent)
             if main and top and parent.is_relative_to(top) and (name := names.get(str(main / parent.relative_to(top)))):
                 return Place(name, parent)
-        return self._follow_move(chain, top)
+        return self._follow_move(chain, top) or (self._in_a_clone(folder, top, main or top) if top else None)
+
+    def _in_a_clone(self, folder: Path, top: Path, repository: Path) -> Place | None:
+        """The innermost project that has the same place in another clone, unless two have."""
+        origin = origins.of(repository)
+        places = []
+        for name, known in self._known.items():
+            path = Path(known.path)
+            other = _top(path)
+            if other and other != repository and origins.are_clones(repository, origin, other):
+                places.append(Place(name, top / path.relative_to(other)))
+        around = sorted((each for each in places if folder.is_relative_to(each.root)), key=lambda each: each.root)
+        is_clear = around and [each.root for each in around].count(around[-1].root) == 1
+        return around[-1] if is_clear else None
 
     def _follow_move(self, chain: list[Path], top: Path | None) -> Place | None:
         lost = {name: known for name, known in self._known.items() if not os.path.isdir(known.path)}
         if not lost:
             return None
         for parent in [parent for parent in chain if top is None or parent.is_relative_to(top)]:
-            identity = _identity(parent)
+            identity = identity_of(parent)
             names = [name for name, known in lost.items() if identity and known.identity == identity]
             if len(names) == 1:
                 with suppress(OSError):
                     self._save(names[0], lost[names[0]]._replace(path=str(parent)))
                 return Place(names[0], parent)
         return None
+
+
+def _top(folder: Path) -> Path | None:
+    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
 
 
 def _main_worktree(top: Path) -> Path | None:
@@ -115,7 +133,7 @@ def _main_worktree(top: Path) -> Path | None:
         return None
 
 
-def _identity(folder: Path) -> str | None:
+def identity_of(folder: Path) -> str | None:
     """A repository's first commit and the place in it; else the folder's inode, with a file's to rule out reuse."""
     from worklore.store import git
 

@@ -39,31 +39,30 @@ class Seen:
         self._load()
 
     def _load(self) -> None:
-        stored = state.load(self._path, Stored)
+        stored = state.load(self._path, Stored, precious=True)
         self._key = stored.key or os.urandom(16).hex()
         self._prints: dict[Print, None] = {}
         self._places: dict[int, set[tuple[int, int]]] = {}  # by anchor: reach and size
         for row in stored.prints:
             self._add(Print(*row))
 
-    @property
-    def stamp(self) -> str:
-        return digest(*self._prints)
-
-    def notice(self, values: Iterable[str]) -> None:
-        """Know these for now."""
-        for value in values:
+    def notice(self, values: Iterable[str]) -> list[str]:
+        """Know these for now. Returns those that were new."""
+        new = [value for value in dict.fromkeys(values) if self._print(value) not in self._prints]
+        for value in new:
             self._add(self._print(value))
+        return new
 
-    def keep(self, values: list[str]) -> None:
-        """Know these from now on."""
-        if all(self._print(value) in self._prints for value in values):
-            return
+    def keep(self, values: list[str]) -> list[str]:
+        """Know these from now on. Returns those that were new."""
+        if not self.notice(values):
+            return []
         with disk.locked(self._path.with_suffix(".lock")):
             self._load()
-            self.notice(values)
+            new = self.notice(values)
             rows = [list(each) for each in self._prints][-KEPT:]
             disk.write_json(self._path, {"key": self._key, "prints": rows})
+        return new
 
     def mask(self, text: str) -> str:
         return secrets.masked(text, self.find(text))

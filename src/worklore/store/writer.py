@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from worklore import disk
-from worklore.errors import WorkloreError, explain
-from worklore.store import git
+from worklore.errors import Unavailable, WorkloreError, explain
+from worklore.store import forward, git, git_state
 
 if TYPE_CHECKING:
     from worklore.store import Store
@@ -32,6 +32,7 @@ class ChangedMeanwhile(WorkloreError):
 def locked(store: "Store") -> Iterator["Transaction"]:
     with disk.locked(disk.private_folder(store.data) / "write.lock") as lock:
         _recover(store.data)
+        forward.recover(store.root, store.data, lock)
         yield Transaction(store, lock)
 
 
@@ -39,6 +40,8 @@ class Transaction:
     def __init__(self, store: "Store", lock: int) -> None:
         self.store = store
         self.lock = lock
+        self.is_a_purge = False  # then what the files held before is not committed first
+        self.resolves_conflicts = False  # then it is written in the middle of a merge too
         self._before: dict[Path, bytes | None] = {}
         self._after: dict[Path, bytes | None] = {}
 
@@ -81,9 +84,11 @@ class Transaction:
         if not names or not git.is_repository_root(root):
             self._write()
             return None
-        if self.catch_up() is None and (existing := [name for name in names if (root / name).exists()]):
-            with suppress(git.GitError):
-                git.commit(root, existing, "Keep hand edits", self.lock)
+        obstacle = git_state.obstacle(root)
+        if obstacle and not self.resolves_conflicts:
+            raise Unavailable(f"Nothing was written. {obstacle}")
+        if not self.is_a_purge:
+            self._keep_hand_edits(names)
         owed = disk.read_json(self.store.data / UNCOMMITTED)
         owed = {
             "files": sorted({*owed.get("files", []), *names}),
@@ -93,10 +98,19 @@ class Transaction:
         self._write()
         return self.catch_up()
 
+    def _keep_hand_edits(self, names: list[str]) -> None:
+        root = self.store.root
+        existing = [name for name in names if (root / name).exists()]
+        if self.catch_up() is None and existing and not self.resolves_conflicts:
+            with suppress(git.GitError):
+                git.commit(root, existing, "Keep hand edits", self.lock)
+
     def catch_up(self) -> str | None:
         """Commit what is saved and not yet in git."""
         record = self.store.data / UNCOMMITTED
         if owed := disk.read_json(record):
+            if obstacle := git_state.obstacle(self.store.root):
+                return f"It is on disk but not committed. {obstacle}"
             first, *more = owed["messages"]
             message = "\n\n".join(["Catch up on saved changes", first, *more]) if more else first
             try:

@@ -1,48 +1,83 @@
 """What follows a merge: renames and purges are carried through, views rebuilt, and a runner named if there is none."""
 
-from collections.abc import Container
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 import tomlkit
 
-from worklore.apply import purge, register, rename
+from worklore import state
+from worklore.apply import in_repo, purge, register, rename
 from worklore.apply.session import Session, transact
 from worklore.apply.task_twins import ask_about_collisions
 from worklore.change import Outcome
 from worklore.config import is_project_name
-from worklore.errors import WorkloreError
-from worklore.store import Store, machine
+from worklore.errors import Unavailable, WorkloreError
+from worklore.notes import purged
+from worklore.store import Store, git, machine
+
+FILE = "received.json"
 
 
-def settle(store: Store, merged: bool, take_over: bool, known: Container[str]) -> tuple[list[str], list[str]]:
-    """`known` are the projects from before. Returns questions and remarks."""
-    questions, notes = list[str](), list[str]()
-    for project in list(store.config.projects.values()):
-        old = project.formerly
-        if is_project_name(old) and old not in store.config.projects and (merged or old in known):
-            try:
-                rename.rename(store, old, project.name, registered=True)
-            except WorkloreError as error:
-                notes.append(f"Some files of {old} did not follow it to {project.name}: {error}")
-    for id in purge.unfinished(store) if merged else ():
-        purge.purge(store, id, "sync")
+class Received(NamedTuple):
+    """Kept from before the files change until all that follows is done, so that a sync which is cut short goes on."""
+
+    commit: str = ""
+    is_a_merge: bool = False  # both sides had changes
+    projects: Sequence[str] = ()  # as they were named here before
+
+
+def expect(store: Store, commit: str, *, is_a_merge: bool) -> None:
+    earlier = state.load(store.data / FILE, Received)
+    projects = list(dict.fromkeys([*earlier.projects, *store.config.projects]))
+    state.save(store.data / FILE, Received(earlier.commit or commit, is_a_merge or earlier.is_a_merge, projects))
+
+
+def settle(store: Store, take_over: bool) -> tuple[list[str], list[str]]:
+    """Returns questions and remarks."""
+    received = state.load(store.data / FILE, Received)
+    merged = received.is_a_merge
+    questions: list[str] = []
+    notes = list(_follow_renames(store, received))
+    purge.follow(store, _purges_in(store, received.commit) if merged else None)
     name, runner = machine.name(store), store.config.schedule.runner
+    in_repos = [project for project in store.config.projects if store.folders.in_repo(project)]
     claims = not runner or (take_over and runner != name)
 
     def work(session: Session) -> list[Outcome]:
-        session.message = "Rebuild the generated views" if merged else f"Make {name} the runner"
+        session.message = f"Make {name} the runner" if claims and not merged else "Rebuild the generated views"
         if claims:
             values = {"runner": name, "runner_since": session.now.isoformat(timespec="seconds")}
             register.edit_config(
                 session, lambda document: document.setdefault("schedule", tomlkit.table()).update(values)
             )
+        for project in in_repos if received.commit else ():
+            with suppress(Unavailable):
+                in_repo.join_twins(session, project)
         if merged:
             session.outdated, session.asked = {"all"}, True
             questions.extend(f"{older.label} now labels two tasks" for older, _ in session.register.collisions())
             ask_about_collisions(session)
         return []
 
-    if merged or claims:
+    if merged or claims or (received.commit and in_repos):
         transact(store, work)
         store.reload()
+    (store.data / FILE).unlink(missing_ok=True)
     notes += ["This machine is the runner: its tick does the reviews, tidy and the other shared jobs."] * claims
     return questions, notes
+
+
+def _follow_renames(store: Store, received: Received) -> Iterator[str]:
+    for project in list(store.config.projects.values()):
+        for old in project.former_names:
+            is_gone = is_project_name(old) and old not in (*store.config.projects, *store.config.removed)
+            if is_gone and (old in received.projects or (received.is_a_merge and old == project.formerly)):
+                try:
+                    rename.rename(store, old, project.name, registered=True)
+                except WorkloreError as error:
+                    yield f"Some files of {old} did not follow it to {project.name}: {error}"
+
+
+def _purges_in(store: Store, commit: str) -> list[bytes]:
+    return (git.output(store.root, "cat-file", "blob", f"{commit}:{purged.FILE}") or "").encode().splitlines()

@@ -11,7 +11,7 @@ from typing import Any
 from worklore import disk, health, settings
 from worklore.config import FORMAT
 from worklore.errors import WorkloreError
-from worklore.store import Store, git, markdown, writer
+from worklore.store import Store, forward, git, git_state, markdown, writer
 from worklore.store.git import GitError
 from worklore.sync import aftermath
 from worklore.sync.trees import TreeMerge
@@ -74,12 +74,8 @@ def _remote(store: Store) -> tuple[str, str]:
     root = store.root
     if not git.is_repository_root(root):
         raise WorkloreError(f"{root} has no git repository of its own. Sync it with the repository that it is in.")
-    if any(
-        (root / ".git" / name).exists() for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")
-    ):
-        raise WorkloreError(
-            f"A merge or rebase that git began is unfinished in {root}. Run `worklore doctor --fix`, then finish it with git."
-        )
+    if obstacle := git_state.obstacle(root):
+        raise WorkloreError(str(obstacle))
     if not (branch := (git.output(root, "symbolic-ref", "--short", "HEAD") or "").strip()):
         raise WorkloreError(f"{root} is on no branch. Go back to one with `git switch`.")
     remotes, own = (
@@ -116,8 +112,8 @@ class _Run:
                 )
             return self.done
         for attempt in range(ATTEMPTS):
-            known = self.store.config.projects
-            questions, notes = aftermath.settle(self.store, self._merge(there), take_over, known)
+            self._merge(there)
+            questions, notes = aftermath.settle(self.store, take_over)
             self.done.questions += questions
             self.done.notes += notes
             if not (ahead := self._count("HEAD", there)):
@@ -211,23 +207,18 @@ class _Run:
                 f"{self.remote} holds something other than a workspace. Nothing was changed; use an empty repository."
             )
 
-    def _merge(self, there: str) -> bool:
-        """Returns whether both sides had changes."""
+    def _merge(self, there: str) -> None:
         for last_try in (False, False, True):
             with writer.locked(self.store) as transaction:
                 if not (behind := self._count(there, "HEAD")):
-                    return False
+                    return
                 self._commit_hand_edits(transaction)
                 here = self._ask("rev-parse", "HEAD")
                 merge = TreeMerge(self.store, here, there) if self._count(here, there) else None
                 target = merge.commit(f"Merge {self.remote}/{self.branch}", transaction.lock) if merge else there
+                aftermath.expect(self.store, there, is_a_merge=merge is not None)
                 try:
-                    git.patiently(
-                        self.root,
-                        ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", target],
-                        "",
-                        transaction.lock,
-                    )
+                    forward.move(self.root, self.store.data, forward.Move(here, target), transaction.lock)
                 except GitError as error:  # an editor has saved a file meanwhile
                     if last_try:
                         raise WorkloreError(
@@ -238,4 +229,3 @@ class _Run:
         self.done.received += behind
         self.done.questions += (each.summary for each in (merge.clashes.questions.values() if merge else ()))
         self.store.reload()
-        return merge is not None

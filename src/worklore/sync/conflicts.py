@@ -10,7 +10,7 @@ from worklore.apply.session import Session, transact
 from worklore.change import Outcome
 from worklore.errors import WorkloreError
 from worklore.notes import log, pairs
-from worklore.store import IN_REPO, Store, git, markdown
+from worklore.store import IN_REPO, Store, git, git_state, markdown
 from worklore.sync import pages, questions
 from worklore.sync.pages import Sides
 
@@ -44,6 +44,7 @@ def resolve(store: Store) -> list[str]:
 
     def work(session: Session) -> list[Outcome]:
         transaction, clashes = session.transaction, questions.Clashes(store)
+        transaction.resolves_conflicts = git_state.obstacle(store.root) is not None
         sides = {name: _sides(store, name, transaction.read(name) or b"") for name in names}
         for name, data in pages.Merge(store, sides, left, clashes).files().items():
             transaction.write(name, data)
@@ -54,7 +55,7 @@ def resolve(store: Store) -> list[str]:
         pairs.note(transaction, clashes.pairs)
         if clashes.lost:
             transaction.write(
-                name := f"memory/{session.today}.md", questions.logged(store, transaction.read(name), clashes.lost)
+                name := f"memory/{session.today}.md", log.with_lost_lines(store, transaction.read(name), clashes.lost)
             )
         said = [
             f"Resolved the conflict in {store.shown(name)}; if git is waiting, `git add` it and commit."

@@ -8,23 +8,13 @@ from worklore.notes import log
 from worklore.notes.page import project_of
 from worklore.notes.pairs import Pair, key
 from worklore.secrets import redact
-from worklore.store import Store, blocks, marker
+from worklore.store import Store
 from worklore.store.document import legible
 from worklore.sync import plan
 from worklore.tasks.task import Task
 from worklore.text import clean, one_line
 
 TYPE, BY = "sync-conflict", "sync"
-
-
-def lost_line(store: Store, what: str, text: str, id: str, project: str | None) -> str:
-    """A line for the daily log that keeps a text which has lost, and that no search takes for current."""
-    about = {"of": id, **({"project": project} if project else {})}
-    return f"- {store.now():%H:%M} {what}: {blocks.inline(text, 10**6)} {marker.render(about)}"
-
-
-def logged(store: Store, data: bytes | None, lines: list[str]) -> bytes:
-    return log.extended(data, store.today(), "## Sync conflicts", lines)
 
 
 class Clashes:
@@ -65,7 +55,9 @@ class Clashes:
         if how == "purged":
             return
         self.lost.append(
-            lost_line(self._store, f"Edited on one machine, and {how} on another", entry.text, entry.id, entry.project)
+            log.lost_line(
+                self._store, f"Edited on one machine, and {how} on another", entry.text, entry.id, entry.project
+            )
         )
         back = Change(
             "add", None, entry.text, entry.kind, entry.project or "", entry.meta, BY, entry.meta.get("from", "")
@@ -85,7 +77,9 @@ class Clashes:
             return
         kept, other = ({field: task.get(field) for field in clashing} for task in (there, here))
         old, new = (", ".join(f"{field}: {value}" for field, value in values.items()) for values in (kept, other))
-        self.lost.append(lost_line(self._store, f"The other version of {there.label}", new, there.id, there.project))
+        self.lost.append(
+            log.lost_line(self._store, f"The other version of {there.label}", new, there.id, there.project)
+        )
         self._ask(
             inbox.id_for(TYPE, there.id, *sorted((old, new))),
             f'{there.label} "{one_line(there.title, 80)}" was changed in two places. It has {old}; the other change was {new}',

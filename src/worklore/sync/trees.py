@@ -9,7 +9,7 @@ from worklore import inbox
 from worklore.notes import log, pairs
 from worklore.store import Store, git
 from worklore.store.document import Document
-from worklore.sync import pages, questions, values
+from worklore.sync import pages, values
 from worklore.sync.pages import Sides
 from worklore.sync.questions import Clashes
 from worklore.text import digest
@@ -159,7 +159,7 @@ class TreeMerge:
             )
         if self.clashes.lost:
             name = f"memory/{self.store.today()}.md"
-            self._result[name] = questions.logged(self.store, self._content(self._now(name)), self.clashes.lost)
+            self._result[name] = log.with_lost_lines(self.store, self._content(self._now(name)), self.clashes.lost)
 
     def commit(self, message: str, lock: int) -> str:
         rows = []

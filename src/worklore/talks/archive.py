@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -78,6 +78,10 @@ def opened(store: Store, patience: float = 120, *, may_upgrade: bool = True) -> 
         ) from None
 
 
+def _in_a_body(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
 class Archive:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -111,6 +115,11 @@ class Archive:
         """A project's conversations in which a text occurs, newest first."""
         holds = "EXISTS (SELECT 1 FROM parts WHERE conversation = conversations.id AND instr(body, ?))"
         return self._conversations(f"project = ? AND {holds} ORDER BY last DESC", project, text)
+
+    def with_text(self, text: str) -> set[str]:
+        """The ids of all conversations in which a text occurs."""
+        rows = self._db.execute("SELECT DISTINCT conversation FROM parts WHERE instr(body, ?)", (_in_a_body(text),))
+        return {id for (id,) in rows}
 
     def last_days(self) -> dict[str, str]:
         """By project, the day of its latest part."""
@@ -162,6 +171,11 @@ class Archive:
         """What each transcript looked like when it was last read, by its path and session."""
         rows = self._db.execute("SELECT transcript, session, stamp FROM positions")
         return {(file, session): stamp for file, session, stamp in rows}
+
+    def transcripts_of(self, conversations: Container[str]) -> list[str]:
+        """The files that they were read from, as far as those still exist."""
+        rows = self._db.execute("SELECT transcript, conversation FROM positions ORDER BY 1")
+        return list(dict.fromkeys(file for file, id in rows if id in conversations and Path(file).is_file()))
 
     def outdated(self) -> list[Outdated]:
         rows = self._db.execute("SELECT host, transcript, session, conversation FROM positions WHERE outdated")
@@ -234,17 +248,33 @@ class Archive:
 
     # Changing what is stored
 
-    def rewrite(self, change: Callable[[Recorded], Part]) -> int:
-        """Change stored parts for good, and return how many changed."""
+    def rewrite(self, change: Callable[[Recorded], Part], holding: str = "") -> list[Recorded]:
+        """Change stored parts for good, or only those that hold a text. Returns the changed ones as they were."""
         with writing(self._db):
-            changed = [(each, new) for each in self._parts("1") if (new := change(each)) != each.part]
+            parts = self._parts("instr(body, ?)", _in_a_body(holding)) if holding else self._parts("1")
+            changed = [(each, new) for each in parts if (new := change(each)) != each.part]
             for each, new in changed:
                 self._db.execute("UPDATE parts SET body = ? WHERE id = ?", (record.to_body(new), each.id))
                 self._db.execute("DELETE FROM statements WHERE part = ?", (each.id,))
             for conversation in {each.conversation for each, _ in changed}:
                 self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (conversation,))
+        return [each for each, _ in changed]
+
+    def drop(self, conversation: str) -> None:
+        """Drop all of its content. The keys stay, so that a fork's copies are not stored in its place."""
+        with writing(self._db):
+            own = "SELECT id FROM parts WHERE conversation = ?"
+            self._db.execute(f"DELETE FROM statements WHERE part IN ({own})", (conversation,))
+            self._db.execute("UPDATE parts SET body = NULL WHERE conversation = ?", (conversation,))
+            emptied = "parts = 0, last = NULL, branch = '', revision = hex(randomblob(4))"
+            self._db.execute(f"UPDATE conversations SET {emptied} WHERE id = ?", (conversation,))
+
+    def set_branch(self, conversation: str, branch: str) -> None:
+        self._db.execute("UPDATE conversations SET branch = ? WHERE id = ?", (branch, conversation))
+
+    def compact(self) -> None:
+        """Leave no free page."""
         self._db.execute("VACUUM")
-        return len(changed)
 
     def expire(self, before: str) -> int:
         """Drop the content of older parts, and count them. Their keys stay, so that they are not stored again."""

@@ -117,6 +117,18 @@ def reworded(part: Part, change: Callable[[str], str]) -> Part:
             return part._replace(question=change(part.question), choice=part.choice and change(part.choice))
 
 
+def texts_of(part: Part) -> list[str]:
+    """Each of the texts that `reworded` changes."""
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    reworded(part, note)
+    return texts
+
+
 def text_of(part: Part) -> str:
     """A part as a person reads it."""
     match part:

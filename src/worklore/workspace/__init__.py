@@ -5,13 +5,14 @@ Each method imports what it needs, so that a command pays only for its own work.
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from worklore import settings
 from worklore.change import Change, Outcome
 from worklore.entry import split_tags
-from worklore.errors import Problem, WorkloreError
+from worklore.errors import Problem, UsageError, WorkloreError
 from worklore.recall.viewer import Viewer
 from worklore.store import Store
 
@@ -52,7 +53,7 @@ class Workspace:
         return workspace
 
     def viewer(self) -> Viewer:
-        store = Store(self.root)
+        store = open_store(self.root)
         here = store.folders.locate(self.folder) if self.folder else None
         return Viewer(store, self.agent, here, self.folder, self._guest)
 
@@ -112,11 +113,20 @@ class Workspace:
         return self.apply([Change("confirm", id)])[0]
 
     def forget(self, id: str, reason: str | None = None, *, purge: bool = False) -> Outcome:
+        """Take back an entry. With `purge` it is deleted for good, and `id` may be a turn or a conversation."""
+        if id.startswith("talk:") and not purge:
+            raise UsageError("What was said cannot be taken back, only deleted for good. Add --purge.")
         if not purge:
             return self.apply([Change("forget", id, reason)])[0]
-        from worklore.apply.purge import purge as purge_entry
+        from worklore.apply.purge import purge as purge_ref
 
-        return purge_entry(self.viewer().store, id, self.writer)
+        return purge_ref(self.viewer().store, id.strip("[] "), self.writer)
+
+    def purge_text(self, text: str) -> Outcome:
+        """Delete a string wherever it stands, for good."""
+        from worklore.apply.purge import purge_text
+
+        return purge_text(self.viewer().store, text, self.writer)
 
     def undo(self, change: str | None = None) -> Outcome:
         from worklore.apply.undo import undo
@@ -332,6 +342,17 @@ class Workspace:
         project = _or_here(viewer, project)
         told = brief(viewer, project, portfolio=False).keys
         return remind(viewer, prompt, Listener(project, told=told), in_a_hook=False)
+
+
+def open_store(root: Path) -> Store:
+    """With a rename or a purge finished, if one was cut short. If it cannot be yet, `doctor` says why."""
+    store = Store(root)
+    if store.owes_work:
+        from worklore.apply.finishing import finish
+
+        with suppress(WorkloreError, OSError):
+            finish(store)
+    return store
 
 
 def _or_here(viewer: Viewer, project: str | None) -> str | None:

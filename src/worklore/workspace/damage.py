@@ -15,8 +15,13 @@ from worklore.review import outbox, sources
 from worklore.schedule import system
 from worklore.services import team
 from worklore.store import Store, accounts, machine
+from worklore.store.seen import Seen
 from worklore.sync.notion import agreed
 from worklore.talks import archive
+
+
+def _seen(store: Store) -> object:
+    return Seen(store.data)
 
 
 def _sent(store: Store) -> object:
@@ -24,7 +29,7 @@ def _sent(store: Store) -> object:
 
 
 _OF_THE_MACHINE = (connection.records, system.records, team.tokens)
-_OF_A_WORKSPACE = (accounts.known, agreed.load, machine.is_runner, _sent, sources.confirmations)
+_OF_A_WORKSPACE = (accounts.known, agreed.load, machine.is_runner, _sent, _seen, sources.confirmations)
 
 
 def on_this_machine() -> list[Problem]:

@@ -1,7 +1,6 @@
 """Is everything working? Each problem comes with its fix."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ from worklore.notes import files, reviews, working
 from worklore.review import outbox, record
 from worklore.schedule import system, tick
 from worklore.services import team
-from worklore.store import Store, git, machine, markdown, writer
+from worklore.store import Store, machine, markdown, writer
 from worklore.talks import archive
 from worklore.tasks.register import Register
 from worklore.text import plural
@@ -39,7 +38,7 @@ class Checkup(NamedTuple):
 
 def examine(store: Store) -> Checkup:
     checkup = Checkup([f"Workspace: {store.root}, {plural(len(store.config.projects), 'project')}"], [])
-    for check in (damage.check, _files, git_health.check, _commits, _folders, _hosts, _capture, _schedule, leaks.check):
+    for check in (damage.check, _files, git_health.check, _folders, _hosts, _capture, _schedule, leaks.check):
         try:
             for finding in check(store):
                 if isinstance(finding, Problem):
@@ -71,7 +70,7 @@ def examine_servers() -> Checkup:
 def repair(store: Store) -> list[str]:
     """Do the fixes that need no decision, and say what was done."""
     done: list[str] = []
-    for fix in (git_health.repair, _fix_conflicts, _fix_webhooks, _fix_commits, _fix_hosts, _fix_models):
+    for fix in (_fix_conflicts, _fix_webhooks, git_health.repair, _fix_hosts, _fix_models):
         with suppress(state.Damaged):  # `examine` reports it
             done.extend(fix(store))
     return done
@@ -86,12 +85,6 @@ def _fix_conflicts(store: Store) -> Iterator[str]:
 def _fix_webhooks(store: Store) -> Iterator[str]:
     if outbox.revive(store):
         yield "A webhook that was gone will be tried again."
-
-
-def _fix_commits(store: Store) -> Iterator[str]:
-    if (store.data / writer.UNCOMMITTED).exists():
-        with writer.locked(store) as transaction:
-            yield transaction.catch_up() or "Committed the saved changes."
 
 
 def _fix_hosts(store: Store) -> Iterator[str]:
@@ -133,19 +126,6 @@ def _files(store: Store) -> Iterator[Problem | str]:
                 )
             elif (line := markdown.conflict_line(store.read(name) or b"")) is not None:
                 yield Problem("A merge conflict starts here.", "Run `worklore doctor --fix`.", name, line)
-
-
-def _commits(store: Store) -> Iterator[Problem | str]:
-    if not git.is_repository_root(store.root):
-        yield "Git: the workspace has no repository of its own, so nothing is committed"
-        return
-    lock = store.root / ".git" / "index.lock"
-    if owed := state.load(store.data / writer.UNCOMMITTED, dict[str, list[str]]):
-        stuck = lock.exists() and time.time() - lock.stat().st_mtime > 2
-        fix = f"If no git is running, delete {lock}. Then run" if stuck else "Run"
-        yield Problem(
-            f"{plural(len(owed['messages']), 'change')} saved but not committed.", f"{fix} `worklore doctor --fix`."
-        )
 
 
 def _folders(store: Store) -> Iterator[Problem | str]:

@@ -1,14 +1,69 @@
-"""Is git in a state in which what is saved stays saved?"""
+"""Is the workspace in a state in which what is saved stays saved?"""
 
+import time
 from collections.abc import Iterator
+from pathlib import Path
 
-from worklore.errors import Problem
-from worklore.store import Store
+from worklore import hosts, state
+from worklore.apply import finishing
+from worklore.errors import Problem, WorkloreError, explain
+from worklore.hosts import connection
+from worklore.schedule import system
+from worklore.store import Store, git, git_state, whereabouts, writer
+from worklore.store.folders import identity_of
+from worklore.text import plural
 
 
 def check(store: Store) -> Iterator[Problem | str]:
-    yield from ()
+    yield from _unfinished(store)
+    yield from _after_a_move(store)
+    if not git.is_repository_root(store.root):
+        yield "Git: the workspace has no repository of its own, so nothing is committed"
+        return
+    if obstacle := git_state.obstacle(store.root):
+        yield Problem(f"{obstacle.cause} Nothing can be saved meanwhile.", obstacle.step)
+    lock = store.root / ".git" / "index.lock"
+    if owed := state.load(store.data / writer.UNCOMMITTED, dict[str, list[str]]):
+        stuck = lock.exists() and time.time() - lock.stat().st_mtime > 2
+        fix = f"If no git is running, delete {lock}. Then run" if stuck else "Run"
+        message = f"{plural(len(owed['messages']), 'change')} saved but not committed."
+        yield Problem(message, f"{fix} `worklore doctor --fix`.")
 
 
 def repair(store: Store) -> Iterator[str]:
-    yield from ()
+    if (store.data / writer.UNCOMMITTED).exists():
+        with writer.locked(store) as transaction:
+            yield transaction.catch_up() or "Committed the saved changes."
+    for place in _earlier_places(store):
+        for name in connection.connected(place):
+            connection.carry_out(connection.plan_connect(hosts.installer(name), store.root, repairing=True))
+            yield f"Connected {name} to the workspace's new place."
+        if scheduled := system.records().get(str(place)):
+            system.install(system.plan(store.root, scheduled.system))
+            system.remove(place)
+            yield "Moved the schedule to the workspace's new place."
+
+
+def _unfinished(store: Store) -> Iterator[Problem]:
+    try:
+        finishing.finish(store)
+    except (WorkloreError, OSError) as error:
+        cause = explain(error) if isinstance(error, OSError) else error
+        yield Problem(f"A rename or a purge is unfinished: {cause}", "Once that is put right, any command finishes it.")
+
+
+def _after_a_move(store: Store) -> Iterator[Problem]:
+    whereabouts.note(store.root, store.data, identity_of(store.root))  # rewriting git's history changes it
+    for place in _earlier_places(store):
+        users = [hosts.traits(name).title for name in connection.connected(place)]
+        if str(place) in system.records():
+            users.append("the schedule")
+        if users:
+            message = f"The workspace has moved from {place}, where these still look for it: {', '.join(users)}."
+            yield Problem(message, "Run `worklore doctor --fix`.")
+
+
+def _earlier_places(store: Store) -> list[Path]:
+    """Unless another workspace is there now."""
+    places = map(Path, whereabouts.read(store.data).earlier)
+    return [place for place in places if not (place / "worklore.toml").exists()]

@@ -5,6 +5,7 @@ from worklore.apply import asking, gate
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
 from worklore.errors import Unavailable, WorkloreError
+from worklore.notes import log
 from worklore.store import Store
 from worklore.sync import questions
 from worklore.sync.notion import schema
@@ -79,14 +80,14 @@ def _shown(values: Values, fields: Values) -> str:
 
 def _files_win(session: Session, step: Step) -> Outcome:
     name, project = f"memory/{session.today}.md", (step.match.here or {}).get("project")
-    line = questions.lost_line(
+    line = log.lost_line(
         session.store,
         "Overwritten in Notion",
         _shown(step.values, step.values) or "its deletion",
         step.match.id,
         project,
     )
-    session.transaction.write(name, questions.logged(session.store, session.transaction.read(name), [line]))
+    session.transaction.write(name, log.with_lost_lines(session.store, session.transaction.read(name), [line]))
     session.message = session.message or "Keep a text that Notion loses"
     return Outcome(FILES_WIN, step.match.id)
 

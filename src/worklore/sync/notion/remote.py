@@ -11,6 +11,7 @@ from typing import Any
 from worklore import clock
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
+from worklore.notes.purged import Purged
 from worklore.services.http import ServiceError
 from worklore.services.notion import Json, Notion, plain, rich
 from worklore.store import Store
@@ -37,6 +38,9 @@ class Remote:
         self._has_projects, self._latest = False, ""
 
     def save(self) -> None:
+        purged = Purged.of(self.store)
+        for row in (row for row in self.rows.values() if row.get("gone")):
+            row["values"] = {key: purged.scrub(value) for key, value in row["values"].items()}
         agreed.save(self.store, self.state)
 
     def refresh(self, full: bool, dry_run: bool) -> None:

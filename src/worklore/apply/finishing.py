@@ -1,0 +1,17 @@
+"""Doing what a rename or a purge still owes."""
+
+from worklore import disk
+from worklore.apply import owed, purge, rename
+from worklore.store import Store
+
+
+def finish(store: Store) -> None:
+    if not store.owes_work:
+        return
+    with disk.locked(store.data / "owed.lock"):
+        due = owed.read(store)
+        for old, new in due.renames:
+            rename.carry_through(store, old, new)
+        if due.purge:
+            purge.follow(store)
+        owed.settle(store, due)

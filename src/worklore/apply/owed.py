@@ -1,0 +1,32 @@
+"""What a change still owes outside its transaction. It is noted inside, so that after a kill the next command does it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from worklore import state
+from worklore.store import OWED, Store, writer
+
+if TYPE_CHECKING:
+    from worklore.apply.session import Session
+
+
+class Owed(NamedTuple):
+    renames: Sequence[tuple[str, str]] = ()  # of projects, old name and new
+    purge: bool = False
+
+
+def read(store: Store) -> Owed:
+    return state.load(store.data / OWED, Owed, precious=True)
+
+
+def add(session: "Session", *, rename: tuple[str, str] | None = None, purge: bool = False) -> None:
+    before = read(session.store)
+    after = Owed([*before.renames, rename] if rename else before.renames, before.purge or purge)
+    session.transaction.write_state(OWED, state.to_bytes(session.store.data / OWED, after))
+
+
+def settle(store: Store, done: Owed) -> None:
+    """Unless another change has added to it meanwhile."""
+    with writer.locked(store):
+        if read(store) == done:
+            (store.data / OWED).unlink(missing_ok=True)

@@ -1,0 +1,165 @@
+"""Clearing the files of the workspace."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from worklore import inbox
+from worklore.apply.purge.erasure import STRUCTURE, Erasure
+from worklore.apply.session import Session
+from worklore.errors import WorkloreError
+from worklore.notes import files, log, overview, working
+from worklore.notes.page import Page
+from worklore.notes.purged import MASK
+from worklore.store import IN_REPO, Store, marker
+from worklore.store.markdown import Block
+from worklore.store.writer import Transaction
+
+_MARKDOWN = re.compile(r"(?i)\.md(?:\.\w+\.interrupted|\.conflict-\w+)?$")  # with the copies that we leave beside one
+
+
+def clear(session: Session, erasure: Erasure) -> list[str]:
+    """Returns remarks."""
+    session.transaction.is_a_purge = True
+    for id in erasure.ids:
+        if found := session.look_up(id):
+            found[0].remove(found[1])
+    session.flush()
+    notes = []
+    for name in markdown_files(session.store):
+        try:
+            notes += _clear_page(session.transaction, name, erasure)
+        except (OSError, WorkloreError):
+            notes.append(f"{session.store.shown(name)} could not be read, so it was not cleared.")
+    _drop_plans(session.transaction, erasure)
+    for name in json_files(session.store):
+        _clear_json(session.transaction, name, erasure)
+    return notes
+
+
+def markdown_files(store: Store) -> list[str]:
+    in_repo = [IN_REPO + name for name in store.config.projects if store.folders.in_repo(name)]
+    return [*sorted(name for name, _ in store.walk(suffix="") if _MARKDOWN.search(name)), *in_repo]
+
+
+def json_files(store: Store) -> list[str]:
+    return [name for folder in ("inbox", "memory/qmd") for name, _ in store.walk(folder, ".json")]
+
+
+def _clear_page(transaction: Transaction, name: str, erasure: Erasure) -> list[str]:
+    store = transaction.store
+    data = transaction.read(name)
+    if data is None:
+        return []
+    page = Page(store, name, data, files.holds_entries(store, name))
+    in_entries = {
+        line for each in page.entries.values() for line in range(each.line - 1, each.line - 1 + len(each.raw))
+    }
+    notes = list(_kept_entries(page, erasure))
+    is_ours = name.startswith(("memory/", "reviews/"))
+    done = _clear_records(page, erasure)
+    for lines, block in _stretches(page):
+        if not done.isdisjoint(lines):
+            continue
+        before = page.document.lines[lines.start : lines.stop]
+        is_generated = block is not None and block.type == "generated"
+        is_a_record = (is_ours or is_generated) and in_entries.isdisjoint(lines)
+        kept = [line for line in before if not (is_a_record and _echoes(line, erasure))]
+        after = _cleared(kept, erasure, is_a_record=is_a_record)
+        if after != before:
+            page.document.set(page.document.take(lines.start, lines.stop), after)
+            notes.append(f"Masked at {page.path}:{lines.start + 1}.")
+        if in_entries.isdisjoint(lines) and not is_a_record and _cleared(after, erasure, is_a_record=True) != after:
+            notes.append(f"{page.path}:{lines.start + 1} has the same words in your own text, which was kept.")
+    transaction.write(name, page.document.to_bytes())
+    return notes
+
+
+def _kept_entries(page: Page, erasure: Erasure) -> Iterator[str]:
+    for entry in page.entries.values():
+        text = erasure.anywhere(entry.text)
+        if erasure.marks.scrub(text) != text or erasure.marks.has_an_echo(text):
+            yield f"The entry {entry.id} has the same words and was kept; purge it too if it should go."
+
+
+def _clear_records(page: Page, erasure: Erasure) -> set[int]:
+    """Drop the log's records of purged entries, and the quotes of purged turns. Returns the lines that this took."""
+    done: set[int] = set()
+    for record in log.parse(page.name, page.document.lines):
+        lines = range(record.line - 1, record.line - 1 + record.length)
+        before = page.document.lines[lines.start : lines.stop]
+        if record.id in erasure.ids:
+            after = []
+        elif record.quote not in ("", MASK) and erasure.covers(record.meta.get("from", "")):
+            after = _cleared([before[0], f"  > {MASK}", *before[2:]], erasure, is_a_record=True)
+        else:
+            continue
+        page.document.set(page.document.take(lines.start, lines.stop), after)
+        done.update(lines)
+    return done
+
+
+def _stretches(page: Page) -> Iterator[tuple[range, Block | None]]:
+    """Each block, and the lines between blocks, such as front matter."""
+    reached = 0
+    for block in page.blocks:
+        if block.start > reached:
+            yield range(reached, block.start), None
+        if block.end > reached:
+            yield range(max(reached, block.start), block.end), block
+            reached = block.end
+    if reached < len(page.document.lines):
+        yield range(reached, len(page.document.lines)), None
+
+
+def _echoes(line: str, erasure: Erasure) -> bool:
+    """Whether a line of a view or a summary was made from something that goes. It may say it in other words."""
+    if "<!-- wl change=" in line or not line.startswith(("- ", "> ")):
+        return False
+    return any(map(erasure.covers, [marker.parse(line).get("of", ""), *overview.refs_of(line)]))
+
+
+def _cleared(lines: list[str], erasure: Erasure, *, is_a_record: bool) -> list[str]:
+    if not lines:
+        return []
+    scrub = erasure.in_a_record if is_a_record else erasure.anywhere
+    text = "\n".join(lines)
+    pieces = []
+    done = 0
+    for found in marker.MARKER.finditer(text):
+        pairs = marker.parse(found[0])
+        cleared = {key: value if key in STRUCTURE else scrub(value) for key, value in pairs.items()}
+        pieces += [scrub(text[done : found.start()]), found[0] if cleared == pairs else f" {marker.render(cleared)}"]
+        done = found.end()
+    return "".join([*pieces, scrub(text[done:])]).split("\n")
+
+
+def _drop_plans(transaction: Transaction, erasure: Erasure) -> None:
+    def was_planned_there(item: working.Item) -> bool:
+        plan = item.get(working.PLAN)
+        return isinstance(plan, dict) and any(erasure.covers(str(plan.get(key))) for key in ("from", "talk"))
+
+    with suppress(WorkloreError):
+        held = working.read(transaction)
+        kept = [item for item in held["tasks"] if not was_planned_there(item)]
+        if kept != held["tasks"]:
+            transaction.write(working.FILE, working.encode({**held, "tasks": kept}))
+
+
+def _clear_json(transaction: Transaction, name: str, erasure: Erasure) -> None:
+    data = transaction.read(name) or b""
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        text = data.decode("utf-8", "surrogateescape")
+        if (masked := erasure.in_a_record(text)) != text:
+            transaction.write(name, masked.encode("utf-8", "surrogateescape"))
+        return
+    cleared = erasure.in_json(value)
+    if cleared == value:
+        return
+    if re.fullmatch(r"inbox/[^/]+", name):
+        transaction.write(name, None)  # nobody can decide on a question that has lost its words
+    else:
+        transaction.write(name, working.encode(cleared) if name == working.FILE else inbox.encode(cleared))

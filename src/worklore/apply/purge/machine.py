@@ -1,0 +1,98 @@
+"""Clearing what this machine keeps outside the workspace: conversations, indexes, state and the debug log."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore import debug, disk
+from worklore.apply.purge.erasure import Erasure
+from worklore.index import database
+from worklore.notes import purged
+from worklore.notes import search as notes_search
+from worklore.parts import Part
+from worklore.pulse import work as standings
+from worklore.store import OWED, WHEREABOUTS, Store, seen
+from worklore.talks import archive
+from worklore.talks import search as talks_search
+from worklore.talks.record import Recorded, reworded
+from worklore.text import plural
+
+NOTION = "notion.json"  # it has to say what Notion holds, or the next sync would see nothing to correct
+_WITHOUT_TEXT = ("projects.json", "tokens.json", "machine.json", WHEREABOUTS, OWED, seen.FILE)
+
+
+class Cleared(NamedTuple):
+    parts: int = 0
+    transcripts: Sequence[str] = ()  # that they were read from
+
+    def notes(self) -> list[str]:
+        if not self.parts:
+            return []
+        return [f"Cleared {plural(self.parts, 'stored turn or tool call', 'stored turns and tool calls')}."]
+
+
+def clear(store: Store, erasure: Erasure) -> Cleared:
+    _discard_indexes(store, erasure)  # first, since that frees the space which the rest may need
+    cleared = _clear_talks(store, erasure)
+    _discard_indexes(store, erasure)  # a hook's worker may have built one meanwhile
+    for path in _state_files(store):
+        _clear_json(path, erasure)
+    for path in debug.files():
+        _clear_text(path, erasure)
+    return cleared
+
+
+def _discard_indexes(store: Store, erasure: Erasure) -> None:
+    """Whole files go, so that no free page keeps a word."""
+    of_text = (notes_search.index_path(store), talks_search.index_path(store))
+    for index in list(store.cache.glob("*.db")) if erasure.is_of_strings else of_text:
+        database.discard(index)
+    standings.forget(store)
+
+
+def _clear_talks(store: Store, erasure: Erasure) -> Cleared:
+    def cleared(each: Recorded) -> Part:
+        if erasure.marks.covers(each.ref):
+            return reworded(each.part, lambda text: purged.MASK)
+        return reworded(each.part, lambda text: erasure.in_a_record(text, each.ref))
+
+    if not archive.exists(store):
+        return Cleared()
+    with archive.opened(store) as talks:
+        held = talks.conversations().values()
+        whole = [talk for talk in held if talk.ref in erasure.marks.talks and talk.parts]
+        for talk in whole:
+            talks.drop(talk.id)
+        for talk in held:
+            if (branch := erasure.anywhere(talk.branch)) != talk.branch:
+                talks.set_branch(talk.id, branch)
+        changed = talks.rewrite(cleared)
+        talks.compact()
+        ids = {talk.id for talk in whole} | {each.conversation for each in changed}
+        return Cleared(sum(talk.parts for talk in whole) + len(changed), talks.transcripts_of(ids))
+
+
+def _state_files(store: Store) -> Iterator[Path]:
+    """All but those that are named, so that a new kind of state is cleared unless someone decides otherwise."""
+    for path in (*store.data.glob("*.json"), *store.data.glob("health/*.json")):
+        if path.name not in (NOTION, *_WITHOUT_TEXT):
+            yield path
+
+
+def _clear_json(path: Path, erasure: Erasure) -> None:
+    try:
+        value = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return
+    except (ValueError, RecursionError):
+        _clear_text(path, erasure)
+        return
+    if (cleared := erasure.in_json(value)) != value:
+        disk.write_json(path, cleared)
+
+
+def _clear_text(path: Path, erasure: Erasure) -> None:
+    text = path.read_bytes().decode("utf-8", "surrogateescape")
+    if (cleared := erasure.in_a_record(text)) != text:
+        disk.replace(path, cleared.encode("utf-8", "surrogateescape"))

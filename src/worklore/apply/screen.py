@@ -1,0 +1,19 @@
+"""What may not be stored, even where nothing around it gives it away."""
+
+from worklore import secrets
+from worklore.notes.purged import Purged
+from worklore.store import Store
+from worklore.store.seen import Seen
+from worklore.text import clean
+
+
+class Screen:
+    def __init__(self, store: Store) -> None:
+        self._seen = Seen(store.data)
+        self._purged = Purged.of(store, only_strings=True)
+
+    def __call__(self, typed: str) -> str:
+        """A text without its secrets, those that were seen before, and purged strings."""
+        text = clean(typed)
+        self._seen.keep(secrets.values(text))
+        return self._purged.scrub(self._seen.mask(secrets.redact(text)))

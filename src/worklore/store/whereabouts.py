@@ -1,0 +1,62 @@
+"""This machine's data is kept by the path of its workspace, so it has to follow a workspace that is moved."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore import disk, settings, state
+from worklore.store import WHEREABOUTS
+from worklore.store.folders import identity_of
+
+
+class Whereabouts(NamedTuple):
+    path: str = ""
+    identity: str | None = None
+    earlier: Sequence[str] = ()  # paths, which hooks and schedules may still name
+
+
+def read(data: Path) -> Whereabouts:
+    return state.load(data / WHEREABOUTS, Whereabouts)
+
+
+def settle(root: Path, data: Path) -> None:
+    """At the first use of a workspace in this place. Reading works without it, so a failure is left for the next."""
+    with suppress(OSError):
+        identity = identity_of(root)
+        with disk.locked(settings.home("data") / "whereabouts.lock"):
+            if left_behind := _left_behind(identity):
+                _take_over(left_behind, data)
+        note(root, data, identity)
+
+
+def note(root: Path, data: Path, identity: str | None) -> None:
+    before = read(data)
+    earlier = [path for path in dict.fromkeys([*before.earlier, before.path]) if path not in ("", str(root))]
+    if (now := Whereabouts(str(root), identity, tuple(earlier))) != before:
+        state.save(data / WHEREABOUTS, now)
+
+
+def _left_behind(identity: str | None) -> Path | None:
+    """The data of the one workspace that is known by this identity and is gone from its place."""
+    records = {path.parent: read(path.parent) for path in settings.home("data").glob(f"*/{WHEREABOUTS}")}
+    found = [
+        folder
+        for folder, record in records.items()
+        if identity and record.identity == identity and not Path(record.path, settings.CONFIG).exists()
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _take_over(old: Path, data: Path) -> None:
+    """The record moves last, so that after a kill the next command goes on. Nothing is overwritten."""
+    import shutil
+
+    disk.private_folder(data)
+    for path in sorted(old.iterdir(), key=lambda path: path.name == WHEREABOUTS):
+        if not (data / path.name).exists():
+            os.rename(path, data / path.name)
+    shutil.rmtree(settings.home("cache") / old.name, ignore_errors=True)
+    with suppress(OSError):
+        old.rmdir()
