@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import socket
 
 import httpx2
@@ -135,7 +136,7 @@ def test_private_projects_and_conversations_are_the_owners(user, server):
         ben.tool("memo_brief", project="divorc")[0],
         ben.tool("memo_search", query="lawyer cracked", all=True)[0],
     ]
-    assert [text for text in seen if any(word in text for word in ("lawyer", "divorce", "cracked"))] == []
+    assert [line for text in seen for line in text.splitlines() if re.search("lawyer|divorce|cracked", line)] == []
     assert (
         ben.get("/projects/divorce").status_code
         == ben.post(f"/inbox/{item}", data={"answer": "accept"}).status_code

@@ -30,6 +30,10 @@ def projects_of(text: str) -> list[str]:
     return re.findall(r"\*\*([^*]+)\*\*", found[1]) if found else []
 
 
+def cites_a_talk(text: str) -> bool:
+    return "talk:" in text.rpartition(" [")[2]
+
+
 def read(store: Store, sees: Callable[[str], bool] = lambda project: True) -> Overview | None:
     lines = blocks.read(store.read(FILE), BLOCK)
     if not lines:

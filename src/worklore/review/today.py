@@ -68,6 +68,8 @@ def today(viewer: Viewer) -> Today:
     if viewer.hears_talks:
         pulses = pulse.with_work(store, pulses)
     view, due, failed = overview.read(store, viewer.sees), slots.due(store), reviews.trouble(store)
+    if view and not viewer.hears_talks:
+        view = view._replace(lines=[line for line in view.lines if not overview.cites_a_talk(line)])
     warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
     if view is None:
         warnings.append(
