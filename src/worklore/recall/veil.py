@@ -55,10 +55,12 @@ class Veil:
         is_of_the_past = (hit.path or "").startswith("memory/") and hit.path not in SHARED_FILES
         return self.over(hit.text, [hit.ref]) if is_of_the_past else None
 
-    def overview(self) -> overview.Overview | None:
-        """The decision view, without the lines that are about a hidden project."""
+    def overview(self, *, with_talks: bool = True) -> overview.Overview | None:
+        """The decision view, without the lines that are about a hidden project. It also quotes conversations."""
 
         def is_shown(line: str) -> bool:
+            if not with_talks and any(ref.startswith("talk:") for ref in overview.refs_of(line)):
+                return False
             if not all(map(self._sees, overview.projects_of(line))):
                 return False
             return not (line.startswith(("- ", "> ")) and self.over(line, overview.refs_of(line)))

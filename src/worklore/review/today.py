@@ -67,7 +67,8 @@ def today(viewer: Viewer) -> Today:
     store, pulses = viewer.store, pulse.take(viewer.store)
     if viewer.hears_talks:
         pulses = pulse.with_work(store, pulses)
-    view, due, failed = viewer.veil().overview(), slots.due(store), reviews.trouble(store)
+    view = viewer.veil().overview(with_talks=viewer.hears_talks)
+    due, failed = slots.due(store), reviews.trouble(store)
     warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
     if view is None:
         warnings.append(
