@@ -17,7 +17,8 @@ def test_a_week_in_three_projects(newcomer):
     assert [each["name"] for each in today["escalations"]] == ["ferry-timetable"] and today["warnings"] == []
     assert "Overdue: T-002" in today["view"] and "Copy existing loans" in today["view"] and today["inbox"] == 2
     brief = user.run("brief", "--project", "tool-library")
-    assert "Use Postgres" in brief and "SQLite" not in brief and "small commits" in brief
+    assert "Use Postgres" in brief and "small commits" in brief
+    assert "decided to use SQLite" not in brief and "SQLite needs no server" not in brief
     assert {"claude", "codex"} <= {entry["by"] for entry in user.entries()}
     assert "We decided to use SQLite" in user.run("show", user.hits("postgres ledger", "--kind", "decision")[0]["ref"])
     assert (

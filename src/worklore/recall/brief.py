@@ -175,7 +175,7 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         from worklore.recall import lately
 
         standings = [each for each in work.quietly(viewer.store, project) if each.ref != without]
-        told = lately.lines(standings, viewer.store.today())
+        told = lately.lines(lately.without_the_overturned(viewer.store, standings), viewer.store.today())
         items = [item for item in items if working.PLAN not in item]
     lines = [Line("work", f"- {working.describe(item)}") for item in items]
     return [*lines, *(Line("lately", each.text, each.ref, each.keys) for each in told)]

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore import clock
+from worklore.notes import log
 from worklore.recall.pack import Offer, pack
+from worklore.recall.passage import content, overlap
+from worklore.recall.withdrawn import ECHOES
+from worklore.store import Store
 from worklore.talks.standing import Exchange, Standing
 from worklore.text import one_line
 
@@ -14,6 +18,7 @@ CONVERSATIONS = 8
 ASKED = 110  # bytes
 CHORE = 6  # words, up to which a request says less than its outcome
 EARLIER_OUTCOME = 200
+OVERTURNED = ("replaced", "forgotten")
 
 
 class Told(NamedTuple):
@@ -28,6 +33,24 @@ class Place(NamedTuple):
     conversation: int
     exchange: int
     told: Told
+
+
+def without_the_overturned(store: Store, standings: list[Standing]) -> list[Standing]:
+    """Without the exchanges that led to an entry which has since been replaced or forgotten."""
+    since = clock.later(store.today(), -DAYS)
+    records = log.read(store, *(f" op={op}" for op in OVERTURNED), since=since)
+    gone = [entry for record in records if record.op in OVERTURNED and (entry := record.former())]
+
+    def holds(standing: Standing, exchange: Exchange) -> bool:
+        own = (entry for entry in gone if entry.meta.get("from", "").startswith(f"{standing.ref}#"))
+        return all(
+            overlap(content(entry.text), content(f"{exchange.asked} {exchange.outcome}")) < ECHOES for entry in own
+        )
+
+    return [
+        each._replace(exchanges=tuple(exchange for exchange in each.exchanges if holds(each, exchange)))
+        for each in standings
+    ]
 
 
 def lines(standings: list[Standing], today: str) -> list[Told]:
