@@ -31,6 +31,7 @@ PRECIOUS = {  # with a command that needs the file
     "machine.json": "sync git --runner",
     "sent.json": "report --send",
     "review-confirmed.json": "review check",
+    "seen-secrets.json": "remember Glaze --project app",
 }
 REBUILT = (
     "data/*/tick.json",
@@ -47,6 +48,9 @@ REBUILT = (
     "data/*/sessions/*.json",
     "data/*/gone/*.json",
     "data/*/told/*.jsonl",
+    "data/*/workspace.json",
+    "data/*/secrets-checked.json",
+    "data/*/purges-followed.json",
     "data/said-words-only",
     "cache/*",
 )
@@ -98,7 +102,7 @@ def veteran(user):
         (user.home / "lost").rename(user.home / "elsewhere")
         user.run("review", "confirm", "lost", "--by", "ana")
         user.remember("Orders ship on Tuesdays", project="app")
-        user.run("capture", user.talk(SAID), "--project", "app")
+        user.run("capture", user.talk(SAID, "Try DB_PASSWORD=kiln4fire9x"), "--project", "app")
         user.run("sync", "notion", "--setup", notion.page)
         for command in (
             "token add ben --role reader",
@@ -156,7 +160,7 @@ def test_the_rest_is_rebuilt(veteran, how):
     veteran.run("usage")
 
 
-@pytest.mark.parametrize("how", DAMAGE)
+@pytest.mark.parametrize("how", sorted(DAMAGE.keys() - {"empty"}))
 def test_a_damaged_archive_is_named_and_left_as_it_is(user, how):
     user.run("capture", user.talk(SAID), "--project", "shop")
     (path,) = matching("data/*/talks.db")

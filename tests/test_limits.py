@@ -125,7 +125,7 @@ def service(user):
 def test_one_meeting_that_cannot_be_had_blocks_no_later_one(user, service, answer, reason):
     service.faults = [None, answer]
     report = user.json("sync", "fireflies")
-    (note,) = report["notes"]
+    (note,) = [note for note in report["notes"] if "left out" in note]
     assert sorted(user.found("topic")) == ["Topic B", "Topic C"]
     assert note.startswith("'Shop A' was left out")
     assert reason in note

@@ -12,7 +12,7 @@ import pytest
 from claude_talk import Talk
 from user import snapshot
 
-from worklore.notes.purged import Purged
+from worklore.notes import purged
 from worklore.parts import Action, Answered, Author, Message, Plan, Status, Step, Todos, ToolCall, Verdict
 from worklore.store import Store
 from worklore.talks import archive
@@ -365,7 +365,10 @@ def test_what_was_said_since_the_old_release_last_read_goes_to_the_model(user, o
 
 def test_an_upgrade_brings_back_nothing_that_was_purged(user, old):
     as_released(user, old, instead={1: PURGED})
-    user.write("memory/purged.jsonl", Purged.lines(["cactus house alone"], [f"{old.ref}#1"]))
+    user.write(
+        "memory/purged.jsonl",
+        purged.encode([{"words": 3, "sum": digest("cactus", "house", "alone")}, {"turn": f"{old.ref}#1"}]),
+    )
     user.run("capture")
     assert by_label(user, old)["1"] == PURGED
     assert holders(user, "so loud") == []

@@ -84,7 +84,12 @@ def test_rows_arrive_through_the_gate_and_edits_in_one_minute_are_seen(user, not
     shop = [notion.rows("Projects")[0]["id"]]
     page = notion.add({"Content": "The kiln needs a permit", "Project": shop, "Priority": "Critical"})
     sync(user)
+    assert "permit" not in user.run("brief")
+    user.run("approve", user.inbox()[0]["id"], "--by", "ana")
+    sync(user)
     assert all("permit" in text for text in (user.read("MEMORY.md"), user.run("brief"), user.run("search", "kiln")))
+    user.run("edit", entry(user, "kiln")["id"], "--priority", "important")
+    sync(user)
     notion.edit(page, {"Content": "The kiln needs no permit", "Type": "decision"})
     user.run("edit", entry(user, "kiln")["id"], "--expires", "2027-01-01")
     sync(user)

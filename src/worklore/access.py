@@ -24,7 +24,7 @@ UNKNOWN = "?"  # as a project: it cannot be told which. No project can have this
 ON_A_CLASH = {"private": True}  # settings of a project, when two machines have changed them differently
 DISTINCTIVE = 5  # characters from which a name counts inside a longer word too
 _MARKER_REMAINS = r"<!\W*wl\b|\bwl id=|\bid=\w+ by=|\bproject=\S+ *[-–—]*>"
-_OUR_KEYS = word_set("id was replaces by from for kind priority tags topic summary verified expires")
+_OUR_KEYS = word_set("id was replaces by from for kind priority tags topic summary verified expires unconfirmed")
 
 
 def is_shared(store: "Store", project: str | None) -> bool:

@@ -19,6 +19,7 @@ SECTIONS = {
 }
 KINDS = (*SECTIONS, "rule")
 PRIORITIES = ("critical", "important", "reference")
+UNCONFIRMED = "unconfirmed"  # marks a global entry that no person has seen, and that only its writer is briefed on
 
 
 class Entry(NamedTuple):
@@ -54,6 +55,10 @@ class Entry(NamedTuple):
     def reaches_every_agent(self) -> bool:
         """A project's critical entry does too, through MEMORY.md and the brief of the whole workspace."""
         return self.priority == "critical" or (self.project is None and self.kind in ("rule", "preference"))
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        return self.project is None and UNCONFIRMED in self.meta
 
     def expired(self, today: str) -> bool:
         return (self.meta.get("expires") or today) < today

@@ -5,7 +5,7 @@ from worklore.apply import asking, steps, timeline
 from worklore.apply.checks import checked
 from worklore.apply.session import Session
 from worklore.change import Change, Outcome, Related
-from worklore.entry import Entry
+from worklore.entry import UNCONFIRMED, Entry
 from worklore.errors import WorkloreError
 from worklore.notes import log, pairs, syntax
 from worklore.notes.neighbours import Neighbours
@@ -51,8 +51,10 @@ def admit(session: Session, given: Change) -> Outcome:
         after = steps.edited(session, change, entry) if change.op == "edit" else entry
         is_felt = change.op != "confirm" or entry.expired(session.today)  # confirming brings an expired entry back
         wide = is_felt and (entry.reaches_every_agent or after.reaches_every_agent)
-        wide = wide or (change.op == "edit" and _is_global_hearsay(change, after))
-        outcome = _hold(session, change, entry, after, wide) or steps.alter(session, change, sheet, entry)
+        held = _hold(session, change, entry, after, wide)
+        if change.op == "edit" and (after.text, after.project) != (entry.text, entry.project):
+            change = _vouched(session, change, after)
+        outcome = held or steps.alter(session, change, sheet, entry)
         if outcome.status == "confirmed":
             own = (other for each in session.sheets_of(entry.project) for other in each.entries.values())
             standing = (pair for pair in pairs.among(session.transaction, own) if pair.older.id == outcome.id)
@@ -85,16 +87,24 @@ def _add(session: Session, change: Change, target: tuple[Sheet, Entry] | None) -
         held = _hold(session, change._replace(doubt=None), None, known, revives)
         return held or steps.refresh(session, change, *same[0])
     wide = new.reaches_every_agent or any(old.reaches_every_agent for _, old in replaced)
-    wide = wide or _is_global_hearsay(change, new)
     if held := _hold(session, change, replaced[0][1] if replaced else None, new, wide):
         return held
+    if not same and _is_hearsay(session, change, new):
+        new = new._replace(meta={**new.meta, UNCONFIRMED: "yes"})
     outcome = steps.add(session, change, new, replaced, same[0] if same else None)
+    if new.is_unconfirmed:
+        note = f"It is global, so other agents' briefs leave it out until a person runs `worklore confirm {new.id}`."
+        outcome = outcome._replace(notes=(*outcome.notes, note))
     return outcome if same else _with_related(session, outcome)
 
 
-def _is_global_hearsay(change: Change, entry: Entry) -> bool:
-    """Every brief has the global entries. Capture marks with a doubt what the person did not say themselves."""
-    return entry.project is None and not change.said
+def _is_hearsay(session: Session, change: Change, entry: Entry) -> bool:
+    """Whether it would reach every brief on nobody's word but an agent's or a contributor's."""
+    return entry.project is None and not session.vouches_for(change)
+
+
+def _vouched(session: Session, change: Change, after: Entry) -> Change:
+    return change._replace(meta={**change.meta, UNCONFIRMED: "yes" if _is_hearsay(session, change, after) else ""})
 
 
 def _with_related(session: Session, outcome: Outcome) -> Outcome:

@@ -47,6 +47,10 @@ class Session:
     def screen(self) -> Screen:
         return Screen(self.store)
 
+    def vouches_for(self, change: Change) -> bool:
+        """Whether a person or a trusted writer stands behind it. Capture holds back what the person did not say."""
+        return self.person or bool(change.said) or change.by in self.store.config.trusted_writers
+
     def sheet(self, name: str) -> Sheet:
         if name not in self.sheets:
             self.sheets[name] = Sheet(self.store, name, self.transaction.read(name))

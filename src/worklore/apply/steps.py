@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from worklore.apply.session import Session
 from worklore.change import Change, Outcome
-from worklore.entry import Entry, new_id
+from worklore.entry import UNCONFIRMED, Entry, new_id
 from worklore.notes import headings, syntax
 from worklore.notes.sheet import Sheet
 
@@ -99,6 +99,8 @@ def refresh(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Out
     notes = (f"Left as they were: its {', '.join(kept)}. Edit or replace it to change that.",) if kept else ()
     if day > (entry.meta.get("verified") or entry.date or ""):
         pairs["verified"] = day
+    if entry.is_unconfirmed and session.vouches_for(change):
+        pairs[UNCONFIRMED] = None
     if not pairs:
         return Outcome("duplicate", entry.id, entry.path, notes=notes)
     entry = remark(session, "confirmed", change, sheet, entry, pairs)
@@ -117,6 +119,8 @@ def alter(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outco
     status = {"edit": "edited", "close": "closed", "confirm": "confirmed", "forget": "forgotten"}[change.op]
     if change.op == "confirm":
         pairs = {"verified": session.today, **({"expires": None} if entry.expired(session.today) else {})}
+        if session.vouches_for(change):
+            pairs[UNCONFIRMED] = None
         if _with(entry.meta, pairs) == entry.meta:
             return Outcome(status, entry.id, entry.path)
         entry = remark(session, status, change, sheet, entry, pairs)

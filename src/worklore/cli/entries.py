@@ -64,6 +64,7 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
     lines = [
         f"{entry.id:<12} {entry.date or '':<10} {entry.project or '(global)'} {entry.kind}: {one_line(entry.text, 200)}"
         + (f" ({entry.state})" if entry.state != "current" else "")
+        + (" (unconfirmed)" if entry.is_unconfirmed else "")
         for entry in shown
     ]
     if len(shown) < len(entries):

@@ -118,6 +118,7 @@ class Page:
         text = typed.text if self._plain else redact(clean(typed.text))
         if not self._plain:
             meta = {key: redact(clean(value)) for key, value in meta.items()}
+        project = self.project or access.marked_project(self._store, "\n".join(raw), meta)
         if self.holds_rules:
             kind = "rule"
             if section.title and not section.date and "tags" not in meta and markdown.BULLET.match(raw[0]):
@@ -126,7 +127,6 @@ class Page:
             kind = section.kind or meta.get("kind") or ("action" if typed.checkbox else "fact")
             kind = kind if kind in KINDS else "fact"
         id = meta.get("id")
-        project = self.project or access.marked_project(self._store, "\n".join(raw), meta)
         if id in self.entries:
             message = f"The id {id} is also on line {self.entries[id].line}."
             self.problems.append(Problem(message, "Delete the marker from the copy.", self.path, start + 1))

@@ -123,6 +123,8 @@ def brief(
 
 
 def _is_for(viewer: Viewer, entry: Entry) -> bool:
+    if entry.is_unconfirmed and entry.meta.get("by") != (viewer.agent or viewer.reading_as):
+        return False
     return entry.state == "current" and not entry.expired(viewer.store.today()) and viewer.is_meant(entry)
 
 

@@ -17,7 +17,7 @@ _PATH = r"(?:~|\.{1,2})/|[A-Za-z]:\\|/[a-z._-]+(?:/|$)|/Users/|[\w./-]+\.(?:pem|
 _STAND_IN = r"(?i)^(?:your|my|some|the|insert|enter)[-_ ]|[-_ ]here$|x{4}|\*{3}|\.{3}|…|•|redacted|purged|placeholder"
 _NO_VALUES = word_set(
     """true false null none nil undefined empty string str text required optional password passwd pass secret token
-    value hidden unset flag option argument parameter prompt with from that then when instead only"""
+    value hidden unset flag option options argument parameter prompt with from that then when instead only"""
 )
 
 
@@ -29,8 +29,16 @@ def is_random(value: str) -> bool:
         return False
     if len(segments) > 1 and all(map(_is_part_of_a_name, segments)):
         return False
+    if _is_a_long_name(value):
+        return False
     in_words = sum(len(piece) for piece in re.findall(_PIECE, value) if _is_word(piece))
     return in_words < 0.65 * size
+
+
+def _is_a_long_name(value: str) -> bool:
+    """Such as `ToolSearch20251119Param`."""
+    words = re.findall(r"[A-Z][a-z]{3,}", value)
+    return len(words) >= 3 and sum(map(len, words)) > 0.8 * sum(map(str.isalpha, value))
 
 
 def _is_part_of_a_name(segment: str) -> bool:

@@ -9,13 +9,28 @@ from worklore.secrets import looks
 from worklore.secrets.looks import Span
 from worklore.text import word_set
 
-_CUES = ("pass", "pw", "secret", "token", "key", "cred", "auth", "salt", "pepper", "sig", "cookie", "sess", "_pat")
+_CUES = (
+    "pass",
+    "pw",
+    "secret",
+    "token",
+    "key",
+    "cred",
+    "auth",
+    "salt",
+    "pepper",
+    "sig",
+    "cookie",
+    "sess",
+    "_pat",
+    "psk",
+)
 _NAME_ENDS = r"[A-Za-z0-9_-]{0,40}"
 _JOINT = (
     r"(?P<quote>\\?[\"'`])?[\]*]{0,2}"
     r"(?:(?P<tight>=(?![=>~ ]))"
     r"|(?P<loose>(?:: ?(?:str|string|String) ?=| {0,20}(?::=|=>|={1,3}|[:：]))\*{0,2} {0,20}"
-    r"|(?<=[\"']), ?(?=[\"'])|>(?=[^\s<]{1,200}</)|(?<=[\"']) value=|\n {0,20}value: )"
+    r"|(?P<listed>(?<=[\"']), ?(?=[\"']))|>(?=[^\s<]{1,200}</)|(?<=[\"']) value=|\n {0,20}value: )"
     r"|(?P<prose>(?: (?:for|of|on|to) [\w .@/-]{1,40}?)?(?:(?: is| was)(?: now| still)?:?|:| (?:set |changed |reset )?to) \**)"
     r"|(?P<space>[ \t]{1,20}))"
 )
@@ -24,7 +39,7 @@ _CANDIDATE = r"(?<![\w/.+~=@-])[\w+~-][\w+/~-]{15,300}=*(?![\w/(@]|\.\w)"
 _NEAR = 80  # characters after a name within which a random value is taken for what it names
 
 _PASSWORDS = (
-    r"(?:password|passwd|passwort|passphrase|passcode|storepass|keypass|requirepass|sshpass)s?$|^(?:pass|pwd|pw)$"
+    r"(?:password|passwd|passwort|passphrase|passcode|storepass|keypass|requirepass|sshpass)s?$|^(?:pass|pwd|pw|psk)$"
 )
 _CREDENTIALS = r"(?:secret|token|credential|(?:api|access|secret|private|account|app)key)s?$|^(?:creds|pat)$"
 _HINTS = word_set("key keys auth authorization salt pepper sig signature cookie session sessionid sessid phpsessid")
@@ -95,6 +110,8 @@ def _classify(name: str, before: str) -> Name | None:
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
     if not words or words[-1] in _ABOUT_A_SECRET:
         return None
+    if words == ["tokens"] and before.rstrip()[-1:].isdigit():  # a count
+        return None
     if re.search(_PASSWORDS, words[-1]):
         return Name.PASSWORD
     earlier = before.lower().split()[-1:] if before.endswith(" ") else []
@@ -115,6 +132,8 @@ def _attached(text: str, start: int, end: int, name: Name) -> Span | None:
         return None
     joint = _joint(found, text[start:end], text[max(0, start - 2) : start])
     value = _value(found, joint, in_an_address=text[start - 1 : start] in ("?", "&"))
+    if found["listed"] and not (looks.is_mixed(value.text) and _is_made_up(value.text)):  # more often the next name
+        return None
     if looks.stands_in(value.text) or not _is_secret(text[start:end], name, joint, value):
         return None
     return value.start, value.start + len(value.text)

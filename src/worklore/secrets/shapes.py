@@ -68,6 +68,13 @@ _PLACES = (
     Rule((" pass:",), rf"-(?:pass|passin|passout|password) pass:{_ARGUMENT}"),
     Rule(("-stdin", "sudo -s"), rf"echo (?:-n )?{_ARGUMENT}[\"']? ?\| ?(?:sudo -S|{_REST}--password-stdin)"),
     Rule(("identified ",), r"(?i:identified (?:with \w{1,40} )?by) [\"'](?P<it>[^\"'\n]{3,200})[\"']"),
+    Rule(("set password",), r"(?i:set password for) \S{1,100} ?= ?[\"'](?P<it>[^\"'\n]{3,200})[\"']"),
+    Rule(("zip ",), rf"zip {_REST}(?<= )-P ?{_ARGUMENT}"),
+    Rule(("login ",), r"\w login (?P<it>[\w.-]{20,200})(?!\S)", must_be_random=True),
+    Rule(
+        ("login(", "auth=", "auth("),
+        r"(?i:login|auth=?)\([\"'][^\"'\n]{1,100}[\"'], ?[\"'](?P<it>[^\"'\n]{6,200})[\"']",
+    ),
     Rule(("machine ",), r"machine \S{1,200}\s{1,9}login \S{1,200}\s{1,9}password (?P<it>\S{3,200})"),
     Rule(("密码", "パスワード"), r"(?:密码|パスワード)[:：是は] *(?P<it>[!-~]{6,})"),
 )
@@ -101,6 +108,8 @@ def _is_a_bare_key(value: str) -> bool:
     if len(value) > 300 or value.islower() or value.isupper() or not looks.is_mixed(value):
         return False
     if re.match(r"sha\d+-|/|0x", value) or re.search(r"(?:^|/)[a-z_-]{3,}/", value):
+        return False
+    if "abcdefgh" in value.lower():
         return False
     runs = [run for run in re.split(r"[_-]", value) if not (run.isalpha() and run.islower())]
     rest = "".join(runs)

@@ -8,12 +8,12 @@ undecided one.
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import disk
+from worklore import disk, state
 from worklore.errors import Unavailable, WorkloreError, explain
 from worklore.store import forward, git, git_state
 
@@ -26,6 +26,26 @@ UNCOMMITTED = "uncommitted.json"
 
 class ChangedMeanwhile(WorkloreError):
     """An editor saved a file between our read and our write."""
+
+
+class Uncommitted(NamedTuple):
+    files: Sequence[str] = ()
+    messages: Sequence[str] = ()
+
+
+class _Step(NamedTuple):
+    path: str
+    draft: str  # empty if the file is to go
+    was: str | None  # the sum of what it held
+
+
+class _Plan(NamedTuple):
+    files: Sequence[_Step] = ()
+    folders: Sequence[str] = ()  # to be made
+
+
+def uncommitted(data: Path) -> Uncommitted:
+    return state.load(data / UNCOMMITTED, Uncommitted)
 
 
 @contextmanager
@@ -89,12 +109,10 @@ class Transaction:
             raise Unavailable(f"Nothing was written. {obstacle}")
         if not self.is_a_purge:
             self._keep_hand_edits(names)
-        owed = disk.read_json(self.store.data / UNCOMMITTED)
-        owed = {
-            "files": sorted({*owed.get("files", []), *names}),
-            "messages": [*owed.get("messages", []), message][-50:],
-        }
-        self.write_state(UNCOMMITTED, json.dumps(owed).encode())
+        owed = uncommitted(self.store.data)
+        earlier = [] if self.is_a_purge else owed.messages  # those of 0.1.0 quote entries
+        owed = Uncommitted(sorted({*owed.files, *names}), [*earlier, message][-50:])
+        self.write_state(UNCOMMITTED, json.dumps(owed._asdict()).encode())
         self._write()
         return self.catch_up()
 
@@ -108,13 +126,13 @@ class Transaction:
     def catch_up(self) -> str | None:
         """Commit what is saved and not yet in git."""
         record = self.store.data / UNCOMMITTED
-        if owed := disk.read_json(record):
+        if (owed := uncommitted(self.store.data)).messages:
             if obstacle := git_state.obstacle(self.store.root):
                 return f"It is on disk but not committed. {obstacle}"
-            first, *more = owed["messages"]
+            first, *more = owed.messages
             message = "\n\n".join(["Catch up on saved changes", first, *more]) if more else first
             try:
-                git.commit(self.store.root, owed["files"], message, self.lock)
+                git.commit(self.store.root, owed.files, message, self.lock)
             except git.GitError as error:
                 return f"It is on disk but not committed; the next write tries again ({error})."
             with suppress(OSError):
@@ -127,8 +145,8 @@ class Transaction:
             return
         folders = {parent for path in changed for parent in path.parents if not parent.exists()}
         drafts = {path: path.with_name(f".{path.name}.{mark}.tmp") for path in changed if self._after[path] is not None}
-        files = [{"path": str(p), "draft": str(drafts.get(p, "")), "was": _sum(self._before[p])} for p in changed]
-        plan = {"files": files, "folders": [str(folder) for folder in sorted(folders)]}
+        steps = [_Step(str(path), str(drafts.get(path, "")), _sum(self._before[path])) for path in changed]
+        plan = state.encode(_Plan(steps, [str(folder) for folder in sorted(folders)]))
         try:
             os.mkdir(journal)
             disk.create(journal / "planned", json.dumps(plan).encode(), 0o600)
@@ -167,30 +185,30 @@ def _recover(data: Path) -> None:
         return
     if (journal / "decided").exists():
         disk.sync_folder(journal)
-        _finish(json.loads((journal / "decided").read_bytes()))
+        _finish(state.load(journal / "decided", _Plan, precious=True))
         os.unlink(journal / "decided")
     elif (journal / "planned").exists():
-        plan = disk.read_json(journal / "planned")  # a plan that was cut short has no drafts yet
-        for file in plan.get("files", []):
-            if file["draft"] and os.path.exists(file["draft"]):
-                os.unlink(file["draft"])
-        for folder in reversed(plan.get("folders", [])):
+        plan = state.load(journal / "planned", _Plan)  # a plan that was cut short has no drafts yet
+        for file in plan.files:
+            if file.draft and os.path.exists(file.draft):
+                os.unlink(file.draft)
+        for folder in reversed(plan.folders):
             with suppress(OSError):
                 os.rmdir(folder)
         os.unlink(journal / "planned")
     os.rmdir(journal)
 
 
-def _finish(plan: dict[str, Any]) -> None:
-    for file in sorted(plan["files"], key=lambda file: not file["draft"]):
-        path, draft = Path(file["path"]), file["draft"]
-        untouched = _sum(_content(path)) == file["was"]
+def _finish(plan: _Plan) -> None:
+    for file in sorted(plan.files, key=lambda file: not file.draft):
+        path, draft = Path(file.path), file.draft
+        untouched = _sum(_content(path)) == file.was
         if draft and os.path.exists(draft):
             # A person who edited the file after a crash keeps their edit. Ours goes beside it, and `doctor` says so.
             os.replace(draft, path if untouched else f"{path}.{Path(draft).suffixes[-2][1:]}{INTERRUPTED}")
         elif not draft and untouched:
             os.unlink(path)
-    for folder in {Path(file["path"]).parent for file in plan["files"]}:
+    for folder in {Path(file.path).parent for file in plan.files}:
         if folder.is_dir():
             disk.sync_folder(folder)
 

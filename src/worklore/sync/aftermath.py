@@ -38,7 +38,8 @@ def settle(store: Store, take_over: bool) -> tuple[list[str], list[str]]:
     received = state.load(store.data / FILE, Received)
     merged = received.is_a_merge
     questions: list[str] = []
-    notes = list(_follow_renames(store, received))
+    unrenamed = list(_follow_renames(store, received))
+    notes = [*unrenamed]
     purge.follow(store, _purges_in(store, received.commit) if merged else None)
     name, runner = machine.name(store), store.config.schedule.runner
     in_repos = [project for project in store.config.projects if store.folders.in_repo(project)]
@@ -63,7 +64,8 @@ def settle(store: Store, take_over: bool) -> tuple[list[str], list[str]]:
     if merged or claims or (received.commit and in_repos):
         transact(store, work)
         store.reload()
-    (store.data / FILE).unlink(missing_ok=True)
+    if not unrenamed:
+        (store.data / FILE).unlink(missing_ok=True)
     notes += ["This machine is the runner: its tick does the reviews, tidy and the other shared jobs."] * claims
     return questions, notes
 

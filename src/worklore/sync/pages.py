@@ -11,7 +11,7 @@ from worklore.sync.questions import Clashes
 from worklore.sync.units import Token, Unit, Version
 from worklore.text import digest
 
-_NO_CLASH = ("id", "was", "by", "from", "verified", "needs")  # either side's value will do
+_NO_CLASH = ("id", "was", "by", "from", "verified", "needs", "unconfirmed")  # either side's value will do
 
 
 class Sides(NamedTuple):

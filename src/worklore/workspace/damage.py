@@ -64,7 +64,7 @@ def _lines(path: Path, kind: type, harm: str) -> Iterator[Problem]:
 
 
 def _archive(path: Path) -> Iterator[Problem]:
-    """A query notices only the pages that it reads, and SQLite takes an emptied file for a new one."""
+    """A query notices only the pages that it reads. An empty file is no damage: a new archive starts as one."""
     if not path.exists():
         return
     try:
@@ -74,8 +74,6 @@ def _archive(path: Path) -> Iterator[Problem]:
         return  # busy or forbidden, which opening it reports
     except sqlite3.DatabaseError as error:
         verdict = str(error)
-    if path.stat().st_size == 0:
-        verdict = "the file is empty"
     if verdict != "ok":
         fix = "Restore it from a backup, or move it away and run `worklore capture --past`."
         yield Problem(f"The stored conversations are damaged ({verdict.splitlines()[-1]}).", fix, str(path))

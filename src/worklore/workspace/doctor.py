@@ -108,6 +108,9 @@ def _files(store: Store) -> Iterator[Problem | str]:
     items, damaged = inbox.waiting(store)
     current = sum(entry.state == "current" for entry in entries)
     yield f"Memory: {plural(current, 'entry', 'entries')}, {plural(len(items), 'inbox item')} waiting"
+    if unconfirmed := [entry.id for entry in entries if entry.is_unconfirmed and entry.state == "current"]:
+        count = plural(len(unconfirmed), "global entry", "global entries")
+        yield f"Left out of other agents' briefs: {count} that no person has confirmed (`worklore confirm {unconfirmed[0]}`)"
     yield from (*problems, *damaged, *Register.of(store).problems)
     if (lines := len((store.read("MEMORY.md") or b"").splitlines())) > store.config.limits.memory_lines:
         yield f"MEMORY.md has {lines} lines, over its cap; `worklore tidy` proposes what to move"

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from worklore import hosts, state
+from worklore import hosts
 from worklore.apply import finishing
 from worklore.errors import Problem, WorkloreError, explain
 from worklore.hosts import connection
@@ -23,15 +23,15 @@ def check(store: Store) -> Iterator[Problem | str]:
     if obstacle := git_state.obstacle(store.root):
         yield Problem(f"{obstacle.cause} Nothing can be saved meanwhile.", obstacle.step)
     lock = store.root / ".git" / "index.lock"
-    if owed := state.load(store.data / writer.UNCOMMITTED, dict[str, list[str]]):
+    if owed := writer.uncommitted(store.data).messages:
         stuck = lock.exists() and time.time() - lock.stat().st_mtime > 2
         fix = f"If no git is running, delete {lock}. Then run" if stuck else "Run"
-        message = f"{plural(len(owed['messages']), 'change')} saved but not committed."
+        message = f"{plural(len(owed), 'change')} saved but not committed."
         yield Problem(message, f"{fix} `worklore doctor --fix`.")
 
 
 def repair(store: Store) -> Iterator[str]:
-    if (store.data / writer.UNCOMMITTED).exists():
+    if writer.uncommitted(store.data).messages:
         with writer.locked(store) as transaction:
             yield transaction.catch_up() or "Committed the saved changes."
     for place in _earlier_places(store):

@@ -70,7 +70,7 @@ class Erasure:
         return self.in_a_record(value) if isinstance(value, str) else value
 
     def _in_object(self, value: dict[str, Any]) -> dict[str, Any]:
-        cleared = {key: item if key in STRUCTURE else self.in_json(item) for key, item in value.items()}
+        cleared = {key: item if _is_structure(key, item) else self.in_json(item) for key, item in value.items()}
         if any(self.covers(str(value.get(key)).partition(" ")[0]) for key in ("source", "evidence")):
             cleared |= {key: MASK for key in ("text", "quote", "evidence", "new") if value.get(key)}
         if "summary" in value and cleared != value:  # it may quote only a part
@@ -82,3 +82,8 @@ class Erasure:
         if any(isinstance(cell, str) and self.covers(cell) for cell in row):
             row = [MASK if isinstance(cell, str) and " " in cell else cell for cell in row]
         return [self.in_json(cell) for cell in row]
+
+
+def _is_structure(key: str, value: object) -> bool:
+    """The id of a piece of work is made from its title."""
+    return key in STRUCTURE and key != "id" and not isinstance(value, dict)

@@ -26,13 +26,13 @@ def clear(session: Session, erasure: Erasure) -> list[str]:
         if found := session.look_up(id):
             found[0].remove(found[1])
     session.flush()
+    erasure.ids |= _drop_plans(session.transaction, erasure)
     notes = []
     for name in markdown_files(session.store):
         try:
             notes += _clear_page(session.transaction, name, erasure)
         except (OSError, WorkloreError):
             notes.append(f"{session.store.shown(name)} could not be read, so it was not cleared.")
-    _drop_plans(session.transaction, erasure)
     for name in json_files(session.store):
         _clear_json(session.transaction, name, erasure)
     return notes
@@ -117,7 +117,8 @@ def _echoes(line: str, erasure: Erasure) -> bool:
     """Whether a line of a view or a summary was made from something that goes. It may say it in other words."""
     if "<!-- wl change=" in line or not line.startswith(("- ", "> ")):
         return False
-    return any(map(erasure.covers, [marker.parse(line).get("of", ""), *overview.refs_of(line)]))
+    plans = re.findall(r"\((plan-\w+)", line)
+    return any(map(erasure.covers, [marker.parse(line).get("of", ""), *overview.refs_of(line), *plans]))
 
 
 def _cleared(lines: list[str], erasure: Erasure, *, is_a_record: bool) -> list[str]:
@@ -135,7 +136,9 @@ def _cleared(lines: list[str], erasure: Erasure, *, is_a_record: bool) -> list[s
     return "".join([*pieces, scrub(text[done:])]).split("\n")
 
 
-def _drop_plans(transaction: Transaction, erasure: Erasure) -> None:
+def _drop_plans(transaction: Transaction, erasure: Erasure) -> set[str]:
+    """Returns their ids."""
+
     def was_planned_there(item: working.Item) -> bool:
         plan = item.get(working.PLAN)
         return isinstance(plan, dict) and any(erasure.covers(str(plan.get(key))) for key in ("from", "talk"))
@@ -145,6 +148,8 @@ def _drop_plans(transaction: Transaction, erasure: Erasure) -> None:
         kept = [item for item in held["tasks"] if not was_planned_there(item)]
         if kept != held["tasks"]:
             transaction.write(working.FILE, working.encode({**held, "tasks": kept}))
+        return {str(item.get("id")) for item in held["tasks"] if item not in kept}
+    return set()
 
 
 def _clear_json(transaction: Transaction, name: str, erasure: Erasure) -> None:
