@@ -4,8 +4,11 @@ import json
 import os
 import random
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
+import test_readers
 from user import SAMPLES
 
 from worklore.store import Store
@@ -151,6 +154,34 @@ def test_transcripts_task_lists_meetings_and_imports(user, seed):
     for number, (command, name, data) in enumerate(sources * 2):
         attempt(user, *command, user.write(user.home / f"{number}/{name}", damaged(data, chance)), "-p", "shop")
     assert user.json("list")["problems"] == [] and "Use SQLite" in user.texts()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("sample", test_readers.ALL, ids=lambda sample: sample.name)
+def test_each_reader_with_damaged_rows_and_files(user, sample, seed):
+    """What was read is then used, since a value of a wrong type may fail only there."""
+    chance = random.Random(seed)
+    for number in range(6):
+        path = test_readers.write(sample.host, user.home / str(number) / sample.name, sample.rows)
+        if path.read_bytes().startswith(b"SQLite") and number % 3:
+            damage_cells(path, chance)
+        else:
+            path.write_bytes(damaged(path.read_bytes(), chance))
+        attempt(user, "capture", path, "-p", "shop")
+    for command in ("brief -p shop", "resume -p shop", "talks", "search ledger"):
+        user.run(*command.split(), exits=(0, 1))
+
+
+def damage_cells(path, chance):
+    with closing(sqlite3.connect(path)) as db, db:
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            rows = db.execute(f"SELECT rowid, * FROM {table}")
+            columns = [column[0] for column in rows.description][1:]
+            for rowid, *cells in rows.fetchall():
+                column, cell = chance.choice(list(zip(columns, cells, strict=True)))
+                broken = damaged(str(cell).encode(), chance)
+                value = chance.choice([None, -1, 1e308, broken, broken.decode("utf-8", "replace"), cell, cell])
+                db.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE rowid = ?", (value, rowid))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -24,7 +24,8 @@ _FORMS = f"none, host:NAME ({', '.join(hosts.NAMES)}), command:PROGRAM ARGS, loc
 
 def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
     answer = _answer(spec, prompt, schema, caps, config)
-    if context.was_cut(prompt, answer.tokens_in):
+    has_a_count = spec.startswith("local:") or answer.tokens_in >= context.SMALLEST
+    if has_a_count and context.was_cut(prompt, answer.tokens_in):
         raise ModelError(
             f"its server cut the prompt, and read {answer.tokens_in:,} of about {tokens(prompt):,} tokens. "
             f"Give it a context of {caps.call_tokens + caps.answer_tokens:,} (for Ollama, OLLAMA_CONTEXT_LENGTH), "

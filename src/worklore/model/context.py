@@ -9,6 +9,9 @@ import re
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 _PIECE = re.compile(rf"[{_UNSPACED}]{{1,2}}|[\W_]?[^\W\d_{_UNSPACED}]+|\d{{1,3}}|[^\w\s]+")
 _MARGIN = 0.8
+SMALLEST = (
+    256  # tokens of any context. A lower count from a host or an API is a proxy's stand-in, or leaves out a cache
+)
 
 
 def was_cut(prompt: str, tokens_read: int) -> bool:
