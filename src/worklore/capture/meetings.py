@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import clock, health, state
+from worklore import access, clock, health, state
 from worklore.apply.proposals import propose_all
 from worklore.capture import run
 from worklore.capture.meeting_files import Meeting, Speech, of_fireflies
@@ -46,7 +46,7 @@ def _joined(speeches: list[Speech]) -> Iterator[Speech]:
 def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, asked: bool) -> bool:
     """With no project given, a title that names exactly one decides. False if the inbox had no room for all its items."""
     named = [project] if project else named_in(meeting.title, store.config.projects)
-    private = [name for name in named if store.project(name).private]
+    private = [name for name in named if not access.is_shared(store, name)]
     project = private[0] if private else named[0] if len(named) == 1 else None
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture, so {meeting.title!r} was left out.")

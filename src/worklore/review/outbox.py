@@ -53,19 +53,19 @@ def send(store: Store, key: str, text: str) -> int:
     return sent
 
 
-def _load(store: Store) -> dict[str, Sent]:
+def deliveries(store: Store) -> dict[str, Sent]:
     """By a digest of the webhook's address."""
-    return state.load(store.data / FILE, dict[str, Sent])
+    return state.load(store.data / FILE, dict[str, Sent], precious=True)
 
 
 def _save(store: Store, changes: dict[str, Sent]) -> None:
-    state.save(store.data / FILE, _load(store) | changes)
+    state.save(store.data / FILE, deliveries(store) | changes)
 
 
 def _deliver(store: Store, title: str, key: str, text: str) -> int:
     """A message that was cut short is finished as it was begun, apart from what has become private since."""
     address = digest(http.secret(chat.SECRETS[title]))
-    hook = _load(store).get(address, Sent())
+    hook = deliveries(store).get(address, Sent())
     if hook.gone:
         raise http.ServiceError(
             f"The {title} webhook no longer exists. Set a new {chat.SECRETS[title]}; `worklore doctor --fix` tries this one again."
@@ -91,7 +91,7 @@ def _deliver(store: Store, title: str, key: str, text: str) -> int:
 def revive(store: Store) -> bool:
     """Let webhooks that were gone be tried again."""
     with disk.locked(store.data / "sent.lock"):
-        revived = {address: hook._replace(gone=False) for address, hook in _load(store).items() if hook.gone}
+        revived = {address: hook._replace(gone=False) for address, hook in deliveries(store).items() if hook.gone}
         if revived:
             _save(store, revived)
     return bool(revived)

@@ -74,7 +74,7 @@ def checkpoint(store: Store) -> Checkpoint:
 
 def confirmations(store: Store) -> dict[str, dict[str, str]]:
     """By project and gap: who gave their word, and when."""
-    return state.load(store.data / CONFIRMED, dict[str, dict[str, str]])
+    return state.load(store.data / CONFIRMED, dict[str, dict[str, str]], precious=True)
 
 
 def check(store: Store, names: list[str] | None = None) -> list[Check]:

@@ -14,7 +14,7 @@ class Machine(NamedTuple):
 def name(store: Store) -> str:
     """Its host name, with a random part since two machines can have the same."""
     path = store.data / "machine.json"
-    if known := state.load(path, Machine).name:
+    if known := state.load(path, Machine, precious=True).name:
         return known
     import platform
 

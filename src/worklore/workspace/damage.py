@@ -19,17 +19,8 @@ from worklore.store.seen import Seen
 from worklore.sync.notion import agreed
 from worklore.talks import archive
 
-
-def _seen(store: Store) -> object:
-    return Seen(store.data)
-
-
-def _sent(store: Store) -> object:
-    return state.load(store.data / outbox.FILE, dict[str, outbox.Sent], precious=True)
-
-
 _OF_THE_MACHINE = (connection.records, system.records, team.tokens)
-_OF_A_WORKSPACE = (accounts.known, agreed.load, machine.is_runner, _sent, _seen, sources.confirmations)
+_OF_A_WORKSPACE = (accounts.known, agreed.load, machine.is_runner, outbox.deliveries, sources.confirmations)
 
 
 def on_this_machine() -> list[Problem]:
@@ -38,7 +29,9 @@ def on_this_machine() -> list[Problem]:
 
 def check(store: Store) -> Iterator[Problem]:
     yield from on_this_machine()
-    yield from _unreadable(lambda: store.folders, *(partial(read, store) for read in _OF_A_WORKSPACE))
+    yield from _unreadable(
+        lambda: store.folders, lambda: Seen(store.data), *(partial(read, store) for read in _OF_A_WORKSPACE)
+    )
     yield from _archive(archive.path(store))
     for path in ledger.files(store, since=store.today()):
         yield from _lines(path, ledger.Row, "its tokens are missing from `worklore usage` and the daily cap")
