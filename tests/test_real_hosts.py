@@ -113,6 +113,7 @@ def test_a_plan_that_nobody_asks_to_save_is_compacted_and_briefed_in_another_hos
     assert model_server.SUMMARY in after and "Waiting for the scanner" in after
     assert PLAN in after or EXTRACTED in after
     eventually(lambda: user.texts("--kind", "action") == [EXTRACTED], 300)
+    del model.script[1:]  # the next brief quotes those prompts, and must not set their steps off again
     assert any(
         EXTRACTED in request for request in start(NEXT.get(host, agents.Claude)).say("Hello.") if "Hello." in request
     )
