@@ -61,6 +61,7 @@ class Project(NamedTuple):
     since: str = ""
     until: str = ""  # the day on which a pause ends
     earlier_names: tuple[str, ...] = ()  # before `formerly`
+    why: str = ""  # the reason that was given for the status
 
     @property
     def former_names(self) -> list[str]:
@@ -88,6 +89,11 @@ def read_config(workspace: Path) -> Config:
         raise WorkloreError(
             f"There is no workspace at {workspace}. Run `worklore start` in a project, or `worklore init`."
         )
+    return config_of(data, workspace)
+
+
+def config_of(data: Mapping[str, Any], workspace: Path) -> Config:
+    path = workspace / CONFIG
     version = setting(data, "format", FORMAT, path)
     if version > FORMAT:
         raise WorkloreError(
@@ -135,7 +141,7 @@ def _project(name: str, table: Mapping[str, Any], path: Path) -> Project:
     if not table:
         return Project(name)
     values = {key: _day(table, key, path) for key in table.keys() & {"added", "since", "until"}}
-    for key in table.keys() & {"private", "capture", "has_folder", "status", "formerly"}:
+    for key in table.keys() & {"private", "capture", "has_folder", "status", "formerly", "why"}:
         values[key] = setting(table, key, Project._field_defaults[key], path)
     if values.get("status", "") not in ("", *STATUSES):
         raise WorkloreError(f"{path}: set the `status` of {name} to one of: {', '.join(STATUSES)}.")

@@ -64,6 +64,7 @@ class Item(NamedTuple):
         shown = {key: self.data.get(key) for key in ("type", "created", "by", "evidence", "old", "new")}
         shown |= {key: self.data.get(key) for key in ("project", "label", "source", "confidence")}
         shown |= {"group": self.group, "state": self.data.get("state", "pending")}
+        shown |= {"decision": self.decision} if self.decision else {}
         return {"id": self.id, "summary": self.summary, **shown, "answers": self.answers}
 
 
@@ -156,8 +157,11 @@ def encoded(store: Store, type: str, summary: str, answers: Mapping[str, Sequenc
     return encode(item)
 
 
-def decide(transaction: Transaction, item: Item, answer: str, by: str, result: str | None = None) -> None:
+def decide(
+    transaction: Transaction, item: Item, answer: str, by: str, result: str | None = None, change: str | None = None
+) -> None:
+    """Undoing `change` puts the item back."""
     decision = {"answer": answer, "by": by, "at": transaction.store.now().isoformat(timespec="seconds")}
-    decision |= {"result": result} if result else {}
+    decision |= {key: value for key, value in (("result", result), ("change", change)) if value}
     transaction.write(decided_file(item.id), encode({**item.data, "decision": decision}))
     transaction.write(open_file(item.id), None)

@@ -29,12 +29,12 @@ def answer(
 
     def work(session: Session) -> list[Outcome]:
         session.approver, session.user, session.asked = name, user, True
-        return [_settle(session, id, given, name, edits or {}) for id in dict.fromkeys(ids)]
+        return [settle(session, id, given, name, edits or {}) for id in dict.fromkeys(ids)]
 
     return transact(store, work)
 
 
-def _settle(session: Session, id: str, given: str | None, by: str, edits: Mapping[str, str]) -> Outcome:
+def settle(session: Session, id: str, given: str | None, by: str, edits: Mapping[str, str]) -> Outcome:
     item = inbox.find(session.transaction, id)
     if item is None:
         raise WorkloreError(f"There is no inbox item {id!r}. `worklore inbox` lists those that wait.")
@@ -43,14 +43,17 @@ def _settle(session: Session, id: str, given: str | None, by: str, edits: Mappin
     if decision := item.decision:
         was = f"{decision['by']} answered {decision['answer']!r} on {decision['at'][:10]}"
         if decision["answer"] != chosen:
-            raise WorkloreError(f"{id} is settled: {was}. Change the entry or the task itself instead.")
+            raise WorkloreError(
+                f"{id} is settled: {was}. `worklore undo {decision.get('change', 'CHANGE')}` puts it back."
+            )
         return Outcome(status, id, notes=(f"Nothing was written: {was}.",))
     session.message = session.message or f"{status.capitalize()} {id}"
     if chosen == ASK:
         session.transaction.write(
-            inbox.open_file(id), inbox.encode({**item.data, "state": "needs-confirmation", "doubted_by": by})
+            inbox.open_file(id),
+            inbox.encode({**item.data, "state": "needs-confirmation", "doubted_by": by, "doubted_in": session.change}),
         )
-        return Outcome(status, id, notes=("It waits, marked as needing confirmation.",))
+        return Outcome(status, id, change=session.change, notes=("It waits, marked as needing confirmation.",))
     done = []
     for change in proposals.edited(session, _changes(session, item, chosen), edits):
         found = session.look_up(change.id or "") if item.data.get("each") else None
@@ -67,10 +70,8 @@ def _settle(session: Session, id: str, given: str | None, by: str, edits: Mappin
         task_twins.ask_about_late_twin(session, done[0].id, item.data.get("flagged", ()))
     if chosen == "relabel":
         task_twins.ask_about_dependents(session, item.data["flagged"][0], done[0].id)
-    inbox.decide(session.transaction, item, chosen, by, done[0].id if done else None)
-    return Outcome(
-        status, id, done[0].path if done else None, change=session.change if done else None, notes=tuple(map(str, done))
-    )
+    inbox.decide(session.transaction, item, chosen, by, done[0].id if done else None, session.change)
+    return Outcome(status, id, done[0].path if done else None, change=session.change, notes=tuple(map(str, done)))
 
 
 def _changes(session: Session, item: inbox.Item, chosen: str) -> list[Change]:

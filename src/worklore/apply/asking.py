@@ -20,5 +20,5 @@ def ask(
                 "Store it as an entry of a project, or ask the person to do it themselves."
             )
         session.inbox_room -= 1
-    inbox.put(session.transaction, id, type, summary, answers, asked=session.asked, **more)
+    inbox.put(session.transaction, id, type, summary, answers, asked=session.asked, change=session.change, **more)
     session.message = session.message or f"Ask {id} in the inbox"

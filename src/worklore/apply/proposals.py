@@ -7,10 +7,10 @@ from worklore import access, clock, inbox
 from worklore.apply import asking, tasks
 from worklore.apply.checks import attributed
 from worklore.apply.session import Session, transact
-from worklore.apply.task_twins import shown
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
 from worklore.store import Store
+from worklore.tasks.showing import shown, summary_of_change
 from worklore.tasks.similar import REASONS, Finder, Similar
 from worklore.tasks.task import Task, labels_in
 from worklore.text import essence, one_line
@@ -73,10 +73,7 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
             "keep-both": answers["accept"]
         }
     if target:
-        steps = ", ".join(
-            f"{field} {change.was[field] or '(none)'} → {value or '(none)'}" for field, value in change.meta.items()
-        )
-        summary = f'Change {target.label} "{one_line(target.title, 80)}": {one_line(steps, 300)}'
+        summary = summary_of_change(target, change)
     else:
         about = ", ".join(value for field, value in change.meta.items() if field in ("project", "owner", "due"))
         summary = f'New task "{one_line(fields["title"], 200)}"{f" ({about})" * bool(about)}{f"; may repeat {flags}" * bool(flags)}'
@@ -98,9 +95,12 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
         confidence=change.confidence or ("high" if session.asked else "medium"),
         old=shown(change.was if target else twin.fields if twin else {}),
         new=shown(change.meta),
+        doubt=change.doubt,
         flagged=[each.label for each in similar if each.reason],
     )
-    return Outcome("pending", id, similar=tuple(similar))
+    due = change.meta.get("due")
+    notes = (f"Its due date is {due}.",) if due and due not in given.meta.values() else ()
+    return Outcome("pending", id, notes=notes, similar=tuple(similar))
 
 
 def _named(session: Session, change: Change, similar: list[Similar]) -> list[Task]:
@@ -120,7 +120,7 @@ def _may_return(session: Session, item: inbox.Item, change: Change, target: Task
         and clock.later(item.decision["at"][:10], 14) <= session.today
         and not (session.meeting or change.source.startswith("talk:"))
     )
-    return bool((is_persons and has_reason) or is_old)
+    return bool(session.approver or (is_persons and has_reason) or is_old)
 
 
 def _identity(

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from worklore import clock
+from worklore import clock, inbox
 from worklore.apply.checks import day
 from worklore.apply.in_repo import move_in
 from worklore.apply.session import Session, rebuild_views, transact
@@ -18,6 +18,7 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.pulse import board
 from worklore.settings import CONFIG
 from worklore.store import IN_REPO, Store, git
+from worklore.text import one_line
 
 
 def create(root: Path) -> Outcome:
@@ -33,6 +34,7 @@ def create(root: Path) -> Outcome:
     adopted = any(store.walk())
 
     def work(session: Session) -> list[Outcome]:
+        session.is_no_act = True
         if session.transaction.read(CONFIG) is None:
             lines = [
                 f"format = {FORMAT}",
@@ -90,12 +92,34 @@ def _place(session: Session, name: str, folder: Path | None, in_repo: bool | Non
     if in_repo is not None:
         record = record._replace(in_repo=in_repo)
     store.folders.assume(name, record)
-    transaction.write_state("projects.json", store.folders.encode({name: record}))
+    if folder or in_repo is not None:
+        transaction.write_state("projects.json", store.folders.encode({name: record}))
     own, shared = f"projects/{name}/PROJECT.md", IN_REPO + name
     if in_repo:
         move_in(session, name)
     elif in_repo is False and was_in_repo and transaction.read(own) is None:
         transaction.write(own, transaction.read(shared))
+
+
+def add_all(session: Session, names: Sequence[str]) -> None:
+    """Register projects that have no folder, as part of a larger change."""
+
+    def edit(document: Any) -> None:
+        for name in names:
+            check_name(session.store, name)
+            _table(document, name)["added"] = session.today
+
+    if names:
+        edit_config(session, edit)
+        session.assume_config()
+
+
+def _table(document: Any, name: str) -> Any:
+    """A project's own, with the settings that it had if it was removed."""
+    is_inline = isinstance(_projects(document), tomlkit.items.InlineTable)
+    table = _projects(document).setdefault(name, tomlkit.inline_table() if is_inline else tomlkit.table())
+    table.update(document.get("removed", {}).pop(name, {}))
+    return table
 
 
 def configure(
@@ -121,9 +145,8 @@ def configure(
             )
 
         def edit(document: Any) -> None:
-            inline = isinstance(_projects(document), tomlkit.items.InlineTable)
-            table = _projects(document).setdefault(name, tomlkit.inline_table() if inline else tomlkit.table())
-            table.update({**document.get("removed", {}).pop(name, {}), **(options or {})})
+            table = _table(document, name)
+            table.update(options or {})
             table.update({"added": session.today} if is_new else {})
             table.update({"has_folder": True} if folder else {})
 
@@ -146,7 +169,8 @@ def set_status(session: Session, change: Change) -> Outcome:
         raise UsageError(f"A person sets a status, to one of: {', '.join(STATUSES)}.")
     if until and (until := day(until)) <= session.today:
         raise UsageError(f"A pause must end after today, {session.today}. Give a later date.")
-    values = {"status": status, "since": session.today, "until": until}
+    why = one_line(session.screen(change.meta.get("why", "")), 200)
+    values = {"status": status, "since": session.today, "until": until, "why": why}
 
     def edit(document: Any) -> None:
         table = _projects(document)[project.name]
@@ -154,11 +178,7 @@ def set_status(session: Session, change: Change) -> Outcome:
             table.update({key: value}) if value else table.pop(key, None)
 
     edit_config(session, edit)
-    projects = {
-        **session.store.config.projects,
-        project.name: project._replace(status=status, since=session.today, until=until),
-    }
-    session.store.config = session.store.config._replace(projects=projects)
+    session.assume_config()
     session.outdated.add("pulse")
     said = f"{status or 'left to the rules'}{f' until {until}' * bool(until)}"
     session.message = session.message or f"Set the status of {project.name}: {said}"
@@ -174,6 +194,9 @@ def remove(store: Store, name: str) -> Outcome:
                 document.setdefault("removed", tomlkit.table(is_super_table=True))[name] = options
 
         edit_config(session, edit)
+        for item in inbox.waiting(store)[0]:
+            if name in item.projects[:1]:
+                inbox.decide(session.transaction, item, inbox.LAPSED, "worklore", change=session.change)
         session.message = f"Unregister the project {name}"
         return [Outcome("removed", name, notes=(f"Its memory is kept; `worklore project add {name}` brings it back.",))]
 

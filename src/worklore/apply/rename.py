@@ -1,6 +1,7 @@
 """Renaming a project, in everything that names it."""
 
 import os
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -70,22 +71,10 @@ def _in_files(session: Session, old: str, new: str) -> None:
     for name, _ in store.walk():
         with suppress(WorkloreError):
             transaction.write(name, _renamed_markers(transaction.read(name) or b"", old, new))
-    for item in inbox.waiting(store)[0]:
-        changes = [change for changes in item.data["answers"].values() for change in changes]
-        holders = [
-            each
-            for each in (item.data, *changes, *(change.get("meta", {}) for change in changes))
-            if each.get("project") == old
-        ]
-        for holder in holders:
-            holder["project"] = new
-        if holders or old in item.projects:
-            others = (
-                {"projects": [new if name == old else name for name in item.data["projects"]]}
-                if "projects" in item.data
-                else {}
-            )
-            transaction.write(inbox.open_file(item.id), inbox.encode(item.data | others))
+    for item in inbox.everything(store):
+        if old in item.projects or old in _projects_of_changes(item):
+            file = inbox.decided_file(item.id) if item.decision else inbox.open_file(item.id)
+            transaction.write(file, inbox.encode(_renamed_item(item, old, new)))
     for folder in ("projects", "memory/archive/progress"):
         for name, _ in store.walk(f"{folder}/{old}", ""):
             transaction.move(name, name.replace(f"{folder}/{old}", f"{folder}/{new}", 1))
@@ -94,6 +83,34 @@ def _in_files(session: Session, old: str, new: str) -> None:
         for open_work in (each for each in state["tasks"] if each.get("project") == old):
             open_work["project"] = new
             transaction.write(working.FILE, working.encode(state))
+
+
+def _holders(item: inbox.Item) -> list[dict[str, Any]]:
+    """The parts of an item that can name a project."""
+    changes = [change for changes in item.data["answers"].values() for change in changes if isinstance(change, dict)]
+    inner = (change.get(key) for change in changes for key in ("meta", "was"))
+    return [item.data, *changes, *(each for each in inner if isinstance(each, dict))]
+
+
+def _projects_of_changes(item: inbox.Item) -> list[object]:
+    return [holder.get("project") for holder in _holders(item)]
+
+
+def _renamed_item(item: inbox.Item, old: str, new: str) -> dict[str, Any]:
+    """What its summary quotes stays as it was said."""
+    data = item.data
+    for holder in _holders(item):
+        if holder.get("project") == old:
+            holder["project"] = new
+    if "projects" in data:
+        data["projects"] = [new if name == old else name for name in data["projects"]]
+    quoted_or_named = rf'"[^"]*"|(?<![\w.-]){re.escape(old)}(?![\w-])'
+    data["summary"] = re.sub(quoted_or_named, lambda found: new if found[0] == old else found[0], item.summary)
+    for side in ("old", "new"):
+        if isinstance(data.get(side), str):
+            lines = data[side].split("\n")
+            data[side] = "\n".join(f"project: {new}" if line == f"project: {old}" else line for line in lines)
+    return data
 
 
 def _renamed_markers(data: bytes, old: str, new: str) -> bytes:

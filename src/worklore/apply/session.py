@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from worklore.apply import views
+from worklore.apply import acts, views
 from worklore.apply.screen import Screen
 from worklore.change import Change, Outcome
+from worklore.config import config_of
 from worklore.entry import Entry, new_id
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
@@ -14,6 +15,7 @@ from worklore.notes.log import Record
 from worklore.notes.neighbours import Neighbours
 from worklore.notes.page import FACTS, LEARNINGS, MEMORY
 from worklore.notes.sheet import Sheet
+from worklore.settings import CONFIG
 from worklore.store import Store, writer
 from worklore.tasks.register import FILE, Register
 from worklore.text import digest, plural
@@ -29,6 +31,8 @@ class Session:
         self.message = ""  # for the commit. It quotes nothing, since no purge can reach it
         self.approver: str | None = None
         self.user: str | None = None  # who ran the approval, and so whose `undo` takes it back
+        self.signer: str | None = None  # the writer of the first step that was logged
+        self.is_no_act = False  # it only follows from other changes, or takes one back
         self.inbox_room: int | None = None
         self.asked = self.meeting = False  # a person wanted what is raised; it comes from a meeting
         self.labels: set[str] | None = None  # of tasks, as far as the log knows them
@@ -46,6 +50,17 @@ class Session:
     @cached_property
     def screen(self) -> Screen:
         return Screen(self.store)
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+    def assume_config(self) -> None:
+        """Act on the settings as this transaction has left them so far."""
+        import tomllib
+
+        text = (self.transaction.read(CONFIG) or b"").decode("utf-8-sig")
+        self.store.assume(config_of(tomllib.loads(text), self.store.root))
 
     def vouches_for(self, change: Change) -> bool:
         """Whether a person or a trusted writer stands behind it. Capture holds back what the person did not say."""
@@ -138,6 +153,7 @@ class Session:
         meta = {
             key: value for key, value in pairs.items() if value or (value == "" and key.startswith(("old", "new.")))
         }
+        self.signer = self.signer or change.by
         self.records.append(log.Record(meta, self.today, f"{self.now:%H:%M}", text, change.quote or "", tuple(before)))
 
     def flush(self) -> list[str]:
@@ -176,6 +192,8 @@ def transact(
             session = Session(transaction, person)
             outcomes = work(session)
             notes = session.flush()
+            if not dry_run:
+                acts.note(session)
             try:
                 notes += filter(None, [None if dry_run else transaction.commit(session.message or "Update memory")])
             except writer.ChangedMeanwhile:
@@ -190,7 +208,9 @@ def transact(
 
 def rebuild_views(store: Store) -> None:
     def work(session: Session) -> list[Outcome]:
-        session.outdated, session.message = {"all"}, "Rebuild the generated views"
+        session.outdated = {"all"}
+        session.message = "Rebuild the generated views"
+        session.is_no_act = True
         return []
 
     transact(store, work)

@@ -1,22 +1,16 @@
 """Questions about registered tasks that share a label, or may be one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from worklore import inbox
 from worklore.apply import asking, tasks
 from worklore.apply.session import Session
 from worklore.change import Change
+from worklore.tasks.showing import shown
 from worklore.tasks.similar import REASONS, Finder
 from worklore.tasks.task import Task, labels_in
 from worklore.text import one_line
-
-
-def shown(fields: Mapping[str, str]) -> str:
-    """In one order, so that two sides can be compared line by line."""
-    first = ("title", "project", "owner", "due")
-    ordered = sorted(fields.items(), key=lambda pair: first.index(pair[0]) if pair[0] in first else len(first))
-    return "\n".join(f"{field}: {value or '(none)'}" for field, value in ordered)
 
 
 def ask_about_twins(session: Session, older: Task, newer: Task, reason: str) -> None:

@@ -1,10 +1,9 @@
 """Writing to the task register, which only an approved change does, and the record of each write."""
 
 import re
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Iterable, Mapping
 
-from worklore import limits
+from worklore import days, limits
 from worklore.apply.session import Session
 from worklore.change import Change, Outcome
 from worklore.errors import UsageError, WorkloreError
@@ -14,6 +13,7 @@ from worklore.tasks.register import FILE, Register
 from worklore.tasks.task import FIELDS, LABEL, RANKS, STATUSES, Task, field_of, labels_in, value_of
 
 FRESH = "*"  # as a label: the next one that was never used
+WITHDRAWN = "withdrawn"  # in the log: the change that added a task was undone
 
 
 def checked(session: Session, given: Mapping[str, str], task: Task | None) -> dict[str, str]:
@@ -42,10 +42,7 @@ def _regular(store: Store, register: Register, field: str, value: str, task: Tas
     elif field == "label" and not re.fullmatch(LABEL, value):
         raise UsageError(f"{value!r} is no label. Write one such as T-038, or leave it out.")
     elif field in ("due", "created"):
-        try:
-            return date.fromisoformat(value).isoformat()
-        except ValueError:
-            raise UsageError(f"{value!r} is not a date. Write it as YYYY-MM-DD.") from None
+        return days.typed(value, store.today())
     elif field == "depends":
         needed = [
             other
@@ -68,7 +65,12 @@ def _used_labels(session: Session) -> set[str]:
     return session.labels
 
 
-def _fresh_label(session: Session) -> str:
+def reserve(session: Session, labels: Iterable[str]) -> None:
+    """Keep fresh labels clear of some that are about to be written."""
+    _used_labels(session).update(label.casefold() for label in labels)
+
+
+def fresh_label(session: Session) -> str:
     logged = (int(number[1]) for label in _used_labels(session) if (number := re.fullmatch(r"t-(\d+)", label)))
     session.highest = (session.highest or max(session.register.highest(), *logged, 0)) + 1
     while session.register.labelled(f"T-{session.highest:03}"):
@@ -96,7 +98,7 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
         and (register.labelled(label) or label.casefold() in _used_labels(session))
     )
     if label == FRESH or (is_taken and not as_given):
-        fields["label"] = _fresh_label(session)
+        fields["label"] = fresh_label(session)
     if old is None:
         fields = {
             "status": "todo",
@@ -129,6 +131,15 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
     session.outdated |= {f"project:{task.project}" for task in (old, new) if task and task.project}
     session.message = session.message or f"{op.capitalize()} {new.label}"
     return Outcome(op, new.label, FILE, change=session.change)
+
+
+def withdraw(session: Session, task: Task, change: Change) -> None:
+    """Take out the row of a task whose adding is undone. Its label stays used."""
+    session.register.remove(task)
+    values = {f"old.{field}": value for field, value in task.fields.items()}
+    about = {"label": task.label, "undoes": change.into}
+    session.log(WITHDRAWN, change, task.id, "task", task.project, task.label, {**about, **values})
+    session.outdated |= {f"project:{task.project}"} if task.project else set()
 
 
 def against(task: Task, fields: Mapping[str, str], base: Change) -> Change:

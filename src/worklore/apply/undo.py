@@ -1,60 +1,182 @@
-"""Taking a change back, from its records in the daily log."""
+"""Taking an act back: its steps in the daily log, what it did to the inbox, and its settings."""
 
-from worklore.apply import tasks
+from collections.abc import Iterator, Sequence
+
+from worklore import clock, inbox
+from worklore.apply import acts, tasks
+from worklore.apply.acts import Act
 from worklore.apply.session import Session, fingerprint, transact
 from worklore.change import Change, Outcome
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.notes import log
+from worklore.inbox import Item
+from worklore.notes import files, log, pairs
 from worklore.notes.sheet import Sheet
+from worklore.settings import CONFIG
 from worklore.store import SHARED_FILES, Store
-from worklore.text import one_line
+from worklore.text import digest, one_line
+
+_SAID = 20  # steps that the answer names
+_IDLE = "idle"
 
 
 def undo(store: Store, change: str | None, by: str) -> Outcome:
+    """With no change named, it is the writer's last act or nothing."""
+
     def work(session: Session) -> list[Outcome]:
-        records = _records(store, change, by)
-        session.message = f"Undo {records[0].change}"
-        notes = [_reverse(session, record, Change("edit", by=by, source="undo")) for record in records]
-        return [Outcome("undone", records[0].change, change=session.change, notes=tuple(notes))]
+        session.is_no_act = True
+        known = acts.latest(store.data)
+        act = _named(known, change) if change else _last(store, known, by)
+        acts.save(session, [each._replace(is_undone=True) if each == act else each for each in known])
+        if not act.changes:
+            return [Outcome(_IDLE, act.what)]
+        return [_take_back(session, act, Change("edit", by=by, source="undo"), known)]
 
-    return transact(store, work)[0]
+    outcome = transact(store, work)[0]
+    if outcome.status == _IDLE:
+        raise WorkloreError(
+            f"Your last act, {outcome.id}, changed nothing, so nothing was undone. "
+            "Run `worklore undo` again to take back the act before it."
+        )
+    return outcome
 
 
-def _records(store: Store, change: str | None, by: str) -> list[log.Record]:
-    """The steps of a change, last first. With none named, of the writer's last one that still stands."""
-    found: list[log.Record] = []
+def _named(known: list[Act], change: str) -> Act:
+    """Of an act that cannot be taken back whole, its logged steps can still be asked for."""
+    whole = (act for act in known if act.is_covered and list(act.changes) == [change] and not act.is_undone)
+    return next(whole, Act(change, "", change, "", [change]))
+
+
+def _last(store: Store, known: list[Act], by: str) -> Act:
+    """The log also has the changes that were made on other machines."""
+    act = next((each for each in reversed(known) if each.by == by and not each.is_undone), None)
+    noted = {change for each in known for change in each.changes}
+    record = next((each for each in _standing(store) if _is_own(each, by) and each.change not in noted), None)
+    if record and (act is None or _is_later(store, record, act)):
+        return Act(record.change, by, record.change, "", [record.change])
+    if act is None:
+        raise WorkloreError("You have no change left to undo. `worklore history` lists the changes.")
+    if not act.is_covered:
+        raise WorkloreError(
+            f"Your last act, {act.what}, cannot be undone, so nothing was changed. Reverse it with a command of its own, "
+            "or name an earlier change from `worklore history`."
+        )
+    return act
+
+
+def _is_own(record: log.Record, by: str) -> bool:
+    return by in (record.meta.get("by"), record.meta.get("user")) and "undoes" not in record.meta
+
+
+def _is_later(store: Store, record: log.Record, act: Act) -> bool:
+    logged = clock.parse(f"{record.date}T{record.time}", store.zone)
+    noted = clock.parse(act.at)
+    return logged is not None and noted is not None and logged > noted
+
+
+def _standing(store: Store, *holding: str) -> Iterator[log.Record]:
+    """The steps of the changes that have not been undone, newest first."""
     undone: set[str] = set()
-    for record in log.read(store, "<!-- wl change="):
-        if found and record.change != found[0].change:
-            break
-        stands, is_own = record.change not in undone, by == record.meta.get("by") or by == record.meta.get("user")
-        if record.change == change and not stands:
-            raise WorkloreError(f"The change {change} has been undone already. `worklore history` shows by which.")
-        if found or record.change == change or (not change and stands and is_own and "undoes" not in record.meta):
-            found.append(record)
-        if stands and "undoes" in record.meta:
-            undone.add(record.meta["undoes"])
-    if not found:
-        what = f"There is no change {change!r}" if change else "You have no change left to undo"
-        raise WorkloreError(f"{what}. `worklore history` lists the changes.")
+    for record in log.read(store, *holding or ["<!-- wl change="]):
+        if record.change not in undone:
+            undone.add(record.meta.get("undoes", ""))
+            yield record
+
+
+def _take_back(session: Session, act: Act, by: Change, known: list[Act]) -> Outcome:
+    records = _records(session.store, act.changes)
+    items = [item for item in inbox.everything(session.store) if not _changes_of(item).isdisjoint(act.changes)]
+    if not (records or items or act.config_before):
+        raise WorkloreError(f"There is no change {act.changes[-1]!r} to undo. `worklore history` lists the changes.")
+    session.message = f"Undo {act.changes[-1]}"
+    notes = [_reverse(session, record, by) for record in records]
+    notes += filter(None, [_put_back(session, item, act) for item in items])
+    if act.config_before:
+        notes.append(_restore_config(session, act))
+    if redone := {record.meta["undoes"] for record in records if "undoes" in record.meta}:
+        acts.save(session, [each._replace(is_undone=False) if redone & {*each.changes} else each for each in known])
+    more = [f"And {len(notes) - _SAID:,} more steps."] if len(notes) > _SAID else []
+    return Outcome("undone", act.changes[-1], change=session.change, notes=(*notes[:_SAID], *more))
+
+
+def _records(store: Store, changes: Sequence[str]) -> list[log.Record]:
+    """Last first."""
+    logged = [record for record in log.read(store, *changes) if record.change in changes]
+    found = [record for record in _standing(store) if record.change in changes] if logged else []
+    if logged and not found:
+        raise WorkloreError(f"The change {changes[-1]} has been undone already. `worklore history` shows by which.")
     if any(record.op == "purged" for record in found):
         raise WorkloreError(f"The change {found[0].change} was a purge, which cannot be undone. Name another change.")
     return found
 
 
-def _reverse(session: Session, record: log.Record, change: Change) -> str:
-    if record.meta.get("kind") == "task":  # no row is ever taken out
-        session.approver = change.by
-        fields = {"status": "cancelled"} if record.op == "added" else record.values("old")
-        was = {field: record.values("new").get(field, "") for field in fields}
-        return str(
-            tasks.write(
-                session,
-                change._replace(op="task", id=record.id, meta=fields, was=was, into=record.change),
-                as_given=True,
-            )
+def _changes_of(item: Item) -> set[object]:
+    return {item.data.get("change"), item.data.get("doubted_in"), (item.decision or {}).get("change")}
+
+
+def _put_back(session: Session, item: Item, act: Act) -> str:
+    transaction = session.transaction
+    decision = item.decision or {}
+    if decision and decision.get("change") not in act.changes and decision["answer"] != inbox.LAPSED:
+        raise WorkloreError(
+            f"{decision['by']} has answered {item.id} since, so nothing was undone. Undo that answer first."
         )
+    transaction.write(inbox.decided_file(item.id), None)
+    if item.data.get("change") in act.changes:
+        transaction.write(inbox.open_file(item.id), None)
+        return "" if decision else f"Withdrew {item.id} from the inbox."
+    answered = item.data["answers"].get(decision.get("answer"), ())
+    if not act.config_before and any(change.get("op") == "status" for change in answered):
+        raise WorkloreError(f"{item.id} set a project's status elsewhere. Set it back with `worklore project set`.")
+    if "pair" in item.data:
+        pairs.reopen(transaction, *item.data["pair"])
+        session.outdated.add("critical")
+    dropped = ("decision",) if decision else ("state", "doubted_by", "doubted_in")
+    data = {key: value for key, value in item.data.items() if key not in dropped}
+    transaction.write(inbox.open_file(item.id), inbox.encode(data))
+    return f"{item.id} is back in the inbox."
+
+
+def _restore_config(session: Session, act: Act) -> str:
+    store = session.store
+    if digest(session.transaction.read(CONFIG)) != act.config_after:
+        raise WorkloreError(f"{CONFIG} has changed since, so nothing was undone. Use `worklore project set`.")
+    session.flush()
+    in_use = {entry.project for entry in files.load(store, None, session.transaction).entries}
+    in_use |= {task.project for task in session.register.tasks.values()}
+    registered = set(store.config.projects)
+    session.transaction.write(CONFIG, (act.config_before or "").encode())
+    session.assume_config()
+    for name in sorted(registered.difference(store.config.projects).intersection(in_use)):
+        raise WorkloreError(
+            f"{name} has entries or tasks by now, so nothing was undone. Use `worklore project remove`."
+        )
+    session.outdated.add("all")
+    return "The projects are set as before."
+
+
+def _reverse_task(session: Session, record: log.Record, change: Change) -> str:
+    session.approver = change.by
+    change = change._replace(op="task", into=record.change)
+    if record.op == tasks.WITHDRAWN:
+        return str(tasks.write(session, change._replace(meta=record.values("old"), known_as=record.id), as_given=True))
+    task = session.register.find(record.id)
+    if record.op != "added":
+        before = record.values("old")
+        was = {field: record.values("new").get(field, "") for field in before}
+        return str(tasks.write(session, change._replace(id=record.id, meta=before, was=was), as_given=True))
+    if dict(task.fields) != {field: value for field, value in record.values("new").items() if value}:
+        raise WorkloreError(
+            f"{task.label} has changed since {record.change}, so nothing was undone. "
+            f"Undo the later change first, or run `worklore task set {task.label} status=cancelled`."
+        )
+    tasks.withdraw(session, task, change)
+    return f"Took {task.label} out of the register."
+
+
+def _reverse(session: Session, record: log.Record, change: Change) -> str:
+    if record.meta.get("kind") == "task":
+        return _reverse_task(session, record, change)
     found = session.look_up(record.id) or ("was" in record.meta and session.look_up(record.meta["was"])) or None
     former, more = record.former(), {"undoes": record.change, "id": record.id, "was": record.meta.get("was")}
     if (fingerprint(found[1]) if found else None) != record.meta.get("sum") or not (found or former):

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from worklore import hosts, settings
-from worklore.cli.common import command, emit, here, on_terminal, opened, printable, root, wants_json
+from worklore.cli.common import Act, command, emit, here, on_terminal, opened, printable, root, wants_json
 from worklore.hosts import connection
 from worklore.hosts.launch import Launch
 from worklore.index import lending
@@ -43,7 +43,7 @@ def carry_out(
     return {"host": host.name, "done": done, "files": [str(change.file) for change in plan.changes]}
 
 
-@command("connect claude")
+@command("connect claude", act=Act.OUTSIDE)
 @click.argument("name", metavar="HOST", type=click.Choice([*hosts.NAMES, *BY_HAND]))
 @dry_run_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask on a terminal.")
@@ -71,7 +71,7 @@ def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
     emit(done, [], remarks)
 
 
-@command("disconnect claude")
+@command("disconnect claude", act=Act.OUTSIDE)
 @click.argument("name", metavar="HOST", type=click.Choice(hosts.NAMES))
 @dry_run_option
 def disconnect(name: str, dry_run: bool) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from worklore.cli.common import command, emit, opened, progress, report, root, workspace
+from worklore.cli.common import Act, command, emit, opened, progress, report, root, workspace
 from worklore.errors import WorkloreError
 
 
-@command("capture talk.jsonl --project shop")
+@command("capture talk.jsonl --project shop", act=Act.IF_IT_WRITES)
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--project", "-p", metavar="NAME", help="Default: the project of the folder that the talk was held in.")
 @click.option("--past", is_flag=True, help="Take in the project's earlier conversations, from every host.")

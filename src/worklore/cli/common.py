@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from functools import wraps
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -35,8 +37,31 @@ class Result(Protocol):
     def as_json(self) -> dict[str, Any]: ...
 
 
+class Act(Enum):
+    """What a command is to `undo`."""
+
+    ALWAYS = auto()  # even if it turns out to change nothing
+    IF_IT_WRITES = auto()
+    OUTSIDE = auto()  # it changes something outside the workspace, which `undo` cannot take back
+
+
+def _as_an_act(function: Callable[..., None], act: Act) -> Callable[..., None]:
+    @wraps(function)
+    def run(**given: Any) -> None:
+        from worklore.apply import acts
+
+        name = click.get_current_context().command_path.partition(" ")[2]
+        even_if_idle = act is not Act.IF_IT_WRITES and not given.get("dry_run")
+        with acts.as_one(
+            root(), workspace().writer, name, even_if_idle=even_if_idle, is_covered=act is not Act.OUTSIDE
+        ):
+            function(**given)
+
+    return run
+
+
 def command(
-    example: str, name: str | None = None, hidden: bool = False
+    example: str, name: str | None = None, hidden: bool = False, act: Act | None = None
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Make a command that takes --json and --workspace, and whose help ends with an example."""
 
@@ -44,7 +69,9 @@ def command(
         context.meta[f"worklore.{option.name}"] = value
 
     def decorate(function: Callable[..., None]) -> click.Command:
-        made = click.command(name, epilog=f"\b\nExample: worklore {example}", hidden=hidden)(function)
+        made = click.command(name, epilog=f"\b\nExample: worklore {example}", hidden=hidden)(
+            _as_an_act(function, act) if act else function
+        )
         made.params += [
             click.Option(["--json"], is_flag=True, expose_value=False, callback=remember, help="Print JSON."),
             click.Option(["--workspace"], expose_value=False, callback=remember, hidden=True),
@@ -85,7 +112,7 @@ def person(by: str | None) -> str:
     """Who approves."""
     if by is None and not on_terminal():
         raise click.UsageError("Only a person approves. Without a terminal, say who with --by NAME.")
-    return workspace().writer if by is None else by
+    return workspace().signature if by is None else by
 
 
 def emit(data: dict[str, Any], lines: Iterable[object], remarks: Iterable[object] = ()) -> None:

@@ -6,7 +6,7 @@ import click
 
 from worklore import limits
 from worklore.change import GLOBAL, Outcome
-from worklore.cli.common import command, emit, project_option, tag_option, wants_json, workspace
+from worklore.cli.common import Act, command, emit, project_option, tag_option, wants_json, workspace
 from worklore.entry import KINDS, PRIORITIES
 from worklore.text import one_line
 
@@ -32,7 +32,7 @@ def _done(outcome: Outcome) -> None:
     emit(outcome.as_json(), [outcome._replace(notes=())], outcome.notes)
 
 
-@command('remember "Use SQLite: the shop has one small computer" --kind decision')
+@command('remember "Use SQLite: the shop has one small computer" --kind decision', act=Act.ALWAYS)
 @click.argument("text")
 @kind_option
 @project_option
@@ -83,7 +83,7 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
     )
 
 
-@command('edit k3f9x2qa "The scanner arrives on 3 April" --priority important')
+@command('edit k3f9x2qa "The scanner arrives on 3 April" --priority important', act=Act.ALWAYS)
 @click.argument("id")
 @click.argument("words", metavar="[TEXT]", required=False)
 @click.option("--text", help="The new text; the same as TEXT.")
@@ -112,7 +112,7 @@ def edit(
     _done(workspace().edit(id, text, kind, _scope(project, everywhere), meta))
 
 
-@command('close k3f9x2qa --reason "It arrived"')
+@command('close k3f9x2qa --reason "It arrived"', act=Act.ALWAYS)
 @click.argument("id")
 @click.option("--reason", help="Kept in the daily log.")
 def close(id: str, reason: str | None) -> None:
@@ -120,14 +120,14 @@ def close(id: str, reason: str | None) -> None:
     _done(workspace().close(id, reason))
 
 
-@command("confirm k3f9x2qa")
+@command("confirm k3f9x2qa", act=Act.ALWAYS)
 @click.argument("id")
 def confirm(id: str) -> None:
     """Record that an entry still holds today."""
     _done(workspace().confirm(id))
 
 
-@command("forget k3f9x2qa")
+@command("forget k3f9x2qa", act=Act.ALWAYS)
 @click.argument("id", required=False)
 @click.option("--reason", help="Kept in the daily log.")
 @click.option(
@@ -164,6 +164,6 @@ def history(id: str | None, limit: int) -> None:
 @command("undo")
 @click.argument("change", required=False)
 def undo(change: str | None) -> None:
-    """Take back a change to entries, by default your own last one."""
+    """Take back your last act, or the change that you name. An answer goes back to the inbox."""
     outcome = workspace().undo(change)
     emit(outcome.as_json(), [outcome])

@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from worklore import access
-from worklore.cli.common import command, emit, report, workspace
+from worklore.cli.common import Act, command, emit, report, workspace
 from worklore.errors import WorkloreError
 from worklore.store import Store
 from worklore.text import plural
 
 
-@command("import pi-memoir .pi/memoir/memories.jsonl", name="import")
+@command("import pi-memoir .pi/memoir/memories.jsonl", name="import", act=Act.ALWAYS)
 @click.argument("format", metavar="FORMAT", type=click.Choice(["pi-memoir", "claude-memory", "jsonl", "meeting"]))
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--project", "-p", metavar="NAME", help="Default: the current folder's; for jsonl, each row's own.")

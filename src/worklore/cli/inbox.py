@@ -7,21 +7,28 @@ import click
 
 from worklore import inbox
 from worklore.change import Outcome
-from worklore.cli.common import command, emit, on_terminal, person, workspace
+from worklore.cli.common import Act, command, emit, on_terminal, person, workspace
 from worklore.cli.tasks import fields_of, set_option
 from worklore.errors import WorkloreError
+from worklore.recall import waiting
 from worklore.text import clean, one_line
 
 
 @command("inbox", name="inbox")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 @click.option("--list", "only_list", is_flag=True, help="On a terminal too, only list them.")
-def list_items(limit: int, only_list: bool) -> None:
+@click.option("--answered", is_flag=True, help="List the answers that were given, newest first.")
+def list_items(limit: int, only_list: bool, answered: bool) -> None:
     """Go through what waits for your decision, one key each. Without a terminal, list it."""
-    items, problems = inbox.waiting(workspace().viewer().store)
+    store = workspace().viewer().store
+    if answered:
+        _list_answers(waiting.answered(store), limit)
+        return
+    items, problems = inbox.waiting(store)
+    items = waiting.as_they_are_now(store, items)
     if items and on_terminal() and not only_list:
         for number, item in enumerate(items[:limit], 1):
-            if not _walk(item, f"{number} of {len(items)}"):
+            if not _walk(waiting.as_they_are_now(store, [item])[0], f"{number} of {len(items)}"):
                 break
         emit({}, [f"{len(inbox.waiting(workspace().viewer().store)[0])} left in the inbox."], problems)
         return
@@ -39,6 +46,20 @@ def list_items(limit: int, only_list: bool) -> None:
         f"{shown}Decide with `worklore approve ID` or `worklore reject ID`." if items else "The inbox is empty."
     )
     emit({"items": [item.as_json() for item in items[:limit]], "total": len(items)}, lines, problems)
+
+
+def _list_answers(items: list[inbox.Item], limit: int) -> None:
+    lines = []
+    for item in items[:limit]:
+        said = {key: one_line(clean(str(value))) for key, value in (item.decision or {}).items()}
+        result = f" ({said['result']})" if "result" in said else ""
+        undo = f"; `worklore undo {said['change']}` takes it back" if "change" in said else ""
+        lines.append(f"{item.id}  {item.summary}")
+        lines.append(f"    {said['answer']}{result} by {said.get('by')} on {said.get('at', '')[:10]}{undo}")
+    if len(items) > limit:
+        lines.append(f"{limit} of {len(items)} shown; raise --limit for more.")
+    data = {"items": [item.as_json() for item in items[:limit]], "total": len(items)}
+    emit(data, lines or ["Nothing has been answered yet."])
 
 
 def _walk(item: inbox.Item, position: str) -> bool:
@@ -86,14 +107,14 @@ def _answer(
     from worklore.apply.answers import answer
 
     opened = workspace()
-    return answer(opened.viewer().store, ids, given, opened.writer if by is None else by, opened.writer, edits)
+    return answer(opened.viewer().store, ids, given, opened.signature if by is None else by, opened.writer, edits)
 
 
 def _done(outcomes: list[Outcome]) -> None:
     emit({"results": [outcome.as_json() for outcome in outcomes]}, outcomes)
 
 
-@command("approve q1a2b3c4d5 --as merge:T-034 --by ana")
+@command("approve q1a2b3c4d5 --as merge:T-034 --by ana", act=Act.ALWAYS)
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--as", "answer", metavar="ANSWER", help="Default: the item's first answer.")
 @set_option
@@ -107,7 +128,7 @@ def approve(ids: tuple[str, ...], answer: str | None, settings: tuple[str, ...],
     _done(_answer(ids, answer, person(by), fields_of(settings)))
 
 
-@command("reject q1a2b3c4d5")
+@command("reject q1a2b3c4d5", act=Act.ALWAYS)
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--by", metavar="NAME", help="Who rejects.")
 def reject(ids: tuple[str, ...], by: str | None) -> None:

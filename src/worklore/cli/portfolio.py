@@ -5,7 +5,7 @@ from typing import BinaryIO
 import click
 
 from worklore import review as reviewing
-from worklore.cli.common import command, emit, opened, project_names, report, workspace
+from worklore.cli.common import Act, command, emit, opened, project_names, report, workspace
 from worklore.notes import reviews
 from worklore.review import sources
 from worklore.text import plural
@@ -17,8 +17,9 @@ slot_option = click.option("--slot", type=click.Choice(["morning", "evening"]), 
 def today() -> None:
     """Show what needs you today: the latest view, escalations and the inbox count."""
     from worklore.review.today import today
+    from worklore.schedule import overdue
 
-    report(today(workspace().viewer()))
+    report(today(workspace().viewer(), overdue.why))
 
 
 @command("pulse")
@@ -28,6 +29,7 @@ def pulse() -> None:
     from worklore.review import escalations
 
     store = opened()
+    reviewing.close_killed(store)
     pulses = with_work(store, escalations.refresh(store)[0])
     warnings = board.warning(reviews.trouble(store))
     lines = [*warnings, *([*map(str, pulses)] or ["No projects. Run `worklore start` in a project's folder."])]
@@ -57,7 +59,7 @@ def check() -> None:
     emit({"projects": [row._asdict() for row in rows]}, lines or ["No projects."])
 
 
-@command('review confirm shop --note "The disk is at the office"')
+@command('review confirm shop --note "The disk is at the office"', act=Act.ALWAYS)
 @click.argument("project", shell_complete=project_names)
 @click.option("--note", metavar="TEXT", help="What you know. It is kept in the daily log.")
 @click.option("--by", metavar="NAME", help="Who confirms.")
@@ -66,7 +68,7 @@ def confirm(project: str, note: str | None, by: str | None) -> None:
     from worklore.review import confirmation
 
     store = opened()
-    gaps = confirmation.confirm(store, project, by or workspace().writer, note)
+    gaps = confirmation.confirm(store, project, by or workspace().signature, note)
     rows = [found.row._asdict() for found in sources.check(store, [project])]
     emit({"projects": rows}, [f"Confirmed for {project}: {'; '.join(gaps)}."])
 
@@ -111,9 +113,16 @@ def submit(file: BinaryIO) -> None:
     _finish(reviewing.submit(opened(), legible("\n".join(Document(answer).lines))))
 
 
+@command("review cancel")
+def cancel() -> None:
+    """Drop the prepared review, so that another can run."""
+    file = reviewing.cancel(opened(), workspace().signature)
+    emit({"status": "cancelled", "record": file}, [f"Cancelled {file}. The view is as it was."])
+
+
 review = click.Group(
     "review",
-    [check, confirm, run, prepare, submit],
+    [check, confirm, run, prepare, submit, cancel],
     help="Check the projects and make the daily views.",
     epilog="Example: worklore review run",
 )

@@ -6,13 +6,13 @@ import click
 
 from worklore.apply import register
 from worklore.change import Change
-from worklore.cli.common import command, emit, opened, project_names, report, root, workspace
+from worklore.cli.common import Act, command, emit, opened, project_names, report, root, workspace
 from worklore.config import STATUSES
 
 Folder = click.Path(path_type=Path)
 
 
-@command("project add shop ~/code/shop")
+@command("project add shop ~/code/shop", act=Act.ALWAYS)
 @click.argument("name", shell_complete=project_names)
 @click.argument("folder", metavar="[DIR]", required=False, type=Folder)
 @click.option("--in-repo", is_flag=True, help="Keep its PROJECT.md in DIR/.worklore/.")
@@ -23,7 +23,7 @@ def add(name: str, folder: Path | None, in_repo: bool, private: bool) -> None:
     report(register.configure(opened(), name, add=True, folder=folder, in_repo=in_repo or None, options=options))
 
 
-@command("project scan ~/code")
+@command("project scan ~/code", act=Act.ALWAYS)
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def scan(folder: Path) -> None:
     """Register every git repository up to three levels below DIR."""
@@ -47,7 +47,7 @@ def list_projects() -> None:
     emit({"projects": rows}, lines or ["No projects. Run `worklore start` in a project's folder."])
 
 
-@command("project set shop --private", name="set")
+@command("project set shop --private", name="set", act=Act.ALWAYS)
 @click.argument("name", shell_complete=project_names)
 @click.option("--path", "folder", type=Folder, metavar="DIR", help="Its folder on this machine.")
 @click.option("--private/--no-private", default=None, help="Keep it from models, and from agents outside its folder.")
@@ -62,6 +62,7 @@ def list_projects() -> None:
 @click.option(
     "--status", type=click.Choice([*STATUSES, "auto"]), help="Its status in the pulse; auto leaves it to the rules."
 )
+@click.option("--reason", metavar="TEXT", help="Why it has that status; the pulse shows it.")
 @click.option("--until", "--pause-until", metavar="DATE", help="Pause it until this day.")
 def set_project(
     name: str,
@@ -69,6 +70,7 @@ def set_project(
     in_repo: bool | None,
     exclude: tuple[str, ...],
     status: str | None,
+    reason: str | None,
     until: str | None,
     **flags: bool | None,
 ) -> None:
@@ -80,7 +82,7 @@ def set_project(
         raise click.UsageError("--until ends a pause, so it goes with --status paused.")
     outcome = None
     if status or until:
-        meta = {"status": "" if status == "auto" else status or "paused", "until": until or ""}
+        meta = {"status": "" if status == "auto" else status or "paused", "until": until or "", "why": reason or ""}
         outcome = workspace().apply([Change("status", project=name, meta=meta)])[0]
     if options or folder or in_repo is not None:
         outcome = register.configure(opened(), name, folder=folder, in_repo=in_repo, options=options)
@@ -89,7 +91,7 @@ def set_project(
     report(outcome)
 
 
-@command("project rename shop studio")
+@command("project rename shop studio", act=Act.ALWAYS)
 @click.argument("old", shell_complete=project_names)
 @click.argument("new")
 def rename(old: str, new: str) -> None:
@@ -99,7 +101,7 @@ def rename(old: str, new: str) -> None:
     report(rename(opened(), old, new))
 
 
-@command("project remove shop")
+@command("project remove shop", act=Act.ALWAYS)
 @click.argument("name", shell_complete=project_names)
 def remove(name: str) -> None:
     """Unregister a project. Its memory stays in the workspace."""

@@ -5,7 +5,7 @@ import os
 import click
 
 from worklore import clock, settings
-from worklore.cli.common import command, emit, opened, report, root
+from worklore.cli.common import Act, command, emit, opened, report, root
 from worklore.errors import WorkloreError
 from worklore.schedule import system as scheduler
 from worklore.schedule import tick as ticks
@@ -28,7 +28,7 @@ def times(store: Store) -> str:
     )
 
 
-@command("schedule install")
+@command("schedule install", act=Act.OUTSIDE)
 @click.option("--system", type=click.Choice(SYSTEMS), help="Default: this machine's own.")
 @click.option("--dry-run", is_flag=True, help="Show what would be written and run.")
 def install(system: str | None, dry_run: bool) -> None:
@@ -53,7 +53,7 @@ def install(system: str | None, dry_run: bool) -> None:
     emit({**plan.as_json(), "installed": not dry_run}, [plan] if dry_run else lines)
 
 
-@command("schedule remove")
+@command("schedule remove", act=Act.OUTSIDE)
 def remove() -> None:
     """Stop all scheduled work."""
     removed = scheduler.remove(root())

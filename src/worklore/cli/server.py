@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import click
 
-from worklore.cli.common import command, emit, opened, workspace
+from worklore.cli.common import Act, command, emit, opened, workspace
 from worklore.store import accounts
 
 
@@ -31,7 +31,7 @@ def serve(port: int, host: str, url: str | None) -> None:
         app.serve(store.root, listener, origins, token)
 
 
-@command("token add ben --role contributor")
+@command("token add ben --role contributor", act=Act.OUTSIDE)
 @click.argument("name")
 @click.option(
     "--role", type=click.Choice(accounts.ROLES[:3]), required=True, help="A contributor also writes notes and proposes."
@@ -53,7 +53,7 @@ def list_tokens() -> None:
     )
 
 
-@command("token revoke ben")
+@command("token revoke ben", act=Act.OUTSIDE)
 @click.argument("name")
 def revoke(name: str) -> None:
     """End a token, at once."""

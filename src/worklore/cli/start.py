@@ -8,7 +8,7 @@ import click
 
 from worklore import hosts, settings
 from worklore.cli.agents import carry_out
-from worklore.cli.common import command, emit, on_terminal, opened, progress, root, wants_json, workspace
+from worklore.cli.common import Act, command, emit, on_terminal, opened, progress, root, wants_json, workspace
 from worklore.errors import WorkloreError
 from worklore.hosts import connection
 from worklore.schedule import system as scheduler
@@ -23,7 +23,7 @@ def _say(*lines: object) -> None:
     click.echo("\n".join(map(str, lines)), err=wants_json())
 
 
-@command("start ~/code/shop --connect")
+@command("start ~/code/shop --connect", act=Act.OUTSIDE)
 @click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )

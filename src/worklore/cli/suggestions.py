@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import click
 
 from worklore.capture.suggestions import Suggestion
-from worklore.cli.common import command, emit, on_terminal, printable, project_option, workspace
+from worklore.cli.common import Act, command, emit, on_terminal, printable, project_option, workspace
 
 
-@command("suggestions --keep 3f9a1c,77b0e2 --drop c41d09")
+@command("suggestions --keep 3f9a1c,77b0e2 --drop c41d09", act=Act.IF_IT_WRITES)
 @project_option
 @click.option("--keep", multiple=True, metavar="IDS", help="Make these entries. Separate ids with commas.")
 @click.option("--drop", multiple=True, metavar="IDS", help="Do not suggest these again.")

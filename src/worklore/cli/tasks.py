@@ -1,13 +1,18 @@
 """Commands for the task register."""
 
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
 import click
 
-from worklore.cli.common import command, emit, person, project_option, report, workspace
+from worklore import clock
+from worklore.change import Outcome
+from worklore.cli.common import Act, command, emit, person, project_option, report, workspace
+from worklore.days import Order
 from worklore.errors import WorkloreError
-from worklore.tasks.task import STATUSES
+from worklore.tasks import owners
+from worklore.tasks.task import STATUSES, Task
 
 set_option = click.option(
     "--set", "settings", multiple=True, metavar="FIELD=VALUE", help="title, status, owner, priority, due, depends, …"
@@ -16,11 +21,11 @@ set_option = click.option(
 
 def fields_of(settings: Sequence[str]) -> dict[str, str]:
     for setting in (setting for setting in settings if "=" not in setting):
-        raise click.UsageError(f"--set takes FIELD=VALUE, not {setting!r}.")
+        raise click.UsageError(f"Give FIELD=VALUE, not {setting!r}.")
     return {name.strip(): value for name, _, value in (setting.partition("=") for setting in settings)}
 
 
-@command('task propose "Renew the domain" --set owner=ana --set due=2026-04-01')
+@command('task propose "Renew the domain" --set owner=ana --set due=2026-04-01', act=Act.ALWAYS)
 @click.argument("title", required=False)
 @click.option("--task", metavar="LABEL", help="Change this task instead.")
 @set_option
@@ -42,10 +47,65 @@ def propose(
     report(workspace().propose(fields, task, project, evidence, promote))
 
 
+by_option = click.option("--by", metavar="NAME", help="Who approves. Needed without a terminal.")
+
+
+@command('task add "Renew the domain" --owner ana --due "next tuesday"', act=Act.ALWAYS)
+@click.argument("title")
+@click.option("--owner", metavar="NAME", help="A part of a name that the register has is enough.")
+@click.option("--due", metavar="DAY", help="Such as 2026-04-01, 3 April, friday or next tuesday.")
+@click.option("--priority", metavar="PRIORITY", help="P0 to P4, or critical, high, medium or low.")
+@set_option
+@project_option
+@click.option("--anyway", is_flag=True, help="Add it even if it may repeat another.")
+@by_option
+def add(
+    title: str, settings: tuple[str, ...], project: str | None, anyway: bool, by: str | None, **options: str | None
+) -> None:
+    """Add a task of your own. One that may repeat another waits in the inbox."""
+    given = {field: value for field, value in options.items() if value}
+    if "owner" in given:
+        given["owner"] = [*owners.meant(given["owner"], workspace().tasks("", past=True)[0]), given["owner"]][0]
+    fields = {**given, **fields_of(settings), "title": title}
+    _decided(workspace().decide_task(fields, None, project, by=person(by), despite_twins=anyway))
+
+
+@command('task set T-038 owner=ben due="next tuesday"', name="set", act=Act.ALWAYS)
+@click.argument("label")
+@click.argument("settings", metavar="FIELD=VALUE...", nargs=-1, required=True)
+@by_option
+def set_fields(label: str, settings: tuple[str, ...], by: str | None) -> None:
+    """Change a task. An empty value clears a field."""
+    _decided(workspace().decide_task(fields_of(settings), label, by=person(by)))
+
+
+@command("task done T-038", act=Act.ALWAYS)
+@click.argument("label")
+@by_option
+def done(label: str, by: str | None) -> None:
+    """Mark a task as done."""
+    _decided(workspace().decide_task({"status": "done"}, label, by=person(by)))
+
+
+def _decided(outcome: Outcome) -> None:
+    if outcome.status == "pending":
+        step = f"`worklore approve {outcome.id}` adds it all the same; with `--as merge` it joins the other."
+        emit({**outcome.as_json(), "label": None}, [outcome, step])
+        return
+    task = workspace().viewer().register().find(outcome.id)
+    weekday = f" That is a {date.fromisoformat(task.due):%A}." if task.due and clock.parse(task.due) else ""
+    said = f"{outcome.status.capitalize()}: {_in_its_project(task)}.{weekday if task.is_open else ''}"
+    emit({**outcome.as_json(), "label": task.label, "task": task.as_json()}, [" ".join((said, *outcome.notes))])
+
+
+def _in_its_project(task: Task) -> str:
+    return f"{task} in {task.project}" if task.project else str(task)
+
+
 @command("task list --ready --owner ana", name="list")
 @project_option
 @click.option("--status", type=click.Choice(list(STATUSES)))
-@click.option("--owner", metavar="NAME")
+@click.option("--owner", metavar="NAME", help="A part of the name is enough.")
 @click.option("--ready", is_flag=True, help="Only those to do that wait for no other.")
 @click.option("--all", "past", is_flag=True, help="Also done, cancelled and duplicate ones.")
 @click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
@@ -56,11 +116,11 @@ def list_tasks(
     """List the open tasks, most urgent first."""
     tasks, problems = workspace().tasks(project, status, owner, ready, past)
     shown = tasks[offset : offset + limit]
-    lines = [f"{task}{f' in {task.project}' if task.project else ''}" for task in shown]
+    lines = list(map(_in_its_project, shown))
     lines += [f"{offset + 1} to {offset + limit} of {len(tasks):,}; --offset {offset + limit} shows more."] * (
         offset + limit < len(tasks)
     )
-    nothing = 'No tasks. Propose one with `worklore task propose "TITLE"`.'
+    nothing = 'No tasks. Add one with `worklore task add "TITLE"`.'
     emit({"tasks": [task.as_json() for task in shown], "total": len(tasks)}, lines or [nothing], problems[:20])
 
 
@@ -75,16 +135,29 @@ def show(label: str) -> None:
     report(shown)
 
 
-@command("task import tasks.csv --by ana", name="import")
+@command("task import tasks.csv --by ana", name="import", act=Act.ALWAYS)
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--by", metavar="NAME", help="Who approves the rows. Needed without a terminal.")
-@click.option("--project", "-p", metavar="NAME", help="For rows that name none.")
-def import_list(path: Path, by: str | None, project: str | None) -> None:
-    """Take in Markdown tables, checkbox lists or CSV. Naming the workspace's own TASKS.md adopts it."""
+@click.option("--project", "-p", metavar="NAME", help="Default: the project of the current folder.")
+@click.option("--dry-run", is_flag=True, help="Show how each column is read, and write nothing.")
+@click.option("--map", "mapped", multiple=True, metavar="COLUMN=FIELD", help="Read a column so; `skip` leaves it out.")
+@click.option("--dates", type=click.Choice([each.value for each in Order]), help="How to read 01/02/2026.")
+def import_list(
+    path: Path, by: str | None, project: str | None, dry_run: bool, mapped: tuple[str, ...], dates: str | None
+) -> None:
+    """Take in a tracker's export, CSV, Markdown tables or checkbox lists.
+
+    It knows Jira, Linear, Asana, Trello, Todoist, GitHub and Notion. Naming the workspace's own TASKS.md adopts it.
+    """
+    from worklore.exchange import trackers
+    from worklore.exchange.task_lists import Options
     from worklore.exchange.tasks import import_tasks
 
     viewer = workspace().viewer()
-    report(import_tasks(viewer.store, path, person(by), project and viewer.check(project)))
+    home = viewer.check(project) if project else viewer.here.project if viewer.here else None
+    approver = (by or workspace().signature) if dry_run else person(by)
+    options = Options(trackers.parse_map(mapped), Order(dates) if dates else None)
+    report(import_tasks(viewer.store, path, approver, home, options, dry_run=dry_run))
 
 
 @command("task export tasks.csv")
@@ -120,7 +193,7 @@ def audit() -> None:
 
 task = click.Group(
     "task",
-    [propose, list_tasks, show, import_list, export],
-    help="Propose and read tasks.",
+    [add, set_fields, done, propose, list_tasks, show, import_list, export],
+    help="Add, propose and read tasks.",
     epilog="Example: worklore task list",
 )

@@ -1,21 +1,22 @@
-"""Reading task lists as people save them: Markdown tables, checkbox lists and CSV."""
+"""Reading task lists as people and trackers save them: Markdown tables, checkbox lists, CSV and JSON."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import clock
-from worklore.errors import Problem, WorkloreError
+from worklore import days
+from worklore.errors import Problem, UsageError, WorkloreError
+from worklore.exchange import tables, task_rows, tracker_json, trackers
 from worklore.exchange.intake import lines_of
-from worklore.notes import dates
+from worklore.exchange.tables import Line, Table
+from worklore.exchange.task_rows import Row
 from worklore.secrets import redact
-from worklore.store import markdown, marker
-from worklore.tasks.register import cell_texts, columns_of
-from worklore.tasks.task import RANKS, STATUSES, status_of, value_of
-from worklore.text import clean
+from worklore.store import Store, markdown, marker
+from worklore.tasks.register import cell_texts
+from worklore.tasks.task import RANKS, STATUSES, status_of
+from worklore.text import clean, one_line, plain_name, plural
 
 _BOX = re.compile(r"(\s*)(?:[-*+•]|\d{1,9}[.)])\s+(\[.?\])\s+(.*)")
 _TAGS = {
@@ -26,112 +27,165 @@ _TAGS = {
     "owner": "owner",
     "project": "project",
 }
-_SLASHED = r"(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)"
-GUARD = "'"  # in front of an exported cell that a spreadsheet would run
+_DATES = ("due", "created")
 
 
-class Row(NamedTuple):
-    line: int
-    fields: dict[str, str]
-    in_table: bool = True
+class Options(NamedTuple):
+    mapped: Mapping[str, str] = {}  # by a column's plain name, what it is to be read as
+    order: days.Order | None = None
 
 
-def read(path: Path, today: str, problems: list[Problem]) -> list[Row]:
+class Column(NamedTuple):
+    heading: str
+    read_as: str
+    example: str
+
+
+class TaskList(NamedTuple):
+    rows: list[Row]
+    tracker: str | None
+    columns: list[Column]
+    problems: list[Problem]
+
+
+def read(store: Store, path: Path, options: Options) -> TaskList:
     lines = lines_of(path)
     if any("\0" in line for line in lines[:20]):
         raise WorkloreError(f"{path} is not text. Save it as CSV or Markdown first.")
-
-    def report(line: int, message: str, fix: str) -> None:
-        problems.append(Problem(message, fix, str(path), line))
-
-    rows = [] if path.suffix.lower() in (".csv", ".tsv") else list(_markdown(lines, report))
-    rows = rows or list(_csv(["" if re.fullmatch(r"```\w*", line) else line for line in lines], path))
+    reader = _Reader(store, path, options)
+    rows = reader.rows(lines)
     if not rows:
         raise WorkloreError(
-            f"{path} holds no tasks. It needs checkboxes, or a table or CSV with a column such as Task or Title."
+            f"{path} holds no tasks. It needs checkboxes, or a table or CSV with a column such as Task or Title; "
+            "--map COLUMN=title names another."
         )
-    order = _day_comes_first(
-        [value for row in rows for field, value in row.fields.items() if field in ("due", "created")]
-    )
-    for line, fields, _ in rows:
-        if fields.pop("surplus", None):
-            report(line, "This row has more cells than the header; the rest are in its notes.", "Check its values.")
-        if "title" not in fields:
-            fields["title"] = "(no title)"
-            report(line, "This row has no title.", "Propose one.")
-        for field in fields.keys() & {"due", "created"}:
-            if day := _day(fields[field], today, order):
-                fields[field] = day
-            else:
-                report(line, f"The {field} date {fields[field]!r} is kept as typed.", "Write it as YYYY-MM-DD.")
-        for field, is_known in (
-            ("status", fields["status"] in STATUSES),
-            ("priority", fields.get("priority", "p0").lower() in RANKS),
-        ):
-            if not is_known:
-                report(line, f"The {field} {fields[field]!r} is kept as typed.", "Propose a known one.")
-    return rows
+    headings = [heading for table in reader.tables for heading in table.headings]
+    if unknown := options.mapped.keys() - map(plain_name, headings):
+        raise UsageError(f"{path} has no column {min(unknown)!r}. It has: {', '.join(dict.fromkeys(headings))}.")
+    reader.make_regular(rows)
+    known = (tracker.name for table in reader.tables if (tracker := trackers.tracker_of(table.headings)))
+    columns = [column for table in reader.tables for column in _columns(table, options.mapped)]
+    return TaskList(rows, next(known, None), list({each[:2]: each for each in columns}.values()), reader.problems)
 
 
-def _day_comes_first(values: list[str]) -> bool | None:
-    """None when no date of the file settles it."""
-    found = [(int(match[1]), int(match[2])) for value in values if (match := re.match(_SLASHED + r"\b", value))]
-    day_first, month_first = any(a > 12 for a, _ in found), any(b > 12 for _, b in found)
-    return day_first if day_first != month_first else None
+def _columns(table: Table, mapped: Mapping[str, str]) -> Iterator[Column]:
+    for at, role in enumerate(trackers.roles_of(table.headings, mapped)):
+        cells = (cell for line in table.lines for cell in line.cells[at : at + 1] if cell.strip())
+        yield Column(clean(table.headings[at]), role, one_line(redact(clean(next(cells, ""))), 50))
 
 
-def _day(typed: str, today: str, day_first: bool | None) -> str | None:
-    typed = re.sub(r"[ T]\d\d?:\d\d.*", "", typed)
-    if re.fullmatch(r"[3-6]\d{4}(?:\.\d+)?", typed):  # a spreadsheet's count of days
-        return clock.later("1899-12-30", int(typed[:5]))
-    if match := re.fullmatch(_SLASHED, typed):
-        day, month = (match[1], match[2]) if day_first else (match[2], match[1])
-        return (
-            dates.read(f"{day}.{month}.{match[3]:0>4}".replace(".00", ".20"), today)
-            if day_first is not None or day == month
-            else None
-        )
-    is_whole = re.fullmatch(r"(?=.*\d{4})(?:[\d./年月日 -]+|\d*[ -]*[A-Za-z]{3,9}\.?[\d, -]+)", typed)
-    return dates.within(re.sub(r"-(?=[A-Za-z])|(?<=[A-Za-z])-", " ", typed), today) if is_whole else None
+class _Reader:
+    def __init__(self, store: Store, path: Path, options: Options) -> None:
+        self._store = store
+        self._path = path
+        self._options = options
+        self.tables: list[Table] = []
+        self.problems: list[Problem] = []
 
+    def _report(self, line: int, message: str, fix: str) -> None:
+        self.problems.append(Problem(message, fix, str(self._path), line))
 
-def _row(line: int, headings: Sequence[str], cells: Sequence[str], status: str = "") -> Iterator[Row]:
-    cells, columns = [redact(clean(cell)) for cell in cells], columns_of(headings)
-    if not any(cells) or (
-        columns_of(cells) == columns and sum(map(bool, columns)) > 1
-    ):  # an empty row, or the header again
-        return
-    typed = {"status": status} | {field: cell for field, cell in zip(columns, cells, strict=False) if field and cell}
-    others = [
-        (name.strip(), cell) for name, field, cell in zip(headings, columns, cells, strict=False) if not field and cell
-    ]
-    notes = [cell if name.lower() in ("", "notes") else f"{name}: {cell}" for name, cell in others]
-    notes += [f"Status: {typed['status']}"] * any(character.isdigit() for character in typed["status"])
-    typed |= {
-        "notes": "; ".join([*notes, *filter(None, cells[len(columns) :])]),
-        "surplus": "".join(cells[len(columns) :]),
-    }
-    yield Row(line, {field: value for field, text in typed.items() if (value := value_of(field, text))})
+    def rows(self, lines: list[str]) -> list[Row]:
+        if tracker_json.is_json(lines):
+            return self._of_table(tracker_json.from_json(lines, self._path))
+        if self._path.suffix.lower() not in (".csv", ".tsv") and (rows := list(self._of_markdown(lines))):
+            return rows
+        unfenced = ["" if re.fullmatch(r"```\w*", line) else line for line in lines]
+        table = tracker_json.from_listing(lines) or tables.from_csv(unfenced, self._path, self._understood)
+        return self._of_table(table) if table else []
 
+    def _understood(self, headings: Sequence[str]) -> int:
+        """How many columns of a header say something, if one of them has the titles."""
+        roles = trackers.roles_of(headings, self._options.mapped)
+        return sum(role not in (trackers.NOTES, trackers.SKIP) for role in roles) if "title" in roles else 0
 
-def _markdown(lines: list[str], report: Callable[[int, str, str], None]) -> Iterator[Row]:
-    headings, status, section, first_under = list[str](), "", "", dict[str, str]()
-    for block in markdown.scan(lines).blocks:
-        if block.type == "heading":
-            status, section = status_of(block.title) or "", redact(clean(block.title))
-        elif block.type == "table":
-            headings = cell_texts(lines[block.start])
-            if "title" not in columns_of(headings):
-                report(block.start + 1, "This table was left out.", "If it holds tasks, name one of its columns Task.")
-        elif block.type == "row" and "title" in columns_of(headings):
-            yield from _row(block.start + 1, headings, cell_texts(lines[block.start]), status)
-        elif block.type == "item":
-            for row in _checkboxes(lines[block.start : block.end], block.start + 1, status):
-                if (
-                    first_under.setdefault(row.fields["title"], section) != section
-                ):  # the same words, for another purpose
-                    row.fields["title"] += f" ({section})"
-                yield row
+    def _of_table(self, table: Table) -> list[Row]:
+        self.tables.append(table)
+        return task_rows.rows_of(table, self._options.mapped)
+
+    def _of_markdown(self, lines: list[str]) -> Iterator[Row]:
+        status = section = ""
+        first_under: dict[str, str] = {}  # by a title, the section in which it first stood
+        blocks = markdown.scan(lines).blocks
+        for at, block in enumerate(blocks):
+            if block.type == "heading":
+                status = status_of(block.title) or ""
+                section = redact(clean(block.title))
+            elif block.type == "table":
+                yield from self._of_markdown_table(lines, blocks, at, status)
+            elif block.type == "item":
+                for row in _checkboxes(lines[block.start : block.end], block.start + 1, status):
+                    is_for_another_purpose = first_under.setdefault(row.fields["title"], section) != section
+                    if is_for_another_purpose:
+                        row.fields["title"] += f" ({section})"
+                    yield row
+
+    def _of_markdown_table(self, lines: list[str], blocks: Sequence[markdown.Block], at: int, status: str) -> list[Row]:
+        table = Table(cell_texts(lines[blocks[at].start]), [], status)
+        if not self._understood(table.headings):
+            fix = "If it holds tasks, name one of its columns Task."
+            self._report(blocks[at].start + 1, "This table was left out.", fix)
+            return []
+        for following in range(at + 1, len(blocks)):
+            block = blocks[following]
+            if block.type in ("table", "heading"):
+                break
+            if block.type == "row":
+                table.lines.append(Line(block.start + 1, cell_texts(lines[block.start])))
+        return self._of_table(table)
+
+    def make_regular(self, rows: list[Row]) -> None:
+        """Write dates as we do. What cannot be read is kept as typed, and said once for each cause."""
+        cells = [cell for table in self.tables for line in table.lines for cell in line.cells]
+        typed = [row.fields.get(field, "") for row in rows for field in _DATES]
+        order = self._options.order or days.order_of(typed) or days.order_of(cells)
+        either_way: list[tuple[int, str]] = []
+        unknown: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for row in rows:
+            fields = row.fields
+            self._check_shape(row)
+            for field in (field for field in _DATES if field in fields):
+                if day := self._day(fields[field], order, is_from_a_tracker=row.is_from_a_tracker):
+                    fields[field] = day
+                elif days.is_either_way(fields[field]):
+                    either_way.append((row.line, fields[field]))
+                else:
+                    unknown[f"{field} date", fields[field]].append(row.line)
+            if fields["status"] not in STATUSES:
+                unknown["status", fields["status"]].append(row.line)
+            if fields.get("priority", "p0").lower() not in RANKS:
+                unknown["priority", fields["priority"]].append(row.line)
+        self._report_either_way(either_way)
+        for (what, value), lines in unknown.items():
+            times = f" in {len(lines):,} rows" if len(lines) > 1 else ""
+            fix = "Write it as YYYY-MM-DD." if what.endswith("date") else "Set a known one with `worklore task set`."
+            self._report(lines[0], f"The {what} {value!r} is kept as typed{times}.", fix)
+
+    def _check_shape(self, row: Row) -> None:
+        if row.has_surplus:
+            message = "This row has more cells than the header; the rest are in its notes."
+            self._report(row.line, message, "Check its values.")
+        if "title" not in row.fields:
+            row.fields["title"] = "(no title)"
+            self._report(row.line, "This row has no title.", "Give it one with `worklore task set`.")
+
+    def _day(self, typed: str, order: days.Order | None, *, is_from_a_tracker: bool) -> str | None:
+        """A tracker works out "tomorrow" on the day of the export. In a list of someone's own it may be of any age."""
+        last_of_a_range = typed.rpartition("→")[2]
+        day = days.written(last_of_a_range, order, self._store.zone) or days.written(typed.partition("→")[0], order)
+        if day or not is_from_a_tracker:
+            return day
+        return days.relative(typed, self._store.today(), looks_ahead=False)
+
+    def _report_either_way(self, dates: list[tuple[int, str]]) -> None:
+        if dates:
+            line, first = dates[0]
+            self._report(
+                line,
+                f"In {plural(len(dates), 'date')} such as {first!r}, the day and the month could be either way round, "
+                "so they are kept as typed.",
+                "Import with --dates day-first or --dates month-first; `worklore undo` takes this import back.",
+            )
 
 
 def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[Row]:
@@ -160,32 +214,3 @@ def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[Row]:
         )
         above.append((markdown.indent(line), fields))
         yield Row(number, fields, in_table=False)
-
-
-def _csv(lines: list[str], path: Path) -> Iterator[Row]:
-    """The header is the row near the top that names the most fields, under whichever separator gives that."""
-    choices = (
-        (sum(map(bool, columns)), -at, separator)
-        for at, line in enumerate(lines[:30])
-        for separator in "|\t;,"
-        if "title"
-        in (columns := columns_of(next(csv.reader([line[:5000]], delimiter=separator, skipinitialspace=True), [])))
-        and (sum(map(bool, columns)) > 1 or not any(separator in above for above in lines[:at]))
-    )
-    if not (best := max(choices, default=None)):
-        return
-    reader, at = (
-        csv.reader(io.StringIO("\n".join(lines[-best[1] :])), delimiter=best[2], skipinitialspace=True, strict=False),
-        1,
-    )
-    try:
-        headings = next(reader)
-        for cells in reader:
-            if len(cells) < len(headings) and cells and cells[-1].count("\n") > 1 and best[2] in cells[-1]:
-                raise csv.Error("a quote is never closed")
-            yield from _row(at - best[1] + 1, headings, [re.sub(rf"^{GUARD}(?=['=+@\s-])", "", cell) for cell in cells])
-            at = reader.line_num
-    except csv.Error as error:
-        raise WorkloreError(
-            f"{path}:{at - best[1] + 1} cannot be read as CSV: {error}. Nothing was imported; correct it."
-        ) from None

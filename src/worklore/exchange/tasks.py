@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from worklore import inbox
 from worklore.apply import register, task_twins, tasks
@@ -15,97 +16,260 @@ from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
 from worklore.config import is_project_name
 from worklore.errors import Problem
-from worklore.exchange import task_lists
+from worklore.exchange import tables, task_lists, task_rows
 from worklore.exchange.intake import Imported
-from worklore.exchange.task_lists import Row
+from worklore.exchange.task_lists import Options, TaskList
+from worklore.exchange.task_rows import Row
 from worklore.notes import log
 from worklore.store import Store
 from worklore.tasks.register import FILE
+from worklore.tasks.showing import shown, summary_of_change
 from worklore.tasks.similar import REASONS, Finder
 from worklore.tasks.task import COLUMNS, Task
-from worklore.text import digest, essence
+from worklore.text import digest, essence, one_line, plain_name
+
+SOURCE = "import of "
+_CLEARABLE = ("owner", "priority", "due", "depends")
+_PREVIEWED = 5
 
 
-def import_tasks(store: Store, path: Path, by: str, project: str | None) -> Imported:
-    """Importing is the approval of every row. A row that has changed since its last import becomes a proposal."""
-    done, name = Imported(Counter(), []), approver(by)
-    rows = task_lists.read(path, store.today(), done.problems)
-    _projects(store, rows, project, done)
-    adopts = path.resolve() == store.path(FILE)
+class Preview(NamedTuple):
+    """What an import would do."""
+
+    listed: TaskList
+    done: Imported
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **self.done.as_json(),
+            "dry_run": True,
+            "tracker": self.listed.tracker,
+            "columns": [column._asdict() for column in self.listed.columns],
+            "tasks": [row.fields for row in self.listed.rows],
+        }
+
+    def __str__(self) -> str:
+        listed = self.listed
+        lines = [f"Read as an export of {listed.tracker}."] if listed.tracker else []
+        width = max((len(column.heading) for column in listed.columns if column.read_as != "skip"), default=0)
+        for heading, role, example in (column for column in listed.columns if column.read_as != "skip"):
+            lines.append(f"  {heading:<{width}} → {role:<10} {example}".rstrip())
+        if skipped := [column.heading for column in listed.columns if column.read_as == "skip"]:
+            lines.append(f"  Skipped: {', '.join(skipped)}")
+        lines += ["The first tasks:", *(f"  {_in_short(row)}" for row in listed.rows[:_PREVIEWED])]
+        lines += [
+            f"Nothing was written. Without --dry-run: {self.done}",
+            "--map COLUMN=FIELD reads a column otherwise.",
+        ]
+        return "\n".join(lines)
+
+
+def _in_short(row: Row) -> str:
+    place = f" in {row.fields['project']}" if "project" in row.fields else ""
+    return f"{str(Task('', row.fields)).strip()}{place}"
+
+
+def import_tasks(
+    store: Store, path: Path, by: str, project: str | None, options: Options, *, dry_run: bool = False
+) -> Imported | Preview:
+    """Importing is the approval of every row. What has changed in a row since its last import becomes a proposal."""
+    name = approver(by)
+    listed = task_lists.read(store, path, options)
+    done = Imported(Counter(), listed.problems)
+    missing = _name_projects(store, listed.rows, project)
+    if missing:
+        done.counts["new projects"] = len(missing)
 
     def work(session: Session) -> list[Outcome]:
-        session.approver, session.asked, counts = name, True, Counter[str]()
-        base, added = Change("task", by=name, source=f"import of {path.name}"), list[str]()
-        seen = {record.meta.get("origin") for record in log.read(store, " origin=")}
-        on_line = {task.line: task for task in session.register.tasks.values()}
-        known = {_identity(task.fields): task for task in session.register.tasks.values()}
-        earlier = {record.id for record in log.read(store, " origin=") if record.meta.get("from") == base.source}
-        known |= {
-            ("", *_identity(task.fields)[1:]): task for task in session.register.tasks.values() if task.id in earlier
-        }
-        for row in sorted(rows, key=lambda row: "label" not in row.fields):
-            origin, same = digest("task", *sorted(row.fields.items())), known.get(_identity(row.fields))
-            if adopts and row.in_table:
-                task = on_line.get(row.line)
-                is_new = bool(task and task.meta.get("id") != task.id)
-                if task and is_new:
-                    fields = {
-                        field: row.fields[field] for field in ("project", "due", "created") if field in row.fields
-                    }
-                    change = base._replace(
-                        id=task.id, meta=fields | ({} if task.get("label") else {"label": tasks.FRESH}), origin=origin
-                    )
-                    tasks.write(session, change, as_given=True)
-            elif is_new := origin not in seen and not same:
-                tasks.write(session, base._replace(meta=row.fields, origin=origin), as_given=True)
-            elif (
-                origin not in seen and same and (differing := {f: v for f, v in row.fields.items() if v != same.get(f)})
-            ):
-                _ask_about_change(session, same, differing, base, origin)
-                counts["changed, and so proposed"] += 1
-                continue
-            added += [next(reversed(session.register.tasks))] if is_new else []
-            counts["saved" if is_new else "already known"] += 1
-            seen.add(origin)
-        counts["for the inbox"] = _twins(session, added, done)
-        done.counts.update(counts)
+        session.approver = name
+        session.asked = True
+        register.add_all(session, missing)
+        intake = _Intake(session, Change("task", by=name, source=SOURCE + path.name))
+        intake.take(listed.rows, adopts=path.resolve() == store.path(FILE))
+        intake.counts["for the inbox"] = _twins(session, intake.added, done)
+        dict.update(done.counts, intake.counts)
         session.message = f"Import tasks from {path.name}"
         return []
 
-    transact(store, work)
-    return done
+    transact(store, work, dry_run=dry_run)
+    return Preview(listed, done) if dry_run else done
+
+
+def _name_projects(store: Store, rows: list[Row], default: str | None) -> list[str]:
+    """Name each row's project as the workspace does. Returns those that it lacks.
+
+    A tracker's own name for its project or board gives way to the project of this folder, unless that name is registered.
+    """
+    names = {plain_name(name): name for name in store.config.projects}
+    missing = []
+    for row in rows:
+        typed = row.fields.pop("project", None)
+        if default and (typed is None or (row.is_from_a_tracker and plain_name(typed) not in names)):
+            typed = default
+        if typed is None:
+            continue
+        name = typed if is_project_name(typed) else re.sub(r"[^\w+]+", "-", typed).strip("-")[:64]
+        name = name if is_project_name(name) else f"project-{digest(typed, size=4)}"
+        if name not in store.config.projects and plain_name(name) not in names:
+            names[plain_name(name)] = name
+            missing.append(name)
+        row.fields["project"] = name if name in store.config.projects else names[plain_name(name)]
+    return missing
 
 
 def _identity(fields: Mapping[str, str]) -> tuple[str, ...]:
     return fields.get("label", "").casefold(), fields.get("project", ""), essence(fields["title"])
 
 
-def _ask_about_change(session: Session, task: Task, fields: dict[str, str], base: Change, origin: str) -> None:
-    if not inbox.find(session.transaction, id := inbox.id_for("import", origin)):
-        steps = ", ".join(f"{field} {task.get(field) or '(none)'} → {value}" for field, value in fields.items())
-        answers = {"accept": [tasks.against(task, fields, base)]}
+class _Intake:
+    def __init__(self, session: Session, base: Change) -> None:
+        self._session = session
+        self._base = base
+        self.counts: Counter[str] = Counter()
+        self.added: list[str] = []
+        self._origins: dict[str, str] = {}  # by what a row was when it came in, its task
+        self._imported: dict[str, dict[str, str]] = {}  # by task, the values that imports have given it
+        self._from_this_file: set[str] = set()
+        for record in reversed(list(log.read(session.store, " kind=task"))):
+            self._recall(record)
+
+    def _recall(self, record: log.Record) -> None:
+        source = record.meta.get("from", "")
+        if source.startswith(SOURCE):
+            self._origins[record.meta.get("origin", "")] = record.id
+            self._imported.setdefault(record.id, {}).update(record.values("new"))
+        if source == self._base.source:
+            self._from_this_file.add(record.id)
+        if record.op == tasks.WITHDRAWN:
+            self._origins = {origin: id for origin, id in self._origins.items() if id != record.id}
+
+    def take(self, rows: list[Row], *, adopts: bool) -> None:
+        if adopts:
+            self._adopt([row for row in rows if row.in_table])
+            rows = [row for row in rows if not row.in_table]
+        origins = [digest("task", *sorted(row.fields.items())) for row in rows]
+        known = self._matches(rows, origins)
+        is_new = [task is None and origin not in self._origins for task, origin in zip(known, origins, strict=True)]
+        labels = self._labels(rows, known, is_new)
+        linked = _with_dependencies(rows, labels)
+        done: set[tuple[str, str]] = set()
+        for at, row in enumerate(rows):
+            if is_new[at] and (origins[at], row.key) not in done:
+                self._add(row, {**linked[at], "label": labels[at]}, origins[at])
+            elif (task := known[at]) and self._ask_about_change(task, linked[at]):
+                self.counts["changed, and so proposed"] += 1
+            else:
+                self.counts["already known"] += 1
+            done.add((origins[at], row.key))
+
+    def _adopt(self, rows: list[Row]) -> None:
+        on_line = {task.line: task for task in self._session.register.tasks.values()}
+        for row in sorted(rows, key=lambda row: "label" not in row.fields):
+            task = on_line.get(row.line)
+            if task is None or task.meta.get("id") == task.id:
+                self.counts["already known"] += 1
+                continue
+            fields = {field: row.fields[field] for field in ("project", "due", "created") if field in row.fields}
+            if not task.get("label"):
+                fields["label"] = tasks.FRESH
+            origin = digest("task", *sorted(row.fields.items()))
+            self._write(self._base._replace(id=task.id, meta=fields, origin=origin))
+
+    def _add(self, row: Row, fields: dict[str, str], origin: str) -> None:
+        self._write(self._base._replace(meta=fields, origin=origin, known_as=_id_of(row)))
+
+    def _write(self, change: Change) -> None:
+        tasks.write(self._session, change, as_given=True)
+        self.added.append(next(reversed(self._session.register.tasks)))
+        self.counts["saved"] += 1
+
+    def _matches(self, rows: list[Row], origins: list[str]) -> list[Task | None]:
+        """The task that each row is already: by its tracker's id, as the very same row, or by its label and title."""
+        held = self._session.register.tasks
+        found = [
+            held.get(_id_of(row) or "") or held.get(self._origins.get(origin, ""))
+            for row, origin in zip(rows, origins, strict=True)
+        ]
+        taken = {task.id for task in found if task}
+        free = [task for task in held.values() if task.id not in taken]
+        by_identity = {_identity(task.fields): task for task in free}
+        by_identity |= {("", *_identity(task.fields)[1:]): task for task in free if task.id in self._imported}
+        by_label = {task.label.casefold(): task for task in free if task.id in self._imported}
+        times = Counter(row.fields.get("label") for row in rows)
+        for at, row in enumerate(rows):
+            task = found[at] or by_identity.get(_identity(row.fields))
+            namesake = by_label.get(row.fields.get("label", "").casefold())
+            if not task and namesake and times[row.fields.get("label")] == 1:
+                is_of_one_list = row.is_from_a_tracker and namesake.project == row.fields.get("project")
+                task = namesake if is_of_one_list or namesake.id in self._from_this_file else None
+            if task and not found[at]:
+                found[at] = None if task.id in taken else task
+                taken.add(task.id)
+        return found
+
+    def _labels(self, rows: list[Row], known: list[Task | None], is_new: list[bool]) -> list[str]:
+        """New ones are given before anything is written, so that a row can wait for a later one."""
+        given = [row.fields.get("label", "") for row in rows]
+        tasks.reserve(self._session, given)
+        labels = []
+        for own, task, needs_one in zip(given, known, is_new, strict=True):
+            labels.append(task.label if task else own or (tasks.fresh_label(self._session) if needs_one else ""))
+        return labels
+
+    def _ask_about_change(self, task: Task, fields: dict[str, str]) -> bool:
+        """Only about what has changed there, so that what has changed here stays."""
+        before = self._imported.get(task.id)
+        if before is not None:
+            fields = {**{field: "" for field in _CLEARABLE if before.get(field)}, **fields}
+            fields = {field: value for field, value in fields.items() if value != before.get(field, "")}
+        change = tasks.against(task, {field: value for field, value in fields.items() if field != "label"}, self._base)
+        id = inbox.id_for("import", task.id, sorted(change.meta.items()), sorted(change.was.items()))
+        if not change.meta or inbox.find(self._session.transaction, id):
+            return False
+        for item in inbox.waiting(self._session.store)[0]:
+            if item.data.get("imported") == task.id:  # from an older export
+                inbox.decide(self._session.transaction, item, inbox.LAPSED, "worklore", change=self._session.change)
         ask(
-            session,
+            self._session,
             id,
             "task",
-            f'Change {task.label} "{task.title}": {steps}',
-            answers,
+            summary_of_change(task, change),
+            {"accept": [change]},
             project=task.project,
-            evidence=base.source,
+            label=task.label,
+            evidence=self._base.source,
+            old=shown(change.was),
+            new=shown(change.meta),
+            imported=task.id,
         )
+        return True
 
 
-def _projects(store: Store, rows: list[Row], default: str | None, done: Imported) -> None:
-    """Name each row's project as the workspace does, and create those that are missing."""
-    names = {name.casefold(): name for name in store.config.projects}
-    for _, fields, _ in rows:
-        if typed := fields.pop("project", default):
-            name = typed if is_project_name(typed) else re.sub(r"[^\w+]+", "-", typed).strip("-")[:64]
-            name = name if is_project_name(name) else f"project-{digest(typed, size=4)}"
-            if name.casefold() not in names:
-                names[name.casefold()] = register.configure(store, name, add=True).id
-                done.counts["new projects"] += 1
-            fields["project"] = names[name.casefold()]
+def _id_of(row: Row) -> str | None:
+    return "t" + digest(row.key, size=9) if row.key else None
+
+
+def _with_dependencies(rows: list[Row], labels: list[str]) -> list[dict[str, str]]:
+    """Each row's fields, with what it waits for as labels. A tracker's id that names no row of this file is dropped."""
+    places: dict[str, int] = {}
+    for at, row in reversed(list(enumerate(rows))):
+        places |= {name.casefold(): at for name in (row.fields["title"], *row.names) if name}
+    own_labels = {row.fields["label"].casefold(): at for at, row in enumerate(rows) if "label" in row.fields}
+    known = places | own_labels
+    needed: list[list[str]] = [[] for _ in rows]
+    for at, row in enumerate(rows):
+        for name in (name for each in row.needs for name in task_rows.names_in(each, known)):
+            if name.casefold() in known and name.casefold() not in own_labels:
+                needed[at].append(labels[known[name.casefold()]])
+            elif not (row.is_from_a_tracker and name.isdecimal()):
+                needed[at].append(name)
+        for name in (name.casefold() for each in row.blocks for name in task_rows.names_in(each, known)):
+            if name in known:
+                needed[known[name]].append(labels[at])
+    return [
+        {**row.fields, "depends": one_line(", ".join(dict.fromkeys(own)))} if any(own) else dict(row.fields)
+        for row, own in zip(rows, needed, strict=True)
+    ]
 
 
 def _twins(session: Session, added: list[str], done: Imported) -> int:
@@ -138,6 +302,6 @@ def as_csv(listed: list[Task]) -> str:
     writer, fields = csv.writer(out), [*COLUMNS, "notes"]
     writer.writerow([*(heading for heading, _ in COLUMNS.values()), "Notes"])
     writer.writerows(
-        [re.sub(r"^(?=['=+@\s＝＋－＠-])", task_lists.GUARD, task.get(field)) for field in fields] for task in listed
+        [re.sub(r"^(?=['=+@\s＝＋－＠-])", tables.GUARD, task.get(field)) for field in fields] for task in listed
     )
     return out.getvalue()

@@ -14,7 +14,18 @@ if TYPE_CHECKING:
     from worklore.hosts.places import Place
 
 # What `connect` denies an agent where the host can. It guards against a slip, not against intent.
-FOR_PEOPLE = ("approve", "reject", "task import", "undo", "token", "review confirm", "forget --purge")
+FOR_PEOPLE = (
+    "approve",
+    "reject",
+    "task import",
+    "task add",
+    "task set",
+    "task done",
+    "undo",
+    "token",
+    "review confirm",
+    "forget --purge",
+)
 
 # The moments that an older connection may lack.
 FILE_READS = "file reads"

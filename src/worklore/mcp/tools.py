@@ -12,9 +12,11 @@ from worklore.errors import UsageError
 from worklore.notes import files, working
 from worklore.recall.search import SOURCES
 from worklore.store import Store
+from worklore.text import one_line
 from worklore.workspace import Workspace, jobs
 
 Arguments = dict[str, Any]
+TASKS_LISTED = 40
 
 
 class Tool(NamedTuple):
@@ -46,6 +48,8 @@ def _project(arguments: Arguments) -> str | None:
 
 
 def _search(workspace: Workspace, given: Arguments) -> str:
+    if given.get("kind") == "task" and not given.get("query"):
+        return _tasks(workspace, given)
     limit = min(int(given.get("limit", 5)), 50)
     options = {"kind": given.get("kind"), "tags": given.get("tags", ""), "past": given.get("all", False)}
     options |= {key: given.get(key) for key in ("since", "until", "by")}
@@ -71,7 +75,16 @@ def _store(workspace: Workspace, given: Arguments) -> str:
     return "\n".join(map(str, workspace.apply(changes)))
 
 
+def _tasks(workspace: Workspace, given: Arguments, owner: str = "") -> str:
+    tasks = workspace.tasks(_project(given), owner=owner or None, past=bool(given.get("all")))[0]
+    lines = [one_line(f"{task} in {task.project}" if task.project else str(task), 300) for task in tasks[:TASKS_LISTED]]
+    more = [f"{len(tasks) - TASKS_LISTED} less urgent ones are left out; `tasks:OWNER` narrows the list."]
+    return "\n".join(lines + more if len(tasks) > TASKS_LISTED else lines) or "No open tasks."
+
+
 def _show(workspace: Workspace, given: Arguments) -> object:
+    if given["ref"].partition(":")[0].lower() == "tasks":
+        return _tasks(workspace, given, given["ref"].partition(":")[2].strip())
     if given["ref"] == "map":
         return workspace.map(_project(given))
     if given["ref"].startswith(("why:", "why ")):
@@ -165,7 +178,7 @@ TOOLS = {
     "memo_show": Tool(
         _show,
         "Open a ref: an entry's id, a task's label, talk:ID[#TURN], PATH:LINE, a PATH (outline, imports), a symbol (source, callers, "
-        "callees), why:PATH (its history), or `map` (the central files).",
+        "callees), why:PATH (its history), `tasks[:OWNER]` (the open ones), or `map` (the central files).",
         {"ref": _text(), "project": _text(), "depth": {"type": "integer", "minimum": 0, "maximum": 5}},
         ("ref",),
     ),

@@ -68,7 +68,16 @@ def note(transaction: "Transaction", pairs: Iterable[Pair]) -> None:
 
 
 def set_apart(transaction: "Transaction", older: str, newer: str) -> None:
-    _append(transaction, [json.dumps({"older": older, "newer": newer, "relation": DISTINCT}).encode() + b"\n"])
+    _append(transaction, [_distinct_row(older, newer)])
+
+
+def reopen(transaction: "Transaction", older: str, newer: str) -> None:
+    if known := transaction.read(FILE):
+        transaction.write(FILE, known.replace(_distinct_row(older, newer), b""))
+
+
+def _distinct_row(older: str, newer: str) -> bytes:
+    return json.dumps({"older": older, "newer": newer, "relation": DISTINCT}).encode() + b"\n"
 
 
 def _append(transaction: "Transaction", rows: list[bytes]) -> None:

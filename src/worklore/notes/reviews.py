@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 BLOCK = "review"
 PENDING, COMPLETED, FAILED, ABANDONED = "Pending", "Completed", "Failed", "Abandoned"
+CANCELLED = "Cancelled"
 UPDATED, NO_CHANGE, UNCONFIRMED = "updated", "no-change", "needs-confirmation"
 STATES = {UPDATED: "Updated", NO_CHANGE: "Confirmed no change", UNCONFIRMED: "Needs confirmation"}
 
@@ -81,5 +82,5 @@ def latest(store: Store, limit: int = 30, source: "Transaction | None" = None) -
 
 def trouble(store: Store, source: "Transaction | None" = None) -> Review | None:
     """The last run that ended, unless it was completed."""
-    ended = next((review for review in latest(store, 3, source) if review.status != PENDING), None)
+    ended = next((review for review in latest(store, 3, source) if review.status not in (PENDING, CANCELLED)), None)
     return ended if ended and ended.status != COMPLETED else None

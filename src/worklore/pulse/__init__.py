@@ -11,7 +11,7 @@ from worklore.notes import files
 from worklore.pulse.activity import Activity
 from worklore.store import Store, machine
 from worklore.tasks.register import Register
-from worklore.tasks.task import Task
+from worklore.tasks.task import RANKS, Task
 from worklore.text import one_line, plural
 
 if TYPE_CHECKING:
@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from worklore.talks.standing import Standing
 
 QUIET = "quiet"
+HIGH = 1  # the rank of a priority
 
 
 class Cause(NamedTuple):
     since: str  # its first day of yellow
-    type: str  # blocker, overdue, quiet or set
+    type: str  # blocker, overdue, blocked, missing, quiet or set
     text: str
     ref: str = "pulse"
 
@@ -74,6 +75,7 @@ class Pulse(NamedTuple):
             "status": self.status,
             "escalated": self.escalated,
             **lists,
+            "reason": self.causes[0].text if self.causes else None,
             "next": self.next[:5],
             "until": self.until or None,
             "worked_on": self.lately and self.lately.day,
@@ -126,7 +128,7 @@ def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: 
     actions.sort(key=lambda entry: entry.priority not in ("critical", "important"))
     pulse = Pulse(project.name, "green", False, [], blockers, actions, sorted(tasks, key=lambda task: task.urgency))
     if project.status == "done" or (project.status == "paused" and today < (project.until or "9")):
-        return pulse._replace(status=project.status, until=project.until)
+        return pulse._replace(status=project.status, until=project.until, causes=[_set_by_hand(project, today)])
     causes = sorted(_causes(project, pulse, entries, activity, today))
     # A person's green answers what was there before that day, and the days of a pause are no days of yellow.
     if project.status == "green":
@@ -134,7 +136,27 @@ def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: 
     causes = [cause._replace(since=max(cause.since, project.until)) for cause in causes]
     escalated = bool(causes) and clock.later(causes[0].since, activity.store.config.limits.yellow_days) <= today
     status = "red" if escalated or project.status == "red" else "yellow" if causes else "green"
+    if project.status == "red":  # it is red already, so this has no days of yellow to count
+        causes.insert(len(causes) if escalated else 0, _set_by_hand(project, today))
     return pulse._replace(status=status, escalated=escalated, causes=causes)
+
+
+def _set_by_hand(project: Project, today: str) -> Cause:
+    day = f" on {project.since}" if project.since else ""
+    why = f": {one_line(project.why, 200)}" if project.why else ""
+    return Cause(project.since or today, "set", f"A person set it to {project.status}{day}{why}")
+
+
+def _stuck(project: Project, tasks: list[Task], activity: Activity, today: str) -> Iterator[Cause]:
+    """The blocked tasks that matter most, or all of them if no other is left."""
+    blocked = [task for task in tasks if task.get("status") == "blocked"]
+    for task in blocked:
+        if RANKS.get(task.get("priority").lower(), HIGH + 1) <= HIGH or len(blocked) == len(tasks):
+            logged = (each for each in activity.records[project.name] if each.id == task.id)
+            day = next((each.date for each in logged if each.values("new").get("status") == "blocked"), None)
+            created = task.get("created") if clock.parse(task.get("created")) else today
+            since = min(day or created[:10], today)
+            yield Cause(since, "blocked", f"{task.label} is blocked: {one_line(task.title, 200)}", task.label)
 
 
 def _causes(project: Project, pulse: Pulse, entries: list[Entry], activity: Activity, today: str) -> Iterator[Cause]:
@@ -150,8 +172,13 @@ def _causes(project: Project, pulse: Pulse, entries: list[Entry], activity: Acti
                 task.label,
             )
     if project.status == "yellow":
-        yield Cause(project.since or today, "set", "A person set it to yellow")
-    if project.has_folder and not (activity.store.folders.path(project.name) or machine.is_runner(activity.store)):
+        yield _set_by_hand(project, today)
+    yield from _stuck(project, pulse.tasks, activity, today)
+    folder = activity.store.folders.path(project.name)
+    if folder and not folder.is_dir():
+        yield Cause(today, "missing", "Its folder is missing, so work in it is not seen")
+        return
+    if project.has_folder and not (folder or machine.is_runner(activity.store)):
         return  # only a machine that sees its folder can tell that it is quiet
     days = activity.store.config.limits.quiet_days
     last = activity.last(project, entries, enough=clock.later(today, 1 - days))

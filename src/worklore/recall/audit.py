@@ -73,6 +73,9 @@ def _replayed(store: Store) -> tuple[dict[str, _Approved], list[HandEdit]]:
     edits = []
     forked = log.changed_in_two_places(store)
     for record in reversed([record for record in log.read(store, " kind=task") if record.meta.get("kind") == "task"]):
+        if record.op == "withdrawn":
+            approved.pop(record.id, None)
+            continue
         new, old = record.values("new"), record.values("old")
         if record.id not in approved and record.op == "changed":
             edits.append(HandEdit(record.meta.get("label", record.id), "added"))

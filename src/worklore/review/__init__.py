@@ -1,7 +1,7 @@
 """The portfolio review: check the sources, open a record, make the view, and publish it only through both gates."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from worklore import access, clock, disk, pulse, state
@@ -90,7 +90,7 @@ def prepare(store: Store, name: str | None, by: str) -> tuple[str, str]:
 
     with _alone(store):
         slot = slots.due(store, name)
-        opened, prompt = _prepare(store, slot, _start(store, slot, "prepare"), "prepare", by, None)
+        opened, prompt = _prepare(store, slot, _start(store, slot, record.PREPARED), record.PREPARED, by, None)
         record.open_(store, opened)
     return opened.review.file, framed(prompt, Answer)
 
@@ -112,12 +112,30 @@ def submit(store: Store, said: str) -> Result:
         return _close(store, opened, read)
 
 
+def cancel(store: Store, by: str) -> str:
+    """Close the prepared review without a view. Returns its file."""
+    with _alone(store):
+        opened = record.left_open(store)
+        if opened is None:
+            raise WorkloreError("No review is open on this machine, so there is none to cancel.")
+        record.fail(store, opened, f"{by} cancelled it.", reviews.CANCELLED)
+    return opened.review.file
+
+
+def close_killed(store: Store) -> None:
+    if record.killed(store):
+        with suppress(Skipped), _alone(store):
+            pass
+
+
 @contextmanager
 def _alone(store: Store) -> Iterator[None]:
     entered = False
     try:
-        with disk.locked(store.data / "review.lock", patience=0):
+        with disk.locked(store.data / record.LOCK, patience=0):
             entered = True
+            if (opened := record.left_open(store)) and opened.review.trigger != record.PREPARED:
+                record.fail(store, opened, record.CUT_SHORT)
             abandoned = record.pending(store)[1]
             state.save(store.data / _RUNNING, _Running(recovering=bool(abandoned)))
             yield
@@ -145,10 +163,10 @@ def _start(store: Store, slot: slots.Slot, trigger: str) -> list[sources.Check]:
         raise Skipped(
             "pending",
             f"{review.file} was opened {clock.ago(review.started)}, and stops other runs for {record.FRESH} minutes. "
-            "`worklore review submit FILE` closes it.",
+            "`worklore review submit FILE` closes it, and `worklore review cancel` drops it.",
         )
     for review in reviews.latest(store, 1):
-        if trigger == TICK and clock.minutes_since(review.started) < PROTECTED:
+        if trigger == TICK and review.status != reviews.CANCELLED and clock.minutes_since(review.started) < PROTECTED:
             raise Skipped(
                 "protected", f"The last attempt was {clock.ago(review.started)}; the next waits {PROTECTED} minutes."
             )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from worklore import clock, state
+from worklore import clock, disk, state
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
@@ -22,6 +22,9 @@ from worklore.store.writer import Transaction
 from worklore.text import digest
 
 OPEN = "review-open.json"
+LOCK = "review.lock"
+PREPARED = "prepare"  # as a trigger
+CUT_SHORT = "It was cut short before it had made a view."
 FRESH = 90  # minutes for which a pending record stops another run
 
 
@@ -79,6 +82,23 @@ def pending(store: Store) -> tuple[list[Review], list[Review]]:
     return fresh, [review for review in found if review not in fresh]
 
 
+def left_open(store: Store) -> Opened | None:
+    """The review that this machine has opened and not closed."""
+    opened = Opened.load(store)
+    record = reviews.read(store, opened.review.file) if opened else None
+    return opened if record and record.status == reviews.PENDING else None
+
+
+def killed(store: Store) -> Opened | None:
+    """One that a run has opened, if that run no longer holds the lock. A prepared one waits without it."""
+    opened = left_open(store)
+    if opened is None or opened.review.trigger == PREPARED:
+        return None
+    with suppress(disk.Busy), disk.locked(store.data / LOCK, patience=0):
+        return left_open(store)
+    return None
+
+
 def file_for(store: Store, slot: str) -> str:
     number = sum(name.startswith(f"reviews/{store.today()}") for name in reviews.names(store)) + 1
     return f"reviews/{store.today()}-{number:02}-{slot}-{new_id()[:4]}.md"
@@ -134,11 +154,11 @@ def complete(store: Store, opened: Opened, view: View, changes: list[Change], re
     return notes
 
 
-def fail(store: Store, opened: Opened, reason: str) -> None:
+def fail(store: Store, opened: Opened, reason: str, status: str = reviews.FAILED) -> None:
     def work(session: Session) -> list[Outcome]:
         with suppress(WorkloreError):
-            reviews.write(session.transaction, opened.review._replace(status=reviews.FAILED, reason=reason))
-        _close(session, f"Record that the review of {opened.review.slot} failed")
+            reviews.write(session.transaction, opened.review._replace(status=status, reason=reason))
+        _close(session, f"Mark the review of {opened.review.slot} as {status.lower()}")
         return []
 
     transact(store, work)

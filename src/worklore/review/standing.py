@@ -9,6 +9,7 @@ from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.pulse import Pulse
 from worklore.recall.veil import Veil
+from worklore.recall.waiting import as_they_are_now
 from worklore.review.rules import STANDING
 from worklore.review.sources import Evidence
 from worklore.store import Store
@@ -23,7 +24,7 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
     """The types are inbox, overdue, due, doing, next, todo, blocked and gap."""
     today, active = store.today(), {pulse.name for pulse in pulses if pulse.is_active}
     veil = Veil(store)
-    for item in inbox.waiting(store)[0]:
+    for item in as_they_are_now(store, inbox.waiting(store)[0]):
         private = [name for name in (*item.projects, veil.over_item(item)) if not access.is_shared(store, name)]
         own = re.escape(str(item.data.get("project")))
         said = one_line(
@@ -41,8 +42,7 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
                     working.project_of(work), "doing", f"In the middle of {working.describe(work)}", "work list"
                 )
     for pulse in (pulse for pulse in pulses if pulse.is_active):
-        if (status := store.project(pulse.name).status) in ("red", "yellow"):
-            yield Evidence(pulse.name, "blocked", f"A person has set its status to {status}", "pulse")
+        yield from (Evidence(pulse.name, "blocked", each.text, "pulse") for each in pulse.causes if each.type == "set")
         since = {cause.ref: cause.since for cause in pulse.causes}
         for entry in pulse.blockers:
             day = entry.date or since.get(entry.id)

@@ -1,12 +1,14 @@
 """The daily command: the latest view, with all that a person must know before trusting it."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from worklore import clock, inbox, pulse
 from worklore.notes import overview, reviews
 from worklore.pulse import Pulse, board
 from worklore.recall.viewer import Viewer
-from worklore.review import slots, standing
+from worklore.review import record, slots, standing
+from worklore.store import Store
 from worklore.talks.standing import Standing
 from worklore.text import plural
 
@@ -63,7 +65,7 @@ class Today(NamedTuple):
         return "\n".join([*lines, "", waiting])
 
 
-def today(viewer: Viewer) -> Today:
+def today(viewer: Viewer, why_overdue: Callable[[Store], str]) -> Today:
     store, pulses = viewer.store, pulse.take(viewer.store)
     if viewer.hears_talks:
         pulses = pulse.with_work(store, pulses)
@@ -71,11 +73,12 @@ def today(viewer: Viewer) -> Today:
     due, failed = slots.due(store), reviews.trouble(store)
     warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
     if view is None:
-        warnings.append(
-            "There is no view yet. `worklore review run` makes one, and `worklore schedule install` two a day."
-        )
+        warnings.append(f"There is no view yet. {why_overdue(store)} `worklore review run` makes one now.")
     elif not slots.has_come(store, due, view.made):
-        warnings.append(f"This view is out of date: the review of {due} is due. `worklore review run` does it.")
+        overdue = f"This view is out of date: the review of {due} is due."
+        warnings.append(f"{overdue} {why_overdue(store)} `worklore review run` does it now.")
+    elif record.killed(store):
+        warnings.append("The last review was cut short. `worklore review run` makes a new one.")
     elif view.open and view.open != standing.fingerprint(standing.gather(store, pulses)):
         warnings.append(
             "Blockers, tasks or the inbox have changed since this view. `worklore review run` makes a new one."

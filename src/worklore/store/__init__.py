@@ -48,7 +48,10 @@ class Store:
         return (self.data / OWED).exists()
 
     def reload(self) -> None:
-        self.config = read_config(self.root)
+        self.assume(read_config(self.root))
+
+    def assume(self, config: Config) -> None:
+        self.config = config
         vars(self).pop("folders", None)
 
     @property

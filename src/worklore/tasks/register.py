@@ -169,6 +169,12 @@ class Register:
         ids.sort(key=lambda id: (self.tasks[id].get("created") or "9", self.tasks[id].line or 10**9))
         return task
 
+    def remove(self, task: Task) -> None:
+        self.document.set(self._pieces.get(task.id) or self.document.take(task.line - 1, task.line), [])
+        self._labelled[task.label.casefold()].remove(task.id)
+        del self.tasks[task.id]
+        self.dirty = True
+
     def _table(self) -> tuple[Columns, int]:
         if self._end is None:
             lines, headings = self.document.lines, [heading for heading, _ in COLUMNS.values()]

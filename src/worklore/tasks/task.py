@@ -24,12 +24,12 @@ COLUMNS = {
 }
 FIELDS = (*COLUMNS, "notes", "duplicates")
 STATUSES = {
-    "todo": "to do, not done, open, new, pending, backlog, not started, planned, ready, no, false, offen, 待办, [ ], ⬜, 📋",
-    "in-progress": "doing, active, wip, started, ongoing, in review, review, in arbeit, 进行中, [~], [/], [>], 🔄, 🚧",
+    "todo": "to do, not done, open, new, pending, backlog, not started, planned, ready, triage, reopened, selected for development, up next, no, false, offen, 待办, [ ], ⬜, 📋",
+    "in-progress": "doing, active, wip, started, ongoing, in review, review, code review, in development, testing, in arbeit, 进行中, [~], [/], [>], 🔄, 🚧",
     "blocked": "waiting, on hold, blockiert, 阻塞, ⛔",
     "needs-confirmation": "unconfirmed, unclear",
     "done": "complete, completed, closed, finished, resolved, shipped, x, yes, true, erledigt, 完成, 已完成, [x], ✅, ✔, ☑, ✓",
-    "cancelled": "canceled, dropped, declined, wontfix, won t fix, won t do, [-], ❌",
+    "cancelled": "canceled, archived, dropped, declined, wontfix, won t fix, won t do, [-], ❌",
     "duplicate": "dup, merged",
 }
 CLOSED = ("done", "cancelled", "duplicate")
@@ -37,14 +37,20 @@ RANKS = {
     "p0": 0,
     "critical": 0,
     "urgent": 0,
+    "highest": 0,
+    "blocker": 0,
     "p1": 1,
     "high": 1,
     "p2": 2,
     "medium": 2,
     "normal": 2,
+    "major": 2,
     "p3": 3,
     "low": 3,
+    "minor": 3,
     "p4": 4,
+    "lowest": 4,
+    "trivial": 4,
 }
 LABEL = r"[A-Za-z]{1,10}-?\d{1,7}(?:\.\d+)*"
 _HEADINGS = {
@@ -123,7 +129,10 @@ def status_of(typed: str) -> str | None:
 
 def value_of(field: str, typed: str) -> str:
     typed = (
-        "" if typed.strip().lower() in ("-", "—", "–", "n/a", "none", "null") and field != "title" else typed.strip()
+        ""
+        if typed.strip().lower() in ("-", "—", "–", "n/a", "none", "null", "no priority", "unassigned")
+        and field != "title"
+        else typed.strip()
     )
     return status_of(typed) or typed if field == "status" else typed.strip("*`") if field == "label" else typed
 

@@ -14,6 +14,7 @@ from worklore.notes import files, overview, reviews
 from worklore.pulse.activity import DAYS, Activity
 from worklore.recall.search import SOURCES
 from worklore.review.today import today
+from worklore.schedule import overdue
 from worklore.store.accounts import OWNER
 from worklore.tasks.task import STATUSES
 from worklore.text import digest
@@ -36,7 +37,7 @@ TITLES = {kind: SECTIONS.get(kind, "Rules") for kind in _ORDER}
 
 
 def home(visit: Visit) -> Response:
-    now, activity = today(visit.viewer), Activity(visit.viewer.store)
+    now, activity = today(visit.viewer, overdue.why), Activity(visit.viewer.store)
     sections: dict[str, list[tuple[list[str], str, dict[str, str]]]] = {}
     for line in now.body:
         if line.startswith("### "):

@@ -10,6 +10,7 @@ from starlette.responses import RedirectResponse, Response
 from worklore import inbox
 from worklore.errors import WorkloreError
 from worklore.recall.viewer import Viewer
+from worklore.recall.waiting import as_they_are_now
 from worklore.store.accounts import OWNER, Account
 from worklore.tasks.register import Register
 from worklore.text import digest
@@ -46,7 +47,7 @@ class Visit:
 
     @cached_property
     def waiting(self) -> list[inbox.Item]:
-        return self.viewer.items(inbox.waiting(self.viewer.store)[0])
+        return as_they_are_now(self.viewer.store, self.viewer.items(inbox.waiting(self.viewer.store)[0]))
 
     @cached_property
     def register(self) -> Register:

@@ -62,6 +62,15 @@ class Workspace:
         person = str(settings.user_config().get("name") or "person")
         return person if self.agent is None else f"agent-{self.agent}" if self.agent == person else self.agent
 
+    @property
+    def signature(self) -> str:
+        """The name under which this person approves: their own in the config, else git's."""
+        from worklore.store import git
+
+        if settings.user_config().get("name") or not self.root.is_dir():
+            return self.writer
+        return (git.output(self.root, "config", "user.name") or "").strip() or self.writer
+
     def apply(self, changes: Iterable[Change]) -> list[Outcome]:
         """Make changes in one commit. A new entry that names no project goes to that of the current folder."""
         from worklore.apply import apply
@@ -182,9 +191,36 @@ class Workspace:
     ) -> Outcome:
         """Propose a new task, a change to `task`, or that the action `promote` becomes a task."""
         from worklore.apply.proposals import propose_all
-        from worklore.tasks.task import labels_in
 
         viewer = self.viewer()
+        change = self._task_change(viewer, fields, task, project, promote)._replace(
+            quote=evidence, confidence=confidence
+        )
+        return propose_all(viewer.store, [change], asked=self.agent is None or self._via == "web")[0]
+
+    def decide_task(
+        self,
+        fields: Mapping[str, str],
+        task: str | None = None,
+        project: str | None = None,
+        *,
+        by: str | None = None,
+        despite_twins: bool = False,
+    ) -> Outcome:
+        """Add a task or change `task` in one step, as a person who may approve. The outcome's id is its label."""
+        from worklore.apply import own_tasks
+
+        if self.agent is not None:
+            raise WorkloreError("Only a person changes the register. Propose it instead.")
+        viewer = self.viewer()
+        change = self._task_change(viewer, fields, task, project, None)
+        return own_tasks.decide(viewer.store, change, by or self.signature, despite_twins=despite_twins)
+
+    def _task_change(
+        self, viewer: Viewer, fields: Mapping[str, str], task: str | None, project: str | None, promote: str | None
+    ) -> Change:
+        from worklore.tasks.task import labels_in
+
         home = fields.get("project") or (project if task or promote else _or_here(viewer, project))
         meta = {**fields, **({"project": viewer.check(home)} if home else {})}
         if self.agent:  # labels are resolved among the tasks that it sees
@@ -196,17 +232,7 @@ class Workspace:
                 else {}
             )
             _check_entry(viewer, promote)
-        change = Change(
-            "task",
-            task,
-            meta=meta,
-            by=self.writer,
-            source=self._via,
-            quote=evidence,
-            confidence=confidence,
-            into=promote,
-        )
-        return propose_all(viewer.store, [change], asked=self.agent is None or self._via == "web")[0]
+        return Change("task", task, meta=meta, by=self.writer, source=self._via, into=promote)
 
     def tasks(
         self,
@@ -216,18 +242,18 @@ class Workspace:
         ready: bool = False,
         past: bool = False,
     ) -> "tuple[list[Task], list[Problem]]":
-        """Tasks, most urgent first, and the problems of the register."""
+        """Tasks, most urgent first, and the problems of the register. `owner` may be a part of a name."""
+        from worklore.tasks.owners import owned_by
         from worklore.tasks.register import Register
 
         viewer = self.viewer()
         register, home = Register.of(viewer.store), _or_here(viewer, project and viewer.check(project))
+        found = [task for task in register.tasks.values() if viewer.sees(task.project) and home in (None, task.project)]
         found = [
             task
-            for task in register.tasks.values()
-            if viewer.sees(task.project) and home in (None, task.project)
+            for task in (owned_by(owner, found) if owner else found)
             if (task.get("status") == status if status else past or task.is_open)
-            if (not owner or task.get("owner").casefold() == owner.casefold())
-            and (not ready or register.is_ready(task))
+            if not ready or register.is_ready(task)
         ]
         return sorted(found, key=lambda task: (not task.is_open, task.urgency)), register.problems
 

@@ -204,6 +204,8 @@ def _schedule(store: Store) -> Iterator[Problem | str]:
             "Then run `worklore review run`.",
             failed.file,
         )
+    if killed := record.killed(store):
+        yield Problem(f"The last review: {record.CUT_SHORT}", "Run `worklore review run`.", killed.review.file)
     for stale in record.pending(store)[1]:
         yield Problem(
             f"This review was opened {clock.ago(stale.started)}, and never closed.",

@@ -1,0 +1,126 @@
+"""A person's latest acts on this machine, so that `undo` means the last one, whatever its kind.
+
+The daily log has the steps of a change to entries and tasks. This list adds what the log does not: that several changes
+were one command, what worklore.toml held before, and the acts that cannot be taken back.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from worklore import clock, disk, settings, state
+from worklore.entry import new_id
+from worklore.notes import files, pairs
+from worklore.pulse import board
+from worklore.store import IN_REPO, Store
+from worklore.tasks import register
+from worklore.text import digest
+
+if TYPE_CHECKING:
+    from worklore.apply.session import Session
+
+FILE = "acts.json"
+KEPT = 30
+
+
+class Act(NamedTuple):
+    id: str
+    by: str
+    what: str  # the command, or the subject of the commit
+    at: str
+    changes: Sequence[str] = ()
+    is_covered: bool = True  # all that it did can be taken back
+    config_before: str | None = None
+    config_after: str = ""  # a digest
+    is_undone: bool = False
+
+
+class _Acts(NamedTuple):
+    acts: Sequence[Act] = ()
+
+
+@dataclass
+class _Command:
+    id: str
+    by: str
+    name: str
+    is_noted: bool = False
+
+
+_running: ContextVar[_Command | None] = ContextVar("command", default=None)
+
+
+def latest(data: Path) -> list[Act]:
+    """Oldest first."""
+    return list(state.load(data / FILE, _Acts).acts)
+
+
+def save(session: "Session", acts: list[Act]) -> None:
+    session.transaction.write_state(FILE, _encoded(session.store.data, acts))
+
+
+def _encoded(data: Path, acts: list[Act]) -> bytes:
+    return state.to_bytes(data / FILE, _Acts(acts[-KEPT:]))
+
+
+@contextmanager
+def as_one(root: Path, by: str, name: str, *, even_if_idle: bool, is_covered: bool) -> Iterator[None]:
+    """All that a command changes is one act. With `even_if_idle`, it is one too if no file of the workspace changed."""
+    command = _Command(new_id(), by, f"`{name}`")
+    token = _running.set(command)
+    try:
+        yield
+    finally:
+        _running.reset(token)
+    data = settings.folder_for("data", root)
+    if even_if_idle and not command.is_noted and data.is_dir():
+        idle = Act(command.id, by, command.name, clock.now().isoformat(timespec="seconds"), is_covered=is_covered)
+        with disk.locked(data / "write.lock"):
+            disk.replace(data / FILE, _encoded(data, [*latest(data), idle]))
+
+
+def note(session: "Session") -> None:
+    """Call it when all is written. Outside a command, only what a person has signed counts."""
+    command = _running.get()
+    by = command.by if command else session.user or (session.signer if session.person else None)
+    changed = set(session.transaction.changed()) - {session.store.path(board.FILE)}
+    if by is None or session.is_no_act or not changed:
+        return
+    acts = latest(session.store.data)
+    new = Act(command.id if command else session.change, by, command.name if command else session.subject, "")
+    act = next((each for each in acts if each.id == new.id), new)
+    act = act._replace(
+        at=clock.now().isoformat(timespec="seconds"),
+        changes=[*act.changes, session.change],
+        is_covered=act.is_covered and changed <= _covered(session),
+    )
+    if session.store.path(settings.CONFIG) in changed:
+        before = (session.store.read(settings.CONFIG) or b"").decode("utf-8", "replace")
+        after = digest(session.transaction.read(settings.CONFIG))
+        act = act._replace(config_before=act.config_before or before, config_after=after)
+    save(session, [*(each for each in acts if each.id != act.id), act])
+    if command:
+        command.is_noted = True
+
+
+def _covered(session: "Session") -> set[Path]:
+    """The changed files that `undo` knows how to put back."""
+    store = session.store
+    own = {register.FILE, pairs.FILE, f"memory/{session.today}.md"} if session.signer else {pairs.FILE}
+    return {
+        path
+        for path in session.transaction.changed()
+        if (name := _name_of(store, path)) in (*own, settings.CONFIG)
+        or name.startswith(("inbox/", IN_REPO))
+        or files.holds_entries(store, name)
+        or path.name == "tidy-checked.json"
+    }
+
+
+def _name_of(store: Store, path: Path) -> str:
+    if path.parent.name == ".worklore":
+        return IN_REPO
+    return path.relative_to(store.root).as_posix() if path.is_relative_to(store.root) else ""
