@@ -67,7 +67,7 @@ def test_a_late_summary_is_waited_for_and_becomes_proposals(user, service):
     item = next(item for item in user.json("inbox")["items"] if "quote" in item["summary"])
     assert (
         item["group"] == "meeting input"
-        and "Bo Lund at 05:33" in item["evidence"]
+        and "Bo Lund at 05:30" in item["evidence"]
         and user.json("task", "list")["total"] == 0
     )
     user.run("approve", item["id"], "--by", "ana")
@@ -101,13 +101,13 @@ def test_a_bad_key_is_named_and_never_shown(user, service):
     ("name", "content", "proposals"),
     [
         ("m.json", json.dumps({"data": {"transcript": meeting("a")}}), 2),
-        ("m.json", json.dumps([{"sentence": SAID[1][2], "startTime": "05:30", "speaker_name": "Bo Lund"}]), 0),
+        ("m.json", json.dumps([{"sentence": SAID[1][2], "startTime": "05:30", "speaker_name": "Bo Lund"}]), 1),
         (
             "m.vtt",
             "\ufeffWEBVTT\r\n\r\nNOTE x\r\n\r\n05:30.000 --> 05:33.000 align:start\r\n<v Bo Lund>I will send the\r\nrevised quote.</v>\r\n",
-            0,
+            1,
         ),
-        ("m.srt", "1\n00:05:30,000 --> 00:05:33,000\nBo Lund: I will send the revised quote.\n", 0),
+        ("m.srt", "1\n00:05:30,000 --> 00:05:33,000\nBo Lund: I will send the revised quote.\n", 1),
         (
             "m.txt",
             "Bo Lund  05:30\nI will send the revised quote.\n\nAda: Good.\nAction items:\n- Bo: Book the review\n",

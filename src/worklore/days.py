@@ -27,7 +27,10 @@ _BY_ITSELF = (
 )
 _AFTER_BY = rf"(?:{_WEEKDAY},? )?(?:{WHOLE}|{_IN_WORDS})|(?:this (?:coming )?)?{_WEEKDAY}(?: next week)?|the \d\d?(?:st|nd|rd|th)"
 _BY = r"(?:due(?: date| by| on)?:?|deadline:?|by|before|no later than|until|on)"
-_DEADLINE = rf"(?i)\b(?:{_BY} (?P<named>{_AFTER_BY}|{_BY_ITSELF})|(?P<bare>{_BY_ITSELF}|this {_WEEKDAY}))(?![\w'’])"
+_HOUR = r"(?:,? (?:morning|afternoon|evening|night|noon|eod|at the latest|(?:at |around )?\d\d?(?::\d\d)? ?[ap]m))?"
+_DEADLINE = (
+    rf"(?i)\b(?:{_BY} (?P<named>{_AFTER_BY}|{_BY_ITSELF})|(?P<bare>{_BY_ITSELF}|this {_WEEKDAY})){_HOUR}(?![\w'’])"
+)
 
 
 class Order(StrEnum):
@@ -150,6 +153,18 @@ def _without_year(phrase: str, today: date, looks_ahead: bool) -> date | None:
         if moment and not is_long_past:
             return moment.date()
     return None
+
+
+def is_in(text: str) -> bool:
+    return re.search(rf"(?i)\b(?:{WHOLE}|{_IN_WORDS})", text) is not None
+
+
+def latest_in(text: str, today: str) -> str | None:
+    """A day without a year in a text about the past: the latest such day."""
+    found = re.search(rf"(?i)\b{_IN_WORDS}(?!:)", text)
+    year = int(today[:4])
+    possible = (written(f"{found[0].replace('the ', '')} {each}") for each in (year, year - 1)) if found else ()
+    return next((day for day in possible if day and day <= today), None)
 
 
 def typed(text: str, today: str) -> str:

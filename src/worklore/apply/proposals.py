@@ -1,6 +1,6 @@
 """Proposals for the task register: the duplicate check, and the answers that a person can give."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import count
 
 from worklore import access, clock, inbox
@@ -15,28 +15,23 @@ from worklore.tasks.similar import REASONS, Finder, Similar
 from worklore.tasks.task import Task, labels_in
 from worklore.text import essence, one_line
 
+BEFORE = "It was proposed before."
 WITH_TASK = ("merge", "update", "duplicate")  # answers that name a registered task
 
 
-def propose_all(store: Store, changes: Sequence[Change], asked: bool, meeting: bool = False) -> list[Outcome]:
-    """`asked` proposals were wanted by a person, and do not count against the inbox's allowance."""
+def propose_one(store: Store, change: Change, asked: bool) -> Outcome:
+    """An `asked` proposal was wanted by a person, and does not count against the inbox's allowance."""
     from worklore.tasks.judging import same_goals
 
-    same, notes = same_goals(store, [c.meta for c in changes if not c.id and c.meta.get("title")])
+    title = "" if change.id else change.meta.get("title", "")
+    same, notes = same_goals(store, [change.meta] if title else [])
 
     def work(session: Session) -> list[Outcome]:
-        session.asked, session.meeting = asked, meeting
-        return [attempt(session, change) for change in changes]
+        session.asked = asked
+        return [propose(session, change, same.get(title, set()))]
 
-    def attempt(session: Session, change: Change) -> Outcome:
-        try:
-            return propose(session, change, same.get(change.meta.get("title", ""), set()))
-        except inbox.InboxFull:
-            if not meeting:
-                raise
-            return Outcome("later", "")
-
-    return [outcome._replace(notes=(*outcome.notes, *notes)) for outcome in transact(store, work)]
+    outcome = transact(store, work)[0]
+    return outcome._replace(notes=(*outcome.notes, *notes))
 
 
 def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:
@@ -132,7 +127,9 @@ def _identity(
         id = inbox.id_for("task", target and target.id, said, sorted(change.was.items()), number, *closes)
         item = inbox.find(session.transaction, id)
         if item is None or not item.decision:
-            return id, item and Outcome("pending", id, notes=("It was proposed before.",))
+            return id, item and Outcome("pending", id, notes=(BEFORE,))
+        if item.decision["answer"] == inbox.LAPSED:
+            continue
         made = session.register.labelled(item.decision.get("result", ""))
         is_echo = item.data.get("source") == change.source and (session.meeting or change.source.startswith("talk:"))
         if item.decision["answer"] == inbox.REJECT and not _may_return(session, item, change, target):
@@ -154,7 +151,7 @@ def _similar(
         if item.data.get("type") == "task"
         and not first.get("id")
         and first.get("meta", {}).get("title")
-        and item.id != own
+        and item.id not in (own, *session.lapsed)
     ]
     store, known = session.store, (*session.register.tasks.values(), *waiting)
     finder = Finder(

@@ -34,6 +34,7 @@ class Session:
         self.signer: str | None = None  # the writer of the first step that was logged
         self.is_no_act = False  # it only follows from other changes, or takes one back
         self.inbox_room: int | None = None
+        self.lapsed: set[str] = set()  # inbox items that wait no longer, though their files are still on disk
         self.asked = self.meeting = False  # a person wanted what is raised; it comes from a meeting
         self.labels: set[str] | None = None  # of tasks, as far as the log knows them
         self.highest = 0

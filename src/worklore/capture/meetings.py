@@ -1,146 +1,171 @@
-"""Taking in meetings. What is said becomes searchable; what is to be done becomes proposals, and nothing more."""
+"""Taking in a meeting. All becomes searchable, its actions become proposals, and its listed decisions and risks entries."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from datetime import timedelta
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import access, clock, health, state
-from worklore.apply.proposals import propose_all
+from worklore import access, clock, settings
+from worklore.apply import minutes
 from worklore.capture import run
-from worklore.capture.meeting_files import Meeting, Speech, of_fireflies
+from worklore.capture.minutes import files, results
+from worklore.capture.minutes.meeting import Kind, Meeting, Speech, clock_of, turns_of
+from worklore.capture.minutes.results import Result
 from worklore.capture.report import Report
 from worklore.capture.rules import named_in
 from worklore.change import Change
 from worklore.errors import WorkloreError
 from worklore.hosts.reading import Reading, Transcript
-from worklore.index.vectors import Progress
 from worklore.parts import Author, Message, Part
 from worklore.store import Store
-from worklore.text import one_line
+from worklore.talks import archive
+from worklore.talks import search as talks_search
+from worklore.talks.record import Conversation
+from worklore.text import digest, essence, one_line, plural
 
 HOST = "meeting"
-FIRST_DAYS, OVERLAP_DAYS, PATIENCE_DAYS = 30, 3, 7  # a first run; for late uploads; for a late summary
 
 
-class Synced(NamedTuple):
-    """How far the sync with Fireflies has got."""
-
-    since: str = ""
-    meetings: Mapping[str, str | None] = {}  # by id: done, or waiting for its summary
-
-
-def _joined(speeches: list[Speech]) -> Iterator[Speech]:
-    """A speaker's sentences in a row are one turn."""
-    turn = None
-    for speech in speeches:
-        if turn and turn.speaker == speech.speaker and len(turn.text) < 500:
-            turn = turn._replace(text=f"{turn.text} {speech.text}")
-            continue
-        yield from [turn] if turn else ()
-        turn = speech
-    yield from [turn] if turn else ()
+class Manner(NamedTuple):
+    asked: bool  # a person wants it now, so the inbox takes all of its items
+    is_whole: bool = True  # no summary is still to come
+    is_file: bool = False  # so its id stands for all of its words
 
 
-def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, asked: bool) -> bool:
-    """With no project given, a title that names exactly one decides. False if the inbox had no room for all its items."""
-    named = [project] if project else named_in(meeting.title, store.config.projects)
-    private = [name for name in named if not access.is_shared(store, name)]
-    project = private[0] if private else named[0] if len(named) == 1 else None
+def import_path(
+    store: Store, path: Path, project: str | None, day: str | None, lines_of: Callable[[Path], list[str]]
+) -> Report:
+    """A file, or every meeting in a folder and below. One that cannot be read does not stop the others."""
+    report = Report()
+    if not path.is_dir():
+        _import_file(store, path, project, day, lines_of, report)
+        return report
+    if day:
+        raise WorkloreError("--date is for one meeting. Name its file, not the folder.")
+    found = [each for each in sorted(path.rglob("*")) if _is_meeting_file(each, path)]
+    if not found:
+        raise WorkloreError(f"{path} holds no file that ends in {', '.join(files.SUFFIXES)}. Name the file to import.")
+    for each in found:
+        try:
+            _import_file(store, each, project, None, lines_of, report)
+        except WorkloreError as error:
+            report.errors.append(str(error))
+    return report
+
+
+def _is_meeting_file(path: Path, folder: Path) -> bool:
+    is_hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    return path.suffix.lower() in files.SUFFIXES and path.is_file() and not is_hidden
+
+
+def _import_file(
+    store: Store,
+    path: Path,
+    project: str | None,
+    day: str | None,
+    lines_of: Callable[[Path], list[str]],
+    report: Report,
+) -> None:
+    if path.suffix.lower() == ".docx":
+        from worklore.capture.minutes import word
+
+        lines_of = word.lines_of
+    read = files.parse(lines_of(path), path, store.today())
+    for meeting in read.meetings:
+        if read.unclear_date and not (day or meeting.date):
+            report.notes.append(f"In {path.name}, {read.unclear_date} could be either way round.")
+        take_in(store, meeting._replace(date=day or meeting.date), project, report, Manner(asked=True, is_file=True))
+
+
+def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, manner: Manner) -> bool:
+    """False if the inbox had no room for all of its items."""
+    transcript = Transcript(HOST, Path(HOST, meeting.id), meeting.id)
+    stored = _stored(store, transcript)
+    project = _project_of(store, meeting, project or (stored and stored.project))
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture, so {meeting.title!r} was left out.")
         return True
-    start, spoken = clock.parse(meeting.date, store.zone), list(_joined(meeting.speeches))
-    transcript = Transcript(HOST, Path(HOST, meeting.id), meeting.id)
-    turns: list[Part] = [
-        Message(
-            Author.GUEST,
-            turn.text,
-            f"{meeting.id}:{number}",
-            (start + timedelta(seconds=turn.seconds or 0)).isoformat() if start else "",
-            turn.speaker or "someone",
-        )
-        for number, turn in enumerate(spoken)
-    ]
-    source = f"meeting {one_line(meeting.title, 80)}, {(start or store.now()).date()}"
-    changes = []
-    for action in meeting.actions:
-        before = [
-            (n, turn)
-            for n, turn in enumerate(spoken, 1)
-            if turn.seconds is not None and action.seconds is not None and turn.seconds <= action.seconds + 1
-        ]
-        said = "".join(
-            f"{turn.speaker} at {action.at} (talk:{transcript.conversation}#{n}): {turn.text}"
-            for n, turn in before[-1:]
-        )
-        fields = {"title": action.text[:2000], "owner": action.speaker, "project": project or ""}
-        quote = said or " at ".join(filter(None, (action.speaker, action.at)))
-        changes.append(Change("task", meta=fields, by=HOST, source=source, quote=quote, confidence="medium"))
-    outcomes = propose_all(store, changes, asked, meeting=True)
-    report.proposals += sum(outcome.status == "pending" and not outcome.notes for outcome in outcomes)
-    run.capture(store, [run.Source(transcript, project, reading=Reading(turns, {}, Counter()))], report=report)
+    if refusal := run.refusal(store, transcript, project):
+        report.notes.append(refusal)
+        return True
+    start = clock.parse(meeting.date, store.zone)
+    turns = turns_of(meeting.speeches)
+    has_model = settings.model_for("capture") and access.is_shared(store, project)
+    day = start.astimezone(store.zone).date().isoformat() if start else None
+    found = results.of_meeting(meeting, turns, day, hears_speech=manner.is_whole and not has_model)
+    source = ", ".join(filter(None, (f"meeting {one_line(meeting.title, 80)}", day)))
+    changes = [_change(result, transcript, source, project, day) for result in found]
+    taken = minutes.take(store, minutes.Minutes(transcript.conversation, source, project, changes), manner.asked)
+
+    messages = [_message(meeting, number, turn, start) for number, turn in enumerate(turns)]
+    if stored and manner.is_file and stored.turns == len(messages):
+        _redate(store, stored, start)
+        messages = []
+    run.capture(store, [run.Source(transcript, project, reading=Reading(messages, {}, Counter()))], report=report)
     report.meetings += 1
-    return all(outcome.status != "later" for outcome in outcomes)
+    report.proposals += taken.proposed
+    report.changes += taken.entries
+    report.notes += taken.notes
+    if day is None and not stored:
+        report.notes.append(_undated(meeting, found))
+    return taken.had_room
 
 
-def sync_fireflies(
-    store: Store, project: str | None, since: str | None, dry_run: bool, asked: bool, progress: Progress | None = None
-) -> Report:
-    """A meeting's transcript is taken at once, and its action items when its summary is ready."""
-    from worklore.services.fireflies import Fireflies, Withheld
+def _stored(store: Store, transcript: Transcript) -> Conversation | None:
+    if not archive.exists(store):
+        return None
+    with archive.opened(store) as talks:
+        return talks.conversation(transcript.conversation)
 
-    path, report, now = store.data / "fireflies.json", Report(), store.now()
-    synced = state.load(path, Synced)
-    stages = dict(synced.meetings)
-    start = clock.parse(since or synced.since or (now - timedelta(days=FIRST_DAYS)).isoformat(), store.zone)
-    if start is None:
-        raise WorkloreError(f"{since!r} is not a date. Write it as YYYY-MM-DD.")
-    with Fireflies() as service:
-        try:
-            rows, following = (
-                sorted(service.meetings(start.isoformat(), now.isoformat()), key=lambda row: row.get("date") or 0),
-                now - timedelta(days=OVERLAP_DAYS),
-            )
-            for number, row in enumerate(rows):
-                held = clock.parse(row.get("date"), store.zone) or now
-                status = (row.get("meeting_info") or {}).get("summary_status")
-                stage = (
-                    "done"
-                    if status in ("processed", "failed", "skipped") or now - held > timedelta(days=PATIENCE_DAYS)
-                    else "waiting"
-                )
-                following = min(following, held - timedelta(days=1)) if stage == "waiting" else following
-                if stages.get(row["id"]) in ("done", stage):
-                    continue
-                title = one_line(str(row.get("title")), 80)
-                try:
-                    data = None if dry_run else service.meeting(row["id"])
-                except Withheld as reason:
-                    report.notes.append(
-                        f"{title!r} was left out: {reason}. Import an export of it, or have it shared "
-                        f"and run `worklore sync fireflies --since {held - timedelta(days=1):%Y-%m-%d}`."
-                    )
-                    data = None
-                if dry_run:
-                    report.notes.append(f"Would take in {title!r} of {held:%Y-%m-%d}.")
-                elif data:
-                    if not take_in(store, of_fireflies(data), project, report, asked):
-                        report.notes.append("The inbox is full for now; a later run brings the other action items.")
-                        following = min(following, held - timedelta(days=1))
-                        break
-                    if stage == "waiting":
-                        report.notes.append(f"The summary of {title!r} is not ready; a later run takes it.")
-                    stages[row["id"]] = stage
-                    state.save(path, Synced(start.isoformat(), stages))
-                if progress:
-                    progress("Meetings", number + 1, len(rows))
-            if not dry_run:
-                listed = {row["id"]: stages.get(row["id"]) for row in rows}
-                state.save(path, Synced(following.isoformat(), listed))
-        except WorkloreError as error:
-            report.errors.append(str(error))
-    if not dry_run:
-        health.record(store.data, "fireflies", report.errors[0] if report.errors else None)
-    return report
+
+def _project_of(store: Store, meeting: Meeting, given: str | None) -> str | None:
+    """With none given, a title that names exactly one decides, or any private one that it names."""
+    if given in store.config.projects:
+        return given
+    named = named_in(meeting.title, store.config.projects)
+    private = [name for name in named if not access.is_shared(store, name)]
+    if private:
+        return private[0]
+    return named[0] if len(named) == 1 else None
+
+
+def _message(meeting: Meeting, number: int, turn: Sequence[Speech], start: datetime | None) -> Part:
+    first = turn[0]
+    time = (start + timedelta(seconds=first.seconds or 0)).isoformat() if start else ""
+    text = " ".join(speech.text for speech in turn)
+    return Message(Author.GUEST, text, f"{meeting.id}:{number}", time, first.speaker or "someone")
+
+
+def _redate(store: Store, stored: Conversation, start: datetime | None) -> None:
+    day = start.astimezone(store.zone).date().isoformat() if start else None
+    if day and stored.first and stored.first[:10] != day:
+        with archive.opened(store) as talks:
+            talks.shift(stored.id, clock.days_between(stored.first[:10], day))
+        talks_search.update(store, None)
+
+
+def _change(result: Result, transcript: Transcript, source: str, project: str | None, day: str | None) -> Change:
+    action = result.action
+    said = result.evidence
+    ref = f"talk:{transcript.conversation}#{said.turn}" if said.turn else ""
+    where = said.speaker or "Listed"
+    if said.seconds is not None:
+        where += f" at {clock_of(said.seconds)}"
+    origin = digest(transcript.conversation, result.kind, essence(said.text), action.owner, action.title.split()[:3])
+    change = Change("task", by=HOST, source=source, origin=origin, confidence="medium")
+    if result.kind is Kind.ACTION:
+        fields = {"title": action.title[:2000], "owner": action.owner, "due": action.due, "project": project or ""}
+        return change._replace(meta=fields, quote=f"{where} ({ref}): {said.text}" if ref else f"{where}: {said.text}")
+    doubt = None if project else "the meeting has no project"
+    entry = change._replace(op="add", kind=result.kind.value, text=action.title, project=project or "", doubt=doubt)
+    return entry._replace(source=ref or source, quote=f"{where}: {said.text}", date=day)
+
+
+def _undated(meeting: Meeting, found: list[Result]) -> str:
+    without = sum(result.action.lacks_day for result in found)
+    left = f", and {plural(without, 'proposal')} got no due date" if without else ""
+    return (
+        f"{meeting.title!r} gives no date, so it is filed under today{left}. "
+        "Import it again with --date YYYY-MM-DD to correct that."
+    )

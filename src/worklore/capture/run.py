@@ -98,13 +98,8 @@ def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture; `worklore project set {project} --capture` opts in.")
         return False
-    if _was_purged(store, transcript):
-        report.notes.append(f"talk:{transcript.conversation} was purged, and is not read in again.")
-        return False
-    private = _private_origin(store, talks, transcript)
-    if private and access.is_shared(store, project):
-        remedy = f"It belongs to {private}, which is private; `worklore project add {private} DIR` takes it in there."
-        report.notes.append(f"{transcript.path.name} was left out. {remedy}")
+    if reason := _refusal(store, talks, transcript, project):
+        report.notes.append(reason)
         return False
     try:
         reading = source.reading or hosts.reader(transcript.host).read(transcript, talks.position(transcript))
@@ -118,6 +113,22 @@ def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool
     report.parts += len(reading.parts)
     report.skipped += reading.skipped
     return True
+
+
+def refusal(store: Store, transcript: Transcript, project: str | None) -> str | None:
+    """Why a conversation may not be stored for a project."""
+    with archive.opened(store) as talks:
+        return _refusal(store, talks, transcript, project)
+
+
+def _refusal(store: Store, talks: Archive, transcript: Transcript, project: str | None) -> str | None:
+    if _was_purged(store, transcript):
+        return f"talk:{transcript.conversation} was purged, and is not read in again."
+    private = _private_origin(store, talks, transcript)
+    if private and access.is_shared(store, project):
+        remedy = f"It belongs to {private}, which is private; `worklore project add {private} DIR` takes it in there."
+        return f"{transcript.path.name} was left out. {remedy}"
+    return None
 
 
 def _was_purged(store: Store, transcript: Transcript) -> bool:

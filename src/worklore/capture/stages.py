@@ -49,7 +49,7 @@ def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Repor
     if model and manner.calls_model:
         distil(store, talks, for_model, model, report)
     elif not model and report.turns and all(talk.host == "meeting" for talk in known):
-        report.notes.append("No model is set, so only listed action items were proposed. All is searchable.")
+        report.notes.append("No model is set, so only lists and plain commitments were taken. All is searchable.")
     elif not model and report.turns:
         report.notes.append(
             "No model is set, so only requests to save and plain statements were taken. All is searchable."

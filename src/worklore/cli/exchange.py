@@ -15,17 +15,21 @@ from worklore.text import plural
 @click.argument("format", metavar="FORMAT", type=click.Choice(["pi-memoir", "claude-memory", "jsonl", "meeting"]))
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--project", "-p", metavar="NAME", help="Default: the current folder's; for jsonl, each row's own.")
-def import_file(format: str, path: Path, project: str | None) -> None:
-    """Take in memory from elsewhere: pi-memoir, claude-memory, jsonl, or a meeting (Fireflies JSON, VTT, SRT or text).
+@click.option("--date", metavar="DAY", help="The day of a meeting whose file gives none, or a wrong one.")
+def import_file(format: str, path: Path, project: str | None, date: str | None) -> None:
+    """Take in memory from elsewhere: pi-memoir, claude-memory, jsonl, or a meeting.
 
+    A meeting is a transcript or notes from Zoom, Meet, Teams, Otter or Fireflies, or a folder of them.
     A second run adds nothing."""
     from worklore.exchange import claude_memory, jsonl, memoir
 
+    if date and format != "meeting":
+        raise click.UsageError("--date goes with `import meeting`.")
     opened = workspace()
     viewer = opened.viewer()
     project = viewer.check(project) if project else viewer.here.project if viewer.here and format != "jsonl" else None
     if format == "meeting":
-        _meeting(viewer.store, path, project)
+        _meeting(viewer.store, path, project, date)
         return
     reader = {
         "pi-memoir": memoir.import_memoir,
@@ -35,14 +39,13 @@ def import_file(format: str, path: Path, project: str | None) -> None:
     report(reader(viewer.store, path, project, opened.writer))
 
 
-def _meeting(store: Store, path: Path, project: str | None) -> None:
-    from worklore.capture import meeting_files, meetings
-    from worklore.capture.report import Report
+def _meeting(store: Store, path: Path, project: str | None, date: str | None) -> None:
+    from worklore import days
+    from worklore.capture import meetings
     from worklore.exchange.intake import lines_of
 
-    done = Report()
-    for meeting in meeting_files.parse(lines_of(path), path.name):
-        meetings.take_in(store, meeting, project, done, asked=True)
+    day = date and (days.written(date) or days.latest_in(date, store.today()) or days.typed(date, store.today()))
+    done = meetings.import_path(store, path, project, day, lines_of)
     report(done)
     if done.errors:
         raise WorkloreError(" ".join(dict.fromkeys(done.errors)))

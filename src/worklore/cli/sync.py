@@ -14,11 +14,11 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be
 @dry_run_option
 def fireflies(project: str | None, since: str | None, dry_run: bool) -> None:
     """Take in new meetings. Needs FIREFLIES_API_KEY."""
-    from worklore.capture.meetings import sync_fireflies
+    from worklore.capture import fireflies
 
     viewer = workspace().viewer()
     with progress() as step:
-        done = sync_fireflies(viewer.store, project and viewer.check(project), since, dry_run, True, step)
+        done = fireflies.sync(viewer.store, project and viewer.check(project), since, dry_run, True, step)
     report(done)
     if done.errors:
         raise WorkloreError(" ".join(dict.fromkeys(done.errors)))

@@ -55,7 +55,7 @@ class _Cells:
 
     def references(self, role: str) -> list[str]:
         """A title may hold commas, so the whole cell comes first."""
-        found = []
+        found: list[str] = []
         for _, cell in self._found[role]:
             linked = [part.strip(", ") for part in re.split(_RELATION, cell)]
             found += linked[:-1] if len(linked) > 1 else [value_of(role, cell)]

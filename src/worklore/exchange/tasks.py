@@ -169,7 +169,9 @@ class _Intake:
             if task is None or task.meta.get("id") == task.id:
                 self.counts["already known"] += 1
                 continue
-            fields = {field: row.fields[field] for field in ("project", "due", "created") if field in row.fields}
+            fields: dict[str, str] = {
+                field: row.fields[field] for field in ("project", "due", "created") if field in row.fields
+            }
             if not task.get("label"):
                 fields["label"] = tasks.FRESH
             origin = digest("task", *sorted(row.fields.items()))

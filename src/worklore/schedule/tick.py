@@ -181,9 +181,9 @@ class Tick:
         return _fine(run.capture(self.store, sweep.changed(self.store), settled=False, backlog=True).errors)
 
     def _fireflies(self) -> bool:
-        from worklore.capture.meetings import sync_fireflies
+        from worklore.capture import fireflies
 
-        return _fine(sync_fireflies(self.store, None, None, dry_run=False, asked=False).errors)
+        return _fine(fireflies.sync(self.store, None, None, dry_run=False, asked=False).errors)
 
     def _git(self) -> bool:
         from worklore.sync import clones

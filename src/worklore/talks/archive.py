@@ -269,6 +269,18 @@ class Archive:
             emptied = "parts = 0, last = NULL, branch = '', revision = hex(randomblob(4))"
             self._db.execute(f"UPDATE conversations SET {emptied} WHERE id = ?", (conversation,))
 
+    def shift(self, conversation: str, days: int) -> None:
+        """Move it to another day. The times of day and the keys stay."""
+
+        def shifted(column: str) -> str:
+            return f"{column} = date(substr({column}, 1, 10), ?2) || substr({column}, 11)"
+
+        values = (conversation, f"{days:+} days")
+        with writing(self._db):
+            self._db.execute(f"UPDATE parts SET {shifted('time')} WHERE conversation = ?1", values)
+            span = f"{shifted('first')}, {shifted('last')}, revision = hex(randomblob(4))"
+            self._db.execute(f"UPDATE conversations SET {span} WHERE id = ?1", values)
+
     def set_branch(self, conversation: str, branch: str) -> None:
         self._db.execute("UPDATE conversations SET branch = ? WHERE id = ?", (branch, conversation))
 

@@ -24,11 +24,20 @@ COLUMNS = {
 }
 FIELDS = (*COLUMNS, "notes", "duplicates")
 STATUSES = {
-    "todo": "to do, not done, open, new, pending, backlog, not started, planned, ready, triage, reopened, selected for development, up next, no, false, offen, 待办, [ ], ⬜, 📋",
-    "in-progress": "doing, active, wip, started, ongoing, in review, review, code review, in development, testing, in arbeit, 进行中, [~], [/], [>], 🔄, 🚧",
+    "todo": (
+        "to do, not done, open, new, pending, backlog, not started, planned, ready, triage, reopened, "
+        "selected for development, up next, no, false, offen, 待办, [ ], ⬜, 📋"
+    ),
+    "in-progress": (
+        "doing, active, wip, started, ongoing, in review, review, code review, in development, testing, in "
+        "arbeit, 进行中, [~], [/], [>], 🔄, 🚧"
+    ),
     "blocked": "waiting, on hold, blockiert, 阻塞, ⛔",
     "needs-confirmation": "unconfirmed, unclear",
-    "done": "complete, completed, closed, finished, resolved, shipped, x, yes, true, erledigt, 完成, 已完成, [x], ✅, ✔, ☑, ✓",
+    "done": (
+        "complete, completed, closed, finished, resolved, shipped, x, yes, true, erledigt, 完成, 已完成, [x], ✅, "
+        "✔, ☑, ✓"
+    ),
     "cancelled": "canceled, archived, dropped, declined, wontfix, won t fix, won t do, [-], ❌",
     "duplicate": "dup, merged",
 }

@@ -190,13 +190,13 @@ class Workspace:
         confidence: str | None = None,
     ) -> Outcome:
         """Propose a new task, a change to `task`, or that the action `promote` becomes a task."""
-        from worklore.apply.proposals import propose_all
+        from worklore.apply.proposals import propose_one
 
         viewer = self.viewer()
         change = self._task_change(viewer, fields, task, project, promote)._replace(
             quote=evidence, confidence=confidence
         )
-        return propose_all(viewer.store, [change], asked=self.agent is None or self._via == "web")[0]
+        return propose_one(viewer.store, change, asked=self.agent is None or self._via == "web")
 
     def decide_task(
         self,

@@ -1,0 +1,163 @@
+"""Applying what came of a meeting, so that a second import adds nothing, and corrects its project or its dates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from worklore import inbox
+from worklore.apply import gate, proposals
+from worklore.apply.session import Session, transact
+from worklore.change import Change, Outcome
+from worklore.errors import Unavailable, WorkloreError
+from worklore.inbox import Item
+from worklore.notes import log
+from worklore.store import Store
+from worklore.tasks.judging import same_goals
+from worklore.text import essence, one_line, plural
+
+
+class Minutes(NamedTuple):
+    conversation: str
+    source: str
+    project: str | None
+    changes: Sequence[Change]  # each has an `origin`
+
+
+@dataclass
+class Taken:
+    proposed: int = 0
+    entries: int = 0
+    moved: int = 0
+    had_room: bool = True
+    notes: list[str] = field(default_factory=list)
+
+
+def take(store: Store, minutes: Minutes, asked: bool) -> Taken:
+    same, notes = same_goals(store, [change.meta for change in minutes.changes if change.op == "task"])
+    runs = []
+
+    def work(session: Session) -> list[Outcome]:
+        session.asked = asked
+        session.meeting = True
+        runs.append(_Taking(session, minutes, same).all())
+        return []
+
+    transact(store, work, person=False)
+    taken = runs[-1]
+    if taken.moved:
+        taken.notes.append(f"Brought {plural(taken.moved, 'earlier item')} in line with this import.")
+    taken.notes += notes
+    return taken
+
+
+def _accepted(item: Item) -> Change | None:
+    try:
+        return next(iter(item.changes("accept")), None)
+    except WorkloreError:
+        return None
+
+
+class _Taking:
+    def __init__(self, session: Session, minutes: Minutes, same_goals: dict[str, set[str]]) -> None:
+        self._session = session
+        self._minutes = minutes
+        self._same_goals = same_goals
+        self._taken = Taken()
+        items = (item for item in inbox.everything(session.store) if item.group in (inbox.MEETINGS, inbox.DUPLICATES))
+        standing = [item for item in items if (item.decision or {}).get("answer") != inbox.LAPSED]
+        self._raised = [(item, change) for item in standing if (change := _accepted(item))]
+        self._by_origin = {change.origin: (item, change) for item, change in self._raised}
+        self._logged = {
+            record.meta.get("origin"): record.id for record in log.read(session.store, " kind=decision", " kind=risk")
+        }
+
+    def all(self) -> Taken:
+        for change in self._minutes.changes:
+            try:
+                self._one(change)
+            except inbox.InboxFull:
+                self._taken.had_room = False
+            except Unavailable:
+                raise
+            except WorkloreError as error:
+                text = one_line(change.text or change.meta.get("title", ""), 60)
+                self._taken.notes.append(f'"{text}" was left out. {error}')
+        self._move_the_models()
+        return self._taken
+
+    def _one(self, change: Change) -> None:
+        item, earlier = self._by_origin.get(change.origin) or self._by_title(change) or (None, None)
+        if item and earlier and item.decision:
+            self._note_if_elsewhere(item)
+        elif item and earlier and self._is_outdated(earlier, change):
+            self._raise_anew(item, change)
+        elif not item and not self._is_known_entry(change):
+            outcome = self._admit(change)
+            is_new = outcome.status in ("pending", "saved") and proposals.BEFORE not in outcome.notes
+            self._taken.proposed += is_new and change.op == "task"
+            self._taken.entries += is_new and change.op == "add"
+
+    def _by_title(self, change: Change) -> tuple[Item, Change] | None:
+        """0.1.0 gave its proposals no origin."""
+        title = essence(change.meta.get("title", ""))
+        for item, earlier in self._raised if title else ():
+            is_of_this_meeting = earlier.source.startswith(self._minutes.source) and not earlier.origin
+            if is_of_this_meeting and essence(earlier.meta.get("title", "")).startswith(title):
+                return item, earlier
+        return None
+
+    def _is_outdated(self, earlier: Change, change: Change) -> bool:
+        """A date that was given once is kept."""
+        if change.op == "add":
+            return earlier.project != change.project
+        given = {name: change.meta[name] for name in ("project", "due") if change.meta[name]}
+        return any(earlier.meta.get(name) != value for name, value in given.items())
+
+    def _raise_anew(self, item: Item, change: Change) -> None:
+        session = self._session
+        earlier = _accepted(item)
+        if earlier and change.op == "task" and earlier.meta.get("due") and not change.meta.get("due"):
+            change = earlier._replace(meta={**earlier.meta, "project": change.meta["project"]})
+        inbox.decide(session.transaction, item, inbox.LAPSED, change.by, change=session.change)
+        session.lapsed.add(item.id)
+        self._admit(change)
+        self._taken.moved += 1
+
+    def _admit(self, change: Change) -> Outcome:
+        if change.op == "task":
+            return proposals.propose(self._session, change, self._same_goals.get(change.meta.get("title", ""), set()))
+        return gate.admit(self._session, change)
+
+    def _is_known_entry(self, change: Change) -> bool:
+        """One that still stands follows the meeting to its project. One whose adding was undone is not known."""
+        id = self._logged.get(change.origin) if change.op == "add" else None
+        if id is None:
+            return False
+        found = self._session.look_up(id)
+        if found is None:
+            last = log.last_of(log.read(self._session.store, id), id)
+            return last is None or last.op != "withdrawn"
+        if change.project and found[1].project != change.project:
+            gate.admit(self._session, Change("edit", id, project=change.project, by=change.by, source=change.source))
+            self._taken.moved += 1
+        return True
+
+    def _note_if_elsewhere(self, item: Item) -> None:
+        project = self._minutes.project
+        for task in self._session.register.labelled((item.decision or {}).get("result", "")):
+            if project and task.project != project:
+                self._taken.notes.append(
+                    f"{task.label} was approved already. `worklore task set {task.label} project={project}` moves it."
+                )
+
+    def _move_the_models(self) -> None:
+        """What a model took from the meeting, and what still waits."""
+        project = self._minutes.project
+        for item, change in self._raised if project else ():
+            is_the_models = change.source.startswith(f"talk:{self._minutes.conversation}#") and not change.origin
+            if item.decision or not is_the_models or change.id or item.data.get("project") == project:
+                continue
+            if change.op == "task":
+                self._raise_anew(item, change._replace(meta={**change.meta, "project": project or ""}))
+            else:
+                self._raise_anew(item, change._replace(project=project, doubt="it was said in a meeting"))

@@ -1,0 +1,77 @@
+"""From the lines of a file to its meetings."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore.capture.minutes import cues, dating, dialogue, fireflies, lists, names
+from worklore.capture.minutes.meeting import Kind, Meeting, Speech
+from worklore.errors import WorkloreError
+from worklore.text import digest
+
+SUFFIXES = (".vtt", ".srt", ".txt", ".md", ".json", ".docx")
+_ATTENDEES = r"(?i)\W*(?:attendees|participants|present|invited|speakers)\b\W*(.*)"
+_UNTELLING = r"(?i)meeting_saved_\w+|closed_caption|transcript|notes"
+
+
+class Read(NamedTuple):
+    meetings: list[Meeting]
+    unclear_date: str = ""
+
+
+def parse(lines: list[str], path: Path, today: str) -> Read:
+    text = "\n".join(lines).strip()
+    if "\0" in text[:2000] or text.startswith(("%PDF", "PK\x03", "{\\rtf")):
+        raise WorkloreError(f"{path.name} is not text. Save the meeting as plain text, Markdown, VTT or a Word file.")
+    if path.suffix.lower() == ".json" or re.match(r'\{\s*"|\[\s*\{', text):
+        meetings = fireflies.in_file(text, path.name)
+        head: list[str] = []
+    else:
+        meeting, head = _of_text(lines)
+        meetings = [meeting]
+    if not any(meeting.speeches or meeting.listed for meeting in meetings):
+        raise WorkloreError(f"{path.name} holds nothing that was said. Give a meeting's transcript or notes.")
+    dated = dating.day_of(head, path, today)
+    return Read([_completed(meeting, path, dated.day) for meeting in meetings], dated.unclear)
+
+
+def _completed(meeting: Meeting, path: Path, day: str | None) -> Meeting:
+    actions = (Speech(item.owner, item.seconds, item.text) for item in meeting.listed if item.kind is Kind.ACTION)
+    folder = path.resolve().parent.name
+    is_named_by_folder = re.fullmatch(_UNTELLING, path.stem) and re.match(r"\d{4}-\d\d-\d\d", folder)
+    title = folder if is_named_by_folder else path.stem
+    return meeting._replace(
+        id=meeting.id or digest(*meeting.speeches, *actions), title=meeting.title or title, date=meeting.date or day
+    )
+
+
+def _of_text(lines: list[str]) -> tuple[Meeting, list[str]]:
+    """With the lines that may hold its date."""
+    stripped = [line.strip() for line in lines]
+    start = cues.first_cue(stripped)
+    if start is not None:
+        return Meeting("", "", None, cues.read(stripped), []), stripped[:start]
+    marked = [_without_markup(line) for line in lines]
+    notes = lists.read(marked)
+    plain = [line.replace("**", "").strip() for line in marked]
+    speeches = list(dialogue.read(plain, notes.written))
+    head = plain[: min(notes.written, default=len(plain))]
+    return Meeting("", "", None, speeches, notes.listed, _attendees(head)), head
+
+
+def _without_markup(line: str) -> str:
+    """Pictures, the addresses of links, and the backslashes of Google's Markdown."""
+    line = re.sub(r"!\[[^\[\]]{0,200}\](?:\([^()]*\)|\[\w{1,40}\])|^\[image\d+\]: .*", "", line)
+    line = re.sub(r"\[([^\[\]]{1,200})\]\((?:https?:|mailto:|#|\?)[^()]{0,2000}\)", r"\1", line)
+    return re.sub(r"\\([\[\]().!#+*_-])", r"\1", line).rstrip()
+
+
+def _attendees(head: list[str]) -> tuple[str, ...]:
+    filled = [line[:2000] for line in head[:100] if line]
+    for at, line in enumerate(filled):
+        if found := re.fullmatch(_ATTENDEES, line):
+            bullets = [each[2:] for each in filled[at + 1 : at + 30] if each.startswith(("- ", "* ", "• "))]
+            named = found[1] or ", ".join(bullets or filled[at + 1 : at + 2])
+            parts = (part.strip(" .~") for part in re.split(r"[,;]| and ", named))
+            return tuple(part for part in parts if names.is_name(part) and len(names.bare(part).split()) <= 3)
+    return ()
