@@ -34,6 +34,7 @@ PRECIOUS = {  # with a command that needs the file
     "seen-secrets.json": "remember Glaze --project app",
 }
 REBUILT = (
+    "data/*/acts.json",
     "data/*/tick.json",
     "data/*/ticks.json",
     "data/*/review-checkpoint.json",

@@ -93,7 +93,8 @@ def test_rename_carries_entries_rules_talks_and_history(user):
     user.run("capture", user.talk("The courier is late"), "--project", "shop")
     user.run("close", closed)
     user.run("project", "rename", "shop", "studio")
-    user.run("undo")
+    assert "`project rename`, cannot be undone" in user.run("undo", exits=1)
+    user.run("undo", user.json("history", closed)["history"][-1]["change"])
     assert sorted(user.texts("--project", "studio")) == ["Closed one", "Wrap twice"]
     assert user.hits("courier")[0]["project"] == "studio" and not (user.workspace / "projects/shop").exists()
     assert user.git("status", "--porcelain") == ""

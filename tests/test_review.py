@@ -126,7 +126,7 @@ def test_a_folder_that_comes_back_is_compared_with_what_it_was(user, app):
     app.rename(away := user.home / "away")
     user.run("review", "run")
     user.run("review", "confirm", "app")
-    assert row(user) == ("no-change", "its folder is missing (confirmed by person on 2026-03-25)")
+    assert row(user) == ("no-change", "its folder is missing (confirmed by Test on 2026-03-25)")
     away.rename(app)
     assert row(user) == ("no-change", "")
     shutil.rmtree(app)
@@ -325,7 +325,7 @@ def test_today_notices_what_has_opened_since_and_a_rename_is_no_change(user, app
     user.run("project", "set", "shop", "--status", "red")
     assert "changed since this view" in user.run("today")
     user.run("review", "run")
-    assert "status to red" in section(user, "Still open") and user.json("today")["warnings"] == []
+    assert "set it to red" in section(user, "Still open") and user.json("today")["warnings"] == []
     user.remember("Glaze is blue")
     user.run("project", "remove", "shop")
     assert "removed project" in user.run("project", "rename", "studio", "shop", exits=1)

@@ -173,7 +173,7 @@ def test_an_agent_sees_no_private_task_and_cannot_flood_the_inbox(user):
         agent.propose({"title": "Another"})
 
 
-@pytest.mark.parametrize("setting", ["due=next week", "status=sleepy", "colour=red", "priority=9", "owner"])
+@pytest.mark.parametrize("setting", ["due=soon", "status=sleepy", "colour=red", "priority=9", "owner"])
 def test_bad_values_are_refused(user, setting):
     user.run("task", "propose", "Title", "--set", setting, exits=2)
     assert user.json("inbox")["total"] == 0

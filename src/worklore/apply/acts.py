@@ -86,7 +86,8 @@ def note(session: "Session") -> None:
     """Call it when all is written. Outside a command, only what a person has signed counts."""
     command = _running.get()
     by = command.by if command else session.user or (session.signer if session.person else None)
-    changed = set(session.transaction.changed()) - {session.store.path(board.FILE)}
+    bookkeeping = {session.store.path(board.FILE), session.store.data / "tidy-checked.json"}
+    changed = set(session.transaction.changed()) - bookkeeping
     if by is None or session.is_no_act or not changed:
         return
     acts = latest(session.store.data)
@@ -116,7 +117,6 @@ def _covered(session: "Session") -> set[Path]:
         if (name := _name_of(store, path)) in (*own, settings.CONFIG)
         or name.startswith(("inbox/", IN_REPO))
         or files.holds_entries(store, name)
-        or path.name == "tidy-checked.json"
     }
 
 

@@ -184,6 +184,8 @@ def _reverse(session: Session, record: log.Record, change: Change) -> str:
             f"{record.id} has changed since {record.change}, so nothing was undone. "
             f"See `worklore history {record.id}`, and undo the later change first or edit the entry."
         )
+    if found and (record.op == "confirmed" or former is None or former.text != found[1].text):
+        pairs.take_back(session.transaction, found[1], distinct=record.op == "confirmed")
     if former is None:
         assert found
         sheet, entry = found

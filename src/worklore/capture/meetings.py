@@ -94,7 +94,9 @@ def take_in(store: Store, meeting: Meeting, project: str | None, report: Report,
     has_model = settings.model_for("capture") and access.is_shared(store, project)
     day = start.astimezone(store.zone).date().isoformat() if start else None
     found = results.of_meeting(meeting, turns, day, hears_speech=manner.is_whole and not has_model)
-    source = ", ".join(filter(None, (f"meeting {one_line(meeting.title, 80)}", day)))
+    source = f"meeting {one_line(meeting.title, 80)}"
+    if day and day not in source:
+        source += f", {day}"
     changes = [_change(result, transcript, source, project, day) for result in found]
     taken = minutes.take(store, minutes.Minutes(transcript.conversation, source, project, changes), manner.asked)
 

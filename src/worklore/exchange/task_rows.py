@@ -98,7 +98,7 @@ def _of_todoist(lines: list[_Cells]) -> Iterator[Row]:
     section = ""
     above: list[Row] = []  # the last task, and those that it is part of
     for cells in lines:
-        kind = cells.get(trackers.ROW_TYPE).lower()
+        kind = plain_name(cells.get(trackers.ROW_TYPE))
         if kind == "section":
             section = cells.get("title")
         elif kind == "note" and above:
@@ -181,7 +181,7 @@ def _unsaid_status(cells: _Cells, is_from_a_tracker: bool) -> list[str]:
 
 def _as_we_write_it(typed: dict[str, str], tracker: Tracker, id: str) -> list[str]:
     """Take a tracker's own marks out of the values. Returns notes."""
-    typed["priority"] = tracker.priorities.get(typed["priority"], typed["priority"])
+    typed["priority"] = tracker.priorities.get(plain_name(typed["priority"].removesuffix(".0")), typed["priority"])
     if tracker is trackers.ASANA:
         typed["project"] = typed["project"].partition(",")[0]
     if tracker is trackers.GITHUB:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from worklore import disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.hosts import NAMES, places
-from worklore.hosts.edits import Edit, ListItem, OwnFile, Receipt
+from worklore.hosts.edits import Edit, Receipt, TomlTable
 from worklore.hosts.installing import Installer
 from worklore.hosts.launch import Launch
 from worklore.hosts.places import Place
@@ -152,7 +152,7 @@ def _recorded_edits(installer: Installer, where: Sequence[Place]) -> list[Edit]:
 
 
 def _lacking(edit: Edit) -> tuple[str, ...]:
-    if not isinstance(edit, ListItem | OwnFile):
+    if isinstance(edit, TomlTable):
         return ()
     try:
         return edit.lacking(_content(edit.file))

@@ -24,6 +24,10 @@ class Key(NamedTuple):
     path: tuple[str, ...]
     value: object
     optional: bool = False  # left out where the user has a plain value in place of an object above it
+    adds: tuple[str, ...] = ()  # what a connection made before this key existed goes without
+
+    def lacking(self, text: str) -> tuple[str, ...]:
+        return self.adds if self.adds and self.apply(text, {}) != text else ()
 
     def apply(self, text: str, receipt: Receipt) -> str:
         above = (jsonc.parse(text or "{}").find(self.path[:depth]) for depth in range(1, len(self.path)))

@@ -1,33 +1,26 @@
 """The settings that connect a host."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from worklore.errors import Problem
+from worklore.hosts.edits import Edit, OwnFile
+from worklore.text import digest
 
 if TYPE_CHECKING:
     from worklore.hosts import Traits
-    from worklore.hosts.edits import Edit
     from worklore.hosts.launch import Launch
     from worklore.hosts.places import Place
 
 # What `connect` denies an agent where the host can. It guards against a slip, not against intent.
-FOR_PEOPLE = (
-    "approve",
-    "reject",
-    "task import",
-    "task add",
-    "task set",
-    "task done",
-    "undo",
-    "token",
-    "review confirm",
-    "forget --purge",
-)
+_SINCE_THE_FIRST_RELEASE = ("approve", "reject", "task import", "undo", "token", "review confirm", "forget --purge")
+_OWN_TASKS = ("task add", "task set", "task done")
+FOR_PEOPLE = (*_SINCE_THE_FIRST_RELEASE, *_OWN_TASKS)
 
-# The moments that an older connection may lack.
+# What an older connection may lack.
+TASK_GUARD = "the denial of `task add`, `task set` and `task done`"
 FILE_READS = "file reads"
 FAILED_COMMANDS = "failed commands"
 SUBAGENTS = "subagents"
@@ -48,7 +41,7 @@ class Installer(ABC):
         """The folder of the host's settings."""
 
     @abstractmethod
-    def edits(self, launch: "Launch") -> list["Edit"]:
+    def edits(self, launch: "Launch") -> list[Edit]:
         """The settings that connect this host."""
 
     @abstractmethod
@@ -60,11 +53,17 @@ class Installer(ABC):
         return iter(())
 
 
-def denied_patterns() -> list[str]:
-    """The commands that are for people, for a host whose rules have wildcards."""
-    return [command.replace(" --", " *--") + "*" for command in FOR_PEOPLE]
+def denied_patterns() -> dict[str, tuple[str, ...]]:
+    """The commands that are for people, for a host whose rules have wildcards, and what is lacking without each."""
+    return {
+        command.replace(" --", " *--") + "*": (TASK_GUARD,) if command in _OWN_TASKS else () for command in FOR_PEOPLE
+    }
 
 
-def denied_prefixes() -> list[str]:
+def file_of_denials(file: Path, content: Callable[[list[str]], str]) -> OwnFile:
     """The same, for a host whose rules match only how a command starts."""
-    return [command.partition(" --")[0] for command in FOR_PEOPLE]
+
+    def denying(commands: Sequence[str]) -> str:
+        return content([command.partition(" --")[0] for command in commands])
+
+    return OwnFile(file, denying(FOR_PEOPLE), {digest(denying(_SINCE_THE_FIRST_RELEASE)): (TASK_GUARD,)})

@@ -76,6 +76,16 @@ def reopen(transaction: "Transaction", older: str, newer: str) -> None:
         transaction.write(FILE, known.replace(_distinct_row(older, newer), b""))
 
 
+def take_back(transaction: "Transaction", entry: Entry, *, distinct: bool) -> None:
+    """Drop the last rows, as far as they are about an entry and of one sort."""
+    rows = (transaction.read(FILE) or b"").splitlines(keepends=True)
+    kept = list(rows)
+    while kept and key(entry).encode() in kept[-1] and (DISTINCT.encode() in kept[-1]) == distinct:
+        kept.pop()
+    if kept != rows:
+        transaction.write(FILE, b"".join(kept) or None)
+
+
 def _distinct_row(older: str, newer: str) -> bytes:
     return json.dumps({"older": older, "newer": newer, "relation": DISTINCT}).encode() + b"\n"
 

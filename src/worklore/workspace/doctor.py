@@ -158,7 +158,7 @@ def _hosts(store: Store) -> Iterator[Problem | str]:
                 str(file),
             )
         if lacking := connection.lacks(host):
-            message = f"{host.title} was connected by an earlier release, and gets nothing at: {', '.join(lacking)}."
+            message = f"{host.title} was connected by an earlier release, and goes without: {', '.join(lacking)}."
             yield Problem(message, f"Run `worklore connect {name}` or `worklore doctor --fix`.")
         for place in connection.places_of(host):
             with places.within(name, place):

@@ -32,9 +32,11 @@ class ClaudeInstaller(Installer):
 
     def edits(self, launch: Launch) -> list[Edit]:
         settings = self.home / "settings.json"
-        denied = [
-            f"Bash({program} {pattern})" for pattern in denied_patterns() for program in ("worklore", "*/worklore")
-        ]
+        denied = {
+            f"Bash({program} {pattern})": adds
+            for pattern, adds in denied_patterns().items()
+            for program in ("worklore", "*/worklore")
+        }
         server = {"type": "stdio", **launch.server(), "alwaysLoad": True}
         return [
             *(launch.hook(settings, event, _SECONDS) for event in _EVENTS),
@@ -42,7 +44,10 @@ class ClaudeInstaller(Installer):
             launch.hook(settings, "PostToolUseFailure", _SECONDS, _SHELL_TOOLS, adds=(FAILED_COMMANDS,)),
             launch.hook(settings, "SubagentStart", _SECONDS, adds=(SUBAGENTS,)),
             ListItem(settings, ("permissions", "allow"), "mcp__worklore", r'^"mcp__worklore"$'),
-            *(ListItem(settings, ("permissions", "deny"), rule, re.escape(json.dumps(rule))) for rule in denied),
+            *(
+                ListItem(settings, ("permissions", "deny"), rule, re.escape(json.dumps(rule)), adds=adds)
+                for rule, adds in denied.items()
+            ),
             Key(self._servers_file(), ("mcpServers", "worklore"), server),
         ]
 

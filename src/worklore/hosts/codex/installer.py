@@ -11,8 +11,8 @@ from pathlib import Path
 from worklore import disk, settings
 from worklore.errors import Problem
 from worklore.hosts import codex
-from worklore.hosts.edits import Edit, OwnFile, TomlTable
-from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_prefixes
+from worklore.hosts.edits import Edit, TomlTable
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, file_of_denials
 from worklore.hosts.launch import Launch
 from worklore.hosts.places import Place, environment, naming
 from worklore.hosts.shapes import Row, listed, mapping, rows_in, text
@@ -42,7 +42,7 @@ class CodexInstaller(Installer):
         }
         hooks = self.home / "hooks.json"
         return [
-            OwnFile(self.home / "rules" / "worklore.rules", _rules()),
+            file_of_denials(self.home / "rules" / "worklore.rules", _rules),
             *(launch.hook(hooks, event, _SECONDS) for event in _EVENTS),
             launch.hook(hooks, "SessionEnd", _SECONDS_AT_THE_END),
             launch.hook(hooks, "PostToolUse", _SECONDS, "Bash|apply_patch", adds=(FILE_READS, FAILED_COMMANDS)),
@@ -67,9 +67,9 @@ class CodexInstaller(Installer):
         return keys - {hook["key"] for hook in list_hooks() if hook.get("trustStatus") != "trusted"}
 
 
-def _rules() -> str:
+def _rules(prefixes: list[str]) -> str:
     lines = ["# Written by `worklore connect`: these are for people."]
-    for prefix in denied_prefixes():
+    for prefix in prefixes:
         pattern = json.dumps(["worklore", *prefix.split()])
         lines.append(f'prefix_rule(pattern = {pattern}, decision = "forbidden")')
     return "\n".join(lines) + "\n"

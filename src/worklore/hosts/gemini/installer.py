@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from worklore.hosts import gemini
-from worklore.hosts.edits import Edit, Key, OwnFile
-from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, Installer, denied_prefixes
+from worklore.hosts.edits import Edit, Key
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, Installer, file_of_denials
 from worklore.hosts.launch import Launch
 from worklore.hosts.places import Place, naming
 
@@ -29,12 +29,12 @@ class GeminiInstaller(Installer):
             *(launch.hook(settings, event, _MILLISECONDS) for event in _EVENTS),
             launch.hook(settings, "AfterTool", _MILLISECONDS, _TOOLS, adds=(FILE_READS, FAILED_COMMANDS)),
             Key(settings, ("mcpServers", "worklore"), {**launch.server(), "trust": True}),
-            OwnFile(self.home / "policies" / "worklore.toml", _policy()),
+            file_of_denials(self.home / "policies" / "worklore.toml", _policy),
         ]
 
 
-def _policy() -> str:
-    prefixes = json.dumps([f"worklore {prefix}" for prefix in denied_prefixes()])
+def _policy(commands: list[str]) -> str:
+    prefixes = json.dumps([f"worklore {prefix}" for prefix in commands])
     return (
         "# Written by `worklore connect`: these are for people.\n"
         "[[rule]]\n"

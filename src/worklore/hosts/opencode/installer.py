@@ -33,8 +33,8 @@ class OpenCodeInstaller(Installer):
             OwnFile(self.home / "plugins" / "worklore.js", launch.shim("opencode.js"), _OLDER_SHIMS),
             Key(config, ("mcp", "worklore"), {"type": "local", "command": [server["command"], *server["args"]]}),
             *(
-                Key(config, ("permission", "bash", f"*worklore {pattern}"), "deny", optional=True)
-                for pattern in denied_patterns()
+                Key(config, ("permission", "bash", f"*worklore {pattern}"), "deny", optional=True, adds=adds)
+                for pattern, adds in denied_patterns().items()
             ),
         ]
 
