@@ -14,6 +14,7 @@ from worklore.text import clean, digest, one_line
 
 REJECT, LAPSED = "reject", "lapsed"  # an item lapses when an entry that it `needs` changes
 MEETINGS, INTAKE, DUPLICATES, MEMORY = GROUPS = ("meeting input", "intake", "possible duplicates", "memory")
+_OF_A_DECISION = ("answer", "by", "at")
 
 
 class InboxFull(WorkloreError):
@@ -93,7 +94,9 @@ def decided_file(id: str) -> str:
 def _parse(id: str, data: bytes) -> Item:
     try:
         value = json.loads(data)
-        if value["answers"] and all(isinstance(changes, list) for changes in value["answers"].values()):
+        decision = value.get("decision") or dict.fromkeys(_OF_A_DECISION, "")
+        is_whole = all(isinstance(decision[key], str) for key in _OF_A_DECISION)
+        if is_whole and value["answers"] and all(isinstance(changes, list) for changes in value["answers"].values()):
             return Item(id, value)
     except (ValueError, TypeError, KeyError, AttributeError):
         pass
