@@ -1,10 +1,14 @@
 """Errors whose message names the cause and the next step. Each surface maps them once."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
 class WorkloreError(Exception):
     """A failure or refusal that the user can act on."""
+
+    field = ""  # of the input that caused it, if one did
 
 
 class UsageError(WorkloreError):
@@ -13,6 +17,16 @@ class UsageError(WorkloreError):
 
 class Unavailable(WorkloreError):
     """A file cannot be used for now. What needed it is not wrong, and can be tried again."""
+
+
+@contextmanager
+def about(field: str) -> Iterator[None]:
+    """An error in here is about one field, which a form can then show it beside."""
+    try:
+        yield
+    except WorkloreError as error:
+        error.field = error.field or field
+        raise
 
 
 class Problem(NamedTuple):

@@ -14,6 +14,7 @@ from worklore.text import clean, digest, one_line
 
 REJECT, LAPSED = "reject", "lapsed"  # an item lapses when an entry that it `needs` changes
 MEETINGS, INTAKE, DUPLICATES, MEMORY = GROUPS = ("meeting input", "intake", "possible duplicates", "memory")
+ASKING = ("state", "doubted_by", "doubted_in", "waits_for", "asked_before")  # the keys that asking someone sets
 _OF_A_DECISION = ("answer", "by", "at")
 
 
@@ -56,6 +57,11 @@ class Item(NamedTuple):
     def decision(self) -> dict[str, str] | None:
         return self.data.get("decision")
 
+    @property
+    def changes_that_touched_it(self) -> set[object]:
+        """By which it was raised, put to someone, or answered."""
+        return {self.data.get("change"), self.data.get("doubted_in"), (self.decision or {}).get("change")}
+
     def changes(self, answer: str) -> list[Change]:
         if answer not in self.answers:
             raise WorkloreError(f"{self.id} has no answer {answer!r}. Use --as with one of: {', '.join(self.answers)}.")
@@ -63,7 +69,7 @@ class Item(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         shown = {key: self.data.get(key) for key in ("type", "created", "by", "evidence", "old", "new")}
-        shown |= {key: self.data.get(key) for key in ("project", "label", "source", "confidence")}
+        shown |= {key: self.data.get(key) for key in ("project", "label", "source", "confidence", "waits_for")}
         shown |= {"group": self.group, "state": self.data.get("state", "pending")}
         shown |= {"decision": self.decision} if self.decision else {}
         return {"id": self.id, "summary": self.summary, **shown, "answers": self.answers}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from worklore.agent import frame, naming
+from worklore.agent import frame, naming, stops
 from worklore.agent.at_work import Lead, file_key
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
@@ -29,6 +29,8 @@ def about(visit: Visit, leads: list[Lead]) -> Addition | None:
         each for each in current_entries(visit.viewer, visit.project_in_hand) if each.id not in visit.context.told
     ]
     offers = list({offer.item: offer for lead in leads for offer in _offers(visit, lead, entries)}.values())
+    stopped = stops.read(visit.data)
+    offers = [offer for offer in offers if offer.item[1] not in stopped]
     opening = frame.opening(f"About {frame.inert(', '.join(lead.subject for lead in leads), 120)}")
     taken = pack(offers, ABOUT_A_FILE - cost(opening)).taken
     if not taken:
@@ -68,9 +70,10 @@ def _is_about(entry: Entry, lead: Lead) -> bool:
 
 def about_a_failure(visit: Visit, signature: list[str], conversations: list[str]) -> Addition | None:
     found = []
+    stopped = stops.read(visit.data)
     with suppress(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
         for id in conversations[:CONVERSATIONS]:
-            if fix := fixes.of(talks.parts(id), signature):
+            if (fix := fixes.of(talks.parts(id), signature)) and fix.failure.ref not in stopped:
                 found.append(fix)
                 if fix.commands or fix.files:
                     break

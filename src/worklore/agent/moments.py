@@ -83,7 +83,8 @@ class _Moment:
         now = visit.store.now().isoformat(timespec="seconds")
         size = tokens(addition.text)
         project = visit.project_in_hand
-        told.note(visit.store, told.Told(now, addition.moment, size, visit.conversation, project, addition.refs))
+        keys = addition.keys if addition.moment in told.REMINDERS else ()
+        told.note(visit.store, told.Told(now, addition.moment, size, visit.conversation, project, addition.refs, keys))
         debug.note(f"{addition.moment}: {size} tokens: {' '.join(addition.refs[:20])}")
 
     def _started(self, event: Started) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from worklore import debug, settings
-from worklore.agent import frame
+from worklore.agent import frame, stops
 from worklore.agent.told import Addition
 from worklore.index.documents import Scope, Trait, passage_key
 from worklore.notes import pairs
@@ -132,7 +132,8 @@ def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Itera
     said = [each.document for each in best if each.source == shelves.TALKS]
     gone = withdrawn.among(viewer, said, is_behind=retrieved.is_behind)
     is_routine = len(retrieved.weights) <= ROUTINE and not (retrieved.asking.is_question or query.identifiers)
-    for passage in best:
+    stopped = stops.read(viewer.store.data)
+    for passage in (each for each in best if each.ref not in stopped):
         document = passage.document
         entry = entry_of(document) if document.kind else None
         if entry and (entry.expired(viewer.store.today()) or not viewer.is_meant(entry)):

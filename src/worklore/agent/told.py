@@ -8,6 +8,8 @@ from typing import NamedTuple
 from worklore import clock, state
 from worklore.store import Store
 
+REMINDERS = ("reminder", "file", "command", "failure")  # the moments at which memory speaks by its own choice
+
 
 class Addition(NamedTuple):
     """What a moment has to say."""
@@ -25,6 +27,7 @@ class Told(NamedTuple):
     conversation: str = ""
     project: str | None = None
     refs: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()  # of a reminder's passages
 
 
 class Cost(NamedTuple):

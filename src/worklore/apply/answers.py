@@ -1,6 +1,7 @@
 """A person's answers to inbox items."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from worklore import inbox
 from worklore.apply import gate, proposals, task_twins
@@ -12,7 +13,7 @@ from worklore.secrets import redact
 from worklore.store import Store
 from worklore.text import clean, digest, one_line
 
-ASK = "ask"  # leaves an item waiting, marked as needing someone's confirmation
+ASK = "ask"  # leaves an item waiting, marked as needing confirmation. `ask:NAME` says whose
 
 
 def approver(by: str) -> str:
@@ -21,48 +22,79 @@ def approver(by: str) -> str:
     raise UsageError("Say who decides, with --by NAME.")
 
 
-def answer(
-    store: Store, ids: Sequence[str], given: str | None, by: str, user: str, edits: Mapping[str, str] | None = None
-) -> list[Outcome]:
-    """Settle items together. With no answer given, each gets its first."""
+class Reply(NamedTuple):
+    answer: str | None = None  # by default the item's first
+    edits: Mapping[str, str] = {}  # to what the answer writes
+    corrections: Mapping[str, str] = {}  # to the proposal, before any answer is worked out from it
+
+
+def answer(store: Store, ids: Sequence[str], reply: Reply, by: str, user: str) -> list[Outcome]:
+    """Settle items together."""
     name = approver(by)
 
     def work(session: Session) -> list[Outcome]:
-        session.approver, session.user, session.asked = name, user, True
-        return [settle(session, id, given, name, edits or {}) for id in dict.fromkeys(ids)]
+        session.approver = name
+        session.user = user
+        session.asked = True
+        return [settle(session, id, reply, name) for id in dict.fromkeys(ids)]
 
     return transact(store, work)
 
 
-def settle(session: Session, id: str, given: str | None, by: str, edits: Mapping[str, str]) -> Outcome:
+def settle(session: Session, id: str, reply: Reply, by: str) -> Outcome:
     item = inbox.find(session.transaction, id)
     if item is None:
         raise WorkloreError(f"There is no inbox item {id!r}. `worklore inbox` lists those that wait.")
-    chosen = given or item.answers[0]
-    status = {inbox.REJECT: "rejected", ASK: "asked"}.get(chosen, "approved")
-    if decision := item.decision:
-        was = f"{decision['by']} answered {decision['answer']!r} on {decision['at'][:10]}"
-        if decision["answer"] != chosen:
-            raise WorkloreError(
-                f"{id} is settled: {was}. `worklore undo {decision.get('change', 'CHANGE')}` puts it back."
-            )
-        return Outcome(status, id, notes=(f"Nothing was written: {was}.",))
+    chosen = reply.answer or item.answers[0]
+    verb, _, name = chosen.partition(":")
+    status = {inbox.REJECT: "rejected", ASK: "asked"}.get(verb, "approved")
+    if item.decision:
+        return _repeated(item, item.decision, chosen, status)
     session.message = session.message or f"{status.capitalize()} {id}"
-    if chosen == ASK:
-        session.transaction.write(
-            inbox.open_file(id),
-            inbox.encode({**item.data, "state": "needs-confirmation", "doubted_by": by, "doubted_in": session.change}),
-        )
-        return Outcome(status, id, change=session.change, notes=("It waits, marked as needing confirmation.",))
-    done = []
-    for change in proposals.edited(session, _changes(session, item, chosen), edits):
-        found = session.look_up(change.id or "") if item.data.get("each") else None
-        if not item.data.get("each") or (found and found[1].text == change.seen):  # of a batch, what is still as it was
-            # Two machines that approve one proposal make one task.
-            is_new_task = change.op == "task" and not change.id
-            done.append(
-                gate.admit(session, change._replace(known_as="t" + digest(id, size=9)) if is_new_task else change)
-            )
+    if verb == ASK:
+        return _leave_waiting(session, item, by, name)
+    changes = proposals.edited(session, _changes(session, item, chosen, reply.corrections), reply.edits)
+    done = [_admit(session, item, change) for change in changes if _still_applies(session, item, change)]
+    _follow_up(session, item, chosen, done)
+    result = next((outcome.id for outcome in done), None)
+    path = next((outcome.path for outcome in done), None)
+    inbox.decide(session.transaction, item, chosen, by, result, session.change)
+    return Outcome(status, id, path, change=session.change, notes=tuple(map(str, done)))
+
+
+def _repeated(item: inbox.Item, decision: Mapping[str, str], chosen: str, status: str) -> Outcome:
+    was = f"{decision['by']} answered {decision['answer']!r} on {decision['at'][:10]}"
+    if decision["answer"] != chosen:
+        undo = f"`worklore undo {decision.get('change', 'CHANGE')}` puts it back."
+        raise WorkloreError(f"{item.id} is settled: {was}. {undo}")
+    return Outcome(status, item.id, notes=(f"Nothing was written: {was}.",))
+
+
+def _leave_waiting(session: Session, item: inbox.Item, by: str, whom: str) -> Outcome:
+    whom = one_line(session.screen(whom), 60)
+    marks = {"state": "needs-confirmation", "doubted_by": by, "doubted_in": session.change, "waits_for": whom}
+    earlier = {key: item.data[key] for key in inbox.ASKING if key in item.data}
+    data = {**item.data, **marks, "asked_before": earlier}
+    session.transaction.write(inbox.open_file(item.id), inbox.encode(data))
+    said = f"It waits for {whom}." if whom else "It waits, marked as needing confirmation."
+    return Outcome("asked", item.id, change=session.change, notes=(said,))
+
+
+def _still_applies(session: Session, item: inbox.Item, change: Change) -> bool:
+    """Of a batch, only what is still as it was."""
+    if not item.data.get("each"):
+        return True
+    found = session.look_up(change.id or "")
+    return found is not None and found[1].text == change.seen
+
+
+def _admit(session: Session, item: inbox.Item, change: Change) -> Outcome:
+    if change.op == "task" and not change.id:  # two machines that approve one proposal make one task
+        change = change._replace(known_as="t" + digest(item.id, size=9))
+    return gate.admit(session, change)
+
+
+def _follow_up(session: Session, item: inbox.Item, chosen: str, done: list[Outcome]) -> None:
     if "pair" in item.data and not done:
         pairs.set_apart(session.transaction, *item.data["pair"])
         session.outdated.add("critical")
@@ -70,28 +102,32 @@ def settle(session: Session, id: str, given: str | None, by: str, edits: Mapping
         task_twins.ask_about_late_twin(session, done[0].id, item.data.get("flagged", ()))
     if chosen == "relabel":
         task_twins.ask_about_dependents(session, item.data["flagged"][0], done[0].id)
-    inbox.decide(session.transaction, item, chosen, by, done[0].id if done else None, session.change)
-    return Outcome(status, id, done[0].path if done else None, change=session.change, notes=tuple(map(str, done)))
 
 
-def _changes(session: Session, item: inbox.Item, chosen: str) -> list[Change]:
+def _changes(session: Session, item: inbox.Item, chosen: str, corrections: Mapping[str, str]) -> list[Change]:
     if chosen == inbox.REJECT:
         return []
     verb, _, name = chosen.partition(":")
-    accepted = item.changes("accept") if "accept" in item.answers else []
+    accepted = proposals.edited(session, item.changes("accept"), corrections) if "accept" in item.answers else []
     is_new_task = bool(accepted) and accepted[0].op == "task" and not accepted[0].id
-    if verb == "project" and name and accepted:  # accept it, into that project
+    if verb == "project" and name and accepted:
         session.store.project(name)
-        return [
-            c._replace(meta={**c.meta, "project": name})
-            if c.op == "task"
-            else c._replace(project=name)
-            if c.op == "add"
-            else c
-            for c in accepted
-        ]
-    if is_new_task and verb in proposals.WITH_TASK and (name or verb not in item.answers):
+        return [_into(name, change) for change in accepted]
+    if is_new_task and verb in proposals.WITH_TASK and (name or corrections or verb not in item.answers):
+        name = name or _twin_of(item)
         if not name:
             raise UsageError(f"Say with which task: --as {verb}:LABEL.")
         return proposals.with_task(verb, session.register.find(name), accepted)
-    return accepted if is_new_task and chosen == "keep-both" else item.changes(chosen)
+    if accepted and (chosen == "accept" or (is_new_task and chosen == "keep-both")):
+        return accepted
+    return item.changes(chosen)
+
+
+def _twin_of(item: inbox.Item) -> str:
+    return (item.changes("update")[0].id or "") if "update" in item.answers else ""
+
+
+def _into(project: str, change: Change) -> Change:
+    if change.op == "task":
+        return change._replace(meta={**change.meta, "project": project})
+    return change._replace(project=project) if change.op == "add" else change

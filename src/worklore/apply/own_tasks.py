@@ -25,7 +25,7 @@ def decide(store: Store, change: Change, approver: str, *, despite_twins: bool =
         if proposed.status != "pending" or (has_a_twin and not despite_twins):
             return [proposed]
         session.message = ""
-        answers.settle(session, proposed.id, "keep-both" if has_a_twin else "accept", name, {})
+        answers.settle(session, proposed.id, answers.Reply("keep-both" if has_a_twin else "accept"), name)
         task = session.register.find(change.id) if change.id else next(reversed(session.register.tasks.values()))
         status = "changed" if change.id else "added"
         return [Outcome(status, task.label, change=session.change, similar=proposed.similar)]

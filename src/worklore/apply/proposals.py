@@ -5,16 +5,17 @@ from itertools import count
 
 from worklore import access, clock, inbox
 from worklore.apply import asking, tasks
-from worklore.apply.checks import attributed
+from worklore.apply.checks import attributed, checked
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
-from worklore.errors import UsageError, WorkloreError
+from worklore.errors import UsageError, WorkloreError, about
 from worklore.store import Store
 from worklore.tasks.showing import shown, summary_of_change
 from worklore.tasks.similar import REASONS, Finder, Similar
 from worklore.tasks.task import Task, labels_in
 from worklore.text import essence, one_line
 
+ENTRY_FIELDS = ("text", "kind", "project", "priority")
 BEFORE = "It was proposed before."
 WITH_TASK = ("merge", "update", "duplicate")  # answers that name a registered task
 
@@ -70,8 +71,7 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
     if target:
         summary = summary_of_change(target, change)
     else:
-        about = ", ".join(value for field, value in change.meta.items() if field in ("project", "owner", "due"))
-        summary = f'New task "{one_line(fields["title"], 200)}"{f" ({about})" * bool(about)}{f"; may repeat {flags}" * bool(flags)}'
+        summary = _summary_of_new(change, flags)
     asking.ask(
         session,
         id,
@@ -96,6 +96,13 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
     due = change.meta.get("due")
     notes = (f"Its due date is {due}.",) if due and due not in given.meta.values() else ()
     return Outcome("pending", id, notes=notes, similar=tuple(similar))
+
+
+def _summary_of_new(change: Change, flags: str) -> str:
+    summary = f'New task "{one_line(change.meta["title"], 200)}"'
+    if details := [value for field, value in change.meta.items() if field in ("project", "owner", "due")]:
+        summary += f" ({', '.join(details)})"
+    return f"{summary}; may repeat {flags}" if flags else summary
 
 
 def _named(session: Session, change: Change, similar: list[Similar]) -> list[Task]:
@@ -181,12 +188,11 @@ def with_task(answer: str, task: Task, accepted: list[Change]) -> list[Change]:
 def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) -> list[Change]:
     """An answer's changes with a person's edits: FIELD for the proposal itself, LABEL.FIELD for another task."""
     own = {name: value for name, value in edits.items() if "." not in name}
-    if own and not (changes and changes[0].op == "task"):
+    if own and not (changes and changes[0].op in ("task", "add", "edit")):
         raise WorkloreError("This answer changes no task, so name the task to edit: --set LABEL.FIELD=VALUE.")
     if own:
-        first, task = changes[0], session.register.find(changes[0].id) if changes[0].id else None
-        fields = tasks.checked(session, {**({} if task else {"title": first.meta["title"]}), **own}, task)
-        changes = [first._replace(meta={**first.meta, **fields}), *changes[1:]]
+        edit = _edited_task if changes[0].op == "task" else _edited_entry
+        changes = [edit(session, changes[0], own), *changes[1:]]
     for name in edits.keys() - own.keys():
         task, base = (
             session.register.find(name.rpartition(".")[0]),
@@ -195,3 +201,22 @@ def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) ->
         fields = tasks.checked(session, {name.rpartition(".")[2]: edits[name]}, task)
         changes = [*changes, tasks.against(task, fields, base)]
     return changes
+
+
+def _edited_task(session: Session, change: Change, edits: Mapping[str, str]) -> Change:
+    task = session.register.find(change.id) if change.id else None
+    required = {} if task else {"title": change.meta["title"]}
+    return change._replace(meta={**change.meta, **tasks.checked(session, {**required, **edits}, task)})
+
+
+def _edited_entry(session: Session, change: Change, edits: Mapping[str, str]) -> Change:
+    for name in sorted(edits.keys() - ENTRY_FIELDS):
+        raise UsageError(f"An entry has no field {name!r} to correct. Use one of: {', '.join(ENTRY_FIELDS)}.")
+    change = change._replace(
+        text=edits.get("text", change.text),
+        kind=edits.get("kind", change.kind),
+        project=edits.get("project", change.project),
+        meta={**change.meta, "priority": edits["priority"]} if "priority" in edits else change.meta,
+    )
+    with about("text"):
+        return checked(session, change)

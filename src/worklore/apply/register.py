@@ -8,13 +8,12 @@ from typing import Any
 
 import tomlkit
 
-from worklore import clock, inbox
-from worklore.apply.checks import day
+from worklore import clock, days, inbox
 from worklore.apply.in_repo import move_in
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import Change, Outcome
 from worklore.config import FORMAT, STATUSES, Config, Limits, is_project_name
-from worklore.errors import UsageError, WorkloreError
+from worklore.errors import UsageError, WorkloreError, about
 from worklore.pulse import board
 from worklore.settings import CONFIG
 from worklore.store import IN_REPO, Store, git
@@ -167,8 +166,10 @@ def set_status(session: Session, change: Change) -> Outcome:
     status, until = change.meta.get("status", ""), change.meta.get("until", "")
     if not session.person or status not in ("", *STATUSES):
         raise UsageError(f"A person sets a status, to one of: {', '.join(STATUSES)}.")
-    if until and (until := day(until)) <= session.today:
-        raise UsageError(f"A pause must end after today, {session.today}. Give a later date.")
+    with about("until"):
+        until = until and days.typed(until, session.today)
+        if until and until <= session.today:
+            raise UsageError(f"A pause must end after today, {session.today}. Give a later date.")
     why = one_line(session.screen(change.meta.get("why", "")), 200)
     values = {"status": status, "since": session.today, "until": until, "why": why}
 

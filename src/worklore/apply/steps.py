@@ -33,10 +33,14 @@ def drafted(session: Session, change: Change, old: Entry | None) -> Entry:
     is_free = change.known_as and change.known_as.isalnum() and not session.is_taken(change.known_as, change.project)
     id = change.known_as if is_free and change.known_as else new_id()
     inherited = {key: old.meta[key] for key in _INHERITED if key in old.meta} if old else {}
+    if old and "expires" in old.meta and not old.expired(session.today):
+        inherited["expires"] = old.meta["expires"]
     meta = _with({}, {"id": id, "by": change.by, "from": change.source, **inherited, **change.meta})
     project = old.project if old and change.project is None else change.project or None
     kind = change.kind or (old.kind if old else "fact")
-    return _placed(Entry(id, kind, project, change.text or "", change.date or session.today, meta))
+    still_blocks = old is not None and old.kind == kind == "blocker"  # its days of yellow go on counting
+    date = (old.date if old and still_blocks else None) or change.date or session.today
+    return _placed(Entry(id, kind, project, change.text or "", date, meta))
 
 
 def edited(session: Session, change: Change, entry: Entry) -> Entry:
@@ -56,11 +60,14 @@ def add(
     """Save an entry in place of some others. If `same` says it already, that one takes their place."""
     home = session.home(new.kind, new.project)
     successor = refresh(session, change, *same).id if same else new.id
+    row = next((old for sheet, old in replaced if sheet is home and old.id in home.rows and old.kind == new.kind), None)
+    follower = home.follower(row) if row else None
     ids = [leave(session, "replaced", change, sheet, old, {"with": successor}).id for sheet, old in replaced]
     if same:
         new = same[1]
     else:
-        new = home.add(new._replace(meta=_with(new.meta, {"replaces": ids[0] if ids else None})))
+        new = new._replace(meta=_with(new.meta, {"replaces": ids[0] if ids else None}))
+        new = home.add(new._replace(raw=tuple(syntax.reworded(row, new, row=True))) if row else new, before=follower)
         session.message = "" if len(session.records) == len(ids) else session.message
         session.record("added", change, new, more={"replaces": new.meta.get("replaces")})
     notes = (f"It replaces {', '.join(ids)}.",) if ids else ()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from worklore import days, limits
 from worklore.apply.session import Session
 from worklore.change import Change, Outcome
-from worklore.errors import UsageError, WorkloreError
+from worklore.errors import UsageError, WorkloreError, about
 from worklore.notes import log
 from worklore.store import Store
 from worklore.tasks.register import FILE, Register
@@ -23,15 +23,20 @@ def checked(session: Session, given: Mapping[str, str], task: Task | None) -> di
         field = name if name in FIELDS else field_of(name)
         if field is None:
             raise UsageError(f"A task has no field {name!r}. Use one of: {', '.join(FIELDS[:-1])}.")
-        limits.TASK_FIELD.check(len(typed), f"The {field}", "Shorten it.")
-        value = fields[field] = value_of(field, session.screen(typed))
-        if field == "status" and value not in STATUSES:
-            raise UsageError(f"There is no status {value!r}. Use one of: {', '.join(STATUSES)}.")
-        if value:
-            fields[field] = _regular(session.store, session.register, field, value, task)
+        with about(field):
+            fields[field] = _checked_value(session, field, typed, task)
     if not fields.get("title", task and task.title):
-        raise UsageError("A task needs a title. To change one that exists, name it by its label.")
+        with about("title"):
+            raise UsageError("A task needs a title. To change one that exists, name it by its label.")
     return fields
+
+
+def _checked_value(session: Session, field: str, typed: str, task: Task | None) -> str:
+    limits.TASK_FIELD.check(len(typed), f"The {field}", "Shorten it.")
+    value = value_of(field, session.screen(typed))
+    if field == "status" and value not in STATUSES:
+        raise UsageError(f"There is no status {value!r}. Use one of: {', '.join(STATUSES)}.")
+    return _regular(session.store, session.register, field, value, task) if value else ""
 
 
 def _regular(store: Store, register: Register, field: str, value: str, task: Task | None, strict: bool = True) -> str:
@@ -118,7 +123,7 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
         else ""
     )
     op = "changed" if said else "adopted" if old else "added"
-    about = {"label": new.label, "was": new.meta.get("was"), "origin": change.origin, "undoes": change.into}
+    facts = {"label": new.label, "was": new.meta.get("was"), "origin": change.origin, "undoes": change.into}
     session.log(
         op,
         change,
@@ -126,7 +131,7 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
         "task",
         new.project,
         f"{new.label} {said or str(new).partition(' ')[2]}",
-        {**about, **values},
+        {**facts, **values},
     )
     session.outdated |= {f"project:{task.project}" for task in (old, new) if task and task.project}
     session.message = session.message or f"{op.capitalize()} {new.label}"
@@ -137,8 +142,8 @@ def withdraw(session: Session, task: Task, change: Change) -> None:
     """Take out the row of a task whose adding is undone. Its label stays used."""
     session.register.remove(task)
     values = {f"old.{field}": value for field, value in task.fields.items()}
-    about = {"label": task.label, "undoes": change.into}
-    session.log(WITHDRAWN, change, task.id, "task", task.project, task.label, {**about, **values})
+    facts = {"label": task.label, "undoes": change.into}
+    session.log(WITHDRAWN, change, task.id, "task", task.project, task.label, {**facts, **values})
     session.outdated |= {f"project:{task.project}"} if task.project else set()
 
 

@@ -85,7 +85,9 @@ def _standing(store: Store, *holding: str) -> Iterator[log.Record]:
 
 def _take_back(session: Session, act: Act, by: Change, known: list[Act]) -> Outcome:
     records = _records(session.store, act.changes)
-    items = [item for item in inbox.everything(session.store) if not _changes_of(item).isdisjoint(act.changes)]
+    items = [
+        item for item in inbox.everything(session.store) if not item.changes_that_touched_it.isdisjoint(act.changes)
+    ]
     if not (records or items or act.config_before):
         raise WorkloreError(f"There is no change {act.changes[-1]!r} to undo. `worklore history` lists the changes.")
     session.message = f"Undo {act.changes[-1]}"
@@ -110,10 +112,6 @@ def _records(store: Store, changes: Sequence[str]) -> list[log.Record]:
     return found
 
 
-def _changes_of(item: Item) -> set[object]:
-    return {item.data.get("change"), item.data.get("doubted_in"), (item.decision or {}).get("change")}
-
-
 def _put_back(session: Session, item: Item, act: Act) -> str:
     transaction = session.transaction
     decision = item.decision or {}
@@ -131,8 +129,10 @@ def _put_back(session: Session, item: Item, act: Act) -> str:
     if "pair" in item.data:
         pairs.reopen(transaction, *item.data["pair"])
         session.outdated.add("critical")
-    dropped = ("decision",) if decision else ("state", "doubted_by", "doubted_in")
+    dropped = ("decision",) if decision else inbox.ASKING
     data = {key: value for key, value in item.data.items() if key not in dropped}
+    if not decision:
+        data |= item.data.get("asked_before") or {}
     transaction.write(inbox.open_file(item.id), inbox.encode(data))
     return f"{item.id} is back in the inbox."
 

@@ -90,7 +90,7 @@ def extract(
     projects += "".join(f"\nRegistered task {one_line(str(task), 160)}" for task in tasks)
     room = model.room(Answer) - len(f"{INSTRUCTIONS}{projects}{talk_part}".encode()) - 120
     in_view, listing = _in_view(store, discussed, said, min(room, 12_000))
-    answer = model.ask("\n\n".join([INSTRUCTIONS, projects, listing, talk_part]), Answer)
+    answer = model.ask("\n\n".join([INSTRUCTIONS, projects, listing, talk_part]), Answer, talk.project)
     steps = [step for step in answer.changes if step.op != "task" or step.id in [task.label for task in tasks]]
     changes = [change for step in steps for change in _changes(step, talk, batch, in_view, open_to, by)]
     return [_of_meeting(change) for change in changes] if talk.host == "meeting" else changes

@@ -1,17 +1,16 @@
 """Commands for what waits for a person."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 import click
 
-from worklore import inbox
 from worklore.change import Outcome
 from worklore.cli.common import Act, command, emit, on_terminal, person, workspace
 from worklore.cli.tasks import fields_of, set_option
 from worklore.errors import WorkloreError
-from worklore.recall import waiting
 from worklore.text import clean, one_line
+from worklore.workspace.deciding import REJECT, Item, Reply
 
 
 @command("inbox", name="inbox")
@@ -20,35 +19,39 @@ from worklore.text import clean, one_line
 @click.option("--answered", is_flag=True, help="List the answers that were given, newest first.")
 def list_items(limit: int, only_list: bool, answered: bool) -> None:
     """Go through what waits for your decision, one key each. Without a terminal, list it."""
-    store = workspace().viewer().store
     if answered:
-        _list_answers(waiting.answered(store), limit)
+        _list_answers(workspace().inbox().answered(), limit)
         return
-    items, problems = inbox.waiting(store)
-    items = waiting.as_they_are_now(store, items)
+    items, problems = workspace().inbox().waiting()
     if items and on_terminal() and not only_list:
-        for number, item in enumerate(items[:limit], 1):
-            if not _walk(waiting.as_they_are_now(store, [item])[0], f"{number} of {len(items)}"):
+        for number, listed in enumerate(items[:limit], 1):
+            item = workspace().inbox().find(listed.id)
+            if item and not item.decision and not _walk(item, f"{number} of {len(items)}"):
                 break
-        emit({}, [f"{len(inbox.waiting(workspace().viewer().store)[0])} left in the inbox."], problems)
+        emit({}, [f"{len(workspace().inbox().waiting().items)} left in the inbox."], problems)
         return
     lines = []
     for group, own in groupby(items[:limit], lambda item: item.group):
         lines.append(f"{group.capitalize()}:")
-        for item in own:
-            lines.append(f"{item.id}  {item.summary}" + " [needs confirmation]" * ("state" in item.data))
-            if evidence := item.data.get("evidence"):
-                lines.append(f"    from: {one_line(clean(str(evidence)), 300)}")
-            if len(item.answers) > 1:
-                lines.append(f"    answers for --as: {', '.join(item.answers)}")
-    shown = f"{limit} of {len(items)} shown; raise --limit for more. " * (len(items) > limit)
-    lines.append(
-        f"{shown}Decide with `worklore approve ID` or `worklore reject ID`." if items else "The inbox is empty."
-    )
+        lines += (line for item in own for line in _in_a_list(item))
+    if len(items) > limit:
+        lines.append(f"{limit} of {len(items)} shown; raise --limit for more.")
+    lines.append("Decide with `worklore approve ID` or `worklore reject ID`." if items else "The inbox is empty.")
     emit({"items": [item.as_json() for item in items[:limit]], "total": len(items)}, lines, problems)
 
 
-def _list_answers(items: list[inbox.Item], limit: int) -> None:
+def _in_a_list(item: Item) -> Iterator[str]:
+    mark = " [needs confirmation]" if "state" in item.data else ""
+    if whom := item.data.get("waits_for"):
+        mark = f" [waits for {one_line(clean(str(whom)), 60)}]"
+    yield f"{item.id}  {item.summary}{mark}"
+    if evidence := item.data.get("evidence"):
+        yield f"    from: {one_line(clean(str(evidence)), 300)}"
+    if len(item.answers) > 1:
+        yield f"    answers for --as: {', '.join(item.answers)}"
+
+
+def _list_answers(items: list[Item], limit: int) -> None:
     lines = []
     for item in items[:limit]:
         said = {key: one_line(clean(str(value))) for key, value in (item.decision or {}).items()}
@@ -62,7 +65,7 @@ def _list_answers(items: list[inbox.Item], limit: int) -> None:
     emit(data, lines or ["Nothing has been answered yet."])
 
 
-def _walk(item: inbox.Item, position: str) -> bool:
+def _walk(item: Item, position: str) -> bool:
     """Show one item and take its answer. False means stop."""
     from rich.console import Console
     from rich.table import Table
@@ -81,7 +84,7 @@ def _walk(item: inbox.Item, position: str) -> bool:
     keys = dict(zip("123456789", item.answers, strict=False)) | (
         {"e": "edit"} if item.data.get("type") == "task" else {}
     )
-    keys |= {"a": "ask", "r": inbox.REJECT, "s": "skip", "q": "quit"}
+    keys |= {"a": "ask", "r": REJECT, "s": "skip", "q": "quit"}
     while True:
         click.echo("  ".join(f"[{key}] {name}" for key, name in keys.items()))
         while (key := click.getchar().lower()) not in keys:
@@ -104,10 +107,7 @@ def _walk(item: inbox.Item, position: str) -> bool:
 def _answer(
     ids: Sequence[str], given: str | None, by: str | None, edits: Mapping[str, str] | None = None
 ) -> list[Outcome]:
-    from worklore.apply.answers import answer
-
-    opened = workspace()
-    return answer(opened.viewer().store, ids, given, opened.signature if by is None else by, opened.writer, edits)
+    return workspace().inbox().answer(ids, Reply(given, edits or {}), by)
 
 
 def _done(outcomes: list[Outcome]) -> None:
@@ -122,8 +122,8 @@ def _done(outcomes: list[Outcome]) -> None:
 def approve(ids: tuple[str, ...], answer: str | None, settings: tuple[str, ...], by: str | None) -> None:
     """Approve inbox items.
 
-    Besides an item's own answers, ANSWER can be `ask` (it needs someone's confirmation) or project:NAME, and for a new
-    task merge:LABEL, update:LABEL or duplicate:LABEL. --set edits the task, or with LABEL.FIELD=VALUE another one.
+    Besides an item's own answers, ANSWER can be ask[:NAME] (it waits for someone) or project:NAME, and for a new task
+    merge:LABEL, update:LABEL or duplicate:LABEL. --set edits the task or entry, or with LABEL.FIELD=VALUE another task.
     """
     _done(_answer(ids, answer, person(by), fields_of(settings)))
 
@@ -133,4 +133,4 @@ def approve(ids: tuple[str, ...], answer: str | None, settings: tuple[str, ...],
 @click.option("--by", metavar="NAME", help="Who rejects.")
 def reject(ids: tuple[str, ...], by: str | None) -> None:
     """Reject inbox items. They are not raised again."""
-    _done(_answer(ids, inbox.REJECT, by))
+    _done(_answer(ids, REJECT, by))

@@ -4,11 +4,10 @@ from typing import BinaryIO
 
 import click
 
-from worklore import review as reviewing
-from worklore.cli.common import Act, command, emit, opened, project_names, report, workspace
-from worklore.notes import reviews
-from worklore.review import sources
+from worklore import limits
+from worklore.cli.common import Act, command, emit, project_names, report, workspace
 from worklore.text import plural
+from worklore.workspace.portfolio import STATES, UNCONFIRMED, Result, Skipped
 
 slot_option = click.option("--slot", type=click.Choice(["morning", "evening"]), help="Default: the latest that is due.")
 
@@ -16,22 +15,13 @@ slot_option = click.option("--slot", type=click.Choice(["morning", "evening"]), 
 @command("today")
 def today() -> None:
     """Show what needs you today: the latest view, escalations and the inbox count."""
-    from worklore.review.today import today
-    from worklore.schedule import overdue
-
-    report(today(workspace().viewer(), overdue.why))
+    report(workspace().portfolio().today())
 
 
 @command("pulse")
 def pulse() -> None:
     """Show each project's status, and bring PROJECT-PULSE.md up to date."""
-    from worklore.pulse import board, with_work
-    from worklore.review import escalations
-
-    store = opened()
-    reviewing.close_killed(store)
-    pulses = with_work(store, escalations.refresh(store)[0])
-    warnings = board.warning(reviews.trouble(store))
+    pulses, warnings = workspace().portfolio().pulses()
     lines = [*warnings, *([*map(str, pulses)] or ["No projects. Run `worklore start` in a project's folder."])]
     emit({"projects": [each.as_json() for each in pulses], "warnings": warnings}, lines)
 
@@ -40,22 +30,23 @@ def pulse() -> None:
 @click.option("--send", is_flag=True, help="Also post it to Discord or Slack, without private projects.")
 def weekly(send: bool) -> None:
     """Show the last seven days, project by project."""
-    from worklore.review import outbox, week
-
-    store = opened()
-    made, sent = week.week(store, list(store.config.projects)), outbox.report(store, store.today()) if send else 0
+    portfolio = workspace().portfolio()
+    made = portfolio.week()
+    if not send:
+        emit({**made.as_json(), "sent": 0}, [made])
+        return
+    sent = portfolio.send_week()
     said = f"Sent as {plural(sent, 'message')}." if sent else "Today's report has been sent already."
-    emit({**made.as_json(), "sent": sent}, [made], [said] * send)
+    emit({**made.as_json(), "sent": sent}, [made], [said])
 
 
 @command("review check")
 def check() -> None:
     """Say which projects have changed since the last review. Nothing is written."""
-    rows = [found.row for found in sources.check(opened())]
-    lines = [f"{row.name}: {reviews.STATES[row.state]}{f' ({row.detail})' * bool(row.detail)}" for row in rows]
-    lines += ["If you know what happened there: `worklore review confirm PROJECT`."] * any(
-        row.state == reviews.UNCONFIRMED for row in rows
-    )
+    rows = workspace().portfolio().check()
+    lines = [f"{row.name}: {STATES[row.state]}" + (f" ({row.detail})" if row.detail else "") for row in rows]
+    if any(row.state == UNCONFIRMED for row in rows):
+        lines.append("If you know what happened there: `worklore review confirm PROJECT`.")
     emit({"projects": [row._asdict() for row in rows]}, lines or ["No projects."])
 
 
@@ -65,27 +56,25 @@ def check() -> None:
 @click.option("--by", metavar="NAME", help="Who confirms.")
 def confirm(project: str, note: str | None, by: str | None) -> None:
     """Give your word on a project's gap, so that it no longer needs confirmation."""
-    from worklore.review import confirmation
-
-    store = opened()
-    gaps = confirmation.confirm(store, project, by or workspace().signature, note)
-    rows = [found.row._asdict() for found in sources.check(store, [project])]
+    portfolio = workspace().portfolio()
+    gaps = portfolio.confirm(project, note, by)
+    rows = [row._asdict() for row in portfolio.check([project])]
     emit({"projects": rows}, [f"Confirmed for {project}: {'; '.join(gaps)}."])
 
 
-def _finish(result: reviewing.Result) -> None:
-    is_failed = result.status == "failed"
-    hint = ["`worklore today` shows the view."] * (result.status == "completed")
-    emit(result.as_json(), [] if is_failed else [result, *hint], [result] * is_failed)
-    if is_failed:
+def _finish(result: Result) -> None:
+    if result.status == "failed":
+        emit(result.as_json(), [], [result])
         raise click.exceptions.Exit(1)
+    hint = ["`worklore today` shows the view."] if result.status == "completed" else []
+    emit(result.as_json(), [result, *hint])
 
 
 @command("review run --slot morning")
 @slot_option
 def run(slot: str | None) -> None:
     """Make the morning or evening view."""
-    _finish(reviewing.run(opened(), slot))
+    _finish(workspace().portfolio().run(slot))
 
 
 @command("review prepare > package.txt")
@@ -94,8 +83,8 @@ def run(slot: str | None) -> None:
 def prepare(slot: str | None, by: str) -> None:
     """Open a review and print its evidence package, so that an agent can write the view."""
     try:
-        file, package = reviewing.prepare(opened(), slot, by)
-    except reviewing.Skipped as skipped:
+        file, package = workspace().portfolio().prepare(slot, by)
+    except Skipped as skipped:
         emit({"status": "skipped", "reason": str(skipped), "model_calls": 0}, [], [f"No review was opened. {skipped}"])
         return
     data = {"status": "pending", "reason": "", "model_calls": 0, "record": file, "package": package}
@@ -106,17 +95,14 @@ def prepare(slot: str | None, by: str) -> None:
 @click.argument("file", type=click.File("rb"))
 def submit(file: BinaryIO) -> None:
     """Hand in the answer to a prepared review. A FILE of - is read from stdin."""
-    from worklore import limits
-    from worklore.store.document import Document, legible
-
     answer = limits.read(file, limits.REVIEW_ANSWER, "The answer", "Shorten it and submit it again.")
-    _finish(reviewing.submit(opened(), legible("\n".join(Document(answer).lines))))
+    _finish(workspace().portfolio().submit(answer))
 
 
 @command("review cancel")
 def cancel() -> None:
     """Drop the prepared review, so that another can run."""
-    file = reviewing.cancel(opened(), workspace().signature)
+    file = workspace().portfolio().cancel()
     emit({"status": "cancelled", "record": file}, [f"Cancelled {file}. The view is as it was."])
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from worklore.apply import register
-from worklore.change import Change
 from worklore.cli.common import Act, command, emit, opened, project_names, report, root, workspace
 from worklore.config import STATUSES
 
@@ -82,8 +81,7 @@ def set_project(
         raise click.UsageError("--until ends a pause, so it goes with --status paused.")
     outcome = None
     if status or until:
-        meta = {"status": "" if status == "auto" else status or "paused", "until": until or "", "why": reason or ""}
-        outcome = workspace().apply([Change("status", project=name, meta=meta)])[0]
+        outcome = workspace().portfolio().set_status(name, status or "paused", until or "", reason or "")
     if options or folder or in_repo is not None:
         outcome = register.configure(opened(), name, folder=folder, in_repo=in_repo, options=options)
     if outcome is None:

@@ -4,18 +4,31 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from worklore import clock
 from worklore.errors import WorkloreError
 
 
+class Ran(NamedTuple):
+    """A command that the agent ran."""
+
+    command: str
+    error: str = ""
+
+
 class Stage:
     def __init__(self, workspace: Path, scratch: Path) -> None:
-        self.workspace, self.scratch, self.code = workspace, scratch, workspace / "demo-code"
-        self.days_ago, self._hour, self._end = 0, 0.0, clock.now(clock.zone(clock.machine_zone()))
+        self.workspace = workspace
+        self.scratch = scratch
+        self.code = workspace / "demo-code"
+        self.days_ago = 0
+        self._hour = 0.0
+        self._end = clock.now(clock.zone(clock.machine_zone()))
 
     def at(self, hour: float) -> "Stage":
         self._hour = hour
@@ -30,7 +43,7 @@ class Stage:
     def day(self, ahead: int) -> str:
         return clock.later(self.now.date().isoformat(), ahead)
 
-    def _run(self, command: list[str], **more: str) -> str:
+    def _run(self, command: list[str], stdin: str = "", **more: str) -> str:
         kept = {key: value for key, value in os.environ.items() if not key.startswith(("WORKLORE_", "GIT_"))}
         person = {
             f"GIT_{role}_{key}": value
@@ -52,7 +65,7 @@ class Stage:
             capture_output=True,
             encoding="utf-8",
             check=False,
-            stdin=subprocess.DEVNULL,
+            input=stdin,
         )
         if done.returncode:
             raise WorkloreError(
@@ -64,12 +77,7 @@ class Stage:
         """One worklore command, on this machine or on a second one."""
         apart = {f"XDG_{kind}_HOME": str(self.scratch / kind) for kind in ("DATA", "CACHE") if laptop}
         workspace = self.scratch / "laptop" if laptop else self.workspace
-        return json.loads(
-            self._run(
-                [sys.executable, "-P", "-m", "worklore", "--workspace", str(workspace), *map(str, args), "--json"],
-                **apart,
-            )
-        )
+        return json.loads(self._run([*_worklore(workspace), *map(str, args), "--json"], **apart))
 
     def git(self, folder: Path, *args: object) -> None:
         self._run(["git", "-C", str(folder), *map(str, args)])
@@ -86,38 +94,18 @@ class Stage:
         for args in (["init", "-q"], ["add", "."], ["commit", "-qm", message]):
             self.git(folder, *args)
 
-    def talk(self, host: str, project: str, *said: str) -> None:
+    def talk(self, host: str, project: str, *said: str | Ran) -> None:
         """A conversation as Claude Code or Codex records it. The user and the agent speak in turn."""
-        session, time, folder = f"demo-{self.now:%j%H}-{project}", self.now.isoformat(), str(self.code / project)
-        rows: list[dict[str, Any]] = [{"type": "session_meta", "payload": {"id": session, "cwd": folder}}] * (
-            host == "codex"
-        )
-        for number, text in enumerate(said):
-            role = ("user", "assistant")[number % 2]
-            if host == "codex":
-                rows.append(
-                    {
-                        "type": "event_msg",
-                        "payload": {"type": ("user_message", "agent_message")[number % 2], "message": text},
-                    }
-                )
-            else:
-                rows.append(
-                    {
-                        "type": role,
-                        "uuid": f"{session}-{number}",
-                        "sessionId": session,
-                        "cwd": folder,
-                        "message": {"role": role, "content": text},
-                    }
-                )
-        self.run(
-            "capture",
-            self.write(
-                self.scratch / f"{session}.jsonl",
-                "".join(json.dumps({**row, "timestamp": time}) + "\n" for row in rows),
-            ),
-        )
+        session = f"demo-{self.now:%j%H}-{project}"
+        folder = str(self.code / project)
+        path = self.scratch / f"{session}.jsonl"
+        self.run("search", project)  # brings the index up to date, so that the hooks start no worker
+        for event in ("SessionStart", "UserPromptSubmit"):
+            payload = {"hook_event_name": event, "session_id": session, "cwd": folder, "prompt": said[0]}
+            self._run([*_worklore(self.workspace), "hook", host], json.dumps(payload))
+        rows = _codex_rows(session, folder, said) if host == "codex" else _claude_rows(session, folder, said)
+        lines = (json.dumps({**row, "timestamp": self.now.isoformat()}) + "\n" for row in rows)
+        self.run("capture", self.write(path, "".join(lines)))
 
     def remember(self, project: str, kind: str, text: str, *options: str) -> None:
         self.run("remember", text, "--project", project, "--kind", kind, *options)
@@ -133,3 +121,34 @@ class Stage:
             "person",
             *options,
         )
+
+
+def _worklore(workspace: Path) -> list[str]:
+    return [sys.executable, "-P", "-m", "worklore", "--workspace", str(workspace)]
+
+
+def _codex_rows(session: str, folder: str, said: Sequence[str | Ran]) -> Iterator[Mapping[str, object]]:
+    yield {"type": "session_meta", "payload": {"id": session, "cwd": folder}}
+    for kind, text in zip(cycle(["user_message", "agent_message"]), said):
+        yield {"type": "event_msg", "payload": {"type": kind, "message": text}}
+
+
+def _claude_rows(session: str, folder: str, said: Sequence[str | Ran]) -> Iterator[Mapping[str, object]]:
+    def row(id: str, role: str, content: object) -> Mapping[str, object]:
+        return {
+            "type": role,
+            "uuid": id,
+            "sessionId": session,
+            "cwd": folder,
+            "message": {"role": role, "content": content},
+        }
+
+    roles = cycle(["user", "assistant"])
+    for number, each in enumerate(said):
+        id = f"{session}-{number}"
+        if isinstance(each, str):
+            yield row(id, next(roles), each)
+            continue
+        result = {"type": "tool_result", "tool_use_id": id, "content": each.error, "is_error": bool(each.error)}
+        yield row(id, "assistant", [{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": each.command}}])
+        yield row(f"{id}-result", "user", [result])

@@ -1,6 +1,6 @@
 """The demo's story. Its town, projects and people are invented."""
 
-from worklore.demo.stage import Stage
+from worklore.demo.stage import Ran, Stage
 
 LIBRARY, FERRY, SEEDS = "tool-library", "ferry-timetable", "seed-swap"
 _ABOUT = """# A demo workspace
@@ -36,6 +36,22 @@ Action items:
 - Ana: Print labels for the shelves
 - Ana: Renew the domain name of the tool library
 """
+_GOAL = """# tool-library
+
+## Goal
+Lend tools to the town from two desks, with one ledger, by the spring opening.
+
+## Open questions
+- Do members pay a deposit for power tools?
+"""
+_PLAN = """Here is the plan:
+
+1. Find the loans that are due tomorrow
+2. Write the text of the reminder
+3. Send reminders through a fake mail server in tests
+4. Run it every morning at seven
+
+Shall I start?"""
 
 
 def setting_up(stage: Stage) -> None:
@@ -56,6 +72,7 @@ def setting_up(stage: Stage) -> None:
         "Match offers with wishes",
     )
     stage.run("project", "scan", stage.code)
+    stage.write(stage.workspace / "projects" / LIBRARY / "PROJECT.md", _GOAL)
     stage.run("project", "add", "choir-tour")
     stage.remember("choir-tour", "action", "Ask the hostel for a group price")
     stage.run("project", "set", "choir-tour", "--pause-until", stage.day(40))
@@ -166,6 +183,18 @@ def progress(stage: Stage) -> None:
     )
     stage.run("close", stage.entry("Move the loans"), "--reason", "All 412 loans moved")
     stage.remember(LIBRARY, "action", "Send overdue reminders by email")
+    stage.at(21).talk(
+        "claude",
+        LIBRARY,
+        "Why did we pick Postgres for the ledger? Then plan the overdue reminders for members.",
+        _PLAN,
+        "Yes, go ahead.",
+        Ran("pytest", "ConnectionError: Postgres is not running on port 5432"),
+        Ran("docker compose up -d postgres"),
+        Ran("pytest"),
+        "Step 1 is done: `due_tomorrow` in loans.py finds them, and the tests pass.",
+    )
+    stage.remember(SEEDS, "fact", "The swap is held in the church hall, which seats 120")
 
 
 def today(stage: Stage) -> None:

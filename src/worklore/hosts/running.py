@@ -18,6 +18,7 @@ class Answer(NamedTuple):
     text: str
     tokens_in: int = 0  # 0 when the host does not say
     tokens_out: int = 0
+    cost: float | None = None  # in US dollars
 
 
 class Runner(ABC):

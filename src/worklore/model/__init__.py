@@ -15,6 +15,8 @@ from worklore.text import digest, one_line, tokens
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from worklore.hosts.running import Answer
+
 Shape = TypeVar("Shape", bound="BaseModel")
 JOBS = ("capture", "rerank", "tidy", "tasks", "review")
 FAILURES = 3  # in a row, before a pause
@@ -84,8 +86,8 @@ class Model:
         """How many bytes a prompt may have."""
         return 4 * self.caps.call_tokens - len(framed("", shape).encode())
 
-    def ask(self, prompt: str, shape: type[Shape]) -> Shape:
-        """One call, with no retry."""
+    def ask(self, prompt: str, shape: type[Shape], project: str | None = None) -> Shape:
+        """One call, with no retry. The ledger counts it for `project`."""
         from worklore.model.backends import call
 
         schema, prompt = _schema(shape), framed(redact(prompt), shape)
@@ -100,12 +102,16 @@ class Model:
                 error = one_line(redact(str(failure)), 300)
                 raise ModelError(f"The model {self.name} failed: {error}") from None
             finally:
-                counted = bool(answer and answer.tokens_in)
-                used = answer[1:] if answer and counted else (tokens(prompt), tokens(answer.text) if answer else 0)
-                ledger.add(
-                    self.store, self.job, model=self.name, tokens=used, estimated=not counted, failed=bool(error)
-                )
+                self._note_call(prompt, answer, project, failed=bool(error))
                 health.record(self.store.data, self._health, error)
+
+    def _note_call(self, prompt: str, answer: "Answer | None", project: str | None, *, failed: bool) -> None:
+        is_counted = answer is not None and answer.tokens_in > 0
+        used = tokens(prompt), tokens(answer.text) if answer else 0
+        if answer and is_counted:
+            used = answer.tokens_in, answer.tokens_out
+        about = {"model": self.name, "project": project, "cost": answer.cost if answer else None}
+        ledger.add(self.store, self.job, **about, tokens=used, estimated=not is_counted, failed=failed)
 
     def _admit(self, size: int) -> None:
         config = settings.user_config_path()

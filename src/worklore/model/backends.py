@@ -167,7 +167,10 @@ def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config:
             model_settings={"max_tokens": caps.answer_tokens, "timeout": caps.timeout_seconds},
             model_request_parameters=parameters,
         )
-        return Answer(response.text or "", response.usage.input_tokens, response.usage.output_tokens)
+        answer = Answer(response.text or "", response.usage.input_tokens, response.usage.output_tokens)
+        with suppress(LookupError, ValueError, AssertionError):  # the library has no price for it
+            return answer._replace(cost=0.0 if provider == "local" else float(response.cost().total_price))
+        return answer
 
     try:
         return asyncio.run(asyncio.wait_for(request(), caps.timeout_seconds))

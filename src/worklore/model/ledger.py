@@ -17,6 +17,9 @@ class Row(NamedTuple):
     estimated: bool = False
     failed: bool = False
     avoided: str | None = None  # the reason
+    model: str = ""
+    project: str | None = None  # None if the call was about several
+    cost: float | None = None  # in US dollars, where the provider or the host says
 
 
 def add(store: Store, job: str, **facts: object) -> None:
@@ -29,14 +32,14 @@ def files(store: Store, since: str) -> list[Path]:
     return [path for path in sorted(store.data.glob("usage/*.jsonl")) if path.stem >= since[:7]]
 
 
-def _rows(store: Store, since: str) -> Iterator[Row]:
+def rows_since(store: Store, since: str) -> Iterator[Row]:
     today = store.today()
     for path in files(store, since):
         yield from (row for row in state.rows(path, Row) if since <= row.at[:10] <= today)
 
 
 def spent_today(store: Store) -> int:
-    return sum(sum(row.tokens or ()) for row in _rows(store, store.today()))
+    return sum(sum(row.tokens or ()) for row in rows_since(store, store.today()))
 
 
 class Day(NamedTuple):
@@ -52,7 +55,7 @@ class Day(NamedTuple):
 
 def summary(store: Store, days: int) -> list[Day]:
     groups: dict[tuple[str, str], list[Row]] = {}
-    for row in _rows(store, (store.now() - timedelta(days=days - 1)).date().isoformat()):
+    for row in rows_since(store, (store.now() - timedelta(days=days - 1)).date().isoformat()):
         groups.setdefault((row.at[:10], row.job), []).append(row)
     result = []
     for (day, job), rows in sorted(groups.items()):

@@ -100,8 +100,12 @@ def reworded(old: Entry, new: Entry, row: bool) -> list[str]:
     if row and "\n" not in new.text:
         given = [marker.escape(part)[0].replace("|", "\\|") for part in new.text.split(" | ")]
         cells = [cell.replace("|", "\\|") for cell in markdown.cells(marker.strip(old.raw[0]))]
-        if len(given) in (1, len(cells)):
-            return with_marker([f"| {' | '.join([*given, *cells[len(given) :]])} |"], new.meta, row)
+        filled = [at for at, cell in enumerate(cells) if cell]  # an entry's text leaves out the empty ones
+        places = filled if len(given) <= len(filled) else range(len(cells))
+        if len(given) <= len(places):
+            for at, cell in zip(places, given, strict=False):
+                cells[at] = cell
+            return with_marker([f"| {' | '.join(cells)} |"], new.meta, row)
     nested = next((at for at, line in enumerate(old.raw) if at and markdown.BULLET.match(line)), 0)
     if nested and not row and "\n" not in new.text and "by" not in old.meta and markdown.BULLET.match(old.raw[0]):
         return [*write_item(new), *old.raw[nested:]]

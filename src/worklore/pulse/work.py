@@ -38,7 +38,7 @@ def forget(store: Store) -> None:
 
 def of_project(store: Store, project: str | None, *, in_a_hook: bool = False) -> list[Standing]:
     """Newest first. A plan stands with the conversation that last worked on it."""
-    shared = _shared(store, project)
+    shared = shared_plans_of(store, project)
     if not archive.exists(store):
         return shared
     with archive.opened(store, patience=0.3 if in_a_hook else 120, may_upgrade=not in_a_hook) as talks:
@@ -63,7 +63,7 @@ def quietly(store: Store, project: str | None) -> list[Standing]:
         return []
 
 
-def _shared(store: Store, project: str | None) -> list[Standing]:
+def shared_plans_of(store: Store, project: str | None) -> list[Standing]:
     try:
         items = working.read(store)["tasks"]
     except WorkloreError:

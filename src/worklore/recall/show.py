@@ -4,6 +4,7 @@ import json
 import os
 
 from worklore import inbox
+from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
 from worklore.recall import talks
@@ -12,7 +13,7 @@ from worklore.recall.shown import SIZE, Shown
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO
-from worklore.text import clip
+from worklore.text import clip, essence, one_line
 
 
 def show(viewer: Viewer, ref: str, project: str | None, depth: int = 1) -> Shown:
@@ -41,6 +42,8 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     entry = files.find(viewer.store, id)
     records = log.story(viewer.store, entry.id if entry else id)
     own = [record for record in records if id in (record.id, record.meta.get("was"))]
+    if entry and entry.provisional and not (own and own[-1].op == "restored"):
+        records = own = []  # they are about an earlier line that had the same words
     entry = entry or next(filter(None, (record.former() for record in reversed(own))), None)
     if entry is None or not viewer.sees(entry.project) or (own and not viewer.sees(own[-1].meta.get("project"))):
         return None
@@ -51,9 +54,21 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     marked = ", ".join(f"{key}: {value}" for key, value in entry.meta.items() if key not in ("id", "was", "project"))
     lines = [f"{head} ({entry.path}:{entry.line})", entry.text, marked or "typed by hand"]
     lines += stale(viewer, [entry]).values()
+    earlier = _before_a_hand_edit(entry, records)
+    if earlier:
+        lines.append(f'It was edited by hand since. Its history is about: "{earlier}"')
     if records:
         lines += ["", f"History{f' (the last 10 of {len(records)})' * (len(records) > 10)}:", *map(str, records[-10:])]
-    return Shown("entry", "\n".join(lines), {"entry": entry.as_json(), "history": [r.as_json() for r in records[-10:]]})
+    history = [record.as_json() for record in records[-10:]]
+    return Shown("entry", "\n".join(lines), {"entry": entry.as_json(), "history": history, "edited_from": earlier})
+
+
+def _before_a_hand_edit(entry: Entry, records: list[log.Record]) -> str | None:
+    """The text that worklore last wrote, if the file now says something else."""
+    last = next((record for record in reversed(records) if record.id == entry.id), None)
+    if entry.state != "current" or entry.is_row or last is None or last.op in log.LEFT or not last.text:
+        return None
+    return None if essence(one_line(entry.text, 200)) == essence(last.text) else last.text
 
 
 def _item(viewer: Viewer, id: str) -> Shown | None:

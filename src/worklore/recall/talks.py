@@ -48,7 +48,9 @@ class Listing(NamedTuple):
         )
 
 
-def listing(viewer: Viewer, project: str | None, since: str | None, until: str | None, limit: int) -> Listing:
+def listing(
+    viewer: Viewer, project: str | None, since: str | None, until: str | None, shown: slice, host: str | None = None
+) -> Listing:
     first_day, last_day = clock.span(since, until, viewer.store.today())
     if project:
         viewer.check(project)
@@ -56,18 +58,20 @@ def listing(viewer: Viewer, project: str | None, since: str | None, until: str |
         return Listing([], 0)
 
     def is_wanted(talk: Conversation) -> bool:
-        if talk.parent or not talk.parts or project not in (None, talk.project) or not viewer.sees(talk.project):
+        if talk.parent or not (talk.parts and talk.last) or not viewer.sees(talk.project):
+            return False
+        if project not in (None, talk.project) or host not in (None, talk.host):
             return False
         return (talk.last or "")[:10] >= first_day and (talk.first or "")[:10] <= (last_day or "9")
 
     def subject_of(talks: Archive, talk: Conversation) -> str:
-        return subject(talks, talk, hidden=_hidden(viewer, talks, talk))
+        return subject(talks, talk, hidden=hidden_parts(viewer, talks, talk))
 
     with archive.opened(viewer.store) as talks:
         wanted = [talk for talk in reversed(talks.conversations().values()) if is_wanted(talk)]
         listed = [
             Listed(talk.ref, talk.project, talk.host, (talk.last or "")[:10], subject_of(talks, talk), talk.turns)
-            for talk in wanted[:limit]
+            for talk in wanted[shown]
         ]
     return Listing(listed, len(wanted))
 
@@ -92,11 +96,11 @@ def show(viewer: Viewer, ref: str) -> Shown | None:
         talk = talks.conversation(id)
         if not (talk and viewer.sees(talk.project)):
             return None
-        hidden = _hidden(viewer, talks, talk)
+        hidden = hidden_parts(viewer, talks, talk)
         return _part(talks, talk, label, hidden) if label else _page(talks, talk, int(page or 1), hidden)
 
 
-def _hidden(viewer: Viewer, talks: Archive, talk: Conversation) -> set[int]:
+def hidden_parts(viewer: Viewer, talks: Archive, talk: Conversation) -> set[int]:
     """A chat that covers the whole workspace has parts that are about a private project."""
     if talk.project or viewer.agent is None or not access.private_names(viewer.store):
         return set()

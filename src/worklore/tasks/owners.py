@@ -1,4 +1,4 @@
-"""Finding a person among the owners of tasks, by as much of the name as someone types."""
+"""Finding tasks and their owners by as much of a title or a name as someone types."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from worklore.errors import UsageError
 from worklore.index.terms import fold
 from worklore.tasks.task import Task
+from worklore.text import plain_name
 
 
 def owners_of(task: Task) -> list[str]:
@@ -30,6 +31,19 @@ def meant(typed: str, tasks: Iterable[Task]) -> list[str]:
     if exact := [name for name in fitting if _words(name) == wanted]:
         return exact
     raise UsageError(f"Which {typed} do you mean: {' or '.join(sorted(fullest.values()))}? Give more of the name.")
+
+
+def holding(typed: str, tasks: Iterable[Task]) -> list[Task]:
+    """Those that have every typed word, or the start of one, in any order."""
+    wanted = plain_name(fold(typed)).split()
+
+    def fits(task: Task) -> bool:
+        held = plain_name(fold(" ".join(map(task.get, ("label", "title", "owner", "project", "notes"))))).split()
+        return all(
+            any(word.startswith(part) or (not part.isascii() and part in word) for word in held) for part in wanted
+        )
+
+    return list(filter(fits, tasks))
 
 
 def owned_by(typed: str, tasks: list[Task]) -> list[Task]:

@@ -110,6 +110,9 @@ class Register:
             return task
         raise WorkloreError(f"There is no task {name!r}. `worklore task list --all` shows the labels.")
 
+    def ids_of(self, labels: str) -> str:
+        return ", ".join(self.find(label).id for label in labels_in(labels))
+
     def collisions(self) -> Iterator[tuple[Task, Task]]:
         """The oldest task of a label, with each later one."""
         for label in list(self._labelled):

@@ -1,65 +1,21 @@
-"""The server: every route with the least role that may use it, behind the guard."""
+"""The server: the pages and the MCP tools, behind the guard."""
 
 import socket
-from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import Response
 from starlette.routing import Route
 
 from worklore import mcp
-from worklore.errors import UsageError, WorkloreError, explain
+from worklore.errors import UsageError, WorkloreError
 from worklore.mcp import tools
 from worklore.services import team
-from worklore.store.accounts import APPROVER, CONTRIBUTOR, OWNER, READER
-from worklore.web import actions, pages
 from worklore.web.guard import Guard
-from worklore.web.visit import Refusal, Visit, workspace_of
+from worklore.web.routes import Site
 from worklore.workspace import Workspace
-
-Handler = Callable[[Visit], Response]
-ROUTES: list[tuple[str, str, str, Handler]] = [
-    ("GET", "/", READER, pages.home),
-    ("GET", "/projects/{name}", READER, pages.project),
-    ("GET", "/global", READER, pages.project),
-    ("GET", "/show", READER, pages.show),
-    ("GET", "/inbox", READER, pages.decisions),
-    ("GET", "/tasks", READER, pages.tasks),
-    ("GET", "/search", READER, pages.search),
-    ("GET", "/reviews", READER, pages.runs),
-    ("GET", "/usage", READER, pages.usage),
-    ("POST", "/sign-out", READER, actions.sign_out),
-    ("POST", "/entries", CONTRIBUTOR, actions.add),
-    ("POST", "/entries/{id}", CONTRIBUTOR, actions.change),
-    ("POST", "/tasks", CONTRIBUTOR, actions.propose),
-    ("POST", "/inbox/{id}", APPROVER, actions.decide),
-]
-
-
-def _endpoint(root: Path, role: str, handler: Handler) -> Callable[[Request], Response]:
-    def answer(request: Request) -> Response:
-        visit = Visit(root, request)
-        try:
-            if not visit.account.may(role):
-                raise Refusal(403, f"This needs the role {role}, and yours is {visit.account.role}. Ask the owner.")
-            return handler(visit)
-        except Refusal as error:
-            refusal = error
-        except WorkloreError as error:
-            refusal = Refusal(400 if isinstance(error, UsageError) else 409, str(error))
-        except OSError as error:
-            refusal = Refusal(500, explain(error))
-        return visit.page("refused", refusal.status, refusal=refusal)
-
-    return answer
-
-
-def _missing(visit: Visit) -> Response:
-    raise Refusal(404, "There is no such page.")
+from worklore.workspace.members import CONTRIBUTOR, OWNER, workspace_of
 
 
 def _tools(root: Path) -> mcp.Call:
@@ -90,14 +46,9 @@ def _tools(root: Path) -> mcp.Call:
 def build(root: Path) -> Starlette:
     """The routes alone. Only `serve` puts the guard in front, and without it none of them answers."""
     manager = StreamableHTTPSessionManager(mcp.build(_tools(root)), json_response=True, stateless=True)
-    routes = [Route(path, _endpoint(root, role, handler), methods=[method]) for method, path, role, handler in ROUTES]
-    routes.append(Route("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"]))
-    missing = _endpoint(root, READER, _missing)
-    app = Starlette(
-        routes=routes,
-        lifespan=lambda app: manager.run(),
-        exception_handlers={404: lambda request, error: missing(request)},
-    )
+    site = Site(root)
+    routes = [*site.routes(), Route("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"])]
+    app = Starlette(routes=routes, lifespan=lambda app: manager.run(), exception_handlers={404: site.missing})
     app.router.redirect_slashes = False
     return app
 

@@ -3,7 +3,8 @@
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
+from typing import NamedTuple
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
@@ -14,10 +15,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from worklore.errors import WorkloreError
 from worklore.limits import HTTP_REQUEST, PastLimit
 from worklore.mcp.stdio import check_depth
-from worklore.store import Store, accounts
-from worklore.store.accounts import OWNER, Account
 from worklore.web import render
-from worklore.workspace import Workspace
+from worklore.web.forms import Notice, local
+from worklore.workspace import Workspace, members
+from worklore.workspace.members import OWNER, Account
 
 READ_TO_ITS_END = 20 * HTTP_REQUEST.most  # so that the client gets to see the refusal
 SESSIONS = 1000
@@ -36,12 +37,38 @@ class Session:
 
     key: str
     proof: str = field(default_factory=secrets.token_urlsafe)
-    notice: str = ""
+    notice: Notice | None = None
+    draft: dict[str, str] | None = None  # a form that was sent before signing in
+
+    def take_draft(self) -> dict[str, str] | None:
+        draft = self.draft
+        self.draft = None
+        return draft
+
+
+class Visitor(NamedTuple):
+    account: Account
+    session: Session | None  # None if the request has the token itself
+    form: dict[str, str]
+    is_proven: bool  # a browser's form has its session's proof
+
+
+def address_of(request: Request) -> str:
+    """Its path and query, without a token."""
+    query = urlencode([(name, value) for name, value in request.query_params.multi_items() if name != "token"])
+    return quote(request.scope["path"]) + (f"?{query}" if query else "")
+
+
+def _fields(text: str) -> dict[str, str]:
+    return dict(parse_qsl(text, keep_blank_values=True))
 
 
 class Guard:
     def __init__(self, app: ASGIApp, root: Path, owner_token: str, origins: list[str]) -> None:
-        self._app, self._root, self._owner, self._origins = app, root, accounts.hashed(owner_token), origins
+        self._app = app
+        self._root = root
+        self._owner = members.hashed(owner_token)
+        self._origins = origins
         self._cookie = f"worklore-{urlsplit(origins[0]).port}"  # browsers share cookies between ports
         self._sessions: dict[str, Session] = {}
 
@@ -93,52 +120,53 @@ class Guard:
     def _account(self, key: str) -> Account | None:
         if secrets.compare_digest(key, self._owner):
             return Account(Workspace(self._root).writer, OWNER)
-        return accounts.known(Store(self._root)).get(key)
+        return members.known(self._root).get(key)
 
     def _admit(self, request: Request, body: bytes) -> Response | None:
-        is_mcp, (scheme, _, token) = request.url.path == "/mcp", request.headers.get("authorization", "").partition(" ")
-        form = {} if is_mcp else dict(parse_qsl(body.decode("utf-8", "replace"), keep_blank_values=True))
-        given = (
-            form.get("token")
-            if request.url.path == "/sign-in"
-            else None
-            if is_mcp
-            else request.query_params.get("token")
-        )
-        if given is not None:
-            return self._sign_in(request, given)
-        session = (
-            None if is_mcp or scheme.lower() == "bearer" else self._sessions.get(request.cookies.get(self._cookie, ""))
-        )
-        account = self._account(session.key if session else accounts.hashed(token))
+        if request.url.path == "/mcp":
+            return self._admit_agent(request, body)
+        form = _fields(body.decode("utf-8", "replace"))
+        if request.url.path == "/sign-in" and "token" in form:
+            return self._sign_in(request, form["token"], form.get("next", "/"), form.get("draft", ""))
+        if "token" in request.query_params:
+            return self._sign_in(request, request.query_params["token"], address_of(request), "")
+        token = _bearer(request)
+        session = None if token else self._sessions.get(request.cookies.get(self._cookie, ""))
+        account = self._account(session.key if session else members.hashed(token))
+        is_reading = request.method in ("GET", "HEAD")
+        if account is None and is_reading:
+            return render.sign_in(address_of(request))
         if account is None:
-            asked = {"WWW-Authenticate": "Bearer"}
-            return (
-                PlainTextResponse("The token is missing, wrong or revoked. Ask the owner for one.", 401, asked)
-                if is_mcp
-                else render.sign_in()
-            )
-        if (
-            session
-            and request.method not in ("GET", "HEAD")
-            and not secrets.compare_digest(form.get("proof", "").encode(), session.proof.encode())
-        ):
-            return PlainTextResponse(
-                "This form did not come from this server, or is too old. Reload the page and try again.", 403
-            )
-        if is_mcp:
-            check_depth(body.decode("utf-8", "replace"))
-        request.scope["visitor"] = account, session, form
+            return render.sign_in(local(form.get("back", "/")), urlencode(form) if "which" in form else "")
+        is_proven = session is None or secrets.compare_digest(form.get("proof", "").encode(), session.proof.encode())
+        request.scope["visitor"] = Visitor(account, session, {} if is_reading else form, is_proven)
         return None
 
-    def _sign_in(self, request: Request, token: str) -> Response:
+    def _admit_agent(self, request: Request, body: bytes) -> Response | None:
+        account = self._account(members.hashed(_bearer(request)))
+        if account is None:
+            asked = {"WWW-Authenticate": "Bearer"}
+            return PlainTextResponse("The token is missing, wrong or revoked. Ask the owner for one.", 401, asked)
+        check_depth(body.decode("utf-8", "replace"))
+        request.scope["visitor"] = Visitor(account, None, {}, is_proven=True)
+        return None
+
+    def _sign_in(self, request: Request, token: str, to: str, draft: str) -> Response:
         """The token leaves the address bar at once, and the cookie is no token."""
-        if self._account(key := accounts.hashed(token)) is None:
-            return render.sign_in("That token is wrong or revoked.")
+        key = members.hashed(token)
+        if self._account(key) is None:
+            return render.sign_in(to, draft, "That token is wrong or revoked.")
         own = [id for id, session in list(self._sessions.items()) if session.key == key]
         for id in own[:-SESSIONS]:
             self._sessions.pop(id, None)
-        self._sessions[id := secrets.token_urlsafe()] = Session(key)
-        response, is_secure = RedirectResponse("/", 303), f"https://{request.headers['host'].lower()}" in self._origins
+        id = secrets.token_urlsafe()
+        self._sessions[id] = Session(key, draft=_fields(draft) or None)
+        response = RedirectResponse("/" if to.startswith("/sign-") else local(to), 303)
+        is_secure = f"https://{request.headers['host'].lower()}" in self._origins
         response.set_cookie(self._cookie, id, httponly=True, samesite="lax", secure=is_secure)
         return response
+
+
+def _bearer(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token if scheme.lower() == "bearer" else ""

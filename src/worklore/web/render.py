@@ -2,37 +2,24 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from worklore import clock
-from worklore.text import digest, plural
+from worklore.text import digest, plural, tokens
+from worklore.web import prose
 
 _FOLDER = Path(__file__).with_name("templates")
-_STYLE, _SCRIPT = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "keys.js"))
+_STYLE, _SCRIPT = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "page.js"))
 _HASHES = [base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (_STYLE, _SCRIPT)]
 POLICY = (
     f"default-src 'none'; style-src 'sha256-{_HASHES[0]}'; script-src 'sha256-{_HASHES[1]}'; img-src data:; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
-
-
-class _Markdown(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        return bool(re.match(r"(?i)https?://|mailto:", url))
-
-
-_MARKDOWN = (
-    _Markdown("commonmark", {"html": False, "breaks": True})
-    .disable(["image", "heading", "lheading"])
-    .enable("strikethrough")
 )
 
 
@@ -49,10 +36,14 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"style": Markup(_STYLE), "script": Markup(_SCRIPT), "bars": _bars}
+_templates.globals |= {"style": Markup(_STYLE), "script": Markup(_SCRIPT), "bars": _bars, "digest": digest}
 _templates.filters |= {
-    "markdown": lambda text: Markup(_MARKDOWN.render(text)),
-    "inline": lambda text: Markup(_MARKDOWN.renderInline(text)),
+    "markdown": prose.block,
+    "inline": prose.inline,
+    "plain": prose.plain,
+    "marked": prose.marked,
+    "tokens": tokens,
+    "number": "{:,}".format,
     "ago": clock.ago,
     "digest": digest,
     "plural": plural,
@@ -63,5 +54,6 @@ def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
     return HTMLResponse(_templates.get_template(f"{template}.html").render(values).encode("utf-8", "replace"), status)
 
 
-def sign_in(problem: str = "") -> HTMLResponse:
-    return page("sign_in", 401, problem=problem, visit=None)
+def sign_in(to: str, draft: str = "", problem: str = "") -> HTMLResponse:
+    """`to` is the address that led here, and `draft` the form that was being sent."""
+    return page("sign_in", 401, to=to, draft=draft, problem=problem, visit=None)

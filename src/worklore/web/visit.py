@@ -1,79 +1,110 @@
 """One request of someone who has signed in."""
 
+import secrets
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
-from worklore import inbox
-from worklore.errors import WorkloreError
-from worklore.recall.viewer import Viewer
-from worklore.recall.waiting import as_they_are_now
-from worklore.store.accounts import OWNER, Account
-from worklore.tasks.register import Register
-from worklore.text import digest
 from worklore.web import render
-from worklore.web.guard import Session
-from worklore.workspace import Workspace
+from worklore.web.forms import Done, Mistake, Notice, Refusal, local
+from worklore.web.guard import Visitor
+from worklore.workspace import members
 
-PAGE = 100  # rows
+if TYPE_CHECKING:
+    from worklore.recall.viewer import Viewer
+    from worklore.workspace.deciding import Inbox, Waiting
 
-
-class Refusal(WorkloreError):
-    def __init__(self, status: int, message: str, current: str | None = None) -> None:
-        super().__init__(message)
-        self.status, self.current = status, current
-
-
-def workspace_of(root: Path, account: Account, via: str) -> Workspace:
-    """Everyone but the owner writes through the gate as an agent does, and sees no private project."""
-    return Workspace(root, via=via) if account.role == OWNER else Workspace(root, account.name, via=via, guest=True)
+ROWS = 100  # of a page
 
 
 class Visit:
-    def __init__(self, root: Path, request: Request) -> None:
-        self.account: Account
-        self.session: Session | None
-        self.form: dict[str, str]
-        self.account, self.session, self.form = request.scope["visitor"]
-        self.workspace, self.path = workspace_of(root, self.account, "web"), request.url.path
-        self.query, self.named = request.query_params, request.path_params
+    def __init__(
+        self, root: Path, visitor: Visitor, address: str, named: Mapping[str, str], mistake: Mistake | None = None
+    ) -> None:
+        self.account = visitor.account
+        self.session = visitor.session
+        self.form = visitor.form
+        self.workspace = members.workspace_of(root, self.account, "web")
+        self.address = address
+        self.path = urlsplit(address).path
+        self.query = dict(parse_qsl(urlsplit(address).query, keep_blank_values=True))
+        self.named = named
+        self.mistake = mistake
+        self.once = secrets.token_urlsafe(9)  # tells a form that is sent twice from the same words typed again
+        self.notice: Notice | None = None
+        self._is_notice_shown = False
 
     @cached_property
-    def viewer(self) -> Viewer:
+    def viewer(self) -> "Viewer":
         return self.workspace.viewer()
 
     @cached_property
-    def waiting(self) -> list[inbox.Item]:
-        return as_they_are_now(self.viewer.store, self.viewer.items(inbox.waiting(self.viewer.store)[0]))
+    def inbox(self) -> "Inbox":
+        return self.workspace.inbox()
 
     @cached_property
-    def register(self) -> Register:
-        return self.viewer.register()
+    def waiting(self) -> "Waiting":
+        return self.inbox.waiting()
 
-    def targets(self, item: inbox.Item) -> list[str]:
-        """The tasks that an item's answers would change, as they are now."""
-        changes = (change for each in item.data["answers"].values() for change in each if isinstance(change, dict))
-        ids = dict.fromkeys(change.get("id") for change in changes if change.get("op") == "task")
-        return [str(self.register.tasks[id]) for id in ids if id in self.register.tasks]
-
-    def seen(self, item: inbox.Item) -> str:
-        return digest(item.data["answers"], self.targets(item))
+    @property
+    def approves_their_own(self) -> bool:
+        return members.approves_their_own(self.account)
 
     @property
     def offset(self) -> int:
-        given = self.query.get("from", "")
-        return int(given) if given.isdecimal() and len(given) < 9 else 0
+        return self.number("from", 0)
+
+    def number(self, name: str, default: int) -> int:
+        given = self.query.get(name, "")
+        return int(given) if given.isdecimal() and len(given) < 9 else default
+
+    def link(self, **changed: object) -> str:
+        """This page, with some of its query changed. None takes a name out."""
+        query = {name: value for name, value in {**self.query, **changed}.items() if value is not None}
+        return f"{self.path}?{urlencode(query)}" if query else self.path
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
-        notice = ""
-        if self.session:
-            notice, self.session.notice = self.session.notice, ""
-        return render.page(template, status, visit=self, notice=notice, **values)
+        if self.session and not self.mistake:
+            self.notice = self.session.notice
+            self.session.notice = None
+        return render.page(template, self.mistake.refusal.status if self.mistake else status, visit=self, **values)
 
-    def done(self, notice: object, to: str) -> Response:
-        if self.session:
-            self.session.notice = str(notice)
-        return RedirectResponse(to, 303)
+    # For templates
+
+    def notice_at(self, place: str | None) -> Notice | None:
+        """None asks for it wherever it belongs, if no other place has shown it."""
+        if self.notice is None or self._is_notice_shown or place not in (None, self.notice.place):
+            return None
+        self._is_notice_shown = True
+        return self.notice
+
+    def is_refused(self, form: str) -> bool:
+        return self.mistake is not None and self.mistake.is_in(form)
+
+    def typed(self, form: str, field: str, default: str) -> str:
+        return self.mistake.typed.get(field, default) if self.mistake and self.mistake.is_in(form) else default
+
+    def refusal_at(self, form: str, field: str | None = None) -> Refusal | None:
+        """None asks for it whatever its field, if no field has shown it."""
+        mistake = self.mistake
+        if mistake is None or not mistake.is_in(form):
+            return None
+        mistake.has_its_form = True
+        if mistake.is_said or field not in (None, mistake.refusal.field):
+            return None
+        mistake.is_said = True
+        return mistake.refusal
+
+    # For forms
+
+    def back(self, default: str) -> str:
+        """The page that the form was sent from."""
+        return local(self.form["back"]) if "back" in self.form else default
+
+    def done(self, said: object, to: str, change: str | None = None, place: str | None = None) -> Done:
+        """By default, the notice stands where the form said."""
+        return Done(Notice(str(said), change, self.form.get("notice_at", "") if place is None else place), to)

@@ -22,7 +22,9 @@ class ClaudeRunner(Runner):
         said = text(result, "result")
         if structured := dig(result, "structured_output"):
             said = json.dumps(structured)
-        return Answer(said, input_tokens(result), number(result, "usage", "output_tokens"))
+        cost = dig(result, "total_cost_usd")
+        received = number(result, "usage", "output_tokens")
+        return Answer(said, input_tokens(result), received, cost if isinstance(cost, float) else None)
 
 
 RUNNER = ClaudeRunner()

@@ -1,0 +1,70 @@
+"""What becomes of a form: a notice if it worked, a mistake if it did not, and the same answer if it is sent again."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from worklore.errors import WorkloreError
+
+REMEMBERED = 2000  # forms
+
+
+class Refusal(WorkloreError):
+    def __init__(self, status: int, message: str, current: str | None = None, field: str = "") -> None:
+        super().__init__(message)
+        self.status = status
+        self.current = current  # the value that has taken the place of the one that was seen
+        self.field = field
+
+
+class Notice(NamedTuple):
+    text: str
+    change: str | None = None  # that undoing takes back
+    place: str = ""  # the id of what it stands in front of; by default it stands at the top
+
+
+class Done(NamedTuple):
+    notice: Notice
+    to: str
+
+
+@dataclass
+class Mistake:
+    """A form that was refused, which its page shows again with all that was typed."""
+
+    typed: Mapping[str, str]
+    refusal: Refusal
+    has_its_form: bool = False  # the page still has that form
+    is_said: bool = False
+
+    def is_in(self, form: str) -> bool:
+        return self.typed.get("which") == form
+
+
+def local(address: str) -> str:
+    """An address of this server, or else its first page."""
+    parts = urlsplit(address) if address.isprintable() and address.isascii() and "[" not in address else None
+    is_local = parts is not None and address.startswith("/") and not address.startswith(("//", "/\\"))
+    return address if is_local else "/"
+
+
+class Repeats:
+    """A double click sends a form twice. The second waits for the first, and gets its answer."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._locks: OrderedDict[str, threading.Lock] = OrderedDict()
+        self._done: dict[str, Done] = {}
+
+    def once(self, key: str, act: Callable[[], Done]) -> Done:
+        with self._guard:
+            lock = self._locks.setdefault(key, threading.Lock())
+            if len(self._locks) > REMEMBERED:
+                self._done.pop(self._locks.popitem(last=False)[0], None)
+        with lock:
+            done = self._done.get(key) or act()
+            self._done[key] = done
+            return done

@@ -1,0 +1,108 @@
+"""The inbox, and the answers that were given."""
+
+from starlette.responses import Response
+
+from worklore.errors import about
+from worklore.text import digest
+from worklore.web.forms import Done, Refusal
+from worklore.web.pages.tasks import CHOICES
+from worklore.web.visit import Visit
+from worklore.workspace.deciding import ASK, REJECT, Item, Reply, is_new_task
+
+ITEMS = 25  # on a page
+SUGGESTED = 1000  # tasks that a browser offers while someone types
+CANDIDATES = 8
+END = "end"
+
+
+def waiting(visit: Visit) -> Response:
+    items, problems = visit.waiting
+    ids = [item.id for item in items]
+    wanted = ids.index(visit.query["item"]) if visit.query.get("item") in ids else visit.offset
+    first = max(min(wanted, len(items) - 1), 0) // ITEMS * ITEMS
+    shown = items[first : first + ITEMS]
+    can_merge = any(map(is_new_task, shown))
+    typed = visit.mistake.typed.get("into", "") if visit.mistake else ""
+    visit.query.pop("item", None)
+    visit.address = visit.link(**{"from": first or None})
+    return visit.page(
+        "inbox",
+        items=shown,
+        first=first,
+        step=ITEMS,
+        problems=problems,
+        tasks=visit.workspace.tasks("")[0][:SUGGESTED] if can_merge else [],
+        candidates=visit.inbox.tasks_like(typed)[:CANDIDATES] if typed.strip() else [],
+        choices={**CHOICES, "project": ["", *visit.viewer.projects(None)]},
+        is_new_task=is_new_task,
+        is_barred=lambda item: _is_barred(visit, item),
+        seen=lambda item: _seen(visit, item),
+    )
+
+
+def answered(visit: Visit) -> Response:
+    items = visit.inbox.answered()
+    return visit.page("answered", items=items[visit.offset : visit.offset + ITEMS], total=len(items), step=ITEMS)
+
+
+def _is_barred(visit: Visit, item: Item) -> bool:
+    is_own = str(item.data.get("by", "")).casefold() == visit.account.name.casefold()
+    return is_own and not visit.approves_their_own
+
+
+def _seen(visit: Visit, item: Item) -> str:
+    return digest(item.data["answers"], [str(task) for task in visit.inbox.targets(item)])
+
+
+def decide(visit: Visit) -> Done:
+    inbox = visit.inbox
+    item = inbox.find(visit.named["id"])
+    if item is None:
+        raise Refusal(404, "There is no such item in the inbox.")
+    if item.decision:
+        return _repeated(visit, item, item.decision)
+    if _seen(visit, item) != visit.form.get("seen"):
+        now = "; ".join(map(str, inbox.targets(item))) or item.summary
+        raise Refusal(409, "This item has changed since you saw it.", now)
+    answer = _answer(visit, item)
+    verb = answer.partition(":")[0]
+    if verb not in (REJECT, ASK) and _is_barred(visit, item):
+        raise Refusal(403, "This is your own proposal, so someone else has to approve it.")
+    ids = [each.id for each in visit.waiting.items]
+    following = next(iter(ids[ids.index(item.id) + 1 :]), END) if item.id in ids else END
+    corrections = {} if verb in (REJECT, ASK) else inbox.corrections(item, visit.form)
+    (outcome,) = inbox.answer([item.id], Reply(answer, corrections=corrections))
+    said = inbox.outcome_of(inbox.find(item.id) or item)
+    return visit.done(said, visit.back("/inbox"), outcome.change, item.id if verb == ASK else following)
+
+
+def _repeated(visit: Visit, item: Item, decision: dict[str, str]) -> Done:
+    """The same answer again changes nothing, and is no error."""
+    is_same = decision["answer"].partition(":")[0] == visit.form.get("answer", "").partition(":")[0]
+    if not (is_same and decision["by"] == visit.workspace.signature):
+        now = f"{decision['by']} answered: {decision['answer']}"
+        raise Refusal(409, "This item has been settled since you saw it.", now)
+    return visit.done(visit.inbox.outcome_of(item), visit.back("/inbox"), decision.get("change"))
+
+
+def _answer(visit: Visit, item: Item) -> str:
+    given = visit.form.get("answer", "")
+    if given == ASK and "whom" in visit.form:
+        if not visit.form["whom"].strip():
+            raise Refusal(400, "Say whom it waits for.", field="whom")
+        return f"{ASK}:{visit.form['whom']}"
+    if given == "merge" and "into" in visit.form:
+        return f"merge:{_typed_task(visit)}"
+    if given in (*item.answers, REJECT, ASK) or (given.startswith("merge:") and is_new_task(item)):
+        return given
+    raise Refusal(400, f"Answer with one of: {', '.join(item.answers)}.")
+
+
+def _typed_task(visit: Visit) -> str:
+    """Words alone merge nothing: the person is first shown the tasks that have them."""
+    typed = visit.form["into"]
+    with about("into"):
+        found = visit.inbox.tasks_like(typed)
+    if len(found) == 1 and found[0].label.casefold() == typed.split()[0].casefold():
+        return found[0].id
+    raise Refusal(400, "Choose the task below." if found else "No task has these words. Try fewer.", field="into")

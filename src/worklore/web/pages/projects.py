@@ -1,0 +1,146 @@
+"""A project's page, and what can be done to its entries."""
+
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from worklore.change import Change, Outcome
+from worklore.entry import SECTIONS, Entry
+from worklore.errors import about
+from worklore.text import digest, essence, one_line
+from worklore.web.forms import Done, Refusal
+from worklore.web.visit import ROWS, Visit
+from worklore.workspace import outline
+
+_ORDER = "blocker action decision risk fact preference rule progress idea recurring metric"
+TITLES = {kind: SECTIONS.get(kind, "Rules") for kind in _ORDER.split()}
+NEWEST = 15  # entries of a kind
+STATUSES = ("auto", "green", "yellow", "red", "paused", "done")
+
+
+def named(visit: Visit) -> str | None:
+    """None on the page of what is global."""
+    name = visit.named.get("name")
+    if name and name not in visit.viewer.projects(None):
+        raise Refusal(404, f"There is no project {name!r}.")
+    return name
+
+
+def page_of(project: str | None) -> str:
+    return f"/projects/{quote(project)}" if project else "/global"
+
+
+def project(visit: Visit) -> Response:
+    name = named(visit)
+    store = visit.viewer.store
+    found = outline.of(visit.viewer, name)
+    only = visit.query.get("kind")
+    with_notes = {note.kind for note in found.notes}
+    by_kind = {
+        kind: [entry for entry in found.entries if entry.kind == kind] for kind in TITLES if only in (None, kind)
+    }
+    return visit.page(
+        "project",
+        name=name,
+        pulse=name and visit.workspace.portfolio().pulse_of(name),
+        settings=name and store.project(name),
+        outline=found,
+        sections={kind: own for kind, own in by_kind.items() if own or kind in with_notes},
+        disputed={entry.id: pair.relation for pair in found.pairs for entry in (pair.older, pair.newer)},
+        titles=TITLES,
+        statuses=STATUSES,
+        tasks=[task for task in visit.workspace.tasks(name or "")[0] if task.project == name],
+        most=ROWS if only else NEWEST,
+        today=store.today(),
+    )
+
+
+def closed(visit: Visit) -> Response:
+    name = named(visit)
+    entries = outline.closed(visit.viewer, name)
+    return visit.page("closed", name=name, entries=entries[visit.offset : visit.offset + ROWS], total=len(entries))
+
+
+def add(visit: Visit) -> Done:
+    project = visit.form.get("project", "")
+    text = visit.form.get("text", "")
+    with about("text"):
+        outcome = visit.workspace.remember(text, visit.form.get("kind") or None, project)
+    said = {"saved": "Saved", "duplicate": "It is there already:"}.get(outcome.status, "")
+    return visit.done(_in_words(outcome, f"{said} “{one_line(text, 80)}”."), page_of(project), outcome.change)
+
+
+def change(visit: Visit) -> Done:
+    action = visit.form.get("action")
+    if action == "reopen":
+        outcome = visit.workspace.reopen(visit.named["id"])
+        entry = outline.find(visit.viewer, outcome.id)
+        said = f"Reopened “{one_line(entry.text if entry else outcome.id, 80)}”."
+        return visit.done(said, visit.back(page_of(entry and entry.project)), outcome.change)
+    entry = _as_seen(visit)
+    if action not in ("close", "confirm", "replace"):
+        raise Refusal(400, "Close, confirm, replace or reopen it.")
+    if action == "replace":
+        text = visit.form.get("text", "")
+        is_a_correction = essence(text) == essence(entry.text)
+        with about("text"):
+            (outcome,) = visit.workspace.apply(
+                [Change("edit" if is_a_correction else "add", entry.id, text, seen=entry.text)]
+            )
+    else:
+        (outcome,) = visit.workspace.apply([Change(action, entry.id, seen=entry.text)])
+    said = _in_words(outcome, f"{outcome.status.capitalize()} “{one_line(entry.text, 80)}”.")
+    back = visit.back("")
+    return visit.done(said, back if back.startswith(page_of(entry.project)) else page_of(entry.project), outcome.change)
+
+
+def _in_words(outcome: Outcome, said: str) -> str:
+    if outcome.status == "pending":
+        return "It would reach every agent, so it waits in the inbox."
+    verbs = {"conflict": "contradict", "duplicate": "repeat"}
+    doubts = [f"It may {verbs[each.relation]} “{each.text}”." for each in outcome.related if each.relation in verbs]
+    remarks = [note for note in outcome.notes if not note.startswith(("It replaces", "Added the heading"))]
+    return " ".join([said, *doubts, *remarks])
+
+
+def _as_seen(visit: Visit) -> Entry:
+    form = visit.form
+    entry = outline.find(visit.viewer, visit.named["id"])
+    if entry is None:
+        now = outline.successor(
+            visit.viewer, visit.named["id"], form.get("project"), form.get("place", ""), form.get("was", "")
+        )
+        raise Refusal(
+            409, "This entry has been closed, replaced or edited since you saw it.", now.text if now else None
+        )
+    if digest(entry.text) != form.get("seen"):
+        raise Refusal(409, "This entry has been edited since you saw it.", entry.text, "text")
+    return entry
+
+
+def settle_pair(visit: Visit) -> Done:
+    older = outline.find(visit.viewer, visit.form.get("older", ""))
+    newer = outline.find(visit.viewer, visit.form.get("newer", ""))
+    if not (older and newer) or digest(older.text, newer.text) != visit.form.get("seen"):
+        raise Refusal(409, "One of the two has changed since you saw it.")
+    keep = visit.form.get("keep", "")
+    outcome = visit.workspace.settle_pair(older.id, newer.id, keep)
+    kept = {"older": f"Kept “{one_line(older.text, 80)}”.", "newer": f"Kept “{one_line(newer.text, 80)}”."}
+    return visit.done(
+        _in_words(outcome, kept.get(keep, "Kept both.")), visit.back(page_of(older.project)), outcome.change
+    )
+
+
+def set_status(visit: Visit) -> Done:
+    name = named(visit) or ""
+    form = visit.form
+    until = form.get("until", "") if form.get("status") == "paused" else ""
+    outcome = visit.workspace.portfolio().set_status(name, form.get("status", ""), until, form.get("reason", ""))
+    return visit.done(" ".join(outcome.notes), page_of(name))
+
+
+def undo(visit: Visit) -> Done:
+    if not visit.form.get("change"):
+        raise Refusal(400, "Say which change to undo.")
+    outcome = visit.workspace.undo(visit.form["change"])
+    return visit.done(" ".join(["Undone.", *outcome.notes]), visit.back("/"))

@@ -1,0 +1,95 @@
+"""Conversations, and what agents are told."""
+
+from starlette.responses import Response
+
+from worklore.errors import UsageError, WorkloreError
+from worklore.text import one_line
+from worklore.web.forms import Done, Refusal
+from worklore.web.pages import projects
+from worklore.web.prose import Sought
+from worklore.web.visit import Visit
+from worklore.workspace import conversations
+from worklore.workspace.telling import HOSTS, WRONG
+
+LISTED = 50
+
+
+def listing(visit: Visit) -> Response:
+    query = visit.query
+    problem = found = None
+    try:
+        found = visit.workspace.talks(
+            query.get("project", ""),
+            query.get("since") or None,
+            query.get("until") or None,
+            LISTED,
+            offset=visit.offset,
+            host=query.get("host") or None,
+        )
+    except UsageError as error:
+        problem = error
+    return visit.page("talks", found=found, problem=problem, hosts=[*HOSTS, "meeting", "plain"], step=LISTED)
+
+
+def conversation(visit: Visit) -> Response:
+    return open_at(visit, visit.named["id"], visit.query.get("at", ""))
+
+
+def open_at(visit: Visit, id: str, label: str) -> Response:
+    try:
+        page = conversations.page(visit.viewer, id, visit.number("page", 1), label)
+    except WorkloreError as error:
+        raise Refusal(404, str(error)) from None
+    telling = visit.workspace.telling()
+    return visit.page(
+        "talk",
+        page=page,
+        at=label,
+        sought=Sought.of(visit.query.get("q", ""), visit.query.get("near", "")),
+        added=telling.added_to(page.talk),
+        learned=telling.learned_from(page.talk),
+    )
+
+
+def told(visit: Visit) -> Response:
+    name = projects.named(visit) or ""
+    telling = visit.workspace.telling()
+    host = visit.query.get("host") or HOSTS[0]
+    prompt = visit.query.get("prompt", "")
+    return visit.page(
+        "told",
+        name=name,
+        hosts=HOSTS,
+        brief=telling.brief(name, host),
+        plans=telling.plans(name),
+        tried=telling.try_prompt(name, host, prompt) if prompt.strip() else None,
+        stopped=telling.stopped(name),
+        suggestions=visit.workspace.suggestions(name),
+    )
+
+
+def stop(visit: Visit) -> Done:
+    telling = visit.workspace.telling()
+    ref = visit.form.get("ref", "")
+    reason = visit.form.get("reason", "")
+    if reason == "allow":
+        telling.allow(ref)
+        return visit.done("It can come up as a reminder again.", visit.back("/"))
+    outcome = telling.stop(ref, reason)
+    is_forgotten = reason == WRONG and outcome.status != "stopped"
+    said = "The entry is forgotten, so no agent is told it." if is_forgotten else "It no longer comes up as a reminder."
+    if outcome.status == "pending":
+        said = "It reaches every agent, so forgetting it waits in the inbox."
+    return visit.done(said, visit.back("/"), outcome.change)
+
+
+def suggestion(visit: Visit) -> Done:
+    id = visit.named["id"]
+    text = next((one_line(each.text, 80) for each in visit.workspace.suggestions("") if each.id == id), id)
+    if visit.form.get("action") == "keep":
+        (outcome,) = visit.workspace.settle_suggestions(keep=[id])
+        return visit.done(f"Kept as an entry: “{text}”", visit.back("/"), outcome.change)
+    if visit.form.get("action") != "drop":
+        raise Refusal(400, "Keep it or drop it.")
+    visit.workspace.settle_suggestions(drop=[id])
+    return visit.done(f"Dropped: “{text}”", visit.back("/"))

@@ -1,0 +1,74 @@
+"""Today, the reviews behind it, and what models and reminders cost."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from starlette.responses import Response
+
+from worklore.web.forms import Done, Refusal
+from worklore.web.visit import ROWS, Visit
+from worklore.workspace import costs
+from worklore.workspace.portfolio import STATES
+
+REVIEWS = 30  # on a page
+_WITHOUT_A_PAGE = r"[0-9a-f]{7,}|register|pulse|doctor|review check|work list"  # commits and commands
+
+
+class Claim(NamedTuple):
+    projects: list[str]
+    text: str
+    refs: dict[str, str]  # the address of each, if it has one
+
+
+def home(visit: Visit) -> Response:
+    portfolio = visit.workspace.portfolio()
+    now = portfolio.today()
+    sections: dict[str, list[Claim]] = {}
+    claims: list[Claim] = []
+    for line in now.body:
+        if line.startswith("### "):
+            claims = sections[line[4:]] = []
+        elif found := re.fullmatch(r"- (?:\*\*.*\*\*: )?(.*?)(?: \[([^\[\]]*)\])?", line):
+            names = portfolio.projects_of(line)
+            refs = {ref: _address(ref, names) for ref in (found[2] or "").split(", ") if ref}
+            claims.append(Claim(names, found[1], refs))
+    shown = now.pulses[visit.offset : visit.offset + ROWS]
+    days = portfolio.activity([each.name for each in shown])
+    return visit.page("home", today=now, pulses=shown, sections=sections, days=days)
+
+
+def _address(ref: str, projects: list[str]) -> str:
+    if re.fullmatch(r"q[0-9a-f]{9}", ref):
+        return f"/inbox?item={ref}#{ref}"
+    if re.fullmatch(_WITHOUT_A_PAGE, ref):
+        return ""
+    return f"/show?{urlencode({'ref': ref, 'project': ''.join(projects[:1])})}"
+
+
+def reviews(visit: Visit) -> Response:
+    return visit.page("reviews", runs=visit.workspace.portfolio().runs(visit.offset, REVIEWS), states=STATES)
+
+
+def review(visit: Visit) -> Done:
+    portfolio = visit.workspace.portfolio()
+    back = visit.back("/reviews")
+    match visit.form.get("action"):
+        case "run":
+            return visit.done(portfolio.run(), back)
+        case "cancel":
+            portfolio.cancel()
+            return visit.done("Cancelled the prepared review. The view is as it was.", back)
+        case "confirm":
+            project = visit.form.get("project", "")
+            gaps = portfolio.confirm(project, visit.form.get("note") or None)
+            return visit.done(f"Confirmed for {project}: {'; '.join(gaps)}.", back)
+    raise Refusal(400, "Run a review, cancel one, or confirm a gap.")
+
+
+def usage(visit: Visit) -> Response:
+    found = costs.of(visit.viewer, visit.query.get("month", "")[:7])
+    calls = {day: total.calls for day, total in found.by_day.items()}
+    avoided = {day: total.avoided.total() for day, total in found.by_day.items()}
+    most = max(calls[day] + avoided[day] for day in calls)
+    return visit.page("usage", costs=found, calls=calls, avoided=avoided, most=most)

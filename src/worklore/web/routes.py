@@ -1,0 +1,145 @@
+"""Every route with the least role that may use it, and what happens around its handler."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route, compile_path
+
+from worklore.errors import UsageError, WorkloreError, explain
+from worklore.text import digest
+from worklore.web.forms import Done, Mistake, Refusal, Repeats, local
+from worklore.web.guard import Visitor, address_of
+from worklore.web.pages import inbox, projects, search, talks, tasks, today
+from worklore.web.visit import Visit
+from worklore.workspace.members import APPROVER, CONTRIBUTOR, OWNER, READER
+
+Page = Callable[[Visit], Response]
+
+
+class Action(NamedTuple):
+    role: str
+    act: Callable[[Visit], Done]
+
+
+def _sign_out(visit: Visit) -> Done:
+    if visit.session:
+        visit.session.key = ""
+    return visit.done("", "/")
+
+
+PAGES: dict[str, Page] = {  # every role may read
+    "/": today.home,
+    "/reviews": today.reviews,
+    "/usage": today.usage,
+    "/projects/{name}": projects.project,
+    "/projects/{name}/closed": projects.closed,
+    "/projects/{name}/told": talks.told,
+    "/global": projects.project,
+    "/global/closed": projects.closed,
+    "/inbox": inbox.waiting,
+    "/answered": inbox.answered,
+    "/tasks": tasks.tasks,
+    "/talks": talks.listing,
+    "/talks/{id}": talks.conversation,
+    "/search": search.search,
+    "/show": search.show,
+}
+ACTIONS = {
+    "/sign-out": Action(READER, _sign_out),
+    "/entries": Action(CONTRIBUTOR, projects.add),
+    "/entries/{id}": Action(CONTRIBUTOR, projects.change),
+    "/tasks": Action(CONTRIBUTOR, tasks.change),
+    "/undo": Action(CONTRIBUTOR, projects.undo),
+    "/inbox/{id}": Action(APPROVER, inbox.decide),
+    "/pairs": Action(APPROVER, projects.settle_pair),
+    "/reminders": Action(APPROVER, talks.stop),
+    "/suggestions/{id}": Action(OWNER, talks.suggestion),
+    "/projects/{name}/status": Action(OWNER, projects.set_status),
+    "/reviews": Action(OWNER, today.review),
+}
+
+
+class Site:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._repeats = Repeats()
+
+    def routes(self) -> list[Route]:
+        pages = [Route(path, self._reading(page), methods=["GET"]) for path, page in PAGES.items()]
+        return [*pages, *(Route(path, self._acting(action), methods=["POST"]) for path, action in ACTIONS.items())]
+
+    def missing(self, request: Request, error: Exception) -> Response:
+        return _refused(self._visit(request), Refusal(404, "There is no such page."))
+
+    def _visit(self, request: Request) -> Visit:
+        return Visit(self._root, request.scope["visitor"], address_of(request), request.path_params)
+
+    def _reading(self, page: Page) -> Callable[[Request], Response]:
+        def answer(request: Request) -> Response:
+            visit = self._visit(request)
+            if visit.session and (draft := visit.session.take_draft()):
+                unsent = Refusal(200, "You had been signed out, so this was not sent. Send it again.")
+                return self._again(request.scope["visitor"]._replace(form=draft), visit.address, unsent)
+            try:
+                return page(visit)
+            except (WorkloreError, OSError) as error:
+                return _refused(visit, _refusal_of(error))
+
+        return answer
+
+    def _acting(self, action: Action) -> Callable[[Request], Response]:
+        def answer(request: Request) -> Response:
+            visitor: Visitor = request.scope["visitor"]
+            visit = self._visit(request)
+            try:
+                _check(visitor, action.role)
+                done = self._once(visit, action)
+            except (WorkloreError, OSError) as error:
+                return self._again(visitor, visit.back(""), _refusal_of(error))
+            if visit.session and done.notice.text:
+                visit.session.notice = done.notice
+            return RedirectResponse(done.to + ("#notice" if done.notice.place else ""), 303)
+
+        return answer
+
+    def _once(self, visit: Visit, action: Action) -> Done:
+        if "once" not in visit.form:
+            return action.act(visit)
+        key = digest(visit.account.name, visit.path, sorted(visit.form.items()), size=32)
+        return self._repeats.once(key, lambda: action.act(visit))
+
+    def _again(self, visitor: Visitor, address: str, refusal: Refusal) -> Response:
+        """The form's own page, with what was typed and what is wrong. If the form is gone, a page that keeps the text."""
+        mistake = Mistake(visitor.form, refusal)
+        for path, page in PAGES.items():
+            if found := compile_path(path)[0].fullmatch(unquote(urlsplit(address).path)):
+                try:
+                    response = page(Visit(self._root, visitor, address, found.groupdict(), mistake))
+                except (WorkloreError, OSError):
+                    break
+                if mistake.has_its_form:
+                    return response
+        return _refused(Visit(self._root, visitor, local(address), {}), refusal)
+
+
+def _check(visitor: Visitor, role: str) -> None:
+    if not visitor.is_proven:
+        raise Refusal(403, "This form did not come from this server, or is too old. Check it, and send it again.")
+    if not visitor.account.may(role):
+        raise Refusal(403, f"This needs the role {role}, and yours is {visitor.account.role}. Ask the owner.")
+
+
+def _refusal_of(error: WorkloreError | OSError) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, OSError):
+        return Refusal(500, explain(error))
+    return Refusal(400 if isinstance(error, UsageError) else 409, str(error), field=error.field)
+
+
+def _refused(visit: Visit, refusal: Refusal) -> Response:
+    return visit.page("refused", refusal.status, refusal=refusal)

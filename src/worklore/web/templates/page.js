@@ -1,0 +1,67 @@
+// The inbox by keyboard, and guards against an answer by accident. Every page works without this.
+const SETTLING = 800; // milliseconds after an answer, in which the second half of a double press may still arrive
+const items = [...document.querySelectorAll(".item")];
+const notice = document.getElementById("notice");
+let isSending = false;
+let isSettling = "settling" in document.body.dataset;
+
+if (isSettling) {
+  const buttons = [...document.querySelectorAll("form[method=post] button")];
+  buttons.forEach((button) => (button.disabled = true));
+  setTimeout(() => {
+    buttons.forEach((button) => (button.disabled = false));
+    isSettling = false;
+    delete document.body.dataset.settling;
+  }, SETTLING);
+}
+
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
+  if (isSending || isSettling) return event.preventDefault();
+  isSending = true;
+  setTimeout(() => (isSending = false), 10_000); // in case the person has stopped the page from loading
+  const next = form.elements.next;
+  if (next && !next.value.includes("#")) next.value += location.hash;
+});
+
+addEventListener("pageshow", () => {
+  isSending = false;
+  const wrong = document.querySelector("[aria-invalid], form .error");
+  const opened = document.getElementById("passage") || document.querySelector(".turn[aria-current]");
+  if (wrong) {
+    wrong.scrollIntoView({ block: "center" });
+    wrong.focus({ preventScroll: true });
+  } else if (opened && !notice && ["", "#passage"].includes(location.hash)) {
+    opened.scrollIntoView({ block: opened.id === "passage" ? "center" : "start" });
+  } else if (items.length && document.activeElement.closest(".item") === null) {
+    const following = notice && items.find((item) => notice.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_FOLLOWING);
+    const named = items.find((item) => `#${item.id}` === location.hash);
+    (following || named || (notice ? items.at(-1) : items[0])).focus({ preventScroll: true });
+  }
+});
+
+function isInView(item) {
+  const title = item.querySelector("h3").getBoundingClientRect();
+  return title.top >= 0 && title.bottom <= innerHeight;
+}
+
+function press(control) {
+  if (control.tagName !== "SUMMARY") return control.click();
+  control.parentElement.open = true;
+  control.parentElement.querySelector("input:not([type=hidden]), textarea").focus();
+}
+
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input, textarea, select");
+  if (!items.length || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const current = document.activeElement.closest(".item");
+  const step = { j: 1, k: -1 }[event.key];
+  if (step) return (current ? items[items.indexOf(current) + step] : items.find(isInView))?.focus();
+  const controls = [...(current?.querySelectorAll("[data-key]") || [])];
+  const control = controls.find((each) => each.dataset.key === event.key);
+  if (!control) return;
+  event.preventDefault();
+  if (isInView(current)) press(control);
+  else current.scrollIntoView(); // show which item the key would answer, and answer nothing
+});

@@ -1,0 +1,104 @@
+"""A whole conversation, in pages, for a person to read."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from worklore.errors import WorkloreError
+from worklore.parts import Message, Plan, Todos, ToolCall
+from worklore.pulse import work
+from worklore.recall import talks as reading
+from worklore.recall.viewer import Viewer
+from worklore.talks import archive, handovers
+from worklore.talks.plans import Course
+from worklore.talks.record import Conversation, Recorded
+
+TURNS_A_PAGE = 50
+CHARACTERS_A_PAGE = 150_000  # a longer turn has a page to itself
+
+
+class Stretch(NamedTuple):
+    """A turn, a plan, or all that the agent did between two turns."""
+
+    parts: list[Recorded]
+
+    @property
+    def kind(self) -> str:
+        return _kind_of(self.parts[0])
+
+    @property
+    def failures(self) -> list[Recorded]:
+        return [each for each in self.parts if isinstance(each.part, ToolCall) and each.part.failed]
+
+    @property
+    def commands(self) -> list[Recorded]:
+        return [each for each in self.parts if isinstance(each.part, ToolCall) and each.part.command]
+
+
+class Page(NamedTuple):
+    talk: Conversation
+    subject: str
+    stretches: list[Stretch]
+    number: int
+    pages: int
+    plan: Course | None
+    subagents: dict[str, str]  # their subjects, by id
+
+
+def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> Page:
+    """With `holding`, the page that has the part of this label."""
+    missing = WorkloreError("There is no such conversation, or no longer.")
+    if not (viewer.hears_talks and archive.exists(viewer.store)):
+        raise missing
+    with archive.opened(viewer.store) as talks:
+        talk = talks.conversation(id)
+        if talk is None or not viewer.sees(talk.project):
+            raise missing
+        hidden = reading.hidden_parts(viewer, talks, talk)
+        parts = [each for each in talks.parts(id) if each.id not in hidden]
+        subject = reading.subject(talks, talk, hidden=hidden)
+        subagents = {each.id: reading.subject(talks, each) for each in talks.subagents(id)[:50]}
+    if not parts or (holding and all(each.label != holding for each in parts)):
+        raise missing
+    pages = list(_pages(parts))
+    if holding:
+        number = next(at for at, own in enumerate(pages, 1) if any(each.label == holding for each in own))
+    number = min(max(number, 1), len(pages))
+    standing = work.including([], talk, parts, handovers.read(viewer.store.data).get(talk.ref))[-1]
+    plan = standing.course or next(reversed(standing.finished), None)
+    return Page(talk, subject, list(_stretches(pages[number - 1])), number, len(pages), plan, subagents)
+
+
+def _pages(parts: list[Recorded]) -> Iterator[list[Recorded]]:
+    own: list[Recorded] = []
+    turns = size = 0
+    for each in parts:
+        is_full = size + len(each.text) > CHARACTERS_A_PAGE or (each.number and turns == TURNS_A_PAGE)
+        if own and is_full:
+            yield own
+            own = []
+            turns = size = 0
+        own.append(each)
+        turns += bool(each.number)
+        size += len(each.text)
+    yield own
+
+
+def _kind_of(each: Recorded) -> str:
+    match each.part:
+        case Plan():
+            return "plan"
+        case ToolCall() | Todos():
+            return "work"
+        case Message():
+            return "turn"
+        case _:
+            return "answer"
+
+
+def _stretches(parts: list[Recorded]) -> Iterator[Stretch]:
+    for kind, own in groupby(parts, _kind_of):
+        if kind == "work":
+            yield Stretch(list(own))
+        else:
+            yield from (Stretch([each]) for each in own)

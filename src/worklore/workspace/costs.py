@@ -1,0 +1,112 @@
+"""What models and reminders have cost."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from worklore import clock, settings
+from worklore.agent import told
+from worklore.agent.told import Told
+from worklore.errors import WorkloreError
+from worklore.model import ledger
+from worklore.recall.viewer import Viewer
+
+SEVERAL = "Several projects"
+_MILLION = 1_000_000
+
+
+@dataclass
+class Sum:
+    calls: int = 0
+    failed: int = 0
+    tokens: int = 0
+    is_estimated: bool = False
+    cost: float = 0  # in US dollars
+    unpriced: int = 0  # calls
+    avoided: Counter[str] = field(default_factory=Counter)
+    added: int = 0  # tokens that agents were told
+    times: int = 0  # that they were
+
+
+class Costs(NamedTuple):
+    by_day: dict[str, Sum]  # of the last 30
+    by_month: dict[str, Sum]  # of the last year, newest first
+    month: str  # that the others are of, or empty for the whole year
+    by_project: dict[str, Sum]
+    by_job: dict[str, Sum]
+    by_model: dict[str, Sum]
+    by_moment: dict[str, Sum]
+
+
+def days(viewer: Viewer, count: int) -> tuple[list[ledger.Day], list[told.Cost]]:
+    return ledger.summary(viewer.store, count), told.costs(viewer.store, count)
+
+
+def of(viewer: Viewer, month: str = "") -> Costs:
+    store = viewer.store
+    since = clock.later(store.today(), -365)[:8] + "01"
+    prices = _prices()
+    calls = [_priced(row, prices) for row in ledger.rows_since(store, since)]
+    additions = list(told.since(store, since))
+    own_calls = [row for row in calls if row.at.startswith(month)]
+    own_additions = [row for row in additions if row.at.startswith(month)]
+    daily = _sums(calls, [], lambda row: row.at[:10])
+
+    def project_of(row: ledger.Row | Told) -> str:
+        return row.project if row.project and viewer.sees(row.project) else SEVERAL
+
+    def model_of(row: ledger.Row) -> str:
+        return (row.model if viewer.agent is None else "") or "a model"  # its name can be a program of the owner's
+
+    made = [row for row in own_calls if row.tokens]
+    return Costs(
+        by_day={
+            day: daily.get(day, Sum()) for day in (clock.later(store.today(), -back) for back in range(29, -1, -1))
+        },
+        by_month=dict(sorted(_sums(calls, additions, lambda row: row.at[:7]).items(), reverse=True)),
+        month=month,
+        by_project=_sums(made, own_additions, project_of),
+        by_job=_sums(own_calls, [], lambda row: row.job),
+        by_model=_sums(made, [], model_of),
+        by_moment=_sums([], own_additions, lambda row: row.moment),
+    )
+
+
+def _prices() -> dict[str, list[float]]:
+    path = settings.user_config_path()
+    prices: dict[str, list[float]] = {}
+    for model, price in settings.setting(settings.user_config(), "prices", {}, path).items():
+        if not (isinstance(price, list) and len(price) == 2 and all(type(each) in (int, float) for each in price)):
+            raise WorkloreError(f"{path}: give {model} under [prices] as [IN, OUT], in dollars a million tokens.")
+        prices[model] = price
+    return prices
+
+
+def _priced(row: ledger.Row, prices: dict[str, list[float]]) -> ledger.Row:
+    if not (row.tokens and row.model in prices):
+        return row
+    return row._replace(
+        cost=sum(count * price for count, price in zip(row.tokens, prices[row.model], strict=True)) / _MILLION
+    )
+
+
+def _sums(calls: Iterable[ledger.Row], additions: Iterable[Told], key: Callable[..., str]) -> dict[str, Sum]:
+    """The largest first."""
+    sums: dict[str, Sum] = {}
+    for call in calls:
+        total = sums.setdefault(key(call), Sum())
+        if call.avoided:
+            total.avoided[call.avoided] += 1
+        if call.tokens:
+            total.calls += 1
+            total.failed += call.failed
+            total.tokens += sum(call.tokens)
+            total.is_estimated |= call.estimated
+            total.cost += call.cost or 0
+            total.unpriced += call.cost is None
+    for addition in additions:
+        total = sums.setdefault(key(addition), Sum())
+        total.added += addition.tokens
+        total.times += 1
+    return dict(sorted(sums.items(), key=lambda each: -each[1].tokens - each[1].added))

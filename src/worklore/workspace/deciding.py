@@ -1,0 +1,160 @@
+"""The inbox: what waits, what was answered, answering, and taking an answer back."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from worklore import inbox
+from worklore.apply import answers, proposals
+from worklore.apply.answers import ASK, Reply
+from worklore.change import Change, Outcome
+from worklore.errors import Problem, UsageError, WorkloreError, about
+from worklore.inbox import REJECT, Item
+from worklore.recall import waiting
+from worklore.tasks import owners
+from worklore.tasks.task import STATUSES, Task
+from worklore.text import one_line
+
+if TYPE_CHECKING:
+    from worklore.workspace.api import Workspace
+
+__all__ = [
+    "ASK",
+    "REJECT",
+    "TASK_FIELDS",
+    "TASK_STATUSES",
+    "Inbox",
+    "Item",
+    "Reply",
+    "Waiting",
+    "is_new_task",
+    "proposal_of",
+]
+
+TASK_STATUSES = tuple(STATUSES)
+TASK_FIELDS = ("title", "project", "status", "owner", "priority", "due", "depends", "notes")
+_WITH_A_TASK = {"merge": "Merged into", "update": "Updated", "duplicate": "Marked as a duplicate of"}
+
+
+class Waiting(NamedTuple):
+    items: list[Item]
+    problems: list[Problem]
+
+
+class Inbox:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._viewer = workspace.viewer()
+        self._register = self._viewer.register()
+
+    def waiting(self) -> Waiting:
+        store = self._viewer.store
+        items, problems = inbox.waiting(store)
+        return Waiting(waiting.as_they_are_now(store, self._viewer.items(items)), problems)
+
+    def answered(self) -> list[Item]:
+        """Newest first."""
+        return self._viewer.items(waiting.answered(self._viewer.store))
+
+    def find(self, id: str) -> Item | None:
+        item = inbox.find(self._viewer.store, id)
+        if item is None or not self._viewer.sees_item(item):
+            return None
+        return item if item.decision else waiting.as_they_are_now(self._viewer.store, [item])[0]
+
+    def answer(self, ids: Sequence[str], reply: Reply, by: str | None = None) -> list[Outcome]:
+        workspace = self._workspace
+        if workspace.agent is not None and not workspace.may_approve:
+            raise WorkloreError("Only a person answers the inbox.")
+        signature = workspace.signature if by is None else by
+        outcomes = answers.answer(self._viewer.store, ids, self._within_sight(reply), signature, workspace.writer)
+        self._register = self._workspace.viewer().register()
+        return outcomes
+
+    def _within_sight(self, reply: Reply) -> Reply:
+        """What someone with a token names is looked up among what they see."""
+        if self._workspace.agent is None:
+            return reply
+        corrections = dict(reply.corrections)
+        verb, _, name = (reply.answer or "").partition(":")
+        with about("project"):
+            for project in filter(None, (corrections.get("project"), name if verb == "project" else None)):
+                self._viewer.check(project)
+        if corrections.get("depends"):
+            with about("depends"):
+                corrections["depends"] = self._register.ids_of(corrections["depends"])
+        answer = f"{verb}:{self._register.find(name).id}" if name and verb in _WITH_A_TASK else reply.answer
+        return reply._replace(answer=answer, corrections=corrections)
+
+    def targets(self, item: Item) -> list[Task]:
+        """The tasks that an item's answers would change, as they are now."""
+        changes = (change for each in item.data["answers"].values() for change in each if isinstance(change, dict))
+        ids = dict.fromkeys(change.get("id") for change in changes if change.get("op") == "task")
+        return [self._register.tasks[id] for id in ids if id in self._register.tasks]
+
+    def fields_of(self, item: Item) -> dict[str, str]:
+        """What can be corrected before it is accepted, with the values that accepting would give."""
+        change = proposal_of(item)
+        if change and change.op == "task":
+            task = self._register.tasks.get(change.id or "")
+            values = {"status": "todo", **(task.fields if task else {}), **change.meta}
+            return {field: values.get(field, "") for field in TASK_FIELDS}
+        if change and change.op in ("add", "edit") and change.text:
+            project = item.data.get("project") if change.project is None else change.project
+            given = (change.text, change.kind or "", project or "", change.meta.get("priority", ""))
+            return dict(zip(proposals.ENTRY_FIELDS, given, strict=True))
+        return {}
+
+    def corrections(self, item: Item, given: Mapping[str, str]) -> dict[str, str]:
+        """Those of some values that differ from the proposal's."""
+        proposed = self.fields_of(item)
+        return {
+            field: given[field]
+            for field in proposed
+            if field in given and one_line(given[field]) != one_line(proposed[field])
+        }
+
+    def tasks_like(self, typed: str) -> list[Task]:
+        """The task whose label is typed, or else those that have all of the words."""
+        if not typed.strip():
+            raise UsageError("Type a task's label, or some words of its title.")
+        labelled = self._register.labelled(typed.split()[0])
+        found = labelled or owners.holding(typed, self._register.tasks.values())
+        return sorted((task for task in found if task.get("status") != "duplicate"), key=lambda task: not task.is_open)
+
+    def outcome_of(self, item: Item) -> str:
+        """What the answer did, in a sentence."""
+        decision = item.decision or {}
+        verb, _, name = decision.get("answer", "").partition(":")
+        result = next(iter(self._register.labelled(decision.get("result", ""))), None)
+        proposal = proposal_of(item)
+        subject = one_line((proposal and (proposal.text or proposal.meta.get("title"))) or item.summary, 100)
+        if not decision:
+            return f"It waits for {item.data.get('waits_for') or 'confirmation'}: {subject}"
+        if verb == REJECT:
+            return f"Rejected: {one_line(item.summary, 140)}"
+        if result and verb in _WITH_A_TASK and is_new_task(item):
+            other = self._register.labelled(result.get("duplicates")) if verb == "duplicate" else [result]
+            return f"{_WITH_A_TASK[verb]} {_named(next(iter(other), result))}: “{subject}”"
+        if result and is_new_task(item):
+            return f"Added {_named(result)}"
+        if result and verb == "accept":
+            return f"Changed {result}"
+        if verb == "accept" and proposal and proposal.op == "add":
+            return f"Saved in {name or item.data.get('project') or 'global memory'}: {subject}"
+        return f"{verb.replace('-', ' ').capitalize()}: {one_line(item.summary, 140)}"
+
+
+def proposal_of(item: Item) -> Change | None:
+    try:
+        return next(iter(item.changes("accept")), None)
+    except WorkloreError:
+        return None
+
+
+def is_new_task(item: Item) -> bool:
+    proposal = proposal_of(item)
+    return proposal is not None and proposal.op == "task" and not proposal.id
+
+
+def _named(task: Task) -> str:
+    return f"{task.label} {one_line(task.title, 100)}"

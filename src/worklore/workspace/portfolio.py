@@ -1,0 +1,121 @@
+"""All projects at once: the daily view, the pulse, reviews and the weekly report."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from worklore import pulse, review
+from worklore.change import Change, Outcome
+from worklore.errors import WorkloreError
+from worklore.notes import overview, reviews
+from worklore.notes.reviews import STATES, UNCONFIRMED, Review, Row
+from worklore.pulse import Pulse, board
+from worklore.pulse.activity import Activity
+from worklore.review import Result, Skipped, confirmation, escalations, outbox, record, slots, sources, week
+from worklore.review.today import Today, today
+from worklore.schedule import overdue
+from worklore.store import Store
+from worklore.store.document import Document, legible
+
+if TYPE_CHECKING:
+    from worklore.workspace.api import Workspace
+
+__all__ = ["STATES", "UNCONFIRMED", "Portfolio", "Result", "Skipped"]
+
+
+class Pulses(NamedTuple):
+    projects: list[Pulse]
+    warnings: list[str]
+
+
+class Runs(NamedTuple):
+    reviews: list[Review]
+    total: int
+    overdue: str  # which review is, and why
+    is_prepared: bool  # one waits for its answer
+
+
+class Portfolio:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._viewer = workspace.viewer()
+        self._store = self._viewer.store
+
+    def today(self) -> Today:
+        return today(self._viewer, lambda store: self._why_overdue())
+
+    def _why_overdue(self) -> str:
+        """A reason can name a program of the owner's."""
+        reason = overdue.why(self._store)
+        return reason if self._viewer.agent is None else reason.partition(":")[0].rstrip(".") + "."
+
+    def pulse_of(self, project: str) -> Pulse:
+        return pulse.take(self._store, [self._viewer.check(project)])[0]
+
+    def pulses(self) -> Pulses:
+        """It also brings PROJECT-PULSE.md up to date."""
+        review.close_killed(self._store)
+        projects = pulse.with_work(self._store, escalations.refresh(self._store)[0])
+        return Pulses(projects, board.warning(reviews.trouble(self._store)))
+
+    def activity(self, projects: list[str]) -> dict[str, dict[str, int]]:
+        """For each project, its changes by day."""
+        activity = Activity(self._store)
+        return {name: activity.by_day(name) for name in projects}
+
+    def projects_of(self, line: str) -> list[str]:
+        """Those that a line of the view is about."""
+        return overview.projects_of(line)
+
+    def set_status(self, project: str, status: str, until: str = "", reason: str = "") -> Outcome:
+        """`auto` leaves it to the rules."""
+        meta = {"status": "" if status == "auto" else status, "until": until, "why": reason}
+        return self._workspace.apply([Change("status", project=project, meta=meta)])[0]
+
+    def week(self) -> week.Week:
+        return week.week(self._store, self._viewer.projects(None))
+
+    def send_week(self) -> int:
+        """Returns how many messages were sent."""
+        return outbox.report(self._store, self._store.today())
+
+    def runs(self, first: int, most: int) -> Runs:
+        store = self._store
+        killed = record.killed(store)
+        found = [self._as_seen(each, killed) for each in reviews.latest(store, first + most)[first:]]
+        due = slots.due(store)
+        view = overview.read(store)
+        is_overdue = view is None or not slots.has_come(store, due, view.made)
+        late = f"The review of {due} is due. {self._why_overdue()}" if is_overdue else ""
+        return Runs(found, len(reviews.names(store)), late, is_prepared=bool(record.left_open(store)) and not killed)
+
+    def _as_seen(self, found: Review, killed: record.Opened | None) -> Review:
+        found = found._replace(rows=[row for row in found.rows if self._viewer.sees(row.name)])
+        if self._viewer.agent is not None:  # these can name a private project, or a program of the owner's
+            reason = found.reason if found.reason == record.CUT_SHORT else ""
+            found = found._replace(reason=reason, executor="rules" if found.executor == "rules" else "a model")
+        if killed and killed.review.file == found.file:
+            return found._replace(status=reviews.FAILED, reason=record.CUT_SHORT)
+        return found
+
+    def check(self, projects: list[str] | None = None) -> list[Row]:
+        return [found.row for found in sources.check(self._store, projects)]
+
+    def confirm(self, project: str, note: str | None = None, by: str | None = None) -> list[str]:
+        """Returns the gaps that were confirmed."""
+        return confirmation.confirm(self._owners(), project, by or self._workspace.signature, note)
+
+    def run(self, slot: str | None = None) -> Result:
+        return review.run(self._owners(), slot)
+
+    def prepare(self, slot: str | None, by: str) -> tuple[str, str]:
+        return review.prepare(self._owners(), slot, by)
+
+    def submit(self, answer: bytes) -> Result:
+        return review.submit(self._owners(), legible("\n".join(Document(answer).lines)))
+
+    def cancel(self) -> str:
+        return review.cancel(self._owners(), self._workspace.signature)
+
+    def _owners(self) -> Store:
+        if self._viewer.agent is not None:
+            raise WorkloreError("Only the owner runs reviews.")
+        return self._store
