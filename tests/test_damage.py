@@ -34,6 +34,7 @@ PRECIOUS = {  # with a command that needs the file
     "seen-secrets.json": "remember Glaze --project app",
 }
 REBUILT = (
+    "data/*/stopped.json",
     "data/*/acts.json",
     "data/*/tick.json",
     "data/*/ticks.json",

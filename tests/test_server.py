@@ -17,17 +17,22 @@ from worklore.web import app
 
 ROLES = ["nobody", "reader", "contributor", "approver", "owner"]
 # Every route and tool, with the least role that may use it.
+PAGES = """/ /projects/{name} /projects/{name}/closed /projects/{name}/told /global /global/closed /show /inbox /answered
+    /tasks /talks /talks/{id} /search /reviews /usage"""
 ROUTES = {
-    **{
-        ("GET", path): "reader"
-        for path in ("/", "/projects/{name}", "/global", "/show", "/inbox", "/tasks", "/search", "/reviews", "/usage")
-    },
+    **{("GET", path): "reader" for path in PAGES.split()},
     ("POST", "/sign-out"): "reader",
     ("POST", "/mcp"): "reader",
     ("POST", "/entries"): "contributor",
     ("POST", "/entries/{id}"): "contributor",
     ("POST", "/tasks"): "contributor",
+    ("POST", "/undo"): "contributor",
     ("POST", "/inbox/{id}"): "approver",
+    ("POST", "/pairs"): "approver",
+    ("POST", "/reminders"): "approver",
+    ("POST", "/suggestions/{id}"): "owner",
+    ("POST", "/projects/{name}/status"): "owner",
+    ("POST", "/reviews"): "owner",
 }
 CALLS = {
     "memo_search": ("reader", {"query": "kiln"}),
@@ -62,10 +67,8 @@ def test_every_route_and_tool_against_every_role(user, server):
         for (method, path), least in ROUTES.items():
             status = visitor.request(method, path.format(name="shop", id="k1"), params={"ref": "k1"}).status_code
             wanted = 401 if rank == 0 else 403 if rank < ROLES.index(least) else None
-            assert status == (wanted or 200) if wanted or method == "GET" else status not in (401, 403, 500), (
-                ROLES[rank],
-                path,
-            )
+            allowed = [200, 404] if path == "/talks/{id}" else [200] if method == "GET" else [303, 400, 404, 406, 409]
+            assert status in ([wanted] if wanted else allowed), (ROLES[rank], path)
         for name, (least, arguments) in CALLS.items():
             assert visitor.tool(name, **arguments)[1] == (rank < ROLES.index(least)), (ROLES[rank], name)
         assert rank > 1 or snapshot(user.workspace) == before
@@ -127,6 +130,12 @@ def test_private_projects_and_conversations_are_the_owners(user, server):
         "/tasks?status=all",
         "/reviews",
         "/global",
+        "/global/closed",
+        "/answered",
+        "/usage",
+        "/talks",
+        f"/talks/{talk[5:].partition('#')[0]}",
+        "/projects/shop/told?prompt=is+the+kiln+hot+overnight",
         "/search?q=away+pay+kiln+overnight&all=on",
         *(f"/show?ref={ref.replace('#', '%23')}" for ref in refs),
     ]
@@ -210,7 +219,7 @@ def test_a_stale_form_is_refused_with_the_current_value(user, server):
         forms, ("is cold", "with care", "the lease", "ben answered: reject"), strict=True
     ):
         reply = owner.post(
-            address, data=hidden | {"action": "replace", "text": "My words", "status": "done", "answer": "accept"}
+            address, data=hidden | {"action": "replace", "text": "My words", "title": "My words", "answer": "accept"}
         )
         assert reply.status_code == 409 and current in reply.text and "My words" in reply.text
     assert snapshot(user.workspace) == before

@@ -119,9 +119,11 @@ def inline(text: str) -> Markup:
 
 def plain(text: str) -> str:
     """A passage on one line, without what is left in it of Markdown and refs."""
-    text = re.sub(rf"{_REF}|(?<!\S)(?:#{{1,6}}|\|?(?: ?:?-{{3,}}:? ?\|?)+|\[[ xX]\])(?!\S)", " ", text)
+    text = re.sub(rf"{_REF}|\\(?=\s)", "", text)
+    text = re.sub(r"(?<!\S)(?:#{1,6}|\|?(?: ?:?-{3,}:? ?\|?)+|\[[ xX]\])(?!\S)", " ", text)
     tokens = _MARKDOWN.parseInline(text)[0].children or []
     text = "".join(token.content or " " * token.type.endswith("break") for token in tokens)
     text = re.sub(r"(?<![/*])\*\*(?![/*])|`+", "", text)
+    text = " ".join(text.split())
     text = re.sub(r"(?<=[:.…])(?: [-*])+ |(?: \|)+ (?:\| )*", lambda found: " " if "|" not in found[0] else " · ", text)
     return " ".join(text.split()).removeprefix("- ").strip("|· ")

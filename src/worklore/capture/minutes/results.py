@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from worklore.capture.minutes import actions, commitments
+from worklore.capture.minutes import actions, commitments, names
 from worklore.capture.minutes.actions import Action
 from worklore.capture.minutes.commitments import Sentence, subject_of
 from worklore.capture.minutes.meeting import Kind, Listed, Meeting, Speech
@@ -64,7 +64,11 @@ def _where_said(item: Listed, action: Action, spoken: list[tuple[Sentence, set[s
     subject = subject_of(action.title)
     if item.seconds is not None:
         spoken = [each for each in spoken if abs((each[0].seconds or 0) - item.seconds) <= _NEAR]
-    best = max(spoken, key=lambda each: len(subject & each[1]), default=None)
+
+    def fit(each: tuple[Sentence, set[str]]) -> tuple[int, bool]:
+        return len(subject & each[1]), bool(names.among(action.owner, [each[0].speaker]))
+
+    best = max(spoken, key=fit, default=None)
     enough = max(2, len(subject) * _SAME) if item.seconds is None else 1
     return best[0] if best and len(subject & best[1]) >= enough else None
 
