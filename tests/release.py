@@ -16,7 +16,7 @@ import worklore
 from worklore import settings
 from worklore.cli import cli
 from worklore.mcp.tools import TOOLS
-from worklore.web.app import ROUTES
+from worklore.web.routes import ACTIONS, PAGES
 
 RELEASES = Path(__file__).parent / "releases"
 NOW = "2026-03-25T09:10:00Z"
@@ -102,7 +102,8 @@ def surface(user):
             "__all__": worklore.__all__,
             **{name: [f"{at}:{each}" for at, each in enumerate(params)] for name, params in library.items()},
         },
-        "route": {f"{method} {path}": [role] for method, path, role, _ in ROUTES},
+        "route": {f"GET {path}": ["reader"] for path in PAGES}
+        | {f"POST {path}": [action.role] for path, action in ACTIONS.items()},
     }
     return {f"{group} {name}": " ".join(items) for group, table in groups.items() for name, items in table.items()}
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from worklore import inbox
-from worklore.apply.answers import answer
+from worklore.apply.answers import Reply, answer
 from worklore.errors import WorkloreError
 from worklore.recall.audit import audit
 from worklore.workspace import Workspace
@@ -59,7 +59,9 @@ def test_the_register(user, seed):
 
         def act(store=store, answering=answering, fields=fields, target=target):
             with suppress(WorkloreError):
-                answer(store, *answering, "ana", "ana") if answering else workspace.propose(fields, target, "shop")
+                answer(store, answering[0], Reply(answering[1]), "ana", "ana") if answering else workspace.propose(
+                    fields, target, "shop"
+                )
 
         killed_at(chance.randrange(22), act) if chance.random() < 0.3 else act()
         after, approvals_after = state()
