@@ -19,7 +19,7 @@ def main(name: str, workspace: str | None) -> None:
     try:
         payload = _payload()
         hooks = hosts.hooks(name)
-        event = hooks.event(payload) if isinstance(payload, dict) else None
+        event = hooks.event(payload) if isinstance(payload, dict) and hooks.is_own(payload) else None
         debug.note(f"{name}: {type(event).__name__ if event else 'no event of ours'}")
         if event and (text := _answer(workspace, hooks, event, payload)):
             print(json.dumps(hooks.reply(payload, text)))

@@ -24,6 +24,7 @@ class Context(NamedTuple):
     saving: bool = False  # the agent has been asked to store something
     was_asked: bool = False  # at some stop, to store what it learned
     ask: bool = False  # it is to be asked with the next prompt
+    is_owed_a_brief: bool = False  # it was compacted by a host that announces no start afterwards
 
     def telling(self, keys: Iterable[str]) -> "Context":
         return self._replace(told=tuple(dict.fromkeys([*self.told, *keys]))[-REMEMBERED:])

@@ -8,11 +8,12 @@ from pathlib import Path
 from worklore import access, hosts, settings
 from worklore.agent.visit import Visit
 from worklore.errors import WorkloreError
+from worklore.hosts import tools
 from worklore.parts import Action, Author, Message, Part, Status, Todos, ToolCall
 
 FEWEST_EDITS = 3
 GLANCE = 600_000  # bytes at the end of a transcript
-_EDIT = rb'name":\s?"(?:(?:Multi|Notebook)?Edit|Write|apply_patch|edit|write|replace|write_file)"|\*\*\* Begin Patch'
+_EDIT = rb'(?i)name":\s?"(?:%s)"|\*\*\* Begin Patch' % "|".join(tools.names_of(Action.EDIT)).encode()
 
 
 def is_worth_asking(visit: Visit) -> bool:

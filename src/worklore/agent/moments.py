@@ -61,7 +61,7 @@ class _Moment:
                 self._stopped()
             case Compacting():
                 self._visit.hand_over("compact")
-                self._change(ask=False)
+                self._change(ask=False, is_owed_a_brief=not self._hooks.starts_after_compaction)
             case Ended():
                 self._visit.hand_over("end")
                 self._change(saving=False, briefed="")  # a resumed conversation is still as full as it was
@@ -88,6 +88,8 @@ class _Moment:
         debug.note(f"{addition.moment}: {size} tokens: {' '.join(addition.refs[:20])}")
 
     def _started(self, event: Started) -> None:
+        if self._brief_if_owed():
+            return
         self._change(briefed="")
         if event.compacted:
             self._emptied()
@@ -109,7 +111,16 @@ class _Moment:
         for addition in starting.additions(self._visit, compacted):
             self._say(addition)
 
+    def _brief_if_owed(self) -> bool:
+        if not self._visit.context.is_owed_a_brief:
+            return False
+        self._change(is_owed_a_brief=False)
+        self._emptied()
+        self._brief(compacted=True)
+        return True
+
     def _prompted(self, event: Prompted) -> None:
+        self._brief_if_owed()
         if self._hooks.briefs_on_prompt:
             self._brief_if_due()
         from worklore.agent import starting
@@ -131,6 +142,10 @@ class _Moment:
 
         visit = self._visit
         call = event.call
+        if visit.context.is_owed_a_brief:
+            with visit.alone():
+                self._brief_if_owed()
+            return
         if visit.whole_workspace:
             visit.follow(at_work.touched(call))
         leads = [] if call.refused else at_work.leads(visit, call)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from worklore import disk, hosts, settings
 from worklore.agent import context
+from worklore.hosts import shells
 from worklore.hosts.events import Origin
 from worklore.text import digest
 
@@ -124,5 +125,5 @@ class Visit:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            creationflags=shells.unseen(),
         )

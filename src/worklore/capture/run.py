@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from worklore import access, disk, health, hosts
 from worklore.apply import finishing, purge
-from worklore.capture import plans
+from worklore.capture import copies, plans
 from worklore.capture.report import Report
 from worklore.capture.stages import Manner, extract
 from worklore.errors import WorkloreError, explain
@@ -102,11 +102,12 @@ def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool
         report.notes.append(reason)
         return False
     try:
-        reading = source.reading or hosts.reader(transcript.host).read(transcript, talks.position(transcript))
+        reading = source.reading or hosts.reader_of(transcript).read(transcript, talks.position(transcript))
     except (WorkloreError, OSError) as error:
         report.errors.append(_explained(error))
         return False
-    redactor = Redactor(store, transcript.cwd)
+    reading = copies.not_yet_stored(talks, transcript, reading)
+    redactor = Redactor(store, transcript.cwd, undated=copies.time_of_undated(transcript))
     _mask_earlier(store, talks, redactor.learn(reading.parts, for_good=True), redactor)
     reading = reading._replace(branch=redactor.text(reading.branch))
     report.turns += talks.add(transcript, project, redactor.folder, reading, redactor.part)

@@ -19,7 +19,7 @@ from worklore.text import plural
 
 def _transcripts(host: str) -> list[Transcript]:
     found: dict[tuple[Path, str], Transcript] = {}
-    for place in connection.places_in_use(hosts.installer(host)):
+    for place in connection.places_of_history(hosts.installer(host)):
         with places.within(host, place):
             found |= {(each.path, each.session): each for each in hosts.reader(host).transcripts()}
     return list(found.values())
@@ -99,7 +99,7 @@ def _still_to_do(store: Store, source: Source, for_model: bool) -> list[Recorded
     done = _turns_done(store, source.transcript, for_model)
     parts = []
     place = 0
-    for at, part in enumerate(hosts.reader(source.transcript.host).read(source.transcript, {}).parts):
+    for at, part in enumerate(hosts.reader_of(source.transcript).read(source.transcript, {}).parts):
         is_message = isinstance(part, Message)
         place += is_message
         if place > done:

@@ -14,10 +14,7 @@ from worklore.hosts.launch import Launch
 from worklore.index import lending
 from worklore.services import team
 
-BY_HAND = {
-    "cursor": "Paste this into the project's .cursor/mcp.json, and tell the agent in a rule to call memo_brief first.",
-    "mcp": "Paste this into your client's MCP settings. Started in a project's folder, the server uses that project.",
-}
+ANY_CLIENT = "mcp"
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes without making them.")
 
 
@@ -44,7 +41,7 @@ def carry_out(
 
 
 @command("connect claude", act=Act.OUTSIDE)
-@click.argument("name", metavar="HOST", type=click.Choice([*hosts.NAMES, *BY_HAND]))
+@click.argument("name", metavar="HOST", type=click.Choice([*hosts.NAMES, ANY_CLIENT]))
 @dry_run_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask on a terminal.")
 @click.option(
@@ -53,22 +50,31 @@ def carry_out(
 def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
     """Give an agent the brief, the tools and capture.
 
-    HOST is claude, codex, pi, openclaw, gemini or opencode. For cursor, or mcp (any other client), it prints the
-    settings to paste.
+    HOST is claude, codex, pi, openclaw, gemini, opencode, cursor, copilot or vscode. For mcp (any other client), it
+    prints the settings to paste.
     """
-    target, remarks = team.endpoint(url) if url else opened().root, list[str]()
-    if name in BY_HAND:
-        server = (
-            {"url": target, "headers": {"Authorization": "Bearer TOKEN"}} if url else Launch.of(name, target).server()
+    target = team.endpoint(url) if url else opened().root
+    pasted = _settings_to_paste(name, target)
+    if name == ANY_CLIENT:
+        remark = (
+            "Paste this into your client's MCP settings. Started in a project's folder, the server uses that project."
         )
-        pasted = {"mcpServers": {"worklore": server}}
-        emit({"host": name, "settings": pasted}, [json.dumps(pasted, indent=2)], [BY_HAND[name]])
+        emit({"host": name, "settings": pasted}, [json.dumps(pasted, indent=2)], [remark])
         return
     done = carry_out(connection.plan_connect(hosts.installer(name), target), dry_run, ask=on_terminal() and not yes)
+    remarks = []
     if isinstance(target, str) and done["done"]:
         token = os.environ.get(team.TOKEN) or (click.prompt("Token", hide_input=True) if on_terminal() else None)
         remarks = team.join(target, token)
+    if name == "cursor":
+        done["settings"] = pasted  # programs written for 0.1.0 read this
     emit(done, [], remarks)
+
+
+def _settings_to_paste(name: str, target: Path | str) -> dict[str, object]:
+    if isinstance(target, str):
+        return {"mcpServers": {"worklore": {"url": target, "headers": {"Authorization": "Bearer TOKEN"}}}}
+    return {"mcpServers": {"worklore": Launch.of(name, target).server()}}
 
 
 @command("disconnect claude", act=Act.OUTSIDE)
@@ -90,13 +96,24 @@ def mcp(agent: str | None, host: str | None) -> None:
     gc.freeze()
     gc.enable()
 
-    given = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude" else None
-    folder = None if host in hosts.NAMES and hosts.traits(host).whole_workspace else Path(given) if given else here()
+    folder = _served_folder(host)
     if url := os.environ.get(settings.URL):
         serve(lambda context, tool, arguments: team.call(url, tool, arguments, folder))
     else:
         with lending.lent(settings.folder_for("data", root()), settings.folder_for("cache", root())):
             serve(local(root(), folder, agent or (None if host == "mcp" else host)))
+
+
+def _served_folder(host: str | None) -> Path | None:
+    if host is None or host not in hosts.NAMES:
+        return here()
+    traits = hosts.traits(host)
+    if traits.whole_workspace:
+        return None
+    given = os.environ.get(traits.folder_variable, "")
+    if given and not Path(given).is_dir():
+        given = given.partition(",")[0]  # the first of a window's folders
+    return Path(given) if given else here()
 
 
 @command("hook claude < payload.json")

@@ -12,9 +12,10 @@ from worklore.errors import WorkloreError
 @command("capture talk.jsonl --project shop", act=Act.IF_IT_WRITES)
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--project", "-p", metavar="NAME", help="Default: the project of the folder that the talk was held in.")
+@click.option("--title", default="", metavar="TEXT", help="Of an export, take only the conversations so titled.")
 @click.option("--past", is_flag=True, help="Take in the project's earlier conversations, from every host.")
 @click.option("--dry-run", is_flag=True, help="With --past: only say what that would cost.")
-def capture(paths: tuple[Path, ...], project: str | None, past: bool, dry_run: bool) -> None:
+def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool, dry_run: bool) -> None:
     """Store conversations, and keep what matters in them. With no FILE, sweep the connected hosts."""
     from worklore import settings
     from worklore.capture import run, sweep
@@ -22,6 +23,8 @@ def capture(paths: tuple[Path, ...], project: str | None, past: bool, dry_run: b
 
     if (past and paths) or (dry_run and not past):
         raise click.UsageError("--past takes no FILE, and --dry-run goes with --past.")
+    if title and not paths:
+        raise click.UsageError("--title goes with a FILE.")
     viewer = workspace().viewer()
     if past:
         name = viewer.check(project) if project else viewer.here and viewer.here.project
@@ -40,7 +43,7 @@ def capture(paths: tuple[Path, ...], project: str | None, past: bool, dry_run: b
         with progress() as step:
             done = run.capture(viewer.store, found.sources, again=True, progress=step)
     else:
-        done = jobs.capture(viewer, paths, project)
+        done = jobs.capture(viewer, paths, project, title)
     report(done)
     if done.errors:
         raise WorkloreError(" ".join(dict.fromkeys(done.errors)))

@@ -96,7 +96,7 @@ def _offer_model(connected: list[str]) -> None:
     _say(
         f"{what}\nAn agent's own login needs no API key, and its calls count against that plan. `worklore usage` shows them."
     )
-    choices = ", ".join(["none", *(f"host:{name}" for name in connected), "PROVIDER:NAME"])
+    choices = ", ".join(["none", *(f"host:{name}" for name in connected if name in hosts.AS_MODELS), "PROVIDER:NAME"])
     while (chosen := click.prompt(f"Model ({choices})", default="none").strip()) != "none" and ":" not in chosen:
         _say("Type one of those forms.")
     setup.set_user_config("model", chosen)

@@ -26,6 +26,7 @@ class Connection(NamedTuple):
     command: tuple[str, ...] = ("worklore",)  # all that comes before `hook` or `mcp`
     since: float = 0
     files: Mapping[str, Receipt] = {}  # a receipt for each file
+    history: Mapping[str, str] = {}  # the variables that moved its conversations, which a schedule lacks
 
 
 class FileChange(NamedTuple):
@@ -85,6 +86,15 @@ def places_in_use(installer: Installer) -> list[Place]:
     return known
 
 
+def places_of_history(installer: Installer) -> list[Place]:
+    """Where its conversations are: as this environment has it, and as the one had that connected it."""
+    in_use = places_in_use(installer)
+    history = records().get(installer.name, Connection()).history
+    if not history or history == places.of_history(installer.name):
+        return in_use
+    return [*in_use, *({**place, **history} for place in in_use)]
+
+
 def plan_connect(installer: Installer, workspace: Path | str, *, repairing: bool = False) -> Plan:
     """A repair adds no place, and drops no variable."""
     where = places_of(installer) if repairing else places_in_use(installer)
@@ -92,7 +102,8 @@ def plan_connect(installer: Installer, workspace: Path | str, *, repairing: bool
     launch = Launch.of(installer.name, workspace, earlier.command if repairing else ())
     receipts = deepcopy(dict(earlier.files))
     changes = _changes(_edits(installer, launch, where), receipts, undo=False)
-    record = Connection(str(workspace), tuple(launch.command), earlier.since or time.time(), receipts)
+    history = {**earlier.history, **places.of_history(installer.name)}
+    record = Connection(str(workspace), tuple(launch.command), earlier.since or time.time(), receipts, history)
     return Plan(installer.name, changes, record)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklore.hosts import jsonc
-from worklore.hosts.shapes import dig
+from worklore.hosts.shapes import dig, listed
 from worklore.text import digest
 
 Receipt = dict[str, Any]
@@ -76,7 +76,9 @@ class ListItem(NamedTuple):
         if ours is None:
             _note_if_empty(text, items, self.path, receipt)
             return jsonc.append(text, items, None, self.value)
-        wanted = self.value["hooks"][0] if isinstance(self.value, dict) and not ours.child("hooks") else self.value
+        wanted = self.value
+        if (group := listed(wanted, "hooks")) and not ours.child("hooks"):
+            wanted = group[0]  # it stands in a group that the user shares
         return text if ours.value(text) == wanted else jsonc.replace(text, ours, wanted)
 
     def lacking(self, text: str) -> tuple[str, ...]:
@@ -89,6 +91,29 @@ class ListItem(NamedTuple):
     def undo(self, text: str, receipt: Receipt) -> str:
         items, ours = self._ours(text)
         return _prune(jsonc.remove(text, items, ours), self.path, receipt) if items and ours else text
+
+
+class Required(NamedTuple):
+    """A key at the top of a JSON file that the host demands. It goes again only if we added it and no hook needs it."""
+
+    file: Path
+    key: str
+    value: object
+
+    def lacking(self, text: str) -> tuple[str, ...]:
+        return ()
+
+    def apply(self, text: str, receipt: Receipt) -> str:
+        if jsonc.parse(text or "{}").find((self.key,)):
+            return text
+        receipt["required"] = self.key
+        return _grow(text, (self.key,), self.value, receipt)
+
+    def undo(self, text: str, receipt: Receipt) -> str:
+        root = jsonc.parse(text or "{}")
+        if receipt.get("required") == self.key and not _has_hooks(root):
+            return Key(self.file, (self.key,), self.value).undo(text, receipt)
+        return text
 
 
 class OwnFile(NamedTuple):
@@ -147,7 +172,12 @@ class TomlTable(NamedTuple):
         return rest
 
 
-Edit = Key | ListItem | OwnFile | TomlTable
+Edit = Key | ListItem | OwnFile | Required | TomlTable
+
+
+def _has_hooks(root: jsonc.Node) -> bool:
+    hooks = root.find(("hooks",))
+    return hooks is not None and any(event.children for event in hooks.children)
 
 
 def _grow(text: str, path: Sequence[str], value: object, receipt: Receipt) -> str:

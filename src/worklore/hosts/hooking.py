@@ -29,7 +29,12 @@ class Hooks:
     name: str
     can_go_on = True  # a reply to Stopped can give the agent one more turn
     briefs_on_prompt = False  # the brief has to travel with a prompt, not with Started
+    starts_after_compaction = True  # else the brief has to travel with the next prompt or tool result
     renamed: Mapping[str, str] = {}  # the host's own names for events, and Claude Code's for the same
+
+    def is_own(self, payload: Row) -> bool:
+        """False if another host has loaded this one's settings. That host's own hook answers it."""
+        return True
 
     def event(self, payload: Row) -> Event | None:
         origin = self.origin(payload)
@@ -93,11 +98,15 @@ class Hooks:
     def is_from_a_person(self, payload: Row) -> bool:
         return not self.prompt(payload).lstrip().startswith((OURS, "<task-notification>"))
 
+    def request(self, payload: Row) -> Request:
+        """The call of a tool event."""
+        return Request(text(payload, "tool_name"), mapping(payload, "tool_input"), text(payload, "tool_use_id"))
+
     def result(self, request: Request, payload: Row) -> Result:
         """How the call of a tool event ended."""
         failed = self.event_name(payload) == "PostToolUseFailure"
         return Result(text(payload, "error"), failed, refused=payload.get("is_interrupt") is True)
 
     def _tool_used(self, origin: Origin, payload: Row) -> ToolUsed:
-        request = Request(text(payload, "tool_name"), mapping(payload, "tool_input"), text(payload, "tool_use_id"))
+        request = self.request(payload)
         return ToolUsed(origin, tool_call(request, self.result(request, payload)))

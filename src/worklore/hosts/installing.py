@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from worklore.errors import Problem
 from worklore.hosts.edits import Edit, OwnFile
@@ -27,8 +27,25 @@ SUBAGENTS = "subagents"
 LASTING_REMINDERS = "reminders that outlast a turn"
 
 
+class Hook(NamedTuple):
+    """An event that we listen to."""
+
+    event: str
+    timeout: int  # in the host's own unit
+    matcher: str = ""  # the tools that fire it
+    adds: tuple[str, ...] = ()  # what a connection made before it existed goes without
+
+    def group(self, command: str) -> dict[str, Any]:
+        """In Claude Code's shape."""
+        group: dict[str, Any] = {"hooks": [{"type": "command", "command": command, "timeout": self.timeout}]}
+        if self.matcher:
+            return {"matcher": self.matcher, **group}
+        return group
+
+
 class Installer(ABC):
     after_connecting = "Restart it."
+    hooks: tuple[Hook, ...] = ()  # `connect` and the host's plugin are both made from these
 
     def __init__(self, traits: "Traits") -> None:
         self.name = traits.name

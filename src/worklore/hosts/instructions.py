@@ -20,10 +20,12 @@ class Habit(NamedTuple):
 HABITS = {
     "claude": Habit(("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"), AGENTS, follows_imports=True),
     "codex": Habit(("AGENTS.override.md",), AGENTS),
+    "copilot": Habit((AGENTS, "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")),
     "cursor": Habit((AGENTS, "CLAUDE.md")),
     "gemini": Habit(("GEMINI.md",), follows_imports=True),
     "opencode": Habit((AGENTS,), "CLAUDE.md"),
     "pi": Habit((AGENTS,), "CLAUDE.md"),
+    "vscode": Habit((AGENTS, ".github/copilot-instructions.md")),
 }
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,7 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklore import settings
+from worklore.hosts import shells
 from worklore.hosts.edits import ListItem
+from worklore.hosts.installing import Hook
+from worklore.hosts.shells import Shell
 
 
 class Launch(NamedTuple):
@@ -35,14 +37,22 @@ class Launch(NamedTuple):
     def server(self) -> dict[str, Any]:
         return {"command": self.command[0], "args": [*self.command[1:], "mcp", "--host", self.host]}
 
-    def hook(self, file: Path, event: str, timeout: int, matcher: str = "", adds: tuple[str, ...] = ()) -> ListItem:
-        """Our hook for one event, in Claude Code's shape. `matcher` names the tools that fire it."""
-        join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-        command = join([*self.command, "hook", self.host])
-        group: dict[str, Any] = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
-        if matcher:
-            group = {"matcher": matcher, **group}
-        return ListItem(file, ("hooks", event), group, rf'worklore.* hook {self.host}"', adds=adds)
+    def line(self, shell: Shell) -> str:
+        """The command of our hook. `shell` is the one in which the host runs hooks on Windows."""
+        quoted = shells.join(self.command, shell) if shells.is_windows() else shlex.join(self.command)
+        return f"{quoted} hook {self.host}"
+
+    def in_powershell(self) -> str:
+        """The same, on any system."""
+        return f"{shells.join(self.command, Shell.POWERSHELL)} hook {self.host}"
+
+    @property
+    def pattern(self) -> str:
+        """Knows our hook again in JSON, whatever launcher it names."""
+        return rf'worklore.* hook {self.host}"'
+
+    def hook(self, file: Path, hook: Hook, shell: Shell) -> ListItem:
+        return ListItem(file, ("hooks", hook.event), hook.group(self.line(shell)), self.pattern, adds=hook.adds)
 
     def shim(self, name: str) -> str:
         """A file from `shims/`. A script starts with the function that calls our hook."""

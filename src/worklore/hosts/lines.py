@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from worklore import limits
+from worklore.hosts import packed
 from worklore.hosts.reading import Reader, Reading, Transcript, parents_first
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.hosts.shapes import Row, checked_row, parse_row
@@ -43,7 +44,7 @@ class LinesReader(Reader):
 
     def identify(self, path: Path) -> list[Transcript]:
         status = path.stat()
-        with path.open("rb") as file:
+        with packed.stream(path) as file:
             found = self.identity(_opening_rows(file), path)
         if found is None:
             return []
@@ -53,12 +54,12 @@ class LinesReader(Reader):
     def among(self, paths: Iterable[Path]) -> list[Transcript]:
         found: list[Transcript] = []
         for path in sorted(paths):
-            with suppress(OSError):
+            with suppress(OSError, packed.Damaged):
                 found += self.identify(path)
         return parents_first(found)
 
     def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
-        with transcript.path.open("rb") as file:
+        with packed.seekable(transcript.path) as file:
             header = next(_opening_rows(file), {})
             mark = _start(file, position)
             scribe = Scribe(transcript, mark.carried)

@@ -18,6 +18,11 @@ def current(host: str) -> Place:
     return {name: os.environ[name] for name in traits(host).variables if os.environ.get(name)}
 
 
+def of_history(host: str) -> Place:
+    """The variables of this process that move a host's conversations."""
+    return {name: os.environ[name] for name in traits(host).history_variables if os.environ.get(name)}
+
+
 @contextmanager
 def within(host: str, place: Place) -> Iterator[None]:
     """Look for a host's files in this place, whatever the environment says."""

@@ -11,7 +11,9 @@ PLAN = "plan"  # the name for a reader to give to a plan that its host keeps in 
 
 _STATUSES = {
     "in_progress": Status.DOING,
+    "in-progress": Status.DOING,
     "completed": Status.DONE,
+    "done": Status.DONE,
     "cancelled": Status.DROPPED,
     "deleted": Status.DROPPED,
 }
@@ -47,11 +49,23 @@ def _status(step: Row) -> Status:
 
 
 def _whole_list(request: Request, result: Result | None) -> list[Part]:
-    given = request.arguments.get("todos", request.arguments.get("plan"))
-    if result is None or not _succeeded(result) or not isinstance(given, list):
+    lists = (request.arguments.get(key) for key in ("todos", "todoList", "plan"))
+    given = next((each for each in lists if isinstance(each, list)), None)
+    if result is None or not _succeeded(result) or given is None:
         return []
-    steps = (Step(first_text(step, "content", "description", "step"), _status(step)) for step in blocks(given))
+    steps = (Step(first_text(step, "content", "title", "description", "step"), _status(step)) for step in blocks(given))
     return [Todos(tuple(step for step in steps if step.text), True, request.id, result.time)]
+
+
+def _list_or_update(request: Request, result: Result | None) -> list[Part]:
+    """Cursor's list says with `merge` whether it has only the steps that changed."""
+    if "merge" not in request.arguments:
+        return _whole_list(request, result)
+    if result is None or not _succeeded(result):
+        return []
+    given = blocks(listed(request.arguments, "todos"))
+    steps = tuple(Step(text(step, "content"), _status(step), _task_id(step, "id")) for step in given)
+    return [Todos(steps, not request.arguments["merge"], request.id, result.time)]
 
 
 def _task_id(row: object, *keys: str) -> str:
@@ -119,7 +133,11 @@ _TOOLS: dict[str, Callable[[Request, Result | None], list[Part]]] = {
     PLAN: _plan,
     "ExitPlanMode": _plan,
     "exit_plan_mode": _plan,
-    "TodoWrite": _whole_list,
+    "CreatePlan": _plan,
+    "create_plan": _plan,
+    "TodoWrite": _list_or_update,
+    "todo_write": _list_or_update,
+    "manage_todo_list": _whole_list,
     "todowrite": _whole_list,
     "write_todos": _whole_list,
     "update_plan": _whole_list,
@@ -128,5 +146,6 @@ _TOOLS: dict[str, Callable[[Request, Result | None], list[Part]]] = {
     "AskUserQuestion": _questions,
     "request_user_input": _questions,
     "ask_user": _questions,
+    "vscode_askQuestions": _questions,
     "question": _questions,
 }

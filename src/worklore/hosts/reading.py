@@ -20,6 +20,8 @@ class Transcript(NamedTuple):
     stamp: str = ""  # changes when there is more to read
     modified: float = 0
     parent: str = ""  # the parent's session, if this is a subagent's conversation
+    format: str = ""  # one of `FORMATS`, if this is a copy or an export and not the host's own transcript
+    title: str = ""  # where the file gives one
 
     @property
     def conversation(self) -> str:

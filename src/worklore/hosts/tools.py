@@ -3,17 +3,35 @@
 import re
 from typing import NamedTuple
 
-from worklore.hosts.shapes import Row, dig, first_text, listed, text
+from worklore.hosts.shapes import Row, dig, first_text, listed, mapping, parse_row, text
 from worklore.parts import OURS, Action, ToolCall
 
 _NAMES = {
-    Action.READ: ("read", "read_file", "read_many_files", "notebookread", "view_image"),
-    Action.EDIT: ("edit", "multiedit", "notebookedit", "write", "write_file", "replace", "apply_patch", "patch"),
-    Action.RUN: ("bash", "powershell", "shell", "shell_command", "exec", "exec_command", "run_shell_command"),
-    Action.DELEGATE: ("agent", "task", "spawn_agent", "invoke_agent", "sessions_spawn"),
-}
+    Action.READ: (
+        "read", "read_file", "read_file_v2", "readfile", "read_many_files", "notebookread", "view", "view_image",
+    ),
+    Action.EDIT: (
+        "edit", "edit_file", "edit_file_v2", "multiedit", "notebookedit", "edit_notebook_file", "insert_edit_into_file",
+        "write", "write_file", "create", "create_file", "delete", "delete_file", "apply_patch", "applypatch", "patch",
+        "replace", "strreplace", "search_replace", "replace_string_in_file", "multi_replace_string_in_file",
+    ),
+    Action.RUN: (
+        "bash", "powershell", "shell", "shell_command", "exec", "exec_command", "run_shell_command",
+        "run_in_terminal", "run_terminal_cmd", "run_terminal_command", "run_terminal_command_v2",
+    ),
+    Action.DELEGATE: ("agent", "task", "spawn_agent", "invoke_agent", "sessions_spawn", "runsubagent"),
+}  # fmt: skip
 _ACTIONS = {name: action for action, names in _NAMES.items() for name in names}
-_PATH_ARGUMENTS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
+_PATH_ARGUMENTS = (
+    "file_path",
+    "filePath",
+    "path",
+    "notebook_path",
+    "absolute_path",
+    "target_file",
+    "targetFile",
+    "relativeWorkspacePath",
+)
 _PATH_LIST_ARGUMENTS = ("paths", "include")
 _COMMAND_ARGUMENTS = ("command", "cmd")
 _PATCH_ARGUMENTS = ("patchText", "patch", "input", "command")
@@ -54,6 +72,18 @@ class Result(NamedTuple):
     feedback: str = ""  # what the person said in refusing it
     details: object = None  # the host's structured form of the output
     time: str = ""
+
+
+def arguments_in(given: object) -> Row:
+    """Some hosts give them as JSON in a string, and a patch as bare text."""
+    if isinstance(given, str):
+        return parse_row(given) or {"input": given}
+    return mapping(given)
+
+
+def names_of(action: Action) -> tuple[str, ...]:
+    """In lower case."""
+    return _NAMES[action]
 
 
 def action_of(name: str) -> Action:
@@ -101,6 +131,7 @@ def _described(request: Request) -> ToolCall:
 def _paths(arguments: Row) -> tuple[str, ...]:
     paths = [text(arguments, key) for key in _PATH_ARGUMENTS]
     paths += [text(path) for key in _PATH_LIST_ARGUMENTS for path in listed(arguments, key)]
+    paths += [text(each, "filePath") for each in listed(arguments, "replacements")]
     paths += _patched(first_text(arguments, *_PATCH_ARGUMENTS))
     return tuple(dict.fromkeys(filter(None, paths)))
 

@@ -21,7 +21,7 @@ from worklore.workspace import Workspace
 
 Context = ServerRequestContext[Any, Any]
 Call = Callable[[Context, str, Arguments], str]
-_CLIENTS = ("claude", "codex", "gemini", "openclaw", "opencode", "cursor")
+_CLIENTS = ("claude", "codex", "gemini", "openclaw", "opencode", "cursor", "copilot")
 
 
 def local(root: Path, folder: Path | None, agent: str | None) -> Call:

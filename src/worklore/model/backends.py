@@ -19,7 +19,7 @@ from worklore.model import Caps, ModelError, context
 from worklore.services import http
 from worklore.text import one_line, tokens
 
-_FORMS = f"none, host:NAME ({', '.join(hosts.NAMES)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
+_FORMS = f"none, host:NAME ({', '.join(hosts.AS_MODELS)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
 
 
 def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
@@ -36,7 +36,7 @@ def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, A
 
 def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
     kind, _, rest = spec.partition(":")
-    if not rest.strip() or (kind == "host" and rest not in hosts.NAMES):
+    if not rest.strip() or (kind == "host" and rest not in hosts.AS_MODELS):
         raise ModelError(f"that is not a model. Use {_FORMS}.")
     if kind == "host":
         return _host(rest, prompt, schema, caps)

@@ -17,9 +17,10 @@ LONGEST_COMMAND = 600  # the rest of a longer one is a script or a file's conten
 
 
 class Redactor:
-    """For the parts of one conversation, which was held in `cwd`."""
+    """For the parts of one conversation, which was held in `cwd`. A part with no time gets `undated`, or else now."""
 
-    def __init__(self, store: Store, cwd: str | None) -> None:
+    def __init__(self, store: Store, cwd: str | None, undated: str = "") -> None:
+        self._undated = undated
         self._store = store
         self._purged = Purged.of(store)
         self._seen = Seen(store.data)
@@ -46,7 +47,7 @@ class Redactor:
             part = part._replace(speaker=one_line(part.speaker, 60))
         if isinstance(part, ToolCall):
             part = part._replace(command=clip(part.command, LONGEST_COMMAND))
-        return part._replace(time=self._time(part.time))
+        return part._replace(time=self._time(part.time or self._undated))
 
     def _relative(self, path: str) -> str:
         """From the project's folder, if it is inside."""

@@ -167,6 +167,11 @@ class Archive:
         row = self._db.execute(saved, (str(transcript.path), transcript.conversation)).fetchone()
         return dict(json.loads(row[0])) if row else {}
 
+    def positions(self, conversation: str) -> list[dict[str, Any]]:
+        """One for each file that a conversation was read from."""
+        rows = self._db.execute("SELECT position FROM positions WHERE conversation = ?", (conversation,))
+        return [dict(json.loads(position)) for (position,) in rows]
+
     def stamps(self) -> dict[tuple[str, str], str]:
         """What each transcript looked like when it was last read, by its path and session."""
         rows = self._db.execute("SELECT transcript, session, stamp FROM positions")

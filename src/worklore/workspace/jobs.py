@@ -83,10 +83,11 @@ def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = N
     return done
 
 
-def capture(viewer: Viewer, paths: Sequence[Path], project: str | None) -> "Report":
+def capture(viewer: Viewer, paths: Sequence[Path], project: str | None, title: str = "") -> "Report":
     """Capture files, or with none sweep the connected hosts.
 
     A file's project is the one named, else that of the conversation's own folder, else the current one.
+    With a `title`, only the conversations whose title has those words are taken.
     """
     from worklore import hosts
     from worklore.capture import run, sweep
@@ -98,8 +99,20 @@ def capture(viewer: Viewer, paths: Sequence[Path], project: str | None) -> "Repo
         sources = (source for source in sweep.changed(store) if project in (None, source.project))
         return run.capture(store, sources, settled=False, backlog=True)
     transcripts = [transcript for path in paths for transcript in hosts.transcripts_in(path.resolve())]
+    transcripts = _chosen(transcripts, title)
     found = [run.Source(transcript, _project_of(viewer, transcript, project)) for transcript in transcripts]
     return run.capture(store, found, again=True)
+
+
+def _chosen(transcripts: list["Transcript"], title: str) -> list["Transcript"]:
+    if not title:
+        return transcripts
+    chosen = [transcript for transcript in transcripts if title.casefold() in transcript.title.casefold()]
+    if not chosen:
+        titles = [repr(transcript.title) for transcript in transcripts[-5:] if transcript.title]
+        hint = f"The latest are {', '.join(titles)}." if titles else "These have no titles, so leave out --title."
+        raise WorkloreError(f"No conversation has {title!r} in its title. {hint}")
+    return chosen
 
 
 def _project_of(viewer: Viewer, transcript: "Transcript", named: str | None) -> str | None:

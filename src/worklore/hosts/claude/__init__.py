@@ -6,7 +6,9 @@ from worklore.hosts import Traits
 from worklore.hosts.places import folder
 from worklore.hosts.shapes import number
 
-TRAITS = Traits("claude", "Claude Code", "claude", variables=("CLAUDE_CONFIG_DIR",))
+TRAITS = Traits(
+    "claude", "Claude Code", "claude", variables=("CLAUDE_CONFIG_DIR",), folder_variable="CLAUDE_PROJECT_DIR"
+)
 
 
 def home() -> Path:

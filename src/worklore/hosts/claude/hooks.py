@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from worklore.hosts import borrowing
 from worklore.hosts.claude import TRAITS, input_tokens
 from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks
@@ -13,6 +14,9 @@ _USUAL_WINDOW = 200_000
 
 class ClaudeHooks(Hooks):
     name = TRAITS.name
+
+    def is_own(self, payload: Row) -> bool:
+        return not borrowing.borrower(payload)
 
     def fill(self, origin: Origin, payload: Row) -> Fill | None:
         used = _tokens_used(Path(origin.transcript))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from worklore.hosts import claude
 from worklore.hosts.edits import Edit, Key, ListItem
-from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, denied_patterns
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Hook, Installer, denied_patterns
 from worklore.hosts.launch import Launch
 from worklore.hosts.places import Place, environment
+from worklore.hosts.shells import Shell
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
 _SHELL_TOOLS = "Bash|PowerShell"
@@ -18,6 +19,13 @@ _SECONDS = 10
 
 
 class ClaudeInstaller(Installer):
+    hooks = (
+        *(Hook(event, _SECONDS) for event in _EVENTS),
+        Hook("PostToolUse", _SECONDS, f"{_FILE_TOOLS}|{_SHELL_TOOLS}", adds=(FILE_READS,)),
+        Hook("PostToolUseFailure", _SECONDS, _SHELL_TOOLS, adds=(FAILED_COMMANDS,)),
+        Hook("SubagentStart", _SECONDS, adds=(SUBAGENTS,)),
+    )
+
     @property
     def home(self) -> Path:
         return claude.home()
@@ -39,10 +47,7 @@ class ClaudeInstaller(Installer):
         }
         server = {"type": "stdio", **launch.server(), "alwaysLoad": True}
         return [
-            *(launch.hook(settings, event, _SECONDS) for event in _EVENTS),
-            launch.hook(settings, "PostToolUse", _SECONDS, f"{_FILE_TOOLS}|{_SHELL_TOOLS}", adds=(FILE_READS,)),
-            launch.hook(settings, "PostToolUseFailure", _SECONDS, _SHELL_TOOLS, adds=(FAILED_COMMANDS,)),
-            launch.hook(settings, "SubagentStart", _SECONDS, adds=(SUBAGENTS,)),
+            *(launch.hook(settings, hook, Shell.GIT_BASH) for hook in self.hooks),
             ListItem(settings, ("permissions", "allow"), "mcp__worklore", r'^"mcp__worklore"$'),
             *(
                 ListItem(settings, ("permissions", "deny"), rule, re.escape(json.dumps(rule)), adds=adds)

@@ -112,6 +112,11 @@ def _take_prompt(row: Row, scribe: Scribe) -> None:
         scribe.say(_message(Author.PERSON, _typed(said), row))
 
 
+def take_said(said: str, id: str, time: str, scribe: Scribe) -> None:
+    """A turn of the person, from a copy that has only its text."""
+    _take_prompt({"message": {"content": said}, "uuid": id, "timestamp": time}, scribe)
+
+
 def _take_queued(row: Row, scribe: Scribe) -> None:
     """A message that was typed while Claude worked is stored only as an attachment."""
     queued = mapping(row, "attachment")

@@ -12,10 +12,11 @@ from worklore import disk, settings
 from worklore.errors import Problem
 from worklore.hosts import codex
 from worklore.hosts.edits import Edit, TomlTable
-from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Installer, file_of_denials
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Hook, Installer, file_of_denials
 from worklore.hosts.launch import Launch
 from worklore.hosts.places import Place, environment, naming
 from worklore.hosts.shapes import Row, listed, mapping, rows_in, text
+from worklore.hosts.shells import Shell
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact")
 _SECONDS = 10
@@ -24,6 +25,12 @@ _SECONDS_AT_THE_END = 3  # the most that Codex allows
 
 class CodexInstaller(Installer):
     after_connecting = "Start it and trust the new hooks when it asks, or under /hooks: until then it skips them."
+    hooks = (
+        *(Hook(event, _SECONDS) for event in _EVENTS),
+        Hook("SessionEnd", _SECONDS_AT_THE_END),
+        Hook("PostToolUse", _SECONDS, "Bash|apply_patch", adds=(FILE_READS, FAILED_COMMANDS)),
+        Hook("SubagentStart", _SECONDS, adds=(SUBAGENTS,)),
+    )
 
     @property
     def home(self) -> Path:
@@ -40,13 +47,9 @@ class CodexInstaller(Installer):
             "default_tools_approval_mode": "approve",
             "startup_timeout_sec": 30,
         }
-        hooks = self.home / "hooks.json"
         return [
             file_of_denials(self.home / "rules" / "worklore.rules", _rules),
-            *(launch.hook(hooks, event, _SECONDS) for event in _EVENTS),
-            launch.hook(hooks, "SessionEnd", _SECONDS_AT_THE_END),
-            launch.hook(hooks, "PostToolUse", _SECONDS, "Bash|apply_patch", adds=(FILE_READS, FAILED_COMMANDS)),
-            launch.hook(hooks, "SubagentStart", _SECONDS, adds=(SUBAGENTS,)),
+            *(launch.hook(self.home / "hooks.json", hook, Shell.POWERSHELL) for hook in self.hooks),
             TomlTable(self.home / "config.toml", ("mcp_servers", "worklore"), server),
         ]
 

@@ -34,13 +34,15 @@ _FAILURES = (
     "unsupported call",
 )
 _JS_STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`"""
+_FOLDERS = ("sessions", "archived_sessions")
 
 
 class CodexReader(LinesReader):
     name = TRAITS.name
 
     def transcripts(self) -> list[Transcript]:
-        return self.among([*home().glob("sessions/**/*.jsonl"), *home().glob("archived_sessions/**/*.jsonl")])
+        patterns = (f"{folder}/**/*.{kind}" for folder in _FOLDERS for kind in ("jsonl", "jsonl.zst"))
+        return self.among(path for pattern in patterns for path in home().glob(pattern))
 
     def near(self, transcript: Transcript) -> list[Transcript]:
         """Files are named by time, in a folder for each day. Look at its own day and at the latest."""

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from worklore.hosts import gemini
 from worklore.hosts.edits import Edit, Key
-from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, Installer, file_of_denials
+from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, Hook, Installer, file_of_denials
 from worklore.hosts.launch import Launch
 from worklore.hosts.places import Place, naming
+from worklore.hosts.shells import Shell
 
 _EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd")
 _TOOLS = "^(read_file|read_many_files|write_file|replace|run_shell_command)$"
@@ -16,6 +17,11 @@ _MILLISECONDS = 10_000
 
 
 class GeminiInstaller(Installer):
+    hooks = (
+        *(Hook(event, _MILLISECONDS) for event in _EVENTS),
+        Hook("AfterTool", _MILLISECONDS, _TOOLS, adds=(FILE_READS, FAILED_COMMANDS)),
+    )
+
     @property
     def home(self) -> Path:
         return gemini.home()
@@ -26,8 +32,7 @@ class GeminiInstaller(Installer):
     def edits(self, launch: Launch) -> list[Edit]:
         settings = self.home / "settings.json"
         return [
-            *(launch.hook(settings, event, _MILLISECONDS) for event in _EVENTS),
-            launch.hook(settings, "AfterTool", _MILLISECONDS, _TOOLS, adds=(FILE_READS, FAILED_COMMANDS)),
+            *(launch.hook(settings, hook, Shell.POWERSHELL) for hook in self.hooks),
             Key(settings, ("mcpServers", "worklore"), {**launch.server(), "trust": True}),
             file_of_denials(self.home / "policies" / "worklore.toml", _policy),
         ]

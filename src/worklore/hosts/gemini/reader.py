@@ -24,7 +24,9 @@ class GeminiReader(LinesReader):
     name = TRAITS.name
 
     def transcripts(self) -> list[Transcript]:
-        return self.among(home().glob("tmp/*/chats/**/*.jsonl"))
+        under_the_macos_sandbox = home().parent / ".cache" / ".gemini"
+        folders = (home(), under_the_macos_sandbox)
+        return self.among(path for folder in folders for path in folder.glob("tmp/*/chats/**/*.jsonl"))
 
     def near(self, transcript: Transcript) -> list[Transcript]:
         return self.among((transcript.path.parent / transcript.session).glob("*.jsonl"))

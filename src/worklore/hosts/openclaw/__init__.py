@@ -3,14 +3,22 @@
 from pathlib import Path
 
 from worklore.hosts import Traits
-from worklore.hosts.places import folder
+from worklore.hosts.places import environment, folder
 
 TRAITS = Traits(
-    "openclaw", "OpenClaw", "openclaw", whole_workspace=True, variables=("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH")
+    "openclaw",
+    "OpenClaw",
+    "openclaw",
+    whole_workspace=True,
+    variables=("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_HOME", "OPENCLAW_PROFILE"),
 )
 DATABASE = "agent/openclaw-agent.sqlite"  # in the folder of each agent
 BY_THE_HOST = ("Read HEARTBEAT.md", "HEARTBEAT_OK", "NO_REPLY", "Pre-compaction memory flush", "[cron:", "[OpenClaw ")
 
 
 def home() -> Path:
-    return folder("OPENCLAW_STATE_DIR", ".openclaw")
+    if environment().get("OPENCLAW_STATE_DIR"):
+        return folder("OPENCLAW_STATE_DIR", "")
+    profile = environment().get("OPENCLAW_PROFILE", "").strip()
+    name = ".openclaw" if profile.lower() in ("", "default") else f".openclaw-{profile}"
+    return folder("OPENCLAW_HOME", "") / name

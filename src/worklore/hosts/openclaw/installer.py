@@ -8,6 +8,7 @@ from worklore.hosts import openclaw
 from worklore.hosts.edits import Edit, Key, ListItem, OwnFile
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, LASTING_REMINDERS, Installer
 from worklore.hosts.launch import Launch
+from worklore.hosts.openclaw import includes
 from worklore.hosts.places import Place, environment, naming
 
 _DESCRIPTION = "Project memory. Written by `worklore connect`."
@@ -25,6 +26,7 @@ _MANIFEST = {
     "configSchema": {"type": "object"},
     "description": _DESCRIPTION,
 }
+_ALLOWED = ("plugins", "allow")
 _OLDER_SHIMS = {"22178a997184": (FILE_READS, FAILED_COMMANDS, LASTING_REMINDERS)}
 _OLDER_MANIFESTS = {"fe0eaef55b4f": (FILE_READS, FAILED_COMMANDS)}
 
@@ -56,7 +58,7 @@ class OpenClawInstaller(Installer):
             OwnFile(plugin / "package.json", json.dumps(_PACKAGE) + "\n"),
             OwnFile(plugin / "openclaw.plugin.json", json.dumps(_MANIFEST) + "\n", _OLDER_MANIFESTS),
             OwnFile(self.home / "skills" / "worklore" / "SKILL.md", launch.shim("SKILL.md")),
-            ListItem(config, ("plugins", "allow"), "worklore", '^"worklore"$', only_if_used=True),
+            ListItem(config, _ALLOWED, "worklore", '^"worklore"$', only_if_used=not includes.lists(config, _ALLOWED)),
             ListItem(config, ("plugins", "load", "paths"), str(plugin), 'worklore-plugin"$'),
             Key(config, ("plugins", "entries", "worklore"), entry),
             Key(config, ("mcp", "servers", "worklore"), launch.server()),

@@ -3,10 +3,17 @@
 from pathlib import Path
 
 from worklore.hosts import Traits
-from worklore.hosts.places import folder
+from worklore.hosts.places import environment, folder
 
-TRAITS = Traits("opencode", "OpenCode", "opencode", variables=("XDG_CONFIG_HOME",))
+TRAITS = Traits(
+    "opencode",
+    "OpenCode",
+    "opencode",
+    variables=("XDG_CONFIG_HOME",),
+    history_variables=("XDG_DATA_HOME", "OPENCODE_DB"),
+)
 
 
 def database() -> Path:
-    return folder("XDG_DATA_HOME", ".local/share") / "opencode" / "opencode.db"
+    """OPENCODE_DB is a whole path, or a name in the usual folder."""
+    return folder("XDG_DATA_HOME", ".local/share") / "opencode" / (environment().get("OPENCODE_DB") or "opencode.db")

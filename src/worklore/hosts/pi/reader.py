@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from worklore.hosts.lines import Identity, LinesReader
-from worklore.hosts.pi import ABORTED, TRAITS, home
+from worklore.hosts.pi import ABORTED, TRAITS, chosen_folders, home
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.shapes import Row, blocks, dig, mapping, number, text, without_elements, words
@@ -22,7 +22,8 @@ class PiReader(LinesReader):
     name = TRAITS.name
 
     def transcripts(self) -> list[Transcript]:
-        return self.among(home().glob("sessions/*/*.jsonl"))
+        chosen = (path for folder in chosen_folders() for path in folder.glob("**/*.jsonl"))
+        return self.among({*home().glob("sessions/*/*.jsonl"), *chosen})
 
     def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
         first = next(rows, {})

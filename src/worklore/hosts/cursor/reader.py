@@ -1,0 +1,87 @@
+"""Cursor's agent transcripts. They have no times, and do not say how a call ended."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from worklore.hosts.cursor import TRAITS, editor, home, typed
+from worklore.hosts.lines import Identity, LinesReader
+from worklore.hosts.reading import Transcript
+from worklore.hosts.scribe import Scribe
+from worklore.hosts.shapes import Row, blocks, dig, listed, text, words
+from worklore.hosts.tools import Request, Result, arguments_in
+from worklore.parts import Author, Message
+
+_FOLDER = "agent-transcripts"
+_HIDDEN_THOUGHT = "[REDACTED]"
+
+
+class CursorReader(LinesReader):
+    name = TRAITS.name
+
+    def transcripts(self) -> list[Transcript]:
+        return [*editor.READER.transcripts(), *self.among(home().glob(f"projects/*/{_FOLDER}/**/*.jsonl"))]
+
+    def near(self, transcript: Transcript) -> list[Transcript]:
+        return self.among(transcript.path.parent.glob("subagents/*.jsonl"))
+
+    def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
+        first = next(rows, {})
+        if first.keys() != {"role", "message"} or not listed(first, "message", "content"):
+            return None
+        slug = next((above.parent.name for above in path.parents if above.name == _FOLDER), "")
+        parent = path.parent.parent.name if path.parent.name == "subagents" else ""
+        return Identity(path.stem, slug and folder_named(slug), parent)
+
+    def take(self, row: Row, scribe: Scribe) -> None:
+        content = blocks(dig(row, "message", "content"))
+        id = f"@{scribe.offset}"
+        match text(row, "role") or text(row, "type"):
+            case "user":
+                scribe.say(Message(Author.PERSON, typed(words(content)), id))
+            case "assistant":
+                scribe.say(Message(Author.AGENT, words(content).replace(_HIDDEN_THOUGHT, "").strip(), id))
+                _take_calls(content, id, scribe)
+            case "turn_ended":
+                if row.get("status") == "aborted":
+                    scribe.interrupt()
+            case other:
+                scribe.skip(other)
+
+
+def _take_calls(content: list[Row], id: str, scribe: Scribe) -> None:
+    for place, block in enumerate(content):
+        if block.get("type") != "tool_use":
+            continue
+        arguments = arguments_in(block.get("input"))
+        name = text(arguments, "toolName") or text(block, "name")  # a server's tools are all called through one
+        request = Request(name, arguments, f"{id}:{place}")
+        scribe.open(request)
+        if name != "CreatePlan":  # nothing tells what the person said to it
+            scribe.close(request.id, Result())
+
+
+@lru_cache(maxsize=256)
+def folder_named(slug: str) -> str:
+    """Cursor names a project by its path, with a dash for each sign. Only the disk can tell which were slashes."""
+    drive, _, rest = slug.partition("-")
+    on_a_drive = Path(f"{drive}:/")
+    if len(drive) == 1 and on_a_drive.is_absolute():
+        return _below(on_a_drive, rest)
+    return _below(Path("/"), slug)
+
+
+def _below(folder: Path, slug: str) -> str:
+    with suppress(OSError):
+        for child in sorted(folder.iterdir(), key=lambda each: len(each.name), reverse=True):
+            name = re.sub("[^A-Za-z0-9]+", "-", child.name).strip("-")
+            if name == slug and child.is_dir():
+                return str(child)
+            if name and slug.startswith(f"{name}-") and (found := _below(child, slug[len(name) + 1 :])):
+                return found
+    return ""
+
+
+READER = CursorReader()

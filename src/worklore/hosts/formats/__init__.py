@@ -1,0 +1,1 @@
+"""Conversations in files that no host of ours keeps for itself: exports, copies and plain rows."""

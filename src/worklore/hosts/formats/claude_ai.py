@@ -1,0 +1,31 @@
+"""The export of claude.ai."""
+
+from collections.abc import Iterator
+
+from worklore import clock
+from worklore.hosts.formats.exports import ExportReader, Heading
+from worklore.hosts.shapes import Row, blocks, listed, text, without_elements, words
+from worklore.parts import Author, Message
+
+_AUTHORS = {"human": Author.PERSON, "assistant": Author.AGENT}
+_FILES_AND_THOUGHTS = r"<(antArtifact|antThinking)\b"
+
+
+class ClaudeAIReader(ExportReader):
+    name = "claude.ai"
+
+    def heading(self, conversation: Row) -> Heading | None:
+        if "chat_messages" not in conversation:
+            return None
+        updated = clock.parse(text(conversation, "updated_at"))
+        return Heading(text(conversation, "name"), updated.timestamp() if updated else 0)
+
+    def messages(self, conversation: Row) -> Iterator[Message]:
+        for message in blocks(listed(conversation, "chat_messages")):
+            if author := _AUTHORS.get(text(message, "sender")):
+                said = words(listed(message, "content")) or text(message, "text")
+                said = without_elements(said, _FILES_AND_THOUGHTS).strip()
+                yield Message(author, said, text(message, "uuid"), text(message, "created_at"))
+
+
+READER = ClaudeAIReader()

@@ -1,0 +1,53 @@
+"""Transcripts that a host has compressed, as Codex does with older ones."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from worklore import limits
+from worklore.errors import WorkloreError
+
+_CHUNK = 1 << 20
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".zst"
+
+
+@contextmanager
+def stream(path: Path) -> Iterator[BinaryIO]:
+    """The content of a file, packed or not, from its start."""
+    with path.open("rb") as file:
+        if not is_packed(path):
+            yield file
+            return
+        import zstandard
+
+        unpacking = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        try:
+            yield BufferedReader(unpacking)
+        except zstandard.ZstdError as error:
+            raise Damaged(f"{path} cannot be unpacked: {error}. Copy it again from where it came.") from None
+
+
+@contextmanager
+def seekable(path: Path) -> Iterator[BinaryIO]:
+    """A packed file is unpacked into one that has no name, so nothing unredacted can be left behind."""
+    with stream(path) as file:
+        if not is_packed(path):
+            yield file
+            return
+        import tempfile
+
+        with tempfile.TemporaryFile() as copy:
+            while chunk := file.read(_CHUNK):
+                copy.write(chunk)
+                limits.WHOLE_TRANSCRIPT.check(copy.tell(), f"Unpacked, {path}", "Unpack it, and capture that file.")
+            copy.seek(0)
+            yield cast(BinaryIO, copy)
+
+
+class Damaged(WorkloreError):
+    """A packed file that cannot be unpacked."""

@@ -1,0 +1,34 @@
+"""VS Code's hooks."""
+
+import re
+
+from worklore.hosts import borrowing
+from worklore.hosts.hooking import Hooks
+from worklore.hosts.shapes import Row, first_text, text
+from worklore.hosts.tools import Request, Result
+from worklore.hosts.vscode import TRAITS
+
+
+class VSCodeHooks(Hooks):
+    name = TRAITS.name
+    starts_after_compaction = False
+
+    def is_own(self, payload: Row) -> bool:
+        return borrowing.borrower(payload) in (self.name, None)
+
+    def event_name(self, payload: Row) -> str:
+        return first_text(payload, "hook_event_name", "hookEventName")
+
+    def result(self, request: Request, payload: Row) -> Result:
+        """There is no event for a failure. The terminal's answer names an exit code only if it is not 0."""
+        output = text(payload, "tool_response")
+        code = re.search(r"Command exited with code -?[1-9]\d*\s*\Z", output)
+        return Result(output[: code.start()] if code else output, failed=bool(code))
+
+    def reply(self, payload: Row, text: str) -> Row:
+        name = self.event_name(payload)
+        said = {"decision": "block", "reason": text} if name == "Stop" else {"additionalContext": text}
+        return {"hookSpecificOutput": {"hookEventName": name, **said}}
+
+
+HOOKS = VSCodeHooks()

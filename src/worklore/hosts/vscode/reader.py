@@ -1,0 +1,31 @@
+"""The transcripts that VS Code writes for hooks. Their rows are those of Copilot CLI, and it keeps only the latest."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from worklore.hosts import editors
+from worklore.hosts.copilot import CopilotReader, session_start
+from worklore.hosts.lines import Identity
+from worklore.hosts.reading import Transcript
+from worklore.hosts.shapes import Row, text
+from worklore.hosts.vscode import TRAITS, chats, home
+
+
+class VSCodeReader(CopilotReader):
+    name = TRAITS.name
+
+    def transcripts(self) -> list[Transcript]:
+        """A saved chat counts only where the transcript is gone."""
+        own = self.among(home().glob("workspaceStorage/*/GitHub.copilot-chat/transcripts/*.jsonl"))
+        sessions = {transcript.session for transcript in own}
+        return [*own, *(saved for saved in chats.READER.transcripts() if saved.session not in sessions)]
+
+    def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
+        start = session_start(rows)
+        if "vscodeVersion" not in start:
+            return None
+        storage = path.parent.parent.parent
+        return Identity(text(start, "sessionId"), text(start, "context", "cwd") or editors.opened_folder(storage))
+
+
+READER = VSCodeReader()
