@@ -55,6 +55,12 @@ OTHERS = {
     "gemini": {".gemini/settings.json": '{\n  // mine\n  "hooks": {"AfterAgent": []}\n}\n'},
     "opencode": {".config/opencode/opencode.jsonc": '{\n  /* mine */\n  "mcp": {},\n}\n'},
     "openclaw": {".openclaw/openclaw.json": "// mine\n{plugins: {allow: ['other'],}, gateway: {port: 0x10}}\n"},
+    "cursor": {
+        ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "say done"}]}}',
+        ".cursor/mcp.json": '{\n  "mcpServers": {}\n}\n',
+    },
+    "copilot": {".copilot/mcp-config.json": '{"mcpServers": {"other": {"command": "o"}}}'},
+    "vscode": {".config/Code/User/mcp.json": '{\n\t// mine\n\t"servers": {},\n\t"inputs": []\n}'},
 }
 
 
@@ -73,10 +79,40 @@ def test_every_other_host_gets_its_bytes_back_too(user, host, has_settings):
     assert outside_worklore(user) == before
 
 
-@pytest.mark.parametrize("client", ["cursor", "mcp"])
-def test_other_clients_get_settings_to_paste(user, client):
+def test_other_clients_get_settings_to_paste(user):
     before = outside_worklore(user)
-    assert str(user.workspace) in user.json("connect", client)["settings"]["mcpServers"]["worklore"]["args"]
+    assert str(user.workspace) in user.json("connect", "mcp")["settings"]["mcpServers"]["worklore"]["args"]
+    assert outside_worklore(user) == before
+
+
+def test_connecting_cursor_still_reports_its_server(user):
+    done = user.json("connect", "cursor")
+    assert done["host"] == "cursor"
+    assert done["settings"] == json.loads((user.home / ".cursor/mcp.json").read_text())
+
+
+def test_cursors_version_stays_for_a_hook_that_the_user_added(user):
+    user.run("connect", "cursor")
+    user.swap(user.home / ".cursor/hooks.json", '"hooks": {', '"hooks": {"afterFileEdit": [{"command": "fmt"}],')
+    user.run("disconnect", "cursor")
+    left = json.loads((user.home / ".cursor/hooks.json").read_text())
+    assert left == {"version": 1, "hooks": {"afterFileEdit": [{"command": "fmt"}]}}
+
+
+@pytest.mark.parametrize(
+    ("config", "included"),
+    [
+        ("{plugins: {$include: './more/p.json5'}}", "{allow: ['other']}"),
+        ("{$include: ['./more/p.json5']}", "{plugins: {allow: ['other']}}"),
+    ],
+)
+def test_openclaws_allow_list_may_be_included(user, config, included):
+    file = user.write(user.home / ".openclaw/openclaw.json", config)
+    user.write(user.home / ".openclaw/more/p.json5", included)
+    before = outside_worklore(user)
+    user.run("connect", "openclaw")
+    assert jsonc.parse(file.read_text()).value(file.read_text())["plugins"]["allow"] == ["worklore"]
+    user.run("disconnect", "openclaw")
     assert outside_worklore(user) == before
 
 
@@ -161,7 +197,7 @@ def connect_again(installer):
     connection.carry_out(connection.plan_connect(installer, Path("/opt/workspace")))
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", LACKING_IN_0_1_0)
 def test_an_older_connection_lacks_moments_but_is_not_damaged(newcomer, host):
     installer = hosts.installer(host)
     connect_as_0_1_0_did(newcomer, host)
@@ -173,7 +209,7 @@ def test_an_older_connection_lacks_moments_but_is_not_damaged(newcomer, host):
     assert connection.missing(installer) == []
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", LACKING_IN_0_1_0)
 @pytest.mark.parametrize("upgraded", [False, True])
 def test_an_older_connection_gives_the_bytes_back(newcomer, host, upgraded):
     installer = hosts.installer(host)

@@ -23,6 +23,7 @@ from worklore.hosts.events import (
 )
 from worklore.parts import Action, ToolCall
 
+IN_CLAUDES_SHAPE = [host for host in hosts.NAMES if host != "copilot"]
 CLAUDE = Origin("claude", "s1", "/talk.jsonl", "/app")
 
 
@@ -80,13 +81,13 @@ def test_what_is_no_event(host, name, fields):
     assert event(host, name, **fields) is None
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", IN_CLAUDES_SHAPE)
 def test_a_persons_prompt(host):
     name = "BeforeAgent" if host == "gemini" else "UserPromptSubmit"
     assert event(host, name, prompt="Ship it", trigger="user").text == "Ship it"
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", IN_CLAUDES_SHAPE)
 @pytest.mark.parametrize("odd", [None, 7, "\ud83d", [[]], {"command": [None], "error": 1, "llmContent": {}}])
 def test_a_tool_event_of_any_shape(host, odd):
     fields = dict.fromkeys(("tool_input", "tool_response", "tool_use_id", "error", "cwd"), odd)

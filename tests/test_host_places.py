@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from test_connect import connect_as_0_1_0_did
+from test_connect import LACKING_IN_0_1_0, connect_as_0_1_0_did
 from user import append, claude_row, snapshot
 
 from worklore import hosts
@@ -116,7 +116,7 @@ def test_a_repair_goes_to_the_place_that_was_connected(user, repair):
     assert not (user.home / ".claude").exists()
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", LACKING_IN_0_1_0)
 def test_a_connection_of_0_1_0_names_its_place(newcomer, host):
     connect_as_0_1_0_did(newcomer, host)
     newcomer.set(**dict.fromkeys(hosts.traits(host).variables, newcomer.home / "other"))

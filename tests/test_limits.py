@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 
 import pytest
+from host_talks import Claude, Codex, Gemini, OpenClaw, OpenCode, Pi
 from hypothesis import given
 from hypothesis import strategies as st
 from rig.server import serving
 from test_meetings import KEY, Fireflies, error, meeting
-from test_readers import Claude, Codex, Gemini, OpenClaw, OpenCode, Pi
 
 from worklore import limits
 from worklore.hosts.shapes import without_elements

@@ -12,10 +12,10 @@ from threading import Thread
 
 import pytest
 import zstandard
+from host_talks import Claude, Codex, Gemini, OpenClaw, OpenCode, Pi
 from rig import capped
 from rig.capped import padded, sparse
 from rig.server import Server
-from test_readers import Claude, Codex, Gemini, OpenClaw, OpenCode, Pi
 
 from worklore import limits
 from worklore.config import Limits

@@ -12,6 +12,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from host_talks import (
+    OURS,
+    OUTPUT,
+    PLAN,
+    QUESTION,
+    STEPS,
+    Claude,
+    Codex,
+    Copilot,
+    Cursor,
+    Gemini,
+    OpenClaw,
+    OpenCode,
+    Pi,
+    VSCode,
+    person,
+    read,
+    todos,
+    write,
+)
 from user import SAMPLES
 
 from worklore import hosts
@@ -20,234 +40,6 @@ from worklore.parts import Action, Answered, Author, Message, Plan, Status, Step
 
 SNAPSHOTS = Path(__file__).parent / "snapshots/parts"
 UPDATING = bool(os.environ.get("UPDATE_SNAPSHOTS"))
-START = 1_772_445_600_000
-
-OUTPUT = "MARK_OUTPUT of a call that went well"
-OURS = "[worklore] MARK_OURS On 2 March the person said something."
-QUESTION = {"id": "db", "question": "Which database?", "options": [{"label": "SQLite"}, {"label": "Postgres"}]}
-PLAN = "1. Move the ledger\n2. Reindex"
-STEPS = (Step("Move the ledger", Status.DONE), Step("Reindex", Status.DOING))
-
-
-def todos(key):
-    return [{key: "Move the ledger", "status": "completed"}, {key: "Reindex", "status": "in_progress"}]
-
-
-class Talk:
-    """Rows in a host's format. Subclasses have `person`, `agent`, `call` and so on."""
-
-    host = ""
-    name = "talk.jsonl"
-
-    def __init__(self):
-        self.rows = []
-
-    @property
-    def id(self):
-        return f"n{len(self.rows)}"
-
-    @property
-    def time(self):
-        minutes, seconds = divmod(len(self.rows), 60)
-        return f"2026-03-02T10:{minutes:02}:{seconds:02}Z"
-
-    def write(self, folder):
-        return write(self.host, folder / self.name, self.rows)
-
-    def parts(self, folder):
-        """Without ids and times, which the snapshots have."""
-        return [part._replace(id="", time="") for part in read(self.host, self.write(folder)).parts]
-
-
-class Claude(Talk):
-    host = "claude"
-
-    def row(self, kind, **more):
-        place = {"sessionId": "s1", "cwd": "/app", "gitBranch": "billing"}
-        self.rows.append({"type": kind, "uuid": self.id, "timestamp": self.time, **place, **more})
-        return self
-
-    def person(self, content, **more):
-        return self.row("user", message={"content": content}, **more)
-
-    def agent(self, content, **more):
-        return self.row("assistant", message={"content": content}, **more)
-
-    def queued(self, prompt, **more):
-        return self.row("attachment", attachment={"type": "queued_command", "prompt": prompt, **more})
-
-    def ask(self, name, arguments):
-        self.last_call = f"call-{self.id}"
-        return self.agent([{"type": "tool_use", "id": self.last_call, "name": name, "input": arguments}])
-
-    def result(self, output, failed=False, details=None, call=None, **more):
-        block = {"type": "tool_result", "tool_use_id": call or self.last_call, "content": output, "is_error": failed}
-        return self.person([block], toolUseResult=details, **more)
-
-    def call(self, name, arguments, output=OUTPUT, **more):
-        return self.ask(name, arguments).result(output, **more)
-
-    def refused(self, name, arguments, said="", **more):
-        refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected."
-        if said:
-            refusal += f" To tell you how to proceed, the user said:\n{said}"
-        return self.call(name, arguments, refusal, failed=True, **more)
-
-
-class Codex(Talk):
-    host = "codex"
-
-    def __init__(self, **meta):
-        super().__init__()
-        self.row("session_meta", **{"id": "s1", "cwd": "/app", "git": {"branch": "billing"}, **meta})
-
-    def row(self, kind, **payload):
-        self.rows.append({"type": kind, "timestamp": self.time, "ordinal": len(self.rows), "payload": payload})
-        return self
-
-    def item(self, kind, **item):
-        return self.row("event_msg", type="item_completed", item={"type": kind, "id": self.id, **item})
-
-    def person(self, text):
-        return self.item("UserMessage", content=[{"type": "text", "text": text}])
-
-    def agent(self, text):
-        return self.item("AgentMessage", content=[{"type": "Text", "text": text}])
-
-    def call(self, name, arguments, output=OUTPUT, **item):
-        id = f"call-{self.id}"
-        if isinstance(arguments, str):
-            self.row("response_item", type="custom_tool_call", call_id=id, name=name, input=arguments)
-        else:
-            self.row("response_item", type="function_call", call_id=id, name=name, arguments=json.dumps(arguments))
-        if item:
-            self.item(id=id, **item)
-        return self.row("response_item", type="function_call_output", call_id=id, output=output)
-
-    def run(self, command, output, exit_code, **more):
-        item = {"command": ["/bin/bash", "-lc", command], "aggregated_output": output, "exit_code": exit_code, **more}
-        reported = f"Process exited with code {exit_code}\nOutput:\n{output}"
-        return self.call("exec_command", {"cmd": command}, reported, kind="CommandExecution", **item)
-
-
-class Gemini(Talk):
-    host = "gemini"
-
-    def __init__(self, session="s1", kind="main"):
-        super().__init__()
-        self.rows.append({"sessionId": session, "projectHash": "0", "kind": kind})
-
-    def row(self, kind, content, **more):
-        self.rows.append({"type": kind, "id": self.id, "timestamp": self.time, "content": content, **more})
-        return self
-
-    def person(self, text):
-        return self.row("user", [{"text": text}])
-
-    def agent(self, text):
-        return self.row("gemini", text, model="m")
-
-    def call(self, name, arguments, status="success", **response):
-        call = {"id": f"call-{self.id}", "name": name, "args": arguments, "status": "scheduled"}
-        self.row("gemini", "", model="m", toolCalls=[call])
-        result = [{"functionResponse": {"response": response or {"output": OUTPUT}}}]
-        ended = {**self.rows[-1], "toolCalls": [{**call, "status": status, "result": result, "timestamp": self.time}]}
-        self.rows += [ended, ended]
-        return self
-
-
-class Pi(Talk):
-    host = "pi"
-
-    def __init__(self):
-        super().__init__()
-        self.rows.append({"type": "session", "id": "s1", "cwd": "/app"})
-
-    def message(self, role, content, **more):
-        message = {"role": role, "content": content, **more}
-        self.rows.append({"type": "message", "id": self.id, "timestamp": self.time, "message": message})
-        return self
-
-    def person(self, text, **more):
-        return self.message("user", text, **more)
-
-    def agent(self, text, **more):
-        return self.message("assistant", text, **more)
-
-    def call(self, name, arguments, output=OUTPUT, **more):
-        id = f"call-{self.id}"
-        self.agent([{"type": "toolCall", "id": id, "name": name, "arguments": arguments}])
-        return self.message("toolResult", output, toolCallId=id, **more)
-
-
-class OpenClaw(Pi):
-    host = "openclaw"
-
-
-class OpenCode(Talk):
-    host = "opencode"
-
-    def message(self, role, *parts, ended=True, **more):
-        time = {"created": START + 1000 * len(self.rows)}
-        if ended:
-            time["completed"] = time["created"] + 500
-        self.rows.append({"info": {"id": self.id, "role": role, "time": time, **more}, "parts": list(parts)})
-        return self
-
-    def person(self, text):
-        return self.message("user", {"type": "text", "text": text}, {"type": "text", "text": OURS, "synthetic": True})
-
-    def agent(self, text, **more):
-        return self.message("assistant", {"type": "text", "text": text}, **more)
-
-    def call(self, name, arguments, status="completed", **state):
-        state = {"status": status, "input": arguments, "output": OUTPUT, **state}
-        part = {"type": "tool", "tool": name, "callID": f"call-{self.id}", "state": state}
-        return self.message("assistant", part, ended=status != "running")
-
-
-def write(host, path, rows):
-    """Store rows as the host would, in place of those that were there."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if host not in ("openclaw", "opencode"):
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return path
-    path.unlink(missing_ok=True)
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("PRAGMA synchronous = OFF")
-        if host == "openclaw":
-            fill_openclaw(db, rows)
-        else:
-            fill_opencode(db, rows)
-    return path
-
-
-def fill_openclaw(db, rows):
-    db.execute("CREATE TABLE transcript_events (session_id, seq, created_at, event_json, event_zstd)")
-    for seq, row in enumerate(rows):
-        db.execute("INSERT INTO transcript_events VALUES ('s1', ?, ?, ?, NULL)", (seq, START + seq, json.dumps(row)))
-
-
-def fill_opencode(db, rows):
-    db.execute("CREATE TABLE session (id, directory, parent_id)")
-    db.execute("CREATE TABLE message (id, session_id, time_created, time_updated, data)")
-    db.execute("CREATE TABLE part (id, message_id, data)")
-    db.execute("INSERT INTO session VALUES ('s1', '/app', NULL)")
-    for row in rows:
-        info = row["info"]
-        time = info["time"]["created"]
-        db.execute("INSERT INTO message VALUES (?, 's1', ?, ?, ?)", (info["id"], time, time, json.dumps(info)))
-        for place, part in enumerate(row["parts"]):
-            db.execute("INSERT INTO part VALUES (?, ?, ?)", (place, info["id"], json.dumps(part)))
-
-
-def read(host, path, position=None):
-    reader = hosts.reader(host)
-    return reader.read(reader.identify(path)[0], position or {})
-
-
-def person(text, interrupts=False):
-    return Message(Author.PERSON, text, interrupts=interrupts)
 
 
 def busy_claude():
@@ -331,6 +123,42 @@ def busy_opencode():
     return talk.agent("Understood.")
 
 
+def busy_copilot():
+    talk = Copilot().person("Move the ledger.").row("hook.end", output={"additionalContext": OURS})
+    talk.call("ask_user", {"question": "Which database?", "choices": ["SQLite"]}, "User selected: SQLite")
+    talk.call("exit_plan_mode", {"summary": PLAN})
+    talk.call("view", {"path": "/app/ledger.py"}).call("create", {"path": "/app/new.py", "file_text": "MARK_CONTENT"})
+    failure = "no such table: ledger\n<shellId: 0 completed with exit code 2>"
+    ours = f'Tool "bash" succeeded. Additional guidance from postToolUse hooks:\n{OURS}'
+    talk.call("bash", {"command": "make test"}, f"{failure}\n\n{ours}")
+    talk.person("MARK_SKILL", source="skill-review").agent("MARK_SUBAGENT", agent="a1")
+    talk.call("worklore-memo_store", {})
+    talk.call(
+        "bash", {"command": "git push"}, error={"code": "rejected", "message": "The user rejected this tool call."}
+    )
+    return talk.person("not before Friday").agent("Understood.")
+
+
+def busy_vscode():
+    talk = VSCode().person("Move the ledger.")
+    steps = [{"title": "Move the ledger", "status": "completed"}, {"title": "Reindex", "status": "in-progress"}]
+    talk.call("manage_todo_list", {"todoList": steps})
+    talk.call("read_file", {"filePath": "/app/ledger.py"})
+    talk.call(
+        "multi_replace_string_in_file", {"replacements": [{"filePath": "/app/new.py", "newString": "MARK_CONTENT"}]}
+    )
+    talk.call("run_in_terminal", {"command": "make test"}, "no such table: ledger", success=False)
+    return talk.call("mcp_worklore_memo_store", {}).agent("Understood.")
+
+
+def busy_cursor():
+    talk = Cursor().person("Move the ledger.").call("TodoWrite", {"merge": False, "todos": todos("content")})
+    talk.call("Read", {"path": "/app/ledger.py"}).call("StrReplace", {"path": "/app/new.py", "new": "MARK_CONTENT"})
+    talk.call("CallMcpTool", {"server": "worklore", "toolName": "memo_store"})
+    talk.call("Shell", {"command": "git push"}).aborted()
+    return talk.person("not before Friday").agent("Understood.")
+
+
 class Sample(NamedTuple):
     host: str
     name: str
@@ -347,7 +175,17 @@ def recorded(host, name):
     return Sample(host, name, rows)
 
 
-BUSY = [busy_claude(), busy_codex(), busy_gemini(), busy_pi(), busy_openclaw(), busy_opencode()]
+BUSY = [
+    busy_claude(),
+    busy_codex(),
+    busy_gemini(),
+    busy_pi(),
+    busy_openclaw(),
+    busy_opencode(),
+    busy_copilot(),
+    busy_vscode(),
+    busy_cursor(),
+]
 PLAIN_ROWS = [
     {"role": "system", "text": "MARK_SYSTEM"},
     {"role": "human", "text": "Move the ledger.", "id": "turn #1", "time": "2026-03-02", "speaker": "Ana"},
@@ -511,14 +349,14 @@ def test_files_that_were_read_and_edited(talk, tmp_path):
     assert [Path(call.paths[0]).name for call in calls if call.action is Action.EDIT] == ["new.py"]
 
 
-@each_host(*hosts.NAMES)
+@each_host(*set(hosts.NAMES) - {"cursor"})
 def test_a_failure_keeps_its_command_and_error(talk, tmp_path):
     (failure,) = (part for part in talk.parts(tmp_path) if isinstance(part, ToolCall) and part.failed)
     assert failure.command == "make test"
     assert "no such table: ledger" in failure.error.splitlines()
 
 
-@each_host(*hosts.NAMES)
+@each_host(*set(hosts.NAMES) - {"cursor", "vscode"})
 def test_a_refusal_is_no_failure_and_what_follows_interrupts(talk, tmp_path):
     refusal, reason, _ = talk.parts(tmp_path)[-3:]
     assert refusal == ToolCall(refusal.name, Action.RUN, command="git push", refused=True)
@@ -530,23 +368,23 @@ def test_our_own_tool_is_known(talk, tmp_path):
     assert [part.action for part in talk.parts(tmp_path) if isinstance(part, ToolCall)].count(Action.STORE) == 1
 
 
-@each_host("claude", "codex", "gemini", "opencode")
+@each_host("claude", "codex", "gemini", "opencode", "vscode", "cursor")
 def test_todos(talk, tmp_path):
     assert Todos(STEPS) in talk.parts(tmp_path)
 
 
-@each_host("claude", "codex", "gemini", "opencode")
+@each_host("claude", "codex", "gemini", "opencode", "copilot")
 def test_answers(talk, tmp_path):
     answers = [part for part in talk.parts(tmp_path) if isinstance(part, Answered)]
     assert answers == [Answered("Which database?", "SQLite")]
 
 
-@each_host("claude", "codex")
+@each_host("claude", "codex", "copilot")
 def test_an_accepted_plan(talk, tmp_path):
     assert Plan(PLAN, Verdict.ACCEPTED) in talk.parts(tmp_path)
 
 
-@each_host("claude", "codex")
+@each_host("claude", "codex", "copilot")
 def test_the_branch(talk, tmp_path):
     assert read(talk.host, talk.write(tmp_path)).branch == "billing"
 
@@ -566,7 +404,7 @@ def test_a_question_that_has_no_answer(talk, tmp_path):
     assert talk.parts(tmp_path) == [Answered("Which database?", "")]
 
 
-@pytest.mark.parametrize("kind", [Claude, Codex, Gemini, Pi, OpenClaw, OpenCode])
+@pytest.mark.parametrize("kind", [Claude, Codex, Gemini, Pi, OpenClaw, OpenCode, Copilot, VSCode, Cursor])
 def test_our_text_is_cut_from_a_prompt_but_may_be_talked_about(kind, tmp_path):
     talk = kind().person(OURS).person(f"Ship it\n\n{OURS}").person("What does [worklore] mean?")
     assert talk.parts(tmp_path) == [person("Ship it"), person("What does [worklore] mean?")]

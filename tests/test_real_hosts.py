@@ -202,6 +202,7 @@ def reaches(user, model, old, new):
     [
         pytest.param(agents.Claude, agents.Codex, marks=pytest.mark.hosts),
         pytest.param(agents.Codex, agents.Claude, marks=pytest.mark.hosts),
+        pytest.param(agents.Copilot, agents.Copilot, marks=pytest.mark.hosts),
         pytest.param(agents.Claude, agents.Pi, marks=pytest.mark.more_hosts),
         pytest.param(agents.Claude, agents.Gemini, marks=pytest.mark.more_hosts),
         pytest.param(agents.Claude, agents.OpenCode, marks=pytest.mark.more_hosts),
@@ -276,6 +277,7 @@ def reading_and_failing(source):
     build = shlex.quote(str(source / "build.sh"))
     reads = [
         ("Read", {"file_path": path}),
+        ("view", {"path": path}),
         ("read_file", {"file_path": path}),
         ("read", {"path": path, "filePath": path}),
         ("exec_command", {"cmd": "cat loans.py"}),
@@ -294,6 +296,7 @@ def reading_and_failing(source):
     "host",
     [
         pytest.param(agents.Claude, marks=pytest.mark.hosts),
+        pytest.param(agents.Copilot, marks=pytest.mark.hosts),
         *(
             pytest.param(host, marks=pytest.mark.more_hosts)
             for host in (agents.Codex, agents.Pi, agents.Gemini, agents.OpenCode, agents.OpenClaw)
@@ -320,3 +323,20 @@ def test_a_subagent_of_claude_code_starts_with_the_rules(user, model, start):
     of_the_subagent = next(each for each in requests if "Delegate it." not in each and task["prompt"] in each)
     assert "The standing rules of app" in of_the_subagent
     assert "Never edit generated files under gen/" in of_the_subagent
+
+
+@pytest.mark.hosts
+def test_copilot_is_briefed_once_though_it_loads_the_hooks_of_other_hosts(user, source, model, start):
+    user.run("remember", "Waiting for the scanner", "--kind", "blocker")
+    user.run("connect", "vscode")
+    user.run("connect", "claude")
+    user.write(source / ".claude/settings.json", (user.home / ".claude/settings.json").read_text())
+    user.set(GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS="true", COPILOT_ALLOW_ALL="true", WORKLORE_DEBUG=1)
+    model.script = [Step("Which database?", tools=[("memo_store", {"content": "Use SQLite", "kind": "decision"})])]
+    requests = start(agents.Copilot).say("Which database?")
+    assert requests[-1].count("Waiting for the scanner") == 1
+    assert [(entry["text"], entry["by"]) for entry in user.entries("--kind", "decision")] == [("Use SQLite", "copilot")]
+    eventually(lambda: user.found("database", "--source", "talks") == ["Which database?"])
+    log = (user.home / ".local/share/worklore/debug.log").read_text()
+    assert "claude: no event of ours" in log
+    assert "vscode: no event of ours" in log

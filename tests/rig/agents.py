@@ -122,6 +122,18 @@ class Pi(Agent):
         self.session = True
 
 
+class Copilot(Agent):
+    name = "copilot"
+
+    def configure(self):
+        self.user.set(COPILOT_OFFLINE="true", COPILOT_AUTO_UPDATE="false", COPILOT_MODEL="scripted")
+        self.user.set(COPILOT_PROVIDER_BASE_URL=f"{self.model.url}/v1", COPILOT_PROVIDER_API_KEY="dummy")
+
+    def send(self, prompt):
+        self.run("-s", "--allow-all-tools", *(["--continue"] if self.session else []), "-p", prompt)
+        self.session = True
+
+
 class Gemini(Agent):
     name, full = "gemini", 900_000
     for_commands = ("--approval-mode", "yolo")

@@ -5,7 +5,6 @@ Applying an edit notes in a receipt what it found: the containers that were ther
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -104,16 +103,17 @@ class Required(NamedTuple):
         return ()
 
     def apply(self, text: str, receipt: Receipt) -> str:
-        if jsonc.parse(text or "{}").find((self.key,)):
-            return text
-        receipt["required"] = self.key
-        return _grow(text, (self.key,), self.value, receipt)
+        is_there = jsonc.parse(text or "{}").find((self.key,)) is not None
+        receipt.setdefault("had_the_required_key", is_there)
+        return text if is_there else _grow(text, (self.key,), self.value, receipt)
 
     def undo(self, text: str, receipt: Receipt) -> str:
         root = jsonc.parse(text or "{}")
-        if receipt.get("required") == self.key and not _has_hooks(root):
-            return Key(self.file, (self.key,), self.value).undo(text, receipt)
-        return text
+        is_all_that_is_left = len(root.children) == 1  # which decides if the receipt was lost
+        was_there = receipt.get("had_the_required_key", not is_all_that_is_left)
+        if was_there or _has_hooks(root):
+            return text
+        return Key(self.file, (self.key,), self.value).undo(text, receipt)
 
 
 class OwnFile(NamedTuple):
@@ -144,7 +144,7 @@ class TomlTable(NamedTuple):
     values: dict[str, Any]
 
     def apply(self, text: str, receipt: Receipt) -> str:
-        found = dig(tomllib.loads(text.removeprefix("\ufeff")), *self.path)
+        found = dig(_toml(text), *self.path)
         if isinstance(found, dict):
             if self.values.items() <= found.items():
                 return text
@@ -156,7 +156,7 @@ class TomlTable(NamedTuple):
         newline = "\r\n" if "\r\n" in text else "\n"
         pairs = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.values.items())
         text += newline.join([*([""] if text else []), f"[{'.'.join(self.path)}]", *pairs, ""])
-        tomllib.loads(text.removeprefix("\ufeff"))
+        _toml(text)
         return text
 
     def undo(self, text: str, receipt: Receipt) -> str:
@@ -167,12 +167,18 @@ class TomlTable(NamedTuple):
         while found := re.search(ours, rest):
             before, after = rest[: found.start()], rest[found.end() :]
             rest = before + (found[1] if after and not before.endswith("\n") else "") + after
-        if dig(tomllib.loads(rest.removeprefix("\ufeff")), *self.path) is not None:
+        if dig(_toml(rest), *self.path) is not None:
             raise ValueError(f"{'.'.join(self.path)} is no longer a table of its own; remove it by hand")
         return rest
 
 
 Edit = Key | ListItem | OwnFile | Required | TomlTable
+
+
+def _toml(text: str) -> dict[str, Any]:
+    import tomllib  # a hook may load this module
+
+    return tomllib.loads(text.removeprefix("\ufeff"))
 
 
 def _has_hooks(root: jsonc.Node) -> bool:

@@ -21,7 +21,8 @@ class ClaudeAIReader(ExportReader):
         return Heading(text(conversation, "name"), updated.timestamp() if updated else 0)
 
     def messages(self, conversation: Row) -> Iterator[Message]:
-        for message in blocks(listed(conversation, "chat_messages")):
+        listed_in_any_order = blocks(listed(conversation, "chat_messages"))
+        for message in sorted(listed_in_any_order, key=lambda each: text(each, "created_at")):
             if author := _AUTHORS.get(text(message, "sender")):
                 said = words(listed(message, "content")) or text(message, "text")
                 said = without_elements(said, _FILES_AND_THOUGHTS).strip()

@@ -21,6 +21,9 @@ _SESSION = r"(?m)^<!-- (\w+)[\w ]* Session (\S+)"
 _SPEAKER = r"(?m)^_\*\*(User|Agent|Assistant)\b([^*\n]*)\*\*_[ \t]*$"
 _TIME = r"(\d{4}-\d\d-\d\d)[ T_](\d\d)[:-](\d\d)(?:[:-](\d\d))?(?:\.\d+)?(Z|[+-]\d\d:?\d\d)?"
 _CALL = r'(?m)^(?:<tool-use [^>\n]*data-tool-name="([^"\n]*)"[^\n]*|Tool use: \*\*([^*\n]+)\*\*)'
+_CALL_END = r"^(?:</details>)?</tool-use>[ \t]*$"
+_OPENING = r"<!--(?:GeneratedbySpecStory|\w+Session)|#.{0,300}?<!--\w+Session"  # without white space
+_NOT_SAID = "sidechain|<synthetic>"
 _STATUSES = {"⚡": "in_progress", "x": "completed", "X": "completed"}
 _HEAD = 2000
 
@@ -38,7 +41,7 @@ class SpecStoryReader(Reader):
         return []
 
     def identify(self, path: Path) -> list[Transcript]:
-        if not whole.opening(path).startswith("<!--GeneratedbySpecStory"):
+        if not re.match(_OPENING, whole.opening(path)):
             return []
         head = whole.text_of(path)[:_HEAD]
         named = re.search(_SESSION, head)
@@ -52,18 +55,28 @@ class SpecStoryReader(Reader):
 
     def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
         scribe = Scribe(transcript, Carried())
-        for place, turn in enumerate(_turns(whole.text_of(transcript.path))):
+        turns = [turn for turn in _turns(whole.text_of(transcript.path)) if not re.search(_NOT_SAID, turn.about)]
+        for place, turn in enumerate(turns):
             time = _time_in(turn.about)
             id = "" if time else str(place)  # a resumed conversation repeats earlier turns at other places
-            if "sidechain" in turn.about or "<synthetic>" in turn.about:
-                continue
-            if turn.is_the_persons:
-                claude.take_said(
-                    cursor.typed(turn.body) if "<user_query>" in turn.body else turn.body, id, time, scribe
-                )
-            else:
+            if not turn.is_the_persons:
                 _take_answer(turn.body, id, time, scribe)
+            elif not (place and _is_a_template(turn, turns[place - 1])):
+                claude.take_said(_typed(turn.body), id, time, scribe)
         return scribe.reading({})
+
+
+def _is_a_template(turn: _Turn, before: _Turn) -> bool:
+    """A slash command's text follows it as if the person had said that too."""
+    return before.body.startswith("<command-message>") and before.about == turn.about
+
+
+def _typed(body: str) -> str:
+    if "<user_query>" in body:
+        return cursor.typed(body)
+    if body.startswith(("[Image: ", "Caveat: ", "Base directory for this skill:")):
+        return ""
+    return body
 
 
 def _time_in(written: str) -> str:
@@ -78,7 +91,7 @@ def _turns(markdown: str) -> Iterator[_Turn]:
     """What looks like a turn inside a call is the content of a file."""
     speakers = []
     in_a_call = False
-    for mark in re.finditer(rf"{_SPEAKER}|(?P<opens>^<tool-use )|</tool-use>[ \t]*$", markdown):
+    for mark in re.finditer(rf"{_SPEAKER}|(?P<opens>^<tool-use )|{_CALL_END}", markdown):
         if not mark[1]:
             in_a_call = bool(mark["opens"])
         elif not in_a_call:
@@ -94,7 +107,7 @@ def _take_answer(body: str, id: str, time: str, scribe: Scribe) -> None:
     at = 0
     while call := re.compile(_CALL).search(rest, at):
         _say(rest[at : call.start()], id, time, scribe)
-        ending = re.compile(r"(?m)</tool-use>[ \t]*$" if call[1] else r"(?m)^---$").search(rest, call.end())
+        ending = re.compile(_CALL_END if call[1] else "^---$", re.MULTILINE).search(rest, call.end())
         at = ending.end() if ending else len(rest)
         name = call[1] or call[2]
         shown = rest[call.end() : ending.start() if ending else at]
