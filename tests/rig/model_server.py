@@ -73,7 +73,7 @@ def decide(body, script):
         if not any(TOOL_RESULT.search(later) for later in history[index + 1 :]):
             for suffix, args in step.tools(message) if callable(step.tools) else step.tools:
                 for name, namespace in offered_tools(body):
-                    if name == suffix or name.endswith("_" + suffix):
+                    if name == suffix or name.endswith((f"_{suffix}", f"-{suffix}")):
                         return (
                             "",
                             {"id": f"call_{next(ids)}", "name": name, "namespace": namespace, "args": args},
