@@ -23,6 +23,8 @@ ROUTES = {
     **{("GET", path): "reader" for path in PAGES.split()},
     ("POST", "/sign-out"): "reader",
     ("POST", "/mcp"): "reader",
+    ("POST", "/team/memory"): "reader",
+    ("POST", "/team/deliveries"): "contributor",
     ("POST", "/entries"): "contributor",
     ("POST", "/entries/{id}"): "contributor",
     ("POST", "/tasks"): "contributor",

@@ -11,12 +11,14 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:  # a C locale would garble names and text
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    args, workspace = sys.argv[1:], None
+    args = sys.argv[1:]
+    workspace = None
+    url = None
     while len(args) >= 2 and args[0] in ("--env", "--workspace", "--url"):
         if args[0] == "--workspace":
             workspace = args[1]
         elif args[0] == "--url":
-            os.environ["WORKLORE_URL"] = args[1]
+            os.environ["WORKLORE_URL"] = url = args[1].rstrip("/").removesuffix("/mcp") + "/mcp"
         elif args[1].startswith("XDG_"):  # hosts strip the environment, so `connect` passes these as arguments
             name, _, value = args[1].partition("=")
             os.environ[name] = value
@@ -26,8 +28,11 @@ def main() -> None:
 
         hook.main(args[1], workspace)
         return
+    from worklore import settings
     from worklore.cli import cli
 
+    if url and not workspace:
+        workspace = str(settings.mirror_of(url))
     cli([*(["--workspace", workspace] if workspace else []), *args], prog_name="worklore")
 
 

@@ -5,7 +5,7 @@ When in doubt, a thing is private: only what belongs to no project, or to a regi
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,6 +56,17 @@ def private_names(store: "Store") -> dict[str, str]:
 def agent_sees(store: "Store", project: str | None, inside: str | None) -> bool:
     """An agent sees a private project only from inside its folder. Someone with a token is inside none."""
     return project == inside or is_shared(store, project)
+
+
+def token_opens(store: "Store", only: Sequence[str], project: str | None) -> bool:
+    """A token for some projects opens nothing that belongs to none, since that may be about any. It follows a rename."""
+    if not only:
+        return True
+    registered = store.config.projects.get(project or "")
+    if registered is None:
+        return False
+    former = (name for name in registered.former_names if name not in store.config.projects)
+    return not set(only).isdisjoint([registered.name, *former])
 
 
 def check_kept_inside(store: "Store", private: str, homes: Iterable[str | None]) -> None:

@@ -27,8 +27,11 @@ def main(name: str, workspace: str | None) -> None:
         print(f"worklore: {error}", file=sys.stderr)
         debug.note(f"{name}: failed: {error!r}")
         with suppress(Exception):
-            if event and not os.environ.get(settings.URL):
-                _record_failure(settings.workspace_path(workspace), f"{name}: {error}")
+            url = os.environ.get(settings.URL)
+            if event:
+                _record_failure(
+                    settings.mirror_of(url) if url else settings.workspace_path(workspace), f"{name}: {error}"
+                )
 
 
 def _payload() -> Any:
@@ -42,10 +45,12 @@ def _payload() -> Any:
 
 
 def _answer(workspace: str | None, hooks: Hooks, event: Event, payload: Row) -> str:
-    if url := os.environ.get(settings.URL):
-        return moments.respond_from_afar(url, hooks, event, payload)
     if os.environ.get(settings.MODEL_RUN):
         return ""
+    if url := os.environ.get(settings.URL):
+        from worklore.agent import afar
+
+        return afar.respond(url, hooks, event, payload)
     root = settings.workspace_path(workspace)
     if isinstance(event, Commanded):
         from worklore.workspace import Workspace, memo

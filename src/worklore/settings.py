@@ -12,6 +12,7 @@ from worklore.text import digest
 CONFIG = "worklore.toml"
 MODEL_RUN = "WORKLORE_MODEL_RUN"  # set for a program that runs as our model, so that our hooks stay out of it
 URL = "WORKLORE_URL"  # the server that `mcp` and `hook` use in place of a workspace
+SERVER_OF_A_MIRROR = ".server"
 XDG = {"config": ".config", "data": ".local/share", "cache": ".cache"}
 
 
@@ -51,6 +52,28 @@ def server_option(key: str) -> bool:
     """From the `[server]` table of the user's config: only the owner can set these."""
     path = user_config_path()
     return bool(setting(setting(user_config(), "server", {}, path), key, False, path))
+
+
+def requests_per_minute() -> int:
+    """For each token. 0 is no limit."""
+    path = user_config_path()
+    return int(setting(setting(user_config(), "server", {}, path), "requests_per_minute", 600, path))
+
+
+def mirror_of(url: str) -> Path:
+    """The workspace in which this machine keeps its copy of a server's memory, and its own conversations."""
+    return Path(os.path.realpath(home("data"))) / "mirrors" / f"team-{digest(url, size=8)}"
+
+
+def server_of(workspace: Path) -> str | None:
+    """The server that a workspace is the mirror of."""
+    if workspace.parent.name != "mirrors":
+        return None
+    try:
+        url = (workspace / SERVER_OF_A_MIRROR).read_text("utf-8")
+    except OSError:
+        return None
+    return url if mirror_of(url) == workspace else None
 
 
 def scratch_folder() -> Path:

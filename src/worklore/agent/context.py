@@ -24,6 +24,8 @@ class Context(NamedTuple):
     saving: bool = False  # the agent has been asked to store something
     was_asked: bool = False  # at some stop, to store what it learned
     ask: bool = False  # it is to be asked with the next prompt
+    revision: str = ""  # of the mirror, when its rules were last looked at
+    rules: tuple[str, ...] = ()  # the ids of those
     is_owed_a_brief: bool = False  # it was compacted by a host that announces no start afterwards
 
     def telling(self, keys: Iterable[str]) -> "Context":

@@ -25,21 +25,6 @@ def respond(root: Path, hooks: Hooks, event: Event, payload: Row) -> str:
     return _Moment(Visit(root, event.origin), hooks, payload).respond(event)
 
 
-def respond_from_afar(url: str, hooks: Hooks, event: Event, payload: Row) -> str:
-    """With a server in place of a workspace, a hook only fetches the brief. The conversation stays on this machine."""
-    if hooks.briefs_on_prompt:
-        is_start = isinstance(event, Prompted) and not hooks.fill(event.origin, payload)
-    else:
-        is_start = isinstance(event, Started)
-    if not (is_start and access.may_be_told(event.origin)):
-        return ""
-    from worklore import hosts
-    from worklore.services import team
-
-    in_a_folder = event.origin.cwd and not hosts.traits(hooks.name).whole_workspace
-    return team.call(url, "memo_brief", {}, Path(event.origin.cwd) if in_a_folder else None)
-
-
 class _Moment:
     def __init__(self, visit: Visit, hooks: Hooks, payload: Row) -> None:
         self._visit = visit
@@ -110,6 +95,14 @@ class _Moment:
 
         for addition in starting.additions(self._visit, compacted):
             self._say(addition)
+        self._follow_the_team(is_telling=False)
+
+    def _follow_the_team(self, *, is_telling: bool) -> None:
+        if settings.server_of(self._visit.root):
+            from worklore.agent import news
+
+            addition = news.of_the_team(self._visit)
+            self._say(addition if is_telling else None)
 
     def _brief_if_owed(self) -> bool:
         if not self._visit.context.is_owed_a_brief:
@@ -125,6 +118,7 @@ class _Moment:
             self._brief_if_due()
         from worklore.agent import starting
 
+        self._follow_the_team(is_telling=True)
         if handover := starting.taking_over(self._visit, event.text):
             self._say(handover)
         else:

@@ -15,7 +15,7 @@ from worklore.notes.log import Record
 from worklore.notes.neighbours import Neighbours
 from worklore.notes.page import FACTS, LEARNINGS, MEMORY
 from worklore.notes.sheet import Sheet
-from worklore.settings import CONFIG
+from worklore.settings import CONFIG, server_of
 from worklore.store import Store, writer
 from worklore.tasks.register import FILE, Register
 from worklore.text import digest, plural
@@ -192,6 +192,7 @@ def transact(
                 store.reload()
             session = Session(transaction, person)
             outcomes = work(session)
+            _refuse_in_a_mirror(session)
             notes = session.flush()
             if not dry_run:
                 acts.note(session)
@@ -205,6 +206,13 @@ def transact(
     if outcomes:
         outcomes[-1] = outcomes[-1]._replace(notes=(*outcomes[-1].notes, *notes))
     return outcomes
+
+
+def _refuse_in_a_mirror(session: Session) -> None:
+    """The server's next answer would overwrite it."""
+    if session.records and (url := server_of(session.store.root)):
+        page = url.removesuffix("/mcp")
+        raise WorkloreError(f"This machine has only a copy of that memory. Make the change at {page}.")
 
 
 def rebuild_views(store: Store) -> None:

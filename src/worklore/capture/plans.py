@@ -5,7 +5,7 @@ An unfinished plan is an item of working memory. A finished one leaves it, and l
 
 from collections.abc import Iterable
 
-from worklore import clock
+from worklore import clock, settings
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
@@ -18,6 +18,7 @@ from worklore.talks.archive import Archive, Consumer
 from worklore.talks.plans import Course
 from worklore.talks.record import Conversation
 from worklore.talks.standing import Standing
+from worklore.team import deliveries
 from worklore.text import PURGED, one_line, plural
 
 FRESH_DAYS = 14  # an older plan was given up, for all that we know
@@ -60,6 +61,9 @@ def _with_lapsed_plans(store: Store) -> list[str]:
 
 def _keep_project(store: Store, project: str, grown: set[str]) -> list[Outcome]:
     standings = work.of_project(store, project)
+    if settings.server_of(store.root):
+        _deliver(store, project, [each for each in standings if each.ref in grown])
+        return []
     progress = [change for each in standings for change in _progress(store, project, each)]
     try:
         items = working.read(store)["tasks"]
@@ -77,6 +81,19 @@ def _keep_project(store: Store, project: str, grown: set[str]) -> list[Outcome]:
         return [gate.admit(session, each) for each in progress]
 
     return transact(store, change, person=False)
+
+
+def _deliver(store: Store, project: str, grown: list[Standing]) -> None:
+    """A mirror cannot know what the server has by now, so it says all that holds of these conversations."""
+    with_plans = [each for each in grown if each.course or each.finished]
+    if not with_plans:
+        return
+    refs = [each.ref for each in with_plans]
+    ended = [shared_plans.id_of(course) for each in with_plans for course in _finished(each)]
+    plans = deliveries.Plans(project, refs, _in_step(store, project, [], with_plans, set(refs)), ended)
+    deliveries.add_plans(
+        store.root, plans, [change for each in with_plans for change in _progress(store, project, each)]
+    )
 
 
 def _is_worth_keeping(course: Course) -> bool:

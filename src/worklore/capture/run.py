@@ -24,6 +24,7 @@ from worklore.talks import archive
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer, Outdated
 from worklore.talks.record import Recorded, reworded
+from worklore.team import exchange
 
 SOUGHT_SINGLY = 50  # new secrets; for more, one pass over the archive is quicker
 
@@ -73,6 +74,7 @@ def capture(
     except (WorkloreError, OSError) as error:
         report.errors.append(_explained(error))
     _note_health(store, report)
+    report.notes += exchange.run(store.root)
     if report.parts or store.config.limits.keep_talk_days:
         notes_search.update(store, progress)
         talks_search.update(store, progress)

@@ -9,6 +9,7 @@ import click
 
 from worklore import hosts, settings
 from worklore.cli.common import Act, command, emit, here, on_terminal, opened, printable, root, wants_json
+from worklore.errors import WorkloreError
 from worklore.hosts import connection
 from worklore.hosts.launch import Launch
 from worklore.index import lending
@@ -65,10 +66,23 @@ def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
     remarks = []
     if isinstance(target, str) and done["done"]:
         token = os.environ.get(team.TOKEN) or (click.prompt("Token", hide_input=True) if on_terminal() else None)
-        remarks = team.join(target, token)
+        remarks = team.join(target, token) or _make_a_mirror(target)
     if name == "cursor":
         done["settings"] = pasted  # programs written for 0.1.0 read this
     emit(done, [], remarks)
+
+
+def _make_a_mirror(url: str) -> list[str]:
+    from worklore.team import mirror
+
+    try:
+        mirror.refresh(url)
+    except WorkloreError as error:
+        return [f"Warning: {error} Until then agents get only the brief and the tools."]
+    return [
+        "In a folder of one of the server's projects, conversations are now kept on this machine, and the entries "
+        "and plans taken from them go to the server."
+    ]
 
 
 def _settings_to_paste(name: str, target: Path | str) -> dict[str, object]:
@@ -98,7 +112,10 @@ def mcp(agent: str | None, host: str | None) -> None:
 
     folder = _served_folder(host)
     if url := os.environ.get(settings.URL):
-        serve(lambda context, tool, arguments: team.call(url, tool, arguments, folder))
+        from worklore.mcp.bridge import Bridge
+
+        bridge = Bridge(url, folder, agent or host or "agent")
+        serve(lambda context, tool, arguments: bridge.call(tool, arguments))
     else:
         with lending.lent(settings.folder_for("data", root()), settings.folder_for("cache", root())):
             serve(local(root(), folder, agent or (None if host == "mcp" else host)))

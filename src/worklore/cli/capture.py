@@ -83,10 +83,14 @@ def worker(job: str) -> None:
     from worklore import health, settings
     from worklore.agent import context
     from worklore.capture.worker import work
+    from worklore.team import exchange
 
     given = json.loads(job)
     try:
         context.forget_old(settings.folder_for("data", root()))
+        if given["trigger"] == "team":
+            exchange.run(root())
+            return
         report(work(opened(), **{**given, "path": Path(given["path"])}))
     except Exception as error:  # nobody reads a worker's output, so this is how the failure comes to light
         health.record(settings.folder_for("data", root()), "capture", str(error) or repr(error))

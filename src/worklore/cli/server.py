@@ -1,9 +1,12 @@
 """Commands for the page, and for who may use it."""
 
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 import click
 
+from worklore import clock, days
 from worklore.cli.common import Act, command, emit, opened, workspace
 from worklore.store import accounts
 
@@ -36,17 +39,41 @@ def serve(port: int, host: str, url: str | None) -> None:
 @click.option(
     "--role", type=click.Choice(accounts.ROLES[:3]), required=True, help="A contributor also writes notes and proposes."
 )
-def add(name: str, role: str) -> None:
+@click.option("--project", "-p", "projects", multiple=True, metavar="NAME", help="Only this project. May be repeated.")
+@click.option("--expires", metavar="DATE", help="The last day on which it works, or a span such as 30d.")
+def add(name: str, role: str, projects: tuple[str, ...], expires: str | None) -> None:
     """Make a token for a person or an agent. It is shown only now."""
-    token = accounts.add(opened(), name, role, workspace().writer)
-    emit({"name": name, "role": role, "token": token}, [token], [f"Give this to {name}. It cannot be shown again."])
+    store = opened()
+    last_day = _last_day(expires, store.today()) if expires else ""
+    token = accounts.add(store, name, role, workspace().writer, projects, last_day)
+    made = {"name": name, "role": role, "token": token, "projects": list(projects), "expires": last_day}
+    emit(
+        made, [token], [f"Give this to {name}. It cannot be shown again.", *_limits(projects, last_day, store.today())]
+    )
+
+
+def _last_day(typed: str, today: str) -> str:
+    if span := re.fullmatch(r"(\d{1,4}) ?(?:d|days?)?", typed.strip().lower()):
+        return clock.later(today, int(span[1]))
+    return days.typed(typed, today)
+
+
+def _limits(projects: tuple[str, ...], last_day: str, today: str) -> Iterator[str]:
+    if projects:
+        yield f"Only for {', '.join(projects)}."
+    if last_day:
+        yield f"It expired after {last_day}." if last_day < today else f"It works until {last_day}."
 
 
 @command("token list", name="list")
 def list_tokens() -> None:
     """List who has a token."""
-    found = list(accounts.known(opened()).values())
-    lines = [f"{account.name}  {account.role}  since {account.created}" for account in found]
+    store = opened()
+    found = list(accounts.known(store).values())
+    lines = [
+        "  ".join([each.name, each.role, f"since {each.created}", *_limits(each.projects, each.expires, store.today())])
+        for each in found
+    ]
     emit(
         {"tokens": [account._asdict() for account in found]},
         lines or ["Nobody has a token. See `worklore token add --help`."],

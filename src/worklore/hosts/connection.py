@@ -54,7 +54,8 @@ def records() -> dict[str, Connection]:
 
 
 def connected(workspace: Path) -> list[str]:
-    return [name for name, record in records().items() if name in NAMES and record.workspace == str(workspace)]
+    target = settings.server_of(workspace) or str(workspace)
+    return [name for name, record in records().items() if name in NAMES and record.workspace == target]
 
 
 def is_connected(installer: Installer) -> bool:

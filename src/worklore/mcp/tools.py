@@ -11,12 +11,14 @@ from worklore.entry import KINDS, PRIORITIES
 from worklore.errors import UsageError
 from worklore.notes import files, working
 from worklore.recall.search import SOURCES
+from worklore.secrets import redact
 from worklore.store import Store
 from worklore.text import one_line
 from worklore.workspace import Workspace, jobs
 
 Arguments = dict[str, Any]
 TASKS_LISTED = 40
+NOTHING = "Nothing matches. Try other words, or project '*'."
 
 
 class Tool(NamedTuple):
@@ -55,9 +57,7 @@ def _search(workspace: Workspace, given: Arguments) -> str:
     options |= {key: given.get(key) for key in ("since", "until", "by")}
     results = workspace.search(given.get("query", ""), _project(given), given.get("source"), limit, **options)
     more = ["More match: raise `limit`, or narrow the query."] * results.more
-    return "\n".join(
-        [*map(str, results or ["Nothing matches. Try other words, or project '*'."]), *more, *results.notes]
-    )
+    return "\n".join([*map(str, results or [NOTHING]), *more, *results.notes])
 
 
 def _store(workspace: Workspace, given: Arguments) -> str:
@@ -257,10 +257,28 @@ def _written_to(store: Store, given: Arguments) -> Iterator[str | None]:
         yield from _written_to(store, each)
 
 
-def run(workspace: Workspace, name: str, arguments: Arguments) -> str:
+def check(name: str, arguments: Arguments) -> None:
     if name not in TOOLS:
         raise UsageError(f"There is no tool {name}. Use one of: {', '.join(TOOLS)}.")
     _validate(arguments, TOOLS[name].schema)
+
+
+def writes(name: str, arguments: Arguments) -> bool:
+    only_lists = name == "memo_work" and arguments.get("action") == "list"
+    return name in TOOLS and not (TOOLS[name].reads or only_lists)
+
+
+def redacted(value: Any) -> Any:
+    """Arguments without their secrets."""
+    if isinstance(value, dict):
+        return {key: redacted(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [redacted(each) for each in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def run(workspace: Workspace, name: str, arguments: Arguments) -> str:
+    check(name, arguments)
     if not TOOLS[name].reads and workspace.folder:
         store = workspace.viewer().store
         if private := access.private_at(store, workspace.folder):

@@ -90,7 +90,16 @@ def _check(source: str | None, kind: str | None, limit: int) -> None:
 
 def _scope(viewer: Viewer, projects: list[str] | None, filters: Filters) -> Scope:
     since, until = clock.span(filters.since, filters.until, viewer.store.today())
-    return Scope(projects, filters.kind, filters.tags, filters.past, since, until, _speakers(filters.by))
+    return Scope(
+        projects,
+        filters.kind,
+        filters.tags,
+        filters.past,
+        since,
+        until,
+        _speakers(filters.by),
+        strict=not viewer.sees(None),
+    )
 
 
 def _speakers(by: str | None) -> tuple[str, ...]:

@@ -45,7 +45,11 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     if entry and entry.provisional and not (own and own[-1].op == "restored"):
         records = own = []  # they are about an earlier line that had the same words
     entry = entry or next(filter(None, (record.former() for record in reversed(own))), None)
-    if entry is None or not viewer.sees(entry.project) or (own and not viewer.sees(own[-1].meta.get("project"))):
+    if (
+        entry is None
+        or not viewer.sees_entries_of(entry.project)
+        or (own and not viewer.sees_entries_of(own[-1].meta.get("project")))
+    ):
         return None
     if entry.state != "current" and viewer.veil().over("", [entry.id]):
         return None

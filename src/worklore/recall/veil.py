@@ -30,10 +30,11 @@ class _Hidden(NamedTuple):
 class Veil:
     """For one reader; by default for whatever leaves the machine. It reads the files once, when it is first asked."""
 
-    def __init__(self, store: Store, sees: Callable[[str], bool] | None = None) -> None:
+    def __init__(self, store: Store, sees: Callable[[str | None], bool] | None = None) -> None:
         self._store = store
         self._sees = sees or partial(access.is_shared, store)
-        self._projects = {name: now for name, now in access.private_names(store).items() if not self._sees(now)}
+        names = {name: name for name in store.config.projects} | access.private_names(store)
+        self._projects = {name: now for name, now in names.items() if not self._sees(now)}
 
     def over(self, text: str, refs: Iterable[str] = ()) -> str | None:
         """The hidden project whose entry or task a text cites or quotes."""
@@ -62,6 +63,8 @@ class Veil:
             if not with_talks and any(ref.startswith("talk:") for ref in overview.refs_of(line)):
                 return False
             if not all(map(self._sees, overview.projects_of(line))):
+                return False
+            if line.startswith(("- ", "> ")) and not (overview.projects_of(line) or self._sees(None)):
                 return False
             return not (line.startswith(("- ", "> ")) and self.over(line, overview.refs_of(line)))
 

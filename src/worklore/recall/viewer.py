@@ -24,6 +24,7 @@ class Viewer(NamedTuple):
     folder: Path | None = None
     guest: bool = False  # someone else, who has a token for the server
     reading_as: str | None = None  # the agent whose brief the person wants to see
+    only: tuple[str, ...] = ()  # the projects that a guest's token is limited to
 
     @property
     def hears_talks(self) -> bool:
@@ -42,7 +43,7 @@ class Viewer(NamedTuple):
         """The steps since an entry or a task last had to do with a project that is hidden."""
         keys = ("project", "old-project", "old.project")
         start = max(
-            (at + 1 for at, r in enumerate(records) if not all(self.sees(r.meta.get(key) or None) for key in keys)),
+            (at + 1 for at, r in enumerate(records) if not all(self.sees_entries_of(r.meta.get(key)) for key in keys)),
             default=0,
         )
         return [r if self.quoted(f"{r.meta.get('from')} {r.quote}") else r._replace(quote="") for r in records[start:]]
@@ -65,14 +66,28 @@ class Viewer(NamedTuple):
         if self.agent is None:
             return items
         veil = self.veil()
-        shared = (item for item in items if all(map(self.sees, item.projects)) and not item.is_owners)
+        placed = (item for item in items if item.projects or self.sees(None))
+        shared = (item for item in placed if all(map(self.sees, item.projects)) and not item.is_owners)
         return [item for item in shared if not veil.over_item(item)]
 
     def sees_item(self, item: "Item") -> bool:
         return bool(self.items([item]))
 
     def sees(self, project: str | None) -> bool:
-        return self.agent is None or access.agent_sees(self.store, project, self.here.project if self.here else None)
+        if self.agent is None:
+            return True
+        inside = self.here.project if self.here else None
+        return access.agent_sees(self.store, project, inside) and access.token_opens(self.store, self.only, project)
+
+    def sees_entries_of(self, project: str | None) -> bool:
+        """Global entries hold for every project, so everyone has them."""
+        return not project or self.sees(project)
+
+    def check_writes_to(self, project: str | None) -> None:
+        if project:
+            self.check(project)
+        elif not self.sees(None):
+            raise WorkloreError(f"This token writes only to {', '.join(self.projects(None))}. Name the project.")
 
     def check(self, project: str) -> str:
         if self.guest and not self.sees(project):  # a guest is not told that a private project exists
@@ -96,9 +111,8 @@ class Viewer(NamedTuple):
     def work(self, projects: list[str]) -> list[working.Item]:
         """The open work of some projects, and of none."""
         items = working.read(self.store)["tasks"]
-        return [
-            item for item in items if not working.is_finished(item) and working.project_of(item) in (None, *projects)
-        ]
+        homes = (None, *projects) if self.sees(None) else projects
+        return [item for item in items if not working.is_finished(item) and working.project_of(item) in homes]
 
     def code(self, project: str | None) -> Place:
         """The folder of one project: the one named, the current one, or the only one that has a folder."""

@@ -20,6 +20,11 @@ class ServiceError(WorkloreError):
         self.status = status  # 0: no answer came, so the request may or may not have been acted on
         self.body = body
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same request may work later."""
+        return self.status in (0, 429) or self.status >= 500
+
 
 class Oversized(ServiceError):
     """The answer is past a limit. The request may have been acted on."""

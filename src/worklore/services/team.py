@@ -1,17 +1,28 @@
 """A worklore server on another machine, as the agents on this one use it."""
 
 from collections.abc import Container
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from worklore import settings, state
+from worklore import limits, settings, state
 from worklore.errors import UsageError, WorkloreError
 from worklore.services import http
 
-TOKEN, FOLDER = "WORKLORE_TOKEN", "Worklore-Folder"  # the header names the project that a call is about by default
+TOKEN = "WORKLORE_TOKEN"
+FOLDER = "Worklore-Folder"  # this header names the project that a call is about by default
+ONCE = "Worklore-Once"  # and this one has an id, for which the server acts only once
+_TITLE = "The worklore server"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+class Refused(WorkloreError):
+    """The server ran the tool, and the tool said no."""
+
+
+class TooSlow(http.ServiceError):
+    """No answer came in the time that there was."""
 
 
 def endpoint(url: str) -> str:
@@ -50,7 +61,7 @@ def join(url: str, token: str | None) -> list[str]:
 def fault(url: str) -> str | None:
     """Why a call to the server fails, if it does."""
     try:
-        call(url, "memo_brief", {"budget": 50}, None)
+        call(url, "memo_brief", {"budget": 50})
     except WorkloreError as error:
         return str(error)
     return None
@@ -61,23 +72,85 @@ def keep_only(urls: Container[str]) -> None:
         state.save(_tokens_path(), {url: token for url, token in known.items() if url in urls})
 
 
-def call(url: str, tool: str, arguments: dict[str, Any], folder: Path | None) -> str:
-    token = tokens().get(url) or http.needed_secret(TOKEN)
-    top = folder and next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
-    headers = {
-        "Authorization": f"Bearer {token}",
-        "Accept": "application/json, text/event-stream",
-        "MCP-Protocol-Version": "2025-11-25",
-    }
-    with http.Client("The worklore server", token, headers | ({FOLDER: quote(top.name)} if top else {})) as client:
-        reply = client.send(
-            "POST",
-            url,
-            {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}},
-        )
-        if not (isinstance(reply.body, dict) and "result" in reply.body):
-            raise client.failure(f"answered {reply.status}: {str(reply.body)[:200]}", reply)
-    text = "\n".join(block.get("text", "") for block in reply.body["result"]["content"])
-    if reply.body["result"].get("isError"):
-        raise WorkloreError(text)
+def name_of(folder: Path | None) -> str:
+    """The name of the repository that a folder is in, or else its own."""
+    if folder is None:
+        return ""
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder).name
+
+
+def call(url: str, tool: str, arguments: dict[str, Any], project: str = "", once: str = "") -> str:
+    headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": "2025-11-25"}
+    headers |= {name: quote(value) for name, value in ((FOLDER, project), (ONCE, once)) if value}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+    body = _send(url, url, request, headers)
+    if "result" not in body:
+        raise http.ServiceError(f"{_TITLE} answered: {str(body)[:200]}", 400)
+    text = "\n".join(block.get("text", "") for block in body["result"]["content"])
+    if body["result"].get("isError"):
+        raise Refused(text)
     return text
+
+
+def post(url: str, route: str, body: object, seconds: float | None = None) -> dict[str, Any]:
+    """To one of the routes beside the tools."""
+    address = url.removesuffix("/mcp") + route
+    if seconds is None:
+        return _send(url, address, body, {})
+    return _send_within(seconds, address, body, _token(url))
+
+
+def _token(url: str) -> str:
+    return tokens().get(url) or http.needed_secret(TOKEN)
+
+
+def _send(url: str, address: str, body: object, headers: dict[str, str]) -> dict[str, Any]:
+    token = _token(url)
+    with http.Client(_TITLE, token, {"Authorization": f"Bearer {token}", **headers}) as client:
+        reply = client.send("POST", address, body)
+        if reply.status != 200 or not isinstance(reply.body, dict):
+            raise client.failure(f"answered {reply.status}: {_said(reply.body)}", reply)
+        return dict(reply.body)
+
+
+def _said(body: object) -> str:
+    is_a_page = str(body).lstrip().startswith("<")
+    return "it may be older than this worklore." if is_a_page else str(body)[:200]
+
+
+def _send_within(seconds: float, address: str, body: object, token: str) -> dict[str, Any]:
+    """For a hook, which has no time to load the usual client. Looking up a name obeys no timeout, hence the thread."""
+    import threading
+
+    outcome: list[Any] = []
+
+    def attempt() -> None:
+        try:
+            outcome.append(_send_plainly(address, body, token))
+        except Exception as error:
+            outcome.append(error)
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if not outcome:
+        raise TooSlow(f"{_TITLE} did not answer in time.")
+    if isinstance(outcome[0], Exception):
+        status = getattr(outcome[0], "status", 0)
+        raise http.ServiceError(f"{_TITLE} could not be asked ({status or type(outcome[0]).__name__}).", status)
+    return dict(outcome[0])
+
+
+def _send_plainly(address: str, body: object, token: str) -> dict[str, Any]:
+    import json
+    from http.client import HTTPConnection, HTTPSConnection
+
+    parts = urlsplit(address)
+    connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
+    with closing(connect(parts.netloc, timeout=10)) as connection:
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        connection.request("POST", parts.path, json.dumps(body), headers)
+        reply = connection.getresponse()
+        if reply.status != 200:
+            raise http.ServiceError(reply.reason, reply.status)
+        return dict(limits.parse_json(limits.read(reply, limits.SERVICE_ANSWER, _TITLE, "").decode("utf-8", "replace")))

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from worklore import disk, state
@@ -18,6 +19,11 @@ class Account(NamedTuple):
     name: str
     role: str
     created: str = ""
+    projects: tuple[str, ...] = ()  # none means all that are not private
+    expires: str = ""  # the last day on which it works
+
+    def has_expired(self, today: str) -> bool:
+        return bool(self.expires) and self.expires < today
 
     def may(self, role: str) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
@@ -40,7 +46,12 @@ def _save(store: Store, accounts: dict[str, Account]) -> None:
     state.save(store.data / FILE, accounts)
 
 
-def add(store: Store, name: str, role: str, owner: str) -> str:
+def add(store: Store, name: str, role: str, owner: str, projects: Sequence[str] = (), expires: str = "") -> str:
+    for project in projects:
+        if store.project(project).private:
+            raise WorkloreError(f"{project} is private, so no token opens it.")
+    if expires and expires < store.today():
+        raise UsageError(f"{expires} has passed. Give the last day on which the token is to work.")
     if not re.fullmatch(r"\w[\w.@-]{0,39}", name):
         raise UsageError(f"{name!r} cannot be a name. Use up to 40 letters, digits, '.', '_', '@' and '-'.")
     with disk.locked(store.data / "tokens.lock"):
@@ -50,7 +61,7 @@ def add(store: Store, name: str, role: str, owner: str) -> str:
         if any(account.name.casefold() == name.casefold() for account in accounts.values()):
             raise WorkloreError(f"{name} has a token already. For a new one, first run `worklore token revoke {name}`.")
         token = new_token()
-        _save(store, {**accounts, hashed(token): Account(name, role, store.today())})
+        _save(store, {**accounts, hashed(token): Account(name, role, store.today(), tuple(projects), expires)})
     return token
 
 

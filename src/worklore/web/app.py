@@ -14,40 +14,44 @@ from worklore.mcp import tools
 from worklore.services import team
 from worklore.web.guard import Guard
 from worklore.web.routes import Site
-from worklore.workspace import Workspace
-from worklore.workspace.members import CONTRIBUTOR, OWNER, workspace_of
+from worklore.web.team import routes as mirror_routes
+from worklore.workspace import Workspace, members, receiving
+from worklore.workspace.members import CONTRIBUTOR
 
 
 def _tools(root: Path) -> mcp.Call:
     def call(context: mcp.Context, name: str, arguments: tools.Arguments) -> str:
         assert context.request
-        account, tool = context.request.scope["visitor"][0], tools.TOOLS.get(name)
-        if tool and not (
-            tool.reads or account.may(CONTRIBUTOR) or (name == "memo_work" and arguments.get("action") == "list")
-        ):
+        account = context.request.scope["visitor"].account
+        headers = context.request.headers
+        if tools.writes(name, arguments) and not account.may(CONTRIBUTOR):
             raise WorkloreError(
                 f"{name} needs the role {CONTRIBUTOR}, and this token's is {account.role}. Ask the owner."
             )
-        workspace = Workspace(root, "agent", via="mcp") if account.role == OWNER else workspace_of(root, account, "mcp")
-        folder = unquote(context.request.headers.get(team.FOLDER, "")).casefold()
-        if (
-            folder
-            and tool
-            and "project" in tool.properties
-            and not arguments.keys() & {"project", "replaces", "task", "promote"}
-        ):
-            named = [own for own in workspace.viewer().projects(None) if own.casefold() == folder]
-            arguments |= {"project": named[0]} if named else {}
-        return tools.run(workspace, name, arguments)
+        workspace = members.for_agents(root, account)
+        arguments = _in_the_folders_project(workspace, name, arguments, unquote(headers.get(team.FOLDER, "")))
+        return receiving.once(
+            root, account.name, headers.get(team.ONCE, ""), lambda: tools.run(workspace, name, arguments)
+        )
 
     return call
+
+
+def _in_the_folders_project(
+    workspace: Workspace, name: str, arguments: tools.Arguments, folder: str
+) -> tools.Arguments:
+    takes_a_project = name in tools.TOOLS and "project" in tools.TOOLS[name].properties
+    if not (folder and takes_a_project) or arguments.keys() & {"project", "replaces", "task", "promote"}:
+        return arguments
+    named = [own for own in workspace.viewer().projects(None) if own.casefold() == folder.casefold()]
+    return {**arguments, "project": named[0]} if named else arguments
 
 
 def build(root: Path) -> Starlette:
     """The routes alone. Only `serve` puts the guard in front, and without it none of them answers."""
     manager = StreamableHTTPSessionManager(mcp.build(_tools(root)), json_response=True, stateless=True)
     site = Site(root)
-    routes = [*site.routes(), Route("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"])]
+    routes = [*site.routes(), *mirror_routes(root), Route("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"])]
     app = Starlette(routes=routes, lifespan=lambda app: manager.run(), exception_handlers={404: site.missing})
     app.router.redirect_slashes = False
     return app

@@ -1,5 +1,6 @@
 """What every request passes before any route sees it: Host, Origin, size, a token, and for a form its proof."""
 
+import math
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,11 +13,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from worklore import settings
 from worklore.errors import WorkloreError
 from worklore.limits import HTTP_REQUEST, PastLimit
 from worklore.mcp.stdio import check_depth
+from worklore.text import plural
 from worklore.web import render
 from worklore.web.forms import Notice, local
+from worklore.web.pace import Pace
 from worklore.workspace import Workspace, members
 from worklore.workspace.members import OWNER, Account
 
@@ -70,6 +74,7 @@ class Guard:
         self._owner = members.hashed(owner_token)
         self._origins = origins
         self._cookie = f"worklore-{urlsplit(origins[0]).port}"  # browsers share cookies between ports
+        self._pace = Pace(settings.requests_per_minute())
         self._sessions: dict[str, Session] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -123,7 +128,7 @@ class Guard:
         return members.known(self._root).get(key)
 
     def _admit(self, request: Request, body: bytes) -> Response | None:
-        if request.url.path == "/mcp":
+        if request.url.path == "/mcp" or request.url.path.startswith("/team/"):
             return self._admit_agent(request, body)
         form = _fields(body.decode("utf-8", "replace"))
         if request.url.path == "/sign-in" and "token" in form:
@@ -140,22 +145,31 @@ class Guard:
             return render.sign_in(local(form.get("back", "/")), urlencode(form) if "which" in form else "")
         is_proven = session is None or secrets.compare_digest(form.get("proof", "").encode(), session.proof.encode())
         request.scope["visitor"] = Visitor(account, session, {} if is_reading else form, is_proven)
-        return None
+        return self._too_many(account)
 
     def _admit_agent(self, request: Request, body: bytes) -> Response | None:
         account = self._account(members.hashed(_bearer(request)))
         if account is None:
             asked = {"WWW-Authenticate": "Bearer"}
-            return PlainTextResponse("The token is missing, wrong or revoked. Ask the owner for one.", 401, asked)
+            return PlainTextResponse(
+                "The token is missing, wrong, expired or revoked. Ask the owner for one.", 401, asked
+            )
         check_depth(body.decode("utf-8", "replace"))
         request.scope["visitor"] = Visitor(account, None, {}, is_proven=True)
-        return None
+        return self._too_many(account)
+
+    def _too_many(self, account: Account) -> Response | None:
+        wait = 0 if account.role == OWNER else math.ceil(self._pace.wait_for(account.name))
+        if not wait:
+            return None
+        said = f"This token may make {self._pace.per_minute} requests a minute. Try again in {plural(wait, 'second')}."
+        return PlainTextResponse(said, 429, {"Retry-After": str(wait)})
 
     def _sign_in(self, request: Request, token: str, to: str, draft: str) -> Response:
         """The token leaves the address bar at once, and the cookie is no token."""
         key = members.hashed(token)
         if self._account(key) is None:
-            return render.sign_in(to, draft, "That token is wrong or revoked.")
+            return render.sign_in(to, draft, "That token is wrong, expired or revoked.")
         own = [id for id, session in list(self._sessions.items()) if session.key == key]
         for id in own[:-SESSIONS]:
             self._sessions.pop(id, None)

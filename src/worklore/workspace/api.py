@@ -44,14 +44,18 @@ class Workspace:
         via: str = "library",
         guest: bool = False,
         may_approve: bool = False,
+        only: Sequence[str] = (),
     ) -> None:
-        """`agent` is None for the owner. A `guest` holds a token, and that says whether they `may_approve`."""
+        """`agent` is None for the owner. A `guest` holds a token, and that says whether they `may_approve`, and
+        whether it is `only` for some projects.
+        """
         self.root = root
         self.agent = agent
         self.folder = folder
         self.may_approve = may_approve
         self._via = via
         self._guest = guest
+        self._only = tuple(only)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None) -> "Workspace":
@@ -63,7 +67,7 @@ class Workspace:
     def viewer(self) -> Viewer:
         store = open_store(self.root)
         here = store.folders.locate(self.folder) if self.folder else None
-        return Viewer(store, self.agent, here, self.folder, self._guest)
+        return Viewer(store, self.agent, here, self.folder, self._guest, only=self._only)
 
     def inbox(self) -> "Inbox":
         from worklore.workspace.deciding import Inbox
@@ -105,6 +109,8 @@ class Workspace:
                 viewer.check(project)
             elif project is None and change.op == "add" and not change.id and viewer.here:
                 project = viewer.here.project
+            if not project and (project is not None or not change.id):
+                viewer.check_writes_to(None)
             if self.agent and change.id:
                 _check_entry(viewer, change.id)
             signed.append(change._replace(project=project, by=by, source=self._via))
@@ -188,8 +194,8 @@ class Workspace:
         from worklore.apply.reopening import reopen
 
         viewer = self.viewer()
-        if self.agent:
-            self.show(id, "")
+        if self.agent and (entry := self.show(id, "").details.get("entry")):
+            viewer.check_writes_to(entry["project"])
         return reopen(viewer.store, id, self.writer, self._via, person=self.agent is None)
 
     def settle_pair(self, older: str, newer: str, keep: str) -> Outcome:
@@ -287,6 +293,8 @@ class Workspace:
         meta = {**fields, **({"project": viewer.check(home)} if home else {})}
         if self.agent:  # labels are resolved among the tasks that it sees
             register = viewer.register()
+            if fields.get("project") == "" or not (home or task or promote):
+                viewer.check_writes_to(None)
             task = task and register.find(task).id
             if meta.get("depends"):
                 with about("depends"):
@@ -378,6 +386,8 @@ class Workspace:
 
         viewer = self.viewer()
         home = viewer.check(project) if project else _or_here(viewer, project)
+        if action == "start":
+            viewer.check_writes_to(home)
         if self.agent and id and action != "start" and all(item.get("id") != id for item in self.open_work("")):
             raise WorkloreError(f"There is no open work {id!r}. Listing work shows the ids.")
         return work(viewer.store, action, id, {"text": text, **more}, home, self.writer)
@@ -459,10 +469,10 @@ def _or_here(viewer: Viewer, project: str | None) -> str | None:
 def _check_entry(viewer: Viewer, id: str | None) -> None:
     from worklore.notes import files
 
-    if id and (entry := files.find(viewer.store, id)) and entry.project and not viewer.sees(entry.project):
-        if viewer.guest:
+    if id and (entry := files.find(viewer.store, id)) and not viewer.sees(entry.project):
+        if viewer.guest and entry.project:
             raise WorkloreError(f"There is no entry {id!r}. List or search the entries for its current id.")
-        viewer.check(entry.project)
+        viewer.check_writes_to(entry.project)
 
 
 def _tags(tags: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from worklore import clock, health, hosts, inbox, state
+from worklore import clock, health, hosts, inbox, settings, state
 from worklore.capture import sweep
 from worklore.errors import Problem, WorkloreError
 from worklore.hosts import connection, places
@@ -17,6 +17,7 @@ from worklore.services import team
 from worklore.store import Store, machine, markdown, writer
 from worklore.talks import archive
 from worklore.tasks.register import Register
+from worklore.team import deliveries
 from worklore.text import plural
 from worklore.workspace import damage, git_health, leaks
 
@@ -38,6 +39,10 @@ class Checkup(NamedTuple):
 
 def examine(store: Store) -> Checkup:
     checkup = Checkup([f"Workspace: {store.root}, {plural(len(store.config.projects), 'project')}"], [])
+    if any(record.workspace.startswith("http") for record in _connections()):
+        of_servers = examine_servers()
+        checkup.facts.extend(of_servers.facts)
+        checkup.problems.extend(of_servers.problems)
     for check in (damage.check, _files, git_health.check, _folders, _hosts, _capture, _schedule, leaks.check):
         try:
             for finding in check(store):
@@ -53,8 +58,15 @@ def examine(store: Store) -> Checkup:
     return checkup
 
 
+def _connections() -> list[connection.Connection]:
+    try:
+        return list(connection.records().values())
+    except state.Damaged:
+        return []  # another check reports it
+
+
 def examine_servers() -> Checkup:
-    """For a machine that has no workspace, and whose agents use a server."""
+    """For a machine whose agents use a server."""
     if damaged := damage.on_this_machine():
         return Checkup([], damaged)
     urls = {
@@ -64,7 +76,15 @@ def examine_servers() -> Checkup:
     problems = [
         Problem(fault, "Check the server, or connect again with a new token.") for fault in faults.values() if fault
     ]
-    return Checkup([f"Connected: {name} to {url}" for name, url in urls.items()], problems)
+    checkup = Checkup([f"Connected: {name} to {url}" for name, url in urls.items()], problems)
+    for url in faults:
+        root = settings.mirror_of(url)
+        if waiting := len(deliveries.waiting(root)):
+            checkup.facts.append(f"Waiting for {url}: {plural(waiting, 'delivery', 'deliveries')}")
+        for job in (deliveries.HEALTH, "capture", "hook"):
+            if error := health.read(settings.folder_for("data", root), job).error:
+                checkup.problems.append(Problem(error, f"Once that is put right, run `worklore --url {url} capture`."))
+    return checkup
 
 
 def repair(store: Store) -> list[str]:

@@ -57,7 +57,7 @@ def closed(viewer: Viewer, project: str | None) -> list[Entry]:
 
 def find(viewer: Viewer, id: str) -> Entry | None:
     entry = files.find(viewer.store, id)
-    return entry if entry and viewer.sees(entry.project) else None
+    return entry if entry and viewer.sees_entries_of(entry.project) else None
 
 
 def successor(viewer: Viewer, id: str, project: str | None, place: str, text: str) -> Entry | None:
@@ -65,7 +65,7 @@ def successor(viewer: Viewer, id: str, project: str | None, place: str, text: st
     for entry in files.load(viewer.store, viewer.projects(project) if project else []).entries:
         is_in_its_place = entry.provisional and f"{entry.path}:{entry.line}" == place
         is_edited = is_in_its_place and overlap(content(text), content(entry.text)) >= 0.3
-        if viewer.sees(entry.project) and (is_edited or entry.meta.get("replaces") == id):
+        if viewer.sees_entries_of(entry.project) and (is_edited or entry.meta.get("replaces") == id):
             return entry
     return None
 

@@ -1,0 +1,73 @@
+"""A hook on a machine whose memory is on a team's server. It works on the mirror, after a short try to refresh that."""
+
+from pathlib import Path
+
+from worklore import access, debug, hosts, settings
+from worklore.agent import moments
+from worklore.agent.visit import Visit
+from worklore.errors import WorkloreError
+from worklore.hosts.events import Event, Prompted, Started
+from worklore.hosts.hooking import Hooks
+from worklore.hosts.shapes import Row
+
+PATIENCE = 0.22  # seconds for the server, so that with our own part a prompt waits under 0.3
+_NO_SUCH_ROUTE = 404
+
+
+def respond(url: str, hooks: Hooks, event: Event, payload: Row) -> str:
+    root = settings.mirror_of(url)
+    in_a_folder = event.origin.cwd and not hosts.traits(hooks.name).whole_workspace
+    folder = Path(event.origin.cwd) if in_a_folder else None
+    if folder and _is_kept_apart(folder):
+        debug.note("silent: the person's own workspace keeps this folder apart")
+        return ""
+    if isinstance(event, Started | Prompted):
+        from worklore.team import folders, mirror
+
+        if _refresh(url, Visit(root, event.origin)) == _NO_SUCH_ROUTE and not mirror.exists(root):
+            return _brief_of_an_older_server(url, hooks, event, payload, folder)
+        if folder and mirror.exists(root):
+            folders.enrol(root, folder)
+    if not (root / settings.CONFIG).exists():
+        return ""
+    return moments.respond(root, hooks, event, payload)
+
+
+def _is_kept_apart(folder: Path) -> bool:
+    if not (settings.workspace_path() / settings.CONFIG).exists():
+        return False
+    from worklore.team import folders
+
+    return folders.is_kept_apart(folder)
+
+
+def _refresh(url: str, visit: Visit) -> int | None:
+    """Returns the status with which the server refused, if it did. What takes longer is left to a worker."""
+    from worklore.services import team
+    from worklore.team import deliveries, mirror
+
+    try:
+        mirror.refresh(url, PATIENCE)
+    except team.TooSlow:
+        debug.note("the server is slow, so a worker is started")
+        visit.start_worker("team", None)
+    except WorkloreError as error:
+        debug.note(f"the mirror stays as it is: {error}")
+        return getattr(error, "status", None)
+    else:
+        if deliveries.waiting(visit.root):
+            visit.start_worker("team", None)
+    return None
+
+
+def _brief_of_an_older_server(url: str, hooks: Hooks, event: Event, payload: Row, folder: Path | None) -> str:
+    """A server of 0.1.0 has only its tools."""
+    from worklore.services import team
+
+    if hooks.briefs_on_prompt:
+        is_start = isinstance(event, Prompted) and not hooks.fill(event.origin, payload)
+    else:
+        is_start = isinstance(event, Started)
+    if not (is_start and access.may_be_told(event.origin)):
+        return ""
+    return team.call(url, "memo_brief", {}, team.name_of(folder))

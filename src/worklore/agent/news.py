@@ -1,0 +1,31 @@
+"""The standing rules that the team has added while a conversation goes on."""
+
+from worklore.agent import frame
+from worklore.agent.told import Addition
+from worklore.agent.visit import Visit
+from worklore.recall.brief import standing_rules
+from worklore.recall.pack import Offer, cost, pack
+from worklore.team import mirror
+
+MOMENT = "new rules"
+SIZE = 1200  # bytes
+
+
+def of_the_team(visit: Visit) -> Addition | None:
+    """Notes in the context which rules there are now, so that each is news only once."""
+    context = visit.context
+    revision = mirror.held(visit.root).revision
+    if revision == context.revision:
+        return None
+    rules = standing_rules(visit.viewer, visit.project)
+    visit.context = context._replace(revision=revision, rules=tuple(rule.id for rule in rules))
+    own = f"talk:{visit.conversation}#"
+    known = {*context.rules, *context.told}
+    new = [rule for rule in rules if rule.id not in known and not rule.meta.get("from", "").startswith(own)]
+    opening = frame.opening("New rules from the team's memory")
+    offers = (Offer(rule.id, f"- {frame.inert(rule.text, 240)} [{rule.id}]") for rule in new)
+    taken = pack(offers, SIZE - cost(opening)).taken
+    if not taken:
+        return None
+    ids = tuple(offer.item for offer in taken)
+    return Addition(MOMENT, "\n".join([opening, *(offer.text for offer in taken)]), ids, ids)

@@ -1,0 +1,43 @@
+"""Which of the team's projects a folder on this machine is."""
+
+from pathlib import Path
+
+from worklore import access, disk, settings
+from worklore.store import Store
+from worklore.store.folders import identity_of
+from worklore.team import mirror
+
+
+def enrol(root: Path, folder: Path) -> None:
+    """A repository is a project's if it has the same first commit or, where that cannot be compared, the same name."""
+    store = Store(root)
+    if not folder.is_dir() or store.folders.locate(folder):
+        return
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder).resolve()
+    is_whole_history = (top / ".git").exists() and not (top / ".git" / "shallow").exists()
+    identity = (identity_of(top) or "") if is_whole_history else ""
+    project = _project_of(store, top.name, identity if identity.startswith("git:") else "")
+    if project:
+        disk.replace(
+            store.data / "projects.json", store.folders.encode({project: store.folders.describe(project, top)})
+        )
+
+
+def _project_of(store: Store, name: str, identity: str) -> str | None:
+    identities = mirror.held(store.root).identities
+    unplaced = [each for each in store.config.projects if not ((path := store.folders.path(each)) and path.is_dir())]
+    related = [each for each in unplaced if identity and identities.get(each) == identity]
+    if len(related) == 1:
+        return related[0]
+    namesakes = (each for each in unplaced if each.casefold() == name.casefold())
+    return next((each for each in namesakes if each in related or not (identity and each in identities)), None)
+
+
+def is_kept_apart(folder: Path) -> bool:
+    """Whether the person's own workspace has this folder as private, or as one whose conversations are not captured."""
+    own = settings.workspace_path()
+    if not (own / settings.CONFIG).exists():
+        return False
+    store = Store(own)
+    place = store.folders.locate(folder)
+    return bool(access.private_at(store, folder) or (place and not store.project(place.project).capture))

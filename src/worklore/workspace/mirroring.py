@@ -1,0 +1,138 @@
+"""The server's side of a mirror: what a token may see, as the files of a workspace."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import tomlkit
+
+from worklore import settings
+from worklore.config import FORMAT, Limits
+from worklore.entry import SECTIONS, Entry
+from worklore.errors import WorkloreError
+from worklore.index import database
+from worklore.notes import about, files, syntax, working
+from worklore.notes.page import FACTS, LEARNINGS, Page
+from worklore.recall.viewer import Viewer
+from worklore.tasks import register
+from worklore.team.mirror import Held, Update, sum_of
+from worklore.text import digest
+
+if TYPE_CHECKING:
+    from worklore.workspace.api import Workspace
+
+_ABOUT = {about.GOAL: "Goal", about.PEOPLE: "People", about.QUESTIONS: "Open questions"}
+_AUDIENCES = 16  # whose copy is kept ready
+
+
+class _Audience:
+    """A viewer at one revision. Those who see the same projects share a copy."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self.viewer = viewer
+        self.projects = viewer.projects(None)
+        names = [settings.CONFIG, register.FILE, working.FILE, *files.entry_files(viewer.store, self.projects)]
+        stamps = [_stamp(viewer, name) for name in names]
+        self.revision = digest(viewer.store.root, self.projects, viewer.sees(None), stamps, size=16)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Audience) and other.revision == self.revision
+
+    def __hash__(self) -> int:
+        return hash(self.revision)
+
+
+def update_for(workspace: "Workspace", held: Held) -> Update:
+    """A private project is in no mirror, whoever asks."""
+    audience = _Audience(workspace.viewer()._replace(agent=workspace.agent or "agent", here=None))
+    if audience.revision == held.revision:
+        return Update(Held(held.revision))
+    copy = _copy(audience)
+    sums = {name: sum_of(content) for name, content in copy.items()}
+    differing = {name: content for name, content in copy.items() if held.sums.get(name) != sums[name]}
+    return Update(Held(audience.revision, sums, dict(_identities(audience))), differing)
+
+
+def _stamp(viewer: Viewer, name: str) -> str:
+    try:
+        return database.stamp(viewer.store.path(name).stat())
+    except (OSError, WorkloreError):
+        return ""
+
+
+def _identities(audience: _Audience) -> Iterator[tuple[str, str]]:
+    for project in audience.projects:
+        folder = audience.viewer.store.folders.record(project)
+        if folder and (folder.identity or "").startswith("git:"):
+            yield project, folder.identity or ""
+
+
+@lru_cache(maxsize=_AUDIENCES)
+def _copy(audience: _Audience) -> dict[str, str]:
+    viewer = audience.viewer
+    pages, loaded = files.load_pages(viewer.store, audience.projects)
+    entries = [entry for entry in loaded.entries if entry.state == "current"]
+    rules = [entry for entry in entries if entry.kind == "rule"]
+    others: dict[str | None, list[Entry]] = {}
+    for entry in entries:
+        if entry.kind != "rule":
+            others.setdefault(entry.project, []).append(entry)
+    copy = {
+        settings.CONFIG: _config(audience),
+        LEARNINGS: _text(["# Rules", "", *_items(rules)]),
+        FACTS: _text(["# Facts", *_sections(others.get(None, []))]),
+        register.FILE: _tasks(viewer),
+    }
+    for project in audience.projects:
+        described = _about(page for page in pages if page.project == project)
+        copy[f"projects/{project}/PROJECT.md"] = _text(
+            [f"# {project}", *described, *_sections(others.get(project, []))]
+        )
+    with suppress(WorkloreError):  # it is damaged, which the owner's `doctor` reports
+        copy[working.FILE] = working.encode({"tasks": viewer.work(audience.projects)}).decode()
+    return copy
+
+
+def _config(audience: _Audience) -> str:
+    config = audience.viewer.store.config
+    usual = Limits()._asdict()
+    limits = {key: value for key, value in config.limits._asdict().items() if value != usual[key]}
+    projects = {
+        name: {"capture": config.projects[name].capture, "exclude": list(config.projects[name].exclude)}
+        for name in audience.projects
+    }
+    return tomlkit.dumps({"format": FORMAT, "timezone": config.timezone, "limits": limits, "projects": projects})
+
+
+def _tasks(viewer: Viewer) -> str:
+    copy = register.Register(viewer.store, None)
+    for task in viewer.register().tasks.values():
+        if task.is_open:
+            copy.put(None, task.fields, task.id)
+    return copy.document.to_bytes().decode("utf-8", "replace")
+
+
+def _about(pages: Iterable[Page]) -> Iterator[str]:
+    said = [each for page in pages for each in about.read(page)]
+    for topic, title in _ABOUT.items():
+        if lines := [f"- {each.text}" for each in said if each.topic == topic]:
+            yield from ("", f"## {title}", *lines)
+
+
+def _sections(entries: list[Entry]) -> Iterator[str]:
+    for kind, title in SECTIONS.items():
+        if of_the_kind := [entry for entry in entries if entry.kind == kind]:
+            yield from ("", f"## {title}", *_items(of_the_kind))
+
+
+def _items(entries: list[Entry]) -> Iterator[str]:
+    for entry in entries:
+        marks = {**entry.meta, "id": entry.id}
+        if entry.project and entry.kind == "rule":
+            marks["project"] = entry.project
+        yield from syntax.write_item(entry._replace(meta=marks, date=entry.date or ""))
+
+
+def _text(lines: list[str]) -> str:
+    return "\n".join(lines) + "\n"
