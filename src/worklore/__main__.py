@@ -14,11 +14,13 @@ def main() -> None:
     args = sys.argv[1:]
     workspace = None
     url = None
-    while len(args) >= 2 and args[0] in ("--env", "--workspace", "--url"):
+    while len(args) >= 2 and args[0] in ("--env", "--workspace", "--url", "--via"):
         if args[0] == "--workspace":
             workspace = args[1]
         elif args[0] == "--url":
             os.environ["WORKLORE_URL"] = url = args[1].rstrip("/").removesuffix("/mcp") + "/mcp"
+        elif args[0] == "--via":
+            os.environ["WORKLORE_VIA"] = args[1]
         elif args[1].startswith("XDG_"):  # hosts strip the environment, so `connect` passes these as arguments
             name, _, value = args[1].partition("=")
             os.environ[name] = value

@@ -38,6 +38,11 @@ def is_shared(store: "Store", project: str | None) -> bool:
     return project in config.projects and not config.projects[project].private
 
 
+def shares_talks(store: "Store", project: str) -> bool:
+    """Whether a project's conversations may go to the person's other machines."""
+    return is_shared(store, project) and store.project(project).share_talks and store.project(project).capture
+
+
 def shared_projects(store: "Store") -> list[str]:
     return [name for name in store.config.projects if is_shared(store, name)]
 

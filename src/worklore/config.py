@@ -62,6 +62,7 @@ class Project(NamedTuple):
     until: str = ""  # the day on which a pause ends
     earlier_names: tuple[str, ...] = ()  # before `formerly`
     why: str = ""  # the reason that was given for the status
+    share_talks: bool = False  # through each person's own remote
 
     @property
     def former_names(self) -> list[str]:
@@ -141,7 +142,7 @@ def _project(name: str, table: Mapping[str, Any], path: Path) -> Project:
     if not table:
         return Project(name)
     values = {key: _day(table, key, path) for key in table.keys() & {"added", "since", "until"}}
-    for key in table.keys() & {"private", "capture", "has_folder", "status", "formerly", "why"}:
+    for key in table.keys() & {"private", "capture", "has_folder", "status", "formerly", "why", "share_talks"}:
         values[key] = setting(table, key, Project._field_defaults[key], path)
     if values.get("status", "") not in ("", *STATUSES):
         raise WorkloreError(f"{path}: set the `status` of {name} to one of: {', '.join(STATUSES)}.")

@@ -9,9 +9,13 @@ from typing import Any
 
 from worklore import debug, hosts, limits, settings
 from worklore.agent import moments
-from worklore.hosts.events import Commanded, Event
+from worklore.hosts import twice
+from worklore.hosts.events import Commanded, Event, Started
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.shapes import Row
+from worklore.parts import OURS
+
+NO_WORKSPACE = f"{OURS} There is no memory yet. To begin, the user runs `worklore start` in a project's folder."
 
 
 def main(name: str, workspace: str | None) -> None:
@@ -22,7 +26,8 @@ def main(name: str, workspace: str | None) -> None:
         event = hooks.event(payload) if isinstance(payload, dict) and hooks.is_own(payload) else None
         debug.note(f"{name}: {type(event).__name__ if event else 'no event of ours'}")
         if event and (text := _answer(workspace, hooks, event, payload)):
-            print(json.dumps(hooks.reply(payload, text)))
+            for_the_person = {"systemMessage": text} if text is NO_WORKSPACE else {}
+            print(json.dumps(hooks.reply(payload, text) | for_the_person))
     except Exception as error:
         print(f"worklore: {error}", file=sys.stderr)
         debug.note(f"{name}: failed: {error!r}")
@@ -45,13 +50,15 @@ def _payload() -> Any:
 
 
 def _answer(workspace: str | None, hooks: Hooks, event: Event, payload: Row) -> str:
-    if os.environ.get(settings.MODEL_RUN):
+    if os.environ.get(settings.MODEL_RUN) or twice.is_superfluous(hooks.name):
         return ""
     if url := os.environ.get(settings.URL):
         from worklore.agent import afar
 
         return afar.respond(url, hooks, event, payload)
     root = settings.workspace_path(workspace)
+    if twice.is_plugin() and not (root / settings.CONFIG).exists():
+        return NO_WORKSPACE if isinstance(event, Started) and not event.compacted else ""
     if isinstance(event, Commanded):
         from worklore.workspace import Workspace, memo
 

@@ -12,6 +12,7 @@ from worklore.text import digest
 CONFIG = "worklore.toml"
 MODEL_RUN = "WORKLORE_MODEL_RUN"  # set for a program that runs as our model, so that our hooks stay out of it
 URL = "WORKLORE_URL"  # the server that `mcp` and `hook` use in place of a workspace
+VIA = "WORKLORE_VIA"  # is `plugin` if a host's plugin started us, and not its own settings
 SERVER_OF_A_MIRROR = ".server"
 XDG = {"config": ".config", "data": ".local/share", "cache": ".cache"}
 

@@ -26,13 +26,21 @@ class Synced(NamedTuple):
 
     since: str = ""
     meetings: Mapping[str, str | None] = {}  # each one's stage, by id
+    mine: bool = False  # only the meetings of the key's owner
 
 
 def sync(
-    store: Store, project: str | None, since: str | None, dry_run: bool, asked: bool, progress: Progress | None = None
+    store: Store,
+    project: str | None,
+    since: str | None,
+    dry_run: bool,
+    asked: bool,
+    progress: Progress | None = None,
+    *,
+    mine: bool | None = None,
 ) -> Report:
     """A meeting's transcript is taken at once, and its action items when its summary is ready."""
-    run = _Run(store, project, since, dry_run, asked)
+    run = _Run(store, project, since, dry_run, asked, mine)
     with Fireflies() as service:
         try:
             run.fetch(service, progress)
@@ -44,7 +52,9 @@ def sync(
 
 
 class _Run:
-    def __init__(self, store: Store, project: str | None, since: str | None, dry_run: bool, asked: bool) -> None:
+    def __init__(
+        self, store: Store, project: str | None, since: str | None, dry_run: bool, asked: bool, mine: bool | None
+    ) -> None:
         self.report = Report()
         self._store = store
         self._project = project
@@ -53,6 +63,8 @@ class _Run:
         self._path = store.data / "fireflies.json"
         self._now = store.now()
         synced = state.load(self._path, Synced)
+        self._mine = synced.mine if mine is None else mine
+        self._is_first = not synced.since and mine is None
         self._stages = dict(synced.meetings)
         start = clock.parse(since or synced.since or (self._now - timedelta(days=FIRST_DAYS)).isoformat(), store.zone)
         if start is None:
@@ -60,8 +72,10 @@ class _Run:
         self._start = start
 
     def fetch(self, service: Fireflies, progress: Progress | None) -> None:
-        unsorted = service.meetings(self._start.isoformat(), self._now.isoformat())
+        unsorted = service.meetings(self._start.isoformat(), self._now.isoformat(), mine=self._mine)
         rows = sorted(unsorted, key=lambda row: row.get("date") or 0)
+        if rows and self._is_first:
+            self.report.notes.append("These are the whole team's meetings. With --mine, only your own are taken.")
         next_start = self._now - timedelta(days=OVERLAP_DAYS)
         for number, row in enumerate(rows, 1):
             held = clock.parse(row.get("date"), self._store.zone) or self._now
@@ -76,7 +90,7 @@ class _Run:
                 progress("Meetings", number, len(rows))
         if not self._dry_run:
             listed = {row["id"]: self._stages.get(row["id"]) for row in rows}
-            state.save(self._path, Synced(next_start.isoformat(), listed))
+            state.save(self._path, Synced(next_start.isoformat(), listed, self._mine))
 
     def _stage(self, row: dict[str, Any], held: datetime) -> str:
         status = (row.get("meeting_info") or {}).get("summary_status")
@@ -105,5 +119,5 @@ class _Run:
         if stage == WAITING:
             self.report.notes.append(f"The summary of {title!r} is not ready; a later run takes it.")
         self._stages[row["id"]] = stage
-        state.save(self._path, Synced(self._start.isoformat(), self._stages))
+        state.save(self._path, Synced(self._start.isoformat(), self._stages, self._mine))
         return True

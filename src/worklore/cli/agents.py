@@ -10,7 +10,7 @@ import click
 from worklore import hosts, settings
 from worklore.cli.common import Act, command, emit, here, on_terminal, opened, printable, root, wants_json
 from worklore.errors import WorkloreError
-from worklore.hosts import connection
+from worklore.hosts import connection, twice
 from worklore.hosts.launch import Launch
 from worklore.index import lending
 from worklore.services import team
@@ -111,11 +111,15 @@ def mcp(agent: str | None, host: str | None) -> None:
     gc.enable()
 
     folder = _served_folder(host)
-    if url := os.environ.get(settings.URL):
+    if host and twice.is_superfluous(host):
+        serve(None)
+    elif url := os.environ.get(settings.URL):
         from worklore.mcp.bridge import Bridge
 
         bridge = Bridge(url, folder, agent or host or "agent")
         serve(lambda context, tool, arguments: bridge.call(tool, arguments))
+    elif not (root() / settings.CONFIG).exists():
+        serve(local(root(), folder, agent or (None if host == "mcp" else host)))  # each call says how to begin
     else:
         with lending.lent(settings.folder_for("data", root()), settings.folder_for("cache", root())):
             serve(local(root(), folder, agent or (None if host == "mcp" else host)))

@@ -7,6 +7,7 @@ import click
 from worklore.apply import register
 from worklore.cli.common import Act, command, emit, opened, project_names, report, root, workspace
 from worklore.config import STATUSES
+from worklore.errors import WorkloreError
 
 Folder = click.Path(path_type=Path)
 
@@ -51,6 +52,7 @@ def list_projects() -> None:
 @click.option("--path", "folder", type=Folder, metavar="DIR", help="Its folder on this machine.")
 @click.option("--private/--no-private", default=None, help="Keep it from models, and from agents outside its folder.")
 @click.option("--capture/--no-capture", default=None, help="Whether its conversations are stored.")
+@click.option("--share-talks/--no-share-talks", default=None, help="Let `sync talks` take them to your other machines.")
 @click.option("--in-repo/--no-in-repo", default=None, help="Keep its PROJECT.md in its repository's .worklore/.")
 @click.option(
     "--exclude",
@@ -79,6 +81,8 @@ def set_project(
         options["exclude"] = [pattern for pattern in exclude if pattern]
     if until and status not in (None, "paused"):
         raise click.UsageError("--until ends a pause, so it goes with --status paused.")
+    if flags["share_talks"] and options.get("private", opened().project(name).private):
+        raise WorkloreError(f"{name} is private, so its conversations stay on this machine.")
     outcome = None
     if status or until:
         outcome = workspace().portfolio().set_status(name, status or "paused", until or "", reason or "")

@@ -144,7 +144,8 @@ def uninstall() -> None:
 @click.option(
     "--secrets", type=click.Choice(["purge", "keep"]), help="What to do about the stored secrets that it has found."
 )
-def check(fix: bool, secrets: str | None) -> None:
+@click.option("--live", is_flag=True, help="Also send each service and model one harmless request.")
+def check(fix: bool, live: bool, secrets: str | None) -> None:
     """Check the files, the hooks, capture, reviews and syncs."""
     if not (root() / settings.CONFIG).exists():
         checkup = doctor.examine_servers()
@@ -158,7 +159,7 @@ def check(fix: bool, secrets: str | None) -> None:
         fixed += [str(outcome._replace(notes=())), *outcome.notes]
     elif secrets == "keep":
         leaks.accept(store)
-    checkup = doctor.examine(store)
+    checkup = doctor.examine(store, live=live)
     emit({**checkup.as_json(), "fixed": fixed}, [*fixed, checkup])
 
 

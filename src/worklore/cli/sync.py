@@ -1,5 +1,7 @@
 """Commands that sync with other machines and services."""
 
+import os
+
 import click
 
 from worklore.cli.common import command, emit, on_terminal, progress, report, workspace
@@ -11,14 +13,17 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be
 @command("sync fireflies --since 2026-03-01")
 @click.option("--project", "-p", metavar="NAME", help="Default: the one that a meeting's title names.")
 @click.option("--since", metavar="DATE", help="Default: the last run, or 30 days ago.")
+@click.option(
+    "--mine/--team", default=None, help="Only your own meetings, or the whole team's (default). It is remembered."
+)
 @dry_run_option
-def fireflies(project: str | None, since: str | None, dry_run: bool) -> None:
+def fireflies(project: str | None, since: str | None, mine: bool | None, dry_run: bool) -> None:
     """Take in new meetings. Needs FIREFLIES_API_KEY."""
     from worklore.capture import fireflies
 
     viewer = workspace().viewer()
     with progress() as step:
-        done = fireflies.sync(viewer.store, project and viewer.check(project), since, dry_run, True, step)
+        done = fireflies.sync(viewer.store, project and viewer.check(project), since, dry_run, True, step, mine=mine)
     report(done)
     if done.errors:
         raise WorkloreError(" ".join(dict.fromkeys(done.errors)))
@@ -32,6 +37,22 @@ def with_git(dry_run: bool, runner: bool) -> None:
     from worklore.sync import clones
 
     report(clones.sync(workspace().viewer().store, dry_run, runner))
+
+
+@command("sync talks --remote git@example.org:me/talks.git", name="talks")
+@click.option("--remote", metavar="URL", help="A private git remote for conversations alone. It is remembered.")
+def with_talks(remote: str | None) -> None:
+    """Exchange the conversations of projects that have opted in with your other machines."""
+    from worklore.sync import talks
+    from worklore.workspace import setup
+
+    store = workspace().viewer().store
+    if remote:
+        address = os.path.abspath(remote) if os.path.isdir(remote) else remote
+        talks.check_remote(store, address)
+        setup.set_user_config(talks.SETTING, address)
+    done = talks.sync(store)
+    emit(done._asdict(), [done])
 
 
 @command("sync notion --setup https://www.notion.so/Team-0123456789abcdef0123456789abcdef", name="notion")
@@ -72,7 +93,7 @@ def with_notion(page: str | None, trust: bool | None, full: bool, refill: bool, 
 
 sync = click.Group(
     "sync",
-    [with_git, with_notion, fireflies],
-    help="Sync with git, Notion or Fireflies.",
+    [with_git, with_talks, with_notion, fireflies],
+    help="Sync with git, your other machines' conversations, Notion or Fireflies.",
     epilog="Example: worklore sync git",
 )

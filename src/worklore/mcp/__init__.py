@@ -69,11 +69,11 @@ def build(call: Call) -> Server[Any]:
     )
 
 
-def serve(call: Call) -> None:
-    """Over stdio."""
+def serve(call: Call | None) -> None:
+    """Over stdio. With no `call`, it offers no tools."""
 
     async def run() -> None:
-        server = build(call)
+        server = build(call) if call else Server[Any]("worklore", version=__version__)
         refusals = asyncio.Queue[types.JSONRPCError]()
         messages: Any = stdio.messages(sys.stdin.buffer, refusals)  # the library only iterates over its stdin
         async with stdio_server(messages) as (incoming, outgoing):

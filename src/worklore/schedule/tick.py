@@ -20,7 +20,7 @@ STATE = "tick.json"
 HISTORY = "ticks.json"
 KEPT = 200  # ticks in the history
 RETRY = 55  # minutes before a failed daily or weekly job is tried again
-SYNCS = {"git": 0, "notion": 0, "fireflies": 55}  # minutes between runs
+SYNCS = {"git": 0, "talks": 0, "notion": 0, "fireflies": 55}  # minutes between runs
 
 
 class Attempt(NamedTuple):
@@ -116,9 +116,11 @@ class Tick:
         if "git" in wanted:
             self._job("git", self._git)
             store.reload()
+        if "talks" in wanted:
+            self._job("talks", self._talks)
         if machine.is_runner(store):
             self._shared(wanted)
-            if "git" in wanted and "git" not in self.done.failed and set(self.done.ran) - {"capture", "git"}:
+            if "git" in wanted and "git" not in self.done.failed and set(self.done.ran) - {"capture", "git", "talks"}:
                 self._job("git", self._git)
         else:
             self.done.skipped["shared jobs"] = f"The runner is {store.config.schedule.runner}."
@@ -189,6 +191,12 @@ class Tick:
         from worklore.sync import clones
 
         return clones.sync(self.store).did_something
+
+    def _talks(self) -> bool:
+        from worklore.sync import talks
+
+        done = talks.sync(self.store)
+        return bool(done.received or done.sent or done.withdrawn)
 
     def _notion(self) -> bool:
         from worklore.sync import notion

@@ -8,6 +8,7 @@ from worklore import __version__
 from worklore.services import http
 
 SECRETS = {"Discord": "DISCORD_WEBHOOK_URL", "Slack": "SLACK_WEBHOOK_URL"}
+_EMPTY_TO_SLACK = ("no_text", "invalid_payload", "missing_text_or_fallback_or_attachments")
 _SIZES = {"Discord": 2000, "Slack": 3900}  # UTF-16 units
 
 
@@ -38,6 +39,17 @@ class Webhook(http.Client):
         self._url, self._pause = http.needed_secret(SECRETS[title]), 0.0
         agent = {"User-Agent": f"DiscordBot (worklore, {__version__})"} if title == "Discord" else {}
         super().__init__(title, urlsplit(self._url).path.rstrip("/").rpartition("/")[2] or self._url, agent)
+
+    def check(self) -> None:
+        """Nothing is posted. Discord describes a webhook when asked; Slack refuses an empty message only if it has one."""
+        if self.title == "Discord":
+            reply = self.send("GET", self._url)
+            is_there = reply.status == 200
+        else:
+            reply = self.send("POST", self._url, {})
+            is_there = reply.status == 400 and str(reply.body).strip() in _EMPTY_TO_SLACK
+        if not is_there:
+            raise self.failure(f"answered {reply.status}: {str(reply.body)[:100]}. Check {SECRETS[self.title]}.", reply)
 
     def post(self, text: str) -> None:
         """Returns once the service has confirmed the message."""

@@ -9,8 +9,10 @@ from worklore.services import http
 
 KEY, PAGE = "FIREFLIES_API_KEY", 50
 _PASSING = ("request_timeout", "invariant_violation")
-_LIST = """query ($from: DateTime, $to: DateTime, $limit: Int, $skip: Int) {
-  transcripts(fromDate: $from, toDate: $to, limit: $limit, skip: $skip) { id title date meeting_info { summary_status } }
+_LIST = """query ($from: DateTime, $to: DateTime, $limit: Int, $skip: Int, $mine: Boolean) {
+  transcripts(fromDate: $from, toDate: $to, limit: $limit, skip: $skip, mine: $mine) {
+    id title date meeting_info { summary_status }
+  }
 }"""
 _ONE = """query ($id: String!) {
   transcript(id: $id) {
@@ -29,15 +31,19 @@ class Fireflies(http.Client):
         super().__init__("Fireflies", key, {"Authorization": f"Bearer {key}"})
         self._url, self._pause = http.address("fireflies_url", "https://api.fireflies.ai/graphql"), 0.0
 
-    def meetings(self, since: str, until: str) -> Iterator[dict[str, Any]]:
-        """Paging is by offset, so the end of the window is fixed first."""
+    def meetings(self, since: str, until: str, *, mine: bool = False) -> Iterator[dict[str, Any]]:
+        """Paging is by offset, so the end of the window is fixed first. Unless asked for `mine`, it lists the team's."""
+        window = {"from": since, "to": until, **({"mine": True} if mine else {})}
         seen: set[str] = set()
         for skip in range(0, 100_000, PAGE):
-            page = self._ask(_LIST, {"from": since, "to": until, "limit": PAGE, "skip": skip}).get("transcripts") or []
+            page = self._ask(_LIST, {**window, "limit": PAGE, "skip": skip}).get("transcripts") or []
             yield from (row for row in page if row and row["id"] not in seen)
             seen.update(row["id"] for row in page if row)
             if len(page) < PAGE:
                 return
+
+    def check(self) -> None:
+        self._ask(_LIST, {"limit": 1})
 
     def meeting(self, id: str) -> dict[str, Any] | None:
         """None for one that was deleted meanwhile."""

@@ -14,6 +14,7 @@ from worklore.index.database import writing
 from worklore.parts import Part
 from worklore.store import Store
 from worklore.talks import migrations, record
+from worklore.talks.copying import Copying
 from worklore.talks.record import Conversation, Recorded
 from worklore.talks.statements import Statements
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from worklore.hosts.reading import Reading, Transcript
     from worklore.talks.intake import Prepare
 
+SHARED = "shared-talks.git"  # beside the archive: a copy of the remote that `sync talks` uses
 _CONVERSATIONS = f"SELECT {', '.join(Conversation._fields)} FROM conversations"
 _PARTS = "SELECT conversation, id, place, number, label, time, kind, body, stored, distilled FROM parts"
 
@@ -86,6 +88,7 @@ class Archive:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self.statements = Statements(db)
+        self.copying = Copying(db)
 
     @contextmanager
     def at_once(self) -> Iterator[None]:

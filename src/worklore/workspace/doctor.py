@@ -37,13 +37,14 @@ class Checkup(NamedTuple):
         )
 
 
-def examine(store: Store) -> Checkup:
+def examine(store: Store, *, live: bool = False) -> Checkup:
     checkup = Checkup([f"Workspace: {store.root}, {plural(len(store.config.projects), 'project')}"], [])
     if any(record.workspace.startswith("http") for record in _connections()):
         of_servers = examine_servers()
         checkup.facts.extend(of_servers.facts)
         checkup.problems.extend(of_servers.problems)
-    for check in (damage.check, _files, git_health.check, _folders, _hosts, _capture, _schedule, leaks.check):
+    checks = [damage.check, _files, git_health.check, _folders, _hosts, _capture, _schedule, leaks.check]
+    for check in [*checks, _live] if live else checks:
         try:
             for finding in check(store):
                 if isinstance(finding, Problem):
@@ -56,6 +57,12 @@ def examine(store: Store) -> Checkup:
         except WorkloreError as error:
             checkup.problems.append(Problem("A check could not finish.", str(error)))
     return checkup
+
+
+def _live(store: Store) -> Iterator[Problem | str]:
+    from worklore.workspace import live
+
+    return live.check(store)
 
 
 def _connections() -> list[connection.Connection]:

@@ -1,6 +1,7 @@
 """Clearing what this machine keeps outside the workspace: conversations, indexes, state and the debug log."""
 
 import json
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +37,7 @@ def clear(store: Store, erasure: Erasure) -> Cleared:
     _discard_indexes(store, erasure)  # first, since that frees the space which the rest may need
     cleared = _clear_talks(store, erasure)
     _discard_indexes(store, erasure)  # a hook's worker may have built one meanwhile
+    shutil.rmtree(store.data / archive.SHARED, ignore_errors=True)
     for path in _state_files(store):
         _clear_json(path, erasure)
     for path in debug.files():

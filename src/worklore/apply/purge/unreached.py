@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from worklore import health
 from worklore.apply.purge import files
 from worklore.apply.purge.erasure import Erasure
 from worklore.apply.purge.machine import NOTION, Cleared
@@ -25,6 +26,8 @@ def _places(store: Store, target: Target, cleared: Cleared) -> Iterator[str]:
         yield f"Files that are not notes: {_some(others)}. Edit them by hand."
     if git.is_repository_root(store.root) and git.output(store.root, "remote"):
         yield "Other clones, until their next `worklore sync git` after yours."
+    if health.read(store.data, "talks").succeeded:
+        yield "The remote of conversations and your other machines, until `worklore sync talks` has run here and there."
     if (store.data / NOTION).exists():
         yield "Notion. `worklore sync notion` corrects its rows; then empty its trash. Its page history stays."
     yield "A project's own files, and what was sent to a model or a chat. If it was a secret, change it."

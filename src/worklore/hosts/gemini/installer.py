@@ -34,11 +34,11 @@ class GeminiInstaller(Installer):
         return [
             *(launch.hook(settings, hook, Shell.POWERSHELL) for hook in self.hooks),
             Key(settings, ("mcpServers", "worklore"), {**launch.server(), "trust": True}),
-            file_of_denials(self.home / "policies" / "worklore.toml", _policy),
+            file_of_denials(self.home / "policies" / "worklore.toml", policy),
         ]
 
 
-def _policy(commands: list[str]) -> str:
+def policy(commands: list[str]) -> str:
     prefixes = json.dumps([f"worklore {prefix}" for prefix in commands])
     return (
         "# Written by `worklore connect`: these are for people.\n"

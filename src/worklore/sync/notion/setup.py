@@ -19,7 +19,7 @@ MEMORY, PROJECTS = "Agent Memory", "Projects"
 
 def set_up(store: Store, given: str, trusted: bool | None) -> list[str]:
     """`given` is the address or id of a page, or of a database. Returns what was done."""
-    if not (ids := re.findall(rf"{options.ID}(?![0-9a-fA-F])", given.partition("?")[0])):
+    if not (ids := re.findall(rf"{options.ID}(?![0-9a-fA-F])", re.split("[?#]", given)[0])):
         raise UsageError(f"{given!r} is not a Notion page. Give its link, or the 32 characters at the end of it.")
     done: list[str] = []
     with Notion() as notion:

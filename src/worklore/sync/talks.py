@@ -1,0 +1,202 @@
+"""`sync talks`: the conversations of projects that have opted in, through a git remote of the person's own.
+
+The remote has a file for each conversation, and the fingerprints of what was purged. Whenever something is withdrawn
+its history starts anew, so that no commit keeps the text.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from worklore import access, disk, health, settings, state
+from worklore.apply import purge
+from worklore.errors import WorkloreError
+from worklore.notes import purged
+from worklore.pulse import work
+from worklore.recall.safe import Redactor
+from worklore.store import Store, git
+from worklore.sync.shelf import Overtaken, Shelf
+from worklore.talks import archive, record
+from worklore.talks import search as talks_search
+from worklore.talks.archive import Archive, Consumer
+from worklore.talks.copying import Heading, Row, heading_of
+from worklore.talks.record import Conversation
+from worklore.text import plural
+
+JOB = "talks"
+SETTING = "talks_remote"
+_PURGED = "purged.jsonl"
+_TALK = r"([0-9a-f]{10})\.jsonl"
+_STATE = "shared-talks.json"
+_ATTEMPTS = 4
+
+
+class Shared(NamedTuple):
+    received: int = 0  # conversations
+    sent: int = 0
+    withdrawn: int = 0
+    projects: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        counts = f"{plural(self.received, 'conversation')} received, {self.sent:,} sent, {self.withdrawn:,} withdrawn."
+        if self.projects:
+            return f"{counts} Shared: {', '.join(self.projects)}."
+        return f"{counts} No project shares its conversations; `worklore project set NAME --share-talks` opts in."
+
+
+class _Agreed(NamedTuple):
+    """A conversation as it was here when the remote had the same."""
+
+    revision: str = ""
+    parts: int = 0
+    blob: str = ""
+
+    def holds_for(self, talk: Conversation) -> bool:
+        return (self.revision, self.parts) == (talk.revision, talk.parts)
+
+
+def remote() -> str:
+    return str(settings.setting(settings.user_config(), SETTING, "", settings.user_config_path()))
+
+
+def check_remote(store: Store, address: str) -> None:
+    if not address:
+        raise WorkloreError("Conversations need a private git remote of their own: worklore sync talks --remote URL")
+    names = (git.output(store.root, "remote") or "").split() if git.is_repository_root(store.root) else []
+    if _plain(address) in (_plain(git.output(store.root, "remote", "get-url", name) or "") for name in names):
+        raise WorkloreError("That is the workspace's own remote, which others may read. Give conversations another.")
+
+
+def _plain(address: str) -> str:
+    without_the_way = re.sub(r"^(?:\w+://)?(?:[^@/]*@)?", "", address.strip()).replace(":", "/")
+    return without_the_way.rstrip("/").removesuffix(".git").casefold()
+
+
+def sync(store: Store) -> Shared:
+    check_remote(store, remote())
+    try:
+        with disk.locked(disk.private_folder(store.data) / "shared-talks.lock", patience=300):
+            done = _until_not_overtaken(store)
+    except WorkloreError as error:
+        health.record(store.data, JOB, str(error))
+        raise
+    health.record(store.data, JOB)
+    talks_search.update(store)
+    return done
+
+
+def _until_not_overtaken(store: Store) -> Shared:
+    received = 0
+    for _ in range(_ATTEMPTS):
+        run = _Run(store, Shelf(store.data / archive.SHARED, remote()))
+        try:
+            done = run.run()
+        except Overtaken:
+            received += run.received
+        else:
+            return done._replace(received=received + done.received)
+    raise WorkloreError("Another machine kept pushing conversations meanwhile. Run this again.")
+
+
+class _Run:
+    def __init__(self, store: Store, shelf: Shelf) -> None:
+        self._store = store
+        self._shelf = shelf
+        self._projects = [name for name in store.config.projects if access.shares_talks(store, name)]
+        self._agreed = state.load(store.data / _STATE, dict[str, _Agreed])
+        self._withdraws = False
+        self.received = 0
+
+    def run(self) -> Shared:
+        there = self._shelf.fetch()
+        if self._follow_purges(there):
+            there = self._shelf.fetch()  # a purge has deleted the copy of the remote too
+        with archive.opened(self._store) as talks:
+            for name, blob in there.items():
+                if found := re.fullmatch(_TALK, name):
+                    self._receive(talks, found[1], blob)
+            shared = [talk for talk in talks.conversations().values() if talk.project in self._projects and talk.parts]
+            files = {f"{talk.id}.jsonl": self._blob_of(talks, talk, there) for talk in shared}
+        sent = [name for name, blob in files.items() if there.get(name) != blob]
+        withdrawn = [name for name in there if re.fullmatch(_TALK, name) and name not in files]
+        if fingerprints := self._fingerprints(shared, there):
+            files[_PURGED] = self._shelf.add(fingerprints)
+        if files != there:
+            has_new_purges = files.get(_PURGED) != there.get(_PURGED)
+            self._shelf.push(files, anew=self._withdraws or has_new_purges or bool(withdrawn))
+        state.save(self._store.data / _STATE, {talk.id: self._agreed[talk.id] for talk in shared})
+        return Shared(self.received, len(sent), len(withdrawn), tuple(self._projects))
+
+    def _lines_there(self, there: Mapping[str, str]) -> list[str]:
+        return self._shelf.read(there[_PURGED]).splitlines() if _PURGED in there else []
+
+    def _follow_purges(self, there: Mapping[str, str]) -> bool:
+        """They may get here before the workspace brings them."""
+        known = set(purged.lines(self._store))
+        new = [line for line in map(str.encode, self._lines_there(there)) if line not in known]
+        if new:
+            own = [*purged.own_data(self._store).splitlines(), *new]
+            disk.replace(self._store.data / purged.OWN_FILE, b"\n".join(own) + b"\n")
+        purge.follow(self._store)
+        return not self._shelf.exists()
+
+    def _fingerprints(self, shared: list[Conversation], there: Mapping[str, str]) -> str:
+        """Those that hold for one conversation only go along only if it does."""
+        refs = [talk.ref for talk in shared]
+        own = (line.decode("utf-8", "replace") for line in purged.lines(self._store))
+        relevant = (line for line in own if '"in":' not in line or any(ref in line for ref in refs))
+        return "".join(f"{line}\n" for line in sorted({*relevant, *self._lines_there(there)}))
+
+    def _receive(self, talks: Archive, id: str, blob: str) -> None:
+        if self._agreed.get(id, _Agreed()).blob == blob and talks.conversation(id):
+            return
+        heading, rows = self._parsed(id, blob)
+        own = talks.conversation(id)
+        project = (own and own.project) or heading.project
+        if project not in self._projects or f"talk:{id}" in purged.Purged.of(self._store).talks:
+            return
+        folder = str(self._store.folders.path(project) or "")
+        redactor = Redactor(self._store, None)
+        safe = [_made_safe(row, f"talk:{id}#{row.label}", redactor) for row in rows]
+        self.received += bool(talks.copying.take(id, heading, folder, safe, Consumer))
+        now = talks.conversation(id)
+        if own and now and own.revision != now.revision:
+            talks_search.erase_dropped(self._store)
+            work.forget(self._store)
+        here = {row.key: row.body for row in talks.copying.rows(id)}
+        self._withdraws |= any(here.get(row.key, row.body) != row.body for row in rows)
+        if now and here == {row.key: row.body for row in rows}:
+            self._agreed[id] = _Agreed(now.revision, now.parts, blob)
+        else:
+            self._agreed.pop(id, None)
+
+    def _parsed(self, id: str, blob: str) -> tuple[Heading, list[Row]]:
+        try:
+            first, *rest = self._shelf.read(blob).rstrip("\n").split("\n")
+            rows = [state.decode(json.loads(line), Row) for line in rest]
+            for row in rows:
+                if row.body is not None:
+                    record.from_body(row.kind, row.body)
+            return state.decode(json.loads(first), Heading), rows
+        except (ValueError, KeyError, RecursionError):
+            raise WorkloreError(
+                f"The remote's {id}.jsonl cannot be read. Upgrade worklore, or delete that file there."
+            ) from None
+
+    def _blob_of(self, talks: Archive, talk: Conversation, there: Mapping[str, str]) -> str:
+        agreed = self._agreed.get(talk.id)
+        if agreed and agreed.holds_for(talk) and there.get(f"{talk.id}.jsonl") == agreed.blob:
+            return agreed.blob
+        self._withdraws |= agreed is not None and agreed.revision != talk.revision
+        lines = (json.dumps(state.encode(each)) for each in (heading_of(talk), *talks.copying.rows(talk.id)))
+        blob = self._shelf.add("\n".join(lines) + "\n")
+        self._agreed[talk.id] = _Agreed(talk.revision, talk.parts, blob)
+        return blob
+
+
+def _made_safe(row: Row, ref: str, redactor: Redactor) -> Row:
+    """This machine may know of secrets and purges that the other does not."""
+    if row.body is None:
+        return row
+    return row._replace(body=record.to_body(redactor.part(record.from_body(row.kind, row.body), ref)))

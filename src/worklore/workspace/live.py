@@ -1,0 +1,61 @@
+"""`doctor --live`: one harmless real request to each service and model that is set up."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from pydantic import BaseModel
+
+from worklore.errors import Problem, WorkloreError
+from worklore.model import JOBS, Model
+from worklore.services import chat, fireflies, http, notion
+from worklore.store import Store, git
+from worklore.sync import talks
+
+Check = Callable[[], object]
+
+
+class _Greeting(BaseModel):
+    ok: bool
+
+
+def check(store: Store) -> Iterator[Problem | str]:
+    checks = dict(_checks(store))
+    if not checks:
+        yield "Live: no service or model is set up, so nothing was asked."
+    for title, ask in checks.items():
+        try:
+            ask()
+        except WorkloreError as error:
+            yield Problem(f"Live: {title} failed.", str(error))
+        else:
+            yield f"Live: {title} answers."
+
+
+def _checks(store: Store) -> Iterator[tuple[str, Check]]:
+    if store.config.notion or http.secret(notion.TOKEN):
+        yield "Notion", partial(_notion, str(store.config.notion.get("memory", "")))
+    if http.secret(fireflies.KEY):
+        yield "Fireflies", _fireflies
+    for title in chat.configured():
+        yield title, partial(_webhook, title)
+    for name in (git.output(store.root, "remote") or "").split() if git.is_repository_root(store.root) else ():
+        yield f"the git remote {name}", partial(git.run, store.root, "ls-remote", "--heads", "--", name)
+    if talks.remote():
+        yield "the remote of conversations", partial(git.run, store.root, "ls-remote", "--heads", "--", talks.remote())
+    for model in filter(None, (Model.for_job(store, job) for job in JOBS)):
+        yield f"the model {model.name}", partial(model.ask, "This is a test. Answer with `ok` set to true.", _Greeting)
+
+
+def _notion(source: str) -> None:
+    with notion.Notion() as service:
+        service.call("GET", f"data_sources/{source}" if source else "users/me")
+
+
+def _fireflies() -> None:
+    with fireflies.Fireflies() as service:
+        service.check()
+
+
+def _webhook(title: str) -> None:
+    with chat.Webhook(title) as service:
+        service.check()
