@@ -9,6 +9,7 @@ from rig.loopback import Service
 from user import snapshot
 
 KEY = "ff-0123456789"
+WINDOW = (("from", "2000-01-01"), ("to", "2100-01-01"))
 SAID = [("Ada Park", 2, "Welcome."), ("Bo Lund", 330, "I will send the revised quote.")]
 ITEMS = "\n**Bo Lund**\nSend the revised quote (05:33)\n\n**Unassigned**\n- Book the review (1:01:07)\n"
 
@@ -44,8 +45,9 @@ class Fireflies(Service):
             return (200, {"data": {"transcript": found[0]}}, {}) if found else error("object_not_found", 404)
         if given["limit"] > 50:
             return error("invalid_arguments", 400)
-        start, end = (datetime.fromisoformat(given[key]).timestamp() * 1000 for key in ("from", "to"))
-        page = [row for row in self.meetings if start <= row["date"] <= end][given["skip"] :][: given["limit"]]
+        start, end = (datetime.fromisoformat(given.get(key, default)).timestamp() * 1000 for key, default in WINDOW)
+        listed = [row for row in self.meetings if row.get("mine") or not given.get("mine")]
+        page = [row for row in listed if start <= row["date"] <= end][given.get("skip", 0) :][: given["limit"]]
         rows = [{key: row[key] for key in ("id", "title", "date", "meeting_info")} for row in page]
         return 200, {"data": {"transcripts": rows}}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 0}
 
@@ -72,6 +74,14 @@ def test_a_late_summary_is_waited_for_and_becomes_proposals(user, service):
     )
     user.run("approve", item["id"], "--by", "ana")
     assert user.json("task", "list")["tasks"][0]["owner"] == "Bo Lund"
+
+
+def test_only_ones_own_meetings_are_a_choice_that_lasts(user, service):
+    service.meetings = [{**meeting("a"), "mine": True}, meeting("b", "Shop sales")]
+    assert "--mine" in user.run("sync", "fireflies", "--dry-run")
+    assert user.json("sync", "fireflies", "--mine")["meetings"] == 1
+    assert user.json("sync", "fireflies")["meetings"] == 0
+    assert user.json("sync", "fireflies", "--team")["meetings"] == 1
 
 
 def test_paging_both_forms_of_throttling_and_resuming(user, service):

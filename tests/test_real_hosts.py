@@ -1,15 +1,21 @@
 """The whole story, with real hosts from npm and a scripted model."""
 
 import json
+import os
+import re
 import shlex
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from claude_talk import AREAS, Talk, numbered
 from rig import agents, model_server
 from rig.model_server import Step
 from rig.server import serving
-from user import eventually
+from test_reminders import old_talk
+from user import PROGRAM, eventually
+
+from worklore.hosts import plugins
 
 
 @pytest.fixture
@@ -340,3 +346,52 @@ def test_copilot_is_briefed_once_though_it_loads_the_hooks_of_other_hosts(user, 
     log = (user.home / ".local/share/worklore/debug.log").read_text()
     assert "claude: no event of ours" in log
     assert "vscode: no event of ours" in log
+
+
+# As a plugin
+
+
+def with_the_plugin(user, model, host):
+    clone = user.home.with_name("clone")
+    for name in plugins.files():
+        user.write(clone / name, (Path(__file__).parent.parent / name).read_text())
+    agent = host(user, model, is_connected=False)
+    user.set(PATH=f"{PROGRAM.parent}:{os.environ['PATH']}")
+    if host is agents.Gemini:
+        agent.run("extensions", "install", "--consent", clone, stdin="y\n")
+        return agent
+    if host is agents.Codex:
+        user.swap(user.home / ".codex/config.toml", "plugins = false", "plugins = true")
+    agent.run("plugin", "marketplace", "add", clone)
+    agent.run("plugin", "install" if host is agents.Claude else "add", "worklore@worklore")
+    return agent.trust() if host is agents.Codex else agent
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        pytest.param(agents.Claude, marks=pytest.mark.hosts),
+        pytest.param(agents.Codex, marks=pytest.mark.hosts),
+        pytest.param(agents.Gemini, marks=pytest.mark.more_hosts),
+    ],
+)
+def test_the_plugin_gives_a_brief_a_reminder_and_the_tools_once(user, source, model, host):
+    user.run("remember", "Waiting for the scanner", "--kind", "blocker")
+    user.set(WORKLORE_NOW=datetime.now(UTC).isoformat())
+    old_talk(user, source, "past", "Have a look at the front desk", REMARK)
+    model.script = [Step(QUESTION, tools=[("memo_search", {"query": "expire loans", "source": "code"})])]
+    agent = with_the_plugin(user, model, host)
+    if host is agents.Claude:
+        agent.options = ("--allowedTools", "mcp__plugin_worklore_worklore")
+    requests = agent.say(QUESTION)
+    assert (requests[0].count("Waiting for the scanner"), requests[0].count(REMARK)) == (1, 1)
+    assert "loans.py:1" in requests[-1]
+    user.run("connect", host.name)
+    if host is agents.Codex:
+        user.write(user.home / ".codex/config.toml", without_trust(user.read(user.home / ".codex/config.toml")))
+        agent.trust()
+    assert agent.say(QUESTION, fresh=True)[0].count("Waiting for the scanner") == 1
+
+
+def without_trust(config):
+    return re.sub(r"\[hooks\.state\..*\ntrusted_hash.*\n", "", config)

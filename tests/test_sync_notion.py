@@ -361,3 +361,10 @@ def test_an_emptied_database_is_filled_again_only_when_asked(user, notion):
     assert "--refill" in user.run("sync", "notion", exits=1) and len(user.texts()) == 2
     sync(user, "--refill")
     settled(user, notion)
+
+
+@pytest.mark.parametrize("query", ["", "?pvs=4"])
+def test_a_link_to_a_block_names_its_page(user, service, query):
+    link = f"https://www.notion.so/Team-{service.page.replace('-', '')}{query}#{'ab' * 16}"
+    user.run("sync", "notion", "--setup", link)
+    assert service.source()

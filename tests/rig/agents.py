@@ -31,11 +31,12 @@ class Agent:
     options = ()
     for_commands = ()  # the options with which it runs the scripted model's commands unasked
 
-    def __init__(self, user, model):
+    def __init__(self, user, model, is_connected=True):
         self.user, self.model, self.session = user, model, None
         user.set(PATH=f"{PROGRAMS}:{os.environ['PATH']}", DO_NOT_TRACK=1)
         self.configure()
-        user.run("connect", self.name)
+        if is_connected:
+            user.run("connect", self.name)
 
     def write(self, name, content):
         self.user.write(self.user.home / name, content if isinstance(content, str) else json.dumps(content, indent=2))

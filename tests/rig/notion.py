@@ -468,6 +468,8 @@ class Notion(Service):
         route = (method, *url.path.split("/")[1:])
         shaped(query, "query", optional=("start_cursor", "page_size") if route[-1] == "children" else ())
         match route:
+            case "GET", "v1", "users", "me":
+                return {"object": "user", "type": "bot"}
             case "POST", "v1", "databases":
                 return self._create_database(body).json()
             case "POST", "v1", "pages":
