@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -68,7 +69,7 @@ def test_it_installs_and_its_hooks_survive_an_upgrade(newcomer, clone, tool, way
     run(user, program, "connect", "claude")
     hooks = json.loads((user.home / ".claude/settings.json").read_text())["hooks"]
     command = hooks["SessionStart"][0]["hooks"][0]["command"]
-    assert command.startswith(f"{program} ")
+    assert shlex.split(command)[0] == str(program)
 
     for name in ("pyproject.toml", "src/worklore/__init__.py"):
         user.swap(clone / name, f'"{__version__}"', '"99.0.0"')

@@ -97,7 +97,7 @@ def written(host, command):
     ],
 )
 def test_the_written_command_runs_in_the_shell_that_the_host_uses_on_windows(user, windows, host, shell):
-    if not shutil.which(shell):
+    if not (shells_program := shutil.which(shell, path=user.outside["PATH"])):
         pytest.skip(f"{shell} is not installed")
     program = user.write(user.home / AWKWARD / "worklore", '#!/bin/sh\nprintf "%s\\n" "$@"; cat')
     program.chmod(0o755)
@@ -108,7 +108,7 @@ def test_the_written_command_runs_in_the_shell_that_the_host_uses_on_windows(use
     )
     options = ["-c"] if shell == "bash" else ["-NoProfile", "-NonInteractive", "-Command"]
     env = {**os.environ, "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off", "LANG": "C.UTF-8"}
-    done = subprocess.check_output([shell, *options, command], input="{}", text=True, env=env)
+    done = subprocess.check_output([shells_program, *options, command], input="{}", text=True, env=env)
     assert done.splitlines() == ["--workspace", workspace, "hook", host, "{}"]
 
 

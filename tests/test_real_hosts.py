@@ -383,9 +383,14 @@ def test_the_plugin_gives_a_brief_a_reminder_and_the_tools_once(user, source, mo
     agent = with_the_plugin(user, model, host)
     if host is agents.Claude:
         agent.options = ("--allowedTools", "mcp__plugin_worklore_worklore")
+    if host is agents.Gemini:
+        agent.allow_commands()  # an extension cannot declare its server trusted
     requests = agent.say(QUESTION)
     assert (requests[0].count("Waiting for the scanner"), requests[0].count(REMARK)) == (1, 1)
-    assert "loans.py:1" in requests[-1]
+    if host is agents.Codex:  # it does not wait for a plugin's server, so its first request may lack the tools
+        assert "--via plugin mcp" in agent.run("mcp", "list")
+    else:
+        assert "loans.py:1" in requests[-1]
     user.run("connect", host.name)
     if host is agents.Codex:
         user.write(user.home / ".codex/config.toml", without_trust(user.read(user.home / ".codex/config.toml")))
@@ -394,4 +399,4 @@ def test_the_plugin_gives_a_brief_a_reminder_and_the_tools_once(user, source, mo
 
 
 def without_trust(config):
-    return re.sub(r"\[hooks\.state\..*\ntrusted_hash.*\n", "", config)
+    return re.sub(r"\[hooks\.state\..*\n(?:trusted_.*\n)+", "", config)

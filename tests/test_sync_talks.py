@@ -80,7 +80,7 @@ def test_both_add_and_then_nothing_moves(user, source, laptop, remote):
 
 def test_only_projects_that_opted_in_are_shared_and_never_private_ones(user, source, laptop, remote):
     user.run("capture", user.talk("The kiln cracked overnight"), "--project", "shop")
-    Talk(user, source).person(f"{REMARK} The api_key=hunter2hunter2 is for it.").capture()
+    Talk(user, source).person(f"{REMARK} The password=hunter2hunter2 is for it.").capture()
     sync(user)
     assert "label printer" in in_history(remote)
     assert "kiln" not in in_history(remote)
@@ -99,9 +99,9 @@ def test_a_purge_reaches_the_remote_and_the_other_machine(user, source, laptop, 
     sync(user, laptop)
     first, second = (user, laptop) if where == "at its origin" else (laptop, user)
     if purged == "string":
-        first.run("forget", "-", "--purge", "--yes", stdin="zebrafish42")
+        first.run("forget", "--text", "-", "--purge", stdin="zebrafish42")
     else:
-        first.run("forget", talk.ref + ("#1" if purged == "turn" else ""), "--purge", "--yes")
+        first.run("forget", talk.ref + ("#1" if purged == "turn" else ""), "--purge")
     sync(first)
     assert "zebrafish" not in in_history(remote)
     sync(second, first)

@@ -100,7 +100,9 @@ class Codex(Agent):
         """Record what the user's review under /hooks would."""
         with (self.user.home / ".codex/config.toml").open("a") as config:
             for hook in list_hooks():
-                config.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n')
+                own, _, of_its_plugin = hook["currentHash"].partition("/")
+                config.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{own}"\n')
+                config.write(f'trusted_content_hash = "{of_its_plugin}"\n' if of_its_plugin else "")
         return self
 
     def send(self, prompt):

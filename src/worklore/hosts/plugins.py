@@ -27,8 +27,8 @@ def files() -> dict[str, str]:
     return {**written, "policies/worklore.toml": denials.replace("`worklore connect`", "scripts/package")}
 
 
-def _servers(host: str) -> dict[str, object]:
-    return {"mcpServers": {NAME: Launch(host, _COMMAND).server()}}
+def _servers(host: str, **options: object) -> dict[str, object]:
+    return {"mcpServers": {NAME: {**Launch(host, _COMMAND).server(), **options}}}
 
 
 def _line(host: str) -> str:
@@ -50,7 +50,7 @@ def _claude() -> Iterator[tuple[str, object]]:
     hooks = {hook.event: [hook.group(guarded(hook.event))] for hook in hosts.installer("claude").hooks}
     yield ".claude-plugin/marketplace.json", market
     yield "plugins/claude/.claude-plugin/plugin.json", {**_ABOUT, "author": {"name": NAME}, "license": "MIT"}
-    yield "plugins/claude/.mcp.json", _servers("claude")
+    yield "plugins/claude/.mcp.json", _servers("claude", alwaysLoad=True)
     yield "plugins/claude/hooks/hooks.json", {"hooks": hooks}
 
 
