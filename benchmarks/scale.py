@@ -1,14 +1,20 @@
-"""CPU time and peak memory of whole commands, at a tenth of the large sizes and at the large sizes.
+"""A year of heavy use: CPU time and peak memory of whole commands, at a tenth of its size and at full size.
 
-The large sizes are 100,000 entries in 200 projects with a year of logs, 40,000 files, and a transcript of 200 MB.
+    python benchmarks/scale.py [SHARE...]
+
+Full size is 20 projects with 100,000 entries and a year of logs, and 5,000 conversations of a million parts. One of the
+projects has a repository of 40,000 files. All text is generated, with words as unevenly common as they are in speech.
 """
 
 import json
 import random
 import statistics
 import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate
+from itertools import accumulate, count
 from pathlib import Path
 
 from sandbox import PROGRAM, measure, new_home, word, worklore
@@ -16,98 +22,147 @@ from sandbox import PROGRAM, measure, new_home, word, worklore
 chance = random.Random(0)
 WORDS = [word(chance) for _ in range(20_000)]
 SHARES = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
-TODAY = datetime.now(UTC).date()
+NOW = datetime.now(UTC)
+PROJECTS = [f"p{number}" for number in range(20)]
+KINDS = {"Facts": 0.5, "Decisions": 0.1, "Progress": 0.4}  # each with its share of the entries
+EXCHANGES = 10  # in a conversation, each of a prompt, three answers and sixteen tool calls
 
 
 def sentence(length: int = 15) -> str:
-    """Words as unevenly common as they are in speech."""
     return " ".join(chance.choices(WORDS, cum_weights=SHARES, k=length))
 
 
-def fill(home: Path, share: float) -> None:
-    root, names = home / "worklore", ["code", *(f"p{number}" for number in range(int(200 * share) - 1))]
-    with (root / "worklore.toml").open("a") as file:
-        file.writelines(f'[projects.{name}]\nadded = "2026-01-01"\n' for name in names)
-    for name in names:
-        (root / "projects" / name).mkdir(parents=True)
-        lines = (f"- {TODAY} {sentence()} <!-- wl id={name}x{number} by=claude -->\n" for number in range(500))
-        (root / "projects" / name / "PROJECT.md").write_text("## Facts\n" + "".join(lines))
-    (root / "memory/archive").mkdir(parents=True)
-    for back in range(31, 31 + int(365 * share)):
-        records = (
-            f"- 09:00 added fact: {sentence()} <!-- wl change=c{back}x{n} op=added id=o{back}x{n} kind=fact by=claude -->\n"
-            for n in range(270)
-        )
-        (root / f"memory/archive/{TODAY - timedelta(days=back)}.md").write_text("".join(records))
+def day_within(days: int) -> str:
+    return str((NOW - timedelta(days=chance.randrange(days))).date())
+
+
+def write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def commit(folder: Path) -> None:
+    settings = ["-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "gc.auto=0"]
+    for args in (["init", "-q"], ["add", "."], [*settings, "commit", "-qm", "Fill"]):
+        subprocess.run(["git", "-C", folder, *args], check=True)
+
+
+def fill_notes(root: Path, share: float) -> None:
+    for project in PROJECTS:
+        ids = count()
+        lines = []
+        for heading, part in KINDS.items():
+            lines.append(f"## {heading}")
+            for _ in range(int(5000 * share * part)):
+                day = day_within(30 if heading == "Progress" else 365)
+                lines.append(f"- {day} {sentence()} <!-- wl id={project}x{next(ids)} by=claude -->")
+        write(root / "projects" / project / "PROJECT.md", "\n".join(lines) + "\n")
+    for back in range(31, 396):
+        marks = (f"change=c{back}x{n} op=added id=o{back}x{n} kind=fact by=claude" for n in range(int(270 * share)))
+        records = "".join(f"- 09:00 added fact: {sentence()} <!-- wl {each} -->\n" for each in marks)
+        write(root / f"memory/archive/{(NOW - timedelta(days=back)).date()}.md", records)
+    commit(root)
+
+
+def fill_code(home: Path, share: float) -> None:
+    for project in PROJECTS:
+        write(home / project / "main.py", f"def {project}(): pass\n")
     for number in range(int(40_000 * share)):
-        path = home / f"code/part{number % 200}/{WORDS[number % 20_000]}{number}.py"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(
-            "".join(
-                f'def {sentence(2).replace(" ", "_")}(value):\n    """{sentence(8)}"""\n    return value\n\n'
-                for _ in range(8)
-            )
+        functions = (f'def {sentence(2).replace(" ", "_")}(value):\n    """{sentence(8)}"""\n\n' for _ in range(8))
+        write(home / f"code/part{number % 200}/{WORDS[number % 20_000]}{number}.py", "".join(functions))
+    for project in (*PROJECTS, "code"):
+        commit(home / project)
+        worklore("project", "add", project, home / project)
+
+
+def exchange(folder: Path) -> Iterator[tuple[str, object]]:
+    yield "user", sentence(25)
+    for number in range(16):
+        if number % 6 == 0:
+            yield "assistant", sentence(80 if number == 12 else 15)
+        id = word(chance) + word(chance)
+        path = str(folder / f"src/{chance.choice(WORDS[:300])}.py")
+        tool = chance.choice(["Read", "Edit", "Bash"])
+        given = {"command": f"make {sentence(2)}"} if tool == "Bash" else {"file_path": path}
+        failed = tool == "Bash" and chance.random() < 0.15
+        output = f"Error: {sentence(8)}" if failed else "x" * 500
+        yield "assistant", [{"type": "tool_use", "id": id, "name": tool, "input": given}]
+        yield "user", [{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": failed}]
+
+
+def fill_talks(home: Path, share: float) -> None:
+    total = int(5000 * share)
+    for number in range(total):
+        folder = home / PROJECTS[number % len(PROJECTS)]
+        began = NOW - timedelta(days=365 * (1 - number / total), hours=1)
+        rows = (row for _ in range(EXCHANGES) for row in exchange(folder))
+        lines = []
+        for at, (role, content) in enumerate(rows):
+            place = {"uuid": f"{number}-{at}", "sessionId": f"s{number}", "cwd": str(folder)}
+            timestamp = (began + timedelta(seconds=5 * at)).isoformat()
+            lines.append(json.dumps({"type": role, **place, "timestamp": timestamp, "message": {"content": content}}))
+        write(home / f".claude/projects/{folder.name}/s{number}.jsonl", "\n".join(lines) + "\n")
+
+
+def fill(home: Path, share: float) -> None:
+    fill_code(home, share)
+    fill_notes(home / "worklore", share)
+    fill_talks(home, share)
+    worklore("connect", "claude")
+
+
+def once(home: Path, *args: object) -> str:
+    """For what is done only once. It may use several cores, so the clock counts too."""
+    began = time.monotonic()
+    seconds, size = measure([PROGRAM, *args], cwd=home)
+    return f"{seconds:.1f} s ({time.monotonic() - began:.0f} on the clock), {size:.0f} MB"
+
+
+def often(folder: Path, args: Callable[[], list[object]], stdin: Callable[[], str] = str) -> str:
+    runs = []
+    for _ in range(7):
+        runs.append(measure([PROGRAM, *args()], stdin(), folder))
+        time.sleep(0.1)
+    return f"{statistics.median(seconds for seconds, _ in runs):.2f} s, {max(size for _, size in runs):.0f} MB"
+
+
+def daily(home: Path) -> Iterator[tuple[str, str]]:
+    folder = home / PROJECTS[1]
+    sessions = count()
+    ids = count()
+
+    def hook(event: str, fields: Callable[[], dict[str, object]] = dict) -> str:
+        origin = {"hook_event_name": event, "cwd": str(folder), "transcript_path": str(home / "none.jsonl")}
+        return often(
+            folder, lambda: ["hook", "claude"], lambda: json.dumps({**origin, "session_id": next(sessions), **fields()})
         )
-    with (home / "talk.jsonl").open("w") as file:
-        while file.tell() < 200e6 * share:  # as in real transcripts, most bytes are the output of tools
-            for role, content in (
-                ("user", sentence(30)),
-                ("assistant", sentence(120)),
-                ("user", [{"type": "tool_result", "content": "x" * 20_000}]),
-            ):
-                row = {"type": role, "uuid": word(chance) + word(chance), "sessionId": "s", "cwd": str(home / "code")}
-                print(json.dumps({**row, "message": {"role": role, "content": content}}), file=file)
-    subprocess.run(["git", "init", "-q", home / "code"], check=True)
-    for folder in (root, home / "code"):
-        for args in (
-            ["add", "."],
-            ["-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "gc.auto=0", "commit", "-qm", "Fill"],
-        ):
-            subprocess.run(["git", "-C", folder, *args], check=True)
-    worklore("project", "add", "code", home / "code")
+
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(folder / "main.py")}}
+    yield "Start hook", hook("SessionStart")
+    yield "Prompt hook", hook("UserPromptSubmit", lambda: {"prompt": sentence(12)})
+    yield "Tool hook", hook("PostToolUse", lambda: read)
+    yield "Stop hook", hook("Stop")
+    yield "Search", often(folder, lambda: ["search", " ".join(chance.sample(WORDS[100:2000], 3))])
+    yield "Search 40,000 files", often(home / "code", lambda: ["search", f"{WORDS[300]} {WORDS[900]}", "--source", "code"])
+    yield "`remember`", often(folder, lambda: ["remember", sentence()])
+    yield "`close`", often(folder, lambda: ["close", f"{PROJECTS[1]}x{next(ids)}"])
+    yield "Idle `tick`", often(home, lambda: ["tick"])
 
 
-def figures(share: float) -> dict[str, str]:
-    with new_home() as home:
-        fill(home, share)
-
-        def run(*args: object, times: int = 5, stdin: str = "") -> str:
-            runs = [
-                measure([PROGRAM, *(arg() if callable(arg) else arg for arg in args)], stdin, home / "code")
-                for _ in range(times)
-            ]
-            return f"{statistics.median(seconds for seconds, _ in runs):.2f} s, {max(size for _, size in runs):.0f} MB"
-
-        def hook(event: str) -> str:
-            payload = {
-                "hook_event_name": event,
-                "session_id": "s",
-                "cwd": str(home / "code"),
-                "transcript_path": str(home / "talk.jsonl"),
-            }
-            return run("hook", "claude", stdin=json.dumps(payload))
-
-        ids = (f"p1x{number}" for number in range(500))
-        return {
-            "index the notes": run("search", WORDS[500], "--source", "notes", times=1),
-            "index the code": run("harvest", times=1),
-            "capture the transcript": run("capture", home / "talk.jsonl", times=1),
-            "search notes": run("search", f"{WORDS[300]} {WORDS[900]}", "--source", "notes", "-p", ""),
-            "search code": run("search", f"{WORDS[300]} {WORDS[900]}", "--source", "code"),
-            "first review": run("review", "run", times=1),
-            "pulse": run("pulse", times=1),
-            "remember": run("remember", sentence),
-            "remember a blocker": run("remember", sentence, "-k", "blocker"),
-            "close": run("close", lambda: next(ids)),
-            "show an entry": run("show", lambda: next(ids), times=1),
-            "brief hook": hook("SessionStart"),
-            "stop hook": hook("Stop"),
-            "first tick": run("tick", times=1),
-            "idle tick": run("tick", times=1),
-        }
+def figures(home: Path) -> Iterator[tuple[str, str]]:
+    yield "Index the notes and the code", once(home, "harvest")
+    yield "Take in the conversations", once(home, "capture", "--past")
+    yield "First `tidy`", once(home, "tidy")
+    yield "First `tick`", once(home, "tick")
+    worklore("harvest")
+    yield from daily(home)
 
 
-small, large = figures(0.1), figures(1)
-print("| | A tenth | Large |\n|---|---|---|")
-for title, figure in small.items():
-    print(f"| {title} | {figure} | {large[title]} |")
+if __name__ == "__main__":
+    floors = [measure([sys.executable, "-c", "import json, sqlite3"])[0] for _ in range(9)]
+    print(f"The floor: {statistics.median(floors):.3f} s")
+    for share in map(float, sys.argv[1:] or ["0.1", "1"]):
+        with new_home() as place:
+            fill(place, share)
+            for title, figure in figures(place):
+                print(f"{share:g} | {title} | {figure}", flush=True)

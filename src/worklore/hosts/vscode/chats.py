@@ -1,5 +1,6 @@
 """The chats that VS Code saves for its own list: one JSON value, or a snapshot that is followed by changes to it."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from worklore.hosts.vscode import TRAITS, home
 from worklore.parts import Author, Message
 
 _SNAPSHOT, _SET, _PUSH, _DELETE = range(4)
+_OPENING = r'\{"kind":0,"v":\{|\{.*"(?:responderUsername":|requests":\[\{)'
 _DENIED = (0, 5)  # the kinds of confirmation that mean refused and skipped
 _STILL_ANSWERING = (0, 4)  # the model's states: pending, and waiting for input
 
@@ -31,11 +33,7 @@ class ChatReader(Reader):
         return found
 
     def identify(self, path: Path) -> list[Transcript]:
-        opening = whole.opening(path)
-        is_a_chat = opening.startswith('{"kind":0,"v":{') or (
-            opening.startswith("{") and "responderUsername" in opening
-        )
-        if not is_a_chat:
+        if not re.match(_OPENING, whole.opening(path)):
             return []
         cwd = editors.opened_folder(path.parent.parent) or None
         return [whole.transcript(TRAITS.name, path, path.stem, self.name)._replace(cwd=cwd)]
