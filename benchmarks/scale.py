@@ -143,7 +143,10 @@ def daily(home: Path) -> Iterator[tuple[str, str]]:
     yield "Tool hook", hook("PostToolUse", lambda: read)
     yield "Stop hook", hook("Stop")
     yield "Search", often(folder, lambda: ["search", " ".join(chance.sample(WORDS[100:2000], 3))])
-    yield "Search 40,000 files", often(home / "code", lambda: ["search", f"{WORDS[300]} {WORDS[900]}", "--source", "code"])
+    yield (
+        "Search 40,000 files",
+        often(home / "code", lambda: ["search", f"{WORDS[300]} {WORDS[900]}", "--source", "code"]),
+    )
     yield "`remember`", often(folder, lambda: ["remember", sentence()])
     yield "`close`", often(folder, lambda: ["close", f"{PROJECTS[1]}x{next(ids)}"])
     yield "Idle `tick`", often(home, lambda: ["tick"])

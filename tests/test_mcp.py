@@ -3,12 +3,16 @@
 import asyncio
 import json
 import os
+import subprocess
 
+import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from user import PROGRAM
 
-from worklore.mcp import build, local
+from worklore.mcp import greeting
+from worklore.mcp.server import build, local
 
 
 def calls(server, *requests):
@@ -65,3 +69,32 @@ def test_errors_say_what_to_do_and_store_nothing(user, source):
         said = call(user, tool, **arguments)
         assert said.startswith("ERROR") and advice in said
     assert user.entries() == []
+
+
+def replies(user, messages):
+    """To each request, one at a time."""
+    found = []
+    with subprocess.Popen([PROGRAM, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        for message in messages:
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+            if "id" in message:
+                found.append(json.loads(server.stdout.readline()))
+        server.stdin.close()
+        assert server.stdout.read() == ""
+    return found
+
+
+@pytest.mark.parametrize("version", [greeting.VERSIONS[0], greeting.VERSIONS[-1]])
+def test_the_greeting_is_the_librarys_own_and_the_library_goes_on_from_it(user, version):
+    hello = {"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "codex-cli", "version": "1"}}
+    stored = {"name": "memo_store", "arguments": {"content": "Glaze is blue", "project": "shop"}}
+    opening = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+    ]
+    *greeted, _ = replies(user, [*opening, {"id": 3, "method": "tools/call", "params": stored}])
+    _, *by_the_library = replies(user, [{"id": 0, "method": "ping"}, *opening])
+    assert greeted == by_the_library
+    assert user.entries()[0]["by"] == "codex"
+    assert greeting.VERSIONS == HANDSHAKE_PROTOCOL_VERSIONS

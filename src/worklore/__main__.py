@@ -1,11 +1,13 @@
 """The `worklore` program. Hooks run on every turn of an agent, so they bypass the command-line library."""
 
+import gc
 import io
 import os
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # large pages make many objects and few cycles
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -27,6 +27,8 @@ def clip(text: str, limit: int) -> str:
 
 def clean(text: str) -> str:
     """Use LF line ends, and drop what a terminal or a file format would act on."""
+    if text.isprintable():
+        return text.strip()
     text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n")
     text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text) if "\x1b" in text else text
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text).replace("\ufeff", "")

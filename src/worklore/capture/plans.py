@@ -29,9 +29,9 @@ def keep(store: Store, talks: Archive, conversations: Iterable[Conversation]) ->
     """For the conversations that have parts which this consumer has not seen."""
     grown: dict[str, dict[str, int]] = {}  # by project: the ref of each, and its last part
     for talk in conversations:
-        new = talks.after(talk.id, talks.cursor(Consumer.PLANS, talk.id))
-        if new and talk.project in store.config.projects and not talk.parent:
-            grown.setdefault(talk.project or "", {})[talk.id] = new[-1].id
+        last = talks.last_id(talk.id)
+        if last > talks.cursor(Consumer.PLANS, talk.id) and talk.project in store.config.projects and not talk.parent:
+            grown.setdefault(talk.project or "", {})[talk.id] = last
     for project in _with_lapsed_plans(store):
         grown.setdefault(project, {})
     outcomes = []

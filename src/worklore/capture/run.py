@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from worklore import access, disk, health, hosts
 from worklore.apply import finishing, purge
-from worklore.capture import copies, plans
+from worklore.capture import ahead, copies, plans
 from worklore.capture.report import Report
 from worklore.capture.stages import Manner, extract
 from worklore.errors import WorkloreError, explain
@@ -86,36 +86,41 @@ def _store_all(
 ) -> dict[str, bool]:
     """By conversation that was stored, whether a model may read it."""
     stored = {}
-    for number, source in enumerate(sources):
+    wanted = (source for source in sources if _may_be_stored(store, talks, source, report))
+    jobs = (
+        (source, ahead.Job(source.transcript, talks.position(source.transcript), source.reading)) for source in wanted
+    )
+    for number, (source, outcome) in enumerate(ahead.read(jobs, len(sources))):
         if progress:
             progress("Conversations", number, len(sources))
-        if _store(store, talks, source, report):
+        if isinstance(outcome, ahead.Read):
+            _store(store, talks, source, outcome, report)
             stored[source.transcript.conversation] = source.for_model
+        else:
+            report.errors.append(outcome)
     return stored
 
 
-def _store(store: Store, talks: Archive, source: Source, report: Report) -> bool:
-    transcript = source.transcript
+def _may_be_stored(store: Store, talks: Archive, source: Source, report: Report) -> bool:
     project = source.project
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture; `worklore project set {project} --capture` opts in.")
         return False
-    if reason := _refusal(store, talks, transcript, project):
+    if reason := _refusal(store, talks, source.transcript, project):
         report.notes.append(reason)
         return False
-    try:
-        reading = source.reading or hosts.reader_of(transcript).read(transcript, talks.position(transcript))
-    except (WorkloreError, OSError) as error:
-        report.errors.append(_explained(error))
-        return False
-    reading = copies.not_yet_stored(talks, transcript, reading)
+    return True
+
+
+def _store(store: Store, talks: Archive, source: Source, read: ahead.Read, report: Report) -> None:
+    transcript = source.transcript
+    reading = copies.not_yet_stored(talks, transcript, read.reading)
     redactor = Redactor(store, transcript.cwd, undated=copies.time_of_undated(transcript))
-    _mask_earlier(store, talks, redactor.learn(reading.parts, for_good=True), redactor)
+    _mask_earlier(store, talks, redactor.learn_from(read.searched, for_good=True), redactor)
     reading = reading._replace(branch=redactor.text(reading.branch))
-    report.turns += talks.add(transcript, project, redactor.folder, reading, redactor.part)
+    report.turns += talks.add(transcript, source.project, redactor.folder, reading, redactor.part)
     report.parts += len(reading.parts)
     report.skipped += reading.skipped
-    return True
 
 
 def refusal(store: Store, transcript: Transcript, project: str | None) -> str | None:

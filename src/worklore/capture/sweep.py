@@ -80,19 +80,29 @@ def of_project(store: Store, project: str | None, host: str) -> list[Source]:
     return sorted(found, key=lambda source: source.transcript.modified)
 
 
+def not_taken_in(store: Store, project: str | None, for_model: bool) -> list[Source]:
+    """The conversations of one project or all, in any host, that may have turns to store or to extract. Oldest first."""
+    found = [source for host in hosts.NAMES for source in of_project(store, project, host)]
+    wanted = found if for_model else unread(store, found)
+    return sorted(wanted, key=lambda source: source.transcript.modified)
+
+
 def past(store: Store, project: str | None, for_model: bool) -> Past:
-    """The conversations of one project or all, in any host, that still have turns to store or to extract."""
+    """Those that have, and what a model would cost. This reads them all."""
     sources = []
     turns = 0
-    gists = []
-    for source in (source for host in hosts.NAMES for source in of_project(store, project, host)):
-        parts = _still_to_do(store, source, for_model)
-        if messages := sum(each.number > 0 for each in parts):
-            sources.append(source)
-            turns += messages
-            gists.append([] if source.transcript.parent else gist.gist(parts, whole=False))
-    cost = gist.cost(gists, store.config.limits.batch_messages)
-    return Past(sorted(sources, key=lambda source: source.transcript.modified), turns, cost.calls, cost.tokens)
+
+    def gists() -> Iterator[list[Recorded]]:
+        nonlocal turns
+        for source in not_taken_in(store, project, for_model):
+            parts = _still_to_do(store, source, for_model)
+            if messages := sum(each.number > 0 for each in parts):
+                sources.append(source)
+                turns += messages
+                yield [] if source.transcript.parent else gist.gist(parts, whole=False)
+
+    cost = gist.cost(gists(), store.config.limits.batch_messages)
+    return Past(sources, turns, cost.calls, cost.tokens)
 
 
 def _still_to_do(store: Store, source: Source, for_model: bool) -> list[Recorded]:

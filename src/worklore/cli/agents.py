@@ -1,13 +1,13 @@
 """Commands that connect agents, and those that agents' hosts run."""
 
-import gc
 import json
 import os
+import sys
 from pathlib import Path
 
 import click
 
-from worklore import hosts, settings
+from worklore import hosts, limits, settings
 from worklore.cli.common import Act, command, emit, here, on_terminal, opened, printable, root, wants_json
 from worklore.errors import WorkloreError
 from worklore.hosts import connection, twice
@@ -104,25 +104,25 @@ def disconnect(name: str, dry_run: bool) -> None:
 @click.option("--host", metavar="HOST", help="The host that starts it; the name, if the agent has none.")
 def mcp(agent: str | None, host: str | None) -> None:
     """Serve the memo tools over stdio, for the project of the current folder."""
-    gc.disable()  # the SDK builds hundreds of classes on import, and none of that is garbage
-    from worklore.mcp import local, serve
+    from worklore.mcp import greeting
 
-    gc.freeze()
-    gc.enable()
+    is_superfluous = bool(host and twice.is_superfluous(host))
+    if is_superfluous:
+        greeted = greeting.Greeted([], limits.lines(sys.stdin.buffer, limits.MCP_MESSAGE))
+    else:
+        greeted = greeting.greet(sys.stdin.buffer, sys.stdout.buffer)
+    from worklore.mcp import server
+    from worklore.mcp.bridge import Bridge
 
     folder = _served_folder(host)
-    if host and twice.is_superfluous(host):
-        serve(None)
+    if is_superfluous:
+        server.serve(None, greeted)
     elif url := os.environ.get(settings.URL):
-        from worklore.mcp.bridge import Bridge
-
         bridge = Bridge(url, folder, agent or host or "agent")
-        serve(lambda context, tool, arguments: bridge.call(tool, arguments))
-    elif not (root() / settings.CONFIG).exists():
-        serve(local(root(), folder, agent or (None if host == "mcp" else host)))  # each call says how to begin
+        server.serve(lambda context, tool, arguments: bridge.call(tool, arguments), greeted)
     else:
         with lending.lent(settings.folder_for("data", root()), settings.folder_for("cache", root())):
-            serve(local(root(), folder, agent or (None if host == "mcp" else host)))
+            server.serve(server.local(root(), folder, agent or (None if host == ANY_CLIENT else host)), greeted)
 
 
 def _served_folder(host: str | None) -> Path | None:

@@ -28,8 +28,9 @@ def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool
     viewer = workspace().viewer()
     if past:
         name = viewer.check(project) if project else viewer.here and viewer.here.project
-        found = sweep.past(viewer.store, name, bool(settings.model_for("capture")))
+        has_a_model = bool(settings.model_for("capture"))
         if dry_run:
+            found = sweep.past(viewer.store, name, has_a_model)
             emit(
                 {
                     "conversations": len(found.sources),
@@ -41,7 +42,8 @@ def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool
             )
             return
         with progress() as step:
-            done = run.capture(viewer.store, found.sources, again=True, progress=step)
+            sources = sweep.not_taken_in(viewer.store, name, has_a_model)
+            done = run.capture(viewer.store, sources, again=True, progress=step)
     else:
         done = jobs.capture(viewer, paths, project, title)
     report(done)

@@ -27,7 +27,7 @@ def dig(row: object, *keys: str) -> Any:
 
 
 def text(row: object, *keys: str) -> str:
-    value = dig(row, *keys)
+    value = row.get(keys[0]) if len(keys) == 1 and isinstance(row, dict) else dig(row, *keys)
     if not isinstance(value, str):
         return ""
     if value.isascii():
@@ -75,6 +75,8 @@ def without_elements(said: str, opening: str) -> str:
 
     One pattern for the whole element would search the rest of the text anew for each tag that is never closed.
     """
+    if "</" not in said:
+        return said
     last_closed = {tag[1]: tag.start() for tag in re.finditer(r"</([\w-]+)>", said)}
     kept = []
     reached = 0

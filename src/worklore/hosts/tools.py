@@ -129,7 +129,7 @@ def _described(request: Request) -> ToolCall:
 
 
 def _paths(arguments: Row) -> tuple[str, ...]:
-    paths = [text(arguments, key) for key in _PATH_ARGUMENTS]
+    paths = [text(arguments, key) for key in _PATH_ARGUMENTS if key in arguments]
     paths += [text(path) for key in _PATH_LIST_ARGUMENTS for path in listed(arguments, key)]
     paths += [text(each, "filePath") for each in listed(arguments, "replacements")]
     paths += _patched(first_text(arguments, *_PATCH_ARGUMENTS))

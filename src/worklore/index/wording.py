@@ -63,12 +63,20 @@ class Wording(NamedTuple):
     changes: bool  # it says that something is different now
 
 
+@lru_cache(maxsize=50_000)
 def root(token: str) -> str | None:
     """A word's stem, or None for a value and for a word that says nothing of the subject."""
     if "=" in token or token in _FILLER or token in _NO or token in _YES or token == "off":
         return None
     word = stem(stem(token.removesuffix("ly") if len(token) > 6 else token))[:7]
     return _SAME.get(word, word)
+
+
+def beginnings(word: str) -> set[str]:
+    """How the words that have this root begin. A stem may end in an i where its word has a y."""
+    stems = {word, *(other for other, same in _SAME.items() if same == word)}
+    names = {written.lower() for written, name in _NAMES_LIKE_FILLER.items() if root(name) == word}
+    return {each.removesuffix("i") or each for each in stems} | names
 
 
 def _value(word: str, before: str, after: str, capital: bool) -> str | None:

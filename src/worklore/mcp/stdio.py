@@ -3,9 +3,8 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
-from typing import IO
 
 from mcp import types
 
@@ -19,8 +18,7 @@ _ID_AT_THE_END = rb"%b(?:\s*,\s*%b)*\s*\}\s*\Z" % (_ID, _PLAIN_MEMBER)
 _EDGE = 300
 
 
-async def messages(stdin: IO[bytes], refusals: asyncio.Queue[types.JSONRPCError]) -> AsyncIterator[str]:
-    lines = limits.lines(stdin, limits.MCP_MESSAGE)
+async def messages(lines: Iterator[limits.Line], refusals: asyncio.Queue[types.JSONRPCError]) -> AsyncIterator[str]:
     while line := await asyncio.to_thread(next, lines, None):
         message = line.data.decode("utf-8", "replace")
         try:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-import jsonschema
-
 from worklore import access
 from worklore.change import GLOBAL, Change
 from worklore.entry import KINDS, PRIORITIES
@@ -229,6 +227,8 @@ TOOLS = {
 
 
 def _validate(arguments: Arguments, schema: dict[str, Any]) -> None:
+    import jsonschema  # after the greeting
+
     for error in jsonschema.Draft202012Validator(schema).iter_errors(arguments):
         raise UsageError(
             f"{'.'.join(map(str, error.path)) or 'Arguments'}: {error.message[:300]}. Correct it and call again."

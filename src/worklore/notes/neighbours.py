@@ -1,13 +1,14 @@
 """Which of some entries a new one may repeat or contradict."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from worklore.entry import Entry
 from worklore.index import documents, entailment
 from worklore.index.wording import wording
 from worklore.notes import replacing, search, weighing
+from worklore.notes.holders import Holders
 from worklore.notes.relations import relation
 from worklore.store import Store
 
@@ -19,6 +20,7 @@ READ_IN_ONE_WRITE = 60
 WORTH_READING = 0.25  # the least cosine
 # Two things to do, or done, never contradict.
 STATES = ("fact", "decision", "preference", "rule", "metric", "recurring")
+_EVERYWHERE = 200  # holders, from which a word tells too little to go through them
 _ORDER = ("conflict", "duplicate", "similar")
 
 
@@ -33,16 +35,18 @@ class Neighbours:
         """After so many `readings` by the entailment model, the rules decide alone."""
         self._store = store
         self._entries: dict[str, Entry] = {}
-        self._holders: dict[str, list[str]] = defaultdict(list)
+        self._holders = Holders()
         self._readings_left = readings
         for entry in entries:
             self.add(entry)
 
+    @cached_property
+    def _has_meaning(self) -> bool:
+        return documents.has_meaning()
+
     def add(self, entry: Entry) -> None:
         self._entries[entry.id] = entry
-        said = wording(entry.text)
-        for word in said.about | said.values:
-            self._holders[word].append(entry.id)
+        self._holders.add(entry.id, entry.text)
 
     def of(self, new: Entry) -> list[tuple[Entry, str]]:
         """The closest few with their relations, conflicts first."""
@@ -55,7 +59,7 @@ class Neighbours:
     def _candidates(self, new: Entry) -> list[Candidate]:
         """Those that the rules find related. The entailment model would take unrelated ones for contradictions."""
         words = wording(new.text).about
-        common = frozenset(word for word in words if len(self._holders.get(word, ())) > 2 + len(self._entries) // 100)
+        common = frozenset(word for word in words if len(self._holders.of(word)) > 2 + len(self._entries) // 100)
         cosines = self._cosines(new)
         closest = sorted(cosines, key=lambda id: -cosines[id])[: LISTED + 1]
         found = []
@@ -69,12 +73,13 @@ class Neighbours:
 
     def _sharing(self, words: frozenset[str]) -> list[str]:
         """The ids of the entries that hold any of the words. A rare word counts for more."""
-        scores = Counter[str]()
+        scores: dict[str, int] = {}
         for word in sorted(words):
-            holders = self._holders.get(word, [])
-            for id in holders[-200:]:
-                scores[id] += 1000 // (2 + len(holders))
-        return [id for id, _ in scores.most_common()]
+            holders = self._holders.of(word)
+            worth = 1000 // (2 + len(holders))
+            for id in holders[-200:] if len(holders) < _EVERYWHERE else holders[-CANDIDATES:]:
+                scores[id] = scores.get(id, 0) + worth
+        return sorted(scores, key=scores.__getitem__, reverse=True)
 
     def _replaced_by(self, new: Entry) -> list[str]:
         replacement = replacing.named(new.text)
@@ -82,7 +87,9 @@ class Neighbours:
         return [id for id in holders if replacing.replaces(new.text, self._entries[id].text)][:LISTED]
 
     def _cosines(self, new: Entry) -> dict[str, float]:
-        recent = list(self._entries.values())[-3000:] if documents.has_meaning() else []
+        if not self._has_meaning:
+            return {}
+        recent = list(self._entries.values())[-3000:]
         return documents.closeness(search.index_path(self._store), new.text, {e.id: e.text for e in recent})
 
     def _weighed(self, new: Entry, candidates: list[Candidate]) -> list[Candidate]:

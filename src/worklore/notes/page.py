@@ -39,9 +39,15 @@ def id_prefix(name: str) -> str:
     return "h" + digest(name, size=2)
 
 
+def _is_clean(lines: list[str], text: str) -> bool:
+    is_surely_clean = "".join(lines).isprintable() and " \n" not in text
+    return is_surely_clean or clean(text) == text.strip()
+
+
 class Page:
     def __init__(self, store: Store, name: str, data: bytes, has_entries: bool = True) -> None:
         self.name, self.path, self.project = name, store.shown(name), project_of(name)
+        self.holds_rules = name.endswith(LEARNINGS)
         self.document = Document(data)
         self.blocks, found = markdown.scan(self.document.lines)
         self.problems = [Problem(message, fix, self.path, line) for line, message, fix in found]
@@ -52,16 +58,12 @@ class Page:
         self._occurrences: Counter[tuple[str, str]] = Counter()
         self._prefix = id_prefix(name)
         text = "\n".join(self.document.lines)
-        self._plain = clean(text) == text.strip() and redact(text) == text
+        self._plain = _is_clean(self.document.lines, text) and redact(text) == text
         if has_entries:
             self._read_entries()
         if not self._plain and legible(text) != text:
             line = next(n for n, line in enumerate(self.document.lines, 1) if legible(line) != line)
             self.problems.append(Problem("This line is not UTF-8.", "Save the file as UTF-8.", self.path, line))
-
-    @property
-    def holds_rules(self) -> bool:
-        return self.name.endswith(LEARNINGS)
 
     def sections(self) -> Iterator[tuple[Block, Section]]:
         """Each block with its section. A subheading keeps the kind and date of the heading above it."""

@@ -52,6 +52,9 @@ def _is_of_a_kind(was: tuple[str, ...], now: tuple[str, ...]) -> bool:
 
 
 def _by_pattern(old: Wording, new: Wording) -> str | None:
+    in_common = sum(map(set(new.tokens).__contains__, old.tokens))
+    if 4 * in_common < len(old.tokens) + len(new.tokens):
+        return None  # the ratio below cannot reach a half
     matcher = SequenceMatcher(None, old.tokens, new.tokens, autojunk=False)
     if matcher.ratio() < 0.5:
         return None
@@ -117,7 +120,7 @@ def relation(older: str, newer: str, cosine: float | None = None, common: frozen
     shared, near = old.about & new.about, cosine or 0
     least = min(len(old.about), len(new.about)) or 1
     share, telling = len(shared) / least, shared - common
-    on_subject = bool(telling & {*map(root, old.tokens[: _subject(old) + 1])})
+    on_subject = bool(telling) and bool(telling & {*map(root, old.tokens[: _subject(old) + 1])})
     if not (
         (len(shared) >= 2 and share >= (0.3 if telling else 0.6))
         or (shared and share >= 0.5 and (telling or old.about == new.about))

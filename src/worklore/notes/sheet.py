@@ -1,5 +1,6 @@
 """A page that is being edited. Each operation touches only the lines of its own entry."""
 
+import re
 from collections.abc import Sequence
 
 from worklore.entry import SECTIONS, Entry
@@ -10,6 +11,20 @@ from worklore.store.document import Piece
 from worklore.text import essence, one_line
 
 _TITLES = {"memory/facts.md": "Long-term memory", "LEARNINGS.md": "Learnings", "MEMORY.md": "MEMORY.md"}
+_SOUGHT_SINGLY = 5  # texts; for more, it pays to note what every entry says
+
+
+def _is_simple(text: str) -> bool:
+    """Taking the markup out of any other may join two words."""
+    return text.isascii() and "`" not in text
+
+
+def _essences(entry: Entry) -> set[str]:
+    """An entry that was typed with details under it also says what its first line says."""
+    first, _, rest = entry.text.partition("\n")
+    if entry.provisional and markdown.BULLET.match(rest):
+        return {essence(entry.text), essence(first)}
+    return {essence(entry.text)}
 
 
 class Sheet(Page):
@@ -20,21 +35,30 @@ class Sheet(Page):
         self._pieces: dict[str, Piece] = {}
         self._ends: dict[str, Piece] = {}  # by section: the piece that new entries go in front of
         self._repeats: dict[str, list[str]] | None = None
+        self._times_asked = 0
         self._blank = not self.blocks
 
     def saying(self, text: str) -> list[Entry]:
         """The entries that have this text, apart from case, markup and final punctuation."""
+        self._times_asked += 1
+        if self._repeats is None and self._times_asked <= _SOUGHT_SINGLY:
+            return self._sought(essence(text))
         if self._repeats is None:
             self._repeats = {}
             for entry in self.entries.values():
                 self._note_text(entry)
         return [self.entries[id] for id in dict.fromkeys(self._repeats.get(essence(text), ())) if id in self.entries]
 
+    def _sought(self, wanted: str) -> list[Entry]:
+        """Only an entry that has the text's longest word can say the same."""
+        word = max(re.findall("[a-z0-9]+", wanted), key=len, default="")
+        likely = (each for each in self.entries.values() if word in each.text.casefold() or not _is_simple(each.text))
+        return [entry for entry in likely if wanted in _essences(entry)]
+
     def _note_text(self, entry: Entry) -> None:
         if self._repeats is not None:
-            first, _, rest = entry.text.partition("\n")
-            for text in {entry.text, first if markdown.BULLET.match(rest) and entry.provisional else entry.text}:
-                self._repeats.setdefault(essence(text), []).append(entry.id)
+            for said in _essences(entry):
+                self._repeats.setdefault(said, []).append(entry.id)
 
     def add(self, entry: Entry, before: str | None = None) -> Entry:
         """Put an entry at the end of its section, or in front of another. One that has `raw` lines keeps them."""

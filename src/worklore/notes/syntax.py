@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from worklore.entry import Entry
@@ -16,6 +17,11 @@ _NOTHING = (
 _FINISHED = {"done", "closed", "resolved", "complete", "completed", "cancelled", "canceled", "dropped", "[x]", "[-]"}
 _STATES = {"status", "state", "stand", "状态"}
 _TICKS = ("✅", "✔", "☑")
+# One line with nothing escaped, which is nearly every line of a large file. `read_any_item` makes the same of it.
+_AS_WE_WRITE = re.compile(
+    r"- (\[ \] )?([0-9]{4}-[0-9]{2}-[0-9]{2}) (\w[^<&\\\udc80-\udcff]*(?<!\s)) <!-- wl (id=[\w =:#,./+@-]*) -->"
+)
+_PAIR = re.compile(r"(?=\S)([^\s=]*)=?(\S*)")
 _LABEL = r"\*\*([^*:]+)(?::\*\*|\*\*:)\s*(.*)"
 
 
@@ -29,6 +35,18 @@ class Typed(NamedTuple):
 
 def read_item(raw: Sequence[str], today: str) -> Typed | None:
     """A list item with what is nested under it. None for an empty one, or a placeholder such as "None yet"."""
+    if len(raw) == 1 and (ours := _AS_WE_WRITE.fullmatch(raw[0])) and _is_a_day(ours[2]):
+        box, day, text, pairs = ours.groups()
+        return Typed(text, day, dict(_PAIR.findall(pairs)), False, bool(box))
+    return read_any_item(raw, today)
+
+
+@cache
+def _is_a_day(written: str) -> bool:
+    return dates.read(written, written) is not None
+
+
+def read_any_item(raw: Sequence[str], today: str) -> Typed | None:
     bullet = markdown.BULLET.match(raw[0])
     start = bullet.end() if bullet else 0
     meta = marker.parse(raw[0])

@@ -87,7 +87,7 @@ def brief(
     store = viewer.store
     projects = viewer.projects(project) if project or portfolio else []
     pages, loaded = files.load_pages(store, projects)
-    entries = [entry for entry in loaded.entries if _is_for(viewer, entry)]
+    entries = _those_for(viewer, loaded.entries)
     if not (project or portfolio or entries):
         return Brief("")
     entries = _in_order(entries)
@@ -122,10 +122,12 @@ def brief(
     return fitted._replace(keys=fitted.keys | known.ids)
 
 
-def _is_for(viewer: Viewer, entry: Entry) -> bool:
-    if entry.is_unconfirmed and entry.meta.get("by") != (viewer.agent or viewer.reading_as):
-        return False
-    return entry.state == "current" and not entry.expired(viewer.store.today()) and viewer.is_meant(entry)
+def _those_for(viewer: Viewer, entries: list[Entry]) -> list[Entry]:
+    today = viewer.store.today()
+    reader = viewer.agent or viewer.reading_as
+    holding = (entry for entry in entries if entry.state == "current" and not entry.expired(today))
+    meant = filter(viewer.is_meant, holding)
+    return [entry for entry in meant if not entry.is_unconfirmed or entry.meta.get("by") == reader]
 
 
 def _is_for_all(store: Store, entry: Entry) -> bool:
@@ -167,7 +169,7 @@ def _weightiest_decisions_first(viewer: Viewer, project: str, entries: list[Entr
 def current_entries(viewer: Viewer, project: str | None) -> list[Entry]:
     """A project's and the global ones that hold for this reader, in the brief's order."""
     loaded = files.load(viewer.store, [project] if project else [])
-    return _in_order([entry for entry in loaded.entries if _is_for(viewer, entry)])
+    return _in_order(_those_for(viewer, loaded.entries))
 
 
 def is_a_rule(entry: Entry) -> bool:

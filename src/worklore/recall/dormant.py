@@ -1,5 +1,6 @@
 """Old decisions that nothing refers to. They leave the brief, stay in their file, and still come up when they bear."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from worklore import clock
@@ -21,12 +22,17 @@ def dormant(entries: Sequence[Entry], at_hand: Sequence[str], today: str) -> set
     from worklore.index.wording import wording
 
     recent = [*at_hand, *(entry.text for entry in entries[:300] if _last_day(entry) >= since)]
-    mentions = [wording(text).about for text in recent]
+    mentions: dict[str, list[int]] = defaultdict(list)  # by word: the recent texts that have it
+    for at, text in enumerate(recent):
+        for word in wording(text).about:
+            mentions[word].append(at)
     cited = " ".join(recent)
 
     def is_referred_to(entry: Entry) -> bool:
         own = wording(entry.text).about - wording("decided chose").about
-        return entry.id in cited or any(len(own & words) >= max(len(own) / 2, min(len(own), 2)) for words in mentions)
+        shared = Counter(at for word in own for at in mentions.get(word, ()))
+        is_mentioned = bool(recent) and max(shared.values(), default=0) >= max(len(own) / 2, min(len(own), 2))
+        return is_mentioned or entry.id in cited
 
     return {entry.id for entry in old if not is_referred_to(entry)}
 

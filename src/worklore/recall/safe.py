@@ -1,8 +1,9 @@
 """Making a part fit to be stored or quoted: no secret, nothing that was purged, a real time, and short paths."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from worklore import clock, secrets
 from worklore.notes.purged import MASK, Purged
@@ -16,11 +17,31 @@ LONGEST_TEXT = 400_000
 LONGEST_COMMAND = 600  # the rest of a longer one is a script or a file's content
 
 
+class Searched(NamedTuple):
+    """What some parts give away. It depends on nothing else, so another process can work it out."""
+
+    values: list[str]
+    harmless: set[str]  # the texts that need no cleaning, and show no secret
+
+
+def search(parts: Iterable[Part]) -> Searched:
+    searched = Searched([], set())
+    for text in dict.fromkeys(text for part in parts for text in texts_of(part)):
+        cleaned = clean(text)
+        if secrets.find(cleaned):
+            searched.values.extend(secrets.values(cleaned))
+        elif cleaned == text:
+            searched.harmless.add(text)
+    return searched
+
+
 class Redactor:
     """For the parts of one conversation, which was held in `cwd`. A part with no time gets `undated`, or else now."""
 
     def __init__(self, store: Store, cwd: str | None, undated: str = "") -> None:
         self._undated = undated
+        self._harmless: Container[str] = ()
+        self._relative_paths: dict[str, str] = {}
         self._store = store
         self._purged = Purged.of(store)
         self._seen = Seen(store.data)
@@ -30,11 +51,15 @@ class Redactor:
 
     def learn(self, parts: Iterable[Part], *, for_good: bool) -> list[str]:
         """Note the secrets that some parts give away, so that they are masked where they stand bare. Returns the new."""
-        values = [value for part in parts for text in texts_of(part) for value in secrets.values(clean(text))]
+        return self.learn_from(search(parts), for_good=for_good)
+
+    def learn_from(self, searched: Searched, *, for_good: bool) -> list[str]:
+        self._harmless = searched.harmless
+        values = searched.values
         return self._seen.keep(values) if for_good else self._seen.notice(values)
 
     def text(self, text: str, ref: str = "") -> str:
-        without_secrets = self._seen.mask(secrets.redact(clean(text)))
+        without_secrets = self._seen.mask(text if text in self._harmless else secrets.redact(clean(text)))
         return self._purged.scrub(clip(without_secrets, LONGEST_TEXT), ref)
 
     def part(self, part: Part, ref: str = "") -> Part:
@@ -51,10 +76,11 @@ class Redactor:
 
     def _relative(self, path: str) -> str:
         """From the project's folder, if it is inside."""
-        whole = Path(os.path.normpath(os.path.join(self._cwd, path)))
-        if self.folder and whole.is_relative_to(self.folder):
-            return whole.relative_to(self.folder).as_posix()
-        return path
+        if path not in self._relative_paths:
+            whole = Path(os.path.normpath(os.path.join(self._cwd, path)))
+            is_inside = self.folder and whole.is_relative_to(self.folder)
+            self._relative_paths[path] = whole.relative_to(self.folder).as_posix() if is_inside else path
+        return self._relative_paths[path]
 
     def _time(self, written: str) -> str:
         is_number = written.replace(".", "", 1).isdecimal()

@@ -13,6 +13,7 @@ from worklore.config import WEEKDAYS
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, ledger
 from worklore.review import escalations, outbox, slots
+from worklore.schedule import unchanged
 from worklore.secrets import redact
 from worklore.store import Store, git, machine
 
@@ -216,8 +217,11 @@ class Tick:
         return _fine(tidy(self.store, None).errors)
 
     def _pulse(self) -> bool:
+        if unchanged.holds(self.store):
+            return False
         pulses, written = escalations.refresh(self.store)
         self.done.notes += outbox.escalations(self.store, pulses, "escalations" in outbox.wanted())
+        unchanged.note(self.store, pulses)
         return written
 
     def _review(self) -> bool:

@@ -92,7 +92,7 @@ def find(text: str, lower: str) -> Iterator[Span]:
 
 
 def _cues(lower: str) -> Iterator[int]:
-    for cue in _CUES:
+    for cue in [cue for cue in _CUES if cue in lower]:
         at = lower.find(cue)
         while at >= 0:
             yield at

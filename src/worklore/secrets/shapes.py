@@ -79,20 +79,27 @@ _PLACES = (
     Rule(("密码", "パスワード"), r"(?:密码|パスワード)[:：是は] *(?P<it>[!-~]{6,})"),
 )
 
+_RULES = (*_SHAPES, *_PLACES)
+_CUES = tuple({cue for rule in _RULES for cue in rule.cues})
 _LONG = r"(?<![\w+/-])[\w+/-]{32,}=*"
+_WORD_TO_X = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_+/-" else " ") for byte in range(256))
 _PUBLIC = r"(?i)(?:sha\d+[:=-]|h1:|base64,|ssh-\w+ |nistp\d+ |(?:id|hash|sum|digest|integrity|etag)\W{1,4}|\w[.:])$"
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
-    for rule in (*_SHAPES, *_PLACES):
-        for cue in rule.cues:
-            if cue in lower:
-                yield from _matches(rule, text)
-                break
-    for found in re.finditer(_LONG, text, re.ASCII):
+    cued = {cue for cue in _CUES if cue in lower}
+    for rule in _RULES if cued else ():
+        if not cued.isdisjoint(rule.cues):
+            yield from _matches(rule, text)
+    for found in re.finditer(_LONG, text, re.ASCII) if _has_a_long_word(text) else ():
         before = text[max(0, found.start() - 20) : found.start()]
         if _is_a_bare_key(found[0]) and not re.search(_PUBLIC, before):
             yield found.span()
+
+
+def _has_a_long_word(text: str) -> bool:
+    """As `_LONG` would tell, in a hundredth of its time."""
+    return b"x" * 32 in text.encode("ascii", "replace").translate(_WORD_TO_X)
 
 
 def _matches(rule: Rule, text: str) -> Iterator[Span]:

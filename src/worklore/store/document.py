@@ -70,16 +70,16 @@ class Document:
     def to_bytes(self) -> bytes:
         lines: list[tuple[str, str]] = []
         number = 0
-        while number <= len(self.lines):
-            for piece in self._inserted.get(number, ()):
+        for stop in sorted({*self._inserted, *self._taken, len(self.lines)}):
+            if stop < number:
+                continue  # it lies inside lines that were taken
+            lines += zip(self.lines[number:stop], self._ends[number:stop], strict=True)
+            number = stop
+            for piece in self._inserted.get(stop, ()):
                 lines += piece.lines
-            if number in self._taken:
-                number, piece = self._taken[number]
+            if stop in self._taken:
+                number, piece = self._taken[stop]
                 lines += piece.lines
-                continue
-            if number < len(self.lines):
-                lines.append((self.lines[number], self._ends[number]))
-            number += 1
         text = "".join(line + (end or self.newline) for line, end in lines[:-1]) + "".join(lines[-1] if lines else ())
         return self._mark + text.encode(self._codec, self._errors)
 

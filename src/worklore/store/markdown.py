@@ -39,12 +39,20 @@ def scan(lines: Sequence[str]) -> Scan:
         if end and re.match(r"[\w-]+:", next((line for line in lines[1:end] if line and line[0] != "#"), "")):
             result.blocks.append(Block("text", 0, number := end + 1))
     while number < len(lines):
-        if lines[number].strip():
+        if _is_a_short_item(lines, number):
+            result.blocks.append(Block("item", number, number + 1))
+            number += 1
+        elif lines[number].strip():
             result.blocks.append(_block(lines, number, result))
             number = result.blocks[-1].end
         else:
             number += 1
     return result
+
+
+def _is_a_short_item(lines: Sequence[str], at: int) -> bool:
+    """Nearly every line of a large file is one: it ends in a marker, and another item follows."""
+    return lines[at][:2] == "- " and lines[at][-1] == ">" and at + 1 < len(lines) and lines[at + 1][:2] == "- "
 
 
 def _block(lines: Sequence[str], at: int, so_far: Scan) -> Block:

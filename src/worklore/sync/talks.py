@@ -177,7 +177,7 @@ class _Run:
             rows = [state.decode(json.loads(line), Row) for line in rest]
             for row in rows:
                 if row.body is not None:
-                    record.from_body(row.kind, row.body)
+                    state.decode(json.loads(row.body), record.KINDS[row.kind])
             return state.decode(json.loads(first), Heading), rows
         except (ValueError, KeyError, RecursionError):
             raise WorkloreError(

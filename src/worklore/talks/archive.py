@@ -236,6 +236,11 @@ class Archive:
         """The parts that were stored after a cursor, in the order of storing."""
         return sorted(self._parts("conversation = ? AND id > ?", conversation, reached), key=lambda each: each.id)
 
+    def last_id(self, conversation: str) -> int:
+        """Of the part that was stored last."""
+        last = "SELECT max(id) FROM parts WHERE conversation = ?"
+        return int(self._db.execute(last, (conversation,)).fetchone()[0] or 0)
+
     def unseen_by(self, consumer: Consumer) -> list[str]:
         """The conversations for which a consumer has no cursor yet."""
         new = "SELECT id FROM conversations WHERE parts > 0 EXCEPT SELECT conversation FROM cursors WHERE consumer = ?"

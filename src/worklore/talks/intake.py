@@ -55,8 +55,11 @@ class Intake:
         first_new = self._first_new(parts, before)
         anchor = None  # the latest part of this reading that this conversation has already
         nearest = next(filter(None, before), None)  # the same in any conversation; at first, the one that follows
+        met = set()
         for at, part in enumerate(parts):
-            if known := self._known(part, keys[at]):
+            known = self._known(part, keys[at]) if keys[at] in met else before[at]
+            met.add(keys[at])
+            if known:
                 anchor = known if self._is_own(known) else anchor
                 nearest = known
                 self._note_repeat(part, known)

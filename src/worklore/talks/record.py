@@ -2,13 +2,17 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from worklore import state
-from worklore.parts import Answered, Author, Message, Part, Plan, Status, Todos, ToolCall
+from worklore.parts import Action, Answered, Author, Message, Part, Plan, Status, Todos, ToolCall
 
 KINDS: dict[str, type[Part]] = {"message": Message, "call": ToolCall, "plan": Plan, "todos": Todos, "answer": Answered}
 _KIND_OF = {kind: name for name, kind in KINDS.items()}
+_ACTIONS = {action.value: action for action in Action}
+_AUTHORS = {author.value: author for author in Author}
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _TICKS = {Status.TODO: "[ ]", Status.DOING: "[>]", Status.DONE: "[x]", Status.DROPPED: "[-]"}
 
 
@@ -88,14 +92,21 @@ def to_body(part: Part) -> str:
     defaults = part._field_defaults
     fields = {
         name: value
-        for name, value in part._asdict().items()
+        for name, value in zip(part._fields, part, strict=True)
         if name not in ("id", "time", "label") and not (name in defaults and defaults[name] == value)
     }
-    return json.dumps(state.encode(fields), ensure_ascii=False)
+    return _ENCODER.encode(state.encode(fields) if isinstance(part, Todos) else fields)
 
 
 def from_body(kind: str, body: str) -> Part:
-    return state.decode(json.loads(body), KINDS[kind])
+    """Nearly all parts are calls and messages, so those are spared the general decoder."""
+    fields = json.loads(body)
+    with suppress(TypeError, KeyError):  # then that one says what is wrong, or passes over a newer release's field
+        if kind == "call":
+            return ToolCall(**{**fields, "action": _ACTIONS[fields["action"]], "paths": tuple(fields.get("paths", ()))})
+        if kind == "message" and isinstance(fields["text"], str):
+            return Message(**{**fields, "author": _AUTHORS[fields["author"]]})
+    return state.decode(fields, KINDS[kind])
 
 
 def reworded(part: Part, change: Callable[[str], str]) -> Part:

@@ -32,7 +32,7 @@ class Tidied(NamedTuple):
 def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
     """`user` is the person who asked, or None for a tick."""
     model, done = None if dry_run else Model.for_job(store, "tidy"), Tidied([], [], [], 0, dry_run)
-    found, checked = twins.find(store, files.load(store).entries)
+    found, checked, left = twins.find(store, files.load(store).entries)
     verdicts = twins.judge(store, model, found, done.errors) if model else {}
     written = (
         summaries.by_model(store, model, archive.old_logs(store), done.errors) if model and not done.errors else {}
@@ -61,4 +61,6 @@ def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
 
     (outcome,) = transact(store, change, dry_run=dry_run)
     done.notes.extend(outcome.notes)
+    if left:
+        done.notes.append(f"{left:,} entries are still to be checked for repeats; the next runs go on with them.")
     return done._replace(model_calls=model.calls if model else 0)

@@ -8,8 +8,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, Streamable
 from starlette.applications import Starlette
 from starlette.routing import Route
 
-from worklore import mcp
 from worklore.errors import UsageError, WorkloreError
+from worklore.mcp import server as mcp
 from worklore.mcp import tools
 from worklore.services import team
 from worklore.web.guard import Guard

@@ -1,0 +1,99 @@
+"""The tools behind the MCP library."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from worklore import __version__, limits
+from worklore.errors import WorkloreError, explain
+from worklore.mcp import greeting, stdio, tools
+from worklore.mcp.tools import Arguments
+from worklore.recall.brief import TOOLS as INSTRUCTIONS
+from worklore.workspace import Workspace
+
+Context = ServerRequestContext[Any, Any]
+Call = Callable[[Context, str, Arguments], str]
+_CLIENTS = ("claude", "codex", "gemini", "openclaw", "opencode", "cursor", "copilot")
+
+
+def local(root: Path, folder: Path | None, agent: str | None) -> Call:
+    """`agent` is who the writes are recorded under. Without one, it is the name that the client gives."""
+
+    def call(context: Context, tool: str, arguments: Arguments) -> str:
+        params = context.session.client_params
+        name = params.client_info.name if params else "agent"
+        client = next((host for host in _CLIENTS if name.lower().startswith(host)), name) or "agent"
+        return tools.run(Workspace(root, agent or client, folder, via="mcp"), tool, arguments)
+
+    return call
+
+
+def build(call: Call) -> Server[Any]:
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[types.Tool.model_validate(each) for each in greeting.listed_tools()])
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        arguments, failed = {key: value for key, value in (params.arguments or {}).items() if value is not None}, True
+        if isinstance(arguments.get("tags"), list):
+            arguments["tags"] = ",".join(map(str, arguments["tags"]))
+        try:
+            text, failed = await asyncio.to_thread(call, context, params.name, arguments), False
+        except WorkloreError as error:
+            text = str(error)
+        except OSError as error:
+            text = explain(error)
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    return Server(
+        "worklore", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def serve(call: Call | None, greeted: greeting.Greeted) -> None:
+    """Over stdio. With no `call`, it offers no tools."""
+    server = build(call) if call else Server[Any]("worklore", version=__version__)
+    asyncio.run(_serve(server, chain(greeted.for_the_library, greeted.rest)))
+
+
+async def _serve(server: Server[Any], lines: Iterator[limits.Line]) -> None:
+    refusals = asyncio.Queue[types.JSONRPCError]()
+    messages: Any = stdio.messages(lines, refusals)  # the library only iterates over its stdin
+    async with stdio_server(messages) as (incoming, outgoing):
+
+        async def send_refusals() -> None:
+            while True:
+                await outgoing.send(SessionMessage(await refusals.get()))
+                refusals.task_done()
+
+        sender = asyncio.create_task(send_refusals())
+        without_repeats: Any = _WithoutTheRepeatedHandshake(outgoing)
+        await server.run(incoming, without_repeats, server.create_initialization_options())
+        sender.cancel()
+
+
+class _WithoutTheRepeatedHandshake:
+    """The stream to the client, which has had that answer already."""
+
+    def __init__(self, outgoing: Any) -> None:
+        self._outgoing = outgoing
+
+    async def send(self, item: SessionMessage) -> None:
+        if getattr(item.message, "id", None) != greeting.REPEATED:
+            await self._outgoing.send(item)
+
+    async def aclose(self) -> None:
+        await self._outgoing.aclose()
+
+    async def __aenter__(self) -> "_WithoutTheRepeatedHandshake":
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.aclose()

@@ -1,0 +1,55 @@
+"""Whether the pulse can have changed since the last tick. Taking it reads every entry, and most ticks find nothing new."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from worklore import __version__, clock, pulse, settings, state
+from worklore.errors import WorkloreError
+from worklore.index import database
+from worklore.notes import files
+from worklore.pulse import Pulse, board
+from worklore.pulse.activity import Activity
+from worklore.services import chat
+from worklore.store import Store, machine
+from worklore.tasks import register
+from worklore.text import digest
+
+_FILE = "pulse-taken.json"
+
+
+class _Taken(NamedTuple):
+    stamp: str = ""
+    quiet: Mapping[str, str] = {}  # by project: its first day of yellow. Work in its folder would end that
+
+
+def holds(store: Store) -> bool:
+    taken = state.load(store.data / _FILE, _Taken)
+    if taken.stamp != _stamp(store):
+        return False
+    activity = Activity(store)
+    return not any(_has_woken(activity, name, since) for name, since in taken.quiet.items())
+
+
+def note(store: Store, pulses: list[Pulse]) -> None:
+    quiet = {each.name: cause.since for each in pulses for cause in each.causes if cause.type == pulse.QUIET}
+    state.save(store.data / _FILE, _Taken(_stamp(store), quiet))
+
+
+def _has_woken(activity: Activity, name: str, since: str) -> bool:
+    store = activity.store
+    last_known = clock.later(since, -store.config.limits.quiet_days)
+    return activity.last(store.project(name), [], enough=clock.later(last_known, 1)) > last_known
+
+
+def _stamp(store: Store) -> str:
+    today = store.today()
+    names = [settings.CONFIG, register.FILE, board.FILE, f"memory/{today}.md", "inbox", "reviews"]
+    stamps = []
+    for name in (*names, *files.entry_files(store)):
+        with suppress(OSError, WorkloreError):
+            stamps.append((name, database.stamp(os.stat(store.path(name)))))
+    folders = [(folder, folder.is_dir()) for folder in map(store.folders.path, store.config.projects) if folder]
+    sending = (settings.user_config(), chat.configured())
+    return digest(__version__, today, stamps, folders, sending, machine.is_runner(store), size=20)

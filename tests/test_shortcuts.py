@@ -1,0 +1,92 @@
+"""What is done in a quicker way for large amounts gives what the plain way gives."""
+
+from claude_talk import Talk
+from hypothesis import given
+from hypothesis import strategies as st
+
+from worklore.capture import ahead
+from worklore.index.wording import wording
+from worklore.notes import holders, syntax
+from worklore.tidy import twins
+
+PIECES = [
+    "a",
+    "B c",
+    " ",
+    "é",
+    "~~",
+    "&lt;",
+    "\\",
+    "<!--",
+    "-->",
+    "[x]",
+    "(2026-01-02)",
+    "✅",
+    "\u00a0",
+    "%20",
+    "=",
+    "\t",
+]
+
+
+@given(
+    st.sampled_from(["", "[ ] ", "[x] "]),
+    st.sampled_from(["2026-03-01", "2026-13-01", "2999-01-01"]),
+    st.lists(st.sampled_from(PIECES), max_size=5).map("".join),
+    st.lists(st.sampled_from(["a", " ", "=", "by=x", "%41", "-", "#"]), max_size=5).map("".join),
+)
+def test_a_line_as_we_write_it_reads_as_any_other(box, day, text, pairs):
+    raw = [f"- {box}{day} x{text} <!-- wl id=k1 {pairs} -->"]
+    assert syntax.read_item(raw, "2026-03-25") == syntax.read_any_item(raw, "2026-03-25")
+
+
+def test_words_that_are_sought_as_letters_are_found_in_all_their_forms():
+    texts = ["The library is busy", "We deployed it in the US", "Prices are rising", "Ships sail", "Libraries close"]
+    among_many = holders.Holders()
+    for number, text in enumerate([*texts, *["Lorem"] * holders.FEW]):
+        among_many.add(str(number), text)
+    for word in frozenset().union(*(wording(text).about for text in texts)):
+        assert sorted(among_many.of(word)) == [str(at) for at, text in enumerate(texts) if word in wording(text).about]
+
+
+def test_a_repeat_and_a_contradiction_are_found_in_a_large_page(user):
+    facts = "".join(
+        f"- 2026-03-01 Shelf s{number} holds box b{number} <!-- wl id=k{number} -->\n" for number in range(400)
+    )
+    user.write("projects/shop/PROJECT.md", f"## Facts\n- 2026-03-01 The kiln fires at 900 degrees\n{facts}")
+    assert user.remember("shelf s7 holds **box** b7.")["status"] == "duplicate"
+    assert [each["relation"] for each in user.remember("The kiln fires at 1100 degrees")["related"]] == ["conflict"]
+
+
+def test_tidy_goes_on_where_its_last_run_had_to_stop(user, monkeypatch):
+    monkeypatch.setattr(twins, "CHECKED_IN_ONE_RUN", 2)
+    facts = ["The kiln fires at 900 degrees", "The kiln fires at 1100 degrees", "Glaze is blue", "Orders ship by post"]
+    user.write("projects/shop/PROJECT.md", "## Facts\n" + "".join(f"- {fact}\n" for fact in facts))
+    assert "2 entries are still to be checked" in user.run("tidy")
+    assert "may contradict" in user.run("tidy")
+
+
+def test_history_that_is_read_in_other_processes_is_stored_the_same(user, source, monkeypatch):
+    monkeypatch.setattr(ahead, "WORTH_PROCESSES", 2)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    talks = [
+        Talk(user, source, str(n), days_ago=9 - n).person(f"Fix shelf {n} with password=hunter2hunter2")
+        for n in range(6)
+    ]
+    assert user.json("capture", "--past")["turns"] == len(talks)
+    assert user.found("--source", "talks", "--limit", 9) == [
+        f"Fix shelf {n} with password=[redacted]" for n in range(5, -1, -1)
+    ]
+
+
+def test_an_idle_tick_still_sees_a_hand_edit_and_work_in_a_quiet_project(user, source):
+    user.at("04-20 12:00")
+    for _ in range(3):
+        user.run("tick")
+    assert "Quiet since" in user.read("PROJECT-PULSE.md").partition("| app |")[2].partition("\n")[0]
+    Talk(user, source).person("Sort the shelves").capture()
+    user.run("tick")
+    assert "| app | green |" in user.read("PROJECT-PULSE.md")
+    user.write("projects/app/PROJECT.md", "## Blockers\n- 2026-04-20 The scanner is late\n")
+    user.run("tick")
+    assert "The scanner is late" in user.read("PROJECT-PULSE.md")
