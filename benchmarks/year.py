@@ -17,7 +17,7 @@ from worklore import Workspace, inbox
 from worklore.apply import register
 from worklore.apply.answers import answer
 from worklore.text import tokens
-from worklore.tidy import tidy
+from worklore.tidy.run import tidy
 
 PROJECTS = ("shop", "choir", "ferry")
 chance = random.Random(0)

@@ -14,7 +14,7 @@ from user import User
 
 import worklore
 from worklore import settings
-from worklore.cli import cli
+from worklore.cli.main import cli
 from worklore.mcp.tools import TOOLS
 from worklore.web.routes import ACTIONS, PAGES
 

@@ -96,3 +96,9 @@ def test_the_reminder_in_the_readme_is_what_an_agent_gets(shop, text):
     told = added(shop.hook("UserPromptSubmit", "codex", prompt=prompt, **fields))
     shown = re.sub(r"talk:\w+", earlier.ref, text[text.index("[worklore]") :])
     assert told.split() == shown.split()
+
+
+def test_the_help_lists_every_command_once_and_the_daily_ones_first(newcomer):
+    listed = re.findall(r"(?m)^  ([a-z]+)  ", newcomer.run("--help"))
+    assert sorted(listed) == sorted({name.split()[0] for name in commands()} - {"worklore", "worker"})
+    assert listed[:6] == ["today", "inbox", "search", "remember", "resume", "task"]

@@ -199,7 +199,7 @@ def test_a_new_host_is_one_file_and_one_name(user, source, monkeypatch):
     from worklore.hosts import connection
     from worklore.store import Store
 
-    monkeypatch.setattr(hosts, "NAMES", (*hosts.NAMES, "acme"))
+    monkeypatch.setattr(hosts.registry, "NAMES", (*hosts.NAMES, "acme"))
     monkeypatch.setattr(
         hosts, "__path__", [*hosts.__path__, str(user.write(user.home / "more/acme.py", ONE_FILE).parent)]
     )

@@ -13,7 +13,7 @@ from rig.server import serving
 from test_meetings import KEY, Fireflies, error, meeting
 
 from worklore import limits
-from worklore.hosts.shapes import without_elements
+from worklore.shapes import without_elements
 
 DEEPEST = limits.JSON_DEPTH.most
 TOO_DEEP = "over 200 levels deep"

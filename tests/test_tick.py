@@ -53,7 +53,7 @@ def test_not_while_a_pending_record_is_fresh_or_another_process_takes_it_over(us
     user.run("review", "prepare")
     assert "stops other runs" in why_not(user.at("03-25 19:30"))
     user.at("03-25 19:40")
-    with review._alone(Store(user.workspace)):
+    with review.running._alone(Store(user.workspace)):
         assert "taking over" in why_not(user)
     assert user.json("tick")["model_calls"] == 1
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from worklore.cli import cli
+from worklore.cli.main import cli
 
 SAMPLES = Path(__file__).parent / "samples"
 SCRIPTED = Path(__file__).parent / "rig/scripted_command.py"

@@ -33,7 +33,7 @@ def main() -> None:
         hook.main(args[1], workspace)
         return
     from worklore import settings
-    from worklore.cli import cli
+    from worklore.cli.main import cli
 
     if url and not workspace:
         workspace = str(settings.mirror_of(url))

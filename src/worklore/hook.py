@@ -12,8 +12,8 @@ from worklore.agent import moments
 from worklore.hosts import twice
 from worklore.hosts.events import Commanded, Event, Started
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.shapes import Row
 from worklore.parts import OURS
+from worklore.shapes import Row
 
 NO_WORKSPACE = f"{OURS} There is no memory yet. To begin, the user runs `worklore start` in a project's folder."
 

@@ -8,7 +8,7 @@ from worklore.agent.visit import Visit
 from worklore.errors import WorkloreError
 from worklore.hosts.events import Event, Prompted, Started
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.shapes import Row
+from worklore.shapes import Row
 
 PATIENCE = 0.22  # seconds for the server, so that with our own part a prompt waits under 0.3
 _NO_SUCH_ROUTE = 404

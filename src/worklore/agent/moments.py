@@ -9,7 +9,7 @@ from worklore.agent.visit import Visit
 from worklore.capture.questions import Occasion, for_the_agent
 from worklore.hosts.events import Compacting, Ended, Event, Prompted, Started, Stopped, SubagentStarted, ToolUsed
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.shapes import Row
+from worklore.shapes import Row
 
 if TYPE_CHECKING:
     from worklore.agent.told import Addition

@@ -1,12 +1,17 @@
 """Commands that take in conversations, and that show what the model was used for."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from worklore.cli.common import Act, command, emit, opened, progress, report, root, workspace
-from worklore.errors import WorkloreError
+from worklore.cli.common import Act, command, emit, fail_for, progress, report, workspace
+from worklore.workspace.capturing import HandedOver
+
+if TYPE_CHECKING:
+    from worklore.workspace.costs import Usage
 
 
 @command("capture talk.jsonl --project shop", act=Act.IF_IT_WRITES)
@@ -17,83 +22,65 @@ from worklore.errors import WorkloreError
 @click.option("--dry-run", is_flag=True, help="With --past: only say what that would cost.")
 def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool, dry_run: bool) -> None:
     """Store conversations, and keep what matters in them. With no FILE, sweep the connected hosts."""
-    from worklore import settings
-    from worklore.capture import run, sweep
-    from worklore.workspace import jobs
-
     if (past and paths) or (dry_run and not past):
         raise click.UsageError("--past takes no FILE, and --dry-run goes with --past.")
     if title and not paths:
         raise click.UsageError("--title goes with a FILE.")
-    viewer = workspace().viewer()
+    capturing = workspace().capturing()
+    if dry_run:
+        cost = capturing.cost_of_past(project)
+        emit(
+            {"conversations": len(cost.sources), "turns": cost.turns, "calls": cost.calls, "tokens": cost.tokens},
+            [cost],
+        )
+        return
     if past:
-        name = viewer.check(project) if project else viewer.here and viewer.here.project
-        has_a_model = bool(settings.model_for("capture"))
-        if dry_run:
-            found = sweep.past(viewer.store, name, has_a_model)
-            emit(
-                {
-                    "conversations": len(found.sources),
-                    "turns": found.turns,
-                    "calls": found.calls,
-                    "tokens": found.tokens,
-                },
-                [found],
-            )
-            return
         with progress() as step:
-            sources = sweep.not_taken_in(viewer.store, name, has_a_model)
-            done = run.capture(viewer.store, sources, again=True, progress=step)
+            done = capturing.past(project, step)
+    elif paths:
+        done = capturing.files(paths, project, title)
     else:
-        done = jobs.capture(viewer, paths, project, title)
+        done = capturing.connected(project)
     report(done)
-    if done.errors:
-        raise WorkloreError(" ".join(dict.fromkeys(done.errors)))
+    fail_for(done.errors)
 
 
 @command("usage --days 7")
 @click.option("--days", type=click.IntRange(1, 3650), default=30, show_default=True, metavar="N")
 def usage(days: int) -> None:
     """Show model calls and tokens by day and job, the calls that were avoided, and what agents were told."""
-    from worklore.agent import told
-    from worklore.model import ledger
+    used = workspace().usage(days)
+    totals = {key: sum(getattr(day, key) for day in used.days) for key in ("calls", "input_tokens", "output_tokens")}
+    totals["avoided"] = sum(sum(day.avoided.values()) for day in used.days)
+    data = {"days": [day._asdict() for day in used.days], **totals, "added": [cost._asdict() for cost in used.added]}
+    emit(data, [*_calls(used, days), *_additions(used)])
 
-    rows = ledger.summary(opened(), days)
-    lines = [f"{'day':<10}  {'job':<8} {'calls':>5} {'failed':>6} {'tokens in':>10} {'out':>8}  avoided"]
-    for row in rows:
-        sent, received = (f"{'~' * row.estimated}{count:,}" for count in (row.input_tokens, row.output_tokens))
+
+def _calls(used: "Usage", days: int) -> Iterator[str]:
+    if not used.days:
+        yield f"No model was used in the last {days} days."
+        return
+    yield f"{'day':<10}  {'job':<8} {'calls':>5} {'failed':>6} {'tokens in':>10} {'out':>8}  avoided"
+    for row in used.days:
+        about = "~" if row.estimated else ""
+        sent = f"{about}{row.input_tokens:,}"
+        received = f"{about}{row.output_tokens:,}"
         avoided = ", ".join(f"{count} ({reason})" for reason, count in row.avoided.items())
-        lines.append(
-            f"{row.day}  {row.job:<8} {row.calls:>5} {row.failed:>6} {sent:>10} {received:>8}  {avoided}".rstrip()
-        )
-    lines += ["~ includes estimates, at four bytes a token."] * any(row.estimated for row in rows)
-    totals = {key: sum(getattr(row, key) for row in rows) for key in ("calls", "input_tokens", "output_tokens")}
-    totals["avoided"] = sum(sum(row.avoided.values()) for row in rows)
-    if not rows:
-        lines = [f"No model was used in the last {days} days."]
-    added = told.costs(opened(), days)
-    if added:
-        lines += ["", f"{'added to agents':<20} {'times':>6} {'tokens':>10}"]
-        lines += (f"{cost.moment:<20} {cost.times:>6,} {cost.tokens:>10,}" for cost in added)
-    emit({"days": [row._asdict() for row in rows], **totals, "added": [cost._asdict() for cost in added]}, lines)
+        yield f"{row.day}  {row.job:<8} {row.calls:>5} {row.failed:>6} {sent:>10} {received:>8}  {avoided}".rstrip()
+    if any(row.estimated for row in used.days):
+        yield "~ includes estimates, at four bytes a token."
+
+
+def _additions(used: "Usage") -> Iterator[str]:
+    if used.added:
+        yield ""
+        yield f"{'added to agents':<20} {'times':>6} {'tokens':>10}"
+    for cost in used.added:
+        yield f"{cost.moment:<20} {cost.times:>6,} {cost.tokens:>10,}"
 
 
 @command("worker JOB", hidden=True)
 @click.argument("job")
 def worker(job: str) -> None:
     """Capture one transcript for a hook."""
-    from worklore import health, settings
-    from worklore.agent import context
-    from worklore.capture.worker import work
-    from worklore.team import exchange
-
-    given = json.loads(job)
-    try:
-        context.forget_old(settings.folder_for("data", root()))
-        if given["trigger"] == "team":
-            exchange.run(root())
-            return
-        report(work(opened(), **{**given, "path": Path(given["path"])}))
-    except Exception as error:  # nobody reads a worker's output, so this is how the failure comes to light
-        health.record(settings.folder_for("data", root()), "capture", str(error) or repr(error))
-        raise
+    report(workspace().capturing().for_a_hook(HandedOver(**json.loads(job))))

@@ -15,8 +15,7 @@ import click
 from worklore import settings
 from worklore.config import read_config
 from worklore.errors import WorkloreError
-from worklore.store import Store
-from worklore.workspace import Workspace, open_store
+from worklore.workspace import Workspace
 
 
 def project_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -48,13 +47,9 @@ class Act(Enum):
 def _as_an_act(function: Callable[..., None], act: Act) -> Callable[..., None]:
     @wraps(function)
     def run(**given: Any) -> None:
-        from worklore.apply import acts
-
         name = click.get_current_context().command_path.partition(" ")[2]
         even_if_idle = act is not Act.IF_IT_WRITES and not given.get("dry_run")
-        with acts.as_one(
-            root(), workspace().writer, name, even_if_idle=even_if_idle, is_covered=act is not Act.OUTSIDE
-        ):
+        with workspace().as_one_act(name, even_if_idle=even_if_idle, can_be_undone=act is not Act.OUTSIDE):
             function(**given)
 
     return run
@@ -96,10 +91,6 @@ def workspace() -> Workspace:
     return Workspace(root(), folder=here(), via="cli")
 
 
-def opened() -> Store:
-    return open_store(root())
-
-
 def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("worklore.json"))
 
@@ -132,6 +123,12 @@ def printable(text: str) -> str:
 
 def report(result: Result) -> None:
     emit(result.as_json(), [result])
+
+
+def fail_for(errors: Iterable[str]) -> None:
+    """After a result that was printed all the same."""
+    if distinct := dict.fromkeys(errors):
+        raise WorkloreError(" ".join(distinct))
 
 
 @contextmanager

@@ -2,9 +2,8 @@
 
 import click
 
-from worklore.cli.common import Act, command, emit, project_option, report, workspace
-from worklore.errors import WorkloreError
-from worklore.notes import working
+from worklore.cli.common import Act, command, emit, fail_for, project_option, report, workspace
+from worklore.workspace.vocabulary import describe_work
 
 next_option = click.option("--next", metavar="TEXT", help="The next step.")
 
@@ -13,12 +12,9 @@ next_option = click.option("--next", metavar="TEXT", help="The next step.")
 @click.option("--dry-run", is_flag=True, help="Show the plan. No model is called.")
 def tidy(dry_run: bool) -> None:
     """Archive old logs, shorten working memory, and ask about repeats, conflicts and old entries."""
-    from worklore.tidy import tidy
-
-    opened = workspace()
-    report(done := tidy(opened.viewer().store, opened.writer, dry_run))
-    if done.errors:
-        raise WorkloreError(" ".join(done.errors))
+    done = workspace().tidy(dry_run=dry_run)
+    report(done)
+    fail_for(done.errors)
 
 
 @command('work start "Move the ledger to SQLite" --next "Write the migration"', act=Act.ALWAYS)
@@ -56,7 +52,7 @@ def list_work(project: str | None) -> None:
     items = workspace().open_work(project)
     emit(
         {"work": items},
-        [*map(working.describe, items)] or ['No open work. Start some with `worklore work start "TITLE"`.'],
+        [*map(describe_work, items)] or ['No open work. Start some with `worklore work start "TITLE"`.'],
     )
 
 

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from worklore.apply import register
-from worklore.cli.common import Act, command, emit, opened, project_names, report, root, workspace
+from worklore.cli.common import Act, command, emit, project_names, report, workspace
 from worklore.config import STATUSES
-from worklore.errors import WorkloreError
+from worklore.workspace.projects import Registered
 
 Folder = click.Path(path_type=Path)
 
@@ -19,17 +18,14 @@ Folder = click.Path(path_type=Path)
 @click.option("--private", is_flag=True, help="Keep it from models, and from agents outside its folder.")
 def add(name: str, folder: Path | None, in_repo: bool, private: bool) -> None:
     """Register a project, or say where a registered one is on this machine."""
-    options = {"private": True} if private else {}
-    report(register.configure(opened(), name, add=True, folder=folder, in_repo=in_repo or None, options=options))
+    report(workspace().projects().add(name, folder, in_repo=in_repo, private=private))
 
 
 @command("project scan ~/code", act=Act.ALWAYS)
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def scan(folder: Path) -> None:
     """Register every git repository up to three levels below DIR."""
-    from worklore.workspace import setup
-
-    found = [setup.enrol(root(), repository, exact=True) for repository in setup.repositories(folder)]
+    found = workspace().projects().scan(folder)
     data = {"projects": [{"name": outcome.id, "path": outcome.path, "status": outcome.status} for outcome in found]}
     emit(data, [f"{o.status.capitalize()}: {o.id} ({o.path})" for o in found] or [f"No git repository under {folder}."])
 
@@ -37,14 +33,22 @@ def scan(folder: Path) -> None:
 @command("project list", name="list")
 def list_projects() -> None:
     """List the registered projects."""
-    store, rows, lines = opened(), [], []
-    for name, project in store.config.projects.items():
-        path, in_repo = store.folders.path(name), store.folders.in_repo(name)
-        rows.append({**project._asdict(), "path": path and str(path), "in_repo": in_repo})
-        flags = {"private": project.private, "no capture": not project.capture, "in repo": in_repo}
-        flags["missing"] = bool(path and not path.is_dir())
-        lines.append(f"{name}  {path or '(no folder)'}" + "".join(f"  [{flag}]" for flag, on in flags.items() if on))
-    emit({"projects": rows}, lines or ["No projects. Run `worklore start` in a project's folder."])
+    found = workspace().projects().all()
+    rows = [
+        {**each.settings._asdict(), "path": each.folder and str(each.folder), "in_repo": each.in_repo} for each in found
+    ]
+    emit({"projects": rows}, [*map(_line, found)] or ["No projects. Run `worklore start` in a project's folder."])
+
+
+def _line(project: Registered) -> str:
+    flags = {
+        "private": project.settings.private,
+        "no capture": not project.settings.capture,
+        "in repo": project.in_repo,
+        "missing": project.folder is not None and not project.folder.is_dir(),
+    }
+    marks = "".join(f"  [{flag}]" for flag, is_on in flags.items() if is_on)
+    return f"{project.settings.name}  {project.folder or '(no folder)'}{marks}"
 
 
 @command("project set shop --private", name="set", act=Act.ALWAYS)
@@ -81,13 +85,11 @@ def set_project(
         options["exclude"] = [pattern for pattern in exclude if pattern]
     if until and status not in (None, "paused"):
         raise click.UsageError("--until ends a pause, so it goes with --status paused.")
-    if flags["share_talks"] and options.get("private", opened().project(name).private):
-        raise WorkloreError(f"{name} is private, so its conversations stay on this machine.")
     outcome = None
     if status or until:
         outcome = workspace().portfolio().set_status(name, status or "paused", until or "", reason or "")
     if options or folder or in_repo is not None:
-        outcome = register.configure(opened(), name, folder=folder, in_repo=in_repo, options=options)
+        outcome = workspace().projects().change(name, options, folder, in_repo)
     if outcome is None:
         raise click.UsageError("Say what to change; --help lists the options.")
     report(outcome)
@@ -98,16 +100,14 @@ def set_project(
 @click.argument("new")
 def rename(old: str, new: str) -> None:
     """Rename a project, with all its memory."""
-    from worklore.apply.rename import rename
-
-    report(rename(opened(), old, new))
+    report(workspace().projects().rename(old, new))
 
 
 @command("project remove shop", act=Act.ALWAYS)
 @click.argument("name", shell_complete=project_names)
 def remove(name: str) -> None:
     """Unregister a project. Its memory stays in the workspace."""
-    report(register.remove(opened(), name))
+    report(workspace().projects().remove(name))
 
 
 project = click.Group(

@@ -100,11 +100,8 @@ def code_map(project: str | None, budget: int) -> None:
 @click.option("--limit", type=click.IntRange(1, 1000), default=50, show_default=True, help="Commits to ask about.")
 def bench(project: str | None, limit: int) -> None:
     """Measure code search on your own repository, beside grep."""
-    from worklore.code.bench import bench
-
-    viewer = workspace().viewer()
     with progress() as step:
-        measured = bench(viewer.store, viewer.code(project), limit, step)
+        measured = workspace().bench(project, limit, step)
     report(measured)
 
 
@@ -132,8 +129,6 @@ def brief(project: str | None, budget: int | None, prompt: str | None, reader: s
 @project_option
 def harvest(project: str | None) -> None:
     """Bring the index wholly up to date."""
-    from worklore.workspace import jobs
-
     with progress() as step:
-        done = jobs.harvest(workspace().viewer(), project, step)
+        done = workspace().harvest(project, step)
     report(done)

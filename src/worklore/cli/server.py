@@ -1,14 +1,12 @@
 """Commands for the page, and for who may use it."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 import click
 
-from worklore import clock, days
-from worklore.cli.common import Act, command, emit, opened, workspace
-from worklore.store import accounts
+from worklore.cli.common import Act, command, emit, workspace
+from worklore.workspace.members import LOOPBACK, ROLES, Account, new_token
 
 
 @command("serve --port 8737")
@@ -19,10 +17,11 @@ from worklore.store import accounts
 @click.option("--url", help="The address under which others reach it, such as that of a reverse proxy.")
 def serve(port: int, host: str, url: str | None) -> None:
     """Serve the page and the MCP tools. The first line is an address that signs you in."""
-    from worklore.services.team import LOOPBACK
     from worklore.web import app
 
-    store, token = opened(), accounts.new_token()
+    served = workspace()
+    served.viewer()  # if there is no workspace, say so before listening
+    token = new_token()
     listener, origins = app.listen(host, port, url)
     remarks = ["That address signs you in as the owner until you stop the server with Ctrl-C. Keep it to yourself."]
     if host not in LOOPBACK:
@@ -31,49 +30,37 @@ def serve(port: int, host: str, url: str | None) -> None:
         )
     emit({"url": f"{origins[0]}/?token={token}"}, [f"{origins[0]}/?token={token}"], remarks)
     with suppress(KeyboardInterrupt):
-        app.serve(store.root, listener, origins, token)
+        app.serve(served.root, listener, origins, token)
 
 
 @command("token add ben --role contributor", act=Act.OUTSIDE)
 @click.argument("name")
 @click.option(
-    "--role", type=click.Choice(accounts.ROLES[:3]), required=True, help="A contributor also writes notes and proposes."
+    "--role", type=click.Choice(ROLES[:3]), required=True, help="A contributor also writes notes and proposes."
 )
 @click.option("--project", "-p", "projects", multiple=True, metavar="NAME", help="Only this project. May be repeated.")
 @click.option("--expires", metavar="DATE", help="The last day on which it works, or a span such as 30d.")
 def add(name: str, role: str, projects: tuple[str, ...], expires: str | None) -> None:
     """Make a token for a person or an agent. It is shown only now."""
-    store = opened()
-    last_day = _last_day(expires, store.today()) if expires else ""
-    token = accounts.add(store, name, role, workspace().writer, projects, last_day)
-    made = {"name": name, "role": role, "token": token, "projects": list(projects), "expires": last_day}
-    emit(
-        made, [token], [f"Give this to {name}. It cannot be shown again.", *_limits(projects, last_day, store.today())]
-    )
+    token, account = workspace().tokens().add(name, role, projects, expires)
+    made = {"name": name, "role": role, "token": token, "projects": list(projects), "expires": account.expires}
+    emit(made, [token], [f"Give this to {name}. It cannot be shown again.", *_limits(account)])
 
 
-def _last_day(typed: str, today: str) -> str:
-    if span := re.fullmatch(r"(\d{1,4}) ?(?:d|days?)?", typed.strip().lower()):
-        return clock.later(today, int(span[1]))
-    return days.typed(typed, today)
-
-
-def _limits(projects: tuple[str, ...], last_day: str, today: str) -> Iterator[str]:
-    if projects:
-        yield f"Only for {', '.join(projects)}."
-    if last_day:
-        yield f"It expired after {last_day}." if last_day < today else f"It works until {last_day}."
+def _limits(account: Account) -> Iterator[str]:
+    if account.projects:
+        yield f"Only for {', '.join(account.projects)}."
+    if account.has_expired(workspace().today()):
+        yield f"It expired after {account.expires}."
+    elif account.expires:
+        yield f"It works until {account.expires}."
 
 
 @command("token list", name="list")
 def list_tokens() -> None:
     """List who has a token."""
-    store = opened()
-    found = list(accounts.known(store).values())
-    lines = [
-        "  ".join([each.name, each.role, f"since {each.created}", *_limits(each.projects, each.expires, store.today())])
-        for each in found
-    ]
+    found = workspace().tokens().all()
+    lines = ["  ".join([each.name, each.role, f"since {each.created}", *_limits(each)]) for each in found]
     emit(
         {"tokens": [account._asdict() for account in found]},
         lines or ["Nobody has a token. See `worklore token add --help`."],
@@ -84,7 +71,7 @@ def list_tokens() -> None:
 @click.argument("name")
 def revoke(name: str) -> None:
     """End a token, at once."""
-    accounts.revoke(opened(), name)
+    workspace().tokens().revoke(name)
     emit({"revoked": name}, [f"The token of {name} no longer works."])
 
 

@@ -1,20 +1,15 @@
 """Commands that set worklore up, check it, and take it away."""
 
 import shlex
-import shutil
 from pathlib import Path
 
 import click
 
-from worklore import hosts, settings
+from worklore import settings
 from worklore.cli.agents import carry_out
-from worklore.cli.common import Act, command, emit, on_terminal, opened, progress, root, wants_json, workspace
+from worklore.cli.common import Act, command, emit, on_terminal, progress, root, wants_json, workspace
 from worklore.errors import WorkloreError
-from worklore.hosts import connection
-from worklore.schedule import system as scheduler
-from worklore.services import team
-from worklore.store import Store
-from worklore.workspace import Workspace, doctor, first_run, jobs, leaks, setup
+from worklore.workspace import Workspace, connecting, doctor, first_run, leaks, scheduling, setup
 
 BRIEF_LINES = 22
 
@@ -33,26 +28,26 @@ def _say(*lines: object) -> None:
 @click.option("--verbose", "-v", is_flag=True, help="Show each change to an agent's settings, and the whole brief.")
 def start(folder: Path | None, connect: bool, in_repo: bool, no_past: bool, verbose: bool) -> None:
     """Set up memory for a project, take in its past conversations, and print its brief."""
-    if not (root() / settings.CONFIG).exists():
+    if not workspace().exists():
         made = setup.init(root())
         _say(f"{made.status.capitalize()} the workspace {root()}.", *made.notes)
     project = setup.enrol(root(), folder or Path.cwd(), in_repo, exact=folder is not None)
     verb = "Found" if project.status == "known" else "Registered"
     _say(f"{verb} the project {project.id} at {project.path}.", *project.notes)
-    if not opened().folders.in_repo(project.id) and Path(project.path or ".", ".worklore/PROJECT.md").exists():
+    if workspace().projects().named(project.id).has_ignored_memory:
         _say(
             "Its repository has shared memory in .worklore/, which is ignored until you run `worklore start --in-repo`."
         )
-    workspace = Workspace(root(), folder=Path(project.path or "."))
+    in_it = Workspace(root(), folder=Path(project.path or "."))
     with progress() as step:
-        harvested = jobs.harvest(workspace.viewer(), project.id, step)
-        past = first_run.take_in_past(workspace.viewer(), project.id, step, declined=no_past)
+        harvested = in_it.harvest(project.id, step)
+        past = first_run.take_in_past(in_it.viewer(), project.id, step, declined=no_past)
     _say(harvested if verbose else harvested.in_short(), past)
-    connected = _offer_agents(workspace.viewer().store, connect, verbose)
+    connected = _offer_agents(connect, verbose)
     _offer_model(connected)
-    _offer_schedule(workspace.viewer().store)
-    brief = workspace.brief(project.id, reader=setup.usual_agent(root()))
-    search = first_run.search_to_try(workspace.viewer(), project.id)
+    _offer_schedule()
+    brief = in_it.brief(project.id, reader=setup.usual_agent(root()))
+    search = first_run.search_to_try(in_it.viewer(), project.id)
     data = {"workspace": str(root()), "project": project.id, "connected": connected, "harvest": harvested.as_json()}
     lines = ["", brief if verbose else _first_lines(brief), "", f"Try: worklore search {shlex.quote(search)}"]
     emit({**data, "conversations": past.conversations, "brief": brief, "search": search}, lines)
@@ -66,12 +61,11 @@ def _first_lines(brief: str) -> str:
     return "\n".join([*lines[: BRIEF_LINES - 1], f"… and {len(lines) - BRIEF_LINES + 1} more lines: worklore brief"])
 
 
-def _offer_agents(store: Store, connect: bool, verbose: bool) -> list[str]:
-    installers = map(hosts.installer, hosts.NAMES)
-    installed = [host for host in installers if shutil.which(host.program) or host.home.is_dir()]
+def _offer_agents(connect: bool, verbose: bool) -> list[str]:
+    installed = connecting.installed()
     unconnected = []
     for host in installed:
-        plan = connection.plan_connect(host, store.root)
+        plan = connecting.plan_connect(host.name, root())
         if not plan.changes:
             continue
         if connect or (on_terminal() and click.confirm(f"Connect {host.title}?", default=True)):
@@ -82,8 +76,8 @@ def _offer_agents(store: Store, connect: bool, verbose: bool) -> list[str]:
         titles = ", ".join(host.title for host in unconnected)
         _say(f"To give {titles} this memory: worklore connect {'|'.join(host.name for host in unconnected)}")
     if not installed:
-        _say(f"No agent was found. Once you have one: worklore connect {'|'.join(hosts.NAMES)}")
-    return connection.connected(store.root)
+        _say(f"No agent was found. Once you have one: worklore connect {'|'.join(connecting.HOSTS)}")
+    return connecting.connected_to(root())
 
 
 def _offer_model(connected: list[str]) -> None:
@@ -96,21 +90,21 @@ def _offer_model(connected: list[str]) -> None:
     _say(
         f"{what}\nAn agent's own login needs no API key, and its calls count against that plan. `worklore usage` shows them."
     )
-    choices = ", ".join(["none", *(f"host:{name}" for name in connected if name in hosts.AS_MODELS), "PROVIDER:NAME"])
+    choices = ", ".join(["none", *(f"host:{name}" for name in connected if name in connecting.MODELS), "PROVIDER:NAME"])
     while (chosen := click.prompt(f"Model ({choices})", default="none").strip()) != "none" and ":" not in chosen:
         _say("Type one of those forms.")
     setup.set_user_config("model", chosen)
 
 
-def _offer_schedule(store: Store) -> None:
-    if str(store.root) in scheduler.records():
+def _offer_schedule() -> None:
+    if workspace().scheduling().is_installed():
         return
     what = "a morning and an evening view of your projects"
     if not (on_terminal() and click.confirm(f"Check every 15 minutes what is due, for {what}?", default=True)):
         _say(f"For {what}: worklore schedule install")
         return
     try:
-        scheduler.install(scheduler.plan(store.root, None))
+        workspace().scheduling().install()
         _say("Scheduled. `worklore today` shows the view, and `worklore schedule remove` undoes this.")
     except WorkloreError as error:
         _say(f"Nothing was scheduled. {error}")
@@ -127,11 +121,9 @@ def init(folder: str | None) -> None:
 @command("uninstall")
 def uninstall() -> None:
     """Undo every connection and schedule. All data stays."""
-    scheduled = scheduler.records()  # a damaged record stops this before anything is undone
-    team.tokens()
-    connected = filter(connection.is_connected, map(hosts.installer, hosts.NAMES))
-    undone = [carry_out(connection.plan_disconnect(host)) for host in connected]
-    unscheduled = [name for name in scheduled if scheduler.remove(Path(name))]
+    scheduled = scheduling.scheduled_workspaces()  # a damaged record stops this before anything is undone
+    undone = [carry_out(plan) for plan in connecting.plans_to_disconnect_all()]
+    unscheduled = [name for name in scheduled if scheduling.unschedule(name)]
     kept = [str(path) for path in (root(), *map(settings.home, settings.XDG)) if path.exists()]
     emit(
         {"disconnected": undone, "unscheduled": unscheduled, "kept": kept},
@@ -147,12 +139,12 @@ def uninstall() -> None:
 @click.option("--live", is_flag=True, help="Also send each service and model one harmless request.")
 def check(fix: bool, live: bool, secrets: str | None) -> None:
     """Check the files, the hooks, capture, reviews and syncs."""
-    if not (root() / settings.CONFIG).exists():
+    if not workspace().exists():
         checkup = doctor.examine_servers()
         if checkup.facts or checkup.problems:
             emit({**checkup.as_json(), "fixed": []}, [checkup])
             return
-    store = opened()
+    store = workspace().owners_store()
     fixed = doctor.repair(store) if fix else []
     if secrets == "purge":
         outcome = leaks.purge_all(store, workspace().writer)

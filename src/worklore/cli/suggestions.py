@@ -1,11 +1,14 @@
 """The command for remarks that may be standing rules."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
-from worklore.capture.suggestions import Suggestion
 from worklore.cli.common import Act, command, emit, on_terminal, printable, project_option, workspace
+
+if TYPE_CHECKING:
+    from worklore.capture.suggestions import Suggestion
 
 
 @command("suggestions --keep 3f9a1c,77b0e2 --drop c41d09", act=Act.IF_IT_WRITES)
@@ -41,7 +44,7 @@ def _settle(keep: list[str], drop: list[str]) -> None:
     emit({"outcomes": [outcome.as_json() for outcome in outcomes]}, lines)
 
 
-def _walk(shown: Sequence[Suggestion]) -> tuple[list[str], list[str]]:
+def _walk(shown: Sequence["Suggestion"]) -> tuple[list[str], list[str]]:
     """The ids to keep and to drop."""
     answers: dict[str, list[str]] = {"k": [], "d": [], "s": []}
     for number, each in enumerate(shown, 1):

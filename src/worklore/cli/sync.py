@@ -1,11 +1,8 @@
 """Commands that sync with other machines and services."""
 
-import os
-
 import click
 
-from worklore.cli.common import command, emit, on_terminal, progress, report, workspace
-from worklore.errors import WorkloreError
+from worklore.cli.common import command, emit, fail_for, on_terminal, progress, report, workspace
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be done, and change nothing.")
 
@@ -19,14 +16,10 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be
 @dry_run_option
 def fireflies(project: str | None, since: str | None, mine: bool | None, dry_run: bool) -> None:
     """Take in new meetings. Needs FIREFLIES_API_KEY."""
-    from worklore.capture import fireflies
-
-    viewer = workspace().viewer()
     with progress() as step:
-        done = fireflies.sync(viewer.store, project and viewer.check(project), since, dry_run, True, step, mine=mine)
+        done = workspace().syncing().fireflies(project, since, mine=mine, dry_run=dry_run, progress=step)
     report(done)
-    if done.errors:
-        raise WorkloreError(" ".join(dict.fromkeys(done.errors)))
+    fail_for(done.errors)
 
 
 @command("sync git", name="git")
@@ -34,24 +27,14 @@ def fireflies(project: str | None, since: str | None, mine: bool | None, dry_run
 @click.option("--runner", is_flag=True, help="Make this the machine whose tick does the shared jobs.")
 def with_git(dry_run: bool, runner: bool) -> None:
     """Commit hand edits, merge with the workspace's git remote, and push."""
-    from worklore.sync import clones
-
-    report(clones.sync(workspace().viewer().store, dry_run, runner))
+    report(workspace().syncing().git(dry_run=dry_run, take_over=runner))
 
 
 @command("sync talks --remote git@example.org:me/talks.git", name="talks")
 @click.option("--remote", metavar="URL", help="A private git remote for conversations alone. It is remembered.")
 def with_talks(remote: str | None) -> None:
     """Exchange the conversations of projects that have opted in with your other machines."""
-    from worklore.sync import talks
-    from worklore.workspace import setup
-
-    store = workspace().viewer().store
-    if remote:
-        address = os.path.abspath(remote) if os.path.isdir(remote) else remote
-        talks.check_remote(store, address)
-        setup.set_user_config(talks.SETTING, address)
-    done = talks.sync(store)
+    done = workspace().syncing().talks(remote)
     emit(done._asdict(), [done])
 
 
@@ -70,10 +53,7 @@ def with_talks(remote: str | None) -> None:
 @dry_run_option
 def with_notion(page: str | None, trust: bool | None, full: bool, refill: bool, dry_run: bool) -> None:
     """Sync decisions, facts, preferences and rules with Notion, both ways. Needs NOTION_TOKEN."""
-    from worklore.sync import notion
-    from worklore.sync.notion import setup
-
-    store = workspace().viewer().store
+    syncing = workspace().syncing()
     if (page and dry_run) or (trust is not None and not page):
         raise click.UsageError("--trust goes with --setup, and --dry-run does not.")
     if page:
@@ -81,14 +61,13 @@ def with_notion(page: str | None, trust: bool | None, full: bool, refill: bool, 
             trust = click.confirm(
                 "May whoever edits that page change global rules and critical entries, without your approval?"
             )
-        said = setup.set_up(store, page, trust)
+        said = syncing.set_up_notion(page, trusted=trust)
         emit({"notes": said}, [*said, "`worklore sync notion --dry-run` shows what the first sync will send."])
         return
     with progress() as step:
-        done = notion.sync(store, dry_run, full, step, refill)
+        done = syncing.notion(dry_run=dry_run, full=full, refill=refill, progress=step)
     report(done)
-    if done.errors:
-        raise WorkloreError(" ".join(done.errors))
+    fail_for(done.errors)
 
 
 sync = click.Group(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,9 +11,10 @@ from worklore import clock
 from worklore.change import Outcome
 from worklore.cli.common import Act, command, emit, person, project_option, report, workspace
 from worklore.days import Order
-from worklore.errors import WorkloreError
-from worklore.tasks import owners
-from worklore.tasks.task import STATUSES, Task
+from worklore.workspace.vocabulary import TASK_STATUSES
+
+if TYPE_CHECKING:
+    from worklore.tasks.task import Task
 
 set_option = click.option(
     "--set", "settings", multiple=True, metavar="FIELD=VALUE", help="title, status, owner, priority, due, depends, …"
@@ -65,7 +67,7 @@ def add(
     """Add a task of your own. One that may repeat another waits in the inbox."""
     given = {field: value for field, value in options.items() if value}
     if "owner" in given:
-        given["owner"] = [*owners.meant(given["owner"], workspace().tasks("", past=True)[0]), given["owner"]][0]
+        given["owner"] = workspace().owner_meant(given["owner"])
     fields = {**given, **fields_of(settings), "title": title}
     _decided(workspace().decide_task(fields, None, project, by=person(by), despite_twins=anyway))
 
@@ -98,13 +100,13 @@ def _decided(outcome: Outcome) -> None:
     emit({**outcome.as_json(), "label": task.label, "task": task.as_json()}, [" ".join((said, *outcome.notes))])
 
 
-def _in_its_project(task: Task) -> str:
+def _in_its_project(task: "Task") -> str:
     return f"{task} in {task.project}" if task.project else str(task)
 
 
 @command("task list --ready --owner ana", name="list")
 @project_option
-@click.option("--status", type=click.Choice(list(STATUSES)))
+@click.option("--status", type=click.Choice(list(TASK_STATUSES)))
 @click.option("--owner", metavar="NAME", help="A part of the name is enough.")
 @click.option("--ready", is_flag=True, help="Only those to do that wait for no other.")
 @click.option("--all", "past", is_flag=True, help="Also done, cancelled and duplicate ones.")
@@ -117,9 +119,9 @@ def list_tasks(
     tasks, problems = workspace().tasks(project, status, owner, ready, past)
     shown = tasks[offset : offset + limit]
     lines = list(map(_in_its_project, shown))
-    lines += [f"{offset + 1} to {offset + limit} of {len(tasks):,}; --offset {offset + limit} shows more."] * (
-        offset + limit < len(tasks)
-    )
+    end = offset + limit
+    if end < len(tasks):
+        lines.append(f"{offset + 1} to {end} of {len(tasks):,}; --offset {end} shows more.")
     nothing = 'No tasks. Add one with `worklore task add "TITLE"`.'
     emit({"tasks": [task.as_json() for task in shown], "total": len(tasks)}, lines or [nothing], problems[:20])
 
@@ -128,11 +130,7 @@ def list_tasks(
 @click.argument("label")
 def show(label: str) -> None:
     """Show a task with what it waits for, its twins and its history."""
-    from worklore.recall.show_task import show_task
-
-    if not (shown := show_task(workspace().viewer(), label)):
-        raise WorkloreError(f"There is no task {label!r}. `worklore task list --all` shows the labels.")
-    report(shown)
+    report(workspace().show_task(label))
 
 
 @command("task import tasks.csv --by ana", name="import", act=Act.ALWAYS)
@@ -149,15 +147,9 @@ def import_list(
 
     It knows Jira, Linear, Asana, Trello, Todoist, GitHub and Notion. Naming the workspace's own TASKS.md adopts it.
     """
-    from worklore.exchange import trackers
-    from worklore.exchange.task_lists import Options
-    from worklore.exchange.tasks import import_tasks
-
-    viewer = workspace().viewer()
-    home = viewer.check(project) if project else viewer.here.project if viewer.here else None
     approver = (by or workspace().signature) if dry_run else person(by)
-    options = Options(trackers.parse_map(mapped), Order(dates) if dates else None)
-    report(import_tasks(viewer.store, path, approver, home, options, dry_run=dry_run))
+    order = Order(dates) if dates else None
+    report(workspace().exchanging().import_tasks(path, approver, project, mapped=mapped, dates=order, dry_run=dry_run))
 
 
 @command("task export tasks.csv")
@@ -165,18 +157,7 @@ def import_list(
 @click.option("--project", "-p", metavar="NAME", help="Default: all projects.")
 def export(path: Path | None, project: str | None) -> None:
     """Write every task as CSV, by default to stdout."""
-    from worklore.exchange.tasks import as_csv
-
-    tasks = sorted(workspace().tasks(project or "", past=True)[0], key=lambda task: task.line)
-    text = as_csv(tasks)
-    if path:
-        if (
-            path.exists()
-            and path.stat().st_size
-            and not path.read_bytes().startswith(text.partition("\r")[0].encode("utf-8-sig"))
-        ):
-            raise WorkloreError(f"{path} exists, and is no earlier export. Name another file.")
-        path.write_bytes(text.encode("utf-8-sig"))
+    tasks, text = workspace().exchanging().export_tasks(project, path)
     emit(
         {"tasks": [task.as_json() for task in tasks], "total": len(tasks)},
         [f"Wrote {len(tasks):,} to {path}." if path else text.rstrip()],
@@ -186,9 +167,7 @@ def export(path: Path | None, project: str | None) -> None:
 @command("audit")
 def audit() -> None:
     """List the changes to the register that no approval explains."""
-    from worklore.recall.audit import audit
-
-    report(audit(workspace().viewer().store))
+    report(workspace().audit())
 
 
 task = click.Group(

@@ -7,7 +7,7 @@ from pathlib import Path
 from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.exchange.tables import Line, Table
-from worklore.hosts.shapes import Row, dig, listed, mapping, text
+from worklore.shapes import Row, dig, listed, mapping, text
 
 _LISTED_ISSUE = r"(\d+)\t(OPEN|CLOSED)\t([^\t]*)\t([^\t]*)\t[^\t]*"
 

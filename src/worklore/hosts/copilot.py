@@ -15,10 +15,10 @@ from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.places import Place, folder, naming
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, first_text, last_rows, mapping, number, text, without_elements
 from worklore.hosts.shells import Shell
 from worklore.hosts.tools import Request, Result, arguments_in
 from worklore.parts import Author, Message
+from worklore.shapes import Row, first_text, last_rows, mapping, number, text, without_elements
 
 if TYPE_CHECKING:
     from worklore.hosts.launch import Launch

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from worklore import disk
 from worklore.hosts.places import Place, folder, naming
-from worklore.hosts.shapes import text
+from worklore.shapes import text
 
 VARIABLE = {"win32": "APPDATA", "darwin": ""}.get(sys.platform, "XDG_CONFIG_HOME")
 _USUAL = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(sys.platform, ".config")

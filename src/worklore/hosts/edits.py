@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklore.hosts import jsonc
-from worklore.hosts.shapes import dig, listed
+from worklore.shapes import dig, listed
 from worklore.text import digest
 
 Receipt = dict[str, Any]

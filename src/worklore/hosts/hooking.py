@@ -18,9 +18,9 @@ from worklore.hosts.events import (
     SubagentStarted,
     ToolUsed,
 )
-from worklore.hosts.shapes import Row, mapping, number, text
 from worklore.hosts.tools import Request, Result, tool_call
 from worklore.parts import OURS
+from worklore.shapes import Row, mapping, number, text
 
 
 class Hooks:

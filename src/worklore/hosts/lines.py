@@ -13,7 +13,7 @@ from worklore import limits
 from worklore.hosts import packed
 from worklore.hosts.reading import Reader, Reading, Transcript, parents_first
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, checked_row, parse_row
+from worklore.shapes import Row, checked_row, parse_row
 
 TAIL = 3_000_000
 OPENING = 60  # rows that may be needed to tell a format

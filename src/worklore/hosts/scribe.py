@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from worklore.hosts import planning
 from worklore.hosts.reading import Reading, Transcript
-from worklore.hosts.shapes import mapping
 from worklore.hosts.tools import Request, Result, tool_call
 from worklore.limits import PastLimit
 from worklore.parts import OURS, Author, Message, Part
+from worklore.shapes import mapping
 
 _ENDED_CALLS_KEPT = 16
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from worklore import disk, hosts, settings
-from worklore.hosts.shapes import mapping
+from worklore.shapes import mapping
 
 
 def is_plugin() -> bool:

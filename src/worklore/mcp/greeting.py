@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import IO, NamedTuple
 
 from worklore import __version__, limits
-from worklore.hosts.shapes import Row, mapping, parse_row, text
 from worklore.mcp.tools import TOOLS
-from worklore.recall.brief import TOOLS as INSTRUCTIONS
+from worklore.shapes import Row, mapping, parse_row, text
+from worklore.workspace.vocabulary import ADVICE_ON_TOOLS as INSTRUCTIONS
 
 VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")  # of the protocol, as far as they have a handshake
 REPEATED = "worklore-repeats-the-handshake"  # the id under which the library hears it again
@@ -68,7 +68,7 @@ def _is_usual(params: Row) -> bool:
 def _about_us(version: str) -> Row:
     return {
         "protocolVersion": version,
-        "capabilities": {"experimental": {}, "tools": {"listChanged": False}},
+        "capabilities": {"tools": {"listChanged": False}},
         "serverInfo": {"name": "worklore", "version": __version__},
         "instructions": INSTRUCTIONS,
     }

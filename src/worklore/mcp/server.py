@@ -16,8 +16,8 @@ from worklore import __version__, limits
 from worklore.errors import WorkloreError, explain
 from worklore.mcp import greeting, stdio, tools
 from worklore.mcp.tools import Arguments
-from worklore.recall.brief import TOOLS as INSTRUCTIONS
 from worklore.workspace import Workspace
+from worklore.workspace.vocabulary import ADVICE_ON_TOOLS as INSTRUCTIONS
 
 Context = ServerRequestContext[Any, Any]
 Call = Callable[[Context, str, Arguments], str]

@@ -3,16 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from worklore import access
 from worklore.change import GLOBAL, Change
 from worklore.entry import KINDS, PRIORITIES
 from worklore.errors import UsageError
-from worklore.notes import files, working
-from worklore.recall.search import SOURCES
-from worklore.secrets import redact
-from worklore.store import Store
 from worklore.text import one_line
-from worklore.workspace import Workspace, jobs
+from worklore.workspace import Workspace, confinement
+from worklore.workspace.vocabulary import SOURCES, describe_work
 
 Arguments = dict[str, Any]
 TASKS_LISTED = 40
@@ -102,7 +98,7 @@ def _brief(workspace: Workspace, given: Arguments) -> object:
 
 def _work(workspace: Workspace, given: Arguments) -> object:
     if given["action"] == "list":
-        return "\n".join(map(working.describe, workspace.open_work(_project(given)))) or "No open work."
+        return "\n".join(map(describe_work, workspace.open_work(_project(given)))) or "No open work."
     more = {key: given.get(key) for key in ("next", "blocker")}
     return workspace.work(given["action"], given.get("id"), given.get("text"), _project(given), **more)
 
@@ -169,7 +165,7 @@ TOOLS = {
         reads=False,
     ),
     "memo_harvest": Tool(
-        lambda workspace, given: jobs.harvest(workspace.viewer(), given.get("project"), fetch=False),
+        lambda workspace, given: workspace.harvest(given.get("project"), fetch=False),
         "Index the project's files now, and say what was skipped. Searching keeps the index fresh by itself.",
         {"project": _text()},
     ),
@@ -237,24 +233,14 @@ def _validate(arguments: Arguments, schema: dict[str, Any]) -> None:
         raise UsageError(f"There is no argument `{name}`. Use: {', '.join(schema['properties'])}.")
 
 
-def _written_to(store: Store, given: Arguments) -> Iterator[str | None]:
-    """The projects that a call would put text into, as far as it names them or something of theirs."""
-    from worklore.tasks.register import Register
-
+def _aims(given: Arguments) -> Iterator[confinement.Aim]:
     if given.get("action") in ("list", "confirm"):
         return
-    if given.get("project"):
-        yield _project(given)
-    for id in filter(None, (given.get("id"), given.get("replaces"), given.get("promote"))):
-        if entry := files.find(store, str(id)):
-            yield entry.project
-    if given.get("id") and given.get("action") in ("note", "done"):
-        yield from (working.project_of(item) for item in working.read(store)["tasks"] if item.get("id") == given["id"])
-    if task := given.get("task") and Register.of(store).look_up(given["task"]):
-        yield task.project
+    keys = ("replaces", "promote") if given.get("action") == "start" else ("id", "replaces", "promote")
+    yield confinement.Aim(_project(given), tuple(given[key] for key in keys if given.get(key)), given.get("task"))
     for each in given.get("entries", ()):
         _validate(each, TOOLS["memo_store"].schema)
-        yield from _written_to(store, each)
+        yield from _aims(each)
 
 
 def check(name: str, arguments: Arguments) -> None:
@@ -268,19 +254,8 @@ def writes(name: str, arguments: Arguments) -> bool:
     return name in TOOLS and not (TOOLS[name].reads or only_lists)
 
 
-def redacted(value: Any) -> Any:
-    """Arguments without their secrets."""
-    if isinstance(value, dict):
-        return {key: redacted(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [redacted(each) for each in value]
-    return redact(value) if isinstance(value, str) else value
-
-
 def run(workspace: Workspace, name: str, arguments: Arguments) -> str:
     check(name, arguments)
     if not TOOLS[name].reads and workspace.folder:
-        store = workspace.viewer().store
-        if private := access.private_at(store, workspace.folder):
-            access.check_kept_inside(store, private, _written_to(store, arguments))
+        confinement.check(workspace.viewer(), _aims(arguments))
     return str(TOOLS[name].run(workspace, arguments))

@@ -200,7 +200,7 @@ class Tick:
         return bool(done.received or done.sent or done.withdrawn)
 
     def _notion(self) -> bool:
-        from worklore.sync import notion
+        from worklore.sync.notion import run as notion
 
         done = notion.sync(self.store)
         return _fine(done.errors) and bool(done.steps)
@@ -212,7 +212,7 @@ class Tick:
         return bool(transact(self.store, change))
 
     def _tidy(self) -> bool:
-        from worklore.tidy import tidy
+        from worklore.tidy.run import tidy
 
         return _fine(tidy(self.store, None).errors)
 

@@ -11,7 +11,6 @@ from starlette.routing import Route
 from worklore.errors import UsageError, WorkloreError
 from worklore.mcp import server as mcp
 from worklore.mcp import tools
-from worklore.services import team
 from worklore.web.guard import Guard
 from worklore.web.routes import Site
 from worklore.web.team import routes as mirror_routes
@@ -29,9 +28,9 @@ def _tools(root: Path) -> mcp.Call:
                 f"{name} needs the role {CONTRIBUTOR}, and this token's is {account.role}. Ask the owner."
             )
         workspace = members.for_agents(root, account)
-        arguments = _in_the_folders_project(workspace, name, arguments, unquote(headers.get(team.FOLDER, "")))
+        arguments = _in_the_folders_project(workspace, name, arguments, unquote(headers.get(members.FOLDER, "")))
         return receiving.once(
-            root, account.name, headers.get(team.ONCE, ""), lambda: tools.run(workspace, name, arguments)
+            root, account.name, headers.get(members.ONCE, ""), lambda: tools.run(workspace, name, arguments)
         )
 
     return call
@@ -59,7 +58,7 @@ def build(root: Path) -> Starlette:
 
 def listen(host: str, port: int, url: str | None) -> tuple[socket.socket, list[str]]:
     """A listening socket, and the origins that it answers to, its own first."""
-    public = urlsplit(team.endpoint(url).lower()) if url else None
+    public = urlsplit(members.endpoint(url).lower()) if url else None
     if public and public.path != "/mcp":
         raise UsageError("The server needs a host name of its own; it cannot live under a path.")
     try:
@@ -72,7 +71,7 @@ def listen(host: str, port: int, url: str | None) -> tuple[socket.socket, list[s
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     names, port = (
-        [{"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host.lower()), *team.LOOPBACK],
+        [{"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host.lower()), *members.LOOPBACK],
         listener.getsockname()[1],
     )
     origins = [f"http://{f'[{name}]' if ':' in name else name}{f':{port}' * (port != 80)}" for name in names]

@@ -10,24 +10,23 @@ from starlette.routing import Route
 
 from worklore import limits, state
 from worklore.errors import UsageError, WorkloreError
-from worklore.team import deliveries, mirror
 from worklore.workspace import Workspace, members, mirroring, receiving
 from worklore.workspace.members import CONTRIBUTOR, READER
 
 
 def routes(root: Path) -> list[Route]:
     return [
-        _route(root, mirror.ROUTE, READER, _memory),
-        _route(root, deliveries.ROUTE, CONTRIBUTOR, _delivery),
+        _route(root, mirroring.ROUTE, READER, _memory),
+        _route(root, receiving.ROUTE, CONTRIBUTOR, _delivery),
     ]
 
 
 def _memory(workspace: Workspace, body: object) -> object:
-    return mirroring.update_for(workspace, state.decode(body, mirror.Held))
+    return mirroring.update_for(workspace, state.decode(body, mirroring.Held))
 
 
 def _delivery(workspace: Workspace, body: object) -> object:
-    return receiving.receive(workspace, state.decode(body, deliveries.Delivery))
+    return receiving.receive(workspace, state.decode(body, receiving.Delivery))
 
 
 def _route(root: Path, path: str, role: str, act: Callable[[Workspace, object], object]) -> Route:

@@ -1,11 +1,11 @@
-"""The public API: entries, tasks and recall, and the way to the other operations.
+"""The public API: entries, tasks and recall, and the way to every other operation.
 
 Each method imports what it needs, so that a command pays only for its own work.
 """
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,16 +20,29 @@ if TYPE_CHECKING:
     from worklore.agent.handover import Handover
     from worklore.agent.reminder import Reminder
     from worklore.capture.suggestions import Suggestion
+    from worklore.code.bench import Bench
+    from worklore.config import Project
+    from worklore.index.vectors import Progress
     from worklore.notes.files import Loaded
     from worklore.notes.log import Record
+    from worklore.recall.audit import Audit
     from worklore.recall.search import Results
     from worklore.recall.shown import Shown
     from worklore.recall.talks import Listing
     from worklore.recall.why import Why
     from worklore.tasks.similar import Similar
     from worklore.tasks.task import Task
+    from worklore.tidy.run import Tidied
+    from worklore.workspace.capturing import Capturing
+    from worklore.workspace.costs import Usage
     from worklore.workspace.deciding import Inbox
+    from worklore.workspace.exchanging import Exchanging
+    from worklore.workspace.harvesting import Harvested
+    from worklore.workspace.members import Tokens
     from worklore.workspace.portfolio import Portfolio
+    from worklore.workspace.projects import Projects
+    from worklore.workspace.scheduling import Scheduling
+    from worklore.workspace.syncing import Syncing
     from worklore.workspace.telling import Telling
 
 
@@ -83,6 +96,106 @@ class Workspace:
         from worklore.workspace.telling import Telling
 
         return Telling(self)
+
+    def projects(self) -> "Projects":
+        from worklore.workspace.projects import Projects
+
+        return Projects(self)
+
+    def syncing(self) -> "Syncing":
+        from worklore.workspace.syncing import Syncing
+
+        return Syncing(self)
+
+    def capturing(self) -> "Capturing":
+        from worklore.workspace.capturing import Capturing
+
+        return Capturing(self)
+
+    def exchanging(self) -> "Exchanging":
+        from worklore.workspace.exchanging import Exchanging
+
+        return Exchanging(self)
+
+    def scheduling(self) -> "Scheduling":
+        from worklore.workspace.scheduling import Scheduling
+
+        return Scheduling(self)
+
+    def tokens(self) -> "Tokens":
+        from worklore.workspace.members import Tokens
+
+        return Tokens(self)
+
+    def owners_store(self) -> Store:
+        """For this package's operations that only the owner may use."""
+        if self.agent is not None:
+            raise WorkloreError("Only the owner of the workspace may do this.")
+        return open_store(self.root)
+
+    def exists(self) -> bool:
+        return (self.root / settings.CONFIG).exists()
+
+    def today(self) -> str:
+        return self.viewer().store.today()
+
+    def settings_of(self, project: str) -> "Project":
+        viewer = self.viewer()
+        return viewer.store.project(viewer.check(project))
+
+    def project_meant(self, named: str | None) -> str | None:
+        """The one that is named, or else that of the current folder."""
+        viewer = self.viewer()
+        return viewer.check(named) if named else _or_here(viewer, None)
+
+    def as_one_act(self, name: str, *, even_if_idle: bool, can_be_undone: bool) -> AbstractContextManager[None]:
+        """All that is changed meanwhile is one act to `undo`."""
+        from worklore.apply import acts
+
+        return acts.as_one(self.root, self.writer, name, even_if_idle=even_if_idle, is_covered=can_be_undone)
+
+    def harvest(
+        self, project: str | None = None, progress: "Progress | None" = None, *, fetch: bool = True
+    ) -> "Harvested":
+        from worklore.workspace.harvesting import harvest
+
+        return harvest(self.viewer(), project, progress, fetch)
+
+    def bench(self, project: str | None, commits: int, progress: "Progress | None" = None) -> "Bench":
+        """Measure code search on a project's own history."""
+        from worklore.code.bench import bench
+
+        return bench(self.owners_store(), self.viewer().code(project), commits, progress)
+
+    def tidy(self, *, dry_run: bool = False) -> "Tidied":
+        from worklore.tidy.run import tidy
+
+        return tidy(self.owners_store(), self.writer, dry_run)
+
+    def audit(self) -> "Audit":
+        """The changes to the register that no approval explains."""
+        from worklore.recall.audit import audit
+
+        return audit(self.owners_store())
+
+    def usage(self, days: int) -> "Usage":
+        from worklore.workspace.costs import usage
+
+        return usage(self.owners_store(), days)
+
+    def show_task(self, label: str) -> "Shown":
+        from worklore.recall.show_task import show_task
+
+        shown = show_task(self.viewer(), label)
+        if shown is None:
+            raise WorkloreError(f"There is no task {label!r}. `worklore task list --all` shows the labels.")
+        return shown
+
+    def owner_meant(self, typed: str) -> str:
+        """The whole name that the register has for a part of one; else the name as it was typed."""
+        from worklore.tasks import owners
+
+        return next(iter(owners.meant(typed, self.tasks("", past=True)[0])), typed)
 
     @property
     def writer(self) -> str:

@@ -11,6 +11,7 @@ from worklore.agent.told import Told
 from worklore.errors import WorkloreError
 from worklore.model import ledger
 from worklore.recall.viewer import Viewer
+from worklore.store import Store
 
 SEVERAL = "Several projects"
 _MILLION = 1_000_000
@@ -110,3 +111,12 @@ def _sums(calls: Iterable[ledger.Row], additions: Iterable[Told], key: Callable[
         total.added += addition.tokens
         total.times += 1
     return dict(sorted(sums.items(), key=lambda each: -each[1].tokens - each[1].added))
+
+
+class Usage(NamedTuple):
+    days: list[ledger.Day]  # of calls to models
+    added: list[told.Cost]  # to agents, by moment
+
+
+def usage(store: Store, days: int) -> Usage:
+    return Usage(ledger.summary(store, days), told.costs(store, days))

@@ -1,13 +1,29 @@
 """Who may use the server, and the workspace as each of them has it."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from worklore import settings
+from worklore import clock, days, settings
+from worklore.services.team import FOLDER, LOOPBACK, ONCE, endpoint
 from worklore.store import Store, accounts
 from worklore.store.accounts import APPROVER, CONTRIBUTOR, OWNER, READER, ROLES, Account, hashed, new_token
 from worklore.workspace.api import Workspace
 
-__all__ = ["APPROVER", "CONTRIBUTOR", "OWNER", "READER", "ROLES", "Account", "hashed", "new_token"]
+__all__ = [
+    "APPROVER",
+    "CONTRIBUTOR",
+    "FOLDER",
+    "LOOPBACK",
+    "ONCE",
+    "OWNER",
+    "READER",
+    "ROLES",
+    "Account",
+    "endpoint",
+    "hashed",
+    "new_token",
+]
 
 
 def known(root: Path) -> dict[str, Account]:
@@ -32,3 +48,28 @@ def for_agents(root: Path, account: Account) -> Workspace:
 
 def approves_their_own(account: Account) -> bool:
     return account.role == OWNER or (account.may(APPROVER) and settings.server_option("self_approval"))
+
+
+class Tokens:
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.owners_store()
+        self._owner = workspace.writer
+
+    def add(
+        self, name: str, role: str, projects: Sequence[str] = (), expires: str | None = None
+    ) -> tuple[str, Account]:
+        """`expires` is a day, or a span such as 30d."""
+        last_day = self._last_day(expires) if expires else ""
+        token = accounts.add(self._store, name, role, self._owner, projects, last_day)
+        return token, accounts.known(self._store)[hashed(token)]
+
+    def all(self) -> list[Account]:
+        return list(accounts.known(self._store).values())
+
+    def revoke(self, name: str) -> None:
+        accounts.revoke(self._store, name)
+
+    def _last_day(self, typed: str) -> str:
+        if span := re.fullmatch(r"(\d{1,4}) ?(?:d|days?)?", typed.strip().lower()):
+            return clock.later(self._store.today(), int(span[1]))
+        return days.typed(typed, self._store.today())

@@ -5,7 +5,7 @@ from collections import Counter
 from worklore.errors import WorkloreError
 from worklore.index import entailment
 from worklore.text import one_line, plural
-from worklore.workspace import Workspace, jobs
+from worklore.workspace import Workspace
 
 USAGE = "/memo store TEXT [--tags A,B] | search QUERY | list [--tags A,B] | delete ID | harvest | stats | path"
 LISTED = 20
@@ -35,7 +35,7 @@ def _answer(workspace: Workspace, line: str) -> str:
         case "delete", id if id:
             return f"{workspace.forget(id)} `worklore undo` brings it back."
         case "harvest", _:
-            return str(jobs.harvest(workspace.viewer(), None, fetch=False))
+            return str(workspace.harvest(None, fetch=False))
         case "stats", _:
             kinds = Counter(entry.kind for entry in workspace.entries().entries)
             counts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())

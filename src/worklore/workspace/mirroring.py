@@ -16,7 +16,9 @@ from worklore.notes import about, files, syntax, working
 from worklore.notes.page import FACTS, LEARNINGS, Page
 from worklore.recall.viewer import Viewer
 from worklore.tasks import register
-from worklore.team.mirror import Held, Update, sum_of
+from worklore.team.mirror import ROUTE as ROUTE
+from worklore.team.mirror import Held as Held
+from worklore.team.mirror import Update, sum_of
 from worklore.text import digest
 
 if TYPE_CHECKING:

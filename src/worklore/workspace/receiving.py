@@ -16,7 +16,9 @@ from worklore.notes.working import Item
 from worklore.pulse import shared_plans
 from worklore.recall.viewer import Viewer
 from worklore.tasks.task import FIELDS
-from worklore.team.deliveries import Delivery, Plans, Receipt
+from worklore.team.deliveries import ROUTE as ROUTE
+from worklore.team.deliveries import Delivery as Delivery
+from worklore.team.deliveries import Plans, Receipt
 from worklore.text import digest
 
 if TYPE_CHECKING:

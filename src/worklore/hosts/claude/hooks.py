@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 
 from worklore.hosts import borrowing
-from worklore.hosts.claude import TRAITS, input_tokens
+from worklore.hosts.claude import TRAITS
+from worklore.hosts.claude.rows import input_tokens
 from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.shapes import Row, last_rows, number
+from worklore.shapes import Row, last_rows, number
 
 _USUAL_WINDOW = 200_000
 

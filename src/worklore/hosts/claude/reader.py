@@ -8,9 +8,9 @@ from worklore.hosts.claude import TRAITS, home
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, blocks, dig, mapping, text, without_elements, words
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message, Plan, Verdict
+from worklore.shapes import Row, blocks, dig, mapping, text, without_elements, words
 
 _NOT_TALK = (
     "system", "summary", "progress", "queue-operation", "last-prompt", "mode", "permission-mode",

@@ -2,9 +2,10 @@
 
 import json
 
-from worklore.hosts.claude import TRAITS, input_tokens
+from worklore.hosts.claude import TRAITS
+from worklore.hosts.claude.rows import input_tokens
 from worklore.hosts.running import Answer, Call, Query, Runner
-from worklore.hosts.shapes import dig, number, text
+from worklore.shapes import dig, number, text
 
 _NO_MENTIONED_FILES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}  # else it sends along the file at each @path
 

@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
-from worklore.hosts.codex import TRAITS, home, result_of
+from worklore.hosts.codex import TRAITS, home
+from worklore.hosts.codex.rows import result_of
 from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.shapes import Row, dig, last_rows, mapping, number, text
 from worklore.hosts.tools import Request, Result, action_of
 from worklore.parts import Action
+from worklore.shapes import Row, dig, last_rows, mapping, number, text
 
 _ERROR_OPENINGS = ("error:", "error[", "fatal:", "npm err", "npm error", "panic:", "make: ***", "failed ")
 _ERROR_ENDINGS = (": command not found", ": no such file or directory", ": permission denied")

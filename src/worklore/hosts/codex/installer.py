@@ -15,8 +15,8 @@ from worklore.hosts.edits import Edit, TomlTable
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Hook, Installer, file_of_denials
 from worklore.hosts.launch import Launch
 from worklore.hosts.places import Place, environment, naming
-from worklore.hosts.shapes import Row, listed, mapping, rows_in, text
 from worklore.hosts.shells import Shell
+from worklore.shapes import Row, listed, mapping, rows_in, text
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact")
 _SECONDS = 10

@@ -8,14 +8,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from worklore.hosts.codex import TRAITS, home, result_of
+from worklore.hosts.codex import TRAITS, home
+from worklore.hosts.codex.rows import result_of
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.planning import PLAN
 from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, dig, first_text, listed, mapping, number, parse_row, text, words
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message
+from worklore.shapes import Row, dig, first_text, listed, mapping, number, parse_row, text, words
 
 _NOT_TALK = ("turn_context", "world_state", "token_usage_record", "compacted")
 _AUTHORS = {

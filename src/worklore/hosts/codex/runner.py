@@ -9,7 +9,7 @@ import json
 from worklore import settings
 from worklore.hosts.codex import TRAITS
 from worklore.hosts.running import Answer, Call, Query, Runner
-from worklore.hosts.shapes import dig, number, rows_in, text
+from worklore.shapes import dig, number, rows_in, text
 
 _FEATURES_TO_REACH_THE_MODEL = (
     "enable_request_compression",

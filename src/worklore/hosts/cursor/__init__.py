@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from worklore.hosts import Traits, editors
-from worklore.hosts.shapes import without_elements
 
 TRAITS = Traits(
     "cursor",
@@ -16,10 +15,3 @@ TRAITS = Traits(
 
 def home() -> Path:
     return Path.home() / ".cursor"
-
-
-def typed(said: str) -> str:
-    """The person's words, without the files and rules that Cursor puts around them."""
-    if "<user_query>" in said:
-        return said.partition("<user_query>")[2].rpartition("</user_query>")[0].strip()
-    return without_elements(said, r"<(\w+_\w+|timestamp|rules)>").strip()

@@ -8,12 +8,13 @@ from typing import Any
 from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.hosts import editors, tables
-from worklore.hosts.cursor import TRAITS, typed
+from worklore.hosts.cursor import TRAITS
+from worklore.hosts.cursor.rows import typed
 from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, blocks, first_text, listed, mapping, number, parse_row, text
 from worklore.hosts.tools import Request, Result, arguments_in
 from worklore.parts import Author, Message
+from worklore.shapes import Row, blocks, first_text, listed, mapping, number, parse_row, text
 
 _PERSON = 1
 _VALUE = "SELECT value FROM cursorDiskKV WHERE key = ?"

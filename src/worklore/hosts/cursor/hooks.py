@@ -3,8 +3,8 @@
 from worklore.hosts.cursor import TRAITS
 from worklore.hosts.events import Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.shapes import Row, first_text, listed, number, parse_row, text
 from worklore.hosts.tools import Request, Result
+from worklore.shapes import Row, first_text, listed, number, parse_row, text
 
 _RENAMED = {
     "sessionStart": "SessionStart",

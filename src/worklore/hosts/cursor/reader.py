@@ -6,13 +6,14 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from worklore.hosts.cursor import TRAITS, editor, home, typed
+from worklore.hosts.cursor import TRAITS, editor, home
+from worklore.hosts.cursor.rows import typed
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, blocks, dig, listed, text, words
 from worklore.hosts.tools import Request, Result, arguments_in
 from worklore.parts import Author, Message
+from worklore.shapes import Row, blocks, dig, listed, text, words
 
 _FOLDER = "agent-transcripts"
 _HIDDEN_THOUGHT = "[REDACTED]"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from worklore.hosts.formats.exports import ExportReader, Heading
-from worklore.hosts.shapes import Row, dig, listed, mapping, number, text
 from worklore.parts import Author, Message
+from worklore.shapes import Row, dig, listed, mapping, number, text
 
 _AUTHORS = {"user": Author.PERSON, "assistant": Author.AGENT}
 _SPOKEN = ("text", "multimodal_text")

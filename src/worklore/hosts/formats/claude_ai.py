@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from worklore import clock
 from worklore.hosts.formats.exports import ExportReader, Heading
-from worklore.hosts.shapes import Row, blocks, listed, text, without_elements, words
 from worklore.parts import Author, Message
+from worklore.shapes import Row, blocks, listed, text, without_elements, words
 
 _AUTHORS = {"human": Author.PERSON, "assistant": Author.AGENT}
 _FILES_AND_THOUGHTS = r"<(antArtifact|antThinking)\b"

@@ -14,8 +14,8 @@ from worklore.errors import WorkloreError
 from worklore.hosts.formats import whole
 from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, blocks, first_text
 from worklore.parts import Message
+from worklore.shapes import Row, blocks, first_text
 
 _MEMBER = r"(?:^|/)conversations(?:-\d+)?\.json$"
 _IDS = ("conversation_id", "id", "uuid")

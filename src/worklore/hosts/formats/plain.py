@@ -6,8 +6,8 @@ from pathlib import Path
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, text
 from worklore.parts import Author, Message
+from worklore.shapes import Row, text
 from worklore.text import digest
 
 _AUTHORS = {

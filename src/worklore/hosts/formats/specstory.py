@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklore import clock
-from worklore.hosts import cursor
 from worklore.hosts.claude import reader as claude
+from worklore.hosts.cursor import rows as cursor
 from worklore.hosts.formats import whole
 from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, without_elements
 from worklore.hosts.tools import Request, Result, action_of
 from worklore.parts import Action, Author, Message
+from worklore.shapes import Row, without_elements
 from worklore.text import digest
 
 _HOSTS = {"claude": "claude", "codex": "codex", "cursor": "cursor", "gemini": "gemini"}  # by the first word of its name

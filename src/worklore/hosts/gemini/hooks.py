@@ -4,10 +4,11 @@ from pathlib import Path
 
 from worklore import disk
 from worklore.hosts.events import Compacting, Event, Fill, Origin
-from worklore.hosts.gemini import TRAITS, home, is_replay, result_of, typed
+from worklore.hosts.gemini import TRAITS, home
+from worklore.hosts.gemini.rows import is_replay, result_of, typed
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.shapes import Row, blocks, dig, last_rows, number, text
 from worklore.hosts.tools import Request, Result
+from worklore.shapes import Row, blocks, dig, last_rows, number, text
 
 WINDOW = 1_048_576  # the transcript does not say
 _USUAL_THRESHOLD = 0.5

@@ -6,13 +6,14 @@ from datetime import datetime
 from pathlib import Path
 
 from worklore import limits
-from worklore.hosts.gemini import TRAITS, home, is_replay, result_of, typed
+from worklore.hosts.gemini import TRAITS, home
+from worklore.hosts.gemini.rows import is_replay, result_of, typed
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, blocks, dig, listed, mapping, text
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message, Part
+from worklore.shapes import Row, blocks, dig, listed, mapping, text
 
 _SAME_INSTANT = 0.02  # seconds
 _ENDED = ("success", "error", "cancelled")

@@ -5,7 +5,7 @@ import re
 
 from worklore.hosts.gemini import TRAITS
 from worklore.hosts.running import Answer, Call, Query, Runner
-from worklore.hosts.shapes import mapping, number
+from worklore.shapes import mapping, number
 
 _SETTINGS = {"hooksConfig": {"enabled": False}, "tools": {"core": ["none"]}, "skills": {"enabled": False}}
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'

@@ -7,7 +7,7 @@ from worklore.hosts.events import Origin
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
 from worklore.hosts.openclaw.groups import is_a_group
-from worklore.hosts.shapes import Row, text
+from worklore.shapes import Row, text
 
 
 class OpenClawHooks(Hooks):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from worklore.hosts import jsonc
-from worklore.hosts.shapes import listed, mapping, text
+from worklore.shapes import listed, mapping, text
 
 _DEEPEST = 10
 

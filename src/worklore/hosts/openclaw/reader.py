@@ -10,8 +10,8 @@ from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
 from worklore.hosts.pi.reader import message_in, take_the_rest
 from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, checked_row, dig, number, text
 from worklore.parts import Author
+from worklore.shapes import Row, checked_row, dig, number, text
 
 if TYPE_CHECKING:
     from sqlite3 import Connection

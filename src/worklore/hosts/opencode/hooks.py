@@ -5,7 +5,7 @@ from worklore.hosts import tables
 from worklore.hosts.events import Event, Origin, Prompted, Started, SubagentStarted
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.opencode import TRAITS, database
-from worklore.hosts.shapes import Row, text
+from worklore.shapes import Row, text
 
 
 class OpenCodeHooks(Hooks):

@@ -10,9 +10,9 @@ from worklore.hosts import tables
 from worklore.hosts.opencode import TRAITS, database
 from worklore.hosts.reading import Reader, Reading, Transcript, family, parents_first
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, blocks, checked_row, dig, mapping, number, text, words
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message
+from worklore.shapes import Row, blocks, checked_row, dig, mapping, number, text, words
 
 if TYPE_CHECKING:
     from sqlite3 import Connection

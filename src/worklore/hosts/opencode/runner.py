@@ -4,7 +4,7 @@ import json
 
 from worklore.hosts.opencode import TRAITS
 from worklore.hosts.running import Answer, Call, Query, Runner
-from worklore.hosts.shapes import number, rows_in, words
+from worklore.shapes import number, rows_in, words
 
 _AGENT = "worklore-model"
 _TOKENS_IN = (("input",), ("cache", "read"), ("cache", "write"))

@@ -5,7 +5,7 @@ from pathlib import Path
 from worklore import disk
 from worklore.hosts import Traits
 from worklore.hosts.places import environment, folder
-from worklore.hosts.shapes import text
+from worklore.shapes import text
 
 TRAITS = Traits(
     "pi", "pi", "pi", variables=("PI_CODING_AGENT_DIR",), history_variables=("PI_CODING_AGENT_SESSION_DIR",)

@@ -4,8 +4,8 @@ from worklore import disk
 from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.pi import ABORTED, TRAITS, home
-from worklore.hosts.shapes import Row, number
 from worklore.hosts.tools import Request, Result
+from worklore.shapes import Row, number
 
 _USUAL_RESERVE = 16_384
 

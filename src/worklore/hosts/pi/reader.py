@@ -7,9 +7,9 @@ from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.pi import ABORTED, TRAITS, chosen_folders, home
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.shapes import Row, blocks, dig, mapping, number, text, without_elements, words
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message
+from worklore.shapes import Row, blocks, dig, mapping, number, text, without_elements, words
 
 _NOT_TALK = (
     "session", "model_change", "thinking_level_change", "compaction", "branch_summary", "custom", "custom_message",

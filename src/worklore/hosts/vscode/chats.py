@@ -11,10 +11,10 @@ from worklore.hosts import editors
 from worklore.hosts.formats import whole
 from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.shapes import Row, blocks, dig, first_text, listed, mapping, number, parse_row, text
 from worklore.hosts.tools import Request, Result
 from worklore.hosts.vscode import TRAITS, home
 from worklore.parts import Author, Message
+from worklore.shapes import Row, blocks, dig, first_text, listed, mapping, number, parse_row, text
 
 _SNAPSHOT, _SET, _PUSH, _DELETE = range(4)
 _OPENING = r'\{"kind":0,"v":\{|\{.*"(?:responderUsername":|requests":\[\{)'

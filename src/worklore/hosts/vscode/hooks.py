@@ -4,9 +4,9 @@ import re
 
 from worklore.hosts import borrowing
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.shapes import Row, first_text, text
 from worklore.hosts.tools import Request, Result
 from worklore.hosts.vscode import TRAITS
+from worklore.shapes import Row, first_text, text
 
 
 class VSCodeHooks(Hooks):

@@ -32,7 +32,6 @@ def page_of(project: str | None) -> str:
 
 def project(visit: Visit) -> Response:
     name = named(visit)
-    store = visit.viewer.store
     found = outline.of(visit.viewer, name)
     only = visit.query.get("kind")
     with_notes = {note.kind for note in found.notes}
@@ -43,7 +42,7 @@ def project(visit: Visit) -> Response:
         "project",
         name=name,
         pulse=name and visit.workspace.portfolio().pulse_of(name),
-        settings=name and store.project(name),
+        settings=name and visit.workspace.settings_of(name),
         outline=found,
         sections={kind: own for kind, own in by_kind.items() if own or kind in with_notes},
         disputed={entry.id: pair.relation for pair in found.pairs for entry in (pair.older, pair.newer)},
@@ -51,7 +50,7 @@ def project(visit: Visit) -> Response:
         statuses=STATUSES,
         tasks=[task for task in visit.workspace.tasks(name or "")[0] if task.project == name],
         most=ROWS if only else NEWEST,
-        today=store.today(),
+        today=visit.workspace.today(),
     )
 
 

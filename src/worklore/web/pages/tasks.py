@@ -43,7 +43,7 @@ def tasks(visit: Visit) -> Response:
         problems=problems,
         problem=problem,
         statuses=TASK_STATUSES,
-        today=visit.viewer.store.today(),
+        today=visit.workspace.today(),
     )
 
 

@@ -1,6 +1,5 @@
 """Values from JSON that another program wrote. Whatever has an unexpected shape reads as empty."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,11 +10,6 @@ from worklore import limits
 
 Row = dict[str, Any]
 _LARGEST = 2**63
-
-
-def folder(variable: str, default: str) -> Path:
-    """The folder that an environment variable names, or else one in the home folder."""
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
 def dig(row: object, *keys: str) -> Any:

@@ -1,0 +1,170 @@
+"""The model gateway: one bounded prompt in, one validated object out, one row in the ledger."""
+
+import json
+import re
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from worklore import clock, disk, health, settings
+from worklore.errors import WorkloreError
+from worklore.model import ledger
+from worklore.secrets import redact
+from worklore.store import Store
+from worklore.text import digest, one_line, tokens
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from worklore.hosts.running import Answer
+
+Shape = TypeVar("Shape", bound="BaseModel")
+JOBS = ("capture", "rerank", "tidy", "tasks", "review")
+FAILURES = 3  # in a row, before a pause
+
+
+class ModelError(WorkloreError):
+    """The model was not called, or gave nothing usable."""
+
+
+class Caps(NamedTuple):
+    """The `[model_limits]` table of the user's config."""
+
+    call_tokens: int = 16_000
+    answer_tokens: int = 4_000
+    daily_tokens: int = 400_000
+    timeout_seconds: int = 180
+    pause_minutes: int = 60
+
+
+class Model:
+    def __init__(self, store: Store, job: str, spec: str) -> None:
+        self.store, self.job, self.spec = store, job, spec
+        self.calls = 0
+        self._config, where = settings.user_config(), settings.user_config_path()
+        table = settings.setting(self._config, "model_limits", {}, where)
+        self.caps = Caps(*(settings.setting(table, key, default, where) for key, default in Caps()._asdict().items()))
+        self._health = f"model-{digest(spec, size=8)}"  # so that choosing another model ends a pause
+
+    @classmethod
+    def for_job(cls, store: Store, job: str) -> "Model | None":
+        spec = settings.model_for(job)
+        return cls(store, job, spec) if spec else None
+
+    @property
+    def name(self) -> str:
+        """It is written to the workspace, so a command shows neither its folder nor its arguments."""
+        kind, _, rest = self.spec.partition(":")
+        program = re.match(r"""\s*(?:"[^"]*|'[^']*|\S*)""", rest) if kind == "command" else None
+        return one_line(redact("command:" + re.split(r"""[/\\"']""", program[0])[-1] if program else self.spec), 80)
+
+    def paused(self) -> str | None:
+        """Why no call is made for now, if so."""
+        state = health.read(self.store.data, self._health)
+        since = clock.parse(state.at, self.store.zone)
+        if since is None or state.failures < FAILURES:
+            return None
+        until = since + timedelta(minutes=self.caps.pause_minutes * min(2 ** (state.failures - FAILURES), 24))
+        if clock.now() >= until:
+            return None
+        return f"{self.name} is paused until {until:%Y-%m-%d %H:%M} after {state.failures} failures in a row ({state.error})"
+
+    def unreachable(self, size: int) -> str | None:
+        """Why a prompt of so many tokens would not get through, as far as that can be told without a call."""
+        from worklore.model.backends import obstacle
+
+        if ledger.spent_today(self.store) + size > self.caps.daily_tokens:
+            return "today's budget of tokens is used up"
+        return self.paused() or obstacle(self.spec, self._config)
+
+    def resume(self) -> None:
+        health.record(self.store.data, self._health)
+
+    def avoided(self, reason: str) -> None:
+        ledger.add(self.store, self.job, avoided=reason)
+
+    def room(self, shape: type["BaseModel"]) -> int:
+        """How many bytes a prompt may have."""
+        return 4 * self.caps.call_tokens - len(framed("", shape).encode())
+
+    def ask(self, prompt: str, shape: type[Shape], project: str | None = None) -> Shape:
+        """One call, with no retry. The ledger counts it for `project`."""
+        from worklore.model.backends import call
+
+        schema, prompt = _schema(shape), framed(redact(prompt), shape)
+        with disk.locked(self.store.data / "model.lock", patience=self.caps.timeout_seconds + 60):
+            self._admit(tokens(prompt))
+            self.calls += 1
+            answer = error = None
+            try:
+                answer = call(self.spec, prompt, schema, self.caps, self._config)
+                return validated(answer.text, shape)
+            except ModelError as failure:
+                error = one_line(redact(str(failure)), 300)
+                raise ModelError(f"The model {self.name} failed: {error}") from None
+            finally:
+                self._note_call(prompt, answer, project, failed=bool(error))
+                health.record(self.store.data, self._health, error)
+
+    def _note_call(self, prompt: str, answer: "Answer | None", project: str | None, *, failed: bool) -> None:
+        is_counted = answer is not None and answer.tokens_in > 0
+        used = tokens(prompt), tokens(answer.text) if answer else 0
+        if answer and is_counted:
+            used = answer.tokens_in, answer.tokens_out
+        about = {"model": self.name, "project": project, "cost": answer.cost if answer else None}
+        ledger.add(self.store, self.job, **about, tokens=used, estimated=not is_counted, failed=failed)
+
+    def _admit(self, size: int) -> None:
+        config = settings.user_config_path()
+        if paused := self.paused():
+            self.avoided("paused")
+            raise ModelError(f"{paused}. `worklore doctor --fix` ends the pause.")
+        if size > self.caps.call_tokens:
+            raise ModelError(
+                f"The prompt of {size:,} tokens is over the cap. Raise model_limits.call_tokens in {config}."
+            )
+        if ledger.spent_today(self.store) + size > self.caps.daily_tokens:
+            self.avoided("daily budget")
+            raise ModelError(
+                f"Today's budget of {self.caps.daily_tokens:,} tokens is used up. "
+                f"Wait until tomorrow, or raise model_limits.daily_tokens in {config}."
+            )
+
+
+def _schema(shape: type["BaseModel"]) -> str:
+    """The shape as strict providers want it: every key required, no others, and no decoration."""
+
+    def strict(node: Any) -> Any:
+        if isinstance(node, list):
+            return [strict(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        if "$ref" in node:
+            return strict(full["$defs"][node["$ref"].rpartition("/")[2]])
+        if "properties" in node:
+            keys = {key: strict(value) for key, value in node["properties"].items()}
+            return {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
+        return {key: strict(value) for key, value in node.items() if key not in ("title", "default")}
+
+    full = shape.model_json_schema()
+    return json.dumps(strict(full), separators=(",", ":"))
+
+
+def framed(prompt: str, shape: type["BaseModel"]) -> str:
+    return f"{prompt}\n\nAnswer with one JSON object and nothing else. Its schema:\n{_schema(shape)}\n"
+
+
+def validated(said: str, shape: type[Shape]) -> Shape:
+    from pydantic import ValidationError
+
+    body = re.sub(r"(?s)^\s*<think>.*?</think>", "", said).strip()
+    fenced = None if body.startswith("{") else re.search(r"(?s)```(?:json)?\s*(\{.*\})\s*```", body)
+    try:
+        return shape.model_validate_json(fenced[1] if fenced else body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["type"] != "json_invalid":
+            raise ModelError(
+                f"its answer has the wrong shape ({'.'.join(map(str, first['loc']))}: {first['msg']})."
+            ) from None
+        how = "was cut off" if "EOF" in first["msg"] and body else "is not JSON"
+        raise ModelError(f'its answer {how} ("{one_line(body, 60)}").') from None

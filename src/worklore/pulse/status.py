@@ -1,0 +1,186 @@
+"""Each project's status, worked out from dates alone, so that it is right even if nothing has run."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from worklore import clock
+from worklore.config import STATUSES, Project
+from worklore.entry import Entry
+from worklore.notes import files
+from worklore.pulse.activity import Activity
+from worklore.store import Store, machine
+from worklore.tasks.register import Register
+from worklore.tasks.task import RANKS, Task
+from worklore.text import one_line, plural
+
+if TYPE_CHECKING:
+    from worklore.store.writer import Transaction
+    from worklore.talks.standing import Standing
+
+QUIET = "quiet"
+HIGH = 1  # the rank of a priority
+
+
+class Cause(NamedTuple):
+    since: str  # its first day of yellow
+    type: str  # blocker, overdue, blocked, missing, quiet or set
+    text: str
+    ref: str = "pulse"
+
+
+class Pulse(NamedTuple):
+    name: str
+    status: str
+    escalated: bool
+    causes: list[Cause]  # oldest first
+    blockers: list[Entry]
+    actions: list[Entry]
+    tasks: list[Task]  # the open ones, most urgent first
+    until: str = ""
+    lately: "Standing | None" = None  # its latest conversation, for those who may hear of it
+
+    @property
+    def is_active(self) -> bool:
+        return self.status not in ("paused", "done")
+
+    @property
+    def is_merely_quiet(self) -> bool:
+        return [cause.type for cause in self.causes] == [QUIET]
+
+    @property
+    def next(self) -> list[str]:
+        """What is due comes first."""
+        doable = [task for task in self.tasks if task.get("status") != "blocked"]
+        dated, others = (
+            [f"{task.label} {task.title}" for task in doable if bool(task.due) == has] for has in (True, False)
+        )
+        return [*dated, *(entry.text for entry in self.actions), *others]
+
+    @property
+    def label(self) -> str:
+        return self.status + ", escalated" * self.escalated + f" until {self.until}" * bool(self.until)
+
+    def alarm(self, today: str) -> str:
+        days = plural(clock.days_between(self.causes[0].since, today), "day")
+        return f"escalated after {days} of yellow. {self.causes[0].text}{'. Pause it?' * self.is_merely_quiet}"
+
+    def as_json(self) -> dict[str, Any]:
+        lists = {
+            "causes": [cause._asdict() for cause in self.causes],
+            "blockers": [entry.text for entry in self.blockers],
+        }
+        return {
+            "name": self.name,
+            "status": self.status,
+            "escalated": self.escalated,
+            **lists,
+            "reason": self.causes[0].text if self.causes else None,
+            "next": self.next[:5],
+            "until": self.until or None,
+            "worked_on": self.lately and self.lately.day,
+            "work": self.lately and self.lately.in_short(),
+        }
+
+    def __str__(self) -> str:
+        parts = [_first([cause.text for cause in self.causes] or [f"Blocked: {entry.text}" for entry in self.blockers])]
+        parts.append(f"Next: {_first(self.next)}" if self.next and self.is_active else "")
+        if self.lately and self.is_active:
+            parts.append(f"Worked on {self.lately.day}: {self.lately.in_short()}")
+        return " · ".join(filter(None, [f"{self.name}: {self.label}", *parts]))
+
+
+def _first(texts: list[str]) -> str:
+    return "".join(one_line(text, 110) for text in texts[:1]) + f" (+{len(texts) - 1})" * (len(texts) > 1)
+
+
+def take(store: Store, names: Sequence[str] | None = None, source: "Transaction | None" = None) -> list[Pulse]:
+    """The pulse of some projects, by default all. What needs a person most comes first."""
+    names, today = list(store.config.projects if names is None else names), store.today()
+    entries: dict[str | None, list[Entry]] = defaultdict(list)
+    tasks: dict[str | None, list[Task]] = defaultdict(list)
+    for entry in files.load(store, names, source).entries:
+        entries[entry.project].append(entry)
+    for task in Register.of(store, names[0] if len(names) == 1 else None, source).tasks.values():
+        tasks[task.project] += [task] * task.is_open
+    activity = Activity(store, source)
+    pulses = [_pulse(store.project(name), entries[name], tasks[name], activity, today) for name in names]
+    return sorted(pulses, key=lambda pulse: order(pulse.label, pulse.name))
+
+
+def with_work(store: Store, pulses: list[Pulse]) -> list[Pulse]:
+    """With what each project was last worked on. Conversations stay on their machine, so the board is without."""
+    from worklore.pulse import work
+
+    def latest(name: str) -> "Standing | None":
+        return next((each for each in work.quietly(store, name) if each.goal), None)
+
+    return [pulse._replace(lately=latest(pulse.name)) for pulse in pulses]
+
+
+def order(label: str, name: str) -> tuple[bool, list[bool], str]:
+    return "escalated" not in label, [not label.startswith(status) for status in STATUSES], name.casefold()
+
+
+def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: Activity, today: str) -> Pulse:
+    current = [entry for entry in entries if entry.state == "current" and not entry.expired(today)]
+    blockers, actions = ([entry for entry in current if entry.kind == kind] for kind in ("blocker", "action"))
+    actions.sort(key=lambda entry: entry.priority not in ("critical", "important"))
+    pulse = Pulse(project.name, "green", False, [], blockers, actions, sorted(tasks, key=lambda task: task.urgency))
+    if project.status == "done" or (project.status == "paused" and today < (project.until or "9")):
+        return pulse._replace(status=project.status, until=project.until, causes=[_set_by_hand(project, today)])
+    causes = sorted(_causes(project, pulse, entries, activity, today))
+    # A person's green answers what was there before that day, and the days of a pause are no days of yellow.
+    if project.status == "green":
+        causes = [cause for cause in causes if cause.since >= project.since and today > project.since]
+    causes = [cause._replace(since=max(cause.since, project.until)) for cause in causes]
+    escalated = bool(causes) and clock.later(causes[0].since, activity.store.config.limits.yellow_days) <= today
+    status = "red" if escalated or project.status == "red" else "yellow" if causes else "green"
+    if project.status == "red":  # it is red already, so this has no days of yellow to count
+        causes.insert(len(causes) if escalated else 0, _set_by_hand(project, today))
+    return pulse._replace(status=status, escalated=escalated, causes=causes)
+
+
+def _set_by_hand(project: Project, today: str) -> Cause:
+    day = f" on {project.since}" if project.since else ""
+    why = f": {one_line(project.why, 200)}" if project.why else ""
+    return Cause(project.since or today, "set", f"A person set it to {project.status}{day}{why}")
+
+
+def _stuck(project: Project, tasks: list[Task], activity: Activity, today: str) -> Iterator[Cause]:
+    """The blocked tasks that matter most, or all of them if no other is left."""
+    blocked = [task for task in tasks if task.get("status") == "blocked"]
+    for task in blocked:
+        if RANKS.get(task.get("priority").lower(), HIGH + 1) <= HIGH or len(blocked) == len(tasks):
+            logged = (each for each in activity.records[project.name] if each.id == task.id)
+            day = next((each.date for each in logged if each.values("new").get("status") == "blocked"), None)
+            created = task.get("created") if clock.parse(task.get("created")) else today
+            since = min(day or created[:10], today)
+            yield Cause(since, "blocked", f"{task.label} is blocked: {one_line(task.title, 200)}", task.label)
+
+
+def _causes(project: Project, pulse: Pulse, entries: list[Entry], activity: Activity, today: str) -> Iterator[Cause]:
+    for entry in pulse.blockers:
+        since = entry.date or activity.typed(entry)
+        yield Cause(since, "blocker", f"Blocked since {since}: {one_line(entry.text, 200)}", entry.id)
+    for task in pulse.tasks:
+        if task.due and task.due < today and clock.parse(task.due):
+            yield Cause(
+                clock.later(task.due, 1),
+                "overdue",
+                f"{task.label} was due {task.due}: {one_line(task.title, 200)}",
+                task.label,
+            )
+    if project.status == "yellow":
+        yield _set_by_hand(project, today)
+    yield from _stuck(project, pulse.tasks, activity, today)
+    folder = activity.store.folders.path(project.name)
+    if folder and not folder.is_dir():
+        yield Cause(today, "missing", "Its folder is missing, so work in it is not seen")
+        return
+    if project.has_folder and not (folder or machine.is_runner(activity.store)):
+        return  # only a machine that sees its folder can tell that it is quiet
+    days = activity.store.config.limits.quiet_days
+    last = activity.last(project, entries, enough=clock.later(today, 1 - days))
+    if last and clock.later(last, days) <= today:
+        yield Cause(clock.later(last, days), QUIET, f"Quiet since {last}")

@@ -1,0 +1,130 @@
+"""An open workspace: its settings, its folders on this machine, and safe reading of its files."""
+
+import os
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+from functools import cached_property
+from pathlib import Path
+
+from worklore import clock, settings
+from worklore.config import Config, Project, read_config
+from worklore.errors import Unavailable, WorkloreError
+from worklore.store.folders import Folders
+
+IN_REPO = "repo:"  # `repo:NAME` stands for .worklore/PROJECT.md in that project's own repository
+SHARED_FILES = ("MEMORY.md", "memory/facts.md", "LEARNINGS.md", "memory/LEARNINGS.md", ".learnings/LEARNINGS.md")
+NOT_NOTES = {".git", "node_modules", ".venv", "__pycache__", ".trash"}
+
+# In this machine's data. Every command looks for these, and imports what deals with them only if it must.
+OWED = "owed.json"  # while a rename or a purge is unfinished
+FORWARDING = "forwarding.json"  # while git replaces the working files
+WHEREABOUTS = "workspace.json"
+
+
+class Store:
+    """Files are named by their path in the workspace, with forward slashes."""
+
+    def __init__(self, root: Path, config: Config | None = None) -> None:
+        self.root = root
+        self.data = settings.folder_for("data", root)
+        self.cache = settings.folder_for("cache", root)
+        if not (self.data / WHEREABOUTS).exists() and (root / settings.CONFIG).exists():
+            from worklore.store import whereabouts
+
+            whereabouts.settle(root, self.data)
+        if (self.data / "journal").exists() or (self.data / FORWARDING).exists():
+            from worklore.store import writer
+
+            with writer.locked(self):
+                pass
+        self.config = config or read_config(root)
+
+    @cached_property
+    def folders(self) -> Folders:
+        return Folders(self.data / "projects.json", self.config.projects)
+
+    @property
+    def owes_work(self) -> bool:
+        return (self.data / OWED).exists()
+
+    def reload(self) -> None:
+        self.assume(read_config(self.root))
+
+    def assume(self, config: Config) -> None:
+        self.config = config
+        vars(self).pop("folders", None)
+
+    @property
+    def zone(self) -> tzinfo:
+        return clock.zone(self.config.timezone)
+
+    def now(self) -> datetime:
+        return clock.now(self.zone)
+
+    def today(self) -> str:
+        return self.now().date().isoformat()
+
+    def project(self, name: str) -> Project:
+        if name in self.config.projects:
+            return self.config.projects[name]
+        from difflib import get_close_matches
+
+        near = get_close_matches(name.lower(), self.config.projects, 1)
+        hint = f"Did you mean {near[0]!r}? " if near else ""
+        raise WorkloreError(
+            f"There is no project {name!r}. {hint}See `worklore project list`, or `worklore project add`."
+        )
+
+    def project_files(self, name: str) -> list[str]:
+        """A project's PROJECT.md files. New entries go to the first."""
+        own = f"projects/{name}/PROJECT.md"
+        return [IN_REPO + name, own] if self.folders.in_repo(name) else [own]
+
+    def path(self, name: str) -> Path:
+        """Where a file is. Refuses one that a symbolic link or `..` puts outside its root."""
+        root = self.root
+        if name.startswith(IN_REPO):
+            project = name.removeprefix(IN_REPO)
+            folder = self.folders.path(project)
+            if folder is None or not folder.is_dir():
+                raise Unavailable(
+                    f"The folder of {project} is missing. Run `worklore project set {project} --path DIR`."
+                )
+            root, name = folder, ".worklore/PROJECT.md"
+        real = Path(os.path.realpath(root / name))
+        if not real.is_relative_to(root) or ".git" in real.relative_to(root).parts:
+            raise Unavailable(f"{root / name} leads outside {root}, so it is not used. Replace the link with a file.")
+        return real
+
+    def shown(self, name: str) -> str:
+        """A file's name as people and programs are told it."""
+        if name.startswith(IN_REPO) and (folder := self.folders.path(name.removeprefix(IN_REPO))):
+            return str(folder / ".worklore" / "PROJECT.md")
+        return name
+
+    def read(self, name: str) -> bytes | None:
+        path, limit = self.path(name), self.config.limits.note_file_bytes
+        try:
+            if path.stat().st_size > limit:
+                raise Unavailable(f"{name} is over {limit:,} bytes. Split it, or raise limits.note_file_bytes.")
+            return path.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def walk(self, under: str = "", suffix: str = ".md") -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """Files by name. Symbolic links are not followed."""
+        if under and (self.root / under).is_symlink():
+            return
+        pending = [under + "/" if under else ""]
+        while pending:
+            folder = pending.pop()
+            try:
+                found = list(os.scandir(f"{self.root}/{folder}"))
+            except OSError:
+                continue
+            for item in found:
+                if item.is_dir(follow_symlinks=False):
+                    if item.name not in NOT_NOTES:
+                        pending.append(f"{folder}{item.name}/")
+                elif item.name.lower().endswith(suffix) and item.is_file(follow_symlinks=False):
+                    yield folder + item.name, item

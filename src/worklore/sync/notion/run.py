@@ -1,0 +1,207 @@
+"""`sync notion`: read both sides, plan by entry id, change the files, and then change Notion."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from worklore import disk, health
+from worklore.change import Outcome
+from worklore.errors import WorkloreError
+from worklore.index.vectors import Progress
+from worklore.services.http import ServiceError
+from worklore.services.notion import Notion
+from worklore.store import Store
+from worklore.sync.notion import inward, options, schema
+from worklore.sync.notion.matching import Match, Matching
+from worklore.sync.notion.remote import Remote
+from worklore.sync.notion.steps import INWARD, OUTWARD, Step, decide
+from worklore.text import digest, one_line, plural
+
+_DONE = {
+    "add": "added here",
+    "pull": "changed here",
+    "close": "closed here",
+    "create": "created in Notion",
+    "push": "changed in Notion",
+    "trash": "trashed in Notion",
+}
+
+
+@dataclass
+class Synced:
+    dry_run: bool
+    steps: list[str] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    requests: int = 0
+    notes: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def add(self, step: Step) -> None:
+        self.steps.append(str(step))
+        self.counts[step.action] += 1
+
+    def as_json(self) -> dict[str, Any]:
+        return {**vars(self), "counts": dict(self.counts)}
+
+    def __str__(self) -> str:
+        notes = list(dict.fromkeys(self.notes))
+        notes[20:] = [f"… and {len(notes) - 20} more remarks; --json lists them all."] * (len(notes) > 20)
+        if self.dry_run:
+            more = [f"… and {len(self.steps) - 40:,} more; --json lists them all."] * (len(self.steps) > 40)
+            return "\n".join(
+                ["The plan; nothing was changed:" if self.steps else "Nothing to do.", *self.steps[:40], *more, *notes]
+            )
+        counts = ", ".join(f"{self.counts[action]:,} {said}" for action, said in _DONE.items() if self.counts[action])
+        return "\n".join(
+            [
+                f"Notion: {counts or ('stopped' if self.errors else 'nothing to change')} ({plural(self.requests, 'request')}).",
+                *notes,
+            ]
+        )
+
+
+def sync(
+    store: Store, dry_run: bool = False, full: bool = False, progress: Progress | None = None, refill: bool = False
+) -> Synced:
+    done = Synced(dry_run)
+    with Notion() as notion, disk.locked(store.data / "notion.lock", patience=5):
+        chosen = options.read(store)
+        remote = Remote(store, notion, chosen.memory, progress, afresh=refill)
+        try:
+            remote.refresh(full, dry_run)
+            done.notes += remote.notes
+            _Run(store, chosen, remote, done).run()
+        except WorkloreError as error:
+            done.errors.append(str(error))
+        done.requests = notion.requests
+    if not dry_run:
+        done.notes += ["From now on, a tick syncs with Notion too."] * (
+            not done.errors and not health.read(store.data, "notion").succeeded
+        )
+        health.record(store.data, "notion", done.errors[0] if done.errors else None)
+    return done
+
+
+class _Run:
+    def __init__(self, store: Store, chosen: options.Options, remote: Remote, done: Synced) -> None:
+        self.store, self.options, self.remote, self.done = store, chosen, remote, done
+        self.matching, self._asked = Matching(store, remote), set[str]()
+
+    def _plan(self) -> list[Step]:
+        """A row that is about to be overwritten or trashed is read first."""
+        steps = []
+        for match in list(self.matching.matches()):
+            step = decide(self.store, self.options, self.matching, match)
+            if (
+                step
+                and step.action in ("push", "trash", "close")
+                and match.page
+                and match.page not in self.remote.read_now
+            ):
+                self.remote.look(match.page)
+                step = decide(self.store, self.options, self.matching, self.matching.match(match.id))
+            if step and self.remote.links.get(match.id, {}).get("ignored") != digest(step.action, step.match.there):
+                steps.append(step)
+        return steps
+
+    def run(self) -> None:
+        steps = self._plan()
+        if self.done.dry_run:
+            for step in (step for step in steps if step.action in (*INWARD, *OUTWARD)):
+                self.done.add(step)
+            return
+        try:
+            seen = set[tuple[str, str]]()
+            while taken := [
+                step for step in steps if step.action in INWARD and (step.action, step.match.id) not in seen
+            ]:
+                seen |= {(step.action, step.match.id) for step in taken}
+                for step, outcome in zip(
+                    taken, inward.take(self.store, self.matching, taken, self.options.conflicts), strict=True
+                ):
+                    self._taken(step, outcome)
+                self.matching = Matching(self.store, self.remote)
+                steps = self._plan()
+            inward.withdraw(self.store, set(self.remote.state.get("asked", ())) - self._asked)
+            self.remote.state["asked"] = sorted(self._asked)
+            for page in self.matching.twins:
+                self.remote.trash(page)
+                self.done.add(Step("trash", Match("", page, None, None, self.remote.rows[page]["values"])))
+            self._outward(steps)
+            if self.done.counts.total() >= 100:  # what was edited in Notion meanwhile would hide among our own writes
+                self.remote.refresh(full=True, dry_run=False)
+        finally:
+            self.remote.save()
+
+    def _taken(self, step: Step, outcome: Outcome) -> None:
+        links, (id, _, agreed, _, there) = self.remote.links, step.match
+        said = f'"{one_line((there or {}).get("text", ""), 60)}"'
+        if outcome.status == "pending":
+            self._asked.add(outcome.id)
+            self.done.notes.append(f"{said} waits in the inbox as {outcome.id}.")
+        elif outcome.status == inward.FILES_WIN:
+            links[id] |= {"agreed": {**(agreed or {}), **step.values} if step.values else {"text": ""}, "new": False}
+        elif outcome.status in ("later", "refused", "rejected") or (outcome.id != id and outcome.id in links):
+            why = " ".join(outcome.notes) or (
+                "It repeats another row." if outcome.status == "duplicate" else "It was rejected."
+            )
+            self.done.notes.append(f"{said} was not taken in. {why}")
+            links[id] |= {"ignored": digest(step.action, there)} if outcome.status != "later" else {}
+        else:
+            link, is_known = links.pop(id), outcome.status == "duplicate"
+            self.done.add(step)
+            if (
+                step.action == "pull"
+            ):  # a changed Scope is agreed only once the row's Project and Agent have followed it
+                values = {
+                    field: value for field, value in step.values.items() if value or field not in ("project", "for")
+                }
+                links[outcome.id] = {"page": link["page"], "agreed": {**(agreed or {}), **values}}
+            elif step.action != "close":
+                links[outcome.id] = {
+                    "page": link["page"],
+                    "agreed": {} if is_known else {**(agreed or {}), **step.values},
+                }
+
+    def _outward(self, steps: list[Step]) -> None:
+        """Creates come last, so that little time passes between reading a row and changing it."""
+        order = ("agree", "unlink", "wait", *OUTWARD)
+        steps = sorted((step for step in steps if step.action in order), key=lambda step: order.index(step.action))
+        for number, step in enumerate(steps, 1):
+            try:
+                self._do(step)
+            except ServiceError as error:
+                if error.status not in (400, 404) or len(self.done.errors) >= 5:
+                    raise
+                self.done.errors.append(f"{step} failed. {error}")
+            if number % 200 == 0:
+                self.remote.save()
+            if self.remote.progress:
+                self.remote.progress("Writing to Notion", number, len(steps))
+
+    def _do(self, step: Step) -> None:
+        remote, (id, page, _, here, there) = self.remote, step.match
+        if step.action == "wait":
+            self.done.notes.append(
+                f'"{one_line((here or there or {}).get("text", ""), 60)}" is left as it is: {step.why}.'
+            )
+            return
+        if step.action in ("trash", "unlink"):
+            assert page
+            if step.action == "trash":
+                remote.trash(page)
+            del remote.links[id], remote.rows[page]
+        else:
+            assert here
+            if page is None:
+                page = remote.create({**here, "id": id, "scope": schema.scope(here)})
+            elif step.action == "push":
+                remote.update(page, step.values)
+            entry = self.matching.entries.get(id)
+            remote.links[id] = {
+                "page": page,
+                "agreed": {field: here[field] for field in schema.SHARED},
+                "path": entry and entry.path,
+            }
+        if step.action in OUTWARD:
+            self.done.add(step)

@@ -1,0 +1,66 @@
+"""Keeping memory small and true. Models are asked first; then everything changes in one transaction."""
+
+from typing import Any, NamedTuple
+
+from worklore.apply import register, work
+from worklore.apply.session import Session, transact
+from worklore.apply.task_twins import ask_about_collisions
+from worklore.change import Outcome
+from worklore.errors import WorkloreError
+from worklore.model import Model
+from worklore.notes import files
+from worklore.store import Store
+from worklore.tidy import archive, proposals, summaries, twins
+
+
+class Tidied(NamedTuple):
+    steps: list[str]
+    notes: list[str]  # what stands, and was not changed
+    errors: list[str]
+    model_calls: int
+    dry_run: bool
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+    def __str__(self) -> str:
+        more = [f"… and {len(self.steps) - 40} more; --json lists them all."] * (len(self.steps) > 40)
+        head = "Nothing to tidy." if not self.steps else "The plan; nothing was changed:" if self.dry_run else "Tidied:"
+        return "\n".join([head, *(f"- {step}" for step in self.steps[:40]), *more, *self.notes])
+
+
+def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
+    """`user` is the person who asked, or None for a tick."""
+    model, done = None if dry_run else Model.for_job(store, "tidy"), Tidied([], [], [], 0, dry_run)
+    found, checked, left = twins.find(store, files.load(store).entries)
+    verdicts = twins.judge(store, model, found, done.errors) if model else {}
+    written = (
+        summaries.by_model(store, model, archive.old_logs(store), done.errors) if model and not done.errors else {}
+    )
+    if model and not (model.calls or done.errors):
+        model.avoided("nothing new")
+
+    def change(session: Session) -> list[Outcome]:
+        session.user, session.outdated, done.steps[:], done.notes[:] = user, {"all"}, [], []
+        done.steps.extend(archive.put_away(session, written))
+        try:
+            done.steps.extend(work.hold(session))
+        except WorkloreError as error:
+            done.notes.append(str(error))
+        done.steps.extend(twins.settle(session, found, verdicts))
+        session.flush()
+        ask_about_collisions(session)
+        done.steps.extend(proposals.raise_all(session, done.notes))
+        if store.config.adopted:
+            register.edit_config(session, lambda document: document.pop("adopted"))
+            done.steps.append("From now on, a tick tidies this workspace too.")
+        if not dry_run:
+            twins.note_checked(session, checked)
+        session.message = "Tidy"
+        return [Outcome("tidied", session.change)]
+
+    (outcome,) = transact(store, change, dry_run=dry_run)
+    done.notes.extend(outcome.notes)
+    if left:
+        done.notes.append(f"{left:,} entries are still to be checked for repeats; the next runs go on with them.")
+    return done._replace(model_calls=model.calls if model else 0)

@@ -1,0 +1,119 @@
+"""Taking in conversations."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from worklore import access, health, hosts, settings
+from worklore.agent import context
+from worklore.capture import run, sweep, worker
+from worklore.capture.report import Report
+from worklore.errors import WorkloreError
+from worklore.hosts.reading import Transcript
+from worklore.index.vectors import Progress
+from worklore.recall.viewer import Viewer
+from worklore.team import exchange
+
+if TYPE_CHECKING:
+    from worklore.workspace.api import Workspace
+
+
+class HandedOver(NamedTuple):
+    """What a hook asks of its worker."""
+
+    host: str
+    path: str
+    session: str
+    project: str | None
+    trigger: str
+
+
+class Capturing:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+
+    def files(self, paths: Sequence[Path], project: str | None = None, title: str = "") -> Report:
+        """A file's project is the one named, else that of the conversation's own folder, else the current one.
+
+        With a `title`, only the conversations whose title has those words are taken.
+        """
+        store = self._workspace.owners_store()
+        viewer = self._workspace.viewer()
+        if project:
+            viewer.check(project)
+        transcripts = [transcript for path in paths for transcript in hosts.transcripts_in(path.resolve())]
+        found = [run.Source(each, _project_of(viewer, each, project)) for each in _chosen(transcripts, title)]
+        return run.capture(store, found, again=True)
+
+    def connected(self, project: str | None = None) -> Report:
+        """What the connected hosts have written since."""
+        store = self._workspace.owners_store()
+        if project:
+            store.project(project)
+        sources = (source for source in sweep.changed(store) if project in (None, source.project))
+        return run.capture(store, sources, settled=False, backlog=True)
+
+    def past(self, project: str | None = None, progress: Progress | None = None) -> Report:
+        store = self._workspace.owners_store()
+        sources = sweep.not_taken_in(store, self._workspace.project_meant(project), _has_a_model())
+        return run.capture(store, sources, again=True, progress=progress)
+
+    def cost_of_past(self, project: str | None = None) -> sweep.Past:
+        return sweep.past(self._workspace.owners_store(), self._workspace.project_meant(project), _has_a_model())
+
+    def for_a_hook(self, job: HandedOver) -> Report:
+        root = self._workspace.root
+        data = settings.folder_for("data", root)
+        try:
+            context.forget_old(data)
+            if job.trigger == "team":
+                return Report(notes=exchange.run(root))
+            store = self._workspace.owners_store()
+            return worker.work(store, job.host, Path(job.path), job.session, job.project, job.trigger)
+        except Exception as error:  # nobody reads a worker's output, so this is how the failure comes to light
+            health.record(data, "capture", str(error) or repr(error))
+            raise
+
+
+def _has_a_model() -> bool:
+    return bool(settings.model_for("capture"))
+
+
+def _chosen(transcripts: list[Transcript], title: str) -> list[Transcript]:
+    if not title:
+        return transcripts
+    chosen = [transcript for transcript in transcripts if title.casefold() in transcript.title.casefold()]
+    if not chosen:
+        titles = [repr(transcript.title) for transcript in transcripts[-5:] if transcript.title]
+        hint = f"The latest are {', '.join(titles)}." if titles else "These have no titles, so leave out --title."
+        raise WorkloreError(f"No conversation has {title!r} in its title. {hint}")
+    return chosen
+
+
+def _project_of(viewer: Viewer, transcript: Transcript, named: str | None) -> str | None:
+    store = viewer.store
+    held_in = Path(transcript.cwd) if transcript.cwd else None
+    if held_in and (private := access.private_at(store, held_in)):
+        return _into_private(viewer, transcript, private, named)
+    if named or transcript.host == "openclaw":
+        return named
+    if held_in and (place := store.folders.locate(held_in)):
+        return place.project
+    for folder in filter(None, (transcript.path.parent, viewer.folder)):
+        if private := access.private_at(store, folder):
+            return _into_private(viewer, transcript, private, named)
+    if (held_in or not viewer.here) and (lost := access.unplaced(store)):
+        raise WorkloreError(
+            f"{transcript.path} may belong to {lost[0]}, which is private and whose folder is not known here. "
+            f"Run `worklore project add {lost[0]} DIR`, or name its project with --project."
+        )
+    return viewer.here.project if viewer.here else None
+
+
+def _into_private(viewer: Viewer, transcript: Transcript, private: str, named: str | None) -> str:
+    held = f"{transcript.path} was held in {private}, which is private"
+    if private not in viewer.store.config.projects:
+        raise WorkloreError(f"{held} and was removed. `worklore project add {private}` brings it back.")
+    if named not in (None, private):
+        raise WorkloreError(f"{held}. Leave out --project.")
+    return private

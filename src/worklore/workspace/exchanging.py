@@ -1,0 +1,87 @@
+"""Bringing memory, meetings and tasks in from files, and writing them out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from worklore import access, days
+from worklore.capture import meetings
+from worklore.capture.report import Report
+from worklore.errors import Problem, WorkloreError
+from worklore.exchange import claude_memory, intake, jsonl, memoir, obsidian, rules, task_lists, tasks, trackers
+from worklore.tasks.task import Task
+
+if TYPE_CHECKING:
+    from worklore.workspace.api import Workspace
+
+_IMPORTERS = {
+    "pi-memoir": memoir.import_memoir,
+    "claude-memory": claude_memory.import_claude_memory,
+    "jsonl": jsonl.import_jsonl,
+}
+
+
+class Exported(NamedTuple):
+    entries: int
+    private: list[str]  # the private projects among them
+    problems: list[Problem]
+    vault: obsidian.Written | None = None
+
+
+class Exchanging:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._store = workspace.owners_store()
+
+    def import_memory(self, format: str, path: Path, project: str | None = None) -> intake.Imported:
+        """The rows of `jsonl` name their own projects."""
+        home = self._workspace.project_meant(project) if project or format != "jsonl" else None
+        return _IMPORTERS[format](self._store, path, home, self._workspace.writer)
+
+    def import_meeting(self, path: Path, project: str | None = None, date: str | None = None) -> Report:
+        home = self._workspace.project_meant(project)
+        today = self._store.today()
+        day = date and (days.written(date) or days.latest_in(date, today) or days.typed(date, today))
+        return meetings.import_path(self._store, path, home, day, intake.lines_of)
+
+    def import_tasks(
+        self,
+        path: Path,
+        approver: str,
+        project: str | None = None,
+        *,
+        mapped: Sequence[str] = (),
+        dates: days.Order | None = None,
+        dry_run: bool = False,
+    ) -> intake.Imported | tasks.Preview:
+        """Each of `mapped` is COLUMN=FIELD."""
+        home = self._workspace.project_meant(project)
+        options = task_lists.Options(trackers.parse_map(mapped), dates)
+        return tasks.import_tasks(self._store, path, approver, home, options, dry_run=dry_run)
+
+    def export_entries(self, format: str, path: Path, project: str | None = None, *, past: bool = False) -> Exported:
+        entries, problems = self._workspace.entries(project or "", past=past)
+        private = sorted({entry.project or "" for entry in entries if not access.is_shared(self._store, entry.project)})
+        if format == "jsonl":
+            jsonl.export_jsonl(entries, private, path)
+            return Exported(len(entries), private, problems)
+        viewer = self._workspace.viewer()
+        places = {name: viewer.place(name) for name in viewer.projects(project)}
+        return Exported(len(entries), private, problems, obsidian.export_obsidian(self._store, entries, places, path))
+
+    def export_rules(self, project: str | None = None, path: Path | None = None) -> rules.Exported:
+        home = self._workspace.project_meant(project)
+        if not home:
+            raise WorkloreError("Name a project with --project, or run this in a project's folder.")
+        return rules.export_rules(self._workspace.viewer(), home, path)
+
+    def export_tasks(self, project: str | None = None, path: Path | None = None) -> tuple[list[Task], str]:
+        """The tasks, and their CSV. It replaces no file but an earlier export."""
+        found = sorted(self._workspace.tasks(project or "", past=True)[0], key=lambda task: task.line)
+        text = tasks.as_csv(found)
+        if path:
+            header = text.partition("\r")[0].encode("utf-8-sig")
+            if path.exists() and path.stat().st_size and not path.read_bytes().startswith(header):
+                raise WorkloreError(f"{path} exists, and is no earlier export. Name another file.")
+            path.write_bytes(text.encode("utf-8-sig"))
+        return found, text

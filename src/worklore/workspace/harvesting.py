@@ -1,0 +1,78 @@
+"""Bringing the indexes up to date."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from worklore.errors import WorkloreError
+from worklore.recall.viewer import Viewer
+from worklore.text import plural
+
+if TYPE_CHECKING:
+    from worklore.code.index import Harvest
+    from worklore.index.vectors import Progress
+
+_COMMON = (
+    "binary",
+    "generated",
+    "worklore's own",
+    "excluded by a setting",
+)
+
+
+class Harvested(NamedTuple):
+    projects: list["Harvest"]
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        rows = [
+            {**h._asdict(), "skipped": dict(Counter(h.skipped.values())), "named": _named(h)} for h in self.projects
+        ]
+        return {"projects": rows, "notes": self.notes}
+
+    def in_short(self) -> str:
+        lines = []
+        for harvest in self.projects:
+            skipped = f"; {len(harvest.skipped):,} skipped (`worklore harvest` says why)" if harvest.skipped else ""
+            lines.append(f"{plural(harvest.files, 'file')} indexed{skipped}.")
+        return "\n".join([*lines, *self.notes])
+
+    def __str__(self) -> str:
+        lines = []
+        for harvest in self.projects:
+            lines.append(f"{harvest.project}: {plural(harvest.files, 'file')} indexed, {harvest.read:,} read just now.")
+            for reason, count in Counter(harvest.skipped.values()).most_common():
+                names = _named(harvest).get(reason, [])
+                listed = f": {', '.join(names)}{', …' * (len(names) == 5)}" if names else ""
+                lines.append(f"  Skipped {count:,} ({reason}){listed}")
+        return "\n".join([*lines, *self.notes]) or "Notes and conversations are indexed. No project has a folder here."
+
+
+def _named(harvest: "Harvest") -> dict[str, list[str]]:
+    """The first few files, or folders, for each reason that a person might not expect."""
+    named: dict[str, set[str]] = {}
+    for name, reason in harvest.skipped.items():
+        if reason not in _COMMON:
+            named.setdefault(reason, set()).add(f"{name.partition('/')[0]}/" if reason.endswith("folder") else name)
+    return {reason: sorted(names)[:5] for reason, names in named.items()}
+
+
+def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = None, fetch: bool = True) -> Harvested:
+    """Bring every index up to date. With `fetch`, get the `semantic` extra's models first."""
+    from worklore.code import harvest as code
+    from worklore.index import entailment, vectors
+    from worklore.notes import search as notes
+    from worklore.talks import search as talks
+
+    store, done = viewer.store, Harvested([], [])
+    if fetch:
+        done.notes.extend(filter(None, (vectors.fetch(), entailment.fetch())))
+    for place in filter(None, map(viewer.place, viewer.projects(project or (viewer.here and viewer.here.project)))):
+        if place.root.is_dir():
+            done.projects.append(code.harvest(store, place, progress))
+        elif project:
+            raise WorkloreError(f"{place.root} is missing. Run `worklore project set {project} --path DIR`.")
+        else:
+            done.notes.append(f"{place.project}: {place.root} is missing. See `worklore doctor`.")
+    notes.update(store, progress)
+    talks.update(store, progress)
+    return done

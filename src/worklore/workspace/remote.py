@@ -1,0 +1,78 @@
+"""A workspace that is on a team's server, as the tools on this machine use it."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from worklore import settings
+from worklore.errors import WorkloreError
+from worklore.secrets import redact
+from worklore.services import team
+from worklore.services.http import ServiceError
+from worklore.team import deliveries, exchange, folders, mirror
+from worklore.team.deliveries import Delivery
+from worklore.workspace.api import Workspace
+
+_PATIENCE = 2  # seconds for refreshing the mirror before it is read
+
+
+class Remote:
+    def __init__(self, url: str, folder: Path | None, agent: str) -> None:
+        self._url = url
+        self._root = settings.mirror_of(url)
+        self._folder = folder
+        self._agent = agent
+
+    def mirror(self) -> Workspace | None:
+        """As fresh as the server allows. None if it has never answered, or is too old to give one."""
+        with suppress(WorkloreError):
+            mirror.refresh(self._url, _PATIENCE)
+        self._project()
+        return self._as_it_is() if mirror.exists(self._root) else None
+
+    def read(self, tool: str, arguments: dict[str, Any]) -> str | None:
+        """None if the server is away and there is a mirror to ask instead."""
+        try:
+            return team.call(self._url, tool, arguments, self._project())
+        except ServiceError as error:
+            if error.may_pass and mirror.exists(self._root):
+                return None
+            raise
+
+    def write(self, tool: str, arguments: dict[str, Any]) -> str | None:
+        """None if the server is away, and the call has been queued."""
+        if self._folder and folders.is_kept_apart(self._folder):
+            raise WorkloreError(
+                "The user's own workspace keeps this folder apart, so nothing goes to the server from it."
+            )
+        safe = _redacted(arguments)
+        delivery = Delivery(deliveries.new_id(), tool=tool, arguments=safe, project=self._project())
+        try:
+            deliveries.send_all(self._root, self._url)
+            answer = team.call(self._url, tool, safe, delivery.project, once=delivery.id)
+        except ServiceError as error:
+            if not (error.may_pass and mirror.exists(self._root)):
+                raise
+            deliveries.add(self._root, delivery)
+            return None
+        exchange.run(self._root)
+        return answer
+
+    def _as_it_is(self) -> Workspace:
+        return Workspace(self._root, self._agent, self._folder, via="mcp")
+
+    def _project(self) -> str:
+        if self._folder is None or not mirror.exists(self._root):
+            return team.name_of(self._folder)
+        if folders.is_kept_apart(self._folder):
+            return ""
+        folders.enrol(self._root, self._folder)
+        return self._as_it_is().project_meant(None) or ""
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_redacted(each) for each in value]
+    return redact(value) if isinstance(value, str) else value
