@@ -1,53 +1,171 @@
 """A Change is the only way to ask for a write to memory; an Outcome is the answer."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from typing import Any, ClassVar, NamedTuple, Self
 
 from worklore.errors import WorkloreError
 
 GLOBAL = ""  # as a Change's project: belongs to no project
-OPS = ("add", "edit", "close", "confirm", "forget", "merge", "move", "task", "status")
 
 
-class Change(NamedTuple):
-    """A field left as None keeps the target's value, or takes the default."""
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """Who asks for a write, and on what grounds. Each operation is a subclass.
 
-    op: str
-    id: str | None = None  # the target; for `add`, the entry that is replaced
-    text: str | None = None  # for `close` and `forget`, the reason
-    kind: str | None = None
-    project: str | None = None
-    meta: Mapping[str, str] = {}  # marker pairs to set, or a task's fields; an empty value removes one
+    By itself, it signs a step that nobody asked for as such, like those of an undo.
+    """
+
+    op: ClassVar[str] = ""  # its name in the inbox's files
+
     by: str = ""
     source: str = ""
     quote: str | None = None
     date: str | None = None
-    seen: str | None = None  # the target's text when this was proposed; a different text refuses the change
-    doubt: str | None = None  # why a person has to look at it first
-    was: Mapping[str, str] = {}  # for `task`, the values that `meta` was proposed against
-    confidence: str | None = None  # high, medium or low
-    into: str | None = None  # for `merge`, what takes the target's place
-    origin: str | None = None  # what an import knows it by, kept in the log
-    known_as: str | None = None  # the id that a new entry or task has elsewhere too
-    state: str | None = None  # an imported entry that is past goes straight to the log
     said: str | None = None  # when, as an ISO time, if it comes from a conversation
+    doubt: str | None = None  # why a person has to look at it first
+    confidence: str | None = None  # high, medium or low
+    origin: str | None = None  # what an import knows it by, kept in the log
 
-    def as_json(self) -> dict[str, Any]:
-        return {key: value for key, value in self._asdict().items() if value is not None and value != {}}
+    def signed_like(self, other: "Change") -> Self:
+        return replace(self, **{each.name: getattr(other, each.name) for each in fields(Change)})
 
-    @classmethod
-    def from_json(cls, data: object) -> "Change":
-        if isinstance(data, dict):
-            known = {key: value for key, value in data.items() if key in cls._fields and value is not None}
-            meta, was = known.pop("meta", {}), known.pop("was", {})
-            if (
-                known.get("op") in OPS
-                and isinstance(meta, dict)
-                and isinstance(was, dict)
-                and all(isinstance(value, str) for value in (*known.values(), *meta.values(), *was.values()))
-            ):
-                return cls(**known, meta=meta, was=was)
+
+@dataclass(frozen=True)
+class Add(Change):
+    """A field left as None is that of the entry which it replaces, or else the default."""
+
+    op = "add"
+
+    text: str = ""
+    kind: str | None = None
+    project: str | None = None
+    meta: Mapping[str, str] = field(default_factory=dict)  # pairs for its marker
+    _: KW_ONLY
+    replaces: str | None = None
+    seen: str | None = None  # the text of what it replaces, when this was proposed; another text refuses the change
+    known_as: str | None = None  # the id that it has elsewhere too
+    state: str | None = None  # an entry that is past goes straight to the log
+
+
+@dataclass(frozen=True)
+class Alter(Change):
+    """Any change to an entry that is there."""
+
+    id: str = ""
+    _: KW_ONLY
+    seen: str | None = None  # its text when this was proposed; another text refuses the change
+
+
+@dataclass(frozen=True)
+class Edit(Alter):
+    """A field left as None stays as it is."""
+
+    op = "edit"
+
+    text: str | None = None
+    kind: str | None = None
+    project: str | None = None
+    meta: Mapping[str, str] = field(default_factory=dict)  # an empty value removes that pair
+
+
+@dataclass(frozen=True)
+class Close(Alter):
+    op = "close"
+
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Forget(Alter):
+    op = "forget"
+
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Confirm(Alter):
+    op = "confirm"
+
+
+@dataclass(frozen=True)
+class Merge(Alter):
+    op = "merge"
+
+    into: str = ""  # the entry that takes its place
+
+
+@dataclass(frozen=True)
+class Move(Alter):
+    """To where a new entry of its kind would go."""
+
+    op = "move"
+
+
+@dataclass(frozen=True)
+class ChangeTask(Change):
+    """With no `id`, it adds a task."""
+
+    op = "task"
+
+    id: str | None = None
+    meta: Mapping[str, str] = field(default_factory=dict)  # the task's fields; an empty value clears one
+    _: KW_ONLY
+    was: Mapping[str, str] = field(default_factory=dict)  # the values that those were proposed against
+    promotes: str | None = None  # an action that it takes the place of
+    undoes: str | None = None  # the change that it takes back
+    known_as: str | None = None  # the id that a new task has elsewhere too
+
+
+@dataclass(frozen=True)
+class SetStatus(Change):
+    op = "status"
+
+    project: str = ""
+    meta: Mapping[str, str] = field(default_factory=dict)  # `status`, `until` and `why`
+
+
+def target_of(change: Change) -> str | None:
+    """The entry or the task that it changes or replaces."""
+    if isinstance(change, Add):
+        return change.replaces
+    return change.id if isinstance(change, Alter | ChangeTask) else None
+
+
+def words_of(change: Change) -> str:
+    """The text of an entry, or the reason that it leaves."""
+    if isinstance(change, Add | Edit):
+        return change.text or ""
+    return (change.reason or "") if isinstance(change, Close | Forget) else ""
+
+
+# The stored form, which is the same for all operations.
+
+_BY_OP = {kind.op: kind for kind in (Add, Edit, Close, Forget, Confirm, Merge, Move, ChangeTask, SetStatus)}
+_STORED_AS = {"replaces": "id", "reason": "text", "promotes": "into"}
+_KEYS = (
+    "id", "text", "kind", "project", "meta", "by", "source", "quote", "date", "seen", "doubt", "was", "confidence",
+    "into", "origin", "known_as", "state", "said",
+)  # fmt: skip
+
+
+def to_stored(change: Change) -> dict[str, object]:
+    values = {_STORED_AS.get(each.name, each.name): getattr(change, each.name) for each in fields(change)}
+    return {"op": change.op, **{key: values[key] for key in _KEYS if values.get(key) not in (None, {})}}
+
+
+def from_stored(data: object) -> Change:
+    kind = _BY_OP.get(str(data.get("op"))) if isinstance(data, dict) else None
+    if kind is None or not isinstance(data, dict) or not all(_is_well_formed(key, data.get(key)) for key in _KEYS):
         raise WorkloreError("This is not a change that this version of worklore can apply. Reject it, or upgrade.")
+    keys = {each.name: _STORED_AS.get(each.name, each.name) for each in fields(kind)}
+    return kind(**{name: data[key] for name, key in keys.items() if key in _KEYS and data.get(key) is not None})
+
+
+def _is_well_formed(key: str, value: object) -> bool:
+    if value is not None and key in ("meta", "was"):
+        return isinstance(value, dict) and all(isinstance(each, str) for each in value.values())
+    return value is None or isinstance(value, str)
 
 
 class Related(NamedTuple):

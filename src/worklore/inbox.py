@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from worklore.change import Change
+from worklore.change import Change, from_stored, to_stored
 from worklore.errors import Problem, WorkloreError
 from worklore.store import Store
 from worklore.store.writer import Transaction
@@ -65,7 +65,7 @@ class Item(NamedTuple):
     def changes(self, answer: str) -> list[Change]:
         if answer not in self.answers:
             raise WorkloreError(f"{self.id} has no answer {answer!r}. Use --as with one of: {', '.join(self.answers)}.")
-        return [Change.from_json(change) for change in self.data["answers"][answer]]
+        return [from_stored(change) for change in self.data["answers"][answer]]
 
     def as_json(self) -> dict[str, Any]:
         shown = {key: self.data.get(key) for key in ("type", "created", "by", "evidence", "old", "new")}
@@ -161,7 +161,7 @@ def encoded(store: Store, type: str, summary: str, answers: Mapping[str, Sequenc
         "summary": summary,
         "created": store.now().isoformat(timespec="seconds"),
         **{key: value for key, value in more.items() if value},
-        "answers": {answer: [change.as_json() for change in changes] for answer, changes in answers.items()},
+        "answers": {answer: [to_stored(change) for change in changes] for answer, changes in answers.items()},
     }
     return encode(item)
 

@@ -1,12 +1,13 @@
 """A person's answers to inbox items."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from worklore import inbox
 from worklore.apply import gate, proposals, task_twins
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import Add, Alter, Change, ChangeTask, Outcome, target_of
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import pairs
 from worklore.secrets import redact
@@ -84,13 +85,13 @@ def _still_applies(session: Session, item: inbox.Item, change: Change) -> bool:
     """Of a batch, only what is still as it was."""
     if not item.data.get("each"):
         return True
-    found = session.look_up(change.id or "")
-    return found is not None and found[1].text == change.seen
+    found = session.look_up(target_of(change) or "")
+    return found is not None and isinstance(change, Add | Alter) and found[1].text == change.seen
 
 
 def _admit(session: Session, item: inbox.Item, change: Change) -> Outcome:
-    if change.op == "task" and not change.id:  # two machines that approve one proposal make one task
-        change = change._replace(known_as="t" + digest(item.id, size=9))
+    if isinstance(change, ChangeTask) and not change.id:  # two machines that approve one proposal make one task
+        change = replace(change, known_as="t" + digest(item.id, size=9))
     return gate.admit(session, change)
 
 
@@ -109,25 +110,25 @@ def _changes(session: Session, item: inbox.Item, chosen: str, corrections: Mappi
         return []
     verb, _, name = chosen.partition(":")
     accepted = proposals.edited(session, item.changes("accept"), corrections) if "accept" in item.answers else []
-    is_new_task = bool(accepted) and accepted[0].op == "task" and not accepted[0].id
+    new_task = next((each for each in accepted[:1] if isinstance(each, ChangeTask) and not each.id), None)
     if verb == "project" and name and accepted:
         session.store.project(name)
         return [_into(name, change) for change in accepted]
-    if is_new_task and verb in proposals.WITH_TASK and (name or corrections or verb not in item.answers):
+    if new_task and verb in proposals.WITH_TASK and (name or corrections or verb not in item.answers):
         name = name or _twin_of(item)
         if not name:
             raise UsageError(f"Say with which task: --as {verb}:LABEL.")
-        return proposals.with_task(verb, session.register.find(name), accepted)
-    if accepted and (chosen == "accept" or (is_new_task and chosen == "keep-both")):
+        return proposals.with_task(verb, session.register.find(name), new_task, accepted[1:])
+    if accepted and (chosen == "accept" or (new_task and chosen == "keep-both")):
         return accepted
     return item.changes(chosen)
 
 
 def _twin_of(item: inbox.Item) -> str:
-    return (item.changes("update")[0].id or "") if "update" in item.answers else ""
+    return (target_of(item.changes("update")[0]) or "") if "update" in item.answers else ""
 
 
 def _into(project: str, change: Change) -> Change:
-    if change.op == "task":
-        return change._replace(meta={**change.meta, "project": project})
-    return change._replace(project=project) if change.op == "add" else change
+    if isinstance(change, ChangeTask):
+        return replace(change, meta={**change.meta, "project": project})
+    return replace(change, project=project) if isinstance(change, Add) else change

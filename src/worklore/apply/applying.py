@@ -1,12 +1,13 @@
 """The one way in: every write to a workspace is made here, under the lock, as one transaction."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from worklore import settings
 from worklore.apply import gate
 from worklore.apply.screen import Screen
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import Add, Change, Close, Edit, Forget, Outcome, target_of
 from worklore.errors import Unavailable, WorkloreError
 from worklore.store import Store
 
@@ -22,7 +23,9 @@ def apply(
         from worklore.team import deliveries
 
         deliveries.add_changes(store.root, [_without_secrets(store, change) for change in changes])
-        return [Outcome("queued", change.id or "it goes to the server with the next prompt") for change in changes]
+        return [
+            Outcome("queued", target_of(change) or "it goes to the server with the next prompt") for change in changes
+        ]
 
     def attempt(session: Session, change: Change) -> Outcome:
         session.asked = session.meeting = meeting  # a meeting yields only proposals, so the inbox must take them all
@@ -31,14 +34,17 @@ def apply(
         except WorkloreError as error:
             if not each_alone or isinstance(error, Unavailable):
                 raise
-            return Outcome("refused", change.id or "", notes=(str(error),))
+            return Outcome("refused", target_of(change) or "", notes=(str(error),))
 
     return transact(store, lambda session: [attempt(session, change) for change in changes], person=person)
 
 
 def _without_secrets(store: Store, change: Change) -> Change:
     screen = Screen(store)
-    meta = {key: screen(value) for key, value in change.meta.items()}
-    return change._replace(
-        text=change.text and screen(change.text), quote=change.quote and screen(change.quote), meta=meta
-    )
+    if isinstance(change, Add | Edit):
+        change = replace(change, meta={key: screen(value) for key, value in change.meta.items()})
+    if isinstance(change, Add | Edit) and change.text:
+        change = replace(change, text=screen(change.text))
+    if isinstance(change, Close | Forget) and change.reason:
+        change = replace(change, reason=screen(change.reason))
+    return replace(change, quote=change.quote and screen(change.quote))

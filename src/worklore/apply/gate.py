@@ -1,10 +1,24 @@
 """The gate: is a change a repeat, a replacement, or one that needs a person?"""
 
+from dataclasses import replace
+
 from worklore import inbox
 from worklore.apply import asking, steps, timeline
 from worklore.apply.checks import checked
 from worklore.apply.session import Session
-from worklore.change import Change, Outcome, Related
+from worklore.change import (
+    Add,
+    Alter,
+    Change,
+    ChangeTask,
+    Confirm,
+    Edit,
+    Outcome,
+    Related,
+    SetStatus,
+    target_of,
+    words_of,
+)
 from worklore.entry import UNCONFIRMED, Entry
 from worklore.errors import WorkloreError
 from worklore.notes import log, pairs, syntax
@@ -21,53 +35,84 @@ class Rejected(WorkloreError):
     """A person has decided on this change already."""
 
 
-def admit(session: Session, given: Change) -> Outcome:
-    if given.op == "task":
-        from worklore.apply import proposals, tasks
+def admit(session: Session, change: Change) -> Outcome:
+    match change:
+        case ChangeTask():
+            return _admit_task(session, change)
+        case SetStatus():
+            from worklore.apply.register import set_status
 
-        if not session.approver and timeline.is_old_news(session, given):
-            return Outcome("unchanged", given.id or "")
-        return tasks.write(session, given) if session.approver else proposals.propose(session, given)
-    if given.op == "status":
-        from worklore.apply.register import set_status
+            return set_status(session, change)
+        case Add() | Alter():
+            return _admit_entry(session, change)
+    raise TypeError(f"{change!r} asks for nothing")
 
-        return set_status(session, given)
-    change = checked(session, given)
-    target = session.find(change.id) if change.id else None
-    if target and change.seen is not None and change.seen != target[1].text:
-        raise WorkloreError(
-            f'{change.id} has changed since this was proposed. It was "{one_line(change.seen, 200)}" and is now '
-            f'"{one_line(target[1].text, 200)}". Nothing was written; reject the proposal.'
-        )
-    in_time = timeline.in_its_time(session, change, target[1] if target else None)
-    if in_time is None:
-        return Outcome("unchanged", change.id or "", notes=("Later events have overtaken it.",))
-    change = in_time
-    target = target if change.id else None
-    if target is None or change.op == "add":
-        outcome = _add(session, change, target)
+
+def _admit_task(session: Session, change: ChangeTask) -> Outcome:
+    from worklore.apply import proposals, tasks
+
+    if session.approver:
+        return tasks.write(session, change)
+    if timeline.is_old_news(session, change):
+        return Outcome("unchanged", change.id or "")
+    return proposals.propose(session, change)
+
+
+def _admit_entry(session: Session, given: Add | Alter) -> Outcome:
+    safe = checked(session, given)
+    target = _target(session, safe)
+    change = timeline.in_its_time(session, safe, target[1] if target else None)
+    if change is None:
+        return Outcome("unchanged", target_of(given) or "", notes=("Later events have overtaken it.",))
+    if isinstance(change, Add):
+        outcome = _add(session, change, target if change.replaces else None)
     else:
-        sheet, entry = target
-        after = steps.edited(session, change, entry) if change.op == "edit" else entry
-        is_felt = change.op != "confirm" or entry.expired(session.today)  # confirming brings an expired entry back
-        wide = is_felt and (entry.reaches_every_agent or after.reaches_every_agent)
-        held = _hold(session, change, entry, after, wide)
-        if change.op == "edit" and (after.text, after.project) != (entry.text, entry.project):
-            change = _vouched(session, change, after)
-        outcome = held or steps.alter(session, change, sheet, entry)
-        if outcome.status == "confirmed":
-            own = (other for each in session.sheets_of(entry.project) for other in each.entries.values())
-            standing = (pair for pair in pairs.among(session.transaction, own) if pair.older.id == outcome.id)
-            pairs.note(session.transaction, [pair._replace(relation=pairs.DISTINCT) for pair in standing])
-            session.outdated |= {"critical"} if entry.priority == "critical" else set()
-        elif outcome.status == "edited" and after.text != entry.text:
-            outcome = _with_related(session, outcome)
-    if (change.text or "").count(MASK) > (given.text or "").count(MASK):
+        assert target, "`checked` demands an id"
+        outcome = _alter(session, change, *target)
+    if words_of(change).count(MASK) > words_of(given).count(MASK):
         return outcome._replace(notes=(*outcome.notes, "A secret in it was redacted."))
     return outcome
 
 
-def _add(session: Session, change: Change, target: tuple[Sheet, Entry] | None) -> Outcome:
+def _target(session: Session, change: Add | Alter) -> tuple[Sheet, Entry] | None:
+    id = target_of(change)
+    if not id:
+        return None
+    sheet, entry = session.find(id)
+    if change.seen is not None and change.seen != entry.text:
+        raise WorkloreError(
+            f'{id} has changed since this was proposed. It was "{one_line(change.seen, 200)}" and is now '
+            f'"{one_line(entry.text, 200)}". Nothing was written; reject the proposal.'
+        )
+    return sheet, entry
+
+
+def _alter(session: Session, change: Alter, sheet: Sheet, entry: Entry) -> Outcome:
+    after = steps.edited(session, change, entry) if isinstance(change, Edit) else entry
+    is_felt = not isinstance(change, Confirm) or entry.expired(session.today)  # confirming brings an expired entry back
+    wide = is_felt and (entry.reaches_every_agent or after.reaches_every_agent)
+    if held := _hold(session, change, entry, after, wide):
+        return held
+    if isinstance(change, Edit) and (after.text, after.project) != (entry.text, entry.project):
+        change = _vouched(session, change, after)
+    outcome = steps.alter(session, change, sheet, entry)
+    if outcome.status == "confirmed":
+        _settle_pairs_of(session, entry, outcome.id)
+    elif outcome.status == "edited" and after.text != entry.text:
+        return _with_related(session, outcome)
+    return outcome
+
+
+def _settle_pairs_of(session: Session, entry: Entry, id: str) -> None:
+    """To confirm the older of two entries says that both hold."""
+    own = (other for each in session.sheets_of(entry.project) for other in each.entries.values())
+    standing = (pair for pair in pairs.among(session.transaction, own) if pair.older.id == id)
+    pairs.note(session.transaction, [pair._replace(relation=pairs.DISTINCT) for pair in standing])
+    if entry.priority == "critical":
+        session.outdated.add("critical")
+
+
+def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> Outcome:
     new = steps.drafted(session, change, target[1] if target else None)
     if change.state:
         op = change.state if change.state in log.LEFT else "closed"
@@ -84,7 +129,7 @@ def _add(session: Session, change: Change, target: tuple[Sheet, Entry] | None) -
     if same and not replaced:
         known = same[0][1]
         revives = known.reaches_every_agent and known.expired(session.today)
-        held = _hold(session, change._replace(doubt=None), None, known, revives)
+        held = _hold(session, replace(change, doubt=None), None, known, revives)
         return held or steps.refresh(session, change, *same[0])
     wide = new.reaches_every_agent or any(old.reaches_every_agent for _, old in replaced)
     if held := _hold(session, change, replaced[0][1] if replaced else None, new, wide):
@@ -103,8 +148,8 @@ def _is_hearsay(session: Session, change: Change, entry: Entry) -> bool:
     return entry.project is None and not session.vouches_for(change)
 
 
-def _vouched(session: Session, change: Change, after: Entry) -> Change:
-    return change._replace(meta={**change.meta, UNCONFIRMED: "yes" if _is_hearsay(session, change, after) else ""})
+def _vouched(session: Session, change: Edit, after: Entry) -> Edit:
+    return replace(change, meta={**change.meta, UNCONFIRMED: "yes" if _is_hearsay(session, change, after) else ""})
 
 
 def _with_related(session: Session, outcome: Outcome) -> Outcome:
@@ -126,7 +171,7 @@ def _with_related(session: Session, outcome: Outcome) -> Outcome:
     return outcome._replace(related=tuple(Related(old.id, one_line(old.text, 200), how) for old, how in found))
 
 
-def _repeats(change: Change, new: Entry, old: Entry, target: tuple[Sheet, Entry] | None) -> bool:
+def _repeats(change: Add, new: Entry, old: Entry, target: tuple[Sheet, Entry] | None) -> bool:
     if old.project != new.project or old.state != "current" or old.meta.get("for") not in (None, new.meta.get("for")):
         return False
     if target and old.id == target[1].id and change.kind not in (None, old.kind):
@@ -134,7 +179,7 @@ def _repeats(change: Change, new: Entry, old: Entry, target: tuple[Sheet, Entry]
     return change.kind in (None, old.kind) or (new.kind not in _APART and old.kind not in _APART)
 
 
-def _hold(session: Session, change: Change, old: Entry | None, new: Entry, wide: bool) -> Outcome | None:
+def _hold(session: Session, change: Add | Alter, old: Entry | None, new: Entry, wide: bool) -> Outcome | None:
     """Put a change in the inbox if it needs a person."""
     trusted = change.by in session.store.config.trusted_writers
     if session.person or not (change.doubt or (wide and not trusted)):
@@ -145,15 +190,15 @@ def _hold(session: Session, change: Change, old: Entry | None, new: Entry, wide:
             did = "rejected" if decision["answer"] == inbox.REJECT else "settled"
             raise Rejected(f"A person {did} this on {decision['at'][:10]}, so it is not raised again. Ask them.")
         return Outcome("pending", id)
-    what = f"{'critical ' * (new.priority == 'critical')}{new.kind}"
+    what = f"critical {new.kind}" if new.priority == "critical" else new.kind
     what = f"{what} in {new.project}" if new.project else f"global {what}"
     texts = dict.fromkeys(f'"{one_line(entry.text, 200)}"' for entry in (old, new) if entry)
-    verb = "replace" if old and change.op == "add" else change.op
+    verb = "replace" if old and isinstance(change, Add) else change.op
     summary = f"{change.by} wants to {verb} a {what}: {' -> '.join(texts)}" + (
         f" ({change.doubt})" if change.doubt else ""
     )
-    proposal = change._replace(
-        doubt=None, date=change.date or session.today, seen=old.text if old and change.id else None
+    proposal = replace(
+        change, doubt=None, date=change.date or session.today, seen=old.text if old and target_of(change) else None
     )
     answers = {"accept": [proposal]}
     asking.ask(
@@ -168,6 +213,6 @@ def _hold(session: Session, change: Change, old: Entry | None, new: Entry, wide:
         group=inbox.MEETINGS if session.meeting else None,
         evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
         old=old and old.text,
-        new=new.text if change.op in ("add", "edit") else None,
+        new=new.text if isinstance(change, Add | Edit) else None,
     )
     return Outcome("pending", id)

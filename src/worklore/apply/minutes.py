@@ -1,13 +1,13 @@
 """Applying what came of a meeting, so that a second import adds nothing, and corrects its project or its dates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from worklore import inbox
 from worklore.apply import gate, proposals
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import Add, ChangeTask, Edit, Outcome, target_of
 from worklore.errors import Unavailable, WorkloreError
 from worklore.inbox import Item
 from worklore.notes import log
@@ -15,12 +15,14 @@ from worklore.store import Store
 from worklore.tasks.judging import same_goals
 from worklore.text import essence, one_line, plural
 
+Proposal = Add | ChangeTask
+
 
 class Minutes(NamedTuple):
     conversation: str
     source: str
     project: str | None
-    changes: Sequence[Change]  # each has an `origin`
+    changes: Sequence[Proposal]  # each has an `origin`
 
 
 @dataclass
@@ -33,7 +35,7 @@ class Taken:
 
 
 def take(store: Store, minutes: Minutes, asked: bool) -> Taken:
-    same, notes = same_goals(store, [change.meta for change in minutes.changes if change.op == "task"])
+    same, notes = same_goals(store, [change.meta for change in minutes.changes if isinstance(change, ChangeTask)])
     runs = []
 
     def work(session: Session) -> list[Outcome]:
@@ -50,11 +52,12 @@ def take(store: Store, minutes: Minutes, asked: bool) -> Taken:
     return taken
 
 
-def _accepted(item: Item) -> Change | None:
+def _accepted(item: Item) -> Proposal | None:
     try:
-        return next(iter(item.changes("accept")), None)
+        first = next(iter(item.changes("accept")), None)
     except WorkloreError:
         return None
+    return first if isinstance(first, Proposal) else None
 
 
 class _Taking:
@@ -80,12 +83,12 @@ class _Taking:
             except Unavailable:
                 raise
             except WorkloreError as error:
-                text = one_line(change.text or change.meta.get("title", ""), 60)
+                text = one_line(change.text if isinstance(change, Add) else change.meta.get("title", ""), 60)
                 self._taken.notes.append(f'"{text}" was left out. {error}')
         self._move_the_models()
         return self._taken
 
-    def _one(self, change: Change) -> None:
+    def _one(self, change: Proposal) -> None:
         item, earlier = self._by_origin.get(change.origin) or self._by_title(change) or (None, None)
         if item and earlier and item.decision:
             self._note_if_elsewhere(item)
@@ -94,10 +97,10 @@ class _Taking:
         elif not item and not self._is_known_entry(change):
             outcome = self._admit(change)
             is_new = outcome.status in ("pending", "saved") and proposals.BEFORE not in outcome.notes
-            self._taken.proposed += is_new and change.op == "task"
-            self._taken.entries += is_new and change.op == "add"
+            self._taken.proposed += is_new and isinstance(change, ChangeTask)
+            self._taken.entries += is_new and isinstance(change, Add)
 
-    def _by_title(self, change: Change) -> tuple[Item, Change] | None:
+    def _by_title(self, change: Proposal) -> tuple[Item, Proposal] | None:
         """0.1.0 gave its proposals no origin."""
         title = essence(change.meta.get("title", ""))
         for item, earlier in self._raised if title else ():
@@ -106,39 +109,39 @@ class _Taking:
                 return item, earlier
         return None
 
-    def _is_outdated(self, earlier: Change, change: Change) -> bool:
+    def _is_outdated(self, earlier: Proposal, change: Proposal) -> bool:
         """A date that was given once is kept."""
-        if change.op == "add":
-            return earlier.project != change.project
+        if isinstance(change, Add):
+            return not isinstance(earlier, Add) or earlier.project != change.project
         given = {name: change.meta[name] for name in ("project", "due") if change.meta[name]}
         return any(earlier.meta.get(name) != value for name, value in given.items())
 
-    def _raise_anew(self, item: Item, change: Change) -> None:
+    def _raise_anew(self, item: Item, change: Proposal) -> None:
         session = self._session
         earlier = _accepted(item)
-        if earlier and change.op == "task" and earlier.meta.get("due") and not change.meta.get("due"):
-            change = earlier._replace(meta={**earlier.meta, "project": change.meta["project"]})
+        if earlier and isinstance(change, ChangeTask) and earlier.meta.get("due") and not change.meta.get("due"):
+            change = replace(earlier, meta={**earlier.meta, "project": change.meta["project"]})
         inbox.decide(session.transaction, item, inbox.LAPSED, change.by, change=session.change)
         session.lapsed.add(item.id)
         self._admit(change)
         self._taken.moved += 1
 
-    def _admit(self, change: Change) -> Outcome:
-        if change.op == "task":
+    def _admit(self, change: Proposal) -> Outcome:
+        if isinstance(change, ChangeTask):
             return proposals.propose(self._session, change, self._same_goals.get(change.meta.get("title", ""), set()))
         return gate.admit(self._session, change)
 
-    def _is_known_entry(self, change: Change) -> bool:
+    def _is_known_entry(self, change: Proposal) -> bool:
         """One that still stands follows the meeting to its project. One whose adding was undone is not known."""
-        id = self._logged.get(change.origin) if change.op == "add" else None
-        if id is None:
+        id = self._logged.get(change.origin)
+        if id is None or not isinstance(change, Add):
             return False
         found = self._session.look_up(id)
         if found is None:
             last = log.last_of(log.read(self._session.store, id), id)
             return last is None or last.op != "withdrawn"
         if change.project and found[1].project != change.project:
-            gate.admit(self._session, Change("edit", id, project=change.project, by=change.by, source=change.source))
+            gate.admit(self._session, Edit(id, project=change.project, by=change.by, source=change.source))
             self._taken.moved += 1
         return True
 
@@ -155,9 +158,9 @@ class _Taking:
         project = self._minutes.project
         for item, change in self._raised if project else ():
             is_the_models = change.source.startswith(f"talk:{self._minutes.conversation}#") and not change.origin
-            if item.decision or not is_the_models or change.id or item.data.get("project") == project:
+            if item.decision or not is_the_models or target_of(change) or item.data.get("project") == project:
                 continue
-            if change.op == "task":
-                self._raise_anew(item, change._replace(meta={**change.meta, "project": project or ""}))
+            if isinstance(change, ChangeTask):
+                self._raise_anew(item, replace(change, meta={**change.meta, "project": project or ""}))
             else:
-                self._raise_anew(item, change._replace(project=project, doubt="it was said in a meeting"))
+                self._raise_anew(item, replace(change, project=project, doubt="it was said in a meeting"))

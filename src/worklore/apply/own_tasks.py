@@ -3,12 +3,12 @@
 from worklore import inbox
 from worklore.apply import answers, proposals
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import ChangeTask, Outcome
 from worklore.store import Store
 from worklore.tasks.judging import same_goals
 
 
-def decide(store: Store, change: Change, approver: str, *, despite_twins: bool = False) -> Outcome:
+def decide(store: Store, change: ChangeTask, approver: str, *, despite_twins: bool = False) -> Outcome:
     """A new task that may repeat another is left in the inbox. Otherwise the outcome's id is the task's label."""
     name = answers.approver(approver)
     is_new = not change.id and bool(change.meta.get("title"))

@@ -1,13 +1,14 @@
 """Proposals for the task register: the duplicate check, and the answers that a person can give."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import count
 
 from worklore import access, clock, inbox
 from worklore.apply import asking, tasks
 from worklore.apply.checks import attributed, checked
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import Add, Change, ChangeTask, Close, Edit, Outcome, target_of
 from worklore.errors import UsageError, WorkloreError, about
 from worklore.store import Store
 from worklore.tasks.showing import shown, summary_of_change
@@ -20,7 +21,7 @@ BEFORE = "It was proposed before."
 WITH_TASK = ("merge", "update", "duplicate")  # answers that name a registered task
 
 
-def propose_one(store: Store, change: Change, asked: bool) -> Outcome:
+def propose_one(store: Store, change: ChangeTask, asked: bool) -> Outcome:
     """An `asked` proposal was wanted by a person, and does not count against the inbox's allowance."""
     from worklore.tasks.judging import same_goals
 
@@ -35,27 +36,28 @@ def propose_one(store: Store, change: Change, asked: bool) -> Outcome:
     return outcome._replace(notes=(*outcome.notes, *notes))
 
 
-def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:
-    """A change's `into` is an action that the task is to take the place of."""
+def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:
     register, change = session.register, attributed(session, given)
     target, extra = register.find(change.id) if change.id else None, list[Change]()
-    if change.into:
-        action = session.find(change.into)[1]
+    if change.promotes:
+        action = session.find(change.promotes)[1]
         if action.kind != "action":
-            raise UsageError(f"{change.into} is a {action.kind}; only an action can become a task.")
-        change = change._replace(meta={"title": action.text, "project": action.project or "", **change.meta}, into=None)
-        extra = [Change("close", action.id, "It became a task", by=change.by, source=change.source, seen=action.text)]
+            raise UsageError(f"{change.promotes} is a {action.kind}; only an action can become a task.")
+        change = replace(
+            change, meta={"title": action.text, "project": action.project or "", **change.meta}, promotes=None
+        )
+        extra = [Close(action.id, "It became a task", by=change.by, source=change.source, seen=action.text)]
     fields = tasks.checked(session, change.meta, target)
     change = (
         tasks.against(target, fields, change)
         if target
-        else change._replace(meta={k: v for k, v in fields.items() if v})
+        else replace(change, meta={k: v for k, v in fields.items() if v})
     )
     if target and not change.meta:
         return Outcome(
             "unchanged", target.label, notes=("It has those values already." if fields else "Say what to change.",)
         )
-    id, known = _identity(session, change, target, [step.id for step in extra])
+    id, known = _identity(session, change, target, [target_of(step) for step in extra])
     similar = [] if target else _similar(session, {"source": change.source, **change.meta}, same_goal, id)
     if known:
         return known._replace(similar=tuple(similar))
@@ -63,11 +65,9 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
     flags = "; ".join(
         f'{each.label} "{one_line(each.title, 80)}" ({each.reason})' for each in similar[:2] if each.reason
     )
-    answers = {"accept": [change, *extra]}
+    answers: dict[str, list[Change]] = {"accept": [change, *extra]}
     if twin:
-        answers |= {name: with_task(name, twin, answers["accept"]) for name in WITH_TASK} | {
-            "keep-both": answers["accept"]
-        }
+        answers |= {name: with_task(name, twin, change, extra) for name in WITH_TASK} | {"keep-both": answers["accept"]}
     if target:
         summary = summary_of_change(target, change)
     else:
@@ -77,7 +77,7 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
         id,
         "task",
         summary + (f" ({change.doubt})" if change.doubt else ""),
-        {name: [step._replace(doubt=None) for step in steps] for name, steps in answers.items()},
+        {name: [replace(step, doubt=None) for step in steps] for name, steps in answers.items()},
         group=inbox.DUPLICATES if flags else inbox.MEETINGS if session.meeting else inbox.INTAKE,
         by=change.by,
         project=target.project if target else fields.get("project"),
@@ -98,21 +98,21 @@ def propose(session: Session, given: Change, same_goal: set[str] | frozenset[str
     return Outcome("pending", id, notes=notes, similar=tuple(similar))
 
 
-def _summary_of_new(change: Change, flags: str) -> str:
+def _summary_of_new(change: ChangeTask, flags: str) -> str:
     summary = f'New task "{one_line(change.meta["title"], 200)}"'
     if details := [value for field, value in change.meta.items() if field in ("project", "owner", "due")]:
         summary += f" ({', '.join(details)})"
     return f"{summary}; may repeat {flags}" if flags else summary
 
 
-def _named(session: Session, change: Change, similar: list[Similar]) -> list[Task]:
+def _named(session: Session, change: ChangeTask, similar: list[Similar]) -> list[Task]:
     """The other tasks that a proposal's item will show."""
     register = session.register
     needed = [task for label in labels_in(change.meta.get("depends", "")) for task in register.labelled(label)]
     return [*needed, *(register.tasks[each.id] for each in similar if each.reason and each.id in register.tasks)]
 
 
-def _may_return(session: Session, item: inbox.Item, change: Change, target: Task | None) -> bool:
+def _may_return(session: Session, item: inbox.Item, change: ChangeTask, target: Task | None) -> bool:
     """Whether a rejected proposal can be made again: by a person with a reason, or for a task once time has passed."""
     assert item.decision
     is_persons = session.asked and not session.meeting
@@ -126,7 +126,7 @@ def _may_return(session: Session, item: inbox.Item, change: Change, target: Task
 
 
 def _identity(
-    session: Session, change: Change, target: Task | None, closes: list[str | None]
+    session: Session, change: ChangeTask, target: Task | None, closes: list[str | None]
 ) -> tuple[str, Outcome | None]:
     """A proposal's id, and what to answer if it was made before. One that was accepted can be needed again later."""
     said = sorted((field, essence(value)) for field, value in change.meta.items() if field != "source")
@@ -172,12 +172,11 @@ def _similar(
     return sorted(found, key=lambda each: REASONS.index(each.reason))
 
 
-def with_task(answer: str, task: Task, accepted: list[Change]) -> list[Change]:
+def with_task(answer: str, task: Task, change: ChangeTask, extra: list[Change]) -> list[Change]:
     """What becomes of a proposed new task that turns out to be a registered one."""
-    change, *extra = accepted
     fields = {field: value for field, value in change.meta.items() if field not in ("label", "created")}
     if answer == "duplicate":
-        return [change._replace(meta={**fields, "status": "duplicate", "duplicates": task.label}), *extra]
+        return [replace(change, meta={**fields, "status": "duplicate", "duplicates": task.label}), *extra]
     if answer == "merge":
         fields = {field: value for field, value in fields.items() if not task.get(field)}
         if essence(title := change.meta["title"]) != essence(task.title):
@@ -188,32 +187,39 @@ def with_task(answer: str, task: Task, accepted: list[Change]) -> list[Change]:
 def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) -> list[Change]:
     """An answer's changes with a person's edits: FIELD for the proposal itself, LABEL.FIELD for another task."""
     own = {name: value for name, value in edits.items() if "." not in name}
-    if own and not (changes and changes[0].op in ("task", "add", "edit")):
-        raise WorkloreError("This answer changes no task, so name the task to edit: --set LABEL.FIELD=VALUE.")
     if own:
-        edit = _edited_task if changes[0].op == "task" else _edited_entry
-        changes = [edit(session, changes[0], own), *changes[1:]]
+        changes = [_with_edits(session, next(iter(changes), None), own), *changes[1:]]
     for name in edits.keys() - own.keys():
         task, base = (
             session.register.find(name.rpartition(".")[0]),
-            Change("task", by=session.approver or "", source="inbox"),
+            Change(by=session.approver or "", source="inbox"),
         )
         fields = tasks.checked(session, {name.rpartition(".")[2]: edits[name]}, task)
         changes = [*changes, tasks.against(task, fields, base)]
     return changes
 
 
-def _edited_task(session: Session, change: Change, edits: Mapping[str, str]) -> Change:
+def _with_edits(session: Session, change: Change | None, edits: Mapping[str, str]) -> Change:
+    if isinstance(change, ChangeTask):
+        return _edited_task(session, change, edits)
+    if isinstance(change, Add | Edit):
+        return _edited_entry(session, change, edits)
+    raise WorkloreError("This answer changes no task, so name the task to edit: --set LABEL.FIELD=VALUE.")
+
+
+def _edited_task(session: Session, change: ChangeTask, edits: Mapping[str, str]) -> Change:
     task = session.register.find(change.id) if change.id else None
     required = {} if task else {"title": change.meta["title"]}
-    return change._replace(meta={**change.meta, **tasks.checked(session, {**required, **edits}, task)})
+    return replace(change, meta={**change.meta, **tasks.checked(session, {**required, **edits}, task)})
 
 
-def _edited_entry(session: Session, change: Change, edits: Mapping[str, str]) -> Change:
+def _edited_entry(session: Session, change: Add | Edit, edits: Mapping[str, str]) -> Change:
     for name in sorted(edits.keys() - ENTRY_FIELDS):
         raise UsageError(f"An entry has no field {name!r} to correct. Use one of: {', '.join(ENTRY_FIELDS)}.")
-    change = change._replace(
-        text=edits.get("text", change.text),
+    if "text" in edits:
+        change = replace(change, text=edits["text"])
+    change = replace(
+        change,
         kind=edits.get("kind", change.kind),
         project=edits.get("project", change.project),
         meta={**change.meta, "priority": edits["priority"]} if "priority" in edits else change.meta,

@@ -11,7 +11,7 @@ import tomlkit
 from worklore import clock, days, inbox
 from worklore.apply.in_repo import move_in
 from worklore.apply.session import Session, rebuild_views, transact
-from worklore.change import Change, Outcome
+from worklore.change import Outcome, SetStatus
 from worklore.config import FORMAT, STATUSES, Config, Limits, is_project_name
 from worklore.errors import UsageError, WorkloreError, about
 from worklore.pulse import board
@@ -160,9 +160,9 @@ def configure(
     return outcome
 
 
-def set_status(session: Session, change: Change) -> Outcome:
+def set_status(session: Session, change: SetStatus) -> Outcome:
     """A person's word on a project: `meta` has `status` (empty leaves it to the rules) and, for a pause, `until`."""
-    project = session.store.project(change.project or "")
+    project = session.store.project(change.project)
     status, until = change.meta.get("status", ""), change.meta.get("until", "")
     if not session.person or status not in ("", *STATUSES):
         raise UsageError(f"A person sets a status, to one of: {', '.join(STATUSES)}.")

@@ -8,7 +8,7 @@ from typing import Any
 from worklore import inbox
 from worklore.apply import owed, register, tasks
 from worklore.apply.session import Session, rebuild_views, transact
-from worklore.change import Change, Outcome
+from worklore.change import ChangeTask, Outcome
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.store import Store, marker
@@ -40,7 +40,7 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
         _in_files(session, old, new)
         session.approver = "project rename"
         for task in [task for task in session.register.tasks.values() if task.project == old]:
-            tasks.write(session, Change("task", task.id, meta={"project": new}, by=session.approver))
+            tasks.write(session, ChangeTask(task.id, meta={"project": new}, by=session.approver))
         session.message = f"Rename the project {old} to {new}"
         owed.add(session, rename=(old, new))
         return [Outcome("renamed", new)]

@@ -2,7 +2,7 @@
 
 from worklore import inbox
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import Change, Merge, Outcome
 from worklore.entry import Entry, new_id
 from worklore.errors import WorkloreError
 from worklore.notes import log, pairs
@@ -14,7 +14,7 @@ REOPENABLE = ("closed", "forgotten")
 
 def reopen(store: Store, id: str, by: str, source: str, *, person: bool) -> Outcome:
     def work(session: Session) -> list[Outcome]:
-        change = Change("edit", id, by=by, source=source)
+        change = Change(by=by, source=source)
         found = session.look_up(id)
         if found and found[1].state == "current":
             return [Outcome("unchanged", id, found[1].path, notes=("It is open already.",))]
@@ -64,7 +64,7 @@ def keep_both(store: Store, older: str, newer: str, by: str) -> Outcome:
 def _question(session: Session, pair: pairs.Pair, keys: list[str]) -> inbox.Item:
     id = inbox.id_for(*pair.question)
     answers = {
-        name: [Change("merge", gone.id, into=stays.id, by="tidy", seen=gone.text)]
+        name: [Merge(gone.id, into=stays.id, by="tidy", seen=gone.text)]
         for name, gone, stays in (("keep-newer", pair.older, pair.newer), ("keep-older", pair.newer, pair.older))
     }
     summary = f'"{one_line(pair.newer.text, 200)}" may contradict the older "{one_line(pair.older.text, 200)}"'

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from worklore.apply import acts, views
 from worklore.apply.screen import Screen
-from worklore.change import Change, Outcome
+from worklore.change import Add, Change, Outcome, words_of
 from worklore.config import config_of
 from worklore.entry import Entry, new_id
 from worklore.errors import WorkloreError
@@ -132,8 +133,13 @@ class Session:
             self.outdated.add("critical")
         self.outdated |= {f"project:{name}" for name in (entry.project, (more or {}).get("old-project")) if name}
         about = {"origin": change.origin, "was": entry.meta.get("was"), "sum": None if gone else fingerprint(entry)}
-        text = (change.text or "" if change.op != "add" else "") if gone else entry.text
-        said = change._replace(quote=None) if gone and change.op == "add" else change
+        text = entry.text
+        said = change
+        if gone and isinstance(change, Add):  # its words are those of the entry that comes, and are logged with that
+            text = ""
+            said = replace(change, quote=None)
+        elif gone:
+            text = words_of(change)
         self.log(op, said, entry.id, entry.kind, entry.project, text, {**about, **(more or {})}, before)
         subject = f"{op.capitalize()} {entry.kind} {entry.id} in {entry.project or 'global memory'}"
         self.message = self.message or subject

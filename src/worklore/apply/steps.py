@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from worklore.apply.session import Session
-from worklore.change import Change, Outcome
+from worklore.change import Add, Alter, Change, Close, Confirm, Edit, Merge, Move, Outcome
 from worklore.entry import UNCONFIRMED, Entry, new_id
 from worklore.notes import headings, syntax
 from worklore.notes.sheet import Sheet
@@ -28,7 +28,7 @@ def _with_real_id(entry: Entry) -> Entry:
     return entry._replace(id=id, meta={"id": id, "was": entry.id, **{k: v for k, v in entry.meta.items() if k != "id"}})
 
 
-def drafted(session: Session, change: Change, old: Entry | None) -> Entry:
+def drafted(session: Session, change: Add, old: Entry | None) -> Entry:
     """The entry that an `add` asks for. A replacement keeps what the change does not set."""
     is_free = change.known_as and change.known_as.isalnum() and not session.is_taken(change.known_as, change.project)
     id = change.known_as if is_free and change.known_as else new_id()
@@ -40,10 +40,10 @@ def drafted(session: Session, change: Change, old: Entry | None) -> Entry:
     kind = change.kind or (old.kind if old else "fact")
     still_blocks = old is not None and old.kind == kind == "blocker"  # its days of yellow go on counting
     date = (old.date if old and still_blocks else None) or change.date or session.today
-    return _placed(Entry(id, kind, project, change.text or "", date, meta))
+    return _placed(Entry(id, kind, project, change.text, date, meta))
 
 
-def edited(session: Session, change: Change, entry: Entry) -> Entry:
+def edited(session: Session, change: Edit, entry: Entry) -> Entry:
     project = entry.project if change.project is None else change.project or None
     new = entry._replace(text=change.text or entry.text, kind=change.kind or entry.kind, project=project)
     stale = {"summary": None} if new.text != entry.text else {}
@@ -52,7 +52,7 @@ def edited(session: Session, change: Change, entry: Entry) -> Entry:
 
 def add(
     session: Session,
-    change: Change,
+    change: Add,
     new: Entry,
     replaced: Sequence[tuple[Sheet, Entry]],
     same: tuple[Sheet, Entry] | None,
@@ -95,7 +95,7 @@ def remark(
     return new
 
 
-def refresh(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outcome:
+def refresh(session: Session, change: Add, sheet: Sheet, entry: Entry) -> Outcome:
     """Note that an entry was said again."""
     day = change.date or session.today
     pairs: dict[str, str | None] = {"expires": change.meta.get("expires")} if entry.expired(day) else {}
@@ -114,31 +114,43 @@ def refresh(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Out
     return Outcome("duplicate", entry.id, entry.path, change=session.change, notes=notes)
 
 
-def alter(session: Session, change: Change, sheet: Sheet, entry: Entry) -> Outcome:
-    """Do anything but `add` to an entry."""
-    if change.op == "merge":
-        home, heir = session.find(change.into or "")
-        heir = remark(session, "confirmed", change, home, heir, {"verified": session.today})
-        leave(session, "replaced", change, sheet, entry, {"with": heir.id})
-        return Outcome("replaced", heir.id, heir.path, change=session.change, notes=(f"It replaces {entry.id}.",))
-    if change.op == "move":
-        return _move(session, change, sheet, entry)
-    status = {"edit": "edited", "close": "closed", "confirm": "confirmed", "forget": "forgotten"}[change.op]
-    if change.op == "confirm":
-        pairs = {"verified": session.today, **({"expires": None} if entry.expired(session.today) else {})}
-        if session.vouches_for(change):
-            pairs[UNCONFIRMED] = None
-        if _with(entry.meta, pairs) == entry.meta:
-            return Outcome(status, entry.id, entry.path)
-        entry = remark(session, status, change, sheet, entry, pairs)
-    elif change.op == "edit":
-        new = edited(session, change, entry)
-        if new._replace(date=entry.date) == entry:
-            return Outcome("unchanged", entry.id, entry.path)
-        entry = _edit(session, change, sheet, entry, new)
-    else:
-        entry = leave(session, status, change, sheet, entry)
+def alter(session: Session, change: Alter, sheet: Sheet, entry: Entry) -> Outcome:
+    match change:
+        case Merge():
+            return _merge(session, change, sheet, entry)
+        case Move():
+            return _move(session, change, sheet, entry)
+        case Confirm():
+            return _confirm(session, change, sheet, entry)
+        case Edit():
+            new = edited(session, change, entry)
+            if new._replace(date=entry.date) == entry:
+                return Outcome("unchanged", entry.id, entry.path)
+            return _done("edited", session, _edit(session, change, sheet, entry, new))
+    status = "closed" if isinstance(change, Close) else "forgotten"
+    return _done(status, session, leave(session, status, change, sheet, entry))
+
+
+def _done(status: str, session: Session, entry: Entry) -> Outcome:
     return Outcome(status, entry.id, entry.path, change=session.change)
+
+
+def _merge(session: Session, change: Merge, sheet: Sheet, entry: Entry) -> Outcome:
+    home, heir = session.find(change.into)
+    heir = remark(session, "confirmed", change, home, heir, {"verified": session.today})
+    leave(session, "replaced", change, sheet, entry, {"with": heir.id})
+    return _done("replaced", session, heir)._replace(notes=(f"It replaces {entry.id}.",))
+
+
+def _confirm(session: Session, change: Confirm, sheet: Sheet, entry: Entry) -> Outcome:
+    pairs: dict[str, str | None] = {"verified": session.today}
+    if entry.expired(session.today):
+        pairs["expires"] = None
+    if session.vouches_for(change):
+        pairs[UNCONFIRMED] = None
+    if _with(entry.meta, pairs) == entry.meta:
+        return Outcome("confirmed", entry.id, entry.path)
+    return _done("confirmed", session, remark(session, "confirmed", change, sheet, entry, pairs))
 
 
 def _move(session: Session, change: Change, sheet: Sheet, old: Entry) -> Outcome:
@@ -152,7 +164,7 @@ def _move(session: Session, change: Change, sheet: Sheet, old: Entry) -> Outcome
     return Outcome("moved", new.id, new.path, change=session.change)
 
 
-def _edit(session: Session, change: Change, sheet: Sheet, old: Entry, new: Entry) -> Entry:
+def _edit(session: Session, change: Edit, sheet: Sheet, old: Entry, new: Entry) -> Entry:
     moves = (new.kind, new.project) != (old.kind, old.project)
     if new.text == old.text and not moves:
         return remark(session, "edited", change, sheet, old, change.meta)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from worklore import days, limits
 from worklore.apply.session import Session
-from worklore.change import Change, Outcome
+from worklore.change import Change, ChangeTask, Outcome
 from worklore.errors import UsageError, WorkloreError, about
 from worklore.notes import log
 from worklore.store import Store
@@ -83,7 +83,7 @@ def fresh_label(session: Session) -> str:
     return f"T-{session.highest:03}"
 
 
-def write(session: Session, change: Change, as_given: bool = False, **marks: str) -> Outcome:
+def write(session: Session, change: ChangeTask, as_given: bool = False, **marks: str) -> Outcome:
     """`as_given` lets an import keep a label that is taken, and take over a row as it stands."""
     assert session.approver, "only an approval changes the register"
     register, fields = session.register, dict(change.meta)
@@ -123,7 +123,7 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
         else ""
     )
     op = "changed" if said else "adopted" if old else "added"
-    facts = {"label": new.label, "was": new.meta.get("was"), "origin": change.origin, "undoes": change.into}
+    facts = {"label": new.label, "was": new.meta.get("was"), "origin": change.origin, "undoes": change.undoes}
     session.log(
         op,
         change,
@@ -138,16 +138,16 @@ def write(session: Session, change: Change, as_given: bool = False, **marks: str
     return Outcome(op, new.label, FILE, change=session.change)
 
 
-def withdraw(session: Session, task: Task, change: Change) -> None:
+def withdraw(session: Session, task: Task, change: ChangeTask) -> None:
     """Take out the row of a task whose adding is undone. Its label stays used."""
     session.register.remove(task)
     values = {f"old.{field}": value for field, value in task.fields.items()}
-    facts = {"label": task.label, "undoes": change.into}
+    facts = {"label": task.label, "undoes": change.undoes}
     session.log(WITHDRAWN, change, task.id, "task", task.project, task.label, {**facts, **values})
     session.outdated |= {f"project:{task.project}"} if task.project else set()
 
 
-def against(task: Task, fields: Mapping[str, str], base: Change) -> Change:
+def against(task: Task, fields: Mapping[str, str], base: Change) -> ChangeTask:
     """A change to a task, which remembers the values that it was made against."""
     differing = {field: value for field, value in fields.items() if value != task.get(field)}
-    return base._replace(op="task", id=task.id, meta=differing, was={field: task.get(field) for field in differing})
+    return ChangeTask(task.id, differing, was={field: task.get(field) for field in differing}).signed_like(base)

@@ -1,8 +1,10 @@
 """What was said earlier never undoes what was said or done later, in whichever order the two are read."""
 
+from dataclasses import replace
+
 from worklore import clock
 from worklore.apply.session import Session
-from worklore.change import Change
+from worklore.change import Add, Alter, ChangeTask
 from worklore.entry import Entry
 from worklore.notes import log, repeats
 from worklore.text import essence
@@ -10,7 +12,7 @@ from worklore.text import essence
 OPEN_FOR_DAYS = 7  # an action or a blocker that is first read later than this is history
 
 
-def in_its_time(session: Session, change: Change, target: Entry | None) -> Change | None:
+def in_its_time(session: Session, change: Add | Alter, target: Entry | None) -> Add | Alter | None:
     """A change as it still applies, or None if later events have overtaken it.
 
     An overtaken statement is kept as a past entry, where `search --all` finds it.
@@ -18,19 +20,19 @@ def in_its_time(session: Session, change: Change, target: Entry | None) -> Chang
     if not change.said or session.person:
         return change
     if target and _is_older(change.said, _last_touched(session, target, change.said)):
-        if change.op != "add":
+        if not isinstance(change, Add):
             return None
-        return change._replace(id=None, state="replaced", kind=change.kind or target.kind, project=target.project)
-    if change.op != "add" or target:
+        return replace(change, replaces=None, state="replaced", kind=change.kind or target.kind, project=target.project)
+    if not isinstance(change, Add) or target:
         return change
     if _has_left_since(session, change, change.said):
         return None
     if change.kind in ("action", "blocker") and _is_history(change.said, session.today):
-        return change._replace(state="closed")
+        return replace(change, state="closed")
     return change
 
 
-def is_old_news(session: Session, change: Change) -> bool:
+def is_old_news(session: Session, change: ChangeTask) -> bool:
     """Whether a task has changed since this was said of it."""
     tasks = session.register.labelled(change.id) if change.id and change.said else []
     if not (tasks and change.said):
@@ -63,9 +65,9 @@ def _last_touched(session: Session, entry: Entry, since: str) -> str:
     return max(entry.date or "", entry.meta.get("verified", ""), *times)
 
 
-def _has_left_since(session: Session, change: Change, said: str) -> bool:
+def _has_left_since(session: Session, change: Add, said: str) -> bool:
     """Whether an entry that said the same was closed, replaced or forgotten after this was said."""
-    text = change.text or ""
+    text = change.text
     for record in session.departures(said[:10]):
         if record.meta.get("project", "") != (change.project or "") or not _is_older(said, _when(record)):
             continue

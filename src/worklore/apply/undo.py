@@ -1,12 +1,13 @@
 """Taking an act back: its steps in the daily log, what it did to the inbox, and its settings."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from worklore import clock, inbox
 from worklore.apply import acts, tasks
 from worklore.apply.acts import Act
 from worklore.apply.session import Session, fingerprint, transact
-from worklore.change import Change, Outcome
+from worklore.change import Change, ChangeTask, Outcome
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.inbox import Item
@@ -30,7 +31,7 @@ def undo(store: Store, change: str | None, by: str) -> Outcome:
         acts.save(session, [each._replace(is_undone=True) if each == act else each for each in known])
         if not act.changes:
             return [Outcome(_IDLE, act.what)]
-        return [_take_back(session, act, Change("edit", by=by, source="undo"), known)]
+        return [_take_back(session, act, Change(by=by, source="undo"), known)]
 
     outcome = transact(store, work)[0]
     if outcome.status == _IDLE:
@@ -157,14 +158,14 @@ def _restore_config(session: Session, act: Act) -> str:
 
 def _reverse_task(session: Session, record: log.Record, change: Change) -> str:
     session.approver = change.by
-    change = change._replace(op="task", into=record.change)
+    change = ChangeTask(undoes=record.change).signed_like(change)
     if record.op == tasks.WITHDRAWN:
-        return str(tasks.write(session, change._replace(meta=record.values("old"), known_as=record.id), as_given=True))
+        return str(tasks.write(session, replace(change, meta=record.values("old"), known_as=record.id), as_given=True))
     task = session.register.find(record.id)
     if record.op != "added":
         before = record.values("old")
         was = {field: record.values("new").get(field, "") for field in before}
-        return str(tasks.write(session, change._replace(id=record.id, meta=before, was=was), as_given=True))
+        return str(tasks.write(session, replace(change, id=record.id, meta=before, was=was), as_given=True))
     if dict(task.fields) != {field: value for field, value in record.values("new").items() if value}:
         raise WorkloreError(
             f"{task.label} has changed since {record.change}, so nothing was undone. "

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from worklore import limits
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
-from worklore.change import GLOBAL, Change, Outcome
+from worklore.change import GLOBAL, Add, Outcome
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import log, working
 from worklore.notes.working import Item
@@ -112,7 +112,7 @@ def hold(session: Session) -> list[str]:
         writer, source = "".join(working.texts(item.get("agent"))) or "tidy", f"work:{item.get('id')}"
         quote = f"{item.get('status')}, last touched {item.get('updated_at') or 'at an unknown time'}"
         home = project if project in session.store.config.projects else GLOBAL
-        gate.admit(session, Change("add", None, text, "action", home, by=writer, source=source, quote=quote))
+        gate.admit(session, Add(text, "action", home, by=writer, source=source, quote=quote))
         state["tasks"].remove(item)
         done.append(f"Open work is parked as an action: {title}")
     session.transaction.write(working.FILE, working.encode(state))

@@ -1,6 +1,7 @@
 """Extraction with a model: bounded batches in, small changes out, each checked against the turn that it quotes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -10,7 +11,7 @@ from worklore.capture.gist import shown
 from worklore.capture.questions import QUESTIONS
 from worklore.capture.requests import own_words
 from worklore.capture.rules import named_in
-from worklore.change import GLOBAL, Change
+from worklore.change import GLOBAL, Add, Change, ChangeTask, Close, Edit
 from worklore.entry import Entry
 from worklore.index.terms import STOP_WORDS, stems
 from worklore.model import Model
@@ -98,9 +99,9 @@ def extract(
 
 def _of_meeting(change: Change) -> Change:
     """What is to be done is a commitment, so it is proposed as a task."""
-    if change.op == "add" and change.kind == "action" and not change.id:
-        fields = {"title": change.text or "", "project": change.project or ""}
-        return change._replace(op="task", text=None, kind=None, project=None, meta=fields)
+    if isinstance(change, Add) and change.kind == "action" and not change.replaces:
+        fields = {"title": change.text, "project": change.project or ""}
+        return ChangeTask(meta=fields).signed_like(change)
     return change
 
 
@@ -136,24 +137,24 @@ def _changes(
     doubt = doubt or (
         f"{turn.speaker if talk.host == 'meeting' else 'a guest'} said it" if turn.is_by(Author.GUEST) else None
     )
-    base = Change(
-        "add", by=by, source=turn.ref, quote=step.quote if holders else None, date=turn.time[:10], doubt=doubt
-    )
+    base = Change(by=by, source=turn.ref, quote=step.quote if holders else None, date=turn.time[:10], doubt=doubt)
     target, text = in_view.get(step.id or "") if step.op != "add" else None, (step.text or "").strip()
-    base = base._replace(confidence="medium" if holders else "low", said=turn.time)
+    base = replace(base, confidence="medium" if holders else "low", said=turn.time)
     is_an_order = target.kind in _ORDERS if target else _kind(step, holders) in _ORDERS
     is_global = target.project is None if target else step.project == "*"
     if (is_an_order or (is_global and step.op != "close")) and not doubt:
         doubt = _not_the_persons(step, holders, batch)
-        base = base._replace(doubt=doubt)
+        base = replace(base, doubt=doubt)
     if step.op == "task":
-        yield base._replace(op="task", id=step.id, meta={step.field or "status": text})
+        yield ChangeTask(step.id, {step.field or "status": text}).signed_like(base)
     elif target and step.op == "close":
-        yield base._replace(op="close", id=target.id, text=text or None, seen=target.text)
+        yield Close(target.id, text or None, seen=target.text).signed_like(base)
         if target.kind == "action" and step.kind == "progress":
-            yield base._replace(text=text or target.text, kind="progress", project=target.project or GLOBAL)
+            yield Add(text or target.text, "progress", target.project or GLOBAL).signed_like(base)
+    elif target and text and step.op == "update":
+        yield Edit(target.id, text, seen=target.text).signed_like(base)
     elif target and text:
-        yield base._replace(op="edit" if step.op == "update" else "add", id=target.id, text=text, seen=target.text)
+        yield Add(text, replaces=target.id, seen=target.text).signed_like(base)
     elif text and step.op != "close":
         names = {name.casefold(): name for name in open_to} | {"*": GLOBAL}
         project = names.get(step.project.casefold()) if step.project else talk.project
@@ -162,7 +163,7 @@ def _changes(
         elif step.op != "add":
             doubt = doubt or f"it would {step.op} an entry that does not exist"
         where = talk.project or GLOBAL if project is None else project
-        yield base._replace(text=text, kind=_kind(step, holders), project=where, doubt=doubt)
+        yield replace(Add(text, _kind(step, holders), where).signed_like(base), doubt=doubt)
 
 
 def _not_the_persons(step: Step, holders: list[Recorded], batch: list[Recorded]) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from worklore.capture.minutes.meeting import Kind, Meeting, Speech, clock_of, tu
 from worklore.capture.minutes.results import Result
 from worklore.capture.report import Report
 from worklore.capture.rules import named_in
-from worklore.change import Change
+from worklore.change import Add, ChangeTask
 from worklore.errors import WorkloreError
 from worklore.hosts.reading import Reading, Transcript
 from worklore.parts import Author, Message, Part
@@ -147,7 +148,9 @@ def _redate(store: Store, stored: Conversation, start: datetime | None) -> None:
         talks_search.update(store, None)
 
 
-def _change(result: Result, transcript: Transcript, source: str, project: str | None, day: str | None) -> Change:
+def _change(
+    result: Result, transcript: Transcript, source: str, project: str | None, day: str | None
+) -> Add | ChangeTask:
     action = result.action
     said = result.evidence
     ref = f"talk:{transcript.conversation}#{said.turn}" if said.turn else ""
@@ -155,13 +158,13 @@ def _change(result: Result, transcript: Transcript, source: str, project: str | 
     if said.seconds is not None:
         where += f" at {clock_of(said.seconds)}"
     origin = digest(transcript.conversation, result.kind, essence(said.text), action.owner, action.title.split()[:3])
-    change = Change("task", by=HOST, source=source, origin=origin, confidence="medium")
+    change = ChangeTask(by=HOST, source=source, origin=origin, confidence="medium")
     if result.kind is Kind.ACTION:
         fields = {"title": action.title[:2000], "owner": action.owner, "due": action.due, "project": project or ""}
-        return change._replace(meta=fields, quote=f"{where} ({ref}): {said.text}" if ref else f"{where}: {said.text}")
+        return replace(change, meta=fields, quote=f"{where} ({ref}): {said.text}" if ref else f"{where}: {said.text}")
     doubt = None if project else "the meeting has no project"
-    entry = change._replace(op="add", kind=result.kind.value, text=action.title, project=project or "", doubt=doubt)
-    return entry._replace(source=ref or source, quote=f"{where}: {said.text}", date=day)
+    entry = Add(action.title, result.kind.value, project or "").signed_like(change)
+    return replace(entry, doubt=doubt, source=ref or source, quote=f"{where}: {said.text}", date=day)
 
 
 def _undated(meeting: Meeting, found: list[Result]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from worklore import clock, settings
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import Add, Change, Outcome
 from worklore.errors import WorkloreError
 from worklore.notes import log, working
 from worklore.notes.working import Item
@@ -133,6 +133,4 @@ def _progress(store: Store, project: str, standing: Standing) -> Iterable[Change
             text = f"{shared_plans.FINISHED}: {one_line(course.goal, 160)} ({plural(course.done, 'step')})"
             quote = one_line(course.steps[-1].text, 200)
             day = course.time[:10]
-            yield Change(
-                "add", None, text, "progress", project, by=standing.host, source=course.ref, quote=quote, date=day
-            )
+            yield Add(text, "progress", project, by=standing.host, source=course.ref, quote=quote, date=day)

@@ -1,6 +1,7 @@
 """What becomes of stored turns: first the rules, then the model, each with its own cursor."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from worklore.capture.distilling import distil
 from worklore.capture.report import Report
 from worklore.capture.standing import Standing
 from worklore.capture.writing import write
-from worklore.change import Change
+from worklore.change import Add, Change, ChangeTask
 from worklore.model import Model
 from worklore.notes import purged
 from worklore.parts import Author
@@ -121,13 +122,15 @@ def _asked_for(store: Store, talk: Conversation, turn: Recorded, *, reports: boo
     """What the person asked to keep, and with `reports` what they said of a task's status."""
     if not turn.is_by(Author.PERSON) or turn.stored:
         return
-    said = Change("add", by=statements.writer_for(talk.host), source=turn.ref, said=turn.time)
+    said = Change(by=statements.writer_for(talk.host), source=turn.ref, said=turn.time)
     for label, status, sentence in rules.task_reports(turn.text) if reports else ():
         if len(tasks := Register.of(store).labelled(label)) == 1:
             about = talk.project or access.private_named_in(store, turn.text)
             is_quotable = access.agent_sees(store, about, inside=tasks[0].project)
-            yield said._replace(op="task", id=label, meta={"status": status}, quote=sentence if is_quotable else None)
+            yield replace(
+                ChangeTask(label, {"status": status}).signed_like(said), quote=sentence if is_quotable else None
+            )
     asked = [(text, quote) for text, quote in requests.requested(turn.text) if purged.MASK not in text]
     project = rules.project_of(store, talk, turn.text) if asked else None
     for text, quote in asked if project is not None else ():
-        yield said._replace(text=text, kind=hearing.kind_of(text), project=project, quote=quote, date=turn.day)
+        yield replace(Add(text, hearing.kind_of(text), project).signed_like(said), quote=quote, date=turn.day)

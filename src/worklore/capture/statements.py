@@ -1,11 +1,12 @@
 """From a person's words to entries, with no model: what is heard is kept, and the files follow what stands."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from worklore.capture import choices, hearing, requests
 from worklore.capture.rules import project_of
 from worklore.capture.standing import Standing, resolves
-from worklore.change import Change
+from worklore.change import Add, Change, Close
 from worklore.entry import Entry
 from worklore.notes import files, purged
 from worklore.parts import Answered, Author, Message, ToolCall
@@ -82,18 +83,17 @@ def _taking_effect(heard: Heard, overtaken: list[Entry], stands: bool) -> Iterat
     if not stands:
         yield from (_closing(heard, entry) for entry in overtaken)
         return
-    yield as_a_change(heard)._replace(id=overtaken[0].id if overtaken else None)
+    yield replace(as_a_change(heard), replaces=overtaken[0].id if overtaken else None)
     others = (entry for entry in overtaken[1:] if essence(entry.text) != essence(heard.statement.text))
     yield from (_closing(heard, entry) for entry in others)
 
 
 def _closing(heard: Heard, entry: Entry) -> Change:
-    return as_a_change(heard)._replace(op="close", id=entry.id, kind=None, project=None)
+    return Close(entry.id, heard.statement.text).signed_like(as_a_change(heard))
 
 
-def as_a_change(heard: Heard) -> Change:
-    return Change(
-        "add",
+def as_a_change(heard: Heard) -> Add:
+    return Add(
         text=heard.statement.text,
         kind=heard.statement.kind,
         project=heard.project,

@@ -1,6 +1,7 @@
 """What is probably a standing rule, but not surely. It waits outside the files, for a person or to be said again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from worklore.apply import apply
@@ -49,7 +50,7 @@ def settle(store: Store, projects: Sequence[str], keep: Sequence[str], drop: Seq
             )
     for id in set(keep).intersection(drop):
         raise WorkloreError(f"The suggestion {id} cannot be both kept and dropped. Nothing was changed.")
-    changes = [as_a_change(known[id])._replace(by=by) for id in dict.fromkeys(keep)]
+    changes = [replace(as_a_change(known[id]), by=by) for id in dict.fromkeys(keep)]
     outcomes = apply(store, changes, person=True) if changes else []
     with archive.opened(store) as talks:
         talks.statements.settle(known[id] for id in (*keep, *drop))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from worklore.apply import apply
 from worklore.capture.report import Report
-from worklore.change import Change
+from worklore.change import Change, words_of
 from worklore.notes import log
 from worklore.store import Store
 from worklore.text import one_line
@@ -19,6 +19,6 @@ def write(store: Store, changes: Sequence[Change], report: Report, *, meeting: b
     done = {
         (record.meta.get("from"), one_line(text, 200)) for record in records for text in (record.text, record.quote)
     }
-    fresh = [each for each in changes if (each.source, one_line(each.text or each.quote or "", 200)) not in done]
+    fresh = [each for each in changes if (each.source, one_line(words_of(each) or each.quote or "", 200)) not in done]
     if fresh:
         report.count(apply(store, fresh, person=False, each_alone=True, meeting=meeting))

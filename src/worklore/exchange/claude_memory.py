@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from worklore import clock
-from worklore.change import GLOBAL, Change
+from worklore.change import GLOBAL, Add
 from worklore.errors import Problem, WorkloreError
 from worklore.exchange.intake import Imported, lines_of, take_in
 from worklore.store import Store, markdown
@@ -45,8 +45,7 @@ def import_claude_memory(store: Store, path: Path, project: str | None, by: str)
                 else {"topic": topic, "summary": head.get("description", ""), "tags": head.get("type", "")}
             )
             changes.append(
-                Change(
-                    "add",
+                Add(
                     text=text,
                     kind=_KINDS.get(head.get("type", "")),
                     project=project or GLOBAL,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from worklore import limits
 from worklore.apply import apply
-from worklore.change import Change
+from worklore.change import Add
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import log
 from worklore.notes.purged import MASK, Purged
@@ -58,14 +58,14 @@ def rows_of(path: Path, key: str, done: Imported) -> Iterator[tuple[int, dict[st
         raise WorkloreError(f"No line of {path} is a JSON object with a `{key}`. Check the format that you named.")
 
 
-def take_in(store: Store, changes: Sequence[Change], done: Imported) -> Imported:
+def take_in(store: Store, changes: Sequence[Add], done: Imported) -> Imported:
     """The log knows each change by its `origin`, so one that was since closed, edited or purged does not come back."""
     seen, purged = {record.meta.get("origin") for record in log.read(store, " origin=")}, Purged.of(store)
-    fresh = [c for c in changes if c.origin not in seen and purged.scrub(c.text or "").strip(" .") != MASK]
+    fresh = [c for c in changes if c.origin not in seen and purged.scrub(c.text).strip(" .") != MASK]
     done.counts["already known"] += len(changes) - len(fresh)
     for change, outcome in zip(fresh, apply(store, fresh, person=True, each_alone=True), strict=True):
         if outcome.status == "refused":
-            done.problems.append(Problem(f'"{(change.text or "")[:40]}" was not saved.', outcome.notes[0]))
+            done.problems.append(Problem(f'"{change.text[:40]}" was not saved.', outcome.notes[0]))
         else:
             done.counts["already known" if outcome.status == "duplicate" else "saved"] += 1
             done.counts["in place of an earlier version"] += outcome.status == "replaced"

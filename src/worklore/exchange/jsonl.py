@@ -2,12 +2,13 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from worklore import access, disk
 from worklore.apply import register
-from worklore.change import GLOBAL, Change
+from worklore.change import GLOBAL, Add
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
 from worklore.exchange.intake import Imported, rows_of, take_in
@@ -50,8 +51,7 @@ def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Impo
             done.problems.append(Problem("It was not saved.", str(error), str(path), line))
             continue
         tags = ",".join(map(str, row["tags"])) if isinstance(row.get("tags"), list) else said.get("tags", "")
-        change = Change(
-            "add",
+        change = Add(
             text=row["text"],
             kind=said.get("kind"),
             project=home,
@@ -61,5 +61,5 @@ def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Impo
             date=said.get("date"),
             origin=digest("jsonl", said.get("id"), home, row["text"]),
         )
-        changes.append(change._replace(state=said["state"]) if said.get("state", "current") != "current" else change)
+        changes.append(replace(change, state=said["state"]) if said.get("state", "current") != "current" else change)
     return take_in(store, changes, done)

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from worklore import clock
-from worklore.change import GLOBAL, Change
+from worklore.change import GLOBAL, Add
 from worklore.entry import KINDS
 from worklore.exchange.intake import Imported, rows_of, take_in
 from worklore.store import Store
@@ -25,8 +25,7 @@ def import_memoir(store: Store, path: Path, project: str | None, by: str) -> Imp
         meta = {"tags": ",".join(tags), "summary": "" if row["content"].startswith(summary) else summary}
         scope = str(row.get("scope")) if str(row.get("scope")) in store.config.projects else GLOBAL
         changes.append(
-            Change(
-                "add",
+            Add(
                 text=row["content"],
                 kind=next((tag for tag in tags if tag in KINDS and tag != "rule"), None),
                 project=project or scope,

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from worklore.apply import register, task_twins, tasks
 from worklore.apply.answers import approver
 from worklore.apply.asking import ask
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import ChangeTask, Outcome
 from worklore.config import is_project_name
 from worklore.errors import Problem
 from worklore.exchange import tables, task_lists, task_rows
@@ -84,7 +85,7 @@ def import_tasks(
         session.approver = name
         session.asked = True
         register.add_all(session, missing)
-        intake = _Intake(session, Change("task", by=name, source=SOURCE + path.name))
+        intake = _Intake(session, ChangeTask(by=name, source=SOURCE + path.name))
         intake.take(listed.rows, adopts=path.resolve() == store.path(FILE))
         intake.counts["for the inbox"] = _twins(session, intake.added, done)
         dict.update(done.counts, intake.counts)
@@ -122,7 +123,7 @@ def _identity(fields: Mapping[str, str]) -> tuple[str, ...]:
 
 
 class _Intake:
-    def __init__(self, session: Session, base: Change) -> None:
+    def __init__(self, session: Session, base: ChangeTask) -> None:
         self._session = session
         self._base = base
         self.counts: Counter[str] = Counter()
@@ -175,12 +176,12 @@ class _Intake:
             if not task.get("label"):
                 fields["label"] = tasks.FRESH
             origin = digest("task", *sorted(row.fields.items()))
-            self._write(self._base._replace(id=task.id, meta=fields, origin=origin))
+            self._write(replace(self._base, id=task.id, meta=fields, origin=origin))
 
     def _add(self, row: Row, fields: dict[str, str], origin: str) -> None:
-        self._write(self._base._replace(meta=fields, origin=origin, known_as=_id_of(row)))
+        self._write(replace(self._base, meta=fields, origin=origin, known_as=_id_of(row)))
 
-    def _write(self, change: Change) -> None:
+    def _write(self, change: ChangeTask) -> None:
         tasks.write(self._session, change, as_given=True)
         self.added.append(next(reversed(self._session.register.tasks)))
         self.counts["saved"] += 1

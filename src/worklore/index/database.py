@@ -15,6 +15,7 @@ from worklore.index.terms import fold
 T = TypeVar("T")
 TOKENIZER = "tokenize=\"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 _SOURCES = "CREATE TABLE sources (id INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp TEXT, skipped TEXT);"
+_WHOLE = "CREATE TABLE whole (stamp TEXT);"  # of all sources together, where one stamp can tell that none has changed
 
 
 def using(path: Path, schema: str, work: Callable[[sqlite3.Connection], T], patience: float = 300) -> T:
@@ -51,7 +52,7 @@ def in_memory(schema: str) -> sqlite3.Connection:
 
 
 def _version(schema: str) -> int:
-    return zlib.crc32(f"{__version__}{schema}".encode()) >> 1
+    return zlib.crc32(f"{__version__}{_WHOLE}{schema}".encode()) >> 1
 
 
 def discard(path: Path) -> None:
@@ -72,7 +73,7 @@ def _open(path: str, schema: str, patience: float) -> sqlite3.Connection:
                 found = db.execute("PRAGMA user_version").fetchone()[0]
                 if found not in (0, version):
                     raise sqlite3.DatabaseError("made by another version")
-                for statement in () if found else (_SOURCES + schema).split(";"):
+                for statement in () if found else (_SOURCES + _WHOLE + schema).split(";"):
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version}")
     except sqlite3.Error:
@@ -94,6 +95,14 @@ def stamp(status: os.stat_result) -> str:
     if abs(time.time_ns() - status.st_mtime_ns) < grain:
         return os.urandom(6).hex()
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def is_as_of(db: sqlite3.Connection, stamp: str) -> bool:
+    return db.execute("SELECT 1 FROM whole WHERE stamp = ?", (stamp,)).fetchone() is not None
+
+
+def note_as_of(db: sqlite3.Connection, stamp: str) -> None:
+    db.execute("REPLACE INTO whole (rowid, stamp) VALUES (1, ?)", (stamp,))
 
 
 def refresh(

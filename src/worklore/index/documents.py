@@ -17,13 +17,14 @@ CREATE TABLE documents (
     project TEXT, date TEXT, kind TEXT, past TEXT, speaker TEXT, traits INTEGER, time TEXT, tags TEXT,
     ref TEXT, path TEXT, line INTEGER, origin TEXT, extra TEXT, text TEXT);
 CREATE INDEX documents_by_source ON documents (source);
-CREATE INDEX documents_by_speaker ON documents (speaker, project);
+CREATE INDEX documents_by_project ON documents (project, speaker);
 CREATE INDEX documents_by_origin ON documents (origin) WHERE origin != '';
 CREATE INDEX failures ON documents (project) WHERE traits & {Trait.FAILURE};
 CREATE INDEX lasting ON documents (project) WHERE traits & {Trait.LASTING};
-CREATE VIRTUAL TABLE words USING fts5 (body, label, lead, day, {database.TOKENIZER});
+CREATE VIRTUAL TABLE words USING fts5 (body, label, lead, day, home, {database.TOKENIZER});
 {vectors.SCHEMA}
 """
+_FEW_PROJECTS = 3
 EMBEDDED_IN_A_QUERY = 24
 
 
@@ -66,6 +67,12 @@ class Scope(NamedTuple):
     by: Sequence[str] = ()  # any of these names, folded
     strict: bool = False  # of what has no project, only the entries
 
+    def narrowed(self, match: str) -> str:
+        """A full-text query that leaves other projects out by itself, which is far quicker than `where` alone."""
+        if self.projects is None or len(self.projects) > _FEW_PROJECTS:
+            return match
+        return f"{match} AND home: ({' OR '.join(map(_home, [None, *self.projects]))})"
+
     def where(self) -> tuple[str, list[object]]:
         """A condition on `documents`, and its values."""
         clauses = ["1" if self.past else "past IS NULL"]
@@ -92,6 +99,11 @@ class Scope(NamedTuple):
             first_name = "substr(speaker, 1, instr(speaker, ' ') - 1)"
             require(f"(fold(speaker) IN ({names}) OR fold({first_name}) IN ({names}) OR {is_agents})", *[*self.by] * 3)
         return " AND ".join(clauses), values
+
+
+def _home(project: str | None) -> str:
+    """A project as one word."""
+    return f"0{zlib.crc32((project or '').encode('utf-8', 'replace'))}"
 
 
 class Hit(NamedTuple):
@@ -157,14 +169,14 @@ def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Co
         thread = thread if context.continues else id
         thread_sizes[thread] = thread_sizes.get(thread, 0) + size
         placed.append((id, thread, size, document))
-        words.append((id, body, terms(context.label), terms(context.lead), terms(context.day)))
+        words.append((id, body, terms(context.label), terms(context.lead), terms(context.day), _home(document.project)))
     rows = (
         (id, source, thread, size, thread_sizes[thread], _vector_key(document), *document)
         for id, thread, size, document in placed
     )
     columns = f"id, source, thread, size, thread_size, sum, {FIELDS}"
     db.executemany(f"INSERT INTO documents ({columns}) VALUES ({placeholders(columns.split())})", rows)
-    db.executemany("INSERT INTO words (rowid, body, label, lead, day) VALUES (?, ?, ?, ?, ?)", words)
+    db.executemany("INSERT INTO words (rowid, body, label, lead, day, home) VALUES (?, ?, ?, ?, ?, ?)", words)
 
 
 def _vector_key(document: Document) -> int | None:

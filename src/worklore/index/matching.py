@@ -61,6 +61,7 @@ class _Spread:
 
     def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, total: int) -> None:
         self._db = db
+        self._scope = scope
         self._where, self._values = scope.where()
         self.strength: dict[int, float] = {}  # by document
         self.thread_of: dict[int, int] = {}
@@ -78,7 +79,8 @@ class _Spread:
     def _rows(self, column: str, words: Sequence[str]) -> list[tuple[int, int, int, int]]:
         found = f"FROM words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND {self._where}"
         rows = f"SELECT id, thread, thread_size, traits {found} ORDER BY words.rowid DESC LIMIT {MOST_HOLDERS}"
-        return self._db.execute(rows, (f"{column}: ({' OR '.join(map(quoted, words))})", *self._values)).fetchall()
+        wanted = self._scope.narrowed(f"{column}: ({' OR '.join(map(quoted, words))})")
+        return self._db.execute(rows, (wanted, *self._values)).fetchall()
 
     def _note(self, column: str, words: Sequence[str], strength: float) -> int:
         rows = self._rows(column, words)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from worklore.change import GLOBAL, Change
+from worklore.change import GLOBAL, Add
 from worklore.entry import KINDS, PRIORITIES
 from worklore.errors import UsageError
 from worklore.text import one_line
@@ -65,7 +65,7 @@ def _store(workspace: Workspace, given: Arguments) -> str:
         if workspace.folder is None and not (entry.get("project") or entry.get("replaces")):
             raise UsageError("This chat covers all projects, so give each entry its `project`, or * if it is global.")
         meta = {key: entry[key] for key in ("summary", "tags", "priority", "topic", "expires") if entry.get(key)}
-        changes.append(Change("add", entry.get("replaces"), entry["content"], entry.get("kind"), _project(entry), meta))
+        changes.append(Add(entry["content"], entry.get("kind"), _project(entry), meta, replaces=entry.get("replaces")))
     return "\n".join(map(str, workspace.apply(changes)))
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from worklore import inbox
+from worklore.change import ChangeTask, target_of
 from worklore.errors import WorkloreError
 from worklore.inbox import Item
 from worklore.store import Store
@@ -28,12 +29,12 @@ def _sides(item: Item, register: Register) -> dict[str, str]:
     if item.data.get("type") != "task":
         return {side: shown(task.fields) for side, task in zip(("old", "new"), twins, strict=False) if task}
     for change in item.changes("accept")[:1]:
-        if task := register.tasks.get(change.id or ""):
+        if isinstance(change, ChangeTask) and (task := register.tasks.get(change.id or "")):
             now = {field: task.get(field) for field in change.meta}
             doubt = f" ({item.data['doubt']})" if item.data.get("doubt") else ""
             return {"summary": summary_of_change(task, change) + doubt, "old": shown(now)}
     for change in item.changes("update")[:1] if "update" in item.answers else ():
-        if task := register.tasks.get(change.id or ""):
+        if task := register.tasks.get(target_of(change) or ""):
             return {"old": shown(task.fields)}
     return {}
 

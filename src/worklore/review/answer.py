@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from worklore import access
-from worklore.change import Change
+from worklore.change import Change, ChangeTask
 from worklore.review import gates, rules, slots
 from worklore.review.rules import Claim, View
 from worklore.review.sources import Evidence
@@ -87,8 +87,7 @@ def proposals(answer: Answer, evidence: Mapping[int, Evidence], source: str) -> 
     for task in answer.tasks:
         cited = evidence[task.evidence]
         fields = {task.field: task.value} | ({} if task.label else {"project": cited.project or ""})
-        yield Change(
-            "task",
+        yield ChangeTask(
             task.label,
             meta=fields,
             by="review",

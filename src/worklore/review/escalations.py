@@ -5,7 +5,7 @@ from contextlib import suppress
 from worklore import inbox, pulse
 from worklore.apply import asking
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import Outcome, SetStatus
 from worklore.pulse import Pulse, board
 from worklore.store import Store
 
@@ -29,10 +29,7 @@ def refresh(store: Store) -> tuple[list[Pulse], bool]:
                 inbox.decide(session.transaction, item, inbox.LAPSED, "worklore")
         for id, each in quiet.items():
             answers = {"pause": "paused", "done": "done", "keep": ""}
-            changes = {
-                answer: [Change("status", project=each.name, meta={"status": status})]
-                for answer, status in answers.items()
-            }
+            changes = {answer: [SetStatus(each.name, {"status": status})] for answer, status in answers.items()}
             with suppress(inbox.InboxFull):
                 if not inbox.find(session.transaction, id):
                     summary = f"{each.name}: {each.causes[0].text}. Pause it?"

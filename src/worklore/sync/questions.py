@@ -1,7 +1,7 @@
 """What a merge could not settle, as questions for the inbox. Their ids are the same on every machine."""
 
 from worklore import inbox
-from worklore.change import Change
+from worklore.change import Add, Change, ChangeTask, Merge
 from worklore.entry import Entry
 from worklore.inbox import Question
 from worklore.notes import log
@@ -29,8 +29,8 @@ class Clashes:
 
     def both_kept(self, first: Entry, second: Entry) -> None:
         self.pairs.append(pair := Pair(first, second, "conflict"))
-        answers = {
-            name: [Change("merge", gone.id, into=stays.id, by=BY, seen=gone.text)]
+        answers: dict[str, list[Change]] = {
+            name: [Merge(gone.id, into=stays.id, by=BY, seen=gone.text)]
             for name, gone, stays in (("keep-newer", first, second), ("keep-older", second, first))
         }
         is_moved = (first.project, first.kind) != (second.project, second.kind)
@@ -59,9 +59,7 @@ class Clashes:
                 self._store, f"Edited on one machine, and {how} on another", entry.text, entry.id, entry.project
             )
         )
-        back = Change(
-            "add", None, entry.text, entry.kind, entry.project or "", entry.meta, BY, entry.meta.get("from", "")
-        )
+        back = Add(entry.text, entry.kind, entry.project or "", entry.meta, by=BY, source=entry.meta.get("from", ""))
         summary = f'An entry was {how} on one machine, and on another edited to "{one_line(entry.text, 200)}"'
         self._ask(
             inbox.id_for(TYPE, entry.id, entry.text),
@@ -83,7 +81,7 @@ class Clashes:
         self._ask(
             inbox.id_for(TYPE, there.id, *sorted((old, new))),
             f'{there.label} "{one_line(there.title, 80)}" was changed in two places. It has {old}; the other change was {new}',
-            {"keep": [], "take-other": [Change("task", id or there.label, meta=other, was=kept, by=BY, source=TYPE)]},
+            {"keep": [], "take-other": [ChangeTask(id or there.label, meta=other, was=kept, by=BY, source=TYPE)]},
             project=there.project,
             projects=[here.project],
             old=old,

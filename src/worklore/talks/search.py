@@ -20,6 +20,19 @@ def index_path(store: Store) -> Path:
 def refresh(store: Store, db: sqlite3.Connection) -> int:
     from worklore.talks import archive
 
+    whole = (
+        f"{database.stamp(archive.path(store).stat()) if archive.exists(store) else ''}{access.private_names(store)}"
+    )
+    if database.is_as_of(db, whole):
+        return 0
+    added = _follow(store, db)
+    database.note_as_of(db, whole)
+    return added
+
+
+def _follow(store: Store, db: sqlite3.Connection) -> int:
+    from worklore.talks import archive
+
     with archive.opened(store) as talks:
         conversations = talks.conversations()
         private = access.private_names(store) or None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from worklore.change import Change
+from worklore.change import ChangeTask
 from worklore.tasks.task import Task
 from worklore.text import one_line
 
@@ -15,7 +15,7 @@ def shown(fields: Mapping[str, str]) -> str:
     return "\n".join(f"{field}: {value or '(none)'}" for field, value in ordered)
 
 
-def summary_of_change(task: Task, change: Change) -> str:
+def summary_of_change(task: Task, change: ChangeTask) -> str:
     """From the values that the task has now."""
     steps = ", ".join(
         f"{field} {task.get(field) or '(none)'} → {value or '(none)'}" for field, value in change.meta.items()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore import disk, health, settings, state
-from worklore.change import Change
+from worklore.change import Change, to_stored
 from worklore.errors import WorkloreError
 from worklore.services import team
 from worklore.services.http import ServiceError
@@ -64,7 +64,7 @@ def add(root: Path, *more: Delivery) -> None:
 
 
 def add_changes(root: Path, changes: Sequence[Change]) -> None:
-    rows = [change.as_json() for change in changes]
+    rows = [to_stored(change) for change in changes]
     batches = (rows[at : at + _CHANGES_AT_ONCE] for at in range(0, len(rows), _CHANGES_AT_ONCE))
     add(root, *(Delivery(new_id(), changes=batch) for batch in batches))
 
@@ -75,7 +75,7 @@ def add_plans(root: Path, plans: Plans, progress: Sequence[Change]) -> None:
     with _locked(root):
         queue = _load(root)
         if queue.plans_sent.get(plans.project) != mark:
-            delivery = Delivery(new_id(), [change.as_json() for change in progress], plans)
+            delivery = Delivery(new_id(), [to_stored(change) for change in progress], plans)
             _save(root, _Queue([*queue.waiting, delivery], {**queue.plans_sent, plans.project: mark}))
 
 

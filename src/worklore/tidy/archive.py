@@ -65,7 +65,7 @@ def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]
         if is_old and entry.date and entry.project and not store.project_files(entry.project)[0].startswith(IN_REPO):
             target = f"memory/archive/progress/{entry.project}/{entry.date[:7]}.md"
             transaction.write(target, log.extended(transaction.read(target), entry.date[:7], "## Progress", entry.raw))
-            steps.leave(session, "archived", Change("close", by="tidy"), *session.find(entry.id))
+            steps.leave(session, "archived", Change(by="tidy"), *session.find(entry.id))
             months.setdefault(entry.date[:7], []).append(
                 (entry.date, target, Point("Outcomes", entry.text, entry.project))
             )

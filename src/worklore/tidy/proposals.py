@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from worklore import inbox
 from worklore.apply import asking
 from worklore.apply.session import Session
-from worklore.change import Change
+from worklore.change import Alter, Change, Close, Confirm, Edit, Merge, Move
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.inbox import Question
@@ -26,8 +27,9 @@ def _said(entry: Entry, limit: int = 160) -> str:
     return f'"{one_line(entry.text, limit)}"'
 
 
-def _step(op: str, entry: Entry, **more: str) -> Change:
-    return Change.from_json({"op": op, "id": entry.id, "seen": entry.text, "by": "tidy", **more})
+def _proposed(change: Alter, about: Entry) -> Change:
+    """It holds only as long as the entry says the same."""
+    return replace(change, id=about.id, seen=about.text, by="tidy")
 
 
 def raise_all(session: Session, notes: list[str]) -> Iterator[str]:
@@ -60,8 +62,8 @@ def _pairs(session: Session, entries: list[Entry]) -> Iterator[Question]:
             pair.relation,
             f"In {where}, {_said(pair.newer)} may {verb} the older {_said(pair.older)}",
             {
-                first: [_step("merge", gone, into=stays.id)],
-                second: [_step("merge", stays, into=gone.id)],
+                first: [_proposed(Merge(into=stays.id), gone)],
+                second: [_proposed(Merge(into=gone.id), stays)],
                 "keep-both": [],
             },
             {
@@ -103,8 +105,8 @@ def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], note
             demoted.append(entry)
     plan = {"Move to memory/facts.md": moved, "Make important instead of critical": demoted}
     steps = [
-        *(_step("move", e) for e in moved),
-        *(_step("edit", e)._replace(meta={"priority": "important"}) for e in demoted),
+        *(_proposed(Move(), e) for e in moved),
+        *(_proposed(Edit(meta={"priority": "important"}), e) for e in demoted),
     ]
     yield Question(
         inbox.id_for("memory-cap", len(asked)),
@@ -146,7 +148,7 @@ def _skills(store: Store, entries: list[Entry]) -> Iterator[Question]:
                         inbox.id_for("skill", rule.project, said),
                         "covered-rule",
                         f"{name} already states the rule {_said(rule)}. Remove it from {rule.path}?",
-                        {"remove": [_step("close", rule, text=f"{name} states it")], "keep": []},
+                        {"remove": [_proposed(Close(reason=f"{name} states it"), rule)], "keep": []},
                         {
                             "project": rule.project,
                             "old": rule.text,
@@ -183,6 +185,6 @@ def _ageing(session: Session, entries: list[Entry], earlier: list[inbox.Item]) -
                 inbox.id_for("confirm", *batch),
                 "confirm",
                 f"Not verified for {days} days. Still true? {'; '.join(f'{_said(due[key], 80)} [{due[key].id}]' for key in batch)}",
-                {"confirm": [_step("confirm", due[key]) for key in batch]},
+                {"confirm": [_proposed(Confirm(), due[key]) for key in batch]},
                 {"entries": batch, "each": True, "projects": sorted({due[key].project or "" for key in batch})},
             )

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from worklore import access, state
 from worklore.apply import gate
 from worklore.apply.session import Session
-from worklore.change import Change
+from worklore.change import Merge
 from worklore.entry import Entry, new_id
 from worklore.model import Model, ModelError
 from worklore.notes import pairs
@@ -133,6 +133,6 @@ def settle(session: Session, found: list[Pair], verdicts: dict[tuple[str, str], 
         present = [session.look_up(entry.id) for entry in (gone, stays)]
         is_clear = verdict in ("replaces", "repeats") and not gone.reaches_every_agent
         if is_clear and all(now and now[1].text == was.text for now, was in zip(present, (gone, stays), strict=True)):
-            gate.admit(session, Change("merge", gone.id, into=stays.id, by="tidy", source="the model"))
+            gate.admit(session, Merge(gone.id, into=stays.id, by="tidy", source="the model"))
             yield f'"{one_line(stays.text, 80)}" replaces "{one_line(gone.text, 80)}" (`worklore undo {session.change}`)'
     pairs.note(session.transaction, rows)

@@ -6,11 +6,12 @@ Each method imports what it needs, so that a command pays only for its own work.
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from worklore import settings
-from worklore.change import Change, Outcome
+from worklore.change import Add, Change, ChangeTask, Close, Confirm, Edit, Forget, Merge, Outcome, SetStatus, target_of
 from worklore.entry import split_tags
 from worklore.errors import Problem, UsageError, WorkloreError, about
 from worklore.recall.viewer import Viewer
@@ -215,18 +216,8 @@ class Workspace:
         """Make changes in one commit. A new entry that names no project goes to that of the current folder."""
         from worklore.apply import apply
 
-        viewer, by, signed = self.viewer(), self.writer, []
-        for change in changes:
-            project = change.project
-            if project:
-                viewer.check(project)
-            elif project is None and change.op == "add" and not change.id and viewer.here:
-                project = viewer.here.project
-            if not project and (project is not None or not change.id):
-                viewer.check_writes_to(None)
-            if self.agent and change.id:
-                _check_entry(viewer, change.id)
-            signed.append(change._replace(project=project, by=by, source=self._via))
+        viewer = self.viewer()
+        signed = [replace(_placed(viewer, change), by=self.writer, source=self._via) for change in changes]
         return apply(viewer.store, signed, person=self.agent is None)
 
     def remember(
@@ -244,7 +235,7 @@ class Workspace:
     ) -> Outcome:
         """Store an entry: by default a fact, or of the kind and project of the entry that it replaces."""
         meta = {"priority": priority, "tags": ",".join(_tags(tags)), "topic": topic, "for": agent, "expires": expires}
-        return self.apply([Change("add", replaces, text, kind, project, {k: v for k, v in meta.items() if v})])[0]
+        return self.apply([Add(text, kind, project, {k: v for k, v in meta.items() if v}, replaces=replaces)])[0]
 
     def edit(
         self,
@@ -255,20 +246,20 @@ class Workspace:
         meta: Mapping[str, str] | None = None,
     ) -> Outcome:
         """Change an entry. An empty project makes it global, and an empty value in `meta` removes that key."""
-        return self.apply([Change("edit", id, text, kind, project, meta or {})])[0]
+        return self.apply([Edit(id, text, kind, project, meta or {})])[0]
 
     def close(self, id: str, reason: str | None = None) -> Outcome:
-        return self.apply([Change("close", id, reason)])[0]
+        return self.apply([Close(id, reason)])[0]
 
     def confirm(self, id: str) -> Outcome:
-        return self.apply([Change("confirm", id)])[0]
+        return self.apply([Confirm(id)])[0]
 
     def forget(self, id: str, reason: str | None = None, *, purge: bool = False) -> Outcome:
         """Take back an entry. With `purge` it is deleted for good, and `id` may be a turn or a conversation."""
         if id.startswith("talk:") and not purge:
             raise UsageError("What was said cannot be taken back, only deleted for good. Add --purge.")
         if not purge:
-            return self.apply([Change("forget", id, reason)])[0]
+            return self.apply([Forget(id, reason)])[0]
         from worklore.apply.purge import purge as purge_ref
 
         return purge_ref(self.viewer().store, id.strip("[] "), self.writer)
@@ -323,7 +314,7 @@ class Workspace:
         if keep not in ("older", "newer"):
             raise UsageError("Keep the older, the newer or both.")
         gone, stays = (newer, older) if keep == "older" else (older, newer)
-        return self.apply([Change("merge", gone, into=stays)])[0]
+        return self.apply([Merge(gone, into=stays)])[0]
 
     def entries(
         self, project: str | None = None, kind: str | None = None, tags: Sequence[str] = (), past: bool = False
@@ -376,8 +367,8 @@ class Workspace:
         from worklore.apply.proposals import propose_one
 
         viewer = self.viewer()
-        change = self._task_change(viewer, fields, task, project, promote)._replace(
-            quote=evidence, confidence=confidence
+        change = replace(
+            self._task_change(viewer, fields, task, project, promote), quote=evidence, confidence=confidence
         )
         return propose_one(viewer.store, change, asked=self.agent is None or self._via == "web")
 
@@ -401,7 +392,7 @@ class Workspace:
 
     def _task_change(
         self, viewer: Viewer, fields: Mapping[str, str], task: str | None, project: str | None, promote: str | None
-    ) -> Change:
+    ) -> ChangeTask:
         home = fields.get("project") or (project if task or promote else _or_here(viewer, project))
         meta = {**fields, **({"project": viewer.check(home)} if home else {})}
         if self.agent:  # labels are resolved among the tasks that it sees
@@ -413,7 +404,7 @@ class Workspace:
                 with about("depends"):
                     meta["depends"] = register.ids_of(meta["depends"])
             _check_entry(viewer, promote)
-        return Change("task", task, meta=meta, by=self.writer, source=self._via, into=promote)
+        return ChangeTask(task, meta, by=self.writer, source=self._via, promotes=promote)
 
     def tasks(
         self,
@@ -577,6 +568,20 @@ def open_store(root: Path) -> Store:
 def _or_here(viewer: Viewer, project: str | None) -> str | None:
     """None means the current folder's project, if there is one; an empty name means all."""
     return viewer.here.project if project is None and viewer.here else project or None
+
+
+def _placed(viewer: Viewer, change: Change) -> Change:
+    """In the current folder's project, if it is new and names none. Refuses what the viewer may not write to."""
+    target = target_of(change)
+    if viewer.agent:
+        _check_entry(viewer, target)
+    if not isinstance(change, Add | Edit | SetStatus):
+        return change
+    if isinstance(change, Add) and change.project is None and not target and viewer.here:
+        return replace(change, project=viewer.here.project)
+    if change.project is not None or not target:
+        viewer.check_writes_to(change.project)
+    return change
 
 
 def _check_entry(viewer: Viewer, id: str | None) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from worklore import inbox
 from worklore.apply import answers, proposals
 from worklore.apply.answers import ASK, Reply
-from worklore.change import Change, Outcome
+from worklore.change import Add, Change, ChangeTask, Edit, Outcome
 from worklore.errors import Problem, UsageError, WorkloreError, about
 from worklore.inbox import REJECT, Item
 from worklore.recall import waiting
@@ -94,11 +94,11 @@ class Inbox:
     def fields_of(self, item: Item) -> dict[str, str]:
         """What can be corrected before it is accepted, with the values that accepting would give."""
         change = proposal_of(item)
-        if change and change.op == "task":
+        if isinstance(change, ChangeTask):
             task = self._register.tasks.get(change.id or "")
             values = {"status": "todo", **(task.fields if task else {}), **change.meta}
             return {field: values.get(field, "") for field in TASK_FIELDS}
-        if change and change.op in ("add", "edit") and change.text:
+        if isinstance(change, Add | Edit) and change.text:
             project = item.data.get("project") if change.project is None else change.project
             given = (change.text, change.kind or "", project or "", change.meta.get("priority", ""))
             return dict(zip(proposals.ENTRY_FIELDS, given, strict=True))
@@ -127,7 +127,7 @@ class Inbox:
         verb, _, name = decision.get("answer", "").partition(":")
         result = next(iter(self._register.labelled(decision.get("result", ""))), None)
         proposal = proposal_of(item)
-        subject = one_line((proposal and (proposal.text or proposal.meta.get("title"))) or item.summary, 100)
+        subject = one_line(_subject_of(proposal) or item.summary, 100)
         if not decision:
             return f"It waits for {item.data.get('waits_for') or 'confirmation'}: {subject}"
         if verb == REJECT:
@@ -139,7 +139,7 @@ class Inbox:
             return f"Added {_named(result)}"
         if result and verb == "accept":
             return f"Changed {result}"
-        if verb == "accept" and proposal and proposal.op == "add":
+        if verb == "accept" and isinstance(proposal, Add):
             return f"Saved in {name or item.data.get('project') or 'global memory'}: {subject}"
         return f"{verb.replace('-', ' ').capitalize()}: {one_line(item.summary, 140)}"
 
@@ -153,7 +153,13 @@ def proposal_of(item: Item) -> Change | None:
 
 def is_new_task(item: Item) -> bool:
     proposal = proposal_of(item)
-    return proposal is not None and proposal.op == "task" and not proposal.id
+    return isinstance(proposal, ChangeTask) and not proposal.id
+
+
+def _subject_of(proposal: Change | None) -> str | None:
+    if isinstance(proposal, ChangeTask):
+        return proposal.meta.get("title")
+    return proposal.text if isinstance(proposal, Add | Edit) else None
 
 
 def _named(task: Task) -> str:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import pulse, review
-from worklore.change import Change, Outcome
+from worklore.change import Outcome, SetStatus
 from worklore.errors import WorkloreError
 from worklore.notes import overview, reviews
 from worklore.notes.reviews import STATES, UNCONFIRMED, Review, Row
@@ -68,7 +68,7 @@ class Portfolio:
     def set_status(self, project: str, status: str, until: str = "", reason: str = "") -> Outcome:
         """`auto` leaves it to the rules."""
         meta = {"status": "" if status == "auto" else status, "until": until, "why": reason}
-        return self._workspace.apply([Change("status", project=project, meta=meta)])[0]
+        return self._workspace.apply([SetStatus(project, meta)])[0]
 
     def week(self) -> week.Week:
         return week.week(self._store, self._viewer.projects(None))

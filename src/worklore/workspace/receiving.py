@@ -1,7 +1,8 @@
 """The server's side of a delivery. It comes from another machine, so it is taken on its token's word and no further."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from worklore import disk, settings, state
 from worklore.apply.session import Session, transact
 from worklore.capture import writing
 from worklore.capture.report import Report
-from worklore.change import Change, Outcome
+from worklore.change import Add, Change, ChangeTask, Close, Confirm, Edit, Forget, Outcome, from_stored, target_of
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import files, working
 from worklore.notes.working import Item
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 ALREADY = "This had arrived already."
 _REMEMBERED = 5000  # ids
-_OPS = ("add", "edit", "close", "confirm", "forget", "task")
 _MARKS = ("tags", "priority", "topic", "expires", "summary", "for")
 
 
@@ -53,7 +53,7 @@ def receive(workspace: "Workspace", delivery: Delivery) -> Receipt:
         changes = []
         for row in delivery.changes:
             try:
-                changes.append(_as_the_senders(viewer, Change.from_json(row), workspace.writer))
+                changes.append(_as_the_senders(viewer, from_stored(row), workspace.writer))
             except WorkloreError as error:
                 report.notes.append(str(error))
         if delivery.plans:
@@ -66,43 +66,52 @@ def receive(workspace: "Workspace", delivery: Delivery) -> Receipt:
 
 
 def _as_the_senders(viewer: Viewer, given: Change, sender: str) -> Change:
-    if given.op not in _OPS:
-        raise UsageError(f"A delivery cannot {given.op} anything.")
-    is_a_task = given.op == "task"
-    meta = {key: value for key, value in given.meta.items() if key in (FIELDS if is_a_task else _MARKS)}
-    homes = _homes(viewer, given)
+    change = _within_bounds(viewer, given)
+    homes = _homes(viewer, change)
     for home in homes:
         viewer.check_writes_to(home)
-    if meta.get("depends"):
-        meta["depends"] = viewer.register().ids_of(meta["depends"])
-    return Change(
-        given.op,
-        given.id,
-        given.text,
-        given.kind,
-        given.project,
-        meta,
-        by=sender,
-        source=given.source if re.fullmatch(r"talk:\w+#[\w.~-]+", given.source) else "mcp",
-        quote=given.quote,
-        date=given.date,
-        seen=given.seen,
-        doubt=given.doubt,
-        was=given.was,
-        confidence=given.confidence,
-        said=given.said if all(homes) else None,  # it would vouch for a global entry
-    )
+    is_from_a_turn = re.fullmatch(r"talk:\w+#[\w.~-]+", change.source)
+    said = change.said if all(homes) else None  # it would vouch for a global entry
+    return replace(change, by=sender, source=change.source if is_from_a_turn else "mcp", said=said, origin=None)
+
+
+def _within_bounds(viewer: Viewer, change: Change) -> Change:
+    """Without what an agent with the same token could not ask for."""
+    match change:
+        case Add():
+            return replace(change, meta=_only(change.meta, _MARKS), known_as=None, state=None)
+        case Edit():
+            return replace(change, meta=_only(change.meta, _MARKS))
+        case Close() | Confirm() | Forget():
+            return change
+        case ChangeTask():
+            meta = _only(change.meta, FIELDS)
+            if meta.get("depends"):
+                meta["depends"] = viewer.register().ids_of(meta["depends"])
+            return replace(change, meta=meta, promotes=None, known_as=None)
+    raise UsageError(f"A delivery cannot {change.op} anything.")
+
+
+def _only(meta: Mapping[str, str], keys: Container[str]) -> dict[str, str]:
+    return {key: value for key, value in meta.items() if key in keys}
 
 
 def _homes(viewer: Viewer, change: Change) -> list[str | None]:
     """The projects that a change would write to."""
-    named = change.meta.get("project") if change.op == "task" else change.project
-    if not change.id:
+    named = None
+    if isinstance(change, ChangeTask):
+        named = change.meta.get("project")
+    elif isinstance(change, Add | Edit):
+        named = change.project
+    id = target_of(change)
+    if not id:
         return [named or None]
-    target = viewer.register().find(change.id) if change.op == "task" else files.find(viewer.store, change.id)
-    if target is None or not (target.project is None or viewer.sees(target.project)):
-        raise WorkloreError(f"There is no entry {change.id!r}. It may have been replaced meanwhile.")
-    return [target.project, *([] if named is None else [named or None])]
+    target = viewer.register().find(id) if isinstance(change, ChangeTask) else files.find(viewer.store, id)
+    if target is None or not viewer.sees_entries_of(target.project):
+        raise WorkloreError(f"There is no entry {id!r}. It may have been replaced meanwhile.")
+    if named is None:
+        return [target.project]
+    return [target.project, named or None]
 
 
 def _keep_plans(viewer: Viewer, plans: Plans, sender: str) -> None:

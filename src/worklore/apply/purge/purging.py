@@ -47,7 +47,7 @@ def _carry_out(store: Store, find: Callable[[Session], Target], by: str) -> Outc
         notes = files.clear(session, Erasure.of(target))
         session.message = f"Purge {target.name}"
         for entry in target.entries:
-            session.record("purged", Change("forget", by=by), entry._replace(text="", raw=()))
+            session.record("purged", Change(by=by), entry._replace(text="", raw=()))
         owed.add(session, purge=True)
         return [Outcome("purged", target.name, notes=(*target.notes, *notes))]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from worklore import inbox
 from worklore.apply.session import Session
+from worklore.change import Add
 from worklore.entry import KINDS, PRIORITIES, SECTIONS, Entry
 from worklore.errors import UsageError, WorkloreError
 from worklore.index.terms import STOP_WORDS
@@ -73,8 +74,8 @@ def entry(session: Session, id: str) -> Target:
 def _proposed(session: Session, id: str) -> Iterator[Entry]:
     if item := inbox.find(session.transaction, id):
         for change in (change for answer in item.answers for change in item.changes(answer)):
-            if change.op == "add":
-                yield Entry(id, "fact", None, change.text or "", None, {"from": change.source})
+            if isinstance(change, Add):
+                yield Entry(id, "fact", None, change.text, None, {"from": change.source})
 
 
 # A turn or a conversation

@@ -1,9 +1,11 @@
 """Taking Notion's changes into the files, through the gate."""
 
+from dataclasses import replace
+
 from worklore import inbox
 from worklore.apply import asking, gate
 from worklore.apply.session import Session, transact
-from worklore.change import Change, Outcome
+from worklore.change import Add, Change, Close, Edit, Outcome
 from worklore.errors import Unavailable, WorkloreError
 from worklore.notes import log
 from worklore.store import Store
@@ -18,13 +20,32 @@ from worklore.text import one_line
 FILES_WIN = "files-win"  # an outcome: the row is to be overwritten
 
 
-def _change(op: str, step: Step, values: Values) -> Change:
-    meta = {field: values[field] for field in schema.SHARED[3:] if field in values and (values[field] or op != "add")}
-    source, here = f"notion:{(step.match.page or '').replace('-', '')}", step.match.here
-    id, seen = (step.match.id, here["text"]) if here else (None, None)
-    return Change(
-        op, id, values.get("text"), values.get("kind"), values.get("project"), meta, WRITER, source, seen=seen
+def _signed(step: Step) -> Change:
+    return Change(by=WRITER, source=f"notion:{(step.match.page or '').replace('-', '')}")
+
+
+def _marks(step: Step) -> dict[str, str]:
+    return {field: step.values[field] for field in schema.SHARED[3:] if field in step.values}
+
+
+def _seen(step: Step) -> str | None:
+    return step.match.here["text"] if step.match.here else None
+
+
+def _edit(step: Step) -> Edit:
+    values = step.values
+    edit = Edit(
+        step.match.id, values.get("text"), values.get("kind"), values.get("project"), _marks(step), seen=_seen(step)
     )
+    return edit.signed_like(_signed(step))
+
+
+def _add(step: Step) -> Add:
+    values = step.values
+    marks = {field: value for field, value in _marks(step).items() if value}
+    replaces = step.match.id if step.match.here else None
+    add = Add(values["text"], values.get("kind"), values.get("project"), marks, replaces=replaces, seen=_seen(step))
+    return add.signed_like(_signed(step))
 
 
 def take(store: Store, matching: Matching, steps: list[Step], conflicts: str) -> list[Outcome]:
@@ -62,15 +83,17 @@ def withdraw(store: Store, ids: set[str]) -> None:
 
 def _inward(matching: Matching, step: Step) -> Change:
     if step.action == "close":
-        return _change("close", step, {"text": "Its row was trashed in Notion"})
+        return Close(step.match.id, "Its row was trashed in Notion", seen=_seen(step)).signed_like(_signed(step))
     if step.action == "pull":
-        return _change("edit", step, step.values)
+        return _edit(step)
     id, page = step.match.id, step.match.page or ""
     row = matching.remote.rows[page]
     is_used = bool(step.match.agreed) or matching.has_left(id)  # an id that has left never comes back
     known_as = id_of(f"{page} {id} {step.values['text']} {row['edited']}") if is_used else id
-    return _change("add", step, step.values)._replace(
-        known_as=known_as, date=min(row["values"].get("date") or row["created"][:10], matching.store.today())
+    return replace(
+        _add(step),
+        known_as=known_as,
+        date=min(row["values"].get("date") or row["created"][:10], matching.store.today()),
     )
 
 
@@ -94,7 +117,7 @@ def _files_win(session: Session, step: Step) -> Outcome:
 
 def _conflict(session: Session, step: Step, conflicts: str) -> Outcome:
     assert step.match.here
-    here, theirs = step.match.here, _change("edit", step, step.values)
+    here, theirs = step.match.here, _edit(step)
     old, new = _shown(here, step.values), _shown(step.values, step.values)
     if conflicts != "ask":
         return _files_win(session, step) if conflicts == "files" else gate.admit(session, theirs)

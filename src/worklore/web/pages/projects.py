@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
-from worklore.change import Change, Outcome
+from worklore.change import Add, Close, Confirm, Edit, Outcome
 from worklore.entry import SECTIONS, Entry
 from worklore.errors import about
 from worklore.text import digest, essence, one_line
@@ -82,12 +82,14 @@ def change(visit: Visit) -> Done:
     if action == "replace":
         text = visit.form.get("text", "")
         is_a_correction = essence(text) == essence(entry.text)
+        reworded = (
+            Edit(entry.id, text, seen=entry.text) if is_a_correction else Add(text, replaces=entry.id, seen=entry.text)
+        )
         with about("text"):
-            (outcome,) = visit.workspace.apply(
-                [Change("edit" if is_a_correction else "add", entry.id, text, seen=entry.text)]
-            )
+            (outcome,) = visit.workspace.apply([reworded])
     else:
-        (outcome,) = visit.workspace.apply([Change(action, entry.id, seen=entry.text)])
+        settling = Close if action == "close" else Confirm
+        (outcome,) = visit.workspace.apply([settling(entry.id, seen=entry.text)])
     said = _in_words(outcome, f"{outcome.status.capitalize()} “{one_line(entry.text, 80)}”.")
     back = visit.back("")
     return visit.done(said, back if back.startswith(page_of(entry.project)) else page_of(entry.project), outcome.change)
