@@ -34,7 +34,9 @@ class Context(NamedTuple):
 
 def path(data: Path, origin: Origin) -> Path:
     """A subagent has a context of its own."""
-    whose = (origin.host, origin.session, origin.subagent) if origin.subagent else (origin.host, origin.session)
+    whose = [origin.host, origin.session]
+    if origin.subagent:
+        whose.append(origin.subagent)
     return data / "sessions" / f"{digest(*whose)}.json"
 
 

@@ -29,7 +29,9 @@ def _source(document: Document) -> str:
         return "agent planned"
     if document.has(Trait.COMMAND):
         return "agent ran"
-    return "agent said" if document.speaker == "assistant" else f"{one_line(document.speaker, 40)} said"
+    if document.speaker == "assistant":
+        return "agent said"
+    return f"{one_line(document.speaker, 40)} said"
 
 
 def inert(text: str, limit: int | None = None) -> str:

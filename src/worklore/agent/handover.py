@@ -98,7 +98,10 @@ def _named(viewer: Viewer, id: str) -> Standing:
 def choose(standings: list[Standing], folder: Path | None, words: str = "") -> Handover:
     """Of standings, newest first. This worktree's come first, and a prompt's own `words` can name one."""
     standings = [each for each in standings if each.course or each.exchanges]
-    here = [each for each in standings if each.folder in ("", str(folder))] if folder else standings
+    if folder:
+        here = [each for each in standings if each.folder in ("", str(folder))]
+    else:
+        here = standings
     standings = here or standings
     if not standings:
         return Handover(None, [])
@@ -120,7 +123,9 @@ def _by_words(standings: list[Standing], words: str) -> Standing | None:
     )
     shared = [len(asked & steps.about(f"{each.goal} {each.asked} {each.branch}")) for each in standings]
     best = max(shared, default=0)
-    return standings[shared.index(best)] if best and shared.count(best) == 1 else None
+    if best and shared.count(best) == 1:
+        return standings[shared.index(best)]
+    return None
 
 
 def _in_a_line(standing: Standing) -> str:
@@ -134,7 +139,10 @@ def _in_a_line(standing: Standing) -> str:
 def text(standing: Standing, size: int, *, is_own: bool = False, others: list[Standing] | None = None) -> str:
     """At most `size` bytes. The remaining steps and what was ruled out come before all else."""
     where = ", ".join(filter(None, (standing.day, standing.host, standing.branch and f"branch {standing.branch}")))
-    title = "Where this conversation stood" if is_own else f"Where {standing.ref} stopped, {frame.inert(where, 120)}"
+    if is_own:
+        title = "Where this conversation stood"
+    else:
+        title = f"Where {standing.ref} stopped, {frame.inert(where, 120)}"
     head = [frame.opening(title), f"Goal: {frame.inert(standing.goal)}"]
     limits = [f"- {frame.inert(each)}" for each in reversed(standing.ruled_out)]
     ruled_out = _section("The user ruled out or chose, latest first:", limits, size // 4)
@@ -148,7 +156,9 @@ def text(standing: Standing, size: int, *, is_own: bool = False, others: list[St
 
 def _section(heading: str, lines: list[str], size: int) -> list[str]:
     taken = pack((Offer(None, line, heading) for line in lines), size).taken
-    return [heading, *(offer.text for offer in taken)] if taken else []
+    if not taken:
+        return []
+    return [heading, *(offer.text for offer in taken)]
 
 
 def _plan(course: Course, size: int) -> list[str]:

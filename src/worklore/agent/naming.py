@@ -83,5 +83,8 @@ def _stands_in(text: str, name: str) -> bool:
         before = r"(?<![\w.-])(?<!\w/)" if is_path else r"(?<![\w/])"
         return bool(re.search(rf"{before}{re.escape(name)}(?![\w/-]|\.\w)", text))
     folder = re.escape(name[:-1])
-    as_a_path = rf"{folder}/?" if "/" in name[:-1] else rf"(?:{folder}/|{folder}(?=`? (?:folder|directory|dir)\b))"
+    if "/" in name[:-1]:
+        as_a_path = rf"{folder}/?"
+    else:
+        as_a_path = rf"(?:{folder}/|{folder}(?=`? (?:folder|directory|dir)\b))"
     return bool(re.search(rf"(?<![\w.-])(?<!\w/){as_a_path}(?![\w/-]|\.\w)", text))

@@ -106,7 +106,10 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
     if not passages:
         return Reminder(None, f"nothing bears on the prompt closely enough (odds {odds:.1f})", retrieved.is_behind)
     addition = _addition(viewer, retrieved, passages, listener)
-    why = f"odds {odds:.1f}" if addition else "the brief or an earlier reminder has said what bears on it"
+    if addition:
+        why = f"odds {odds:.1f}"
+    else:
+        why = "the brief or an earlier reminder has said what bears on it"
     return Reminder(addition, why, retrieved.is_behind)
 
 
@@ -174,7 +177,10 @@ def _is_in_context(passage: Passage, listener: Listener) -> bool:
     document = passage.document
     if document.has(Trait.LOADED):
         return True
-    conversation = document.origin if document.has(Trait.SUBAGENT) else document.ref.partition("#")[0]
+    if document.has(Trait.SUBAGENT):
+        conversation = document.origin
+    else:
+        conversation = document.ref.partition("#")[0]
     said_here = conversation in listener.conversations or document.origin.partition("#")[0] in listener.conversations
     return said_here and (document.time or "9") > listener.compacted and not (document.kind and listener.compacted)
 
@@ -212,7 +218,9 @@ def _is_a_rule_on(retrieved: Retrieved, passage: Passage) -> bool:
 
 
 def _key(passage: Passage) -> str:
-    return passage.ref if passage.document.kind else passage_key(passage.text)
+    if passage.document.kind:
+        return passage.ref
+    return passage_key(passage.text)
 
 
 def _near_the_best(passages: list[Passage]) -> list[Passage]:
@@ -271,10 +279,11 @@ def _was_told(passage: Passage, listener: Listener) -> bool:
 def _newer_of_pairs(viewer: Viewer, passages: list[Passage]) -> list[Passage]:
     """Of two entries that may contradict each other, the newer comes first."""
     entries = [entry_of(each.document) for each in passages if each.document.kind]
-    for pair in pairs.among(viewer.store, entries) if len(entries) > 1 else ():
-        refs = [each.ref for each in passages]
-        older = refs.index(pair.older.id)
-        newer = refs.index(pair.newer.id)
-        if pair.relation != pairs.DISTINCT and older < newer:
-            passages.insert(older, passages.pop(newer))
+    if len(entries) > 1:
+        for pair in pairs.among(viewer.store, entries):
+            refs = [each.ref for each in passages]
+            older = refs.index(pair.older.id)
+            newer = refs.index(pair.newer.id)
+            if pair.relation != pairs.DISTINCT and older < newer:
+                passages.insert(older, passages.pop(newer))
     return passages

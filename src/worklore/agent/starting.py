@@ -70,7 +70,9 @@ def taking_over(visit: Visit, prompt: str) -> Addition | None:
     found = handover.choose(others, viewer.here.root if viewer.here else None, prompt)
     standing = found.standing
     if standing is None:
-        return Addition("handover", str(found), refs=tuple(each.ref for each in found.others)) if found.others else None
+        if not found.others:
+            return None
+        return Addition("handover", str(found), refs=tuple(each.ref for each in found.others))
     is_recent = standing.day >= clock.later(visit.store.today(), -LATELY)
     if not (is_explicit or standing.open_course or is_recent) or f"handover {standing.ref}" in visit.context.told:
         return None

@@ -41,7 +41,9 @@ class Visit:
     def place(self) -> "Place | None":
         """The project that this folder is or was registered for. `project` is the one that counts."""
         in_a_folder = self.origin.cwd and not self.whole_workspace
-        return self.folders.locate(Path(self.origin.cwd)) if in_a_folder else None
+        if not in_a_folder:
+            return None
+        return self.folders.locate(Path(self.origin.cwd))
 
     def follow(self, paths: Iterable[str]) -> None:
         """A chat that covers the whole workspace is, for one tool call, in the first project that the call touches."""
@@ -54,7 +56,9 @@ class Visit:
         """The project of a tool call. Touching its files does not open a private project to a chat outside it."""
         if not (self.whole_workspace and self.place):
             return self.project
-        return self.place.project if self.place.project in self.viewer.projects(None) else None
+        if (self.place.project) not in (self.viewer.projects(None)):
+            return None
+        return self.place.project
 
     def is_news(self, ref: str, time: str) -> bool:
         """Whether something said is outside this context: in another conversation, or before the last compaction."""
@@ -76,7 +80,9 @@ class Visit:
 
     @property
     def project(self) -> str | None:
-        return self.viewer.here.project if self.viewer.here else None
+        if not self.viewer.here:
+            return None
+        return self.viewer.here.project
 
     @property
     def conversation(self) -> str:
