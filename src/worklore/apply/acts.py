@@ -85,7 +85,11 @@ def as_one(root: Path, by: str, name: str, *, even_if_idle: bool, is_covered: bo
 def note(session: "Session") -> None:
     """Call it when all is written. Outside a command, only what a person has signed counts."""
     command = _running.get()
-    by = command.by if command else session.user or (session.signer if session.person else None)
+    by: str | None
+    if command:
+        by = command.by
+    else:
+        by = session.user or (session.signer if session.person else None)
     bookkeeping = {session.store.path(board.FILE), session.store.data / "tidy-checked.json"}
     changed = set(session.transaction.changed()) - bookkeeping
     if by is None or session.is_no_act or not changed:
@@ -110,7 +114,10 @@ def note(session: "Session") -> None:
 def _covered(session: "Session") -> set[Path]:
     """The changed files that `undo` knows how to put back."""
     store = session.store
-    own = {register.FILE, pairs.FILE, f"memory/{session.today}.md"} if session.signer else {pairs.FILE}
+    if session.signer:
+        own = {register.FILE, pairs.FILE, f"memory/{session.today}.md"}
+    else:
+        own = {pairs.FILE}
     return {
         path
         for path in session.transaction.changed()
@@ -123,4 +130,6 @@ def _covered(session: "Session") -> set[Path]:
 def _name_of(store: Store, path: Path) -> str:
     if path.parent.name == ".worklore":
         return IN_REPO
-    return path.relative_to(store.root).as_posix() if path.is_relative_to(store.root) else ""
+    if not path.is_relative_to(store.root):
+        return ""
+    return path.relative_to(store.root).as_posix()

@@ -77,7 +77,10 @@ def _leave_waiting(session: Session, item: inbox.Item, by: str, whom: str) -> Ou
     earlier = {key: item.data[key] for key in inbox.ASKING if key in item.data}
     data = {**item.data, **marks, "asked_before": earlier}
     session.transaction.write(inbox.open_file(item.id), inbox.encode(data))
-    said = f"It waits for {whom}." if whom else "It waits, marked as needing confirmation."
+    if whom:
+        said = f"It waits for {whom}."
+    else:
+        said = "It waits, marked as needing confirmation."
     return Outcome("asked", item.id, change=session.change, notes=(said,))
 
 
@@ -125,10 +128,14 @@ def _changes(session: Session, item: inbox.Item, chosen: str, corrections: Mappi
 
 
 def _twin_of(item: inbox.Item) -> str:
-    return (target_of(item.changes("update")[0]) or "") if "update" in item.answers else ""
+    if ("update") not in (item.answers):
+        return ""
+    return target_of(item.changes("update")[0]) or ""
 
 
 def _into(project: str, change: Change) -> Change:
     if isinstance(change, ChangeTask):
         return replace(change, meta={**change.meta, "project": project})
-    return replace(change, project=project) if isinstance(change, Add) else change
+    if not isinstance(change, Add):
+        return change
+    return replace(change, project=project)

@@ -10,7 +10,8 @@ from worklore.store import IN_REPO, blocks
 
 def move_in(session: Session, project: str) -> None:
     transaction = session.transaction
-    own_name, shared_name = f"projects/{project}/PROJECT.md", IN_REPO + project
+    own_name = f"projects/{project}/PROJECT.md"
+    shared_name = IN_REPO + project
     own_lines, shared_lines = ((transaction.read(name) or b"").splitlines() for name in (own_name, shared_name))
     if set(shared_lines) <= set(own_lines):
         whole = blocks.put(transaction.read(own_name), views.TASKS, None, project)
@@ -18,7 +19,8 @@ def move_in(session: Session, project: str) -> None:
         transaction.write(own_name, None)
         return
     join_twins(session, project)
-    own, shared = session.sheet(own_name), session.sheet(shared_name)
+    own = session.sheet(own_name)
+    shared = session.sheet(shared_name)
     for entry in list(shared.entries.values()):
         if _has_left(session, entry):  # while the file in the repository was not in use
             shared.remove(entry)
@@ -29,7 +31,8 @@ def move_in(session: Session, project: str) -> None:
 
 def join_twins(session: Session, project: str) -> None:
     """Of an entry that both files have, the later version stays, in the repository's."""
-    own, shared = session.sheet(f"projects/{project}/PROJECT.md"), session.sheet(IN_REPO + project)
+    own = session.sheet(f"projects/{project}/PROJECT.md")
+    shared = session.sheet(IN_REPO + project)
     for entry in list(own.entries.values()):
         twin = _twin_of(entry, shared)
         if twin is None:

@@ -103,10 +103,11 @@ class _Taking:
     def _by_title(self, change: Proposal) -> tuple[Item, Proposal] | None:
         """0.1.0 gave its proposals no origin."""
         title = essence(change.meta.get("title", ""))
-        for item, earlier in self._raised if title else ():
-            is_of_this_meeting = earlier.source.startswith(self._minutes.source) and not earlier.origin
-            if is_of_this_meeting and essence(earlier.meta.get("title", "")).startswith(title):
-                return item, earlier
+        if title:
+            for item, earlier in self._raised:
+                is_of_this_meeting = earlier.source.startswith(self._minutes.source) and not earlier.origin
+                if is_of_this_meeting and essence(earlier.meta.get("title", "")).startswith(title):
+                    return item, earlier
         return None
 
     def _is_outdated(self, earlier: Proposal, change: Proposal) -> bool:
@@ -156,11 +157,12 @@ class _Taking:
     def _move_the_models(self) -> None:
         """What a model took from the meeting, and what still waits."""
         project = self._minutes.project
-        for item, change in self._raised if project else ():
-            is_the_models = change.source.startswith(f"talk:{self._minutes.conversation}#") and not change.origin
-            if item.decision or not is_the_models or target_of(change) or item.data.get("project") == project:
-                continue
-            if isinstance(change, ChangeTask):
-                self._raise_anew(item, replace(change, meta={**change.meta, "project": project or ""}))
-            else:
-                self._raise_anew(item, replace(change, project=project, doubt="it was said in a meeting"))
+        if project:
+            for item, change in self._raised:
+                is_the_models = change.source.startswith(f"talk:{self._minutes.conversation}#") and not change.origin
+                if item.decision or not is_the_models or target_of(change) or item.data.get("project") == project:
+                    continue
+                if isinstance(change, ChangeTask):
+                    self._raise_anew(item, replace(change, meta={**change.meta, "project": project or ""}))
+                else:
+                    self._raise_anew(item, replace(change, project=project, doubt="it was said in a meeting"))

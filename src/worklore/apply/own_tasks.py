@@ -26,7 +26,10 @@ def decide(store: Store, change: ChangeTask, approver: str, *, despite_twins: bo
             return [proposed]
         session.message = ""
         answers.settle(session, proposed.id, answers.Reply("keep-both" if has_a_twin else "accept"), name)
-        task = session.register.find(change.id) if change.id else next(reversed(session.register.tasks.values()))
+        if change.id:
+            task = session.register.find(change.id)
+        else:
+            task = next(reversed(session.register.tasks.values()))
         status = "changed" if change.id else "added"
         return [Outcome(status, task.label, change=session.change, similar=proposed.similar)]
 

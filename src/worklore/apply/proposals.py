@@ -37,8 +37,10 @@ def propose_one(store: Store, change: ChangeTask, asked: bool) -> Outcome:
 
 
 def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:
-    register, change = session.register, attributed(session, given)
-    target, extra = register.find(change.id) if change.id else None, list[Change]()
+    register = session.register
+    change = attributed(session, given)
+    target = register.find(change.id) if change.id else None
+    extra = list[Change]()
     if change.promotes:
         action = session.find(change.promotes)[1]
         if action.kind != "action":
@@ -48,11 +50,10 @@ def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset
         )
         extra = [Close(action.id, "It became a task", by=change.by, source=change.source, seen=action.text)]
     fields = tasks.checked(session, change.meta, target)
-    change = (
-        tasks.against(target, fields, change)
-        if target
-        else replace(change, meta={k: v for k, v in fields.items() if v})
-    )
+    if target:
+        change = tasks.against(target, fields, change)
+    else:
+        change = replace(change, meta={k: v for k, v in fields.items() if v})
     if target and not change.meta:
         return Outcome(
             "unchanged", target.label, notes=("It has those values already." if fields else "Say what to change.",)
@@ -72,13 +73,22 @@ def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset
         summary = summary_of_change(target, change)
     else:
         summary = _summary_of_new(change, flags)
+    if change.doubt:
+        summary += f" ({change.doubt})"
+    if flags:
+        group = inbox.DUPLICATES
+    elif session.meeting:
+        group = inbox.MEETINGS
+    else:
+        group = inbox.INTAKE
+    compared_with = twin.fields if twin else {}
     asking.ask(
         session,
         id,
         "task",
-        summary + (f" ({change.doubt})" if change.doubt else ""),
+        summary,
         {name: [replace(step, doubt=None) for step in steps] for name, steps in answers.items()},
-        group=inbox.DUPLICATES if flags else inbox.MEETINGS if session.meeting else inbox.INTAKE,
+        group=group,
         by=change.by,
         project=target.project if target else fields.get("project"),
         projects=sorted(
@@ -88,7 +98,7 @@ def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset
         source=change.source,
         evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
         confidence=change.confidence or ("high" if session.asked else "medium"),
-        old=shown(change.was if target else twin.fields if twin else {}),
+        old=shown(change.was if target else compared_with),
         new=shown(change.meta),
         doubt=change.doubt,
         flagged=[each.label for each in similar if each.reason],
@@ -102,7 +112,9 @@ def _summary_of_new(change: ChangeTask, flags: str) -> str:
     summary = f'New task "{one_line(change.meta["title"], 200)}"'
     if details := [value for field, value in change.meta.items() if field in ("project", "owner", "due")]:
         summary += f" ({', '.join(details)})"
-    return f"{summary}; may repeat {flags}" if flags else summary
+    if not flags:
+        return summary
+    return f"{summary}; may repeat {flags}"
 
 
 def _named(session: Session, change: ChangeTask, similar: list[Similar]) -> list[Task]:
@@ -160,7 +172,8 @@ def _similar(
         and first.get("meta", {}).get("title")
         and item.id not in (own, *session.lapsed)
     ]
-    store, known = session.store, (*session.register.tasks.values(), *waiting)
+    store = session.store
+    known = (*session.register.tasks.values(), *waiting)
     finder = Finder(
         store,
         (task for task in known if access.is_shared(store, task.project) or task.project == fields.get("project")),
@@ -190,10 +203,8 @@ def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) ->
     if own:
         changes = [_with_edits(session, next(iter(changes), None), own), *changes[1:]]
     for name in edits.keys() - own.keys():
-        task, base = (
-            session.register.find(name.rpartition(".")[0]),
-            Change(by=session.approver or "", source="inbox"),
-        )
+        task = session.register.find(name.rpartition(".")[0])
+        base = Change(by=session.approver or "", source="inbox")
         fields = tasks.checked(session, {name.rpartition(".")[2]: edits[name]}, task)
         changes = [*changes, tasks.against(task, fields, base)]
     return changes

@@ -25,7 +25,8 @@ def create(root: Path) -> Outcome:
     root.mkdir(parents=True, exist_ok=True)
     existed = (root / CONFIG).exists()
     config = None if existed else Config(clock.machine_zone(), Limits(), {}, {}, [])
-    store, notes = Store(root, config), []
+    store = Store(root, config)
+    notes = []
     if git.output(root, "rev-parse", "--git-dir") is None:
         git.run(root, "init", "--quiet")
     elif not git.is_repository_root(root):
@@ -35,18 +36,23 @@ def create(root: Path) -> Outcome:
     def work(session: Session) -> list[Outcome]:
         session.is_no_act = True
         if session.transaction.read(CONFIG) is None:
-            lines = [
-                f"format = {FORMAT}",
-                f'timezone = "{store.config.timezone}"',
-                *["adopted = true"] * adopted,
-            ]
+            lines = [f"format = {FORMAT}", f'timezone = "{store.config.timezone}"']
+            if adopted:
+                lines.append("adopted = true")
             session.transaction.write(CONFIG, "\n".join([*lines, ""]).encode())
             session.message = "Adopt this folder as a workspace" if adopted else "Start a workspace"
-        lines_in_memory, cap = len((store.read("MEMORY.md") or b"").splitlines()), store.config.limits.memory_lines
+        lines_in_memory = len((store.read("MEMORY.md") or b"").splitlines())
+        cap = store.config.limits.memory_lines
         if lines_in_memory > cap:
             notes.append(f"MEMORY.md has {lines_in_memory} lines, over the cap of {cap}. Nothing was cut.")
-        notes.extend(["`worklore tidy --dry-run` shows what tidying would do."] * (adopted and not existed))
-        return [Outcome("kept" if existed else "adopted" if adopted else "created", str(root), notes=tuple(notes))]
+        if existed:
+            action = "kept"
+        elif adopted:
+            action = "adopted"
+            notes.append("`worklore tidy --dry-run` shows what tidying would do.")
+        else:
+            action = "created"
+        return [Outcome(action, str(root), notes=tuple(notes))]
 
     return transact(store, work)[0]
 
@@ -57,7 +63,8 @@ def edit_config(session: Session, edit: Callable[[Any], object]) -> None:
     document = tomlkit.parse(text)
     edit(document)
     after = tomlkit.dumps(document)
-    after = re.sub(r"\r?\n", "\r\n", after) if "\r\n" in text else after
+    if "\r\n" in text:
+        after = re.sub(r"\r?\n", "\r\n", after)
     session.transaction.write(CONFIG, before[: len(before) - len(text.encode())] + after.encode())
 
 
@@ -74,7 +81,8 @@ def check_name(store: Store, name: str) -> None:
 
 
 def _place(session: Session, name: str, folder: Path | None, in_repo: bool | None) -> None:
-    store, transaction = session.store, session.transaction
+    store = session.store
+    transaction = session.transaction
     record = store.folders.record(name)
     if folder:
         folder = Path(os.path.realpath(folder))
@@ -93,7 +101,8 @@ def _place(session: Session, name: str, folder: Path | None, in_repo: bool | Non
     store.folders.assume(name, record)
     if folder or in_repo is not None:
         transaction.write_state("projects.json", store.folders.encode({name: record}))
-    own, shared = f"projects/{name}/PROJECT.md", IN_REPO + name
+    own = f"projects/{name}/PROJECT.md"
+    shared = IN_REPO + name
     if in_repo:
         move_in(session, name)
     elif in_repo is False and was_in_repo and transaction.read(own) is None:
@@ -133,7 +142,8 @@ def configure(
     """Register a project or change it. Adding one that is registered only tells this machine its folder."""
 
     def work(session: Session) -> list[Outcome]:
-        is_new, known = add and name not in store.config.projects, store.folders.path(name)
+        is_new = add and name not in store.config.projects
+        known = store.folders.path(name)
         if is_new:
             check_name(store, name)
         else:
@@ -163,7 +173,8 @@ def configure(
 def set_status(session: Session, change: SetStatus) -> Outcome:
     """A person's word on a project: `meta` has `status` (empty leaves it to the rules) and, for a pause, `until`."""
     project = session.store.project(change.project)
-    status, until = change.meta.get("status", ""), change.meta.get("until", "")
+    status = change.meta.get("status", "")
+    until = change.meta.get("until", "")
     if not session.person or status not in ("", *STATUSES):
         raise UsageError(f"A person sets a status, to one of: {', '.join(STATUSES)}.")
     with about("until"):
@@ -176,12 +187,17 @@ def set_status(session: Session, change: SetStatus) -> Outcome:
     def edit(document: Any) -> None:
         table = _projects(document)[project.name]
         for key, value in values.items():
-            table.update({key: value}) if value else table.pop(key, None)
+            if value:
+                table.update({key: value})
+            else:
+                table.pop(key, None)
 
     edit_config(session, edit)
     session.assume_config()
     session.outdated.add("pulse")
-    said = f"{status or 'left to the rules'}{f' until {until}' * bool(until)}"
+    said = status or "left to the rules"
+    if until:
+        said += f" until {until}"
     session.message = session.message or f"Set the status of {project.name}: {said}"
     return Outcome("updated", project.name, notes=(f"Its status is {said}.",))
 

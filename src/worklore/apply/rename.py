@@ -67,7 +67,8 @@ def carry_through(store: Store, old: str, new: str, *, with_views: bool = True) 
 
 
 def _in_files(session: Session, old: str, new: str) -> None:
-    store, transaction = session.store, session.transaction
+    store = session.store
+    transaction = session.transaction
     for name, _ in store.walk():
         with suppress(WorkloreError):
             transaction.write(name, _renamed_markers(transaction.read(name) or b"", old, new))

@@ -24,7 +24,8 @@ from worklore.text import digest, plural
 
 class Session:
     def __init__(self, transaction: writer.Transaction, person: bool) -> None:
-        self.transaction, self.store = transaction, transaction.store
+        self.transaction = transaction
+        self.store = transaction.store
         self.person = person
         self.change = new_id()
         self.now = self.store.now()
@@ -75,7 +76,11 @@ class Session:
 
     def home(self, kind: str, project: str | None) -> Sheet:
         """Where a new entry goes."""
-        return self.sheet(LEARNINGS if kind == "rule" else self.store.project_files(project)[0] if project else FACTS)
+        if kind == "rule":
+            return self.sheet(LEARNINGS)
+        if project:
+            return self.sheet(self.store.project_files(project)[0])
+        return self.sheet(FACTS)
 
     def sheets_of(self, project: str | None) -> list[Sheet]:
         """The readable files that can hold entries of a project, or global ones."""
@@ -169,7 +174,8 @@ class Session:
         for name, sheet in self.sheets.items():
             if sheet.dirty:
                 self.transaction.write(name, sheet.document.to_bytes())
-                self.outdated |= {"critical"} if name == MEMORY else set()
+                if name == MEMORY:
+                    self.outdated.add("critical")
                 notes += [f"Added the heading {title!r}." for title in sheet.new_sections if self.person]
         if (register := vars(self).pop("register", None)) and register.dirty:
             self.transaction.write(FILE, register.document.to_bytes())
@@ -179,7 +185,9 @@ class Session:
             more = f" (and {plural(len(self.records) - 1, 'more step')})" if len(self.records) > 1 else ""
             self.message += f"{more}\n\nChange {self.change} by {self.records[0].meta.get('by')}."
         notes += views.follow(self, self.records)
-        self.sheets, self.records, self.neighbours = {}, [], {}
+        self.sheets = {}
+        self.records = []
+        self.neighbours = {}
         self._departures = {}
         return notes
 

@@ -68,7 +68,8 @@ def add(
     else:
         new = new._replace(meta=_with(new.meta, {"replaces": ids[0] if ids else None}))
         new = home.add(new._replace(raw=tuple(syntax.reworded(row, new, row=True))) if row else new, before=follower)
-        session.message = "" if len(session.records) == len(ids) else session.message
+        if len(session.records) == len(ids):
+            session.message = ""
         session.record("added", change, new, more={"replaces": new.meta.get("replaces")})
     notes = (f"It replaces {', '.join(ids)}.",) if ids else ()
     return Outcome("replaced" if ids else "saved", successor, new.path, change=session.change, notes=notes)
@@ -78,7 +79,8 @@ def leave(
     session: Session, op: str, change: Change, sheet: Sheet, entry: Entry, more: Mapping[str, str] | None = None
 ) -> Entry:
     """Move an entry from its file to the log."""
-    known, usual = _with_real_id(entry), session.store.project_files(entry.project)[0] if entry.project else None
+    known = _with_real_id(entry)
+    usual = session.store.project_files(entry.project)[0] if entry.project else None
     where = {"next": sheet.follower(entry), "file": None if sheet.project or sheet.name == usual else sheet.name}
     sheet.remove(entry)
     session.record(op, change, known, before=entry.raw, more={**where, **(more or {})})
@@ -101,7 +103,8 @@ def refresh(session: Session, change: Add, sheet: Sheet, entry: Entry) -> Outcom
     pairs: dict[str, str | None] = {"expires": change.meta.get("expires")} if entry.expired(day) else {}
     if change.meta.get("topic") and "topic" not in entry.meta:  # the next entry on the topic has to find this one
         pairs["topic"] = change.meta["topic"]
-    asked, has = {**change.meta, "kind": change.kind}, {**entry.meta, **pairs, "kind": entry.kind}
+    asked = {**change.meta, "kind": change.kind}
+    has = {**entry.meta, **pairs, "kind": entry.kind}
     kept = [key for key, value in asked.items() if value and value != has.get(key) and key != "summary"]
     notes = (f"Left as they were: its {', '.join(kept)}. Edit or replace it to change that.",) if kept else ()
     if day > (entry.meta.get("verified") or entry.date or ""):
@@ -168,7 +171,8 @@ def _edit(session: Session, change: Edit, sheet: Sheet, old: Entry, new: Entry) 
     moves = (new.kind, new.project) != (old.kind, old.project)
     if new.text == old.text and not moves:
         return remark(session, "edited", change, sheet, old, change.meta)
-    new, more = _with_real_id(new), {}
+    new = _with_real_id(new)
+    more = {}
     new = new._replace(raw=() if moves else tuple(syntax.reworded(old, new, old.id in sheet.rows)))
     if not new.raw:
         home = session.home(new.kind, new.project) if moves else sheet

@@ -15,7 +15,8 @@ from worklore.text import one_line
 
 def ask_about_twins(session: Session, older: Task, newer: Task, reason: str) -> None:
     """Two registered tasks that share a label, or may be one."""
-    base, relabel = Change(by="worklore", source="duplicate check"), reason == REASONS[0]
+    base = Change(by="worklore", source="duplicate check")
+    relabel = reason == REASONS[0]
     marked = tasks.against(newer, {"status": "duplicate", "duplicates": older.label}, base)
     missing = {field: value for field, value in newer.fields.items() if not older.get(field)}
     answers = {"merge": [tasks.against(older, missing, base), marked], "duplicate": [marked], "keep-both": []}
@@ -67,7 +68,8 @@ def ask_about_collisions(session: Session) -> None:
 
 def ask_about_dependents(session: Session, label: str, fresh: str) -> None:
     """After a relabelling: which of the two did each dependent task mean?"""
-    register, base = session.register, Change(by="worklore", source=f"{label} had two meanings")
+    register = session.register
+    base = Change(by="worklore", source=f"{label} had two meanings")
     meanings = [*register.labelled(label)[:1], register.find(fresh)]
     for task in [task for task in register.tasks.values() if label in labels_in(task.get("depends"))]:
         answers = {

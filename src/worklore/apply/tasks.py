@@ -36,7 +36,9 @@ def _checked_value(session: Session, field: str, typed: str, task: Task | None) 
     value = value_of(field, session.screen(typed))
     if field == "status" and value not in STATUSES:
         raise UsageError(f"There is no status {value!r}. Use one of: {', '.join(STATUSES)}.")
-    return _regular(session.store, session.register, field, value, task) if value else ""
+    if not value:
+        return ""
+    return _regular(session.store, session.register, field, value, task)
 
 
 def _regular(store: Store, register: Register, field: str, value: str, task: Task | None, strict: bool = True) -> str:
@@ -86,7 +88,8 @@ def fresh_label(session: Session) -> str:
 def write(session: Session, change: ChangeTask, as_given: bool = False, **marks: str) -> Outcome:
     """`as_given` lets an import keep a label that is taken, and take over a row as it stands."""
     assert session.approver, "only an approval changes the register"
-    register, fields = session.register, dict(change.meta)
+    register = session.register
+    fields = dict(change.meta)
     old = register.find(change.id) if change.id else None
     for field, was in change.was.items():
         if old and old.get(field) != was and old.get(field) != fields.get(field):
@@ -116,13 +119,19 @@ def write(session: Session, change: ChangeTask, as_given: bool = False, **marks:
     new = register.put(old, fields, change.known_as, **marks)
     is_first = old is None or old.id != new.id
     values = {f"new.{field}": value for field, value in ({**new.fields, **fields} if is_first else fields).items()}
-    values |= {f"old.{field}": old.get(field) for field in fields} if old else {}
-    said = (
-        "; ".join(f"{field}: {old.get(field) or '(none)'} → {value or '(none)'}" for field, value in fields.items())
-        if old
-        else ""
-    )
-    op = "changed" if said else "adopted" if old else "added"
+    if old:
+        values |= {f"old.{field}": old.get(field) for field in fields}
+    said = ""
+    if old:
+        said = "; ".join(
+            f"{field}: {old.get(field) or '(none)'} → {value or '(none)'}" for field, value in fields.items()
+        )
+    if said:
+        op = "changed"
+    elif old:
+        op = "adopted"
+    else:
+        op = "added"
     facts = {"label": new.label, "was": new.meta.get("was"), "origin": change.origin, "undoes": change.undoes}
     session.log(
         op,
@@ -144,7 +153,8 @@ def withdraw(session: Session, task: Task, change: ChangeTask) -> None:
     values = {f"old.{field}": value for field, value in task.fields.items()}
     facts = {"label": task.label, "undoes": change.undoes}
     session.log(WITHDRAWN, change, task.id, "task", task.project, task.label, {**facts, **values})
-    session.outdated |= {f"project:{task.project}"} if task.project else set()
+    if task.project:
+        session.outdated.add(f"project:{task.project}")
 
 
 def against(task: Task, fields: Mapping[str, str], base: Change) -> ChangeTask:

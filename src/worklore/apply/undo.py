@@ -123,7 +123,9 @@ def _put_back(session: Session, item: Item, act: Act) -> str:
     transaction.write(inbox.decided_file(item.id), None)
     if item.data.get("change") in act.changes:
         transaction.write(inbox.open_file(item.id), None)
-        return "" if decision else f"Withdrew {item.id} from the inbox."
+        if decision:
+            return ""
+        return f"Withdrew {item.id} from the inbox."
     answered = item.data["answers"].get(decision.get("answer"), ())
     if not act.config_before and any(change.get("op") == "status" for change in answered):
         raise WorkloreError(f"{item.id} set a project's status elsewhere. Set it back with `worklore project set`.")
@@ -179,7 +181,8 @@ def _reverse(session: Session, record: log.Record, change: Change) -> str:
     if record.meta.get("kind") == "task":
         return _reverse_task(session, record, change)
     found = session.look_up(record.id) or ("was" in record.meta and session.look_up(record.meta["was"])) or None
-    former, more = record.former(), {"undoes": record.change, "id": record.id, "was": record.meta.get("was")}
+    former = record.former()
+    more = {"undoes": record.change, "id": record.id, "was": record.meta.get("was")}
     if (fingerprint(found[1]) if found else None) != record.meta.get("sum") or not (found or former):
         raise WorkloreError(
             f"{record.id} has changed since {record.change}, so nothing was undone. "
@@ -210,4 +213,6 @@ def _home(session: Session, record: log.Record, entry: Entry) -> Sheet:
     if entry.project:
         session.store.project(entry.project)
     name = record.meta.get("file")
-    return session.sheet(name) if name in SHARED_FILES else session.home(entry.kind, entry.project)
+    if name in SHARED_FILES:
+        return session.sheet(name)
+    return session.home(entry.kind, entry.project)

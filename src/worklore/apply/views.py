@@ -14,7 +14,8 @@ from worklore.text import plural
 if TYPE_CHECKING:
     from worklore.apply.session import Session
 
-TASKS, SHOWN = "tasks", 15
+TASKS = "tasks"
+SHOWN = 15
 
 
 def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
@@ -55,9 +56,11 @@ def _task_blocks(session: "Session", projects: list[str]) -> None:
     tasks = Register.of(session.store, source=session.transaction).tasks.values()
     open_tasks = sorted((task for task in tasks if task.is_open), key=lambda task: (task.urgency, task.label))
     for project in projects:
-        own, name = [task for task in open_tasks if task.project == project], f"projects/{project}/PROJECT.md"
+        own = [task for task in open_tasks if task.project == project]
+        name = f"projects/{project}/PROJECT.md"
         lines = ["## Open tasks in the register", *(f"- {blocks.inline(str(task))}" for task in own[:SHOWN])]
-        lines += [f"_{len(own) - SHOWN} more in TASKS.md._"] * (len(own) > SHOWN)
+        if len(own) > SHOWN:
+            lines.append(f"_{len(own) - SHOWN} more in TASKS.md._")
         session.transaction.write(
             name, blocks.put(session.transaction.read(name), TASKS, lines if own else None, project)
         )

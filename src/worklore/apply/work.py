@@ -26,20 +26,28 @@ def work(
     def change(session: Session) -> list[Outcome]:
         said = {key: text for key, value in given.items() for text in working.texts(value and session.screen(value))}
         state = working.read(session.transaction)
-        item = (
-            _started(state["tasks"], id, said, project) if action == "start" else _find(state["tasks"], id, project, by)
-        )
+        if action == "start":
+            item = _started(state["tasks"], id, said, project)
+        else:
+            item = _find(state["tasks"], id, project, by)
         if action == "note" and not said:
             raise UsageError("Say what was done, what comes next or what blocks it.")
         if action == "note" and "text" in said and working.texts(item.get("progress"))[-1:] != [said["text"]]:
             item["progress"] = [*working.texts(item.get("progress")), said["text"]]
         if "blocker" in said:
             item["blockers"] = [*dict.fromkeys([*working.texts(item.get("blockers")), said["blocker"]])]
-        item |= {"status": "done" if action == "done" else "blocked" if "blocker" in said else "active", "agent": by}
+        if action == "done":
+            item["status"] = "done"
+        elif "blocker" in said:
+            item["status"] = "blocked"
+        else:
+            item["status"] = "active"
+        item["agent"] = by
         item |= {key: said[key] for key in ("next",) if key in said} | {
             "updated_at": session.now.isoformat(timespec="seconds")
         }
-        item |= {"outcome": said["text"]} if action == "done" and "text" in said else {}
+        if action == "done" and "text" in said:
+            item |= {"outcome": said["text"]}
         session.message = f"Keep working memory: {action}"
         _put_away(session, state)
         session.transaction.write(working.FILE, working.encode(state))
@@ -76,8 +84,9 @@ def _put_away(session: Session, state: dict[str, list[Item]]) -> list[str]:
     """Move finished items to the daily log with every field, unless a log has them already."""
     done = []
     for item in filter(working.is_finished, state["tasks"]):
-        title, values = "".join(working.texts(item.get("title"))), working.fields(item, "id", "status", "title")
-        irregular = f" (its status was {item['status']!r})" * (item["status"] != "done")
+        title = "".join(working.texts(item.get("title")))
+        values = working.fields(item, "id", "status", "title")
+        irregular = "" if item["status"] == "done" else f" (its status was {item['status']!r})"
         logs = (text for text in log.texts(session.store) if f"✅ {title}" in text) if "updated_at" not in item else ()
         if any(all(field.partition(": ")[2] in text for field in values) for text in logs):
             done.append(f"Finished work is in a log already: {title}")
@@ -96,20 +105,23 @@ def _put_away(session: Session, state: dict[str, list[Item]]) -> list[str]:
 
 def hold(session: Session) -> list[str]:
     """Keep the file within its lines, parking the stalest open items as actions. Returns what was done."""
-    data, most = session.transaction.read(working.FILE), session.store.config.limits.working_lines
+    data = session.transaction.read(working.FILE)
+    most = session.store.config.limits.working_lines
     state = working.read(session.transaction)
     done = _put_away(session, state)
     if not done and len((data or b"").splitlines()) <= most:
         return []
     while state["tasks"] and working.encode(state).count(b"\n") > most:
         item = min(state["tasks"], key=lambda item: str(item.get("updated_at") or ""))
-        title, project = "".join(working.texts(item.get("title"))) or "Work", working.project_of(item)
+        title = "".join(working.texts(item.get("title"))) or "Work"
+        project = working.project_of(item)
         if isinstance(item.get(working.PLAN), dict):  # its conversation still has it
             state["tasks"].remove(item)
             done.append(f"A plan that has gone stale leaves working memory: {title}")
             continue
         text = "\n- ".join([title, *working.fields(item, "title", "project", "id", "status", "agent", "updated_at")])
-        writer, source = "".join(working.texts(item.get("agent"))) or "tidy", f"work:{item.get('id')}"
+        writer = "".join(working.texts(item.get("agent"))) or "tidy"
+        source = f"work:{item.get('id')}"
         quote = f"{item.get('status')}, last touched {item.get('updated_at') or 'at an unknown time'}"
         home = project if project in session.store.config.projects else GLOBAL
         gate.admit(session, Add(text, "action", home, by=writer, source=source, quote=quote))
@@ -117,4 +129,6 @@ def hold(session: Session) -> list[str]:
         done.append(f"Open work is parked as an action: {title}")
     session.transaction.write(working.FILE, working.encode(state))
     session.message = "Keep working memory short"
-    return done or [f"{working.FILE} is laid out in fewer lines."] * (working.encode(state) != data)
+    if not done and working.encode(state) != data:
+        return [f"{working.FILE} is laid out in fewer lines."]
+    return done

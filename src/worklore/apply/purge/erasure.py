@@ -67,7 +67,9 @@ class Erasure:
             return self._in_object(value)
         if isinstance(value, list):
             return self._in_row(value)
-        return self.in_a_record(value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        return self.in_a_record(value)
 
     def _in_object(self, value: dict[str, Any]) -> dict[str, Any]:
         cleared = {key: item if _is_structure(key, item) else self.in_json(item) for key, item in value.items()}

@@ -74,8 +74,9 @@ def follow(store: Store, known_there: Container[bytes] | None = None) -> None:
 
     After a merge, `known_there` has the fingerprints of the other side. What it wrote may hold the words of any other.
     """
-    for id in [] if known_there is None else list(_brought_back(store)):
-        purge(store, id, "sync")
+    if (known_there) is not (None):
+        for id in list(_brought_back(store)):
+            purge(store, id, "sync")
     lines = purged.lines(store)
     if not lines:
         return

@@ -55,7 +55,10 @@ def _other_files(store: Store, target: Target) -> Iterator[str]:
     cleared = {*files.markdown_files(store), *files.json_files(store)}
     for name, _ in store.walk(suffix=""):
         with suppress(OSError, WorkloreError):
-            text = name if name in cleared else f"{name} {(store.read(name) or b'').decode('utf-8', 'replace')}"
+            if name in cleared:
+                text = name
+            else:
+                text = f"{name} {(store.read(name) or b'').decode('utf-8', 'replace')}"
             if erasure.anywhere(text) != text:
                 yield erasure.anywhere(name)
 
