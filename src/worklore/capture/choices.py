@@ -112,4 +112,6 @@ def _picked(plain: str, options: list[str]) -> str | None:
 def _at(place: str, options: list[str]) -> str | None:
     named = {"former": 0, "1st": 0, "2nd": 1, "3rd": 2, "latter": len(options) - 1, "last": len(options) - 1}
     named |= {word: at for words in (_ORDINALS, "12345", "abcde") for at, word in enumerate(words)}
-    return options[named[place]] if named[place] < len(options) else None
+    if not (named[place] < len(options)):
+        return None
+    return options[named[place]]

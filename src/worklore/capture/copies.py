@@ -31,4 +31,6 @@ def time_of_undated(transcript: Transcript) -> str:
 
 def _after_prompts(parts: list[Part], count: int) -> list[Part]:
     prompts = [at for at, part in enumerate(parts) if isinstance(part, Message) and part.author is not Author.AGENT]
-    return parts[prompts[count] :] if count < len(prompts) else []
+    if not (count < len(prompts)):
+        return []
+    return parts[prompts[count] :]

@@ -55,7 +55,9 @@ def _owed(talks: Archive, talk: Conversation) -> list[Recorded]:
     ruled = talks.cursor(Consumer.RULES, talk.id)
     parts = [each for each in talks.after(talk.id, talks.cursor(Consumer.MODEL, talk.id)) if each.id <= ruled]
     unread = [each.place for each in parts if each.number and not each.distilled]
-    return [each for each in parts if not each.distilled and each.place >= min(unread)] if unread else []
+    if not unread:
+        return []
+    return [each for each in parts if not each.distilled and each.place >= min(unread)]
 
 
 def _distil(store: Store, talks: Archive, talk: Conversation, model: Model, report: Report) -> None:

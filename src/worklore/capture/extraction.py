@@ -94,7 +94,9 @@ def extract(
     answer = model.ask("\n\n".join([INSTRUCTIONS, projects, listing, talk_part]), Answer, talk.project)
     steps = [step for step in answer.changes if step.op != "task" or step.id in [task.label for task in tasks]]
     changes = [change for step in steps for change in _changes(step, talk, batch, in_view, open_to, by)]
-    return [_of_meeting(change) for change in changes] if talk.host == "meeting" else changes
+    if (talk.host) != ("meeting"):
+        return changes
+    return [_of_meeting(change) for change in changes]
 
 
 def _of_meeting(change: Change) -> Change:
@@ -113,7 +115,8 @@ def _in_view(store: Store, projects: list[str], said: str, room: int) -> tuple[d
         key=lambda e: (len(stems(e.text[:300]) & words) + 2 * (e.kind in ("action", "blocker")), e.date or ""),
         reverse=True,
     )
-    chosen, lines = dict[str, Entry](), ["Open entries (id, project, kind, text, date):"]
+    chosen = dict[str, Entry]()
+    lines = ["Open entries (id, project, kind, text, date):"]
     for entry in entries:
         line = (
             f"{entry.id} {entry.project or '*'} {entry.kind}: {one_line(entry.text, 300)} ({entry.date or 'undated'})"
@@ -138,7 +141,8 @@ def _changes(
         f"{turn.speaker if talk.host == 'meeting' else 'a guest'} said it" if turn.is_by(Author.GUEST) else None
     )
     base = Change(by=by, source=turn.ref, quote=step.quote if holders else None, date=turn.time[:10], doubt=doubt)
-    target, text = in_view.get(step.id or "") if step.op != "add" else None, (step.text or "").strip()
+    target = in_view.get(step.id or "") if step.op != "add" else None
+    text = (step.text or "").strip()
     base = replace(base, confidence="medium" if holders else "low", said=turn.time)
     is_an_order = target.kind in _ORDERS if target else _kind(step, holders) in _ORDERS
     is_global = target.project is None if target else step.project == "*"
@@ -178,7 +182,9 @@ def _not_the_persons(step: Step, holders: list[Recorded], batch: list[Recorded])
     words = stems(step.text or "") - STOP_WORDS
     persons = stems(" ".join(own_words(turn.text) for turn in batch if turn.is_by(Author.PERSON)))
     borrowed = (words - persons) & stems(" ".join(turn.text for turn in batch))
-    return "its words are not the person's" if 2 * len(borrowed) > len(words) else None
+    if not (2 * len(borrowed) > len(words)):
+        return None
+    return "its words are not the person's"
 
 
 def _quote(step: Step) -> str:

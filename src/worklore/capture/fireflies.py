@@ -95,7 +95,9 @@ class _Run:
     def _stage(self, row: dict[str, Any], held: datetime) -> str:
         status = (row.get("meeting_info") or {}).get("summary_status")
         has_waited_enough = self._now - held > timedelta(days=PATIENCE_DAYS)
-        return DONE if status in ("processed", "failed", "skipped") or has_waited_enough else WAITING
+        if status in ("processed", "failed", "skipped") or has_waited_enough:
+            return DONE
+        return WAITING
 
     def _take(self, service: Fireflies, row: dict[str, Any], held: datetime, stage: str) -> bool:
         """False if the inbox had no room for all of its items."""

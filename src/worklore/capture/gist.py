@@ -50,12 +50,16 @@ def _told(each: Recorded, is_conclusion: bool) -> Message | None:
         case Message(author=Author.AGENT):
             return None
         case Message(text=text):
-            return None if manner.is_from_a_program(text) else each.part._replace(text=_ends(text, PASTED))
+            if manner.is_from_a_program(text):
+                return None
+            return each.part._replace(text=_ends(text, PASTED))
         case Plan(text=text, verdict=verdict):
             room = FINDING if verdict is Verdict.REJECTED else PLAN
             return Message(Author.AGENT, _ends(text, room), speaker=f"plan ({verdict.value})")
         case Answered(choice=choice):
-            return Message(Author.PERSON, each.text, speaker="user, asked") if choice else None
+            if not choice:
+                return None
+            return Message(Author.PERSON, each.text, speaker="user, asked")
         case ToolCall() | Todos():
             return None
 

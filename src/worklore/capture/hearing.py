@@ -115,7 +115,10 @@ def _of_sentence(sentence: str, lead_in: str, setting: Setting) -> Statement | N
     is_news = kind in ("blocker", "progress")
     if not is_news and re.search(cues.FOR_NOW, plain):
         return None
-    odds = SURE if is_news else _odds(text, _lower(f"{lead_in} {sentence}"), setting, has_a_form=bool(kind))
+    if is_news:
+        odds = SURE
+    else:
+        odds = _odds(text, _lower(f"{lead_in} {sentence}"), setting, has_a_form=bool(kind))
     if odds < FAINT or (odds < LIKELY and not (kind or _is_a_wish(plain))):
         return None
     standing_alone = _standing_alone(text, lead_in)
@@ -159,7 +162,9 @@ def _is_a_wish(plain: str) -> bool:
 def _sureness(odds: float) -> Sureness:
     if odds >= SURE:
         return Sureness.SURE
-    return Sureness.LIKELY if odds >= LIKELY else Sureness.FAINT
+    if odds >= LIKELY:
+        return Sureness.LIKELY
+    return Sureness.FAINT
 
 
 def _is_asserted(plain: str) -> bool:
@@ -182,7 +187,9 @@ def _standing_alone(text: str, lead_in: str) -> str | None:
         return text
     earlier = _core(lead_in)
     helps = len(earlier.split()) >= 3 and not earlier.endswith("?") and len(earlier) < LONGEST_LEAD_IN
-    return _joined(earlier, text) if helps and not re.search(cues.LEANS, _lower(earlier)) else None
+    if helps and not re.search(cues.LEANS, _lower(earlier)):
+        return _joined(earlier, text)
+    return None
 
 
 def _joined(first: str, second: str) -> str:
@@ -201,4 +208,6 @@ def _as_an_entry(text: str) -> str:
     text = re.sub(cues.COURTESY, "", text, flags=re.IGNORECASE).rstrip("?") or text
     first = text.split()[0]
     is_a_plain_word = first.replace("'", "").isalpha() and first.islower()
-    return text[0].upper() + text[1:] if is_a_plain_word else text
+    if not is_a_plain_word:
+        return text
+    return text[0].upper() + text[1:]

@@ -30,18 +30,21 @@ class Report:
     def count(self, outcomes: Iterable[Outcome]) -> None:
         for outcome in outcomes:
             self.changes += outcome.status not in ("duplicate", "refused", "unchanged", "rejected", "accepted")
-            self.notes += outcome.notes if outcome.status == "refused" else ()
+            if outcome.status == "refused":
+                self.notes += outcome.notes
 
     def as_json(self) -> dict[str, Any]:
         return {**vars(self), "skipped": dict(self.skipped), "left": self.left._asdict()}
 
     def __str__(self) -> str:
-        counts = (
-            *[plural(self.meetings, "meeting"), plural(self.proposals, "proposed task")] * bool(self.meetings),
+        counts = []
+        if self.meetings:
+            counts += [plural(self.meetings, "meeting"), plural(self.proposals, "proposed task")]
+        counts += [
             plural(self.turns, "new turn"),
             plural(self.changes, "change"),
             plural(self.model_calls, "model call"),
-        )
+        ]
         return "\n".join([", ".join(counts) + ".", *self._skipped_lines(), *dict.fromkeys(self.notes)])
 
     def _skipped_lines(self) -> Iterator[str]:

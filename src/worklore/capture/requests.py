@@ -39,18 +39,21 @@ def requested(message: str) -> Iterator[tuple[str, str]]:
     text = own_words(message)
     cues = list(re.finditer(_LEAD + _CUE, text))
     for cue, end in zip(cues, [*(cue.start() for cue in cues[1:]), len(text)], strict=True):
-        start, rest = cue.start(), text[cue.end() : end]
+        start = cue.start()
+        rest = text[cue.end() : end]
         if cue["bare"]:  # "The launch is in May. Remember this."
             before = text[:start].rstrip().rpartition("\n\n")[2] if len(cues) == 1 else ""
             is_statement = len(before.split()) > 3 and "?" not in before and not before.endswith(",")
-            kept, start = before if is_statement else "", start - len(before)
+            kept = before if is_statement else ""
+            start = start - len(before)
         elif cue["clause"]:
             kept = sentences(rest.partition("\n")[0])[0] if rest.partition("\n")[0].strip() else ""
             reminisces = re.match(r"(?i)(?:one )?(?:time|day|night|thing) (?:we|i|you|when)\b", kept)
             is_question = kept.endswith("?") and not cue["polite"]
             kept = "" if is_question or reminisces or len(kept.split()) < 3 else kept.rstrip("?")
         else:  # with its code, which `own_words` has taken out
-            rest = message.partition(cue[0])[2] if len(cues) == 1 and cue[0] in message else rest
+            if len(cues) == 1 and cue[0] in message:
+                rest = message.partition(cue[0])[2]
             paragraph = re.match(r"(?s)(?:\s*```.*?```|(?!\n\s*\n).)*", rest)
             kept = (paragraph[0] if paragraph and not rest.lstrip(" ").startswith("\n") else rest).strip()
         if kept := kept.rstrip(",; "):

@@ -19,16 +19,15 @@ _UNSURE = (
 
 def task_reports(message: str) -> Iterator[tuple[str, str, str]]:
     """Each task label that is plainly said to have a new status, that status, and the sentence."""
-    label, state = (
-        r"(?P<label>[A-Z]+-\d+)",
-        r"(?P<status>done|finished|completed?|blocked|cancell?ed|in progress|started)",
-    )
-    for sentence in sentences(own_words(message)[:LONGEST_MESSAGE]) if "-" in message else ():
-        for pattern in (rf"{label} (?:is|was|has been) (?:now )?{state}\b", rf"(?i:\b{_WE} {state}) {label}"):
-            if (found := re.search(pattern, sentence)) and not re.search(
-                _UNSURE + r"|\b(?:when|once|until|after)\b", sentence
-            ):
-                yield found["label"], found["status"], sentence
+    label = r"(?P<label>[A-Z]+-\d+)"
+    state = r"(?P<status>done|finished|completed?|blocked|cancell?ed|in progress|started)"
+    if "-" in message:
+        for sentence in sentences(own_words(message)[:LONGEST_MESSAGE]):
+            for pattern in (rf"{label} (?:is|was|has been) (?:now )?{state}\b", rf"(?i:\b{_WE} {state}) {label}"):
+                if (found := re.search(pattern, sentence)) and not re.search(
+                    _UNSURE + r"|\b(?:when|once|until|after)\b", sentence
+                ):
+                    yield found["label"], found["status"], sentence
 
 
 def project_of(store: Store, talk: Conversation, text: str) -> str | None:
@@ -38,7 +37,9 @@ def project_of(store: Store, talk: Conversation, text: str) -> str | None:
     if any(not store.project(name).capture for name in named):
         return None
     is_about_private = not talk.project and access.private_named_in(store, text)
-    return None if is_about_private and access.is_shared(store, project) else project
+    if is_about_private and access.is_shared(store, project):
+        return None
+    return project
 
 
 def named_in(text: str, names: Iterable[str]) -> list[str]:

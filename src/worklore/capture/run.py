@@ -164,7 +164,9 @@ def _private_origin(store: Store, talks: Archive, transcript: Transcript) -> str
     talk = talks.conversation(transcript.conversation)
     if stored_for := talk and access.private_names(store).get(talk.project or ""):
         return stored_for
-    return access.private_at(store, Path(transcript.cwd)) if transcript.cwd else None
+    if not transcript.cwd:
+        return None
+    return access.private_at(store, Path(transcript.cwd))
 
 
 def _outdated(store: Store, talks: Archive) -> Iterator[Source]:
@@ -206,4 +208,6 @@ def _note_health(store: Store, report: Report) -> None:
 
 
 def _explained(error: WorkloreError | OSError) -> str:
-    return explain(error) if isinstance(error, OSError) else str(error)
+    if isinstance(error, OSError):
+        return explain(error)
+    return str(error)

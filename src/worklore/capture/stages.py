@@ -45,8 +45,9 @@ def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Repor
         if model and manner.calls_model and had_new and not is_shared:
             model.avoided("private project")
     by_rules.write(report)
-    for talk in for_model if manner.again else ():
-        talks.move(Consumer.MODEL, talk.id, 0)
+    if manner.again:
+        for talk in for_model:
+            talks.move(Consumer.MODEL, talk.id, 0)
     if model and manner.calls_model:
         distil(store, talks, for_model, model, report)
     elif not model and report.turns and all(talk.host == "meeting" for talk in known):
@@ -86,11 +87,10 @@ class _ByRules:
                 self._changes[talk.host == "meeting"] += _asked_for(self._store, talk, each, reports=not uses_model)
             if not uses_model:
                 self._heard += statements.heard_in(self._store, self._talks, talk, parts)
-        done = (
-            [Consumer.STATEMENTS, Consumer.RULES]
-            if uses_model
-            else [Consumer.STATEMENTS, Consumer.RULES, Consumer.MODEL]
-        )
+        if uses_model:
+            done = [Consumer.STATEMENTS, Consumer.RULES]
+        else:
+            done = [Consumer.STATEMENTS, Consumer.RULES, Consumer.MODEL]
         self._reached += ((consumer, talk.id, parts[-1].id) for consumer in done)
         return parts[-1].id > start
 
@@ -100,7 +100,8 @@ class _ByRules:
             ids = {each.id for each in known}
             new = [each for each in self._heard if each.project == project and each.id not in ids]
             self._changes[False] += statements.changes_for(self._store, project, known, new)
-            self.candidates += len(set(new).intersection(Standing([*known, *new]).candidates())) if new else 0
+            if new:
+                self.candidates += len(set(new).intersection(Standing([*known, *new]).candidates()))
         for is_meeting, changes in self._changes.items():
             write(self._store, sorted(changes, key=lambda change: change.said or ""), report, meeting=is_meeting)
         self._talks.statements.add(self._heard)
@@ -123,14 +124,16 @@ def _asked_for(store: Store, talk: Conversation, turn: Recorded, *, reports: boo
     if not turn.is_by(Author.PERSON) or turn.stored:
         return
     said = Change(by=statements.writer_for(talk.host), source=turn.ref, said=turn.time)
-    for label, status, sentence in rules.task_reports(turn.text) if reports else ():
-        if len(tasks := Register.of(store).labelled(label)) == 1:
-            about = talk.project or access.private_named_in(store, turn.text)
-            is_quotable = access.agent_sees(store, about, inside=tasks[0].project)
-            yield replace(
-                ChangeTask(label, {"status": status}).signed_like(said), quote=sentence if is_quotable else None
-            )
+    if reports:
+        for label, status, sentence in rules.task_reports(turn.text):
+            if len(tasks := Register.of(store).labelled(label)) == 1:
+                about = talk.project or access.private_named_in(store, turn.text)
+                is_quotable = access.agent_sees(store, about, inside=tasks[0].project)
+                yield replace(
+                    ChangeTask(label, {"status": status}).signed_like(said), quote=sentence if is_quotable else None
+                )
     asked = [(text, quote) for text, quote in requests.requested(turn.text) if purged.MASK not in text]
     project = rules.project_of(store, talk, turn.text) if asked else None
-    for text, quote in asked if project is not None else ():
-        yield replace(Add(text, hearing.kind_of(text), project).signed_like(said), quote=quote, date=turn.day)
+    if project is not None:
+        for text, quote in asked:
+            yield replace(Add(text, hearing.kind_of(text), project).signed_like(said), quote=quote, date=turn.day)

@@ -99,7 +99,10 @@ def past(store: Store, project: str | None, for_model: bool) -> Past:
             if messages := sum(each.number > 0 for each in parts):
                 sources.append(source)
                 turns += messages
-                yield [] if source.transcript.parent else gist.gist(parts, whole=False)
+                if source.transcript.parent:
+                    yield []
+                else:
+                    yield gist.gist(parts, whole=False)
 
     cost = gist.cost(gists(), store.config.limits.batch_messages)
     return Past(sources, turns, cost.calls, cost.tokens)

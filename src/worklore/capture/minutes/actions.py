@@ -55,7 +55,9 @@ def owners(text: str, people: Collection[str]) -> str:
 def as_title(text: str) -> str:
     title = _tidy(text).rstrip(".")
     first = title.partition(" ")[0]
-    return title[:1].upper() + title[1:] if first.isalpha() and first.islower() else title
+    if first.isalpha() and first.islower():
+        return title[:1].upper() + title[1:]
+    return title
 
 
 def _each(text: str) -> list[str]:
@@ -73,7 +75,10 @@ def _owner_in(text: str, people: Collection[str], *, is_settled: bool) -> tuple[
     """The owner, and the text without. Under an owner's heading, only someone who was there can take its place."""
     for pattern in _MARKED:
         if found := pattern.search(text):
-            opened = found[0][0] if found[0][0] in "([" and found[0].count("]") + found[0].count(")") == 0 else " "
+            if found[0][0] in "([" and found[0].count("]") + found[0].count(")") == 0:
+                opened = found[0][0]
+            else:
+                opened = " "
             return found["who"].strip(), text[: found.start()] + opened + text[found.end() :]
 
     def are_people(who: str, *, must_be_known: bool) -> bool:

@@ -96,7 +96,9 @@ def _plain_verb(what: str) -> str:
     found = re.match(r"be (\w+?)(\w)\2?ing\b", what)
     stem = found[1] + found[2] if found else ""
     verb = next((each for each in (stem, stem + "e", stem + stem[-1:]) if each in verbs.WORK), None)
-    return verb + what[found.end() :] if found and verb else what
+    if found and verb:
+        return verb + what[found.end() :]
+    return what
 
 
 def _has_object(action: Action) -> bool:
@@ -172,13 +174,17 @@ class _Listener:
         if reply and re.match(_ASSENT, reply.text):
             dated = actions.dated(reply.text, self._day)
             return action._replace(owner=names.as_owner(reply.speaker) or named, due=dated.due or action.due)
-        return action._replace(owner=named) if named and (action.due or action.lacks_day) else None
+        if named and (action.due or action.lacks_day):
+            return action._replace(owner=named)
+        return None
 
     def _reply(self, at: int) -> Sentence | None:
         """The start of what the next speaker says."""
         later = [each for each in self._sentences[at + 1 : at + 5] if each.speaker != self._sentences[at].speaker]
         own = [each.text for each in later[:2] if each.turn == later[0].turn]
-        return later[0]._replace(text=" ".join(own)) if later else None
+        if not later:
+            return None
+        return later[0]._replace(text=" ".join(own))
 
     def _in_context(self, at: int, action: Action) -> Action | None:
         """ "Send it" needs the sentence before. If that was a request, it has been taken already."""

@@ -46,14 +46,16 @@ def _blocks(lines: list[str]) -> Iterator[Cue]:
     cue = None
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         if timing := _TIMING.match(line):
-            yield from [cue] if cue else ()
+            if cue:
+                yield from [cue]
             cue = Cue(seconds_of(timing[1]), [])
         elif cue and line and not (line.isdecimal() and _TIMING.match(following)):
             cue.lines.append(line)
         elif cue and cue.lines and not line:
             yield cue
             cue = None
-    yield from [cue] if cue else ()
+    if cue:
+        yield from [cue]
 
 
 def _plain(text: str) -> str:

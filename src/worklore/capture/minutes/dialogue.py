@@ -73,7 +73,8 @@ def read(lines: list[str], written: Container[int]) -> Iterator[Speech]:
         text = line
         if opening and opening.name in speakers:
             speaker = opening.name
-            seconds = seconds if opening.seconds is None else opening.seconds
+            if (opening.seconds) is not (None):
+                seconds = opening.seconds
             text = opening.text
         elif at in written or line.startswith("#"):
             speaker = ""

@@ -27,6 +27,9 @@ def of_record(data: dict[str, Any]) -> Meeting:
         if (text := row.get("text") or row.get("sentence") or row.get("raw_text"))
     ]
     items = (data.get("summary") or {}).get("action_items") or ""
-    lines = [str(item) for item in items] if isinstance(items, list) else str(items).split("\n")
+    if isinstance(items, list):
+        lines = [str(item) for item in items]
+    else:
+        lines = str(items).split("\n")
     listed = lists.read(lines, under=Kind.ACTION).listed
     return Meeting(str(data.get("id") or ""), str(data.get("title") or ""), data.get("date"), speeches, listed)

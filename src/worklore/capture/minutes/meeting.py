@@ -49,7 +49,9 @@ def seconds_of(value: object) -> float | None:
 def clock_of(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     hour, minute = divmod(minutes, 60)
-    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute:02}:{second:02}"
+    if hour:
+        return f"{hour}:{minute:02}:{second:02}"
+    return f"{minute:02}:{second:02}"
 
 
 def turns_of(speeches: Iterable[Speech]) -> list[list[Speech]]:

@@ -31,13 +31,16 @@ def of_meeting(
     results = list(_listed(meeting, turns, sentences, people, day))
     has_list = any(result.kind is Kind.ACTION for result in results)
     spoken = [each for each in sentences if each.speaker or not has_list]
-    for action, sentence in commitments.found_in(spoken, people, day) if hears_speech else ():
-        recent = results[-_MOST_COMPARED:]
-        twin = next((each for each in recent if _is_same(each, action)), None)
-        if twin and action.due and not twin.action.due:
-            results[results.index(twin)] = twin._replace(action=twin.action._replace(due=action.due), evidence=sentence)
-        elif not twin and (action.due or action.lacks_day or not has_list):
-            results.append(Result(Kind.ACTION, action, sentence))
+    if hears_speech:
+        for action, sentence in commitments.found_in(spoken, people, day):
+            recent = results[-_MOST_COMPARED:]
+            twin = next((each for each in recent if _is_same(each, action)), None)
+            if twin and action.due and not twin.action.due:
+                results[results.index(twin)] = twin._replace(
+                    action=twin.action._replace(due=action.due), evidence=sentence
+                )
+            elif not twin and (action.due or action.lacks_day or not has_list):
+                results.append(Result(Kind.ACTION, action, sentence))
     return results
 
 
@@ -48,7 +51,10 @@ def _listed(
     notes = [(number, speech.text) for number, turn in enumerate(turns, 1) for speech in turn if not speech.speaker]
     seen = set()
     for count, item in enumerate(meeting.listed):
-        action = actions.of_item(item.text, item.owner, people, day) if item.kind is Kind.ACTION else Action(item.text)
+        if item.kind is Kind.ACTION:
+            action = actions.of_item(item.text, item.owner, people, day)
+        else:
+            action = Action(item.text)
         identity = (item.kind, essence(action.title), action.owner)
         if identity in seen or not action.title:
             continue
@@ -70,7 +76,9 @@ def _where_said(item: Listed, action: Action, spoken: list[tuple[Sentence, set[s
 
     best = max(spoken, key=fit, default=None)
     enough = max(2, len(subject) * _SAME) if item.seconds is None else 1
-    return best[0] if best and len(subject & best[1]) >= enough else None
+    if best and len(subject & best[1]) >= enough:
+        return best[0]
+    return None
 
 
 def _is_same(result: Result, action: Action) -> bool:
