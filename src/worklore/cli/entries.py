@@ -25,7 +25,9 @@ def _piped() -> str:
 
 
 def _unseen_input() -> str:
-    return str(click.prompt("String to purge", hide_input=True, err=True)) if sys.stdin.isatty() else _piped()
+    if not sys.stdin.isatty():
+        return _piped()
+    return str(click.prompt("String to purge", hide_input=True, err=True))
 
 
 def _done(outcome: Outcome) -> None:
@@ -105,8 +107,10 @@ def edit(
 ) -> None:
     """Change an entry's text, kind, project, priority, tags or expiry."""
     meta = {key: "" if value == "none" else value for key, value in more.items() if value}
-    meta |= {"tags": ",".join(tags)} if tags else {}
-    text = words if text is None else text
+    if tags:
+        meta |= {"tags": ",".join(tags)}
+    if text is None:
+        text = words
     if text is None and not (kind or project or everywhere or meta):
         raise click.UsageError("Say what to change: give a new text or an option.")
     _done(workspace().edit(id, text, kind, _scope(project, everywhere), meta))
@@ -154,7 +158,10 @@ def history(id: str | None, limit: int) -> None:
     """Show what happened to one entry, or the latest changes."""
     records = workspace().history(id)
     cut = [f"The last {limit} of {len(records):,} steps; raise --limit for more."] * (len(records) > limit)
-    nothing = "It was typed by hand, and worklore has not changed it." if id else "Nothing has been changed yet."
+    if id:
+        nothing = "It was typed by hand, and worklore has not changed it."
+    else:
+        nothing = "Nothing has been changed yet."
     emit(
         {"history": [r.as_json() for r in records[-limit:]], "total": len(records)},
         [*cut, *records[-limit:]] or [nothing],

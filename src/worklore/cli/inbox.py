@@ -92,12 +92,10 @@ def _walk(item: Item, position: str) -> bool:
         if key in "sq":
             return key == "s"
         try:
-            settings = (
-                iter(lambda: click.prompt("FIELD=VALUE, or Enter to accept", "", show_default=False), "")
-                if key == "e"
-                else ()
-            )
-            click.echo(_answer([item.id], None if key == "e" else keys[key], None, fields_of([*settings]))[0])
+            settings: list[str] = []
+            while key == "e" and (typed := click.prompt("FIELD=VALUE, or Enter to accept", "", show_default=False)):
+                settings.append(typed)
+            click.echo(_answer([item.id], None if key == "e" else keys[key], None, fields_of(settings))[0])
         except (WorkloreError, click.UsageError) as error:
             click.echo(str(error), err=True)
         else:

@@ -36,7 +36,10 @@ def weekly(send: bool) -> None:
         emit({**made.as_json(), "sent": 0}, [made])
         return
     sent = portfolio.send_week()
-    said = f"Sent as {plural(sent, 'message')}." if sent else "Today's report has been sent already."
+    if sent:
+        said = f"Sent as {plural(sent, 'message')}."
+    else:
+        said = "Today's report has been sent already."
     emit({**made.as_json(), "sent": sent}, [made], [said])
 
 

@@ -101,7 +101,9 @@ def _decided(outcome: Outcome) -> None:
 
 
 def _in_its_project(task: "Task") -> str:
-    return f"{task} in {task.project}" if task.project else str(task)
+    if not task.project:
+        return str(task)
+    return f"{task} in {task.project}"
 
 
 @command("task list --ready --owner ana", name="list")
