@@ -76,10 +76,8 @@ def bench(store: Store, place: Place, count: int, progress: Progress | None = No
     for done, (subject, answers) in enumerate(questions):
         if progress:
             progress("Asking", done, len(questions))
-        hits, words = (
-            search.search(store, place, Query.parse(subject), TOP),
-            set(re.findall(r"\w{3,}", subject.lower())) - STOP_WORDS,
-        )
+        hits = search.search(store, place, Query.parse(subject), TOP)
+        words = set(re.findall(r"\w{3,}", subject.lower())) - STOP_WORDS
         counts = {path: held for path in sorted(sources) if (held := sum(word in texts[path] for word in words))}
         listed = sorted(counts, key=lambda path: -counts[path])[:50]
         replies = ([hit.path or "" for hit in hits], "\n".join(map(str, hits))), (listed[:TOP], "\n".join(listed))

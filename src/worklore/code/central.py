@@ -32,20 +32,25 @@ def central(db: sqlite3.Connection, root_name: str) -> list[Central]:
         own[path][name] = (
             math.log(2 + size) * {"type": 2, "function": 1}.get(kind, 0.5) * (0.1 if name[0] == "_" else 1)
         )
-    imports, uses = Imports(db, root_name), Counter[tuple[str, str]]()
+    imports = Imports(db, root_name)
+    uses = Counter[tuple[str, str]]()
     links: dict[str, Counter[str]] = {}
     for (path,) in db.execute("SELECT path FROM files WHERE role = 'source'").fetchall():
-        imported, family = set(imports.of(path)[0]), family_of(path)
+        imported = set(imports.of(path)[0])
+        family = family_of(path)
         links[path] = Counter(imported & own.keys())
-        for name in homes.keys() & _NAME.findall(index.text_of(db, path)) if own.get(path) or imported else ():
-            sure = [home for home in homes[name] if home in imported] if len(homes[name]) < 50 else []
-            unique = (
-                len(homes[name]) == 1 and family not in ("python", "script") and not (name.isalpha() and name.islower())
-            )
-            for home in sure or homes[name] * unique:
-                if home != path and family_of(home) == family:
-                    links[path][home] += 1
-                    uses[home, name] += 1
+        if own.get(path) or imported:
+            for name in homes.keys() & _NAME.findall(index.text_of(db, path)):
+                sure = [home for home in homes[name] if home in imported] if len(homes[name]) < 50 else []
+                unique = (
+                    len(homes[name]) == 1
+                    and family not in ("python", "script")
+                    and not (name.isalpha() and name.islower())
+                )
+                for home in sure or homes[name] * unique:
+                    if home != path and family_of(home) == family:
+                        links[path][home] += 1
+                        uses[home, name] += 1
     rank = _page_rank(links)
     return [
         Central(path, sorted(own[path], key=lambda name: -own[path][name] * (0.5 + uses[path, name]) ** 0.7))
@@ -70,7 +75,8 @@ def _page_rank(links: dict[str, Counter[str]]) -> dict[str, float]:
 
 def fitted(files: list[Central], size: int) -> list[str]:
     """Lines of at most `size` bytes in all. The more central a file, the more of its symbols are named."""
-    lines, room = list[str](), size - 70
+    lines = list[str]()
+    room = size - 70
     for number, (path, symbols) in enumerate(files):
         most = 8 if number < 8 else 4
         line = f"{path}: {', '.join(symbols[:most])}" + (f" (+{len(symbols) - most})" if symbols[most:] else "")

@@ -64,7 +64,9 @@ class Sieve:
     """What a file's path alone rules out."""
 
     def __init__(self, root: Path, exclude: Sequence[str]) -> None:
-        self._root, self._folders, self._excluded = root, {"": ""}, None
+        self._root = root
+        self._folders = {"": ""}
+        self._excluded = None
         if exclude:
             from pathspec import GitIgnoreSpec
 
@@ -87,11 +89,15 @@ class Sieve:
 def list_files(root: Path, size_limit: int, exclude: Sequence[str] = ()) -> Listing:
     listed = git.output(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     names = listed.split("\0")[:-1] if listed else list(walk(root))
-    listing, sieve = Listing({}, {}), Sieve(root, exclude)
-    for name in names:
-        reason = sieve.reason(name)
-        if not name.isprintable():
-            name, reason = ascii(name)[1:-1], "unreadable"  # noqa: PLW2901
+    listing = Listing({}, {})
+    sieve = Sieve(root, exclude)
+    for listed in names:
+        if listed.isprintable():
+            name = listed
+            reason = sieve.reason(name)
+        else:
+            name = ascii(listed)[1:-1]
+            reason = "unreadable"
         if not reason:
             try:
                 status = os.lstat(f"{root}/{name}")
@@ -125,7 +131,9 @@ def _folder_reason(parent: str, name: str, top: bool) -> str:
         and (top or name == "dist" or any(os.path.exists(f"{parent}/{manifest}") for manifest in _MANIFESTS))
         and not os.path.exists(f"{path}/__init__.py")
     ):
-        return "in a build folder" if name in _MAYBE_OUTPUT else "in a dependency folder"
+        if name in _MAYBE_OUTPUT:
+            return "in a build folder"
+        return "in a dependency folder"
     return ""
 
 
@@ -137,16 +145,24 @@ def _name_reason(name: str) -> str:
         return "secret"
     if ending in _BINARY_ENDINGS:
         return "binary"
-    return "generated" if name in _GENERATED_NAMES or name.endswith(_GENERATED_ENDINGS) else ""
+    if name in _GENERATED_NAMES or name.endswith(_GENERATED_ENDINGS):
+        return "generated"
+    return ""
 
 
 def _status_reason(root: Path, name: str, status: os.stat_result, size_limit: int) -> str:
     if stat.S_ISREG(status.st_mode):
-        return "over the size limit" if status.st_size > size_limit else ""
+        if not (status.st_size > size_limit):
+            return ""
+        return "over the size limit"
     if stat.S_ISLNK(status.st_mode):
         inside = Path(os.path.realpath(root / name)).is_relative_to(root)
-        return "a symbolic link" if inside else "a link out of the project"
-    return "a submodule or nested repository" if stat.S_ISDIR(status.st_mode) else "unreadable"
+        if inside:
+            return "a symbolic link"
+        return "a link out of the project"
+    if not stat.S_ISDIR(status.st_mode):
+        return "unreadable"
+    return "a submodule or nested repository"
 
 
 def walk(root: Path) -> Iterator[str]:
@@ -165,7 +181,9 @@ def walk(root: Path) -> Iterator[str]:
             yield folder + "\0"  # a name that cannot be read, so that the folder is reported
             continue
         for item in items:
-            name = folder + item.name + "/" * item.is_dir(follow_symlinks=False)
+            name = folder + item.name
+            if item.is_dir(follow_symlinks=False):
+                name += "/"
             verdicts = (spec.check_file(name.removeprefix(base)).include for base, spec in rules)
             if item.name == ".git" or next((verdict for verdict in verdicts if verdict is not None), False):
                 continue

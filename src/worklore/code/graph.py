@@ -32,7 +32,8 @@ class Link(NamedTuple):
 
 class Graph:
     def __init__(self, db: sqlite3.Connection, root_name: str) -> None:
-        self.db, self.imports = db, Imports(db, root_name)
+        self.db = db
+        self.imports = Imports(db, root_name)
         self.unread = 0  # files that may hold further callers
         self._calls: dict[str, list[Call]] = {}
 
@@ -66,7 +67,9 @@ class Graph:
 
     def enclosing(self, path: str, line: int) -> Definition:
         found = self._select("path = ? AND line <= ? AND last >= ? ORDER BY line DESC LIMIT 1", path, line, line)
-        return found[0] if found else Definition(path, Symbol("(top level)", "module", line, line, "", ""))
+        if found:
+            return found[0]
+        return Definition(path, Symbol("(top level)", "module", line, line, "", ""))
 
     def calls_in(self, path: str) -> list[Call]:
         if path not in self._calls:
@@ -75,7 +78,8 @@ class Graph:
 
     def _targets(self, path: str, call: Call) -> tuple[list[Definition], bool]:
         """What a call may reach, and whether that is a guess."""
-        family, (inside, outside) = family_of(path), self.imports.of(path)
+        family = family_of(path)
+        (inside, outside) = self.imports.of(path)
         if re.split(r"\W", call.on)[0] in {re.split(r"[./]", name)[-(family == "go")] for name in outside} - {""}:
             return [], False
         near = set(inside)
@@ -86,7 +90,8 @@ class Graph:
             near |= {d.path for d in named if posixpath.dirname(d.path) == posixpath.dirname(path)}
         if family == "c" and self._select("symbols.name = ? AND kind = 'declaration'", call.name) and len(named) == 1:
             near.add(named[0].path)
-        caller, on = self.enclosing(path, call.line).symbol, re.split(r"\W+", call.on)[-1]
+        caller = self.enclosing(path, call.line).symbol
+        on = re.split(r"\W+", call.on)[-1]
         implicit = not call.on and family in ("java", "csharp", "ruby", "c")
         is_receiver = bool(call.on) and caller.signature.startswith(f"func ({call.on} ")
         own = [
@@ -120,7 +125,8 @@ class Graph:
 
     def callers(self, of: Definition) -> list[Link]:
         holding = "SELECT path FROM file_words JOIN files ON id = file_words.rowid WHERE file_words MATCH ?"
-        word, family = "".join(terms(of.symbol.name).split()[:1]), family_of(of.path)
+        word = "".join(terms(of.symbol.name).split()[:1])
+        family = family_of(of.path)
         files = [path for (path,) in self.db.execute(holding, (f'"{word}"',)) if family_of(path) == family]
         files.sort(key=lambda p: (paths.role(p) != "source", p != of.path and of.path not in self.imports.of(p)[0], p))
         self.unread += len(files[FILES:])
@@ -137,4 +143,6 @@ class Graph:
 
 def _module_names(definition: Definition) -> tuple[str, ...]:
     folder, name = paths.split(definition.path)
-    return () if definition.symbol.owner else (name, folder.rpartition("/")[2])
+    if definition.symbol.owner:
+        return ()
+    return (name, folder.rpartition("/")[2])

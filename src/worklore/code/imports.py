@@ -26,7 +26,8 @@ class Imports:
 
     def of(self, path: str) -> tuple[list[str], list[str]]:
         """The project's files that a file imports, and what it imports from elsewhere."""
-        inside, outside = [], []
+        inside = []
+        outside = []
         for written in filter(None, self.written[path].split("\n")):
             key = posixpath.dirname(path) if family_of(path) != "rust" else path, written
             if key not in self._resolved:
@@ -80,20 +81,24 @@ def _shorter(parts: list[str], least: int) -> list[str]:
 
 def _modules(path: str, written: str) -> Iterator[list[str]]:
     """For each thing imported, the modules that it may be, best first."""
-    family, bare = family_of(path), written.strip("\"'`<>")
+    family = family_of(path)
+    bare = written.strip("\"'`<>")
     if family == "python":
         source, _, names = written.removeprefix("from ").partition("import ")
-        dots, module = len(source) - len(source.lstrip(".")), source.strip(". ").replace(".", "/")
+        dots = len(source) - len(source.lstrip("."))
+        module = source.strip(". ").replace(".", "/")
         for name in re.findall(r"([\w.*]+)(?: as \w+)?", re.sub(r"#[^,]*", "", names)):
             choices = [posixpath.join(module, name.replace(".", "/")), *([module] if source else [])]
-            yield (
-                [_beside(path, "../" * (dots - 1) + c).replace("/.", "/__init__") for c in choices] if dots else choices
-            )
+            if dots:
+                yield [_beside(path, "../" * (dots - 1) + c).replace("/.", "/__init__") for c in choices]
+            else:
+                yield choices
     elif family == "script":
         module = re.sub(r"(?:/index)?(?:\.[cm]?[jt]sx?)?$", "", bare)
-        yield (
-            [_beside(path, module).replace("/.", "/index")] if bare[:1] == "." else re.findall(r"^[@~#]/?(.+)", module)
-        )
+        if bare[:1] == ".":
+            yield [_beside(path, module).replace("/.", "/index")]
+        else:
+            yield re.findall(r"^[@~#]/?(.+)", module)
     elif family == "c":
         yield [_beside(path, bare), *([bare] if written[0] == '"' or "/" in bare else [f"include/{bare}"])]
     elif family == "ruby":
@@ -113,7 +118,8 @@ def _modules(path: str, written: str) -> Iterator[list[str]]:
 
 def _rust(path: str, written: str) -> Iterator[list[str]]:
     own = [part for part in "/".join(paths.split(path)).split("/") if part]
-    own = own[:-1] if own[-1] in ("lib", "main") else own
+    if own[-1] in ("lib", "main"):
+        own = own[:-1]
     crate = own[: len(own) - own[::-1].index("src")] if "src" in own else []
     stack: list[list[str]] = [[]]
     for piece, end in re.findall(r"([\w:*]*)(?: as \w+)? *([{},;])", re.sub(r"^.*?\b(?:use|mod) ", "", written)):
@@ -124,6 +130,9 @@ def _rust(path: str, written: str) -> Iterator[list[str]]:
         if end == "}" and stack[1:]:
             stack.pop()
         if piece and parts:
-            base = crate if parts[0] == "crate" else own[: max(len(own) - parts.count("super"), 0)]
+            if parts[0] == "crate":
+                base = crate
+            else:
+                base = own[: max(len(own) - parts.count("super"), 0)]
             rest = [part for part in parts if part not in ("crate", "super", "self")]
             yield ["/" + module for module in _shorter([*base, *rest], len(base) + (parts[0] != "super"))]

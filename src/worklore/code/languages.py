@@ -169,4 +169,6 @@ def language_of(path: str, text: str = "") -> Language | None:
 
 
 def family_of(path: str) -> str:
-    return language.family if (language := language_of(path)) else path.rpartition(".")[2]
+    if language := language_of(path):
+        return language.family
+    return path.rpartition(".")[2]

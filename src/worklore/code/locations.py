@@ -23,10 +23,8 @@ class Locations(NamedTuple):
     @classmethod
     def of(cls, store: Store, place: Place) -> "Locations":
         name = f"code-{digest(place.root)}"
-        database, gone = (
-            store.cache / f"{name}.db",
-            store.data / "gone" / f"{digest(store.folders.path(place.project))}.json",
-        )
+        database = store.cache / f"{name}.db"
+        gone = store.data / "gone" / f"{digest(store.folders.path(place.project))}.json"
         return cls(database, database.with_suffix(".json"), database.with_suffix(".txt"), gone)
 
 

@@ -23,9 +23,12 @@ def named(text: str) -> list[str]:
             continue
         if "." in word and not word.rpartition(".")[2][:1].isdigit():
             names.append("/" + word.removeprefix("./"))
-        for part in word.split(".") if "/" not in word else ():
-            if part.isidentifier() and (opened or closed or "_" in part or not (part[1:].islower() or part.isupper())):
-                names.append(part)
+        if "/" not in word:
+            for part in word.split("."):
+                if part.isidentifier() and (
+                    opened or closed or "_" in part or not (part[1:].islower() or part.isupper())
+                ):
+                    names.append(part)
     return list(dict.fromkeys(names))
 
 
@@ -38,10 +41,8 @@ def gone(store: Store, place: Place, texts: Mapping[str, tuple[str, str, str]]) 
 
     Only what the folder once had can be gone. An entry that was written later, or confirmed since, knows that.
     """
-    where, wanted = (
-        Locations.of(store, place),
-        {id: names for id, (text, *_) in texts.items() if (names := named(text))},
-    )
+    where = Locations.of(store, place)
+    wanted = {id: names for id, (text, *_) in texts.items() if (names := named(text))}
     own = where.database.exists()
     if not own and (main := store.folders.path(place.project)):  # a new worktree
         where = Locations.of(store, place._replace(root=main))
@@ -52,16 +53,18 @@ def gone(store: Store, place: Place, texts: Mapping[str, tuple[str, str, str]]) 
     for last in (not own, True):
         with suppress(sqlite3.Error), closing(sqlite3.connect(where.database, timeout=0.1)) as db:
             states = {name: _is_there(db, place, name) for name in absent}
-            lost, absent = {n for n in absent if states[n] is False}, {n for n in absent if not states[n]}
+            lost = {n for n in absent if states[n] is False}
+            absent = {n for n in absent if not states[n]}
         if last or not lost:
             break
         from worklore.code import index
 
         index.using(store, place, lambda db: index.refresh(store, place, db, most=QUICK), fresh=False)
     days = dict.fromkeys(lost, store.today())
-    for name, (day, path) in state.load(where.gone, Gone).items() if absent else ():
-        forms = [name[at:] for at, mark in enumerate(name) if mark == "/"] or [name]
-        days |= {form: day for form in forms if form in absent and not _holds(place, path, name)}
+    if absent:
+        for name, (day, path) in state.load(where.gone, Gone).items():
+            forms = [name[at:] for at, mark in enumerate(name) if mark == "/"] or [name]
+            days |= {form: day for form in forms if form in absent and not _holds(place, path, name)}
     return {
         id: name.removeprefix("/")
         for id, names in wanted.items()
@@ -75,7 +78,9 @@ def _is_there(db: sqlite3.Connection, place: Place, name: str) -> bool | None:
     if name[0] == "/":
         rows = db.execute("SELECT path FROM files WHERE name = ?", (name.rpartition("/")[2],))
         known = [path for (path,) in rows if f"/{path}".endswith(name)]
-        return any((place.root / path).exists() for path in known) if known else None
+        if not known:
+            return None
+        return any((place.root / path).exists() for path in known)
     homes = db.execute(
         "SELECT key, stamp FROM symbols JOIN sources ON id = file WHERE name = ? LIMIT 20", (name,)
     ).fetchall()

@@ -16,7 +16,8 @@ from worklore.code.symbols import Symbol, outline
 from worklore.index.terms import terms
 from worklore.text import one_line
 
-SHORTEST, LONGEST = 14, 40  # lines in a chunk
+SHORTEST = 14
+LONGEST = 40  # lines in a chunk
 MANY = 150  # files, from which on more processes pay
 _LEAD_IN = ("#", "/", "*", "@", "[", "--")  # comments and decorators belong to the definition below them
 _MAIN = ("\nif __name__ == ", "\nfunc main(", "fn main(", " void main(", "\nint main(", " void Main(", " Task Main(")
@@ -52,7 +53,8 @@ def _cuts(lines: list[str], symbols: Sequence[Symbol]) -> list[int]:
         at = start
         while cuts[-1] < at < len(lines) and lines[at - 1].lstrip().startswith(_LEAD_IN):
             at -= 1
-        first, size = cuts[-1], at - cuts[-1]
+        first = cuts[-1]
+        size = at - cuts[-1]
         if size >= SHORTEST or (size and at == len(lines)):
             parts = -(-size // LONGEST)
             cuts += (first + size * part // parts for part in range(1, parts + 1))
@@ -60,9 +62,11 @@ def _cuts(lines: list[str], symbols: Sequence[Symbol]) -> list[int]:
 
 
 def _about(name: str, text: str) -> str:
-    at, pattern = 0, re.compile(_HEADER)
+    at = 0
+    pattern = re.compile(_HEADER)
     while paths.role(name) != "prose" and (found := pattern.match(text, at, 8000)):
-        at, said = found.end(), re.sub(r"(?m)^[ \t]*[/*#!]+|[-=*]{3,}", "", "".join(filter(None, found.groups()[1:])))
+        at = found.end()
+        said = re.sub(r"(?m)^[ \t]*[/*#!]+|[-=*]{3,}", "", "".join(filter(None, found.groups()[1:])))
         if said.strip() and not re.search(
             r"(?i)copyright|licen[sc]e|bin/|coding[:=]|lint|go:build|frozen_string", said
         ):
@@ -77,11 +81,13 @@ def parse_all(root: Path, names: Sequence[str]) -> Iterator[Parsed]:
         yield from (parse(root, name) for name in names)
         return
     with ExitStack() as stack:
-        command, outputs = [sys.executable, "-P", "-c", f"import {__name__} as parsing; parsing.serve()"], []
+        command = [sys.executable, "-P", "-c", f"import {__name__} as parsing; parsing.serve()"]
+        outputs = []
         for number in range(count):
             child = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
             stack.callback(child.kill)
-            assert child.stdin and child.stdout
+            assert child.stdin
+            assert child.stdout
             with child.stdin:
                 pickle.dump((root, names[number::count]), child.stdin)
             outputs.append(child.stdout)

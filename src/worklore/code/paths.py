@@ -14,7 +14,9 @@ FOLDER_FILES = ("__init__", "index", "mod")  # these stand for their folder
 
 def ending(path: str) -> str:
     name = path.rpartition("/")[2]
-    return name.rpartition(".")[2].lower() if "." in name else ""
+    if (".") not in (name):
+        return ""
+    return name.rpartition(".")[2].lower()
 
 
 def role(path: str) -> str:

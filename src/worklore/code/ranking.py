@@ -96,7 +96,12 @@ def _definitions(db: sqlite3.Connection, query: Query) -> dict[int, tuple[float,
         ).fetchall()
         rarity = len({row[0] for row in rows}) ** -0.5 if rows and len(typed) > 1 else 1
         for file, spelled, kind, line, owner in rows:
-            placed = (1 if owner == owners[-1] else 0.5) if owners else 0.7 if owner else 1
+            if owners:
+                placed = 1 if owner == owners[-1] else 0.5
+            elif owner:
+                placed = 0.7
+            else:
+                placed = 1
             worth = _DEFINING[kind] * placed * rarity * (1 if spelled == name else 0.3)
             if worth > found.get(file, (0, 0))[0]:
                 found[file] = worth, line
@@ -109,13 +114,17 @@ def candidates(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[R
     joined = [
         a + b for a, b in pairwise(query.words) if (a + b).isascii() and (a + b).isalpha() and a + b not in query.words
     ]
-    match, most = query._replace(words=query.words + joined).match(), max(CANDIDATES, limit)
-    whole, named = _scaled(db, "file_words", match, most * 3), _scaled(db, "name_words", match, most * 3, ", 3, 1, 1")
+    match = query._replace(words=query.words + joined).match()
+    most = max(CANDIDATES, limit)
+    whole = _scaled(db, "file_words", match, most * 3)
+    named = _scaled(db, "name_words", match, most * 3, ", 3, 1, 1")
     chunks: dict[int, list[tuple[float, int]]] = defaultdict(list)
     for id, score in _scaled(db, "chunk_words", match, most * 8).items():
         chunks[id // SPAN].append((score, id))
     summed = {id: sum(score * FURTHER**n for n, (score, _) in enumerate(found)) for id, found in chunks.items()}
-    defined, top, alone = _definitions(db, query), max(summed.values(), default=1), query.text.strip()
+    defined = _definitions(db, query)
+    top = max(summed.values(), default=1)
+    alone = query.text.strip()
     is_one = len(alone.split()) == 1
     total = db.execute("SELECT count(*) FROM files").fetchone()[0]
     having = "SELECT rowid FROM file_words WHERE file_words MATCH ?"
@@ -147,7 +156,8 @@ def candidates(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[R
     result = []
     for id in dict.fromkeys(chosen):
         path, role, lines = db.execute("SELECT path, role, lines FROM files WHERE id = ?", (id,)).fetchone()
-        (folder, name), (defines, line) = paths.split(path), defined.get(id, (0, None))
+        (folder, name) = paths.split(path)
+        (defines, line) = defined.get(id, (0, None))
         signals = Signals(
             summed.get(id, 0) / top,
             whole.get(id, 0),

@@ -29,9 +29,9 @@ def records_asked_for(query: Query) -> list[str]:
     words = set(re.findall(r"\w+", query.text.lower()))
     telling = words - STOP_WORDS - set(_GENERAL.split())
     if not telling:
-        return (
-            ["readme", "structure"] if "what" in words and words & {"project", "repo", "repository", "codebase"} else []
-        )
+        if "what" in words and words & {"project", "repo", "repository", "codebase"}:
+            return ["readme", "structure"]
+        return []
     if not telling <= set(" ".join(_OVERVIEW).split()) or words <= {"config", "configuration", "entry", "stack"}:
         return []
     return [kind for cues, kinds in _OVERVIEW.items() if telling & set(cues.split()) for kind in kinds.split()]
@@ -56,15 +56,14 @@ def search(store: Store, place: Place, query: Query, limit: int, tags: Sequence[
 
 
 def _hit(db: sqlite3.Connection, place: Place, query: Query, file: ranking.Ranked) -> Hit:
-    chunk, span = file.chunk, (file.id * index.SPAN, (file.id + 1) * index.SPAN - 1)
+    chunk = file.chunk
+    span = (file.id * index.SPAN, (file.id + 1) * index.SPAN - 1)
     if chunk is None:
         matching = "SELECT min(rowid) FROM chunk_words WHERE chunk_words MATCH ? AND rowid BETWEEN ? AND ?"
         chunk = db.execute(matching, (query.match(), *span)).fetchone()[0] or span[0]
     first, text = db.execute("SELECT line, text FROM chunks WHERE id = ?", (chunk,)).fetchone()
-    wanted, lines = (
-        {stem(part) for word in query.words for part in word.split()},
-        dict(enumerate(text.split("\n"), first)),
-    )
+    wanted = {stem(part) for word in query.words for part in word.split()}
+    lines = dict(enumerate(text.split("\n"), first))
     held = {n: stems(line[:1000]) & wanted for n, line in lines.items() if any(word in line.lower() for word in wanted)}
     best = file.defined_at or max(held, key=lambda n: (query.names(lines[n]), len(held[n])), default=first)
     # A comment just above a definition is about that definition.
@@ -72,9 +71,11 @@ def _hit(db: sqlite3.Connection, place: Place, query: Query, file: ranking.Ranke
     around = "SELECT line, signature FROM symbols WHERE file = ?1 AND line <= ?2 AND last >= ?2 ORDER BY line DESC"
     at, signature = db.execute(around, (file.id, best)).fetchone() or (0, "")
     below = "SELECT line, signature FROM symbols WHERE file = ? AND line BETWEEN ? AND ? ORDER BY line"
-    for line, head in db.execute(below, (file.id, best, first + len(lines))).fetchall()[:1] if is_lead_in else ():
-        if all(lines.get(n, "*").lstrip().startswith(("/", "*", "@")) for n in range(best, line)):
-            at, signature = line, head
+    if is_lead_in:
+        for line, head in db.execute(below, (file.id, best, first + len(lines))).fetchall()[:1]:
+            if all(lines.get(n, "*").lstrip().startswith(("/", "*", "@")) for n in range(best, line)):
+                at = line
+                signature = head
     other = max(held, key=lambda n: len(held[n] - held.get(best, set())), default=best)
     numbers = [] if file.defined_at else [best, *([other] if held.get(other, set()) - held.get(best, set()) else [])]
     parts = [clip(signature, 140 if numbers in ([], [at]) else 80)] if signature else []

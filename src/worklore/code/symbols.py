@@ -31,7 +31,9 @@ class Symbol(NamedTuple):
 
     @property
     def full_name(self) -> str:
-        return f"{self.owner}.{self.name}" if self.owner else self.name
+        if not self.owner:
+            return self.name
+        return f"{self.owner}.{self.name}"
 
 
 class Call(NamedTuple):
@@ -65,16 +67,15 @@ def _text(data: bytes, node: "Node") -> str:
 
 def _names(written: str) -> list[str]:
     """The parts of `*Router<S>`, `Shape::area` or `(*callback)(int)`."""
-    return (
-        [written]
-        if written.isidentifier()
-        else re.findall(r"[\w$~?!]+", re.split(r"(?<=.)[<\[(]", written)[0]) or ["?"]
-    )
+    if written.isidentifier():
+        return [written]
+    return re.findall(r"[\w$~?!]+", re.split(r"(?<=.)[<\[(]", written)[0]) or ["?"]
 
 
 def outline(path: str, text: str, parse: bool = True) -> tuple[list[Symbol], list[str]]:
     """The definitions in order, and each import as it is written."""
-    language, data = language_of(path, text), text.encode("utf-8", "replace")
+    language = language_of(path, text)
+    data = text.encode("utf-8", "replace")
     if not (language and parse):
         return _by_patterns(path, text), []
     found: dict[tuple[int, str], tuple[int, Symbol]] = {}
@@ -88,11 +89,16 @@ def outline(path: str, text: str, parse: bool = True) -> tuple[list[Symbol], lis
                     found[node.start_byte, name] = 0, Symbol(name, "export", line, line, "", one_line(imports[-1], 120))
             continue
         kind = next(key for key in match if key not in ("name", "owner"))
-        node, named = match[kind][0], match["name"][0]
+        node = match[kind][0]
+        named = match["name"][0]
         owners = _names(_text(data, match["owner"][0])) if "owner" in match else []
         *qualifiers, name = _names(_text(data, named))
-        start, body = data.rfind(b"\n", 0, named.start_byte) + 1, node.child_by_field_name("body")
-        end = body.start_byte if body else data.find(b"\n", named.end_byte) % (len(data) + 1)
+        start = data.rfind(b"\n", 0, named.start_byte) + 1
+        body = node.child_by_field_name("body")
+        if body:
+            end = body.start_byte
+        else:
+            end = data.find(b"\n", named.end_byte) % (len(data) + 1)
         start = max(start, named.start_byte - 100)
         head = " ".join(data[start : min(end, start + 400)].decode("utf-8", "ignore").split()).partition(" #")[0]
         head = head.replace("( ", "(").replace(", )", ")").replace(" )", ")")
@@ -126,10 +132,19 @@ def _by_patterns(path: str, text: str) -> list[Symbol]:
         return []
     else:
         pattern = _DEFINITION
-    starts, line, at = [], 1, 0
+    starts = []
+    line = 1
+    at = 0
     for match in re.finditer(pattern, text):
-        line, at, groups = line + text.count("\n", at, match.start()), match.start(), match.groupdict()
-        kind = "heading" if "heading" in groups else "type" if groups["type"] else "function"
+        line = line + text.count("\n", at, match.start())
+        at = match.start()
+        groups = match.groupdict()
+        if "heading" in groups:
+            kind = "heading"
+        elif groups["type"]:
+            kind = "type"
+        else:
+            kind = "function"
         name = one_line(groups.get("heading") or (groups["name"] or groups["shell"]).rstrip(".").rpartition(".")[2], 80)
         starts.append((name, kind, line, one_line(text[at : at + 300].partition("\n")[0].rstrip("{ "), 140)))
     ends = [*(start[2] - 1 for start in starts[1:]), text.count("\n") + 1]
@@ -143,12 +158,15 @@ def calls(path: str, text: str) -> list[Call]:
         rows = enumerate(text.split("\n"), 1) if paths.role(path.rpartition("/")[2]) in ("source", "test") else ()
         used = ((n, line) for n, line in rows if not re.match(_DEFINITION, line))
         return [Call(name, n, "?") for n, line in used for name in re.findall(r"\b([A-Za-z_]\w*)\(", line)]
-    data, found = text.encode("utf-8", "replace"), []
+    data = text.encode("utf-8", "replace")
+    found = []
     for match in _matches(language, language.calls, data):
-        named, on = match["name"][0], _text(data, match["on"][0])[-60:] if match.get("on") else ""
+        named = match["name"][0]
+        on = _text(data, match["on"][0])[-60:] if match.get("on") else ""
         name = _names(_text(data, named))[-1]
         if language.family == "ruby" and name == "new" and on[:1].isupper():
-            name, on = _names(on)[-1], ""
+            name = _names(on)[-1]
+            on = ""
         if language.family == "rust" and name in ("new", "default") and on[:1].isupper() and on != "Self":
             found.append(Call(_names(on)[-1], named.start_point[0] + 1, ""))
         found.append(Call(name, named.start_point[0] + 1, on))

@@ -45,12 +45,17 @@ class State(NamedTuple):
 
 class Tracker:
     def __init__(self, root: Path, exclude: Sequence[str], size_limit: int) -> None:
-        self.root, self._size_limit = root, size_limit
-        self._sieve, self._is_workspace = files.Sieve(root, exclude), (root / "worklore.toml").exists()
+        self.root = root
+        self._size_limit = size_limit
+        self._sieve = files.Sieve(root, exclude)
+        self._is_workspace = (root / "worklore.toml").exists()
         try:
             os.scandir(root).close()
         except OSError as error:
-            how = "is missing" if isinstance(error, FileNotFoundError | NotADirectoryError) else "cannot be read"
+            if isinstance(error, FileNotFoundError | NotADirectoryError):
+                how = "is missing"
+            else:
+                how = "cannot be read"
             raise Unavailable(f"its folder {how}") from None
         self._in_git = git.is_repository_root(root) or bool(git.output(root, "ls-files", "--", "."))
 
