@@ -103,7 +103,10 @@ class Stage:
         for event in ("SessionStart", "UserPromptSubmit"):
             payload = {"hook_event_name": event, "session_id": session, "cwd": folder, "prompt": said[0]}
             self._run([*_worklore(self.workspace), "hook", host], json.dumps(payload))
-        rows = _codex_rows(session, folder, said) if host == "codex" else _claude_rows(session, folder, said)
+        if host == "codex":
+            rows = _codex_rows(session, folder, said)
+        else:
+            rows = _claude_rows(session, folder, said)
         lines = (json.dumps({**row, "timestamp": self.now.isoformat()}) + "\n" for row in rows)
         self.run("capture", self.write(path, "".join(lines)))
 

@@ -2,7 +2,9 @@
 
 from worklore.demo.stage import Ran, Stage
 
-LIBRARY, FERRY, SEEDS = "tool-library", "ferry-timetable", "seed-swap"
+LIBRARY = "tool-library"
+FERRY = "ferry-timetable"
+SEEDS = "seed-swap"
 _ABOUT = """# A demo workspace
 
 Every project, person and conversation here is fictional. `worklore demo` made them, and nothing is connected.
