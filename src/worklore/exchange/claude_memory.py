@@ -20,10 +20,14 @@ _LINK = r"\[[^\]]*\]\(([^)]+\.md)\)"
 def import_claude_memory(store: Store, path: Path, project: str | None, by: str) -> Imported:
     """A topic becomes one entry, which a later import of a changed file replaces."""
     folder = path / "memory" if (path / "memory").is_dir() else path
-    found = [path] if path.is_file() else sorted(file for file in folder.rglob("*.md") if not file.is_symlink())
+    if path.is_file():
+        found = [path]
+    else:
+        found = sorted(file for file in folder.rglob("*.md") if not file.is_symlink())
     if not found:
         raise WorkloreError(f"{path} holds no Markdown. Name a folder such as ~/.claude/projects/NAME/memory.")
-    done, changes = Imported(Counter(), []), []
+    done = Imported(Counter(), [])
+    changes = []
     for file in found:
         try:
             lines = lines_of(file)
@@ -33,17 +37,19 @@ def import_claude_memory(store: Store, path: Path, project: str | None, by: str)
         end = lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:] else 0
         head = {key: value.strip("\"' ") for key, value in re.findall(r"(?m)^ *(\w+): *(.*)", "\n".join(lines[:end]))}
         when = clock.parse(head.get("modified"), store.zone) or datetime.fromtimestamp(file.stat().st_mtime, store.zone)
-        is_index, body = file.name == "MEMORY.md", "\n".join(lines[end:]).strip() or head.get("description", "")
-        texts = _of_index(lines[end:], file.parent) if is_index else _parts(body, store.config.limits.entry_characters)
+        is_index = file.name == "MEMORY.md"
+        body = "\n".join(lines[end:]).strip() or head.get("description", "")
+        if is_index:
+            texts = _of_index(lines[end:], file.parent)
+        else:
+            texts = _parts(body, store.config.limits.entry_characters)
         for number, text in enumerate(texts):
-            topic = (
-                f"claude-memory:{digest(file.resolve().parent, size=4)}:{file.stem}{f':{number + 1}' * bool(number)}"
-            )
-            meta = (
-                {}
-                if is_index
-                else {"topic": topic, "summary": head.get("description", ""), "tags": head.get("type", "")}
-            )
+            topic = f"claude-memory:{digest(file.resolve().parent, size=4)}:{file.stem}"
+            if number:
+                topic += f":{number + 1}"
+            meta = {}
+            if not is_index:
+                meta = {"topic": topic, "summary": head.get("description", ""), "tags": head.get("type", "")}
             changes.append(
                 Add(
                     text=text,
@@ -74,6 +80,9 @@ def _of_index(lines: list[str], folder: Path) -> Iterator[str]:
 
 def _parts(text: str, most: int) -> Iterator[str]:
     while text:
-        cut = len(text) if len(text) <= most else max(text.rfind("\n\n", 0, most), most // 2)
+        if len(text) <= most:
+            cut = len(text)
+        else:
+            cut = max(text.rfind("\n\n", 0, most), most // 2)
         yield text[:cut]
         text = text[cut:].strip()

@@ -60,7 +60,8 @@ def rows_of(path: Path, key: str, done: Imported) -> Iterator[tuple[int, dict[st
 
 def take_in(store: Store, changes: Sequence[Add], done: Imported) -> Imported:
     """The log knows each change by its `origin`, so one that was since closed, edited or purged does not come back."""
-    seen, purged = {record.meta.get("origin") for record in log.read(store, " origin=")}, Purged.of(store)
+    seen = {record.meta.get("origin") for record in log.read(store, " origin=")}
+    purged = Purged.of(store)
     fresh = [c for c in changes if c.origin not in seen and purged.scrub(c.text).strip(" .") != MASK]
     done.counts["already known"] += len(changes) - len(fresh)
     for change, outcome in zip(fresh, apply(store, fresh, person=True, each_alone=True), strict=True):

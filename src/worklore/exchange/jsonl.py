@@ -33,7 +33,8 @@ def export_jsonl(entries: list[Entry], private: list[str], path: Path) -> None:
 
 def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Imported:
     """Projects that are missing are created. What was closed, replaced or forgotten goes straight to the log."""
-    done, changes = Imported(Counter(), []), []
+    done = Imported(Counter(), [])
+    changes = []
     known = {entry.id for entry in files.load(store).entries}
     for line, row in rows_of(path, "text", done):
         said: dict[str, Any] = {key: value for key, value in row.items() if isinstance(value, str) and value}
@@ -50,7 +51,10 @@ def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Impo
         except WorkloreError as error:
             done.problems.append(Problem("It was not saved.", str(error), str(path), line))
             continue
-        tags = ",".join(map(str, row["tags"])) if isinstance(row.get("tags"), list) else said.get("tags", "")
+        if isinstance(row.get("tags"), list):
+            tags = ",".join(map(str, row["tags"]))
+        else:
+            tags = said.get("tags", "")
         change = Add(
             text=row["text"],
             kind=said.get("kind"),

@@ -13,7 +13,8 @@ from worklore.text import digest
 
 def import_memoir(store: Store, path: Path, project: str | None, by: str) -> Imported:
     """Keep what cannot be harvested again. A record goes to `project`, or else to the one that its scope names."""
-    done, changes = Imported(Counter(), []), []
+    done = Imported(Counter(), [])
+    changes = []
     for _, row in rows_of(path / "memories.jsonl" if path.is_dir() else path, "content", done):
         tags = [tag for tag in row["tags"] if isinstance(tag, str)] if isinstance(row.get("tags"), list) else []
         if not row["content"].strip() or (
@@ -21,9 +22,13 @@ def import_memoir(store: Store, path: Path, project: str | None, by: str) -> Imp
         ):
             done.counts["left to harvest"] += 1
             continue
-        summary, time = str(row.get("summary") or ""), clock.parse(row.get("timestamp"), store.zone)
+        summary = str(row.get("summary") or "")
+        time = clock.parse(row.get("timestamp"), store.zone)
         meta = {"tags": ",".join(tags), "summary": "" if row["content"].startswith(summary) else summary}
-        scope = str(row.get("scope")) if str(row.get("scope")) in store.config.projects else GLOBAL
+        if str(row.get("scope")) in store.config.projects:
+            scope = str(row.get("scope"))
+        else:
+            scope = GLOBAL
         changes.append(
             Add(
                 text=row["content"],

@@ -53,10 +53,12 @@ class Vault:
 def export_obsidian(store: Store, entries: list[Entry], places: dict[str, Place | None], folder: Path) -> Written:
     if folder.resolve().is_relative_to(store.root):
         raise WorkloreError("A vault inside the workspace would be searched as notes. Name a folder outside it.")
-    vault, home = Vault(), ["worklore"]
+    vault = Vault()
+    home = ["worklore"]
     vault.page(home).append("# worklore")
     for project in [*places, None]:
-        name, own = project or "(global)", [entry for entry in entries if entry.project == project]
+        name = project or "(global)"
+        own = [entry for entry in entries if entry.project == project]
         if project or own:
             vault.page(home).append(f"- {vault.link(['projects', name], name)}")
             vault.page(["projects", name]).append(f"# {name}")
@@ -83,7 +85,8 @@ def _entries(vault: Vault, project: str, entries: list[Entry]) -> None:
 
 
 def _code(vault: Vault, db: sqlite3.Connection, place: Place, entries: list[Entry]) -> None:
-    graph, project = Graph(db, place.root.name), place.project
+    graph = Graph(db, place.root.name)
+    project = place.project
     importers: dict[str, list[str]] = defaultdict(list)
     named: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -122,17 +125,19 @@ def _code(vault: Vault, db: sqlite3.Connection, place: Place, entries: list[Entr
 
 
 def _write(vault: Vault, folder: Path) -> Written:
-    before, texts = (
-        state.load(folder / RECORD, dict[str, str], precious=True),
-        {name: "\n".join(lines) + "\n" for name, lines in vault.pages.items()},
-    )
-    after, kept, root = {}, [], folder.resolve()
+    before = state.load(folder / RECORD, dict[str, str], precious=True)
+    texts = {name: "\n".join(lines) + "\n" for name, lines in vault.pages.items()}
+    after = {}
+    kept = []
+    root = folder.resolve()
     try:
         for name in {**before, **texts}:
-            path, text = root / name, texts.get(name)
+            path = root / name
+            text = texts.get(name)
             found = path.read_bytes().decode("utf-8", "replace") if path.is_file() else None
             if path.resolve() != path or (path.exists() and found != text and digest(found) != before.get(name)):
-                kept += [name] * (text is not None)
+                if text is not None:
+                    kept.append(name)
             elif text is None:
                 path.unlink(missing_ok=True)
             else:

@@ -97,7 +97,9 @@ class _Reader:
     def _understood(self, headings: Sequence[str]) -> int:
         """How many columns of a header say something, if one of them has the titles."""
         roles = trackers.roles_of(headings, self._options.mapped)
-        return sum(role not in (trackers.NOTES, trackers.SKIP) for role in roles) if "title" in roles else 0
+        if ("title") not in (roles):
+            return 0
+        return sum(role not in (trackers.NOTES, trackers.SKIP) for role in roles)
 
     def _of_table(self, table: Table) -> list[Row]:
         self.tables.append(table)
@@ -158,7 +160,10 @@ class _Reader:
         self._report_either_way(either_way)
         for (what, value), lines in unknown.items():
             times = f" in {len(lines):,} rows" if len(lines) > 1 else ""
-            fix = "Write it as YYYY-MM-DD." if what.endswith("date") else "Set a known one with `worklore task set`."
+            if what.endswith("date"):
+                fix = "Write it as YYYY-MM-DD."
+            else:
+                fix = "Set a known one with `worklore task set`."
             self._report(lines[0], f"The {what} {value!r} is kept as typed{times}.", fix)
 
     def _check_shape(self, row: Row) -> None:
@@ -197,17 +202,29 @@ def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[Row]:
                 fields["notes"] = "; ".join(filter(None, (fields.get("notes"), text.lstrip("-* "))))
             continue
         above = [(depth, fields) for depth, fields in above if depth < markdown.indent(line)]
-        title, ticked = text.partition(box[2])[2].strip(), box[2].strip("[] ")
-        fields = {
-            "status": (status_of(box[2]) or box[2]) if ticked else status if status not in ("", "done") else "todo"
-        }
+        title = text.partition(box[2])[2].strip()
+        ticked = box[2].strip("[] ")
+        if ticked:
+            fields = {"status": status_of(box[2]) or box[2]}
+        elif status in ("", "done"):
+            fields = {"status": "todo"}
+        else:
+            fields = {"status": status}
         if label := re.match(
             r"(?!(?:UTF|COVID|ISO|SHA|RFC|GPT|CVE|AES|MD|HTTP)-\d+ )\**((?:[A-Z]+-|[tT])\d+(?:\.\d+)*)\**:? +", title
         ):
-            fields["label"], title = label[1], title[label.end() :]
+            fields["label"] = label[1]
+            title = title[label.end() :]
         for tag in re.finditer(rf"(?<!\S)(?:({'|'.join(_TAGS)}):|(@)(?!\S*/)|(📅) *)(\S+)", title):
-            fields[_TAGS[tag[1]] if tag[1] else "owner" if tag[2] else "due"] = tag[4]
-            title = title if tag[2] else title.replace(tag[0], "")
+            named, is_a_mention, _, value = tag.groups()
+            if named:
+                fields[_TAGS[named]] = value
+            elif is_a_mention:
+                fields["owner"] = value
+            else:
+                fields["due"] = value
+            if not tag[2]:
+                title = title.replace(tag[0], "")
         title = re.sub(r"(?<=\w) +@[^\s/]+ *$", "", title)
         fields |= {"title": " ".join(title.split()) or text} | (
             {"notes": f"Part of: {above[-1][1]['title']}"} if above else {}

@@ -129,7 +129,12 @@ def _row(cells: _Cells, tracker: Tracker | None, usual_status: str, parent: str)
     _add_notes(fields, [*([f"Part of: {parent}"] if parent else []), *notes, *cells.surplus])
     id = cells.get(trackers.ID)
     is_rounded = re.fullmatch(r"\d[.,]\d+E\+\d+", id)  # by a spreadsheet, so that rows share it
-    key = fields.get("label", "") if tracker in (trackers.JIRA, trackers.LINEAR) else "" if is_rounded else id
+    if tracker in (trackers.JIRA, trackers.LINEAR):
+        key = fields.get("label", "")
+    elif is_rounded:
+        key = ""
+    else:
+        key = id
     return Row(
         cells.number,
         fields,
@@ -173,10 +178,13 @@ def _status(cells: _Cells, is_from_a_tracker: bool, usual: str) -> str:
 
 def _unsaid_status(cells: _Cells, is_from_a_tracker: bool) -> list[str]:
     """What the status that we give does not say."""
-    typed, stage = cells.get("status"), cells.get(trackers.STAGE)
+    typed = cells.get("status")
+    stage = cells.get(trackers.STAGE)
     if any(map(str.isdigit, typed)) or (is_from_a_tracker and status_of(typed) is None):
         return [f"Status: {typed}"]
-    return [f"Section: {stage}"] if status_of(stage) is None else []
+    if (status_of(stage)) is not (None):
+        return []
+    return [f"Section: {stage}"]
 
 
 def _as_we_write_it(typed: dict[str, str], tracker: Tracker, id: str) -> list[str]:
@@ -198,9 +206,14 @@ def _as_we_write_it(typed: dict[str, str], tracker: Tracker, id: str) -> list[st
 
 def _add_notes(fields: dict[str, str], notes: Sequence[str]) -> None:
     if joined := "; ".join(filter(None, (fields.get("notes"), *notes))):
-        fields["notes"] = joined if len(joined) <= limits.TASK_FIELD.most else clip(joined, limits.TASK_FIELD.most)
+        if len(joined) <= limits.TASK_FIELD.most:
+            fields["notes"] = joined
+        else:
+            fields["notes"] = clip(joined, limits.TASK_FIELD.most)
 
 
 def names_in(reference: str, known: Mapping[str, object]) -> list[str]:
     """The rows that one cell names."""
-    return [reference] if reference.casefold() in known else labels_in(reference)
+    if reference.casefold() in known:
+        return [reference]
+    return labels_in(reference)

@@ -109,8 +109,12 @@ def _name_projects(store: Store, rows: list[Row], default: str | None) -> list[s
             typed = default
         if typed is None:
             continue
-        name = typed if is_project_name(typed) else re.sub(r"[^\w+]+", "-", typed).strip("-")[:64]
-        name = name if is_project_name(name) else f"project-{digest(typed, size=4)}"
+        if is_project_name(typed):
+            name = typed
+        else:
+            name = re.sub(r"[^\w+]+", "-", typed).strip("-")[:64]
+        if not is_project_name(name):
+            name = f"project-{digest(typed, size=4)}"
         if name not in store.config.projects and plain_name(name) not in names:
             names[plain_name(name)] = name
             missing.append(name)
@@ -277,12 +281,11 @@ def _with_dependencies(rows: list[Row], labels: list[str]) -> list[dict[str, str
 
 def _twins(session: Session, added: list[str], done: Imported) -> int:
     """Every collision of labels is raised, and of the likely twins the closest that the inbox has room for."""
-    held, before = session.register.tasks, len(session.transaction.changed())
+    held = session.register.tasks
+    before = len(session.transaction.changed())
     task_twins.ask_about_collisions(session)
-    finder, found = (
-        Finder(session.store, held.values(), by_meaning=len(added) <= 100),
-        dict[frozenset[str], tuple[float, str]](),
-    )
+    finder = Finder(session.store, held.values(), by_meaning=len(added) <= 100)
+    found = dict[frozenset[str], tuple[float, str]]()
     for task in (held[id] for id in added if held[id].is_open):
         for other in finder.like({field: value for field, value in task.fields.items() if field != "label"}, 3):
             if other.reason and other.label != task.label and (held[other.id].is_open or other.reason == REASONS[1]):
@@ -302,7 +305,8 @@ def _twins(session: Session, added: list[str], done: Imported) -> int:
 
 def as_csv(listed: list[Task]) -> str:
     out = io.StringIO()
-    writer, fields = csv.writer(out), [*COLUMNS, "notes"]
+    writer = csv.writer(out)
+    fields = [*COLUMNS, "notes"]
     writer.writerow([*(heading for heading, _ in COLUMNS.values()), "Notes"])
     writer.writerows(
         [re.sub(r"^(?=['=+@\s＝＋－＠-])", tables.GUARD, task.get(field)) for field in fields] for task in listed

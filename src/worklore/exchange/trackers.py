@@ -172,7 +172,10 @@ def tracker_of(headings: Sequence[str]) -> Tracker | None:
 def roles_of(headings: Sequence[str], mapped: Mapping[str, str]) -> list[str]:
     """What each column is read as. `mapped` has what a person has said of some, by their plain names."""
     tracker = tracker_of(headings)
-    roles = [tracker.role_of(heading) for heading in headings] if tracker else _of_any_table(headings)
+    if tracker:
+        roles = [tracker.role_of(heading) for heading in headings]
+    else:
+        roles = _of_any_table(headings)
     chosen = [mapped.get(plain_name(heading)) for heading in headings]
     left_over = SKIP if tracker else NOTES
     result: list[str] = []
