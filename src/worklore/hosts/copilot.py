@@ -53,7 +53,10 @@ def home() -> Path:
 
 def _result(output: str, error: str) -> Result:
     """A command that fails is no error to Copilot: its exit code ends the output."""
-    own = output.partition('\nTool "')[0] if "Additional guidance from" in output else output
+    if "Additional guidance from" in output:
+        own = output.partition('\nTool "')[0]
+    else:
+        own = output
     ending = re.search(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z", own)
     if ending:
         return Result(own[: ending.start()], failed=ending[1] != "0")

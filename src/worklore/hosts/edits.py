@@ -26,20 +26,27 @@ class Key(NamedTuple):
     adds: tuple[str, ...] = ()  # what a connection made before this key existed goes without
 
     def lacking(self, text: str) -> tuple[str, ...]:
-        return self.adds if self.adds and self.apply(text, {}) != text else ()
+        if self.adds and self.apply(text, {}) != text:
+            return self.adds
+        return ()
 
     def apply(self, text: str, receipt: Receipt) -> str:
         above = (jsonc.parse(text or "{}").find(self.path[:depth]) for depth in range(1, len(self.path)))
         if self.optional and any(node and node.kind != "{" for node in above):
             return text
         if node := jsonc.parse(text or "{}").find(self.path):
-            return text if node.value(text) == self.value else jsonc.replace(text, node, self.value)
+            if node.value(text) == self.value:
+                return text
+            return jsonc.replace(text, node, self.value)
         return _grow(text, self.path, self.value, receipt)
 
     def undo(self, text: str, receipt: Receipt) -> str:
         root = jsonc.parse(text or "{}")
-        container, node = root.find(self.path[:-1]), root.find(self.path)
-        return _prune(jsonc.remove(text, container, node), self.path[:-1], receipt) if container and node else text
+        container = root.find(self.path[:-1])
+        node = root.find(self.path)
+        if container and node:
+            return _prune(jsonc.remove(text, container, node), self.path[:-1], receipt)
+        return text
 
 
 class ListItem(NamedTuple):
@@ -56,14 +63,15 @@ class ListItem(NamedTuple):
         items = jsonc.parse(text or "{}").find(self.path)
         if items and items.kind != "[":
             raise ValueError(f"{'.'.join(self.path)} is not a list")
-        for item in items.children if items else ():
-            shared = item.child("hooks") if item.kind == "{" else None
-            if shared and len(shared.children) > 1:  # the user has put a hook of their own into our group
-                for hook in shared.children:
-                    if re.search(self.pattern, json.dumps(hook.value(text))):
-                        return shared, hook
-            elif re.search(self.pattern, json.dumps(item.value(text))):
-                return items, item
+        if items:
+            for item in items.children:
+                shared = item.child("hooks") if item.kind == "{" else None
+                if shared and len(shared.children) > 1:  # the user has put a hook of their own into our group
+                    for hook in shared.children:
+                        if re.search(self.pattern, json.dumps(hook.value(text))):
+                            return shared, hook
+                elif re.search(self.pattern, json.dumps(item.value(text))):
+                    return items, item
         return items, None
 
     def apply(self, text: str, receipt: Receipt) -> str:
@@ -78,7 +86,9 @@ class ListItem(NamedTuple):
         wanted = self.value
         if (group := listed(wanted, "hooks")) and not ours.child("hooks"):
             wanted = group[0]  # it stands in a group that the user shares
-        return text if ours.value(text) == wanted else jsonc.replace(text, ours, wanted)
+        if ours.value(text) == wanted:
+            return text
+        return jsonc.replace(text, ours, wanted)
 
     def lacking(self, text: str) -> tuple[str, ...]:
         """The moments that are missing only because the file is as an earlier release left it."""
@@ -89,7 +99,9 @@ class ListItem(NamedTuple):
 
     def undo(self, text: str, receipt: Receipt) -> str:
         items, ours = self._ours(text)
-        return _prune(jsonc.remove(text, items, ours), self.path, receipt) if items and ours else text
+        if items and ours:
+            return _prune(jsonc.remove(text, items, ours), self.path, receipt)
+        return text
 
 
 class Required(NamedTuple):
@@ -105,7 +117,9 @@ class Required(NamedTuple):
     def apply(self, text: str, receipt: Receipt) -> str:
         is_there = jsonc.parse(text or "{}").find((self.key,)) is not None
         receipt.setdefault("had_the_required_key", is_there)
-        return text if is_there else _grow(text, (self.key,), self.value, receipt)
+        if is_there:
+            return text
+        return _grow(text, (self.key,), self.value, receipt)
 
     def undo(self, text: str, receipt: Receipt) -> str:
         root = jsonc.parse(text or "{}")
@@ -165,7 +179,8 @@ class TomlTable(NamedTuple):
         ours = rf"(\r?\n|\A)\[{name}(?:\.[^\n]*)?\][^\n]*\n?{body}"
         rest = text
         while found := re.search(ours, rest):
-            before, after = rest[: found.start()], rest[found.end() :]
+            before = rest[: found.start()]
+            after = rest[found.end() :]
             rest = before + (found[1] if after and not before.endswith("\n") else "") + after
         if dig(_toml(rest), *self.path) is not None:
             raise ValueError(f"{'.'.join(self.path)} is no longer a table of its own; remove it by hand")
@@ -188,7 +203,8 @@ def _has_hooks(root: jsonc.Node) -> bool:
 
 def _grow(text: str, path: Sequence[str], value: object, receipt: Receipt) -> str:
     """Set a key that is missing, with any objects above it that are missing too."""
-    is_new, text = not text, text or "{}\n"
+    is_new = not text
+    text = text or "{}\n"
     root = jsonc.parse(text)
     depth = max(depth for depth in range(len(path)) if root.find(path[:depth]))
     container = root.find(path[:depth]) or root
@@ -210,7 +226,8 @@ def _prune(text: str, path: Sequence[str], receipt: Receipt) -> str:
     """Take away the containers that only our value needed, and put back those that we found empty."""
     for depth in range(len(path), -1, -1):
         root = jsonc.parse(text)
-        node, found = root.find(path[:depth]) or root, receipt.get("found", {}).get("/".join(path[:depth]))
+        node = root.find(path[:depth]) or root
+        found = receipt.get("found", {}).get("/".join(path[:depth]))
         inside = text[node.start + 1 : node.end - 1].split()
         if node.children or inside != (found or "")[1:-1].split():
             break

@@ -31,7 +31,9 @@ class Node(NamedTuple):
     def value(self, text: str) -> Any:
         if self.kind == "{":
             return {child.key: child.value(text) for child in self.children}
-        return [child.value(text) for child in self.children] if self.kind else _scalar(text[self.start : self.end])
+        if self.kind:
+            return [child.value(text) for child in self.children]
+        return _scalar(text[self.start : self.end])
 
 
 def _scalar(written: str) -> Any:
@@ -61,23 +63,28 @@ def parse(text: str) -> Node:
 
 
 def _value(text: str, start: int, first: int, key: str | None) -> Node:
-    kind, children = text[start : start + 1], list[Node]()
+    kind = text[start : start + 1]
+    children = list[Node]()
     if kind in ("{", "["):
-        closer, at = "}" if kind == "{" else "]", _skip(text, start + 1)
+        closer = "}" if kind == "{" else "]"
+        at = _skip(text, start + 1)
         while text[at : at + 1] != closer:
             if children and children[-1].comma is None:
                 raise _fail(text, at, f"a comma or {closer}")
-            member, name = at, None
+            member = at
+            name = None
             if kind == "{":
                 written = _SCALAR.match(text, at)
                 if not written or text[(at := _skip(text, written.end())) : at + 1] != ":":
                     raise _fail(text, at, "a key and a colon")
-                name, at = str(_scalar(written[0])), _skip(text, at + 1)
+                name = str(_scalar(written[0]))
+                at = _skip(text, at + 1)
             children.append(child := _value(text, at, member, name))
             at = _skip(text, child.end if child.comma is None else child.comma + 1)
         end = at + 1
     elif (written := _SCALAR.match(text, start)) and re.match(r"[-+.\d\"']|true$|false$|null$", written[0]):
-        kind, end = "", written.end()
+        kind = ""
+        end = written.end()
     else:
         raise _fail(text, start, "a value")
     after = _skip(text, end)
@@ -102,8 +109,12 @@ def _newline(text: str) -> str:
 
 def append(text: str, container: Node, key: str | None, value: object) -> str:
     """Add a last member to an object, or with no key a last element to a list."""
-    outer, last = _margin(text, container.start), container.children[-1] if container.children else None
-    margin = _margin(text, last.first) if last and "\n" in text[container.start : last.first] else outer + "  "
+    outer = _margin(text, container.start)
+    last = container.children[-1] if container.children else None
+    if last and "\n" in text[container.start : last.first]:
+        margin = _margin(text, last.first)
+    else:
+        margin = outer + "  "
     at = len(text[: container.end - 1].rstrip())
     member = _newline(text) + margin + (f"{json.dumps(key)}: " if key else "") + _written(text, value, margin)
     if last is None:
@@ -118,8 +129,12 @@ def replace(text: str, node: Node, value: object) -> str:
 
 
 def remove(text: str, container: Node, node: Node) -> str:
-    start, place = len(text[: node.first].rstrip()), container.children.index(node)
-    after = text[node.end :] if node.comma is None else text[node.end : node.comma] + text[node.comma + 1 :]
+    start = len(text[: node.first].rstrip())
+    place = container.children.index(node)
+    if node.comma is None:
+        after = text[node.end :]
+    else:
+        after = text[node.end : node.comma] + text[node.comma + 1 :]
     gap = text[container.children[place - 1].end if place else container.start : start]
     if "//" in gap.rpartition("\n")[2] and not re.match(r"[ \t]*\r?\n", after):
         start = node.first  # what follows must not end up inside the comment before

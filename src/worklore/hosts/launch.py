@@ -39,7 +39,10 @@ class Launch(NamedTuple):
 
     def line(self, shell: Shell) -> str:
         """The command of our hook. `shell` is the one in which the host runs hooks on Windows."""
-        quoted = shells.join(self.command, shell) if shells.is_windows() else shlex.join(self.command)
+        if shells.is_windows():
+            quoted = shells.join(self.command, shell)
+        else:
+            quoted = shlex.join(self.command)
         return f"{quoted} hook {self.host}"
 
     def in_powershell(self) -> str:

@@ -32,7 +32,9 @@ def unseen() -> int:
 
     A detached process has no console, so each git that it starts would open a window. This one has a hidden console.
     """
-    return _CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP if is_windows() else 0
+    if not is_windows():
+        return 0
+    return _CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP
 
 
 def _for_powershell(word: str) -> str:

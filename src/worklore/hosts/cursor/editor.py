@@ -35,7 +35,9 @@ class EditorReader(Reader):
 
     def transcripts(self) -> list[Transcript]:
         database = editors.user_folder("Cursor") / "globalStorage" / "state.vscdb"
-        return self.identify(database) if database.is_file() else []
+        if not database.is_file():
+            return []
+        return self.identify(database)
 
     def identify(self, path: Path) -> list[Transcript]:
         if not tables.has_tables(path, "cursorDiskKV"):

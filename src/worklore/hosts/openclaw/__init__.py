@@ -20,5 +20,8 @@ def home() -> Path:
     if environment().get("OPENCLAW_STATE_DIR"):
         return folder("OPENCLAW_STATE_DIR", "")
     profile = environment().get("OPENCLAW_PROFILE", "").strip()
-    name = ".openclaw" if profile.lower() in ("", "default") else f".openclaw-{profile}"
+    if profile.lower() in ("", "default"):
+        name = ".openclaw"
+    else:
+        name = f".openclaw-{profile}"
     return folder("OPENCLAW_HOME", "") / name

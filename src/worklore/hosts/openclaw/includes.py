@@ -18,9 +18,10 @@ def lists(config: Path, keys: Sequence[str]) -> bool:
 def _values(value: object, file: Path, keys: Sequence[str], depth: int) -> Iterator[tuple[object, Path]]:
     """Each value that ends up under the keys, with the file that it stands in."""
     named = mapping(value).get("$include")
-    for name in filter(None, map(text, [named, *listed(named)])) if depth < _DEEPEST else ():
-        included = file.parent / name
-        yield from _values(_content(included), included, keys, depth + 1)
+    if depth < _DEEPEST:
+        for name in filter(None, map(text, [named, *listed(named)])):
+            included = file.parent / name
+            yield from _values(_content(included), included, keys, depth + 1)
     if not keys:
         yield value, file
     elif keys[0] in mapping(value):

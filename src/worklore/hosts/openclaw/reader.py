@@ -44,7 +44,8 @@ class OpenClawReader(Reader):
         with tables.opened(transcript.path) as db:
             records = _after(db, transcript.session, position)
             if records is None:
-                position, records = {}, _records(db, transcript.session)
+                position = {}
+                records = _records(db, transcript.session)
             scribe = Scribe(transcript, Carried.at(position))
             reached = dict(position)
             for record in records:

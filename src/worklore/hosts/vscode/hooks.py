@@ -27,7 +27,10 @@ class VSCodeHooks(Hooks):
 
     def reply(self, payload: Row, text: str) -> Row:
         name = self.event_name(payload)
-        said = {"decision": "block", "reason": text} if name == "Stop" else {"additionalContext": text}
+        if name == "Stop":
+            said = {"decision": "block", "reason": text}
+        else:
+            said = {"additionalContext": text}
         return {"hookSpecificOutput": {"hookEventName": name, **said}}
 
 
