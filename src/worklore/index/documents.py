@@ -166,7 +166,8 @@ def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Co
     for id, (document, context) in enumerate(loaded, first):
         body = terms(document.text)
         size = body.count(" ") + 1
-        thread = thread if context.continues else id
+        if not context.continues:
+            thread = id
         thread_sizes[thread] = thread_sizes.get(thread, 0) + size
         placed.append((id, thread, size, document))
         words.append((id, body, terms(context.label), terms(context.lead), terms(context.day), _home(document.project)))
@@ -181,7 +182,9 @@ def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Co
 
 def _vector_key(document: Document) -> int | None:
     """A command has no meaning beyond its words, so it gets no vector."""
-    return None if document.has(Trait.COMMAND) else checksum(document.text)
+    if document.has(Trait.COMMAND):
+        return None
+    return checksum(document.text)
 
 
 def checksum(text: str) -> int:

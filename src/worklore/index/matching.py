@@ -117,7 +117,9 @@ class _Spread:
         }
 
     def only_before(self, id: int, thread: int) -> float:
-        return 0.0 if id == thread or id in self.strength else self.strength.get(id - 1, 0.0)
+        if id == thread or id in self.strength:
+            return 0.0
+        return self.strength.get(id - 1, 0.0)
 
     def near(self, id: int, thread: int) -> float:
         if thread not in self.whole:

@@ -75,7 +75,9 @@ def stem(word: str) -> str:
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
             word = word[: -len(ending)]
             break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    if len(word) > 3 and word[-1] == word[-2]:
+        return word[:-1]
+    return word
 
 
 def stems(text: str) -> set[str]:
@@ -95,7 +97,8 @@ class Query(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Query":
-        words, identifiers = [], []
+        words = []
+        identifiers = []
         for chunk in text[:2000].split():
             core = chunk.strip("\"'`.,;:!?()[]{}<>*")
             found = terms(core).split()

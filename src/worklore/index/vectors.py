@@ -11,7 +11,9 @@ from typing import Any
 from worklore import disk, settings, state
 from worklore.index import database
 
-MODEL, WEIGHTS, TOKENIZER = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", "tokenizer.json"
+MODEL = "Xenova/all-MiniLM-L6-v2"
+WEIGHTS = "onnx/model_quantized.onnx"
+TOKENIZER = "tokenizer.json"
 DIMENSIONS = 384
 SCHEMA = (
     "CREATE TABLE vectors (sum INTEGER PRIMARY KEY, vector BLOB)"  # by the text's hash, so edits elsewhere cost nothing
@@ -44,7 +46,10 @@ def download(model: str, names: Sequence[str], revision: str | None = None) -> d
     paths = {}
     for name in names:
         cached = try_to_load_from_cache(model, name, revision=revision)
-        paths[name] = cached if isinstance(cached, str) else hf_hub_download(model, name, revision=revision)
+        if isinstance(cached, str):
+            paths[name] = cached
+        else:
+            paths[name] = hf_hub_download(model, name, revision=revision)
     return paths
 
 
@@ -57,7 +62,9 @@ def fetch() -> str | None:
     except Exception as error:  # the hub's client raises errors of several libraries
         return f"The embedding model {MODEL} could not be fetched ({type(error).__name__}). Search works by words meanwhile."
     state.save(_record(), _paths() | paths)
-    return None if embedder() else f"The embedding model does not load. Delete {paths[WEIGHTS]} and harvest again."
+    if embedder():
+        return None
+    return f"The embedding model does not load. Delete {paths[WEIGHTS]} and harvest again."
 
 
 def absence_note() -> str | None:
@@ -67,7 +74,10 @@ def absence_note() -> str | None:
         return None
     with suppress(OSError):
         disk.replace(said, b"")
-    step = "run `worklore harvest` to fetch the model" if installed() else "install the `semantic` extra"
+    if installed():
+        step = "run `worklore harvest` to fetch the model"
+    else:
+        step = "install the `semantic` extra"
     return f"Search matches words only. To match meaning too, {step}. (This is said once.)"
 
 
@@ -79,8 +89,10 @@ class Embedder:
         from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        self.numpy, self._session = numpy, onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self.numpy = numpy
+        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(tokenizer)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(256)

@@ -84,14 +84,18 @@ def _value(word: str, before: str, after: str, capital: bool) -> str | None:
         word[0].isdigit() and re.sub(r"(?<=\d)(?:st|nd|rd|th|m|k)$|,(?=\d{3})", "", word)
     ):
         span = _SPANS.get(after.removesuffix("s"))
-        return f"span={int(number) * span}" if span and number.isdecimal() else f"number={number}"
+        if span and number.isdecimal():
+            return f"span={int(number) * span}"
+        return f"number={number}"
     if word in _DAYS or word[:-1] in _DAYS:
         return f"when={word if word in _DAYS else word[:-1]}"
     if word in MONTHS and (capital or word not in ("may", "march")):
         return f"month={word}"
     if word in _EVERY or (before in ("every", "each") and word in _EVERY.values()):
         return f"when={_EVERY.get(word, word)}"
-    return f"span={_SPANS[word]}" if word in _SPANS and before in ("a", "an") else None
+    if word in _SPANS and before in ("a", "an"):
+        return f"span={_SPANS[word]}"
+    return None
 
 
 @lru_cache(maxsize=20_000)
