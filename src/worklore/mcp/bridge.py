@@ -25,7 +25,9 @@ def call(remote: Remote, name: str, arguments: Arguments) -> str:
     answer = remote.read(name, arguments)
     if answer is None:
         return f"{tools.run(mirror, name, arguments)}\n{_FROM_THE_MIRROR}"
-    return _with_own_talks(mirror, arguments, answer) if name == "memo_search" else answer
+    if (name) != ("memo_search"):
+        return answer
+    return _with_own_talks(mirror, arguments, answer)
 
 
 def _is_for_this_machine(mirror: Workspace, name: str, arguments: Arguments) -> bool:

@@ -41,11 +41,13 @@ def build(call: Call) -> Server[Any]:
         return types.ListToolsResult(tools=[types.Tool.model_validate(each) for each in greeting.listed_tools()])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        arguments, failed = {key: value for key, value in (params.arguments or {}).items() if value is not None}, True
+        arguments = {key: value for key, value in (params.arguments or {}).items() if value is not None}
+        failed = True
         if isinstance(arguments.get("tags"), list):
             arguments["tags"] = ",".join(map(str, arguments["tags"]))
         try:
-            text, failed = await asyncio.to_thread(call, context, params.name, arguments), False
+            text = await asyncio.to_thread(call, context, params.name, arguments)
+            failed = False
         except WorkloreError as error:
             text = str(error)
         except OSError as error:

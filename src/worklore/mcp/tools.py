@@ -40,7 +40,9 @@ def _text(description: str = "", choices: tuple[str, ...] = ()) -> dict[str, Any
 
 
 def _project(arguments: Arguments) -> str | None:
-    return GLOBAL if arguments.get("project") == "*" else arguments.get("project") or None
+    if arguments.get("project") == "*":
+        return GLOBAL
+    return arguments.get("project") or None
 
 
 def _search(workspace: Workspace, given: Arguments) -> str:
@@ -50,7 +52,7 @@ def _search(workspace: Workspace, given: Arguments) -> str:
     options = {"kind": given.get("kind"), "tags": given.get("tags", ""), "past": given.get("all", False)}
     options |= {key: given.get(key) for key in ("since", "until", "by")}
     results = workspace.search(given.get("query", ""), _project(given), given.get("source"), limit, **options)
-    more = ["More match: raise `limit`, or narrow the query."] * results.more
+    more = ["More match: raise `limit`, or narrow the query."] if results.more else []
     return "\n".join([*map(str, results or [NOTHING]), *more, *results.notes])
 
 
@@ -113,11 +115,9 @@ def _propose(workspace: Workspace, given: Arguments) -> object:
 def _update(workspace: Workspace, given: Arguments) -> object:
     if given["action"] == "replace":
         return workspace.remember(given.get("content", ""), replaces=given["id"])
-    return (
-        workspace.close(given["id"], given.get("content"))
-        if given["action"] == "close"
-        else workspace.confirm(given["id"])
-    )
+    if given["action"] == "close":
+        return workspace.close(given["id"], given.get("content"))
+    return workspace.confirm(given["id"])
 
 
 _TASK = ("title", "status", "owner", "priority", "due", "depends")
@@ -236,7 +236,9 @@ def _validate(arguments: Arguments, schema: dict[str, Any]) -> None:
 def _aims(given: Arguments) -> Iterator[confinement.Aim]:
     if given.get("action") in ("list", "confirm"):
         return
-    keys = ("replaces", "promote") if given.get("action") == "start" else ("id", "replaces", "promote")
+    keys = ["replaces", "promote"]
+    if given.get("action") != "start":
+        keys.insert(0, "id")
     yield confinement.Aim(_project(given), tuple(given[key] for key in keys if given.get(key)), given.get("task"))
     for each in given.get("entries", ()):
         _validate(each, TOOLS["memo_store"].schema)
