@@ -53,10 +53,13 @@ def obstacle(spec: str, config: Mapping[str, Any]) -> str | None:
     kind, _, rest = spec.partition(":")
     try:
         if kind in ("host", "command"):
-            program = (
-                hosts.traits(rest).program if kind == "host" else shlex.split(rest, posix=sys.platform != "win32")[0]
-            )
-            return None if shutil.which(os.path.expanduser(program)) else f"{program} is not installed, or not on PATH"
+            if kind == "host":
+                program = hosts.traits(rest).program
+            else:
+                program = shlex.split(rest, posix=sys.platform != "win32")[0]
+            if shutil.which(os.path.expanduser(program)):
+                return None
+            return f"{program} is not installed, or not on PATH"
         import socket
         from urllib.parse import urlsplit
         from urllib.request import getproxies

@@ -38,9 +38,12 @@ class Caps(NamedTuple):
 
 class Model:
     def __init__(self, store: Store, job: str, spec: str) -> None:
-        self.store, self.job, self.spec = store, job, spec
+        self.store = store
+        self.job = job
+        self.spec = spec
         self.calls = 0
-        self._config, where = settings.user_config(), settings.user_config_path()
+        self._config = settings.user_config()
+        where = settings.user_config_path()
         table = settings.setting(self._config, "model_limits", {}, where)
         self.caps = Caps(*(settings.setting(table, key, default, where) for key, default in Caps()._asdict().items()))
         self._health = f"model-{digest(spec, size=8)}"  # so that choosing another model ends a pause
@@ -90,7 +93,8 @@ class Model:
         """One call, with no retry. The ledger counts it for `project`."""
         from worklore.model.backends import call
 
-        schema, prompt = _schema(shape), framed(redact(prompt), shape)
+        schema = _schema(shape)
+        prompt = framed(redact(prompt), shape)
         with disk.locked(self.store.data / "model.lock", patience=self.caps.timeout_seconds + 60):
             self._admit(tokens(prompt))
             self.calls += 1
