@@ -29,7 +29,9 @@ def split(text: str, today: str, ours: bool) -> tuple[str | None, str, str | Non
         return day, text[11:], None
     found = None
     if text[10:11] == " " and text[11:12].isupper() and text[4:5] == "-" and (day := read(text[:10], today)):
-        return (day, text[11:], None) if day <= _latest(today) else (None, text, None)
+        if day <= _latest(today):
+            return (day, text[11:], None)
+        return (None, text, None)
     if text[:1].isdigit() or text.startswith(("*", "_", "[", "(")) or ":" in text[:24]:
         found = re.match(_LEADING, text)
     if not found and text.endswith((")", "]", "）")):
@@ -39,7 +41,11 @@ def split(text: str, today: str, ours: bool) -> tuple[str | None, str, str | Non
         return None, text, None  # a deadline or an appointment is what the entry says, not when it was written
     if found.start():
         return day, text[: found.start()].rstrip(), found["source"]
-    return day, "**" * (found[0].count("**") == 1) + text[found.end() :], None
+    rest = text[found.end() :]
+    opens_bold = found[0].count("**") == 1
+    if opens_bold:
+        rest = "**" + rest
+    return day, rest, None
 
 
 @cache

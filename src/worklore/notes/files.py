@@ -62,7 +62,8 @@ def load_pages(
 ) -> tuple[list[Page], Loaded]:
     pages = []
     wanted = list(store.config.projects if projects is None else projects)
-    scopes, loaded = {None, *wanted}, Loaded([], [])
+    scopes = {None, *wanted}
+    loaded = Loaded([], [])
     seen: dict[str, Entry] = {}
     for name in entry_files(store, wanted):
         try:

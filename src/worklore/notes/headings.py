@@ -46,9 +46,10 @@ def is_past(heading: str) -> bool:
 
 
 def kind_of(heading: str, aliases: Mapping[str, list[str]]) -> str | None:
-    table = (
-        {**_BUILT_IN, **{plain(alias): kind for kind in aliases for alias in aliases[kind]}} if aliases else _BUILT_IN
-    )
+    if aliases:
+        table = {**_BUILT_IN, **{plain(alias): kind for kind in aliases for alias in aliases[kind]}}
+    else:
+        table = _BUILT_IN
     if kind := table.get(plain(heading)):
         return kind
     parts = re.split(r"[/|／&]| [-–—] ", heading)  # "阻塞 / Blockers"

@@ -23,7 +23,8 @@ class Fill(NamedTuple):
 
 def rebuild(transaction: Transaction) -> Fill:
     """Every agent may read this file, so it holds nothing private and nothing that is meant for one agent."""
-    store, entries = transaction.store, list[Entry]()
+    store = transaction.store
+    entries = list[Entry]()
     shared = access.shared_projects(store)
     for name in files.entry_files(store, shared):
         with suppress(OSError, WorkloreError):
@@ -48,7 +49,8 @@ def rebuild(transaction: Transaction) -> Fill:
             f"_{plural(left_out, 'more critical entry is', 'more critical entries are')} stored; `worklore list` shows all._"
         )
     transaction.write(MEMORY, blocks.put(data, BLOCK, lines or None, "MEMORY.md", first=True))
-    return Fill(own, own + (len(lines) + 2) * bool(lines), left_out)
+    block_lines = len(lines) + 2 if lines else 0
+    return Fill(own, own + block_lines, left_out)
 
 
 def _line(entry: Entry, mark: str | None) -> str:

@@ -62,7 +62,8 @@ class Record(NamedTuple):
             typed = syntax.read_row(self.before[0], "", self.date)
         if typed is None:
             return None
-        kind, project = self.meta.get("old-kind") or self.meta.get("kind", "fact"), self.meta.get("project")
+        kind = self.meta.get("old-kind") or self.meta.get("kind", "fact")
+        project = self.meta.get("project")
         project = self.meta.get("old-project", project) or None
         state = self.op if self.op in LEFT else "superseded"
         text = redact(clean(typed.text))
@@ -85,7 +86,8 @@ class Record(NamedTuple):
         }
 
     def __str__(self) -> str:
-        meta, former = self.meta, self.former()
+        meta = self.meta
+        former = self.former()
         who = meta.get("by", "?") + (f", approved by {meta['approved']}" if "approved" in meta else "")
         source = f" from {meta['from']}" if "from" in meta else ""
         lines = [
@@ -146,7 +148,10 @@ def changed_in_two_places(store: Store) -> set[str]:
 def texts(store: Store) -> Iterator[str]:
     for name, _ in store.walk("memory"):
         with suppress(OSError, WorkloreError):
-            yield (store.read(name) or b"").decode("utf-8", "replace") if day_of(name) else ""
+            if day_of(name):
+                yield (store.read(name) or b"").decode("utf-8", "replace")
+            else:
+                yield ""
 
 
 def day_of(name: str) -> str | None:
@@ -192,9 +197,12 @@ def last_of(records: Iterable[Record], id: str) -> Record | None:
 
 def story(store: Store, id: str) -> list[Record]:
     """What happened to an entry, and to those that it replaced or that replaced it, oldest first."""
-    ids, size, records = {id}, 0, list[Record]()
+    ids = {id}
+    size = 0
+    records = list[Record]()
     while size < len(ids):
-        size, records = len(ids), [record for record in read(store, *ids) if ids & record.names()]
+        size = len(ids)
+        records = [record for record in read(store, *ids) if ids & record.names()]
         ids.update(*(record.names() for record in records))
     return [record for record in reversed(records) if record.id in ids]
 

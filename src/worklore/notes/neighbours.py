@@ -111,7 +111,9 @@ class Neighbours:
 def _in_time_order(one: Entry, other: Entry) -> tuple[str, str]:
     """Their texts, the older first, whichever was stored first."""
     if one.date and other.date and one.date != other.date:
-        return (one.text, other.text) if one.date < other.date else (other.text, one.text)
+        if one.date < other.date:
+            return (one.text, other.text)
+        return (other.text, one.text)
     return as_of_one_day(one.text, other.text)
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from worklore.store import Store, blocks, marker
 
-FILE, BLOCK = "OVERVIEW.md", "overview"
+FILE = "OVERVIEW.md"
+BLOCK = "overview"
 CITED = 5  # refs that a line shows; its marker has the rest
 _NAMES = re.compile(r"(?:-|>) (\*\*[^*]+\*\*(?:, \*\*[^*]+\*\*)*): ")
 
@@ -24,13 +25,20 @@ def line(projects: Iterable[str | None], text: str, refs: Sequence[str] = (), bu
     refs = list(dict.fromkeys(refs))
     cited = blocks.inline(", ".join(refs[:CITED]), 200)
     unshown = f" {marker.render({'also': ','.join(refs[CITED:])})}" if refs[CITED:] else ""
-    lead = f"{names}: " if names else "\\" * bool(re.match(r"[#>`~*+_-]", said))
-    return f"{bullet} {lead}{said}{f' [{cited}]' * bool(cited)}{unshown}"
+    if names:
+        said = f"{names}: {said}"
+    elif re.match(r"[#>`~*+_-]", said):
+        said = "\\" + said  # or it would be read as markup
+    if cited:
+        said += f" [{cited}]"
+    return f"{bullet} {said}{unshown}"
 
 
 def projects_of(text: str) -> list[str]:
     found = _NAMES.match(text)
-    return re.findall(r"\*\*([^*]+)\*\*", found[1]) if found else []
+    if not found:
+        return []
+    return re.findall(r"\*\*([^*]+)\*\*", found[1])
 
 
 def refs_of(text: str) -> list[str]:

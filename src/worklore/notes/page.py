@@ -14,7 +14,9 @@ from worklore.store.document import Document, legible
 from worklore.store.markdown import Block
 from worklore.text import clean, digest
 
-MEMORY, FACTS, LEARNINGS = "MEMORY.md", "memory/facts.md", "LEARNINGS.md"
+MEMORY = "MEMORY.md"
+FACTS = "memory/facts.md"
+LEARNINGS = "LEARNINGS.md"
 _CAN_FINISH = ("action", "blocker", "idea", "risk")
 
 
@@ -31,7 +33,9 @@ def project_of(name: str) -> str | None:
     if name.startswith(IN_REPO):
         return name.removeprefix(IN_REPO)
     parts = name.split("/")
-    return parts[1] if parts[0] == "projects" and len(parts) > 2 else None
+    if parts[0] == "projects" and len(parts) > 2:
+        return parts[1]
+    return None
 
 
 def id_prefix(name: str) -> str:
@@ -46,7 +50,9 @@ def _is_clean(lines: list[str], text: str) -> bool:
 
 class Page:
     def __init__(self, store: Store, name: str, data: bytes, has_entries: bool = True) -> None:
-        self.name, self.path, self.project = name, store.shown(name), project_of(name)
+        self.name = name
+        self.path = store.shown(name)
+        self.project = project_of(name)
         self.holds_rules = name.endswith(LEARNINGS)
         self.document = Document(data)
         self.blocks, found = markdown.scan(self.document.lines)
@@ -54,7 +60,8 @@ class Page:
         self.entries: dict[str, Entry] = {}
         self.rows: set[str] = set()  # the ids of entries that are table rows
         self._store = store
-        self._aliases, self._today = store.config.aliases, store.today()
+        self._aliases = store.config.aliases
+        self._today = store.today()
         self._occurrences: Counter[tuple[str, str]] = Counter()
         self._prefix = id_prefix(name)
         text = "\n".join(self.document.lines)
@@ -73,7 +80,8 @@ class Page:
             if block.type == "heading":
                 while stack[-1].level >= block.level:
                     stack.pop()
-                title, above = marker.strip(legible(block.title)), stack[-1]
+                title = marker.strip(legible(block.title))
+                above = stack[-1]
                 is_title = block.level == 1 and block is tops[0] and len(tops) == 1
                 kind = None if is_title else headings.kind_of(title, self._aliases)
                 date = dates.within(title, self._today) or above.date
@@ -82,11 +90,14 @@ class Page:
             yield block, stack[-1]
 
     def _read_entries(self) -> None:
-        lines, header, skip_to = self.document.lines, "", 0
+        lines = self.document.lines
+        header = ""
+        skip_to = 0
         for number, (block, section) in enumerate(self.sections()):
             if block.start < skip_to:
                 continue
-            end, typed = block.end, None
+            end = block.end
+            typed = None
             if block.type == "table":
                 header = lines[block.start]
             elif self.project and not section.kind:
@@ -112,11 +123,13 @@ class Page:
                 break
             if block.type == "item" and "<!-- wl " in self.document.lines[block.start]:
                 break
-            last = last if block.type in ("ruler", "generated") else block
+            if (block.type) not in (("ruler", "generated")):
+                last = block
         return last.end
 
     def _entry(self, typed: syntax.Typed, section: Section, start: int, end: int) -> Entry:
-        meta, raw = typed.meta, tuple(self.document.lines[start:end])
+        meta = typed.meta
+        raw = tuple(self.document.lines[start:end])
         text = typed.text if self._plain else redact(clean(typed.text))
         if not self._plain:
             meta = {key: redact(clean(value)) for key, value in meta.items()}
@@ -127,7 +140,8 @@ class Page:
                 meta["tags"] = headings.plain(section.title)
         else:
             kind = section.kind or meta.get("kind") or ("action" if typed.checkbox else "fact")
-            kind = kind if kind in KINDS else "fact"
+            if (kind) not in (KINDS):
+                kind = "fact"
         id = meta.get("id")
         if id in self.entries:
             message = f"The id {id} is also on line {self.entries[id].line}."
@@ -140,7 +154,10 @@ class Page:
         if not id or id in self.entries:
             self._occurrences[section.title, text] += 1
             id = self._prefix + digest(self.name, section.title, text, self._occurrences[section.title, text], size=9)
-        finished = (typed.finished or section.past) if kind in _CAN_FINISH else typed.finished and "~~" in raw[0]
+        if kind in _CAN_FINISH:
+            finished = typed.finished or section.past
+        else:
+            finished = typed.finished and "~~" in raw[0]
         state = "closed" if finished else "current"
         return Entry(
             id, kind, project, text, typed.date or section.date, meta, self.path, start + 1, raw, state, section.title

@@ -49,9 +49,10 @@ def among(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]
     except (OSError, WorkloreError):
         return []
     by_key: dict[str, dict[str | None, Entry]] = {}
-    for entry in entries if lines else ():
-        if entry.state == "current":
-            by_key.setdefault(key(entry), {})[entry.project] = entry
+    if lines:
+        for entry in entries:
+            if entry.state == "current":
+                by_key.setdefault(key(entry), {})[entry.project] = entry
     found: dict[tuple[str, str], Pair] = {}
     for line in lines:
         with suppress(ValueError, TypeError, KeyError):

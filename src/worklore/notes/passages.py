@@ -57,7 +57,8 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
             text = marker.strip("\n".join(lines[start : min(start + LINES, block.end)]))
             bullet = markdown.BULLET.match(text)
             if text := clean(text[bullet.end() :] if bullet else text):
-                ref, date = f"{page.path}:{start + 1}", day or section.date
+                ref = f"{page.path}:{start + 1}"
+                date = day or section.date
                 label = redact(f"{section.title} {name.rpartition('/')[2][:-3] if not page.project else ''}")
                 yield Document(ref, text, project, page.path, start + 1, date, past=archived), Context(label)
 

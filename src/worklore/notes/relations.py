@@ -58,12 +58,16 @@ def _by_pattern(old: Wording, new: Wording) -> str | None:
     matcher = SequenceMatcher(None, old.tokens, new.tokens, autojunk=False)
     if matcher.ratio() < 0.5:
         return None
-    subject, swapped, valued = _subject(old), [], old.denies != new.denies
+    subject = _subject(old)
+    swapped = []
+    valued = old.denies != new.denies
     for op, start, end, new_start, new_end in matcher.get_opcodes():
-        was, now = old.tokens[start:end], new.tokens[new_start:new_end]
+        was = old.tokens[start:end]
+        now = new.tokens[new_start:new_end]
         if op != "replace":
             continue
-        lost, gained = {*filter(None, map(root, was))} - new.about, {*filter(None, map(root, now))} - old.about
+        lost = {*filter(None, map(root, was))} - new.about
+        gained = {*filter(None, map(root, now))} - old.about
         if {*was} & (old.values - new.values) and {*now} & (new.values - old.values):
             if start < subject or (start and old.tokens[start - 1] in _NUMBERED):
                 return "similar"
@@ -73,8 +77,12 @@ def _by_pattern(old: Wording, new: Wording) -> str | None:
     if not swapped:
         if valued:
             narrowed = len(old.about ^ new.about) > 2 or (old.about ^ new.about) & {*map(root, _SCOPES)}
-            return "similar" if narrowed and not new.changes else "conflict"
-        return "conflict" if old.about == new.about and _turned_round(old, new) else None
+            if narrowed and not new.changes:
+                return "similar"
+            return "conflict"
+        if old.about == new.about and _turned_round(old, new):
+            return "conflict"
+        return None
     if old.denies != new.denies:  # yes to one thing and no to another
         return "similar"
     (start, was, now), *more = swapped
@@ -100,7 +108,9 @@ def _by_pattern(old: Wording, new: Wording) -> str | None:
     is_a_value = now[0] in new.names or not {*old.tokens[max(start - 2, 0) : start]}.isdisjoint(
         (*_LINKS, "use", "uses", "prefer", "prefers")
     )
-    return "conflict" if is_a_value and not old.denies else "similar"
+    if is_a_value and not old.denies:
+        return "conflict"
+    return "similar"
 
 
 def _turned_round(old: Wording, new: Wording) -> bool:
@@ -116,10 +126,13 @@ def relation(older: str, newer: str, cosine: float | None = None, common: frozen
     """`conflict`, `duplicate`, `similar` or None. Words in `common` are in so many entries that sharing one says little."""
     if is_plain_conflict(older, newer):
         return "conflict"
-    old, new = wording(older), wording(newer)
-    shared, near = old.about & new.about, cosine or 0
+    old = wording(older)
+    new = wording(newer)
+    shared = old.about & new.about
+    near = cosine or 0
     least = min(len(old.about), len(new.about)) or 1
-    share, telling = len(shared) / least, shared - common
+    share = len(shared) / least
+    telling = shared - common
     on_subject = bool(telling) and bool(telling & {*map(root, old.tokens[: _subject(old) + 1])})
     if not (
         (len(shared) >= 2 and share >= (0.3 if telling else 0.6))
@@ -137,7 +150,9 @@ def relation(older: str, newer: str, cosine: float | None = None, common: frozen
     types = clashing_types(old, new)
     is_on_one_matter = on_subject or (shared and near >= 0.35) or len(shared) >= 2 or near >= 0.4
     if new.changes and not old.changes and is_on_one_matter and not replacing.is_about_another(newer, older):
-        return "similar" if new.values and new.values == old.values else "conflict"
+        if new.values and new.values == old.values:
+            return "similar"
+        return "conflict"
     alike = len(shared) / (len(old.about | new.about) or 1)
     if (types and (alike >= 0.6 or (near >= 0.8 and on_subject))) or (old.denies != new.denies and alike >= 0.6):
         return "conflict"

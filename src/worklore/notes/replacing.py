@@ -78,7 +78,9 @@ def is_about_another(text: str, other: str) -> bool:
 
 def _asserted(text: str) -> frozenset[str]:
     if replacement := named(text):
-        return replacement.rest if replacement.has_successor else frozenset()
+        if replacement.has_successor:
+            return replacement.rest
+        return frozenset()
     said = wording(text)
     return frozenset() if said.denies else _content(said)
 

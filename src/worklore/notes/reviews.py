@@ -11,9 +11,14 @@ if TYPE_CHECKING:
     from worklore.store.writer import Transaction
 
 BLOCK = "review"
-PENDING, COMPLETED, FAILED, ABANDONED = "Pending", "Completed", "Failed", "Abandoned"
+PENDING = "Pending"
+COMPLETED = "Completed"
+FAILED = "Failed"
+ABANDONED = "Abandoned"
 CANCELLED = "Cancelled"
-UPDATED, NO_CHANGE, UNCONFIRMED = "updated", "no-change", "needs-confirmation"
+UPDATED = "updated"
+NO_CHANGE = "no-change"
+UNCONFIRMED = "needs-confirmation"
 STATES = {UPDATED: "Updated", NO_CHANGE: "Confirmed no change", UNCONFIRMED: "Needs confirmation"}
 
 
@@ -83,4 +88,6 @@ def latest(store: Store, limit: int = 30, source: "Transaction | None" = None) -
 def trouble(store: Store, source: "Transaction | None" = None) -> Review | None:
     """The last run that ended, unless it was completed."""
     ended = next((review for review in latest(store, 3, source) if review.status not in (PENDING, CANCELLED)), None)
-    return ended if ended and ended.status != COMPLETED else None
+    if ended and ended.status != COMPLETED:
+        return ended
+    return None

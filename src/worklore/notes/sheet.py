@@ -63,7 +63,8 @@ class Sheet(Page):
     def add(self, entry: Entry, before: str | None = None) -> Entry:
         """Put an entry at the end of its section, or in front of another. One that has `raw` lines keeps them."""
         lines = list(entry.raw) or syntax.write_item(entry)
-        is_item, follower = bool(markdown.BULLET.match(lines[0])), self.entries.get(before or "")
+        is_item = bool(markdown.BULLET.match(lines[0]))
+        follower = self.entries.get(before or "")
         if lines[0].startswith("#"):
             piece = self.document.insert(len(self.document.lines), ["", *lines])
         elif follower and follower.kind == entry.kind and is_item != (follower.id in self.rows):
@@ -71,7 +72,9 @@ class Sheet(Page):
         elif not is_item and (at := self._table_end(entry, len(markdown.cells(lines[0])))):
             piece = self.document.insert(at, lines)
         else:
-            lines, is_item = lines if is_item else syntax.write_item(entry), True
+            if not is_item:
+                lines = syntax.write_item(entry)
+            is_item = True
             end = self._section_end(entry)
             piece = self.document.insert(end.at, lines, end)
         return self._keep(
@@ -80,7 +83,9 @@ class Sheet(Page):
 
     def put(self, old: Entry, new: Entry) -> Entry:
         """Give an entry's place to a new version of it."""
-        piece, lines, row = self._piece(old), list(new.raw) or syntax.write_item(new), old.id in self.rows
+        piece = self._piece(old)
+        lines = list(new.raw) or syntax.write_item(new)
+        row = old.id in self.rows
         self.document.set(piece, lines)
         del self.entries[old.id]
         return self._keep(new._replace(raw=tuple(lines), path=self.path, line=old.line), piece, row)
@@ -96,7 +101,9 @@ class Sheet(Page):
         return next((other.id for other in self.entries.values() if entry.line and other.line == end), None)
 
     def _keep(self, entry: Entry, piece: Piece, row: bool) -> Entry:
-        self.entries[entry.id], self._pieces[entry.id], self.dirty = entry, piece, True
+        self.entries[entry.id] = entry
+        self._pieces[entry.id] = piece
+        self.dirty = True
         if row:
             self.rows.add(entry.id)
         self._note_text(entry)
@@ -106,7 +113,8 @@ class Sheet(Page):
         return self._pieces.get(entry.id) or self.document.take(entry.line - 1, entry.line - 1 + len(entry.raw))
 
     def _table_end(self, entry: Entry, width: int) -> int | None:
-        end, fits = None, False
+        end = None
+        fits = False
         for block, section in self.sections():
             if block.type == "table":
                 same = section.kind == entry.kind or not self.project
@@ -120,7 +128,9 @@ class Sheet(Page):
             SECTIONS.get(entry.kind) or one_line(headings.plain((entry.tags or [""])[0]), 60).capitalize() or "General"
         )
         if title not in self._ends:
-            lines, last, inside = self.document.lines, None, False
+            lines = self.document.lines
+            last = None
+            inside = False
             for block, section in self.sections():
                 if block.type == "heading":
                     if self.holds_rules:
@@ -131,12 +141,11 @@ class Sheet(Page):
                 if inside and block.type not in ("ruler", "generated"):
                     last = block
             if last is None:
-                at, opening = (
-                    len(lines),
-                    [*([""] if (lines and lines[-1].strip()) or self._ends else []), f"## {title}"],
-                )
+                at = len(lines)
+                opening = [*([""] if (lines and lines[-1].strip()) or self._ends else []), f"## {title}"]
                 if self._blank:
-                    opening, self._blank = [f"# {self.project or _TITLES[self.name]}", "", f"## {title}"], False
+                    opening = [f"# {self.project or _TITLES[self.name]}", "", f"## {title}"]
+                    self._blank = False
                 elif self.blocks:
                     self.new_sections.append(title)
                 self.document.insert(at, opening)

@@ -50,11 +50,13 @@ def read_any_item(raw: Sequence[str], today: str) -> Typed | None:
     bullet = markdown.BULLET.match(raw[0])
     start = bullet.end() if bullet else 0
     meta = marker.parse(raw[0])
-    first, rest = marker.strip(legible(raw[0][start:])).rstrip(), [legible(line) for line in raw[1:]]
+    first = marker.strip(legible(raw[0][start:])).rstrip()
+    rest = [legible(line) for line in raw[1:]]
     if rest and not meta:  # an editor that wraps lines moves the marker down
         meta = marker.parse("\n".join(line for line in rest[:20] if not markdown.BULLET.match(line)))
     box = first[1] if first[:1] == "[" and first[2:4] in ("] ", "]") and first[1] in " xX-~>/" else None
-    first = first[4:].lstrip() if box else first
+    if box:
+        first = first[4:].lstrip()
     struck = _is_struck(first)
     date, first, source = dates.split(first.replace("~~", "", 2) if struck else first, today, bool(meta))
     struck = struck or _is_struck(first)
@@ -80,7 +82,8 @@ def read_row(row: str, header: str, today: str) -> Typed | None:
     text = marker.unescape([" | ".join(value for value in values if value)])
     if not text or re.fullmatch(_NOTHING, text) or not text.strip("-—| "):
         return None
-    date, finished = None, values[0].startswith("~~")
+    date = None
+    finished = values[0].startswith("~~")
     for name, value in zip([*names, *[""] * len(values)], values, strict=False):
         word = value.strip("* ").casefold()
         if name in ("date", "since", "added", "created", "when", "datum", "日期"):
@@ -132,7 +135,8 @@ def reworded(old: Entry, new: Entry, row: bool) -> list[str]:
 
 def with_marker(raw: Sequence[str], meta: Mapping[str, str], row: bool) -> list[str]:
     """The same lines with another marker."""
-    lines, new = list(raw), marker.render(meta)
+    lines = list(raw)
+    new = marker.render(meta)
     for number, line in enumerate(lines):
         if (found := marker.MARKER.search(line)) and (number == 0 or not markdown.BULLET.match(line)):
             lines[number] = f"{line[: found.start()]} {new}{line[found.end() :]}"

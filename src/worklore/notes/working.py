@@ -49,7 +49,9 @@ def is_finished(item: Item) -> bool:
 
 
 def project_of(item: Item) -> str | None:
-    return str(item["project"]) if item.get("project") else None
+    if not item.get("project"):
+        return None
+    return str(item["project"])
 
 
 def texts(value: object) -> list[str]:
