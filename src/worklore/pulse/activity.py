@@ -30,22 +30,23 @@ def tracker(store: Store, project: str) -> "Tracker | None":
     from worklore.code.tracking import Tracker
 
     folder = store.folders.path(project)
-    return (
-        Tracker(folder, access.exclusions(store, project, all_inner=True), store.config.limits.code_file_bytes)
-        if folder
-        else None
-    )
+    if not folder:
+        return None
+    return Tracker(folder, access.exclusions(store, project, all_inner=True), store.config.limits.code_file_bytes)
 
 
 class Activity:
     def __init__(self, store: Store, source: "Transaction | None" = None) -> None:
-        self.store, self._source, self._today = store, source, store.today()
+        self.store = store
+        self._source = source
+        self._today = store.today()
 
     def last(self, project: Project, entries: list[Entry], enough: str) -> str:
         """The latest such day, or the first that is found on or after `enough`."""
         latest = ""
         for day in self._days(project, entries):
-            latest = max(latest, day) if day <= clock.later(self._today, 1) else latest
+            if day <= clock.later(self._today, 1):
+                latest = max(latest, day)
             if latest >= enough:
                 break
         return latest
@@ -66,7 +67,8 @@ class Activity:
     @cached_property
     def records(self) -> dict[str | None, list[log.Record]]:
         """By project, what people and agents changed lately, newest first."""
-        found, name = defaultdict(list), f"memory/{self._today}.md"
+        found = defaultdict(list)
+        name = f"memory/{self._today}.md"
         saved = (
             record
             for record in log.read(self.store, "<!-- wl change=", since=clock.later(self._today, -DAYS))
@@ -92,9 +94,9 @@ class Activity:
         """Those of the last so many days, today included."""
         now = self.store.now()
         folder = tracker(self.store, project)
-        return (
-            folder.between((now - timedelta(days=days - 1)).replace(hour=0, minute=0, second=0), now) if folder else []
-        )
+        if not folder:
+            return []
+        return folder.between((now - timedelta(days=days - 1)).replace(hour=0, minute=0, second=0), now)
 
     def by_day(self, project: str) -> dict[str, int]:
         """Changes and commits on each of the last days."""
@@ -114,7 +116,9 @@ class Activity:
         return self._today
 
     def _day(self, time: float) -> str:
-        return datetime.fromtimestamp(time, self.store.zone).date().isoformat() if time else ""
+        if not time:
+            return ""
+        return datetime.fromtimestamp(time, self.store.zone).date().isoformat()
 
 
 def _edited(path: Path) -> float:

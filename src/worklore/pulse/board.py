@@ -7,7 +7,8 @@ from worklore.notes import reviews
 from worklore.store import blocks, markdown
 from worklore.store.writer import Transaction
 
-FILE, BLOCK = "PROJECT-PULSE.md", "pulse"
+FILE = "PROJECT-PULSE.md"
+BLOCK = "pulse"
 _HEAD = ["| Project | Status | Next | Blockers and causes |", "|---|---|---|---|"]
 
 
@@ -21,7 +22,9 @@ def _row(of: pulse.Pulse) -> str:
 
 
 def warning(review: reviews.Review | None) -> list[str]:
-    return [f"The last review ({review.slot}) is marked {review.status.lower()}: {review.reason}"] if review else []
+    if not review:
+        return []
+    return [f"The last review ({review.slot}) is marked {review.status.lower()}: {review.reason}"]
 
 
 def write(transaction: Transaction, pulses: list[pulse.Pulse]) -> None:
@@ -36,7 +39,8 @@ def write(transaction: Transaction, pulses: list[pulse.Pulse]) -> None:
 
 def follow(transaction: Transaction, names: list[str] | None, kinds: Collection[str | None]) -> None:
     """Once the file exists, keep it true: all of it, or the lines of projects in which entries of some kinds changed."""
-    store, lines = transaction.store, blocks.read(transaction.read(FILE), BLOCK)
+    store = transaction.store
+    lines = blocks.read(transaction.read(FILE), BLOCK)
     if lines is None:
         return
     if names is None or _HEAD[1] not in lines:

@@ -59,11 +59,19 @@ class Pulse(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.status + ", escalated" * self.escalated + f" until {self.until}" * bool(self.until)
+        label = self.status
+        if self.escalated:
+            label += ", escalated"
+        if self.until:
+            label += f" until {self.until}"
+        return label
 
     def alarm(self, today: str) -> str:
         days = plural(clock.days_between(self.causes[0].since, today), "day")
-        return f"escalated after {days} of yellow. {self.causes[0].text}{'. Pause it?' * self.is_merely_quiet}"
+        alarm = f"escalated after {days} of yellow. {self.causes[0].text}"
+        if self.is_merely_quiet:
+            alarm += ". Pause it?"
+        return alarm
 
     def as_json(self) -> dict[str, Any]:
         lists = {
@@ -96,13 +104,15 @@ def _first(texts: list[str]) -> str:
 
 def take(store: Store, names: Sequence[str] | None = None, source: "Transaction | None" = None) -> list[Pulse]:
     """The pulse of some projects, by default all. What needs a person most comes first."""
-    names, today = list(store.config.projects if names is None else names), store.today()
+    names = list(store.config.projects if names is None else names)
+    today = store.today()
     entries: dict[str | None, list[Entry]] = defaultdict(list)
     tasks: dict[str | None, list[Task]] = defaultdict(list)
     for entry in files.load(store, names, source).entries:
         entries[entry.project].append(entry)
     for task in Register.of(store, names[0] if len(names) == 1 else None, source).tasks.values():
-        tasks[task.project] += [task] * task.is_open
+        if task.is_open:
+            tasks[task.project].append(task)
     activity = Activity(store, source)
     pulses = [_pulse(store.project(name), entries[name], tasks[name], activity, today) for name in names]
     return sorted(pulses, key=lambda pulse: order(pulse.label, pulse.name))
@@ -135,7 +145,12 @@ def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: 
         causes = [cause for cause in causes if cause.since >= project.since and today > project.since]
     causes = [cause._replace(since=max(cause.since, project.until)) for cause in causes]
     escalated = bool(causes) and clock.later(causes[0].since, activity.store.config.limits.yellow_days) <= today
-    status = "red" if escalated or project.status == "red" else "yellow" if causes else "green"
+    if escalated or project.status == "red":
+        status = "red"
+    elif causes:
+        status = "yellow"
+    else:
+        status = "green"
     if project.status == "red":  # it is red already, so this has no days of yellow to count
         causes.insert(len(causes) if escalated else 0, _set_by_hand(project, today))
     return pulse._replace(status=status, escalated=escalated, causes=causes)

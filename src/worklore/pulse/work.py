@@ -143,7 +143,9 @@ def _taken_over(
         return next((each for each in unfinished if each.course and each.course.ref == handed), None)
     opening = next((each.text for each in parts if each.is_by(Author.PERSON)), "")
     here = [each for each in unfinished if each.folder in ("", talk.folder) and each.last <= (talk.first or "9")]
-    return here[0] if len(here) == 1 and manner.asks_to_go_on(opening) else None
+    if len(here) == 1 and manner.asks_to_go_on(opening):
+        return here[0]
+    return None
 
 
 def _with_news(store: Store, project: str | None, own: Standing, shared: list[Standing]) -> Standing:
@@ -164,7 +166,8 @@ def _with_news(store: Store, project: str | None, own: Standing, shared: list[St
 
 def _has_left_progress(store: Store, project: str | None, course: Course) -> bool:
     with suppress(WorkloreError, OSError):
-        for name in store.project_files(project) if project else ():
-            lines = (store.read(name) or b"").decode("utf-8", "replace").split("\n")
-            return any(f"from={course.ref} " in line and shared_plans.FINISHED in line for line in lines)
+        if project:
+            for name in store.project_files(project):
+                lines = (store.read(name) or b"").decode("utf-8", "replace").split("\n")
+                return any(f"from={course.ref} " in line and shared_plans.FINISHED in line for line in lines)
     return False
