@@ -76,7 +76,8 @@ def _replayed(store: Store) -> tuple[dict[str, _Approved], list[HandEdit]]:
         if record.op == "withdrawn":
             approved.pop(record.id, None)
             continue
-        new, old = record.values("new"), record.values("old")
+        new = record.values("new")
+        old = record.values("old")
         if record.id not in approved and record.op == "changed":
             edits.append(HandEdit(record.meta.get("label", record.id), "added"))
         known = approved.setdefault(record.id, _Approved(old, record.id in forked))
@@ -100,10 +101,16 @@ def audit(store: Store) -> Audit:
     flags = Counter(confirmed=0, overruled=0, added=0)
     for item in inbox.everything(store):
         if item.decision and item.data.get("type") in ("task", "task-twins"):
-            answer, was_flagged = item.decision["answer"].partition(":")[0], bool(item.data.get("flagged"))
+            answer = item.decision["answer"].partition(":")[0]
+            was_flagged = bool(item.data.get("flagged"))
             is_twin = answer in ("merge", "update", "duplicate") or (
                 answer == "accept" and "status: duplicate" in item.data.get("new", "")
             )
             if is_twin or (was_flagged and (answer != inbox.REJECT or item.data["type"] == "task-twins")):
-                flags["overruled" if not is_twin else "confirmed" if was_flagged else "added"] += 1
+                if not is_twin:
+                    flags["overruled"] += 1
+                elif was_flagged:
+                    flags["confirmed"] += 1
+                else:
+                    flags["added"] += 1
     return Audit(edits, dict(flags))

@@ -117,7 +117,10 @@ def brief(
         head.append("Nothing is stored yet.")
     if project and (place := viewer.place(project)):
         lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
-    size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP) if budget is None else 4 * budget
+    if budget is None:
+        size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
+    else:
+        size = 4 * budget
     fitted = _fitted(head, lines, size)
     return fitted._replace(keys=fitted.keys | known.ids)
 
@@ -136,7 +139,9 @@ def _is_for_all(store: Store, entry: Entry) -> bool:
 
 
 def _in_repo(store: Store, project: str) -> str | None:
-    return store.shown(IN_REPO + project) if store.folders.in_repo(project) else None
+    if not store.folders.in_repo(project):
+        return None
+    return store.shown(IN_REPO + project)
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:
@@ -250,7 +255,10 @@ def _portfolio(projects: Sequence[str], entries: Sequence[Entry]) -> Iterator[Li
 def _warnings(viewer: Viewer, problems: int) -> Iterator[str]:
     capture = health.read(viewer.store.data, "capture")
     if capture.error:
-        since = f"last success {capture.succeeded[:10]}" if capture.succeeded else "no success yet"
+        if capture.succeeded:
+            since = f"last success {capture.succeeded[:10]}"
+        else:
+            since = "no success yet"
         yield f"Warning: capture is failing ({since}), so talk may be missing. Ask the user to run `worklore doctor`."
     if problems:
         yield f"Warning: {plural(problems, 'problem')} in the memory files; `worklore doctor` lists them."

@@ -26,4 +26,6 @@ def defused(text: str) -> str:
 
 
 def _harmless(tag: re.Match[str]) -> str:
-    return f"‹{tag[1]}" if tag[2] is None else f"‹{tag[1]}{tag[2]}›"
+    if tag[2] is None:
+        return f"‹{tag[1]}"
+    return f"‹{tag[1]}{tag[2]}›"

@@ -43,11 +43,12 @@ class Instructed(NamedTuple):
 def among(viewer: Viewer, project: str | None, entries: Sequence[Entry]) -> Instructed:
     ids: set[str] = set()
     names = []
-    for file in _loaded(viewer, project) if entries else []:
-        said = set(_statements(file.prose))
-        if told := {entry.id for entry in _first_of_each_kind(entries) if _is_said(entry, said)}:
-            ids |= told
-            names.append(file.name)
+    if entries:
+        for file in _loaded(viewer, project):
+            said = set(_statements(file.prose))
+            if told := {entry.id for entry in _first_of_each_kind(entries) if _is_said(entry, said)}:
+                ids |= told
+                names.append(file.name)
     return Instructed(frozenset(ids), tuple(names))
 
 
@@ -84,7 +85,10 @@ def _statements(prose: str) -> Iterator[Gist]:
             is_forbidden = gists == ((NOT,),)
             continue
         for gist in gists:
-            yield (NOT, *gist) if is_forbidden and NOT not in gist else gist
+            if is_forbidden and NOT not in gist:
+                yield (NOT, *gist)
+            else:
+                yield gist
 
 
 def _paragraphs(text: str) -> Iterator[str]:

@@ -25,7 +25,9 @@ class Packed(NamedTuple, Generic[T]):
 
 def cost(text: str) -> int:
     """With the line end or the space that follows it."""
-    return len(text.encode("utf-8", "replace")) + 1 if text else 0
+    if not text:
+        return 0
+    return len(text.encode("utf-8", "replace")) + 1
 
 
 def pack(offers: Iterable[Offer[T]], size: int, *, gaps: bool = True) -> Packed[T]:

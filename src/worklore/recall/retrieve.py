@@ -99,7 +99,10 @@ class _Reading:
         self._store = viewer.store
         self._cue = cue
         self._deadline = deadline
-        self._projects = viewer.projects(None) if cue.scope.projects is None else list(cue.scope.projects)
+        if cue.scope.projects is None:
+            self._projects = viewer.projects(None)
+        else:
+            self._projects = list(cue.scope.projects)
         self._shelves = list(shelves.shelves(viewer, cue.sources, self._projects))
         self.is_behind = False
         self.problems: list[str] = []

@@ -56,7 +56,9 @@ class Redactor:
     def learn_from(self, searched: Searched, *, for_good: bool) -> list[str]:
         self._harmless = searched.harmless
         values = searched.values
-        return self._seen.keep(values) if for_good else self._seen.notice(values)
+        if for_good:
+            return self._seen.keep(values)
+        return self._seen.notice(values)
 
     def text(self, text: str, ref: str = "") -> str:
         without_secrets = self._seen.mask(text if text in self._harmless else secrets.redact(clean(text)))

@@ -112,7 +112,9 @@ def _speakers(by: str | None) -> tuple[str, ...]:
     own = (*_PERSON, fold(str(settings.user_config().get("name") or "person")))
     if name in own:
         return own
-    return (*_AGENT, *hosts.NAMES) if name in _AGENT[:2] else (name,)
+    if (name) not in (_AGENT[:2]):
+        return (name,)
+    return (*_AGENT, *hosts.NAMES)
 
 
 def _default_sources(text: str, filters: Filters) -> list[str]:

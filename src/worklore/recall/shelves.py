@@ -97,7 +97,9 @@ def file_of(source: str, document: Document) -> str:
     """The name by which an index knows the file of a document."""
     path = document.path or ""
     is_in_repo = source == NOTES and Path(path).is_absolute()
-    return f"{IN_REPO}{document.project}" if is_in_repo else path
+    if not is_in_repo:
+        return path
+    return f"{IN_REPO}{document.project}"
 
 
 def from_files(store: Store, names: set[str], work: Callable[[sqlite3.Connection], T]) -> T:

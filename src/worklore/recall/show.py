@@ -72,7 +72,9 @@ def _before_a_hand_edit(entry: Entry, records: list[log.Record]) -> str | None:
     last = next((record for record in reversed(records) if record.id == entry.id), None)
     if entry.state != "current" or entry.is_row or last is None or last.op in log.LEFT or not last.text:
         return None
-    return None if essence(one_line(entry.text, 200)) == essence(last.text) else last.text
+    if essence(one_line(entry.text, 200)) == essence(last.text):
+        return None
+    return last.text
 
 
 def _item(viewer: Viewer, id: str) -> Shown | None:
@@ -113,7 +115,8 @@ def _note(viewer: Viewer, path: str, line: int) -> Shown | None:
         return None
     found.sort(key=lambda doc: doc.line or 0)
     first = max(0, sum((doc.line or 0) < line for doc in found) - 3)
-    lines, size = [path], 0
+    lines = [path]
+    size = 0
     for doc in found[first:]:
         size += len(doc.text.encode())
         if size > SIZE // 2 and (doc.line or 0) > max(line, found[first].line or 0):

@@ -18,7 +18,8 @@ from worklore.store import Store
 from worklore.store.folders import Place
 from worklore.text import clip, one_line, plural
 
-LINES, LINKS = 60, 15
+LINES = 60
+LINKS = 15
 
 
 def show_code(store: Store, place: Place, ref: str, line: int, depth: int, exact: bool) -> Shown | None:
@@ -28,16 +29,27 @@ def show_code(store: Store, place: Place, ref: str, line: int, depth: int, exact
         if ref.startswith("project:"):
             found = records.tagged(db, place, [ref], Query.parse(""), 10)
             return Shown("records", "\n".join(map(str, found)) or f"There is no {ref} record.")
-        graph, path = Graph(db, place.root.name), os.path.normpath(ref).replace("\\", "/")
-        path = Path(path).relative_to(place.root).as_posix() if Path(path).is_relative_to(place.root) else path
+        graph = Graph(db, place.root.name)
+        path = os.path.normpath(ref).replace("\\", "/")
+        if Path(path).is_relative_to(place.root):
+            path = Path(path).relative_to(place.root).as_posix()
         known = graph.imports.written
-        matches = [path] if path in known else [] if exact else [name for name in known if name.endswith(f"/{path}")]
+        if path in known:
+            matches = [path]
+        elif exact:
+            matches = []
+        else:
+            matches = [name for name in known if name.endswith(f"/{path}")]
         if len(matches) > 1:
             raise WorkloreError(f"{ref} could be {listed(sorted(matches), 8)}. Give more of the path.")
         if matches:
-            return _lines(graph, matches[0], line) if line else _file(graph, matches[0], _entries(store, place))
+            if line:
+                return _lines(graph, matches[0], line)
+            return _file(graph, matches[0], _entries(store, place))
         definitions = [] if exact or line else graph.find(ref)
-        return _symbol(graph, definitions, depth, _entries(store, place)) if definitions else None
+        if not definitions:
+            return None
+        return _symbol(graph, definitions, depth, _entries(store, place))
 
     return index.using(store, place, work)
 
@@ -48,7 +60,9 @@ def _entries(store: Store, place: Place) -> list[Entry]:
 
 def _notes(entries: list[Entry]) -> list[str]:
     lines = [f"  [{entry.id}] {entry.kind}: {one_line(entry.text, 240)}" for entry in entries[-8:]]
-    return [f"Notes{f' (8 of {len(entries)})' * (len(entries) > 8)}:", *lines] if entries else []
+    if not entries:
+        return []
+    return [f"Notes{f' (8 of {len(entries)})' * (len(entries) > 8)}:", *lines]
 
 
 def _within(lines: Iterable[tuple[int, str]], path: str, size: int, most: int) -> Iterator[str]:
@@ -79,11 +93,17 @@ def _lines(graph: Graph, path: str, line: int) -> Shown:
 
 def _file(graph: Graph, path: str, entries: list[Entry]) -> Shown:
     total, about = graph.db.execute("SELECT lines, about FROM files WHERE path = ?", (path,)).fetchone()
-    symbols, (inside, outside), importers = graph.outline(path), graph.imports.of(path), graph.imports.importers(path)
+    symbols = graph.outline(path)
+    (inside, outside) = graph.imports.of(path)
+    importers = graph.imports.importers(path)
     defined = {symbol.name for symbol in symbols if not symbol.owner}
     notes = [e for e in entries if mentions.names_file(e.text, path) or not defined.isdisjoint(mentions.named(e.text))]
     is_long = sum(len(symbol.signature) for symbol in symbols) > SIZE * 0.6
-    outline = [(s.line, f"{s.line} {'  ' * bool(s.owner)}{s.name if is_long else s.signature}") for s in symbols]
+    outline = []
+    for symbol in symbols:
+        indent = "  " if symbol.owner else ""
+        named = symbol.name if is_long else symbol.signature
+        outline.append((symbol.line, f"{symbol.line} {indent}{named}"))
     lists = {"Imports": inside, "From outside": outside, "Imported by": importers}
     lines = [
         f"{path}, {plural(total, 'line')}. {one_line(about, 200)}".rstrip(),
@@ -105,7 +125,8 @@ def _walk(
 ) -> tuple[list[dict[str, Any]], int]:
     """The links to `depth`, each followed by its own, and how many were left out. A guess is not followed."""
     rows: list[dict[str, Any]] = []
-    seen, left = {start}, 0
+    seen = {start}
+    left = 0
 
     def visit(definition: Definition, level: int) -> None:
         nonlocal left
@@ -126,16 +147,18 @@ def _walk(
 
 
 def _symbol(graph: Graph, definitions: list[Definition], depth: int, entries: list[Entry]) -> Shown:
-    (path, symbol), details = definitions[0], dict[str, Any]()
+    (path, symbol) = definitions[0]
+    details = dict[str, Any]()
     lines = [f"{symbol.kind} {symbol.full_name} in {path}", *_source(graph, path, symbol.line, symbol.last)]
     for label, step in (("callers", graph.callers), ("callees", graph.callees)):
         details[label], left = _walk(definitions[0], step, depth)
-        lines += [f"{label.capitalize()}:" + ("" if details[label] else " none found")] * bool(depth)
-        lines += (
-            f"{'  ' * row['depth']}{row['path']}:{row['line']} {row['name']}" + " (guessed by name)" * row["guessed"]
-            for row in details[label]
-        )
-        lines += [f"  … and {left} more; search for the name to see them."] * bool(left)
+        if depth:
+            lines.append(f"{label.capitalize()}:" + ("" if details[label] else " none found"))
+        for row in details[label]:
+            doubt = " (guessed by name)" if row["guessed"] else ""
+            lines.append(f"{'  ' * row['depth']}{row['path']}:{row['line']} {row['name']}{doubt}")
+        if left:
+            lines.append(f"  … and {left} more; search for the name to see them.")
     if graph.unread:
         lines.append(f"{plural(graph.unread, 'more file')} with such a name were not checked for calls.")
     if others := [f"{other.path}:{other.symbol.line}" for other in definitions[1:]]:

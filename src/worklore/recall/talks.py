@@ -97,7 +97,9 @@ def show(viewer: Viewer, ref: str) -> Shown | None:
         if not (talk and viewer.sees(talk.project)):
             return None
         hidden = hidden_parts(viewer, talks, talk)
-        return _part(talks, talk, label, hidden) if label else _page(talks, talk, int(page or 1), hidden)
+        if label:
+            return _part(talks, talk, label, hidden)
+        return _page(talks, talk, int(page or 1), hidden)
 
 
 def hidden_parts(viewer: Viewer, talks: Archive, talk: Conversation) -> set[int]:
@@ -110,7 +112,9 @@ def hidden_parts(viewer: Viewer, talks: Archive, talk: Conversation) -> set[int]
 
 def _held(talk: Conversation) -> str:
     where = f"held in {talk.host}" + (f" on {talk.project}" if talk.project else "")
-    return f"{where}, by a subagent of talk:{talk.parent}" if talk.parent else where
+    if not talk.parent:
+        return where
+    return f"{where}, by a subagent of talk:{talk.parent}"
 
 
 def _head(each: Recorded) -> str:

@@ -54,7 +54,9 @@ class Veil:
     def over_hit(self, hit: Hit | Document) -> str | None:
         """An entry that stands in its file says itself whose it is. What the logs keep of it does not."""
         is_of_the_past = (hit.path or "").startswith("memory/") and hit.path not in SHARED_FILES
-        return self.over(hit.text, [hit.ref]) if is_of_the_past else None
+        if not is_of_the_past:
+            return None
+        return self.over(hit.text, [hit.ref])
 
     def overview(self, *, with_talks: bool = True) -> overview.Overview | None:
         """The decision view, without the lines that are about a hidden project. It also quotes conversations."""

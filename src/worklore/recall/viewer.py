@@ -37,7 +37,9 @@ class Viewer(NamedTuple):
 
     def quoted(self, text: str) -> str:
         """Evidence, unless it is from a conversation that this viewer may not read."""
-        return text if "talk:" not in text or self.hears_talks else ""
+        if "talk:" not in text or self.hears_talks:
+            return text
+        return ""
 
     def story(self, records: "list[Record]") -> "list[Record]":
         """The steps since an entry or a task last had to do with a project that is hidden."""
@@ -99,7 +101,9 @@ class Viewer(NamedTuple):
 
     def projects(self, project: str | None) -> list[str]:
         """One project, or all that are visible."""
-        return [self.check(project)] if project else list(filter(self.sees, self.store.config.projects))
+        if project:
+            return [self.check(project)]
+        return list(filter(self.sees, self.store.config.projects))
 
     def place(self, project: str) -> Place | None:
         """Where a project's code is: the worktree that we are in, or else its registered folder."""
@@ -116,9 +120,10 @@ class Viewer(NamedTuple):
 
     def code(self, project: str | None) -> Place:
         """The folder of one project: the one named, the current one, or the only one that has a folder."""
-        places = (
-            [self.here] if self.here and not project else list(filter(None, map(self.place, self.projects(project))))
-        )
+        if self.here and not project:
+            places = [self.here]
+        else:
+            places = list(filter(None, map(self.place, self.projects(project))))
         if len(places) > 1:
             raise WorkloreError("Name a project, or run this in a project's folder.")
         if not (places and places[0].root.is_dir()):

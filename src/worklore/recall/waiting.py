@@ -33,9 +33,10 @@ def _sides(item: Item, register: Register) -> dict[str, str]:
             now = {field: task.get(field) for field in change.meta}
             doubt = f" ({item.data['doubt']})" if item.data.get("doubt") else ""
             return {"summary": summary_of_change(task, change) + doubt, "old": shown(now)}
-    for change in item.changes("update")[:1] if "update" in item.answers else ():
-        if task := register.tasks.get(target_of(change) or ""):
-            return {"old": shown(task.fields)}
+    if "update" in item.answers:
+        for change in item.changes("update")[:1]:
+            if task := register.tasks.get(target_of(change) or ""):
+                return {"old": shown(task.fields)}
     return {}
 
 

@@ -121,7 +121,8 @@ def _visit(talk: Conversation, parts: list[Recorded], path: str) -> Visit | None
     for each in parts:
         call = each.part
         if each.is_by(Author.PERSON) or each.is_by(Author.PARENT):
-            request = each.text if manner.is_a_request(each.text) or not request else request
+            if manner.is_a_request(each.text) or not request:
+                request = each.text
             if said := list(_sentences_naming(each, path)):
                 remarks += said
                 last = each
