@@ -14,7 +14,8 @@ from worklore.text import clean
 
 def confirm(store: Store, project: str, by: str, note: str | None) -> list[str]:
     """Returns the gaps."""
-    (found,), who = sources.check(store, [store.project(project).name]), approver(by)
+    (found,) = sources.check(store, [store.project(project).name])
+    who = approver(by)
     if not found.gaps:
         raise WorkloreError(f"{project} has no gap to confirm. `worklore review check` shows each project's state.")
 
@@ -23,10 +24,8 @@ def confirm(store: Store, project: str, by: str, note: str | None) -> list[str]:
         words[project] = dict.fromkeys(found.point["gaps"], f"{who} on {session.today}")
         session.transaction.write_state(sources.CONFIRMED, state.to_bytes(store.data / sources.CONFIRMED, words))
         said = redact(clean(f"{who} confirmed for {project}: {'; '.join(found.gaps)}. {note or ''}"))
-        line, name = (
-            f"- {session.now:%H:%M} {blocks.inline(said, 2000)} {marker.render({'project': project})}",
-            f"memory/{session.today}.md",
-        )
+        line = f"- {session.now:%H:%M} {blocks.inline(said, 2000)} {marker.render({'project': project})}"
+        name = f"memory/{session.today}.md"
         session.transaction.write(
             name, log.extended(session.transaction.read(name), session.today, "## Confirmed gaps", [line])
         )

@@ -14,7 +14,8 @@ TYPE = "quiet-project"
 
 def refresh(store: Store) -> tuple[list[Pulse], bool]:
     """The pulses, and whether anything was written."""
-    pulses, written = list[Pulse](), list[object]()
+    pulses = list[Pulse]()
+    written = list[object]()
 
     def work(session: Session) -> list[Outcome]:
         pulses[:] = pulse.take(store)
@@ -34,7 +35,8 @@ def refresh(store: Store) -> tuple[list[Pulse], bool]:
                 if not inbox.find(session.transaction, id):
                     summary = f"{each.name}: {each.causes[0].text}. Pause it?"
                     asking.ask(session, id, TYPE, summary, changes, by="worklore", project=each.name)
-        session.message, written[:] = "Bring the pulse up to date", session.transaction.changed()
+        session.message = "Bring the pulse up to date"
+        written[:] = session.transaction.changed()
         return []
 
     transact(store, work)

@@ -57,9 +57,13 @@ def final(slot: str, sections: Sequence[tuple[str, Sequence[Claim]]], citable: C
     def refuse(why: str) -> Refused:
         return Refused(f"The final gate refused: {why}.")
 
-    wanted, titles = slots.SECTIONS[slot], tuple(title for title, _ in sections)
+    wanted = slots.SECTIONS[slot]
+    titles = tuple(title for title, _ in sections)
     if titles != wanted:
-        how = "are in the wrong order" if sorted(titles) == sorted(wanted) else "are not the right ones"
+        if sorted(titles) == sorted(wanted):
+            how = "are in the wrong order"
+        else:
+            how = "are not the right ones"
         raise refuse(f"the sections {how}. They must be: {'; '.join(wanted)}")
     for title, claims in sections:
         for claim in claims:

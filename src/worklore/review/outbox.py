@@ -41,7 +41,8 @@ def send(store: Store, key: str, text: str) -> int:
             f"No webhook is set. Set {' or '.join(chat.SECRETS.values())} in the environment, "
             f"or in {settings.home('config') / 'secrets.toml'} (mode 600)."
         )
-    sent, errors = 0, []
+    sent = 0
+    errors = []
     with disk.locked(store.data / "sent.lock"):
         for title in titles:
             try:

@@ -24,7 +24,9 @@ section, or none. Give exactly these sections, in this order: {sections}. Each c
 `evidence` (12 for E12), and says nothing that the evidence does not. Escalations and known gaps are added for you. \
 In `tasks`, suggest a change to the register only where the evidence plainly calls for one: a task's `label` (null \
 for a new task, whose field is title), the `field` and its new `value`."""
-PREVIOUS, PROTECTED, NO_PROJECT = "The previous view", "Kept in OVERVIEW.md by others", "No project"
+PREVIOUS = "The previous view"
+PROTECTED = "Kept in OVERVIEW.md by others"
+NO_PROJECT = "No project"
 _FIRST = (
     "gap",
     "overdue",
@@ -69,10 +71,8 @@ def build(
     size: int,
 ) -> Package:
     """At most `size` bytes. Of a private project, not even the name is in it."""
-    labels, shared = (
-        {pulse.name: pulse.label for pulse in pulses},
-        [check for check in checks if access.is_shared(store, check.name)],
-    )
+    labels = {pulse.name: pulse.label for pulse in pulses}
+    shared = [check for check in checks if access.is_shared(store, check.name)]
     register: dict[str, list[str]] = {}
     for check in shared:
         register.setdefault(f"{STATES[check.state]} ({labels[check.name]})", []).append(check.name)
@@ -80,7 +80,8 @@ def build(
     head = [_INSTRUCTIONS.format(slot=slot.name, day=store.today(), sections=sections), "", "## Register"]
     head += (f"{state}: {', '.join(names)}" for state, names in register.items())
     queues: dict[str, list[tuple[int, str, str]]] = {}  # by heading: number, type, line
-    unchanged, held = {check.name for check in shared if check.state == NO_CHANGE}, Counter[tuple[str | None, str]]()
+    unchanged = {check.name for check in shared if check.state == NO_CHANGE}
+    held = Counter[tuple[str | None, str]]()
     for number, each in sorted(evidence.items(), key=lambda pair: _rank(pair[1])):
         held[each.project, each.type] += 1
         is_spare = each.project in unchanged and each.type in ("next", "todo") and held[each.project, each.type] > 2
@@ -99,15 +100,12 @@ def build(
     }
     for heading, lines in others.items():
         kept = [line for line in lines if line and not access.private_named_in(store, line)]
-        queues |= (
-            {
+        if kept:
+            queues |= {
                 heading: [
                     (0, "line", one_line(redact(clean(line)), 160 if heading == PREVIOUS else 300)) for line in kept
                 ]
             }
-            if kept
-            else {}
-        )
     room = size - len("\n".join(head).encode())
     while room > 0:
         package = _filled(head, queues, room)
@@ -130,25 +128,35 @@ def _without_private_sections(store: Store, lines: list[str]) -> Iterator[str]:
 
 
 def _rank(each: Evidence) -> tuple[int, bool]:
-    place = _FIRST.index(each.type) if each.type in _FIRST else len(_FIRST) + (each.type in ("file", "todo"))
+    if each.type in _FIRST:
+        place = _FIRST.index(each.type)
+    else:
+        place = len(_FIRST) + (each.type in ("file", "todo"))
     return place, rules.is_chore(each)
 
 
 def _filled(head: list[str], queues: dict[str, list[tuple[int, str, str]]], room: int) -> Package:
     """Whoever has had the fewest bytes goes next, so that what a small project leaves goes to the large ones."""
-    taken, turns = Counter[str](), [(0, heading) for heading in sorted(queues)]
+    taken = Counter[str]()
+    turns = [(0, heading) for heading in sorted(queues)]
     while turns:
         used, heading = heapq.heappop(turns)
         cost = len(queues[heading][taken[heading]][2].encode()) + 1 + (0 if used else len(heading.encode()) + 5)
         if cost <= room:
-            room, taken[heading] = room - cost, taken[heading] + 1
+            room = room - cost
+            taken[heading] = taken[heading] + 1
             if taken[heading] < len(queues[heading]):
                 heapq.heappush(turns, (used + cost, heading))
-    lines, shown, cut = list(head), list[int](), []
+    lines = list(head)
+    shown = list[int]()
+    cut = []
     for heading, queue in queues.items():
-        lines += ["", f"## {heading}", *(line for _, _, line in queue[: taken[heading]])] * bool(taken[heading])
+        if taken[heading]:
+            lines += ["", f"## {heading}", *(line for _, _, line in queue[: taken[heading]])]
         shown += (number for number, _, _ in queue[: taken[heading]] if number)
         if rest := Counter(type for _, type, _ in queue[taken[heading] :]):
             cut.append(f"{heading} ({', '.join(f'{count} {type}' for type, count in rest.items())})")
     said = f"Left out for lack of room: {'; '.join(cut)}" if cut else ""
-    return Package("\n".join([*lines, *["", said] * bool(cut)]), shown, said)
+    if cut:
+        lines += ["", said]
+    return Package("\n".join(lines), shown, said)

@@ -86,7 +86,9 @@ def left_open(store: Store) -> Opened | None:
     """The review that this machine has opened and not closed."""
     opened = Opened.load(store)
     record = reviews.read(store, opened.review.file) if opened else None
-    return opened if record and record.status == reviews.PENDING else None
+    if record and record.status == reviews.PENDING:
+        return opened
+    return None
 
 
 def killed(store: Store) -> Opened | None:
@@ -132,7 +134,8 @@ def complete(store: Store, opened: Opened, view: View, changes: list[Change], re
     notes: list[str] = []
 
     def work(session: Session) -> list[Outcome]:
-        transaction, notes[:] = session.transaction, []
+        transaction = session.transaction
+        notes[:] = []
         record = check(store, opened, transaction)._replace(status=reviews.COMPLETED, reason=reason)
         gates.final(record.slot.split()[1], list(view.items()), opened.evidence)
         transaction.write(

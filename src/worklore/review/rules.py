@@ -37,19 +37,22 @@ def is_chore(each: Evidence) -> bool:
 
 def view(slot: str, evidence: Mapping[int, Evidence]) -> View:
     def of(*types: str, more: str = "", each: int = 99) -> list[Claim]:
-        held, found = Counter[str | None](), []
+        held = Counter[str | None]()
+        found = []
         for number, item in sorted(
             evidence.items(), key=lambda pair: types.index(pair[1].type) if pair[1].type in types else -1
         ):
             held[item.project] += item.type in types
             if item.type in types and (item.type not in ("next", "todo") or held[item.project] <= each):
                 found.append((number, item))
-        claims = [Claim("Risk: " * (item.type == "risk") + item.text, [number]) for number, item in found]
+        claims = [Claim(f"Risk: {item.text}" if item.type == "risk" else item.text, [number]) for number, item in found]
         if more and len(claims) > MOST + 1:
             claims[MOST:] = [Claim(f"And {len(claims) - MOST} more: {more}", claims[MOST].evidence, about=False)]
         return claims
 
-    decisions, gaps, changes = of("inbox", more="`worklore inbox`"), of("gap"), list(_changes(evidence))
+    decisions = of("inbox", more="`worklore inbox`")
+    gaps = of("gap")
+    changes = list(_changes(evidence))
     if slot == "morning":
         priorities = of("overdue", "due", "doing", "next", "todo", more="`worklore pulse`", each=1)
         sections = decisions, priorities, of("blocked", "risk", more="`worklore list --kind blocker`"), changes, gaps
@@ -92,7 +95,10 @@ def _changes(evidence: Mapping[int, Evidence]) -> Iterator[Claim]:
             parts.append(f"worked on {subject}{more}")
             cited.append(talks[0])
         if files and (len(parts) < 2 or not commits):
-            text = own[files[0]].ref + " changed" if commits else one_line(own[files[0]].text, 150)
+            if commits:
+                text = own[files[0]].ref + " changed"
+            else:
+                text = one_line(own[files[0]].text, 150)
             parts.append(text + f" (and {plural(len(files) - 1, 'more file')})" * (len(files) > 1))
             cited.append(files[0])
         if rest and not parts:

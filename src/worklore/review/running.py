@@ -17,7 +17,8 @@ from worklore.text import tokens
 if TYPE_CHECKING:
     from worklore.review.answer import Answer
 
-TICK, RULES = "tick", "rules"
+TICK = "tick"
+RULES = "rules"
 PROTECTED = 30  # minutes after an attempt in which a tick makes no other
 COMPLETE = "It is already complete."
 _RUNNING = "review-running.json"
@@ -54,7 +55,8 @@ class Result(NamedTuple):
 
 
 def run(store: Store, name: str | None = None, trigger: str = "command") -> Result:
-    slot, model = slots.due(store, name), Model.for_job(store, "review")
+    slot = slots.due(store, name)
+    model = Model.for_job(store, "review")
     try:
         with _alone(store):
             checks = _start(store, slot, trigger)
@@ -74,11 +76,10 @@ def run(store: Store, name: str | None = None, trigger: str = "command") -> Resu
                 return _close(store, opened, lambda: asked.ask(prompt, Answer))._replace(model_calls=asked.calls)
             if model:
                 model.avoided("nothing changed")
-            why = (
-                "Nothing changed that a model may see, so none was called."
-                if model
-                else "No model is set, so rules made the view."
-            )
+            if model:
+                why = "Nothing changed that a model may see, so none was called."
+            else:
+                why = "No model is set, so rules made the view."
             return _close(store, opened, None, why)
     except Skipped as skipped:
         return Result("skipped", str(skipped), slot=str(slot), skipped=skipped.code)
@@ -189,7 +190,8 @@ def _is_repeat(store: Store, slot: slots.Slot, opened: Opened) -> bool:
 def _prepare(
     store: Store, slot: slots.Slot, checks: list[sources.Check], trigger: str, executor: str, model: Model | None
 ) -> tuple[Opened, str]:
-    pulses, now = pulse.take(store), store.now().isoformat(timespec="seconds")
+    pulses = pulse.take(store)
+    now = store.now().isoformat(timespec="seconds")
     if any(each.escalated and each.is_merely_quiet for each in pulses):
         escalations.refresh(store)  # the view asks "Pause it?", so the inbox must have that question
     gaps = (
@@ -198,7 +200,8 @@ def _prepare(
         for text in (*check.gaps, *check.confirmed)
     )
     changes = (each for check in checks for each in check.changes)
-    evidence, made = dict(enumerate([*gaps, *standing.gather(store, pulses), *changes], 1)), package.Package("", [], "")
+    evidence = dict(enumerate([*gaps, *standing.gather(store, pulses), *changes], 1))
+    made = package.Package("", [], "")
     if executor != RULES:
         from worklore.review.answer import Answer
 
@@ -227,7 +230,8 @@ def _close(store: Store, opened: Opened, ask: "Callable[[], Answer] | None", rea
         if ask:
             from worklore.review import answer
 
-            given, reason = ask(), f"{review.executor} made the view. {opened.cut}".strip()
+            given = ask()
+            reason = f"{review.executor} made the view. {opened.cut}".strip()
             view = answer.view(store, review.slot.split()[1], given, opened.evidence, opened.shown)
             if opened.cut:
                 said = "The model was not shown all the evidence; the record says what was left out"
@@ -235,7 +239,8 @@ def _close(store: Store, opened: Opened, ask: "Callable[[], Answer] | None", rea
                 view["Evidence gaps"].append(rules.Claim(said, [0]))
             changes = list(answer.proposals(given, opened.evidence, review.file))
         else:
-            view, changes = rules.view(review.slot.split()[1], opened.evidence), []
+            view = rules.view(review.slot.split()[1], opened.evidence)
+            changes = []
         notes = record.complete(store, opened, view, changes, reason)
     except (WorkloreError, OSError) as error:
         reason = explain(error) if isinstance(error, OSError) else str(error)

@@ -19,8 +19,10 @@ from worklore.tasks.register import Register
 from worklore.tasks.task import Task
 from worklore.text import clean, digest, one_line, plural
 
-CHECKPOINT, CONFIRMED = "review-checkpoint.json", "review-confirmed.json"
-FIRST_DAYS, EXCERPTS = 7, 8  # what a project's first review looks back on; files that are quoted
+CHECKPOINT = "review-checkpoint.json"
+CONFIRMED = "review-confirmed.json"
+FIRST_DAYS = 7
+EXCERPTS = 8  # what a project's first review looks back on; files that are quoted
 
 
 class Evidence(NamedTuple):
@@ -40,7 +42,9 @@ class Check(NamedTuple):
 
     @property
     def state(self) -> str:
-        return UNCONFIRMED if self.gaps else UPDATED if self.changes else NO_CHANGE
+        if self.gaps:
+            return UNCONFIRMED
+        return UPDATED if self.changes else NO_CHANGE
 
     @property
     def row(self) -> Row:
@@ -54,9 +58,9 @@ class Check(NamedTuple):
             "talk": "conversation",
             "memory": "memory change",
         }
-        counts = ["first review"] * types["first"] + [
-            plural(types[type], name) for type, name in names.items() if types[type]
-        ]
+        counts = [plural(types[type], name) for type, name in names.items() if types[type]]
+        if types["first"]:
+            counts.insert(0, "first review")
         return Row(self.name, self.state, "; ".join(filter(None, [*self.gaps, ", ".join(counts), *self.confirmed])))
 
 
@@ -78,8 +82,12 @@ def confirmations(store: Store) -> dict[str, dict[str, str]]:
 
 
 def check(store: Store, names: list[str] | None = None) -> list[Check]:
-    names, before = list(store.config.projects) if names is None else names, checkpoint(store).projects
-    words, activity, loaded = confirmations(store), Activity(store), files.load(store, names)
+    if names is None:
+        names = list(store.config.projects)
+    before = checkpoint(store).projects
+    words = confirmations(store)
+    activity = Activity(store)
+    loaded = files.load(store, names)
     entries: dict[str | None, list[Entry]] = defaultdict(list)
     tasks: dict[str | None, list[Task]] = defaultdict(list)
     for entry in loaded.entries:
@@ -89,8 +97,10 @@ def check(store: Store, names: list[str] | None = None) -> list[Check]:
     unread = {problem.path for problem in loaded.problems if problem.line is None}
     checks = []
     for name in names:
-        old, changes = before.get(name) or before.get(store.project(name).formerly, {}), list[Evidence]()
-        point, gaps = dict(old), dict[str, str]()
+        old = before.get(name) or before.get(store.project(name).formerly, {})
+        changes = list[Evidence]()
+        point = dict(old)
+        gaps = dict[str, str]()
         if not old:
             changes.append(Evidence(name, "first", "This is its first review", "register"))
         if unread.intersection(map(store.shown, store.project_files(name))):
@@ -140,11 +150,10 @@ def _memory(
         if id not in present:
             is_closed = ops.get(id) == "closed" or text in ticked
             # What was not closed may have been wrong, or may have moved to a private project, so its text is left out.
-            yield (
-                Evidence(name, "closed", f"{text} ({kind})", id)
-                if is_closed
-                else Evidence(name, "removed", f"one {kind}", id)
-            )
+            if is_closed:
+                yield Evidence(name, "closed", f"{text} ({kind})", id)
+            else:
+                yield Evidence(name, "removed", f"one {kind}", id)
 
 
 def _talks(store: Store, name: str, old: Mapping[str, Any], point: dict[str, Any]) -> Iterator[Evidence]:
@@ -165,7 +174,8 @@ def _talks(store: Store, name: str, old: Mapping[str, Any], point: dict[str, Any
 
 
 def _tasks(name: str, tasks: list[Task], old: Mapping[str, Any], point: dict[str, Any]) -> Iterator[Evidence]:
-    point["tasks"], known = {task.label + task.get("created"): dict(task.fields) for task in tasks}, old.get("tasks")
+    point["tasks"] = {task.label + task.get("created"): dict(task.fields) for task in tasks}
+    known = old.get("tasks")
     if known is None:
         return
     for task in tasks:
@@ -197,7 +207,10 @@ def _folder(
     now = folder.state(before)
     if before and (before.head or before.files) and not (now.head or now.files):
         raise WorkloreError("its folder is empty now")
-    commits = folder.new_commits(before, now) if before else activity.commits(name, FIRST_DAYS)
+    if before:
+        commits = folder.new_commits(before, now)
+    else:
+        commits = activity.commits(name, FIRST_DAYS)
     changed = folder.changed(before, now, commits) if before else []
     for path, file in now.files.items():
         key = f"{file['sum']}:file:{path}"
@@ -231,9 +244,8 @@ def _legible(path: str) -> str:
 def _file(name: str, folder: Tracker, path: str, before: State, now: State, quoted: bool) -> Evidence:
     if now.files.get(path, {}).get("sum") == GONE or not (folder.root / path).exists():
         return Evidence(name, "file", f"{_legible(path)} was deleted", _legible(path))
-    lines = (
-        one_line(" ".join(list(folder.added_lines(path, before))[:20]), 400 if _is_note(path) else 160)
-        if quoted
-        else ""
-    )
+    lines = ""
+    if quoted:
+        added = " ".join(list(folder.added_lines(path, before))[:20])
+        lines = one_line(added, 400 if _is_note(path) else 160)
     return Evidence(name, "file", _legible(path) + (f' now says: "{lines}"' if lines else " changed"), _legible(path))

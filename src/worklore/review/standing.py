@@ -22,7 +22,8 @@ SOON = 3  # days
 
 def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
     """The types are inbox, overdue, due, doing, next, todo, blocked and gap."""
-    today, active = store.today(), {pulse.name for pulse in pulses if pulse.is_active}
+    today = store.today()
+    active = {pulse.name for pulse in pulses if pulse.is_active}
     veil = Veil(store)
     for item in as_they_are_now(store, inbox.waiting(store)[0]):
         private = [name for name in (*item.projects, veil.over_item(item)) if not access.is_shared(store, name)]
@@ -30,7 +31,8 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
         said = one_line(
             re.sub(rf"^(?:In {own}, |{own}: )", "", item.summary), 240
         )  # the line names its project already
-        said = f"A question of the type {item.data.get('type')}" if item.is_owners else said
+        if item.is_owners:
+            said = f"A question of the type {item.data.get('type')}"
         yield Evidence(next(iter([*private, *item.projects]), None), "inbox", said, item.id)
     for task in sorted(Register.of(store).tasks.values(), key=lambda task: task.urgency):
         if task.is_open and (task.project in active or task.project not in store.config.projects):
@@ -46,9 +48,10 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
         since = {cause.ref: cause.since for cause in pulse.causes}
         for entry in pulse.blockers:
             day = entry.date or since.get(entry.id)
-            yield Evidence(
-                pulse.name, "blocked", f"{one_line(entry.text, 200)}{f' (since {day})' * bool(day)}", entry.id
-            )
+            text = one_line(entry.text, 200)
+            if day:
+                text += f" (since {day})"
+            yield Evidence(pulse.name, "blocked", text, entry.id)
         yield from (Evidence(pulse.name, "next", one_line(entry.text, 200), entry.id) for entry in pulse.actions)
     yield from (Evidence(None, "gap", text, "doctor") for text in failing(store))
 
@@ -69,16 +72,23 @@ def failing(store: Store) -> list[str]:
 
 
 def _task(task: Task, today: str) -> Evidence:
-    status, due = task.get("status"), task.due or "9"
+    status = task.get("status")
+    due = task.due or "9"
     if status in ("blocked", "needs-confirmation"):
         type = "blocked" if status == "blocked" else "inbox"
     elif due <= clock.later(today, SOON):
         type = "overdue" if due < today else "due"
     else:
-        type = (
-            "doing" if status == "in-progress" else "next" if RANKS.get(task.get("priority").lower(), 2) < 2 else "todo"
-        )
-    return Evidence(task.project, type, "Overdue: " * (due < today) + one_line(str(task), 200), task.label)
+        if status == "in-progress":
+            type = "doing"
+        elif RANKS.get(task.get("priority").lower(), 2) < 2:
+            type = "next"
+        else:
+            type = "todo"
+    text = one_line(str(task), 200)
+    if due < today:
+        text = f"Overdue: {text}"
+    return Evidence(task.project, type, text, task.label)
 
 
 def fingerprint(evidence: Iterable[Evidence]) -> str:

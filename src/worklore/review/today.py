@@ -50,7 +50,8 @@ class Today(NamedTuple):
     def __str__(self) -> str:
         lines = [f"! {each.name}: {each.alarm(self.day)}" for each in self.pulses if each.escalated]
         lines += [f"! {warning}" for warning in self.warnings]
-        lines += [""] * bool(lines)
+        if lines:
+            lines.append("")
         if self.view:
             title, *rest = (line.lstrip("# ") if line.startswith("#") else line for line in overview.plain(self.body))
             lines += [f"{title} (made {clock.ago(self.view.made)})", *rest]
@@ -59,18 +60,21 @@ class Today(NamedTuple):
                 lines += (f"- {name}, {work.day}: {work.in_short()}" for name, work in self.lately)
         else:
             lines += map(str, self.pulses)
-        waiting = (
-            f"{plural(self.inbox, 'item')} in the inbox: `worklore inbox`." if self.inbox else "The inbox is empty."
-        )
+        if self.inbox:
+            waiting = f"{plural(self.inbox, 'item')} in the inbox: `worklore inbox`."
+        else:
+            waiting = "The inbox is empty."
         return "\n".join([*lines, "", waiting])
 
 
 def today(viewer: Viewer, why_overdue: Callable[[Store], str]) -> Today:
-    store, pulses = viewer.store, pulse.take(viewer.store)
+    store = viewer.store
+    pulses = pulse.take(viewer.store)
     if viewer.hears_talks:
         pulses = pulse.with_work(store, pulses)
     view = viewer.veil().overview(with_talks=viewer.hears_talks)
-    due, failed = slots.due(store), reviews.trouble(store)
+    due = slots.due(store)
+    failed = reviews.trouble(store)
     warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
     if view is None:
         warnings.append(f"There is no view yet. {why_overdue(store)} `worklore review run` makes one now.")

@@ -12,7 +12,8 @@ from worklore.review.sources import Evidence
 from worklore.store import Store
 from worklore.text import one_line, plural
 
-DAYS, LISTED = 7, 4
+DAYS = 7
+LISTED = 4
 _TITLES = {
     "done": "Done",
     "decided": "Decided",
@@ -46,7 +47,9 @@ def _listed(texts: list[str]) -> str:
 
 
 def week(store: Store, names: list[str]) -> Week:
-    first, activity, projects = clock.later(store.today(), 1 - DAYS), Activity(store), []
+    first = clock.later(store.today(), 1 - DAYS)
+    activity = Activity(store)
+    projects = []
     recent = [
         e for e in files.load(store, names).entries if e.state == "current" and first <= (e.date or "") <= store.today()
     ]
@@ -54,7 +57,8 @@ def week(store: Store, names: list[str]) -> Week:
         progress, decided = (
             [e.text for e in recent if (e.project, e.kind) == (each.name, kind)] for kind in ("progress", "decision")
         )
-        commits, gaps = [], []
+        commits = []
+        gaps = []
         try:
             commits = [
                 Evidence(each.name, "commit", commit.subject, commit.id) for commit in activity.commits(each.name, DAYS)
@@ -79,7 +83,8 @@ def week(store: Store, names: list[str]) -> Week:
 def _finished(activity: Activity, project: str, first: str) -> Iterator[str]:
     seen = set()
     for record in (record for record in activity.records[project] if record.date >= first):
-        former, status = record.former(), record.values("new").get("status")
+        former = record.former()
+        status = record.values("new").get("status")
         if (
             record.id not in seen
             and record.op == "closed"
@@ -87,10 +92,14 @@ def _finished(activity: Activity, project: str, first: str) -> Iterator[str]:
             and former.kind in ("action", "blocker")
             and record.text != "It became a task"
         ):
-            yield "Unblocked: " * (former.kind == "blocker") + former.text
+            if former.kind == "blocker":
+                yield f"Unblocked: {former.text}"
+            else:
+                yield former.text
         elif record.id not in seen and status == "done" and record.op == "changed":
             yield f"{record.meta.get('label')} {_title(activity.store, record.id, project)}".rstrip()
-        seen |= {record.id} if status or record.meta.get("kind") != "task" else set()
+        if status or record.meta.get("kind") != "task":
+            seen.add(record.id)
 
 
 def _title(store: Store, id: str, project: str) -> str:
@@ -98,4 +107,6 @@ def _title(store: Store, id: str, project: str) -> str:
     from worklore.tasks.register import Register
 
     task = Register.of(store).tasks.get(id)
-    return task.title if task and access.agent_sees(store, task.project, inside=project) else ""
+    if task and access.agent_sees(store, task.project, inside=project):
+        return task.title
+    return ""
