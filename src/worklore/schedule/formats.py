@@ -39,7 +39,8 @@ def _systemd(name: str, command: list[str], path: str) -> Job:
     def quoted(word: str) -> str:
         return '"' + re.sub(r'["\\]', r"\\\g<0>", word).replace("%", "%%") + '"'
 
-    folder, control = settings.home("config").parent / "systemd/user", ["systemctl", "--user"]
+    folder = settings.home("config").parent / "systemd/user"
+    control = ["systemctl", "--user"]
     line = " ".join([quoted(command[0]), *(quoted(word).replace("$", "$$") for word in command[1:])])
     service = f"""[Unit]
 Description=worklore tick

@@ -37,4 +37,6 @@ def _why_no_tick(store: Store, last: str | None) -> str:
 def _of_the_model(store: Store) -> str | None:
     model = Model.for_job(store, "review")
     obstacle = model.unreachable(1) if model else None
-    return f"The model cannot be reached: {obstacle}." if obstacle else None
+    if not obstacle:
+        return None
+    return f"The model cannot be reached: {obstacle}."

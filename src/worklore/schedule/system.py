@@ -35,13 +35,10 @@ class Plan(NamedTuple):
             f"{file}:\n{data.decode('utf-16' if self.system == 'windows' else 'utf-8')}"
             for file, data in self.job.files.items()
         ]
-        return "\n".join(
-            [
-                *lines,
-                *(f"Run: {' '.join(command)}" for command in self.job.start),
-                *[f"In your crontab: {self.job.line}"] * bool(self.job.line),
-            ]
-        )
+        lines += (f"Run: {' '.join(command)}" for command in self.job.start)
+        if self.job.line:
+            lines.append(f"In your crontab: {self.job.line}")
+        return "\n".join(lines)
 
 
 class Schedule(NamedTuple):
@@ -106,7 +103,8 @@ def _own_system() -> str:
 
 
 def plan(workspace: Path, system: str | None) -> Plan:
-    system, command = system or _own_system(), [*Launch.of("", workspace).command, "tick"]
+    system = system or _own_system()
+    command = [*Launch.of("", workspace).command, "tick"]
     if any("\n" in word for word in command):
         raise WorkloreError("A path with a line break in it cannot be scheduled. Move the workspace.")
     uid = os.getuid() if sys.platform != "win32" else 0
@@ -150,7 +148,9 @@ def install(planned: Plan) -> None:
             _run(command)
         if job.line:
             table = _crontab()
-            _run(["crontab", "-"], table + "\n" * (table[-1:] not in ("", "\n")) + job.line + "\n")
+            if table and not table.endswith("\n"):
+                table += "\n"
+            _run(["crontab", "-"], f"{table}{job.line}\n")
     except (WorkloreError, OSError):
         with suppress(WorkloreError):
             remove(planned.workspace)

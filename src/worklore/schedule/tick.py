@@ -57,14 +57,13 @@ class Ticked:
         return vars(self)
 
     def __str__(self) -> str:
-        lines = [
-            f"Ran: {', '.join(self.ran)}."
-            if self.ran
-            else "Nothing ran."
-            if self.failed or self.skipped.keys() - {"review"}
-            else "Nothing was due.",
-            *self.notes,
-        ]
+        if self.ran:
+            headline = f"Ran: {', '.join(self.ran)}."
+        elif self.failed or self.skipped.keys() - {"review"}:
+            headline = "Nothing ran."
+        else:
+            headline = "Nothing was due."
+        lines = [headline, *self.notes]
         return "\n".join(
             [*lines, *(f"Skipped ({job}): {why}" for job, why in self.skipped.items() if why != review.COMPLETE)]
         )
@@ -72,7 +71,8 @@ class Ticked:
 
 def syncs(store: Store) -> list[str]:
     """A sync that has worked on this machine goes on, as does git in a clone. `[sync]` in the user's config overrides that."""
-    path, is_clone = settings.user_config_path(), store.config.schedule.runner and git.output(store.root, "remote")
+    path = settings.user_config_path()
+    is_clone = store.config.schedule.runner and git.output(store.root, "remote")
     table = settings.setting(settings.user_config(), "sync", {}, path)
     worked = {name: bool(health.read(store.data, name).succeeded) for name in SYNCS} | {"git": bool(is_clone)}
     return [name for name in SYNCS if settings.setting(table, name, worked[name], path)]
@@ -112,7 +112,9 @@ class Tick:
         self._state = _load_state(store)
 
     def run(self) -> Ticked:
-        store, calls, wanted = self.store, self._calls(), syncs(self.store)
+        store = self.store
+        calls = self._calls()
+        wanted = syncs(self.store)
         self._job("capture", self._capture, every=115)
         if "git" in wanted:
             self._job("git", self._git)
@@ -156,13 +158,12 @@ class Tick:
             if job() and name not in self.done.ran:
                 self.done.ran.append(name)
         except Exception as failure:  # one job's fault must not stop the others
-            said = (
-                explain(failure)
-                if isinstance(failure, OSError)
-                else str(failure)
-                if isinstance(failure, WorkloreError)
-                else repr(failure)
-            )
+            if isinstance(failure, OSError):
+                said = explain(failure)
+            elif isinstance(failure, WorkloreError):
+                said = str(failure)
+            else:
+                said = repr(failure)
             error = self.done.failed[name] = redact(said)
         self._state[name] = Attempt(clock.now().isoformat(), error, "" if error else period)
         state.save(self.store.data / STATE, self._state)
@@ -172,7 +173,8 @@ class Tick:
 
     def _report_day(self) -> str:
         """The latest report day whose evening has come."""
-        now, weekday = self.store.now(), WEEKDAYS.index(self.store.config.schedule.report_day)
+        now = self.store.now()
+        weekday = WEEKDAYS.index(self.store.config.schedule.report_day)
         day = now.date() - timedelta(days=(now.weekday() - weekday) % 7)
         return (
             day if slots.moment(self.store, day, "evening") <= now.astimezone(UTC) else day - timedelta(days=7)
@@ -228,11 +230,13 @@ class Tick:
         result = review.run(self.store, trigger=review.TICK)
         if result.skipped:
             self.done.skipped["review"] = result.reason
-            model, mark = Model.for_job(self.store, "review"), f"{result.slot} {result.skipped}"
+            model = Model.for_job(self.store, "review")
+            mark = f"{result.slot} {result.skipped}"
             if model and result.skipped != "complete" and self._state.get("avoided") != mark:
                 model.avoided(f"review {result.skipped}")
                 self._state["avoided"] = mark
-        return _fine([result.reason] * (result.status == "failed")) and not result.skipped
+        failures = [result.reason] if result.status == "failed" else []
+        return _fine(failures) and not result.skipped
 
 
 def failures(store: Store) -> dict[str, str]:
