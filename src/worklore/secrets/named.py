@@ -122,7 +122,9 @@ def _classify(name: str, before: str) -> Name | None:
         return Name.CREDENTIAL
     if "key" in words and (qualifiers & _KINDS_OF_KEY or (name.isupper() and len(words) > 1)):
         return Name.CREDENTIAL
-    return Name.HINT if words[-1] in _HINTS or "key" in words else None
+    if words[-1] in _HINTS or "key" in words:
+        return Name.HINT
+    return None
 
 
 def _attached(text: str, start: int, end: int, name: Name) -> Span | None:
@@ -143,7 +145,9 @@ def _joint(found: re.Match[str], name: str, before: str) -> Joint:
     is_flag = name.startswith("-") and not found["quote"]
     if found["tight"]:
         is_in_a_list = before.rstrip().endswith((";", "?", "&", "."))
-        return Joint.LITERAL if is_flag or is_in_a_list or name[0].isupper() else Joint.ASSIGNED
+        if is_flag or is_in_a_list or name[0].isupper():
+            return Joint.LITERAL
+        return Joint.ASSIGNED
     if found["space"]:
         return Joint.LITERAL if is_flag else Joint.BESIDE
     return Joint.SAID if found["prose"] else Joint.ASSIGNED

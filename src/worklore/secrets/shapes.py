@@ -88,13 +88,15 @@ _PUBLIC = r"(?i)(?:sha\d+[:=-]|h1:|base64,|ssh-\w+ |nistp\d+ |(?:id|hash|sum|dig
 
 def find(text: str, lower: str) -> Iterator[Span]:
     cued = {cue for cue in _CUES if cue in lower}
-    for rule in _RULES if cued else ():
-        if not cued.isdisjoint(rule.cues):
-            yield from _matches(rule, text)
-    for found in re.finditer(_LONG, text, re.ASCII) if _has_a_long_word(text) else ():
-        before = text[max(0, found.start() - 20) : found.start()]
-        if _is_a_bare_key(found[0]) and not re.search(_PUBLIC, before):
-            yield found.span()
+    if cued:
+        for rule in _RULES:
+            if not cued.isdisjoint(rule.cues):
+                yield from _matches(rule, text)
+    if _has_a_long_word(text):
+        for found in re.finditer(_LONG, text, re.ASCII):
+            before = text[max(0, found.start() - 20) : found.start()]
+            if _is_a_bare_key(found[0]) and not re.search(_PUBLIC, before):
+                yield found.span()
 
 
 def _has_a_long_word(text: str) -> bool:
