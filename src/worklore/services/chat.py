@@ -21,7 +21,8 @@ def parts(title: str, text: str) -> list[str]:
     if title == "Slack":
         text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     text = re.sub(r"@(?=everyone|here|channel|[!&]?\d)", "@\u200b", text)
-    found, size = [""], _SIZES[title]
+    found = [""]
+    size = _SIZES[title]
     for piece in _pieces(text, size):
         if http.units(found[-1] + piece) > size:
             found.append("")
@@ -31,12 +32,16 @@ def parts(title: str, text: str) -> list[str]:
 
 def _pieces(text: str, size: int) -> Iterator[str]:
     for line in text.splitlines(keepends=True):
-        yield from [line] if http.units(line) <= size else re.findall(r"(?s)&\w+;|\w{1,100}|.", line)
+        if http.units(line) <= size:
+            yield from [line]
+        else:
+            yield from re.findall(r"(?s)&\w+;|\w{1,100}|.", line)
 
 
 class Webhook(http.Client):
     def __init__(self, title: str) -> None:
-        self._url, self._pause = http.needed_secret(SECRETS[title]), 0.0
+        self._url = http.needed_secret(SECRETS[title])
+        self._pause = 0.0
         agent = {"User-Agent": f"DiscordBot (worklore, {__version__})"} if title == "Discord" else {}
         super().__init__(title, urlsplit(self._url).path.rstrip("/").rpartition("/")[2] or self._url, agent)
 
@@ -53,7 +58,8 @@ class Webhook(http.Client):
 
     def post(self, text: str) -> None:
         """Returns once the service has confirmed the message."""
-        url, body = self._url, dict[str, object](text=text, mrkdwn=False)
+        url = self._url
+        body = dict[str, object](text=text, mrkdwn=False)
         if self.title == "Discord":
             url += f"{'&' if '?' in url else '?'}wait=true"  # else it answers before it has saved the message
             body = {"content": text, "allowed_mentions": {"parse": []}, "flags": 4}
@@ -61,11 +67,17 @@ class Webhook(http.Client):
             self.wait(self._pause)
             reply = self.send("POST", url, body)
             is_spent = reply.headers.get("X-RateLimit-Remaining") == "0"
-            self._pause = reply.seconds("X-RateLimit-Reset-After", 1) if is_spent else float(self.title == "Slack")
+            if is_spent:
+                self._pause = reply.seconds("X-RateLimit-Reset-After", 1)
+            else:
+                self._pause = float(self.title == "Slack")
             if 200 <= reply.status < 300:
                 return
             if reply.status != 429:  # after any other answer the message may have been posted
                 break
             self._pause = reply.seconds("Retry-After", 1)
-        step = f"Check {SECRETS[self.title]}." if reply.status < 429 else "A later run sends the rest."
+        if reply.status < 429:
+            step = f"Check {SECRETS[self.title]}."
+        else:
+            step = "A later run sends the rest."
         raise self.failure(f"answered {reply.status}: {str(reply.body)[:100]}. {step}", reply)

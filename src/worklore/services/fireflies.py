@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from worklore import limits
 from worklore.services import http
 
-KEY, PAGE = "FIREFLIES_API_KEY", 50
+KEY = "FIREFLIES_API_KEY"
+PAGE = 50
 _PASSING = ("request_timeout", "invariant_violation")
 _LIST = """query ($from: DateTime, $to: DateTime, $limit: Int, $skip: Int, $mine: Boolean) {
   transcripts(fromDate: $from, toDate: $to, limit: $limit, skip: $skip, mine: $mine) {
@@ -29,7 +30,8 @@ class Fireflies(http.Client):
     def __init__(self) -> None:
         key = http.needed_secret(KEY)
         super().__init__("Fireflies", key, {"Authorization": f"Bearer {key}"})
-        self._url, self._pause = http.address("fireflies_url", "https://api.fireflies.ai/graphql"), 0.0
+        self._url = http.address("fireflies_url", "https://api.fireflies.ai/graphql")
+        self._pause = 0.0
 
     def meetings(self, since: str, until: str, *, mine: bool = False) -> Iterator[dict[str, Any]]:
         """Paging is by offset, so the end of the window is fixed first. Unless asked for `mine`, it lists the team's."""
@@ -75,7 +77,10 @@ class Fireflies(http.Client):
                 self._pause = reply.seconds("Retry-After", 2**attempt / 2)
             else:
                 break
-        step = f"Check {KEY}." if fault.code == "auth_failed" else "Try again later; the run resumes."
+        if fault.code == "auth_failed":
+            step = f"Check {KEY}."
+        else:
+            step = "Try again later; the run resumes."
         raise self.failure(f"answered {fault.code or reply.status}: {fault.message[:150]} {step}", reply)
 
 

@@ -80,7 +80,9 @@ class Client:
 
         if not (credential.isascii() and credential.isprintable()):
             raise WorkloreError(f"The credential for {title} holds a character that none has. Copy it again.")
-        self.title, self.requests, self._credential = title, 0, credential
+        self.title = title
+        self.requests = 0
+        self._credential = credential
         self._http = httpx2.Client(headers={"User-Agent": f"worklore/{__version__}", **headers}, timeout=70)
 
     def __enter__(self) -> Any:
@@ -104,7 +106,8 @@ class Client:
             ) from None
 
     def _body(self, chunks: Iterable[bytes]) -> Any:
-        subject, step = f"The answer of {self.title}", "Check the address that is set for it."
+        subject = f"The answer of {self.title}"
+        step = "Check the address that is set for it."
         data = bytearray()
         for chunk in chunks:
             data += chunk
@@ -117,7 +120,9 @@ class Client:
 
     def failure(self, what: str, reply: Reply | None = None) -> ServiceError:
         message = one_line(redact(f"{self.title} {what}".replace(self._credential, MASK)), 400)
-        return ServiceError(message, reply.status, reply.body) if reply else ServiceError(message)
+        if not reply:
+            return ServiceError(message)
+        return ServiceError(message, reply.status, reply.body)
 
     def wait(self, seconds: float) -> None:
         if seconds > LONGEST_WAIT:

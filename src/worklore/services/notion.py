@@ -5,7 +5,8 @@ from typing import Any
 
 from worklore.services import http
 
-TOKEN, VERSION = "NOTION_TOKEN", "2026-03-11"
+TOKEN = "NOTION_TOKEN"
+VERSION = "2026-03-11"
 SEGMENT = 2000  # UTF-16 units in one piece of rich text
 ATTEMPTS = 6
 Json = dict[str, Any]
@@ -17,7 +18,8 @@ _STEPS = {
 
 
 def rich(text: str) -> list[Json]:
-    pieces, size = [""], 0
+    pieces = [""]
+    size = 0
     for character in text:
         if size + http.units(character) > SEGMENT:
             pieces.append("")
@@ -41,11 +43,13 @@ class Notion(http.Client):
         token = http.needed_secret(TOKEN)
         super().__init__("Notion", token, {"Authorization": f"Bearer {token}", "Notion-Version": VERSION})
         self._url = http.address("notion_url", "https://api.notion.com").removesuffix("/v1") + "/v1/"
-        self._pace, self._page_size = 0.0, 100
+        self._pace = 0.0
+        self._page_size = 100
 
     def call(self, method: str, path: str, body: Json | None = None) -> Json:
         """A create is repeated only when Notion has said that it did nothing; anything else also after a doubtful failure."""
-        creates, is_query = method == "POST" and not path.endswith("/query"), path.endswith("/query")
+        creates = method == "POST" and not path.endswith("/query")
+        is_query = path.endswith("/query")
         for attempt in range(ATTEMPTS):
             self.wait(self._pace)
             try:
@@ -66,8 +70,10 @@ class Notion(http.Client):
             if not (reply.status in (429, 529) or (is_unsure(error) and not creates)) or attempt == ATTEMPTS - 1:
                 break
             pause = reply.seconds("Retry-After", 2**attempt / 4)
-            self._pace = 1 / 3 if reply.status == 429 and pause else self._pace  # the budget is 180 requests a minute
-            self._page_size = max(self._page_size // 2, 10) if reply.status == 504 else self._page_size
+            if reply.status == 429 and pause:  # the budget is 180 requests a minute
+                self._pace = 1 / 3
+            if reply.status == 504:
+                self._page_size = max(self._page_size // 2, 10)
             self.wait(pause)
         raise error
 
@@ -89,8 +95,10 @@ class Notion(http.Client):
         )
         time, direction = ("last_edited_time", "descending") if newest_first else ("created_time", "ascending")
         body: Json = {"sorts": [{"timestamp": time, "direction": direction}]}
-        body |= {"filter": {"and": [*conditions, *since]}} if conditions or since else {}
-        body |= {"start_cursor": place["cursor"]} if place.get("cursor") else {}
+        if conditions or since:
+            body |= {"filter": {"and": [*conditions, *since]}}
+        if place.get("cursor"):
+            body |= {"start_cursor": place["cursor"]}
         answer = self.call("POST", f"data_sources/{source}/query", body)
         rows = [whole for row in answer["results"] if (whole := row if "properties" in row else self.page(row["id"]))]
         if answer.get("has_more"):
@@ -128,7 +136,8 @@ class Notion(http.Client):
 
     def databases(self, page: str) -> dict[str, str]:
         """The ids of the databases in a page, by title."""
-        found, cursor = dict[str, str](), ""
+        found = dict[str, str]()
+        cursor = ""
         while True:
             answer = self.call("GET", f"blocks/{page}/children?page_size=100{cursor}")
             for block in answer["results"]:

@@ -52,7 +52,7 @@ def join(url: str, token: str | None) -> list[str]:
     if token:
         state.save(_tokens_path(), {**tokens(), url: token.strip()})
     is_plain = url.startswith("http:") and urlsplit(url).hostname not in LOOPBACK
-    warnings = ["Warning: without https, anyone on the network can read the token."] * is_plain
+    warnings = ["Warning: without https, anyone on the network can read the token."] if is_plain else []
     if url not in tokens():
         return [*warnings, f"It has no token yet. Ask the owner for one, set {TOKEN}, and run this again."]
     return warnings + [f"Warning: {error}" for error in [fault(url)] if error]
@@ -115,7 +115,9 @@ def _send(url: str, address: str, body: object, headers: dict[str, str]) -> dict
 
 def _said(body: object) -> str:
     is_a_page = str(body).lstrip().startswith("<")
-    return "it may be older than this worklore." if is_a_page else str(body)[:200]
+    if not is_a_page:
+        return str(body)[:200]
+    return "it may be older than this worklore."
 
 
 def _send_within(seconds: float, address: str, body: object, token: str) -> dict[str, Any]:
