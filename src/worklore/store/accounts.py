@@ -10,7 +10,11 @@ from worklore import disk, state
 from worklore.errors import UsageError, WorkloreError
 from worklore.store import Store
 
-READER, CONTRIBUTOR, APPROVER, OWNER = ROLES = ("reader", "contributor", "approver", "owner")
+READER = "reader"
+CONTRIBUTOR = "contributor"
+APPROVER = "approver"
+OWNER = "owner"
+ROLES = (READER, CONTRIBUTOR, APPROVER, OWNER)
 FILE = "tokens.json"
 _OUR_WRITERS = ("worklore", "tidy", "review", "sync", "notion", "meeting", "capture")
 

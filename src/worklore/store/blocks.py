@@ -18,18 +18,23 @@ def _find(document: Document, name: str) -> markdown.Block | None:
 def read(data: bytes | None, name: str) -> list[str] | None:
     document = Document(data or b"")
     block = _find(document, name)
-    return document.lines[block.start + 1 : block.end - 1] if block else None
+    if not block:
+        return None
+    return document.lines[block.start + 1 : block.end - 1]
 
 
 def outside(data: bytes | None, name: str) -> list[str]:
     document = Document(data or b"")
     block = _find(document, name)
-    return document.lines[: block.start] + document.lines[block.end :] if block else document.lines
+    if not block:
+        return document.lines
+    return document.lines[: block.start] + document.lines[block.end :]
 
 
 def put(data: bytes | None, name: str, lines: Sequence[str] | None, title: str, first: bool = False) -> bytes | None:
     """The file with its block set, or with none. A new block goes last, or with `first` right below the title."""
-    document, begin = Document(data or b""), markdown.BEGIN.format(name)
+    document = Document(data or b"")
+    begin = markdown.BEGIN.format(name)
     whole = [] if lines is None else [begin, *lines, markdown.END.format(name)]
     if block := _find(document, name):
         document.set(document.take(block.start, block.end), whole)
@@ -45,7 +50,8 @@ def put(data: bytes | None, name: str, lines: Sequence[str] | None, title: str, 
         ]
         document.insert(max(tops, default=0), whole)
     else:
-        document.insert(len(document.lines), [*[""] * bool(document.lines[-1].strip()), *whole])
+        spacing = [""] if document.lines[-1].strip() else []
+        document.insert(len(document.lines), [*spacing, *whole])
     return document.to_bytes()
 
 

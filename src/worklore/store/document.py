@@ -21,16 +21,19 @@ class Document:
     def __init__(self, data: bytes) -> None:
         self._mark, self._codec = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
         if self._codec != "utf-8" and len(data) % 2:
-            self._mark, self._codec = b"", "utf-8"
+            self._mark = b""
+            self._codec = "utf-8"
         self._errors = "surrogateescape" if self._codec == "utf-8" else "surrogatepass"
         text = data[len(self._mark) :].decode(self._codec, self._errors)
         if "\r" in text:
             parts = re.split(r"(\r\n|\r|\n)", text)
-            self.lines, self._ends = parts[::2], [*parts[1::2], ""]
+            self.lines = parts[::2]
+            self._ends = [*parts[1::2], ""]
             self.newline = max(("\n", "\r\n", "\r"), key=self._ends.count)
         else:
             self.lines = text.split("\n")
-            self._ends, self.newline = ["\n"] * (len(self.lines) - 1) + [""], "\n"
+            self._ends = ["\n"] * (len(self.lines) - 1) + [""]
+            self.newline = "\n"
         if not self.lines[-1]:
             del self.lines[-1], self._ends[-1]
         self._taken: dict[int, tuple[int, Piece]] = {}
@@ -45,7 +48,8 @@ class Document:
 
     def insert(self, at: int, lines: Sequence[str], before: Piece | None = None) -> Piece:
         """Add lines ahead of original line `at`, and after those added there earlier unless `before` is one."""
-        piece, pieces = Piece(at, [(line, self.newline) for line in lines]), self._inserted.setdefault(at, [])
+        piece = Piece(at, [(line, self.newline) for line in lines])
+        pieces = self._inserted.setdefault(at, [])
         pieces.insert(pieces.index(before) if before in pieces else len(pieces), piece)
         return piece
 

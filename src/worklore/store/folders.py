@@ -36,7 +36,9 @@ class Folders:
         return {name: folder for name, folder in stored.items() if folder.path}
 
     def path(self, project: str) -> Path | None:
-        return Path(self._known[project].path) if project in self._known else None
+        if (project) not in (self._known):
+            return None
+        return Path(self._known[project].path)
 
     def in_repo(self, project: str) -> bool:
         return self._known.get(project, Folder()).in_repo

@@ -25,7 +25,8 @@ def run(folder: Path, *args: str, stdin: str = "", lock: int | None = None, inde
     Bytes that are not UTF-8 pass both ways as surrogates.
     """
     env = {key: value for key, value in os.environ.items() if key not in _OF_ANOTHER_REPOSITORY}
-    env |= {"GIT_INDEX_FILE": str(index)} if index else {}
+    if index:
+        env |= {"GIT_INDEX_FILE": str(index)}
     try:
         done = subprocess.run(
             ["git", "--literal-pathspecs", *(part for setting in _QUIET for part in ("-c", setting)), *args],
@@ -80,7 +81,8 @@ def _commit_staged(root: Path, names: list[str], lock: int) -> None:
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory() as folder:
-        index, staged = Path(folder, "index"), run(root, "ls-files", "--stage", "-z", "--", *names)
+        index = Path(folder, "index")
+        staged = run(root, "ls-files", "--stage", "-z", "--", *names)
         run(root, "read-tree", "HEAD" if output(root, "rev-parse", "--verify", "HEAD") else "--empty", index=index)
         run(root, "update-index", "-z", "--index-info", stdin=staged, index=index)
         patiently(root, ["commit", "--quiet", "-m", "Keep staged hand edits"], "", lock, index)

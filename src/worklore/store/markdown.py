@@ -16,7 +16,8 @@ _UNDERLINE = r" {0,3}(=+|-{2,})[ \t]*$"
 _DELIMITER = r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)+(?:[ \t]*:?-+:?[ \t]*)?[ \t]*$"
 _OWN_LINE = r" *(?:>|\*\*|[A-Z][\w ]{0,20}: )"  # not the wrapped end of the item above
 _CONFLICT = ("<<<<<<< ", ">>>>>>> ", "||||||| ")
-BEGIN, END = "<!-- worklore:begin {} -->", "<!-- worklore:end {} -->"
+BEGIN = "<!-- worklore:begin {} -->"
+END = "<!-- worklore:end {} -->"
 
 
 class Block(NamedTuple):
@@ -33,7 +34,8 @@ class Scan(NamedTuple):
 
 
 def scan(lines: Sequence[str]) -> Scan:
-    result, number = Scan([], []), 0
+    result = Scan([], [])
+    number = 0
     if lines and lines[0].rstrip() == "---":
         end = next((n for n in range(1, min(len(lines), 200)) if lines[n].rstrip() in ("---", "...")), 0)
         if end and re.match(r"[\w-]+:", next((line for line in lines[1:end] if line and line[0] != "#"), "")):
@@ -56,7 +58,8 @@ def _is_a_short_item(lines: Sequence[str], at: int) -> bool:
 
 
 def _block(lines: Sequence[str], at: int, so_far: Scan) -> Block:
-    line, previous = lines[at], so_far.blocks[-1] if so_far.blocks else None
+    line = lines[at]
+    previous = so_far.blocks[-1] if so_far.blocks else None
     first = line.lstrip()[0]
     if first in "-*_" and line.rstrip()[-1] == first and re.match(_RULER, line):
         return Block("ruler", at, at + 1)
@@ -124,7 +127,8 @@ def _comment(lines: Sequence[str], at: int, so_far: Scan) -> Block:
 
 
 def _item_end(lines: Sequence[str], at: int) -> int:
-    depth, end = indent(lines[at]) + 2, at + 1
+    depth = indent(lines[at]) + 2
+    end = at + 1
     for number in range(at + 1, len(lines)):
         line = lines[number]
         if line[:2] == "- ":

@@ -78,7 +78,9 @@ class Store:
     def project_files(self, name: str) -> list[str]:
         """A project's PROJECT.md files. New entries go to the first."""
         own = f"projects/{name}/PROJECT.md"
-        return [IN_REPO + name, own] if self.folders.in_repo(name) else [own]
+        if not self.folders.in_repo(name):
+            return [own]
+        return [IN_REPO + name, own]
 
     def path(self, name: str) -> Path:
         """Where a file is. Refuses one that a symbolic link or `..` puts outside its root."""
@@ -90,7 +92,8 @@ class Store:
                 raise Unavailable(
                     f"The folder of {project} is missing. Run `worklore project set {project} --path DIR`."
                 )
-            root, name = folder, ".worklore/PROJECT.md"
+            root = folder
+            name = ".worklore/PROJECT.md"
         real = Path(os.path.realpath(root / name))
         if not real.is_relative_to(root) or ".git" in real.relative_to(root).parts:
             raise Unavailable(f"{root / name} leads outside {root}, so it is not used. Replace the link with a file.")
@@ -103,7 +106,8 @@ class Store:
         return name
 
     def read(self, name: str) -> bytes | None:
-        path, limit = self.path(name), self.config.limits.note_file_bytes
+        path = self.path(name)
+        limit = self.config.limits.note_file_bytes
         try:
             if path.stat().st_size > limit:
                 raise Unavailable(f"{name} is over {limit:,} bytes. Split it, or raise limits.note_file_bytes.")

@@ -68,12 +68,13 @@ class Seen:
         return secrets.masked(text, self.find(text))
 
     def find(self, text: str) -> Iterator[Span]:
-        for run in re.finditer(_RUN, text) if self._prints else ():
-            anchor = _anchor(run[0])
-            for reach, size in self._places.get(anchor, ()):
-                start = run.end() - reach
-                if start >= 0 and (anchor, reach, size, self._sum(text[start : start + size])) in self._prints:
-                    yield start, start + size
+        if self._prints:
+            for run in re.finditer(_RUN, text):
+                anchor = _anchor(run[0])
+                for reach, size in self._places.get(anchor, ()):
+                    start = run.end() - reach
+                    if start >= 0 and (anchor, reach, size, self._sum(text[start : start + size])) in self._prints:
+                        yield start, start + size
 
     def _add(self, new: Print) -> None:
         self._prints[new] = None

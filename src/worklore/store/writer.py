@@ -86,7 +86,8 @@ class Transaction:
     def write_state(self, name: str, data: bytes) -> None:
         """Set a per-machine file that must change together with the workspace."""
         path = self.store.data / name
-        self._before[path], self._after[path] = _content(path), data
+        self._before[path] = _content(path)
+        self._after[path] = data
 
     def changed(self) -> list[Path]:
         return [path for path, data in self._after.items() if data != self._before[path]]
@@ -140,7 +141,9 @@ class Transaction:
         return None
 
     def _write(self) -> None:
-        changed, journal, mark = self.changed(), self.store.data / "journal", os.urandom(4).hex()
+        changed = self.changed()
+        journal = self.store.data / "journal"
+        mark = os.urandom(4).hex()
         if not changed:
             return
         folders = {parent for path in changed for parent in path.parents if not parent.exists()}
@@ -201,7 +204,8 @@ def _recover(data: Path) -> None:
 
 def _finish(plan: _Plan) -> None:
     for file in sorted(plan.files, key=lambda file: not file.draft):
-        path, draft = Path(file.path), file.draft
+        path = Path(file.path)
+        draft = file.draft
         untouched = _sum(_content(path)) == file.was
         if draft and os.path.exists(draft):
             # A person who edited the file after a crash keeps their edit. Ours goes beside it, and `doctor` says so.
@@ -221,4 +225,6 @@ def _content(path: Path) -> bytes | None:
 
 
 def _sum(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
+    if data is None:
+        return None
+    return hashlib.sha256(data).hexdigest()
