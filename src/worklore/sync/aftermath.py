@@ -41,22 +41,28 @@ def settle(store: Store, take_over: bool) -> tuple[list[str], list[str]]:
     unrenamed = list(_follow_renames(store, received))
     notes = [*unrenamed]
     purge.follow(store, _purges_in(store, received.commit) if merged else None)
-    name, runner = machine.name(store), store.config.schedule.runner
+    name = machine.name(store)
+    runner = store.config.schedule.runner
     in_repos = [project for project in store.config.projects if store.folders.in_repo(project)]
     claims = not runner or (take_over and runner != name)
 
     def work(session: Session) -> list[Outcome]:
-        session.message = f"Make {name} the runner" if claims and not merged else "Rebuild the generated views"
+        if claims and not merged:
+            session.message = f"Make {name} the runner"
+        else:
+            session.message = "Rebuild the generated views"
         if claims:
             values = {"runner": name, "runner_since": session.now.isoformat(timespec="seconds")}
             register.edit_config(
                 session, lambda document: document.setdefault("schedule", tomlkit.table()).update(values)
             )
-        for project in in_repos if received.commit else ():
-            with suppress(Unavailable):
-                in_repo.join_twins(session, project)
+        if received.commit:
+            for project in in_repos:
+                with suppress(Unavailable):
+                    in_repo.join_twins(session, project)
         if merged:
-            session.outdated, session.asked = {"all"}, True
+            session.outdated = {"all"}
+            session.asked = True
             questions.extend(f"{older.label} now labels two tasks" for older, _ in session.register.collisions())
             ask_about_collisions(session)
         return []
@@ -66,7 +72,8 @@ def settle(store: Store, take_over: bool) -> tuple[list[str], list[str]]:
         store.reload()
     if not unrenamed:
         (store.data / FILE).unlink(missing_ok=True)
-    notes += ["This machine is the runner: its tick does the reviews, tidy and the other shared jobs."] * claims
+    if claims:
+        notes.append("This machine is the runner: its tick does the reviews, tidy and the other shared jobs.")
     return questions, notes
 
 

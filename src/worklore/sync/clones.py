@@ -40,17 +40,18 @@ class Synced:
 
     def __str__(self) -> str:
         counts = f"{plural(self.received, 'commit')} received, {self.sent:,} sent"
-        head = f"The plan for {self.remote}: {counts}." if self.dry_run else f"In step with {self.remote}: {counts}."
-        listed = ", ".join(self.hand_edits[:8]) + ", …" * (len(self.hand_edits) > 8)
-        edits = f"Hand edits {'to commit' if self.dry_run else 'committed'}: {listed}"
-        return "\n".join(
-            [
-                head,
-                *[edits] * bool(self.hand_edits),
-                *(f"For the inbox: {each}" for each in self.questions[:10]),
-                *self.notes,
-            ]
-        )
+        if self.dry_run:
+            head = f"The plan for {self.remote}: {counts}."
+        else:
+            head = f"In step with {self.remote}: {counts}."
+        lines = [head]
+        if self.hand_edits:
+            listed = ", ".join(self.hand_edits[:8])
+            if len(self.hand_edits) > 8:
+                listed += ", …"
+            lines.append(f"Hand edits {'to commit' if self.dry_run else 'committed'}: {listed}")
+        lines += (f"For the inbox: {each}" for each in self.questions[:10])
+        return "\n".join([*lines, *self.notes])
 
 
 def sync(store: Store, dry_run: bool = False, take_over: bool = False) -> Synced:
@@ -63,9 +64,8 @@ def sync(store: Store, dry_run: bool = False, take_over: bool = False) -> Synced
             health.record(store.data, "git", str(error))
         raise
     if not dry_run:
-        done.notes += ["From now on, a tick on this machine syncs too."] * (
-            not health.read(store.data, "git").succeeded
-        )
+        if not health.read(store.data, "git").succeeded:
+            done.notes.append("From now on, a tick on this machine syncs too.")
         health.record(store.data, "git")
     return done
 
@@ -78,10 +78,8 @@ def _remote(store: Store) -> tuple[str, str]:
         raise WorkloreError(str(obstacle))
     if not (branch := (git.output(root, "symbolic-ref", "--short", "HEAD") or "").strip()):
         raise WorkloreError(f"{root} is on no branch. Go back to one with `git switch`.")
-    remotes, own = (
-        git.run(root, "remote").split(),
-        (git.output(root, "config", f"branch.{branch}.remote") or "").strip(),
-    )
+    remotes = git.run(root, "remote").split()
+    own = (git.output(root, "config", f"branch.{branch}.remote") or "").strip()
     if not remotes:
         raise WorkloreError(f"The workspace has no remote. Give it a private one: git -C {root} remote add origin URL")
     return next(name for name in (own, "origin", *remotes) if name in remotes), branch
@@ -89,15 +87,21 @@ def _remote(store: Store) -> tuple[str, str]:
 
 class _Run:
     def __init__(self, store: Store, remote: str, branch: str, dry_run: bool) -> None:
-        self.store, self.root, self.remote, self.own = store, store.root, remote, branch
+        self.store = store
+        self.root = store.root
+        self.remote = remote
+        self.own = branch
         self.upstream = self._ask("config", f"branch.{branch}.merge").removeprefix("refs/heads/")
-        self.branch, self.done = self.upstream or branch, Synced(remote, dry_run)
+        self.branch = self.upstream or branch
+        self.done = Synced(remote, dry_run)
 
     def _ask(self, *args: str) -> str:
         return (git.output(self.root, *args) or "").strip()
 
     def _count(self, tip: str, without: str) -> int:
-        return int(self._ask("rev-list", "--count", tip, *(["--not", without] if without else [])) or 0) if tip else 0
+        if not tip:
+            return 0
+        return int(self._ask("rev-list", "--count", tip, *(["--not", without] if without else [])) or 0)
 
     def run(self, take_over: bool) -> Synced:
         with writer.locked(self.store) as transaction:
@@ -105,7 +109,8 @@ class _Run:
         there = self._fetch()
         if self.done.dry_run:
             here = self._ask("rev-parse", "HEAD")
-            self.done.received, self.done.sent = self._count(there, here), self._count(here, there)
+            self.done.received = self._count(there, here)
+            self.done.sent = self._count(here, there)
             if self.done.received and self.done.sent:
                 self.done.questions += (
                     each.summary for each in TreeMerge(self.store, here, there).clashes.questions.values()
@@ -119,17 +124,12 @@ class _Run:
             if not (ahead := self._count("HEAD", there)):
                 return self.done
             try:
-                git.run(
-                    self.root,
-                    "push",
-                    "--quiet",
-                    *["--set-upstream"] * (self.upstream != self.branch),
-                    self.remote,
-                    f"HEAD:refs/heads/{self.branch}",
-                )
+                tracking = [] if self.upstream == self.branch else ["--set-upstream"]
+                git.run(self.root, "push", "--quiet", *tracking, self.remote, f"HEAD:refs/heads/{self.branch}")
             except GitError as error:
                 time.sleep(random.random() * min(0.1 * 2**attempt, 3))
-                there, before = self._fetch(), there
+                before = there
+                there = self._fetch()
                 if there == before and (attempt > 2 or "lock" not in str(error)):  # so it was no lost race
                     raise WorkloreError(
                         f"{self.remote} refused the push. Everything is committed here, and nothing is lost. {error}"
@@ -159,7 +159,8 @@ class _Run:
         others = (
             f"Left out {plural(len(rows) - len(names), 'new file')} of other kinds; `git add` any that should travel."
         )
-        self.done.notes += [others] * (len(rows) > len(names) and others not in self.done.notes)
+        if len(rows) > len(names) and others not in self.done.notes:
+            self.done.notes.append(others)
 
     def _fetch(self) -> str:
         """The remote's latest commit; empty if it has none."""
@@ -215,7 +216,10 @@ class _Run:
                 self._commit_hand_edits(transaction)
                 here = self._ask("rev-parse", "HEAD")
                 merge = TreeMerge(self.store, here, there) if self._count(here, there) else None
-                target = merge.commit(f"Merge {self.remote}/{self.branch}", transaction.lock) if merge else there
+                if merge:
+                    target = merge.commit(f"Merge {self.remote}/{self.branch}", transaction.lock)
+                else:
+                    target = there
                 aftermath.expect(self.store, there, is_a_merge=merge is not None)
                 try:
                     forward.move(self.root, self.store.data, forward.Move(here, target), transaction.lock)

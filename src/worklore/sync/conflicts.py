@@ -43,12 +43,15 @@ def resolve(store: Store) -> list[str]:
         return last.op if last and last.op in log.LEFT else None
 
     def work(session: Session) -> list[Outcome]:
-        transaction, clashes = session.transaction, questions.Clashes(store)
+        transaction = session.transaction
+        clashes = questions.Clashes(store)
         transaction.resolves_conflicts = git_state.obstacle(store.root) is not None
         sides = {name: _sides(store, name, transaction.read(name) or b"") for name in names}
         for name, data in pages.Merge(store, sides, left, clashes).files().items():
             transaction.write(name, data)
-        session.asked, session.outdated, session.message = True, {"all"}, "Resolve merge conflicts"
+        session.asked = True
+        session.outdated = {"all"}
+        session.message = "Resolve merge conflicts"
         for id, question in clashes.questions.items():
             if not inbox.find(transaction, id):
                 asking.ask(session, id, question.type, question.summary, question.answers, **question.more)

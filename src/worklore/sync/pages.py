@@ -28,7 +28,9 @@ class Merge:
     def __init__(
         self, store: Store, sides: Mapping[str, Sides], left: Callable[[str], str | None], clashes: Clashes
     ) -> None:
-        self._sides, self._left, self._clashes = sides, left, clashes
+        self._sides = sides
+        self._left = left
+        self._clashes = clashes
         self._base = Version(store, {name: side.base for name, side in sides.items()})
         self._here = Version(store, {name: side.here for name, side in sides.items()}, self._base)
         self._there = Version(store, {name: side.there for name, side in sides.items()}, self._base)
@@ -42,14 +44,15 @@ class Merge:
         merged = {name: self._file(name) for name in self._sides}
         for key, lines in self._lines.items():  # what no section has taken is never dropped
             merged[(self._there.units.get(key) or self._here.units[key]).file] += lines
-        return {
-            name: None
-            if None in side[1:]
-            and side.base is not None
-            and not any(line.strip() and line[0] != "#" for line in merged[name])
-            else Document(side.here or side.there or b"").rewritten(merged[name])
-            for name, side in self._sides.items()
-        }
+        files: dict[str, bytes | None] = {}
+        for name, side in self._sides.items():
+            was_deleted = side.base is not None and None in (side.here, side.there)
+            has_content = any(line.strip() and line[0] != "#" for line in merged[name])
+            if was_deleted and not has_content:
+                files[name] = None
+            else:
+                files[name] = Document(side.here or side.there or b"").rewritten(merged[name])
+        return files
 
     def _unit(self, key: str) -> list[str]:
         base, here, there = (version.units.get(key) for version in (self._base, self._here, self._there))
@@ -61,11 +64,9 @@ class Merge:
         if here and there:
             if here.lines == there.lines or (base and base.lines in (here.lines, there.lines)):
                 return list(here.lines if base and there.lines == base.lines else there.lines)
-            return (
-                self._both(base, here, there)
-                if here.entry or here.task
-                else list(max(there.lines, here.lines, key=_recency))
-            )
+            if here.entry or here.task:
+                return self._both(base, here, there)
+            return list(max(there.lines, here.lines, key=_recency))
         unit = here or there
         assert unit
         if base is None:
@@ -80,9 +81,11 @@ class Merge:
         return list(unit.lines)
 
     def _both(self, base: Unit | None, here: Unit, there: Unit) -> list[str]:
-        is_row, sides = there.lines[0].lstrip().startswith("|"), (base or Unit("", ("",)), here, there)
+        is_row = there.lines[0].lstrip().startswith("|")
+        sides = (base or Unit("", ("",)), here, there)
         meta, keys = plan.fields(*(unit.meta for unit in sides))
-        meta |= {"verified": max(here.meta["verified"], there.meta["verified"])} if "verified" in keys else {}
+        if "verified" in keys:
+            meta |= {"verified": max(here.meta["verified"], there.meta["verified"])}
         cells = [markdown.cells(unit.body[0]) if unit.lines[0] else [] for unit in sides]
         if is_row and len(cells[1]) == len(cells[2]) and len(cells[0]) in (0, len(cells[1])):
             merged, clashing = plan.fields(*({str(at): cell for at, cell in enumerate(row)} for row in cells))
@@ -98,15 +101,16 @@ class Merge:
             and ((clashing and here.entry.text != there.entry.text) or set(keys) - set(_NO_CLASH))
         ):
             return self._keep_both(here, there)
-        return syntax.with_marker(body, meta, is_row) if meta else body
+        if not meta:
+            return body
+        return syntax.with_marker(body, meta, is_row)
 
     def _keep_both(self, here: Unit, there: Unit) -> list[str]:
         """The version that other clones have seen keeps the id. The ids follow from the texts, so that a merge can be repeated."""
-        assert here.entry and there.entry
-        first, second = (
-            there.meta.get("id") or "s" + digest(there.lines, size=7),
-            "s" + digest(here.lines, here.place, size=7),
-        )
+        assert here.entry
+        assert there.entry
+        first = there.meta.get("id") or "s" + digest(there.lines, size=7)
+        second = "s" + digest(here.lines, here.place, size=7)
         self._clashes.both_kept(there.entry._replace(id=first), here.entry._replace(id=second))
         ours = {key: value for key, value in here.meta.items() if key != "was"}
         return [

@@ -15,9 +15,12 @@ def fields(
 
     A key that is missing has been deleted, and an edit beats a deletion.
     """
-    merged, clashes = {}, []
+    merged = {}
+    clashes = []
     for key in {**there, **here}:
-        was, ours, theirs = base.get(key), here.get(key), there.get(key)
+        was = base.get(key)
+        ours = here.get(key)
+        theirs = there.get(key)
         value = ours if theirs == was or (theirs is None and ours != was) else theirs
         if value is not None:
             merged[key] = value
@@ -33,12 +36,15 @@ def sequences(base: Sequence[Item], here: Sequence[Item], there: Sequence[Item])
     """
     if list(here) in (list(base), list(there)) or list(there) == list(base):
         return list(here if list(there) == list(base) else there), []
-    (our_new, our_gone), (their_new, their_gone) = _edits(base, here), _edits(base, there)
+    (our_new, our_gone) = _edits(base, here)
+    (their_new, their_gone) = _edits(base, there)
     merged: list[Item] = []
     for at in range(len(base) + 1):
-        ours, theirs = our_new.get(at, []), their_new.get(at, [])
-        for op, start, end, our_start, our_end in _opcodes(theirs, ours) if ours or theirs else ():
-            merged += [*theirs[start:end], *(ours[our_start:our_end] if op != "equal" else ())]
+        ours = our_new.get(at, [])
+        theirs = their_new.get(at, [])
+        if ours or theirs:
+            for op, start, end, our_start, our_end in _opcodes(theirs, ours):
+                merged += [*theirs[start:end], *(ours[our_start:our_end] if op != "equal" else ())]
         if at < len(base) and at not in our_gone and at not in their_gone:
             merged.append(base[at])
     both = sorted(our_gone.keys() & their_gone.keys())

@@ -14,7 +14,8 @@ from worklore.sync import plan
 from worklore.tasks.task import Task
 from worklore.text import clean, one_line
 
-TYPE, BY = "sync-conflict", "sync"
+TYPE = "sync-conflict"
+BY = "sync"
 
 
 class Clashes:
@@ -34,9 +35,10 @@ class Clashes:
             for name, gone, stays in (("keep-newer", first, second), ("keep-older", second, first))
         }
         is_moved = (first.project, first.kind) != (second.project, second.kind)
-        texts = (
-            one_line(e.text, 160) + f" ({e.kind} in {e.project or 'global memory'})" * is_moved for e in (first, second)
-        )
+        texts = []
+        for entry in (first, second):
+            place = f" ({entry.kind} in {entry.project or 'global memory'})" if is_moved else ""
+            texts.append(one_line(entry.text, 160) + place)
         self._ask(
             inbox.id_for(*pair.question),
             'In {}, one entry was changed in two places: to "{}", and to the newer "{}"'.format(

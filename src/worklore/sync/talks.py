@@ -129,7 +129,9 @@ class _Run:
         return Shared(self.received, len(sent), len(withdrawn), tuple(self._projects))
 
     def _lines_there(self, there: Mapping[str, str]) -> list[str]:
-        return self._shelf.read(there[_PURGED]).splitlines() if _PURGED in there else []
+        if (_PURGED) not in (there):
+            return []
+        return self._shelf.read(there[_PURGED]).splitlines()
 
     def _follow_purges(self, there: Mapping[str, str]) -> bool:
         """They may get here before the workspace brings them."""

@@ -24,21 +24,22 @@ Tree = dict[str, Blob]
 
 
 def _tree(root: Path, commit: str | None) -> Tree:
-    rows = (
-        (row.partition("\t") for row in git.run(root, "ls-tree", "-r", "-z", commit).split("\0") if row)
-        if commit
-        else ()
-    )
+    if not commit:
+        return {}
+    rows = (row.partition("\t") for row in git.run(root, "ls-tree", "-r", "-z", commit).split("\0") if row)
     return {name: Blob(about.split()[0], about.split()[2]) for about, _, name in rows}
 
 
 class TreeMerge:
     def __init__(self, store: Store, here: str, there: str) -> None:
-        self.store, self.root, self._parents = store, store.root, (here, there)
+        self.store = store
+        self.root = store.root
+        self._parents = (here, there)
         self.clashes = Clashes(store)
         base = (git.output(self.root, "merge-base", here, there) or "").strip() or None
         self._base, self._here, self._there = (_tree(self.root, commit) for commit in (base, here, there))
-        self._start, self._read = dict(self._here), dict[Blob, bytes]()
+        self._start = dict(self._here)
+        self._read = dict[Blob, bytes]()
         if base:
             self._follow_renames(base, here, self._there)
             self._follow_renames(base, there, self._here)
@@ -72,7 +73,8 @@ class TreeMerge:
                 and new not in other
                 and old.rpartition("/")[2] == new.rpartition("/")[2]
             ):
-                self._base[new], other[new] = self._base.pop(old), other.pop(old)
+                self._base[new] = self._base.pop(old)
+                other[new] = other.pop(old)
 
     def _content(self, blob: Blob | bytes | None) -> bytes | None:
         if not isinstance(blob, Blob):
@@ -85,7 +87,8 @@ class TreeMerge:
         return Sides(*(self._content(tree.get(name)) for tree in (self._base, self._here, self._there)))
 
     def _merge(self) -> None:
-        both, markdown = [], []
+        both = []
+        markdown = []
         for name in self._changed:
             base, here, there = (tree.get(name) for tree in (self._base, self._here, self._there))
             self._result[name] = here if there == base else there
@@ -109,7 +112,8 @@ class TreeMerge:
         self._raise_questions()
 
     def _other(self, name: str, is_plain: bool) -> None:
-        here, there = self._here.get(name), self._there.get(name)
+        here = self._here.get(name)
+        there = self._there.get(name)
         if not (here and there):
             self._result[name] = here or there  # an edit beats a deletion
         elif is_plain and (data := values.merged(name, self._sides(name), self.clashes)) is not None:

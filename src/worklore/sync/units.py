@@ -26,7 +26,9 @@ class Unit(NamedTuple):
 
     @property
     def place(self) -> tuple[str | None, str] | None:
-        return (self.entry.project, self.entry.kind) if self.entry else None
+        if not self.entry:
+            return None
+        return (self.entry.project, self.entry.kind)
 
     @property
     def body(self) -> tuple[str, ...]:
@@ -65,11 +67,9 @@ class Version:
         # A line that has no marker changes its id when it is edited, so it is recognised by its place and its words.
         old = [key for key, unit in known.items() if unit.file == name]
         for op, start, end, new_start, new_end in SequenceMatcher(None, old, keys, autojunk=False).get_opcodes():
-            lost = (
-                [key for key in old[start:end] if key not in keys and "id" not in known[key].meta][:20]
-                if op == "replace"
-                else []
-            )
+            if op != "replace":
+                continue
+            lost = [key for key in old[start:end] if key not in keys and "id" not in known[key].meta][:20]
             for at in (at for at in range(new_start, new_end) if lost and keys[at] not in known):
                 ratio, key = max(
                     (SequenceMatcher(None, known[key].body[0][:300], found[at][2].body[0][:300]).ratio(), key)
@@ -80,7 +80,10 @@ class Version:
         return {line - 1: (key, unit) for key, (_, line, unit) in zip(keys, found, strict=True)}
 
     def _read(self, page: Page, units: dict[int, tuple[str, Unit]]) -> None:
-        lines, tokens, seen, done = page.document.lines, list[Token](), Counter[str](), 0
+        lines = page.document.lines
+        tokens = list[Token]()
+        seen = Counter[str]()
+        done = 0
         self.sections[page.name] = {"": tokens}
         for block in page.blocks:
             if block.start < done:

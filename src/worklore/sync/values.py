@@ -52,7 +52,9 @@ def merged(name: str, sides: Sides, clashes: Clashes) -> bytes | None:
                         ", ".join(f"{a['answer']} by {a['by']}" for a in answers)
                     ),
                 )
-            return here if answers[0].get("answer") == "lapsed" else there
+            if answers[0].get("answer") == "lapsed":
+                return here
+            return there
         lines, clashing = plan.sequences(*(side.decode().splitlines(keepends=True) for side in (base, here, there)))
         is_list = name.endswith((".jsonl", ".gitignore"))
         if b"\0" not in here + there and (is_list or (base and not clashing and not name.endswith(".json"))):
@@ -65,7 +67,8 @@ def _follow_renames(base: dict[str, Any], here: dict[str, Any], there: dict[str,
     for side, other in ((here, there), (there, here)):
         for new, table in side.items():
             if (old := table.get("formerly")) in base and old in other and old not in side and new not in other:
-                base[new], other[new] = base.pop(old), other.pop(old)
+                base[new] = base.pop(old)
+                other[new] = other.pop(old)
 
 
 def _tables(name: str, *sides: dict[str, Any], clashes: Clashes) -> dict[str, Any]:

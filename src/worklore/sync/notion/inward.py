@@ -53,19 +53,21 @@ def take(store: Store, matching: Matching, steps: list[Step], conflicts: str) ->
 
     def attempt(session: Session, step: Step) -> Outcome:
         try:
-            return (
-                _conflict(session, step, conflicts)
-                if step.action == "conflict"
-                else gate.admit(session, _inward(matching, step))
-            )
+            if step.action == "conflict":
+                return _conflict(session, step, conflicts)
+            return gate.admit(session, _inward(matching, step))
         except (inbox.InboxFull, Unavailable) as error:
             return Outcome("later", step.match.id, notes=(str(error),))
         except gate.Rejected:
-            return _files_win(session, step) if step.match.here else Outcome("rejected", step.match.id)
+            if step.match.here:
+                return _files_win(session, step)
+            return Outcome("rejected", step.match.id)
         except WorkloreError as error:
             return Outcome("refused", step.match.id, notes=(str(error),))
 
-    return transact(store, lambda session: [attempt(session, step) for step in steps], person=False) if steps else []
+    if not steps:
+        return []
+    return transact(store, lambda session: [attempt(session, step) for step in steps], person=False)
 
 
 def withdraw(store: Store, ids: set[str]) -> None:
@@ -86,10 +88,14 @@ def _inward(matching: Matching, step: Step) -> Change:
         return Close(step.match.id, "Its row was trashed in Notion", seen=_seen(step)).signed_like(_signed(step))
     if step.action == "pull":
         return _edit(step)
-    id, page = step.match.id, step.match.page or ""
+    id = step.match.id
+    page = step.match.page or ""
     row = matching.remote.rows[page]
     is_used = bool(step.match.agreed) or matching.has_left(id)  # an id that has left never comes back
-    known_as = id_of(f"{page} {id} {step.values['text']} {row['edited']}") if is_used else id
+    if is_used:
+        known_as = id_of(f"{page} {id} {step.values['text']} {row['edited']}")
+    else:
+        known_as = id
     return replace(
         _add(step),
         known_as=known_as,
@@ -102,7 +108,8 @@ def _shown(values: Values, fields: Values) -> str:
 
 
 def _files_win(session: Session, step: Step) -> Outcome:
-    name, project = f"memory/{session.today}.md", (step.match.here or {}).get("project")
+    name = f"memory/{session.today}.md"
+    project = (step.match.here or {}).get("project")
     line = log.lost_line(
         session.store,
         "Overwritten in Notion",
@@ -117,10 +124,14 @@ def _files_win(session: Session, step: Step) -> Outcome:
 
 def _conflict(session: Session, step: Step, conflicts: str) -> Outcome:
     assert step.match.here
-    here, theirs = step.match.here, _edit(step)
-    old, new = _shown(here, step.values), _shown(step.values, step.values)
+    here = step.match.here
+    theirs = _edit(step)
+    old = _shown(here, step.values)
+    new = _shown(step.values, step.values)
     if conflicts != "ask":
-        return _files_win(session, step) if conflicts == "files" else gate.admit(session, theirs)
+        if conflicts == "files":
+            return _files_win(session, step)
+        return gate.admit(session, theirs)
     id = inbox.id_for(questions.TYPE, step.match.id, old, new)
     item = inbox.find(session.transaction, id)
     if item and item.decision and item.decision["answer"] != inbox.LAPSED:

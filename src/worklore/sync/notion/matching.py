@@ -35,7 +35,8 @@ def id_of(page: str) -> str:
 
 class Matching:
     def __init__(self, store: Store, remote: Remote) -> None:
-        self.store, self.remote = store, remote
+        self.store = store
+        self.remote = remote
         loaded = files.load(store)
         self.entries = {entry.id: entry for entry in loaded.entries if entry.state == "current"}
         self._ticked = {entry.id for entry in loaded.entries} - self.entries.keys()
@@ -89,7 +90,8 @@ class Matching:
 
     def _retyped(self) -> dict[str, str]:
         """A line without a marker gets another id when it is edited by hand, so it is recognised by its words."""
-        links, found = self.remote.links, dict[str, str]()
+        links = self.remote.links
+        found = dict[str, str]()
         new = [entry for entry in self.entries.values() if entry.provisional and entry.id not in links]
         for id, link in links.items():
             if (
@@ -106,11 +108,13 @@ class Matching:
                     ((SequenceMatcher(None, link["agreed"]["text"][:300], e.text[:300]).ratio(), e.id) for e in own),
                     default=(0, ""),
                 )
-                found |= {id: heir} if ratio > 0.6 else {}
+                if ratio > 0.6:
+                    found |= {id: heir}
         return found
 
     def _link(self) -> None:
-        links, rows = self.remote.links, self.remote.rows
+        links = self.remote.links
+        rows = self.remote.rows
         heirs = {
             old: id for id, entry in self.entries.items() for key in ("was", "replaces") if (old := entry.meta.get(key))
         }
@@ -128,7 +132,8 @@ class Matching:
             ):
                 keep, drop = sorted((first, page), key=lambda page: (rows[page]["created"], page))
                 links[id]["page"] = keep
-                self.twins += [drop] * (rows[drop]["created"] == rows[drop]["edited"])
+                if rows[drop]["created"] == rows[drop]["edited"]:
+                    self.twins.append(drop)
             elif (
                 id in links
                 and rows[links[id]["page"]]["gone"]
@@ -136,7 +141,8 @@ class Matching:
             ):
                 links[id]["page"] = page  # another machine has trashed the twin that we knew
             else:
-                id = id if id not in links and (id.isalnum() or id.startswith(schema.STATE)) else id_of(page)
+                if not (id not in links and (id.isalnum() or id.startswith(schema.STATE))):
+                    id = id_of(page)
                 links.setdefault(id, {"page": page, "agreed": {}, "new": True})
         heirs |= self._retyped()
         for id in [id for id in links if id not in self.here and id in heirs and heirs[id] not in links]:

@@ -31,7 +31,8 @@ class Options(NamedTuple):
 
 
 def read(store: Store) -> Options:
-    table, where = store.config.notion, f"{store.root / settings.CONFIG}, under [notion]"
+    table = store.config.notion
+    where = f"{store.root / settings.CONFIG}, under [notion]"
     if not re.fullmatch(ID, memory := settings.setting(table, "memory", "", where)):
         raise WorkloreError(
             "Notion is not set up. Share a page with your connection, then run `worklore sync notion --setup PAGE`."

@@ -18,13 +18,17 @@ from worklore.store import Store
 from worklore.sync.notion import agreed, schema
 from worklore.sync.notion.schema import Values
 
-TRASHED, HIDDEN = "trashed", "hidden"
+TRASHED = "trashed"
+HIDDEN = "hidden"
 WITHDRAWN = "withdrawn:"  # before the id of a row that worklore has trashed, which is no person's deletion
 
 
 class Remote:
     def __init__(self, store: Store, notion: Notion, source: str, progress: Progress | None, afresh: bool) -> None:
-        self.store, self.notion, self.source, self.progress = store, notion, source, progress
+        self.store = store
+        self.notion = notion
+        self.source = source
+        self.progress = progress
         state = {} if afresh else agreed.load(store)
         self.state: Json = state if state.get("source") == source else {"source": source}
         self.rows: dict[str, dict[str, Any]] = self.state.setdefault(
@@ -35,7 +39,8 @@ class Remote:
         self.properties: dict[str, Json] = {}
         self.notes: list[str] = []
         self.read_now: set[str] = set()
-        self._has_projects, self._latest = False, ""
+        self._has_projects = False
+        self._latest = ""
 
     def save(self) -> None:
         purged = Purged.of(self.store)
@@ -44,13 +49,16 @@ class Remote:
         agreed.save(self.store, self.state)
 
     def refresh(self, full: bool, dry_run: bool) -> None:
-        started, self.read_now, self.notes = clock.now().isoformat(), set(), []
+        started = clock.now().isoformat()
+        self.read_now = set()
+        self.notes = []
         full = self._schema(dry_run) or full or "edited" not in self.state
         live = {page for page, row in self.rows.items() if not row.get("gone")}
         full = full or (len(live) >= 100 and not self._edited())
         turn = self.state.get("round") if not full and len(live) >= 100 else None
         place, unseen = (turn["place"], set(turn["unseen"]) & live) if turn else ({}, live)
-        is_whole, following = not place, self._page(place)
+        is_whole = not place
+        following = self._page(place)
         while (full or len(live) < 100) and following is not None:
             following = self._page(following)
         unseen -= self.read_now
@@ -70,7 +78,8 @@ class Remote:
 
     def _schema(self, dry_run: bool) -> bool:
         """Returns whether the properties are other ones than last time."""
-        path, known = f"data_sources/{self.source}", self.state.get("properties", {})
+        path = f"data_sources/{self.source}"
+        known = self.state.get("properties", {})
         source = self.notion.call("GET", path)
         if source.get("in_trash"):
             raise WorkloreError("The Agent Memory database is in Notion's trash, so nothing was changed. Restore it.")
@@ -147,8 +156,16 @@ class Remote:
         has_moved = (row.get("parent") or {}).get("data_source_id", self.source).replace(
             "-", ""
         ) != self.source.replace("-", "")
-        gone = TRASHED if row.get("in_trash") or row.get("is_archived") else HIDDEN if has_moved else None
-        values = schema.read(row, self.properties) if not has_moved else self.rows.get(row["id"], {}).get("values", {})
+        if row.get("in_trash") or row.get("is_archived"):
+            gone = TRASHED
+        elif has_moved:
+            gone = HIDDEN
+        else:
+            gone = None
+        if not has_moved:
+            values = schema.read(row, self.properties)
+        else:
+            values = self.rows.get(row["id"], {}).get("values", {})
         self.rows[row["id"]] = {
             "values": values,
             "created": row["created_time"],
@@ -191,10 +208,8 @@ class Remote:
         if not known():
             self._read_projects()
         if not (page := known()):
-            source, same = (
-                self.properties["project"]["relation"]["data_source_id"],
-                {"property": "title", "title": {"equals": name}},
-            )
+            source = self.properties["project"]["relation"]["data_source_id"]
+            same = {"property": "title", "title": {"equals": name}}
             self.projects[page := self.notion.create(source, {"title": {"title": rich(name)}}, same)["id"]] = name
         return str(page)
 

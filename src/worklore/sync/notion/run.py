@@ -75,17 +75,20 @@ def sync(
             done.errors.append(str(error))
         done.requests = notion.requests
     if not dry_run:
-        done.notes += ["From now on, a tick syncs with Notion too."] * (
-            not done.errors and not health.read(store.data, "notion").succeeded
-        )
+        if not done.errors and not health.read(store.data, "notion").succeeded:
+            done.notes.append("From now on, a tick syncs with Notion too.")
         health.record(store.data, "notion", done.errors[0] if done.errors else None)
     return done
 
 
 class _Run:
     def __init__(self, store: Store, chosen: options.Options, remote: Remote, done: Synced) -> None:
-        self.store, self.options, self.remote, self.done = store, chosen, remote, done
-        self.matching, self._asked = Matching(store, remote), set[str]()
+        self.store = store
+        self.options = chosen
+        self.remote = remote
+        self.done = done
+        self.matching = Matching(store, remote)
+        self._asked = set[str]()
 
     def _plan(self) -> list[Step]:
         """A row that is about to be overwritten or trashed is read first."""
@@ -134,7 +137,8 @@ class _Run:
             self.remote.save()
 
     def _taken(self, step: Step, outcome: Outcome) -> None:
-        links, (id, _, agreed, _, there) = self.remote.links, step.match
+        links = self.remote.links
+        (id, _, agreed, _, there) = step.match
         said = f'"{one_line((there or {}).get("text", ""), 60)}"'
         if outcome.status == "pending":
             self._asked.add(outcome.id)
@@ -146,9 +150,11 @@ class _Run:
                 "It repeats another row." if outcome.status == "duplicate" else "It was rejected."
             )
             self.done.notes.append(f"{said} was not taken in. {why}")
-            links[id] |= {"ignored": digest(step.action, there)} if outcome.status != "later" else {}
+            if outcome.status != "later":
+                links[id] |= {"ignored": digest(step.action, there)}
         else:
-            link, is_known = links.pop(id), outcome.status == "duplicate"
+            link = links.pop(id)
+            is_known = outcome.status == "duplicate"
             self.done.add(step)
             if (
                 step.action == "pull"
@@ -180,7 +186,8 @@ class _Run:
                 self.remote.progress("Writing to Notion", number, len(steps))
 
     def _do(self, step: Step) -> None:
-        remote, (id, page, _, here, there) = self.remote, step.match
+        remote = self.remote
+        (id, page, _, here, there) = step.match
         if step.action == "wait":
             self.done.notes.append(
                 f'"{one_line((here or there or {}).get("text", ""), 60)}" is left as it is: {step.why}.'

@@ -8,7 +8,8 @@ from worklore.secrets import redact
 from worklore.services.notion import Json, plain, rich
 from worklore.text import clean, one_line
 
-KINDS, STATE = ("decision", "fact", "preference", "rule"), "project-state"
+KINDS = ("decision", "fact", "preference", "rule")
+STATE = "project-state"
 # By field: the property's name when we make it, and its type.
 PROPERTIES = {
     "text": ("Content", "title"),
@@ -54,7 +55,9 @@ def resolve(source: Json, known: Mapping[str, str]) -> dict[str, Json]:
 
 
 def scope(values: Mapping[str, str]) -> str:
-    return "Agent" if values.get("for") else "Project" if values.get("project") else "Global"
+    if values.get("for"):
+        return "Agent"
+    return "Project" if values.get("project") else "Global"
 
 
 def of_entry(entry: Entry) -> Values:
@@ -72,7 +75,8 @@ def of_entry(entry: Entry) -> Values:
 
 def read(row: Json, properties: Mapping[str, Json]) -> Values:
     """The fields that the database has. `project` is a page's id."""
-    by_id, values = {each["id"]: each for each in row["properties"].values()}, {}
+    by_id = {each["id"]: each for each in row["properties"].values()}
+    values = {}
     for field, own in properties.items():
         if own["id"] not in by_id:
             continue
@@ -83,11 +87,10 @@ def read(row: Json, properties: Mapping[str, Json]) -> Values:
         elif own["type"] == "relation":
             values[field] = value[0]["id"] if value else ""
         else:
-            values[field] = (
-                (value or {}).get("name", "").lower()
-                if own["type"] == "select"
-                else ((value or {}).get("start") or "")[:10]
-            )
+            if own["type"] == "select":
+                values[field] = (value or {}).get("name", "").lower()
+            else:
+                values[field] = ((value or {}).get("start") or "")[:10]
     return values
 
 
@@ -95,18 +98,17 @@ def written(values: Mapping[str, str], properties: Mapping[str, Json]) -> Json:
     """For a request. A select keeps the spelling that its option has."""
     body = {}
     for field in values.keys() & properties.keys():
-        own, text = properties[field], values[field]
+        own = properties[field]
+        text = values[field]
         value: Any = rich(text)
         if own["type"] == "relation":
-            value = [{"id": text}] * bool(text)
+            value = [{"id": text}] if text else []
         elif own["type"] == "date":
             value = {"start": text} if text else None
         elif own["type"] == "select":
             names = (*(option["name"] for option in own["select"].get("options", ())), *_OPTIONS[field])
-            value = (
-                {"name": next((name for name in names if name.lower() == text.lower()), text.replace(",", " ")[:100])}
-                if text
-                else None
-            )
+            known = next((name for name in names if name.lower() == text.lower()), None)
+            option = known or text.replace(",", " ")[:100]
+            value = {"name": option} if text else None
         body[own["name"]] = {own["type"]: value}
     return body

@@ -14,7 +14,8 @@ from worklore.services.notion import Json, Notion, is_unsure, rich
 from worklore.store import Store
 from worklore.sync.notion import options, schema
 
-MEMORY, PROJECTS = "Agent Memory", "Projects"
+MEMORY = "Agent Memory"
+PROJECTS = "Projects"
 
 
 def set_up(store: Store, given: str, trusted: bool | None) -> list[str]:
@@ -50,7 +51,7 @@ def set_up(store: Store, given: str, trusted: bool | None) -> list[str]:
         document.setdefault("notion", tomlkit.table())["memory"] = source["id"]
         writers = [name for name in document.get("trusted_writers", []) if name != options.WRITER]
         if trusted is not None and (trusted or "trusted_writers" in document):
-            document["trusted_writers"] = [*writers, *[options.WRITER] * trusted]
+            document["trusted_writers"] = [*writers, options.WRITER] if trusted else [*writers]
 
     def work(session: Session) -> list[Outcome]:
         register.edit_config(session, edit)
@@ -59,11 +60,10 @@ def set_up(store: Store, given: str, trusted: bool | None) -> list[str]:
 
     transact(store, work)
     store.reload()
-    waits = (
-        "go straight in"
-        if options.WRITER in store.config.trusted_writers
-        else "wait in the inbox (--trust changes that)"
-    )
+    if options.WRITER in store.config.trusted_writers:
+        waits = "go straight in"
+    else:
+        waits = "wait in the inbox (--trust changes that)"
     return [*(done or [f"Attached to {MEMORY}."]), f"Global rules and global critical entries from Notion {waits}."]
 
 

@@ -12,7 +12,8 @@ from worklore.sync.notion.remote import HIDDEN, WITHDRAWN
 from worklore.sync.notion.schema import Values
 from worklore.text import one_line
 
-INWARD, OUTWARD = ("add", "pull", "close", "conflict"), ("trash", "push", "create")
+INWARD = ("add", "pull", "close", "conflict")
+OUTWARD = ("trash", "push", "create")
 _SAID = {
     "add": "Add to the files",
     "pull": "Change in the files",
@@ -47,23 +48,30 @@ def decide(store: Store, options: Options, matching: Matching, match: Match) -> 
 
     if page is None or there is None:
         return Step("create", match) if syncs(here) else None
-    gone, is_ours = matching.remote.rows[page]["gone"], id.startswith(schema.STATE)
+    gone = matching.remote.rows[page]["gone"]
+    is_ours = id.startswith(schema.STATE)
     if gone == HIDDEN:
-        return Step("wait", match, why="Notion no longer shows its row") if here else Step("unlink", match)
+        if not here:
+            return Step("unlink", match)
+        return Step("wait", match, why="Notion no longer shows its row")
     is_edited = not is_ours and not gone and _shared(there) | {"verified": ""} != _shared(agreed) | {"verified": ""}
     if here is None:
-        return Step("unlink", match) if gone else _only_there(store, options, matching, match, is_edited)
+        if gone:
+            return Step("unlink", match)
+        return _only_there(store, options, matching, match, is_edited)
     if not access.is_shared(store, here["project"]) or (not options.takes(here) and syncs(agreed)):
         last = _both(store, matching, match, _shared(here), there) if is_edited else None  # its edit is taken in first
-        return last if last and last.action in INWARD else Step("unlink" if gone else "trash", match)
+        if last and last.action in INWARD:
+            return last
+        return Step("unlink" if gone else "trash", match)
     if not (syncs(here) or syncs(there)):
         return None
     if gone and (is_ours or _shared(here) != _shared(agreed)):
         return Step("push", match, {**_shared(here), "id": id})
     if gone:  # another machine's worklore may have withdrawn it, for a reason that git has yet to bring here
-        return (
-            None if matching.remote.rows[page]["values"].get("id", "").startswith(WITHDRAWN) else Step("close", match)
-        )
+        if matching.remote.rows[page]["values"].get("id", "").startswith(WITHDRAWN):
+            return None
+        return Step("close", match)
     return _both(store, matching, match, _shared(here), there)
 
 
@@ -74,22 +82,20 @@ def _only_there(store: Store, options: Options, matching: Matching, match: Match
     if not options.takes(there):
         return None
     if not is_edited and (match.id.startswith(schema.STATE) or not matching.was_restored(match.id)):
-        return (
-            Step("trash", match)
-            if matching.was_deleted(match.id)
-            else Step("wait", match, why="its file is empty or missing")
-        )
+        if matching.was_deleted(match.id):
+            return Step("trash", match)
+        return Step("wait", match, why="its file is empty or missing")
     if there["project"] and there["project"] not in store.config.projects:
         return Step("wait", match, why=_unknown(there["project"]))
-    return (
-        Step("add", match, there)
-        if access.is_shared(store, there["project"]) and there["text"] and there["kind"] != schema.STATE
-        else None
-    )
+    if access.is_shared(store, there["project"]) and there["text"] and there["kind"] != schema.STATE:
+        return Step("add", match, there)
+    return None
 
 
 def _unknown(project: str) -> str:
-    return "choose its Project" if project == UNNAMED else f"there is no project {project!r} here"
+    if project == UNNAMED:
+        return "choose its Project"
+    return f"there is no project {project!r} here"
 
 
 def _both(store: Store, matching: Matching, match: Match, here: Values, there: Values) -> Step | None:
@@ -106,7 +112,8 @@ def _both(store: Store, matching: Matching, match: Match, here: Values, there: V
         return Step("wait", match, why=_unknown(merged["project"]))
     if inward := {field: value for field, value in merged.items() if value != here[field]}:
         return Step("pull", match, inward)
-    row, properties = matching.remote.rows[match.page]["values"], matching.remote.properties
+    row = matching.remote.rows[match.page]["values"]
+    properties = matching.remote.properties
     outward = {field: value for field, value in merged.items() if value != there[field] and field in properties}
     own = {"id": match.id, "scope": schema.scope(merged).lower(), "kind": merged["kind"]}
     outward |= {field: value for field, value in own.items() if row.get(field, value) != value}
@@ -119,4 +126,6 @@ def _both(store: Store, matching: Matching, match: Match, here: Values, there: V
     if outward:
         return Step("push", match, outward)
     link = matching.remote.links[match.id]
-    return Step("agree", match, merged) if link["agreed"] != merged or "path" not in link else None
+    if link["agreed"] != merged or "path" not in link:
+        return Step("agree", match, merged)
+    return None
