@@ -264,7 +264,10 @@ class Archive:
     def rewrite(self, change: Callable[[Recorded], Part], holding: str = "") -> list[Recorded]:
         """Change stored parts for good, or only those that hold a text. Returns the changed ones as they were."""
         with writing(self._db):
-            parts = self._parts("instr(body, ?)", _in_a_body(holding)) if holding else self._parts("1")
+            if holding:
+                parts = self._parts("instr(body, ?)", _in_a_body(holding))
+            else:
+                parts = self._parts("1")
             changed = [(each, new) for each in parts if (new := change(each)) != each.part]
             for each, new in changed:
                 self._db.execute("UPDATE parts SET body = ? WHERE id = ?", (record.to_body(new), each.id))

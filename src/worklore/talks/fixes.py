@@ -32,7 +32,9 @@ def of(parts: Sequence[Recorded], signature: list[str]) -> Fix | None:
     if not fixed:
         return found[-1] if found else None
     first_try = next(fix for fix in fixed if fix.success == fixed[-1].success)
-    return fixed[-1]._replace(said=fixed[-1].said or first_try.said) if _did_something(fixed[-1]) else first_try
+    if not _did_something(fixed[-1]):
+        return first_try
+    return fixed[-1]._replace(said=fixed[-1].said or first_try.said)
 
 
 def _did_something(fix: Fix) -> bool:

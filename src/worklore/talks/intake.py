@@ -60,7 +60,8 @@ class Intake:
             known = self._known(part, keys[at]) if keys[at] in met else before[at]
             met.add(keys[at])
             if known:
-                anchor = known if self._is_own(known) else anchor
+                if self._is_own(known):
+                    anchor = known
                 nearest = known
                 self._note_repeat(part, known)
             elif at < first_new:
@@ -151,7 +152,9 @@ class Intake:
             return f"{place}.{self._db.execute(others, (self._id, place)).fetchone()[0] + 1}"
         label = clean(part.label) or str(self._turns)
         taken = self._db.execute("SELECT 1 FROM parts WHERE conversation = ? AND label = ?", (self._id, label))
-        return f"{label}~{self._turns}" if taken.fetchone() else label
+        if not taken.fetchone():
+            return label
+        return f"{label}~{self._turns}"
 
     def _sum_up(self) -> None:
         totals = "SELECT count(*), min(time), max(time) FROM parts WHERE conversation = ?1"

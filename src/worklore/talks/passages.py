@@ -106,7 +106,9 @@ def _persons_traits(each: Recorded, passage: Cut, number: int, is_reply: bool) -
 def _common_traits(passage: Cut) -> int:
     if passage.is_code:
         return Trait.CODE
-    return Trait.CHANGES if manner.announces_change(passage.text) else 0
+    if not manner.announces_change(passage.text):
+        return 0
+    return Trait.CHANGES
 
 
 def _of_calls(talk: Conversation, parts: Sequence[Recorded]) -> Iterator[Indexed]:
@@ -130,7 +132,9 @@ def _of_calls(talk: Conversation, parts: Sequence[Recorded]) -> Iterator[Indexed
 def _signature(each: Recorded) -> str:
     call = each.part
     is_a_failed_command = isinstance(call, ToolCall) and call.failed and call.command
-    return ",".join(commands.signature(call.error)) if isinstance(call, ToolCall) and is_a_failed_command else ""
+    if isinstance(call, ToolCall) and is_a_failed_command:
+        return ",".join(commands.signature(call.error))
+    return ""
 
 
 def _document(talk: Conversation, each: Recorded, text: str, traits: int) -> Document:

@@ -76,7 +76,9 @@ class Course(NamedTuple):
 
     def marking(self, statuses: dict[int, Status], time: str) -> "Course":
         marked = tuple(step._replace(status=statuses.get(at, step.status)) for at, step in enumerate(self.steps))
-        return self if marked == self.steps else self._replace(steps=marked, time=time)
+        if marked == self.steps:
+            return self
+        return self._replace(steps=marked, time=time)
 
 
 class Follower:
@@ -145,7 +147,9 @@ class Follower:
             return ""
         matcher = Matcher(self._last_put.steps)
         kept = sum(matcher.same_as(step.text) is not None for step in written.steps)
-        return self._last_put.goal if 2 * kept > len(written.steps) else ""
+        if not (2 * kept > len(written.steps)):
+            return ""
+        return self._last_put.goal
 
     def _propose(self, course: Course) -> None:
         self._proposal = self._last_put = course
@@ -165,7 +169,8 @@ class Follower:
         elif self._proposal:
             self._waited += 1
             is_clarifying = "?" in text and self._waited < PATIENCE
-            self._proposal = self._proposal if is_clarifying else None
+            if not is_clarifying:
+                self._proposal = None
         if self.course:
             dropped = dict.fromkeys(steps.skipped(text[:1000], self.course.steps), Status.DROPPED)
             said = steps.reported(text[:1000], self.course.steps, Matcher(()), by_number=True)
@@ -244,7 +249,10 @@ class Follower:
             if not re.search(r"(?i)\b(?:once|when|if|not|until|after)\b", each)
         ]
         says_all_done = any(re.search(_ALL_DONE, sentence) for sentence in sentences)
-        report = _WHOLE_IS_DONE if self._goes_by_steps and len(course.left) > 1 else _WORK_IS_DONE
+        if self._goes_by_steps and len(course.left) > 1:
+            report = _WHOLE_IS_DONE
+        else:
+            report = _WORK_IS_DONE
         reports_work = self._has_worked and any(re.search(report, sentence) for sentence in sentences)
         if says_all_done or (reports_work and not re.search(_MORE_TO_DO, last.text) and not self._is_counted(course)):
             left = {at: Status.DONE for at, step in enumerate(course.steps) if step in course.left}

@@ -68,18 +68,24 @@ class Standing(NamedTuple):
 
     @property
     def open_course(self) -> Course | None:
-        return self.course if self.course and not self.course.is_finished else None
+        if self.course and not self.course.is_finished:
+            return self.course
+        return None
 
     @property
     def goal(self) -> str:
-        return self.open_course.goal if self.open_course else self.asked
+        if not self.open_course:
+            return self.asked
+        return self.open_course.goal
 
     def in_short(self) -> str:
         """For the pulse and the review."""
         text = f'"{one_line(self.goal, 90)}"'
         if course := self.open_course:
             return f"{text}, {course.progress}"
-        return f"{text}, with a question for you" if self.question else text
+        if not self.question:
+            return text
+        return f"{text}, with a question for you"
 
 
 def of(talk: Conversation, parts: Sequence[Recorded]) -> Standing:
