@@ -56,22 +56,27 @@ class Register:
         return cls(store, (source or store).read(FILE), project)
 
     def _read(self, holding: str) -> None:
-        lines, columns, seen = self.document.lines, Columns(), set[str]()
+        lines = self.document.lines
+        columns = Columns()
+        seen = set[str]()
         blocks, problems = markdown.scan(lines)
         self.problems += (Problem(message, fix, FILE, line) for line, message, fix in problems)
         for block in blocks:
             row = lines[block.start]
-            columns = columns_of(markdown.cells(row)) if block.type == "table" else columns
+            if block.type == "table":
+                columns = columns_of(markdown.cells(row))
             if block.type in ("table", "row") and set(COLUMNS) <= set(columns):
                 self._end = columns, block.end
             if block.type != "row" or "title" not in columns or holding not in row.casefold():
                 continue
-            meta, cells = marker.parse(row), [redact(clean(cell)) for cell in cell_texts(row)]
+            meta = marker.parse(row)
+            cells = [redact(clean(cell)) for cell in cell_texts(row)]
             typed = {field: meta.get(field, "") for field in FIELDS} | {
                 f: c for f, c in zip(columns, cells, strict=False) if f
             }
             fields = {field: value for field, text in typed.items() if (value := value_of(field, text))}
-            fields |= {"project": self._projects.get(name.casefold(), name)} if (name := fields.get("project")) else {}
+            if name := fields.get("project"):
+                fields |= {"project": self._projects.get(name.casefold(), name)}
             if any(cells[len(columns) :]):
                 self.problems.append(
                     Problem("This row has too many cells.", "Write a | in a cell as \\|.", FILE, block.start + 1)
@@ -79,7 +84,8 @@ class Register:
             same = "h" + digest(*cells, size=11)
             id = meta["id"] if meta.get("id") and meta["id"] not in self.tasks else same
             if "title" in fields and (id != same or same not in seen):
-                self.tasks[id], self._rows[id] = Task(id, fields, block.start + 1, meta), (columns, row)
+                self.tasks[id] = Task(id, fields, block.start + 1, meta)
+                self._rows[id] = (columns, row)
             seen.update((same, meta.get("was", "")))
 
     @cached_property
@@ -121,7 +127,8 @@ class Register:
 
     def needs(self, task: Task) -> list[Task | None]:
         """What a task depends on. The ids in its marker say which task a label meant; None is one that cannot be told."""
-        ids, found = task.meta.get("needs", "").split(","), list[Task | None]()
+        ids = task.meta.get("needs", "").split(",")
+        found = list[Task | None]()
         for label in labels_in(task.get("depends")):
             meant = [other for other in self.labelled(label) if other.id in ids] or self.labelled(label)
             target = meant[0] if len(meant) == 1 else None
@@ -139,13 +146,12 @@ class Register:
     def put(self, old: Task | None, changes: Mapping[str, str], wanted: str | None = None, /, **marks: str) -> Task:
         """Add a task, with the id `wanted` if that is free, or change one. An empty value clears a field."""
         columns, row = self._rows[old.id] if old else (self._table()[0], "")
-        id = (
-            old.id
-            if old and old.meta.get("id") == old.id
-            else wanted
-            if wanted and wanted not in self.tasks
-            else new_id()
-        )
+        if old and old.meta.get("id") == old.id:
+            id = old.id
+        elif wanted and wanted not in self.tasks:
+            id = wanted
+        else:
+            id = new_id()
         fields = {field: value for field, value in {**(old.fields if old else {}), **changes}.items() if value}
         meta = {**(old.meta if old else {}), **marks, "id": id, **({"was": old.id} if old and old.id != id else {})}
         meta |= {field: value for field, value in changes.items() if field not in columns}
@@ -156,7 +162,8 @@ class Register:
         cells = [cell.replace("|", "\\|") for cell in markdown.cells(marker.strip(row))] if row else []
         cells += [""] * (len(columns) - len(cells))
         for at, field in enumerate(columns):
-            cells[at] = _cell(changes[field]) if field and field in changes else cells[at]
+            if field and field in changes:
+                cells[at] = _cell(changes[field])
         line = f"| {' | '.join(cells)}".rstrip() + f" {marker.render(meta)} |"
         if old:
             piece = self._pieces.get(old.id) or self.document.take(old.line - 1, old.line)
@@ -167,7 +174,10 @@ class Register:
             piece = self.document.insert(self._table()[1], [line])
         task = Task(id, fields, old.line if old else 0, meta)
         ids = self._labelled[task.label.casefold()]
-        self.tasks[id], self._rows[id], self._pieces[id], self.dirty = task, (columns, line), piece, True
+        self.tasks[id] = task
+        self._rows[id] = (columns, line)
+        self._pieces[id] = piece
+        self.dirty = True
         ids.append(id)
         ids.sort(key=lambda id: (self.tasks[id].get("created") or "9", self.tasks[id].line or 10**9))
         return task
@@ -180,7 +190,8 @@ class Register:
 
     def _table(self) -> tuple[Columns, int]:
         if self._end is None:
-            lines, headings = self.document.lines, [heading for heading, _ in COLUMNS.values()]
+            lines = self.document.lines
+            headings = [heading for heading, _ in COLUMNS.values()]
             opening = ["", "## Register", ""] if lines else ["# Tasks", ""]
             self.document.insert(len(lines), [*opening, f"| {' | '.join(headings)} |", "|---" * len(headings) + "|"])
             self._end = list(COLUMNS), len(lines)

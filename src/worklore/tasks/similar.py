@@ -36,7 +36,8 @@ class _Space:
 
     def __init__(self, titles: tuple[str, ...]) -> None:
         features = [_features(title) for title in titles]
-        self._total, self._held = len(titles), Counter(feature for each in features for feature in each)
+        self._total = len(titles)
+        self._held = Counter(feature for each in features for feature in each)
         self._holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for at, each in enumerate(features):
             for feature, weight in self._vector(each).items():
@@ -68,12 +69,14 @@ _space = lru_cache(maxsize=2)(_Space)
 class Finder:
     def __init__(self, store: Store, tasks: Iterable[Task], by_meaning: bool = True) -> None:
         self._tasks = [task for task in tasks if task.get("status") != "duplicate"]
-        self._space, self._vectors = _space(tuple(task.title for task in self._tasks)), store.cache / "tasks.db"
+        self._space = _space(tuple(task.title for task in self._tasks))
+        self._vectors = store.cache / "tasks.db"
         self._by_meaning = by_meaning
 
     def like(self, fields: Mapping[str, str], limit: int = 5) -> list[Similar]:
         """The closest tasks, those that are flagged first in the order of the checks."""
-        title, tasks = fields["title"], self._tasks
+        title = fields["title"]
+        tasks = self._tasks
         scores = self._space.cosines(title)
         titles = {str(at): task.title for at, task in enumerate(tasks)} if self._by_meaning else {}
         meanings = documents.closeness(self._vectors, title, titles, most=5000)
@@ -104,10 +107,12 @@ def _check(fields: Mapping[str, str], task: Task, score: float, meaning: float) 
         return 0
     if fields.get("project") == task.project and essence(fields["title"]) == essence(task.title):
         return 1
-    old, new = wording(task.title), wording(fields["title"])
+    old = wording(task.title)
+    new = wording(fields["title"])
     if old.values - new.values and new.values - old.values:  # the March issue is not the April issue
         return 4
-    shared, least = len(old.about & new.about), min(len(old.about), len(new.about))
+    shared = len(old.about & new.about)
+    least = min(len(old.about), len(new.about))
     if (
         fields.get("source", "") not in _CHANNELS
         and fields.get("source") == task.get("source")
@@ -115,8 +120,6 @@ def _check(fields: Mapping[str, str], task: Task, score: float, meaning: float) 
     ):
         return 2
     is_near = task.is_open and (fields.get("project") == task.project or not (fields.get("project") and task.project))
-    return (
-        3
-        if (is_near and ((shared >= 2 and shared / least > 0.5 and score >= 0.3) or meaning >= 0.75)) or score > 0.9
-        else 4
-    )
+    if (is_near and ((shared >= 2 and shared / least > 0.5 and score >= 0.3) or meaning >= 0.75)) or score > 0.9:
+        return 3
+    return 4

@@ -96,7 +96,9 @@ class Task(NamedTuple):
     @property
     def due(self) -> str | None:
         """The due date, if it is one."""
-        return self.get("due") if re.fullmatch(r"\d{4}-\d\d-\d\d", self.get("due")) else None
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", self.get("due")):
+            return None
+        return self.get("due")
 
     @property
     def urgency(self) -> tuple[str, int]:
@@ -129,21 +131,19 @@ def status_of(typed: str) -> str | None:
     if typed.endswith("?"):
         return "needs-confirmation"
     words = plain_name(re.sub(r"\d{4}-\d\d-\d\d|\(.*\)", "", typed))
-    return (
-        _STATUSES.get(words) or _STATUSES.get(typed[:3]) or _STATUSES.get(typed[:1] * (not typed.isascii()))
-        if typed
-        else "todo"
-    )
+    if not typed:
+        return "todo"
+    return _STATUSES.get(words) or _STATUSES.get(typed[:3]) or _STATUSES.get(typed[:1] * (not typed.isascii()))
 
 
 def value_of(field: str, typed: str) -> str:
-    typed = (
-        ""
-        if typed.strip().lower() in ("-", "—", "–", "n/a", "none", "null", "no priority", "unassigned")
-        and field != "title"
-        else typed.strip()
-    )
-    return status_of(typed) or typed if field == "status" else typed.strip("*`") if field == "label" else typed
+    typed = typed.strip()
+    means_nothing = typed.lower() in ("-", "—", "–", "n/a", "none", "null", "no priority", "unassigned")
+    if means_nothing and field != "title":
+        typed = ""
+    if field == "status":
+        return status_of(typed) or typed
+    return typed.strip("*`") if field == "label" else typed
 
 
 def labels_in(text: str) -> list[str]:
