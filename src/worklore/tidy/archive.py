@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from itertools import count
+from itertools import chain, count
 from urllib.parse import quote
 
 from worklore.apply import steps
@@ -29,14 +29,16 @@ def _oldest_kept(store: Store) -> str:
 
 def _is_a_log(store: Store, name: str) -> bool:
     """A topic-DATE file is a document, if it has a title with no date or MEMORY.md refers to it."""
-    data, base = store.read(name) or b"", name.rpartition("/")[2]
+    data = store.read(name) or b""
+    base = name.rpartition("/")[2]
     return base[0].isdigit() or not (
         re.match(rb"\W*?(?<!#)# \D*(?:\n|$)", data) or base.encode() in (store.read("MEMORY.md") or b"")
     )
 
 
 def old_logs(store: Store) -> list[str]:
-    found, limit = [], _oldest_kept(store)
+    found = []
+    limit = _oldest_kept(store)
     for name, _ in store.walk("memory"):
         with suppress(ValueError, OSError, Unavailable):
             day = re.fullmatch(_LOG, name) and log.day_of(name)
@@ -46,13 +48,18 @@ def old_logs(store: Store) -> list[str]:
 
 
 def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]:
-    store, transaction, limit = session.store, session.transaction, _oldest_kept(session.store)
+    store = session.store
+    transaction = session.transaction
+    limit = _oldest_kept(session.store)
     entries = files.load(store).entries
     current = {entry.id for entry in entries if entry.state == "current"}
     months: dict[str, list[tuple[str, str, Point]]] = {}  # by month: (day, where its source is now, point)
     for name in old_logs(store):
-        data, day, stem = transaction.read(name) or b"", log.day_of(name) or "", name.rpartition("/")[2][:-3]
-        names = (f"memory/archive/{stem}{f'_{number}' * (number > 1)}.md" for number in count(1))
+        data = transaction.read(name) or b""
+        day = log.day_of(name) or ""
+        stem = name.rpartition("/")[2][:-3]
+        stems = chain([stem], (f"{stem}_{number}" for number in count(2)))
+        names = (f"memory/archive/{each}.md" for each in stems)
         target = next(other for other in names if transaction.read(other) in (None, data))
         points = [*summaries.by_rules(Page(store, name, data, has_entries=False), current, written.get(name))]
         months.setdefault(day[:7], []).extend((day, target, point) for point in points or [Point("Other logs", stem)])

@@ -36,7 +36,8 @@ def raise_all(session: Session, notes: list[str]) -> Iterator[str]:
     entries = [
         entry for entry in files.load(session.store, source=session.transaction).entries if entry.state == "current"
     ]
-    earlier, later = inbox.everything(session.store), 0
+    earlier = inbox.everything(session.store)
+    later = 0
     sources = (_pairs(session, entries), _hot(session, entries, earlier, notes), _skills(session.store, entries))
     for question in (question for source in (*sources, _ageing(session, entries, earlier)) for question in source):
         asked = inbox.find(session.transaction, question.id)
@@ -48,13 +49,15 @@ def raise_all(session: Session, notes: list[str]) -> Iterator[str]:
                 yield f"Inbox: {one_line(question.summary, 200)}"
             except inbox.InboxFull:
                 later += 1
-    notes += [f"The inbox is full for now; {plural(later, 'more question')} will follow."] * bool(later)
+    if later:
+        notes.append(f"The inbox is full for now; {plural(later, 'more question')} will follow.")
 
 
 def _pairs(session: Session, entries: list[Entry]) -> Iterator[Question]:
     open_pairs = [pair for pair in pairs.among(session.transaction, entries) if pair.relation != pairs.DISTINCT]
     for pair in sorted(open_pairs, key=lambda pair: pair.relation):
-        (gone, stays), where = twins.leaver(pair), pair.older.project or "global memory"
+        (gone, stays) = twins.leaver(pair)
+        where = pair.older.project or "global memory"
         verb = "contradict" if pair.relation == "conflict" else "repeat"
         first, second = ("keep-newer", "keep-older") if stays is pair.newer else ("keep-older", "keep-newer")
         yield Question(
@@ -80,7 +83,8 @@ def _pairs(session: Session, entries: list[Entry]) -> Iterator[Question]:
 
 
 def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], notes: list[str]) -> Iterator[Question]:
-    limits, asked = session.store.config.limits, [item for item in earlier if item.data.get("type") == "memory-cap"]
+    limits = session.store.config.limits
+    asked = [item for item in earlier if item.data.get("type") == "memory-cap"]
     try:
         fill = hot.rebuild(session.transaction)
     except WorkloreError:
@@ -92,7 +96,9 @@ def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], note
         not item.decision or item.decision["answer"] == inbox.REJECT or item.decision["at"] > since for item in asked
     ):
         return
-    excess, moved, demoted = fill.lines + fill.left_out - limits.memory_review_lines + 1, [], list[Entry]()
+    excess = fill.lines + fill.left_out - limits.memory_review_lines + 1
+    moved = []
+    demoted = list[Entry]()
     disputed = {entry.id for pair in pairs.among(session.transaction, entries) for entry in (pair.older, pair.newer)}
     for entry in sorted(
         entries, key=lambda entry: ("[score=" not in entry.text, len(entry.raw) > 1, entry.id in disputed, -entry.line)
@@ -160,10 +166,8 @@ def _skills(store: Store, entries: list[Entry]) -> Iterator[Question]:
 
 def _ageing(session: Session, entries: list[Entry], earlier: list[inbox.Item]) -> Iterator[Question]:
     """A batch that is not full is raised at most once a week."""
-    days, asked = (
-        session.store.config.limits.confirm_days,
-        [item for item in earlier if item.data.get("type") == "confirm"],
-    )
+    days = session.store.config.limits.confirm_days
+    asked = [item for item in earlier if item.data.get("type") == "confirm"]
     covered = {
         key.partition("@")[0] if item.decision and item.decision["answer"] == inbox.REJECT else key
         for item in asked

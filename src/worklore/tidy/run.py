@@ -25,13 +25,19 @@ class Tidied(NamedTuple):
 
     def __str__(self) -> str:
         more = [f"… and {len(self.steps) - 40} more; --json lists them all."] * (len(self.steps) > 40)
-        head = "Nothing to tidy." if not self.steps else "The plan; nothing was changed:" if self.dry_run else "Tidied:"
+        if not self.steps:
+            head = "Nothing to tidy."
+        elif self.dry_run:
+            head = "The plan; nothing was changed:"
+        else:
+            head = "Tidied:"
         return "\n".join([head, *(f"- {step}" for step in self.steps[:40]), *more, *self.notes])
 
 
 def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
     """`user` is the person who asked, or None for a tick."""
-    model, done = None if dry_run else Model.for_job(store, "tidy"), Tidied([], [], [], 0, dry_run)
+    model = None if dry_run else Model.for_job(store, "tidy")
+    done = Tidied([], [], [], 0, dry_run)
     found, checked, left = twins.find(store, files.load(store).entries)
     verdicts = twins.judge(store, model, found, done.errors) if model else {}
     written = (
@@ -41,7 +47,10 @@ def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
         model.avoided("nothing new")
 
     def change(session: Session) -> list[Outcome]:
-        session.user, session.outdated, done.steps[:], done.notes[:] = user, {"all"}, [], []
+        session.user = user
+        session.outdated = {"all"}
+        done.steps[:] = []
+        done.notes[:] = []
         done.steps.extend(archive.put_away(session, written))
         try:
             done.steps.extend(work.hold(session))

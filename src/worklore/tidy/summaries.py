@@ -49,7 +49,10 @@ def _own_text(page: Page) -> Iterator[tuple[str, str, str | None]]:
     for block, section in page.sections():
         lines = page.document.lines[block.start : block.end]
         if block.type in ("item", "text", "heading", "row") and "<!-- wl change=" not in lines[0]:
-            parts = lines if block.type == "text" else [lines[0] if " work=" in lines[0] else "; ".join(lines)]
+            if block.type == "text":
+                parts = lines
+            else:
+                parts = [lines[0] if " work=" in lines[0] else "; ".join(lines)]
             for part in parts:
                 text = re.sub(rf"(^|; ){markdown.BULLET.pattern}|^#+ ", r"\1", marker.strip(legible(part)))
                 yield (
@@ -72,7 +75,9 @@ def _section(heading: str, text: str) -> str | None:
 def by_rules(page: Page, current: set[str], written: list[Point] | None) -> Iterator[Point]:
     """`written` is the model's summary of the free text, if there is one."""
     for record in log.parse(page.name, page.document.lines):
-        kind, former, project = record.meta.get("kind", ""), record.former(), record.meta.get("project")
+        kind = record.meta.get("kind", "")
+        former = record.former()
+        project = record.meta.get("project")
         if record.op == "added" and kind in _OF_KIND and (record.id in current or kind not in ("action", "blocker")):
             yield Point(
                 _OF_KIND[kind], record.text, project, None if kind == "progress" and record.id in current else record.id
@@ -81,10 +86,8 @@ def by_rules(page: Page, current: set[str], written: list[Point] | None) -> Iter
             yield Point("Outcomes", f"Closed: {former.text}", project, record.id)
     yield from written or ()
     for heading, text, project in _own_text(page):
-        is_talk, is_label = (
-            re.match(r"(?i)(?:user|assistant):", text),
-            not heading and len(text.split()) < 3 and text.isascii(),
-        )
+        is_talk = re.match(r"(?i)(?:user|assistant):", text)
+        is_label = not heading and len(text.split()) < 3 and text.isascii()
         if (written is None or project) and not (is_talk or is_label) and (section := _section(heading, text)):
             yield Point(section, re.sub(r"^(?:\[.\]|✅) *", "", text), project)
 
@@ -104,7 +107,8 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
 
     written: dict[str, list[Point]] = {}
     for _, month in groupby(names, lambda name: (log.day_of(name) or "")[:7]):
-        room, texts = model.room(Answer) - len(_PROMPT), dict[str, str]()
+        room = model.room(Answer) - len(_PROMPT)
+        texts = dict[str, str]()
         for name in month:
             page = Page(store, name, store.read(name) or b"", has_entries=False)
             text = "\n".join(text for _, text, project in _own_text(page) if not project)
@@ -113,7 +117,8 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
                 for block in page.blocks
             )
             if has_prose and len(text.encode()) + 20 < room and not access.private_named_in(store, f"{name} {text}"):
-                texts[name], room = text, room - len(text.encode()) - 20
+                texts[name] = text
+                room = room - len(text.encode()) - 20
         logs = (f"Log {number}:\n{text}" for number, text in enumerate(texts.values(), 1))
         try:
             points = model.ask("\n\n".join([_PROMPT, *logs]), Answer).points if texts else []

@@ -36,7 +36,9 @@ def _by_age(a: Entry, b: Entry) -> int:
     """By date where both have one. Else what stands later in a file is newer, and what has a date at all."""
     if a.date and b.date and a.date != b.date:
         return -1 if a.date < b.date else 1
-    return a.line - b.line if a.path == b.path else bool(a.date) - bool(b.date)
+    if a.path == b.path:
+        return a.line - b.line
+    return bool(a.date) - bool(b.date)
 
 
 class Found(NamedTuple):
@@ -97,7 +99,9 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
     class Answer(BaseModel):
         pairs: list[Verdict]
 
-    asked, lines, room = list[Pair](), [_PROMPT], model.room(Answer) - len(_PROMPT)
+    asked = list[Pair]()
+    lines = [_PROMPT]
+    room = model.room(Answer) - len(_PROMPT)
     for pair in found:
         sides = (f"  {e.date or 'undated'} {e.kind}: {one_line(e.text)}" for e in (pair.older, pair.newer))
         shown = "\n".join([f"Pair {len(asked) + 1}:", *sides])
@@ -115,14 +119,18 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
 
 def leaver(pair: Pair) -> tuple[Entry, Entry]:
     """Which entry would leave, and for which. Of a repeat, the one with more details or a higher priority stays."""
-    older, newer = pair.older, pair.newer
+    older = pair.older
+    newer = pair.newer
     worth = [(entry.priority == "critical", len(entry.raw)) for entry in (older, newer)]
-    return (newer, older) if pair.relation == "duplicate" and worth[0] >= worth[1] else (older, newer)
+    if pair.relation == "duplicate" and worth[0] >= worth[1]:
+        return (newer, older)
+    return (older, newer)
 
 
 def settle(session: Session, found: list[Pair], verdicts: dict[tuple[str, str], str]) -> Iterator[str]:
     """The model's replacements are a change of their own, so that `undo` takes back just them."""
-    rows, session.change = [], new_id()
+    rows = []
+    session.change = new_id()
     for pair in found:
         verdict = verdicts.get((pair.older.id, pair.newer.id))
         relation = {"replaces": "conflict", "repeats": "duplicate", "distinct": pairs.DISTINCT}.get(
