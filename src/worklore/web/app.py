@@ -43,7 +43,9 @@ def _in_the_folders_project(
     if not (folder and takes_a_project) or arguments.keys() & {"project", "replaces", "task", "promote"}:
         return arguments
     named = [own for own in workspace.viewer().projects(None) if own.casefold() == folder.casefold()]
-    return {**arguments, "project": named[0]} if named else arguments
+    if not named:
+        return arguments
+    return {**arguments, "project": named[0]}
 
 
 def build(root: Path) -> Starlette:
@@ -70,11 +72,11 @@ def listen(host: str, port: int, url: str | None) -> tuple[socket.socket, list[s
             f"{host}:{port} cannot be listened on ({error.strerror}). Choose another with --port."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    names, port = (
-        [{"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host.lower()), *members.LOOPBACK],
-        listener.getsockname()[1],
-    )
-    origins = [f"http://{f'[{name}]' if ':' in name else name}{f':{port}' * (port != 80)}" for name in names]
+    names = [{"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host.lower()), *members.LOOPBACK]
+    port = listener.getsockname()[1]
+    hosts = [f"[{name}]" if ":" in name else name for name in names]
+    suffix = "" if port == 80 else f":{port}"
+    origins = [f"http://{each}{suffix}" for each in hosts]
     return listener, [*origins, *([f"{public.scheme}://{public.netloc}"] if public else [])]
 
 

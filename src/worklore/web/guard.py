@@ -90,7 +90,9 @@ class Guard:
         async def replay() -> Message:
             return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
-        request, received, size = Request(scope, receive), bytearray(), 0
+        request = Request(scope, receive)
+        received = bytearray()
+        size = 0
         try:
             async for chunk in request.stream():
                 size += len(chunk)

@@ -122,7 +122,7 @@ def plain(text: str) -> str:
     text = re.sub(rf"{_REF}|\\(?=\s)", "", text)
     text = re.sub(r"(?<!\S)(?:#{1,6}|\|?(?: ?:?-{3,}:? ?\|?)+|\[[ xX]\])(?!\S)", " ", text)
     tokens = _MARKDOWN.parseInline(text)[0].children or []
-    text = "".join(token.content or " " * token.type.endswith("break") for token in tokens)
+    text = "".join(" " if token.type.endswith("break") else token.content for token in tokens)
     text = re.sub(r"(?<![/*])\*\*(?![/*])|`+", "", text)
     text = " ".join(text.split())
     text = re.sub(r"(?<=[:.…])(?: [-*])+ |(?: \|)+ (?:\| )*", lambda found: " " if "|" not in found[0] else " · ", text)

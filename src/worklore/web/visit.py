@@ -60,12 +60,16 @@ class Visit:
 
     def number(self, name: str, default: int) -> int:
         given = self.query.get(name, "")
-        return int(given) if given.isdecimal() and len(given) < 9 else default
+        if given.isdecimal() and len(given) < 9:
+            return int(given)
+        return default
 
     def link(self, **changed: object) -> str:
         """This page, with some of its query changed. None takes a name out."""
         query = {name: value for name, value in {**self.query, **changed}.items() if value is not None}
-        return f"{self.path}?{urlencode(query)}" if query else self.path
+        if not query:
+            return self.path
+        return f"{self.path}?{urlencode(query)}"
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
         if self.session and not self.mistake:
@@ -86,7 +90,9 @@ class Visit:
         return self.mistake is not None and self.mistake.is_in(form)
 
     def typed(self, form: str, field: str, default: str) -> str:
-        return self.mistake.typed.get(field, default) if self.mistake and self.mistake.is_in(form) else default
+        if self.mistake and self.mistake.is_in(form):
+            return self.mistake.typed.get(field, default)
+        return default
 
     def refusal_at(self, form: str, field: str | None = None) -> Refusal | None:
         """None asks for it whatever its field, if no field has shown it."""
@@ -103,7 +109,9 @@ class Visit:
 
     def back(self, default: str) -> str:
         """The page that the form was sent from."""
-        return local(self.form["back"]) if "back" in self.form else default
+        if ("back") not in (self.form):
+            return default
+        return local(self.form["back"])
 
     def done(self, said: object, to: str, change: str | None = None, place: str | None = None) -> Done:
         """By default, the notice stands where the form said."""

@@ -18,7 +18,10 @@ END = "end"
 def waiting(visit: Visit) -> Response:
     items, problems = visit.waiting
     ids = [item.id for item in items]
-    wanted = ids.index(visit.query["item"]) if visit.query.get("item") in ids else visit.offset
+    if visit.query.get("item") in ids:
+        wanted = ids.index(visit.query["item"])
+    else:
+        wanted = visit.offset
     first = max(min(wanted, len(items) - 1), 0) // ITEMS * ITEMS
     shown = items[first : first + ITEMS]
     can_merge = any(map(is_new_task, shown))

@@ -27,7 +27,9 @@ def named(visit: Visit) -> str | None:
 
 
 def page_of(project: str | None) -> str:
-    return f"/projects/{quote(project)}" if project else "/global"
+    if not project:
+        return "/global"
+    return f"/projects/{quote(project)}"
 
 
 def project(visit: Visit) -> Response:
@@ -82,9 +84,11 @@ def change(visit: Visit) -> Done:
     if action == "replace":
         text = visit.form.get("text", "")
         is_a_correction = essence(text) == essence(entry.text)
-        reworded = (
-            Edit(entry.id, text, seen=entry.text) if is_a_correction else Add(text, replaces=entry.id, seen=entry.text)
-        )
+        reworded: Edit | Add
+        if is_a_correction:
+            reworded = Edit(entry.id, text, seen=entry.text)
+        else:
+            reworded = Add(text, replaces=entry.id, seen=entry.text)
         with about("text"):
             (outcome,) = visit.workspace.apply([reworded])
     else:

@@ -44,7 +44,10 @@ def search(visit: Visit) -> Response:
         results = visit.workspace.search(
             text, query.get("project", ""), query.get("source") or None, HITS, past="all" in query
         )
-    sources = ["notes", "code", "talks"] if visit.viewer.hears_talks else ["notes", "code"]
+    if visit.viewer.hears_talks:
+        sources = ["notes", "code", "talks"]
+    else:
+        sources = ["notes", "code"]
     return visit.page("search", results=results, hits=[_shown(hit, text) for hit in results or ()], sources=sources)
 
 

@@ -77,7 +77,10 @@ def stop(visit: Visit) -> Done:
         return visit.done("It can come up as a reminder again.", visit.back("/"))
     outcome = telling.stop(ref, reason)
     is_forgotten = reason == WRONG and outcome.status != "stopped"
-    said = "The entry is forgotten, so no agent is told it." if is_forgotten else "It no longer comes up as a reminder."
+    if is_forgotten:
+        said = "The entry is forgotten, so no agent is told it."
+    else:
+        said = "It no longer comes up as a reminder."
     if outcome.status == "pending":
         said = "It reaches every agent, so forgetting it waits in the inbox."
     return visit.done(said, visit.back("/"), outcome.change)

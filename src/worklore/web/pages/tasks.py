@@ -51,7 +51,10 @@ def change(visit: Visit) -> Done:
     """With `approve`, it is made in one step. Without, it is proposed."""
     form = visit.form
     label = form.get("task")
-    fields = _changed(visit, label) if label else {field: form[field] for field in TASK_FIELDS if form.get(field)}
+    if label:
+        fields = _changed(visit, label)
+    else:
+        fields = {field: form[field] for field in TASK_FIELDS if form.get(field)}
     project = None if label else form.get("project", "")
     if "approve" not in form:
         return _proposed(visit, visit.workspace.propose(fields, label, project))
@@ -61,7 +64,10 @@ def change(visit: Visit) -> Done:
     if outcome.status == "pending":
         return _proposed(visit, outcome)
     task = visit.workspace.viewer().register().find(label or outcome.id)
-    verb = "Finished" if fields.get("status") == "done" else outcome.status.capitalize()
+    if fields.get("status") == "done":
+        verb = "Finished"
+    else:
+        verb = outcome.status.capitalize()
     return visit.done(f"{verb}: {task}", visit.back("/tasks"), outcome.change)
 
 
