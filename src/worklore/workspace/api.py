@@ -147,7 +147,9 @@ class Workspace:
     def project_meant(self, named: str | None) -> str | None:
         """The one that is named, or else that of the current folder."""
         viewer = self.viewer()
-        return viewer.check(named) if named else _or_here(viewer, None)
+        if named:
+            return viewer.check(named)
+        return _or_here(viewer, None)
 
     def as_one_act(self, name: str, *, even_if_idle: bool, can_be_undone: bool) -> AbstractContextManager[None]:
         """All that is changed meanwhile is one act to `undo`."""
@@ -201,7 +203,11 @@ class Workspace:
     @property
     def writer(self) -> str:
         person = str(settings.user_config().get("name") or "person")
-        return person if self.agent is None else f"agent-{self.agent}" if self.agent == person else self.agent
+        if self.agent is None:
+            return person
+        if (self.agent) != (person):
+            return self.agent
+        return f"agent-{self.agent}"
 
     @property
     def signature(self) -> str:
@@ -307,8 +313,9 @@ class Workspace:
         from worklore.apply.reopening import keep_both
 
         viewer = self.viewer()
-        for id in (older, newer) if self.agent else ():
-            _check_entry(viewer, id)
+        if self.agent:
+            for id in (older, newer):
+                _check_entry(viewer, id)
         if keep == "both":
             return keep_both(viewer.store, older, newer, self.signature)
         if keep not in ("older", "newer"):
@@ -322,7 +329,8 @@ class Workspace:
         """The entries of one project, or all entries, with the problems found in their files."""
         from worklore.notes import files, log
 
-        viewer, wanted = self.viewer(), {tag.casefold() for tag in _tags(tags)}
+        viewer = self.viewer()
+        wanted = {tag.casefold() for tag in _tags(tags)}
         project = _or_here(viewer, project)
         entries, problems = files.load(viewer.store, viewer.projects(project))
         if past:
@@ -349,7 +357,10 @@ class Workspace:
         register = Register.of(store)
         if tasks := register.labelled(id or ""):
             return [record for task in tasks for record in log.story(store, task.id)]
-        records = log.story(store, id) if id else list(log.read(store, "<!-- wl change="))[::-1]
+        if id:
+            records = log.story(store, id)
+        else:
+            records = list(log.read(store, "<!-- wl change="))[::-1]
         if id and not records and not files.find(store, id):
             raise WorkloreError(f"There is no entry {id!r}, now or in the log. `worklore list --all` shows the ids.")
         return records
@@ -420,10 +431,12 @@ class Workspace:
         from worklore.tasks.register import Register
 
         viewer = self.viewer()
-        register, home = Register.of(viewer.store), _or_here(viewer, project and viewer.check(project))
+        register = Register.of(viewer.store)
+        home = _or_here(viewer, project and viewer.check(project))
         found = [task for task in register.tasks.values() if viewer.sees(task.project) and home in (None, task.project)]
         with about("owner"):
-            found = owned_by(owner, found) if owner else found
+            if owner:
+                found = owned_by(owner, found)
         found = [
             task
             for task in (holding(words, found) if words else found)
@@ -567,7 +580,9 @@ def open_store(root: Path) -> Store:
 
 def _or_here(viewer: Viewer, project: str | None) -> str | None:
     """None means the current folder's project, if there is one; an empty name means all."""
-    return viewer.here.project if project is None and viewer.here else project or None
+    if project is None and viewer.here:
+        return viewer.here.project
+    return project or None
 
 
 def _placed(viewer: Viewer, change: Change) -> Change:

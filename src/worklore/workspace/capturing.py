@@ -85,7 +85,10 @@ def _chosen(transcripts: list[Transcript], title: str) -> list[Transcript]:
     chosen = [transcript for transcript in transcripts if title.casefold() in transcript.title.casefold()]
     if not chosen:
         titles = [repr(transcript.title) for transcript in transcripts[-5:] if transcript.title]
-        hint = f"The latest are {', '.join(titles)}." if titles else "These have no titles, so leave out --title."
+        if titles:
+            hint = f"The latest are {', '.join(titles)}."
+        else:
+            hint = "These have no titles, so leave out --title."
         raise WorkloreError(f"No conversation has {title!r} in its title. {hint}")
     return chosen
 

@@ -55,7 +55,9 @@ def of(viewer: Viewer, month: str = "") -> Costs:
     daily = _sums(calls, [], lambda row: row.at[:10])
 
     def project_of(row: ledger.Row | Told) -> str:
-        return row.project if row.project and viewer.sees(row.project) else SEVERAL
+        if row.project and viewer.sees(row.project):
+            return row.project
+        return SEVERAL
 
     def model_of(row: ledger.Row) -> str:
         return (row.model if viewer.agent is None else "") or "a model"  # its name can be a program of the owner's

@@ -59,7 +59,9 @@ class Inbox:
         item = inbox.find(self._viewer.store, id)
         if item is None or not self._viewer.sees_item(item):
             return None
-        return item if item.decision else waiting.as_they_are_now(self._viewer.store, [item])[0]
+        if item.decision:
+            return item
+        return waiting.as_they_are_now(self._viewer.store, [item])[0]
 
     def answer(self, ids: Sequence[str], reply: Reply, by: str | None = None) -> list[Outcome]:
         workspace = self._workspace
@@ -82,7 +84,9 @@ class Inbox:
         if corrections.get("depends"):
             with about("depends"):
                 corrections["depends"] = self._register.ids_of(corrections["depends"])
-        answer = f"{verb}:{self._register.find(name).id}" if name and verb in _WITH_A_TASK else reply.answer
+        answer = reply.answer
+        if name and verb in _WITH_A_TASK:
+            answer = f"{verb}:{self._register.find(name).id}"
         return reply._replace(answer=answer, corrections=corrections)
 
     def targets(self, item: Item) -> list[Task]:
@@ -133,7 +137,10 @@ class Inbox:
         if verb == REJECT:
             return f"Rejected: {one_line(item.summary, 140)}"
         if result and verb in _WITH_A_TASK and is_new_task(item):
-            other = self._register.labelled(result.get("duplicates")) if verb == "duplicate" else [result]
+            if verb == "duplicate":
+                other = self._register.labelled(result.get("duplicates"))
+            else:
+                other = [result]
             return f"{_WITH_A_TASK[verb]} {_named(next(iter(other), result))}: “{subject}”"
         if result and is_new_task(item):
             return f"Added {_named(result)}"
@@ -159,7 +166,9 @@ def is_new_task(item: Item) -> bool:
 def _subject_of(proposal: Change | None) -> str | None:
     if isinstance(proposal, ChangeTask):
         return proposal.meta.get("title")
-    return proposal.text if isinstance(proposal, Add | Edit) else None
+    if not isinstance(proposal, Add | Edit):
+        return None
+    return proposal.text
 
 
 def _named(task: Task) -> str:

@@ -200,15 +200,16 @@ def _models(store: Store) -> list[Model]:
 
 
 def _capture(store: Store) -> Iterator[Problem | str]:
-    last, waiting = health.read(store.data, "capture"), 0
+    last = health.read(store.data, "capture")
+    waiting = 0
     if archive.exists(store):
         with archive.opened(store) as talks:
             waiting = sum(talks.backlog().values())
     unread = sum(1 for _ in sweep.changed(store)) if connection.connected(store.root) else 0
     backlog = f"{plural(waiting, 'turn')} to extract, {plural(unread, 'transcript')} to read"
-    yield f"Last capture: {last.succeeded or 'none yet'}; backlog: {backlog}" + " (`worklore capture`)" * bool(
-        waiting or unread
-    )
+    if waiting or unread:
+        backlog += " (`worklore capture`)"
+    yield f"Last capture: {last.succeeded or 'none yet'}; backlog: {backlog}"
     models = _models(store)
     yield f"Model: {', '.join(model.name for model in models) or 'none, so only plain statements are extracted'}"
     for paused in filter(None, (model.paused() for model in models)):
@@ -218,7 +219,9 @@ def _capture(store: Store) -> Iterator[Problem | str]:
 
 
 def _schedule(store: Store) -> Iterator[Problem | str]:
-    (scheduler, active), ticks, latest = system.status(store.root), tick.history(store), reviews.latest(store, 1)
+    (scheduler, active) = system.status(store.root)
+    ticks = tick.history(store)
+    latest = reviews.latest(store, 1)
     last_tick, last_review = (
         clock.ago(time) if time else "none yet" for time in (ticks and ticks[-1].at, latest and latest[0].started)
     )

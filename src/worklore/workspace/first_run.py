@@ -64,6 +64,7 @@ def search_to_try(viewer: Viewer, project: str) -> str:
                     if manner.is_prose(prompt.text[:200]) and len(words) >= 3:
                         return " ".join(words[:4])
     place = viewer.place(project)
-    for line in glance(store, place, 1) if place else ():
-        return line.rpartition(": ")[2].partition(",")[0]
+    if place:
+        for line in glance(store, place, 1):
+            return line.rpartition(": ")[2].partition(",")[0]
     return "what is this project?"

@@ -63,7 +63,8 @@ def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = N
     from worklore.notes import search as notes
     from worklore.talks import search as talks
 
-    store, done = viewer.store, Harvested([], [])
+    store = viewer.store
+    done = Harvested([], [])
     if fetch:
         done.notes.extend(filter(None, (vectors.fetch(), entailment.fetch())))
     for place in filter(None, map(viewer.place, viewer.projects(project or (viewer.here and viewer.here.project)))):

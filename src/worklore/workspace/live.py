@@ -38,8 +38,9 @@ def _checks(store: Store) -> Iterator[tuple[str, Check]]:
         yield "Fireflies", _fireflies
     for title in chat.configured():
         yield title, partial(_webhook, title)
-    for name in (git.output(store.root, "remote") or "").split() if git.is_repository_root(store.root) else ():
-        yield f"the git remote {name}", partial(git.run, store.root, "ls-remote", "--heads", "--", name)
+    if git.is_repository_root(store.root):
+        for name in (git.output(store.root, "remote") or "").split():
+            yield f"the git remote {name}", partial(git.run, store.root, "ls-remote", "--heads", "--", name)
     if talks.remote():
         yield "the remote of conversations", partial(git.run, store.root, "ls-remote", "--heads", "--", talks.remote())
     for model in filter(None, (Model.for_job(store, job) for job in JOBS)):

@@ -57,7 +57,9 @@ def closed(viewer: Viewer, project: str | None) -> list[Entry]:
 
 def find(viewer: Viewer, id: str) -> Entry | None:
     entry = files.find(viewer.store, id)
-    return entry if entry and viewer.sees_entries_of(entry.project) else None
+    if entry and viewer.sees_entries_of(entry.project):
+        return entry
+    return None
 
 
 def successor(viewer: Viewer, id: str, project: str | None, place: str, text: str) -> Entry | None:
@@ -82,7 +84,8 @@ def _notes(page: Page) -> Iterator[Note]:
         blocks = [block for block in blocks if (block.start, lines[block.start].rstrip()) != (0, "---")]
         pieces = []
         for before, block in zip([None, *blocks], blocks, strict=False):
-            pieces += [""] if before and before.end < block.start else []
+            if before and before.end < block.start:
+                pieces.append("")
             pieces += (marker.strip(legible(line)) for line in lines[block.start : block.end])
         if pieces:
             yield Note(redact(clean(section.title)), section.kind, redact(clean("\n".join(pieces))), leads)

@@ -45,7 +45,9 @@ class Portfolio:
     def _why_overdue(self) -> str:
         """A reason can name a program of the owner's."""
         reason = overdue.why(self._store)
-        return reason if self._viewer.agent is None else reason.partition(":")[0].rstrip(".") + "."
+        if self._viewer.agent is None:
+            return reason
+        return reason.partition(":")[0].rstrip(".") + "."
 
     def pulse_of(self, project: str) -> Pulse:
         return pulse.take(self._store, [self._viewer.check(project)])[0]

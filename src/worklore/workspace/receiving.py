@@ -11,12 +11,13 @@ from worklore.apply.session import Session, transact
 from worklore.capture import writing
 from worklore.capture.report import Report
 from worklore.change import Add, Change, ChangeTask, Close, Confirm, Edit, Forget, Outcome, from_stored, target_of
+from worklore.entry import Entry
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import files, working
 from worklore.notes.working import Item
 from worklore.pulse import shared_plans
 from worklore.recall.viewer import Viewer
-from worklore.tasks.task import FIELDS
+from worklore.tasks.task import FIELDS, Task
 from worklore.team.deliveries import ROUTE as ROUTE
 from worklore.team.deliveries import Delivery as Delivery
 from worklore.team.deliveries import Plans, Receipt
@@ -106,7 +107,11 @@ def _homes(viewer: Viewer, change: Change) -> list[str | None]:
     id = target_of(change)
     if not id:
         return [named or None]
-    target = viewer.register().find(id) if isinstance(change, ChangeTask) else files.find(viewer.store, id)
+    target: Task | Entry | None
+    if isinstance(change, ChangeTask):
+        target = viewer.register().find(id)
+    else:
+        target = files.find(viewer.store, id)
     if target is None or not viewer.sees_entries_of(target.project):
         raise WorkloreError(f"There is no entry {id!r}. It may have been replaced meanwhile.")
     if named is None:
@@ -149,6 +154,8 @@ def _screened(session: Session, item: Item) -> Item:
             return {key: screened(each) for key, each in value.items()}
         if isinstance(value, list):
             return [screened(each) for each in value]
-        return session.screen(value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        return session.screen(value)
 
     return {key: screened(value) for key, value in item.items()}

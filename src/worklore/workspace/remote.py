@@ -28,7 +28,9 @@ class Remote:
         with suppress(WorkloreError):
             mirror.refresh(self._url, _PATIENCE)
         self._project()
-        return self._as_it_is() if mirror.exists(self._root) else None
+        if not mirror.exists(self._root):
+            return None
+        return self._as_it_is()
 
     def read(self, tool: str, arguments: dict[str, Any]) -> str | None:
         """None if the server is away and there is a mirror to ask instead."""

@@ -40,7 +40,8 @@ def set_user_config(key: str, value: str) -> None:
 
 def enrol(root: Path, folder: Path, in_repo: bool = False, exact: bool = False) -> Outcome:
     """Register a folder under its own name, unless it belongs to a project already."""
-    store, folder = Store(root), Path(os.path.realpath(folder))
+    store = Store(root)
+    folder = Path(os.path.realpath(folder))
     if not folder.is_dir():
         raise WorkloreError(f"{folder} is not a folder. Give the folder of a project.")
     top = git.output(folder, "rev-parse", "--show-toplevel")
