@@ -129,14 +129,18 @@ def target_of(change: Change) -> str | None:
     """The entry or the task that it changes or replaces."""
     if isinstance(change, Add):
         return change.replaces
-    return change.id if isinstance(change, Alter | ChangeTask) else None
+    if not isinstance(change, Alter | ChangeTask):
+        return None
+    return change.id
 
 
 def words_of(change: Change) -> str:
     """The text of an entry, or the reason that it leaves."""
     if isinstance(change, Add | Edit):
         return change.text or ""
-    return (change.reason or "") if isinstance(change, Close | Forget) else ""
+    if not isinstance(change, Close | Forget):
+        return ""
+    return change.reason or ""
 
 
 # The stored form, which is the same for all operations.

@@ -72,11 +72,17 @@ def minutes_since(moment: object) -> float:
 def ago(moment: object) -> str:
     minutes = minutes_since(moment)
     if minutes == float("inf"):
-        return f"at {str(moment)[:16].replace('T', ' ')}" if parse(moment) else "at an unknown time"
-    count, unit = (
-        (minutes, "minute") if minutes < 120 else (minutes / 60, "hour") if minutes < 2880 else (minutes / 1440, "day")
-    )
-    return f"{plural(int(count), unit)} ago" if count >= 1 else "just now"
+        if not parse(moment):
+            return "at an unknown time"
+        return f"at {str(moment)[:16].replace('T', ' ')}"
+    if minutes < 1:
+        return "just now"
+    if minutes < 120:
+        return f"{plural(int(minutes), 'minute')} ago"
+    hours = int(minutes / 60)
+    if hours < 48:
+        return f"{plural(hours, 'hour')} ago"
+    return f"{plural(hours // 24, 'day')} ago"
 
 
 def zone(name: str) -> tzinfo:
@@ -121,6 +127,8 @@ def parse(value: object, where: tzinfo = UTC) -> datetime | None:
         if isinstance(value, int | float):
             return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, where)
         moment = datetime.fromisoformat(str(value))
-        return moment.astimezone(where) if moment.tzinfo else moment.replace(tzinfo=where)
+        if moment.tzinfo:
+            return moment.astimezone(where)
+        return moment.replace(tzinfo=where)
     except (ValueError, OverflowError, OSError):
         return None

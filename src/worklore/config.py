@@ -120,9 +120,10 @@ def config_of(data: Mapping[str, Any], workspace: Path) -> Config:
 
 def _schedule(table: Mapping[str, Any], path: Path) -> Schedule:
     schedule = Schedule(*(setting(table, key, default, path) for key, default in Schedule()._asdict().items()))
-    for time in schedule[:2] if table else ():
-        if not re.fullmatch(r"([01]\d|2[0-3]):[0-5]\d", time):
-            raise WorkloreError(f'{path}: {time!r} under [schedule] is not a time. Write it as "08:00".')
+    if table:
+        for time in schedule[:2]:
+            if not re.fullmatch(r"([01]\d|2[0-3]):[0-5]\d", time):
+                raise WorkloreError(f'{path}: {time!r} under [schedule] is not a time. Write it as "08:00".')
     if schedule.report_day not in WEEKDAYS:
         raise WorkloreError(f"{path}: set `report_day` to one of: {', '.join(WEEKDAYS)}.")
     return schedule
@@ -131,7 +132,9 @@ def _schedule(table: Mapping[str, Any], path: Path) -> Schedule:
 def _day(table: Mapping[str, Any], key: str, path: Path) -> str:
     """A date, in quotes or not."""
     try:
-        return date.fromisoformat(str(table[key])).isoformat() if table.get(key) else ""
+        if not table.get(key):
+            return ""
+        return date.fromisoformat(str(table[key])).isoformat()
     except ValueError:
         raise WorkloreError(f"{path}: `{key}` is {table[key]!r}, which is no date. Write it as YYYY-MM-DD.") from None
 

@@ -51,7 +51,9 @@ def order_of(values: Iterable[str]) -> Order | None:
     is_month_first = any(second > 12 for _, second in pairs)
     if is_day_first == is_month_first:
         return None
-    return Order.DAY_FIRST if is_day_first else Order.MONTH_FIRST
+    if is_day_first:
+        return Order.DAY_FIRST
+    return Order.MONTH_FIRST
 
 
 def is_either_way(text: str) -> bool:
@@ -138,7 +140,9 @@ def _by_count(phrase: str, today: date) -> date | None:
     if not found:
         return None
     count = int(found[1]) if re.fullmatch(r"[0-9]{1,3}", found[1]) else _COUNTS.get(found[1])
-    return None if count is None else today + timedelta(days=count * (7 if found[2] == "week" else 1))
+    if count is None:
+        return None
+    return today + timedelta(days=count * (7 if found[2] == "week" else 1))
 
 
 def _without_year(phrase: str, today: date, looks_ahead: bool) -> date | None:

@@ -19,7 +19,9 @@ def path() -> Path | None:
     value = os.environ.get(VARIABLE, "").strip()
     if value.lower() in ("", "0", "false", "no", "off"):
         return None
-    return Path(value) if os.path.isabs(value) else settings.home("data") / "debug.log"
+    if os.path.isabs(value):
+        return Path(value)
+    return settings.home("data") / "debug.log"
 
 
 def files() -> list[Path]:

@@ -77,7 +77,8 @@ def locked(path: Path, patience: float = 120) -> Iterator[int]:
     private_folder(path.parent)
     fd = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        deadline, pause = time.monotonic() + patience, 0.002
+        deadline = time.monotonic() + patience
+        pause = 0.002
         while not _try_lock(fd):
             if time.monotonic() >= deadline:
                 raise Busy(f"Another worklore process has held {path} for {patience:.0f} s. Try again later.")

@@ -75,5 +75,6 @@ def split_tags(tags: str) -> list[str]:
 
 def new_id() -> str:
     """Eight random characters. The first is a letter, so that an id is never taken for a number."""
-    alphabet, number = "abcdefghijklmnopqrstuvwxyz0123456789", int.from_bytes(os.urandom(12))
+    alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"
+    number = int.from_bytes(os.urandom(12))
     return alphabet[number % 26] + "".join(alphabet[number // 26 // 36**place % 36] for place in range(7))

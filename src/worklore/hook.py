@@ -40,7 +40,8 @@ def main(name: str, workspace: str | None) -> None:
 
 
 def _payload() -> Any:
-    subject, step = "The hook's payload", "This one event was passed over; the transcript is still captured."
+    subject = "The hook's payload"
+    step = "This one event was passed over; the transcript is still captured."
     try:
         data = limits.read(sys.stdin.buffer, limits.HOOK_PAYLOAD, subject, step)
     except limits.PastLimit:
@@ -58,7 +59,9 @@ def _answer(workspace: str | None, hooks: Hooks, event: Event, payload: Row) -> 
         return afar.respond(url, hooks, event, payload)
     root = settings.workspace_path(workspace)
     if twice.is_plugin() and not (root / settings.CONFIG).exists():
-        return NO_WORKSPACE if isinstance(event, Started) and not event.compacted else ""
+        if isinstance(event, Started) and not event.compacted:
+            return NO_WORKSPACE
+        return ""
     if isinstance(event, Commanded):
         from worklore.workspace import Workspace, memo
 

@@ -12,8 +12,13 @@ from worklore.store import Store
 from worklore.store.writer import Transaction
 from worklore.text import clean, digest, one_line
 
-REJECT, LAPSED = "reject", "lapsed"  # an item lapses when an entry that it `needs` changes
-MEETINGS, INTAKE, DUPLICATES, MEMORY = GROUPS = ("meeting input", "intake", "possible duplicates", "memory")
+REJECT = "reject"
+LAPSED = "lapsed"  # an item lapses when an entry that it `needs` changes
+MEETINGS = "meeting input"
+INTAKE = "intake"
+DUPLICATES = "possible duplicates"
+MEMORY = "memory"
+GROUPS = (MEETINGS, INTAKE, DUPLICATES, MEMORY)
 ASKING = ("state", "doubted_by", "doubted_in", "waits_for", "asked_before")  # the keys that asking someone sets
 _OF_A_DECISION = ("answer", "by", "at")
 
@@ -35,7 +40,9 @@ class Item(NamedTuple):
     @property
     def group(self) -> str:
         default = INTAKE if self.data.get("type") in ("task", "dependency") else MEMORY
-        return str(self.data["group"]) if self.data.get("group") in GROUPS else default
+        if (self.data.get("group")) not in (GROUPS):
+            return default
+        return str(self.data["group"])
 
     @property
     def projects(self) -> list[str]:
@@ -71,7 +78,8 @@ class Item(NamedTuple):
         shown = {key: self.data.get(key) for key in ("type", "created", "by", "evidence", "old", "new")}
         shown |= {key: self.data.get(key) for key in ("project", "label", "source", "confidence", "waits_for")}
         shown |= {"group": self.group, "state": self.data.get("state", "pending")}
-        shown |= {"decision": self.decision} if self.decision else {}
+        if self.decision:
+            shown |= {"decision": self.decision}
         return {"id": self.id, "summary": self.summary, **shown, "answers": self.answers}
 
 
@@ -122,7 +130,8 @@ def find(source: Store | Transaction, id: str) -> Item | None:
 
 
 def waiting(store: Store) -> tuple[list[Item], list[Problem]]:
-    items, problems = [], []
+    items = []
+    problems = []
     for name, file in store.walk("inbox", ".json"):
         if name == open_file(id := file.name.removesuffix(".json")):
             try:
@@ -143,7 +152,8 @@ def everything(store: Store) -> list[Item]:
 
 def room(store: Store) -> int:
     """How many more unasked items the inbox takes now."""
-    unasked, limits = [item for item in waiting(store)[0] if not item.data.get("asked")], store.config.limits
+    unasked = [item for item in waiting(store)[0] if not item.data.get("asked")]
+    limits = store.config.limits
     today = sum(str(item.data.get("created")).startswith(store.today()) for item in unasked)
     return min(limits.inbox_items_per_day - today, limits.inbox_items - len(unasked))
 

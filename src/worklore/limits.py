@@ -75,7 +75,8 @@ def lines(file: IO[bytes], limit: Limit) -> Iterator[Line]:
     while data := file.readline(limit.most + 1):
         size = len(data)
         if size > limit.most:
-            start, data = data[:_EDGE], data[-_EDGE:]
+            start = data[:_EDGE]
+            data = data[-_EDGE:]
             while not data.endswith(b"\n") and (more := file.readline(_CHUNK)):
                 size += len(more)
                 data = (data + more[-_EDGE:])[-_EDGE:]

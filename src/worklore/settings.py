@@ -43,7 +43,8 @@ def user_config() -> dict[str, Any]:
 
 def model_for(job: str) -> str | None:
     """The model that the user has chosen for a job. Only they can: a workspace names no program and no address."""
-    config, path = user_config(), user_config_path()
+    config = user_config()
+    path = user_config_path()
     own = setting(setting(config, "models", {}, path), job, "", path)
     spec: str = (os.environ.get("WORKLORE_MODEL") or own or setting(config, "model", "", path)).strip()
     return None if spec.lower() in ("", "none") else spec

@@ -21,7 +21,10 @@ def dig(row: object, *keys: str) -> Any:
 
 
 def text(row: object, *keys: str) -> str:
-    value = row.get(keys[0]) if len(keys) == 1 and isinstance(row, dict) else dig(row, *keys)
+    if len(keys) == 1 and isinstance(row, dict):
+        value = row.get(keys[0])
+    else:
+        value = dig(row, *keys)
     if not isinstance(value, str):
         return ""
     if value.isascii():
@@ -74,11 +77,12 @@ def without_elements(said: str, opening: str) -> str:
     last_closed = {tag[1]: tag.start() for tag in re.finditer(r"</([\w-]+)>", said)}
     kept = []
     reached = 0
-    for tag in re.finditer(opening, said) if last_closed else ():
-        if tag.start() >= reached and last_closed.get(tag[1], -1) >= tag.end():
-            kept.append(said[reached : tag.start()])
-            closing = f"</{tag[1]}>"
-            reached = said.index(closing, tag.end()) + len(closing)
+    if last_closed:
+        for tag in re.finditer(opening, said):
+            if tag.start() >= reached and last_closed.get(tag[1], -1) >= tag.end():
+                kept.append(said[reached : tag.start()])
+                closing = f"</{tag[1]}>"
+                reached = said.index(closing, tag.end()) + len(closing)
     return "".join(kept) + said[reached:]
 
 

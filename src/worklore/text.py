@@ -30,7 +30,8 @@ def clean(text: str) -> str:
     if text.isprintable():
         return text.strip()
     text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n")
-    text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text) if "\x1b" in text else text
+    if "\x1b" in text:
+        text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text)
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text).replace("\ufeff", "")
     return "\n".join(line.rstrip() for line in text.split("\n")).strip()
 
