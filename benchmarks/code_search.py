@@ -33,7 +33,8 @@ def ripgrep(folder: Path, queries: list[str]) -> list[Answer]:
     """One search per word. Files with more of the words come first, then those with more matching lines."""
     answers = []
     for query in queries:
-        words, lines = Counter(), {}
+        words = Counter()
+        lines = {}
         for word in sorted(set(re.findall(r"\w+", query.lower())) - STOP_WORDS):
             command = [options.rg, "-inF", "--sort", "path", "--null", "--", word, "."]
             output = subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout.decode(
@@ -71,7 +72,9 @@ options = parser.parse_args()
 with new_home():
     for tool in (ours, ripgrep, *[semble] * bool(options.semble)):
         for path in options.sets:
-            scores, sizes, questions = [], [], rows(path)
+            scores = []
+            sizes = []
+            questions = rows(path)
             for repo, root in dict.fromkeys((row["repo"], row["root"]) for row in questions):
                 own = [row for row in questions if row["repo"] == repo]
                 answers = tool(options.repos / repo.replace("/", "+") / root, [row["query"] for row in own])

@@ -99,10 +99,8 @@ def of_qmd(folder: Path, home: Path) -> dict[str, str]:
 
 
 def of_basic_memory(folder: Path, home: Path) -> dict[str, str]:
-    program, quiet = (
-        folder / "bin/basic-memory",
-        {"NO_PROMOS": "1", "AUTO_UPDATE": "false", "SEMANTIC_SEARCH_ENABLED": "false"},
-    )
+    program = folder / "bin/basic-memory"
+    quiet = {"NO_PROMOS": "1", "AUTO_UPDATE": "false", "SEMANTIC_SEARCH_ENABLED": "false"}
     os.environ.update(
         {f"BASIC_MEMORY_{key}": value for key, value in quiet.items()}, BASIC_MEMORY_HOME=str(as_files(home / "notes"))
     )

@@ -62,9 +62,16 @@ with new_home() as home:
     for clone, folder in zip(options.clones, folders, strict=True):
         git(home, "clone", "-q", "--shared", "--no-checkout", clone, folder)
         worklore("project", "add", folder.name, folder)
-    heads, sizes, naive, skimmed, changed, missed, commits = {}, {}, 0, 0, 0, [], 0
+    heads = {}
+    sizes = {}
+    naive = 0
+    skimmed = 0
+    changed = 0
+    missed = []
+    commits = 0
     for now in times:
-        os.environ["WORKLORE_NOW"], moved = now.isoformat(), {}
+        os.environ["WORKLORE_NOW"] = now.isoformat()
+        moved = {}
         for folder, tip in folders.items():
             head = git(folder, "rev-list", "-1", "--first-parent", f"--before={now.isoformat()}", tip).strip()
             if head != heads.get(folder):
@@ -72,16 +79,15 @@ with new_home() as home:
                 if folder in heads:
                     moved[folder.name] = git(folder, "diff", "--name-only", heads[folder], head).split()
                     commits += int(git(folder, "rev-list", "--count", "--no-merges", f"{heads[folder]}..{head}"))
-                heads[folder], sizes[folder] = head, (whole(folder), skim(folder))
+                heads[folder] = head
+                sizes[folder] = (whole(folder), skim(folder))
         assert json.loads(worklore("review", "run", "--json"))["status"] == "completed"
         view = (home / "worklore/OVERVIEW.md").read_text()
         news = view.partition("### Changes" if now.hour == 8 else "### Outcomes")[2].partition("\n\n")[0]
         changed += len(moved)
         missed += [(f"{now:%m-%d %H}", name, paths) for name, paths in moved.items() if f"**{name}**" not in news]
-        naive, skimmed = (
-            naive + sum(size[0] for size in sizes.values()),
-            skimmed + sum(size[1] for size in sizes.values()),
-        )
+        naive = naive + sum(size[0] for size in sizes.values())
+        skimmed = skimmed + sum(size[1] for size in sizes.values())
         if options.views:
             (options.views / f"{now:%m-%d-%H}.md").write_text(view)
     used = json.loads(worklore("usage", "--days", 40, "--json"))

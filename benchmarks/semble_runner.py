@@ -10,14 +10,16 @@ from semble import SembleIndex
 from tokenizers import Tokenizer, models
 
 try:
-    index, alpha = SembleIndex.from_path(sys.argv[1]), None
+    index = SembleIndex.from_path(sys.argv[1])
+    alpha = None
 except Exception:
     print("semble's model could not be fetched, so it runs without vectors.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as blank:
         StaticModel(numpy.ones((1, 8), "float32"), Tokenizer(models.WordLevel({"[UNK]": 0}, "[UNK]"))).save_pretrained(
             blank
         )
-        index, alpha = SembleIndex.from_path(sys.argv[1], model_path=blank), 0.0
+        index = SembleIndex.from_path(sys.argv[1], model_path=blank)
+        alpha = 0.0
 
 
 def answer(query):

@@ -14,11 +14,15 @@ MIX = {"memo_search": 45, "memo_brief": 15, "memo_show": 10, "memo_store": 25, "
 
 
 def agent(number: int) -> tuple[list[tuple[str, float]], list[str]]:
-    chance, times, stored, ids = random.Random(number), [], [], []
+    chance = random.Random(number)
+    times = []
+    stored = []
+    ids = []
     headers = {"Authorization": f"Bearer {tokens[number]}", "Accept": "application/json, text/event-stream"}
     with httpx2.Client(headers=headers, timeout=120) as client:
         for tool in ["memo_store", *chance.choices(list(MIX), list(MIX.values()), k=99)]:
-            text, project = f"{word(chance)} {word(chance)} {word(chance)}", f"p{number % 5}"
+            text = f"{word(chance)} {word(chance)} {word(chance)}"
+            project = f"p{number % 5}"
             arguments = {
                 "memo_search": {"query": chance.choice(stored or [""])},
                 "memo_brief": {"project": project},
@@ -31,7 +35,8 @@ def agent(number: int) -> tuple[list[tuple[str, float]], list[str]]:
             result = client.post(url, json=call).json()["result"]
             times.append((tool, time.monotonic() - start))
             said = result["content"][0]["text"]
-            assert not result.get("isError") and (tool != "memo_search" or arguments["query"] in said), said
+            assert not result.get("isError"), said
+            assert tool != "memo_search" or arguments["query"] in said, said
             if tool == "memo_store":
                 stored.append(text)
                 ids.append(said.split()[1])
@@ -46,7 +51,8 @@ with new_home():
         [PROGRAM, "serve", "--port", "0"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as server:
         try:
-            url, began = server.stdout.readline().partition("?")[0] + "mcp", time.monotonic()
+            url = server.stdout.readline().partition("?")[0] + "mcp"
+            began = time.monotonic()
             with ThreadPoolExecutor(20) as pool:
                 results = list(pool.map(agent, range(20)))
             took = time.monotonic() - began

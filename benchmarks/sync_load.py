@@ -24,7 +24,8 @@ def git(folder: Path, *args: object) -> str:
 
 
 def clones(home: Path) -> None:
-    folders, times = [home / "worklore", *(home / f"clone{number}" for number in range(4))], []
+    folders = [home / "worklore", *(home / f"clone{number}" for number in range(4))]
+    times = []
     worklore("project", "add", "shop")
     git(home, "init", "--bare", "remote.git")
     git(folders[0], "remote", "add", "origin", home / "remote.git")
@@ -33,7 +34,8 @@ def clones(home: Path) -> None:
         git(home, "clone", "remote.git", folder)
 
     def work(number: int) -> list[str]:
-        chance, texts = random.Random(number), []
+        chance = random.Random(number)
+        texts = []
         for _ in range(200):
             texts.append(f"{word(chance)} {word(chance)} {word(chance)}")
             worklore(

@@ -34,7 +34,8 @@ def live(workspace: Workspace, day: int, due: dict[int, list[str]], planted: dic
             workspace.remember(f"Check {WORDS.pop()} with {WORDS.pop()}", "action", project).id
         )
         if day % 7 == 0:
-            subject, priority = WORDS.pop(), "critical" if day % 28 == 0 else None
+            subject = WORDS.pop()
+            priority = "critical" if day % 28 == 0 else None
             made = workspace.remember(
                 f"The {subject} goes to {WORDS.pop()}, because of {WORDS.pop()}", "decision", project, priority=priority
             )
@@ -44,7 +45,10 @@ def live(workspace: Workspace, day: int, due: dict[int, list[str]], planted: dic
 
 
 with new_home():
-    workspace, due, planted, peaks = Workspace.open(), {}, {}, {}
+    workspace = Workspace.open()
+    due = {}
+    planted = {}
+    peaks = {}
     for name in PROJECTS:
         register.configure(workspace.viewer().store, name, add=True)
     for day in range(365):

@@ -45,7 +45,8 @@ def test_only_the_talk_is_stored_and_a_replay_changes_nothing(user):
     assert (first["turns"], first["skipped"], first["model_calls"]) == (14, {}, 0)
     assert user.found("MARK_SessionStart continued compact notification", "--source", "talks") == []
     (entry,) = [entry for entry in user.entries() if "14 March" in entry["text"]]
-    assert entry["by"] == "claude" and 'quote: "Save this: the launch' in user.run("show", entry["id"])
+    assert entry["by"] == "claude"
+    assert 'quote: "Save this: the launch' in user.run("show", entry["id"])
     assert "Save this" in user.run("show", entry["from"])
     user.run("close", entry["id"])
     before = snapshot(user.workspace)
@@ -70,7 +71,8 @@ def test_no_copy_is_made_when_the_agent_stored_it(user, failed):
 
 
 def test_a_half_written_line_and_a_rewritten_file(user):
-    path, late = user.talk("One", "Yes", "Yes"), json.dumps({"role": "user", "text": "Two"})
+    path = user.talk("One", "Yes", "Yes")
+    late = json.dumps({"role": "user", "text": "Two"})
     for piece, turns in ((late[:9], 3), (late[9:], 1), ("\n", 0)):
         path.write_text(path.read_text() + piece)
         assert user.json("capture", path)["turns"] == turns
@@ -97,7 +99,9 @@ def test_a_failure_is_reported_until_capture_works_again(user):
     (user.workspace / "projects").symlink_to(user.home)
     path = user.talk("Save this: the kiln is on order")
     user.run("capture", path, "--project", "shop", exits=1)
-    assert "capture is failing" in user.run("brief") and "backlog: 1 turn" in user.run("doctor")
+    assert "capture is failing" in user.run("brief")
+    assert "backlog: 1 turn" in user.run("doctor")
     (user.workspace / "projects").unlink()
     user.run("capture", path, "--project", "shop")
-    assert user.texts() == ["the kiln is on order"] and user.json("doctor")["problems"] == []
+    assert user.texts() == ["the kiln is on order"]
+    assert user.json("doctor")["problems"] == []

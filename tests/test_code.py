@@ -86,9 +86,11 @@ def test_calls_to_a_depth_with_guesses_marked(user):
 
 
 def test_the_map_keeps_its_budget_and_the_brief_has_its_top(user, app):
-    assert user.run("map").startswith("lend/clock.py: ") and "- lend/clock.py: " in user.run("brief")
+    assert user.run("map").startswith("lend/clock.py: ")
+    assert "- lend/clock.py: " in user.run("brief")
     small = user.json("map", "--budget", 28)
-    assert small["tokens"] <= 28 and "Left out" in small["text"]
+    assert small["tokens"] <= 28
+    assert "Left out" in small["text"]
     (app / "lend/clock.py").unlink()
     assert "clock" not in user.run("brief")
 
@@ -115,7 +117,8 @@ def test_notes_show_with_their_code_and_are_marked_once_it_is_gone(user, app):
     user.write(app / "lend/time.py", "def now():\n    pass\n")
     (app / "lend/loans.py").unlink()
     brief = user.run("brief")
-    assert "UTC (possibly stale: today is gone)" in brief and brief.count("stale") == 2
+    assert "UTC (possibly stale: today is gone)" in brief
+    assert brief.count("stale") == 2
     assert user.hits("fragile")[0]["marks"] == ["possibly stale: lend/loans.py is gone"]
     user.set(WORKLORE_NOW="2026-03-26T12:00:00Z")
     user.run("confirm", file)
@@ -130,9 +133,11 @@ def test_the_model_reorders_and_its_failure_loses_no_hit(user):
     user.model({"order": [3, 99, 3]}, "Sorry")
     assert paths(user, "expire_loans", "--rerank") == [plain[2], *plain[:2]]
     failed = user.json("search", "expire_loans", "--rerank")
-    assert [hit["path"] for hit in failed["results"]] == plain and "not reranked" in failed["notes"][-1]
+    assert [hit["path"] for hit in failed["results"]] == plain
+    assert "not reranked" in failed["notes"][-1]
     user.run("project", "set", "app", "--private")
-    assert paths(user, "expire_loans", "--rerank") == plain and len(user.prompts) == 2
+    assert paths(user, "expire_loans", "--rerank") == plain
+    assert len(user.prompts) == 2
 
 
 def test_bench_gives_hit_rates_beside_tokens(user, app):
@@ -141,5 +146,6 @@ def test_bench_gives_hit_rates_beside_tokens(user, app):
         user.git("add", ".", cwd=app)
         user.git("commit", "-m", subject, cwd=app)
     measured = user.json("bench")
-    assert measured["questions"] == 2 and measured["worklore"]["hit_rate"] == measured["grep"]["hit_rate"] == 0.5
+    assert measured["questions"] == 2
+    assert measured["worklore"]["hit_rate"] == measured["grep"]["hit_rate"] == 0.5
     assert "no folder of code" in user.run("bench", "--project", "shop", exits=1)

@@ -38,13 +38,16 @@ def test_connect_twice_and_disconnect_give_back_the_same_bytes(user, content):
     for name in (".claude/settings.json", ".claude.json") if content is not None else ():
         user.write(user.home / name, content)
     before = outside_worklore(user)
-    assert "hook claude" in user.run("connect", "claude", "--dry-run") and outside_worklore(user) == before
+    assert "hook claude" in user.run("connect", "claude", "--dry-run")
+    assert outside_worklore(user) == before
     user.run("connect", "claude")
     connected = outside_worklore(user)
-    assert "nothing to change" in user.run("connect", "claude") and outside_worklore(user) == connected
+    assert "nothing to change" in user.run("connect", "claude")
+    assert outside_worklore(user) == connected
     assert user.json("doctor")["problems"] == []
     user.run("uninstall")
-    assert outside_worklore(user) == before and (user.home / ".claude").exists() == (content is not None)
+    assert outside_worklore(user) == before
+    assert (user.home / ".claude").exists() == (content is not None)
 
 
 OTHERS = {
@@ -72,8 +75,10 @@ def test_every_other_host_gets_its_bytes_back_too(user, host, has_settings):
     before = outside_worklore(user)
     user.run("connect", host)
     connected = outside_worklore(user)
-    assert all(b"worklore" in connected[name] for name in before.keys() & OTHERS[host].keys()) and connected != before
-    assert "nothing to change" in user.run("connect", host) and outside_worklore(user) == connected
+    assert all(b"worklore" in connected[name] for name in before.keys() & OTHERS[host].keys())
+    assert connected != before
+    assert "nothing to change" in user.run("connect", host)
+    assert outside_worklore(user) == connected
     assert ("not trusted" in user.run("doctor")) == (host == "codex")
     user.run("disconnect", host)
     assert outside_worklore(user) == before
@@ -119,7 +124,8 @@ def test_openclaws_allow_list_may_be_included(user, config, included):
 def test_what_the_user_changes_meanwhile_is_kept(user):
     user.run("connect", "claude")
     path = user.home / ".claude/settings.json"
-    settings, mine = json.loads(path.read_text()), {"type": "command", "command": "say done"}
+    settings = json.loads(path.read_text())
+    mine = {"type": "command", "command": "say done"}
     settings["hooks"]["Stop"][0]["hooks"].append(mine)
     del settings["hooks"]["PreCompact"]
     path.write_text(json.dumps({**settings, "model": "x"}))
@@ -142,7 +148,8 @@ def test_linked_settings_keep_their_link_and_mode(user):
     real.chmod(0o640)
     (user.home / ".claude.json").symlink_to(real)
     user.run("connect", "claude")
-    assert "mcpServers" in real.read_text() and real.stat().st_mode & 0o777 == 0o640
+    assert "mcpServers" in real.read_text()
+    assert real.stat().st_mode & 0o777 == 0o640
 
 
 def test_the_hook_command_works_in_a_stripped_environment(newcomer):
@@ -164,7 +171,9 @@ values = st.recursive(
 
 @given(st.dictionaries(st.text("xy", min_size=1), values, max_size=4), st.sampled_from([None, 0, 2, "\t"]))
 def test_any_json_is_restored(settings, indent):
-    text, receipt, edit = json.dumps(settings, indent=indent), {}, Key(None, ("servers", "worklore"), {"args": ["a"]})
+    text = json.dumps(settings, indent=indent)
+    receipt = {}
+    edit = Key(None, ("servers", "worklore"), {"args": ["a"]})
     assert jsonc.parse(text).value(text) == settings
     edited = edit.apply(text, receipt)
     assert json.loads(edited) == {**settings, "servers": {"worklore": {"args": ["a"]}}}

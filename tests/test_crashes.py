@@ -43,7 +43,9 @@ def in_sqlite(work, fault, step):
     """Like `in_child`, but it is a statement that writes to a database which goes wrong."""
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    count, connect, status = itertools.count(), sqlite3.connect, 9
+    count = itertools.count()
+    connect = sqlite3.connect
+    status = 9
 
     class Failing(sqlite3.Connection):
         def execute(self, statement, *values):
@@ -79,7 +81,8 @@ def busy(user, source):
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("cut", [in_child, in_sqlite])
 def test_a_rename_is_whole_or_not_at_all(busy, cut, fault):
-    user, seen = busy, set()
+    user = busy
+    seen = set()
     for step in each_try(*mine(user)):
         status = cut(lambda: rename(Store(user.workspace), "app", "door"), fault, step)
         assert status != 9, step
@@ -98,7 +101,8 @@ def test_a_rename_is_whole_or_not_at_all(busy, cut, fault):
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("cut", [in_child, in_sqlite])
 def test_a_purge_is_whole_or_not_at_all(busy, cut, fault):
-    user, before = busy, holders(busy)
+    user = busy
+    before = holders(busy)
     for step in each_try(*mine(user)):
         status = cut(lambda: Workspace.open().purge_text(WORD), fault, step)
         assert status != 9, step

@@ -64,7 +64,8 @@ def test_workspace_settings_are_accepted(shop, text):
 @pytest.mark.parametrize("text", blocks("toml config"))
 def test_user_settings_are_accepted(shop, text):
     shop.write(shop.home / ".config/worklore/config.toml", text)
-    assert shop.json("doctor")["problems"] == [] and shop.json("schedule", "status")["runner"]
+    assert shop.json("doctor")["problems"] == []
+    assert shop.json("schedule", "status")["runner"]
 
 
 def test_links_lead_to_a_page_and_a_heading():

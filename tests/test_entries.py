@@ -17,14 +17,16 @@ def test_an_entry_says_when_who_and_from_where(user):
 def test_today_is_the_workspaces_day(user):
     user.write("worklore.toml", user.read("worklore.toml").replace("UTC", "Pacific/Auckland"))
     user.remember("Late note")
-    assert user.entries()[0]["date"] == "2026-03-26" and "Late note" in user.read("memory/2026-03-26.md")
+    assert user.entries()[0]["date"] == "2026-03-26"
+    assert "Late note" in user.read("memory/2026-03-26.md")
 
 
 def test_a_repeat_only_refreshes_the_verified_date(user):
     first = user.remember("Never open a kiln above 90 °C.")
     before = snapshot(user.workspace)
     again = user.remember("**never open a `kiln` above 90 °C**")
-    assert (again["status"], again["id"]) == ("duplicate", first["id"]) and snapshot(user.workspace) == before
+    assert (again["status"], again["id"]) == ("duplicate", first["id"])
+    assert snapshot(user.workspace) == before
     user.set(WORKLORE_NOW="2026-04-01T09:00:00Z")
     user.remember("NEVER open a kiln above 90 °C!")
     assert [(e["date"], e["verified"]) for e in user.entries()] == [("2026-03-25", "2026-04-01")]
@@ -49,7 +51,8 @@ def test_replacing_by_id_or_topic_keeps_the_chain(user):
     third = user.json("remember", "Ledger in SQLite", "--replaces", second["id"])
     assert second["status"] == third["status"] == "replaced"
     assert [(e["text"], e["kind"], e["project"]) for e in user.entries()] == [("Ledger in SQLite", "decision", "shop")]
-    assert user.found("ledger") == ["Ledger in SQLite"] and len(user.found("ledger", "--all")) == 3
+    assert user.found("ledger") == ["Ledger in SQLite"]
+    assert len(user.found("ledger", "--all")) == 3
     assert all(name in user.run("history", first) for name in ("PostgreSQL", "MySQL", "SQLite"))
     assert f"replaced by {second['id']}" in user.run("close", first, exits=1)
 
@@ -62,7 +65,8 @@ def test_a_hand_typed_entry_gets_a_real_id_and_keeps_its_words(user):
     assert user.read(PAGE).startswith(
         f"## Facts\r\n* Orders ship *Fridays* (2026-01-05) {marker}\r\n  - by courier\r\n"
     )
-    assert user.json("close", provisional)["id"] == real and len(set(twins)) == 2
+    assert user.json("close", provisional)["id"] == real
+    assert len(set(twins)) == 2
     assert "\n    - by courier\n" in user.read("memory/2026-03-25.md")
 
 
@@ -76,7 +80,8 @@ def test_edit_moves_between_kinds_and_projects_and_undo_moves_back(user):
     id = user.remember("Wrap twice")["id"]
     before = user.entries()
     user.run("edit", id, "--kind", "rule", "--tag", "packing")
-    assert "## Packing\n- 2026-03-25 Wrap twice" in user.read("LEARNINGS.md") and user.entries()[0]["project"] == "shop"
+    assert "## Packing\n- 2026-03-25 Wrap twice" in user.read("LEARNINGS.md")
+    assert user.entries()[0]["project"] == "shop"
     user.run("edit", id, "--global")
     assert [(e["id"], e["project"]) for e in user.entries()] == [(id, None)]
     user.run("undo")
@@ -89,10 +94,13 @@ def test_what_leaves_is_in_the_log_and_undo_puts_it_back_in_place(user, command)
     ids = [user.remember(text)["id"] for text in ("First", "Second\n\n  with more", "Third")]
     before = user.read(PAGE)
     user.run(command, ids[1], "--reason", "no longer so")
-    assert user.texts() == ["First", "Third"] and user.found("second") == []
-    assert "Second\n\n  with more" in user.texts("--all") and "no longer so" in user.run("show", ids[1])
+    assert user.texts() == ["First", "Third"]
+    assert user.found("second") == []
+    assert "Second\n\n  with more" in user.texts("--all")
+    assert "no longer so" in user.run("show", ids[1])
     user.run("undo")
-    assert user.read(PAGE) == before and len(user.entries("--all")) == 3
+    assert user.read(PAGE) == before
+    assert len(user.entries("--all")) == 3
 
 
 def test_undo_takes_back_only_your_own_and_only_what_is_unchanged(user):
@@ -106,22 +114,26 @@ def test_undo_takes_back_only_your_own_and_only_what_is_unchanged(user):
     assert user.texts() == ["Mine, reworded", "Theirs"]
     user.run("undo")
     user.run("undo")
-    assert user.texts() == ["Theirs"] and "no change left" in user.run("undo", exits=1)
+    assert user.texts() == ["Theirs"]
+    assert "no change left" in user.run("undo", exits=1)
 
 
 def test_a_change_that_reaches_every_agent_waits_for_a_person(user):
     agent = Workspace(user.workspace, agent="claude")
     first, again = (agent.remember("Never force-push", "rule") for _ in range(2))
     critical = agent.remember("The till code changed", priority="critical")
-    assert first.status == critical.status == "pending" and first.id == again.id
+    assert first.status == critical.status == "pending"
+    assert first.id == again.id
     assert agent.remember("Run the linter", "rule", "shop").status == "saved"
-    assert user.json("inbox")["total"] == 2 and user.found("force-push") == []
+    assert user.json("inbox")["total"] == 2
+    assert user.found("force-push") == []
     user.run("approve", first.id, exits=2)
     for _ in range(2):
         user.run("approve", first.id, "--by", "ana")
     user.run("reject", critical.id)
     (rule,) = [entry for entry in user.entries() if not entry["project"]]
-    assert rule["by"] == "claude" and "approved by ana" in user.run("history", rule["id"])
+    assert rule["by"] == "claude"
+    assert "approved by ana" in user.run("history", rule["id"])
     assert agent.close(rule["id"]).status == "pending"
     with pytest.raises(WorkloreError, match="rejected"):
         agent.remember("The till code changed", priority="critical")
@@ -142,7 +154,8 @@ def test_a_proposal_against_an_entry_that_has_changed_is_refused(user):
     item = Workspace(user.workspace, agent="claude").remember("Order freely", replaces=id).id
     user.run("edit", id, "Ask above $150")
     said = user.run("approve", item, "--by", "ana", exits=1)
-    assert "Ask before ordering" in said and "Ask above $150" in said
+    assert "Ask before ordering" in said
+    assert "Ask above $150" in said
 
 
 def test_purge_clears_everything_but_git_and_capture_cannot_bring_it_back(user):
@@ -157,7 +170,9 @@ def test_purge_clears_everything_but_git_and_capture_cannot_bring_it_back(user):
     assert "Git history still holds" in user.run("forget", id, "--purge")
     talk.rename(moved := user.home.parent / "copy.jsonl")
     user.run("capture", moved, "--project", "shop")
-    assert user.found("Vermeer", "--all") == [] and user.texts("--all") == ["Keep me"] and user.found("glaze")
+    assert user.found("Vermeer", "--all") == []
+    assert user.texts("--all") == ["Keep me"]
+    assert user.found("glaze")
     assert [name for name, data in snapshot(user.home).items() if b"vermeer" in data.lower()] == []
     assert "cannot be undone" in user.run("undo", exits=1)
 
@@ -177,7 +192,8 @@ def test_purge_clears_everything_but_git_and_capture_cannot_bring_it_back(user):
 )
 def test_bad_input_is_explained_and_writes_nothing(user, args, exits, said):
     before = snapshot(user.workspace)
-    assert said in user.run(*args, exits=exits) and snapshot(user.workspace) == before
+    assert said in user.run(*args, exits=exits)
+    assert snapshot(user.workspace) == before
 
 
 def test_text_survives_a_c_locale(user):

@@ -13,7 +13,8 @@ def test_pi_memoir_keeps_what_cannot_be_harvested_and_only_once(user, source):
     assert (first["date"], first["project"], len(rest)) == ("2026-02-11", "app", 3)
     user.run("close", first["id"])
     before = snapshot(user.workspace)
-    assert user.json("import", "pi-memoir", MEMOIR)["saved"] == 0 and snapshot(user.workspace) == before
+    assert user.json("import", "pi-memoir", MEMOIR)["saved"] == 0
+    assert snapshot(user.workspace) == before
 
 
 def test_a_bad_line_hides_no_other(user):
@@ -21,7 +22,8 @@ def test_a_bad_line_hides_no_other(user):
         user.home / "m.jsonl", b'\xef\xbb\xbf{"content": "One"}\r\n{broken\r\n{"content": "Two", "tags": 3}'
     )
     done = user.json("import", "pi-memoir", path)
-    assert done["saved"] == 2 and [problem["line"] for problem in done["problems"]] == [2]
+    assert done["saved"] == 2
+    assert [problem["line"] for problem in done["problems"]] == [2]
     assert "Check the format" in user.run("import", "jsonl", path, exits=1)
 
 
@@ -38,7 +40,8 @@ def test_jsonl_carries_every_entry_to_another_workspace(user):
     before = portable()[:3]
     user.set(WORKLORE_WORKSPACE=user.home / "other", WORKLORE_NOW="2026-03-26T12:00:00Z")
     user.run("init")
-    assert [user.json("import", "jsonl", path)["saved"] for _ in range(2)] == [3, 0] and portable() == before
+    assert [user.json("import", "jsonl", path)["saved"] for _ in range(2)] == [3, 0]
+    assert portable() == before
     assert "no earlier export" in user.run("export", "jsonl", user.home / ".gitconfig", exits=1)
 
 
@@ -52,11 +55,11 @@ def test_the_vault_has_working_links_and_spares_what_is_not_ours(user, source):
     assert user.json("export", "obsidian", vault)["kept"] == ["projects/shop.md"]
     pages = snapshot(vault)
     links = {link for data in pages.values() for link in re.findall(r"\[\[([^|\]]+)", data.decode())}
-    assert len(links) > 8 and links <= pages.keys() and len({name.lower() for name in pages}) == len(pages)
-    assert (
-        named.encode() in pages["symbols/app/loans.py/expire_loans.md"]
-        and b"Imported by" in pages["files/app/loans.py.md"]
-    )
+    assert len(links) > 8
+    assert links <= pages.keys()
+    assert len({name.lower() for name in pages}) == len(pages)
+    assert named.encode() in pages["symbols/app/loans.py/expire_loans.md"]
+    assert b"Imported by" in pages["files/app/loans.py.md"]
     user.write(vault / "worklore.md", "Edited")
     user.run("close", closed)
     user.run("export", "obsidian", vault)

@@ -30,7 +30,8 @@ def test_project_md_is_the_current_state(user):
         step("add", "Next we write", kind="action", text="Write the expiry job"),
     ]
     user.model({"changes": changes})
-    assert capture(user, TALK)["model_calls"] == 1 and f"{blocker} shop blocker: No scanner" in user.prompts[0]
+    assert capture(user, TALK)["model_calls"] == 1
+    assert f"{blocker} shop blocker: No scanner" in user.prompts[0]
     assert {entry["text"]: entry["kind"] for entry in user.entries()} == {
         "Labels printed": "progress",
         "Loans last 90 days": "fact",
@@ -38,7 +39,8 @@ def test_project_md_is_the_current_state(user):
         "Write the expiry job": "action",
     }
     assert "> The scanner came" in user.read("memory/2026-03-25.md")
-    assert capture(user)["model_calls"] == 0 and user.json("usage")["avoided"] == 1
+    assert capture(user)["model_calls"] == 0
+    assert user.json("usage")["avoided"] == 1
 
 
 def test_a_false_quote_or_an_unclear_project_waits_for_a_person(user):
@@ -52,7 +54,8 @@ def test_a_false_quote_or_an_unclear_project_waits_for_a_person(user):
     )
     capture(user, TALK, project=None)
     items = {"unclear" in item["summary"]: item for item in user.json("inbox")["items"]}
-    assert user.texts() == [] and "is not in the conversation" in items[False]["summary"]
+    assert user.texts() == []
+    assert "is not in the conversation" in items[False]["summary"]
     user.run("approve", items[True]["id"], "--as", "project:shop", "--by", "ana")
     assert user.texts("--project", "shop") == ["Here"]
 
@@ -65,7 +68,8 @@ def test_batches_are_bounded_and_secrets_stay_out(user):
         len(prompt.encode()) <= 12_000 and prompt.partition("New turns:")[2].count("\n[") <= 30
         for prompt in user.prompts
     )
-    assert all(turn in "".join(user.prompts) for turn in turns) and "correcthorse" not in "".join(user.prompts)
+    assert all(turn in "".join(user.prompts) for turn in turns)
+    assert "correcthorse" not in "".join(user.prompts)
 
 
 @pytest.mark.parametrize(
@@ -84,17 +88,21 @@ def test_a_bad_answer_is_a_failure_and_the_turns_wait(user, answer, cause):
     assert "capture is failing" in user.run("brief")
     user.model({"changes": [step("add", "last 90 days", text="Loans last 90 days")]})
     user.run("capture")
-    assert user.texts() == ["Loans last 90 days"] and user.json("doctor")["problems"] == []
+    assert user.texts() == ["Loans last 90 days"]
+    assert user.json("doctor")["problems"] == []
 
 
 def test_three_failures_pause_the_model_and_the_budget_stops_it(user):
     user.model("FAIL")
     for _ in range(4):
         errors = capture(user, TALK, exits=1)["errors"]
-    assert len(user.prompts) == 3 and "paused" in errors[0] and "paused" in user.run("doctor")
+    assert len(user.prompts) == 3
+    assert "paused" in errors[0]
+    assert "paused" in user.run("doctor")
     user.run("doctor", "--fix")
     user.model({"changes": []}, daily_tokens=100)
-    assert "budget" in capture(user, exits=1)["errors"][0] and user.prompts == []
+    assert "budget" in capture(user, exits=1)["errors"][0]
+    assert user.prompts == []
     (day,) = user.json("usage")["days"]
     assert (day["calls"], day["failed"], day["estimated"], day["avoided"]) == (
         3,
@@ -111,7 +119,8 @@ def test_a_model_can_be_set_for_one_job_and_never_sees_a_private_project(user):
     user.remember("A secret wish", project="diary")
     user.run("capture", user.talk("Something personal and long enough", name="own"), "--project", "diary")
     capture(user, "In diary I wrote something personal", "And shop needs a new scanner", project=None)
-    assert len(user.prompts) == 1 and not any(word in user.prompts[0] for word in ("diary", "personal", "wish"))
+    assert len(user.prompts) == 1
+    assert not any(word in user.prompts[0] for word in ("diary", "personal", "wish"))
 
 
 @pytest.mark.parametrize("spec", ["local:small", "anthropic:claude-sonnet-5-5"])
@@ -131,7 +140,8 @@ def test_the_api_path_reports_the_providers_count(user, spec):
         capture(user, TALK)
     finally:
         server.shutdown()
-    assert user.texts() == ["90 days"] and user.json("usage")["days"][0]["estimated"] is False
+    assert user.texts() == ["90 days"]
+    assert user.json("usage")["days"][0]["estimated"] is False
 
 
 @pytest.mark.parametrize(

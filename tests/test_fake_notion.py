@@ -24,7 +24,8 @@ def contents(rows):
 
 class Api:
     def __init__(self, notion, client):
-        self.client, self.source = client, notion.source("Agent Memory")
+        self.client = client
+        self.source = notion.source("Agent Memory")
 
     def __call__(self, method, path, body=None, status=200):
         response = self.client.request(method, path, json=body)
@@ -101,7 +102,8 @@ def test_headers_are_checked(notion, api, header, value, status, code):
 )
 def test_a_bad_row_is_refused_and_changes_nothing(notion, api, properties):
     assert api.create(properties, 400)["code"] == "validation_error"
-    assert notion.rows() == [] and api.schema({})["properties"]["Type"]["select"]["options"] == []
+    assert notion.rows() == []
+    assert api.schema({})["properties"]["Type"]["select"]["options"] == []
 
 
 @pytest.mark.parametrize(
@@ -149,12 +151,14 @@ def test_a_database_and_its_data_source_are_different_things(notion, api):
         assert api("GET", path, status=404)["code"] == "object_not_found"
     first = api("GET", f"blocks/{notion.page}/children?page_size=2")
     rest = api("GET", f"blocks/{notion.page}/children?start_cursor={first['next_cursor']}")
-    assert [block["id"] for block in rest["results"]] == [database["id"]] and not rest["has_more"]
+    assert [block["id"] for block in rest["results"]] == [database["id"]]
+    assert not rest["has_more"]
 
 
 def test_text_is_merged_and_times_are_floored(notion, api):
     row = api.create({"title": {"title": text("a" * 1998 + "😀", "b")}})
-    assert contents([row]) == ["a" * 1998 + "😀b"] and row["created_time"] == "2026-03-25T12:00:00.000Z"
+    assert contents([row]) == ["a" * 1998 + "😀b"]
+    assert row["created_time"] == "2026-03-25T12:00:00.000Z"
     for seconds, minute in ((39, "00"), (1, "01")):
         notion.advance(seconds)
         notion.edit(row["id"], {"Uses": seconds})
@@ -164,7 +168,8 @@ def test_text_is_merged_and_times_are_floored(notion, api):
 
 
 def test_property_ids_survive_a_rename_and_unlisted_options_go(notion, api):
-    kept, _ = notion.add({"Type": "fact"}), notion.add({"Type": "decision"})
+    kept = notion.add({"Type": "fact"})
+    _ = notion.add({"Type": "decision"})
     key = api.schema({"Type": {"select": {"options": [{"name": "fact"}]}}})["properties"]["Type"]["id"]
     notion.rename_property("Type", "Kind")
     assert [row["Kind"] for row in notion.rows()] == ["fact", None]
@@ -179,7 +184,8 @@ def test_relations_are_limited(notion, api):
     links = [{"id": notion.add({"Name": str(number)}, "Projects")} for number in range(101)]
     api.create({"Project": {"relation": links}}, 400)
     shown = api.create({"Project": {"relation": links[:100]}})["properties"]["Project"]
-    assert shown["relation"] == links[:25] and shown["has_more"]
+    assert shown["relation"] == links[:25]
+    assert shown["has_more"]
     api.create({"Project": {"relation": [{"id": notion.rows()[0]["id"]}]}}, 400)
 
 
@@ -207,7 +213,9 @@ def test_listings_are_shuffled_stable_and_capped(notion, api):
     notion.cap = 250
     rows, status = api.everything()
     listed = [row["id"] for row in rows]
-    assert listed != ids and sorted(listed) == sorted(ids) and status is None
+    assert listed != ids
+    assert sorted(listed) == sorted(ids)
+    assert status is None
     notion.cap = 130
     incomplete = {"type": "incomplete", "incomplete_reason": "query_result_limit_reached"}
     assert api.everything(page_size=60) == (rows[:130], incomplete)
@@ -222,7 +230,8 @@ def test_rows_that_a_listing_leaves_out(notion, api):
     notion.hide(hidden)
     api("GET", f"pages/{hidden}", status=404)
     api("PATCH", f"pages/{hidden}", {}, 404)
-    assert api.query()["results"] == [] and contents(api.query(is_archived=True)["results"]) == ["archived"]
+    assert api.query()["results"] == []
+    assert contents(api.query(is_archived=True)["results"]) == ["archived"]
     notion.restore(trashed)
     notion.unhide(hidden)
     assert sorted(contents(api.query()["results"])) == ["hidden", "trashed"]
@@ -231,7 +240,8 @@ def test_rows_that_a_listing_leaves_out(notion, api):
 def test_a_new_row_can_lag(notion, api):
     notion.lag = 5
     row = api.create({})
-    assert api.query()["results"] == [] and api("GET", f"pages/{row['id']}") == row
+    assert api.query()["results"] == []
+    assert api("GET", f"pages/{row['id']}") == row
     notion.advance(5)
     assert api.query()["results"] == [row]
 
@@ -258,7 +268,8 @@ def test_faults_of_a_write(notion, api, kind, status):
         response = api.client.post("pages", json=body)
         assert (response.status_code, response.headers.get("Retry-After")) == (status, None if status == 409 else "0")
         assert any(row["id"] in response.text for row in notion.rows()) == (kind == "saved-503")
-    assert len(notion.rows()) == kind.startswith("saved") and notion.faults == []
+    assert len(notion.rows()) == kind.startswith("saved")
+    assert notion.faults == []
 
 
 def test_faults_of_a_query(notion, api):
@@ -284,8 +295,10 @@ def test_the_official_client(notion, newcomer):
     command = [node, Path(__file__).parent / "rig/notion_client.mjs", notion.url, TOKEN, notion.page]
     done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=60)
     assert done.returncode == 0, done.stderr
-    seen, rows = json.loads(done.stdout), notion.rows()
-    assert len(seen.pop("capped")) == 4 and notion.faults == []
+    seen = json.loads(done.stdout)
+    rows = notion.rows()
+    assert len(seen.pop("capped")) == 4
+    assert notion.faults == []
     assert seen == {
         "decisions": ["row 1", "row 3", "row 5"],
         "trashed": True,
@@ -301,4 +314,5 @@ def test_the_official_client(notion, newcomer):
         },
         "committed": rows[-1]["id"],
     }
-    assert rows[0]["Project"] == [notion.rows("Projects")[0]["id"]] and rows[0]["ExpiresAt"] == "2026-12-25"
+    assert rows[0]["Project"] == [notion.rows("Projects")[0]["id"]]
+    assert rows[0]["ExpiresAt"] == "2026-12-25"

@@ -53,7 +53,8 @@ VALUES = [None, True, -1, 1e308, "", "x", "\ud83d", [], [None], [[]], {}, {"type
 
 def damaged(data, chance):
     for _ in range(chance.randint(1, 4)):
-        at, lines = chance.randrange(len(data) + 1), data.splitlines(True)
+        at = chance.randrange(len(data) + 1)
+        lines = data.splitlines(True)
         match chance.choice(["put", "put", "cut", "end", "move", "retype", "retype"]):
             case "put":
                 data = data[:at] + chance.choice(PIECES) + data[at:]
@@ -153,7 +154,8 @@ def test_transcripts_task_lists_meetings_and_imports(user, seed):
     sources += [(["import", "jsonl"], "e.jsonl", (user.home / "all.jsonl").read_bytes())]
     for number, (command, name, data) in enumerate(sources * 2):
         attempt(user, *command, user.write(user.home / f"{number}/{name}", damaged(data, chance)), "-p", "shop")
-    assert user.json("list")["problems"] == [] and "Use SQLite" in user.texts()
+    assert user.json("list")["problems"] == []
+    assert "Use SQLite" in user.texts()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -204,9 +206,11 @@ def test_settings_of_hosts_are_edited_or_left_alone(user, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_merge_keeps_what_either_side_has_added(user, seed):
-    chance, store = random.Random(seed), Store(user.workspace)
+    chance = random.Random(seed)
+    store = Store(user.workspace)
     for path in sorted(SAMPLES.glob("project-md/*/PROJECT.md")) * 10:
-        base, sides = path.read_bytes(), []
+        base = path.read_bytes()
+        sides = []
         for word in (b"Quince", b"Zebra"):
             lines = damaged(base, chance).replace(b"\xff\xfe", b"").splitlines(True)
             lines.insert(chance.randint(0, len(lines)), b"\n- " + word + b"\n")

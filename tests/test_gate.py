@@ -7,7 +7,8 @@ from statement_pairs import BOTH_TRUE, CONTRADICTIONS
 
 from worklore.notes.relations import relation
 
-OLD, NEW = "Orders ship on Tuesdays", "Orders ship on Fridays"
+OLD = "Orders ship on Tuesdays"
+NEW = "Orders ship on Fridays"
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,8 @@ def pair(user):
     user.remember("The kiln needs a new lid")
     older = user.remember(OLD)["id"]
     newer = user.remember(NEW)
-    assert newer["status"] == "saved" and newer["related"] == [{"id": older, "text": OLD, "relation": "conflict"}]
+    assert newer["status"] == "saved"
+    assert newer["related"] == [{"id": older, "text": OLD, "relation": "conflict"}]
     return older, newer["id"]
 
 
@@ -84,13 +86,15 @@ def test_the_verdict_does_not_depend_on_which_was_stored_first(user, first, days
 
 def test_until_it_is_settled_search_puts_the_newer_first(user, pair):
     hits = user.hits("tuesdays")
-    assert [hit["text"] for hit in hits] == [NEW, OLD] and all(hit["marks"] for hit in hits)
+    assert [hit["text"] for hit in hits] == [NEW, OLD]
+    assert all(hit["marks"] for hit in hits)
 
 
 def test_confirming_the_older_says_that_both_hold(user, pair):
     user.run("confirm", pair[0])
     user.run("tidy")
-    assert OLD in user.run("brief", "--project", "shop") and user.json("inbox")["total"] == 0
+    assert OLD in user.run("brief", "--project", "shop")
+    assert user.json("inbox")["total"] == 0
 
 
 def test_things_to_do_never_contradict_and_projects_may_differ(user):
@@ -109,7 +113,8 @@ def test_a_person_settles_it_once(user, pair, answer, left):
     (item,) = user.json("inbox")["items"]
     user.run("approve", item["id"], "--as", answer, "--by", "ana")
     user.run("tidy")
-    assert user.texts()[1:] == left and user.json("inbox")["total"] == 0
+    assert user.texts()[1:] == left
+    assert user.json("inbox")["total"] == 0
     assert all(f"{text} [" in user.run("brief", "--project", "shop") for text in left)
 
 
@@ -125,10 +130,13 @@ def test_the_model_replaces_the_clear_ones_in_one_call_and_undo_reverses_it(user
     user.model({"pairs": [{"number": 1, "verdict": "replaces"}, {"number": 2, "verdict": "distinct"}]})
     assert user.json("tidy", "--dry-run")["model_calls"] == 0
     assert [user.json("tidy")["model_calls"] for _ in range(2)] == [1, 0]
-    assert OLD not in user.found("orders") and OLD in user.run("history", pair[1])
+    assert OLD not in user.found("orders")
+    assert OLD in user.run("history", pair[1])
     assert ["Tea" in item["summary"] for item in user.json("inbox")["items"]] == [True]
     user.run("undo")
-    assert OLD in user.texts() and user.json("tidy")["model_calls"] == 0 and OLD in user.texts()
+    assert OLD in user.texts()
+    assert user.json("tidy")["model_calls"] == 0
+    assert OLD in user.texts()
 
 
 def test_a_private_pair_is_never_judged_and_a_failure_still_tidies(user, pair):
@@ -136,4 +144,5 @@ def test_a_private_pair_is_never_judged_and_a_failure_still_tidies(user, pair):
     user.run("project", "set", "shop", "--private")
     assert user.json("tidy")["model_calls"] == 0
     user.run("project", "set", "shop", "--no-private")
-    assert "not JSON" in user.run("tidy", exits=1) and user.json("inbox")["total"] == 1
+    assert "not JSON" in user.run("tidy", exits=1)
+    assert user.json("inbox")["total"] == 1

@@ -37,7 +37,8 @@ STATES = {
 
 @pytest.mark.parametrize("state", STATES)
 def test_a_write_that_git_would_lose_is_refused_and_capture_catches_up(forked, state):
-    user, (enter, leave) = forked, STATES[state]
+    user = forked
+    (enter, leave) = STATES[state]
     attempt(user, *enter)
     before = snapshot(user.workspace)
     said = user.run("remember", "The courier collects at noon", "-p", "shop", exits=1)
@@ -107,7 +108,8 @@ def test_an_edit_in_another_clone_follows_the_entry_into_the_repository(user, so
 def test_a_moved_workspace_keeps_its_conversations_and_doctor_moves_its_hooks(user, source):
     Talk(user, source).person("Why is the pump so loud?").capture()
     user.run("connect", "claude", "--yes")
-    old, user.workspace = user.workspace, user.workspace.rename(user.home / "memory")
+    old = user.workspace
+    user.workspace = user.workspace.rename(user.home / "memory")
     user.set(WORKLORE_WORKSPACE=user.workspace)
     assert user.found("pump") == ["Why is the pump so loud?"]
     assert user.json("project", "list")["projects"][-1]["path"] == str(source)

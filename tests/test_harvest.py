@@ -31,7 +31,8 @@ def test_odd_files_are_named_and_stop_nothing(user, source):
     said = user.run("harvest")
     for line in ("size limit): large.txt", "out of the project): leak.txt", "repository): nested", "(unreadable): caf"):
         assert line in said
-    assert "1 file indexed" in said and user.hits("example.org") == []
+    assert "1 file indexed" in said
+    assert user.hits("example.org") == []
 
 
 def test_there_is_no_cap_and_only_changed_files_are_read_again(user, source):
@@ -42,11 +43,13 @@ def test_there_is_no_cap_and_only_changed_files_are_read_again(user, source):
     user.write(source / "f7.txt", "changed")
     assert user.json("harvest")["projects"][0]["read"] == 1
     user.run("project", "set", "app", "--exclude", "f11*")
-    assert user.hits("word1199x") == [] and user.hits("word999x")[0]["path"] == "f999.txt"
+    assert user.hits("word1199x") == []
+    assert user.hits("word999x")[0]["path"] == "f999.txt"
 
 
 def test_an_empty_repository_and_a_missing_folder(user):
     user.git("init", folder := user.home / "empty")
     assert "0 files indexed" in user.run("start", folder)
     folder.rename(user.home / "away")
-    assert "was not searched" in user.run("search", "anything") and "is missing" in user.run("doctor")
+    assert "was not searched" in user.run("search", "anything")
+    assert "is missing" in user.run("doctor")

@@ -22,7 +22,8 @@ def test_nonsense_never_fails_the_host(user, stdin):
 def test_a_broken_workspace_never_fails_the_host(user, source):
     user.write("worklore.toml", "format = 99")
     done = user.process("hook", "claude", stdin=json.dumps({"hook_event_name": "SessionStart", "cwd": str(source)}))
-    assert done.returncode == 0 and "Upgrade" in done.stderr
+    assert done.returncode == 0
+    assert "Upgrade" in done.stderr
 
 
 def test_after_a_compaction_the_latest_turns_come_straight_from_the_transcript(user, source):
@@ -33,7 +34,9 @@ def test_after_a_compaction_the_latest_turns_come_straight_from_the_transcript(u
     assert "The plan" not in context(user.hook("SessionStart", source="startup", transcript_path=path))
     text = context(user.hook("SessionStart", source="compact", transcript_path=path))
     assert text.endswith("The plan: migrate, then reindex. DB_PASSWORD=[redacted]")
-    assert "Earlier turn 99" in text and "Earlier turns are left out" in text and 9000 < len(text) < 10000
+    assert "Earlier turn 99" in text
+    assert "Earlier turns are left out" in text
+    assert 9000 < len(text) < 10000
 
 
 @pytest.mark.parametrize("event", ["PreCompact", "SessionEnd"])
@@ -94,4 +97,5 @@ def test_a_host_that_runs_as_our_model_gets_nothing(user, source):
 def test_openclaw_is_briefed_on_every_project(user, source):
     user.remember("The scanner is late", "--kind", "blocker")
     said = str(user.hook("UserPromptSubmit", "openclaw", prompt="Hello")) + str(user.hook("SessionStart", "openclaw"))
-    assert "- shop: blocked: The scanner is late" in said and "- app: nothing open" in said
+    assert "- shop: blocked: The scanner is late" in said
+    assert "- app: nothing open" in said

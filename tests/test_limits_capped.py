@@ -159,14 +159,16 @@ def test_a_meetings_long_line_takes_no_more_time_than_other_text(user, folder, s
 
 
 def test_an_entry(user):
-    most, remember = Limits().entry_characters, ("remember", "-", "-p", "shop")
+    most = Limits().entry_characters
+    remember = ("remember", "-", "-p", "shop")
     assert_refused(capped.run(*remember, stdin=[b"kiln " * 2 * most]), "takes 20,000", "limits.entry_characters")
     assert capped.run(*remember, stdin=[b"kiln " * (most // 5)]).returncode == 0
     assert [len(text) for text in user.texts()] == [most - 1]
 
 
 def test_text_on_stdin(user):
-    most, remember = limits.PIPED_TEXT.most, ("remember", "-", "-p", "shop")
+    most = limits.PIPED_TEXT.most
+    remember = ("remember", "-", "-p", "shop")
     assert_refused(capped.run(*remember, stdin=padded(b"", b"", most, b"a")), "an entry takes")
     assert_refused(capped.run(*remember, stdin=padded(b"", b"", 10 * most, b"a")), "over 20,000,000 bytes")
 
@@ -179,7 +181,8 @@ def test_a_tasks_field_and_a_note_of_work(user, command, limit):
 
 
 def test_a_reviews_answer_is_refused_whole_and_the_review_stays_open(user):
-    most, answer = limits.REVIEW_ANSWER.most, b'{"sections": []}'
+    most = limits.REVIEW_ANSWER.most
+    answer = b'{"sections": []}'
     user.remember("The kiln is broken", "--kind", "blocker")
     user.run("review", "prepare")
     assert_refused(capped.run("review", "submit", "-", stdin=padded(answer, b"", 10 * most)), "over 1,000,000 bytes")

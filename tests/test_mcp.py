@@ -51,8 +51,10 @@ def test_several_entries_are_one_commit_and_can_be_updated(user, source):
     assert "Confirmed" in call(user, "memo_update", id=decision["id"], action="confirm")
     call(user, "memo_update", id=decision["id"], action="replace", content="Use DuckDB")
     assert [(e["text"], e["kind"], e["by"]) for e in user.entries()] == [("Use DuckDB", "decision", "codex")]
-    assert "Use DuckDB" in call(user, "memo_brief") and "Use SQLite" in call(user, "memo_show", ref=decision["id"])
-    assert "loans.py:1" in call(user, "memo_search", query="expire_loans") and "1 file" in call(user, "memo_harvest")
+    assert "Use DuckDB" in call(user, "memo_brief")
+    assert "Use SQLite" in call(user, "memo_show", ref=decision["id"])
+    assert "loans.py:1" in call(user, "memo_search", query="expire_loans")
+    assert "1 file" in call(user, "memo_harvest")
 
 
 def test_errors_say_what_to_do_and_store_nothing(user, source):
@@ -67,7 +69,8 @@ def test_errors_say_what_to_do_and_store_nothing(user, source):
         ("memo_approve", {}, "Use one of"),
     ]:
         said = call(user, tool, **arguments)
-        assert said.startswith("ERROR") and advice in said
+        assert said.startswith("ERROR")
+        assert advice in said
     assert user.entries() == []
 
 

@@ -31,7 +31,8 @@ def error(code, status=200, **metadata):
 
 class Fireflies(Service):
     def __init__(self):
-        self.meetings, self.faults = [], []
+        self.meetings = []
+        self.faults = []
 
     def handle(self, method, path, headers, body):
         if headers["Authorization"] != f"Bearer {KEY}":
@@ -61,17 +62,17 @@ def service(user):
 
 def test_a_late_summary_is_waited_for_and_becomes_proposals(user, service):
     service.meetings = [meeting("a", status="processing")]
-    assert "Would take in" in user.run("sync", "fireflies", "--dry-run") and user.hits("quote") == []
-    assert "not ready" in user.run("sync", "fireflies") and user.hits("quote")[0]["project"] == "shop"
+    assert "Would take in" in user.run("sync", "fireflies", "--dry-run")
+    assert user.hits("quote") == []
+    assert "not ready" in user.run("sync", "fireflies")
+    assert user.hits("quote")[0]["project"] == "shop"
     service.meetings = [meeting("a")]
     user.set(WORKLORE_NOW="2026-03-30T12:00:00Z")
     assert [user.json("sync", "fireflies")["proposals"] for _ in range(2)] == [2, 0]
     item = next(item for item in user.json("inbox")["items"] if "quote" in item["summary"])
-    assert (
-        item["group"] == "meeting input"
-        and "Bo Lund at 05:30" in item["evidence"]
-        and user.json("task", "list")["total"] == 0
-    )
+    assert item["group"] == "meeting input"
+    assert "Bo Lund at 05:30" in item["evidence"]
+    assert user.json("task", "list")["total"] == 0
     user.run("approve", item["id"], "--by", "ana")
     assert user.json("task", "list")["tasks"][0]["owner"] == "Bo Lund"
 
@@ -97,13 +98,17 @@ def test_paging_both_forms_of_throttling_and_resuming(user, service):
         tomorrow,
     ]
     assert "resumes" in user.run("sync", "fireflies", exits=1)
-    assert user.json("sync", "fireflies")["meetings"] == 52 and len(user.hits("topic", "--limit", 99)) == 53
+    assert user.json("sync", "fireflies")["meetings"] == 52
+    assert len(user.hits("topic", "--limit", 99)) == 53
 
 
 def test_a_bad_key_is_named_and_never_shown(user, service):
     user.set(FIREFLIES_API_KEY="wrong-key-9")
-    before, said = snapshot(user.workspace), user.run("sync", "fireflies", exits=1)
-    assert "Check FIREFLIES_API_KEY" in said and "wrong-key" not in said and len(service.requests) == 1
+    before = snapshot(user.workspace)
+    said = user.run("sync", "fireflies", exits=1)
+    assert "Check FIREFLIES_API_KEY" in said
+    assert "wrong-key" not in said
+    assert len(service.requests) == 1
     assert snapshot(user.workspace) == before
 
 
@@ -166,4 +171,5 @@ def test_a_tick_takes_a_long_meeting_over_several_days(user, service):
     service.meetings = [meeting("a")]
     for day, items in (("03-25", 1), ("03-26", 2), ("03-27", 2)):
         user.at(f"{day} 12:00").run("tick")
-        assert len(user.inbox()) == items and user.hits("quote", "--source", "talks")
+        assert len(user.inbox()) == items
+        assert user.hits("quote", "--source", "talks")

@@ -18,14 +18,16 @@ def test_start_leaves_the_source_alone_and_can_be_repeated(newcomer):
     before = snapshot(source)
     assert "1 file indexed" in newcomer.run("start", source)
     assert "Found the project my-app" in newcomer.run("start", source)
-    assert snapshot(source) == before and not (newcomer.home / ".claude").exists()
+    assert snapshot(source) == before
+    assert not (newcomer.home / ".claude").exists()
 
 
 def test_the_first_init_sets_the_default_workspace(newcomer):
     newcomer.run("init", "first")
     assert "--workspace" in newcomer.run("init", "second")
     newcomer.remember("Here", project=None)
-    assert (newcomer.home / "first/memory/facts.md").exists() and newcomer.entries("--workspace", "second") == []
+    assert (newcomer.home / "first/memory/facts.md").exists()
+    assert newcomer.entries("--workspace", "second") == []
 
 
 def test_a_newer_format_is_refused(user):
@@ -50,11 +52,9 @@ def test_the_register_keeps_comments_and_unknown_keys_and_no_paths(user):
     user.run("project", "set", "shop", "--private", "--path", user.repository("shop"))
     user.run("project", "rename", "shop", "studio")
     text = user.read("worklore.toml")
-    assert (
-        "# mine\nfuture = 1" in text
-        and "[projects.studio]\nadded = \"2026-03-25\"\ncolour = 'red'  # why not" in text
-        and "home" not in text
-    )
+    assert "# mine\nfuture = 1" in text
+    assert "[projects.studio]\nadded = \"2026-03-25\"\ncolour = 'red'  # why not" in text
+    assert "home" not in text
 
 
 def test_a_project_is_known_from_a_subfolder_a_worktree_and_after_a_move(user, source):
@@ -96,7 +96,8 @@ def test_rename_carries_entries_rules_talks_and_history(user):
     assert "`project rename`, cannot be undone" in user.run("undo", exits=1)
     user.run("undo", user.json("history", closed)["history"][-1]["change"])
     assert sorted(user.texts("--project", "studio")) == ["Closed one", "Wrap twice"]
-    assert user.hits("courier")[0]["project"] == "studio" and not (user.workspace / "projects/shop").exists()
+    assert user.hits("courier")[0]["project"] == "studio"
+    assert not (user.workspace / "projects/shop").exists()
     assert user.git("status", "--porcelain") == ""
 
 
@@ -104,18 +105,19 @@ def test_remove_keeps_the_memory(user):
     user.remember("Still here")
     user.run("project", "set", "shop", "--private")
     user.run("project", "remove", "shop")
-    assert user.entries() == [] and not Workspace(user.workspace, agent="claude").search("still here")
+    assert user.entries() == []
+    assert not Workspace(user.workspace, agent="claude").search("still here")
     user.run("project", "add", "shop")
-    assert user.texts() == ["Still here"] and user.json("project", "list")["projects"][0]["private"]
+    assert user.texts() == ["Still here"]
+    assert user.json("project", "list")["projects"][0]["private"]
 
 
 def test_in_repo_memory_travels_with_the_teams_commits_and_a_clone_must_opt_in(user, source):
     user.run("remember", "Before the move")
     user.run("start", "--in-repo")
     user.run("remember", "After the move")
-    assert (
-        user.git("status", "--porcelain", cwd=source) == "?? .worklore/\n" and user.git("status", "--porcelain") == ""
-    )
+    assert user.git("status", "--porcelain", cwd=source) == "?? .worklore/\n"
+    assert user.git("status", "--porcelain") == ""
     assert [hit["source"] for hit in user.hits("move")] == ["notes", "notes"]
     user.git("add", ".", cwd=source)
     user.git("commit", "-m", "Share memory", cwd=source)
@@ -123,6 +125,7 @@ def test_in_repo_memory_travels_with_the_teams_commits_and_a_clone_must_opt_in(u
     user.set(WORKLORE_WORKSPACE=user.home / "teammate")
     user.run("start", clone)
     user.cd(clone)
-    assert user.entries() == user.hits("move") == [] and "--in-repo" in user.run("doctor")
+    assert user.entries() == user.hits("move") == []
+    assert "--in-repo" in user.run("doctor")
     user.run("project", "set", "clone", "--in-repo")
     assert user.texts() == ["Before the move", "After the move"]

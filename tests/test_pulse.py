@@ -25,14 +25,13 @@ def test_a_quiet_project_asks_once_whether_to_pause(user):
     ]
     (item,) = user.inbox()
     user.run("review", "run")
-    assert (
-        "Pause it?" in item["summary"]
-        and "Pause it?" in user.read("OVERVIEW.md")
-        and user.run("today").startswith("! shop: escalated after 6 days")
-    )
+    assert "Pause it?" in item["summary"]
+    assert "Pause it?" in user.read("OVERVIEW.md")
+    assert user.run("today").startswith("! shop: escalated after 6 days")
     assert user.read("OVERVIEW.md").index("> **shop**: escalated") < user.read("OVERVIEW.md").index("### ")
     user.run("approve", item["id"], "--by", "ana")
-    assert "| shop | paused |" in user.read("PROJECT-PULSE.md") and status(user, "12-01") == "paused"
+    assert "| shop | paused |" in user.read("PROJECT-PULSE.md")
+    assert status(user, "12-01") == "paused"
 
 
 @pytest.mark.parametrize("sign", ["commit", "edit", "talk", "typed"])
@@ -49,7 +48,8 @@ def test_any_sign_of_life_ends_the_quiet_and_the_question(user, sign):
             user.write(folder / "a.py" if sign == "edit" else "projects/shop/PROJECT.md", "## Facts\n- No date\n"),
             (1775815200,) * 2,
         )
-    assert status(user, "04-10") == "green" and user.inbox() == []
+    assert status(user, "04-10") == "green"
+    assert user.inbox() == []
 
 
 def test_a_blocker_typed_without_a_date_counts_from_when_it_was_typed(user):
@@ -79,12 +79,12 @@ def test_a_write_keeps_the_file_true_and_the_users_text_whole(user):
     user.run("project", "add", "zoo")
     blocker = user.remember("Pipes | are <b>odd</b>", "--kind", "blocker", project="zoo")["id"]
     text = user.read("PROJECT-PULSE.md")
-    assert (
-        text.startswith("# Mine\nMy own line\n")
-        and text.index("| zoo | yellow |") < text.index("| shop | green |")
-        and "<b>" not in text
-    )
+    assert text.startswith("# Mine\nMy own line\n")
+    assert text.index("| zoo | yellow |") < text.index("| shop | green |")
+    assert "<b>" not in text
     user.run("close", blocker)
     written = user.read("PROJECT-PULSE.md")
     user.run("pulse")
-    assert "yellow" not in written and user.read("PROJECT-PULSE.md") == written and user.found("green") == []
+    assert "yellow" not in written
+    assert user.read("PROJECT-PULSE.md") == written
+    assert user.found("green") == []

@@ -82,7 +82,8 @@ def test_both_sides_of_a_conflict_are_listed(user):
 def test_a_copied_marker_gives_two_entries_and_a_problem(user):
     user.write(PAGE, "## Facts\n- One <!-- wl id=aaaabbbb -->\n- Two <!-- wl id=aaaabbbb -->\n")
     listed = user.json("list")
-    assert len({entry["id"] for entry in listed["entries"]}) == 2 and listed["problems"][0]["line"] == 3
+    assert len({entry["id"] for entry in listed["entries"]}) == 2
+    assert listed["problems"][0]["line"] == 3
 
 
 def test_utf16_from_notepad_is_read_and_stays_utf16(user):

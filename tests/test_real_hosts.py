@@ -29,7 +29,8 @@ def model(user):
 
 @pytest.mark.hosts
 def test_claude_code_keeps_a_decision_and_a_plan_through_compaction(user, source, model):
-    decision, plan = "Use SQLite because there is one small computer", "First migrate the ledger, then reindex"
+    decision = "Use SQLite because there is one small computer"
+    plan = "First migrate the ledger, then reindex"
     model.script = [
         Step("Which database?", tools=[("memo_store", {"content": decision, "kind": "decision"})]),
         Step("Where do loans run out?", tools=[("memo_search", {"query": "expire loans", "source": "code"})]),
@@ -44,12 +45,15 @@ def test_claude_code_keeps_a_decision_and_a_plan_through_compaction(user, source
     claude.say("Make a plan.")
     claude.say("/compact")
     after = claude.say("Go on.")[-1]
-    assert model_server.SUMMARY in after and decision in after and f"assistant: {plan}" in after
+    assert model_server.SUMMARY in after
+    assert decision in after
+    assert f"assistant: {plan}" in after
     assert decision in claude.say("Hello again.", fresh=True)[-1]
     assert f"{decision} <!-- wl id=" in user.git("show", "HEAD:projects/app/PROJECT.md")
     assert user.entries("--kind", "decision")[0]["by"] == "claude"
     eventually(lambda: "the launch is in May" in user.texts() and plan in user.found("migrate", "--source", "talks"))
-    assert user.json("doctor")["problems"] == [] and user.git("status", "--porcelain", cwd=source) == ""
+    assert user.json("doctor")["problems"] == []
+    assert user.git("status", "--porcelain", cwd=source) == ""
 
 
 @pytest.mark.hosts
@@ -116,7 +120,8 @@ def test_a_plan_that_nobody_asks_to_save_is_compacted_and_briefed_in_another_hos
     assert "Waiting for the scanner" in first.say("Make a plan for app.")[0]
     assert any("loans.py:1" in request for request in first.say("Look it up."))
     after = [request for request in first.say("Go on.") if "You keep the memory of" not in request][-1]
-    assert model_server.SUMMARY in after and "Waiting for the scanner" in after
+    assert model_server.SUMMARY in after
+    assert "Waiting for the scanner" in after
     assert PLAN in after or EXTRACTED in after
     eventually(lambda: user.texts("--kind", "action") == [EXTRACTED], 300)
     del model.script[1:]  # the next brief quotes those prompts, and must not set their steps off again
@@ -125,10 +130,10 @@ def test_a_plan_that_nobody_asks_to_save_is_compacted_and_briefed_in_another_hos
     )
     user.run("capture")
     said = user.found("--source", "talks", "--limit", 100, "--project", "")
-    assert said.count(PLAN) == 1 and not any(
-        "memo_" in text or "You keep" in text or text == model_server.SUMMARY for text in said
-    )
-    assert user.json("doctor")["problems"] == [] and user.json("usage")["calls"] >= 1
+    assert said.count(PLAN) == 1
+    assert not any("memo_" in text or "You keep" in text or text == model_server.SUMMARY for text in said)
+    assert user.json("doctor")["problems"] == []
+    assert user.json("usage")["calls"] >= 1
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -181,7 +186,8 @@ def test_claude_code_and_codex_deny_agents_what_is_for_people(user, source, mode
     claude.options = ["--allowedTools", "Bash"]
     for cue in commands:
         claude.say(cue)
-    assert user.json("inbox")["total"] == 2 and user.json("task", "list")["total"] == 0
+    assert user.json("inbox")["total"] == 2
+    assert user.json("task", "list")["total"] == 0
     rules = user.home / ".codex/rules/worklore.rules"
     assert "forbidden" in agents.Codex(user, model).run(
         "execpolicy", "check", "--rules", rules, "worklore", "approve", id

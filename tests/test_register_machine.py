@@ -43,7 +43,9 @@ def killed_at(step, act):
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("seed", range(3))
 def test_the_register(user, seed):
-    chance, workspace, changed = random.Random(seed), Workspace(user.workspace), 0
+    chance = random.Random(seed)
+    workspace = Workspace(user.workspace)
+    changed = 0
 
     def state():
         store = workspace.viewer().store
@@ -52,8 +54,10 @@ def test_the_register(user, seed):
 
     for _ in range(45):
         before, approvals = state()
-        waiting, field = inbox.waiting(store := workspace.viewer().store)[0], chance.choice([*FIELDS])
-        fields, target = {field: chance.choice(FIELDS[field])}, chance.choice([None, None, *before])
+        waiting = inbox.waiting(store := workspace.viewer().store)[0]
+        field = chance.choice([*FIELDS])
+        fields = {field: chance.choice(FIELDS[field])}
+        target = chance.choice([None, None, *before])
         fields |= {} if target else {"title": chance.choice(TITLES)}
         answering = waiting and chance.random() < 0.55 and ([chance.choice(waiting).id], chance.choice(ANSWERS))
 
@@ -65,7 +69,9 @@ def test_the_register(user, seed):
 
         killed_at(chance.randrange(22), act) if chance.random() < 0.3 else act()
         after, approvals_after = state()
-        assert before.keys() <= after.keys() and (after == before or approvals_after == approvals + 1)
-        assert len({fields["label"] for fields in after.values()}) == len(after) and audit(store).unexplained == []
+        assert before.keys() <= after.keys()
+        assert after == before or approvals_after == approvals + 1
+        assert len({fields["label"] for fields in after.values()}) == len(after)
+        assert audit(store).unexplained == []
         changed += after != before
     assert changed >= 3

@@ -23,13 +23,17 @@ def test_what_it_stored_opens_whole(newcomer, release):
     stored = json.loads((release / "stored.json").read_text())
     assert narrowed({command: newcomer.json(*command.split()) for command in STORED}, stored) == stored
     assert snapshot(newcomer.workspace) == snapshot(release / "workspace")
-    assert "Morning view, 2026-03-25" in newcomer.run("today") and "first review" not in newcomer.run("review", "check")
+    assert "Morning view, 2026-03-25" in newcomer.run("today")
+    assert "first review" not in newcomer.run("review", "check")
     newcomer.run("approve", *(item["id"] for item in stored["inbox"]["items"]), "--by", "ana")
-    assert newcomer.inbox() == [] and newcomer.json("audit")["unexplained"] == []
+    assert newcomer.inbox() == []
+    assert newcomer.json("audit")["unexplained"] == []
 
 
 def test_its_surface_is_still_there(newcomer, release):
     restore(newcomer, release)
-    now, then = surface(newcomer), json.loads((release / "surface.json").read_text())
+    now = surface(newcomer)
+    then = json.loads((release / "surface.json").read_text())
     lost = {name: set(items.split()) - set(now.get(name, "").split()) for name, items in then.items()}
-    assert then.keys() <= now.keys() and {name: items for name, items in lost.items() if items} == {}
+    assert then.keys() <= now.keys()
+    assert {name: items for name, items in lost.items() if items} == {}

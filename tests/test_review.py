@@ -92,7 +92,8 @@ def test_a_folder_without_git_and_the_workspace_itself(user):
     assert {row(user, name)[0] for name in ("garden", "notes")} == {"no-change"}
     user.write(user.home / "garden/plan.md", "Dig the beds\nBeans are sown\n")
     package = user.run("review", "prepare")
-    assert "Beans are sown" in package and "Dig the beds" not in package
+    assert "Beans are sown" in package
+    assert "Dig the beds" not in package
 
 
 def test_memory_and_tasks_count_but_upkeep_does_not(user):
@@ -102,7 +103,8 @@ def test_memory_and_tasks_count_but_upkeep_does_not(user):
     )
     user.run("review", "run")
     user.at("03-26 09:00").run("confirm", fact)
-    assert "old Progress line" in user.run("tidy") and row(user, "shop")[0] == "no-change"
+    assert "old Progress line" in user.run("tidy")
+    assert row(user, "shop")[0] == "no-change"
     user.task("Renew the domain")
     user.run("forget", fact)
     assert row(user, "shop") == ("updated", "1 task change, 1 memory change")
@@ -116,7 +118,8 @@ def test_a_gap_stays_until_a_person_confirms_it_and_is_news_only_once(user, app)
     assert user.at("03-26 08:05").json("review", "run")["model_calls"] == 0
     assert "contract.pdf" in section(user, "Evidence gaps")
     user.run("review", "confirm", "app", "--note", "It is the signed lease", "--by", "ana")
-    assert row(user)[0] == "no-change" and "signed lease" in user.read("memory/2026-03-26.md")
+    assert row(user)[0] == "no-change"
+    assert "signed lease" in user.read("memory/2026-03-26.md")
     assert "no gap" in user.run("review", "confirm", "app", exits=1)
     user.write(app / "contract.pdf", b"%PDF\0 again")
     assert row(user)[0] == "needs-confirmation"
@@ -145,7 +148,8 @@ def test_the_rule_made_views(user, app):
     assert re.findall(r"### (.*)", user.read("OVERVIEW.md")) == EVENING
     assert '**app**: 2 commits, among them "Let loans be renewed"' in section(user, "Outcomes")
     assert f"scanner has not arrived (since 2026-03-25) [{blocker}]" in section(user, "Still open")
-    assert "Repaint" in section(user, "Decisions needed") and "Print the labels" in section(user, "Tomorrow")
+    assert "Repaint" in section(user, "Decisions needed")
+    assert "Print the labels" in section(user, "Tomorrow")
     user.at("03-26 08:00").run("close", blocker)
     user.run("review", "run")
     assert re.findall(r"### (.*)", user.read("OVERVIEW.md")) == MORNING
@@ -155,10 +159,12 @@ def test_the_rule_made_views(user, app):
 
 
 def test_today_never_passes_an_old_view_for_current(user, app):
-    assert "out of date" in user.run("today") and user.json("today")["age_minutes"] == 365
+    assert "out of date" in user.run("today")
+    assert user.json("today")["age_minutes"] == 365
     user.run("review", "run")
     before = snapshot(user.workspace)
-    assert user.json("today")["warnings"] == [] and snapshot(user.workspace) == before
+    assert user.json("today")["warnings"] == []
+    assert snapshot(user.workspace) == before
 
 
 def test_the_package_is_bounded_fair_and_names_what_it_cut(user, app):
@@ -175,9 +181,12 @@ def test_the_package_is_bounded_fair_and_names_what_it_cut(user, app):
     user.limit(review_tokens=1200)
     package = user.json("review", "prepare")["package"]
     assert len(package.encode()) <= 4800
-    assert "parser is finished" in package and "Old line" not in package and "dentist" in package
+    assert "parser is finished" in package
+    assert "Old line" not in package
+    assert "dentist" in package
     assert re.search(r"Left out for lack of room: shop \(2\d\d decision\)", package)
-    assert "## quiet" not in package and "no change (green): quiet" in package
+    assert "## quiet" not in package
+    assert "no change (green): quiet" in package
 
 
 def test_a_private_project_gets_its_lines_by_rules_and_reaches_no_model(user, app):
@@ -190,7 +199,8 @@ def test_a_private_project_gets_its_lines_by_rules_and_reaches_no_model(user, ap
     user.model(answer(titles=MORNING))
     assert user.at("03-26 08:05").json("review", "run")["model_calls"] == 1
     assert not re.search("(?i)lawyer|divorce", user.prompts[0])
-    assert "lawyer" in section(user, "Blockers and risks") and "parser is finished" in section(user, "Changes")
+    assert "lawyer" in section(user, "Blockers and risks")
+    assert "parser is finished" in section(user, "Changes")
 
 
 def test_an_agent_can_be_the_model_and_the_checkpoint_is_what_it_saw(user, app):
@@ -204,13 +214,13 @@ def test_an_agent_can_be_the_model_and_the_checkpoint_is_what_it_saw(user, app):
     said = answer([claim], tasks=[{"label": "T-001", "field": "status", "value": "done", "evidence": cited}])
     assert "completed" in user.run("review", "submit", "-", stdin=json.dumps(said))
     text = user.read("OVERVIEW.md")
-    assert (
-        text.startswith("\ufeffIntro\n") and text.endswith(foreign) and not re.search(r"<script|\n## Forged|\]\(", text)
-    )
-    assert section(user, "Outcomes").startswith("- **app**: Parser done") and section(user, "Outcomes").endswith(
-        "[NOTES.md]"
-    )
-    assert user.json("task", "list")["tasks"][0]["status"] == "todo" and "todo → done" in user.inbox()[0]["summary"]
+    assert text.startswith("\ufeffIntro\n")
+    assert text.endswith(foreign)
+    assert not re.search(r"<script|\n## Forged|\]\(", text)
+    assert section(user, "Outcomes").startswith("- **app**: Parser done")
+    assert section(user, "Outcomes").endswith("[NOTES.md]")
+    assert user.json("task", "list")["tasks"][0]["status"] == "todo"
+    assert "todo → done" in user.inbox()[0]["summary"]
     assert row(user) == ("updated", "1 changed file")
     assert "No review is open" in user.run("review", "submit", "-", stdin="{}", exits=1)
 
@@ -253,8 +263,10 @@ def test_each_gate_rule_keeps_the_overview_and_the_checkpoint(user, app, fault):
     result = user.json(
         "review", "submit", user.write(user.home / "a.json", json.dumps(WRONG.get(fault, answer()))), exits=1
     )
-    assert result["status"] == "failed" and re.search(fault, result["reason"])
-    assert user.read("OVERVIEW.md") == before and row(user)[0] == "updated"
+    assert result["status"] == "failed"
+    assert re.search(fault, result["reason"])
+    assert user.read("OVERVIEW.md") == before
+    assert row(user)[0] == "updated"
     for shown in (user.read(records(user)[-1]), user.read("PROJECT-PULSE.md"), user.run("doctor"), user.run("today")):
         assert re.search(fault, shown)
 
@@ -267,7 +279,8 @@ def test_damaged_markers_cost_no_call_and_a_later_success_clears_the_failure(use
     assert user.json("review", "run", exits=1)["model_calls"] == 0
     user.write("OVERVIEW.md", good)
     assert user.json("review", "run")["status"] == "completed"
-    assert "failed" not in user.read("PROJECT-PULSE.md") and user.json("doctor")["problems"] == []
+    assert "failed" not in user.read("PROJECT-PULSE.md")
+    assert user.json("doctor")["problems"] == []
 
 
 def test_an_old_pending_record_is_abandoned_and_taken_over(user, app):
@@ -291,11 +304,9 @@ def test_private_text_does_not_leak_through_a_folder_a_move_or_a_heading(user, a
     user.run("edit", moved, "--project", "hush")
     user.write("OVERVIEW.md", user.read("OVERVIEW.md") + "\n## Hush\n### Dates\nSign the buyout\n## Other\nDentist\n")
     package = user.run("review", "prepare")
-    assert (
-        "buyout" not in package
-        and "Dentist" in package
-        and user.hits("buyout", "--project", "app", "--source", "code") == []
-    )
+    assert "buyout" not in package
+    assert "Dentist" in package
+    assert user.hits("buyout", "--project", "app", "--source", "code") == []
 
 
 def test_switching_branches_is_no_change_and_an_early_run_does_not_cancel_the_real_one(user, app):
@@ -304,7 +315,8 @@ def test_switching_branches_is_no_change_and_an_early_run_does_not_cancel_the_re
     user.run("review", "run", "--slot", "evening")
     user.git("switch", "-q", "-", cwd=app)
     assert row(user)[0] == "no-change"
-    assert "out of date" in user.at("03-26 18:05").run("today") and "review" in user.json("tick")["ran"]
+    assert "out of date" in user.at("03-26 18:05").run("today")
+    assert "review" in user.json("tick")["ran"]
 
 
 def test_a_models_silence_hides_no_blocker_and_no_cut(user, app):
@@ -315,7 +327,8 @@ def test_a_models_silence_hides_no_blocker_and_no_cut(user, app):
     user.limit(review_tokens=1000)
     user.model(answer())
     user.run("review", "run")
-    assert "Part 0" in section(user, "Still open") and "not shown all" in section(user, "Evidence gaps")
+    assert "Part 0" in section(user, "Still open")
+    assert "not shown all" in section(user, "Evidence gaps")
 
 
 def test_today_notices_what_has_opened_since_and_a_rename_is_no_change(user, app):
@@ -325,7 +338,8 @@ def test_today_notices_what_has_opened_since_and_a_rename_is_no_change(user, app
     user.run("project", "set", "shop", "--status", "red")
     assert "changed since this view" in user.run("today")
     user.run("review", "run")
-    assert "set it to red" in section(user, "Still open") and user.json("today")["warnings"] == []
+    assert "set it to red" in section(user, "Still open")
+    assert user.json("today")["warnings"] == []
     user.remember("Glaze is blue")
     user.run("project", "remove", "shop")
     assert "removed project" in user.run("project", "rename", "studio", "shop", exits=1)

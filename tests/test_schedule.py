@@ -32,10 +32,13 @@ def test_the_systemd_units_are_valid_and_uninstall_removes_them(user):
     verified = subprocess.run(
         ["systemd-analyze", "--user", "verify", *files], capture_output=True, text=True, check=False
     )
-    assert verified.returncode == 0 and "worklore" not in verified.stderr, verified.stderr
-    assert user.json("schedule", "status")["active"] and "enable --now" in user.read(user.home / "calls")
+    assert verified.returncode == 0, verified.stderr
+    assert "worklore" not in verified.stderr, verified.stderr
+    assert user.json("schedule", "status")["active"]
+    assert "enable --now" in user.read(user.home / "calls")
     user.run("uninstall")
-    assert "disable --now" in user.read(user.home / "calls") and not (user.home / ".config/systemd").exists()
+    assert "disable --now" in user.read(user.home / "calls")
+    assert not (user.home / ".config/systemd").exists()
 
 
 def test_the_cron_line_runs_a_tick_and_leaves_other_lines_alone(user):
@@ -44,23 +47,24 @@ def test_the_cron_line_runs_a_tick_and_leaves_other_lines_alone(user):
         user.run("schedule", "install", "--system", "cron")
     (line,) = user.read(user.home / "table").removeprefix(own).splitlines()
     subprocess.run(line.split(" ", 5)[5].replace("\\%", "%"), shell=True, env={"HOME": str(user.home)}, check=True)
-    assert line.startswith("*/15 * * * * ") and (user.workspace / "OVERVIEW.md").exists()
+    assert line.startswith("*/15 * * * * ")
+    assert (user.workspace / "OVERVIEW.md").exists()
     user.write(user.home / "table", own)
     assert "not in force" in user.run("doctor")
     user.run("schedule", "install", "--system", "cron")
     user.run("schedule", "remove")
-    assert user.read(user.home / "table") == own and not user.json("schedule", "status")["installed"]
+    assert user.read(user.home / "table") == own
+    assert not user.json("schedule", "status")["installed"]
 
 
 def test_launchd_and_windows_files(user):
     (file,) = user.json("schedule", "install", "--system", "launchd")["files"]
     agent = plistlib.loads((user.home / file).read_bytes())
-    assert agent["ProgramArguments"][-2:] == [str(user.workspace), "tick"] and len(agent["StartCalendarInterval"]) == 4
+    assert agent["ProgramArguments"][-2:] == [str(user.workspace), "tick"]
+    assert len(agent["StartCalendarInterval"]) == 4
     (task,) = user.json("schedule", "install", "--system", "windows")["files"]
-    assert (
-        ElementTree.parse(task).findtext(".//{*}DisallowStartIfOnBatteries") == "false"
-        and not (user.home / "Library").exists()
-    )
+    assert ElementTree.parse(task).findtext(".//{*}DisallowStartIfOnBatteries") == "false"
+    assert not (user.home / "Library").exists()
 
 
 def test_a_dry_run_a_refusal_and_start_install_nothing(user):
@@ -69,4 +73,5 @@ def test_a_dry_run_a_refusal_and_start_install_nothing(user):
     user.write(user.home / "refuse", "")
     assert "Try another --system" in user.run("schedule", "install", "--system", "systemd", exits=1)
     assert "worklore schedule install" in user.run("start", user.repository("app"))
-    assert snapshot(user.home / ".config") == before and not user.json("schedule", "status")["installed"]
+    assert snapshot(user.home / ".config") == before
+    assert not user.json("schedule", "status")["installed"]

@@ -45,7 +45,8 @@ def test_a_hand_edit_shows_even_with_the_same_size_and_time(user):
     os.utime(path, (1000, 1000))
     assert user.found("Leeds")
     os.utime(user.write(PAGE, "## Facts\n- Ships from Derby\n"), (1000, 1000))
-    assert user.found("Leeds") == [] and user.found("Derby")
+    assert user.found("Leeds") == []
+    assert user.found("Derby")
     path.unlink()
     assert user.found("Derby") == []
 
@@ -54,7 +55,8 @@ def test_a_hand_edit_shows_even_with_the_same_size_and_time(user):
 def test_the_index_heals(user, source, damage):
     user.run("remember", "Loans expire")
     user.run("capture", user.talk("When do loans expire?"))
-    before, cache = user.hits("expire loans"), user.home / ".cache/worklore"
+    before = user.hits("expire loans")
+    cache = user.home / ".cache/worklore"
     assert [hit["source"] for hit in before] == ["notes", "code", "talks"]
     for name, data in snapshot(cache).items():
         broken = {"truncate": data[:5000], "middle": data[:8192] + b"\xff" * (len(data) - 8192)}
@@ -72,9 +74,8 @@ def test_filters_and_every_ref_opens(user, source):
     user.write("notes/bank.md", "# Bank\n\nThe bank declined the loans.\n")
     user.run("capture", user.talk("First", "Are loans free?", "Third"))
     hits = user.hits("loans", "--limit", 20)
-    assert {hit["source"] for hit in hits} == {"notes", "code", "talks"} and all(
-        "oans" in user.run("show", hit["ref"]) for hit in hits
-    )
+    assert {hit["source"] for hit in hits} == {"notes", "code", "talks"}
+    assert all("oans" in user.run("show", hit["ref"]) for hit in hits)
     assert user.found("--tag", "POLICY") == user.found("loans", "--kind", "decision") == ["Loans last 90 days"]
     assert user.json("search", "loans", "--limit", 2)["more"]
 
@@ -82,7 +83,8 @@ def test_filters_and_every_ref_opens(user, source):
 def test_a_long_turn_is_shown_where_it_matches(user):
     user.run("capture", user.talk("filler " * 500 + "the teapots broke " + "filler " * 500))
     (text,) = user.found("teapots")
-    assert "teapots broke" in text and len(text) <= 400
+    assert "teapots broke" in text
+    assert len(text) <= 400
 
 
 def test_a_private_project_is_hidden_from_agents_outside_its_folder(user, source):
@@ -92,13 +94,15 @@ def test_a_private_project_is_hidden_from_agents_outside_its_folder(user, source
     user.run("project", "set", "app", "--private")
     refs = [hit["ref"] for hit in user.hits("merger loans", "--all")]
     outside = Workspace(user.workspace, agent="claude")
-    assert outside.search("merger loans", past=True) == [] and "merger" not in outside.brief()
+    assert outside.search("merger loans", past=True) == []
+    assert "merger" not in outside.brief()
     for ref in [*refs, "projects/app/PROJECT.md", "memory/2026-03-25.md"]:
         with pytest.raises(WorkloreError):
             outside.show(ref)
     with pytest.raises(WorkloreError, match="private"):
         outside.close(id)
-    assert len(refs) == 4 and "merger" in Workspace(user.workspace, "claude", source).brief()
+    assert len(refs) == 4
+    assert "merger" in Workspace(user.workspace, "claude", source).brief()
 
 
 @pytest.mark.parametrize("budget", [20, 100, 300, 1500])
@@ -109,7 +113,9 @@ def test_the_brief_keeps_its_budget_and_what_matters(user, budget):
     brief = user.run("brief", "--project", "shop", "--budget", budget)
     assert len(brief.encode()) <= budget * 4
     if budget >= 100:
-        assert "hot kiln" in brief and "Left out:" in brief and "memo_search" in brief
+        assert "hot kiln" in brief
+        assert "Left out:" in brief
+        assert "memo_search" in brief
     if budget >= 300:
         assert "courier strikes" in brief
 

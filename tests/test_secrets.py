@@ -66,7 +66,9 @@ SECRETS = [
 @pytest.mark.parametrize(("frame", "secret"), SECRETS, ids=range(len(SECRETS)))
 def test_a_secret_is_masked_once_and_lines_stay_put(frame, secret):
     masked = redact(frame.format(secret))
-    assert secret not in masked and "[redacted]" in masked and masked.count("\n") == frame.count("\n")
+    assert secret not in masked
+    assert "[redacted]" in masked
+    assert masked.count("\n") == frame.count("\n")
     assert redact(masked) == masked
 
 

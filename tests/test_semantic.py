@@ -23,7 +23,8 @@ def reader(user):
         if key.upper().startswith(("HF_", "SSL_", "HTTP", "REQUESTS_"))
     }
     done = user.process("harvest", env={**reach, "HF_HOME": str(Path(__file__).parents[1] / ".cache/huggingface")})
-    assert done.returncode == 0 and "could not be fetched" not in done.stdout
+    assert done.returncode == 0
+    assert "could not be fetched" not in done.stdout
     return user
 
 

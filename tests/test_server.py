@@ -58,7 +58,8 @@ def server(user):
 
 def test_every_route_and_tool_against_every_role(user, server):
     served = {(method, route.path) for route in app.build(user.workspace).routes for method in route.methods - {"HEAD"}}
-    assert served == set(ROUTES) and set(TOOLS) == set(CALLS)
+    assert served == set(ROUTES)
+    assert set(TOOLS) == set(CALLS)
     visitors = [
         server.visitor("wlt_wrong"),
         *(server.member(role[:3], role) for role in ROLES[1:4]),
@@ -74,29 +75,35 @@ def test_every_route_and_tool_against_every_role(user, server):
         for name, (least, arguments) in CALLS.items():
             assert visitor.tool(name, **arguments)[1] == (rank < ROLES.index(least)), (ROLES[rank], name)
         assert rank > 1 or snapshot(user.workspace) == before
-    assert visitors[0].get("/nothing").status_code == 401 and visitors[1].get("/nothing").status_code == 404
+    assert visitors[0].get("/nothing").status_code == 401
+    assert visitors[1].get("/nothing").status_code == 404
 
 
 def test_names_come_from_tokens_and_nobody_approves_their_own_proposal(user, server):
-    ben, cleo = server.member("ben", "approver"), server.member("cleo", "approver")
+    ben = server.member("ben", "approver")
+    cleo = server.member("cleo", "approver")
     ben.submit("/projects/shop", "/entries", text="Glaze is blue", by="cleo")
     ben.tool("memo_propose", title="Renew the domain", project="shop")
-    assert user.entries()[-1]["by"] == "ben" and ben.submit("/inbox", "/inbox/", answer="accept").status_code == 403
+    assert user.entries()[-1]["by"] == "ben"
+    assert ben.submit("/inbox", "/inbox/", answer="accept").status_code == 403
     assert cleo.submit("/inbox", "/inbox/", answer="accept", by="ben").status_code == 303
     assert "by ben, approved by cleo" in user.run("history", "T-001")
     ben.submit("/global", "/entries", text="Always use tabs", kind="rule")
     assert "tabs" not in str(user.texts())
     user.write(user.home / ".config/worklore/config.toml", "[server]\nself_approval = true")
-    assert ben.submit("/inbox", "/inbox/", answer="accept").status_code == 303 and "Always use tabs" in user.texts()
+    assert ben.submit("/inbox", "/inbox/", answer="accept").status_code == 303
+    assert "Always use tabs" in user.texts()
 
 
 def test_a_token_is_stored_as_a_hash_and_revoking_ends_its_sessions(user, server):
-    token, browser = user.json("token", "add", "ben", "--role", "reader")["token"], server.visitor()
+    token = user.json("token", "add", "ben", "--role", "reader")["token"]
+    browser = server.visitor()
     cookie = browser.post("/sign-in", data={"token": token}).headers["set-cookie"].lower()
-    assert "httponly" in cookie and token not in cookie and browser.get("/").status_code == 200
-    assert token not in str(snapshot(user.home)) + user.run("token", "list") and "ben" not in str(
-        snapshot(user.workspace)
-    )
+    assert "httponly" in cookie
+    assert token not in cookie
+    assert browser.get("/").status_code == 200
+    assert token not in str(snapshot(user.home)) + user.run("token", "list")
+    assert "ben" not in str(snapshot(user.workspace))
     assert "already" in user.run("token", "add", "Ben", "--role", "approver", exits=1) + user.run(
         "token", "add", "person", "--role", "reader", exits=1
     )
@@ -113,7 +120,8 @@ def test_private_projects_and_conversations_are_the_owners(user, server):
     item = user.json("task", "propose", "Call the lawyer today", "-p", "divorce")["id"]
     user.run("capture", user.talk("The kiln cracked overnight"), "--project", "shop")
     user.run("review", "run")
-    ben, talk = server.member("ben", "approver"), user.hits("cracked")[0]["ref"]
+    ben = server.member("ben", "approver")
+    talk = user.hits("cracked")[0]["ref"]
     refs = [
         secret,
         item,
@@ -153,13 +161,15 @@ def test_private_projects_and_conversations_are_the_owners(user, server):
         == ben.post(f"/inbox/{item}", data={"answer": "accept"}).status_code
         == 404
     )
-    assert ben.tool("memo_update", id=secret, action="close")[1] and "lawyer" in server.owner().get("/").text
+    assert ben.tool("memo_update", id=secret, action="close")[1]
+    assert "lawyer" in server.owner().get("/").text
     user.write(user.home / ".config/worklore/config.toml", "[server]\nshare_talks = true")
     assert "cracked" in ben.tool("memo_show", ref=talk)[0]
 
 
 def test_guards(user, server):
-    owner, before = server.owner(), snapshot(user.workspace)
+    owner = server.owner()
+    before = snapshot(user.workspace)
     address, hidden = owner.form("/projects/shop", "/entries")
     data = hidden | {"text": "Forged"}
     assert owner.get("/", headers={"Host": "elsewhere.example"}).status_code == 421
@@ -172,7 +182,8 @@ def test_guards(user, server):
         == 403
     )
     assert "over 1,000,000 bytes" in owner.post(address, content=iter([b"x" * 600_000] * 2)).text
-    assert owner.tool("memo_brief")[1] and snapshot(user.workspace) == before
+    assert owner.tool("memo_brief")[1]
+    assert snapshot(user.workspace) == before
     assert all(
         "default-src 'none'" in each.get("/").headers["content-security-policy"] for each in (owner, server.visitor())
     )
@@ -196,9 +207,11 @@ def test_markdown_has_no_html_image_or_script_link(user, server):
     user.run("review", "run")
     owner = server.owner()
     page = owner.get("/projects/shop").text
-    assert "<strong>Bold</strong>" in page and '<a href="https://example.org">c</a>' in page
+    assert "<strong>Bold</strong>" in page
+    assert '<a href="https://example.org">c</a>' in page
     for text in (page, owner.get("/").text, owner.get("/search?q=bold").text, owner.get('/search?q="><img>').text):
-        assert "<img" not in text and 'href="javascript' not in text
+        assert "<img" not in text
+        assert 'href="javascript' not in text
 
 
 def test_a_stale_form_is_refused_with_the_current_value(user, server):
@@ -223,21 +236,26 @@ def test_a_stale_form_is_refused_with_the_current_value(user, server):
         reply = owner.post(
             address, data=hidden | {"action": "replace", "text": "My words", "title": "My words", "answer": "accept"}
         )
-        assert reply.status_code == 409 and current in reply.text and "My words" in reply.text
+        assert reply.status_code == 409
+        assert current in reply.text
+        assert "My words" in reply.text
     assert snapshot(user.workspace) == before
     owner.submit("/show?ref=k1", "/entries/", action="replace", text="The kiln is warm")
     owner.submit("/show?ref=T-001", "/tasks", status="done", title="Renew the lease")
-    assert "The kiln is warm" in user.texts() and user.inbox()[0]["summary"].endswith("status todo → done")
+    assert "The kiln is warm" in user.texts()
+    assert user.inbox()[0]["summary"].endswith("status todo → done")
 
 
 def test_agents_on_another_machine_need_no_files(user, server):
-    token, other = user.json("token", "add", "laptop", "--role", "contributor")["token"], user.machine("laptop")
+    token = user.json("token", "add", "laptop", "--role", "contributor")["token"]
+    other = user.machine("laptop")
     user.write(other.home / "Shop/.git/HEAD", "")
     user.set(WORKLORE_TOKEN=token)
     other.run("connect", "claude", "--url", server.url)
     user.monkeypatch.delenv("WORKLORE_TOKEN")
     entry = json.loads(user.read(other.home / ".claude.json"))["mcpServers"]["worklore"]
-    assert token not in str(entry) and (other.home / ".config/worklore/servers.json").stat().st_mode & 0o077 == 0
+    assert token not in str(entry)
+    assert (other.home / ".config/worklore/servers.json").stat().st_mode & 0o077 == 0
 
     async def talk():
         bridge = StdioServerParameters(
@@ -259,20 +277,19 @@ def test_agents_on_another_machine_need_no_files(user, server):
     )
     assert other.json("doctor")["problems"] == []
     user.run("token", "revoke", "laptop")
-    assert "revoked" in other.run("doctor") and "address alone" in other.run(
-        "connect", "pi", "--url", "http://[::1", exits=2
-    )
+    assert "revoked" in other.run("doctor")
+    assert "address alone" in other.run("connect", "pi", "--url", "http://[::1", exits=2)
     other.run("disconnect", "claude")
-    assert token not in str(snapshot(other.home)) and not other.workspace.exists()
+    assert token not in str(snapshot(other.home))
+    assert not other.workspace.exists()
 
 
 def test_a_warning_beyond_loopback_and_a_port_in_use(user):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Choose another with --port" in user.run("serve", "--port", taken.getsockname()[1], exits=1)
     user.monkeypatch.setattr(app, "serve", lambda root, listener, *rest: listener.close())
-    assert "Warning" in user.run("serve", "--port", 0, "--host", "0.0.0.0") and "Warning" not in user.run(
-        "serve", "--port", 0
-    )
+    assert "Warning" in user.run("serve", "--port", 0, "--host", "0.0.0.0")
+    assert "Warning" not in user.run("serve", "--port", 0)
 
 
 def test_labels_twins_moves_and_quotes_give_nothing_away(user, server):
@@ -297,7 +314,9 @@ def test_labels_twins_moves_and_quotes_give_nothing_away(user, server):
         ben.tool("memo_propose", task="T-001", owner="ben")[0],
         ben.tool("memo_update", id=gone, action="close")[0],
     ]
-    assert "Order shelves" in seen[0] and "Paint the door" in seen[3] and "waits" in seen[4]
+    assert "Order shelves" in seen[0]
+    assert "Paint the door" in seen[3]
+    assert "waits" in seen[4]
     assert [text for text in seen if "zebra" in text or "hush" in text] == []
 
 
@@ -308,6 +327,7 @@ def test_a_card_is_stale_once_its_task_has_changed_and_a_small_correction_is_kep
     address, hidden = owner.form("/inbox", "/inbox/")
     user.task("T-001", "title=Move the payroll")
     reply = owner.post(address, data=hidden | {"answer": "accept"})
-    assert reply.status_code == 409 and "payroll" in reply.text
+    assert reply.status_code == 409
+    assert "payroll" in reply.text
     owner.submit("/show?ref=k1", "/entries/", action="replace", text="The Kiln is hot.")
     assert "The Kiln is hot." in user.texts()

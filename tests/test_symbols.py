@@ -55,10 +55,12 @@ def test_outline_imports_and_calls(user, language):
     user.run("start", user.repository("app", LANGUAGES[language]))
     shown = user.json("show", library)
     kinds = {(symbol["owner"], symbol["name"]): symbol["kind"] for symbol in shown["symbols"]}
-    assert kinds["", "Shape"] == "type" and ("" if language == "c" else "Shape", "area") in kinds
+    assert kinds["", "Shape"] == "type"
+    assert ("" if language == "c" else "Shape", "area") in kinds
     assert shown["importers"] == [caller]
     (link,) = user.json("show", "helper")["callers"]
-    assert link["name"].endswith("total") and (link["path"], link["guessed"]) == (caller, False)
+    assert link["name"].endswith("total")
+    assert (link["path"], link["guessed"]) == (caller, False)
     assert [link["path"] for link in user.json("show", "total")["callees"]] == [library]
 
 

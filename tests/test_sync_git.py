@@ -33,7 +33,8 @@ def other(user):
 def exchange(one, other):
     for machine in (one, other, one):
         machine.run("sync", "git")
-    assert snapshot(one.workspace) == snapshot(other.workspace) and one.git("status", "--porcelain") == ""
+    assert snapshot(one.workspace) == snapshot(other.workspace)
+    assert one.git("status", "--porcelain") == ""
     assert one.json("list")["problems"] == []
 
 
@@ -62,8 +63,11 @@ def test_neighbouring_lines_new_sections_and_views_merge_unaided(user, other):
         ("blocker", "A blocker of home of ana"),
         ("blocker", "A blocker of laptop"),
     }
-    assert user.read(FILE).count("## Blockers") == 1 and user.read("MEMORY.md").count("- shop:") == 4
-    assert "of laptop" in user.read("PROJECT-PULSE.md") and user.inbox() == [] and user.json("history")["total"] == 7
+    assert user.read(FILE).count("## Blockers") == 1
+    assert user.read("MEMORY.md").count("- shop:") == 4
+    assert "of laptop" in user.read("PROJECT-PULSE.md")
+    assert user.inbox() == []
+    assert user.json("history")["total"] == 7
 
 
 @pytest.mark.parametrize("day", ["Tuesdays", "Sundays"])
@@ -79,7 +83,9 @@ def test_one_entry_changed_on_both_sides_keeps_both_and_asks_once(user, other, d
     assert {"Mondays", "Fridays"} <= {text.split()[-1] for text in user.texts()}
     user.run("approve", item["id"], "--by", "ana")
     exchange(user, other)
-    assert other.inbox() == [] and "Fridays" in other.read(FILE) and "Mondays" not in other.read(FILE)
+    assert other.inbox() == []
+    assert "Fridays" in other.read(FILE)
+    assert "Mondays" not in other.read(FILE)
 
 
 def test_two_replacements_of_one_entry_are_asked_about(user, other):
@@ -106,7 +112,8 @@ def test_a_closed_entry_stays_closed_and_its_edit_is_kept(user, other, first):
     other.swap(FILE, "Tuesdays", "Fridays")
     other.at("03-26 09:00").run("confirm", id_of(other, "Leeds"))
     exchange(*[user, other][:: 1 - 2 * first])
-    assert user.texts() == ["The kiln is fired on Sundays"] and user.found("Fridays") == []
+    assert user.texts() == ["The kiln is fired on Sundays"]
+    assert user.found("Fridays") == []
     assert "Fridays" in user.read("memory/2026-03-26.md")
     user.run("approve", user.inbox()[0]["id"], "--as", "bring-back", "--by", "ana")
     assert "Orders ship on Fridays" in user.texts()
@@ -142,7 +149,8 @@ def test_tasks_merge_by_cell_and_both_holders_of_a_label_survive(user, other):
     answers = {"sync-conflict": "take-other", "label-collision": "relabel"}
     for item in user.inbox():
         user.run("approve", item["id"], "--as", answers.pop(item["type"]), "--by", "ana")
-    assert not answers and user.json("task", "list")["tasks"][0]["due"] == "2026-05-01"
+    assert not answers
+    assert user.json("task", "list")["tasks"][0]["due"] == "2026-05-01"
 
 
 def test_settings_work_prose_and_other_files(user, other):
@@ -158,8 +166,10 @@ def test_settings_work_prose_and_other_files(user, other):
         machine.swap(FILE, "my own", word)
         machine.write("logo.png", b"\0" + word.encode())
     exchange(user, other)
-    assert len(user.json("project", "list")["projects"]) == 3 and len(user.json("work", "list")["work"]) == 2
-    assert "A note of one.\nA note of two.\n" in user.read(FILE) and len(user.inbox()) == 2
+    assert len(user.json("project", "list")["projects"]) == 3
+    assert len(user.json("work", "list")["work"]) == 2
+    assert "A note of one.\nA note of two.\n" in user.read(FILE)
+    assert len(user.inbox()) == 2
     assert {b"\0one", b"\0two"} <= set(snapshot(user.workspace).values())
 
 
@@ -169,7 +179,8 @@ def test_line_ends_survive_a_merge(user, other):
     user.remember("Glaze is blue")
     other.remember("Rent is paid monthly")
     exchange(user, other)
-    assert user.read(FILE).startswith("\ufeff") and user.read(FILE).count("\n") == user.read(FILE).count("\r\n")
+    assert user.read(FILE).startswith("\ufeff")
+    assert user.read(FILE).count("\n") == user.read(FILE).count("\r\n")
 
 
 def test_two_workspaces_that_began_apart_join(user, other):
@@ -197,11 +208,14 @@ def test_offline_a_refusal_and_a_dry_run_lose_nothing(user, other):
     other.swap(FILE, "Leeds", "York")
     other.run("sync", "git")
     user.run("edit", id_of(user, "Leeds"), "Boxes come from Hull")
-    before, head = snapshot(user.workspace), user.git("rev-parse", "HEAD")
+    before = snapshot(user.workspace)
+    head = user.git("rev-parse", "HEAD")
     assert "changed in two places" in user.run("sync", "git", "--dry-run")
     (user.home / "remote.git").rename(user.home / "away.git")
-    assert "offline" in user.run("sync", "git", exits=1) and "sync with git failed" in user.run("doctor")
-    assert snapshot(user.workspace) == before and user.git("rev-parse", "HEAD") == head
+    assert "offline" in user.run("sync", "git", exits=1)
+    assert "sync with git failed" in user.run("doctor")
+    assert snapshot(user.workspace) == before
+    assert user.git("rev-parse", "HEAD") == head
     (user.home / "away.git").rename(user.home / "remote.git")
     user.write(hook := user.home / "remote.git/hooks/pre-receive", "#!/bin/sh\nexit 1\n").chmod(0o755)
     assert "refused the push" in user.run("sync", "git", exits=1)
@@ -213,20 +227,26 @@ def test_a_newer_format_is_not_merged(user, other):
     other.swap("worklore.toml", "format = 1", "format = 2")
     other.git("commit", "-qam", "Upgrade")
     other.git("push", "-q")
-    assert "Upgrade worklore" in user.run("sync", "git", exits=1) and "format = 1" in user.read("worklore.toml")
+    assert "Upgrade worklore" in user.run("sync", "git", exits=1)
+    assert "format = 1" in user.read("worklore.toml")
 
 
 def test_only_the_runner_does_the_shared_jobs_and_its_silence_is_noticed(user, other):
     user.run("project", "add", "app", user.repository("app"))
     exchange(user, other)
     assert user.json("tick")["ran"] == ["capture", "tidy", "pulse", "review", "git"]
-    assert other.json("tick")["ran"] == ["capture", "git"] and (other.workspace / "OVERVIEW.md").exists()
-    assert "gone quiet" not in other.run("doctor") and "gone quiet" in other.at("03-27 12:00").run("doctor")
-    assert "app: green" in other.at("04-20 12:00").run("pulse") and "app: red" in user.run("pulse")
+    assert other.json("tick")["ran"] == ["capture", "git"]
+    assert (other.workspace / "OVERVIEW.md").exists()
+    assert "gone quiet" not in other.run("doctor")
+    assert "gone quiet" in other.at("03-27 12:00").run("doctor")
+    assert "app: green" in other.at("04-20 12:00").run("pulse")
+    assert "app: red" in user.run("pulse")
     other.at("03-27 12:00").run("sync", "git", "--runner")
-    assert "review" in other.json("tick")["ran"] and "not known on this machine" in other.read("OVERVIEW.md")
+    assert "review" in other.json("tick")["ran"]
+    assert "not known on this machine" in other.read("OVERVIEW.md")
     other.run("project", "add", "app", user.home / "app")
-    assert other.hits("expire_loans") and "review" not in user.at("03-27 19:00").json("tick")["ran"]
+    assert other.hits("expire_loans")
+    assert "review" not in user.at("03-27 19:00").json("tick")["ran"]
 
 
 def test_doctor_resolves_an_in_repo_conflict_with_the_same_merge(user):
@@ -250,7 +270,8 @@ def test_doctor_resolves_an_in_repo_conflict_with_the_same_merge(user):
     with pytest.raises(Exception, match="merge"):
         user.git("merge", "side", cwd=folder)
     assert "doctor --fix" in json.dumps(user.json("doctor")["problems"])
-    assert user.json("doctor", "--fix")["problems"] == [] and len(user.inbox()) == 1
+    assert user.json("doctor", "--fix")["problems"] == []
+    assert len(user.inbox()) == 1
     assert sorted(user.texts()) == ["Members vote yearly", "The fine is large", "There is no fine"]
 
 
@@ -262,9 +283,8 @@ def test_a_rename_takes_along_all_that_the_other_machine_did(user, other):
     exchange(user, other)
     (project,) = other.json("project", "list")["projects"]
     assert (project["name"], project["private"], project["path"]) == ("studio", True, str(other.home / "shop"))
-    assert {each["project"] for each in (*user.entries(), *user.json("task", "list")["tasks"])} == {"studio"} and len(
-        user.texts()
-    ) == 4
+    assert {each["project"] for each in (*user.entries(), *user.json("task", "list")["tasks"])} == {"studio"}
+    assert len(user.texts()) == 4
 
 
 def test_two_moves_of_one_entry_are_asked_about(user, other):
@@ -284,9 +304,9 @@ def test_a_purge_holds_and_a_proposal_approved_twice_is_one_task(user, other):
     for machine in (user, other):
         machine.run("approve", item, "--by", "ana")
     exchange(user, other)
-    assert (
-        "Leeds" not in str(snapshot(user.workspace)) and user.json("task", "list")["total"] == 2 and user.inbox() == []
-    )
+    assert "Leeds" not in str(snapshot(user.workspace))
+    assert user.json("task", "list")["total"] == 2
+    assert user.inbox() == []
 
 
 def test_a_remote_whose_default_branch_has_another_name(user):

@@ -17,7 +17,10 @@ class Model:
     """Each text is unique. One is owed until someone who has seen it edits or deletes it."""
 
     def __init__(self, seed):
-        self.chance, self.owed, self.dropped, self._numbers = random.Random(seed), set(), set(), count()
+        self.chance = random.Random(seed)
+        self.owed = set()
+        self.dropped = set()
+        self._numbers = count()
 
     def text(self, instead_of=None):
         self.owed.discard(instead_of)
@@ -29,11 +32,10 @@ class Model:
         self.dropped.add(text)
 
     def act_in_files(self, user):
-        entries, chance = user.entries(), self.chance
-        action, entry = (
-            chance.choice(["add", "add", "type", "edit", "retype", "replace", "close", "mark"]),
-            chance.choice(entries or [None]),
-        )
+        entries = user.entries()
+        chance = self.chance
+        action = chance.choice(["add", "add", "type", "edit", "retype", "replace", "close", "mark"])
+        entry = chance.choice(entries or [None])
         if action == "type":
             user.write(FILE, user.read(FILE).replace("## Facts\n", f"## Facts\n- {self.text()}\n"))
         elif action == "add" or entry is None:
@@ -51,7 +53,8 @@ class Model:
             user.run("close", entry["id"])
 
     def check(self, user):
-        current, asked = user.texts(), str(user.inbox())
+        current = user.texts()
+        asked = str(user.inbox())
         assert [text for text in self.owed if text not in current and text not in asked] == []
         assert user.json("list")["problems"] == []
         return current
@@ -59,12 +62,14 @@ class Model:
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_git(user, seed):
-    model, remote = Model(seed), user.home / "remote.git"
+    model = Model(seed)
+    remote = user.home / "remote.git"
     user.remember(model.text())
     share(user)
     machines = [user, clone(user, "two"), clone(user, "three")]
     for _ in range(45):
-        machine, roll = model.chance.choice(machines), model.chance.random()
+        machine = model.chance.choice(machines)
+        roll = model.chance.random()
         if roll < 0.65:
             model.act_in_files(machine)
         elif roll < 0.9:
@@ -80,7 +85,8 @@ def test_git(user, seed):
     for machine in machines * 2:
         machine.run("sync", "git")
     assert all(snapshot(machine.workspace) == snapshot(user.workspace) for machine in machines)
-    assert model.dropped.isdisjoint(model.check(user)) and "<<<<<<<" not in str(snapshot(user.workspace))
+    assert model.dropped.isdisjoint(model.check(user))
+    assert "<<<<<<<" not in str(snapshot(user.workspace))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -104,10 +110,8 @@ def test_notion(user, seed):
         user.run("sync", "notion", "--setup", notion.page)
         user.remember(model.text())
         for _ in range(60):
-            roll, row = (
-                model.chance.random(),
-                model.chance.choice([each for each in notion.rows() if each["Type"] != "project-state"] or [None]),
-            )
+            roll = model.chance.random()
+            row = model.chance.choice([each for each in notion.rows() if each["Type"] != "project-state"] or [None])
             notion.advance(model.chance.choice([0, 0, 70]))
             if roll < 0.35:
                 model.act_in_files(user)

@@ -44,8 +44,11 @@ def entry(user, words):
 
 def settled(user, notion):
     """Both sides say the same, and another run is cheap and changes nothing."""
-    before, done = snapshot(user.workspace), sync(user)
-    assert done["steps"] == [] and done["requests"] <= 3 and snapshot(user.workspace) == before
+    before = snapshot(user.workspace)
+    done = sync(user)
+    assert done["steps"] == []
+    assert done["requests"] <= 3
+    assert snapshot(user.workspace) == before
     assert texts(notion) == sorted(user.texts())
 
 
@@ -59,9 +62,11 @@ def test_entries_and_the_pulse_arrive_with_their_properties(user, notion):
     )
     user.remember("Never deploy on Fridays", "--kind", "rule", project=None)
     user.remember("The courier is on strike", "--kind", "blocker")
-    assert "Create in Notion" in user.run("sync", "notion", "--dry-run") and len(notion.rows()) == 3
+    assert "Create in Notion" in user.run("sync", "notion", "--dry-run")
+    assert len(notion.rows()) == 3
     sync(user)
-    french, (project,) = row(notion, "French"), notion.rows("Projects")
+    french = row(notion, "French")
+    (project,) = notion.rows("Projects")
     wanted = {
         "Type": "preference",
         "Scope": "Agent",
@@ -70,14 +75,11 @@ def test_entries_and_the_pulse_arrive_with_their_properties(user, notion):
         "ExpiresAt": "2027-01-01",
         "CreatedAt": "2026-03-25",
     }
-    assert (
-        french | wanted | {"Project": [project["id"]], "Source": "person, cli"} == french and project["Name"] == "shop"
-    )
-    assert (
-        row(notion, "Fridays")["Scope"] == "Global"
-        and row(notion, "shop: yellow")["Type"] == "project-state"
-        and len(notion.rows()) == 5
-    )
+    assert french | wanted | {"Project": [project["id"]], "Source": "person, cli"} == french
+    assert project["Name"] == "shop"
+    assert row(notion, "Fridays")["Scope"] == "Global"
+    assert row(notion, "shop: yellow")["Type"] == "project-state"
+    assert len(notion.rows()) == 5
 
 
 def test_rows_arrive_through_the_gate_and_edits_in_one_minute_are_seen(user, notion):
@@ -93,10 +95,12 @@ def test_rows_arrive_through_the_gate_and_edits_in_one_minute_are_seen(user, not
     notion.edit(page, {"Content": "The kiln needs no permit", "Type": "decision"})
     user.run("edit", entry(user, "kiln")["id"], "--expires", "2027-01-01")
     sync(user)
-    assert entry(user, "no permit")["kind"] == "decision" and row(notion, "kiln")["ExpiresAt"] == "2027-01-01"
+    assert entry(user, "no permit")["kind"] == "decision"
+    assert row(notion, "kiln")["ExpiresAt"] == "2027-01-01"
     notion.edit(page, {"Scope": "Global", "Priority": None})
     sync(user)
-    assert entry(user, "kiln")["project"] is None and row(notion, "kiln")["Project"] == []
+    assert entry(user, "kiln")["project"] is None
+    assert row(notion, "kiln")["Project"] == []
     settled(user, notion)
 
 
@@ -130,12 +134,14 @@ def test_a_conflict_and_its_losing_text(user, notion, how, winner):
         sync(user)
         sync(user)
         (item,) = user.inbox()
-        assert entry(user, "Mondays") and row(notion, "Fridays")
+        assert entry(user, "Mondays")
+        assert row(notion, "Fridays")
         user.run("approve", item["id"], "--as", how, "--by", "ana")
     else:
         option(user, f'conflicts = "{how}"')
     sync(user)
-    assert row(notion, winner) and ({"Mondays", "Fridays"} - {winner}).pop() in user.read("memory/2026-03-25.md")
+    assert row(notion, winner)
+    assert ({"Mondays", "Fridays"} - {winner}).pop() in user.read("memory/2026-03-25.md")
     settled(user, notion)
 
 
@@ -150,7 +156,8 @@ def test_deletions_travel_both_ways_and_an_edit_beats_them(user, notion):
         user.run("close", entry(user, words)["id"])
     notion.edit(row(notion, "Leeds")["id"], {"Content": "Boxes come from York"})
     sync(user)
-    assert texts(notion) == ["Boxes come from York", "Orders ship on Mondays"] and "Use SQLite" in user.texts("--all")
+    assert texts(notion) == ["Boxes come from York", "Orders ship on Mondays"]
+    assert "Use SQLite" in user.texts("--all")
     settled(user, notion)
 
 
@@ -220,11 +227,14 @@ def test_long_text_with_emoji_and_secrets(user, notion):
     notion.add({"Content": f"The key is {TOKEN}"})
     notion.fail("partial")
     said = user.run("sync", "notion")
-    assert row(notion, "🙂")["Content"] == entry(user, "🙂")["text"] and sync(user)["steps"] == []
-    assert TOKEN not in said and not any(TOKEN.encode() in data for data in snapshot(user.home).values())
+    assert row(notion, "🙂")["Content"] == entry(user, "🙂")["text"]
+    assert sync(user)["steps"] == []
+    assert TOKEN not in said
+    assert not any(TOKEN.encode() in data for data in snapshot(user.home).values())
     user.set(NOTION_TOKEN="wrong-and-secret")
     said = user.run("sync", "notion", exits=1)
-    assert "Check NOTION_TOKEN" in said and "wrong-and-secret" not in said
+    assert "Check NOTION_TOKEN" in said
+    assert "wrong-and-secret" not in said
 
 
 def test_renamed_and_missing_properties(user, notion):
@@ -237,13 +247,15 @@ def test_renamed_and_missing_properties(user, notion):
     assert "lacks the property: Priority" in user.run("sync", "notion")
     notion.add_property("Priority", "select")
     sync(user)
-    assert entry(user, "SQLite")["priority"] == "important" and row(notion, "SQLite")["Priority"] == "Important"
+    assert entry(user, "SQLite")["priority"] == "important"
+    assert row(notion, "SQLite")["Priority"] == "Important"
     settled(user, notion)
 
 
 @pytest.mark.slow
 def test_a_large_database_past_the_cap_stays_cheap_and_its_deletions_are_found(user, notion):
-    notion.cap, pages = 120, []
+    notion.cap = 120
+    pages = []
     for number in range(250):
         notion.advance(2)
         pages.append(notion.add({"Content": f"w{number}x"}))
@@ -274,7 +286,8 @@ def test_an_interrupted_run_and_a_second_machine_make_no_twins(user, notion):
         machine.run("sync", "git")
     settled(user, notion)
     settled(other, notion)
-    assert len(texts(notion)) == 5 and user.inbox() == []
+    assert len(texts(notion)) == 5
+    assert user.inbox() == []
 
 
 def test_filters_and_private_projects(user, notion):
@@ -283,17 +296,20 @@ def test_filters_and_private_projects(user, notion):
     user.remember("Sell the house", "--kind", "decision", project="divorce")
     user.remember("Glaze is blue")
     notion.add({"Content": "A fact from Notion"})
-    assert sync(user)["steps"] == [] and "divorce" not in str(notion.requests)
+    assert sync(user)["steps"] == []
+    assert "divorce" not in str(notion.requests)
     user.run("project", "set", "shop", "--private")
     sync(user)
-    assert [each["Content"] for each in notion.rows()] == ["A fact from Notion"] and len(user.texts()) == 4
+    assert [each["Content"] for each in notion.rows()] == ["A fact from Notion"]
+    assert len(user.texts()) == 4
     option(user, 'priorities = ["urgent"]')
     assert "`priorities` has 'urgent'" in user.run("sync", "notion", exits=1)
 
 
 def test_a_tick_goes_on_with_a_sync_that_has_worked_unless_told_not_to(user, notion):
     user.remember("Glaze is blue")
-    assert "notion" in user.json("tick")["ran"] and row(notion, "Glaze")
+    assert "notion" in user.json("tick")["ran"]
+    assert row(notion, "Glaze")
     user.write(user.home / ".config/worklore/config.toml", "[sync]\nnotion = false")
     user.remember("Boxes come from Leeds")
     assert "notion" not in user.json("tick")["ran"]
@@ -308,11 +324,9 @@ def test_a_row_that_another_machine_has_withdrawn_closes_nothing(user, notion):
     notion.add({"Content": "A global fact"})
     sync(other)
     sync(user)
-    assert (
-        len(user.texts()) == len(other.texts()) == 3
-        and "Use Postgres" in other.texts()
-        and texts(notion) == ["A global fact"]
-    )
+    assert len(user.texts()) == len(other.texts()) == 3
+    assert "Use Postgres" in other.texts()
+    assert texts(notion) == ["A global fact"]
 
 
 @pytest.mark.parametrize("where", ["notion", "files"])
@@ -352,13 +366,15 @@ def test_a_question_lapses_with_its_row_and_a_purge_beats_an_edit(user, notion):
     assert ["spaces" in item["summary"] for item in user.inbox()] == [True]
     notion.trash(page)
     sync(user)
-    assert user.inbox() == [] and texts(notion) == user.texts() == ["Use SQLite"]
+    assert user.inbox() == []
+    assert texts(notion) == user.texts() == ["Use SQLite"]
 
 
 def test_an_emptied_database_is_filled_again_only_when_asked(user, notion):
     for each in notion.rows():
         notion.trash(each["id"])
-    assert "--refill" in user.run("sync", "notion", exits=1) and len(user.texts()) == 2
+    assert "--refill" in user.run("sync", "notion", exits=1)
+    assert len(user.texts()) == 2
     sync(user, "--refill")
     settled(user, notion)
 

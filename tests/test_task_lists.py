@@ -19,23 +19,28 @@ def test_the_sample_comes_in_whole_and_its_collision_is_settled(user, way):
     path = shutil.copy(SAMPLES / "tasks/TASKS.md", user.workspace) if way == "adopted" else SAMPLES / "tasks" / way
     done = user.json("task", "import", path, "--by", "ana")
     before = snapshot(user.workspace)
-    assert user.json("task", "import", path, "--by", "ana")["saved"] == 0 and snapshot(user.workspace) == before
+    assert user.json("task", "import", path, "--by", "ana")["saved"] == 0
+    assert snapshot(user.workspace) == before
     reported = ["This table was left out."] * (way != "tasks.csv") + ["The due date 'next week' is kept as typed."]
-    assert done["saved"] == 10 and [problem["message"] for problem in done["problems"]] == reported
+    assert done["saved"] == 10
+    assert [problem["message"] for problem in done["problems"]] == reported
     assert sorted(task["label"] for task in tasks(user).values() if task["status"] == "done") == [
         "T-033",
         "T-035",
         "T-042",
     ]
     items = {item["type"]: item for item in user.json("inbox")["items"]}
-    assert user.json("inbox")["total"] == 2 and items["task-twins"]["summary"].startswith("T-041")
+    assert user.json("inbox")["total"] == 2
+    assert items["task-twins"]["summary"].startswith("T-041")
     user.run("approve", *(item["id"] for item in items.values()), "--by", "ana")
     (question,) = user.json("inbox")["items"]
     user.run("approve", question["id"], "--as", "T-043", "--by", "ana")
     found = tasks(user)
-    assert found["File the quarterly tax return"]["label"] == "T-043" and len(found) == 10
+    assert found["File the quarterly tax return"]["label"] == "T-043"
+    assert len(found) == 10
     assert found['Pick a title: "Start small" | "Café hours"']["depends"] == ["T-043"]
-    assert found["New copy for the prices page"]["duplicates"] == "T-034" and user.json("audit")["unexplained"] == []
+    assert found["New copy for the prices page"]["duplicates"] == "T-034"
+    assert user.json("audit")["unexplained"] == []
 
 
 def test_checkbox_lists(user):
@@ -68,15 +73,15 @@ def test_checkbox_lists(user):
 )
 def test_a_date_is_never_guessed(user, dates, read):
     done = take(user, "t.csv", "My list;;\n\nName;Due date;Size\nOne;{};L\nTwo;{};\n".format(*dates).encode("utf-16"))
-    assert (tasks(user)["One"]["due"], tasks(user)["One"]["notes"]) == (read, "Size: L") and len(done["problems"]) == (
-        "/" in read
-    )
+    assert (tasks(user)["One"]["due"], tasks(user)["One"]["notes"]) == (read, "Size: L")
+    assert len(done["problems"]) == ("/" in read)
 
 
 def test_a_changed_row_is_proposed_and_a_broken_file_refused(user):
     for owner in ("bo", "cy"):
         take(user, "t.csv", f"ID,Task,Owner\nT-1,One,{owner}\n")
-    assert tasks(user)["One"]["owner"] == "bo" and "owner bo → cy" in user.run("inbox")
+    assert tasks(user)["One"]["owner"] == "bo"
+    assert "owner bo → cy" in user.run("inbox")
     path = user.write(user.home / "t.csv", 'ID,Task,Owner\nT-2,"Two,bo\nT-3,Three,bo\nT-4,Four,bo\n')
     assert "t.csv:2" in user.run("task", "import", path, "--by", "ana", exits=1)
     user.run("task", "import", path, exits=2)
@@ -99,7 +104,8 @@ def test_ordinary_words_are_not_taken_for_fields_and_a_ticked_box_is_a_proposal(
         ("Fix login (Blog)", None),
     ]
     user.run("task", "import", user.write(user.home / "list.md", text.replace("[ ] UTF", "[x] UTF")), "--by", "ana")
-    assert user.json("task", "list", "--all")["total"] == 3 and "todo → done" in str(user.inbox())
+    assert user.json("task", "list", "--all")["total"] == 3
+    assert "todo → done" in str(user.inbox())
 
 
 def test_a_fenced_csv_with_a_spreadsheets_dates(user):

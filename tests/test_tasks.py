@@ -47,9 +47,8 @@ def test_each_answer_to_a_possible_duplicate(user, twin, answer, first, statuses
     assert user.json("inbox")["items"][0]["group"] == "possible duplicates"
     user.run("approve", twin, "--as", answer, "--by", "ana")
     found = tasks(user)
-    assert (found["T-001"]["owner"], found["T-001"]["due"]) == first and [
-        t["status"] for t in found.values()
-    ] == statuses
+    assert (found["T-001"]["owner"], found["T-001"]["due"]) == first
+    assert [t["status"] for t in found.values()] == statuses
     assert user.json("audit") == {
         "unexplained": [],
         "duplicate_flags": {"confirmed": 0, "overruled": 0, "added": 0, flag: 1},
@@ -84,23 +83,23 @@ def test_the_checks_in_their_order_and_a_flag_that_a_person_adds(user):
     )
     made = [propose(user, *args, "-p", "shop") for args in asked]
     reasons = [next((task["reason"] for task in each["similar"] if task["label"] == "T-001"), None) for each in made]
-    assert reasons == ["same label", "same project and title", None, None] and made[1]["status"] == "accepted"
+    assert reasons == ["same label", "same project and title", None, None]
+    assert made[1]["status"] == "accepted"
     assert (
         propose(user, "Send the March issue", "-p", "shop", "--set", "owner=bo")["similar"][0]["reason"]
         == "same project and title"
     )
     user.run("approve", made[0]["id"], "--by", "ana")
     user.run("approve", made[3]["id"], "--as", "merge:T-001", "--by", "ana")
-    assert tasks(user)["T-002"]["title"] == "Tax return" and user.json("audit")["duplicate_flags"]["added"] == 1
+    assert tasks(user)["T-002"]["title"] == "Tax return"
+    assert user.json("audit")["duplicate_flags"]["added"] == 1
 
 
 def test_the_model_adds_a_flag_and_decides_nothing(user):
     add(user, "Renew the domain")
     user.model({"same": [{"number": 1, "label": "T-001"}]})
-    assert (
-        propose(user, "Pay for another year of our domain name", "-p", "shop")["similar"][0]["reason"]
-        and len(tasks(user)) == 1
-    )
+    assert propose(user, "Pay for another year of our domain name", "-p", "shop")["similar"][0]["reason"]
+    assert len(tasks(user)) == 1
 
 
 def test_the_same_proposal_is_one_and_a_change_can_be_needed_again(user):
@@ -108,7 +107,8 @@ def test_the_same_proposal_is_one_and_a_change_can_be_needed_again(user):
     for status in ("done", "todo", "done"):
         ids = {propose(user, "--task", "T-001", "--set", f"status={status}")["id"] for _ in range(2)}
         user.run("approve", *ids, "--by", "ana")
-        assert len(ids) == 1 and tasks(user)["T-001"]["status"] == status
+        assert len(ids) == 1
+        assert tasks(user)["T-001"]["status"] == status
     user.run("undo")
     assert tasks(user)["T-001"]["status"] == "todo"
 
@@ -131,21 +131,26 @@ def test_labels_are_never_reused_and_hand_edits_are_shown_as_such(user):
 def test_what_is_ready_and_where_open_tasks_show(user):
     add(user, "Buy paint", "due=2026-04-01")
     add(user, "Decorate", "depends=t-001")
-    assert list(tasks(user, "--ready")) == ["T-001"] and list(tasks(user, "--limit", 1, "--offset", 1)) == ["T-002"]
+    assert list(tasks(user, "--ready")) == ["T-001"]
+    assert list(tasks(user, "--limit", 1, "--offset", 1)) == ["T-002"]
     assert "wait for itself" in user.run("task", "propose", "--task", "T-001", "--set", "depends=T-002", exits=1)
     user.run("approve", propose(user, "--task", "T-001", "--set", "status=done")["id"], "--by", "ana")
     user.run("project", "rename", "shop", "store")
-    assert list(tasks(user, "--ready", "-p", "store")) == ["T-002"] and "Waits for: T-001" in user.run("show", "T-002")
+    assert list(tasks(user, "--ready", "-p", "store")) == ["T-002"]
+    assert "Waits for: T-001" in user.run("show", "T-002")
     for text in (user.run("brief", "-p", "store"), user.read("projects/store/PROJECT.md")):
-        assert "- T-002 Decorate (todo)" in text and "paint" not in text
-    assert user.texts() == [] and user.json("audit")["unexplained"] == []
+        assert "- T-002 Decorate (todo)" in text
+        assert "paint" not in text
+    assert user.texts() == []
+    assert user.json("audit")["unexplained"] == []
 
 
 def test_a_promoted_action_gives_way_to_its_task(user):
     id = propose(user, "--promote", user.remember("Order labels", "--kind", "action")["id"], "--set", "owner=bo")["id"]
     assert user.texts() == ["Order labels"]
     user.run("approve", id, "--by", "ana")
-    assert user.texts() == [] and tasks(user)["T-001"]["project"] == "shop"
+    assert user.texts() == []
+    assert tasks(user)["T-001"]["project"] == "shop"
 
 
 def test_a_talk_that_reports_a_change_only_proposes_it(user):
@@ -160,7 +165,8 @@ def test_a_talk_that_reports_a_change_only_proposes_it(user):
     )
     user.run("capture", user.talk("Bo takes the domain from now on", name="other"), "-p", "shop")
     assert {item["new"] for item in user.json("inbox")["items"]} == {"status: done", "owner: bo"}
-    assert "Registered task T-001" in user.prompts[0] and tasks(user)["T-001"]["status"] == "todo"
+    assert "Registered task T-001" in user.prompts[0]
+    assert tasks(user)["T-001"]["status"] == "todo"
 
 
 def test_an_agent_sees_no_private_task_and_cannot_flood_the_inbox(user):
@@ -168,7 +174,8 @@ def test_an_agent_sees_no_private_task_and_cannot_flood_the_inbox(user):
     user.run("project", "set", "shop", "--private")
     user.limit(inbox_items_per_day=1)
     agent = Workspace(user.workspace, "claude")
-    assert agent.propose({"title": "Buy out the rival"}).similar == () and agent.search("rival") == []
+    assert agent.propose({"title": "Buy out the rival"}).similar == ()
+    assert agent.search("rival") == []
     with pytest.raises(Exception, match="no more items"):
         agent.propose({"title": "Another"})
 
@@ -186,7 +193,9 @@ def test_on_a_terminal_one_key_settles_an_item(user, twin):
         while b"quit" not in shown:
             shown += os.read(ours, 9999)
         eventually(lambda: os.write(ours, b"2") and child.poll() is not None)
-    assert b"Now" in shown and b"Proposed" in shown and tasks(user)["T-001"]["due"] == "2026-04-03"
+    assert b"Now" in shown
+    assert b"Proposed" in shown
+    assert tasks(user)["T-001"]["due"] == "2026-04-03"
 
 
 def test_what_changed_while_proposals_waited_is_checked_at_approval(user):
@@ -223,4 +232,5 @@ def test_tasks_of_a_removed_private_project_reach_no_model(user):
     user.run("project", "remove", "hush")
     user.model({"same": []})
     proposal = user.json("task", "propose", "Order a scanner", "-p", "shop")
-    assert "cable" in user.prompts[0] and "zebra" not in user.prompts[0] + str(proposal)
+    assert "cable" in user.prompts[0]
+    assert "zebra" not in user.prompts[0] + str(proposal)

@@ -29,9 +29,12 @@ def chat(user):
 
 def why_not(user):
     """The reason that a tick recorded. It started no model, and wrote no record."""
-    before, calls = records(user), len(user.prompts)
+    before = records(user)
+    calls = len(user.prompts)
     done = user.json("tick")
-    assert done["model_calls"] == 0 and len(user.prompts) == calls and records(user) == before
+    assert done["model_calls"] == 0
+    assert len(user.prompts) == calls
+    assert records(user) == before
     assert user.json("schedule", "status")["ticks"][-1]["skipped"] == done["skipped"]
     return " ".join(done["skipped"].values())
 
@@ -88,7 +91,8 @@ def test_not_when_the_model_cannot_be_reached(user, news, fault):
 )
 def test_both_clock_changes_give_two_reviews_a_day_at_local_time(user, start, morning, hours):
     user.swap("worklore.toml", 'timezone = "UTC"', f'timezone = "Europe/Berlin"\n[schedule]\nmorning = "{morning}"')
-    first, ran = datetime.fromisoformat(f"2026-{start}").replace(tzinfo=UTC), []
+    first = datetime.fromisoformat(f"2026-{start}").replace(tzinfo=UTC)
+    ran = []
     user.at((first - timedelta(hours=2)).isoformat()).run("tick")
     for now in (first + timedelta(hours=hour) for hour in range(44) if hour % 24 in (0, 1, 2, 5, 6, 7, 15, 16, 17)):
         ran += [f"{now:%H}"] * ("review" in user.at(now.isoformat()).json("tick")["ran"])
@@ -99,19 +103,19 @@ def test_periods_and_catching_up_once(user):
     assert user.json("tick")["ran"] == ["capture", "tidy", "pulse", "review"]
     commits = user.git("rev-parse", "HEAD")
     assert user.at("03-25 12:15").json("tick")["ran"] == []
-    assert user.at("03-25 14:00").json("tick")["ran"] == ["capture"] and user.git("rev-parse", "HEAD") == commits
+    assert user.at("03-25 14:00").json("tick")["ran"] == ["capture"]
+    assert user.git("rev-parse", "HEAD") == commits
     assert user.at("03-29 09:00").json("tick")["ran"] == ["capture", "tidy", "review"]
-    assert user.at("03-29 09:45").json("tick")["ran"] == [] and len(records(user)) == 2
+    assert user.at("03-29 09:45").json("tick")["ran"] == []
+    assert len(records(user)) == 2
 
 
 def test_one_failed_job_stops_no_other_and_doctor_tells(user):
     user.write("memory/qmd/current.json", "{broken")
     done = user.json("tick", exits=1)
-    assert (
-        list(done["failed"]) == ["working memory"]
-        and "review" in done["ran"]
-        and "working memory" in user.run("doctor")
-    )
+    assert list(done["failed"]) == ["working memory"]
+    assert "review" in done["ran"]
+    assert "working memory" in user.run("doctor")
 
 
 def test_a_tick_holds_working_memory_but_leaves_an_adopted_workspace_alone(newcomer):
@@ -119,7 +123,8 @@ def test_a_tick_holds_working_memory_but_leaves_an_adopted_workspace_alone(newco
     newcomer.write("memory/qmd/current.json", work)
     newcomer.write("memory/2025-01-01.md", "Old\n")
     newcomer.run("init")
-    assert "tidy" not in newcomer.json("tick")["ran"] and newcomer.read("memory/qmd/current.json") == work
+    assert "tidy" not in newcomer.json("tick")["ran"]
+    assert newcomer.read("memory/qmd/current.json") == work
     newcomer.run("tidy")
     newcomer.write("memory/qmd/current.json", work.replace("Old", "New"))
     assert "working memory" in newcomer.json("tick")["ran"]
@@ -143,18 +148,23 @@ def test_a_long_report_is_split_resumed_and_never_sent_twice(user, chat):
             "## Progress\n" + "".join(f"- 2026-03-25 {name}{n} @everyone <!here> {'🙂 ' * 40}\n" for n in range(4)),
         )
     chat.statuses = [429, None, 500]
-    assert "hush-hush" not in user.run("report", "--send", exits=1) and len(chat.messages) == 1
-    assert user.json("report", "--send")["sent"] == 1 and user.json("report", "--send")["sent"] == 0
+    assert "hush-hush" not in user.run("report", "--send", exits=1)
+    assert len(chat.messages) == 1
+    assert user.json("report", "--send")["sent"] == 1
+    assert user.json("report", "--send")["sent"] == 0
     text = "\n".join(chat.messages)
-    assert [text.count(f"{name}0 ") for name in "abcdefgh"] == [1] * 7 + [0] and "@everyone" not in text
+    assert [text.count(f"{name}0 ") for name in "abcdefgh"] == [1] * 7 + [0]
+    assert "@everyone" not in text
     user.set(SLACK_WEBHOOK_URL=f"{chat.url}/services/T/B/hush")
-    assert user.json("report", "--send")["sent"] == 1 and "&lt;!here&gt;" in chat.messages[-1]
+    assert user.json("report", "--send")["sent"] == 1
+    assert "&lt;!here&gt;" in chat.messages[-1]
 
 
 def test_a_webhook_that_is_gone_is_not_tried_again(user, chat):
     chat.statuses = [404]
     user.run("report", "--send", exits=1)
-    assert "no longer exists" in user.run("report", "--send", exits=1) and len(chat.requests) == 1
+    assert "no longer exists" in user.run("report", "--send", exits=1)
+    assert len(chat.requests) == 1
 
 
 def test_a_tick_sends_only_by_a_setting_and_an_escalation_once(user, chat):
@@ -171,4 +181,5 @@ def test_a_tick_sends_only_by_a_setting_and_an_escalation_once(user, chat):
         "##",
         "The",
         "##",
-    ] and "divorce" not in "".join(chat.messages)
+    ]
+    assert "divorce" not in "".join(chat.messages)

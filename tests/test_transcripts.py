@@ -59,7 +59,8 @@ def test_opencodes_database_gives_the_same_turns_as_its_export(user):
         )
         db.execute("INSERT INTO session VALUES (?, '/nowhere', NULL)", (session := export["info"]["id"],))
         for message in export["messages"]:
-            info, time = message["info"], message["info"]["time"]["created"]
+            info = message["info"]
+            time = message["info"]["time"]["created"]
             db.execute(
                 "INSERT INTO message VALUES (?, ?, ?, ?, ?)", (info["id"], session, time, time, json.dumps(info))
             )
@@ -117,11 +118,12 @@ def test_the_memo_command(user, source):
         return memo.run(Workspace(user.workspace, folder=source), line)
 
     assert run("store Loans last 90 days --tags policy").startswith("Saved")
-    assert (
-        "90 days" in run("search loans")
-        and "90 days" in run("list --tags policy")
-        and run("stats") == "1 entry: 1 fact"
-    )
-    assert os.path.exists(run("path")) and "1 file indexed" in run("harvest")
-    assert "undo" in run(f"delete {user.entries()[0]['id']}") and run("list") == "No entries."
-    assert run("delete nothing").startswith("Failed") and run("what") == memo.USAGE
+    assert "90 days" in run("search loans")
+    assert "90 days" in run("list --tags policy")
+    assert run("stats") == "1 entry: 1 fact"
+    assert os.path.exists(run("path"))
+    assert "1 file indexed" in run("harvest")
+    assert "undo" in run(f"delete {user.entries()[0]['id']}")
+    assert run("list") == "No entries."
+    assert run("delete nothing").startswith("Failed")
+    assert run("what") == memo.USAGE

@@ -29,7 +29,8 @@ def in_child(work, fault, step):
     """Run `work` in a process whose I/O goes wrong at one step. Returns 0 if that step never came."""
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    count, status = itertools.count(), 9
+    count = itertools.count()
+    status = 9
 
     def failing(name, real):
         def call(*args, **options):
@@ -77,7 +78,8 @@ def test_a_change_to_several_files_is_wholly_old_or_wholly_new(user, fault):
         assert seen[-1] == NEW or not (user.workspace / "deep").exists()
         if status == 0:
             break
-    assert step > 25 and OLD in seen
+    assert step > 25
+    assert OLD in seen
     user.git("fsck")
 
 
@@ -96,7 +98,8 @@ def test_a_crash_during_recovery_is_recovered_too(user):
     for step in itertools.count():
         if in_child(lambda: Store(user.workspace), "kill", step) == 0:
             break
-    assert step > 3 and state(user.workspace) == NEW
+    assert step > 3
+    assert state(user.workspace) == NEW
     crash_once_decided()
     user.write("a.md", "edited after the crash")
     assert state(user.workspace)["a.md"] == b"edited after the crash"
@@ -107,7 +110,8 @@ def test_an_entry_and_its_log_record_are_killed_together(user):
     for step in itertools.count():
         old = user.remember(f"Old {step}")["id"]
         status = in_child(lambda: Workspace.open().remember(f"New {step}", replaces=old), "kill", step)  # noqa: B023
-        texts, logged = user.texts(), user.read("memory/2026-03-25.md")
+        texts = user.texts()
+        logged = user.read("memory/2026-03-25.md")
         assert (f"New {step}" in texts) == (f"Old {step}" not in texts) == (f"New {step} " in logged)
         if status == 0:
             break
@@ -118,7 +122,8 @@ def test_concurrent_writers_lose_nothing(user):
     with ThreadPoolExecutor(6) as pool:
         done = list(pool.map(lambda n: user.process("remember", f"Parcel {n}", "--project", "shop"), range(18)))
     assert [process.stderr for process in done] == [""] * 18
-    assert len(user.entries()) == 18 and user.git("status", "--porcelain") == ""
+    assert len(user.entries()) == 18
+    assert user.git("status", "--porcelain") == ""
 
 
 def test_a_file_saved_between_read_and_write_is_not_overwritten(user):
@@ -139,17 +144,21 @@ def test_hand_edits_are_committed_first_and_other_files_are_left_alone(user):
     user.write("staged.md", "and edited")
     user.remember("Two")
     assert "hand edits" in user.git("log", "-1", "--format=%s", "HEAD~")
-    assert "+- By hand" in user.git("show", "HEAD~") and "+- By hand" not in user.git("show", "HEAD")
-    assert user.git("status", "--porcelain") == "AM staged.md\n" and user.git("show", ":staged.md") == "staged"
+    assert "+- By hand" in user.git("show", "HEAD~")
+    assert "+- By hand" not in user.git("show", "HEAD")
+    assert user.git("status", "--porcelain") == "AM staged.md\n"
+    assert user.git("show", ":staged.md") == "staged"
 
 
 def test_a_failed_commit_keeps_the_save_and_the_next_write_catches_up(user):
     lock = user.write(".git/index.lock", "")
     assert "not committed" in user.run("remember", "While locked", "--project", "shop")
-    assert user.texts() == ["While locked"] and "not committed" in user.run("doctor")
+    assert user.texts() == ["While locked"]
+    assert "not committed" in user.run("doctor")
     lock.unlink()
     user.remember("Elsewhere", project=None)
-    assert user.git("status", "--porcelain") == "" and "While locked" in user.git("show", f"HEAD:{PAGE}")
+    assert user.git("status", "--porcelain") == ""
+    assert "While locked" in user.git("show", f"HEAD:{PAGE}")
 
 
 def test_git_needs_no_user_name_and_runs_no_hook_of_the_workspace(newcomer):
@@ -157,7 +166,8 @@ def test_git_needs_no_user_name_and_runs_no_hook_of_the_workspace(newcomer):
     newcomer.run("init")
     newcomer.write(".git/hooks/post-commit", "#!/bin/sh\ntouch ran\n").chmod(0o755)
     newcomer.remember("Nameless", project=None)
-    assert "Nameless" in newcomer.git("show", "HEAD") and newcomer.git("status", "--porcelain") == ""
+    assert "Nameless" in newcomer.git("show", "HEAD")
+    assert newcomer.git("status", "--porcelain") == ""
 
 
 def test_inside_another_repository_nothing_is_committed(newcomer):
@@ -166,7 +176,8 @@ def test_inside_another_repository_nothing_is_committed(newcomer):
     newcomer.run("init")
     newcomer.remember("Kept", project=None)
     newcomer.run("undo")
-    assert len(newcomer.git("log", "--oneline", cwd=outer).splitlines()) == 1 and not (outer / "memory/.git").exists()
+    assert len(newcomer.git("log", "--oneline", cwd=outer).splitlines()) == 1
+    assert not (outer / "memory/.git").exists()
 
 
 def test_a_link_out_of_the_workspace_is_neither_read_nor_written(user):
@@ -175,7 +186,8 @@ def test_a_link_out_of_the_workspace_is_neither_read_nor_written(user):
     (user.workspace / "projects/shop").symlink_to(outside.parent)
     (user.workspace / "note.md").symlink_to(outside)
     assert "leads outside" in user.run("remember", "Text", "--project", "shop", exits=1)
-    assert user.entries() == user.hits("private matter") == [] and user.json("list")["problems"]
+    assert user.entries() == user.hits("private matter") == []
+    assert user.json("list")["problems"]
     assert outside.read_text() == "## Facts\n- Private matter\n"
 
 
@@ -184,4 +196,5 @@ def test_a_staged_version_of_our_file_reaches_a_commit(user):
     user.git("add", PAGE)
     user.write(PAGE, "## Facts\n- Edited\n")
     user.remember("Ours")
-    assert "+- Staged" in user.git("log", "-p") and user.git("status", "--porcelain") == ""
+    assert "+- Staged" in user.git("log", "-p")
+    assert user.git("status", "--porcelain") == ""

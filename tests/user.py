@@ -66,7 +66,8 @@ class User:
 
     def process(self, *args, stdin="", env=None):
         """Run the installed program."""
-        command, env = [PROGRAM, *map(str, args)], {**os.environ, **(env or {})}
+        command = [PROGRAM, *map(str, args)]
+        env = {**os.environ, **(env or {})}
         return subprocess.run(
             command, input=stdin, env=env, capture_output=True, encoding="utf-8", check=False, timeout=120
         )

@@ -32,7 +32,9 @@ class Agent:
     for_commands = ()  # the options with which it runs the scripted model's commands unasked
 
     def __init__(self, user, model, is_connected=True):
-        self.user, self.model, self.session = user, model, None
+        self.user = user
+        self.model = model
+        self.session = None
         user.set(PATH=f"{PROGRAMS}:{os.environ['PATH']}", DO_NOT_TRACK=1)
         self.configure()
         if is_connected:
@@ -55,7 +57,8 @@ class Agent:
         return out
 
     def say(self, prompt, fresh=False):
-        seen, self.session = len(self.model.requests), None if fresh else self.session
+        seen = len(self.model.requests)
+        self.session = None if fresh else self.session
         self.send(prompt)
         return [json.dumps(request) for request in self.model.requests[seen:]]
 
@@ -68,7 +71,8 @@ class Agent:
 
 
 class Claude(Agent):
-    name, full = "claude", 190_000
+    name = "claude"
+    full = 190_000
     options = ("--autocompact", "100k")
     for_commands = ("--allowedTools", "Bash")
 
@@ -77,7 +81,8 @@ class Claude(Agent):
         self.user.set(DISABLE_AUTOUPDATER=1, DISABLE_TELEMETRY=1, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1)
 
     def send(self, prompt):
-        flag, self.session = "--resume" if self.session else "--session-id", self.session or str(uuid.uuid4())
+        flag = "--resume" if self.session else "--session-id"
+        self.session = self.session or str(uuid.uuid4())
         self.run("-p", "--permission-mode", "dontAsk", *self.options, flag, self.session, stdin=prompt)
 
 
@@ -138,7 +143,8 @@ class Copilot(Agent):
 
 
 class Gemini(Agent):
-    name, full = "gemini", 900_000
+    name = "gemini"
+    full = 900_000
     for_commands = ("--approval-mode", "yolo")
 
     def configure(self):
@@ -158,7 +164,8 @@ class Gemini(Agent):
 
 
 class OpenCode(Agent):
-    name, full = "opencode", 99_000
+    name = "opencode"
+    full = 99_000
 
     def configure(self):
         off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
@@ -179,7 +186,8 @@ class OpenCode(Agent):
 
 
 class OpenClaw(Agent):
-    name, gateway = "openclaw", None
+    name = "openclaw"
+    gateway = None
 
     def configure(self):
         self.user.set(OPENCLAW_NO_AUTO_UPDATE=1, OPENCLAW_DISABLE_BONJOUR=1)

@@ -5,7 +5,8 @@ from rig.loopback import Service
 
 class Chat(Service):
     def __init__(self):
-        self.messages, self.statuses = [], []  # what was posted; the answers to give first, with None for a normal one
+        self.messages = []
+        self.statuses = []  # what was posted; the answers to give first, with None for a normal one
 
     def handle(self, method, path, headers, body):
         if self.statuses and (status := self.statuses.pop(0)):

@@ -9,10 +9,13 @@ class Service:
     """A subclass answers `handle(method, path, headers, body)` with (status, body, headers), or None to hang up."""
 
     def __enter__(self):
-        service, self.requests, lock = self, [], threading.Lock()
+        service = self
+        self.requests = []
+        lock = threading.Lock()
 
         class Handler(BaseHTTPRequestHandler):
-            protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
+            protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
 
             def answer(self):
                 data = self.rfile.read(int(self.headers.get("Content-Length") or 0))

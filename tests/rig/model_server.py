@@ -101,10 +101,12 @@ def anthropic(body, text, call, tokens):
     }
     if call:
         block = {"type": "tool_use", "id": call["id"], "name": call["name"], "input": call["args"]}
-        empty, delta = {**block, "input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(call["args"])}
+        empty = {**block, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call["args"])}
     else:
         block = {"type": "text", "text": text}
-        empty, delta = {**block, "text": ""}, {"type": "text_delta", "text": text}
+        empty = {**block, "text": ""}
+        delta = {"type": "text_delta", "text": text}
     stop = "tool_use" if call else "end_turn"
     if not body.get("stream"):
         return {**message, "content": [block], "stop_reason": stop}
@@ -195,7 +197,8 @@ class Handler(BaseHTTPRequestHandler):
         text, call, tokens = decide(body, self.server.script)
         if self.server.forced:
             name, args, namespace = self.server.forced.pop(0)
-            text, call = "", {"id": f"call_{next(ids)}", "name": name, "namespace": namespace, "args": args}
+            text = ""
+            call = {"id": f"call_{next(ids)}", "name": name, "namespace": namespace, "args": args}
         self.server.requests.append(body)
         answer = render(body, text, call, tokens)
         self.reply([answer] if path.endswith("streamGenerateContent") else answer)
@@ -203,13 +206,15 @@ class Handler(BaseHTTPRequestHandler):
     def reply(self, answer, status=200):
         """A list goes out as server-sent events, anything else as JSON."""
         if isinstance(answer, list):
-            kind, data = "text/event-stream", ""
+            kind = "text/event-stream"
+            data = ""
             for event in answer:
                 if isinstance(event, dict) and "type" in event:
                     data += f"event: {event['type']}\n"
                 data += f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n"
         else:
-            kind, data = "application/json", json.dumps(answer)
+            kind = "application/json"
+            data = json.dumps(answer)
         self.send_response(status)
         self.send_header("content-type", kind)
         self.send_header("content-length", str(len(data.encode())))
@@ -219,7 +224,8 @@ class Handler(BaseHTTPRequestHandler):
 
 def start():
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.requests, server.script = [], []
+    server.requests = []
+    server.script = []
     server.forced = []
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, daemon=True).start()

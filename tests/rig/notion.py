@@ -57,7 +57,8 @@ OPERATORS = {
 class Refusal(Exception):
     def __init__(self, message, status=400, code=None):
         super().__init__(message)
-        self.status, self.code = status, code
+        self.status = status
+        self.code = code
 
 
 def error(status, message, code=None, **extra):
@@ -131,7 +132,8 @@ def rich_text(segments, where):
     for number, segment in enumerate(array(segments, where)):
         at = f"{where}[{number}]"
         text = shaped(tagged(segment, at, "text", optional=["annotations"]), f"{at}.text", ["content"], ["link"])
-        content, url = string(text["content"], f"{at}.text.content", 2000), None
+        content = string(text["content"], f"{at}.text.content", 2000)
+        url = None
         if text.get("link") is not None:
             url = string(shaped(text["link"], f"{at}.text.link", ["url"])["url"], f"{at}.text.link.url", 2000)
         style = PLAIN | shaped(segment.get("annotations", {}), f"{at}.annotations", optional=PLAIN)
@@ -230,7 +232,8 @@ class Thing:
 
     def value(self, prop):
         """A row's value as the API gives it."""
-        kind, value = prop["type"], self.values.get(prop["id"])
+        kind = prop["type"]
+        value = self.values.get(prop["id"])
         if kind in TIMESTAMPS:
             return stamp(getattr(self, kind))
         if kind == "select":
@@ -241,7 +244,8 @@ class Thing:
         return bool(value) if kind == "checkbox" else value
 
     def plain(self, prop):
-        kind, value = prop["type"], self.value(prop)
+        kind = prop["type"]
+        value = self.value(prop)
         if kind in TEXTS:
             return plain_text(value)
         if kind == "relation":
@@ -289,7 +293,8 @@ class Thing:
             return {"title": {"id": "title", "type": "title", "title": self.title}}
         found = {}
         for prop in self.parent.schema.values():
-            kind, value = prop["type"], self.value(prop)
+            kind = prop["type"]
+            value = self.value(prop)
             shown = {kind: value[:25], "has_more": len(value) > 25} if kind == "relation" else {kind: value}
             found[prop["name"]] = {"id": prop["id"], "type": kind, **shown}
         return found
@@ -348,8 +353,13 @@ class Notion(Service):
 
     def __init__(self):
         self.now = datetime(2026, 3, 25, 12, 0, 20, tzinfo=UTC)
-        self.cap, self.lag, self.faults = 10_000, 0, []
-        self._random, self._things, self._cursors, self._listed = random.Random(0), {}, {}, (None, [])
+        self.cap = 10_000
+        self.lag = 0
+        self.faults = []
+        self._random = random.Random(0)
+        self._things = {}
+        self._cursors = {}
+        self._listed = (None, [])
         self._properties = 0
         self.page = self._new("page", None, title=rich_text(as_request("title", "Shared page"), "title")).id
 
@@ -464,7 +474,8 @@ class Notion(Service):
         if body is not None:
             need(method != "GET", "A GET request should have no body.")
             need(headers.get("Content-Type", "").startswith("application/json"), "The body should be sent as JSON.")
-        body, query = {} if body is None else body, dict(parse_qsl(url.query, keep_blank_values=True))
+        body = {} if body is None else body
+        query = dict(parse_qsl(url.query, keep_blank_values=True))
         route = (method, *url.path.split("/")[1:])
         shaped(query, "query", optional=("start_cursor", "page_size") if route[-1] == "children" else ())
         match route:
@@ -530,15 +541,19 @@ class Notion(Service):
             rows = [row for row in rows if not (row.in_trash or row.hidden) and row.is_archived == archived]
             rows = [row for row in rows if row.created_time <= newest and passes(row)]
             self._listed = ((question, newest), sorted(rows, key=key))
-        rows, start, served = self._listed[1], 0, 0
+        rows = self._listed[1]
+        start = 0
+        served = 0
         if (cursor := typed(body.get("start_cursor"), "body.start_cursor", str, type(None))) is not None:
             # A cursor is a place in the order, not a snapshot: rows can move past it between two requests.
             asked, place, served = self._cursors.get(cursor, (None, None, 0))
             need(asked == question, "body.start_cursor does not belong to this query.")
             start = bisect_left(rows, place, key=key)
         results = rows[start : start + max(0, min(size, self.cap - served))]
-        end, served = start + len(results), served + len(results)
-        cursor, status = None, {}
+        end = start + len(results)
+        served = served + len(results)
+        cursor = None
+        status = {}
         if end < len(rows) and served >= self.cap:
             status = {"request_status": {"type": "incomplete", "incomplete_reason": "query_result_limit_reached"}}
         elif end < len(rows):
@@ -560,9 +575,11 @@ class Notion(Service):
     # Schemas and values. A refused request changes nothing.
 
     def _schema(self, old, changes):
-        schema, keys = dict(old), {key: key for key in old} | {prop["name"]: key for key, prop in old.items()}
+        schema = dict(old)
+        keys = {key: key for key in old} | {prop["name"]: key for key, prop in old.items()}
         for name, change in typed(changes, "properties", dict).items():
-            where, before = f"properties.{name}", old.get(keys.get(name))
+            where = f"properties.{name}"
+            before = old.get(keys.get(name))
             if change is None:
                 need(before, f"{name} is not a property that exists.")
                 need(before["type"] != "title", "The title property cannot be removed.")
@@ -615,13 +632,16 @@ class Notion(Service):
         return {"id": self._id(), "color": "default", "description": None} | wanted
 
     def _values(self, source, properties):
-        values, new_options = {}, []
+        values = {}
+        new_options = []
         for name, given in typed(properties, "body.properties", dict).items():
-            prop, where = source.prop(name), f"body.properties.{name}"
+            prop = source.prop(name)
+            where = f"body.properties.{name}"
             kind = prop["type"]
             need(kind not in TIMESTAMPS, f"{name} cannot be written.")
             need(kind in typed(given, where, dict), f"{name} is expected to be {kind}.")
-            value, where = tagged(given, where, kind), f"{where}.{kind}"
+            value = tagged(given, where, kind)
+            where = f"{where}.{kind}"
             if kind in TEXTS:
                 value = rich_text(value, where)
             elif kind == "relation":
@@ -672,7 +692,8 @@ class Notion(Service):
 
     def _new(self, kind, parent, **fields):
         thing = Thing(kind, self._id(), parent, self.now, self.now, **fields)
-        self._things[thing.id], self._listed = thing, (None, [])
+        self._things[thing.id] = thing
+        self._listed = (None, [])
         if parent:
             parent.children.append(thing)
         return thing
@@ -688,7 +709,8 @@ class Notion(Service):
         return thing
 
     def _share(self, key, hidden):
-        self._things[dashed(key)].hidden, self._listed = hidden, (None, [])
+        self._things[dashed(key)].hidden = hidden
+        self._listed = (None, [])
 
     def _editable(self, thing):
         need(not thing.inherits("in_trash"), "What is in the trash cannot be edited. Restore it first.")

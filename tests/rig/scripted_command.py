@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 
 home = Path(sys.argv[1])
-answers, prompts = json.loads((home / "answers.json").read_text()), home / "prompts.jsonl"
+answers = json.loads((home / "answers.json").read_text())
+prompts = home / "prompts.jsonl"
 answer = answers[min(len(prompts.read_text().splitlines()), len(answers) - 1)]
 with prompts.open("a") as file:
     print(json.dumps(sys.stdin.read()), file=file)

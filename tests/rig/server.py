@@ -35,7 +35,9 @@ class Visitor(httpx2.Client):
 
 class Server:
     def __init__(self, user, address):
-        self.user, self.address, self.url = user, address, f"http://{urlsplit(address).netloc}"
+        self.user = user
+        self.address = address
+        self.url = f"http://{urlsplit(address).netloc}"
 
     def visitor(self, token=None):
         return Visitor(base_url=self.url, headers={"Authorization": f"Bearer {token}"} if token else {}, timeout=60)
