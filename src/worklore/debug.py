@@ -1,11 +1,12 @@
-"""The debug log, which explains why a hook said what it did, or nothing. WORKLORE_DEBUG turns it on.
+"""The debug log, which explains why a hook said what it did, or nothing, and which errors were passed over.
 
-It holds refs, counts and scores, and never the text of a prompt or a passage.
+WORKLORE_DEBUG turns it on. It holds refs, counts and scores, and never the text of a prompt or a passage.
 """
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from worklore import settings
@@ -41,3 +42,27 @@ def note(message: str) -> None:
         flags = os.O_WRONLY | os.O_CREAT | (os.O_TRUNC if is_full else os.O_APPEND)
         with open(os.open(file, flags, 0o600), "w", encoding="utf-8", errors="replace") as log:
             log.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S')} [{os.getpid()}] {redact(message)}\n")
+
+
+@contextmanager
+def passed_over(*kinds: type[Exception]) -> Iterator[None]:
+    """Go on after such an error, and log it. `contextlib.suppress` is for what is an answer and not a fault."""
+    try:
+        yield
+    except kinds as error:
+        if path() and not isinstance(error, FileNotFoundError):
+            note(f"passed over: {_described(error)}")
+
+
+def _described(error: Exception) -> str:
+    """Its kind and where it was raised. Its message is left out, since that may quote a prompt."""
+    described = type(error).__name__
+    if isinstance(error, OSError):
+        described += f" ({error.strerror})"
+    frames = []
+    trace = error.__traceback__
+    while trace:
+        frames.append(f"{trace.tb_frame.f_globals.get('__name__')}:{trace.tb_lineno}")
+        trace = trace.tb_next
+    own = [frame for frame in frames if frame.startswith("worklore.") and not frame.startswith(__name__)]
+    return f"{described} in {' > '.join(own)}"

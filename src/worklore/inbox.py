@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
+from worklore import debug
 from worklore.change import Change, from_stored, to_stored
 from worklore.errors import Problem, WorkloreError
 from worklore.store import Store
@@ -145,7 +145,7 @@ def everything(store: Store) -> list[Item]:
     """The items that wait, and those that were decided."""
     items = []
     for name, file in store.walk("inbox", ".json"):
-        with suppress(WorkloreError, OSError):
+        with debug.passed_over(WorkloreError, OSError):
             items.append(_parse(file.name.removesuffix(".json"), store.read(name) or b""))
     return items
 

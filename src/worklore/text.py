@@ -1,6 +1,7 @@
 """Measuring, shortening and comparing text."""
 
 import re
+from collections.abc import Sized
 
 PURGED = "[purged]"  # stands where text was deleted for good
 
@@ -71,3 +72,10 @@ def plain_name(text: str) -> str:
 
         text = unicodedata.normalize("NFKC", text)
     return " ".join(re.sub(r"[\W_]+", " ", text.casefold()).split())
+
+
+def left_to_json(items: Sized, shown: int) -> list[str]:
+    """The line that ends a list which was cut for a person, or no line."""
+    if len(items) <= shown:
+        return []
+    return [f"… and {len(items) - shown:,} more; --json lists them all."]

@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import state
+from worklore import debug, state
 from worklore.hosts.events import Origin
 from worklore.text import digest
 
@@ -54,6 +53,6 @@ def save(data: Path, origin: Origin, context: Context) -> None:
 def forget_old(data: Path) -> None:
     oldest = time.time() - KEPT_DAYS * 86400
     for file in data.glob("sessions/*"):
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             if file.stat().st_mtime < oldest:
                 file.unlink()

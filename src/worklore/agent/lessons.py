@@ -1,8 +1,8 @@
 """What is said at the moment of work: about a file, about a command, and about a failure that has been seen before."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
+from worklore import debug
 from worklore.agent import frame, naming, stops
 from worklore.agent.at_work import Lead, file_key
 from worklore.agent.told import Addition
@@ -71,7 +71,7 @@ def _is_about(entry: Entry, lead: Lead) -> bool:
 def about_a_failure(visit: Visit, signature: list[str], conversations: list[str]) -> Addition | None:
     found = []
     stopped = stops.read(visit.data)
-    with suppress(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
+    with debug.passed_over(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
         for id in conversations[:CONVERSATIONS]:
             if (fix := fixes.of(talks.parts(id), signature)) and fix.failure.ref not in stopped:
                 found.append(fix)

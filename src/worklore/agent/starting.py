@@ -1,9 +1,8 @@
 """What a context is told when it starts, when it starts again after a compaction, and when it is to take over."""
 
-from contextlib import suppress
 from pathlib import Path
 
-from worklore import clock, health, hosts
+from worklore import clock, debug, health, hosts
 from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
@@ -113,7 +112,7 @@ def inherited(visit: Visit) -> tuple[str, ...]:
         for transcript in reader.named(path, visit.origin.session)[:1]
         for part in reader.read(transcript, {"tail": True}).parts[-200:]
     ]
-    with suppress(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
+    with debug.passed_over(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
         return tuple(f"talk:{id}" for id in talks.owners(keys) if id != visit.conversation)
     return ()
 
@@ -122,7 +121,7 @@ def own_conversations(visit: Visit) -> list[str]:
     """The refs of this conversation, and of the one that it was forked from."""
     own = [f"talk:{visit.conversation}", *visit.context.inherits]
     if archive.exists(visit.store):
-        with suppress(WorkloreError), archive.opened(visit.store, patience=0.05, may_upgrade=False) as talks:
+        with debug.passed_over(WorkloreError), archive.opened(visit.store, patience=0.05, may_upgrade=False) as talks:
             talk = talks.conversation(visit.conversation)
             if talk and talk.forked_from:
                 own.append(f"talk:{talk.forked_from}")

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
-from worklore import clock, state
+from worklore import clock, debug, state
 from worklore.store import Store
 
 REMINDERS = ("reminder", "file", "command", "failure")  # the moments at which memory speaks by its own choice
@@ -37,7 +36,7 @@ class Cost(NamedTuple):
 
 
 def note(store: Store, told: Told) -> None:
-    with suppress(OSError):  # the agent gets its text even if the disk is full
+    with debug.passed_over(OSError):  # the agent gets its text even if the disk is full
         state.append(store.data / "told" / f"{told.at[:7]}.jsonl", told)
 
 

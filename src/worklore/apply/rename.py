@@ -2,10 +2,9 @@
 
 import os
 import re
-from contextlib import suppress
 from typing import Any
 
-from worklore import inbox
+from worklore import debug, inbox
 from worklore.apply import owed, register, tasks
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import ChangeTask, Outcome
@@ -57,7 +56,7 @@ def carry_through(store: Store, old: str, new: str, *, with_views: bool = True) 
     if old in store.config.projects:
         return
     for folder, _, _ in os.walk(store.root / "projects" / old, topdown=False):
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             os.rmdir(folder)
     if archive.exists(store):
         with archive.opened(store) as talks:
@@ -70,7 +69,7 @@ def _in_files(session: Session, old: str, new: str) -> None:
     store = session.store
     transaction = session.transaction
     for name, _ in store.walk():
-        with suppress(WorkloreError):
+        with debug.passed_over(WorkloreError):
             transaction.write(name, _renamed_markers(transaction.read(name) or b"", old, new))
     for item in inbox.everything(store):
         if old in item.projects or old in _projects_of_changes(item):
@@ -79,7 +78,7 @@ def _in_files(session: Session, old: str, new: str) -> None:
     for folder in ("projects", "memory/archive/progress"):
         for name, _ in store.walk(f"{folder}/{old}", ""):
             transaction.move(name, name.replace(f"{folder}/{old}", f"{folder}/{new}", 1))
-    with suppress(WorkloreError):
+    with debug.passed_over(WorkloreError):
         state = working.read(transaction)
         for open_work in (each for each in state["tasks"] if each.get("project") == old):
             open_work["project"] = new

@@ -1,10 +1,10 @@
 """One transaction on memory: the files being edited, and the log of what is done to them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from worklore import debug
 from worklore.apply import acts, views
 from worklore.apply.screen import Screen
 from worklore.change import Add, Change, Outcome, words_of
@@ -86,7 +86,7 @@ class Session:
         """The readable files that can hold entries of a project, or global ones."""
         sheets = []
         for name in files.entry_files(self.store, [project] if project else []):
-            with suppress(WorkloreError, OSError):
+            with debug.passed_over(WorkloreError, OSError):
                 sheets.append(self.sheet(name))
         return sheets
 

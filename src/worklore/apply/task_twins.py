@@ -1,9 +1,8 @@
 """Questions about registered tasks that share a label, or may be one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from worklore import inbox
+from worklore import debug, inbox
 from worklore.apply import asking, tasks
 from worklore.apply.session import Session
 from worklore.change import Change
@@ -61,7 +60,7 @@ def ask_about_late_twin(session: Session, label: str, flagged: Sequence[str]) ->
 
 
 def ask_about_collisions(session: Session) -> None:
-    with suppress(inbox.InboxFull):
+    with debug.passed_over(inbox.InboxFull):
         for older, newer in list(session.register.collisions()):
             ask_about_twins(session, older, newer, "same label")
 

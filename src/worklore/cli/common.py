@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from enum import Enum, auto
 from functools import wraps
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import click
 
-from worklore import settings
+from worklore import debug, settings
 from worklore.config import read_config
 from worklore.errors import WorkloreError
 from worklore.workspace import Workspace
@@ -20,7 +20,7 @@ from worklore.workspace import Workspace
 
 def project_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     """For shell completion."""
-    with suppress(WorkloreError, OSError):
+    with debug.passed_over(WorkloreError, OSError):
         workspace = settings.workspace_path(context.find_root().params.get("workspace"))
         return [name for name in read_config(workspace).projects if name.startswith(typed)]
     return []
@@ -82,7 +82,7 @@ def root() -> Path:
 
 
 def here() -> Path | None:
-    with suppress(OSError):
+    with debug.passed_over(OSError):
         return Path(os.getcwd())
     return None
 

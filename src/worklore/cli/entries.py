@@ -157,7 +157,9 @@ def forget(id: str | None, reason: str | None, purge: bool, text: str | None) ->
 def history(id: str | None, limit: int) -> None:
     """Show what happened to one entry, or the latest changes."""
     records = workspace().history(id)
-    cut = [f"The last {limit} of {len(records):,} steps; raise --limit for more."] * (len(records) > limit)
+    cut = []
+    if len(records) > limit:
+        cut.append(f"The last {limit} of {len(records):,} steps; raise --limit for more.")
     if id:
         nothing = "It was typed by hand, and worklore has not changed it."
     else:

@@ -3,10 +3,9 @@
 import os
 import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from worklore import disk, state
+from worklore import debug, disk, state
 from worklore.code import central, documents, index
 from worklore.code.locations import Locations
 from worklore.index import database
@@ -52,7 +51,7 @@ def _central(store: Store, place: Place, db: sqlite3.Connection) -> list[central
         return [central.Central(*row) for row in kept.files]
     files = central.central(db, place.root.name)
     rows = [(path, names[:99]) for path, names in files]
-    with suppress(OSError):
+    with debug.passed_over(OSError):
         state.save(where.map, KeptMap(str(place.root), sources, rows))
         disk.replace(where.glance, "".join(f"{path}: {', '.join(names[:3])}\n" for path, names in files[:12]).encode())
     return [central.Central(*row) for row in rows]

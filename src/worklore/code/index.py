@@ -2,10 +2,9 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from worklore import access, state
+from worklore import access, debug, state
 from worklore.code import files, paths
 from worklore.code.locations import Gone, Locations
 from worklore.index import database
@@ -132,5 +131,5 @@ def _note_gone(store: Store, place: Place, db: sqlite3.Connection, dropped: dict
         earlier = state.load(record, Gone)
         known = missed | earlier if is_first else earlier | missed
         oldest_first = sorted(known.items(), key=lambda item: item[1])
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             state.save(record, dict(oldest_first[-20_000:]))

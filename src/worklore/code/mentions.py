@@ -3,9 +3,9 @@
 import re
 import sqlite3
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 
-from worklore import state
+from worklore import debug, state
 from worklore.code.locations import Gone, Locations
 from worklore.index import database
 from worklore.store import Store
@@ -51,7 +51,7 @@ def gone(store: Store, place: Place, texts: Mapping[str, tuple[str, str, str]]) 
     lost: set[str] = set()
     absent = {name for names in wanted.values() for name in names}
     for last in (not own, True):
-        with suppress(sqlite3.Error), closing(sqlite3.connect(where.database, timeout=0.1)) as db:
+        with debug.passed_over(sqlite3.Error), closing(sqlite3.connect(where.database, timeout=0.1)) as db:
             states = {name: _is_there(db, place, name) for name in absent}
             lost = {n for n in absent if states[n] is False}
             absent = {n for n in absent if not states[n]}
@@ -85,7 +85,7 @@ def _is_there(db: sqlite3.Connection, place: Place, name: str) -> bool | None:
         "SELECT key, stamp FROM symbols JOIN sources ON id = file WHERE name = ? LIMIT 20", (name,)
     ).fetchall()
     for path, stamp in homes:
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             if database.stamp((place.root / path).stat()) == stamp:
                 return True
         if _holds(place, path, name):

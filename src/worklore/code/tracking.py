@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from worklore import debug
 from worklore.code import files, paths
 from worklore.errors import Unavailable
 from worklore.index import database
@@ -168,6 +169,6 @@ class Tracker:
             commit.time for commit in self.commits("--branches", "HEAD", "-50", f"--until={now.isoformat()}")
         ]
         for name in self._uncommitted():
-            with suppress(OSError, ValueError):
+            with debug.passed_over(OSError, ValueError):
                 times.append((self.root / name).lstat().st_mtime)
         return max((time for time in times if time <= now.timestamp() + 60), default=0)

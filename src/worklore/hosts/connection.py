@@ -6,12 +6,11 @@ The record names each file that was edited, and so each place in which the host 
 import difflib
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import disk, settings, state
+from worklore import debug, disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.hosts import NAMES, places
 from worklore.hosts.edits import Edit, Receipt, TomlTable
@@ -222,5 +221,5 @@ def _write(change: FileChange, receipt: Receipt) -> None:
 def _remove_empty_folders(receipts: Mapping[str, Receipt]) -> None:
     made_by_us = {folder for receipt in receipts.values() for folder in receipt.get("folders", ())}
     for folder in sorted(made_by_us, reverse=True):
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             Path(folder).rmdir()

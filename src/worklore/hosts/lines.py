@@ -4,12 +4,11 @@ import os
 import zlib
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from worklore import limits
+from worklore import debug, limits
 from worklore.hosts import packed
 from worklore.hosts.reading import Reader, Reading, Transcript, parents_first
 from worklore.hosts.scribe import Carried, Scribe
@@ -54,7 +53,7 @@ class LinesReader(Reader):
     def among(self, paths: Iterable[Path]) -> list[Transcript]:
         found: list[Transcript] = []
         for path in sorted(paths):
-            with suppress(OSError, packed.Damaged):
+            with debug.passed_over(OSError, packed.Damaged):
                 found += self.identify(path)
         return parents_first(found)
 

@@ -5,11 +5,11 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from worklore import __version__, disk
+from worklore import __version__, debug, disk
 from worklore.index.terms import fold
 
 T = TypeVar("T")
@@ -57,7 +57,7 @@ def _version(schema: str) -> int:
 
 def discard(path: Path) -> None:
     for name in (path, f"{path}-journal"):
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             os.unlink(name)
 
 

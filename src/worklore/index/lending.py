@@ -9,7 +9,7 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import chdir, closing, contextmanager, suppress
+from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +33,7 @@ def borrow(data: Path, text: str, scopes: Mapping[str, Scope]) -> dict[str, list
     """By the name of its file, the documents of each index that are closest to a text. Empty if no server answers."""
     deadline = time.monotonic() + PATIENCE
     request = {"text": text[:2000], "scopes": {name: scope._asdict() for name, scope in scopes.items()}}
-    with suppress(OSError):
+    with debug.passed_over(OSError):
         for name in sorted(os.listdir(_folder(data)), reverse=True):
             try:
                 answer = _ask(_folder(data), name, json.dumps(request).encode(), deadline)
@@ -121,14 +121,14 @@ class _Lender:
             except TimeoutError:
                 self._keep_warm()
                 continue
-            with line, suppress(Exception):  # a hook that gave up, or an index in the middle of a rebuild
+            with line, debug.passed_over(Exception):  # a hook that gave up, or an index in the middle of a rebuild
                 request = json.loads(_receive(line, time.monotonic() + 1, LONGEST_REQUEST))
                 line.settimeout(1)
                 line.sendall(json.dumps(self._answer(request)).encode())
 
     def _keep_warm(self) -> None:
         for name, (scope, _, _) in list(self._loaded.items()):
-            with suppress(Exception):
+            with debug.passed_over(Exception):
                 self._vectors(name, scope)
 
     def _answer(self, request: Mapping[str, Any]) -> dict[str, list[Neighbour]]:

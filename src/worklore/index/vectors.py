@@ -3,12 +3,11 @@
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from worklore import disk, settings, state
+from worklore import debug, disk, settings, state
 from worklore.index import database
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -72,7 +71,7 @@ def absence_note() -> str | None:
     said = settings.home("data") / "said-words-only"
     if said.exists() or embedder():
         return None
-    with suppress(OSError):
+    with debug.passed_over(OSError):
         disk.replace(said, b"")
     if installed():
         step = "run `worklore harvest` to fetch the model"

@@ -1,7 +1,6 @@
 """The tools on a machine whose memory is on a team's server. Conversations and code are here; the rest is there."""
 
-from contextlib import suppress
-
+from worklore import debug
 from worklore.errors import WorkloreError
 from worklore.mcp import tools
 from worklore.mcp.tools import Arguments
@@ -20,7 +19,7 @@ def call(remote: Remote, name: str, arguments: Arguments) -> str:
     if mirror is None:
         return remote.read(name, arguments) or ""
     if _is_for_this_machine(mirror, name, arguments):
-        with suppress(WorkloreError):  # then the server may know it
+        with debug.passed_over(WorkloreError):  # then the server may know it
             return tools.run(mirror, name, arguments)
     answer = remote.read(name, arguments)
     if answer is None:

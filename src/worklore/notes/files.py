@@ -1,9 +1,9 @@
 """Which files hold entries, and loading them with their problems."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from worklore import debug
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError, explain
 from worklore.notes.page import Page, id_prefix, project_of
@@ -32,7 +32,7 @@ def holds_entries(store: Store, name: str) -> bool:
 def may_hold(store: Store, id: str) -> Iterator[str]:
     """The files in which an id can be, found without parsing any."""
     for name in entry_files(store):
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             data = store.read(name) or b""
             if (
                 id.encode("utf-8", "replace") in data

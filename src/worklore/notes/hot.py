@@ -1,9 +1,8 @@
 """MEMORY.md's generated block: a cache of the critical entries."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
-from worklore import access
+from worklore import access, debug
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files, pairs
@@ -27,7 +26,7 @@ def rebuild(transaction: Transaction) -> Fill:
     entries = list[Entry]()
     shared = access.shared_projects(store)
     for name in files.entry_files(store, shared):
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             if not name.startswith(IN_REPO) and b"priority=critical" in (held := transaction.read(name) or b""):
                 entries += Page(store, name, held).entries.values()
     critical = [entry for entry in entries if entry.priority == "critical" and entry.project in (None, *shared)]

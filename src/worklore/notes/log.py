@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
+from worklore import debug
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import syntax
@@ -147,7 +147,7 @@ def changed_in_two_places(store: Store) -> set[str]:
 
 def texts(store: Store) -> Iterator[str]:
     for name, _ in store.walk("memory"):
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             if day_of(name):
                 yield (store.read(name) or b"").decode("utf-8", "replace")
             else:
@@ -181,7 +181,7 @@ def read(store: Store, *holding: str, since: str = "") -> Iterator[Record]:
     """Every record, newest first, of the logs that hold any of some texts."""
     days = [(day, "/archive/" not in name, name) for name, _ in store.walk("memory") if (day := day_of(name))]
     for _, _, name in sorted((row for row in days if row[0] >= since), reverse=True):
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             data = store.read(name) or b""
             if any(text.encode("utf-8", "replace") in data for text in holding or [""]) or data[:1] in (
                 b"\xff",

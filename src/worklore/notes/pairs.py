@@ -6,9 +6,9 @@ entries by their text: it lapses when either is edited or leaves.
 
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from worklore import debug
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.store import Store
@@ -55,7 +55,7 @@ def among(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]
                 by_key.setdefault(key(entry), {})[entry.project] = entry
     found: dict[tuple[str, str], Pair] = {}
     for line in lines:
-        with suppress(ValueError, TypeError, KeyError):
+        with debug.passed_over(ValueError, TypeError, KeyError):
             row = json.loads(line)
             for project, older in by_key[row["older"]].items():
                 newer = by_key[row["newer"]].get(project)

@@ -8,11 +8,11 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from worklore import debug
 from worklore.store import Store
 from worklore.text import PURGED, digest
 
@@ -103,7 +103,7 @@ class Purged:
         self._sums: dict[int, set[str]] = {}  # by the number of words
         self._prints: dict[int, dict[int, list[Print]]] = {}  # by the number of words, and their size
         for line in lines:
-            with suppress(ValueError, TypeError, KeyError, AttributeError):
+            with debug.passed_over(ValueError, TypeError, KeyError, AttributeError):
                 row = json.loads(line)
                 if row.get("everywhere") or not only_strings:
                     self._take(row)

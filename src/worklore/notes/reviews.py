@@ -1,9 +1,9 @@
 """Review records: one Markdown file in reviews/ for each run."""
 
 import re
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from worklore import debug
 from worklore.errors import WorkloreError
 from worklore.store import Store, blocks, markdown, marker
 
@@ -80,7 +80,7 @@ def latest(store: Store, limit: int = 30, source: "Transaction | None" = None) -
         [f"reviews/{path.name}" for path in source.changed() if path.parent == store.root / "reviews"] if source else []
     )
     for name in sorted({*names(store), *new}, reverse=True)[:limit]:
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             found.append(read(source or store, name))
     return [review for review in found if review]
 

@@ -3,10 +3,9 @@
 import os
 import sqlite3
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from worklore import access
+from worklore import access, debug
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index import database, documents, vectors
@@ -24,7 +23,7 @@ def refresh(store: Store, db: sqlite3.Connection) -> int:
     stamps = {}
     reading = _reading(store)
     for name, file in store.walk():
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             if name.isprintable():
                 stamps[name] = _stamp(store, name, file.stat(), reading)
     for project in filter(store.folders.in_repo, store.config.projects):

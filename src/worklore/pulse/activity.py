@@ -3,13 +3,12 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from worklore import access, clock
+from worklore import access, clock, debug
 from worklore.config import Project
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
@@ -57,11 +56,11 @@ class Activity:
         yield from {entry.date or "" for entry in entries}
         yield from {record.date for record in self.records[project.name]}
         yield self._talks.get(project.name, "")
-        with suppress(WorkloreError, OSError):
+        with debug.passed_over(WorkloreError, OSError):
             if folder := tracker(self.store, project.name):
                 yield self._day(folder.last_active(self.store.now()))
         for name in self.store.project_files(project.name):
-            with suppress(WorkloreError, OSError):
+            with debug.passed_over(WorkloreError, OSError):
                 yield self._day(_edited(self.store.path(name)))
 
     @cached_property
@@ -84,7 +83,7 @@ class Activity:
     def _talks(self) -> dict[str, str]:
         from worklore.talks import archive
 
-        with suppress(WorkloreError):
+        with debug.passed_over(WorkloreError):
             if archive.exists(self.store):
                 with archive.opened(self.store) as talks:
                     return talks.last_days()
@@ -101,7 +100,7 @@ class Activity:
     def by_day(self, project: str) -> dict[str, int]:
         """Changes and commits on each of the last days."""
         counts = Counter(record.date for record in self.records[project])
-        with suppress(WorkloreError):
+        with debug.passed_over(WorkloreError):
             counts.update(self._day(commit.time) for commit in self.commits(project, DAYS))
         return {day: counts[day] for back in range(DAYS - 1, -1, -1) for day in [clock.later(self._today, -back)]}
 
@@ -111,7 +110,7 @@ class Activity:
         times = git.output(
             path.parent, "log", "--format=%at", "-S", entry.raw[0].partition(" <!--")[0], "--", path.name
         )
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             return min(self._day(int(times.split()[-1]) if times else os.path.getmtime(path)), self._today)
         return self._today
 

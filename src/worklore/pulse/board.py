@@ -14,7 +14,10 @@ _HEAD = ["| Project | Status | Next | Blockers and causes |", "|---|---|---|---|
 
 def _row(of: pulse.Pulse) -> str:
     def cell(texts: list[str]) -> str:
-        return "; ".join(blocks.inline(text, 120) for text in texts[:2]) + f" (+{len(texts) - 2})" * (len(texts) > 2)
+        cell = "; ".join(blocks.inline(text, 120) for text in texts[:2])
+        if len(texts) > 2:
+            cell += f" (+{len(texts) - 2})"
+        return cell
 
     causes = [cause.text for cause in of.causes]
     causes += [entry.text for entry in of.blockers if all(cause.ref != entry.id for cause in of.causes)]

@@ -99,7 +99,12 @@ class Pulse(NamedTuple):
 
 
 def _first(texts: list[str]) -> str:
-    return "".join(one_line(text, 110) for text in texts[:1]) + f" (+{len(texts) - 1})" * (len(texts) > 1)
+    if not texts:
+        return ""
+    first = one_line(texts[0], 110)
+    if len(texts) == 1:
+        return first
+    return f"{first} (+{len(texts) - 1})"
 
 
 def take(store: Store, names: Sequence[str] | None = None, source: "Transaction | None" = None) -> list[Pulse]:

@@ -5,10 +5,9 @@ cache, so that a hook does not have to read whole conversations.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from worklore import __version__, state
+from worklore import __version__, debug, state
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.parts import Author, Status
@@ -50,7 +49,7 @@ def of_project(store: Store, project: str | None, *, in_a_hook: bool = False) ->
         kept = state.load(path, Kept)
         if kept.stamp != stamp:
             kept = Kept(stamp, tuple(_worked_out(talks, latest, foreign, links)))
-            with suppress(OSError):
+            with debug.passed_over(OSError):
                 state.save(path, kept)
     return [_with_news(store, project, each, shared) for each in kept.standings]
 
@@ -165,7 +164,7 @@ def _with_news(store: Store, project: str | None, own: Standing, shared: list[St
 
 
 def _has_left_progress(store: Store, project: str | None, course: Course) -> bool:
-    with suppress(WorkloreError, OSError):
+    with debug.passed_over(WorkloreError, OSError):
         if project:
             for name in store.project_files(project):
                 lines = (store.read(name) or b"").decode("utf-8", "replace").split("\n")

@@ -9,6 +9,7 @@ from worklore.notes import log
 from worklore.store import Store
 from worklore.tasks.register import Register
 from worklore.tasks.task import FIELDS
+from worklore.text import left_to_json
 
 
 class HandEdit(NamedTuple):
@@ -31,7 +32,7 @@ class Audit(NamedTuple):
         return {"unexplained": [edit._asdict() for edit in self.unexplained], "duplicate_flags": self.flags}
 
     def __str__(self) -> str:
-        more = [f"… and {len(self.unexplained) - 50} more; --json lists them all."] * (len(self.unexplained) > 50)
+        more = left_to_json(self.unexplained, shown=50)
         edits = [*map(str, self.unexplained[:50]), *more] or ["An approval explains every value in the register."]
         flags = "Duplicate flags that people decided on: {confirmed} confirmed, {overruled} overruled; they added {added} more."
         return "\n".join([*edits, flags.format(**self.flags)])

@@ -1,10 +1,9 @@
 """A conversation as it is this moment: what is stored, and what only its transcript has yet. No worker is waited for."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from worklore import hosts
+from worklore import debug, hosts
 from worklore.errors import WorkloreError
 from worklore.hosts.reading import Transcript
 from worklore.notes.purged import Purged
@@ -38,7 +37,11 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
     position: dict[str, Any] = {}
     known: set[str] = set()
     if archive.exists(store):
-        with suppress(WorkloreError), archive.opened(store, patience=0.3, may_upgrade=False) as talks, talks.at_once():
+        with (
+            debug.passed_over(WorkloreError),
+            archive.opened(store, patience=0.3, may_upgrade=False) as talks,
+            talks.at_once(),
+        ):
             talk = talks.conversation(transcript.conversation)
             parts = work.parts_of(talks, talk) if talk else []
             position = talks.position(transcript)

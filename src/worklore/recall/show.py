@@ -62,7 +62,8 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     if earlier:
         lines.append(f'It was edited by hand since. Its history is about: "{earlier}"')
     if records:
-        lines += ["", f"History{f' (the last 10 of {len(records)})' * (len(records) > 10)}:", *map(str, records[-10:])]
+        heading = f"History (the last 10 of {len(records)}):" if len(records) > 10 else "History:"
+        lines += ["", heading, *map(str, records[-10:])]
     history = [record.as_json() for record in records[-10:]]
     return Shown("entry", "\n".join(lines), {"entry": entry.as_json(), "history": history, "edited_from": earlier})
 

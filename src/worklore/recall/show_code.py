@@ -62,7 +62,8 @@ def _notes(entries: list[Entry]) -> list[str]:
     lines = [f"  [{entry.id}] {entry.kind}: {one_line(entry.text, 240)}" for entry in entries[-8:]]
     if not entries:
         return []
-    return [f"Notes{f' (8 of {len(entries)})' * (len(entries) > 8)}:", *lines]
+    heading = f"Notes (8 of {len(entries)}):" if len(entries) > 8 else "Notes:"
+    return [heading, *lines]
 
 
 def _within(lines: Iterable[tuple[int, str]], path: str, size: int, most: int) -> Iterator[str]:

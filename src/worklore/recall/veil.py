@@ -5,11 +5,10 @@ A move leaves copies behind: in the decision view, the inbox, and the log's earl
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from worklore import access
+from worklore import access, debug
 from worklore.errors import WorkloreError
 from worklore.inbox import Item
 from worklore.index.documents import Document, Hit
@@ -90,7 +89,7 @@ class Veil:
             if entry.project:
                 names = (entry.id, entry.meta.get("was"), entry.meta.get("replaces"))
                 yield _Hidden(self._projects[entry.project], names, entry.text)
-        with suppress(WorkloreError, OSError):  # then the log still tells
+        with debug.passed_over(WorkloreError, OSError):  # then the log still tells
             for task in Register.of(self._store).tasks.values():
                 if task.project in self._projects:
                     yield _Hidden(self._projects[task.project], (task.id, task.label), task.title)

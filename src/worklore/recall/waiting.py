@@ -1,8 +1,6 @@
 """The inbox as it is shown. An item was written when it was raised, and its tasks may have changed since."""
 
-from contextlib import suppress
-
-from worklore import inbox
+from worklore import debug, inbox
 from worklore.change import ChangeTask, target_of
 from worklore.errors import WorkloreError
 from worklore.inbox import Item
@@ -19,7 +17,7 @@ def as_they_are_now(store: Store, items: list[Item]) -> list[Item]:
 
 
 def _refreshed(item: Item, register: Register) -> Item:
-    with suppress(WorkloreError):
+    with debug.passed_over(WorkloreError):
         return item._replace(data=item.data | _sides(item, register))
     return item
 

@@ -2,8 +2,8 @@
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
 
+from worklore import debug
 from worklore.index import matching
 from worklore.index.documents import Document, Trait
 from worklore.recall import shelves
@@ -34,7 +34,7 @@ def _given_up(viewer: Viewer, refs: list[str], is_behind: bool) -> list[tuple[st
     (shelf,) = shelves.shelves(viewer, (shelves.NOTES,), [])
     unseen = {f"memory/{path.name}" for path in store.root.glob("memory/????-??-??.md")} if is_behind else set()
     gone = []
-    with suppress(sqlite3.Error):
+    with debug.passed_over(sqlite3.Error):
         gone = shelf.as_it_is(lambda db: matching.given_up(db, refs))
         if unseen:
             unseen = shelf.as_it_is(lambda db: shelf.outdated(db, unseen))

@@ -1,8 +1,6 @@
 """Bringing PROJECT-PULSE.md up to date, and asking whether a project that has gone quiet is to be paused."""
 
-from contextlib import suppress
-
-from worklore import inbox, pulse
+from worklore import debug, inbox, pulse
 from worklore.apply import asking
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome, SetStatus
@@ -31,7 +29,7 @@ def refresh(store: Store) -> tuple[list[Pulse], bool]:
         for id, each in quiet.items():
             answers = {"pause": "paused", "done": "done", "keep": ""}
             changes = {answer: [SetStatus(each.name, {"status": status})] for answer, status in answers.items()}
-            with suppress(inbox.InboxFull):
+            with debug.passed_over(inbox.InboxFull):
                 if not inbox.find(session.transaction, id):
                     summary = f"{each.name}: {each.causes[0].text}. Pause it?"
                     asking.ask(session, id, TYPE, summary, changes, by="worklore", project=each.name)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from worklore import clock, disk, state
+from worklore import clock, debug, disk, state
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
@@ -159,7 +159,7 @@ def complete(store: Store, opened: Opened, view: View, changes: list[Change], re
 
 def fail(store: Store, opened: Opened, reason: str, status: str = reviews.FAILED) -> None:
     def work(session: Session) -> list[Outcome]:
-        with suppress(WorkloreError):
+        with debug.passed_over(WorkloreError):
             reviews.write(session.transaction, opened.review._replace(status=status, reason=reason))
         _close(session, f"Mark the review of {opened.review.slot} as {status.lower()}")
         return []
@@ -168,7 +168,7 @@ def fail(store: Store, opened: Opened, reason: str, status: str = reviews.FAILED
 
 
 def _close(session: Session, message: str) -> None:
-    with suppress(WorkloreError):
+    with debug.passed_over(WorkloreError):
         board.write(session.transaction, take(session.store))
     session.transaction.write_state(OPEN, b"{}")
     session.message = message

@@ -99,7 +99,9 @@ def _changes(evidence: Mapping[int, Evidence]) -> Iterator[Claim]:
                 text = own[files[0]].ref + " changed"
             else:
                 text = one_line(own[files[0]].text, 150)
-            parts.append(text + f" (and {plural(len(files) - 1, 'more file')})" * (len(files) > 1))
+            if len(files) > 1:
+                text += f" (and {plural(len(files) - 1, 'more file')})"
+            parts.append(text)
             cited.append(files[0])
         if rest and not parts:
             parts.append(

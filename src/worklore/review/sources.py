@@ -119,7 +119,9 @@ def check(store: Store, names: list[str] | None = None) -> list[Check]:
             f"{text} (confirmed by {own[key]})" for key, text in gaps.items() if key in own and ":file:" not in key
         ]
         still = {key: text for key, text in gaps.items() if key not in own}
-        listed = [*still.values()][:3] + [f"{len(still) - 3} more files cannot be read"] * (len(still) > 3)
+        listed = [*still.values()][:3]
+        if len(still) > 3:
+            listed.append(f"{len(still) - 3} more files cannot be read")
         checks.append(Check(name, changes, listed, confirmed, bool(still.keys() - set(old.get("gaps", ()))), point))
     return checks
 

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
-from worklore import access, clock, health, inbox
+from worklore import access, clock, debug, health, inbox
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.pulse import Pulse
@@ -37,7 +36,7 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
     for task in sorted(Register.of(store).tasks.values(), key=lambda task: task.urgency):
         if task.is_open and (task.project in active or task.project not in store.config.projects):
             yield _task(task, today)
-    with suppress(WorkloreError):
+    with debug.passed_over(WorkloreError):
         for work in working.read(store)["tasks"]:
             if not working.is_finished(work) and working.project_of(work) in (None, *active):
                 yield Evidence(

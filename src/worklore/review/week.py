@@ -41,9 +41,10 @@ class Week(NamedTuple):
 
 
 def _listed(texts: list[str]) -> str:
-    return "; ".join(
-        one_line(text, 120) for text in texts[:LISTED]
-    ) + f" (and {plural(len(texts) - LISTED, 'other')})" * (len(texts) > LISTED)
+    listed = "; ".join(one_line(text, 120) for text in texts[:LISTED])
+    if len(texts) > LISTED:
+        listed += f" (and {plural(len(texts) - LISTED, 'other')})"
+    return listed
 
 
 def week(store: Store, names: list[str]) -> Week:

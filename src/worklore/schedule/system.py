@@ -5,11 +5,10 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from worklore import disk, settings, state
+from worklore import debug, disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.hosts.launch import Launch
 from worklore.schedule import formats
@@ -84,7 +83,7 @@ def _run(command: list[str], stdin: str = "") -> str:
 
 
 def _works(command: list[str]) -> bool:
-    with suppress(WorkloreError):
+    with debug.passed_over(WorkloreError):
         _run(command)
         return True
     return False
@@ -152,7 +151,7 @@ def install(planned: Plan) -> None:
                 table += "\n"
             _run(["crontab", "-"], f"{table}{job.line}\n")
     except (WorkloreError, OSError):
-        with suppress(WorkloreError):
+        with debug.passed_over(WorkloreError):
             remove(planned.workspace)
         _forget(planned.workspace)
         raise
@@ -168,7 +167,7 @@ def remove(workspace: Path) -> bool:
     for file in record.files:
         Path(file).unlink(missing_ok=True)
     for folder in reversed(record.folders):
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             os.rmdir(folder)
     _forget(workspace)
     return True
@@ -184,6 +183,6 @@ def status(workspace: Path) -> tuple[str | None, bool]:
     """The scheduler that has the tick, and whether it is still in force there."""
     if not (record := records().get(str(workspace))):
         return None, False
-    with suppress(WorkloreError):
+    with debug.passed_over(WorkloreError):
         return record.system, _is_there(record) and os.access(record.program, os.X_OK)
     return record.system, False

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
-from worklore import __version__, clock, pulse, settings, state
+from worklore import __version__, clock, debug, pulse, settings, state
 from worklore.errors import WorkloreError
 from worklore.index import database
 from worklore.notes import files
@@ -48,7 +47,7 @@ def _stamp(store: Store) -> str:
     names = [settings.CONFIG, register.FILE, board.FILE, f"memory/{today}.md", "inbox", "reviews"]
     stamps = []
     for name in (*names, *files.entry_files(store)):
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             stamps.append((name, database.stamp(os.stat(store.path(name)))))
     folders = [(folder, folder.is_dir()) for folder in map(store.folders.path, store.config.projects) if folder]
     sending = (settings.user_config(), chat.configured())

@@ -3,11 +3,10 @@
 import os
 import time
 from collections.abc import Container
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import disk, state
+from worklore import debug, disk, state
 from worklore.store import origins
 
 
@@ -117,7 +116,7 @@ class Folders:
             identity = identity_of(parent)
             names = [name for name, known in lost.items() if identity and known.identity == identity]
             if len(names) == 1:
-                with suppress(OSError):
+                with debug.passed_over(OSError):
                     self._save(names[0], lost[names[0]]._replace(path=str(parent)))
                 return Place(names[0], parent)
         return None

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import disk, settings, state
+from worklore import debug, disk, settings, state
 from worklore.store import WHEREABOUTS
 from worklore.store.folders import identity_of
 
@@ -23,7 +22,7 @@ def read(data: Path) -> Whereabouts:
 
 def settle(root: Path, data: Path) -> None:
     """At the first use of a workspace in this place. Reading works without it, so a failure is left for the next."""
-    with suppress(OSError):
+    with debug.passed_over(OSError):
         identity = identity_of(root)
         with disk.locked(settings.home("data") / "whereabouts.lock"):
             if left_behind := _left_behind(identity):
@@ -58,5 +57,5 @@ def _take_over(old: Path, data: Path) -> None:
         if not (data / path.name).exists():
             os.rename(path, data / path.name)
     shutil.rmtree(settings.home("cache") / old.name, ignore_errors=True)
-    with suppress(OSError):
+    with debug.passed_over(OSError):
         old.rmdir()

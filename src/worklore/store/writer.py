@@ -9,11 +9,11 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import disk, state
+from worklore import debug, disk, state
 from worklore.errors import Unavailable, WorkloreError, explain
 from worklore.store import forward, git, git_state
 
@@ -121,7 +121,7 @@ class Transaction:
         root = self.store.root
         existing = [name for name in names if (root / name).exists()]
         if self.catch_up() is None and existing and not self.resolves_conflicts:
-            with suppress(git.GitError):
+            with debug.passed_over(git.GitError):
                 git.commit(root, existing, "Keep hand edits", self.lock)
 
     def catch_up(self) -> str | None:
@@ -136,7 +136,7 @@ class Transaction:
                 git.commit(self.store.root, owed.files, message, self.lock)
             except git.GitError as error:
                 return f"It is on disk but not committed; the next write tries again ({error})."
-            with suppress(OSError):
+            with debug.passed_over(OSError):
                 record.unlink()
         return None
 
@@ -168,7 +168,7 @@ class Transaction:
                     raise ChangedMeanwhile(f"{path} was edited at the same moment. Nothing was written; try again.")
             os.replace(journal / "planned", journal / "decided")
         except (OSError, WorkloreError) as error:
-            with suppress(OSError):
+            with debug.passed_over(OSError):
                 _recover(self.store.data)
             if isinstance(error, OSError):
                 raise WorkloreError(f"Nothing was written: {explain(error)}") from None
@@ -196,7 +196,7 @@ def _recover(data: Path) -> None:
             if file.draft and os.path.exists(file.draft):
                 os.unlink(file.draft)
         for folder in reversed(plan.folders):
-            with suppress(OSError):
+            with debug.passed_over(OSError):
                 os.rmdir(folder)
         os.unlink(journal / "planned")
     os.rmdir(journal)

@@ -1,12 +1,11 @@
 """What follows a merge: renames and purges are carried through, views rebuilt, and a runner named if there is none."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import tomlkit
 
-from worklore import state
+from worklore import debug, state
 from worklore.apply import in_repo, purge, register, rename
 from worklore.apply.session import Session, transact
 from worklore.apply.task_twins import ask_about_collisions
@@ -58,7 +57,7 @@ def settle(store: Store, take_over: bool) -> tuple[list[str], list[str]]:
             )
         if received.commit:
             for project in in_repos:
-                with suppress(Unavailable):
+                with debug.passed_over(Unavailable):
                     in_repo.join_twins(session, project)
         if merged:
             session.outdated = {"all"}

@@ -4,11 +4,10 @@ import random
 import re
 import time
 import tomllib
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from worklore import disk, health, settings
+from worklore import debug, disk, health, settings
 from worklore.config import FORMAT
 from worklore.errors import WorkloreError
 from worklore.store import Store, forward, git, git_state, markdown, writer
@@ -148,7 +147,7 @@ class _Run:
         ]
         names = [row[3:] for row in rows if row[:2] != "??" or _OURS.match(row[3:])]
         for name in names:
-            with suppress(OSError):
+            with debug.passed_over(OSError):
                 if name.endswith(".md") and markdown.conflict_line((self.root / name).read_bytes()):
                     raise WorkloreError(
                         f"{name} has conflict markers in it. Run `worklore doctor --fix`, then sync again."

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from worklore import inbox
+from worklore import debug, inbox
 from worklore.apply import asking
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome
@@ -20,7 +19,7 @@ _CONFLICT = re.compile(rb"(?ms)^<{7} [^\n]*\n(.*?)(?:^\|{7} [^\n]*\n(.*?))?^={7}
 def _conflicted(store: Store) -> Iterator[str]:
     in_repo = (IN_REPO + name for name in store.config.projects if store.folders.in_repo(name))
     for name in (*(name for name, _ in store.walk()), *in_repo):
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             if markdown.conflict_line(data := store.read(name) or b"") and _CONFLICT.search(data):
                 yield name
 

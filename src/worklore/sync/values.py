@@ -3,12 +3,11 @@
 import json
 import re
 import tomllib
-from contextlib import suppress
 from typing import Any
 
 import tomlkit
 
-from worklore import access, settings
+from worklore import access, debug, settings
 from worklore.notes import working
 from worklore.sync import plan
 from worklore.sync.pages import Sides
@@ -28,7 +27,7 @@ _NO_CLASH = (
 def merged(name: str, sides: Sides, clashes: Clashes) -> bytes | None:
     """A file that both sides have changed, and both still have. None if it cannot be merged."""
     base, here, there = (side or b"" for side in sides)
-    with suppress(ValueError, TypeError, LookupError, AttributeError):
+    with debug.passed_over(ValueError, TypeError, LookupError, AttributeError):
         if name == settings.CONFIG:
             document = tomlkit.parse(here.decode("utf-8-sig"))
             tables = [tomllib.loads(side.decode("utf-8-sig")) for side in (base, here, there)]

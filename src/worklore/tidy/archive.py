@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date, timedelta
 from itertools import chain, count
 from urllib.parse import quote
 
+from worklore import debug
 from worklore.apply import steps
 from worklore.apply.session import Session
 from worklore.change import Change
@@ -40,7 +40,7 @@ def old_logs(store: Store) -> list[str]:
     found = []
     limit = _oldest_kept(store)
     for name, _ in store.walk("memory"):
-        with suppress(ValueError, OSError, Unavailable):
+        with debug.passed_over(ValueError, OSError, Unavailable):
             day = re.fullmatch(_LOG, name) and log.day_of(name)
             if day and date.fromisoformat(day).isoformat() < limit and _is_a_log(store, name):
                 found.append((day, name))

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from worklore import inbox
+from worklore import debug, inbox
 from worklore.apply import asking
 from worklore.apply.session import Session
 from worklore.change import Alter, Change, Close, Confirm, Edit, Merge, Move
@@ -141,7 +140,7 @@ def _skills(store: Store, entries: list[Entry]) -> Iterator[Question]:
         found = folder.glob(".*/skills/*/SKILL.md") if folder else ()
         skills += [(project, "/".join(path.parts[-4:]), path) for path in found if not path.is_symlink()]  # type: ignore[misc]
     for scope, name, path in skills:
-        with suppress(OSError):
+        with debug.passed_over(OSError):
             lines = [
                 re.sub(r"^\W*(?:\d+\. )?", "", line) for line in path.read_text("utf-8", "replace").splitlines()[:2000]
             ]

@@ -10,6 +10,7 @@ from worklore.errors import WorkloreError
 from worklore.model import Model
 from worklore.notes import files
 from worklore.store import Store
+from worklore.text import left_to_json
 from worklore.tidy import archive, proposals, summaries, twins
 
 
@@ -24,7 +25,7 @@ class Tidied(NamedTuple):
         return self._asdict()
 
     def __str__(self) -> str:
-        more = [f"… and {len(self.steps) - 40} more; --json lists them all."] * (len(self.steps) > 40)
+        more = left_to_json(self.steps, shown=40)
         if not self.steps:
             head = "Nothing to tidy."
         elif self.dry_run:

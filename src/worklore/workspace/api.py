@@ -5,12 +5,12 @@ Each method imports what it needs, so that a command pays only for its own work.
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from worklore import settings
+from worklore import debug, settings
 from worklore.change import Add, Change, ChangeTask, Close, Confirm, Edit, Forget, Merge, Outcome, SetStatus, target_of
 from worklore.entry import split_tags
 from worklore.errors import Problem, UsageError, WorkloreError, about
@@ -573,7 +573,7 @@ def open_store(root: Path) -> Store:
     if store.owes_work:
         from worklore.apply.finishing import finish
 
-        with suppress(WorkloreError, OSError):
+        with debug.passed_over(WorkloreError, OSError):
             finish(store)
     return store
 

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from worklore import clock, health, hosts, inbox, settings, state
+from worklore import clock, debug, health, hosts, inbox, settings, state
 from worklore.capture import sweep
 from worklore.errors import Problem, WorkloreError
 from worklore.hosts import connection, places
@@ -18,7 +17,7 @@ from worklore.store import Store, machine, markdown, writer
 from worklore.talks import archive
 from worklore.tasks.register import Register
 from worklore.team import deliveries
-from worklore.text import plural
+from worklore.text import left_to_json, plural
 from worklore.workspace import damage, git_health, leaks
 
 
@@ -31,7 +30,7 @@ class Checkup(NamedTuple):
 
     def __str__(self) -> str:
         shown = [f"- {str(problem).strip()}" for problem in self.problems[:50]]
-        more = [f"… and {len(self.problems) - 50} more; --json lists them all."] * (len(self.problems) > 50)
+        more = left_to_json(self.problems, shown=50)
         return "\n".join(
             [*self.facts, f"{plural(len(self.problems), 'problem')}:" if shown else "No problems.", *shown, *more]
         )
@@ -98,7 +97,7 @@ def repair(store: Store) -> list[str]:
     """Do the fixes that need no decision, and say what was done."""
     done: list[str] = []
     for fix in (_fix_conflicts, _fix_webhooks, git_health.repair, _fix_hosts, _fix_models):
-        with suppress(state.Damaged):  # `examine` reports it
+        with debug.passed_over(state.Damaged):  # `examine` reports it
             done.extend(fix(store))
     return done
 

@@ -42,7 +42,9 @@ class Harvested(NamedTuple):
             lines.append(f"{harvest.project}: {plural(harvest.files, 'file')} indexed, {harvest.read:,} read just now.")
             for reason, count in Counter(harvest.skipped.values()).most_common():
                 names = _named(harvest).get(reason, [])
-                listed = f": {', '.join(names)}{', …' * (len(names) == 5)}" if names else ""
+                listed = f": {', '.join(names)}" if names else ""
+                if len(names) == 5:
+                    listed += ", …"
                 lines.append(f"  Skipped {count:,} ({reason}){listed}")
         return "\n".join([*lines, *self.notes]) or "Notes and conversations are indexed. No project has a folder here."
 

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from worklore import secrets, state
+from worklore import debug, secrets, state
 from worklore.apply import purge
 from worklore.apply.purge import files
 from worklore.change import Outcome
@@ -69,7 +68,7 @@ def _leaks(store: Store) -> Iterator[Leak]:
 
 def _in_the_workspace(store: Store) -> Iterator[tuple[str, str]]:
     for name in (*files.markdown_files(store), *files.json_files(store)):
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             text = marker.strip("\n".join(Document(store.read(name) or b"").lines))
             lines = (text.count("\n", 0, start) + 1 for start, _ in sorted(secrets.find(text)))
             if line := next(lines, None):

@@ -30,8 +30,9 @@ def _answer(workspace: Workspace, line: str) -> str:
         case "list", _:
             entries = sorted(workspace.entries(tags=[tags]).entries, key=lambda entry: (entry.date or "", entry.line))
             lines = [f"[{entry.id}] {entry.kind}: {one_line(entry.text, 120)}" for entry in entries[-LISTED:]]
-            more = [f"The newest {LISTED} of {len(entries)}; `worklore list` has all."] * (len(entries) > LISTED)
-            return "\n".join([*lines, *more]) or "No entries."
+            if len(entries) > LISTED:
+                lines.append(f"The newest {LISTED} of {len(entries)}; `worklore list` has all.")
+            return "\n".join(lines) or "No entries."
         case "delete", id if id:
             return f"{workspace.forget(id)} `worklore undo` brings it back."
         case "harvest", _:

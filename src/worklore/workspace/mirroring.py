@@ -1,13 +1,12 @@
 """The server's side of a mirror: what a token may see, as the files of a workspace."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import tomlkit
 
-from worklore import settings
+from worklore import debug, settings
 from worklore.config import FORMAT, Limits
 from worklore.entry import SECTIONS, Entry
 from worklore.errors import WorkloreError
@@ -91,7 +90,7 @@ def _copy(audience: _Audience) -> dict[str, str]:
         copy[f"projects/{project}/PROJECT.md"] = _text(
             [f"# {project}", *described, *_sections(others.get(project, []))]
         )
-    with suppress(WorkloreError):  # it is damaged, which the owner's `doctor` reports
+    with debug.passed_over(WorkloreError):  # it is damaged, which the owner's `doctor` reports
         copy[working.FILE] = working.encode({"tasks": viewer.work(audience.projects)}).decode()
     return copy
 

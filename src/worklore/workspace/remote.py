@@ -1,10 +1,9 @@
 """A workspace that is on a team's server, as the tools on this machine use it."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from worklore import settings
+from worklore import debug, settings
 from worklore.errors import WorkloreError
 from worklore.secrets import redact
 from worklore.services import team
@@ -25,7 +24,7 @@ class Remote:
 
     def mirror(self) -> Workspace | None:
         """As fresh as the server allows. None if it has never answered, or is too old to give one."""
-        with suppress(WorkloreError):
+        with debug.passed_over(WorkloreError):
             mirror.refresh(self._url, _PATIENCE)
         self._project()
         if not mirror.exists(self._root):

@@ -3,9 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from worklore import inbox
+from worklore import debug, inbox
 from worklore.apply.purge.erasure import STRUCTURE, Erasure
 from worklore.apply.session import Session
 from worklore.errors import WorkloreError
@@ -143,7 +142,7 @@ def _drop_plans(transaction: Transaction, erasure: Erasure) -> set[str]:
         plan = item.get(working.PLAN)
         return isinstance(plan, dict) and any(erasure.covers(str(plan.get(key))) for key in ("from", "talk"))
 
-    with suppress(WorkloreError):
+    with debug.passed_over(WorkloreError):
         held = working.read(transaction)
         kept = [item for item in held["tasks"] if not was_planned_there(item)]
         if kept != held["tasks"]:

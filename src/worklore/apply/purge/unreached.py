@@ -1,9 +1,8 @@
 """What a purge cannot reach, each with the next step."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from worklore import health
+from worklore import debug, health
 from worklore.apply.purge import files
 from worklore.apply.purge.erasure import Erasure
 from worklore.apply.purge.machine import NOTION, Cleared
@@ -54,7 +53,7 @@ def _other_files(store: Store, target: Target) -> Iterator[str]:
     erasure = Erasure([], frozenset(), target.strings)
     cleared = {*files.markdown_files(store), *files.json_files(store)}
     for name, _ in store.walk(suffix=""):
-        with suppress(OSError, WorkloreError):
+        with debug.passed_over(OSError, WorkloreError):
             if name in cleared:
                 text = name
             else:

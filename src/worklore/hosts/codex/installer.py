@@ -5,10 +5,9 @@ import re
 import subprocess
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from worklore import disk, settings
+from worklore import debug, disk, settings
 from worklore.errors import Problem
 from worklore.hosts import codex
 from worklore.hosts.edits import Edit, TomlTable
@@ -97,7 +96,7 @@ def list_hooks() -> list[Row]:
         ("hooks/list", {"cwds": [str(Path.home())]}),
     ]
     with (
-        suppress(OSError, LookupError, TypeError, StopIteration),
+        debug.passed_over(OSError, LookupError, TypeError, StopIteration),
         subprocess.Popen(
             ["codex", "app-server"],
             stdin=subprocess.PIPE,

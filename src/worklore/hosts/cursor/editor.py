@@ -1,11 +1,10 @@
 """The chats in the database of Cursor's editor."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
-from worklore import limits
+from worklore import debug, limits
 from worklore.errors import WorkloreError
 from worklore.hosts import editors, tables
 from worklore.hosts.cursor import TRAITS
@@ -78,7 +77,7 @@ def _folders_of_chats(storage: Path) -> dict[str, str]:
     """Older versions list a window's chats only in that window's own database."""
     folders: dict[str, str] = {}
     for database in storage.glob("*/state.vscdb"):
-        with suppress(WorkloreError):
+        with debug.passed_over(WorkloreError):
             for (value,) in tables.select(database, "SELECT value FROM ItemTable WHERE key = 'composer.composerData'"):
                 chats = listed(parse_row(value), "allComposers")
                 folder = editors.opened_folder(database.parent)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from worklore import debug
 from worklore.hosts.cursor import TRAITS, editor, home
 from worklore.hosts.cursor.rows import typed
 from worklore.hosts.lines import Identity, LinesReader
@@ -75,7 +75,7 @@ def folder_named(slug: str) -> str:
 
 
 def _below(folder: Path, slug: str) -> str:
-    with suppress(OSError):
+    with debug.passed_over(OSError):
         for child in sorted(folder.iterdir(), key=lambda each: len(each.name), reverse=True):
             name = re.sub("[^A-Za-z0-9]+", "-", child.name).strip("-")
             if name == slug and child.is_dir():

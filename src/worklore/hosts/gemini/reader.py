@@ -1,11 +1,10 @@
 """Gemini CLI's transcripts. A file is a change log: a row is written again whenever one of its calls moves on."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from worklore import limits
+from worklore import debug, limits
 from worklore.hosts.gemini import TRAITS, home
 from worklore.hosts.gemini.rows import is_replay, result_of, typed
 from worklore.hosts.lines import Identity, LinesReader
@@ -60,7 +59,7 @@ class GeminiReader(LinesReader):
 
 
 def _project_root(chats: Path) -> str:
-    with suppress(OSError, ValueError):
+    with debug.passed_over(OSError, ValueError):
         return (chats.parent / ".project_root").read_text("utf-8").strip()
     return ""
 
@@ -157,7 +156,7 @@ def _plan_text(request: Request, result: Result, transcript: Transcript) -> str:
     reported = ""
     if _PLAN_IS_AT in result.output:
         reported = result.output.rpartition(_PLAN_IS_AT)[2].partition("\n")[0]
-    with suppress(OSError, ValueError, RuntimeError):
+    with debug.passed_over(OSError, ValueError, RuntimeError):
         path = Path(reported or text(request.arguments, "plan_path") or usual).resolve()
         if path.suffix == ".md" and path.is_relative_to((home() / "tmp").resolve()) and path.is_file():
             with path.open(encoding="utf-8", errors="replace") as file:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from worklore import limits
+from worklore import debug, limits
 from worklore.hosts import editors
 from worklore.hosts.formats import whole
 from worklore.hosts.reading import Reader, Reading, Transcript
@@ -28,7 +27,7 @@ class ChatReader(Reader):
     def transcripts(self) -> list[Transcript]:
         found: list[Transcript] = []
         for path in sorted(home().glob("workspaceStorage/*/chatSessions/*.json*")):
-            with suppress(OSError):
+            with debug.passed_over(OSError):
                 found += self.identify(path)
         return found
 
@@ -55,7 +54,7 @@ def _chat(path: Path) -> object:
             if change.get("kind") == _SNAPSHOT:
                 chat = change.get("v")
             else:
-                with suppress(LookupError, TypeError, AttributeError, ValueError):
+                with debug.passed_over(LookupError, TypeError, AttributeError, ValueError):
                     _change(chat, change)
     return chat
 

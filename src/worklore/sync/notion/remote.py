@@ -4,11 +4,10 @@ A run asks for the rows edited since the last one. Rows in the trash are in no l
 page of the whole database, and asks about each row that a complete round has not shown.
 """
 
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from worklore import clock
+from worklore import clock, debug
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
 from worklore.notes.purged import Purged
@@ -244,7 +243,7 @@ class Remote:
                 )
             )
         except ServiceError as error:
-            with suppress(ServiceError):
+            with debug.passed_over(ServiceError):
                 self.look(page)
             if error.status not in (400, 404) or not self.rows[page]["gone"]:
                 raise

@@ -15,7 +15,7 @@ from worklore.sync.notion import inward, options, schema
 from worklore.sync.notion.matching import Match, Matching
 from worklore.sync.notion.remote import Remote
 from worklore.sync.notion.steps import INWARD, OUTWARD, Step, decide
-from worklore.text import digest, one_line, plural
+from worklore.text import digest, left_to_json, one_line, plural
 
 _DONE = {
     "add": "added here",
@@ -45,9 +45,10 @@ class Synced:
 
     def __str__(self) -> str:
         notes = list(dict.fromkeys(self.notes))
-        notes[20:] = [f"… and {len(notes) - 20} more remarks; --json lists them all."] * (len(notes) > 20)
+        if len(notes) > 20:
+            notes[20:] = [f"… and {len(notes) - 20} more remarks; --json lists them all."]
         if self.dry_run:
-            more = [f"… and {len(self.steps) - 40:,} more; --json lists them all."] * (len(self.steps) > 40)
+            more = left_to_json(self.steps, shown=40)
             return "\n".join(
                 ["The plan; nothing was changed:" if self.steps else "Nothing to do.", *self.steps[:40], *more, *notes]
             )
