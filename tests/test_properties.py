@@ -8,7 +8,7 @@ from worklore.entry import SECTIONS, Entry
 from worklore.notes.page import Page
 from worklore.notes.sheet import Sheet
 from worklore.store import Store, marker
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 from worklore.text import clean
 
 NAME = "projects/shop/PROJECT.md"
@@ -66,7 +66,7 @@ def entry(text, kind="idea"):
     )
 )
 def test_any_document_read_and_written_back_is_the_same_bytes(user, data):
-    assert Document(data).to_bytes() == data
+    assert TextFile(data).to_bytes() == data
     assert Sheet(Store(user.workspace), NAME, data).document.to_bytes() == data
 
 

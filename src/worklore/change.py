@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from worklore.errors import WorkloreError
+from worklore.plain import JsonObject
 
 GLOBAL = ""  # as a Change's project: belongs to no project
 
@@ -187,7 +188,7 @@ class Outcome(NamedTuple):
     notes: tuple[str, ...] = ()  # anything else that the writer should be told
     similar: tuple[Any, ...] = ()  # for a proposal, the closest tasks
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         lists = {name: [item._asdict() for item in getattr(self, name)] for name in ("related", "similar")}
         return {**self._asdict(), **lists, "notes": list(self.notes)}
 

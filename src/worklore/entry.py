@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from worklore.plain import JsonObject
 
 # Each kind, and the heading that worklore writes for it.
 SECTIONS = {
@@ -63,7 +65,7 @@ class Entry(NamedTuple):
     def expired(self, today: str) -> bool:
         return (self.meta.get("expires") or today) < today
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         fields = ("id", "kind", "project", "text", "date", "path", "line", "state")
         marked = ("by", "from", "priority", "topic", "for", "verified", "expires")
         return {**{f: getattr(self, f) for f in fields}, "tags": self.tags, **{k: self.meta.get(k) for k in marked}}

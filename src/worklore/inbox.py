@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from worklore import debug
 from worklore.change import Change, from_stored, to_stored
 from worklore.errors import Problem, WorkloreError
+from worklore.plain import JsonObject
 from worklore.store import Store
 from worklore.store.writer import Transaction
 from worklore.text import clean, digest, one_line
@@ -74,7 +75,7 @@ class Item(NamedTuple):
             raise WorkloreError(f"{self.id} has no answer {answer!r}. Use --as with one of: {', '.join(self.answers)}.")
         return [from_stored(change) for change in self.data["answers"][answer]]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         shown = {key: self.data.get(key) for key in ("type", "created", "by", "evidence", "old", "new")}
         shown |= {key: self.data.get(key) for key in ("project", "label", "source", "confidence", "waits_for")}
         shown |= {"group": self.group, "state": self.data.get("state", "pending")}

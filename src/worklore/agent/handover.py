@@ -1,12 +1,13 @@
 """Handing work from one context to another: after a compaction, on "continue", and for `resume`."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import access, clock
 from worklore.agent import frame
 from worklore.errors import WorkloreError
 from worklore.parts import Status, Step
+from worklore.plain import JsonObject
 from worklore.pulse import work
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.viewer import Viewer
@@ -26,7 +27,7 @@ class Handover(NamedTuple):
     standing: Standing | None
     others: list[Standing]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         chosen = self.standing or Standing("", "", "")
         plan = [step for step in (chosen.course.steps if chosen.course else ()) if step.status is not Status.DROPPED]
         return {

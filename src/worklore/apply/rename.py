@@ -11,7 +11,7 @@ from worklore.change import ChangeTask, Outcome
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.store import Store, marker
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 from worklore.talks import archive
 
 
@@ -116,7 +116,7 @@ def _renamed_item(item: inbox.Item, old: str, new: str) -> dict[str, Any]:
 def _renamed_markers(data: bytes, old: str, new: str) -> bytes:
     if b"project=" not in data and data[:1] not in (b"\xff", b"\xfe"):
         return data
-    document = Document(data)
+    document = TextFile(data)
     for number, line in enumerate(document.lines):
         pairs = marker.parse(line) if "project=" in line else {}
         if keys := [key for key in ("project", "old-project") if pairs.get(key) == old]:

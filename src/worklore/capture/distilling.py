@@ -69,7 +69,7 @@ def _distil(store: Store, talks: Archive, talk: Conversation, model: Model, repo
         withheld = set(access.private_parts(store, [*earlier, *owed]))
         earlier = [each for each in earlier if each.id not in withheld]
         shown = gist.gist([each for each in owed if each.id not in withheld], whole=gist.is_read_whole(talk.host))
-        batches = list(gist.batches(shown, store.config.limits.batch_messages, model.room(extraction.Answer)))
+        batches = list(gist.batches(shown, store.config.limits.batch_messages, model.room(extraction.Extraction)))
         for batch, following in zip(batches, [*batches[1:], None], strict=False):
             if any(len(turn.text.encode()) > TRIFLE for turn in batch):
                 changes = extraction.extract(store, model, talk, batch, earlier, writer_for(talk.host))

@@ -27,7 +27,7 @@ Kind = Literal[
 ]
 
 
-class Step(BaseModel):
+class ExtractedChange(BaseModel):
     op: Literal["add", "update", "close", "replace", "task"]
     id: str | None = None
     project: str | None = None
@@ -38,8 +38,8 @@ class Step(BaseModel):
     quote: str = ""
 
 
-class Answer(BaseModel):
-    changes: list[Step] = Field(max_length=60)
+class Extraction(BaseModel):
+    changes: list[ExtractedChange] = Field(max_length=60)
 
 
 INSTRUCTIONS = f"""You keep the memory of a person's projects. Read the new turns of their conversation with an agent: \
@@ -89,9 +89,9 @@ def extract(
     words = stems(said) - STOP_WORDS
     tasks = sorted(tasks, key=lambda task: (task.label not in said, -len(stems(task.title) & words)))[:15]
     projects += "".join(f"\nRegistered task {one_line(str(task), 160)}" for task in tasks)
-    room = model.room(Answer) - len(f"{INSTRUCTIONS}{projects}{talk_part}".encode()) - 120
+    room = model.room(Extraction) - len(f"{INSTRUCTIONS}{projects}{talk_part}".encode()) - 120
     in_view, listing = _in_view(store, discussed, said, min(room, 12_000))
-    answer = model.ask("\n\n".join([INSTRUCTIONS, projects, listing, talk_part]), Answer, talk.project)
+    answer = model.ask("\n\n".join([INSTRUCTIONS, projects, listing, talk_part]), Extraction, talk.project)
     steps = [step for step in answer.changes if step.op != "task" or step.id in [task.label for task in tasks]]
     changes = [change for step in steps for change in _changes(step, talk, batch, in_view, open_to, by)]
     if (talk.host) != ("meeting"):
@@ -131,7 +131,12 @@ def _in_view(store: Store, projects: list[str], said: str, room: int) -> tuple[d
 
 
 def _changes(
-    step: Step, talk: Conversation, batch: list[Recorded], in_view: dict[str, Entry], open_to: list[str], by: str
+    step: ExtractedChange,
+    talk: Conversation,
+    batch: list[Recorded],
+    in_view: dict[str, Entry],
+    open_to: list[str],
+    by: str,
 ) -> Iterator[Change]:
     quote = _quote(step)
     holders = [t for t in batch if quote in essence(t.text) and (len(quote.encode()) >= 8 or quote == essence(t.text))]
@@ -170,7 +175,7 @@ def _changes(
         yield replace(Add(text, _kind(step, holders), where).signed_like(base), doubt=doubt)
 
 
-def _not_the_persons(step: Step, holders: list[Recorded], batch: list[Recorded]) -> str | None:
+def _not_the_persons(step: ExtractedChange, holders: list[Recorded], batch: list[Recorded]) -> str | None:
     """Why a change to a rule, or to what all agents are told, cannot be taken as the person's own word."""
     own = [turn for turn in holders if turn.is_by(Author.PERSON)]
     if not own:
@@ -187,11 +192,11 @@ def _not_the_persons(step: Step, holders: list[Recorded], batch: list[Recorded])
     return "its words are not the person's"
 
 
-def _quote(step: Step) -> str:
+def _quote(step: ExtractedChange) -> str:
     return essence(step.quote.strip(" \"'“”"))
 
 
-def _kind(step: Step, holders: list[Recorded]) -> str:
+def _kind(step: ExtractedChange, holders: list[Recorded]) -> str:
     """What an agent or a tool said is at most a fact. Only people give orders."""
     if step.kind in _ORDERS and holders and all(turn.is_by(Author.AGENT) for turn in holders):
         return "fact"

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from worklore import limits
 from worklore.capture.gist import Cost
@@ -32,9 +31,6 @@ class Report:
             self.changes += outcome.status not in ("duplicate", "refused", "unchanged", "rejected", "accepted")
             if outcome.status == "refused":
                 self.notes += outcome.notes
-
-    def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "skipped": dict(self.skipped), "left": self.left._asdict()}
 
     def __str__(self) -> str:
         counts = []

@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from functools import wraps
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import click
 
 from worklore import debug, settings
 from worklore.config import read_config
 from worklore.errors import WorkloreError
+from worklore.plain import JsonObject, as_json
 from worklore.workspace import Workspace
 
 
@@ -30,10 +31,6 @@ project_option = click.option(
     "--project", "-p", metavar="NAME", shell_complete=project_names, help="Default: the project of the current folder."
 )
 tag_option = click.option("--tag", "tags", multiple=True, metavar="TAG", help="May be repeated.")
-
-
-class Result(Protocol):
-    def as_json(self) -> dict[str, Any]: ...
 
 
 class Act(Enum):
@@ -106,7 +103,7 @@ def person(by: str | None) -> str:
     return workspace().signature if by is None else by
 
 
-def emit(data: dict[str, Any], lines: Iterable[object], remarks: Iterable[object] = ()) -> None:
+def emit(data: JsonObject, lines: Iterable[object], remarks: Iterable[object] = ()) -> None:
     """Print a result for a program or a person. Remarks go to stderr either way."""
     if wants_json():
         click.echo(printable(json.dumps(data, ensure_ascii=False)))
@@ -121,8 +118,8 @@ def printable(text: str) -> str:
     return text.encode("utf-8", "replace").decode().replace("\x1b", "?")
 
 
-def report(result: Result) -> None:
-    emit(result.as_json(), [result])
+def report(result: object) -> None:
+    emit(as_json(result), [result])
 
 
 def fail_for(errors: Iterable[str]) -> None:

@@ -8,6 +8,7 @@ from worklore import limits
 from worklore.change import GLOBAL, Outcome
 from worklore.cli.common import Act, command, emit, project_option, tag_option, wants_json, workspace
 from worklore.entry import KINDS, PRIORITIES
+from worklore.plain import as_json
 from worklore.text import one_line
 
 kind_option = click.option("--kind", "-k", type=click.Choice(KINDS), metavar="KIND", help=", ".join(KINDS) + ".")
@@ -31,7 +32,7 @@ def _unseen_input() -> str:
 
 
 def _done(outcome: Outcome) -> None:
-    emit(outcome.as_json(), [outcome._replace(notes=())], outcome.notes)
+    emit(as_json(outcome), [outcome._replace(notes=())], outcome.notes)
 
 
 @command('remember "Use SQLite: the shop has one small computer" --kind decision', act=Act.ALWAYS)
@@ -79,7 +80,7 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
         and (others := len(workspace().entries("", kind, tags, past).entries) - len(entries))
     ):
         lines.append(f"{others:,} more are global or of other projects: --project '' lists all.")
-    data = {"entries": [e.as_json() for e in shown], "total": len(entries), "problems": [p._asdict() for p in problems]}
+    data = {"entries": [as_json(e) for e in shown], "total": len(entries), "problems": [p._asdict() for p in problems]}
     emit(
         data, lines or ['No entries. Store one with `worklore remember "TEXT"`.'], () if wants_json() else problems[:20]
     )
@@ -148,7 +149,7 @@ def forget(id: str | None, reason: str | None, purge: bool, text: str | None) ->
         raise click.UsageError("Give `--text -` and the string on stdin, so that it stays out of your shell's history.")
     else:
         raise click.UsageError("Give an ID, or else `--text - --purge`.")
-    emit(outcome.as_json(), [outcome._replace(notes=()), *outcome.notes])
+    emit(as_json(outcome), [outcome._replace(notes=()), *outcome.notes])
 
 
 @command("history k3f9x2qa")
@@ -165,7 +166,7 @@ def history(id: str | None, limit: int) -> None:
     else:
         nothing = "Nothing has been changed yet."
     emit(
-        {"history": [r.as_json() for r in records[-limit:]], "total": len(records)},
+        {"history": [as_json(r) for r in records[-limit:]], "total": len(records)},
         [*cut, *records[-limit:]] or [nothing],
     )
 
@@ -175,4 +176,4 @@ def history(id: str | None, limit: int) -> None:
 def undo(change: str | None) -> None:
     """Take back your last act, or the change that you name. An answer goes back to the inbox."""
     outcome = workspace().undo(change)
-    emit(outcome.as_json(), [outcome])
+    emit(as_json(outcome), [outcome])

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from worklore.cli.common import Act, command, emit, fail_for, report, workspace
+from worklore.plain import as_json
 from worklore.text import plural
 
 
@@ -54,7 +55,7 @@ def _export_rules(path: Path | None, project: str | None, past: bool) -> None:
     if past:
         raise click.UsageError("Only rules that hold are exported. Leave out --all.")
     done = workspace().exchanging().export_rules(project, path)
-    emit(done.as_json(), [done], done.remarks)
+    emit(as_json(done), [done], done.remarks)
 
 
 def _export_entries(format: str, path: Path, project: str | None, past: bool) -> None:

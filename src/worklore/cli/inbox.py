@@ -9,6 +9,7 @@ from worklore.change import Outcome
 from worklore.cli.common import Act, command, emit, on_terminal, person, workspace
 from worklore.cli.tasks import fields_of, set_option
 from worklore.errors import WorkloreError
+from worklore.plain import as_json
 from worklore.text import clean, one_line
 from worklore.workspace.deciding import REJECT, Item, Reply
 
@@ -37,7 +38,7 @@ def list_items(limit: int, only_list: bool, answered: bool) -> None:
     if len(items) > limit:
         lines.append(f"{limit} of {len(items)} shown; raise --limit for more.")
     lines.append("Decide with `worklore approve ID` or `worklore reject ID`." if items else "The inbox is empty.")
-    emit({"items": [item.as_json() for item in items[:limit]], "total": len(items)}, lines, problems)
+    emit({"items": [as_json(item) for item in items[:limit]], "total": len(items)}, lines, problems)
 
 
 def _in_a_list(item: Item) -> Iterator[str]:
@@ -61,7 +62,7 @@ def _list_answers(items: list[Item], limit: int) -> None:
         lines.append(f"    {said['answer']}{result} by {said.get('by')} on {said.get('at', '')[:10]}{undo}")
     if len(items) > limit:
         lines.append(f"{limit} of {len(items)} shown; raise --limit for more.")
-    data = {"items": [item.as_json() for item in items[:limit]], "total": len(items)}
+    data = {"items": [as_json(item) for item in items[:limit]], "total": len(items)}
     emit(data, lines or ["Nothing has been answered yet."])
 
 
@@ -109,7 +110,7 @@ def _answer(
 
 
 def _done(outcomes: list[Outcome]) -> None:
-    emit({"results": [outcome.as_json() for outcome in outcomes]}, outcomes)
+    emit({"results": [as_json(outcome) for outcome in outcomes]}, outcomes)
 
 
 @command("approve q1a2b3c4d5 --as merge:T-034 --by ana", act=Act.ALWAYS)

@@ -6,6 +6,7 @@ import click
 
 from worklore import limits
 from worklore.cli.common import Act, command, emit, project_names, report, workspace
+from worklore.plain import as_json
 from worklore.text import plural
 from worklore.workspace.portfolio import STATES, UNCONFIRMED, Result, Skipped
 
@@ -23,7 +24,7 @@ def pulse() -> None:
     """Show each project's status, and bring PROJECT-PULSE.md up to date."""
     pulses, warnings = workspace().portfolio().pulses()
     lines = [*warnings, *([*map(str, pulses)] or ["No projects. Run `worklore start` in a project's folder."])]
-    emit({"projects": [each.as_json() for each in pulses], "warnings": warnings}, lines)
+    emit({"projects": [as_json(each) for each in pulses], "warnings": warnings}, lines)
 
 
 @command("report --send", name="report")
@@ -33,14 +34,14 @@ def weekly(send: bool) -> None:
     portfolio = workspace().portfolio()
     made = portfolio.week()
     if not send:
-        emit({**made.as_json(), "sent": 0}, [made])
+        emit({**as_json(made), "sent": 0}, [made])
         return
     sent = portfolio.send_week()
     if sent:
         said = f"Sent as {plural(sent, 'message')}."
     else:
         said = "Today's report has been sent already."
-    emit({**made.as_json(), "sent": sent}, [made], [said])
+    emit({**as_json(made), "sent": sent}, [made], [said])
 
 
 @command("review check")
@@ -67,10 +68,10 @@ def confirm(project: str, note: str | None, by: str | None) -> None:
 
 def _finish(result: Result) -> None:
     if result.status == "failed":
-        emit(result.as_json(), [], [result])
+        emit(as_json(result), [], [result])
         raise click.exceptions.Exit(1)
     hint = ["`worklore today` shows the view."] if result.status == "completed" else []
-    emit(result.as_json(), [result, *hint])
+    emit(as_json(result), [result, *hint])
 
 
 @command("review run --slot morning")

@@ -4,6 +4,7 @@ import click
 
 from worklore.cli.common import command, emit, progress, project_option, report, tag_option, wants_json, workspace
 from worklore.entry import KINDS
+from worklore.plain import as_json
 from worklore.text import tokens
 
 since_option = click.option("--since", metavar="DAY", help="From this day on: 2026-03-25, 2026-03, yesterday or 7d.")
@@ -44,7 +45,7 @@ def search(
     if results.more:
         lines.append("More match: raise --limit.")
     emit(
-        {"results": [hit.as_json() for hit in results], "more": results.more, "notes": results.notes},
+        {"results": [as_json(hit) for hit in results], "more": results.more, "notes": results.notes},
         lines,
         results.notes,
     )

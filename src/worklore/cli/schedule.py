@@ -5,6 +5,7 @@ import click
 from worklore import clock
 from worklore.cli.common import Act, command, emit, report, workspace
 from worklore.errors import WorkloreError
+from worklore.plain import as_json
 from worklore.workspace.scheduling import SYSTEMS, InForce, secrets_file, secrets_only_in_the_shell
 
 
@@ -30,7 +31,7 @@ def install(system: str | None, dry_run: bool) -> None:
         lines.append("To have it run while you are logged out: `loginctl enable-linger`.")
     if unseen := ", ".join(secrets_only_in_the_shell()):
         lines.append(f"A scheduler does not see your shell's variables. Put {unseen} in {secrets_file()} (mode 600).")
-    emit({**plan.as_json(), "installed": not dry_run}, [plan] if dry_run else lines)
+    emit({**as_json(plan), "installed": not dry_run}, [plan] if dry_run else lines)
 
 
 @command("schedule remove", act=Act.OUTSIDE)

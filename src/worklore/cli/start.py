@@ -9,6 +9,7 @@ from worklore import settings
 from worklore.cli.agents import carry_out
 from worklore.cli.common import Act, command, emit, on_terminal, progress, root, wants_json, workspace
 from worklore.errors import WorkloreError
+from worklore.plain import as_json
 from worklore.workspace import Workspace, connecting, doctor, first_run, leaks, scheduling, setup
 
 BRIEF_LINES = 22
@@ -48,7 +49,7 @@ def start(folder: Path | None, connect: bool, in_repo: bool, no_past: bool, verb
     _offer_schedule()
     brief = in_it.brief(project.id, reader=setup.usual_agent(root()))
     search = first_run.search_to_try(in_it.viewer(), project.id)
-    data = {"workspace": str(root()), "project": project.id, "connected": connected, "harvest": harvested.as_json()}
+    data = {"workspace": str(root()), "project": project.id, "connected": connected, "harvest": as_json(harvested)}
     lines = ["", brief if verbose else _first_lines(brief), "", f"Try: worklore search {shlex.quote(search)}"]
     emit({**data, "conversations": past.conversations, "brief": brief, "search": search}, lines)
 
@@ -142,7 +143,7 @@ def check(fix: bool, live: bool, secrets: str | None) -> None:
     if not workspace().exists():
         checkup = doctor.examine_servers()
         if checkup.facts or checkup.problems:
-            emit({**checkup.as_json(), "fixed": []}, [checkup])
+            emit({**as_json(checkup), "fixed": []}, [checkup])
             return
     store = workspace().owners_store()
     fixed = doctor.repair(store) if fix else []
@@ -152,7 +153,7 @@ def check(fix: bool, live: bool, secrets: str | None) -> None:
     elif secrets == "keep":
         leaks.accept(store)
     checkup = doctor.examine(store, live=live)
-    emit({**checkup.as_json(), "fixed": fixed}, [*fixed, checkup])
+    emit({**as_json(checkup), "fixed": fixed}, [*fixed, checkup])
 
 
 @command("demo ~/worklore-demo")

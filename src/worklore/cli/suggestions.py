@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from worklore.cli.common import Act, command, emit, on_terminal, printable, project_option, workspace
+from worklore.plain import as_json
 
 if TYPE_CHECKING:
     from worklore.capture.suggestions import Suggestion
@@ -41,7 +42,7 @@ def _ids(typed: Sequence[str]) -> list[str]:
 def _settle(keep: list[str], drop: list[str]) -> None:
     outcomes = workspace().settle_suggestions(keep, drop)
     lines = [str(outcome) for outcome in outcomes] or ["Nothing was changed."]
-    emit({"outcomes": [outcome.as_json() for outcome in outcomes]}, lines)
+    emit({"outcomes": [as_json(outcome) for outcome in outcomes]}, lines)
 
 
 def _walk(shown: Sequence["Suggestion"]) -> tuple[list[str], list[str]]:

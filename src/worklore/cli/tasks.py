@@ -11,6 +11,7 @@ from worklore import clock
 from worklore.change import Outcome
 from worklore.cli.common import Act, command, emit, person, project_option, report, workspace
 from worklore.days import Order
+from worklore.plain import as_json
 from worklore.workspace.vocabulary import TASK_STATUSES
 
 if TYPE_CHECKING:
@@ -92,12 +93,12 @@ def done(label: str, by: str | None) -> None:
 def _decided(outcome: Outcome) -> None:
     if outcome.status == "pending":
         step = f"`worklore approve {outcome.id}` adds it all the same; with `--as merge` it joins the other."
-        emit({**outcome.as_json(), "label": None}, [outcome, step])
+        emit({**as_json(outcome), "label": None}, [outcome, step])
         return
     task = workspace().viewer().register().find(outcome.id)
     weekday = f" That is a {date.fromisoformat(task.due):%A}." if task.due and clock.parse(task.due) else ""
     said = f"{outcome.status.capitalize()}: {_in_its_project(task)}.{weekday if task.is_open else ''}"
-    emit({**outcome.as_json(), "label": task.label, "task": task.as_json()}, [" ".join((said, *outcome.notes))])
+    emit({**as_json(outcome), "label": task.label, "task": as_json(task)}, [" ".join((said, *outcome.notes))])
 
 
 def _in_its_project(task: "Task") -> str:
@@ -125,7 +126,7 @@ def list_tasks(
     if end < len(tasks):
         lines.append(f"{offset + 1} to {end} of {len(tasks):,}; --offset {end} shows more.")
     nothing = 'No tasks. Add one with `worklore task add "TITLE"`.'
-    emit({"tasks": [task.as_json() for task in shown], "total": len(tasks)}, lines or [nothing], problems[:20])
+    emit({"tasks": [as_json(task) for task in shown], "total": len(tasks)}, lines or [nothing], problems[:20])
 
 
 @command("task show T-038")
@@ -161,7 +162,7 @@ def export(path: Path | None, project: str | None) -> None:
     """Write every task as CSV, by default to stdout."""
     tasks, text = workspace().exchanging().export_tasks(project, path)
     emit(
-        {"tasks": [task.as_json() for task in tasks], "total": len(tasks)},
+        {"tasks": [as_json(task) for task in tasks], "total": len(tasks)},
         [f"Wrote {len(tasks):,} to {path}." if path else text.rstrip()],
     )
 

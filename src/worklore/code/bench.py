@@ -4,12 +4,13 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore.code import index, paths, search
 from worklore.errors import WorkloreError
 from worklore.index.terms import STOP_WORDS, Query
 from worklore.index.vectors import Progress
+from worklore.plain import JsonObject
 from worklore.store import Store, git
 from worklore.store.folders import Place
 from worklore.text import plural, tokens
@@ -35,7 +36,7 @@ class Bench(NamedTuple):
     grep: Score
     everything_tokens: int
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {**self._asdict(), "worklore": self.worklore._asdict(), "grep": self.grep._asdict(), "method": METHOD}
 
     def __str__(self) -> str:

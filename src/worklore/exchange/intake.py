@@ -12,8 +12,9 @@ from worklore.change import Add
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import log
 from worklore.notes.purged import MASK, Purged
+from worklore.plain import JsonObject
 from worklore.store import Store
-from worklore.store.document import Document, legible
+from worklore.store.document import TextFile, legible
 from worklore.text import plural
 
 
@@ -21,7 +22,7 @@ class Imported(NamedTuple):
     counts: Counter[str]
     problems: list[Problem]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {"saved": 0, **self.counts, "problems": [problem._asdict() for problem in self.problems]}
 
     def __str__(self) -> str:
@@ -34,7 +35,7 @@ def lines_of(path: Path) -> list[str]:
     if not path.is_file():
         raise WorkloreError(f"{path} is not a file. Name the file to import.")
     limits.IMPORTED_FILE.check(path.stat().st_size, str(path), "Split it, and import each part.")
-    lines = (legible(line).replace("\u00a0", " ") for line in Document(path.read_bytes()).lines)
+    lines = (legible(line).replace("\u00a0", " ") for line in TextFile(path.read_bytes()).lines)
     return [re.sub(r"\x1b\[[0-9;]*m", "", line) for line in lines]  # text that was copied from a page or a terminal
 
 

@@ -4,17 +4,18 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import access, disk
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.hosts import instructions
 from worklore.notes import pairs
+from worklore.plain import JsonObject
 from worklore.recall.brief import current_entries, standing_rules
 from worklore.recall.viewer import Viewer
 from worklore.store import markdown, marker
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 from worklore.text import one_line, plural
 
 BEGIN = markdown.BEGIN.format("rules")
@@ -28,7 +29,7 @@ class Exported(NamedTuple):
     changed: bool
     remarks: list[str]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {"path": str(self.path), "rules": self.rules, "changed": self.changed}
 
     def __str__(self) -> str:
@@ -137,7 +138,7 @@ def _write(path: Path, rules: Sequence[str]) -> bool:
 
 
 def _with_block(data: bytes, rules: Sequence[str], path: Path) -> bytes:
-    document = Document(data)
+    document = TextFile(data)
     span = _span(document.lines, path)
     if span and rules:
         document.set(document.take(span.begin, span.end), [document.lines[span.begin], *HEAD, *rules])

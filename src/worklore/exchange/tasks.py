@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import inbox
 from worklore.apply import register, task_twins, tasks
@@ -22,6 +22,7 @@ from worklore.exchange.intake import Imported
 from worklore.exchange.task_lists import Options, TaskList
 from worklore.exchange.task_rows import Row
 from worklore.notes import log
+from worklore.plain import JsonObject
 from worklore.store import Store
 from worklore.tasks.register import FILE
 from worklore.tasks.showing import shown, summary_of_change
@@ -40,7 +41,7 @@ class Preview(NamedTuple):
     listed: TaskList
     done: Imported
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {
             **self.done.as_json(),
             "dry_run": True,

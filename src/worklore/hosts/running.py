@@ -7,14 +7,14 @@ from typing import NamedTuple
 Query = Callable[[list[str]], str]  # runs the host with these arguments, and gives what it prints
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     args: list[str]
     stdin: str  # the prompt: arguments are limited in size, and other users can read them
     env: Mapping[str, str] = {}
     files: Mapping[str, str] = {}  # to put in the scratch folder that it runs in
 
 
-class Answer(NamedTuple):
+class ModelReply(NamedTuple):
     text: str
     tokens_in: int = 0  # 0 when the host does not say
     tokens_out: int = 0
@@ -25,11 +25,11 @@ class Runner(ABC):
     program: str
 
     @abstractmethod
-    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
         """A run that can only answer, whatever the user's settings allow.
 
         It offers no tool, fires no hook, reads no file that the prompt mentions, and leaves no conversation in a project.
         """
 
-    def answer(self, output: str) -> Answer:
-        return Answer(output)
+    def answer(self, output: str) -> ModelReply:
+        return ModelReply(output)

@@ -4,12 +4,13 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore.entry import Entry
 from worklore.index import database, vectors
 from worklore.index.terms import terms
 from worklore.index.traits import Trait as Trait
+from worklore.plain import JsonObject
 
 SCHEMA = f"""
 CREATE TABLE documents (
@@ -118,7 +119,7 @@ class Hit(NamedTuple):
     marks: tuple[str, ...] = ()  # such as "replaced" or "expired"
     entry: Entry | None = None  # for a current entry: its whole text, and what the index keeps of its marker
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {**{key: value for key, value in self._asdict().items() if key != "entry"}, "marks": list(self.marks)}
 
     def __str__(self) -> str:

@@ -20,11 +20,11 @@ from worklore.workspace import Workspace
 from worklore.workspace.vocabulary import ADVICE_ON_TOOLS as INSTRUCTIONS
 
 Context = ServerRequestContext[Any, Any]
-Call = Callable[[Context, str, Arguments], str]
+ToolRunner = Callable[[Context, str, Arguments], str]
 _CLIENTS = ("claude", "codex", "gemini", "openclaw", "opencode", "cursor", "copilot")
 
 
-def local(root: Path, folder: Path | None, agent: str | None) -> Call:
+def local(root: Path, folder: Path | None, agent: str | None) -> ToolRunner:
     """`agent` is who the writes are recorded under. Without one, it is the name that the client gives."""
 
     def call(context: Context, tool: str, arguments: Arguments) -> str:
@@ -36,7 +36,7 @@ def local(root: Path, folder: Path | None, agent: str | None) -> Call:
     return call
 
 
-def build(call: Call) -> Server[Any]:
+def build(call: ToolRunner) -> Server[Any]:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[types.Tool.model_validate(each) for each in greeting.listed_tools()])
 
@@ -59,7 +59,7 @@ def build(call: Call) -> Server[Any]:
     )
 
 
-def serve(call: Call | None, greeted: greeting.Greeted) -> None:
+def serve(call: ToolRunner | None, greeted: greeting.Greeted) -> None:
     """Over stdio. With no `call`, it offers no tools."""
     server = build(call) if call else Server[Any]("worklore", version=__version__)
     asyncio.run(_serve(server, chain(greeted.for_the_library, greeted.rest)))

@@ -14,7 +14,7 @@ from typing import Any
 
 from worklore import disk, hosts, settings
 from worklore.hosts import connection, places
-from worklore.hosts.running import Answer
+from worklore.hosts.running import ModelReply
 from worklore.model import Caps, ModelError, context
 from worklore.services import http
 from worklore.text import one_line, tokens
@@ -22,7 +22,7 @@ from worklore.text import one_line, tokens
 _FORMS = f"none, host:NAME ({', '.join(hosts.AS_MODELS)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
 
 
-def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
+def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> ModelReply:
     answer = _answer(spec, prompt, schema, caps, config)
     has_a_count = spec.startswith("local:") or answer.tokens_in >= context.SMALLEST
     if has_a_count and context.was_cut(prompt, answer.tokens_in):
@@ -34,7 +34,7 @@ def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, A
     return answer
 
 
-def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
+def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> ModelReply:
     kind, _, rest = spec.partition(":")
     if not rest.strip() or (kind == "host" and rest not in hosts.AS_MODELS):
         raise ModelError(f"that is not a model. Use {_FORMS}.")
@@ -43,7 +43,7 @@ def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str
     if kind != "command":
         return _api(kind, rest, prompt, schema, caps, config)
     try:
-        return Answer(_run(shlex.split(rest, posix=sys.platform != "win32"), prompt, caps))
+        return ModelReply(_run(shlex.split(rest, posix=sys.platform != "win32"), prompt, caps))
     except ValueError as error:
         raise ModelError(f"its command cannot be read: {error}. Check the quotes.") from None
 
@@ -75,7 +75,7 @@ def obstacle(spec: str, config: Mapping[str, Any]) -> str | None:
     return None
 
 
-def _host(name: str, prompt: str, schema: str, caps: Caps) -> Answer:
+def _host(name: str, prompt: str, schema: str, caps: Caps) -> ModelReply:
     runner = hosts.runner(name)
     scratch = disk.private_folder(settings.scratch_folder())
     env = {**_environment_of(name), "PWD": str(scratch)}
@@ -144,7 +144,7 @@ def _run(
     return output.decode("utf-8-sig", "replace")
 
 
-def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> Answer:
+def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> ModelReply:
     import asyncio
 
     try:
@@ -157,7 +157,7 @@ def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config:
 
     http.lend_secrets()
 
-    async def request() -> Answer:
+    async def request() -> ModelReply:
         model: Any = _local(name, config) if provider == "local" else infer_model(f"{provider}:{name}")
         with suppress(AttributeError):
             model.client.max_retries = 0  # a retry would be a call that no ledger has
@@ -170,7 +170,7 @@ def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config:
             model_settings={"max_tokens": caps.answer_tokens, "timeout": caps.timeout_seconds},
             model_request_parameters=parameters,
         )
-        answer = Answer(response.text or "", response.usage.input_tokens, response.usage.output_tokens)
+        answer = ModelReply(response.text or "", response.usage.input_tokens, response.usage.output_tokens)
         with suppress(LookupError, ValueError, AssertionError):  # the library has no price for it
             return answer._replace(cost=0.0 if provider == "local" else float(response.cost().total_price))
         return answer

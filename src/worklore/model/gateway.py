@@ -15,8 +15,7 @@ from worklore.text import digest, one_line, tokens
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from worklore.hosts.running import Answer
-
+    from worklore.hosts.running import ModelReply
 Shape = TypeVar("Shape", bound="BaseModel")
 JOBS = ("capture", "rerank", "tidy", "tasks", "review")
 FAILURES = 3  # in a row, before a pause
@@ -109,7 +108,7 @@ class Model:
                 self._note_call(prompt, answer, project, failed=bool(error))
                 health.record(self.store.data, self._health, error)
 
-    def _note_call(self, prompt: str, answer: "Answer | None", project: str | None, *, failed: bool) -> None:
+    def _note_call(self, prompt: str, answer: "ModelReply | None", project: str | None, *, failed: bool) -> None:
         is_counted = answer is not None and answer.tokens_in > 0
         used = tokens(prompt), tokens(answer.text) if answer else 0
         if answer and is_counted:

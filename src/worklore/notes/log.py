@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import debug
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import syntax
+from worklore.plain import JsonObject
 from worklore.secrets import redact
 from worklore.store import Store, blocks, markdown, marker
-from worklore.store.document import Document, legible
+from worklore.store.document import TextFile, legible
 from worklore.text import clean, one_line
 
 HEADING = "## Memory changes"
@@ -69,7 +70,7 @@ class Record(NamedTuple):
         text = redact(clean(typed.text))
         return Entry(self.id, kind, project, text, typed.date, typed.meta, self.path, self.line, self.before, state)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         former = self.former()
         marked = {
             key: self.meta.get(key) for key in ("change", "op", "id", "kind", "project", "by", "from", "approved")
@@ -121,7 +122,7 @@ def appended(data: bytes | None, day: str, records: Sequence[Record]) -> bytes:
 
 def extended(data: bytes | None, title: str, heading: str, new: Sequence[str]) -> bytes:
     """A file with lines at its end, under a heading."""
-    document = Document(data or b"")
+    document = TextFile(data or b"")
     lines = document.lines
     opening = [] if lines else [f"# {title}"]
     if next((line for line in reversed(lines) if line.startswith("#")), None) != heading:
@@ -187,7 +188,7 @@ def read(store: Store, *holding: str, since: str = "") -> Iterator[Record]:
                 b"\xff",
                 b"\xfe",
             ):
-                yield from reversed(list(parse(name, Document(data).lines)))
+                yield from reversed(list(parse(name, TextFile(data).lines)))
 
 
 def last_of(records: Iterable[Record], id: str) -> Record | None:

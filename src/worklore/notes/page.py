@@ -10,7 +10,7 @@ from worklore.errors import Problem
 from worklore.notes import dates, headings, syntax
 from worklore.secrets import redact
 from worklore.store import IN_REPO, Store, markdown, marker
-from worklore.store.document import Document, legible
+from worklore.store.document import TextFile, legible
 from worklore.store.markdown import Block
 from worklore.text import clean, digest
 
@@ -54,7 +54,7 @@ class Page:
         self.path = store.shown(name)
         self.project = project_of(name)
         self.holds_rules = name.endswith(LEARNINGS)
-        self.document = Document(data)
+        self.document = TextFile(data)
         self.blocks, found = markdown.scan(self.document.lines)
         self.problems = [Problem(message, fix, self.path, line) for line, message, fix in found]
         self.entries: dict[str, Entry] = {}

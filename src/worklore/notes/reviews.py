@@ -1,7 +1,7 @@
 """Review records: one Markdown file in reviews/ for each run."""
 
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import debug
 from worklore.errors import WorkloreError
@@ -38,9 +38,6 @@ class Review(NamedTuple):
     trigger: str = ""
     executor: str = ""
     reason: str = ""
-
-    def as_json(self) -> dict[str, Any]:
-        return {**self._asdict(), "rows": [row._asdict() for row in self.rows]}
 
 
 FIELDS = Review._fields[2:]

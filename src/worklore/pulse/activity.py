@@ -14,7 +14,7 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import log
 from worklore.store import Store, git
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 
 if TYPE_CHECKING:
     from worklore.code.tracking import Commit, Tracker
@@ -73,7 +73,7 @@ class Activity:
             for record in log.read(self.store, "<!-- wl change=", since=clock.later(self._today, -DAYS))
             if record.path != name
         )
-        newest = log.parse(name, Document((self._source or self.store).read(name) or b"").lines)
+        newest = log.parse(name, TextFile((self._source or self.store).read(name) or b"").lines)
         for record in (*reversed(list(newest)), *saved):
             if record.meta.get("by") not in ("tidy", "worklore") and record.date <= self._today:
                 found[record.meta.get("project")].append(record)

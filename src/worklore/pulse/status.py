@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import clock
 from worklore.config import STATUSES, Project
 from worklore.entry import Entry
 from worklore.notes import files
+from worklore.plain import JsonObject
 from worklore.pulse.activity import Activity
 from worklore.store import Store, machine
 from worklore.tasks.register import Register
@@ -73,7 +74,7 @@ class Pulse(NamedTuple):
             alarm += ". Pause it?"
         return alarm
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         lists = {
             "causes": [cause._asdict() for cause in self.causes],
             "blockers": [entry.text for entry in self.blockers],

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import inbox
 from worklore.notes import log
+from worklore.plain import JsonObject
 from worklore.store import Store
 from worklore.tasks.register import Register
 from worklore.tasks.task import FIELDS
@@ -28,7 +29,7 @@ class Audit(NamedTuple):
     unexplained: list[HandEdit]
     flags: dict[str, int]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {"unexplained": [edit._asdict() for edit in self.unexplained], "duplicate_flags": self.flags}
 
     def __str__(self) -> str:

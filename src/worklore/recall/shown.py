@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from worklore.plain import JsonObject
+
 SIZE = 8000  # bytes in one answer
 
 
@@ -11,7 +13,7 @@ class Shown(NamedTuple):
     text: str
     details: Mapping[str, Any] = {}
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {"type": self.type, "text": self.text, **self.details}
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import access, clock
 from worklore.errors import UsageError, WorkloreError
@@ -35,9 +35,6 @@ class Listed(NamedTuple):
 class Listing(NamedTuple):
     talks: list[Listed]  # newest first
     total: int
-
-    def as_json(self) -> dict[str, Any]:
-        return {"talks": [talk._asdict() for talk in self.talks], "total": self.total}
 
     def __str__(self) -> str:
         lines = [str(talk) for talk in self.talks]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import clock
 from worklore.code import mentions
@@ -52,11 +52,6 @@ class Why(NamedTuple):
     entries: list[Noted]
     talks: list[Visit]  # newest first
     total: int
-
-    def as_json(self) -> dict[str, Any]:
-        talks = [{**each._asdict(), "commits": [commit._asdict() for commit in each.commits]} for each in self.talks]
-        entries = [entry._asdict() for entry in self.entries]
-        return {"path": self.path, "entries": entries, "talks": talks, "total": self.total}
 
     def __str__(self) -> str:
         if not (self.entries or self.talks):

@@ -32,12 +32,14 @@ class Suggestion(BaseModel):
     evidence: int
 
 
-class Answer(BaseModel):
+class WrittenReview(BaseModel):
     sections: list[Section]
     tasks: list[Suggestion] = Field(default=[], max_length=10)
 
 
-def view(store: Store, slot: str, answer: Answer, evidence: Mapping[int, Evidence], shown: Collection[int]) -> View:
+def view(
+    store: Store, slot: str, answer: WrittenReview, evidence: Mapping[int, Evidence], shown: Collection[int]
+) -> View:
     """The answer, if it passes the final gate, with the rules' lines for gaps, private projects and any change that it left out."""
     titles = {plain_name(title): title for title in slots.SECTIONS[slot]}
     sections = [
@@ -83,7 +85,7 @@ def view(store: Store, slot: str, answer: Answer, evidence: Mapping[int, Evidenc
     }
 
 
-def proposals(answer: Answer, evidence: Mapping[int, Evidence], source: str) -> Iterator[Change]:
+def proposals(answer: WrittenReview, evidence: Mapping[int, Evidence], source: str) -> Iterator[Change]:
     for task in answer.tasks:
         cited = evidence[task.evidence]
         fields = {task.field: task.value} | ({} if task.label else {"project": cited.project or ""})

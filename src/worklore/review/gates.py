@@ -8,7 +8,7 @@ from worklore.notes import overview, reviews
 from worklore.review import package, slots
 from worklore.review.rules import Claim
 from worklore.store import blocks, markdown
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 
 CLAIMS = 20  # in one section of a model's view
 
@@ -44,7 +44,7 @@ def evidence(
         if row.state == reviews.UNCONFIRMED and not row.detail:
             raise refuse(f"the gap of {row.name} is not named")
     marks = [mark.format(overview.BLOCK) for mark in (markdown.BEGIN, markdown.END)]
-    found = [line.strip() for line in Document(data or b"").lines if line.strip() in marks]
+    found = [line.strip() for line in TextFile(data or b"").lines if line.strip() in marks]
     if found and (found != marks or blocks.read(data, overview.BLOCK) is None):
         raise refuse(
             f"the markers in {overview.FILE} are damaged. Leave one `{marks[0]}` and, after it, one `{marks[1]}`"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import access, clock, disk, pulse, state
 from worklore.errors import WorkloreError, explain
@@ -15,7 +15,7 @@ from worklore.store import Store
 from worklore.text import tokens
 
 if TYPE_CHECKING:
-    from worklore.review.answer import Answer
+    from worklore.review.answer import WrittenReview
 
 TICK = "tick"
 RULES = "rules"
@@ -47,9 +47,6 @@ class Result(NamedTuple):
     skipped: str | None = None  # complete, running, recovering, pending, protected or unreachable
     notes: tuple[str, ...] = ()
 
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict()
-
     def __str__(self) -> str:
         return "\n".join([f"Review of {self.slot}: {self.status}. {self.reason}", *self.notes])
 
@@ -71,9 +68,9 @@ def run(store: Store, name: str | None = None, trigger: str = "command") -> Resu
                 raise Skipped("unreachable", f"The model cannot be reached: {why}.")
             record.open_(store, opened)
             if asked:
-                from worklore.review.answer import Answer
+                from worklore.review.answer import WrittenReview
 
-                return _close(store, opened, lambda: asked.ask(prompt, Answer))._replace(model_calls=asked.calls)
+                return _close(store, opened, lambda: asked.ask(prompt, WrittenReview))._replace(model_calls=asked.calls)
             if model:
                 model.avoided("nothing changed")
             if model:
@@ -87,26 +84,26 @@ def run(store: Store, name: str | None = None, trigger: str = "command") -> Resu
 
 def prepare(store: Store, name: str | None, by: str) -> tuple[str, str]:
     """Open a record for someone else to answer. Returns its file and the package."""
-    from worklore.review.answer import Answer
+    from worklore.review.answer import WrittenReview
 
     with _alone(store):
         slot = slots.due(store, name)
         opened, prompt = _prepare(store, slot, _start(store, slot, record.PREPARED), record.PREPARED, by, None)
         record.open_(store, opened)
-    return opened.review.file, framed(prompt, Answer)
+    return opened.review.file, framed(prompt, WrittenReview)
 
 
 def submit(store: Store, said: str) -> Result:
-    from worklore.review.answer import Answer
+    from worklore.review.answer import WrittenReview
 
     with _alone(store):
         opened = Opened.load(store)
         if opened is None:
             raise WorkloreError("No review is open on this machine. Run `worklore review prepare` first.")
 
-        def read() -> Answer:
+        def read() -> WrittenReview:
             try:
-                return validated(said, Answer)
+                return validated(said, WrittenReview)
             except WorkloreError as error:
                 raise WorkloreError(f"The file was refused: {error} Prepare the review again.") from None
 
@@ -203,10 +200,12 @@ def _prepare(
     evidence = dict(enumerate([*gaps, *standing.gather(store, pulses), *changes], 1))
     made = package.Package("", [], "")
     if executor != RULES:
-        from worklore.review.answer import Answer
+        from worklore.review.answer import WrittenReview
 
-        size = 4 * store.config.limits.review_tokens - len(framed("", Answer).encode())
-        made = package.build(store, slot, checks, pulses, evidence, min(size, model.room(Answer)) if model else size)
+        size = 4 * store.config.limits.review_tokens - len(framed("", WrittenReview).encode())
+        made = package.build(
+            store, slot, checks, pulses, evidence, min(size, model.room(WrittenReview)) if model else size
+        )
     window = f"{sources.checkpoint(store).at or 'the start'} to {now}"
     rows = [check.row for check in checks]
     review = reviews.Review(
@@ -223,7 +222,7 @@ def _prepare(
     ), made.text
 
 
-def _close(store: Store, opened: Opened, ask: "Callable[[], Answer] | None", reason: str = "") -> Result:
+def _close(store: Store, opened: Opened, ask: "Callable[[], WrittenReview] | None", reason: str = "") -> Result:
     review = opened.review
     try:
         record.check(store, opened, store)

@@ -1,10 +1,11 @@
 """The daily command: the latest view, with all that a person must know before trusting it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import clock, inbox, pulse
 from worklore.notes import overview, reviews
+from worklore.plain import JsonObject
 from worklore.pulse import Pulse, board
 from worklore.recall.viewer import Viewer
 from worklore.review import record, slots, standing
@@ -35,7 +36,7 @@ class Today(NamedTuple):
         recent = [(name, work) for name, work in worked if work.day >= clock.later(self.day, -LATELY)]
         return sorted(recent, key=lambda pair: pair[1].last, reverse=True)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         age = clock.minutes_since(self.view and self.view.made)
         return {
             "view": "\n".join(self.body) or None,

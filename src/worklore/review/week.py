@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from worklore import access, clock, pulse
 from worklore.errors import WorkloreError
 from worklore.notes import files
+from worklore.plain import JsonObject
 from worklore.pulse.activity import Activity
 from worklore.review import rules
 from worklore.review.sources import Evidence
@@ -29,7 +30,7 @@ class Week(NamedTuple):
     last: str
     projects: list[dict[str, Any]]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {**self._asdict(), "text": str(self)}
 
     def __str__(self) -> str:

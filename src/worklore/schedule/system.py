@@ -6,11 +6,12 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import debug, disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.hosts.launch import Launch
+from worklore.plain import JsonObject
 from worklore.schedule import formats
 from worklore.text import digest, one_line
 
@@ -21,7 +22,7 @@ class Plan(NamedTuple):
     job: formats.Job
     program: str
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {
             "system": self.system,
             "files": list(self.job.files),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import clock, disk, health, review, settings, state
 from worklore.apply import work
@@ -52,9 +52,6 @@ class Ticked:
     skipped: dict[str, str] = field(default_factory=dict)  # by job: why not
     failed: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-
-    def as_json(self) -> dict[str, Any]:
-        return vars(self)
 
     def __str__(self) -> str:
         if self.ran:

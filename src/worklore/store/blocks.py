@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from worklore.errors import WorkloreError
 from worklore.store import markdown, marker
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 from worklore.text import one_line
 
 
-def _find(document: Document, name: str) -> markdown.Block | None:
+def _find(document: TextFile, name: str) -> markdown.Block | None:
     found = [
         block for block in markdown.scan(document.lines).blocks if block.type == "generated" and block.title == name
     ]
@@ -16,7 +16,7 @@ def _find(document: Document, name: str) -> markdown.Block | None:
 
 
 def read(data: bytes | None, name: str) -> list[str] | None:
-    document = Document(data or b"")
+    document = TextFile(data or b"")
     block = _find(document, name)
     if not block:
         return None
@@ -24,7 +24,7 @@ def read(data: bytes | None, name: str) -> list[str] | None:
 
 
 def outside(data: bytes | None, name: str) -> list[str]:
-    document = Document(data or b"")
+    document = TextFile(data or b"")
     block = _find(document, name)
     if not block:
         return document.lines
@@ -33,7 +33,7 @@ def outside(data: bytes | None, name: str) -> list[str]:
 
 def put(data: bytes | None, name: str, lines: Sequence[str] | None, title: str, first: bool = False) -> bytes | None:
     """The file with its block set, or with none. A new block goes last, or with `first` right below the title."""
-    document = Document(data or b"")
+    document = TextFile(data or b"")
     begin = markdown.BEGIN.format(name)
     whole = [] if lines is None else [begin, *lines, markdown.END.format(name)]
     if block := _find(document, name):

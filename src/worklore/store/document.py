@@ -15,7 +15,7 @@ class Piece:
         self.lines = lines  # (text, line end)
 
 
-class Document:
+class TextFile:
     """Line numbers given to the editing methods always mean the lines as they were read."""
 
     def __init__(self, data: bytes) -> None:

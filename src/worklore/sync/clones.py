@@ -5,7 +5,6 @@ import re
 import time
 import tomllib
 from dataclasses import dataclass, field
-from typing import Any
 
 from worklore import debug, disk, health, settings
 from worklore.config import FORMAT
@@ -33,9 +32,6 @@ class Synced:
     @property
     def did_something(self) -> bool:
         return bool(self.received or self.sent)
-
-    def as_json(self) -> dict[str, Any]:
-        return vars(self)
 
     def __str__(self) -> str:
         counts = f"{plural(self.received, 'commit')} received, {self.sent:,} sent"

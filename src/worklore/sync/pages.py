@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from worklore.notes import log, syntax
 from worklore.store import Store, markdown, marker
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 from worklore.sync import plan
 from worklore.sync.questions import Clashes
 from worklore.sync.units import Token, Unit, Version
@@ -51,7 +51,7 @@ class Merge:
             if was_deleted and not has_content:
                 files[name] = None
             else:
-                files[name] = Document(side.here or side.there or b"").rewritten(merged[name])
+                files[name] = TextFile(side.here or side.there or b"").rewritten(merged[name])
         return files
 
     def _unit(self, key: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from worklore import inbox
 from worklore.notes import log, pairs
 from worklore.store import Store, git
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 from worklore.sync import pages, values
 from worklore.sync.pages import Sides
 from worklore.sync.questions import Clashes
@@ -136,7 +136,7 @@ class TreeMerge:
             records = (
                 record
                 for _, name in days
-                for record in reversed(list(log.parse(name, Document(self._content(tree[name]) or b"").lines)))
+                for record in reversed(list(log.parse(name, TextFile(self._content(tree[name]) or b"").lines)))
             )
             last = log.last_of(records, id)
             if last and last.op in (*log.LEFT, "purged"):

@@ -25,7 +25,7 @@ def same_goals(store: Store, proposed: Sequence[Mapping[str, str]]) -> tuple[dic
         number: int
         label: str
 
-    class Answer(BaseModel):
+    class SameGoals(BaseModel):
         same: list[Same]
 
     finder = Finder(
@@ -50,7 +50,7 @@ def same_goals(store: Store, proposed: Sequence[Mapping[str, str]]) -> tuple[dic
         for number, (title, close) in enumerate(asked, 1)
     )
     try:
-        same = {(each.number, each.label) for each in model.ask("\n\n".join([_PROMPT, *listing]), Answer).same}
+        same = {(each.number, each.label) for each in model.ask("\n\n".join([_PROMPT, *listing]), SameGoals).same}
     except ModelError as error:
         return {}, [f"Duplicates were checked by rules alone. {error}"]
     return {

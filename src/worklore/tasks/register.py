@@ -10,7 +10,7 @@ from worklore.entry import new_id
 from worklore.errors import Problem, WorkloreError
 from worklore.secrets import redact
 from worklore.store import Store, markdown, marker
-from worklore.store.document import Document, Piece, legible
+from worklore.store.document import Piece, TextFile, legible
 from worklore.tasks.task import COLUMNS, FIELDS, Task, field_of, labels_in, value_of
 from worklore.text import clean, digest
 
@@ -41,7 +41,7 @@ def _cell(text: str) -> str:
 class Register:
     def __init__(self, store: Store, data: bytes | None, project: str | None = None) -> None:
         """With `project`, rows that do not hold that name are not read."""
-        self.document = Document(data or b"")
+        self.document = TextFile(data or b"")
         self.tasks: dict[str, Task] = {}
         self.problems: list[Problem] = []
         self.dirty = False

@@ -4,11 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore.index import documents
 from worklore.index.terms import STOP_WORDS, stem, terms
 from worklore.index.wording import wording
+from worklore.plain import JsonObject
 from worklore.store import Store
 from worklore.tasks.task import Task
 from worklore.text import essence
@@ -21,7 +22,7 @@ class Similar(NamedTuple):
     reason: str | None = None  # why it is flagged as a possible duplicate, if it is
     id: str = ""
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return self._asdict()
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from worklore.plain import JsonObject
 from worklore.text import plain_name
 
 # Each field, its heading in a new table, and the other headings that mean it.
@@ -104,7 +105,7 @@ class Task(NamedTuple):
     def urgency(self) -> tuple[str, int]:
         return self.due or "9", RANKS.get(self.get("priority").lower(), 2)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {
             "id": self.id,
             **{field: self.fields.get(field) for field in FIELDS},

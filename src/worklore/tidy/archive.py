@@ -14,7 +14,7 @@ from worklore.errors import Unavailable
 from worklore.notes import files, log
 from worklore.notes.page import Page
 from worklore.store import IN_REPO, Store, blocks, marker
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 from worklore.text import plural
 from worklore.tidy import summaries
 from worklore.tidy.summaries import Point
@@ -88,7 +88,7 @@ def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]
 
 def _summary(data: bytes | None, month: str, points: list[tuple[str, str, Point]]) -> bytes:
     """The month's file with each new point at the end of its section."""
-    document = Document(data or f"# {month}\n".encode())
+    document = TextFile(data or f"# {month}\n".encode())
     known = "\n".join(document.lines)
     titles = (*summaries.SECTIONS, "Other logs")
     for title in sorted(titles, key=lambda title: f"## {title}" not in document.lines):

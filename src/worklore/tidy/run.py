@@ -1,6 +1,6 @@
 """Keeping memory small and true. Models are asked first; then everything changes in one transaction."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore.apply import register, work
 from worklore.apply.session import Session, transact
@@ -20,9 +20,6 @@ class Tidied(NamedTuple):
     errors: list[str]
     model_calls: int
     dry_run: bool
-
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict()
 
     def __str__(self) -> str:
         more = left_to_json(self.steps, shown=40)

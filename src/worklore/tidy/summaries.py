@@ -102,12 +102,12 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
         log: int
         quote: str
 
-    class Answer(BaseModel):
+    class Summary(BaseModel):
         points: list[Said]
 
     written: dict[str, list[Point]] = {}
     for _, month in groupby(names, lambda name: (log.day_of(name) or "")[:7]):
-        room = model.room(Answer) - len(_PROMPT)
+        room = model.room(Summary) - len(_PROMPT)
         texts = dict[str, str]()
         for name in month:
             page = Page(store, name, store.read(name) or b"", has_entries=False)
@@ -121,7 +121,7 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
                 room = room - len(text.encode()) - 20
         logs = (f"Log {number}:\n{text}" for number, text in enumerate(texts.values(), 1))
         try:
-            points = model.ask("\n\n".join([_PROMPT, *logs]), Answer).points if texts else []
+            points = model.ask("\n\n".join([_PROMPT, *logs]), Summary).points if texts else []
         except ModelError as error:
             errors.append(f"{error} The logs were summarised by rules instead.")
             break

@@ -96,12 +96,12 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
         number: int
         verdict: Literal["replaces", "repeats", "distinct", "unsure"]
 
-    class Answer(BaseModel):
+    class Verdicts(BaseModel):
         pairs: list[Verdict]
 
     asked = list[Pair]()
     lines = [_PROMPT]
-    room = model.room(Answer) - len(_PROMPT)
+    room = model.room(Verdicts) - len(_PROMPT)
     for pair in found:
         sides = (f"  {e.date or 'undated'} {e.kind}: {one_line(e.text)}" for e in (pair.older, pair.newer))
         shown = "\n".join([f"Pair {len(asked) + 1}:", *sides])
@@ -110,7 +110,7 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
             lines.append(shown)
             room = room - len(shown.encode()) - 2 if len(asked) < 100 else 0
     try:
-        said = {v.number: v.verdict for v in model.ask("\n\n".join(lines), Answer).pairs} if asked else {}
+        said = {v.number: v.verdict for v in model.ask("\n\n".join(lines), Verdicts).pairs} if asked else {}
     except ModelError as error:
         errors.append(f"{error} The pairs go to the inbox instead.")
         return {}

@@ -18,7 +18,7 @@ from worklore.workspace import Workspace, members, receiving
 from worklore.workspace.members import CONTRIBUTOR
 
 
-def _tools(root: Path) -> mcp.Call:
+def _tools(root: Path) -> mcp.ToolRunner:
     def call(context: mcp.Context, name: str, arguments: tools.Arguments) -> str:
         assert context.request
         account = context.request.scope["visitor"].account

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import clock, debug, health, hosts, inbox, settings, state
 from worklore.capture import sweep
@@ -24,9 +24,6 @@ from worklore.workspace import damage, git_health, leaks
 class Checkup(NamedTuple):
     facts: list[str]
     problems: list[Problem]
-
-    def as_json(self) -> dict[str, Any]:
-        return {"problems": [problem._asdict() for problem in self.problems], "facts": self.facts}
 
     def __str__(self) -> str:
         shown = [f"- {str(problem).strip()}" for problem in self.problems[:50]]

@@ -1,9 +1,10 @@
 """Bringing the indexes up to date."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore.errors import WorkloreError
+from worklore.plain import JsonObject
 from worklore.recall.viewer import Viewer
 from worklore.text import plural
 
@@ -23,7 +24,7 @@ class Harvested(NamedTuple):
     projects: list["Harvest"]
     notes: list[str]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         rows = [
             {**h._asdict(), "skipped": dict(Counter(h.skipped.values())), "named": _named(h)} for h in self.projects
         ]

@@ -11,7 +11,7 @@ from worklore.apply.purge import files
 from worklore.change import Outcome
 from worklore.errors import Problem, WorkloreError
 from worklore.store import Store, marker
-from worklore.store.document import Document
+from worklore.store.document import TextFile
 from worklore.store.seen import Seen
 from worklore.talks import archive
 from worklore.talks.record import texts_of
@@ -69,7 +69,7 @@ def _leaks(store: Store) -> Iterator[Leak]:
 def _in_the_workspace(store: Store) -> Iterator[tuple[str, str]]:
     for name in (*files.markdown_files(store), *files.json_files(store)):
         with debug.passed_over(OSError, WorkloreError):
-            text = marker.strip("\n".join(Document(store.read(name) or b"").lines))
+            text = marker.strip("\n".join(TextFile(store.read(name) or b"").lines))
             lines = (text.count("\n", 0, start) + 1 for start, _ in sorted(secrets.find(text)))
             if line := next(lines, None):
                 yield f"{store.shown(name)}:{line}", text

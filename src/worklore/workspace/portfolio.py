@@ -13,7 +13,7 @@ from worklore.review import Result, Skipped, confirmation, escalations, outbox, 
 from worklore.review.today import Today, today
 from worklore.schedule import overdue
 from worklore.store import Store
-from worklore.store.document import Document, legible
+from worklore.store.document import TextFile, legible
 
 if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
@@ -112,7 +112,7 @@ class Portfolio:
         return review.prepare(self._owners(), slot, by)
 
     def submit(self, answer: bytes) -> Result:
-        return review.submit(self._owners(), legible("\n".join(Document(answer).lines)))
+        return review.submit(self._owners(), legible("\n".join(TextFile(answer).lines)))
 
     def cancel(self) -> str:
         return review.cancel(self._owners(), self._workspace.signature)

@@ -4,7 +4,7 @@ import json
 
 from worklore.hosts.claude import TRAITS
 from worklore.hosts.claude.rows import input_tokens
-from worklore.hosts.running import Answer, Call, Query, Runner
+from worklore.hosts.running import Invocation, ModelReply, Query, Runner
 from worklore.shapes import dig, number, text
 
 _NO_MENTIONED_FILES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}  # else it sends along the file at each @path
@@ -13,19 +13,19 @@ _NO_MENTIONED_FILES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}  # else it sends 
 class ClaudeRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
         quiet = ["--safe-mode", "--no-session-persistence", "--tools", "", "--system-prompt", "Answer as asked."]
         args = ["-p", *quiet, "--strict-mcp-config", "--output-format", "json", "--json-schema", schema]
-        return Call(args, prompt, _NO_MENTIONED_FILES)
+        return Invocation(args, prompt, _NO_MENTIONED_FILES)
 
-    def answer(self, output: str) -> Answer:
+    def answer(self, output: str) -> ModelReply:
         result = json.loads(output)
         said = text(result, "result")
         if structured := dig(result, "structured_output"):
             said = json.dumps(structured)
         cost = dig(result, "total_cost_usd")
         received = number(result, "usage", "output_tokens")
-        return Answer(said, input_tokens(result), received, cost if isinstance(cost, float) else None)
+        return ModelReply(said, input_tokens(result), received, cost if isinstance(cost, float) else None)
 
 
 RUNNER = ClaudeRunner()

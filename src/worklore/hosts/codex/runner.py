@@ -8,7 +8,7 @@ import json
 
 from worklore import settings
 from worklore.hosts.codex import TRAITS
-from worklore.hosts.running import Answer, Call, Query, Runner
+from worklore.hosts.running import Invocation, ModelReply, Query, Runner
 from worklore.shapes import dig, number, rows_in, text
 
 _FEATURES_TO_REACH_THE_MODEL = (
@@ -40,19 +40,19 @@ _NO_SHELL_OR_FILES = {"CODEX_EXEC_SERVER_URL": "none"}
 class CodexRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
         features_off = [f"--disable={name}" for name in _features(query)]
         args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", *features_off]
         catalogue = json.dumps(str(settings.scratch_folder() / "models.json"), ensure_ascii=False)
         for setting in (*_SETTINGS, f"model_catalog_json={catalogue}", _servers_off(query, features_off)):
             args += ["-c", setting]
         files = {"schema.json": schema, "models.json": _catalogue(query)}
-        return Call([*args, "--output-schema", "schema.json", "-"], prompt, _NO_SHELL_OR_FILES, files)
+        return Invocation([*args, "--output-schema", "schema.json", "-"], prompt, _NO_SHELL_OR_FILES, files)
 
-    def answer(self, output: str) -> Answer:
+    def answer(self, output: str) -> ModelReply:
         rows = rows_in(output)
         answers = (row for row in reversed(rows) if dig(row, "item", "type") == "agent_message")
-        return Answer(
+        return ModelReply(
             text(next(answers, None), "item", "text"),
             tokens_in=sum(number(row, "usage", "input_tokens") for row in rows),
             tokens_out=sum(number(row, "usage", "output_tokens") for row in rows),

@@ -4,7 +4,7 @@ import json
 import re
 
 from worklore.hosts.gemini import TRAITS
-from worklore.hosts.running import Answer, Call, Query, Runner
+from worklore.hosts.running import Invocation, ModelReply, Query, Runner
 from worklore.shapes import mapping, number
 
 _SETTINGS = {"hooksConfig": {"enabled": False}, "tools": {"core": ["none"]}, "skills": {"enabled": False}}
@@ -14,18 +14,18 @@ _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 class GeminiRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
         args = ["-o", "json", "-e", "none", "--allowed-mcp-server-names", "none"]
         # `--policy` replaces the user's policies, and `--admin-policy` outranks all others where it is heeded.
         args += ["--policy", "deny.toml", "--admin-policy", "deny.toml", "-p", "Answer as asked above."]
         files = {".gemini/settings.json": json.dumps(_SETTINGS), "deny.toml": _DENY_ALL}
         escaped = prompt.replace("@", "\\@")  # else it sends along the file at each @path
-        return Call(args, escaped, {"GEMINI_CLI_TRUST_WORKSPACE": "true"}, files)
+        return Invocation(args, escaped, {"GEMINI_CLI_TRUST_WORKSPACE": "true"}, files)
 
-    def answer(self, output: str) -> Answer:
+    def answer(self, output: str) -> ModelReply:
         result = json.loads(output)
         models = mapping(result, "stats", "models").values()
-        return Answer(
+        return ModelReply(
             re.sub(r"\\{1,2}@", "@", result["response"]),  # so that a quote matches its source
             tokens_in=sum(number(model, "tokens", "prompt") for model in models),
             tokens_out=sum(number(model, "tokens", "candidates") for model in models),

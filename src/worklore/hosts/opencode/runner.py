@@ -3,7 +3,7 @@
 import json
 
 from worklore.hosts.opencode import TRAITS
-from worklore.hosts.running import Answer, Call, Query, Runner
+from worklore.hosts.running import Invocation, ModelReply, Query, Runner
 from worklore.shapes import number, rows_in, words
 
 _AGENT = "worklore-model"
@@ -19,13 +19,13 @@ _CONFIG = {
 class OpenCodeRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Call:
+    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
         env = {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(_CONFIG)}
-        return Call(["run", "--pure", "--agent", _AGENT, "--title", "worklore", "--format", "json"], prompt, env)
+        return Invocation(["run", "--pure", "--agent", _AGENT, "--title", "worklore", "--format", "json"], prompt, env)
 
-    def answer(self, output: str) -> Answer:
+    def answer(self, output: str) -> ModelReply:
         parts = [row.get("part") for row in rows_in(output)]
-        return Answer(
+        return ModelReply(
             words(parts),
             tokens_in=sum(number(part, "tokens", *count) for part in parts for count in _TOKENS_IN),
             tokens_out=sum(number(part, "tokens", "output") for part in parts),

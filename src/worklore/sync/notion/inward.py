@@ -14,25 +14,25 @@ from worklore.sync.notion import schema
 from worklore.sync.notion.matching import Matching, id_of
 from worklore.sync.notion.options import WRITER
 from worklore.sync.notion.schema import Values
-from worklore.sync.notion.steps import Step
+from worklore.sync.notion.steps import RowStep
 from worklore.text import one_line
 
 FILES_WIN = "files-win"  # an outcome: the row is to be overwritten
 
 
-def _signed(step: Step) -> Change:
+def _signed(step: RowStep) -> Change:
     return Change(by=WRITER, source=f"notion:{(step.match.page or '').replace('-', '')}")
 
 
-def _marks(step: Step) -> dict[str, str]:
+def _marks(step: RowStep) -> dict[str, str]:
     return {field: step.values[field] for field in schema.SHARED[3:] if field in step.values}
 
 
-def _seen(step: Step) -> str | None:
+def _seen(step: RowStep) -> str | None:
     return step.match.here["text"] if step.match.here else None
 
 
-def _edit(step: Step) -> Edit:
+def _edit(step: RowStep) -> Edit:
     values = step.values
     edit = Edit(
         step.match.id, values.get("text"), values.get("kind"), values.get("project"), _marks(step), seen=_seen(step)
@@ -40,7 +40,7 @@ def _edit(step: Step) -> Edit:
     return edit.signed_like(_signed(step))
 
 
-def _add(step: Step) -> Add:
+def _add(step: RowStep) -> Add:
     values = step.values
     marks = {field: value for field, value in _marks(step).items() if value}
     replaces = step.match.id if step.match.here else None
@@ -48,10 +48,10 @@ def _add(step: Step) -> Add:
     return add.signed_like(_signed(step))
 
 
-def take(store: Store, matching: Matching, steps: list[Step], conflicts: str) -> list[Outcome]:
+def take(store: Store, matching: Matching, steps: list[RowStep], conflicts: str) -> list[Outcome]:
     """One outcome for each step, all in one commit."""
 
-    def attempt(session: Session, step: Step) -> Outcome:
+    def attempt(session: Session, step: RowStep) -> Outcome:
         try:
             if step.action == "conflict":
                 return _conflict(session, step, conflicts)
@@ -83,7 +83,7 @@ def withdraw(store: Store, ids: set[str]) -> None:
         transact(store, work)
 
 
-def _inward(matching: Matching, step: Step) -> Change:
+def _inward(matching: Matching, step: RowStep) -> Change:
     if step.action == "close":
         return Close(step.match.id, "Its row was trashed in Notion", seen=_seen(step)).signed_like(_signed(step))
     if step.action == "pull":
@@ -107,7 +107,7 @@ def _shown(values: Values, fields: Values) -> str:
     return "\n".join(values[field] if field == "text" else f"{field}: {values[field] or '(none)'}" for field in fields)
 
 
-def _files_win(session: Session, step: Step) -> Outcome:
+def _files_win(session: Session, step: RowStep) -> Outcome:
     name = f"memory/{session.today}.md"
     project = (step.match.here or {}).get("project")
     line = log.lost_line(
@@ -122,7 +122,7 @@ def _files_win(session: Session, step: Step) -> Outcome:
     return Outcome(FILES_WIN, step.match.id)
 
 
-def _conflict(session: Session, step: Step, conflicts: str) -> Outcome:
+def _conflict(session: Session, step: RowStep, conflicts: str) -> Outcome:
     assert step.match.here
     here = step.match.here
     theirs = _edit(step)

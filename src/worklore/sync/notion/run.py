@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
 from worklore import disk, health
 from worklore.change import Outcome
@@ -14,7 +13,7 @@ from worklore.store import Store
 from worklore.sync.notion import inward, options, schema
 from worklore.sync.notion.matching import Match, Matching
 from worklore.sync.notion.remote import Remote
-from worklore.sync.notion.steps import INWARD, OUTWARD, Step, decide
+from worklore.sync.notion.steps import INWARD, OUTWARD, RowStep, decide
 from worklore.text import digest, left_to_json, one_line, plural
 
 _DONE = {
@@ -36,12 +35,9 @@ class Synced:
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
-    def add(self, step: Step) -> None:
+    def add(self, step: RowStep) -> None:
         self.steps.append(str(step))
         self.counts[step.action] += 1
-
-    def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "counts": dict(self.counts)}
 
     def __str__(self) -> str:
         notes = list(dict.fromkeys(self.notes))
@@ -91,7 +87,7 @@ class _Run:
         self.matching = Matching(store, remote)
         self._asked = set[str]()
 
-    def _plan(self) -> list[Step]:
+    def _plan(self) -> list[RowStep]:
         """A row that is about to be overwritten or trashed is read first."""
         steps = []
         for match in list(self.matching.matches()):
@@ -130,14 +126,14 @@ class _Run:
             self.remote.state["asked"] = sorted(self._asked)
             for page in self.matching.twins:
                 self.remote.trash(page)
-                self.done.add(Step("trash", Match("", page, None, None, self.remote.rows[page]["values"])))
+                self.done.add(RowStep("trash", Match("", page, None, None, self.remote.rows[page]["values"])))
             self._outward(steps)
             if self.done.counts.total() >= 100:  # what was edited in Notion meanwhile would hide among our own writes
                 self.remote.refresh(full=True, dry_run=False)
         finally:
             self.remote.save()
 
-    def _taken(self, step: Step, outcome: Outcome) -> None:
+    def _taken(self, step: RowStep, outcome: Outcome) -> None:
         links = self.remote.links
         (id, _, agreed, _, there) = step.match
         said = f'"{one_line((there or {}).get("text", ""), 60)}"'
@@ -170,7 +166,7 @@ class _Run:
                     "agreed": {} if is_known else {**(agreed or {}), **step.values},
                 }
 
-    def _outward(self, steps: list[Step]) -> None:
+    def _outward(self, steps: list[RowStep]) -> None:
         """Creates come last, so that little time passes between reading a row and changing it."""
         order = ("agree", "unlink", "wait", *OUTWARD)
         steps = sorted((step for step in steps if step.action in order), key=lambda step: order.index(step.action))
@@ -186,7 +182,7 @@ class _Run:
             if self.remote.progress:
                 self.remote.progress("Writing to Notion", number, len(steps))
 
-    def _do(self, step: Step) -> None:
+    def _do(self, step: RowStep) -> None:
         remote = self.remote
         (id, page, _, here, there) = step.match
         if step.action == "wait":

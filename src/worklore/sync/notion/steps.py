@@ -25,7 +25,7 @@ _SAID = {
 }
 
 
-class Step(NamedTuple):
+class RowStep(NamedTuple):
     action: str  # one of INWARD or OUTWARD, or agree, unlink or wait
     match: Match
     values: Values = {}  # noqa: RUF012
@@ -40,55 +40,55 @@ def _shared(values: Values | None) -> Values:
     return {field: (values or {}).get(field, "") for field in schema.SHARED}
 
 
-def decide(store: Store, options: Options, matching: Matching, match: Match) -> Step | None:
+def decide(store: Store, options: Options, matching: Matching, match: Match) -> RowStep | None:
     id, page, agreed, here, there = match
 
     def syncs(values: Values | None) -> bool:
         return bool(values and options.takes(values) and access.is_shared(store, values.get("project")))
 
     if page is None or there is None:
-        return Step("create", match) if syncs(here) else None
+        return RowStep("create", match) if syncs(here) else None
     gone = matching.remote.rows[page]["gone"]
     is_ours = id.startswith(schema.STATE)
     if gone == HIDDEN:
         if not here:
-            return Step("unlink", match)
-        return Step("wait", match, why="Notion no longer shows its row")
+            return RowStep("unlink", match)
+        return RowStep("wait", match, why="Notion no longer shows its row")
     is_edited = not is_ours and not gone and _shared(there) | {"verified": ""} != _shared(agreed) | {"verified": ""}
     if here is None:
         if gone:
-            return Step("unlink", match)
+            return RowStep("unlink", match)
         return _only_there(store, options, matching, match, is_edited)
     if not access.is_shared(store, here["project"]) or (not options.takes(here) and syncs(agreed)):
         last = _both(store, matching, match, _shared(here), there) if is_edited else None  # its edit is taken in first
         if last and last.action in INWARD:
             return last
-        return Step("unlink" if gone else "trash", match)
+        return RowStep("unlink" if gone else "trash", match)
     if not (syncs(here) or syncs(there)):
         return None
     if gone and (is_ours or _shared(here) != _shared(agreed)):
-        return Step("push", match, {**_shared(here), "id": id})
+        return RowStep("push", match, {**_shared(here), "id": id})
     if gone:  # another machine's worklore may have withdrawn it, for a reason that git has yet to bring here
         if matching.remote.rows[page]["values"].get("id", "").startswith(WITHDRAWN):
             return None
-        return Step("close", match)
+        return RowStep("close", match)
     return _both(store, matching, match, _shared(here), there)
 
 
-def _only_there(store: Store, options: Options, matching: Matching, match: Match, is_edited: bool) -> Step | None:
+def _only_there(store: Store, options: Options, matching: Matching, match: Match, is_edited: bool) -> RowStep | None:
     there = _shared(match.there)
     if matching.was_purged(match.id):
-        return Step("trash", match)
+        return RowStep("trash", match)
     if not options.takes(there):
         return None
     if not is_edited and (match.id.startswith(schema.STATE) or not matching.was_restored(match.id)):
         if matching.was_deleted(match.id):
-            return Step("trash", match)
-        return Step("wait", match, why="its file is empty or missing")
+            return RowStep("trash", match)
+        return RowStep("wait", match, why="its file is empty or missing")
     if there["project"] and there["project"] not in store.config.projects:
-        return Step("wait", match, why=_unknown(there["project"]))
+        return RowStep("wait", match, why=_unknown(there["project"]))
     if access.is_shared(store, there["project"]) and there["text"] and there["kind"] != schema.STATE:
-        return Step("add", match, there)
+        return RowStep("add", match, there)
     return None
 
 
@@ -98,20 +98,20 @@ def _unknown(project: str) -> str:
     return f"there is no project {project!r} here"
 
 
-def _both(store: Store, matching: Matching, match: Match, here: Values, there: Values) -> Step | None:
+def _both(store: Store, matching: Matching, match: Match, here: Values, there: Values) -> RowStep | None:
     assert match.page
     base = _shared(match.agreed)
     merged, clashes = (here, []) if match.id.startswith(schema.STATE) else plan.fields(base, here, there)
     if "verified" in clashes:
         merged["verified"] = max(here["verified"], there["verified"])
     if clashes := [field for field in clashes if field != "verified"]:
-        return Step("conflict", match, {field: there[field] for field in clashes})
+        return RowStep("conflict", match, {field: there[field] for field in clashes})
     if merged["kind"] not in (here["kind"], *schema.KINDS):
-        return Step("wait", match, why=f"the type {merged['kind']!r} is not one that syncs")
+        return RowStep("wait", match, why=f"the type {merged['kind']!r} is not one that syncs")
     if merged["project"] and merged["project"] not in store.config.projects:
-        return Step("wait", match, why=_unknown(merged["project"]))
+        return RowStep("wait", match, why=_unknown(merged["project"]))
     if inward := {field: value for field, value in merged.items() if value != here[field]}:
-        return Step("pull", match, inward)
+        return RowStep("pull", match, inward)
     row = matching.remote.rows[match.page]["values"]
     properties = matching.remote.properties
     outward = {field: value for field, value in merged.items() if value != there[field] and field in properties}
@@ -124,8 +124,8 @@ def _both(store: Store, matching: Matching, match: Match, here: Values, there: V
     }
     outward |= {field: "" for field in ("project", "for") if base[field] and row.get(field) and not merged[field]}
     if outward:
-        return Step("push", match, outward)
+        return RowStep("push", match, outward)
     link = matching.remote.links[match.id]
     if link["agreed"] != merged or "path" not in link:
-        return Step("agree", match, merged)
+        return RowStep("agree", match, merged)
     return None

@@ -1,0 +1,24 @@
+"""Results as `--json` prints them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+JsonObject = dict[str, Any]  # what crosses a boundary as JSON. Inside the program, a record has a type of its own
+
+
+def as_json(record: object) -> JsonObject:
+    """A record's fields. One whose released JSON has another shape than its fields says so in its own `as_json`."""
+    if own := getattr(record, "as_json", None):
+        return dict(own())
+    fields = record._asdict() if hasattr(record, "_asdict") else vars(record)
+    return {name: _plain(value) for name, value in fields.items()}
+
+
+def _plain(value: object) -> object:
+    if hasattr(value, "_asdict"):
+        return as_json(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value
