@@ -15,7 +15,7 @@ from sandbox import new_home
 
 from worklore import Workspace, inbox
 from worklore.apply import register
-from worklore.apply.answers import answer
+from worklore.apply.answers import Reply, answer
 from worklore.text import tokens
 from worklore.tidy.run import tidy
 
@@ -63,7 +63,7 @@ with new_home():
         }
         peaks = {name: max(size, peaks.get(name, 0)) for name, size in sizes.items()}
         while day % 7 == 6 and "--absent" not in sys.argv and (waiting := inbox.waiting(store)[0]):
-            answer(store, [waiting[0].id], None, "owner", "owner")
+            answer(store, [waiting[0].id], Reply(), "owner", "owner")
         if day in (90, 181, 364):
             print(f"most by day {day + 1}: {peaks}", flush=True)
     found = sum(workspace.search(question, project)[0].ref == id for id, (project, question) in planted.items())

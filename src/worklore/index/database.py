@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +17,8 @@ T = TypeVar("T")
 TOKENIZER = "tokenize=\"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 _SOURCES = "CREATE TABLE sources (id INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp TEXT, skipped TEXT);"
 _WHOLE = "CREATE TABLE whole (stamp TEXT);"  # of all sources together, where one stamp can tell that none has changed
+_STILL_BUILDING = "Another worklore process is still building the index. Try again later."
+_LOCKS: dict[Path, "threading.RLock"] = {}
 
 
 def using(path: Path, schema: str, work: Callable[[sqlite3.Connection], T], patience: float = 300) -> T:
@@ -23,14 +26,26 @@ def using(path: Path, schema: str, work: Callable[[sqlite3.Connection], T], pati
     for _ in range(2):
         try:
             disk.private_folder(path.parent)
-            with closing(_open(str(path), schema, patience)) as db:
+            with _one_thread(path, patience), closing(_open(str(path), schema, patience)) as db:
                 return work(db)
         except (sqlite3.DatabaseError, UnicodeDecodeError, OSError) as error:
             if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-                raise disk.Busy("Another worklore process is still building the index. Try again later.") from None
+                raise disk.Busy(_STILL_BUILDING) from None
             discard(path)
     with closing(in_memory(schema)) as db:
         return work(db)
+
+
+@contextmanager
+def _one_thread(path: Path, patience: float) -> Iterator[None]:
+    """A server's threads queue here, since SQLite would have them sleep and try again."""
+    lock = _LOCKS.setdefault(path, threading.RLock())
+    if not lock.acquire(timeout=patience):
+        raise disk.Busy(_STILL_BUILDING)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def as_it_is(path: Path, schema: str) -> sqlite3.Connection:
@@ -85,6 +100,14 @@ def _open(path: str, schema: str, patience: float) -> sqlite3.Connection:
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+@contextmanager
+def reading(db: sqlite3.Connection) -> Iterator[None]:
+    """Several queries see one state. Another writer's refresh gives a changed file's documents new ids."""
+    db.execute("BEGIN")
     with db:
         yield
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from worklore import debug, disk
 from worklore.errors import WorkloreError
-from worklore.index import documents, matching, meaning, vectors
+from worklore.index import database, documents, matching, meaning, vectors
 from worklore.index.documents import Document, Scope
 from worklore.index.matching import Candidate, Matches
 from worklore.index.meaning import Neighbour
@@ -136,10 +136,13 @@ class _Reading:
     def _for_a_command(self, shelf: Shelf) -> list[_Found]:
         def work(db: sqlite3.Connection) -> _Found:
             neighbours = []
-            if self._cue.by_meaning and (model := vectors.embedder()):
+            model = vectors.embedder() if self._cue.by_meaning else None
+            if model:
                 vectors.fill(db, model, documents.EMBEDDED_IN_A_QUERY)
-                neighbours = meaning.nearest(meaning.load(db, model, self._cue.scope), model.embed(self._cue.text))
-            return _Found(shelf.source, self._match(db, neighbours), neighbours)
+            with database.reading(db):
+                if model:
+                    neighbours = meaning.nearest(meaning.load(db, model, self._cue.scope), model.embed(self._cue.text))
+                return _Found(shelf.source, self._match(db, neighbours), neighbours)
 
         try:
             return [shelf.up_to_date(work)]

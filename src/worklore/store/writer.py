@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import debug, disk, state
 from worklore.errors import Unavailable, WorkloreError, explain
-from worklore.store import forward, git, git_state
+from worklore.store import forward, git, git_state, turns
 
 if TYPE_CHECKING:
     from worklore.store import Store
 
 INTERRUPTED = ".interrupted"
 UNCOMMITTED = "uncommitted.json"
+MOST_IN_A_COMMIT = 50  # changes
 
 
 class ChangedMeanwhile(WorkloreError):
@@ -50,16 +51,23 @@ def uncommitted(data: Path) -> Uncommitted:
 
 @contextmanager
 def locked(store: "Store") -> Iterator["Transaction"]:
-    with disk.locked(disk.private_folder(store.data) / "write.lock") as lock:
+    queue = turns.of(store.data)
+    with queue.taken(), disk.locked(disk.private_folder(store.data) / "write.lock") as lock:
         _recover(store.data)
         forward.recover(store.root, store.data, lock)
-        yield Transaction(store, lock)
+        transaction = Transaction(store, lock)
+        try:
+            yield transaction
+        finally:
+            if queue.put_off and not queue.has_a_next:  # the last in line had nothing of its own to commit
+                transaction.catch_up()
 
 
 class Transaction:
     def __init__(self, store: "Store", lock: int) -> None:
         self.store = store
         self.lock = lock
+        self._turns = turns.of(store.data)
         self.is_a_purge = False  # then what the files held before is not committed first
         self.resolves_conflicts = False  # then it is written in the middle of a merge too
         self._before: dict[Path, bytes | None] = {}
@@ -112,21 +120,36 @@ class Transaction:
             self._keep_hand_edits(names)
         owed = uncommitted(self.store.data)
         earlier = [] if self.is_a_purge else owed.messages  # those of 0.1.0 quote entries
-        owed = Uncommitted(sorted({*owed.files, *names}), [*earlier, message][-50:])
+        owed = Uncommitted(sorted({*owed.files, *names}), [*earlier, message][-MOST_IN_A_COMMIT:])
         self.write_state(UNCOMMITTED, json.dumps(owed._asdict()).encode())
         self._write()
+        stands_alone = self.is_a_purge or self.resolves_conflicts
+        if self._turns.has_a_next and len(owed.messages) < MOST_IN_A_COMMIT and not stands_alone:
+            self._turns.put_off |= self._after
+            return None
         return self.catch_up()
 
     def _keep_hand_edits(self, names: list[str]) -> None:
         root = self.store.root
+        if self._turns.put_off:
+            is_as_saved = all(self._turns.put_off.get(path, data) == data for path, data in self._before.items())
+            if is_as_saved:
+                self._commit_hand_edits([name for name in names if root / name not in self._turns.put_off])
+                return
+        if self.catch_up() is None:
+            self._commit_hand_edits(names)
+
+    def _commit_hand_edits(self, names: list[str]) -> None:
+        root = self.store.root
         existing = [name for name in names if (root / name).exists()]
-        if self.catch_up() is None and existing and not self.resolves_conflicts:
+        if existing and not self.resolves_conflicts:
             with debug.passed_over(git.GitError):
                 git.commit(root, existing, "Keep hand edits", self.lock)
 
     def catch_up(self) -> str | None:
         """Commit what is saved and not yet in git."""
         record = self.store.data / UNCOMMITTED
+        self._turns.put_off = {}
         if (owed := uncommitted(self.store.data)).messages:
             if obstacle := git_state.obstacle(self.store.root):
                 return f"It is on disk but not committed. {obstacle}"
