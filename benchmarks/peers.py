@@ -1,29 +1,96 @@
-"""worklore beside qmd and basic-memory, in one run, on the same 1,000 short notes and by keyword only.
+"""worklore beside deja-vu and qmd, in one run, on the same real history and by keyword only.
 
-    unshare -n python benchmarks/peers.py --worklore VENV --qmd NPM_PREFIX --basic-memory VENV
+    unshare -n python benchmarks/peers.py NAME.jsonl --deja-vu PROGRAM --qmd NPM_PREFIX
 
-Each folder is a fresh install of that tool alone; qmd's also has Node 22 (`npm install node@22 @tobilu/qmd`).
-Times are CPU seconds of whole commands.
+The history and its questions are as for history.py. qmd's folder also has Node 22 (`npm install node@22 @tobilu/qmd`).
+qmd reads no transcripts, so it gets each conversation as a Markdown file. Times are CPU seconds of whole commands.
 """
 
 import argparse
 import json
 import os
-import random
 import statistics
 import subprocess
 import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox import measure, new_home, word
+from history import QUESTIONS_SUFFIX, DejaVu, Worklore, parse_question
+from sandbox import PROGRAM, children_cpu, measure, new_home
+from transcripts import (
+    Command,
+    History,
+    Reply,
+    Request,
+    Transcript,
+    lay_out,
+    new_project,
+    read_history,
+    read_records,
+    run,
+)
 
-chance = random.Random(0)
-WORDS = [word(chance) for _ in range(3000)]
-NOTES = [" ".join(chance.choices(WORDS, k=20)) for _ in range(1000)]
-QUERY = " ".join(NOTES[500].split()[:2])
+RUNS = 9
 
 
-def mcp_start(command: list[object]) -> tuple[float, list[dict]]:
+@dataclass(frozen=True)
+class Peer:
+    take_in: Callable[[History, Path], object]
+    search: Command  # the query is added to it
+    serve: Command
+    write: Callable[[str, Path], object] | None = None
+    hook: Callable[[str], Command] | None = None
+
+
+def worklore() -> Peer:
+    return Peer(
+        take_in=lambda _, folder: run([PROGRAM, "start", folder], Path.home()),
+        search=[PROGRAM, "search", "--"],
+        serve=[PROGRAM, "mcp"],
+        write=lambda text, folder: run([PROGRAM, "remember", text], folder),
+        hook=Worklore("none").hook,
+    )
+
+
+def deja_vu(program: Path) -> Peer:
+    peer = DejaVu(program)
+    return Peer(
+        take_in=lambda _, folder: peer.take_in(folder),
+        search=[program, "search", "--"],
+        serve=[program, "mcp"],
+        write=lambda text, folder: run([program, "remember", text], folder),
+        hook=peer.hook,
+    )
+
+
+def qmd(prefix: Path) -> Peer:
+    def take_in(history: History, folder: Path) -> None:
+        os.environ["PATH"] = f"{prefix}/node_modules/.bin:{os.environ['PATH']}"
+        for number, conversation in enumerate(history.conversations):
+            said = (step.act.text for step in conversation.steps if isinstance(step.act, Request | Reply))
+            (folder / f"talk{number}.md").write_text("\n\n".join(said), "utf-8")
+        run(["qmd", "collection", "add", folder], folder)
+
+    def write(text: str, folder: Path) -> None:
+        (folder / "new.md").write_text(text, "utf-8")
+        run(["qmd", "update"], folder)
+
+    return Peer(take_in, ["qmd", "search"], ["qmd", "mcp"], write)
+
+
+def cpu(act: Callable[[], object]) -> float:
+    before = children_cpu()
+    act()
+    return children_cpu() - before
+
+
+def median_of(act: Callable[[str], object], texts: Sequence[str]) -> str:
+    seconds = [cpu(lambda text=text: act(text)) for text in texts]
+    return f"{statistics.median(seconds):.2f} s"
+
+
+def mcp_start(command: Command) -> tuple[float, list[dict]]:
     """Seconds on the clock until the list of tools has come, and that list."""
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
     start = time.monotonic()
@@ -43,96 +110,50 @@ def mcp_start(command: list[object]) -> tuple[float, list[dict]]:
     return took, reply["result"]["tools"]
 
 
-def figures(folder: Path, index: list[object], search: list[object], write, serve: list[object]) -> dict[str, str]:
-    indexed = measure(index)[0]
-    assert NOTES[500].split()[2] in subprocess.run(search, capture_output=True, text=True, check=True).stdout
-    searches, writes, starts = (
-        [run(number) for number in range(5)] for run in (lambda _: measure(search), write, lambda _: mcp_start(serve))
-    )
-    size = sum(
-        path.stat().st_size
-        for path in folder.rglob("*")
-        if path.is_file()
-        and not path.is_symlink()
-        and not {"node", "pip", "setuptools", "__pycache__"} & {*path.relative_to(folder).parts[:4], path.parent.name}
-    )
+def figures(peer: Peer, history: History, questions: Sequence[str], home: Path) -> dict[str, str]:
+    folder = new_project(home, history.name)
+    lay_out(history, folder)
+    found = {"Take in the history": f"{cpu(lambda: peer.take_in(history, folder)):.1f} s"}
+    if hook := peer.hook:
+
+        def start(name: str) -> None:
+            Transcript(folder, name).hook(hook("SessionStart"), "SessionStart", source="startup")
+
+        def prompt(text: str) -> None:
+            Transcript(folder, text).hook(hook("UserPromptSubmit"), "UserPromptSubmit", prompt=text)
+
+        found["Start hook"] = median_of(start, questions)
+        found["Prompt hook"] = median_of(prompt, questions)
+    found["Search"] = median_of(lambda text: run([*peer.search, text], folder), questions)
+    found["Peak memory of a search"] = f"{measure([*peer.search, questions[0]], cwd=folder)[1]:.0f} MB"
+    if write := peer.write:
+        found["Write a note"] = median_of(lambda text: write(text, folder), questions)
+    starts = [mcp_start(peer.serve) for _ in range(RUNS)]
+    found["MCP start, in clock time"] = f"{statistics.median(seconds for seconds, _ in starts):.2f} s"
     tools = starts[0][1]
-    return {
-        "Cold search": f"{statistics.median(run[0] for run in searches):.2f} s",
-        "Cold write": f"{statistics.median(run[0] for run in writes):.2f} s",
-        "Index 1,000 notes": f"{indexed:.2f} s",
-        "MCP start (clock time)": f"{statistics.median(run[0] for run in starts):.2f} s",
-        "Tools, schema tokens": f"{len(tools)}, {len(json.dumps(tools, separators=(',', ':')).encode()) // 4:,}",
-        "Peak memory of a search": f"{max(run[1] for run in searches):.0f} MB",
-        "Install, without runtime and bytecode": f"{size / 1e6:.0f} MB",
-    }
+    schema_tokens = len(json.dumps(tools, separators=(",", ":")).encode()) // 4
+    found["Tools, and tokens of their schemas"] = f"{len(tools)} and {schema_tokens:,}"
+    return found
 
 
-def as_files(folder: Path) -> Path:
-    folder.mkdir()
-    for number, note in enumerate(NOTES):
-        (folder / f"note{number}.md").write_text(f"# Note {number}\n\n{note}\n")
-    return folder
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("history", type=Path, metavar="NAME.jsonl")
+    parser.add_argument("--deja-vu", required=True, type=Path, metavar="PROGRAM")
+    parser.add_argument("--qmd", required=True, type=Path, metavar="NPM_PREFIX")
+    args = parser.parse_args()
+    history = read_history(args.history)
+    asked = read_records(args.history.with_suffix(QUESTIONS_SUFFIX), parse_question)
+    questions = [question.text for question in asked[:RUNS]]
+    peers = {"worklore": worklore(), "deja-vu": deja_vu(args.deja_vu.resolve()), "qmd": qmd(args.qmd.resolve())}
+    columns = {}
+    for name, peer in peers.items():
+        with new_home() as home:
+            columns[name] = figures(peer, history, questions, home)
+    print(f"| | {' | '.join(columns)} |\n|---|---|---|---|")
+    for title in columns["worklore"]:
+        print(f"| {title} | {' | '.join(column.get(title, '') for column in columns.values())} |")
 
 
-def of_worklore(folder: Path, home: Path) -> dict[str, str]:
-    program = folder / "bin/worklore"
-    as_files(home / "worklore/notes")
-    return figures(
-        folder,
-        [program, "harvest"],
-        [program, "search", QUERY],
-        lambda n: measure([program, "remember", f"New note {WORDS[n]}"]),
-        [program, "mcp"],
-    )
-
-
-def of_qmd(folder: Path, home: Path) -> dict[str, str]:
-    os.environ["PATH"] = f"{folder}/node_modules/.bin:{os.environ['PATH']}"
-    notes = as_files(home / "notes")
-
-    def write(number: int) -> tuple[float, float]:
-        (notes / f"new{number}.md").write_text(f"New note {WORDS[number]}\n")
-        return measure(["qmd", "update"])
-
-    return figures(folder, ["qmd", "collection", "add", notes], ["qmd", "search", QUERY], write, ["qmd", "mcp"])
-
-
-def of_basic_memory(folder: Path, home: Path) -> dict[str, str]:
-    program = folder / "bin/basic-memory"
-    quiet = {"NO_PROMOS": "1", "AUTO_UPDATE": "false", "SEMANTIC_SEARCH_ENABLED": "false"}
-    os.environ.update(
-        {f"BASIC_MEMORY_{key}": value for key, value in quiet.items()}, BASIC_MEMORY_HOME=str(as_files(home / "notes"))
-    )
-
-    def write(number: int) -> tuple[float, float]:
-        return measure(
-            [
-                program,
-                "tool",
-                "write-note",
-                "--title",
-                f"New {number}",
-                "--folder",
-                "new",
-                "--content",
-                f"New note {WORDS[number]}",
-            ]
-        )
-
-    return figures(
-        folder, [program, "reindex", "--search"], [program, "tool", "search-notes", QUERY], write, [program, "mcp"]
-    )
-
-
-TOOLS = {"worklore": of_worklore, "qmd": of_qmd, "basic-memory": of_basic_memory}
-parser = argparse.ArgumentParser(description=__doc__)
-for name in TOOLS:
-    parser.add_argument(f"--{name}", dest=name, required=True, type=lambda path: Path(path).resolve())
-columns = {}
-for name, installed in vars(parser.parse_args()).items():
-    with new_home() as place:
-        columns[name] = TOOLS[name](installed, place)
-print(f"| | {' | '.join(columns)} |\n|---|---|---|---|")
-for title in columns["worklore"]:
-    print(f"| {title} | {' | '.join(column[title] for column in columns.values())} |")
+if __name__ == "__main__":
+    main()
