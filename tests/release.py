@@ -150,7 +150,11 @@ def freeze(release, scratch, patch):
     (data / "projects.json").write_text(
         (data / "projects.json").read_text().replace(str(user.workspace / "demo-code"), "/home/ana/code")
     )
+    whereabouts = json.loads((data / "workspace.json").read_text())
+    (data / "workspace.json").write_text(json.dumps({**whereabouts, "path": "/home/ana/worklore"}))
     with sqlite3.connect(data / "talks.db", isolation_level=None) as talks:
+        code = str(user.workspace / "demo-code")
+        talks.execute("UPDATE conversations SET folder = replace(folder, ?, '/home/ana/code')", (code,))
         talks.executescript("UPDATE positions SET transcript = '/home/ana/' || session; VACUUM")
     talks.close()
     shutil.copytree(
