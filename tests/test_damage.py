@@ -37,6 +37,7 @@ REBUILT = (
     "data/*/stopped.json",
     "data/*/acts.json",
     "data/*/tick.json",
+    "data/*/pulse-taken.json",
     "data/*/ticks.json",
     "data/*/review-checkpoint.json",
     "data/*/review-open.json",
