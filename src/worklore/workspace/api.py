@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from worklore import debug, settings
-from worklore.change import Add, Change, ChangeTask, Close, Confirm, Edit, Forget, Merge, Outcome, SetStatus, target_of
 from worklore.entry import split_tags
 from worklore.errors import Problem, UsageError, WorkloreError, about
 from worklore.recall.viewer import Viewer
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from worklore.agent.handover import Handover
     from worklore.agent.reminder import Reminder
     from worklore.capture.suggestions import Suggestion
+    from worklore.change import Change, ChangeTask, Outcome
     from worklore.code.bench import Bench
     from worklore.config import Project
     from worklore.index.vectors import Progress
@@ -218,7 +218,7 @@ class Workspace:
             return self.writer
         return (git.output(self.root, "config", "user.name") or "").strip() or self.writer
 
-    def apply(self, changes: Iterable[Change]) -> list[Outcome]:
+    def apply(self, changes: "Iterable[Change]") -> "list[Outcome]":
         """Make changes in one commit. A new entry that names no project goes to that of the current folder."""
         from worklore.apply import apply
 
@@ -238,8 +238,10 @@ class Workspace:
         agent: str | None = None,
         expires: str | None = None,
         replaces: str | None = None,
-    ) -> Outcome:
+    ) -> "Outcome":
         """Store an entry: by default a fact, or of the kind and project of the entry that it replaces."""
+        from worklore.change import Add
+
         meta = {"priority": priority, "tags": ",".join(_tags(tags)), "topic": topic, "for": agent, "expires": expires}
         return self.apply([Add(text, kind, project, {k: v for k, v in meta.items() if v}, replaces=replaces)])[0]
 
@@ -250,18 +252,26 @@ class Workspace:
         kind: str | None = None,
         project: str | None = None,
         meta: Mapping[str, str] | None = None,
-    ) -> Outcome:
+    ) -> "Outcome":
         """Change an entry. An empty project makes it global, and an empty value in `meta` removes that key."""
+        from worklore.change import Edit
+
         return self.apply([Edit(id, text, kind, project, meta or {})])[0]
 
-    def close(self, id: str, reason: str | None = None) -> Outcome:
+    def close(self, id: str, reason: str | None = None) -> "Outcome":
+        from worklore.change import Close
+
         return self.apply([Close(id, reason)])[0]
 
-    def confirm(self, id: str) -> Outcome:
+    def confirm(self, id: str) -> "Outcome":
+        from worklore.change import Confirm
+
         return self.apply([Confirm(id)])[0]
 
-    def forget(self, id: str, reason: str | None = None, *, purge: bool = False) -> Outcome:
+    def forget(self, id: str, reason: str | None = None, *, purge: bool = False) -> "Outcome":
         """Take back an entry. With `purge` it is deleted for good, and `id` may be a turn or a conversation."""
+        from worklore.change import Forget
+
         if id.startswith("talk:") and not purge:
             raise UsageError("What was said cannot be taken back, only deleted for good. Add --purge.")
         if not purge:
@@ -270,13 +280,13 @@ class Workspace:
 
         return purge_ref(self.viewer().store, id.strip("[] "), self.writer)
 
-    def purge_text(self, text: str) -> Outcome:
+    def purge_text(self, text: str) -> "Outcome":
         """Delete a string wherever it stands, for good."""
         from worklore.apply.purge import purge_text
 
         return purge_text(self.viewer().store, text, self.writer)
 
-    def undo(self, change: str | None = None) -> Outcome:
+    def undo(self, change: str | None = None) -> "Outcome":
         from worklore.apply.undo import undo
 
         viewer = self.viewer()
@@ -299,7 +309,7 @@ class Workspace:
         if not ((records or items) and (is_own or is_an_answer) and sees_all and viewer.items(items) == items):
             raise WorkloreError("This is no change of yours, so nothing was undone. Ask the owner.")
 
-    def reopen(self, id: str) -> Outcome:
+    def reopen(self, id: str) -> "Outcome":
         """Bring back an entry that was closed or forgotten."""
         from worklore.apply.reopening import reopen
 
@@ -308,9 +318,10 @@ class Workspace:
             viewer.check_writes_to(entry["project"])
         return reopen(viewer.store, id, self.writer, self._via, person=self.agent is None)
 
-    def settle_pair(self, older: str, newer: str, keep: str) -> Outcome:
+    def settle_pair(self, older: str, newer: str, keep: str) -> "Outcome":
         """Of two entries that may contradict or repeat each other, keep the `older`, the `newer` or `both`."""
         from worklore.apply.reopening import keep_both
+        from worklore.change import Merge
 
         viewer = self.viewer()
         if self.agent:
@@ -373,7 +384,7 @@ class Workspace:
         evidence: str | None = None,
         promote: str | None = None,
         confidence: str | None = None,
-    ) -> Outcome:
+    ) -> "Outcome":
         """Propose a new task, a change to `task`, or that the action `promote` becomes a task."""
         from worklore.apply.proposals import propose_one
 
@@ -391,7 +402,7 @@ class Workspace:
         *,
         by: str | None = None,
         despite_twins: bool = False,
-    ) -> Outcome:
+    ) -> "Outcome":
         """Add a task or change `task` in one step, as a person who may approve. The outcome's id is its label."""
         from worklore.apply import own_tasks
 
@@ -403,7 +414,9 @@ class Workspace:
 
     def _task_change(
         self, viewer: Viewer, fields: Mapping[str, str], task: str | None, project: str | None, promote: str | None
-    ) -> ChangeTask:
+    ) -> "ChangeTask":
+        from worklore.change import ChangeTask
+
         home = fields.get("project") or (project if task or promote else _or_here(viewer, project))
         meta = {**fields, **({"project": viewer.check(home)} if home else {})}
         if self.agent:  # labels are resolved among the tasks that it sees
@@ -497,7 +510,7 @@ class Workspace:
 
     def work(
         self, action: str, id: str | None, text: str | None, project: str | None = None, **more: str | None
-    ) -> Outcome:
+    ) -> "Outcome":
         """Start, note or finish a piece of work."""
         from worklore.apply.work import work
 
@@ -548,7 +561,7 @@ class Workspace:
         projects = viewer.projects(_or_here(viewer, project)) if viewer.hears_talks else []
         return suggestions.waiting(viewer.store, projects)
 
-    def settle_suggestions(self, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> list[Outcome]:
+    def settle_suggestions(self, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> "list[Outcome]":
         """Keep some suggestions as entries, and drop others, which are not suggested again."""
         from worklore.capture import suggestions
 
@@ -585,8 +598,10 @@ def _or_here(viewer: Viewer, project: str | None) -> str | None:
     return project or None
 
 
-def _placed(viewer: Viewer, change: Change) -> Change:
+def _placed(viewer: Viewer, change: "Change") -> "Change":
     """In the current folder's project, if it is new and names none. Refuses what the viewer may not write to."""
+    from worklore.change import Add, Edit, SetStatus, target_of
+
     target = target_of(change)
     if viewer.agent:
         _check_entry(viewer, target)
