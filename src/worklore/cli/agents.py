@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import ExitStack
 
 import click
 
@@ -77,9 +78,17 @@ def disconnect(name: str, dry_run: bool) -> None:
 @click.option("--host", metavar="HOST", help="The host that starts it; the name, if the agent has none.")
 def mcp(agent: str | None, host: str | None) -> None:
     """Serve the memo tools over stdio, for the project of the current folder."""
+    is_superfluous = bool(host and connecting.is_superfluous(host))
+    with ExitStack() as stack:
+        if not (is_superfluous or os.environ.get(settings.URL)):
+            # Before the greeting, which waits for the client: hooks need the model whether or not it asks for tools.
+            stack.enter_context(connecting.lending_the_model(root()))
+        _serve(agent, host, is_superfluous=is_superfluous)
+
+
+def _serve(agent: str | None, host: str | None, *, is_superfluous: bool) -> None:
     from worklore.mcp import greeting
 
-    is_superfluous = bool(host and connecting.is_superfluous(host))
     if is_superfluous:
         greeted = greeting.Greeted([], limits.lines(sys.stdin.buffer, limits.MCP_MESSAGE))
     else:
@@ -94,8 +103,7 @@ def mcp(agent: str | None, host: str | None) -> None:
         remote = Remote(url, folder, agent or host or "agent")
         server.serve(lambda context, tool, arguments: bridge.call(remote, tool, arguments), greeted)
     else:
-        with connecting.lending_the_model(root()):
-            server.serve(server.local(root(), folder, agent or (None if host == ANY_CLIENT else host)), greeted)
+        server.serve(server.local(root(), folder, agent or (None if host == ANY_CLIENT else host)), greeted)
 
 
 @command("hook claude < payload.json")
