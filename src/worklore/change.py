@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from worklore.errors import WorkloreError
-from worklore.plain import JsonObject
+from worklore.plain import JsonObject, fields_of
 
 GLOBAL = ""  # as a Change's project: belongs to no project
 
@@ -189,8 +189,7 @@ class Outcome(NamedTuple):
     similar: tuple[Any, ...] = ()  # for a proposal, the closest tasks
 
     def as_json(self) -> JsonObject:
-        lists = {name: [item._asdict() for item in getattr(self, name)] for name in ("related", "similar")}
-        return {**self._asdict(), **lists, "notes": list(self.notes)}
+        return fields_of(self)
 
     def __str__(self) -> str:
         said = {

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore.entry import SECTIONS
 from worklore.errors import WorkloreError
-from worklore.settings import CONFIG, read_toml, setting
+from worklore.settings import CONFIG, Table, read_toml, setting
 
 FORMAT = 1
 STATUSES = ("red", "yellow", "green", "paused", "done")
@@ -77,7 +77,7 @@ class Config(NamedTuple):
     trusted_writers: list[str]
     adopted: bool = False  # and its owner has not run `tidy` yet
     schedule: Schedule = Schedule()
-    notion: Mapping[str, Any] = {}
+    notion: Mapping[str, object] = {}
     removed: Mapping[str, Project] = {}  # as they were set when they were removed
 
 
@@ -93,7 +93,7 @@ def read_config(workspace: Path) -> Config:
     return config_of(data, workspace)
 
 
-def config_of(data: Mapping[str, Any], workspace: Path) -> Config:
+def config_of(data: Table, workspace: Path) -> Config:
     path = workspace / CONFIG
     version = setting(data, "format", FORMAT, path)
     if version > FORMAT:
@@ -118,7 +118,7 @@ def config_of(data: Mapping[str, Any], workspace: Path) -> Config:
     )
 
 
-def _schedule(table: Mapping[str, Any], path: Path) -> Schedule:
+def _schedule(table: Table, path: Path) -> Schedule:
     schedule = Schedule(*(setting(table, key, default, path) for key, default in Schedule()._asdict().items()))
     if table:
         for time in schedule[:2]:
@@ -129,7 +129,7 @@ def _schedule(table: Mapping[str, Any], path: Path) -> Schedule:
     return schedule
 
 
-def _day(table: Mapping[str, Any], key: str, path: Path) -> str:
+def _day(table: Table, key: str, path: Path) -> str:
     """A date, in quotes or not."""
     try:
         if not table.get(key):
@@ -139,7 +139,7 @@ def _day(table: Mapping[str, Any], key: str, path: Path) -> str:
         raise WorkloreError(f"{path}: `{key}` is {table[key]!r}, which is no date. Write it as YYYY-MM-DD.") from None
 
 
-def _project(name: str, table: Mapping[str, Any], path: Path) -> Project:
+def _project(name: str, table: Table, path: Path) -> Project:
     if not is_project_name(name):
         raise WorkloreError(f"{path}: {name!r} cannot be a project's name. Use letters, digits, '.', '_' and '-'.")
     if not table:

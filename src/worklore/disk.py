@@ -7,16 +7,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from worklore.errors import WorkloreError
+from worklore.plain import JsonObject
 
 
 class Busy(WorkloreError):
     """Another process holds the lock."""
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> JsonObject:
     """The object in a state file; empty when the file is missing or damaged."""
     try:
         value = json.loads(path.read_bytes())

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from worklore import debug
+from worklore import debug, state
 from worklore.change import Change, from_stored, to_stored
 from worklore.errors import Problem, WorkloreError
 from worklore.plain import JsonObject
+from worklore.shapes import listed
 from worklore.store import Store
 from worklore.store.writer import Transaction
 from worklore.text import clean, digest, one_line
@@ -21,67 +22,138 @@ DUPLICATES = "possible duplicates"
 MEMORY = "memory"
 GROUPS = (MEETINGS, INTAKE, DUPLICATES, MEMORY)
 ASKING = ("state", "doubted_by", "doubted_in", "waits_for", "asked_before")  # the keys that asking someone sets
-_OF_A_DECISION = ("answer", "by", "at")
+_SHOWN = ("type", "created", "by", "evidence", "old", "new", "project", "label", "source", "confidence", "waits_for")
 
 
 class InboxFull(WorkloreError):
     """Today's allowance of unasked questions is used up."""
 
 
+class Decision(NamedTuple):
+    answer: str
+    by: str
+    at: str
+    result: str = ""  # the id or label of what the answer wrote
+    change: str = ""  # undoing it puts the item back
+
+    @property
+    def day(self) -> str:
+        return self.at[:10]
+
+    def as_stored(self) -> dict[str, str]:
+        return {key: value for key, value in self._asdict().items() if value or key not in self._field_defaults}
+
+
 class Item(NamedTuple):
-    """A view of one file, which keeps the keys that we do not know."""
-
     id: str
-    data: dict[str, Any]
-
-    @property
-    def summary(self) -> str:
-        return one_line(clean(str(self.data.get("summary", ""))))
-
-    @property
-    def group(self) -> str:
-        default = INTAKE if self.data.get("type") in ("task", "dependency") else MEMORY
-        if (self.data.get("group")) not in (GROUPS):
-            return default
-        return str(self.data["group"])
-
-    @property
-    def projects(self) -> list[str]:
-        """Those whose text it may show."""
-        named = [self.data.get("project"), *(self.data.get("projects") or ())]
-        return list(dict.fromkeys(name for name in named if name and isinstance(name, str)))
-
-    @property
-    def is_owners(self) -> bool:
-        """It may quote any project, without saying which."""
-        return bool(self.data.get("owner_only")) or self.data.get("type") == "memory-cap"
+    type: str
+    summary: str
+    group: str
+    created: str
+    by: str
+    decision: Decision | None
+    # What a person is shown
+    project: str
+    projects: list[str]  # those whose text it may show
+    is_owners: bool  # it may quote any project, without saying which
+    old: str
+    new: str
+    evidence: str
+    doubt: str
+    # How it came to be
+    raised_in: str  # a change
+    was_asked_for: bool  # by a person, so it takes none of the day's allowance
+    source: str
+    imported: str  # the task of a tracker's export that it is about
+    # What it is about
+    needs: list[str]  # ids
+    flagged: list[str]  # tasks that it may repeat
+    pair: list[str]  # the keys of two entries that may contradict each other
+    entries: list[str]  # to be confirmed, each as ID@DAY
+    is_a_batch: bool  # each of its changes stands alone
+    # Once it has been put to someone
+    needs_confirmation: bool
+    waits_for: str
+    doubted_by: str
+    doubted_in: str  # a change
+    stored: JsonObject  # its file, which may have keys that this release does not know
 
     @property
     def answers(self) -> list[str]:
         """The first is what a plain approval gives."""
-        return list(self.data["answers"])
+        return list(self.stored["answers"])
 
     @property
-    def decision(self) -> dict[str, str] | None:
-        return self.data.get("decision")
+    def answer(self) -> str | None:
+        """The one that was given."""
+        return self.decision and self.decision.answer
 
     @property
-    def changes_that_touched_it(self) -> set[object]:
+    def changes_that_touched_it(self) -> set[str]:
         """By which it was raised, put to someone, or answered."""
-        return {self.data.get("change"), self.data.get("doubted_in"), (self.decision or {}).get("change")}
+        answered_in = self.decision.change if self.decision else ""
+        return {self.raised_in, self.doubted_in, answered_in} - {""}
 
     def changes(self, answer: str) -> list[Change]:
         if answer not in self.answers:
             raise WorkloreError(f"{self.id} has no answer {answer!r}. Use --as with one of: {', '.join(self.answers)}.")
-        return [from_stored(change) for change in self.data["answers"][answer]]
+        return [from_stored(change) for change in self.stored["answers"][answer]]
+
+    def stored_changes(self, answer: str | None = None) -> list[JsonObject]:
+        """Of one answer or of all, unread, so that a change which is damaged or of a later release is among them."""
+        chosen = (changes for name, changes in self.stored["answers"].items() if answer in (None, name))
+        return [change for changes in chosen for change in changes if isinstance(change, dict)]
 
     def as_json(self) -> JsonObject:
-        shown = {key: self.data.get(key) for key in ("type", "created", "by", "evidence", "old", "new")}
-        shown |= {key: self.data.get(key) for key in ("project", "label", "source", "confidence", "waits_for")}
-        shown |= {"group": self.group, "state": self.data.get("state", "pending")}
+        shown = {key: self.stored.get(key) for key in _SHOWN}
+        shown |= {"group": self.group, "state": self.stored.get("state", "pending")}
         if self.decision:
-            shown |= {"decision": self.decision}
+            shown["decision"] = self.stored["decision"]
         return {"id": self.id, "summary": self.summary, **shown, "answers": self.answers}
+
+
+def item_of(id: str, stored: JsonObject) -> Item:
+    """People edit these files too, so a value of the wrong type is taken as well as it can be."""
+
+    def text(key: str) -> str:
+        return str(stored.get(key) or "")
+
+    def texts(key: str) -> list[str]:
+        return [str(each) for each in listed(stored, key) if each]
+
+    group = text("group")
+    if group not in GROUPS:
+        group = INTAKE if text("type") in ("task", "dependency") else MEMORY
+    return Item(
+        id,
+        type=text("type"),
+        summary=one_line(clean(text("summary"))),
+        group=group,
+        created=text("created"),
+        by=text("by"),
+        decision=state.decode(stored["decision"], Decision) if stored.get("decision") else None,
+        project=text("project"),
+        projects=list(dict.fromkeys(filter(None, [text("project"), *texts("projects")]))),
+        is_owners=bool(stored.get("owner_only")) or text("type") == "memory-cap",
+        old=text("old"),
+        new=text("new"),
+        evidence=text("evidence"),
+        doubt=text("doubt"),
+        raised_in=text("change"),
+        was_asked_for=bool(stored.get("asked")),
+        source=text("source"),
+        imported=text("imported"),
+        needs=texts("needs"),
+        flagged=texts("flagged"),
+        pair=texts("pair"),
+        entries=texts("entries"),
+        is_a_batch=bool(stored.get("each")),
+        needs_confirmation="state" in stored,
+        waits_for=text("waits_for"),
+        doubted_by=text("doubted_by"),
+        doubted_in=text("doubted_in"),
+        stored=stored,
+    )
 
 
 class Question(NamedTuple):
@@ -109,16 +181,14 @@ def decided_file(id: str) -> str:
 def _parse(id: str, data: bytes) -> Item:
     try:
         value = json.loads(data)
-        decision = value.get("decision") or dict.fromkeys(_OF_A_DECISION, "")
-        is_whole = all(isinstance(decision[key], str) for key in _OF_A_DECISION)
-        if is_whole and value["answers"] and all(isinstance(changes, list) for changes in value["answers"].values()):
-            return Item(id, value)
+        if value["answers"] and all(isinstance(changes, list) for changes in value["answers"].values()):
+            return item_of(id, value)
     except (ValueError, TypeError, KeyError, AttributeError):
         pass
     raise WorkloreError(f"The inbox item {id} is damaged. Restore its file from git, or delete it.")
 
 
-def encode(data: Mapping[str, Any]) -> bytes:
+def encode(data: JsonObject) -> bytes:
     return json.dumps(data, indent=1, ensure_ascii=False).encode("utf-8", "replace") + b"\n"
 
 
@@ -139,7 +209,7 @@ def waiting(store: Store) -> tuple[list[Item], list[Problem]]:
                 items.append(_parse(id, store.read(name) or b""))
             except WorkloreError as error:
                 problems.append(Problem("", str(error), name))
-    return sorted(items, key=lambda item: (GROUPS.index(item.group), str(item.data.get("created")), item.id)), problems
+    return sorted(items, key=lambda item: (GROUPS.index(item.group), item.created, item.id)), problems
 
 
 def everything(store: Store) -> list[Item]:
@@ -153,9 +223,9 @@ def everything(store: Store) -> list[Item]:
 
 def room(store: Store) -> int:
     """How many more unasked items the inbox takes now."""
-    unasked = [item for item in waiting(store)[0] if not item.data.get("asked")]
+    unasked = [item for item in waiting(store)[0] if not item.was_asked_for]
     limits = store.config.limits
-    today = sum(str(item.data.get("created")).startswith(store.today()) for item in unasked)
+    today = sum(item.created.startswith(store.today()) for item in unasked)
     return min(limits.inbox_items_per_day - today, limits.inbox_items - len(unasked))
 
 
@@ -181,7 +251,7 @@ def decide(
     transaction: Transaction, item: Item, answer: str, by: str, result: str | None = None, change: str | None = None
 ) -> None:
     """Undoing `change` puts the item back."""
-    decision = {"answer": answer, "by": by, "at": transaction.store.now().isoformat(timespec="seconds")}
-    decision |= {key: value for key, value in (("result", result), ("change", change)) if value}
-    transaction.write(decided_file(item.id), encode({**item.data, "decision": decision}))
+    now = transaction.store.now().isoformat(timespec="seconds")
+    decision = Decision(answer, by, now, result or "", change or "")
+    transaction.write(decided_file(item.id), encode({**item.stored, "decision": decision.as_stored()}))
     transaction.write(open_file(item.id), None)

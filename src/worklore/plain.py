@@ -1,6 +1,7 @@
 """Results as `--json` prints them."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 JsonObject = dict[str, Any]  # what crosses a boundary as JSON. Inside the program, a record has a type of its own
@@ -10,6 +11,10 @@ def as_json(record: object) -> JsonObject:
     """A record's fields. One whose released JSON has another shape than its fields says so in its own `as_json`."""
     if own := getattr(record, "as_json", None):
         return dict(own())
+    return fields_of(record)
+
+
+def fields_of(record: object) -> JsonObject:
     fields = record._asdict() if hasattr(record, "_asdict") else vars(record)
     return {name: _plain(value) for name, value in fields.items()}
 
@@ -19,6 +24,8 @@ def _plain(value: object) -> object:
         return as_json(value)
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, PurePath):
+        return str(value)
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return value

@@ -9,6 +9,8 @@ from typing import Any
 from worklore.errors import WorkloreError
 from worklore.text import digest
 
+Table = Mapping[str, Any]  # of a TOML file, before its values are checked with `setting`
+
 CONFIG = "worklore.toml"
 MODEL_RUN = "WORKLORE_MODEL_RUN"  # set for a program that runs as our model, so that our hooks stay out of it
 URL = "WORKLORE_URL"  # the server that `mcp` and `hook` use in place of a workspace
@@ -37,7 +39,7 @@ def user_config_path() -> Path:
     return home("config") / "config.toml"
 
 
-def user_config() -> dict[str, Any]:
+def user_config() -> Table:
     return read_toml(user_config_path()) or {}
 
 
@@ -88,7 +90,7 @@ def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:
     return Path(os.path.realpath(os.path.expanduser(str(chosen))))
 
 
-def read_toml(path: Path) -> dict[str, Any] | None:
+def read_toml(path: Path) -> Table | None:
     try:
         data = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -101,7 +103,7 @@ def read_toml(path: Path) -> dict[str, Any] | None:
         raise WorkloreError(f"{path} is not valid TOML: {error}. Correct it by hand.") from None
 
 
-def setting(table: Mapping[str, Any], key: str, default: Any, where: object) -> Any:
+def setting(table: Table, key: str, default: Any, where: object) -> Any:
     """A value that has the type of its default, or an error that says what to write."""
     value = table.get(key, default)
     wanted = {bool: "true or false", int: "a whole number, 0 or more", str: "text in quotes", dict: "a table"}

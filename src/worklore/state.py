@@ -1,7 +1,7 @@
 """Typed records in this machine's JSON files.
 
-A record is a NamedTuple. A field that an older file lacks takes its default, and a key that a newer release has
-written survives a save.
+A record is a NamedTuple, or a TypedDict if it is filled in step by step. A field that an older file lacks takes its
+default, and a key that a newer release has written survives a save.
 """
 
 import json
@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin
+from typing import Any, TypeVar, Union, get_args, get_origin, is_typeddict
 
 from worklore import disk
 from worklore.errors import WorkloreError
@@ -130,6 +130,8 @@ def _decode(value: object, kind: Any) -> Any:
 def _plain(value: object, kind: Any) -> Any:
     if hasattr(kind, "_fields"):
         return _record(_expect(value, dict), kind)
+    if is_typeddict(kind):
+        return {key: _decode(item, kind.__annotations__.get(key, Any)) for key, item in _expect(value, dict).items()}
     if kind is float and isinstance(value, int):
         return value
     if issubclass(kind, str):

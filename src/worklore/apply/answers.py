@@ -63,10 +63,10 @@ def settle(session: Session, id: str, reply: Reply, by: str) -> Outcome:
     return Outcome(status, id, path, change=session.change, notes=tuple(map(str, done)))
 
 
-def _repeated(item: inbox.Item, decision: Mapping[str, str], chosen: str, status: str) -> Outcome:
-    was = f"{decision['by']} answered {decision['answer']!r} on {decision['at'][:10]}"
-    if decision["answer"] != chosen:
-        undo = f"`worklore undo {decision.get('change', 'CHANGE')}` puts it back."
+def _repeated(item: inbox.Item, decision: inbox.Decision, chosen: str, status: str) -> Outcome:
+    was = f"{decision.by} answered {decision.answer!r} on {decision.day}"
+    if decision.answer != chosen:
+        undo = f"`worklore undo {decision.change or 'CHANGE'}` puts it back."
         raise WorkloreError(f"{item.id} is settled: {was}. {undo}")
     return Outcome(status, item.id, notes=(f"Nothing was written: {was}.",))
 
@@ -74,8 +74,8 @@ def _repeated(item: inbox.Item, decision: Mapping[str, str], chosen: str, status
 def _leave_waiting(session: Session, item: inbox.Item, by: str, whom: str) -> Outcome:
     whom = one_line(session.screen(whom), 60)
     marks = {"state": "needs-confirmation", "doubted_by": by, "doubted_in": session.change, "waits_for": whom}
-    earlier = {key: item.data[key] for key in inbox.ASKING if key in item.data}
-    data = {**item.data, **marks, "asked_before": earlier}
+    earlier = {key: item.stored[key] for key in inbox.ASKING if key in item.stored}
+    data = {**item.stored, **marks, "asked_before": earlier}
     session.transaction.write(inbox.open_file(item.id), inbox.encode(data))
     if whom:
         said = f"It waits for {whom}."
@@ -86,7 +86,7 @@ def _leave_waiting(session: Session, item: inbox.Item, by: str, whom: str) -> Ou
 
 def _still_applies(session: Session, item: inbox.Item, change: Change) -> bool:
     """Of a batch, only what is still as it was."""
-    if not item.data.get("each"):
+    if not item.is_a_batch:
         return True
     found = session.look_up(target_of(change) or "")
     return found is not None and isinstance(change, Add | Alter) and found[1].text == change.seen
@@ -99,13 +99,13 @@ def _admit(session: Session, item: inbox.Item, change: Change) -> Outcome:
 
 
 def _follow_up(session: Session, item: inbox.Item, chosen: str, done: list[Outcome]) -> None:
-    if "pair" in item.data and not done:
-        pairs.set_apart(session.transaction, *item.data["pair"])
+    if item.pair and not done:
+        pairs.set_apart(session.transaction, *item.pair)
         session.outdated.add("critical")
-    if chosen == "accept" and item.data.get("type") == "task" and done and done[0].status == "added":
-        task_twins.ask_about_late_twin(session, done[0].id, item.data.get("flagged", ()))
+    if chosen == "accept" and item.type == "task" and done and done[0].status == "added":
+        task_twins.ask_about_late_twin(session, done[0].id, item.flagged)
     if chosen == "relabel":
-        task_twins.ask_about_dependents(session, item.data["flagged"][0], done[0].id)
+        task_twins.ask_about_dependents(session, item.flagged[0], done[0].id)
 
 
 def _changes(session: Session, item: inbox.Item, chosen: str, corrections: Mapping[str, str]) -> list[Change]:

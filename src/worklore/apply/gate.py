@@ -185,10 +185,10 @@ def _hold(session: Session, change: Add | Alter, old: Entry | None, new: Entry, 
     if session.person or not (change.doubt or (wide and not trusted)):
         return None
     id = inbox.id_for(change.op, old and old.id, new.project, new.kind, new.priority, essence(new.text))
-    if (asked := inbox.find(session.transaction, id)) and (asked.decision or {}).get("answer") != inbox.LAPSED:
+    if (asked := inbox.find(session.transaction, id)) and asked.answer != inbox.LAPSED:
         if decision := asked.decision:
-            did = "rejected" if decision["answer"] == inbox.REJECT else "settled"
-            raise Rejected(f"A person {did} this on {decision['at'][:10]}, so it is not raised again. Ask them.")
+            did = "rejected" if decision.answer == inbox.REJECT else "settled"
+            raise Rejected(f"A person {did} this on {decision.day}, so it is not raised again. Ask them.")
         return Outcome("pending", id)
     what = f"critical {new.kind}" if new.priority == "critical" else new.kind
     what = f"{what} in {new.project}" if new.project else f"global {what}"

@@ -67,7 +67,7 @@ class _Taking:
         self._same_goals = same_goals
         self._taken = Taken()
         items = (item for item in inbox.everything(session.store) if item.group in (inbox.MEETINGS, inbox.DUPLICATES))
-        standing = [item for item in items if (item.decision or {}).get("answer") != inbox.LAPSED]
+        standing = [item for item in items if item.answer != inbox.LAPSED]
         self._raised = [(item, change) for item in standing if (change := _accepted(item))]
         self._by_origin = {change.origin: (item, change) for item, change in self._raised}
         self._logged = {
@@ -148,7 +148,7 @@ class _Taking:
 
     def _note_if_elsewhere(self, item: Item) -> None:
         project = self._minutes.project
-        for task in self._session.register.labelled((item.decision or {}).get("result", "")):
+        for task in self._session.register.labelled(item.decision.result if item.decision else ""):
             if project and task.project != project:
                 self._taken.notes.append(
                     f"{task.label} was approved already. `worklore task set {task.label} project={project}` moves it."
@@ -160,7 +160,7 @@ class _Taking:
         if project:
             for item, change in self._raised:
                 is_the_models = change.source.startswith(f"talk:{self._minutes.conversation}#") and not change.origin
-                if item.decision or not is_the_models or target_of(change) or item.data.get("project") == project:
+                if item.decision or not is_the_models or target_of(change) or item.project == project:
                     continue
                 if isinstance(change, ChangeTask):
                     self._raise_anew(item, replace(change, meta={**change.meta, "project": project or ""}))

@@ -39,5 +39,5 @@ def decide(store: Store, change: ChangeTask, approver: str, *, despite_twins: bo
 
 def _already_there(session: Session, proposed: Outcome) -> Outcome:
     item = inbox.find(session.transaction, proposed.id)
-    label = item.decision.get("result", "") if item and item.decision else ""
+    label = item.decision.result if item and item.decision else ""
     return Outcome("unchanged", label, notes=("It is in the register already.",))

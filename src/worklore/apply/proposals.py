@@ -128,10 +128,10 @@ def _may_return(session: Session, item: inbox.Item, change: ChangeTask, target: 
     """Whether a rejected proposal can be made again: by a person with a reason, or for a task once time has passed."""
     assert item.decision
     is_persons = session.asked and not session.meeting
-    has_reason = item.decision["by"] == change.by or (change.quote or "") not in item.data.get("evidence", "")
+    has_reason = item.decision.by == change.by or (change.quote or "") not in item.evidence
     is_old = (
         target
-        and clock.later(item.decision["at"][:10], 14) <= session.today
+        and clock.later(item.decision.day, 14) <= session.today
         and not (session.meeting or change.source.startswith("talk:"))
     )
     return bool(session.approver or (is_persons and has_reason) or is_old)
@@ -147,12 +147,12 @@ def _identity(
         item = inbox.find(session.transaction, id)
         if item is None or not item.decision:
             return id, item and Outcome("pending", id, notes=(BEFORE,))
-        if item.decision["answer"] == inbox.LAPSED:
+        if item.decision.answer == inbox.LAPSED:
             continue
-        made = session.register.labelled(item.decision.get("result", ""))
-        is_echo = item.data.get("source") == change.source and (session.meeting or change.source.startswith("talk:"))
-        if item.decision["answer"] == inbox.REJECT and not _may_return(session, item, change, target):
-            why = f"A person rejected this on {item.decision['at'][:10]}. They can propose it again, with evidence."
+        made = session.register.labelled(item.decision.result)
+        is_echo = item.source == change.source and (session.meeting or change.source.startswith("talk:"))
+        if item.decision.answer == inbox.REJECT and not _may_return(session, item, change, target):
+            why = f"A person rejected this on {item.decision.day}. They can propose it again, with evidence."
             return id, Outcome("rejected", id, notes=(why,))
         if is_echo or (not target and any(task.is_open for task in made)):
             return id, Outcome("accepted", id, notes=(f"It is {made[0].label} already.",) if made else ())
@@ -166,8 +166,8 @@ def _similar(
     waiting = [
         Task(item.id, {**first["meta"], "label": item.id})
         for item in inbox.waiting(session.store)[0]
-        for first in item.data["answers"].get("accept", [])[:1]
-        if item.data.get("type") == "task"
+        for first in item.stored_changes("accept")[:1]
+        if item.type == "task"
         and not first.get("id")
         and first.get("meta", {}).get("title")
         and item.id not in (own, *session.lapsed)

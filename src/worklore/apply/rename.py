@@ -10,6 +10,7 @@ from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import ChangeTask, Outcome
 from worklore.errors import WorkloreError
 from worklore.notes import working
+from worklore.plain import JsonObject
 from worklore.store import Store, marker
 from worklore.store.document import TextFile
 from worklore.talks import archive
@@ -85,20 +86,20 @@ def _in_files(session: Session, old: str, new: str) -> None:
             transaction.write(working.FILE, working.encode(state))
 
 
-def _holders(item: inbox.Item) -> list[dict[str, Any]]:
+def _holders(item: inbox.Item) -> list[JsonObject]:
     """The parts of an item that can name a project."""
-    changes = [change for changes in item.data["answers"].values() for change in changes if isinstance(change, dict)]
+    changes = item.stored_changes()
     inner = (change.get(key) for change in changes for key in ("meta", "was"))
-    return [item.data, *changes, *(each for each in inner if isinstance(each, dict))]
+    return [item.stored, *changes, *(each for each in inner if isinstance(each, dict))]
 
 
 def _projects_of_changes(item: inbox.Item) -> list[object]:
     return [holder.get("project") for holder in _holders(item)]
 
 
-def _renamed_item(item: inbox.Item, old: str, new: str) -> dict[str, Any]:
+def _renamed_item(item: inbox.Item, old: str, new: str) -> JsonObject:
     """What its summary quotes stays as it was said."""
-    data = item.data
+    data = item.stored
     for holder in _holders(item):
         if holder.get("project") == old:
             holder["project"] = new

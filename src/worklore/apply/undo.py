@@ -115,27 +115,27 @@ def _records(store: Store, changes: Sequence[str]) -> list[log.Record]:
 
 def _put_back(session: Session, item: Item, act: Act) -> str:
     transaction = session.transaction
-    decision = item.decision or {}
-    if decision and decision.get("change") not in act.changes and decision["answer"] != inbox.LAPSED:
+    decision = item.decision
+    if decision and decision.change not in act.changes and decision.answer != inbox.LAPSED:
         raise WorkloreError(
-            f"{decision['by']} has answered {item.id} since, so nothing was undone. Undo that answer first."
+            f"{decision.by} has answered {item.id} since, so nothing was undone. Undo that answer first."
         )
     transaction.write(inbox.decided_file(item.id), None)
-    if item.data.get("change") in act.changes:
+    if item.raised_in in act.changes:
         transaction.write(inbox.open_file(item.id), None)
         if decision:
             return ""
         return f"Withdrew {item.id} from the inbox."
-    answered = item.data["answers"].get(decision.get("answer"), ())
+    answered = item.stored_changes(decision.answer) if decision else []
     if not act.config_before and any(change.get("op") == "status" for change in answered):
         raise WorkloreError(f"{item.id} set a project's status elsewhere. Set it back with `worklore project set`.")
-    if "pair" in item.data:
-        pairs.reopen(transaction, *item.data["pair"])
+    if item.pair:
+        pairs.reopen(transaction, *item.pair)
         session.outdated.add("critical")
     dropped = ("decision",) if decision else inbox.ASKING
-    data = {key: value for key, value in item.data.items() if key not in dropped}
+    data = {key: value for key, value in item.stored.items() if key not in dropped}
     if not decision:
-        data |= item.data.get("asked_before") or {}
+        data |= item.stored.get("asked_before") or {}
     transaction.write(inbox.open_file(item.id), inbox.encode(data))
     return f"{item.id} is back in the inbox."
 

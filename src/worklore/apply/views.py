@@ -23,7 +23,7 @@ def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
     notes = []
     if gone := {name for r in records if _voids(r) for name in (r.id, r.meta.get("was"))}:
         for item in inbox.waiting(session.store)[0]:
-            if gone.intersection(item.data.get("needs", ())) and session.transaction.read(inbox.open_file(item.id)):
+            if gone.intersection(item.needs) and session.transaction.read(inbox.open_file(item.id)):
                 inbox.decide(session.transaction, item, inbox.LAPSED, "worklore", change=session.change)
     try:
         if session.outdated & {"critical", "all"} and (left_out := hot.rebuild(session.transaction).left_out):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain, count
 
 from worklore import limits
 from worklore.apply import gate
@@ -32,22 +33,7 @@ def work(
             item = _find(state["tasks"], id, project, by)
         if action == "note" and not said:
             raise UsageError("Say what was done, what comes next or what blocks it.")
-        if action == "note" and "text" in said and working.texts(item.get("progress"))[-1:] != [said["text"]]:
-            item["progress"] = [*working.texts(item.get("progress")), said["text"]]
-        if "blocker" in said:
-            item["blockers"] = [*dict.fromkeys([*working.texts(item.get("blockers")), said["blocker"]])]
-        if action == "done":
-            item["status"] = "done"
-        elif "blocker" in said:
-            item["status"] = "blocked"
-        else:
-            item["status"] = "active"
-        item["agent"] = by
-        item |= {key: said[key] for key in ("next",) if key in said} | {
-            "updated_at": session.now.isoformat(timespec="seconds")
-        }
-        if action == "done" and "text" in said:
-            item |= {"outcome": said["text"]}
+        _update(item, action, said, by, session.now.isoformat(timespec="seconds"))
         session.message = f"Keep working memory: {action}"
         _put_away(session, state)
         session.transaction.write(working.FILE, working.encode(state))
@@ -56,51 +42,92 @@ def work(
     return transact(store, change)[0]
 
 
+def _update(item: Item, action: str, said: Mapping[str, str], by: str, now: str) -> None:
+    progress = working.texts(item.get("progress"))
+    if action == "note" and "text" in said and progress[-1:] != [said["text"]]:
+        item["progress"] = [*progress, said["text"]]
+    if "blocker" in said:
+        item["blockers"] = [*dict.fromkeys([*working.texts(item.get("blockers")), said["blocker"]])]
+    if action == "done":
+        item["status"] = "done"
+    elif "blocker" in said:
+        item["status"] = "blocked"
+    else:
+        item["status"] = "active"
+    item["agent"] = by
+    if "next" in said:
+        item["next"] = said["next"]
+    item["updated_at"] = now
+    if action == "done" and "text" in said:
+        item["outcome"] = said["text"]
+
+
 def _started(items: list[Item], id: str | None, said: dict[str, str], project: str | None) -> Item:
     if "text" not in said:
         raise UsageError("Give the work a title.")
+    title = said["text"]
     for item in items:
-        if working.project_of(item) == project and essence(str(item.get("title"))) == essence(said["text"]):
+        if working.project_of(item) == project and essence(str(item.get("title"))) == essence(title):
             return item
-    stem = "-".join(re.findall(r"[^\W_]+", "".join(working.texts(id)) or said["text"].lower())[:4])[:40] or "work"
-    names = (f"{stem}-{number}" if number > 1 else stem for number in range(1, len(items) + 2))
-    free = next(name for name in names if all(item.get("id") != name for item in items))
-    items.append({"id": free, "status": "active", "title": said["text"], **({"project": project} if project else {})})
-    return items[-1]
+    new = {"id": _free_id(items, "".join(working.texts(id)) or title.lower()), "status": "active", "title": title}
+    if project:
+        new["project"] = project
+    items.append(new)
+    return new
+
+
+def _free_id(items: list[Item], wanted: str) -> str:
+    words = re.findall(r"[^\W_]+", wanted)
+    stem = "-".join(words[:4])[:40] or "work"
+    taken = [item.get("id") for item in items]
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def _find(items: list[Item], id: str | None, project: str | None, by: str) -> Item:
+    if id:
+        for item in items:
+            if str(item.get("id")) == id:
+                return item
+        raise WorkloreError(f"There is no open work {id!r}. Listing work shows the ids.")
     started = [item for item in items if working.PLAN not in item]
     own = [item for item in started if item.get("agent") == by and working.project_of(item) == project]
-    found = [item for item in items if str(item.get("id")) == id] if id else own
-    if len(found) != 1 and not (id and found):
-        raise WorkloreError(
-            f"{f'There is no open work {id!r}' if id else 'Say which work, by its id'}. Listing work shows the ids."
-        )
-    return found[0]
+    if len(own) != 1:
+        raise WorkloreError("Say which work, by its id. Listing work shows the ids.")
+    return own[0]
 
 
 def _put_away(session: Session, state: dict[str, list[Item]]) -> list[str]:
     """Move finished items to the daily log with every field, unless a log has them already."""
     done = []
     for item in filter(working.is_finished, state["tasks"]):
-        title = "".join(working.texts(item.get("title")))
-        values = working.fields(item, "id", "status", "title")
-        irregular = "" if item["status"] == "done" else f" (its status was {item['status']!r})"
-        logs = (text for text in log.texts(session.store) if f"✅ {title}" in text) if "updated_at" not in item else ()
-        if any(all(field.partition(": ")[2] in text for field in values) for text in logs):
+        title = working.text_of(item, "title")
+        if _was_logged_by_hand(session.store, item):
             done.append(f"Finished work is in a log already: {title}")
             continue
-        about = {"work": str(item.get("id")), "project": working.project_of(item) or ""}
-        lines = [
-            f"- ✅ {blocks.inline(title, limits.WORK_NOTE.most)} {marker.render({k: v for k, v in about.items() if v})}"
-        ]
-        lines += (f"  - {blocks.inline(field, 10**6)}" for field in working.fields(item, "title"))
         name = f"memory/{session.today}.md"
-        session.transaction.write(name, log.extended(session.transaction.read(name), session.today, HEADING, lines))
+        logged = log.extended(session.transaction.read(name), session.today, HEADING, _as_logged(item))
+        session.transaction.write(name, logged)
+        irregular = "" if item["status"] == "done" else f" (its status was {item['status']!r})"
         done.append(f"Finished work goes to the daily log: {title}{irregular}")
     state["tasks"] = [item for item in state["tasks"] if not working.is_finished(item)]
     return done
+
+
+def _was_logged_by_hand(store: Store, item: Item) -> bool:
+    if "updated_at" in item:  # worklore has kept it
+        return False
+    values = [field.partition(": ")[2] for field in working.fields(item, "id", "status", "title")]
+    wanted = [f"✅ {working.text_of(item, 'title')}", *values]
+    return any(all(each in text for each in wanted) for text in log.texts(store))
+
+
+def _as_logged(item: Item) -> list[str]:
+    about = {"work": str(item.get("id")), "project": working.project_of(item)}
+    mark = marker.render({key: value for key, value in about.items() if value})
+    title = blocks.inline(working.text_of(item, "title"), limits.WORK_NOTE.most)
+    details = (f"  - {blocks.inline(field, 10**6)}" for field in working.fields(item, "title"))
+    return [f"- ✅ {title} {mark}", *details]
 
 
 def hold(session: Session) -> list[str]:
@@ -113,14 +140,14 @@ def hold(session: Session) -> list[str]:
         return []
     while state["tasks"] and working.encode(state).count(b"\n") > most:
         item = min(state["tasks"], key=lambda item: str(item.get("updated_at") or ""))
-        title = "".join(working.texts(item.get("title"))) or "Work"
+        title = working.text_of(item, "title") or "Work"
         project = working.project_of(item)
         if isinstance(item.get(working.PLAN), dict):  # its conversation still has it
             state["tasks"].remove(item)
             done.append(f"A plan that has gone stale leaves working memory: {title}")
             continue
         text = "\n- ".join([title, *working.fields(item, "title", "project", "id", "status", "agent", "updated_at")])
-        writer = "".join(working.texts(item.get("agent"))) or "tidy"
+        writer = working.text_of(item, "agent") or "tidy"
         source = f"work:{item.get('id')}"
         quote = f"{item.get('status')}, last touched {item.get('updated_at') or 'at an unknown time'}"
         home = project if project in session.store.config.projects else GLOBAL

@@ -3,12 +3,12 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from worklore import hosts
 from worklore.errors import WorkloreError, explain
-from worklore.hosts.reading import Reading, Transcript
+from worklore.hosts.reading import Position, Reading, Transcript
 from worklore.recall import safe
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ _AHEAD = 3  # readings for each process; it bounds the memory
 
 class Job(NamedTuple):
     transcript: Transcript
-    position: Mapping[str, object]
+    position: Position
     reading: Reading | None  # if no reader has to be asked
 
 

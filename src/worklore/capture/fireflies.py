@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import clock, health, state
 from worklore.capture import meetings
@@ -10,7 +10,7 @@ from worklore.capture.minutes.fireflies import of_record
 from worklore.capture.report import Report
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
-from worklore.services.fireflies import Fireflies, Withheld
+from worklore.services.fireflies import Fireflies, ListedMeeting, Withheld
 from worklore.store import Store
 from worklore.text import one_line
 
@@ -73,14 +73,14 @@ class _Run:
 
     def fetch(self, service: Fireflies, progress: Progress | None) -> None:
         unsorted = service.meetings(self._start.isoformat(), self._now.isoformat(), mine=self._mine)
-        rows = sorted(unsorted, key=lambda row: row.get("date") or 0)
+        rows = sorted(unsorted, key=lambda row: row.date or 0)
         if rows and self._is_first:
             self.report.notes.append("These are the whole team's meetings. With --mine, only your own are taken.")
         next_start = self._now - timedelta(days=OVERLAP_DAYS)
         for number, row in enumerate(rows, 1):
-            held = clock.parse(row.get("date"), self._store.zone) or self._now
+            held = clock.parse(row.date, self._store.zone) or self._now
             stage = self._stage(row, held)
-            had_room = self._stages.get(row["id"]) in (DONE, stage) or self._take(service, row, held, stage)
+            had_room = self._stages.get(row.id) in (DONE, stage) or self._take(service, row, held, stage)
             if stage == WAITING or not had_room:
                 next_start = min(next_start, held - timedelta(days=1))
             if not had_room:
@@ -89,24 +89,23 @@ class _Run:
             if progress:
                 progress("Meetings", number, len(rows))
         if not self._dry_run:
-            listed = {row["id"]: self._stages.get(row["id"]) for row in rows}
+            listed = {row.id: self._stages.get(row.id) for row in rows}
             state.save(self._path, Synced(next_start.isoformat(), listed, self._mine))
 
-    def _stage(self, row: dict[str, Any], held: datetime) -> str:
-        status = (row.get("meeting_info") or {}).get("summary_status")
+    def _stage(self, row: ListedMeeting, held: datetime) -> str:
         has_waited_enough = self._now - held > timedelta(days=PATIENCE_DAYS)
-        if status in ("processed", "failed", "skipped") or has_waited_enough:
+        if row.summary_status in ("processed", "failed", "skipped") or has_waited_enough:
             return DONE
         return WAITING
 
-    def _take(self, service: Fireflies, row: dict[str, Any], held: datetime, stage: str) -> bool:
+    def _take(self, service: Fireflies, row: ListedMeeting, held: datetime, stage: str) -> bool:
         """False if the inbox had no room for all of its items."""
-        title = one_line(str(row.get("title")), 80)
+        title = one_line(row.title, 80)
         if self._dry_run:
             self.report.notes.append(f"Would take in {title!r} of {held:%Y-%m-%d}.")
             return True
         try:
-            data = service.meeting(row["id"])
+            data = service.meeting(row.id)
         except Withheld as reason:
             self.report.notes.append(
                 f"{title!r} was left out: {reason}. Import an export of it, or have it shared "
@@ -120,6 +119,6 @@ class _Run:
             return False
         if stage == WAITING:
             self.report.notes.append(f"The summary of {title!r} is not ready; a later run takes it.")
-        self._stages[row["id"]] = stage
+        self._stages[row.id] = stage
         state.save(self._path, Synced(self._start.isoformat(), self._stages, self._mine))
         return True

@@ -11,7 +11,7 @@ from worklore.cli.tasks import fields_of, set_option
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
 from worklore.text import clean, one_line
-from worklore.workspace.deciding import REJECT, Item, Reply
+from worklore.workspace.deciding import REJECT, Decision, Item, Reply
 
 
 @command("inbox", name="inbox")
@@ -42,12 +42,14 @@ def list_items(limit: int, only_list: bool, answered: bool) -> None:
 
 
 def _in_a_list(item: Item) -> Iterator[str]:
-    mark = " [needs confirmation]" if "state" in item.data else ""
-    if whom := item.data.get("waits_for"):
-        mark = f" [waits for {one_line(clean(str(whom)), 60)}]"
+    mark = ""
+    if item.waits_for:
+        mark = f" [waits for {one_line(clean(item.waits_for), 60)}]"
+    elif item.needs_confirmation:
+        mark = " [needs confirmation]"
     yield f"{item.id}  {item.summary}{mark}"
-    if evidence := item.data.get("evidence"):
-        yield f"    from: {one_line(clean(str(evidence)), 300)}"
+    if item.evidence:
+        yield f"    from: {one_line(clean(item.evidence), 300)}"
     if len(item.answers) > 1:
         yield f"    answers for --as: {', '.join(item.answers)}"
 
@@ -55,15 +57,23 @@ def _in_a_list(item: Item) -> Iterator[str]:
 def _list_answers(items: list[Item], limit: int) -> None:
     lines = []
     for item in items[:limit]:
-        said = {key: one_line(clean(str(value))) for key, value in (item.decision or {}).items()}
-        result = f" ({said['result']})" if "result" in said else ""
-        undo = f"; `worklore undo {said['change']}` takes it back" if "change" in said else ""
         lines.append(f"{item.id}  {item.summary}")
-        lines.append(f"    {said['answer']}{result} by {said.get('by')} on {said.get('at', '')[:10]}{undo}")
+        if item.decision:
+            lines.append(f"    {one_line(clean(_in_words(item.decision)))}")
     if len(items) > limit:
         lines.append(f"{limit} of {len(items)} shown; raise --limit for more.")
     data = {"items": [as_json(item) for item in items[:limit]], "total": len(items)}
     emit(data, lines or ["Nothing has been answered yet."])
+
+
+def _in_words(decision: Decision) -> str:
+    said = decision.answer
+    if decision.result:
+        said += f" ({decision.result})"
+    said += f" by {decision.by} on {decision.day}"
+    if decision.change:
+        said += f"; `worklore undo {decision.change}` takes it back"
+    return said
 
 
 def _walk(item: Item, position: str) -> bool:
@@ -72,19 +82,17 @@ def _walk(item: Item, position: str) -> bool:
     from rich.table import Table
     from rich.text import Text
 
-    sides = {
-        title: clean(str(item.data[key])) for key, title in (("old", "Now"), ("new", "Proposed")) if item.data.get(key)
-    }
+    sides = {title: clean(text) for title, text in (("Now", item.old), ("Proposed", item.new)) if text}
     click.echo(f"\n{position}, {item.group}: {item.summary}")
     if sides:
         table = Table(*sides)
         table.add_row(*map(Text, sides.values()))
         Console().print(table)
-    if evidence := item.data.get("evidence"):
-        click.echo(f"From: {one_line(clean(str(evidence)), 400)}")
-    keys = dict(zip("123456789", item.answers, strict=False)) | (
-        {"e": "edit"} if item.data.get("type") == "task" else {}
-    )
+    if item.evidence:
+        click.echo(f"From: {one_line(clean(item.evidence), 400)}")
+    keys = dict(zip("123456789", item.answers, strict=False))
+    if item.type == "task":
+        keys["e"] = "edit"
     keys |= {"a": "ask", "r": REJECT, "s": "skip", "q": "quit"}
     while True:
         click.echo("  ".join(f"[{key}] {name}" for key, name in keys.items()))

@@ -34,14 +34,14 @@ def weekly(send: bool) -> None:
     portfolio = workspace().portfolio()
     made = portfolio.week()
     if not send:
-        emit({**as_json(made), "sent": 0}, [made])
+        emit({**as_json(made), "text": str(made), "sent": 0}, [made])
         return
     sent = portfolio.send_week()
     if sent:
         said = f"Sent as {plural(sent, 'message')}."
     else:
         said = "Today's report has been sent already."
-    emit({**as_json(made), "sent": sent}, [made], [said])
+    emit({**as_json(made), "text": str(made), "sent": sent}, [made], [said])
 
 
 @command("review check")

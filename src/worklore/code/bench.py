@@ -10,7 +10,6 @@ from worklore.code import index, paths, search
 from worklore.errors import WorkloreError
 from worklore.index.terms import STOP_WORDS, Query
 from worklore.index.vectors import Progress
-from worklore.plain import JsonObject
 from worklore.store import Store, git
 from worklore.store.folders import Place
 from worklore.text import plural, tokens
@@ -35,9 +34,7 @@ class Bench(NamedTuple):
     worklore: Score
     grep: Score
     everything_tokens: int
-
-    def as_json(self) -> JsonObject:
-        return {**self._asdict(), "worklore": self.worklore._asdict(), "grep": self.grep._asdict(), "method": METHOD}
+    method: str = METHOD
 
     def __str__(self) -> str:
         rows = [

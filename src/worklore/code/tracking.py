@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import debug
 from worklore.code import files, paths
@@ -25,6 +25,15 @@ _LITTER = re.compile(
 _WORKSPACE = re.compile(
     r"(?:memory|projects|inbox|reviews)/|(?:worklore\.toml|(?:MEMORY|LEARNINGS|PROJECT-PULSE|OVERVIEW|TASKS)\.md)$"
 )
+_LOG_FORMAT = (
+    "--format=%x01%h %ct %at %s",
+    "--name-only",
+    "-z",
+    "--no-merges",
+    "--no-renames",
+    "--relative",
+    "--no-show-signature",
+)
 GONE = "gone"
 
 
@@ -36,12 +45,19 @@ class Commit(NamedTuple):
     files: list[str]
 
 
+class FileState(NamedTuple):
+    sum: str
+    stamp: str = ""  # while it is the same, the file is not read again
+    why: str = ""  # why its text cannot be read
+    lines: str | None = None  # of prose: a short hash of each line
+
+
 class State(NamedTuple):
     """A folder as its commits, and the files that differ from them. Outside git, that is all files."""
 
     head: str = ""
     tips: Sequence[str] = ()
-    files: Mapping[str, Mapping[str, Any]] = {}  # by path: sum, stamp, and for prose a hash of each line
+    files: Mapping[str, FileState] = {}  # by path
 
 
 class Tracker:
@@ -66,7 +82,7 @@ class Tracker:
 
     def state(self, before: State | None = None) -> State:
         known = before.files if before else {}
-        found = {name: self._file(name, known.get(name, {})) for name in self._uncommitted()}
+        found = {name: self._file(name, known.get(name)) for name in self._uncommitted()}
         if not self._in_git:
             return State(files=found)
         head = (git.output(self.root, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
@@ -82,46 +98,44 @@ class Tracker:
         )
         return [name for row in rows.split("\0") if row and self.counts(name := row[3:].removeprefix(prefix))]
 
-    def _file(self, name: str, known: Mapping[str, Any]) -> Mapping[str, Any]:
+    def _file(self, name: str, known: FileState | None) -> FileState:
         path = self.root / name
         try:
-            stamp = database.stamp(status := path.lstat())
+            status = path.lstat()
+            stamp = database.stamp(status)
             if path.is_symlink():
-                return {"sum": digest(os.readlink(path))}
+                return FileState(digest(os.readlink(path)))
             if not path.is_file():  # a nested repository
-                return {"sum": digest(path.is_dir() and git.output(path, "status", "--porcelain=2", "--branch"))}
-            if known.get("stamp") == stamp:
+                return FileState(digest(path.is_dir() and git.output(path, "status", "--porcelain=2", "--branch")))
+            if known and known.stamp == stamp:
                 return known
             with path.open("rb") as file:
-                found: dict[str, Any] = {"sum": hashlib.file_digest(file, "sha256").hexdigest()[:16], "stamp": stamp}
+                found = FileState(hashlib.file_digest(file, "sha256").hexdigest()[:16], stamp)
         except (FileNotFoundError, NotADirectoryError):
-            return {"sum": GONE}
+            return FileState(GONE)
         except (OSError, ValueError):
-            return {"sum": "unreadable", "why": "unreadable"}
-        text, why = ("", "too large") if status.st_size > self._size_limit else files.read(self.root, name)
-        if why := "binary" if self._sieve.reason(name) else why if why != "generated" else "":
-            found["why"] = why
-        elif paths.role(name) == "prose":
-            found["lines"] = "".join(digest(line.strip(), size=6) for line in text.split("\n")[:5000])
-        return found
+            return FileState("unreadable", why="unreadable")
+        return self._with_text(name, found, status.st_size)
+
+    def _with_text(self, name: str, found: FileState, size: int) -> FileState:
+        if self._sieve.reason(name):
+            return found._replace(why="binary")
+        if size > self._size_limit:
+            return found._replace(why="too large")
+        text, why = files.read(self.root, name)
+        if why and why != "generated":
+            return found._replace(why=why)
+        if paths.role(name) != "prose":
+            return found
+        return found._replace(lines="".join(digest(line.strip(), size=6) for line in text.split("\n")[:5000]))
 
     def commits(self, *selection: str) -> list[Commit]:
         """Newest first, those that change a file that counts. A merge adds nothing of its own."""
         if not self._in_git:
             return []
-        form = (
-            "--format=%x01%h %ct %at %s",
-            "--name-only",
-            "-z",
-            "--no-merges",
-            "--no-renames",
-            "--relative",
-            "--no-show-signature",
-        )
+        listing = git.run(self.root, "log", "--ignore-missing", "-500", *_LOG_FORMAT, *selection, "--", ".")
         found = []
-        for row in git.run(self.root, "log", "--ignore-missing", "-500", *form, *selection, "--", ".").split("\x01")[
-            1:
-        ]:
+        for row in listing.split("\x01")[1:]:
             head, *names = row.split("\0")
             with suppress(ValueError):
                 id, time, written, subject = head.split(" ", 3)
@@ -141,7 +155,8 @@ class Tracker:
 
     def changed(self, before: State, now: State, commits: list[Commit]) -> list[str]:
         """The files whose content differs. Switching to a branch that was known changes none."""
-        old, new = ({name: file["sum"] for name, file in state.files.items()} for state in (before, now))
+        old = {name: file.sum for name, file in before.files.items()}
+        new = {name: file.sum for name, file in now.files.items()}
         names = {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
         names.update(name for commit in commits for name in commit.files)
         if before.head and now.head not in ("", *before.tips) and not commits:
@@ -155,7 +170,8 @@ class Tracker:
         path = self.root / name
         if path.is_symlink() or not path.is_file() or path.stat().st_size > self._size_limit:
             return
-        if (hashes := before.files.get(name, {}).get("lines")) is not None:
+        hashes = before.files[name].lines if name in before.files else None
+        if hashes is not None:
             old = {hashes[at : at + 6] for at in range(0, len(hashes), 6)}
         else:
             text = git.output(self.root, "cat-file", "blob", f"{before.head}:./{name}") if before.head else None

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import limits
 from worklore.apply import apply
@@ -39,7 +39,7 @@ def lines_of(path: Path) -> list[str]:
     return [re.sub(r"\x1b\[[0-9;]*m", "", line) for line in lines]  # text that was copied from a page or a terminal
 
 
-def rows_of(path: Path, key: str, done: Imported) -> Iterator[tuple[int, dict[str, Any]]]:
+def rows_of(path: Path, key: str, done: Imported) -> Iterator[tuple[int, JsonObject]]:
     """The objects of a JSON Lines file that have a text under `key`. A bad line hides no other."""
     lines = [(number, line) for number, line in enumerate(lines_of(path), 1) if line.strip()]
     for number, line in lines:

@@ -11,7 +11,6 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.hosts import instructions
 from worklore.notes import pairs
-from worklore.plain import JsonObject
 from worklore.recall.brief import current_entries, standing_rules
 from worklore.recall.viewer import Viewer
 from worklore.store import markdown, marker
@@ -28,9 +27,6 @@ class Exported(NamedTuple):
     rules: int
     changed: bool
     remarks: list[str]
-
-    def as_json(self) -> JsonObject:
-        return {"path": str(self.path), "rules": self.rules, "changed": self.changed}
 
     def __str__(self) -> str:
         if self.rules and self.changed:

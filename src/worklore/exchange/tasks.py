@@ -235,7 +235,7 @@ class _Intake:
         if not change.meta or inbox.find(self._session.transaction, id):
             return False
         for item in inbox.waiting(self._session.store)[0]:
-            if item.data.get("imported") == task.id:  # from an older export
+            if item.imported == task.id:  # from an older export
                 inbox.decide(self._session.transaction, item, inbox.LAPSED, "worklore", change=self._session.change)
         ask(
             self._session,

@@ -7,13 +7,18 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from worklore.hosts import jsonc
-from worklore.shapes import dig, listed
+from worklore.shapes import Row, dig, listed
 from worklore.text import digest
 
-Receipt = dict[str, Any]
+
+class Receipt(TypedDict, total=False):
+    folders: list[str]  # that had to be made for the file
+    blank: str  # what the file held, if it was there and held nothing
+    found: dict[str, str]  # by path: the containers that were there already, and empty
+    had_the_required_key: bool
 
 
 class Key(NamedTuple):
@@ -155,7 +160,7 @@ class TomlTable(NamedTuple):
 
     file: Path
     path: tuple[str, ...]
-    values: dict[str, Any]
+    values: dict[str, object]
 
     def apply(self, text: str, receipt: Receipt) -> str:
         found = dig(_toml(text), *self.path)
@@ -190,7 +195,7 @@ class TomlTable(NamedTuple):
 Edit = Key | ListItem | OwnFile | Required | TomlTable
 
 
-def _toml(text: str) -> dict[str, Any]:
+def _toml(text: str) -> Row:
     import tomllib  # a hook may load this module
 
     return tomllib.loads(text.removeprefix("\ufeff"))

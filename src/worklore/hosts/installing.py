@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore.errors import Problem
 from worklore.hosts.edits import Edit, OwnFile
+from worklore.plain import JsonObject
 from worklore.text import digest
 
 if TYPE_CHECKING:
@@ -35,9 +36,9 @@ class Hook(NamedTuple):
     matcher: str = ""  # the tools that fire it
     adds: tuple[str, ...] = ()  # what a connection made before it existed goes without
 
-    def group(self, command: str) -> dict[str, Any]:
+    def group(self, command: str) -> JsonObject:
         """In Claude Code's shape."""
-        group: dict[str, Any] = {"hooks": [{"type": "command", "command": command, "timeout": self.timeout}]}
+        group: JsonObject = {"hooks": [{"type": "command", "command": command, "timeout": self.timeout}]}
         if self.matcher:
             return {"matcher": self.matcher, **group}
         return group

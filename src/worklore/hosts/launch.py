@@ -8,13 +8,14 @@ import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import settings
 from worklore.hosts import shells
 from worklore.hosts.edits import ListItem
 from worklore.hosts.installing import Hook
 from worklore.hosts.shells import Shell
+from worklore.plain import JsonObject
 
 
 class Launch(NamedTuple):
@@ -34,7 +35,7 @@ class Launch(NamedTuple):
             return cls(host, [*command, "--url", workspace])
         return cls(host, [*command, "--workspace", str(workspace)])
 
-    def server(self) -> dict[str, Any]:
+    def server(self) -> JsonObject:
         return {"command": self.command[0], "args": [*self.command[1:], "mcp", "--host", self.host]}
 
     def line(self, shell: Shell) -> str:

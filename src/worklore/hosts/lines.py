@@ -3,14 +3,14 @@
 import os
 import zlib
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from worklore import debug, limits
 from worklore.hosts import packed
-from worklore.hosts.reading import Reader, Reading, Transcript, parents_first
+from worklore.hosts.reading import Position, Reader, Reading, Transcript, parents_first
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.shapes import Row, checked_row, parse_row
 
@@ -57,7 +57,7 @@ class LinesReader(Reader):
                 found += self.identify(path)
         return parents_first(found)
 
-    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+    def read(self, transcript: Transcript, position: Position) -> Reading:
         with packed.seekable(transcript.path) as file:
             header = next(_opening_rows(file), {})
             mark = _start(file, position)
@@ -99,7 +99,7 @@ def _opening_rows(file: BinaryIO) -> Iterator[Row]:
             yield row
 
 
-def _start(file: BinaryIO, position: Mapping[str, Any]) -> _Mark:
+def _start(file: BinaryIO, position: Position) -> _Mark:
     if position.get("tail"):
         return _Mark(max(0, file.seek(0, os.SEEK_END) - TAIL))
     offset = position.get("offset", 0)

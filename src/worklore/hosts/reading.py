@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore.parts import Part
+from worklore.plain import JsonObject
 from worklore.text import digest
 
+Position = JsonObject  # how far a transcript was read, in its reader's own terms. It holds no text of the conversation
 UNKNOWN_PARENT = "unknown"  # for a subagent whose transcript does not say who started it
 
 
@@ -36,7 +38,7 @@ class Transcript(NamedTuple):
 
 class Reading(NamedTuple):
     parts: list[Part]
-    position: dict[str, Any]  # holds no text of the conversation
+    position: Position
     skipped: Counter[str]  # records of unknown types, and those past a limit
     branch: str = ""  # the last git branch that the rows named
 
@@ -53,7 +55,7 @@ class Reader(ABC):
         """Every conversation that the host has kept, parents before subagents."""
 
     @abstractmethod
-    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+    def read(self, transcript: Transcript, position: Position) -> Reading:
         """Read on from a position: `{}` is the start, and `{"tail": True}` means only the latest part.
 
         Parts that follow a call which is still open are given again by the next reading, unchanged.

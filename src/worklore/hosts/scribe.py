@@ -1,15 +1,14 @@
 """Collects the parts of a conversation while a reader goes through its host's rows."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore.hosts import planning
-from worklore.hosts.reading import Reading, Transcript
+from worklore.hosts.reading import Position, Reading, Transcript
 from worklore.hosts.tools import Request, Result, tool_call
 from worklore.limits import PastLimit
 from worklore.parts import OURS, Author, Message, Part
-from worklore.shapes import mapping
+from worklore.shapes import Row, mapping
 
 _ENDED_CALLS_KEPT = 16
 
@@ -24,12 +23,12 @@ class Carried(NamedTuple):
     replayed_at: float = 0  # Gemini CLI: when a compression last wrote old turns again
 
     @classmethod
-    def at(cls, position: Mapping[str, Any]) -> "Carried":
+    def at(cls, position: Position) -> "Carried":
         saved = mapping(position.get("state"))
         carried = cls(**{field: saved[field] for field in cls._fields if field in saved})
         return carried._replace(ended=tuple(carried.ended))
 
-    def saved(self) -> dict[str, Any]:
+    def saved(self) -> dict[str, object]:
         return {field: value for field, value in self._asdict().items() if value}
 
 
@@ -43,7 +42,7 @@ class Scribe:
         self.open_calls: dict[str, Request] = {}
         self.skipped: Counter[str] = Counter()
         self.branch = ""
-        self.header: dict[str, Any] = {}  # the first row of a file
+        self.header: Row = {}  # the first row of a file
         self.offset = 0  # of the row at hand
 
     def say(self, message: Message) -> None:
@@ -91,7 +90,7 @@ class Scribe:
         """Count a row that is past a limit."""
         self.skipped[refusal.limit.passed] += 1
 
-    def reading(self, position: dict[str, Any]) -> Reading:
+    def reading(self, position: Position) -> Reading:
         self._abandon_calls()
         return Reading(list(dict.fromkeys(self.parts)), position, self.skipped, self.branch)
 

@@ -1,16 +1,17 @@
 """The MCP tools. Their schemas are written by hand, because every agent pays for each byte of them in every turn."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore.change import GLOBAL, Add
 from worklore.entry import KINDS, PRIORITIES
 from worklore.errors import UsageError
+from worklore.plain import JsonObject
 from worklore.text import one_line
 from worklore.workspace import Workspace, confinement
 from worklore.workspace.vocabulary import SOURCES, describe_work
 
-Arguments = dict[str, Any]
+Arguments = JsonObject
 TASKS_LISTED = 40
 NOTHING = "Nothing matches. Try other words, or project '*'."
 
@@ -18,12 +19,12 @@ NOTHING = "Nothing matches. Try other words, or project '*'."
 class Tool(NamedTuple):
     run: Callable[[Workspace, Arguments], object]
     description: str
-    properties: dict[str, Any]
+    properties: JsonObject
     required: tuple[str, ...] = ()
     reads: bool = True
 
     @property
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> JsonObject:
         return {
             "type": "object",
             "properties": self.properties,
@@ -31,7 +32,7 @@ class Tool(NamedTuple):
         }
 
 
-def _text(description: str = "", choices: tuple[str, ...] = ()) -> dict[str, Any]:
+def _text(description: str = "", choices: tuple[str, ...] = ()) -> JsonObject:
     return {
         "type": "string",
         **({"enum": list(choices)} if choices else {}),
@@ -222,7 +223,7 @@ TOOLS = {
 }
 
 
-def _validate(arguments: Arguments, schema: dict[str, Any]) -> None:
+def _validate(arguments: Arguments, schema: JsonObject) -> None:
     import jsonschema  # after the greeting
 
     for error in jsonschema.Draft202012Validator(schema).iter_errors(arguments):

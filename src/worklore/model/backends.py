@@ -17,12 +17,13 @@ from worklore.hosts import connection, places
 from worklore.hosts.running import ModelReply
 from worklore.model import Caps, ModelError, context
 from worklore.services import http
+from worklore.settings import Table
 from worklore.text import one_line, tokens
 
 _FORMS = f"none, host:NAME ({', '.join(hosts.AS_MODELS)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
 
 
-def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> ModelReply:
+def call(spec: str, prompt: str, schema: str, caps: Caps, config: Table) -> ModelReply:
     answer = _answer(spec, prompt, schema, caps, config)
     has_a_count = spec.startswith("local:") or answer.tokens_in >= context.SMALLEST
     if has_a_count and context.was_cut(prompt, answer.tokens_in):
@@ -34,7 +35,7 @@ def call(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, A
     return answer
 
 
-def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> ModelReply:
+def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Table) -> ModelReply:
     kind, _, rest = spec.partition(":")
     if not rest.strip() or (kind == "host" and rest not in hosts.AS_MODELS):
         raise ModelError(f"that is not a model. Use {_FORMS}.")
@@ -48,7 +49,7 @@ def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Mapping[str
         raise ModelError(f"its command cannot be read: {error}. Check the quotes.") from None
 
 
-def obstacle(spec: str, config: Mapping[str, Any]) -> str | None:
+def obstacle(spec: str, config: Table) -> str | None:
     """A missing program or key, or a server that takes no connection."""
     kind, _, rest = spec.partition(":")
     try:
@@ -144,7 +145,7 @@ def _run(
     return output.decode("utf-8-sig", "replace")
 
 
-def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config: Mapping[str, Any]) -> ModelReply:
+def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config: Table) -> ModelReply:
     import asyncio
 
     try:
@@ -185,7 +186,7 @@ def _api(provider: str, name: str, prompt: str, schema: str, caps: Caps, config:
         raise ModelError(f"{one_line(str(error), 200)} Check the model's name, its key and the network.") from None
 
 
-def _local(name: str, config: Mapping[str, Any]) -> Any:
+def _local(name: str, config: Table) -> Any:
     """An OpenAI-compatible server. It is never sent the key that is meant for OpenAI."""
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from worklore import debug
 from worklore.store import Store
@@ -24,7 +24,28 @@ _LONG = 32  # letters and digits from which a text is past guessing
 # Scripts without spaces are matched character by character.
 _WORD = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+"
 
-Row = dict[str, Any]
+# A line of the file. It has the keys of one of the groups.
+Fingerprint = TypedDict(
+    "Fingerprint",
+    {
+        # A turn, or a whole conversation
+        "turn": str,
+        "talk": str,
+        # A long phrase
+        "words": int,
+        "sum": str,
+        # A short one
+        "count": int,
+        "size": int,
+        "sieve": str,
+        "salt": str,
+        "scrypt": str,
+        # Where a phrase is masked, if not in entries alone
+        "everywhere": bool,
+        "in": list[str],  # conversations
+    },
+    total=False,
+)
 Span = tuple[int, int]
 
 
@@ -42,7 +63,7 @@ def size_of(text: str) -> int:
     return sum(map(len, words_of(text)))
 
 
-def phrase_row(text: str) -> Row:
+def phrase_row(text: str) -> Fingerprint:
     """For the words of an entry. The row of a long one is understood by every release."""
     words = words_of(text)
     if size_of(text) >= _LONG:
@@ -50,12 +71,12 @@ def phrase_row(text: str) -> Row:
     return _salted(words)
 
 
-def string_row(text: str) -> Row:
+def string_row(text: str) -> Fingerprint:
     """For a string that may stand nowhere, not even in other entries or a person's own notes."""
     return {**_salted(words_of(text)), "everywhere": True}
 
 
-def _salted(words: list[str]) -> Row:
+def _salted(words: list[str]) -> Fingerprint:
     phrase = " ".join(words)
     size = sum(map(len, words))
     salt = os.urandom(8).hex()
@@ -71,11 +92,11 @@ def _slow(phrase: str, salt: str) -> str:
     return hashlib.scrypt(data, salt=salt.encode("utf-8", "replace"), n=2**14, r=8, p=1, dklen=12).hex()
 
 
-def encode(rows: Iterable[Row]) -> bytes:
+def encode(rows: Iterable[Fingerprint]) -> bytes:
     return "".join(dict.fromkeys(json.dumps(row) + "\n" for row in rows)).encode()
 
 
-def extended(data: bytes | None, rows: Iterable[Row]) -> bytes:
+def extended(data: bytes | None, rows: Iterable[Fingerprint]) -> bytes:
     known = data or b""
     if known and not known.endswith(b"\n"):
         known += b"\n"
@@ -108,7 +129,7 @@ class Purged:
                 if row.get("everywhere") or not only_strings:
                     self._take(row)
 
-    def _take(self, row: Row) -> None:
+    def _take(self, row: Fingerprint) -> None:
         if "in" in row:
             for talk in row.pop("in"):
                 self._echoes.setdefault(talk, Purged())._take(row)

@@ -1,9 +1,10 @@
 """Working memory, memory/qmd/current.json: what agents are in the middle of. Keys that we do not know are kept."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from worklore.errors import WorkloreError
+from worklore.plain import JsonObject
 from worklore.secrets import redact
 from worklore.store import Store
 from worklore.text import clean, one_line, plain_name
@@ -14,10 +15,10 @@ if TYPE_CHECKING:
 FILE = "memory/qmd/current.json"
 PLAN = "plan"  # the key of an item that follows a conversation's plan
 FINISHED = ("done", "completed", "complete", "finished", "closed", "cancelled")
-Item = dict[str, Any]
+Item = JsonObject  # people and other programs write these too, so any key may hold anything. `texts` reads one
 
 
-def read(source: "Store | Transaction") -> dict[str, Any]:
+def read(source: "Store | Transaction") -> JsonObject:
     try:
         state = json.loads((source.read(FILE) or b"").strip() or b"{}")
         if isinstance(items := state.setdefault("tasks", []), list) and all(isinstance(item, dict) for item in items):
@@ -28,15 +29,15 @@ def read(source: "Store | Transaction") -> dict[str, Any]:
     raise WorkloreError(f"{FILE} cannot be read ({cause}), and was left alone. Correct it, or restore it from git.")
 
 
-def encode(state: dict[str, Any]) -> bytes:
+def encode(state: JsonObject) -> bytes:
     """A line for each key of an item, so that few lines hold much and a merge can tell them apart."""
 
-    def keys(table: dict[str, Any], depth: int) -> str:
+    def keys(table: JsonObject, depth: int) -> str:
         return ",\n".join(
             f"{' ' * depth}{json.dumps(key, ensure_ascii=False)}: {value(key, depth, table)}" for key in table
         )
 
-    def value(key: str, depth: int, table: dict[str, Any]) -> str:
+    def value(key: str, depth: int, table: JsonObject) -> str:
         if depth == 2 and key == "tasks" and table[key]:
             return "[\n" + ",\n".join(f"    {{{keys(item, 5)[5:]}}}" for item in table[key]) + "\n  ]"
         return json.dumps(table[key], ensure_ascii=False)
@@ -62,14 +63,18 @@ def texts(value: object) -> list[str]:
     return [text for each in plain if (text := one_line(redact(clean(each))))]
 
 
+def text_of(item: Item, key: str) -> str:
+    return "".join(texts(item.get(key)))
+
+
 def fields(item: Item, *but: str) -> list[str]:
     return [f"{one_line(key)}: {text}" for key, value in item.items() if key not in but for text in texts(value)]
 
 
 def describe(item: Item) -> str:
-    latest = {"blocked": item.get("blockers"), "last": item.get("progress"), "next": item.get("next")}
-    parts = [f"{label}: {one_line(texts(value)[-1], 120)}" for label, value in latest.items() if texts(value)]
-    who = "".join(f", {agent}" for agent in texts(item.get("agent")))
-    return "; ".join(
-        [f"{one_line(''.join(texts(item.get('title'))), 120)} ({''.join(texts(item.get('id')))}{who})", *parts]
-    )
+    known_as = ", ".join([text_of(item, "id"), *texts(item.get("agent"))])
+    parts = [f"{one_line(text_of(item, 'title'), 120)} ({known_as})"]
+    for label, key in (("blocked", "blockers"), ("last", "progress"), ("next", "next")):
+        if said := texts(item.get(key)):
+            parts.append(f"{label}: {one_line(said[-1], 120)}")
+    return "; ".join(parts)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from worklore import inbox
 from worklore.notes import log
-from worklore.plain import JsonObject
 from worklore.store import Store
 from worklore.tasks.register import Register
 from worklore.tasks.task import FIELDS
@@ -27,16 +26,13 @@ class HandEdit(NamedTuple):
 
 class Audit(NamedTuple):
     unexplained: list[HandEdit]
-    flags: dict[str, int]
-
-    def as_json(self) -> JsonObject:
-        return {"unexplained": [edit._asdict() for edit in self.unexplained], "duplicate_flags": self.flags}
+    duplicate_flags: dict[str, int]
 
     def __str__(self) -> str:
         more = left_to_json(self.unexplained, shown=50)
         edits = [*map(str, self.unexplained[:50]), *more] or ["An approval explains every value in the register."]
         flags = "Duplicate flags that people decided on: {confirmed} confirmed, {overruled} overruled; they added {added} more."
-        return "\n".join([*edits, flags.format(**self.flags)])
+        return "\n".join([*edits, flags.format(**self.duplicate_flags)])
 
 
 class _Approved:
@@ -101,18 +97,19 @@ def audit(store: Store) -> Audit:
         else:
             edits.append(HandEdit(task.label, "added"))
     flags = Counter(confirmed=0, overruled=0, added=0)
-    for item in inbox.everything(store):
-        if item.decision and item.data.get("type") in ("task", "task-twins"):
-            answer = item.decision["answer"].partition(":")[0]
-            was_flagged = bool(item.data.get("flagged"))
-            is_twin = answer in ("merge", "update", "duplicate") or (
-                answer == "accept" and "status: duplicate" in item.data.get("new", "")
-            )
-            if is_twin or (was_flagged and (answer != inbox.REJECT or item.data["type"] == "task-twins")):
-                if not is_twin:
-                    flags["overruled"] += 1
-                elif was_flagged:
-                    flags["confirmed"] += 1
-                else:
-                    flags["added"] += 1
+    flags.update(filter(None, map(_fate_of_the_flag, inbox.everything(store))))
     return Audit(edits, dict(flags))
+
+
+def _fate_of_the_flag(item: inbox.Item) -> str | None:
+    """Whether a person confirmed or overruled that a task is a twin, or added that themselves."""
+    if not (item.decision and item.type in ("task", "task-twins")):
+        return None
+    answer = item.decision.answer.partition(":")[0]
+    marks_a_duplicate = answer == "accept" and "status: duplicate" in item.new
+    if marks_a_duplicate or answer in ("merge", "update", "duplicate"):
+        return "confirmed" if item.flagged else "added"
+    judges_the_flag = answer != inbox.REJECT or item.type == "task-twins"
+    if item.flagged and judges_the_flag:
+        return "overruled"
+    return None

@@ -1,11 +1,11 @@
 """A conversation as it is this moment: what is stored, and what only its transcript has yet. No worker is waited for."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import debug, hosts
 from worklore.errors import WorkloreError
-from worklore.hosts.reading import Transcript
+from worklore.hosts.reading import Position, Transcript
 from worklore.notes.purged import Purged
 from worklore.parts import Message, Part
 from worklore.pulse import work
@@ -34,7 +34,7 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
         return None
     talk = None
     parts: list[Recorded] = []
-    position: dict[str, Any] = {}
+    position: Position = {}
     known: set[str] = set()
     if archive.exists(store):
         with (

@@ -80,7 +80,7 @@ def _before_a_hand_edit(entry: Entry, records: list[log.Record]) -> str | None:
 
 def _item(viewer: Viewer, id: str) -> Shown | None:
     item = None if viewer.agent else inbox.find(viewer.store, id)
-    return item and Shown("inbox", json.dumps(item.data, indent=1, ensure_ascii=False), {"item": item.as_json()})
+    return item and Shown("inbox", json.dumps(item.stored, indent=1, ensure_ascii=False), {"item": item.as_json()})
 
 
 def _code(viewer: Viewer, projects: list[str], ref: str, line: int, depth: int, exact: bool) -> Shown | None:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from worklore.code import index, mentions, records
 from worklore.code.graph import Definition, Graph, Link
@@ -20,6 +20,20 @@ from worklore.text import clip, one_line, plural
 
 LINES = 60
 LINKS = 15
+
+
+class _Reached(NamedTuple):
+    """A caller or a callee."""
+
+    name: str
+    path: str
+    line: int
+    guessed: bool
+    depth: int
+
+    def __str__(self) -> str:
+        doubt = " (guessed by name)" if self.guessed else ""
+        return f"{'  ' * self.depth}{self.path}:{self.line} {self.name}{doubt}"
 
 
 def show_code(store: Store, place: Place, ref: str, line: int, depth: int, exact: bool) -> Shown | None:
@@ -121,11 +135,9 @@ def _file(graph: Graph, path: str, entries: list[Entry]) -> Shown:
     return Shown("file", "\n".join(lines), {**details, "notes": [entry.id for entry in notes]})
 
 
-def _walk(
-    start: Definition, step: Callable[[Definition], Iterable[Link]], depth: int
-) -> tuple[list[dict[str, Any]], int]:
+def _walk(start: Definition, step: Callable[[Definition], Iterable[Link]], depth: int) -> tuple[list[_Reached], int]:
     """The links to `depth`, each followed by its own, and how many were left out. A guess is not followed."""
-    rows: list[dict[str, Any]] = []
+    rows: list[_Reached] = []
     seen = {start}
     left = 0
 
@@ -136,9 +148,7 @@ def _walk(
         left += len(links) - len(shown)
         seen.update(link.to for link in shown)
         for to, line, guessed in shown:
-            rows.append(
-                {"name": to.symbol.full_name, "path": to.path, "line": line, "guessed": guessed, "depth": level}
-            )
+            rows.append(_Reached(to.symbol.full_name, to.path, line, guessed, level))
             if level < depth and not guessed and to.symbol.signature and to != start and len(rows) < LINKS * depth * 2:
                 visit(to, level + 1)
 
@@ -149,15 +159,15 @@ def _walk(
 
 def _symbol(graph: Graph, definitions: list[Definition], depth: int, entries: list[Entry]) -> Shown:
     (path, symbol) = definitions[0]
-    details = dict[str, Any]()
+    details: dict[str, object] = {}
     lines = [f"{symbol.kind} {symbol.full_name} in {path}", *_source(graph, path, symbol.line, symbol.last)]
     for label, step in (("callers", graph.callers), ("callees", graph.callees)):
-        details[label], left = _walk(definitions[0], step, depth)
-        if depth:
-            lines.append(f"{label.capitalize()}:" + ("" if details[label] else " none found"))
-        for row in details[label]:
-            doubt = " (guessed by name)" if row["guessed"] else ""
-            lines.append(f"{'  ' * row['depth']}{row['path']}:{row['line']} {row['name']}{doubt}")
+        reached, left = _walk(definitions[0], step, depth)
+        details[label] = [each._asdict() for each in reached]
+        if reached:
+            lines += [f"{label.capitalize()}:", *map(str, reached)]
+        elif depth:
+            lines.append(f"{label.capitalize()}: none found")
         if left:
             lines.append(f"  … and {left} more; search for the name to see them.")
     if graph.unread:

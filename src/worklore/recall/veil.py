@@ -46,9 +46,8 @@ class Veil:
         return next((project for opening, project in self._openings.items() if opening in letters), None)
 
     def over_item(self, item: Item) -> str | None:
-        changes = [change for answer in item.data["answers"].values() for change in answer if isinstance(change, dict)]
-        targets = [str(change.get(key)) for change in changes for key in ("id", "into")]
-        return self.over(f"{item.summary} {item.data.get('old')}", [*targets, *map(str, item.data.get("needs", ()))])
+        targets = [str(change.get(key)) for change in item.stored_changes() for key in ("id", "into")]
+        return self.over(f"{item.summary} {item.old}", [*targets, *item.needs])
 
     def over_hit(self, hit: Hit | Document) -> str | None:
         """An entry that stands in its file says itself whose it is. What the logs keep of it does not."""

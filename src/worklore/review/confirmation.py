@@ -21,7 +21,7 @@ def confirm(store: Store, project: str, by: str, note: str | None) -> list[str]:
 
     def work(session: Session) -> list[Outcome]:
         words = sources.confirmations(store)
-        words[project] = dict.fromkeys(found.point["gaps"], f"{who} on {session.today}")
+        words[project] = dict.fromkeys(found.point.gaps, f"{who} on {session.today}")
         session.transaction.write_state(sources.CONFIRMED, state.to_bytes(store.data / sources.CONFIRMED, words))
         said = redact(clean(f"{who} confirmed for {project}: {'; '.join(found.gaps)}. {note or ''}"))
         line = f"- {session.now:%H:%M} {blocks.inline(said, 2000)} {marker.render({'project': project})}"

@@ -24,7 +24,7 @@ def refresh(store: Store) -> tuple[list[Pulse], bool]:
             if each.escalated and each.is_merely_quiet
         }
         for item in inbox.waiting(store)[0]:
-            if item.data.get("type") == TYPE and item.id not in quiet:
+            if item.type == TYPE and item.id not in quiet:
                 inbox.decide(session.transaction, item, inbox.LAPSED, "worklore")
         for id, each in quiet.items():
             answers = {"pause": "paused", "done": "done", "keep": ""}

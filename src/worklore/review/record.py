@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import clock, debug, disk, state
 from worklore.apply import gate
@@ -14,7 +14,8 @@ from worklore.errors import WorkloreError
 from worklore.notes import overview, reviews
 from worklore.notes.reviews import Review
 from worklore.pulse import board, take
-from worklore.review import gates, sources, standing
+from worklore.review import checkpoint, gates, standing
+from worklore.review.checkpoint import Checkpoint, Point
 from worklore.review.rules import STANDING, View
 from worklore.review.sources import Evidence
 from worklore.store import Store, blocks, marker
@@ -36,7 +37,7 @@ class _Stored(NamedTuple):
     shown: Sequence[int] = ()
     alarms: Sequence[str] = ()
     protected: Sequence[str] = ()
-    points: Mapping[str, dict[str, Any]] = {}
+    points: Mapping[str, Point] = {}
     cut: str = ""
 
 
@@ -48,7 +49,7 @@ class Opened(NamedTuple):
     shown: list[int]
     alarms: list[str]
     protected: list[str]
-    points: dict[str, Any]
+    points: dict[str, Point]
     cut: str
 
     @property
@@ -112,7 +113,9 @@ def open_(store: Store, opened: Opened) -> None:
             reason = f"It was still pending after {FRESH} minutes, and {opened.review.file} took over."
             reviews.write(session.transaction, stale._replace(status=reviews.ABANDONED, reason=reason))
         reviews.write(session.transaction, opened.review)
-        session.transaction.write_state(OPEN, json.dumps(opened._asdict()).encode())
+        session.transaction.write_state(
+            OPEN, json.dumps({**opened._asdict(), "points": state.encode(opened.points)}).encode()
+        )
         session.message = f"Open the review of {opened.review.slot}"
         return []
 
@@ -143,8 +146,8 @@ def complete(store: Store, opened: Opened, view: View, changes: list[Change], re
             blocks.put(transaction.read(overview.FILE), overview.BLOCK, _lines(opened, record, view), "Overview"),
         )
         reviews.write(transaction, record)
-        checkpoint = sources.Checkpoint(record.started, opened.standing, opened.points)
-        transaction.write_state(sources.CHECKPOINT, state.to_bytes(store.data / sources.CHECKPOINT, checkpoint))
+        reached = Checkpoint(record.started, opened.standing, opened.points)
+        transaction.write_state(checkpoint.FILE, state.to_bytes(store.data / checkpoint.FILE, reached))
         for change in changes:
             try:
                 notes.append(f"A suggested task change: {gate.admit(session, change)}")

@@ -8,7 +8,7 @@ from worklore import access, clock, disk, pulse, state
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, framed, validated
 from worklore.notes import overview, reviews
-from worklore.review import escalations, gates, package, record, rules, slots, sources, standing
+from worklore.review import checkpoint, escalations, gates, package, record, rules, slots, sources, standing
 from worklore.review.record import Opened
 from worklore.review.sources import Evidence
 from worklore.store import Store
@@ -173,7 +173,7 @@ def _start(store: Store, slot: slots.Slot, trigger: str) -> list[sources.Check]:
 
 def _is_repeat(store: Store, slot: slots.Slot, opened: Opened) -> bool:
     """A person may run a complete review again, once it would say something else."""
-    is_same = opened.standing == sources.checkpoint(store).standing and all(
+    is_same = opened.standing == checkpoint.load(store).standing and all(
         each.type in rules.STANDING for each in opened.evidence.values()
     )
     return (
@@ -206,7 +206,7 @@ def _prepare(
         made = package.build(
             store, slot, checks, pulses, evidence, min(size, model.room(WrittenReview)) if model else size
         )
-    window = f"{sources.checkpoint(store).at or 'the start'} to {now}"
+    window = f"{checkpoint.load(store).at or 'the start'} to {now}"
     rows = [check.row for check in checks]
     review = reviews.Review(
         record.file_for(store, slot.name), rows, reviews.PENDING, str(slot), now, window, trigger, executor

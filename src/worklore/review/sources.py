@@ -1,28 +1,30 @@
 """The source check: what has changed in each project since the checkpoint. No model is involved."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from worklore import access, clock, state
 from worklore.code import paths
-from worklore.code.tracking import GONE, State, Tracker
+from worklore.code.tracking import GONE, FileState, State, Tracker
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.notes.reviews import NO_CHANGE, UNCONFIRMED, UPDATED, Row
 from worklore.pulse import work
 from worklore.pulse.activity import Activity, tracker
+from worklore.review import checkpoint
+from worklore.review.checkpoint import Point
 from worklore.secrets import redact
 from worklore.store import Store
 from worklore.tasks.register import Register
 from worklore.tasks.task import Task
 from worklore.text import clean, digest, one_line, plural
 
-CHECKPOINT = "review-checkpoint.json"
 CONFIRMED = "review-confirmed.json"
-FIRST_DAYS = 7
-EXCERPTS = 8  # what a project's first review looks back on; files that are quoted
+FIRST_DAYS = 7  # what a project's first review looks back on
+EXCERPTS = 8  # files that are quoted
+GAPS_LISTED = 3
 
 
 class Evidence(NamedTuple):
@@ -38,7 +40,7 @@ class Check(NamedTuple):
     gaps: list[str]
     confirmed: list[str]  # gaps on which a person has given their word
     has_new_gap: bool
-    point: dict[str, Any]  # the state that this was made from
+    point: Point  # the state that this was made from
 
     @property
     def state(self) -> str:
@@ -64,18 +66,6 @@ class Check(NamedTuple):
         return Row(self.name, self.state, "; ".join(filter(None, [*self.gaps, ", ".join(counts), *self.confirmed])))
 
 
-class Checkpoint(NamedTuple):
-    """Where the last completed review left off."""
-
-    at: str = ""
-    standing: str = ""  # a digest of all that was open
-    projects: Mapping[str, dict[str, Any]] = {}  # each project's `Check.point`
-
-
-def checkpoint(store: Store) -> Checkpoint:
-    return state.load(store.data / CHECKPOINT, Checkpoint)
-
-
 def confirmations(store: Store) -> dict[str, dict[str, str]]:
     """By project and gap: who gave their word, and when."""
     return state.load(store.data / CONFIRMED, dict[str, dict[str, str]], precious=True)
@@ -84,7 +74,7 @@ def confirmations(store: Store) -> dict[str, dict[str, str]]:
 def check(store: Store, names: list[str] | None = None) -> list[Check]:
     if names is None:
         names = list(store.config.projects)
-    before = checkpoint(store).projects
+    before = checkpoint.load(store)
     words = confirmations(store)
     activity = Activity(store)
     loaded = files.load(store, names)
@@ -97,138 +87,173 @@ def check(store: Store, names: list[str] | None = None) -> list[Check]:
     unread = {problem.path for problem in loaded.problems if problem.line is None}
     checks = []
     for name in names:
-        old = before.get(name) or before.get(store.project(name).formerly, {})
-        changes = list[Evidence]()
-        point = dict(old)
-        gaps = dict[str, str]()
-        if not old:
-            changes.append(Evidence(name, "first", "This is its first review", "register"))
+        old = before.projects.get(name) or before.projects.get(store.project(name).formerly)
+        project = _ProjectCheck(activity, name, old)
         if unread.intersection(map(store.shown, store.project_files(name))):
-            gaps["memory"] = "its PROJECT.md cannot be read"
+            project.gaps["memory"] = "its PROJECT.md cannot be read"
         else:
-            changes += _memory(name, entries[name], old, point, activity)
-        changes += _tasks(name, tasks[name], old, point)
-        changes += _talks(store, name, old, point)
-        try:
-            changes += _folder(store, name, old, point, gaps, activity)
-        except (WorkloreError, OSError) as error:
-            gaps[f"folder:{digest(error, old.get('folder'))}"] = one_line(str(error), 200)
-        own = words.get(name, {})
-        point["gaps"] = sorted(gaps)
-        confirmed = [
-            f"{text} (confirmed by {own[key]})" for key, text in gaps.items() if key in own and ":file:" not in key
-        ]
-        still = {key: text for key, text in gaps.items() if key not in own}
-        listed = [*still.values()][:3]
-        if len(still) > 3:
-            listed.append(f"{len(still) - 3} more files cannot be read")
-        checks.append(Check(name, changes, listed, confirmed, bool(still.keys() - set(old.get("gaps", ()))), point))
+            project.look_at_entries(entries[name])
+        project.look_at_tasks(tasks[name])
+        project.look_at_talks(before.at)
+        project.look_at_folder()
+        checks.append(project.result(words.get(name, {})))
     return checks
 
 
-def _memory(
-    name: str, entries: list[Entry], old: Mapping[str, Any], point: dict[str, Any], activity: Activity
-) -> Iterator[Evidence]:
-    """An entry is known by its text, so that a new marker is no change. Nor is old progress that tidy has archived."""
-    current = {digest(entry.kind, entry.text, size=10): entry for entry in entries if entry.state == "current"}
-    known: Mapping[str, list[str]] = old.get("entries", {})
-    point["entries"] = {
-        key: [
-            entry.id,
-            entry.kind,
-            one_line(entry.text, 120 if entry.kind in ("action", "blocker", "risk", "decision") else 40),
+class _ProjectCheck:
+    """Each look notes what has changed, and moves its part of the point. A part that cannot be read stays as it was."""
+
+    def __init__(self, activity: Activity, name: str, old: Point | None) -> None:
+        self._activity = activity
+        self._store = activity.store
+        self._name = name
+        self._is_first = old is None
+        self._old = old or Point()
+        self._point = self._old
+        self._changes: list[Evidence] = []
+        self.gaps: dict[str, str] = {}  # by a key that stays the same while the gap does
+        if self._is_first:
+            self._note("first", "This is its first review", "register")
+
+    def _note(self, type: str, text: str, ref: str) -> None:
+        self._changes.append(Evidence(self._name, type, text, ref))
+
+    @property
+    def _first_day(self) -> str:
+        return clock.later(self._store.today(), -FIRST_DAYS)
+
+    def result(self, confirmed_by: Mapping[str, str]) -> Check:
+        confirmed = [
+            f"{text} (confirmed by {confirmed_by[key]})"
+            for key, text in self.gaps.items()
+            if key in confirmed_by and ":file:" not in key
         ]
-        for key, entry in current.items()
-    }
-    new = [entry for key, entry in current.items() if key not in known]
-    if "entries" not in old:
-        new = [entry for entry in new if (entry.date or "") >= clock.later(activity.store.today(), -FIRST_DAYS)]
-    yield from (Evidence(name, entry.kind, one_line(entry.text, 300), entry.id) for entry in reversed(new))
-    left = [value for key, value in known.items() if key not in current and value[1] != "progress"]
-    present = {id for entry in current.values() for id in (entry.id, entry.meta.get("was"), entry.meta.get("replaces"))}
-    ticked = {one_line(entry.text, 120) for entry in entries if entry.state != "current"}
-    ops = {id: r.op for r in reversed(activity.records[name] if left else []) for id in (r.id, r.meta.get("was"))}
-    for id, kind, text in left:
-        if id not in present:
-            is_closed = ops.get(id) == "closed" or text in ticked
-            # What was not closed may have been wrong, or may have moved to a private project, so its text is left out.
-            if is_closed:
-                yield Evidence(name, "closed", f"{text} ({kind})", id)
-            else:
-                yield Evidence(name, "removed", f"one {kind}", id)
+        still = {key: text for key, text in self.gaps.items() if key not in confirmed_by}
+        listed = list(still.values())[:GAPS_LISTED]
+        if len(still) > GAPS_LISTED:
+            listed.append(f"{len(still) - GAPS_LISTED} more files cannot be read")
+        has_new_gap = any(key not in self._old.gaps for key in still)
+        point = self._point._replace(gaps=sorted(self.gaps))
+        return Check(self._name, self._changes, listed, confirmed, has_new_gap, point)
+
+    def look_at_entries(self, entries: list[Entry]) -> None:
+        """An entry is known by its text, so that a new marker is no change. Nor is progress that tidy has archived."""
+        current = {digest(entry.kind, entry.text, size=10): entry for entry in entries if entry.state == "current"}
+        self._point = self._point._replace(entries={key: _in_short(entry) for key, entry in current.items()})
+        known = self._old.entries or {}
+        new = [entry for key, entry in current.items() if key not in known]
+        if self._old.entries is None:
+            new = [entry for entry in new if (entry.date or "") >= self._first_day]
+        for entry in reversed(new):
+            self._note(entry.kind, one_line(entry.text, 300), entry.id)
+        present = {id for each in current.values() for id in (each.id, each.meta.get("was"), each.meta.get("replaces"))}
+        gone = (row for key, row in known.items() if key not in current)
+        if left := [(id, kind, text) for id, kind, text in gone if kind != "progress" and id not in present]:
+            self._note_departures(left, entries)
+
+    def _note_departures(self, left: list[tuple[str, str, str]], entries: list[Entry]) -> None:
+        ticked = {one_line(entry.text, 120) for entry in entries if entry.state != "current"}
+        oldest_first = reversed(self._activity.records[self._name])
+        last_op = {id: record.op for record in oldest_first for id in (record.id, record.meta.get("was"))}
+        for id, kind, text in left:
+            if last_op.get(id) == "closed" or text in ticked:
+                self._note("closed", f"{text} ({kind})", id)
+            else:  # it may have been wrong, or may have moved to a private project, so its text is left out
+                self._note("removed", f"one {kind}", id)
+
+    def look_at_tasks(self, tasks: list[Task]) -> None:
+        now = {task.label + task.get("created"): dict(task.fields) for task in tasks}
+        self._point = self._point._replace(tasks=now)
+        known = self._old.tasks
+        if known is None:
+            return
+        for task in tasks:
+            was = known.get(task.label + task.get("created"))
+            if was is None:
+                self._note("task", f"New task {one_line(str(task), 200)}", task.label)
+            elif steps := _steps(was, task):
+                self._note("task", f"{task.label} {one_line(task.title, 120)}: {one_line(steps, 120)}", task.label)
+        for _ in known.keys() - now.keys():  # it may have moved to a private project, so its title is left out
+            self._note("task", "A task has left its tasks", "TASKS.md")
+
+    def look_at_talks(self, last_review: str) -> None:
+        """The conversations since the checkpoint, each by its subject. One that names a private project is left out."""
+        store = self._store
+        standings = [each for each in work.quietly(store, self._name) if each.goal]
+        since = self._old.talked
+        if since is None:
+            since = self._first_day if self._is_first else last_review
+        self._point = self._point._replace(talked=max([since, *(each.last for each in standings)]))
+        for each in standings:
+            text = f"{each.day} {each.in_short()}"
+            if each.exchanges and (outcome := one_line(each.exchanges[-1].outcome, 160)):
+                text += f". The agent last said: {outcome}"
+            names_a_private_one = access.private_named_in(store, f"{each.exchanges[-1:]} {text}")
+            is_about_another = names_a_private_one and access.is_shared(store, self._name)
+            if each.last > since and not is_about_another:
+                self._note("talk", text, each.ref)
+
+    def look_at_folder(self) -> None:
+        try:
+            if folder := tracker(self._store, self._name):
+                self._changes += self._in_folder(folder)
+            elif self._store.project(self._name).has_folder:
+                raise WorkloreError(
+                    f"its folder is not known on this machine (`worklore project add {self._name} DIR`)"
+                )
+        except (WorkloreError, OSError) as error:
+            self.gaps[f"folder:{digest(error, _as_first_stored(self._old))}"] = one_line(str(error), 200)
+
+    def _in_folder(self, folder: Tracker) -> list[Evidence]:
+        before = State(*self._old.folder) if self._old.folder else None
+        now = folder.state(before)
+        if before is None:
+            commits = self._activity.commits(self._name, FIRST_DAYS)
+            changed = []
+        elif (before.head or before.files) and not (now.head or now.files):
+            raise WorkloreError("its folder is empty now")
+        else:
+            commits = folder.new_commits(before, now)
+            changed = folder.changed(before, now, commits)
+        unreadable = {path: file for path, file in now.files.items() if file.why}
+        self._note_gaps(unreadable, changed)
+        self._point = self._point._replace(folder=(now.head, now.tips, now.files))
+        committed = {path for commit in commits for path in commit.files} - now.files.keys()
+
+        def adds_to_the_commits(path: str) -> bool:
+            return path not in committed or (_is_note(path) and (folder.root / path).exists())
+
+        told = [path for path in changed if path not in unreadable and adds_to_the_commits(path)]
+        told.sort(key=lambda path: not _is_note(path))
+        return [
+            *(Evidence(self._name, "commit", commit.subject, commit.id) for commit in commits),
+            *(_file(self._name, folder, path, before or now, now, at < EXCERPTS) for at, path in enumerate(told)),
+        ]
+
+    def _note_gaps(self, unreadable: Mapping[str, FileState], changed: Sequence[str]) -> None:
+        for path, file in unreadable.items():
+            key = f"{file.sum}:file:{path}"
+            if path in changed or key in self._old.gaps:
+                self.gaps[key] = f"{_legible(path)} cannot be read ({file.why})"
 
 
-def _talks(store: Store, name: str, old: Mapping[str, Any], point: dict[str, Any]) -> Iterator[Evidence]:
-    """The conversations since the checkpoint, each by its subject. One that names a private project is left out."""
-    standings = [each for each in work.quietly(store, name) if each.goal]
-    since = old.get("talked")
-    if since is None:
-        since = checkpoint(store).at if old else clock.later(store.today(), -FIRST_DAYS)
-    point["talked"] = max([since, *(each.last for each in standings)])
-    for each in standings:
-        outcome = one_line(each.exchanges[-1].outcome, 160) if each.exchanges else ""
-        text = f"{each.day} {each.in_short()}" + (f". The agent last said: {outcome}" if outcome else "")
-        is_about_another = access.is_shared(store, name) and access.private_named_in(
-            store, f"{each.exchanges[-1:]} {text}"
-        )
-        if each.last > since and not is_about_another:
-            yield Evidence(name, "talk", text, each.ref)
+def _as_first_stored(point: Point) -> object:
+    """A folder's state as 0.1.0 put it into a gap's key, so that a person's word on that gap still holds."""
+    if point.folder is None:
+        return None
+    head, tips, found = point.folder
+    as_tables = {path: {key: value for key, value in file._asdict().items() if value} for path, file in found.items()}
+    return [head, list(tips), as_tables]
 
 
-def _tasks(name: str, tasks: list[Task], old: Mapping[str, Any], point: dict[str, Any]) -> Iterator[Evidence]:
-    point["tasks"] = {task.label + task.get("created"): dict(task.fields) for task in tasks}
-    known = old.get("tasks")
-    if known is None:
-        return
-    for task in tasks:
-        was = known.get(task.label + task.get("created"))
-        if was is None:
-            yield Evidence(name, "task", f"New task {one_line(str(task), 200)}", task.label)
-        elif steps := [
-            f"{field} {task.get(field) or 'cleared'}"
-            for field in {**was, **task.fields}
-            if was.get(field, "") != task.get(field)
-        ]:
-            yield Evidence(
-                name, "task", f"{task.label} {one_line(task.title, 120)}: {one_line(', '.join(steps), 120)}", task.label
-            )
-    for _ in known.keys() - point["tasks"].keys():
-        # It may have moved to a private project, so its title is left out.
-        yield Evidence(name, "task", "A task has left its tasks", "TASKS.md")
+def _in_short(entry: Entry) -> tuple[str, str, str]:
+    is_told_when_closed = entry.kind in ("action", "blocker", "risk", "decision")
+    return entry.id, entry.kind, one_line(entry.text, 120 if is_told_when_closed else 40)
 
 
-def _folder(
-    store: Store, name: str, old: Mapping[str, Any], point: dict[str, Any], gaps: dict[str, str], activity: Activity
-) -> list[Evidence]:
-    folder = tracker(store, name)
-    if folder is None:
-        if store.project(name).has_folder:
-            raise WorkloreError(f"its folder is not known on this machine (`worklore project add {name} DIR`)")
-        return []
-    before = State(*old["folder"]) if "folder" in old else None
-    now = folder.state(before)
-    if before and (before.head or before.files) and not (now.head or now.files):
-        raise WorkloreError("its folder is empty now")
-    if before:
-        commits = folder.new_commits(before, now)
-    else:
-        commits = activity.commits(name, FIRST_DAYS)
-    changed = folder.changed(before, now, commits) if before else []
-    for path, file in now.files.items():
-        key = f"{file['sum']}:file:{path}"
-        if "why" in file and (path in changed or key in old.get("gaps", ())):
-            gaps[key] = f"{_legible(path)} cannot be read ({file['why']})"
-    point["folder"] = list(now)
-    committed = {path for commit in commits for path in commit.files} - now.files.keys()
-    told = [
-        path
-        for path in changed
-        if "why" not in now.files.get(path, {})
-        and (path not in committed or (_is_note(path) and (folder.root / path).exists()))
-    ]
-    told.sort(key=lambda path: not _is_note(path))
-    found = [Evidence(name, "commit", commit.subject, commit.id) for commit in commits]
-    return found + [_file(name, folder, path, before or now, now, at < EXCERPTS) for at, path in enumerate(told)]
+def _steps(was: Mapping[str, str], task: Task) -> str:
+    changed = (field for field in {**was, **task.fields} if was.get(field, "") != task.get(field))
+    return ", ".join(f"{field} {task.get(field) or 'cleared'}" for field in changed)
 
 
 def _is_note(path: str) -> bool:
@@ -244,7 +269,8 @@ def _legible(path: str) -> str:
 
 
 def _file(name: str, folder: Tracker, path: str, before: State, now: State, quoted: bool) -> Evidence:
-    if now.files.get(path, {}).get("sum") == GONE or not (folder.root / path).exists():
+    is_gone = path in now.files and now.files[path].sum == GONE
+    if is_gone or not (folder.root / path).exists():
         return Evidence(name, "file", f"{_legible(path)} was deleted", _legible(path))
     lines = ""
     if quoted:

@@ -26,12 +26,10 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
     veil = Veil(store)
     for item in as_they_are_now(store, inbox.waiting(store)[0]):
         private = [name for name in (*item.projects, veil.over_item(item)) if not access.is_shared(store, name)]
-        own = re.escape(str(item.data.get("project")))
-        said = one_line(
-            re.sub(rf"^(?:In {own}, |{own}: )", "", item.summary), 240
-        )  # the line names its project already
+        own = re.escape(item.project)
+        said = one_line(re.sub(rf"^(?:In {own}, |{own}: )", "", item.summary), 240)  # its line names the project
         if item.is_owners:
-            said = f"A question of the type {item.data.get('type')}"
+            said = f"A question of the type {item.type}"
         yield Evidence(next(iter([*private, *item.projects]), None), "inbox", said, item.id)
     for task in sorted(Register.of(store).tasks.values(), key=lambda task: task.urgency):
         if task.is_open and (task.project in active or task.project not in store.config.projects):

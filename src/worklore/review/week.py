@@ -1,44 +1,57 @@
 """The weekly report: what was done, decided and left open in each project."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import access, clock, pulse
+from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
-from worklore.plain import JsonObject
+from worklore.notes.log import Record
 from worklore.pulse.activity import Activity
 from worklore.review import rules
 from worklore.review.sources import Evidence
 from worklore.store import Store
+from worklore.tasks.register import Register
 from worklore.text import one_line, plural
 
 DAYS = 7
 LISTED = 4
-_TITLES = {
-    "done": "Done",
-    "decided": "Decided",
-    "commits": "Commits",
-    "open": "Open",
-    "next": "Next",
-    "gaps": "Not known",
-}
+
+
+class ProjectWeek(NamedTuple):
+    name: str
+    status: str
+    done: list[str]
+    decided: list[str]
+    commits: list[str]
+    open: list[str]
+    next: list[str]
+    gaps: list[str]
+
+    def __str__(self) -> str:
+        lists = {
+            "Done": self.done,
+            "Decided": self.decided,
+            "Commits": self.commits,
+            "Open": self.open,
+            "Next": self.next,
+            "Not known": self.gaps,
+        }
+        said = [f"- {title}: {_listed(texts)}" for title, texts in lists.items() if texts]
+        return "\n".join([f"{self.name} ({self.status})", *(said or ["- Nothing happened."])])
 
 
 class Week(NamedTuple):
     first: str
     last: str
-    projects: list[dict[str, Any]]
-
-    def as_json(self) -> JsonObject:
-        return {**self._asdict(), "text": str(self)}
+    projects: list[ProjectWeek]
 
     def __str__(self) -> str:
-        lines = [f"The week from {self.first} to {self.last}"]
-        for project in self.projects:
-            said = [f"- {title}: {_listed(project[key])}" for key, title in _TITLES.items() if project[key]]
-            lines += ["", f"{project['name']} ({project['status']})", *(said or ["- Nothing happened."])]
-        return "\n".join(lines if self.projects else [*lines, "No projects."])
+        title = f"The week from {self.first} to {self.last}"
+        if not self.projects:
+            return f"{title}\nNo projects."
+        return "\n\n".join([title, *map(str, self.projects)])
 
 
 def _listed(texts: list[str]) -> str:
@@ -51,63 +64,58 @@ def _listed(texts: list[str]) -> str:
 def week(store: Store, names: list[str]) -> Week:
     first = clock.later(store.today(), 1 - DAYS)
     activity = Activity(store)
-    projects = []
-    recent = [
-        e for e in files.load(store, names).entries if e.state == "current" and first <= (e.date or "") <= store.today()
-    ]
-    for each in pulse.take(store, names):
-        progress, decided = (
-            [e.text for e in recent if (e.project, e.kind) == (each.name, kind)] for kind in ("progress", "decision")
-        )
-        commits = []
-        gaps = []
-        try:
-            commits = [
-                Evidence(each.name, "commit", commit.subject, commit.id) for commit in activity.commits(each.name, DAYS)
-            ]
-        except WorkloreError as error:
-            gaps.append(str(error))
-        projects.append(
-            {
-                "name": each.name,
-                "status": each.label,
-                "done": list(dict.fromkeys([*progress, *_finished(activity, each.name, first)])),
-                "decided": decided,
-                "commits": [commit.text for commit in sorted(commits, key=rules.is_chore)],
-                "open": [cause.text for cause in each.causes],
-                "next": each.next if each.is_active else [],
-                "gaps": gaps,
-            }
-        )
-    return Week(first, store.today(), projects)
+    current = (entry for entry in files.load(store, names).entries if entry.state == "current")
+    recent = [entry for entry in current if first <= (entry.date or "") <= store.today()]
+    return Week(first, store.today(), [_week_of(each, recent, activity, first) for each in pulse.take(store, names)])
+
+
+def _week_of(project: pulse.Pulse, recent: list[Entry], activity: Activity, first: str) -> ProjectWeek:
+    name = project.name
+
+    def noted(kind: str) -> list[str]:
+        return [entry.text for entry in recent if entry.project == name and entry.kind == kind]
+
+    commits = []
+    gaps = []
+    try:
+        commits = [Evidence(name, "commit", commit.subject, commit.id) for commit in activity.commits(name, DAYS)]
+    except WorkloreError as error:
+        gaps.append(str(error))
+    return ProjectWeek(
+        name,
+        project.label,
+        done=list(dict.fromkeys([*noted("progress"), *_finished(activity, name, first)])),
+        decided=noted("decision"),
+        commits=[commit.text for commit in sorted(commits, key=rules.is_chore)],
+        open=[cause.text for cause in project.causes],
+        next=project.next if project.is_active else [],
+        gaps=gaps,
+    )
 
 
 def _finished(activity: Activity, project: str, first: str) -> Iterator[str]:
+    """Only the latest step of each thing counts, since it may have been reopened."""
     seen = set()
-    for record in (record for record in activity.records[project] if record.date >= first):
-        former = record.former()
-        status = record.values("new").get("status")
-        if (
-            record.id not in seen
-            and record.op == "closed"
-            and former
-            and former.kind in ("action", "blocker")
-            and record.text != "It became a task"
-        ):
-            if former.kind == "blocker":
-                yield f"Unblocked: {former.text}"
-            else:
-                yield former.text
-        elif record.id not in seen and status == "done" and record.op == "changed":
-            yield f"{record.meta.get('label')} {_title(activity.store, record.id, project)}".rstrip()
-        if status or record.meta.get("kind") != "task":
+    for record in activity.records[project]:
+        if record.date < first or record.id in seen:
+            continue
+        if done := _done_by(record, activity.store, project):
+            yield done
+        if record.values("new").get("status") or record.meta.get("kind") != "task":
             seen.add(record.id)
+
+
+def _done_by(record: Record, store: Store, project: str) -> str | None:
+    if record.op == "changed" and record.values("new").get("status") == "done":
+        return f"{record.meta.get('label')} {_title(store, record.id, project)}".rstrip()
+    former = record.former()
+    if record.op != "closed" or former is None or record.text == "It became a task":
+        return None
+    return {"action": former.text, "blocker": f"Unblocked: {former.text}"}.get(former.kind)
 
 
 def _title(store: Store, id: str, project: str) -> str:
     """None is given of a task that has moved to a private project since."""
-    from worklore.tasks.register import Register
-
     task = Register.of(store).tasks.get(id)
     if task and access.agent_sees(store, task.project, inside=project):
         return task.title

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import limits
 from worklore.services import http
+from worklore.shapes import Row, dig
 
 KEY = "FIREFLIES_API_KEY"
 PAGE = 50
@@ -26,6 +27,13 @@ class Withheld(http.ServiceError):
     """One meeting cannot be had, though others may."""
 
 
+class ListedMeeting(NamedTuple):
+    id: str
+    title: str
+    date: float | None  # milliseconds since 1970
+    summary_status: str | None
+
+
 class Fireflies(http.Client):
     def __init__(self) -> None:
         key = http.needed_secret(KEY)
@@ -33,13 +41,13 @@ class Fireflies(http.Client):
         self._url = http.address("fireflies_url", "https://api.fireflies.ai/graphql")
         self._pause = 0.0
 
-    def meetings(self, since: str, until: str, *, mine: bool = False) -> Iterator[dict[str, Any]]:
+    def meetings(self, since: str, until: str, *, mine: bool = False) -> Iterator[ListedMeeting]:
         """Paging is by offset, so the end of the window is fixed first. Unless asked for `mine`, it lists the team's."""
         window = {"from": since, "to": until, **({"mine": True} if mine else {})}
         seen: set[str] = set()
         for skip in range(0, 100_000, PAGE):
             page = self._ask(_LIST, {**window, "limit": PAGE, "skip": skip}).get("transcripts") or []
-            yield from (row for row in page if row and row["id"] not in seen)
+            yield from (_listed(row) for row in page if row and row["id"] not in seen)
             seen.update(row["id"] for row in page if row)
             if len(page) < PAGE:
                 return
@@ -47,7 +55,7 @@ class Fireflies(http.Client):
     def check(self) -> None:
         self._ask(_LIST, {"limit": 1})
 
-    def meeting(self, id: str) -> dict[str, Any] | None:
+    def meeting(self, id: str) -> Row | None:
         """None for one that was deleted meanwhile."""
         try:
             return self._ask(_ONE, {"id": id}).get("transcript")
@@ -58,7 +66,7 @@ class Fireflies(http.Client):
                 raise Withheld(f"Fireflies forbids it to the owner of {KEY}") from None
             raise
 
-    def _ask(self, query: str, variables: dict[str, Any]) -> dict[str, Any]:
+    def _ask(self, query: str, variables: Row) -> Row:
         for attempt in range(4):
             self.wait(self._pause)
             reply = self.send("POST", self._url, {"query": query, "variables": variables})
@@ -101,5 +109,9 @@ class _Fault(NamedTuple):
         return cls(str(error.get("code") or more.get("code") or ""), str(error.get("message", "")), pause)
 
 
-def _object(value: object) -> dict[str, Any]:
+def _listed(row: Row) -> ListedMeeting:
+    return ListedMeeting(row["id"], str(row.get("title")), row.get("date"), dig(row, "meeting_info", "summary_status"))
+
+
+def _object(value: object) -> Row:
     return value if isinstance(value, dict) else {}

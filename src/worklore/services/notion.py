@@ -1,15 +1,15 @@
 """Notion's API, with its retries and limits."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from worklore.plain import JsonObject
 from worklore.services import http
 
 TOKEN = "NOTION_TOKEN"
 VERSION = "2026-03-11"
 SEGMENT = 2000  # UTF-16 units in one piece of rich text
 ATTEMPTS = 6
-Json = dict[str, Any]
+Json = JsonObject
 _STEPS = {
     401: f"Check {TOKEN}.",
     403: "Give the connection the right to read, insert and update content, and check the workspace's block limit.",

@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from worklore import limits, settings, state
 from worklore.errors import UsageError, WorkloreError
+from worklore.plain import JsonObject
 from worklore.services import http
 
 TOKEN = "WORKLORE_TOKEN"
@@ -79,7 +80,7 @@ def name_of(folder: Path | None) -> str:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder).name
 
 
-def call(url: str, tool: str, arguments: dict[str, Any], project: str = "", once: str = "") -> str:
+def call(url: str, tool: str, arguments: JsonObject, project: str = "", once: str = "") -> str:
     headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": "2025-11-25"}
     headers |= {name: quote(value) for name, value in ((FOLDER, project), (ONCE, once)) if value}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
@@ -92,7 +93,7 @@ def call(url: str, tool: str, arguments: dict[str, Any], project: str = "", once
     return text
 
 
-def post(url: str, route: str, body: object, seconds: float | None = None) -> dict[str, Any]:
+def post(url: str, route: str, body: object, seconds: float | None = None) -> JsonObject:
     """To one of the routes beside the tools."""
     address = url.removesuffix("/mcp") + route
     if seconds is None:
@@ -104,7 +105,7 @@ def _token(url: str) -> str:
     return tokens().get(url) or http.needed_secret(TOKEN)
 
 
-def _send(url: str, address: str, body: object, headers: dict[str, str]) -> dict[str, Any]:
+def _send(url: str, address: str, body: object, headers: dict[str, str]) -> JsonObject:
     token = _token(url)
     with http.Client(_TITLE, token, {"Authorization": f"Bearer {token}", **headers}) as client:
         reply = client.send("POST", address, body)
@@ -120,7 +121,7 @@ def _said(body: object) -> str:
     return "it may be older than this worklore."
 
 
-def _send_within(seconds: float, address: str, body: object, token: str) -> dict[str, Any]:
+def _send_within(seconds: float, address: str, body: object, token: str) -> JsonObject:
     """For a hook, which has no time to load the usual client. Looking up a name obeys no timeout, hence the thread."""
     import threading
 
@@ -143,7 +144,7 @@ def _send_within(seconds: float, address: str, body: object, token: str) -> dict
     return dict(outcome[0])
 
 
-def _send_plainly(address: str, body: object, token: str) -> dict[str, Any]:
+def _send_plainly(address: str, body: object, token: str) -> JsonObject:
     import json
     from http.client import HTTPConnection, HTTPSConnection
 

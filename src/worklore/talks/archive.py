@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import disk
 from worklore.errors import WorkloreError
@@ -19,7 +19,7 @@ from worklore.talks.record import Conversation, Recorded
 from worklore.talks.statements import Statements
 
 if TYPE_CHECKING:
-    from worklore.hosts.reading import Reading, Transcript
+    from worklore.hosts.reading import Position, Reading, Transcript
     from worklore.talks.intake import Prepare
 
 SHARED = "shared-talks.git"  # beside the archive: a copy of the remote that `sync talks` uses
@@ -165,12 +165,12 @@ class Archive:
 
     # Reading transcripts
 
-    def position(self, transcript: "Transcript") -> dict[str, Any]:
+    def position(self, transcript: "Transcript") -> "Position":
         saved = "SELECT position FROM positions WHERE transcript = ? AND conversation = ?"
         row = self._db.execute(saved, (str(transcript.path), transcript.conversation)).fetchone()
         return dict(json.loads(row[0])) if row else {}
 
-    def positions(self, conversation: str) -> list[dict[str, Any]]:
+    def positions(self, conversation: str) -> list["Position"]:
         """One for each file that a conversation was read from."""
         rows = self._db.execute("SELECT position FROM positions WHERE conversation = ?", (conversation,))
         return [dict(json.loads(position)) for (position,) in rows]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from worklore.index import documents
 from worklore.index.terms import STOP_WORDS, stem, terms
 from worklore.index.wording import wording
-from worklore.plain import JsonObject
+from worklore.plain import JsonObject, fields_of
 from worklore.store import Store
 from worklore.tasks.task import Task
 from worklore.text import essence
@@ -23,7 +23,7 @@ class Similar(NamedTuple):
     id: str = ""
 
     def as_json(self) -> JsonObject:
-        return self._asdict()
+        return fields_of(self)
 
 
 def _features(title: str) -> Counter[str]:

@@ -40,7 +40,7 @@ def raise_all(session: Session, notes: list[str]) -> Iterator[str]:
     sources = (_pairs(session, entries), _hot(session, entries, earlier, notes), _skills(session.store, entries))
     for question in (question for source in (*sources, _ageing(session, entries, earlier)) for question in source):
         asked = inbox.find(session.transaction, question.id)
-        if not asked or (asked.decision and asked.decision["answer"] == inbox.LAPSED):
+        if not asked or asked.answer == inbox.LAPSED:
             try:
                 asking.ask(
                     session, question.id, question.type, question.summary, question.answers, by="tidy", **question.more
@@ -83,7 +83,7 @@ def _pairs(session: Session, entries: list[Entry]) -> Iterator[Question]:
 
 def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], notes: list[str]) -> Iterator[Question]:
     limits = session.store.config.limits
-    asked = [item for item in earlier if item.data.get("type") == "memory-cap"]
+    asked = [item for item in earlier if item.type == "memory-cap"]
     try:
         fill = hot.rebuild(session.transaction)
     except WorkloreError:
@@ -92,7 +92,7 @@ def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], note
         notes.append(f"MEMORY.md has {fill.lines} lines, over its cap of {limits.memory_lines}. Nothing was cut.")
     since = (session.now - timedelta(days=limits.confirm_days)).isoformat()
     if fill.lines < limits.memory_review_lines or any(
-        not item.decision or item.decision["answer"] == inbox.REJECT or item.decision["at"] > since for item in asked
+        not item.decision or item.decision.answer == inbox.REJECT or item.decision.at > since for item in asked
     ):
         return
     excess = fill.lines + fill.left_out - limits.memory_review_lines + 1
@@ -166,12 +166,8 @@ def _skills(store: Store, entries: list[Entry]) -> Iterator[Question]:
 def _ageing(session: Session, entries: list[Entry], earlier: list[inbox.Item]) -> Iterator[Question]:
     """A batch that is not full is raised at most once a week."""
     days = session.store.config.limits.confirm_days
-    asked = [item for item in earlier if item.data.get("type") == "confirm"]
-    covered = {
-        key.partition("@")[0] if item.decision and item.decision["answer"] == inbox.REJECT else key
-        for item in asked
-        for key in item.data.get("entries", ())
-    }
+    asked = [item for item in earlier if item.type == "confirm"]
+    covered = {key.partition("@")[0] if item.answer == inbox.REJECT else key for item in asked for key in item.entries}
     limit = (session.now - timedelta(days=days)).date().isoformat()
     due = {
         f"{entry.id}@{day}": entry
@@ -181,7 +177,7 @@ def _ageing(session: Session, entries: list[Entry], earlier: list[inbox.Item]) -
     }
     keys = [key for key, entry in due.items() if not covered & {key, entry.id}]
     week = (session.now - timedelta(days=7)).isoformat()
-    is_recent = any(str(item.data.get("created")) > week for item in asked)
+    is_recent = any(item.created > week for item in asked)
     for batch in (keys[at : at + BATCH] for at in range(0, len(keys), BATCH)):
         if len(batch) == BATCH or not is_recent:
             yield Question(

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from worklore import debug, settings
 from worklore.entry import split_tags
 from worklore.errors import Problem, UsageError, WorkloreError, about
+from worklore.plain import JsonObject
 from worklore.recall.viewer import Viewer
 from worklore.store import Store
 
@@ -303,8 +304,8 @@ class Workspace:
         records = [record for record in log.read(store, change) if record.change == change] if change else []
         items = [item for item in inbox.everything(store) if change and change in item.changes_that_touched_it]
         is_own = all(self.writer == record.meta.get("by") for record in records)
-        is_own = is_own and all(self.writer == item.data.get("by") and not item.decision for item in items)
-        is_an_answer = self.may_approve and any(item.data.get("change") != change or item.decision for item in items)
+        is_own = is_own and all(self.writer == item.by and not item.decision for item in items)
+        is_an_answer = self.may_approve and any(item.raised_in != change or item.decision for item in items)
         sees_all = len(viewer.story(records)) == len(records)
         if not ((records or items) and (is_own or is_an_answer) and sees_all and viewer.items(items) == items):
             raise WorkloreError("This is no change of yours, so nothing was undone. Ask the owner.")
@@ -522,7 +523,7 @@ class Workspace:
             raise WorkloreError(f"There is no open work {id!r}. Listing work shows the ids.")
         return work(viewer.store, action, id, {"text": text, **more}, home, self.writer)
 
-    def open_work(self, project: str | None = None) -> list[dict[str, Any]]:
+    def open_work(self, project: str | None = None) -> list[JsonObject]:
         viewer = self.viewer()
         return viewer.work(viewer.projects(_or_here(viewer, project)))
 

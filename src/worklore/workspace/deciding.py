@@ -8,7 +8,7 @@ from worklore.apply import answers, proposals
 from worklore.apply.answers import ASK, Reply
 from worklore.change import Add, Change, ChangeTask, Edit, Outcome
 from worklore.errors import Problem, UsageError, WorkloreError, about
-from worklore.inbox import REJECT, Item
+from worklore.inbox import REJECT, Decision, Item
 from worklore.recall import waiting
 from worklore.tasks import owners
 from worklore.tasks.task import STATUSES, Task
@@ -22,6 +22,7 @@ __all__ = [
     "REJECT",
     "TASK_FIELDS",
     "TASK_STATUSES",
+    "Decision",
     "Inbox",
     "Item",
     "Reply",
@@ -91,8 +92,7 @@ class Inbox:
 
     def targets(self, item: Item) -> list[Task]:
         """The tasks that an item's answers would change, as they are now."""
-        changes = (change for each in item.data["answers"].values() for change in each if isinstance(change, dict))
-        ids = dict.fromkeys(change.get("id") for change in changes if change.get("op") == "task")
+        ids = dict.fromkeys(change.get("id") for change in item.stored_changes() if change.get("op") == "task")
         return [self._register.tasks[id] for id in ids if id in self._register.tasks]
 
     def fields_of(self, item: Item) -> dict[str, str]:
@@ -103,7 +103,7 @@ class Inbox:
             values = {"status": "todo", **(task.fields if task else {}), **change.meta}
             return {field: values.get(field, "") for field in TASK_FIELDS}
         if isinstance(change, Add | Edit) and change.text:
-            project = item.data.get("project") if change.project is None else change.project
+            project = item.project if change.project is None else change.project
             given = (change.text, change.kind or "", project or "", change.meta.get("priority", ""))
             return dict(zip(proposals.ENTRY_FIELDS, given, strict=True))
         return {}
@@ -127,13 +127,12 @@ class Inbox:
 
     def outcome_of(self, item: Item) -> str:
         """What the answer did, in a sentence."""
-        decision = item.decision or {}
-        verb, _, name = decision.get("answer", "").partition(":")
-        result = next(iter(self._register.labelled(decision.get("result", ""))), None)
         proposal = proposal_of(item)
         subject = one_line(_subject_of(proposal) or item.summary, 100)
-        if not decision:
-            return f"It waits for {item.data.get('waits_for') or 'confirmation'}: {subject}"
+        if not item.decision:
+            return f"It waits for {item.waits_for or 'confirmation'}: {subject}"
+        verb, _, name = item.decision.answer.partition(":")
+        result = next(iter(self._register.labelled(item.decision.result)), None)
         if verb == REJECT:
             return f"Rejected: {one_line(item.summary, 140)}"
         if result and verb in _WITH_A_TASK and is_new_task(item):
@@ -147,7 +146,7 @@ class Inbox:
         if result and verb == "accept":
             return f"Changed {result}"
         if verb == "accept" and isinstance(proposal, Add):
-            return f"Saved in {name or item.data.get('project') or 'global memory'}: {subject}"
+            return f"Saved in {name or item.project or 'global memory'}: {subject}"
         return f"{verb.replace('-', ' ').capitalize()}: {one_line(item.summary, 140)}"
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from worklore import debug, settings
 from worklore.errors import WorkloreError
+from worklore.plain import JsonObject
 from worklore.secrets import redact
 from worklore.services import team
 from worklore.services.http import ServiceError
@@ -31,7 +32,7 @@ class Remote:
             return None
         return self._as_it_is()
 
-    def read(self, tool: str, arguments: dict[str, Any]) -> str | None:
+    def read(self, tool: str, arguments: JsonObject) -> str | None:
         """None if the server is away and there is a mirror to ask instead."""
         try:
             return team.call(self._url, tool, arguments, self._project())
@@ -40,7 +41,7 @@ class Remote:
                 return None
             raise
 
-    def write(self, tool: str, arguments: dict[str, Any]) -> str | None:
+    def write(self, tool: str, arguments: JsonObject) -> str | None:
         """None if the server is away, and the call has been queued."""
         if self._folder and folders.is_kept_apart(self._folder):
             raise WorkloreError(

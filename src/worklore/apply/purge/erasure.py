@@ -7,6 +7,7 @@ from typing import Any
 from worklore.apply.purge.targets import Target
 from worklore.notes import purged
 from worklore.notes.purged import MASK, Purged, Span
+from worklore.plain import JsonObject
 from worklore.secrets import redact
 from worklore.text import word_set
 
@@ -71,7 +72,7 @@ class Erasure:
             return value
         return self.in_a_record(value)
 
-    def _in_object(self, value: dict[str, Any]) -> dict[str, Any]:
+    def _in_object(self, value: JsonObject) -> JsonObject:
         cleared = {key: item if _is_structure(key, item) else self.in_json(item) for key, item in value.items()}
         if any(self.covers(str(value.get(key)).partition(" ")[0]) for key in ("source", "evidence")):
             cleared |= {key: MASK for key in ("text", "quote", "evidence", "new") if value.get(key)}

@@ -11,7 +11,7 @@ from worklore.entry import KINDS, PRIORITIES, SECTIONS, Entry
 from worklore.errors import UsageError, WorkloreError
 from worklore.index.terms import STOP_WORDS
 from worklore.notes import files, log, purged
-from worklore.notes.purged import Row
+from worklore.notes.purged import Fingerprint
 from worklore.secrets import looks
 from worklore.store import Store, marker
 from worklore.talks import archive
@@ -28,8 +28,8 @@ RARE = 12  # letters from which a word that no other conversation has may be a s
 
 class Target(NamedTuple):
     name: str  # what the answer and the commit call it
-    rows: Sequence[Row] = ()  # for every clone
-    own_rows: Sequence[Row] = ()  # for this machine alone
+    rows: Sequence[Fingerprint] = ()  # for every clone
+    own_rows: Sequence[Fingerprint] = ()  # for this machine alone
     entries: Sequence[Entry] = ()
     ids: frozenset[str] = frozenset()  # all that those entries have had
     strings: Sequence[str] = ()
@@ -37,7 +37,7 @@ class Target(NamedTuple):
     notes: Sequence[str] = ()
 
     @property
-    def all_rows(self) -> list[Row]:
+    def all_rows(self) -> list[Fingerprint]:
         return [*self.rows, *self.own_rows]
 
 
@@ -115,13 +115,13 @@ def _family(talks: Archive, held: Conversation) -> list[Conversation]:
 
 
 def _turn(talks: Archive, held: Conversation, turn: Recorded) -> Target:
-    rows: list[Row] = [{"turn": turn.ref}]
+    rows: list[Fingerprint] = [{"turn": turn.ref}]
     if _is_distinctive(turn.text) and len(purged.words_of(turn.text)) <= LONGEST_PHRASE:
         rows.append(purged.phrase_row(turn.text))
     family = _family(talks, held)
     echoes = [*_values_in(talks, turn, family)[:MOST_ECHOES], *_sentences_of(turn.text)[:MOST_ECHOES]]
     within = [each.ref for each in family]
-    own_rows = [{**purged.phrase_row(text), "in": within} for text in echoes]
+    own_rows: list[Fingerprint] = [{**purged.phrase_row(text), "in": within} for text in echoes]
     note = "What repeats it in other words stays. `worklore forget --text - --purge` removes a string everywhere."
     return Target(turn.ref, rows, own_rows, notes=[note])
 
@@ -177,7 +177,7 @@ def secrets(values: Sequence[str]) -> Target:
     return Target("old secrets", rows, strings=values, masks_secrets=True)
 
 
-def _string_rows(text: str) -> list[Row]:
+def _string_rows(text: str) -> list[Fingerprint]:
     """Markdown holds `<` as `&lt;`, which reads as other words."""
     spellings = {tuple(purged.words_of(each)): each for each in (text, "\n".join(marker.escape(text)))}
     return [purged.string_row(each) for each in spellings.values()]

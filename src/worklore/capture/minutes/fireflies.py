@@ -1,11 +1,10 @@
 """A meeting as Fireflies' API and its JSON download give it."""
 
-from typing import Any
-
 from worklore import limits
 from worklore.capture.minutes import lists
 from worklore.capture.minutes.meeting import Kind, Meeting, Speech, seconds_of
 from worklore.errors import WorkloreError
+from worklore.shapes import Row
 
 
 def in_file(text: str, name: str) -> list[Meeting]:
@@ -20,7 +19,7 @@ def in_file(text: str, name: str) -> list[Meeting]:
         raise WorkloreError(f"{name} is not a meeting in Fireflies' JSON ({error}). Export it again.") from None
 
 
-def of_record(data: dict[str, Any]) -> Meeting:
+def of_record(data: Row) -> Meeting:
     speeches = [
         Speech(str(row.get("speaker_name") or ""), seconds_of(row.get("start_time", row.get("startTime"))), str(text))
         for row in data.get("sentences") or ()

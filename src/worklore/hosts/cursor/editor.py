@@ -1,15 +1,13 @@
 """The chats in the database of Cursor's editor."""
 
-from collections.abc import Mapping
 from pathlib import Path, PurePath
-from typing import Any
 
 from worklore import debug, limits
 from worklore.errors import WorkloreError
 from worklore.hosts import editors, tables
 from worklore.hosts.cursor import TRAITS
 from worklore.hosts.cursor.rows import typed
-from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.reading import Position, Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.hosts.tools import Request, Result, arguments_in
 from worklore.parts import Author, Message
@@ -49,7 +47,7 @@ class EditorReader(Reader):
             found.append(transcript._replace(format=self.name, title=text(title)))
         return found
 
-    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+    def read(self, transcript: Transcript, position: Position) -> Reading:
         scribe = Scribe(transcript, Carried())
         with tables.opened(transcript.path) as db:
 

@@ -4,15 +4,15 @@ import re
 import zipfile
 import zlib
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.hosts.formats import whole
-from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.reading import Position, Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.parts import Message
 from worklore.shapes import Row, blocks, first_text
@@ -49,7 +49,7 @@ class ExportReader(Reader):
                 found.append(transcript._replace(title=heading.title, modified=heading.modified))
         return sorted(found, key=lambda transcript: transcript.modified)
 
-    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+    def read(self, transcript: Transcript, position: Position) -> Reading:
         scribe = Scribe(transcript, Carried())
         for message in self.messages(_conversations(transcript.path).get(transcript.session, {})):
             scribe.say(message)

@@ -1,15 +1,15 @@
 """The Markdown in which SpecStory copies the conversations of several hosts."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklore import clock
 from worklore.hosts.claude import reader as claude
 from worklore.hosts.cursor import rows as cursor
 from worklore.hosts.formats import whole
-from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.reading import Position, Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.hosts.tools import Request, Result, action_of
 from worklore.parts import Action, Author, Message
@@ -53,7 +53,7 @@ class SpecStoryReader(Reader):
         found = whole.transcript(host, path, session, self.name)._replace(cwd=project, title=title[1] if title else "")
         return [found._replace(modified=began.timestamp()) if began else found]
 
-    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+    def read(self, transcript: Transcript, position: Position) -> Reading:
         scribe = Scribe(transcript, Carried())
         turns = [turn for turn in _turns(whole.text_of(transcript.path)) if not re.search(_NOT_SAID, turn.about)]
         for place, turn in enumerate(turns):

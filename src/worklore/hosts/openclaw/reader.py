@@ -1,14 +1,13 @@
 """OpenClaw's transcripts: pi's rows, in a database for each agent."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import limits
 from worklore.hosts import tables
 from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
 from worklore.hosts.pi.reader import message_in, take_the_rest
-from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.reading import Position, Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.parts import Author
 from worklore.shapes import Row, checked_row, dig, number, text
@@ -40,7 +39,7 @@ class OpenClawReader(Reader):
             if text(id)
         ]
 
-    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+    def read(self, transcript: Transcript, position: Position) -> Reading:
         with tables.opened(transcript.path) as db:
             records = _after(db, transcript.session, position)
             if records is None:
@@ -58,7 +57,7 @@ class OpenClawReader(Reader):
         return scribe.reading(reached)
 
 
-def _after(db: "Connection", session: str, position: Mapping[str, Any]) -> list[_Record] | None:
+def _after(db: "Connection", session: str, position: Position) -> list[_Record] | None:
     """The records that follow a position; None if the conversation has been rewritten since."""
     if position.get("tail"):
         return _records(db, session, "ORDER BY seq DESC LIMIT 300")

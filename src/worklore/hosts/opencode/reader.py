@@ -1,14 +1,13 @@
 """OpenCode's transcripts: its database, and the JSON that `opencode export` prints."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.hosts import tables
 from worklore.hosts.opencode import TRAITS, database
-from worklore.hosts.reading import Reader, Reading, Transcript, family, parents_first
+from worklore.hosts.reading import Position, Reader, Reading, Transcript, family, parents_first
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.hosts.tools import Request, Result
 from worklore.parts import Author, Message
@@ -78,7 +77,7 @@ class OpenCodeReader(Reader):
         cwd = text(info, "directory") or None
         return [Transcript(self.name, path, text(info, "id"), cwd, parent=text(info, "parentID"))]
 
-    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+    def read(self, transcript: Transcript, position: Position) -> Reading:
         if export := _export(transcript.path):
             return _read_export(transcript, export)
         scribe = Scribe(transcript, Carried.at(position))
@@ -118,7 +117,7 @@ def _read_export(transcript: Transcript, export: Row) -> Reading:
     return scribe.reading({})
 
 
-def _stored_turns(position: Mapping[str, Any], scribe: Scribe) -> list[_Turn]:
+def _stored_turns(position: Position, scribe: Scribe) -> list[_Turn]:
     """From the last message that was read, which may have grown."""
     limit = 300 if position.get("tail") else -1
     turns: dict[str, _Turn] = {}

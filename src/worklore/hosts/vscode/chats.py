@@ -1,14 +1,13 @@
 """The chats that VS Code saves for its own list: one JSON value, or a snapshot that is followed by changes to it."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from worklore import debug, limits
 from worklore.hosts import editors
 from worklore.hosts.formats import whole
-from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.reading import Position, Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
 from worklore.hosts.tools import Request, Result
 from worklore.hosts.vscode import TRAITS, home
@@ -37,7 +36,7 @@ class ChatReader(Reader):
         cwd = editors.opened_folder(path.parent.parent) or None
         return [whole.transcript(TRAITS.name, path, path.stem, self.name)._replace(cwd=cwd)]
 
-    def read(self, transcript: Transcript, position: Mapping[str, Any]) -> Reading:
+    def read(self, transcript: Transcript, position: Position) -> Reading:
         scribe = Scribe(transcript, Carried())
         for exchange in blocks(listed(_chat(transcript.path), "requests")):
             _take(exchange, scribe)

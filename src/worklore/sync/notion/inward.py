@@ -93,13 +93,13 @@ def _inward(matching: Matching, step: RowStep) -> Change:
     row = matching.remote.rows[page]
     is_used = bool(step.match.agreed) or matching.has_left(id)  # an id that has left never comes back
     if is_used:
-        known_as = id_of(f"{page} {id} {step.values['text']} {row['edited']}")
+        known_as = id_of(f"{page} {id} {step.values['text']} {row.edited}")
     else:
         known_as = id
     return replace(
         _add(step),
         known_as=known_as,
-        date=min(row["values"].get("date") or row["created"][:10], matching.store.today()),
+        date=min(row.values.get("date") or row.created[:10], matching.store.today()),
     )
 
 
@@ -134,7 +134,7 @@ def _conflict(session: Session, step: RowStep, conflicts: str) -> Outcome:
         return gate.admit(session, theirs)
     id = inbox.id_for(questions.TYPE, step.match.id, old, new)
     item = inbox.find(session.transaction, id)
-    if item and item.decision and item.decision["answer"] != inbox.LAPSED:
+    if item and item.decision and item.answer != inbox.LAPSED:
         return _files_win(session, step)
     if not item or item.decision:
         summary = f'In {here["project"] or "global memory"}, the files say "{one_line(old, 160)}" and Notion says "{one_line(new, 160)}"'

@@ -12,11 +12,13 @@ from worklore.entry import PRIORITIES, Entry
 from worklore.notes import files, log
 from worklore.store import Store
 from worklore.sync.notion import schema
+from worklore.sync.notion.agreed import Link
 from worklore.sync.notion.options import WRITER
-from worklore.sync.notion.remote import WITHDRAWN, Remote
+from worklore.sync.notion.remote import Remote
 from worklore.sync.notion.schema import Values
 from worklore.text import digest
 
+ALIKE = 0.6  # from which a line is taken for an edit of another
 UNNAMED = "?"  # a new row belongs to a project, and does not show to which
 
 
@@ -31,6 +33,12 @@ class Match(NamedTuple):
 def id_of(page: str) -> str:
     """The id of an entry that was made in Notion: the same on every machine, and after an interruption."""
     return "n" + digest(page, size=9)
+
+
+def _most_alike(text: str, entries: list[Entry]) -> str | None:
+    scored = ((SequenceMatcher(None, text[:300], entry.text[:300]).ratio(), entry.id) for entry in entries)
+    ratio, id = max(scored, default=(0, ""))
+    return id if ratio > ALIKE else None
 
 
 class Matching:
@@ -62,91 +70,85 @@ class Matching:
                 found[id].append(record)
         return found
 
+    def _last_step(self, id: str) -> log.Record | None:
+        return next(iter(self.records.get(id, ())), None)
+
     def has_left(self, id: str) -> bool:
-        return id in self._ticked or any(record.op in (*log.LEFT, "purged") for record in self.records.get(id, [])[:1])
+        if id in self._ticked:
+            return True
+        last = self._last_step(id)
+        return last is not None and last.op in (*log.LEFT, "purged")
 
     def was_purged(self, id: str) -> bool:
-        return any(record.op == "purged" for record in self.records.get(id, [])[:1])
+        last = self._last_step(id)
+        return last is not None and last.op == "purged"
 
     def was_restored(self, id: str) -> bool:
         """Its row is in Notion, although trashing it there is what closed the entry."""
-        is_marked = self.remote.rows[self.remote.links[id]["page"]]["values"].get("id", "").startswith(WITHDRAWN)
-        return is_marked or any(
-            (record.op, record.meta.get("by")) == ("closed", WRITER) for record in self.records.get(id, [])[:1]
-        )
+        if self.remote.row_of(id).is_withdrawn:
+            return True
+        last = self._last_step(id)
+        return last is not None and last.op == "closed" and last.meta.get("by") == WRITER
 
     def was_deleted(self, id: str) -> bool:
-        """A line that is gone was deleted by hand, unless its file has lost all its several entries at once, or cannot be read."""
-        path = self.remote.links[id].get("path")
+        """A line that is gone was deleted by hand, unless its file is unreadable or has lost several and has none left."""
+        path = self.remote.links[id].path
         if id.startswith(schema.STATE) or self.has_left(id) or path in self._filled:
             return True
-        is_only = sum(link.get("path") == path for link in self.remote.links.values()) == 1
-        return (
-            bool(path)
-            and is_only
-            and os.path.isfile(file := self.store.root / str(path))
-            and bool(file.read_bytes().strip())
-        )
+        was_its_only_entry = sum(link.path == path for link in self.remote.links.values()) == 1
+        if not (path and was_its_only_entry):
+            return False
+        file = self.store.root / path
+        return os.path.isfile(file) and bool(file.read_bytes().strip())
 
     def _retyped(self) -> dict[str, str]:
         """A line without a marker gets another id when it is edited by hand, so it is recognised by its words."""
         links = self.remote.links
-        found = dict[str, str]()
+        heirs = dict[str, str]()
         new = [entry for entry in self.entries.values() if entry.provisional and entry.id not in links]
         for id, link in links.items():
-            if (
-                new
-                and id.startswith("h")
-                and id not in self.here
-                and link["agreed"].get("text")
-                and not self.has_left(id)
-            ):
-                own = [entry for entry in new if entry.path == link.get("path") and entry.id not in found.values()][
-                    :200
-                ]
-                ratio, heir = max(
-                    ((SequenceMatcher(None, link["agreed"]["text"][:300], e.text[:300]).ratio(), e.id) for e in own),
-                    default=(0, ""),
-                )
-                if ratio > 0.6:
-                    found |= {id: heir}
-        return found
+            was_typed = id.startswith("h") and link.agreed.get("text")
+            if not (new and was_typed) or id in self.here or self.has_left(id):
+                continue
+            beside = [entry for entry in new if entry.path == link.path and entry.id not in heirs.values()]
+            if heir := _most_alike(link.agreed["text"], beside[:200]):
+                heirs[id] = heir
+        return heirs
 
     def _link(self) -> None:
         links = self.remote.links
         rows = self.remote.rows
+        linked = {link.page for link in links.values()}
+        for page in sorted(rows.keys() - linked, key=self._age):
+            if rows[page].gone:
+                del rows[page]
+            else:
+                self._link_row(page)
         heirs = {
             old: id for id, entry in self.entries.items() for key in ("was", "replaces") if (old := entry.meta.get(key))
         }
-        pages = {link["page"] for link in links.values()}
-        for page in sorted(rows.keys() - pages, key=lambda page: (rows[page]["created"], page)):
-            id = rows[page]["values"].get("id", "")
-            if rows[page]["gone"]:
-                del rows[page]
-                continue
-            if (
-                id in links
-                and (first := links[id]["page"]) in rows
-                and not rows[first]["gone"]
-                and rows[first]["values"] == rows[page]["values"]
-            ):
-                keep, drop = sorted((first, page), key=lambda page: (rows[page]["created"], page))
-                links[id]["page"] = keep
-                if rows[drop]["created"] == rows[drop]["edited"]:
-                    self.twins.append(drop)
-            elif (
-                id in links
-                and rows[links[id]["page"]]["gone"]
-                and rows[links[id]["page"]]["values"].get("id", "").removeprefix(WITHDRAWN) == id
-            ):
-                links[id]["page"] = page  # another machine has trashed the twin that we knew
-            else:
-                if not (id not in links and (id.isalnum() or id.startswith(schema.STATE))):
-                    id = id_of(page)
-                links.setdefault(id, {"page": page, "agreed": {}, "new": True})
         heirs |= self._retyped()
         for id in [id for id in links if id not in self.here and id in heirs and heirs[id] not in links]:
             links[heirs[id]] = links.pop(id)
+
+    def _age(self, page: str) -> tuple[str, str]:
+        return self.remote.rows[page].created, page
+
+    def _link_row(self, page: str) -> None:
+        links = self.remote.links
+        rows = self.remote.rows
+        id = rows[page].values.get("id", "")
+        known = rows.get(links[id].page) if id in links else None
+        if known and not known.gone and known.values == rows[page].values:
+            keep, drop = sorted((links[id].page, page), key=self._age)
+            links[id] = links[id]._replace(page=keep)
+            if rows[drop].created == rows[drop].edited:
+                self.twins.append(drop)
+        elif known and known.gone and known.entry_id == id:  # another machine has trashed the twin that we knew
+            links[id] = links[id]._replace(page=page)
+        else:
+            is_usable = id not in links and (id.isalnum() or id.startswith(schema.STATE))
+            links.setdefault(id if is_usable else id_of(page), Link(page, {}, new=True))
 
     def matches(self) -> Iterator[Match]:
         links = self.remote.links
@@ -156,9 +158,9 @@ class Matching:
         link = self.remote.links.get(id)
         if link is None:
             return Match(id, None, None, self.here.get(id), None)
-        agreed = None if link.get("new") else link["agreed"]
-        there = self._there(self.remote.rows[link["page"]]["values"], agreed or {}, self.here.get(id))
-        return Match(id, link["page"], agreed or self._former(id, there), self.here.get(id), there)
+        agreed = None if link.new else link.agreed
+        there = self._there(self.remote.row_of(id).values, agreed or {}, self.here.get(id))
+        return Match(id, link.page, agreed or self._former(id, there), self.here.get(id), there)
 
     def _there(self, row: Values, agreed: Values, here: Values | None) -> Values:
         """A row in our terms. What it cannot say, it is taken not to have changed."""

@@ -4,8 +4,8 @@ A run asks for the rows edited since the last one. Rows in the trash are in no l
 page of the whole database, and asks about each row that a complete round has not shown.
 """
 
+from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
 from worklore import clock, debug
 from worklore.errors import WorkloreError
@@ -15,11 +15,11 @@ from worklore.services.http import ServiceError
 from worklore.services.notion import Json, Notion, plain, rich
 from worklore.store import Store
 from worklore.sync.notion import agreed, schema
+from worklore.sync.notion.agreed import HIDDEN, TRASHED, WITHDRAWN, Agreed, Link, NotionRow, Round
 from worklore.sync.notion.schema import Values
 
-TRASHED = "trashed"
-HIDDEN = "hidden"
-WITHDRAWN = "withdrawn:"  # before the id of a row that worklore has trashed, which is no person's deletion
+ONE_PAGE = 100  # rows
+MANY_LINKS = 5  # if this many rows all go at once, it is no person's doing
 
 
 class Remote:
@@ -28,101 +28,136 @@ class Remote:
         self.notion = notion
         self.source = source
         self.progress = progress
-        state = {} if afresh else agreed.load(store)
-        self.state: Json = state if state.get("source") == source else {"source": source}
-        self.rows: dict[str, dict[str, Any]] = self.state.setdefault(
-            "rows", {}
-        )  # by page: values, created, edited, gone
-        self.links: dict[str, dict[str, Any]] = self.state.setdefault("links", {})  # by entry: page, agreed, path
-        self.projects: dict[str, str] = self.state.setdefault("projects", {})  # by page: name
+        last = Agreed() if afresh else agreed.load(store)
+        if last.source != source:
+            last = Agreed()
+        self.rows: dict[str, NotionRow] = dict(last.rows)
+        self.links: dict[str, Link] = dict(last.links)
+        self.projects = dict(last.projects)
+        self.asked = set(last.asked)
         self.properties: dict[str, Json] = {}
         self.notes: list[str] = []
         self.read_now: set[str] = set()
+        self._property_ids = last.properties
+        self._read_until = last.edited
+        self._round = last.round
+        self._reached = last.reached
         self._has_projects = False
         self._latest = ""
 
     def save(self) -> None:
         purged = Purged.of(self.store)
-        for row in (row for row in self.rows.values() if row.get("gone")):
-            row["values"] = {key: purged.scrub(value) for key, value in row["values"].items()}
-        agreed.save(self.store, self.state)
+        for page, row in self.rows.items():
+            if row.gone:
+                self.rows[page] = row._replace(values={key: purged.scrub(value) for key, value in row.values.items()})
+        now = Agreed(
+            self.source,
+            self.rows,
+            self.links,
+            self.projects,
+            self._property_ids,
+            self._read_until,
+            self._round,
+            self._reached,
+            sorted(self.asked),
+        )
+        agreed.save(self.store, now)
+
+    def row_of(self, id: str) -> NotionRow:
+        return self.rows[self.links[id].page]
 
     def refresh(self, full: bool, dry_run: bool) -> None:
         started = clock.now().isoformat()
         self.read_now = set()
         self.notes = []
-        full = self._schema(dry_run) or full or "edited" not in self.state
-        live = {page for page, row in self.rows.items() if not row.get("gone")}
-        full = full or (len(live) >= 100 and not self._edited())
-        turn = self.state.get("round") if not full and len(live) >= 100 else None
-        place, unseen = (turn["place"], set(turn["unseen"]) & live) if turn else ({}, live)
-        is_whole = not place
-        following = self._page(place)
-        while (full or len(live) < 100) and following is not None:
-            following = self._page(following)
-        unseen -= self.read_now
-        self.state["round"] = None if following is None else {"place": following, "unseen": sorted(unseen)}
-        if following is None:
-            linked = {link["page"] for id, link in self.links.items() if not id.startswith(schema.STATE)} & live
-            if (is_whole and linked and not self.read_now) or (len(linked) >= 5 and linked <= unseen):
-                raise WorkloreError(
-                    "Notion's database is suddenly empty, so nothing was changed. Restore its rows, "
-                    "or fill it again with `worklore sync notion --refill`."
-                )
-            for page in sorted(
-                unseen | {page for page, row in self.rows.items() if full and row.get("gone") == HIDDEN}
-            ):
-                self.look(page)
+        has_other_properties = self._schema(dry_run)
+        live = {page for page, row in self.rows.items() if not row.gone}
+        is_large = len(live) >= ONE_PAGE
+        full = full or has_other_properties or not self._read_until
+        if is_large and not full:
+            full = not self._read_the_edited()
+        self._go_round(live, at_once=full or not is_large)
+        if full:
+            self._look_at(page for page, row in self.rows.items() if row.gone == HIDDEN and page not in self.read_now)
         self._mark_time(clock.minutes_since(started))
+
+    def _go_round(self, live: set[str], *, at_once: bool) -> None:
+        so_far = self._round if self._round and not at_once else Round({}, list(live))
+        following = self._page(so_far.place)
+        while at_once and following is not None:
+            following = self._page(following)
+        unseen = live.intersection(so_far.unseen) - self.read_now
+        if following is not None:
+            self._round = Round(following, sorted(unseen))
+            return
+        self._round = None
+        linked = {link.page for id, link in self.links.items() if not id.startswith(schema.STATE)} & live
+        has_listed_nothing = not so_far.place and not self.read_now
+        if (linked and has_listed_nothing) or (len(linked) >= MANY_LINKS and linked <= unseen):
+            raise WorkloreError(
+                "Notion's database is suddenly empty, so nothing was changed. Restore its rows, "
+                "or fill it again with `worklore sync notion --refill`."
+            )
+        self._look_at(unseen)
+
+    def _look_at(self, pages: Iterable[str]) -> None:
+        for page in sorted(pages):
+            self.look(page)
 
     def _schema(self, dry_run: bool) -> bool:
         """Returns whether the properties are other ones than last time."""
-        path = f"data_sources/{self.source}"
-        known = self.state.get("properties", {})
-        source = self.notion.call("GET", path)
-        if source.get("in_trash"):
-            raise WorkloreError("The Agent Memory database is in Notion's trash, so nothing was changed. Restore it.")
-        self.properties = schema.resolve(source, known)
-        if "id" not in self.properties and not dry_run:
-            name = schema.PROPERTIES["id"][0]
-            if name in source["properties"]:
-                raise WorkloreError(
-                    f"The property {name!r} in Notion must be of the type Text. Change it back, or rename it."
-                )
-            self.properties = schema.resolve(
-                self.notion.call("PATCH", path, {"properties": {name: schema.definition("id", "")}}), known
-            )
-        ids = self.state["properties"] = {field: each["id"] for field, each in self.properties.items()}
+        known = self._property_ids
+        self.properties = self._read_properties(dry_run)
+        ids = self._property_ids = {field: each["id"] for field, each in self.properties.items()}
         for field in (field for field in schema.SHARED if known and ids.get(field) != known.get(field)):
             for link in self.links.values():  # a new column is empty, which is no edit
-                link["agreed"].pop(field, None)
+                link.agreed.pop(field, None)
         if missing := [schema.PROPERTIES[field][0] for field in schema.SHARED if field not in ids]:
             self.notes.append(
                 f"Not synced, since Notion lacks the property: {', '.join(missing)}. `--setup` adds it again."
             )
-        return bool(ids != known)
+        return ids != known
+
+    def _read_properties(self, dry_run: bool) -> dict[str, Json]:
+        """The one for our ids is added if it is missing."""
+        path = f"data_sources/{self.source}"
+        known = dict(self._property_ids)
+        source = self.notion.call("GET", path)
+        if source.get("in_trash"):
+            raise WorkloreError("The Agent Memory database is in Notion's trash, so nothing was changed. Restore it.")
+        properties = schema.resolve(source, known)
+        if "id" in properties or dry_run:
+            return properties
+        name = schema.PROPERTIES["id"][0]
+        if name in source["properties"]:
+            raise WorkloreError(
+                f"The property {name!r} in Notion must be of the type Text. Change it back, or rename it."
+            )
+        extended = self.notion.call("PATCH", path, {"properties": {name: schema.definition("id", "")}})
+        return schema.resolve(extended, known)
 
     def _page(self, place: Json) -> Json | None:
         try:
             rows, following = self.notion.listing(self.source, [], place)
         except ServiceError as error:
-            if error.status != 400 or not place.get("cursor") or place != (self.state.get("round") or {}).get("place"):
-                raise
-            return {"from": self.state.get("reached")}  # a cursor from an earlier run has lapsed
+            is_from_an_earlier_run = self._round and place == self._round.place
+            if error.status == 400 and place.get("cursor") and is_from_an_earlier_run:
+                return {"from": self._reached}  # the cursor has lapsed
+            raise
         for row in rows:
             self._note(row, listed=True)
-            self.state["reached"] = row["created_time"]
+            self._reached = row["created_time"]
         if self.progress:
             self.progress("Reading Notion", len(self.read_now), 0)
         return following
 
-    def _edited(self) -> bool:
+    def _read_the_edited(self) -> bool:
         """Read the rows edited since the mark, newest first. False if they are too many for one query.
 
         Times are floored to the minute, so the minutes up to the mark are read again. If they hold over a page of rows
         and that page has nothing new, the rest is left to the round.
         """
-        mark = clock.parse(self.state["edited"]) or clock.now()
+        mark = clock.parse(self._read_until) or clock.now()
         since = {
             "timestamp": "last_edited_time",
             "last_edited_time": {"on_or_after": (mark - timedelta(minutes=1)).isoformat()},
@@ -135,11 +170,8 @@ class Remote:
                 self._note(row, listed=True)
             if place and "cursor" not in place:
                 return False
-            if (
-                rows
-                and known == [self.rows[row["id"]] for row in rows]
-                and (clock.parse(rows[-1]["last_edited_time"]) or mark) <= mark
-            ):
+            has_nothing_new = rows and known == [self.rows[row["id"]] for row in rows]
+            if has_nothing_new and (clock.parse(rows[-1]["last_edited_time"]) or mark) <= mark:
                 break
         return True
 
@@ -149,29 +181,24 @@ class Remote:
         It stays back by the minutes that the reading took, in which a row that was read already may have been edited.
         """
         mark = (clock.parse(self._latest or "2000-01-01") or clock.now()) - timedelta(minutes=int(took))
-        self.state["edited"] = max(self.state.get("edited", ""), mark.isoformat())
+        self._read_until = max(self._read_until, mark.isoformat())
 
     def _note(self, row: Json, listed: bool = False) -> None:
-        has_moved = (row.get("parent") or {}).get("data_source_id", self.source).replace(
-            "-", ""
-        ) != self.source.replace("-", "")
+        page = row["id"]
+        parent = (row.get("parent") or {}).get("data_source_id", self.source)
+        has_moved = parent.replace("-", "") != self.source.replace("-", "")
         if row.get("in_trash") or row.get("is_archived"):
             gone = TRASHED
         elif has_moved:
             gone = HIDDEN
         else:
             gone = None
-        if not has_moved:
-            values = schema.read(row, self.properties)
+        if has_moved:
+            values = self.rows[page].values if page in self.rows else {}
         else:
-            values = self.rows.get(row["id"], {}).get("values", {})
-        self.rows[row["id"]] = {
-            "values": values,
-            "created": row["created_time"],
-            "edited": row["last_edited_time"],
-            "gone": gone,
-        }
-        self.read_now.add(row["id"])
+            values = schema.read(row, self.properties)
+        self.rows[page] = NotionRow(values, row["created_time"], row["last_edited_time"], gone)
+        self.read_now.add(page)
         if listed:
             self._latest = max(self._latest, row["last_edited_time"])
 
@@ -179,7 +206,7 @@ class Remote:
         if row := self.notion.page(page):
             self._note(row)
         else:
-            self.rows[page]["gone"] = HIDDEN
+            self.rows[page] = self.rows[page]._replace(gone=HIDDEN)
             self.read_now.add(page)
 
     def project_named(self, page: str) -> str | None:
@@ -213,37 +240,30 @@ class Remote:
         return str(page)
 
     def _written(self, values: Values) -> Json:
-        return schema.written(
-            values | ({"project": self._project_page(values["project"])} if "project" in values else {}),
-            self.properties,
-        )
+        if "project" in values:
+            values = values | {"project": self._project_page(values["project"])}
+        return schema.written(values, self.properties)
 
     def create(self, values: Values) -> str:
         same = {"property": self.properties["id"]["name"], "rich_text": {"equals": values["id"]}}
-        self._note(
-            row := self.notion.create(
-                self.source, self._written({key: value for key, value in values.items() if value}), same
-            )
-        )
+        filled = {key: value for key, value in values.items() if value}
+        row = self.notion.create(self.source, self._written(filled), same)
+        self._note(row)
         return str(row["id"])
 
     def update(self, page: str, values: Values) -> None:
-        if self.rows[page]["gone"]:
+        if self.rows[page].gone:
             row = self.notion.call("PATCH", f"pages/{page}", {"in_trash": False})
             if row.get("is_archived"):
                 self.notion.call("PATCH", f"pages/{page}", {"is_archived": False})
         self._note(self.notion.call("PATCH", f"pages/{page}", {"properties": self._written(values)}))
 
     def trash(self, page: str) -> None:
-        mark = WITHDRAWN + self.rows[page]["values"].get("id", "").removeprefix(WITHDRAWN)
+        marked = self._written({"id": WITHDRAWN + self.rows[page].entry_id})
         try:
-            self._note(
-                self.notion.call(
-                    "PATCH", f"pages/{page}", {"properties": self._written({"id": mark}), "in_trash": True}
-                )
-            )
+            self._note(self.notion.call("PATCH", f"pages/{page}", {"properties": marked, "in_trash": True}))
         except ServiceError as error:
             with debug.passed_over(ServiceError):
                 self.look(page)
-            if error.status not in (400, 404) or not self.rows[page]["gone"]:
+            if error.status not in (400, 404) or not self.rows[page].gone:
                 raise

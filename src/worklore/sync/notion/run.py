@@ -11,8 +11,10 @@ from worklore.services.http import ServiceError
 from worklore.services.notion import Notion
 from worklore.store import Store
 from worklore.sync.notion import inward, options, schema
+from worklore.sync.notion.agreed import Link
 from worklore.sync.notion.matching import Match, Matching
 from worklore.sync.notion.remote import Remote
+from worklore.sync.notion.schema import Values
 from worklore.sync.notion.steps import INWARD, OUTWARD, RowStep, decide
 from worklore.text import digest, left_to_json, one_line, plural
 
@@ -78,6 +80,19 @@ def sync(
     return done
 
 
+def _fingerprint(step: RowStep) -> str:
+    return digest(step.action, step.match.there)
+
+
+def _agreed_after(step: RowStep, outcome: Outcome) -> Values:
+    values = step.values
+    if step.action == "pull":  # a changed Scope is agreed only once the row's Project and Agent have followed it
+        values = {field: value for field, value in values.items() if value or field not in ("project", "for")}
+    elif outcome.status == "duplicate":
+        return {}
+    return {**(step.match.agreed or {}), **values}
+
+
 class _Run:
     def __init__(self, store: Store, chosen: options.Options, remote: Remote, done: Synced) -> None:
         self.store = store
@@ -91,18 +106,21 @@ class _Run:
         """A row that is about to be overwritten or trashed is read first."""
         steps = []
         for match in list(self.matching.matches()):
-            step = decide(self.store, self.options, self.matching, match)
-            if (
-                step
-                and step.action in ("push", "trash", "close")
-                and match.page
-                and match.page not in self.remote.read_now
-            ):
+            step = self._decide(match)
+            overwrites = step and step.action in ("push", "trash", "close")
+            if overwrites and match.page and match.page not in self.remote.read_now:
                 self.remote.look(match.page)
-                step = decide(self.store, self.options, self.matching, self.matching.match(match.id))
-            if step and self.remote.links.get(match.id, {}).get("ignored") != digest(step.action, step.match.there):
+                step = self._decide(self.matching.match(match.id))
+            if step and not self._is_ignored(step):
                 steps.append(step)
         return steps
+
+    def _decide(self, match: Match) -> RowStep | None:
+        return decide(self.store, self.options, self.matching, match)
+
+    def _is_ignored(self, step: RowStep) -> bool:
+        link = self.remote.links.get(step.match.id)
+        return link is not None and link.ignored == _fingerprint(step)
 
     def run(self) -> None:
         steps = self._plan()
@@ -111,60 +129,51 @@ class _Run:
                 self.done.add(step)
             return
         try:
-            seen = set[tuple[str, str]]()
-            while taken := [
-                step for step in steps if step.action in INWARD and (step.action, step.match.id) not in seen
-            ]:
-                seen |= {(step.action, step.match.id) for step in taken}
-                for step, outcome in zip(
-                    taken, inward.take(self.store, self.matching, taken, self.options.conflicts), strict=True
-                ):
-                    self._taken(step, outcome)
-                self.matching = Matching(self.store, self.remote)
-                steps = self._plan()
-            inward.withdraw(self.store, set(self.remote.state.get("asked", ())) - self._asked)
-            self.remote.state["asked"] = sorted(self._asked)
+            steps = self._inward(steps)
+            inward.withdraw(self.store, self.remote.asked - self._asked)
+            self.remote.asked = self._asked
             for page in self.matching.twins:
                 self.remote.trash(page)
-                self.done.add(RowStep("trash", Match("", page, None, None, self.remote.rows[page]["values"])))
+                self.done.add(RowStep("trash", Match("", page, None, None, self.remote.rows[page].values)))
             self._outward(steps)
             if self.done.counts.total() >= 100:  # what was edited in Notion meanwhile would hide among our own writes
                 self.remote.refresh(full=True, dry_run=False)
         finally:
             self.remote.save()
 
-    def _taken(self, step: RowStep, outcome: Outcome) -> None:
+    def _inward(self, steps: list[RowStep]) -> list[RowStep]:
+        """Change the files until the plan asks for no more of that, and return that last plan."""
+        tried = set[tuple[str, str]]()
+        while due := [step for step in steps if step.action in INWARD and (step.action, step.match.id) not in tried]:
+            tried |= {(step.action, step.match.id) for step in due}
+            outcomes = inward.take(self.store, self.matching, due, self.options.conflicts)
+            for step, outcome in zip(due, outcomes, strict=True):
+                self._follow(step, outcome)
+            self.matching = Matching(self.store, self.remote)
+            steps = self._plan()
+        return steps
+
+    def _follow(self, step: RowStep, outcome: Outcome) -> None:
         links = self.remote.links
-        (id, _, agreed, _, there) = step.match
-        said = f'"{one_line((there or {}).get("text", ""), 60)}"'
+        id = step.match.id
+        said = f'"{one_line((step.match.there or {}).get("text", ""), 60)}"'
+        is_another_rows = outcome.id != id and outcome.id in links
         if outcome.status == "pending":
             self._asked.add(outcome.id)
             self.done.notes.append(f"{said} waits in the inbox as {outcome.id}.")
         elif outcome.status == inward.FILES_WIN:
-            links[id] |= {"agreed": {**(agreed or {}), **step.values} if step.values else {"text": ""}, "new": False}
-        elif outcome.status in ("later", "refused", "rejected") or (outcome.id != id and outcome.id in links):
-            why = " ".join(outcome.notes) or (
-                "It repeats another row." if outcome.status == "duplicate" else "It was rejected."
-            )
-            self.done.notes.append(f"{said} was not taken in. {why}")
+            agreed = {**(step.match.agreed or {}), **step.values} if step.values else {"text": ""}
+            links[id] = links[id]._replace(agreed=agreed, new=False)
+        elif outcome.status in ("later", "refused", "rejected") or is_another_rows:
+            why = "It repeats another row." if outcome.status == "duplicate" else "It was rejected."
+            self.done.notes.append(f"{said} was not taken in. {' '.join(outcome.notes) or why}")
             if outcome.status != "later":
-                links[id] |= {"ignored": digest(step.action, there)}
+                links[id] = links[id]._replace(ignored=_fingerprint(step))
         else:
-            link = links.pop(id)
-            is_known = outcome.status == "duplicate"
+            page = links.pop(id).page
             self.done.add(step)
-            if (
-                step.action == "pull"
-            ):  # a changed Scope is agreed only once the row's Project and Agent have followed it
-                values = {
-                    field: value for field, value in step.values.items() if value or field not in ("project", "for")
-                }
-                links[outcome.id] = {"page": link["page"], "agreed": {**(agreed or {}), **values}}
-            elif step.action != "close":
-                links[outcome.id] = {
-                    "page": link["page"],
-                    "agreed": {} if is_known else {**(agreed or {}), **step.values},
-                }
+            if step.action != "close":
+                links[outcome.id] = Link(page, _agreed_after(step, outcome))
 
     def _outward(self, steps: list[RowStep]) -> None:
         """Creates come last, so that little time passes between reading a row and changing it."""
@@ -202,10 +211,6 @@ class _Run:
             elif step.action == "push":
                 remote.update(page, step.values)
             entry = self.matching.entries.get(id)
-            remote.links[id] = {
-                "page": page,
-                "agreed": {field: here[field] for field in schema.SHARED},
-                "path": entry and entry.path,
-            }
+            remote.links[id] = Link(page, {field: here[field] for field in schema.SHARED}, entry and entry.path)
         if step.action in OUTWARD:
             self.done.add(step)

@@ -6,9 +6,9 @@ from worklore import access
 from worklore.store import Store
 from worklore.sync import plan
 from worklore.sync.notion import schema
+from worklore.sync.notion.agreed import HIDDEN, UNSETTLED
 from worklore.sync.notion.matching import UNNAMED, Match, Matching
 from worklore.sync.notion.options import Options
-from worklore.sync.notion.remote import HIDDEN, WITHDRAWN
 from worklore.sync.notion.schema import Values
 from worklore.text import one_line
 
@@ -48,7 +48,7 @@ def decide(store: Store, options: Options, matching: Matching, match: Match) -> 
 
     if page is None or there is None:
         return RowStep("create", match) if syncs(here) else None
-    gone = matching.remote.rows[page]["gone"]
+    gone = matching.remote.rows[page].gone
     is_ours = id.startswith(schema.STATE)
     if gone == HIDDEN:
         if not here:
@@ -69,7 +69,7 @@ def decide(store: Store, options: Options, matching: Matching, match: Match) -> 
     if gone and (is_ours or _shared(here) != _shared(agreed)):
         return RowStep("push", match, {**_shared(here), "id": id})
     if gone:  # another machine's worklore may have withdrawn it, for a reason that git has yet to bring here
-        if matching.remote.rows[page]["values"].get("id", "").startswith(WITHDRAWN):
+        if matching.remote.rows[page].is_withdrawn:
             return None
         return RowStep("close", match)
     return _both(store, matching, match, _shared(here), there)
@@ -112,7 +112,7 @@ def _both(store: Store, matching: Matching, match: Match, here: Values, there: V
         return RowStep("wait", match, why=_unknown(merged["project"]))
     if inward := {field: value for field, value in merged.items() if value != here[field]}:
         return RowStep("pull", match, inward)
-    row = matching.remote.rows[match.page]["values"]
+    row = matching.remote.rows[match.page].values
     properties = matching.remote.properties
     outward = {field: value for field, value in merged.items() if value != there[field] and field in properties}
     own = {"id": match.id, "scope": schema.scope(merged).lower(), "kind": merged["kind"]}
@@ -126,6 +126,6 @@ def _both(store: Store, matching: Matching, match: Match, here: Values, there: V
     if outward:
         return RowStep("push", match, outward)
     link = matching.remote.links[match.id]
-    if link["agreed"] != merged or "path" not in link:
+    if link.agreed != merged or link.path == UNSETTLED:
         return RowStep("agree", match, merged)
     return None

@@ -7,7 +7,7 @@ from worklore.text import digest
 from worklore.web.forms import Done, Refusal
 from worklore.web.pages.tasks import CHOICES
 from worklore.web.visit import Visit
-from worklore.workspace.deciding import ASK, REJECT, Item, Reply, is_new_task
+from worklore.workspace.deciding import ASK, REJECT, Decision, Item, Reply, is_new_task
 
 ITEMS = 25  # on a page
 SUGGESTED = 1000  # tasks that a browser offers while someone types
@@ -49,12 +49,12 @@ def answered(visit: Visit) -> Response:
 
 
 def _is_barred(visit: Visit, item: Item) -> bool:
-    is_own = str(item.data.get("by", "")).casefold() == visit.account.name.casefold()
+    is_own = item.by.casefold() == visit.account.name.casefold()
     return is_own and not visit.approves_their_own
 
 
 def _seen(visit: Visit, item: Item) -> str:
-    return digest(item.data["answers"], [str(task) for task in visit.inbox.targets(item)])
+    return digest(item.stored["answers"], [str(task) for task in visit.inbox.targets(item)])
 
 
 def decide(visit: Visit) -> Done:
@@ -79,13 +79,13 @@ def decide(visit: Visit) -> Done:
     return visit.done(said, visit.back("/inbox"), outcome.change, item.id if verb == ASK else following)
 
 
-def _repeated(visit: Visit, item: Item, decision: dict[str, str]) -> Done:
+def _repeated(visit: Visit, item: Item, decision: Decision) -> Done:
     """The same answer again changes nothing, and is no error."""
-    is_same = decision["answer"].partition(":")[0] == visit.form.get("answer", "").partition(":")[0]
-    if not (is_same and decision["by"] == visit.workspace.signature):
-        now = f"{decision['by']} answered: {decision['answer']}"
+    is_same = decision.answer.partition(":")[0] == visit.form.get("answer", "").partition(":")[0]
+    if not (is_same and decision.by == visit.workspace.signature):
+        now = f"{decision.by} answered: {decision.answer}"
         raise Refusal(409, "This item has been settled since you saw it.", now)
-    return visit.done(visit.inbox.outcome_of(item), visit.back("/inbox"), decision.get("change"))
+    return visit.done(visit.inbox.outcome_of(item), visit.back("/inbox"), decision.change or None)
 
 
 def _answer(visit: Visit, item: Item) -> str:

@@ -1,6 +1,5 @@
 """The register, and adding or changing a task."""
 
-from typing import Any
 from urllib.parse import urlencode
 
 from starlette.responses import Response
@@ -8,6 +7,7 @@ from starlette.responses import Response
 from worklore.change import Outcome
 from worklore.entry import KINDS, PRIORITIES
 from worklore.errors import UsageError
+from worklore.plain import JsonObject
 from worklore.text import digest, one_line
 from worklore.web.forms import Done, Refusal
 from worklore.web.visit import ROWS, Visit
@@ -16,7 +16,7 @@ from worklore.workspace.deciding import TASK_FIELDS, TASK_STATUSES
 CHOICES = {"status": TASK_STATUSES, "kind": KINDS, "entry priority": ("", *PRIORITIES)}
 
 
-def seen(task: dict[str, Any]) -> str:
+def seen(task: JsonObject) -> str:
     return digest(*task.values())
 
 
