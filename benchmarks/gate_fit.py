@@ -82,9 +82,9 @@ def shipped_inputs(measured: Measured) -> numpy.ndarray:
 
 def compare(measured: Measured, labels: numpy.ndarray) -> None:
     signals = measured.signals
-    by_rules = signals[:, weighing.Signals._fields.index("conflict_by_rules")]
+    by_rules = signals[:, weighing.PairSignals._fields.index("conflict_by_rules")]
     print(f"rules: {by_rules[labels == 'conflict'].mean():.0%} at {by_rules[labels == 'distinct'].mean():.0%}")
-    is_the_models = numpy.array([name.startswith(("contradict", "entail")) for name in weighing.Signals._fields])
+    is_the_models = numpy.array([name.startswith(("contradict", "entail")) for name in weighing.PairSignals._fields])
     is_constant = numpy.arange(len(is_the_models)) == 0
     ways = {
         "vectors": numpy.hstack([signals[:, is_constant], measured.embedded]),
@@ -102,11 +102,14 @@ def compare(measured: Measured, labels: numpy.ndarray) -> None:
 def weights_for(label: str, measured: Measured, labels: numpy.ndarray) -> dict:
     """For inputs as they come, and such that a score above zero means the label."""
     inputs = shipped_inputs(measured)
-    of_signals, of_impression = numpy.split(fit(inputs, labels == label), [len(weighing.Signals._fields)])
+    of_signals, of_impression = numpy.split(fit(inputs, labels == label), [len(weighing.PairSignals._fields)])
     of_impression = (of_impression * IMPRESSION_SCALE).round(4)
     of_signals[0] -= measured.impressions.mean(axis=0) @ of_impression
     of_signals[0] -= threshold(unseen_scores(inputs, labels == label), labels, FALSE_ALARMS[label])
-    return {"signals": weighing.Signals(*of_signals.round(3).tolist())._asdict(), "impression": of_impression.tolist()}
+    return {
+        "signals": weighing.PairSignals(*of_signals.round(3).tolist())._asdict(),
+        "impression": of_impression.tolist(),
+    }
 
 
 def main() -> None:

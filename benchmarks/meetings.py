@@ -28,7 +28,7 @@ def as_vtt(turns: list[list[str]]) -> list[str]:
     return lines
 
 
-def matches(result: results.Result, action: dict, turns: list[list[str]]) -> bool:
+def matches(result: results.Finding, action: dict, turns: list[list[str]]) -> bool:
     first = int(result.evidence.seconds or 0)
     last = first
     while last + 1 < len(turns) and turns[last + 1][1] in result.evidence.text:

@@ -12,7 +12,7 @@ import test_readers
 from user import SAMPLES
 
 from worklore.store import Store
-from worklore.sync.pages import Merge, Sides
+from worklore.sync.pages import PageMerge, Sides
 from worklore.sync.questions import Clashes
 
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, int(os.environ.get("SEEDS", "4"))))]
@@ -216,7 +216,7 @@ def test_a_merge_keeps_what_either_side_has_added(user, seed):
             lines.insert(chance.randint(0, len(lines)), b"\n- " + word + b"\n")
             sides.append(b"".join(lines))
         (merged,) = (
-            Merge(store, {"projects/shop/PROJECT.md": Sides(base, *sides)}, lambda id: None, Clashes(store))
+            PageMerge(store, {"projects/shop/PROJECT.md": Sides(base, *sides)}, lambda id: None, Clashes(store))
             .files()
             .values()
         )

@@ -43,7 +43,7 @@ class PastLimit(WorkloreError):
         self.limit = limit
 
 
-class Line(NamedTuple):
+class InputLine(NamedTuple):
     data: bytes  # of a line that is too long, only its two ends
     size: int
 
@@ -70,7 +70,7 @@ def drain(pipe: IO[bytes]) -> None:
         pass
 
 
-def lines(file: IO[bytes], limit: Limit) -> Iterator[Line]:
+def lines(file: IO[bytes], limit: Limit) -> Iterator[InputLine]:
     """The lines from where a file stands. One that is past the limit is never in memory whole."""
     while data := file.readline(limit.most + 1):
         size = len(data)
@@ -81,7 +81,7 @@ def lines(file: IO[bytes], limit: Limit) -> Iterator[Line]:
                 size += len(more)
                 data = (data + more[-_EDGE:])[-_EDGE:]
             data = start + data
-        yield Line(data, size)
+        yield InputLine(data, size)
 
 
 def parse_json(text: str, subject: str = "The JSON", step: str = "") -> Any:

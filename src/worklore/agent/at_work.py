@@ -78,7 +78,7 @@ def _as_compared(text: str, lead: Lead) -> str:
 
 def _inside(place: Place, cwd: str, path: str) -> str | None:
     whole = Path(os.path.realpath(os.path.join(cwd, os.path.expanduser(path))))
-    if (place.root) not in (whole.parents):
+    if place.root not in whole.parents:
         return None
     return whole.relative_to(place.root).as_posix()
 

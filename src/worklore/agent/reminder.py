@@ -51,7 +51,7 @@ class Reminder(NamedTuple):
     is_behind: bool = False
 
 
-class Evidence(NamedTuple):
+class Grounds(NamedTuple):
     """That memory knows something about a prompt."""
 
     words: float  # how many of the prompt's words one passage holds
@@ -64,8 +64,8 @@ class Evidence(NamedTuple):
 
 
 # Log-odds, fitted on real histories. It speaks above zero.
-BY_WORDS = Evidence(words=1.7, share=1.5, familiar=3.4, length=-1.4, looks_back=2.5, is_entry=1.0, closeness=0)
-WITH_MEANING = Evidence(words=1.3, share=0.5, familiar=2.8, length=-1.4, looks_back=2.4, is_entry=0.7, closeness=8.5)
+BY_WORDS = Grounds(words=1.7, share=1.5, familiar=3.4, length=-1.4, looks_back=2.5, is_entry=1.0, closeness=0)
+WITH_MEANING = Grounds(words=1.3, share=0.5, familiar=2.8, length=-1.4, looks_back=2.4, is_entry=0.7, closeness=8.5)
 DOUBT_BY_WORDS = 4.9
 DOUBT_WITH_MEANING = 7.0
 
@@ -190,9 +190,9 @@ def _only_acknowledges(passage: Passage) -> bool:
     return passage.source == shelves.TALKS and not passage.held and len(content(passage.text)) <= 1
 
 
-def evidence(retrieved: Retrieved, best: list[Passage]) -> Evidence:
+def evidence(retrieved: Retrieved, best: list[Passage]) -> Grounds:
     query = retrieved.asking.query
-    return Evidence(
+    return Grounds(
         words=min(max(len(each.held) + query.names(each.text) for each in best), 4),
         share=max((each.signals.near + each.signals.whole) / 2 for each in best),
         familiar=retrieved.familiar,

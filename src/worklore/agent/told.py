@@ -29,7 +29,7 @@ class Told(NamedTuple):
     keys: tuple[str, ...] = ()  # of a reminder's passages
 
 
-class Cost(NamedTuple):
+class MomentCost(NamedTuple):
     moment: str
     times: int
     tokens: int
@@ -46,10 +46,10 @@ def since(store: Store, day: str) -> Iterator[Told]:
             yield from (told for told in state.rows(path, Told) if day <= told.at[:10] <= store.today())
 
 
-def costs(store: Store, days: int) -> list[Cost]:
+def costs(store: Store, days: int) -> list[MomentCost]:
     times: Counter[str] = Counter()
     tokens: Counter[str] = Counter()
     for told in since(store, clock.later(store.today(), 1 - days)):
         times[told.moment] += 1
         tokens[told.moment] += told.tokens
-    return [Cost(moment, times[moment], count) for moment, count in tokens.most_common()]
+    return [MomentCost(moment, times[moment], count) for moment, count in tokens.most_common()]

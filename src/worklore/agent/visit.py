@@ -56,7 +56,7 @@ class Visit:
         """The project of a tool call. Touching its files does not open a private project to a chat outside it."""
         if not (self.whole_workspace and self.place):
             return self.project
-        if (self.place.project) not in (self.viewer.projects(None)):
+        if self.place.project not in self.viewer.projects(None):
             return None
         return self.place.project
 

@@ -128,7 +128,7 @@ def _changes(session: Session, item: inbox.Item, chosen: str, corrections: Mappi
 
 
 def _twin_of(item: inbox.Item) -> str:
-    if ("update") not in (item.answers):
+    if "update" not in item.answers:
         return ""
     return target_of(item.changes("update")[0]) or ""
 

@@ -17,18 +17,18 @@ MOST_PROCESSES = 4  # more would only wait for the storing
 _AHEAD = 3  # readings for each process; it bounds the memory
 
 
-class Job(NamedTuple):
+class ReadingJob(NamedTuple):
     transcript: Transcript
     position: Position
     reading: Reading | None  # if no reader has to be asked
 
 
-class Read(NamedTuple):
+class ReadAhead(NamedTuple):
     reading: Reading
     searched: safe.Searched
 
 
-def read(jobs: Iterable[tuple[T, Job]], count: int) -> Iterator[tuple[T, Read | str]]:
+def read(jobs: Iterable[tuple[T, ReadingJob]], count: int) -> Iterator[tuple[T, ReadAhead | str]]:
     """In their order, each with its reading or with why there is none."""
     processes = min((os.cpu_count() or 1) - 1, MOST_PROCESSES)
     if count < WORTH_PROCESSES or not processes:
@@ -36,13 +36,13 @@ def read(jobs: Iterable[tuple[T, Job]], count: int) -> Iterator[tuple[T, Read | 
     return _in_processes(jobs, processes)
 
 
-def _in_processes(jobs: Iterable[tuple[T, Job]], processes: int) -> Iterator[tuple[T, Read | str]]:
+def _in_processes(jobs: Iterable[tuple[T, ReadingJob]], processes: int) -> Iterator[tuple[T, ReadAhead | str]]:
     import multiprocessing
     from concurrent.futures import Future, ProcessPoolExecutor
 
-    waiting: deque[tuple[T, Job, Future[Read | str] | None]] = deque()
+    waiting: deque[tuple[T, ReadingJob, Future[ReadAhead | str] | None]] = deque()
 
-    def oldest() -> tuple[T, Read | str]:
+    def oldest() -> tuple[T, ReadAhead | str]:
         tag, job, future = waiting.popleft()
         return tag, future.result() if future else _read(job)
 
@@ -72,11 +72,11 @@ def _follow_the_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _read(job: Job) -> Read | str:
+def _read(job: ReadingJob) -> ReadAhead | str:
     try:
         reading = job.reading or hosts.reader_of(job.transcript).read(job.transcript, job.position)
     except WorkloreError as error:
         return str(error)
     except OSError as error:
         return explain(error)
-    return Read(reading, safe.search(reading.parts))
+    return ReadAhead(reading, safe.search(reading.parts))

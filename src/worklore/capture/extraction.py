@@ -94,7 +94,7 @@ def extract(
     answer = model.ask("\n\n".join([INSTRUCTIONS, projects, listing, talk_part]), Extraction, talk.project)
     steps = [step for step in answer.changes if step.op != "task" or step.id in [task.label for task in tasks]]
     changes = [change for step in steps for change in _changes(step, talk, batch, in_view, open_to, by)]
-    if (talk.host) != ("meeting"):
+    if talk.host != "meeting":
         return changes
     return [_of_meeting(change) for change in changes]
 

@@ -21,7 +21,7 @@ DONE = "done"
 WAITING = "waiting"  # for its summary
 
 
-class Synced(NamedTuple):
+class Reached(NamedTuple):
     """How far the sync has got."""
 
     since: str = ""
@@ -62,7 +62,7 @@ class _Run:
         self._asked = asked
         self._path = store.data / "fireflies.json"
         self._now = store.now()
-        synced = state.load(self._path, Synced)
+        synced = state.load(self._path, Reached)
         self._mine = synced.mine if mine is None else mine
         self._is_first = not synced.since and mine is None
         self._stages = dict(synced.meetings)
@@ -90,7 +90,7 @@ class _Run:
                 progress("Meetings", number, len(rows))
         if not self._dry_run:
             listed = {row.id: self._stages.get(row.id) for row in rows}
-            state.save(self._path, Synced(next_start.isoformat(), listed, self._mine))
+            state.save(self._path, Reached(next_start.isoformat(), listed, self._mine))
 
     def _stage(self, row: ListedMeeting, held: datetime) -> str:
         has_waited_enough = self._now - held > timedelta(days=PATIENCE_DAYS)
@@ -114,11 +114,11 @@ class _Run:
             return True
         if not data:
             return True
-        manner = meetings.Manner(self._asked, is_whole=stage == DONE)
+        manner = meetings.MeetingManner(self._asked, is_whole=stage == DONE)
         if not meetings.take_in(self._store, of_record(data), self._project, self.report, manner):
             return False
         if stage == WAITING:
             self.report.notes.append(f"The summary of {title!r} is not ready; a later run takes it.")
         self._stages[row.id] = stage
-        state.save(self._path, Synced(self._start.isoformat(), self._stages, self._mine))
+        state.save(self._path, Reached(self._start.isoformat(), self._stages, self._mine))
         return True

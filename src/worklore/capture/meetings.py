@@ -12,7 +12,7 @@ from worklore.apply import minutes
 from worklore.capture import run
 from worklore.capture.minutes import files, results
 from worklore.capture.minutes.meeting import Kind, Meeting, Speech, clock_of, turns_of
-from worklore.capture.minutes.results import Result
+from worklore.capture.minutes.results import Finding
 from worklore.capture.report import Report
 from worklore.capture.rules import named_in
 from worklore.change import Add, ChangeTask
@@ -28,7 +28,7 @@ from worklore.text import digest, essence, one_line, plural
 HOST = "meeting"
 
 
-class Manner(NamedTuple):
+class MeetingManner(NamedTuple):
     asked: bool  # a person wants it now, so the inbox takes all of its items
     is_whole: bool = True  # no summary is still to come
     is_file: bool = False  # so its id stands for all of its words
@@ -76,10 +76,12 @@ def _import_file(
     for meeting in read.meetings:
         if read.unclear_date and not (day or meeting.date):
             report.notes.append(f"In {path.name}, {read.unclear_date} could be either way round.")
-        take_in(store, meeting._replace(date=day or meeting.date), project, report, Manner(asked=True, is_file=True))
+        take_in(
+            store, meeting._replace(date=day or meeting.date), project, report, MeetingManner(asked=True, is_file=True)
+        )
 
 
-def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, manner: Manner) -> bool:
+def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, manner: MeetingManner) -> bool:
     """False if the inbox had no room for all of its items."""
     transcript = Transcript(HOST, Path(HOST, meeting.id), meeting.id)
     stored = _stored(store, transcript)
@@ -149,7 +151,7 @@ def _redate(store: Store, stored: Conversation, start: datetime | None) -> None:
 
 
 def _change(
-    result: Result, transcript: Transcript, source: str, project: str | None, day: str | None
+    result: Finding, transcript: Transcript, source: str, project: str | None, day: str | None
 ) -> Add | ChangeTask:
     action = result.action
     said = result.evidence
@@ -167,7 +169,7 @@ def _change(
     return replace(entry, doubt=doubt, source=ref or source, quote=f"{where}: {said.text}", date=day)
 
 
-def _undated(meeting: Meeting, found: list[Result]) -> str:
+def _undated(meeting: Meeting, found: list[Finding]) -> str:
     without = sum(result.action.lacks_day for result in found)
     left = f", and {plural(without, 'proposal')} got no due date" if without else ""
     return (

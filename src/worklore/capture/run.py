@@ -88,12 +88,13 @@ def _store_all(
     stored = {}
     wanted = (source for source in sources if _may_be_stored(store, talks, source, report))
     jobs = (
-        (source, ahead.Job(source.transcript, talks.position(source.transcript), source.reading)) for source in wanted
+        (source, ahead.ReadingJob(source.transcript, talks.position(source.transcript), source.reading))
+        for source in wanted
     )
     for number, (source, outcome) in enumerate(ahead.read(jobs, len(sources))):
         if progress:
             progress("Conversations", number, len(sources))
-        if isinstance(outcome, ahead.Read):
+        if isinstance(outcome, ahead.ReadAhead):
             _store(store, talks, source, outcome, report)
             stored[source.transcript.conversation] = source.for_model
         else:
@@ -112,7 +113,7 @@ def _may_be_stored(store: Store, talks: Archive, source: Source, report: Report)
     return True
 
 
-def _store(store: Store, talks: Archive, source: Source, read: ahead.Read, report: Report) -> None:
+def _store(store: Store, talks: Archive, source: Source, read: ahead.ReadAhead, report: Report) -> None:
     transcript = source.transcript
     reading = copies.not_yet_stored(talks, transcript, read.reading)
     redactor = Redactor(store, transcript.cwd, undated=copies.time_of_undated(transcript))

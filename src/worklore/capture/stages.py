@@ -9,7 +9,7 @@ from worklore import access, clock
 from worklore.capture import hearing, requests, rules, statements, suggestions
 from worklore.capture.distilling import distil
 from worklore.capture.report import Report
-from worklore.capture.standing import Standing
+from worklore.capture.standing import StandingRules
 from worklore.capture.writing import write
 from worklore.change import Add, Change, ChangeTask
 from worklore.model import Model
@@ -101,7 +101,7 @@ class _ByRules:
             new = [each for each in self._heard if each.project == project and each.id not in ids]
             self._changes[False] += statements.changes_for(self._store, project, known, new)
             if new:
-                self.candidates += len(set(new).intersection(Standing([*known, *new]).candidates()))
+                self.candidates += len(set(new).intersection(StandingRules([*known, *new]).candidates()))
         for is_meeting, changes in self._changes.items():
             write(self._store, sorted(changes, key=lambda change: change.said or ""), report, meeting=is_meeting)
         self._talks.statements.add(self._heard)

@@ -13,7 +13,7 @@ from worklore.talks.statements import RESOLVED, Heard, Sureness
 _OF_WAITING = wording("blocked blocker unblocked waiting arrived received finally came through").about
 
 
-class Standing:
+class StandingRules:
     def __init__(self, heard: Sequence[Heard]) -> None:
         self._heard = sorted(heard, key=_moment)
         self._by_word: dict[str, list[Heard]] = defaultdict(list)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from worklore.capture import choices, hearing, requests
 from worklore.capture.rules import project_of
-from worklore.capture.standing import Standing, resolves
+from worklore.capture.standing import StandingRules, resolves
 from worklore.change import Add, Change, Close
 from worklore.entry import Entry
 from worklore.notes import files, purged
@@ -53,8 +53,8 @@ def _setting(talks: Archive, turn: Recorded) -> hearing.Setting:
 
 def changes_for(store: Store, project: str, known: Sequence[Heard], new: Sequence[Heard]) -> Iterator[Change]:
     """What brings a project's entries in line with some more statements."""
-    stood = Standing(known).entries()
-    standing = Standing([*known, *new])
+    stood = StandingRules(known).entries()
+    standing = StandingRules([*known, *new])
     stands = standing.entries()
     captured = [entry for entry in files.load(store, [project]).entries if _is_captured(entry, project)]
     by_words = {essence(entry.text): entry for entry in captured}

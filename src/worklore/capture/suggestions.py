@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from worklore.apply import apply
-from worklore.capture.standing import Standing
+from worklore.capture.standing import StandingRules
 from worklore.capture.statements import as_a_change
 from worklore.change import Outcome
 from worklore.errors import WorkloreError
@@ -61,7 +61,7 @@ def _candidates(store: Store, projects: Sequence[str]) -> list[Heard]:
     if not archive.exists(store):
         return []
     with archive.opened(store) as talks:
-        found = [each for name in projects for each in Standing(talks.statements.of_project(name)).candidates()]
+        found = [each for name in projects for each in StandingRules(talks.statements.of_project(name)).candidates()]
     entries = files.load(store, sorted({each.project for each in found})).entries
 
     def is_written_down(heard: Heard) -> bool:

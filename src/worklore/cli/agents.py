@@ -8,15 +8,17 @@ from contextlib import ExitStack
 import click
 
 from worklore import limits, settings
-from worklore.cli.common import Act, command, emit, here, on_terminal, printable, root, wants_json, workspace
+from worklore.cli.common import Undoing, command, emit, here, on_terminal, printable, root, wants_json, workspace
 from worklore.workspace import connecting
-from worklore.workspace.connecting import HOSTS, Plan
+from worklore.workspace.connecting import HOSTS, ConnectionPlan
 
 ANY_CLIENT = "mcp"
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes without making them.")
 
 
-def carry_out(plan: Plan, dry_run: bool = False, ask: bool = False, verbose: bool = True) -> dict[str, object]:
+def carry_out(
+    plan: ConnectionPlan, dry_run: bool = False, ask: bool = False, verbose: bool = True
+) -> dict[str, object]:
     """Show a plan, then follow it. With `verbose` off, only say that it was done."""
     host = connecting.host(plan.host)
     if verbose:
@@ -34,7 +36,7 @@ def carry_out(plan: Plan, dry_run: bool = False, ask: bool = False, verbose: boo
     return {"host": host.name, "done": done, "files": [str(change.file) for change in plan.changes]}
 
 
-@command("connect claude", act=Act.OUTSIDE)
+@command("connect claude", act=Undoing.OUTSIDE)
 @click.argument("name", metavar="HOST", type=click.Choice([*HOSTS, ANY_CLIENT]))
 @dry_run_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask on a terminal.")
@@ -65,7 +67,7 @@ def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
     emit(done, [], remarks)
 
 
-@command("disconnect claude", act=Act.OUTSIDE)
+@command("disconnect claude", act=Undoing.OUTSIDE)
 @click.argument("name", metavar="HOST", type=click.Choice(HOSTS))
 @dry_run_option
 def disconnect(name: str, dry_run: bool) -> None:
@@ -94,13 +96,13 @@ def _serve(agent: str | None, host: str | None, *, is_superfluous: bool) -> None
     else:
         greeted = greeting.greet(sys.stdin.buffer, sys.stdout.buffer)
     from worklore.mcp import bridge, server
-    from worklore.workspace.remote import Remote
+    from worklore.workspace.remote import ServerCalls
 
     folder = connecting.served_folder(host, here())
     if is_superfluous:
         server.serve(None, greeted)
     elif url := os.environ.get(settings.URL):
-        remote = Remote(url, folder, agent or host or "agent")
+        remote = ServerCalls(url, folder, agent or host or "agent")
         server.serve(lambda context, tool, arguments: bridge.call(remote, tool, arguments), greeted)
     else:
         server.serve(server.local(root(), folder, agent or (None if host == ANY_CLIENT else host)), greeted)

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from worklore.cli.common import Act, command, emit, fail_for, progress, report, workspace
+from worklore.cli.common import Undoing, command, emit, fail_for, progress, report, workspace
 from worklore.workspace.capturing import HandedOver
 
 if TYPE_CHECKING:
     from worklore.workspace.costs import Usage
 
 
-@command("capture talk.jsonl --project shop", act=Act.IF_IT_WRITES)
+@command("capture talk.jsonl --project shop", act=Undoing.IF_IT_WRITES)
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--project", "-p", metavar="NAME", help="Default: the project of the folder that the talk was held in.")
 @click.option("--title", default="", metavar="TEXT", help="Of an export, take only the conversations so titled.")

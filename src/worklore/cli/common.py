@@ -33,7 +33,7 @@ project_option = click.option(
 tag_option = click.option("--tag", "tags", multiple=True, metavar="TAG", help="May be repeated.")
 
 
-class Act(Enum):
+class Undoing(Enum):
     """What a command is to `undo`."""
 
     ALWAYS = auto()  # even if it turns out to change nothing
@@ -41,19 +41,19 @@ class Act(Enum):
     OUTSIDE = auto()  # it changes something outside the workspace, which `undo` cannot take back
 
 
-def _as_an_act(function: Callable[..., None], act: Act) -> Callable[..., None]:
+def _as_an_act(function: Callable[..., None], act: Undoing) -> Callable[..., None]:
     @wraps(function)
     def run(**given: Any) -> None:
         name = click.get_current_context().command_path.partition(" ")[2]
-        even_if_idle = act is not Act.IF_IT_WRITES and not given.get("dry_run")
-        with workspace().as_one_act(name, even_if_idle=even_if_idle, can_be_undone=act is not Act.OUTSIDE):
+        even_if_idle = act is not Undoing.IF_IT_WRITES and not given.get("dry_run")
+        with workspace().as_one_act(name, even_if_idle=even_if_idle, can_be_undone=act is not Undoing.OUTSIDE):
             function(**given)
 
     return run
 
 
 def command(
-    example: str, name: str | None = None, hidden: bool = False, act: Act | None = None
+    example: str, name: str | None = None, hidden: bool = False, act: Undoing | None = None
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Make a command that takes --json and --workspace, and whose help ends with an example."""
 

@@ -6,7 +6,7 @@ import click
 
 from worklore import limits
 from worklore.change import GLOBAL, Outcome
-from worklore.cli.common import Act, command, emit, project_option, tag_option, wants_json, workspace
+from worklore.cli.common import Undoing, command, emit, project_option, tag_option, wants_json, workspace
 from worklore.entry import KINDS, PRIORITIES
 from worklore.plain import as_json
 from worklore.text import one_line
@@ -35,7 +35,7 @@ def _done(outcome: Outcome) -> None:
     emit(as_json(outcome), [outcome._replace(notes=())], outcome.notes)
 
 
-@command('remember "Use SQLite: the shop has one small computer" --kind decision', act=Act.ALWAYS)
+@command('remember "Use SQLite: the shop has one small computer" --kind decision', act=Undoing.ALWAYS)
 @click.argument("text")
 @kind_option
 @project_option
@@ -86,7 +86,7 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
     )
 
 
-@command('edit k3f9x2qa "The scanner arrives on 3 April" --priority important', act=Act.ALWAYS)
+@command('edit k3f9x2qa "The scanner arrives on 3 April" --priority important', act=Undoing.ALWAYS)
 @click.argument("id")
 @click.argument("words", metavar="[TEXT]", required=False)
 @click.option("--text", help="The new text; the same as TEXT.")
@@ -117,7 +117,7 @@ def edit(
     _done(workspace().edit(id, text, kind, _scope(project, everywhere), meta))
 
 
-@command('close k3f9x2qa --reason "It arrived"', act=Act.ALWAYS)
+@command('close k3f9x2qa --reason "It arrived"', act=Undoing.ALWAYS)
 @click.argument("id")
 @click.option("--reason", help="Kept in the daily log.")
 def close(id: str, reason: str | None) -> None:
@@ -125,14 +125,14 @@ def close(id: str, reason: str | None) -> None:
     _done(workspace().close(id, reason))
 
 
-@command("confirm k3f9x2qa", act=Act.ALWAYS)
+@command("confirm k3f9x2qa", act=Undoing.ALWAYS)
 @click.argument("id")
 def confirm(id: str) -> None:
     """Record that an entry still holds today."""
     _done(workspace().confirm(id))
 
 
-@command("forget k3f9x2qa", act=Act.ALWAYS)
+@command("forget k3f9x2qa", act=Undoing.ALWAYS)
 @click.argument("id", required=False)
 @click.option("--reason", help="Kept in the daily log.")
 @click.option(

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from worklore.cli.common import Act, command, emit, fail_for, report, workspace
+from worklore.cli.common import Undoing, command, emit, fail_for, report, workspace
 from worklore.plain import as_json
 from worklore.text import plural
 
 
-@command("import pi-memoir .pi/memoir/memories.jsonl", name="import", act=Act.ALWAYS)
+@command("import pi-memoir .pi/memoir/memories.jsonl", name="import", act=Undoing.ALWAYS)
 @click.argument("format", metavar="FORMAT", type=click.Choice(["pi-memoir", "claude-memory", "jsonl", "meeting"]))
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--project", "-p", metavar="NAME", help="Default: the current folder's; for jsonl, each row's own.")

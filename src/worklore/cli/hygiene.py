@@ -2,13 +2,13 @@
 
 import click
 
-from worklore.cli.common import Act, command, emit, fail_for, project_option, report, workspace
+from worklore.cli.common import Undoing, command, emit, fail_for, project_option, report, workspace
 from worklore.workspace.vocabulary import describe_work
 
 next_option = click.option("--next", metavar="TEXT", help="The next step.")
 
 
-@command("tidy --dry-run", act=Act.IF_IT_WRITES)
+@command("tidy --dry-run", act=Undoing.IF_IT_WRITES)
 @click.option("--dry-run", is_flag=True, help="Show the plan. No model is called.")
 def tidy(dry_run: bool) -> None:
     """Archive old logs, shorten working memory, and ask about repeats, conflicts and old entries."""
@@ -17,7 +17,7 @@ def tidy(dry_run: bool) -> None:
     fail_for(done.errors)
 
 
-@command('work start "Move the ledger to SQLite" --next "Write the migration"', act=Act.ALWAYS)
+@command('work start "Move the ledger to SQLite" --next "Write the migration"', act=Undoing.ALWAYS)
 @click.argument("title")
 @click.option("--id", help="Default: made from the title.")
 @project_option
@@ -27,7 +27,7 @@ def start(title: str, id: str | None, project: str | None, next: str | None) -> 
     report(workspace().work("start", id, title, project, next=next))
 
 
-@command('work note move-the-ledger-to "The migration is written"', act=Act.ALWAYS)
+@command('work note move-the-ledger-to "The migration is written"', act=Undoing.ALWAYS)
 @click.argument("id")
 @click.argument("text", required=False)
 @next_option
@@ -37,7 +37,7 @@ def note(id: str, text: str | None, next: str | None, blocker: str | None) -> No
     report(workspace().work("note", id, text, next=next, blocker=blocker))
 
 
-@command('work done move-the-ledger-to "All 4,000 loans moved"', act=Act.ALWAYS)
+@command('work done move-the-ledger-to "All 4,000 loans moved"', act=Undoing.ALWAYS)
 @click.argument("id")
 @click.argument("outcome", required=False)
 def done(id: str, outcome: str | None) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 import click
 
 from worklore.change import Outcome
-from worklore.cli.common import Act, command, emit, on_terminal, person, workspace
+from worklore.cli.common import Undoing, command, emit, on_terminal, person, workspace
 from worklore.cli.tasks import fields_of, set_option
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
@@ -121,7 +121,7 @@ def _done(outcomes: list[Outcome]) -> None:
     emit({"results": [as_json(outcome) for outcome in outcomes]}, outcomes)
 
 
-@command("approve q1a2b3c4d5 --as merge:T-034 --by ana", act=Act.ALWAYS)
+@command("approve q1a2b3c4d5 --as merge:T-034 --by ana", act=Undoing.ALWAYS)
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--as", "answer", metavar="ANSWER", help="Default: the item's first answer.")
 @set_option
@@ -135,7 +135,7 @@ def approve(ids: tuple[str, ...], answer: str | None, settings: tuple[str, ...],
     _done(_answer(ids, answer, person(by), fields_of(settings)))
 
 
-@command("reject q1a2b3c4d5", act=Act.ALWAYS)
+@command("reject q1a2b3c4d5", act=Undoing.ALWAYS)
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--by", metavar="NAME", help="Who rejects.")
 def reject(ids: tuple[str, ...], by: str | None) -> None:

@@ -5,10 +5,10 @@ from typing import BinaryIO
 import click
 
 from worklore import limits
-from worklore.cli.common import Act, command, emit, project_names, report, workspace
+from worklore.cli.common import Undoing, command, emit, project_names, report, workspace
 from worklore.plain import as_json
 from worklore.text import plural
-from worklore.workspace.portfolio import STATES, UNCONFIRMED, Result, Skipped
+from worklore.workspace.portfolio import STATES, UNCONFIRMED, ReviewResult, Skipped
 
 slot_option = click.option("--slot", type=click.Choice(["morning", "evening"]), help="Default: the latest that is due.")
 
@@ -54,7 +54,7 @@ def check() -> None:
     emit({"projects": [row._asdict() for row in rows]}, lines or ["No projects."])
 
 
-@command('review confirm shop --note "The disk is at the office"', act=Act.ALWAYS)
+@command('review confirm shop --note "The disk is at the office"', act=Undoing.ALWAYS)
 @click.argument("project", shell_complete=project_names)
 @click.option("--note", metavar="TEXT", help="What you know. It is kept in the daily log.")
 @click.option("--by", metavar="NAME", help="Who confirms.")
@@ -66,7 +66,7 @@ def confirm(project: str, note: str | None, by: str | None) -> None:
     emit({"projects": rows}, [f"Confirmed for {project}: {'; '.join(gaps)}."])
 
 
-def _finish(result: Result) -> None:
+def _finish(result: ReviewResult) -> None:
     if result.status == "failed":
         emit(as_json(result), [], [result])
         raise click.exceptions.Exit(1)

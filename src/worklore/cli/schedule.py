@@ -3,7 +3,7 @@
 import click
 
 from worklore import clock
-from worklore.cli.common import Act, command, emit, report, workspace
+from worklore.cli.common import Undoing, command, emit, report, workspace
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
 from worklore.workspace.scheduling import SYSTEMS, InForce, secrets_file, secrets_only_in_the_shell
@@ -18,7 +18,7 @@ def tick() -> None:
         raise WorkloreError("\n".join(f"{job} failed: {error}" for job, error in done.failed.items()))
 
 
-@command("schedule install", act=Act.OUTSIDE)
+@command("schedule install", act=Undoing.OUTSIDE)
 @click.option("--system", type=click.Choice(SYSTEMS), help="Default: this machine's own.")
 @click.option("--dry-run", is_flag=True, help="Show what would be written and run.")
 def install(system: str | None, dry_run: bool) -> None:
@@ -34,7 +34,7 @@ def install(system: str | None, dry_run: bool) -> None:
     emit({**as_json(plan), "installed": not dry_run}, [plan] if dry_run else lines)
 
 
-@command("schedule remove", act=Act.OUTSIDE)
+@command("schedule remove", act=Undoing.OUTSIDE)
 def remove() -> None:
     """Stop all scheduled work."""
     removed = workspace().scheduling().remove()

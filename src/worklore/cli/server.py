@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import click
 
-from worklore.cli.common import Act, command, emit, workspace
+from worklore.cli.common import Undoing, command, emit, workspace
 from worklore.workspace.members import LOOPBACK, ROLES, Account, new_token
 
 
@@ -33,7 +33,7 @@ def serve(port: int, host: str, url: str | None) -> None:
         app.serve(served.root, listener, origins, token)
 
 
-@command("token add ben --role contributor", act=Act.OUTSIDE)
+@command("token add ben --role contributor", act=Undoing.OUTSIDE)
 @click.argument("name")
 @click.option(
     "--role", type=click.Choice(ROLES[:3]), required=True, help="A contributor also writes notes and proposes."
@@ -67,7 +67,7 @@ def list_tokens() -> None:
     )
 
 
-@command("token revoke ben", act=Act.OUTSIDE)
+@command("token revoke ben", act=Undoing.OUTSIDE)
 @click.argument("name")
 def revoke(name: str) -> None:
     """End a token, at once."""

@@ -7,7 +7,7 @@ import click
 
 from worklore import settings
 from worklore.cli.agents import carry_out
-from worklore.cli.common import Act, command, emit, on_terminal, progress, root, wants_json, workspace
+from worklore.cli.common import Undoing, command, emit, on_terminal, progress, root, wants_json, workspace
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
 from worklore.workspace import Workspace, connecting, doctor, first_run, leaks, scheduling, setup
@@ -19,7 +19,7 @@ def _say(*lines: object) -> None:
     click.echo("\n".join(map(str, lines)), err=wants_json())
 
 
-@command("start ~/code/shop --connect", act=Act.OUTSIDE)
+@command("start ~/code/shop --connect", act=Undoing.OUTSIDE)
 @click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from worklore.cli.common import Act, command, emit, on_terminal, printable, project_option, workspace
+from worklore.cli.common import Undoing, command, emit, on_terminal, printable, project_option, workspace
 from worklore.plain import as_json
 
 if TYPE_CHECKING:
     from worklore.capture.suggestions import Suggestion
 
 
-@command("suggestions --keep 3f9a1c,77b0e2 --drop c41d09", act=Act.IF_IT_WRITES)
+@command("suggestions --keep 3f9a1c,77b0e2 --drop c41d09", act=Undoing.IF_IT_WRITES)
 @project_option
 @click.option("--keep", multiple=True, metavar="IDS", help="Make these entries. Separate ids with commas.")
 @click.option("--drop", multiple=True, metavar="IDS", help="Do not suggest these again.")

@@ -9,7 +9,7 @@ import click
 
 from worklore import clock
 from worklore.change import Outcome
-from worklore.cli.common import Act, command, emit, person, project_option, report, workspace
+from worklore.cli.common import Undoing, command, emit, person, project_option, report, workspace
 from worklore.days import Order
 from worklore.plain import as_json
 from worklore.workspace.vocabulary import TASK_STATUSES
@@ -28,7 +28,7 @@ def fields_of(settings: Sequence[str]) -> dict[str, str]:
     return {name.strip(): value for name, _, value in (setting.partition("=") for setting in settings)}
 
 
-@command('task propose "Renew the domain" --set owner=ana --set due=2026-04-01', act=Act.ALWAYS)
+@command('task propose "Renew the domain" --set owner=ana --set due=2026-04-01', act=Undoing.ALWAYS)
 @click.argument("title", required=False)
 @click.option("--task", metavar="LABEL", help="Change this task instead.")
 @set_option
@@ -53,7 +53,7 @@ def propose(
 by_option = click.option("--by", metavar="NAME", help="Who approves. Needed without a terminal.")
 
 
-@command('task add "Renew the domain" --owner ana --due "next tuesday"', act=Act.ALWAYS)
+@command('task add "Renew the domain" --owner ana --due "next tuesday"', act=Undoing.ALWAYS)
 @click.argument("title")
 @click.option("--owner", metavar="NAME", help="A part of a name that the register has is enough.")
 @click.option("--due", metavar="DAY", help="Such as 2026-04-01, 3 April, friday or next tuesday.")
@@ -73,7 +73,7 @@ def add(
     _decided(workspace().decide_task(fields, None, project, by=person(by), despite_twins=anyway))
 
 
-@command('task set T-038 owner=ben due="next tuesday"', name="set", act=Act.ALWAYS)
+@command('task set T-038 owner=ben due="next tuesday"', name="set", act=Undoing.ALWAYS)
 @click.argument("label")
 @click.argument("settings", metavar="FIELD=VALUE...", nargs=-1, required=True)
 @by_option
@@ -82,7 +82,7 @@ def set_fields(label: str, settings: tuple[str, ...], by: str | None) -> None:
     _decided(workspace().decide_task(fields_of(settings), label, by=person(by)))
 
 
-@command("task done T-038", act=Act.ALWAYS)
+@command("task done T-038", act=Undoing.ALWAYS)
 @click.argument("label")
 @by_option
 def done(label: str, by: str | None) -> None:
@@ -136,7 +136,7 @@ def show(label: str) -> None:
     report(workspace().show_task(label))
 
 
-@command("task import tasks.csv --by ana", name="import", act=Act.ALWAYS)
+@command("task import tasks.csv --by ana", name="import", act=Undoing.ALWAYS)
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--by", metavar="NAME", help="Who approves the rows. Needed without a terminal.")
 @click.option("--project", "-p", metavar="NAME", help="Default: the project of the current folder.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from worklore.code.locations import Locations
 from worklore.index import documents, vectors
-from worklore.index.documents import Context, Document, Trait
+from worklore.index.documents import Document, Surroundings, Trait
 from worklore.store import Store
 from worklore.store.folders import Place
 
@@ -47,7 +47,7 @@ def _stamps(code: sqlite3.Connection) -> dict[str, str]:
     return stamps
 
 
-def _passages(place: Place, path: str, text: str) -> Iterator[tuple[Document, Context]]:
+def _passages(place: Place, path: str, text: str) -> Iterator[tuple[Document, Surroundings]]:
     from worklore.index.passages import cut
 
     name = path.rpartition("/")[2]
@@ -56,5 +56,8 @@ def _passages(place: Place, path: str, text: str) -> Iterator[tuple[Document, Co
         traits = Trait.LOADED if name in INSTRUCTION_FILES else 0
         line = passage.line + 1
         document = Document(f"{path}:{line}", passage.text, place.project, path, line, traits=traits)
-        yield document, Context(f"{passage.heading} {name.rpartition('.')[0]}", continues=passage.heading == heading)
+        yield (
+            document,
+            Surroundings(f"{passage.heading} {name.rpartition('.')[0]}", continues=passage.heading == heading),
+        )
         heading = passage.heading

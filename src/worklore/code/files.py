@@ -55,7 +55,7 @@ _GENERATED_ENDINGS = (
 )
 
 
-class Listing(NamedTuple):
+class FileListing(NamedTuple):
     stamps: dict[str, str]
     skipped: dict[str, str]  # path: reason
 
@@ -86,10 +86,10 @@ class Sieve:
         return self._folders[folder]
 
 
-def list_files(root: Path, size_limit: int, exclude: Sequence[str] = ()) -> Listing:
+def list_files(root: Path, size_limit: int, exclude: Sequence[str] = ()) -> FileListing:
     listed = git.output(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     names = listed.split("\0")[:-1] if listed else list(walk(root))
-    listing = Listing({}, {})
+    listing = FileListing({}, {})
     sieve = Sieve(root, exclude)
     for listed in names:
         if listed.isprintable():

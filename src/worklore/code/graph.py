@@ -24,7 +24,7 @@ class Definition(NamedTuple):
     symbol: Symbol
 
 
-class Link(NamedTuple):
+class CallSite(NamedTuple):
     to: Definition
     line: int  # of the call for a caller, of the definition for a callee
     guessed: bool  # the name fits, and nothing else says that it is this definition
@@ -79,7 +79,7 @@ class Graph:
     def _targets(self, path: str, call: Call) -> tuple[list[Definition], bool]:
         """What a call may reach, and whether that is a guess."""
         family = family_of(path)
-        (inside, outside) = self.imports.of(path)
+        inside, outside = self.imports.of(path)
         if re.split(r"\W", call.on)[0] in {re.split(r"[./]", name)[-(family == "go")] for name in outside} - {""}:
             return [], False
         near = set(inside)
@@ -110,7 +110,7 @@ class Graph:
             return sure, False
         return [d for d in named if d.path in near | {path}] or named, True
 
-    def callees(self, of: Definition) -> Iterator[Link]:
+    def callees(self, of: Definition) -> Iterator[CallSite]:
         seen = {of}
         for call in self.calls_in(of.path):
             if of.symbol.line <= call.line <= of.symbol.last:
@@ -121,23 +121,23 @@ class Graph:
                     and not (guessed and (len(targets) > 4 or call.name in _EVERYWHERE))
                 ):
                     seen.add(targets[0])
-                    yield Link(targets[0], targets[0].symbol.line, guessed)
+                    yield CallSite(targets[0], targets[0].symbol.line, guessed)
 
-    def callers(self, of: Definition) -> list[Link]:
+    def callers(self, of: Definition) -> list[CallSite]:
         holding = "SELECT path FROM file_words JOIN files ON id = file_words.rowid WHERE file_words MATCH ?"
         word = "".join(terms(of.symbol.name).split()[:1])
         family = family_of(of.path)
         files = [path for (path,) in self.db.execute(holding, (f'"{word}"',)) if family_of(path) == family]
         files.sort(key=lambda p: (paths.role(p) != "source", p != of.path and of.path not in self.imports.of(p)[0], p))
         self.unread += len(files[FILES:])
-        links: dict[Definition, Link] = {}
+        links: dict[Definition, CallSite] = {}
         for path in files[:FILES]:
             for call in self.calls_in(path) if of.symbol.name in index.text_of(self.db, path) else ():
                 if call.name == of.symbol.name:
                     targets, guessed = self._targets(path, call)
                     caller = self.enclosing(path, call.line)
                     if (of in targets or (guessed and not call.on)) and (caller not in links or links[caller].guessed):
-                        links[caller] = Link(caller, call.line, guessed)
+                        links[caller] = CallSite(caller, call.line, guessed)
         return sorted(links.values(), key=lambda link: (paths.role(link.to.path) != "source", link.guessed))
 
 

@@ -14,7 +14,7 @@ FOLDER_FILES = ("__init__", "index", "mod")  # these stand for their folder
 
 def ending(path: str) -> str:
     name = path.rpartition("/")[2]
-    if (".") not in (name):
+    if "." not in name:
         return ""
     return name.rpartition(".")[2].lower()
 

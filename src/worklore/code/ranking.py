@@ -34,7 +34,7 @@ _ASKS_FOR = {
 }
 
 
-class Signals(NamedTuple):
+class CodeSignals(NamedTuple):
     chunk: float  # BM25 of the best chunks
     whole: float  # BM25 of the file
     phrase: float  # BM25 of the query's neighbouring words as phrases
@@ -46,13 +46,13 @@ class Signals(NamedTuple):
     size: float
 
 
-WEIGHTS = Signals(
+WEIGHTS = CodeSignals(
     chunk=0.5, whole=0.05, phrase=0.25, covered=0.3, named=0.3, name=0.45, folder=0.2, defines=0.25, size=0.4
 )
 EXACT = 3.0  # for the file that defines, or is, the one thing that the query names
 
 
-class Ranked(NamedTuple):
+class RankedChunk(NamedTuple):
     score: float
     id: int
     path: str
@@ -108,7 +108,7 @@ def _definitions(db: sqlite3.Connection, query: Query) -> dict[int, tuple[float,
     return found
 
 
-def candidates(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[Ranked, Signals, float]]:
+def candidates(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[RankedChunk, CodeSignals, float]]:
     """Each file that may answer, with its signals and the factor for its role. Its score holds the exact match only."""
     query = query._replace(words=[word for word in query.words if word not in _ASKING] or query.words)
     joined = [
@@ -156,9 +156,9 @@ def candidates(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[R
     result = []
     for id in dict.fromkeys(chosen):
         path, role, lines = db.execute("SELECT path, role, lines FROM files WHERE id = ?", (id,)).fetchone()
-        (folder, name) = paths.split(path)
-        (defines, line) = defined.get(id, (0, None))
-        signals = Signals(
+        folder, name = paths.split(path)
+        defines, line = defined.get(id, (0, None))
+        signals = CodeSignals(
             summed.get(id, 0) / top,
             whole.get(id, 0),
             phrase.get(id, 0),
@@ -174,12 +174,12 @@ def candidates(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[R
         exact = EXACT * (
             is_it * (3 if is_one else 0.3) + defines * is_one * (1 if alone != alone.lower() or "_" in alone else 0.1)
         )
-        ranked = Ranked(exact, id, path, chunks[id][0][1] if id in chunks else None, line if is_one else None)
+        ranked = RankedChunk(exact, id, path, chunks[id][0][1] if id in chunks else None, line if is_one else None)
         result.append((ranked, signals, 0.8 if role in wanted else _ASIDE[role]))
     return result
 
 
-def rank(db: sqlite3.Connection, query: Query, limit: int) -> list[Ranked]:
+def rank(db: sqlite3.Connection, query: Query, limit: int) -> list[RankedChunk]:
     scored = [
         file._replace(score=factor * (file.score + sum(a * b for a, b in zip(signals, WEIGHTS, strict=True))))
         for file, signals, factor in (candidates(db, query, limit) if query.words else ())

@@ -55,7 +55,7 @@ def search(store: Store, place: Place, query: Query, limit: int, tags: Sequence[
     return index.using(store, place, work)
 
 
-def _hit(db: sqlite3.Connection, place: Place, query: Query, file: ranking.Ranked) -> Hit:
+def _hit(db: sqlite3.Connection, place: Place, query: Query, file: ranking.RankedChunk) -> Hit:
     chunk = file.chunk
     span = (file.id * index.SPAN, (file.id + 1) * index.SPAN - 1)
     if chunk is None:

@@ -60,7 +60,7 @@ class State(NamedTuple):
     files: Mapping[str, FileState] = {}  # by path
 
 
-class Tracker:
+class FolderTracker:
     def __init__(self, root: Path, exclude: Sequence[str], size_limit: int) -> None:
         self.root = root
         self._size_limit = size_limit

@@ -20,7 +20,7 @@ from worklore.text import digest, one_line
 RECORD = ".worklore-export.json"  # what we wrote, by hash, so that we touch nothing else
 
 
-class Written(NamedTuple):
+class WrittenVault(NamedTuple):
     notes: int
     kept: list[str]  # files that are someone else's, or were edited, and so were left alone
 
@@ -50,7 +50,7 @@ class Vault:
             self.page(parts).extend(["", f"## {title}", *lines])
 
 
-def export_obsidian(store: Store, entries: list[Entry], places: dict[str, Place | None], folder: Path) -> Written:
+def export_obsidian(store: Store, entries: list[Entry], places: dict[str, Place | None], folder: Path) -> WrittenVault:
     if folder.resolve().is_relative_to(store.root):
         raise WorkloreError("A vault inside the workspace would be searched as notes. Name a folder outside it.")
     vault = Vault()
@@ -124,7 +124,7 @@ def _code(vault: Vault, db: sqlite3.Connection, place: Place, entries: list[Entr
     )
 
 
-def _write(vault: Vault, folder: Path) -> Written:
+def _write(vault: Vault, folder: Path) -> WrittenVault:
     before = state.load(folder / RECORD, dict[str, str], precious=True)
     texts = {name: "\n".join(lines) + "\n" for name, lines in vault.pages.items()}
     after = {}
@@ -149,4 +149,4 @@ def _write(vault: Vault, folder: Path) -> Written:
         disk.write_json(
             folder / RECORD, {name: sum for name, sum in (before | after).items() if (root / name).exists()}
         )
-    return Written(len(after), kept)
+    return WrittenVault(len(after), kept)

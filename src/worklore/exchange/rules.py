@@ -22,7 +22,7 @@ END = markdown.END.format("rules")
 HEAD = ("## Standing rules", "", "Written by `worklore export rules`, whose next run replaces this block.", "")
 
 
-class Exported(NamedTuple):
+class ExportedRules(NamedTuple):
     path: Path
     rules: int
     changed: bool
@@ -45,7 +45,7 @@ class Span(NamedTuple):
     end: int
 
 
-def export_rules(viewer: Viewer, project: str, path: Path | None) -> Exported:
+def export_rules(viewer: Viewer, project: str, path: Path | None) -> ExportedRules:
     place = viewer.place(viewer.check(project))
     folder = Path(os.path.realpath(place.root)) if place else None
     is_private = not access.is_shared(viewer.store, project)
@@ -71,7 +71,7 @@ def export_rules(viewer: Viewer, project: str, path: Path | None) -> Exported:
         remarks.append("Some rules may be contradicted, and are marked. `worklore tidy` asks you about them.")
     if rules and folder and _is_hidden_from_claude(target, folder):
         remarks.append("Claude Code reads CLAUDE.md in its place. Add the line `@AGENTS.md` there to have both read.")
-    return Exported(target, len(rules), changed, remarks)
+    return ExportedRules(target, len(rules), changed, remarks)
 
 
 def _named_file(project: str, folder: Path | None, path: Path | None) -> Path:

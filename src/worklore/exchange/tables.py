@@ -15,14 +15,14 @@ _SEPARATORS = "|\t;,"
 _LINES_ABOVE = 30
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     number: int
     cells: list[str]
 
 
 class Table(NamedTuple):
     headings: list[str]
-    lines: list[Line]
+    lines: list[TableLine]
     status: str = ""  # of the section that it stands in
 
 
@@ -52,7 +52,7 @@ def _read(lines: list[str], start: int, separator: str, path: Path) -> Table:
             has_run_on = cells and cells[-1].count("\n") > 1 and separator in cells[-1]
             if len(cells) < len(table.headings) and has_run_on:
                 raise csv.Error("a quote is never closed")
-            table.lines.append(Line(number, [re.sub(rf"^{GUARD}(?=['=+@\s-])", "", cell) for cell in cells]))
+            table.lines.append(TableLine(number, [re.sub(rf"^{GUARD}(?=['=+@\s-])", "", cell) for cell in cells]))
             number = start + reader.line_num + 1
     except csv.Error as error:
         raise WorkloreError(

@@ -10,8 +10,8 @@ from worklore import days
 from worklore.errors import Problem, UsageError, WorkloreError
 from worklore.exchange import tables, task_rows, tracker_json, trackers
 from worklore.exchange.intake import lines_of
-from worklore.exchange.tables import Line, Table
-from worklore.exchange.task_rows import Row
+from worklore.exchange.tables import Table, TableLine
+from worklore.exchange.task_rows import TaskRow
 from worklore.secrets import redact
 from worklore.store import Store, markdown, marker
 from worklore.tasks.register import cell_texts
@@ -30,7 +30,7 @@ _TAGS = {
 _DATES = ("due", "created")
 
 
-class Options(NamedTuple):
+class ImportOptions(NamedTuple):
     mapped: Mapping[str, str] = {}  # by a column's plain name, what it is to be read as
     order: days.Order | None = None
 
@@ -42,13 +42,13 @@ class Column(NamedTuple):
 
 
 class TaskList(NamedTuple):
-    rows: list[Row]
+    rows: list[TaskRow]
     tracker: str | None
     columns: list[Column]
     problems: list[Problem]
 
 
-def read(store: Store, path: Path, options: Options) -> TaskList:
+def read(store: Store, path: Path, options: ImportOptions) -> TaskList:
     lines = lines_of(path)
     if any("\0" in line for line in lines[:20]):
         raise WorkloreError(f"{path} is not text. Save it as CSV or Markdown first.")
@@ -75,7 +75,7 @@ def _columns(table: Table, mapped: Mapping[str, str]) -> Iterator[Column]:
 
 
 class _Reader:
-    def __init__(self, store: Store, path: Path, options: Options) -> None:
+    def __init__(self, store: Store, path: Path, options: ImportOptions) -> None:
         self._store = store
         self._path = path
         self._options = options
@@ -85,7 +85,7 @@ class _Reader:
     def _report(self, line: int, message: str, fix: str) -> None:
         self.problems.append(Problem(message, fix, str(self._path), line))
 
-    def rows(self, lines: list[str]) -> list[Row]:
+    def rows(self, lines: list[str]) -> list[TaskRow]:
         if tracker_json.is_json(lines):
             return self._of_table(tracker_json.from_json(lines, self._path))
         if self._path.suffix.lower() not in (".csv", ".tsv") and (rows := list(self._of_markdown(lines))):
@@ -97,15 +97,15 @@ class _Reader:
     def _understood(self, headings: Sequence[str]) -> int:
         """How many columns of a header say something, if one of them has the titles."""
         roles = trackers.roles_of(headings, self._options.mapped)
-        if ("title") not in (roles):
+        if "title" not in roles:
             return 0
         return sum(role not in (trackers.NOTES, trackers.SKIP) for role in roles)
 
-    def _of_table(self, table: Table) -> list[Row]:
+    def _of_table(self, table: Table) -> list[TaskRow]:
         self.tables.append(table)
         return task_rows.rows_of(table, self._options.mapped)
 
-    def _of_markdown(self, lines: list[str]) -> Iterator[Row]:
+    def _of_markdown(self, lines: list[str]) -> Iterator[TaskRow]:
         status = section = ""
         first_under: dict[str, str] = {}  # by a title, the section in which it first stood
         blocks = markdown.scan(lines).blocks
@@ -122,7 +122,9 @@ class _Reader:
                         row.fields["title"] += f" ({section})"
                     yield row
 
-    def _of_markdown_table(self, lines: list[str], blocks: Sequence[markdown.Block], at: int, status: str) -> list[Row]:
+    def _of_markdown_table(
+        self, lines: list[str], blocks: Sequence[markdown.Block], at: int, status: str
+    ) -> list[TaskRow]:
         table = Table(cell_texts(lines[blocks[at].start]), [], status)
         if not self._understood(table.headings):
             fix = "If it holds tasks, name one of its columns Task."
@@ -133,10 +135,10 @@ class _Reader:
             if block.type in ("table", "heading"):
                 break
             if block.type == "row":
-                table.lines.append(Line(block.start + 1, cell_texts(lines[block.start])))
+                table.lines.append(TableLine(block.start + 1, cell_texts(lines[block.start])))
         return self._of_table(table)
 
-    def make_regular(self, rows: list[Row]) -> None:
+    def make_regular(self, rows: list[TaskRow]) -> None:
         """Write dates as we do. What cannot be read is kept as typed, and said once for each cause."""
         cells = [cell for table in self.tables for line in table.lines for cell in line.cells]
         typed = [row.fields.get(field, "") for row in rows for field in _DATES]
@@ -166,7 +168,7 @@ class _Reader:
                 fix = "Set a known one with `worklore task set`."
             self._report(lines[0], f"The {what} {value!r} is kept as typed{times}.", fix)
 
-    def _check_shape(self, row: Row) -> None:
+    def _check_shape(self, row: TaskRow) -> None:
         if row.has_surplus:
             message = "This row has more cells than the header; the rest are in its notes."
             self._report(row.line, message, "Check its values.")
@@ -193,7 +195,7 @@ class _Reader:
             )
 
 
-def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[Row]:
+def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[TaskRow]:
     above: list[tuple[int, dict[str, str]]] = []
     for number, line in enumerate(lines, first):
         text = redact(clean(marker.strip(line)))
@@ -230,4 +232,4 @@ def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[Row]:
             {"notes": f"Part of: {above[-1][1]['title']}"} if above else {}
         )
         above.append((markdown.indent(line), fields))
-        yield Row(number, fields, in_table=False)
+        yield TaskRow(number, fields, in_table=False)

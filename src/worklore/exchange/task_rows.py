@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from worklore import days, limits
 from worklore.exchange import trackers
-from worklore.exchange.tables import Line, Table
+from worklore.exchange.tables import Table, TableLine
 from worklore.exchange.trackers import Tracker
 from worklore.secrets import redact
 from worklore.tasks.task import CLOSED, COLUMNS, labels_in, status_of, value_of
@@ -19,7 +19,7 @@ _BARE_NOTES = ("", "notes", "description", "card description", "body")
 _GIVEN_UP = r"(?i)won.?t|not.planned|declined|rejected|invalid|obsolete|incomplete|cannot reproduce|not a "
 
 
-class Row(NamedTuple):
+class TaskRow(NamedTuple):
     line: int
     fields: dict[str, str]
     in_table: bool = True
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 class _Cells:
     """One line, by what its columns are read as."""
 
-    def __init__(self, table: Table, roles: Sequence[str], line: Line) -> None:
+    def __init__(self, table: Table, roles: Sequence[str], line: TableLine) -> None:
         self.number = line.number
         self.surplus = [redact(clean(cell)) for cell in line.cells[len(roles) :] if cell.strip()]
         self.has_relations = False
@@ -69,7 +69,7 @@ class _Cells:
         ]
 
 
-def rows_of(table: Table, mapped: Mapping[str, str]) -> list[Row]:
+def rows_of(table: Table, mapped: Mapping[str, str]) -> list[TaskRow]:
     tracker = trackers.tracker_of(table.headings)
     roles = trackers.roles_of(table.headings, mapped)
     header = [plain_name(heading) for heading in table.headings]
@@ -94,9 +94,9 @@ def _is_a_section(cells: _Cells, tracker: Tracker | None) -> bool:
     return tracker is trackers.ASANA and is_bare and cells.get("title")[-1:] in (":", "")
 
 
-def _of_todoist(lines: list[_Cells]) -> Iterator[Row]:
+def _of_todoist(lines: list[_Cells]) -> Iterator[TaskRow]:
     section = ""
-    above: list[Row] = []  # the last task, and those that it is part of
+    above: list[TaskRow] = []  # the last task, and those that it is part of
     for cells in lines:
         kind = plain_name(cells.get(trackers.ROW_TYPE))
         if kind == "section":
@@ -113,7 +113,7 @@ def _of_todoist(lines: list[_Cells]) -> Iterator[Row]:
             yield row._replace(is_from_a_tracker=True)
 
 
-def _row(cells: _Cells, tracker: Tracker | None, usual_status: str, parent: str) -> Row:
+def _row(cells: _Cells, tracker: Tracker | None, usual_status: str, parent: str) -> TaskRow:
     typed = {field: cells.get(field) for field in COLUMNS if field != "depends"}
     notes = cells.notes()
     typed["status"] = _status(cells, tracker is not None, usual_status)
@@ -135,7 +135,7 @@ def _row(cells: _Cells, tracker: Tracker | None, usual_status: str, parent: str)
         key = ""
     else:
         key = id
-    return Row(
+    return TaskRow(
         cells.number,
         fields,
         key=key and f"{tracker.name if tracker else ''} {key}",

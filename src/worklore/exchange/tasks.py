@@ -19,8 +19,8 @@ from worklore.config import is_project_name
 from worklore.errors import Problem
 from worklore.exchange import tables, task_lists, task_rows
 from worklore.exchange.intake import Imported
-from worklore.exchange.task_lists import Options, TaskList
-from worklore.exchange.task_rows import Row
+from worklore.exchange.task_lists import ImportOptions, TaskList
+from worklore.exchange.task_rows import TaskRow
 from worklore.notes import log
 from worklore.plain import JsonObject
 from worklore.store import Store
@@ -66,13 +66,13 @@ class Preview(NamedTuple):
         return "\n".join(lines)
 
 
-def _in_short(row: Row) -> str:
+def _in_short(row: TaskRow) -> str:
     place = f" in {row.fields['project']}" if "project" in row.fields else ""
     return f"{str(Task('', row.fields)).strip()}{place}"
 
 
 def import_tasks(
-    store: Store, path: Path, by: str, project: str | None, options: Options, *, dry_run: bool = False
+    store: Store, path: Path, by: str, project: str | None, options: ImportOptions, *, dry_run: bool = False
 ) -> Imported | Preview:
     """Importing is the approval of every row. What has changed in a row since its last import becomes a proposal."""
     name = approver(by)
@@ -97,7 +97,7 @@ def import_tasks(
     return Preview(listed, done) if dry_run else done
 
 
-def _name_projects(store: Store, rows: list[Row], default: str | None) -> list[str]:
+def _name_projects(store: Store, rows: list[TaskRow], default: str | None) -> list[str]:
     """Name each row's project as the workspace does. Returns those that it lacks.
 
     A tracker's own name for its project or board gives way to the project of this folder, unless that name is registered.
@@ -149,7 +149,7 @@ class _Intake:
         if record.op == tasks.WITHDRAWN:
             self._origins = {origin: id for origin, id in self._origins.items() if id != record.id}
 
-    def take(self, rows: list[Row], *, adopts: bool) -> None:
+    def take(self, rows: list[TaskRow], *, adopts: bool) -> None:
         if adopts:
             self._adopt([row for row in rows if row.in_table])
             rows = [row for row in rows if not row.in_table]
@@ -168,7 +168,7 @@ class _Intake:
                 self.counts["already known"] += 1
             done.add((origins[at], row.key))
 
-    def _adopt(self, rows: list[Row]) -> None:
+    def _adopt(self, rows: list[TaskRow]) -> None:
         on_line = {task.line: task for task in self._session.register.tasks.values()}
         for row in sorted(rows, key=lambda row: "label" not in row.fields):
             task = on_line.get(row.line)
@@ -183,7 +183,7 @@ class _Intake:
             origin = digest("task", *sorted(row.fields.items()))
             self._write(replace(self._base, id=task.id, meta=fields, origin=origin))
 
-    def _add(self, row: Row, fields: dict[str, str], origin: str) -> None:
+    def _add(self, row: TaskRow, fields: dict[str, str], origin: str) -> None:
         self._write(replace(self._base, meta=fields, origin=origin, known_as=_id_of(row)))
 
     def _write(self, change: ChangeTask) -> None:
@@ -191,7 +191,7 @@ class _Intake:
         self.added.append(next(reversed(self._session.register.tasks)))
         self.counts["saved"] += 1
 
-    def _matches(self, rows: list[Row], origins: list[str]) -> list[Task | None]:
+    def _matches(self, rows: list[TaskRow], origins: list[str]) -> list[Task | None]:
         """The task that each row is already: by its tracker's id, as the very same row, or by its label and title."""
         held = self._session.register.tasks
         found = [
@@ -215,7 +215,7 @@ class _Intake:
                 taken.add(task.id)
         return found
 
-    def _labels(self, rows: list[Row], known: list[Task | None], is_new: list[bool]) -> list[str]:
+    def _labels(self, rows: list[TaskRow], known: list[Task | None], is_new: list[bool]) -> list[str]:
         """New ones are given before anything is written, so that a row can wait for a later one."""
         given = [row.fields.get("label", "") for row in rows]
         tasks.reserve(self._session, given)
@@ -253,11 +253,11 @@ class _Intake:
         return True
 
 
-def _id_of(row: Row) -> str | None:
+def _id_of(row: TaskRow) -> str | None:
     return "t" + digest(row.key, size=9) if row.key else None
 
 
-def _with_dependencies(rows: list[Row], labels: list[str]) -> list[dict[str, str]]:
+def _with_dependencies(rows: list[TaskRow], labels: list[str]) -> list[dict[str, str]]:
     """Each row's fields, with what it waits for as labels. A tracker's id that names no row of this file is dropped."""
     places: dict[str, int] = {}
     for at, row in reversed(list(enumerate(rows))):

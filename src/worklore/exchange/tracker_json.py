@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklore import limits
 from worklore.errors import WorkloreError
-from worklore.exchange.tables import Line, Table
+from worklore.exchange.tables import Table, TableLine
 from worklore.shapes import Row, dig, listed, mapping, text
 
 _LISTED_ISSUE = r"(\d+)\t(OPEN|CLOSED)\t([^\t]*)\t([^\t]*)\t[^\t]*"
@@ -36,7 +36,7 @@ def from_listing(lines: list[str]) -> Table | None:
     if not (rows and all(found for _, found in rows)):
         return None
     return Table(
-        ["number", "state", "title", "labels"], [Line(at, list(found.groups())) for at, found in rows if found]
+        ["number", "state", "title", "labels"], [TableLine(at, list(found.groups())) for at, found in rows if found]
     )
 
 
@@ -44,7 +44,7 @@ def _table(rows: Iterable[Mapping[str, str]]) -> Table:
     """A row's line is its place in the list."""
     listed_rows = list(rows)
     headings = list(listed_rows[0]) if listed_rows else []
-    return Table(headings, [Line(number, list(row.values())) for number, row in enumerate(listed_rows, 1)])
+    return Table(headings, [TableLine(number, list(row.values())) for number, row in enumerate(listed_rows, 1)])
 
 
 def _cards(board: Row) -> Iterable[dict[str, str]]:

@@ -41,7 +41,7 @@ class FileChange(NamedTuple):
         return "\n".join([f"{self.file}:", *(f"  {redact(line)}" for line in lines)])
 
 
-class Plan(NamedTuple):
+class ConnectionPlan(NamedTuple):
     host: str
     changes: list[FileChange]
     record: Connection | None  # None when disconnecting
@@ -95,7 +95,7 @@ def places_of_history(installer: Installer) -> list[Place]:
     return [*in_use, *({**place, **history} for place in in_use)]
 
 
-def plan_connect(installer: Installer, workspace: Path | str, *, repairing: bool = False) -> Plan:
+def plan_connect(installer: Installer, workspace: Path | str, *, repairing: bool = False) -> ConnectionPlan:
     """A repair adds no place, and drops no variable."""
     where = places_of(installer) if repairing else places_in_use(installer)
     earlier = records().get(installer.name, Connection())
@@ -104,13 +104,13 @@ def plan_connect(installer: Installer, workspace: Path | str, *, repairing: bool
     changes = _changes(_edits(installer, launch, where), receipts, undo=False)
     history = {**earlier.history, **places.of_history(installer.name)}
     record = Connection(str(workspace), tuple(launch.command), earlier.since or time.time(), receipts, history)
-    return Plan(installer.name, changes, record)
+    return ConnectionPlan(installer.name, changes, record)
 
 
-def plan_disconnect(installer: Installer) -> Plan:
+def plan_disconnect(installer: Installer) -> ConnectionPlan:
     receipts = deepcopy(dict(records().get(installer.name, Connection()).files))
     edits = _recorded_edits(installer, places_in_use(installer))
-    return Plan(installer.name, _changes(edits, receipts, undo=True), None)
+    return ConnectionPlan(installer.name, _changes(edits, receipts, undo=True), None)
 
 
 def missing(installer: Installer) -> list[Path]:
@@ -125,7 +125,7 @@ def lacks(installer: Installer) -> list[str]:
     return list(dict.fromkeys(moments))
 
 
-def carry_out(plan: Plan) -> None:
+def carry_out(plan: ConnectionPlan) -> None:
     others = dict(records())
     receipts = others.pop(plan.host, Connection()).files
     for change in plan.changes:

@@ -16,7 +16,7 @@ from worklore.hosts.places import Place, folder, naming
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.shells import Shell
-from worklore.hosts.tools import Request, Result, arguments_in
+from worklore.hosts.tools import Ending, Request, arguments_in
 from worklore.parts import Author, Message
 from worklore.shapes import Row, first_text, last_rows, mapping, number, text, without_elements
 
@@ -51,7 +51,7 @@ def home() -> Path:
     return folder("COPILOT_HOME", ".copilot")
 
 
-def _result(output: str, error: str) -> Result:
+def _result(output: str, error: str) -> Ending:
     """A command that fails is no error to Copilot: its exit code ends the output."""
     if "Additional guidance from" in output:
         own = output.partition('\nTool "')[0]
@@ -59,8 +59,8 @@ def _result(output: str, error: str) -> Result:
         own = output
     ending = re.search(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z", own)
     if ending:
-        return Result(own[: ending.start()], failed=ending[1] != "0")
-    return Result(error or own, failed=bool(error))
+        return Ending(own[: ending.start()], failed=ending[1] != "0")
+    return Ending(error or own, failed=bool(error))
 
 
 class CopilotReader(LinesReader):
@@ -126,7 +126,7 @@ def _end_call(ending: Row, time: str, scribe: Scribe) -> None:
     result = _result(output, text(ending, "error", "message"))._replace(time=time)
     if text(ending, "error", "code") in _REFUSALS:
         feedback = result.output.partition("User feedback: ")[2]
-        result = Result(refused=True, feedback=feedback, time=time)
+        result = Ending(refused=True, feedback=feedback, time=time)
     elif ending.get("success") is False or number(ending, "shellExecution", "exitCode"):
         result = result._replace(failed=True)
     elif answer := re.match(r"(?s)User (?:selected|responded): (.*)", output):
@@ -154,7 +154,7 @@ class CopilotHooks(Hooks):
     def request(self, payload: Row) -> Request:
         return Request(text(payload, "toolName"), arguments_in(payload.get("toolArgs")))
 
-    def result(self, request: Request, payload: Row) -> Result:
+    def result(self, request: Request, payload: Row) -> Ending:
         return _result(text(payload, "toolResult", "textResultForLlm"), text(payload, "error"))
 
     def fill(self, origin: Origin, payload: Row) -> Fill | None:

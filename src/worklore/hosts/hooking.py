@@ -18,7 +18,7 @@ from worklore.hosts.events import (
     SubagentStarted,
     ToolUsed,
 )
-from worklore.hosts.tools import Request, Result, tool_call
+from worklore.hosts.tools import Ending, Request, tool_call
 from worklore.parts import OURS
 from worklore.shapes import Row, mapping, number, text
 
@@ -102,10 +102,10 @@ class Hooks:
         """The call of a tool event."""
         return Request(text(payload, "tool_name"), mapping(payload, "tool_input"), text(payload, "tool_use_id"))
 
-    def result(self, request: Request, payload: Row) -> Result:
+    def result(self, request: Request, payload: Row) -> Ending:
         """How the call of a tool event ended."""
         failed = self.event_name(payload) == "PostToolUseFailure"
-        return Result(text(payload, "error"), failed, refused=payload.get("is_interrupt") is True)
+        return Ending(text(payload, "error"), failed, refused=payload.get("is_interrupt") is True)
 
     def _tool_used(self, origin: Origin, payload: Row) -> ToolUsed:
         request = self.request(payload)

@@ -29,12 +29,12 @@ HABITS = {
 }
 
 
-class Loaded(NamedTuple):
+class InstructionFile(NamedTuple):
     name: str  # from the project's folder, with symlinks followed
     prose: str  # without code blocks and comments
 
 
-def loaded_by(host: str, folder: Path) -> list[Loaded]:
+def loaded_by(host: str, folder: Path) -> list[InstructionFile]:
     """Nothing for a host that we do not know, and nothing from outside the folder."""
     habit = HABITS.get(host.casefold())
     if habit is None:
@@ -43,12 +43,12 @@ def loaded_by(host: str, folder: Path) -> list[Loaded]:
     waiting = [folder / name for name in habit.files if os.path.isfile(folder / name)]
     if habit.fallback and not waiting:
         waiting.append(folder / habit.fallback)
-    found: dict[Path, Loaded] = {}
+    found: dict[Path, InstructionFile] = {}
     while waiting and len(found) < MOST_FILES:
         path = Path(os.path.realpath(waiting.pop(0)))
         if path in found or not path.is_relative_to(folder) or not os.path.isfile(path):
             continue
-        found[path] = Loaded(path.relative_to(folder).as_posix(), _prose(path))
+        found[path] = InstructionFile(path.relative_to(folder).as_posix(), _prose(path))
         if habit.follows_imports:
             waiting += (path.parent / name for name in _imports(found[path].prose))
     return list(found.values())

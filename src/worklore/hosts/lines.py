@@ -53,7 +53,7 @@ class LinesReader(Reader):
     def among(self, paths: Iterable[Path]) -> list[Transcript]:
         found: list[Transcript] = []
         for path in sorted(paths):
-            with debug.passed_over(OSError, packed.Damaged):
+            with debug.passed_over(OSError, packed.NotUnpacked):
                 found += self.identify(path)
         return parents_first(found)
 
@@ -73,7 +73,7 @@ class LinesReader(Reader):
             fingerprint = _fingerprint(file, mark.offset)
         return scribe.reading({"offset": mark.offset, "fingerprint": fingerprint, "state": mark.carried.saved()})
 
-    def _take_line(self, line: limits.Line, scribe: Scribe) -> bool:
+    def _take_line(self, line: limits.InputLine, scribe: Scribe) -> bool:
         """False if the line is still being written."""
         try:
             limits.TRANSCRIPT_LINE.check(line.size, "The line")

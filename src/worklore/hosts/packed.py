@@ -29,7 +29,7 @@ def stream(path: Path) -> Iterator[BinaryIO]:
         try:
             yield BufferedReader(unpacking)
         except zstandard.ZstdError as error:
-            raise Damaged(f"{path} cannot be unpacked: {error}. Copy it again from where it came.") from None
+            raise NotUnpacked(f"{path} cannot be unpacked: {error}. Copy it again from where it came.") from None
 
 
 @contextmanager
@@ -49,5 +49,5 @@ def seekable(path: Path) -> Iterator[BinaryIO]:
             yield cast(BinaryIO, copy)
 
 
-class Damaged(WorkloreError):
+class NotUnpacked(WorkloreError):
     """A packed file that cannot be unpacked."""

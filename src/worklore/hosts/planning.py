@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.parts import Answered, Part, Plan, Status, Step, Todos, Verdict
 from worklore.shapes import Row, blocks, dig, first_text, listed, mapping, parse_row, text
 
@@ -23,16 +23,16 @@ def is_planning(request: Request) -> bool:
     return request.name in _TOOLS
 
 
-def parts_of(request: Request, result: Result | None) -> list[Part]:
+def parts_of(request: Request, result: Ending | None) -> list[Part]:
     """With no result, the call is still open or was abandoned."""
     return _TOOLS[request.name](request, result)
 
 
-def _succeeded(result: Result) -> bool:
+def _succeeded(result: Ending) -> bool:
     return not result.failed and not result.refused
 
 
-def _plan(request: Request, result: Result | None) -> list[Part]:
+def _plan(request: Request, result: Ending | None) -> list[Part]:
     proposed = text(request.arguments, "plan")
     if result is None or (result.failed and not result.refused):
         plan = Plan(proposed, Verdict.OPEN, request.id, request.time)
@@ -48,7 +48,7 @@ def _status(step: Row) -> Status:
     return _STATUSES.get(text(step, "status"), Status.TODO)
 
 
-def _whole_list(request: Request, result: Result | None) -> list[Part]:
+def _whole_list(request: Request, result: Ending | None) -> list[Part]:
     lists = (request.arguments.get(key) for key in ("todos", "todoList", "plan"))
     given = next((each for each in lists if isinstance(each, list)), None)
     if result is None or not _succeeded(result) or given is None:
@@ -57,7 +57,7 @@ def _whole_list(request: Request, result: Result | None) -> list[Part]:
     return [Todos(tuple(step for step in steps if step.text), True, request.id, result.time)]
 
 
-def _list_or_update(request: Request, result: Result | None) -> list[Part]:
+def _list_or_update(request: Request, result: Ending | None) -> list[Part]:
     """Cursor's list says with `merge` whether it has only the steps that changed."""
     if "merge" not in request.arguments:
         return _whole_list(request, result)
@@ -73,7 +73,7 @@ def _task_id(row: object, *keys: str) -> str:
     return next((text(str(id)) for id in ids if isinstance(id, str | int)), "")
 
 
-def _new_task(request: Request, result: Result | None) -> list[Part]:
+def _new_task(request: Request, result: Ending | None) -> list[Part]:
     subject = first_text(request.arguments, "subject", "description")
     if result is None or not _succeeded(result) or not subject:
         return []
@@ -83,7 +83,7 @@ def _new_task(request: Request, result: Result | None) -> list[Part]:
     return [Todos((Step(subject, Status.TODO, id),), False, request.id, result.time)]
 
 
-def _changed_task(request: Request, result: Result | None) -> list[Part]:
+def _changed_task(request: Request, result: Ending | None) -> list[Part]:
     id = _task_id(request.arguments, "taskId", "task_id", "id")
     if result is None or not _succeeded(result) or not id or not text(request.arguments, "status"):
         return []
@@ -91,7 +91,7 @@ def _changed_task(request: Request, result: Result | None) -> list[Part]:
     return [Todos((step,), False, request.id, result.time)]
 
 
-def _questions(request: Request, result: Result | None) -> list[Part]:
+def _questions(request: Request, result: Ending | None) -> list[Part]:
     if result and result.failed and not result.refused:
         return []  # the person never saw them
     parts: list[Part] = []
@@ -106,7 +106,7 @@ def _questions(request: Request, result: Result | None) -> list[Part]:
     return parts
 
 
-def _choice(asked: Row, place: int, result: Result) -> str:
+def _choice(asked: Row, place: int, result: Ending) -> str:
     question = text(asked, "question")
     details = mapping(result.details) or parse_row(result.output) or {}
     chosen = _answer(details.get("answers"), asked, place)
@@ -129,7 +129,7 @@ def _quoted_answer(question: str, output: str) -> str:
     return output.partition(f'"{question}"="')[2].partition('"')[0]
 
 
-_TOOLS: dict[str, Callable[[Request, Result | None], list[Part]]] = {
+_TOOLS: dict[str, Callable[[Request, Ending | None], list[Part]]] = {
     PLAN: _plan,
     "ExitPlanMode": _plan,
     "exit_plan_mode": _plan,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from worklore.hosts import planning
 from worklore.hosts.reading import Position, Reading, Transcript
-from worklore.hosts.tools import Request, Result, tool_call
+from worklore.hosts.tools import Ending, Request, tool_call
 from worklore.limits import PastLimit
 from worklore.parts import OURS, Author, Message, Part
 from worklore.shapes import Row, mapping
@@ -61,7 +61,7 @@ class Scribe:
     def open(self, request: Request) -> None:
         self.open_calls[request.id] = request
 
-    def close(self, id: str, result: Result) -> None:
+    def close(self, id: str, result: Ending) -> None:
         request = self.open_calls.pop(id, None)
         if request is None:
             return
@@ -73,7 +73,7 @@ class Scribe:
             self.interrupt()
             self.say(Message(Author.PERSON, result.feedback.strip(), id, result.time, interrupts=True))
 
-    def close_once(self, request: Request, result: Result) -> None:
+    def close_once(self, request: Request, result: Ending) -> None:
         """For a host that may report the same ending again."""
         if request.id and request.id in self.carried.ended:
             return

@@ -63,7 +63,7 @@ class Request(NamedTuple):
     time: str = ""
 
 
-class Result(NamedTuple):
+class Ending(NamedTuple):
     """How a call ended."""
 
     output: str = ""
@@ -92,7 +92,7 @@ def action_of(name: str) -> Action:
     return _ACTIONS.get(name.lower(), Action.OTHER)
 
 
-def tool_call(request: Request, result: Result) -> ToolCall:
+def tool_call(request: Request, result: Ending) -> ToolCall:
     call = _described(request)._replace(id=request.id, time=result.time or request.time)
     if result.refused:
         return call._replace(refused=True)

@@ -49,7 +49,7 @@ class Document(NamedTuple):
         return bool(self.traits & trait)
 
 
-class Context(NamedTuple):
+class Surroundings(NamedTuple):
     """What helps to find a document without being part of it."""
 
     label: str = ""  # its heading, kind and tags
@@ -130,7 +130,7 @@ class Hit(NamedTuple):
         return f"[{self.ref}] {about + ': ' if about else ''}{self.text}" + "".join(f" ({mark})" for mark in self.marks)
 
 
-Load = Callable[[str], Iterable[tuple[Document, Context]]]
+Load = Callable[[str], Iterable[tuple[Document, Surroundings]]]
 FIELDS = ", ".join(Document._fields)
 
 
@@ -157,7 +157,7 @@ def erase_dropped(db: sqlite3.Connection) -> None:
     db.execute("VACUUM")
 
 
-def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Context]]) -> None:
+def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Surroundings]]) -> None:
     """A thread is known by the id of its first document, and its documents have ids in a row."""
     first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM documents").fetchone()[0]
     thread = first

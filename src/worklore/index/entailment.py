@@ -32,7 +32,7 @@ Array = Any
 _left_out = ContextVar("left_out", default=False)
 
 
-class Reading(NamedTuple):
+class Entailment(NamedTuple):
     """What a premise makes of a claim, as logarithms of three chances that add up to one."""
 
     contradicted: float
@@ -41,12 +41,12 @@ class Reading(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    of_second: Reading  # what the first sentence makes of it
-    of_first: Reading
+    of_second: Entailment  # what the first sentence makes of it
+    of_first: Entailment
     impression: list[float]  # the mean state before the last layer, which tells more than the three chances do
 
 
-class Reader:
+class EntailmentModel:
     def __init__(self, weights: str, tokenizer: str) -> None:
         import numpy
         from tokenizers import Tokenizer
@@ -65,7 +65,7 @@ class Reader:
         both_ways = self._numpy.array([[self._opening, *one, *other], [self._opening, *other, *one]])
         *_, inner, last = self._layers(both_ways)
         of_second, of_first = self._classify(last).tolist()
-        return Comparison(Reading(*of_second), Reading(*of_first), inner.mean(axis=(0, 1)).tolist())
+        return Comparison(Entailment(*of_second), Entailment(*of_first), inner.mean(axis=(0, 1)).tolist())
 
     def _ids(self, text: str) -> list[int]:
         ids = self._tokenizer.encode(text[:1000], add_special_tokens=False).ids
@@ -183,7 +183,7 @@ def left_out() -> Iterator[None]:
         _left_out.reset(token)
 
 
-def reader() -> Reader | None:
+def reader() -> EntailmentModel | None:
     if _left_out.get() or not is_fetched():
         return None
     paths = _paths()
@@ -191,9 +191,9 @@ def reader() -> Reader | None:
 
 
 @cache
-def _load(weights: str, tokenizer: str) -> Reader | None:
+def _load(weights: str, tokenizer: str) -> EntailmentModel | None:
     """Once in a process, which keeps the model warm in a server."""
     try:
-        return Reader(weights, tokenizer)
+        return EntailmentModel(weights, tokenizer)
     except Exception:  # the extra was removed, or the files are damaged; `harvest` says so
         return None

@@ -5,13 +5,13 @@ from worklore.errors import WorkloreError
 from worklore.mcp import tools
 from worklore.mcp.tools import Arguments
 from worklore.workspace import Workspace
-from worklore.workspace.remote import Remote
+from worklore.workspace.remote import ServerCalls
 
 _QUEUED = "The server is away. This is kept here, and is sent as soon as it answers."
 _FROM_THE_MIRROR = "The server is away, so this is from the copy on this machine."
 
 
-def call(remote: Remote, name: str, arguments: Arguments) -> str:
+def call(remote: ServerCalls, name: str, arguments: Arguments) -> str:
     tools.check(name, arguments)
     if tools.writes(name, arguments):
         return remote.write(name, arguments) or _QUEUED
@@ -24,7 +24,7 @@ def call(remote: Remote, name: str, arguments: Arguments) -> str:
     answer = remote.read(name, arguments)
     if answer is None:
         return f"{tools.run(mirror, name, arguments)}\n{_FROM_THE_MIRROR}"
-    if (name) != ("memo_search"):
+    if name != "memo_search":
         return answer
     return _with_own_talks(mirror, arguments, answer)
 

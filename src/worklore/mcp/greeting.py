@@ -19,14 +19,14 @@ REPEATED = "worklore-repeats-the-handshake"  # the id under which the library he
 
 
 class Greeted(NamedTuple):
-    for_the_library: list[limits.Line]  # what it has to hear first
-    rest: Iterator[limits.Line]
+    for_the_library: list[limits.InputLine]  # what it has to hear first
+    rest: Iterator[limits.InputLine]
 
 
 def greet(stdin: IO[bytes], stdout: IO[bytes]) -> Greeted:
     """Returns once the tools are listed, or at the first message that only the library can answer."""
     lines = limits.lines(stdin, limits.MCP_MESSAGE)
-    heard: list[limits.Line] = []
+    heard: list[limits.InputLine] = []
     for line in lines:
         message = parse_row(line.data) or {}
         method = text(message, "method") if message.get("jsonrpc") == "2.0" else ""

@@ -65,7 +65,7 @@ def serve(call: ToolRunner | None, greeted: greeting.Greeted) -> None:
     asyncio.run(_serve(server, chain(greeted.for_the_library, greeted.rest)))
 
 
-async def _serve(server: Server[Any], lines: Iterator[limits.Line]) -> None:
+async def _serve(server: Server[Any], lines: Iterator[limits.InputLine]) -> None:
     refusals = asyncio.Queue[types.JSONRPCError]()
     messages: Any = stdio.messages(lines, refusals)  # the library only iterates over its stdin
     async with stdio_server(messages) as (incoming, outgoing):

@@ -18,7 +18,9 @@ _ID_AT_THE_END = rb"%b(?:\s*,\s*%b)*\s*\}\s*\Z" % (_ID, _PLAIN_MEMBER)
 _EDGE = 300
 
 
-async def messages(lines: Iterator[limits.Line], refusals: asyncio.Queue[types.JSONRPCError]) -> AsyncIterator[str]:
+async def messages(
+    lines: Iterator[limits.InputLine], refusals: asyncio.Queue[types.JSONRPCError]
+) -> AsyncIterator[str]:
     while line := await asyncio.to_thread(next, lines, None):
         message = line.data.decode("utf-8", "replace")
         try:

@@ -10,7 +10,7 @@ from worklore import state
 from worklore.store import Store
 
 
-class Row(NamedTuple):
+class LedgerRow(NamedTuple):
     at: str
     job: str
     tokens: tuple[int, int] | None = None  # of a call: sent and received
@@ -32,10 +32,10 @@ def files(store: Store, since: str) -> list[Path]:
     return [path for path in sorted(store.data.glob("usage/*.jsonl")) if path.stem >= since[:7]]
 
 
-def rows_since(store: Store, since: str) -> Iterator[Row]:
+def rows_since(store: Store, since: str) -> Iterator[LedgerRow]:
     today = store.today()
     for path in files(store, since):
-        yield from (row for row in state.rows(path, Row) if since <= row.at[:10] <= today)
+        yield from (row for row in state.rows(path, LedgerRow) if since <= row.at[:10] <= today)
 
 
 def spent_today(store: Store) -> int:
@@ -54,7 +54,7 @@ class Day(NamedTuple):
 
 
 def summary(store: Store, days: int) -> list[Day]:
-    groups: dict[tuple[str, str], list[Row]] = {}
+    groups: dict[tuple[str, str], list[LedgerRow]] = {}
     for row in rows_since(store, (store.now() - timedelta(days=days - 1)).date().isoformat()):
         groups.setdefault((row.at[:10], row.job), []).append(row)
     result = []

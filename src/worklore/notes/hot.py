@@ -14,13 +14,13 @@ from worklore.text import plural
 BLOCK = "critical"
 
 
-class Fill(NamedTuple):
+class MemoryFill(NamedTuple):
     own: int  # lines outside the block
     lines: int
     left_out: int
 
 
-def rebuild(transaction: Transaction) -> Fill:
+def rebuild(transaction: Transaction) -> MemoryFill:
     """Every agent may read this file, so it holds nothing private and nothing that is meant for one agent."""
     store = transaction.store
     entries = list[Entry]()
@@ -49,7 +49,7 @@ def rebuild(transaction: Transaction) -> Fill:
         )
     transaction.write(MEMORY, blocks.put(data, BLOCK, lines or None, "MEMORY.md", first=True))
     block_lines = len(lines) + 2 if lines else 0
-    return Fill(own, own + block_lines, left_out)
+    return MemoryFill(own, own + block_lines, left_out)
 
 
 def _line(entry: Entry, mark: str | None) -> str:

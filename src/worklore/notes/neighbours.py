@@ -24,7 +24,7 @@ _EVERYWHERE = 200  # holders, from which a word tells too little to go through t
 _ORDER = ("conflict", "duplicate", "similar")
 
 
-class Candidate(NamedTuple):
+class Relative(NamedTuple):
     entry: Entry
     cosine: float
     relation: str
@@ -56,7 +56,7 @@ class Neighbours:
         ]
         return sorted(found, key=lambda pair: _ORDER.index(pair[1]))[:LISTED]
 
-    def _candidates(self, new: Entry) -> list[Candidate]:
+    def _candidates(self, new: Entry) -> list[Relative]:
         """Those that the rules find related. The entailment model would take unrelated ones for contradictions."""
         words = wording(new.text).about
         common = frozenset(word for word in words if len(self._holders.of(word)) > 2 + len(self._entries) // 100)
@@ -68,7 +68,7 @@ class Neighbours:
                 old = self._entries[id]
                 older, newer = _in_time_order(old, new)
                 if how := relation(older, newer, cosines.get(id), common):
-                    found.append(Candidate(old, cosines.get(id, 0), how))
+                    found.append(Relative(old, cosines.get(id, 0), how))
         return found
 
     def _sharing(self, words: frozenset[str]) -> list[str]:
@@ -92,7 +92,7 @@ class Neighbours:
         recent = list(self._entries.values())[-3000:]
         return documents.closeness(search.index_path(self._store), new.text, {e.id: e.text for e in recent})
 
-    def _weighed(self, new: Entry, candidates: list[Candidate]) -> list[Candidate]:
+    def _weighed(self, new: Entry, candidates: list[Relative]) -> list[Relative]:
         """The same, with the entailment model's say on those that the rules flag, and then on the closest."""
         in_doubt = [each for each in candidates if _is_worth_reading(each, new)]
         in_doubt.sort(key=lambda each: (each.relation == "similar", -each.cosine))
@@ -123,7 +123,7 @@ def as_of_one_day(one: str, other: str) -> tuple[str, str]:
     return older, newer
 
 
-def _is_worth_reading(candidate: Candidate, new: Entry) -> bool:
+def _is_worth_reading(candidate: Relative, new: Entry) -> bool:
     """The model knows English, and other scripts not at all."""
     is_legible = all(_is_in_latin_script(entry.text) for entry in (candidate.entry, new))
     return candidate.cosine >= WORTH_READING and _comparable(candidate.entry, new, "conflict") and is_legible

@@ -123,7 +123,7 @@ class Page:
                 break
             if block.type == "item" and "<!-- wl " in self.document.lines[block.start]:
                 break
-            if (block.type) not in (("ruler", "generated")):
+            if block.type not in ("ruler", "generated"):
                 last = block
         return last.end
 
@@ -140,7 +140,7 @@ class Page:
                 meta["tags"] = headings.plain(section.title)
         else:
             kind = section.kind or meta.get("kind") or ("action" if typed.checkbox else "fact")
-            if (kind) not in (KINDS):
+            if kind not in KINDS:
                 kind = "fact"
         id = meta.get("id")
         if id in self.entries:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from worklore import access
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.index.documents import Context, Document, Trait
+from worklore.index.documents import Document, Surroundings, Trait
 from worklore.notes import log
 from worklore.notes.files import holds_entries
 from worklore.notes.page import Page, Section
@@ -19,7 +19,7 @@ from worklore.text import clean, plain_name
 LINES = 12  # the longest passage
 
 
-def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
+def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Surroundings]]:
     try:
         page = Page(store, name, store.read(name) or b"", has_entries=holds_entries(store, name))
     except (OSError, WorkloreError):
@@ -60,7 +60,7 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Context]]:
                 ref = f"{page.path}:{start + 1}"
                 date = day or section.date
                 label = redact(f"{section.title} {name.rpartition('/')[2][:-3] if not page.project else ''}")
-                yield Document(ref, text, project, page.path, start + 1, date, past=archived), Context(label)
+                yield Document(ref, text, project, page.path, start + 1, date, past=archived), Surroundings(label)
 
 
 def _project_of(store: Store, name: str, block: Block, section: Section, header: str, lines: list[str]) -> str | None:
@@ -87,7 +87,7 @@ def _project_of_task(store: Store, header: str, row: str) -> str | None:
     return next((registered[cell.casefold()] for cell in cells if cell.casefold() in registered), None)
 
 
-def _of_entry(entry: Entry) -> tuple[Document, Context]:
+def _of_entry(entry: Entry) -> tuple[Document, Surroundings]:
     meta = entry.meta
     tags = redact(",".join(entry.tags)) if "tags" in meta else ""
     source = meta.get("from", "")
@@ -109,4 +109,4 @@ def _of_entry(entry: Entry) -> tuple[Document, Context]:
     label = f"{entry.kind} {entry.heading} {tags} {meta.get('topic', '')} {meta.get('summary', '')}"
     if entry.raw[0].startswith("#"):  # a record's details are not part of its rule, and must still be found
         label += " " + marker.strip(legible(" ".join(entry.raw)))
-    return document, Context(redact(label) if len(label) > 30 else label)
+    return document, Surroundings(redact(label) if len(label) > 30 else label)

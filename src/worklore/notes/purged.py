@@ -49,7 +49,7 @@ Fingerprint = TypedDict(
 Span = tuple[int, int]
 
 
-class Print(NamedTuple):
+class SlowPrint(NamedTuple):
     sieve: str
     salt: str
     slow: str
@@ -122,7 +122,7 @@ class Purged:
         self.has_strings = False
         self._echoes: dict[str, Purged] = {}  # by conversation: the words of a turn that was purged from it
         self._sums: dict[int, set[str]] = {}  # by the number of words
-        self._prints: dict[int, dict[int, list[Print]]] = {}  # by the number of words, and their size
+        self._prints: dict[int, dict[int, list[SlowPrint]]] = {}  # by the number of words, and their size
         for line in lines:
             with debug.passed_over(ValueError, TypeError, KeyError, AttributeError):
                 row = json.loads(line)
@@ -138,7 +138,7 @@ class Purged:
         elif "talk" in row:
             self.talks.add(row["talk"])
         elif "scrypt" in row and int(row["count"]) > 0:
-            known = Print(str(row["sieve"]), str(row["salt"]), str(row["scrypt"]))
+            known = SlowPrint(str(row["sieve"]), str(row["salt"]), str(row["scrypt"]))
             self._prints.setdefault(int(row["count"]), {}).setdefault(int(row["size"]), []).append(known)
             self.has_strings |= bool(row.get("everywhere"))
         elif int(row["words"]) > 0:
@@ -190,7 +190,7 @@ class Purged:
                     yield at, 1
 
 
-def _is_among(phrase: str, prints: list[Print]) -> bool:
+def _is_among(phrase: str, prints: list[SlowPrint]) -> bool:
     quick = digest(phrase)
     return any(quick.startswith(each.sieve) and _slow(phrase, each.salt) == each.slow for each in prints)
 

@@ -22,7 +22,7 @@ UNCONFIRMED = "needs-confirmation"
 STATES = {UPDATED: "Updated", NO_CHANGE: "Confirmed no change", UNCONFIRMED: "Needs confirmation"}
 
 
-class Row(NamedTuple):
+class ReviewRow(NamedTuple):
     name: str
     state: str
     detail: str
@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 class Review(NamedTuple):
     file: str
-    rows: list[Row]
+    rows: list[ReviewRow]
     status: str = ""
     slot: str = ""  # such as "2026-03-25 morning"
     started: str = ""
@@ -60,7 +60,7 @@ def read(source: "Store | Transaction", file: str) -> Review | None:
     said = {found[1].lower(): found[2] for line in lines if (found := re.fullmatch(r"- (\w+): (.*)", line))}
     states = {title: state for state, title in STATES.items()}
     table = [[*markdown.cells(line), "", ""] for line in lines if line.startswith("|")][2:]
-    rows = [Row(cells[0], states.get(cells[1], ""), marker.unescape([cells[2]])) for cells in table]
+    rows = [ReviewRow(cells[0], states.get(cells[1], ""), marker.unescape([cells[2]])) for cells in table]
     return Review(file, rows, *(marker.unescape([said.get(field, "").replace("\\|", "|")]) for field in FIELDS))
 
 

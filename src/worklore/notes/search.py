@@ -9,7 +9,7 @@ from worklore import access, debug
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index import database, documents, vectors
-from worklore.index.documents import Context, Document
+from worklore.index.documents import Document, Surroundings
 from worklore.store import IN_REPO, Store
 
 NOTED = ("expires", "verified", "for")  # the parts of a marker that a document keeps as its `extra`
@@ -32,7 +32,7 @@ def refresh(store: Store, db: sqlite3.Connection) -> int:
     return documents.refresh(db, stamps, lambda name: load(store, name))
 
 
-def load(store: Store, name: str) -> Iterable[tuple[Document, Context]]:
+def load(store: Store, name: str) -> Iterable[tuple[Document, Surroundings]]:
     from worklore.notes.passages import documents_of  # a fresh index needs no parser
 
     return documents_of(store, name)

@@ -12,14 +12,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore.index.entailment import Comparison, Reader
+from worklore.index.entailment import Comparison, EntailmentModel
 from worklore.index.wording import wording
 from worklore.notes import relations
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 
 
-class Signals(NamedTuple):
+class PairSignals(NamedTuple):
     """Each lies roughly between -1 and 1."""
 
     constant: float
@@ -37,11 +37,11 @@ class Signals(NamedTuple):
     same_pattern: float
 
 
-def signals(read: Comparison, older: str, newer: str, cosine: float, by_rules: str | None) -> Signals:
+def signals(read: Comparison, older: str, newer: str, cosine: float, by_rules: str | None) -> PairSignals:
     old = wording(older)
     new = wording(newer)
     entailed = (_sureness(read.of_first.entailed), _sureness(read.of_second.entailed))
-    return Signals(
+    return PairSignals(
         constant=1,
         contradicted=_sureness(read.of_first.contradicted),
         contradicts=_sureness(read.of_second.contradicted),
@@ -59,7 +59,7 @@ def signals(read: Comparison, older: str, newer: str, cosine: float, by_rules: s
 
 
 @lru_cache(maxsize=1000)
-def verdict(reader: Reader, older: str, newer: str, cosine: float, by_rules: str) -> str:
+def verdict(reader: EntailmentModel, older: str, newer: str, cosine: float, by_rules: str) -> str:
     """As `relations.relation`, whose answer is `by_rules`."""
     if by_rules == "conflict" and relations.is_plain_conflict(older, newer):
         return by_rules
@@ -74,7 +74,7 @@ def verdict(reader: Reader, older: str, newer: str, cosine: float, by_rules: str
 @cache
 def _weights(relation: str) -> list[float]:
     stored = json.loads(WEIGHTS.read_text("utf-8"))[relation]
-    return [*Signals(**stored["signals"]), *stored["impression"]]
+    return [*PairSignals(**stored["signals"]), *stored["impression"]]
 
 
 def _sureness(log_chance: float) -> float:

@@ -17,7 +17,7 @@ from worklore.store import Store, git
 from worklore.store.document import TextFile
 
 if TYPE_CHECKING:
-    from worklore.code.tracking import Commit, Tracker
+    from worklore.code.tracking import Commit, FolderTracker
     from worklore.store.writer import Transaction
 
 DAYS = 30  # how far back the logs are read
@@ -25,13 +25,13 @@ DAYS = 30  # how far back the logs are read
 _UPKEEP = r"^\(Tidy\|Rebuild the generated\|Merge \|Change the project\|Change [a-z0-9]* by \)"
 
 
-def tracker(store: Store, project: str) -> "Tracker | None":
-    from worklore.code.tracking import Tracker
+def tracker(store: Store, project: str) -> "FolderTracker | None":
+    from worklore.code.tracking import FolderTracker
 
     folder = store.folders.path(project)
     if not folder:
         return None
-    return Tracker(folder, access.exclusions(store, project, all_inner=True), store.config.limits.code_file_bytes)
+    return FolderTracker(folder, access.exclusions(store, project, all_inner=True), store.config.limits.code_file_bytes)
 
 
 class Activity:

@@ -52,7 +52,7 @@ def among(viewer: Viewer, project: str | None, entries: Sequence[Entry]) -> Inst
     return Instructed(frozenset(ids), tuple(names))
 
 
-def _loaded(viewer: Viewer, project: str | None) -> list[instructions.Loaded]:
+def _loaded(viewer: Viewer, project: str | None) -> list[instructions.InstructionFile]:
     """An agent has loaded only the files of the folder that it runs in, and a guest's runs on another machine."""
     reader = viewer.agent or viewer.reading_as
     if not (project and reader) or viewer.guest:

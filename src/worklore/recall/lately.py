@@ -21,18 +21,18 @@ EARLIER_OUTCOME = 200
 OVERTURNED = ("replaced", "forgotten")
 
 
-class Told(NamedTuple):
+class Mention(NamedTuple):
     text: str
     ref: str
     keys: tuple[str, ...] = ()
 
 
-class Place(NamedTuple):
+class Rank(NamedTuple):
     """Lines are shown in this order."""
 
     conversation: int
     exchange: int
-    told: Told
+    told: Mention
 
 
 def without_the_overturned(store: Store, standings: list[Standing]) -> list[Standing]:
@@ -53,7 +53,7 @@ def without_the_overturned(store: Store, standings: list[Standing]) -> list[Stan
     ]
 
 
-def lines(standings: list[Standing], today: str) -> list[Told]:
+def lines(standings: list[Standing], today: str) -> list[Mention]:
     """Newest first, and each unfinished plan before all."""
     recent = [each for each in standings if each.day >= clock.later(today, -DAYS)]
     plans = [told for each in recent[:10] for told in _plan(each)][:3]
@@ -66,7 +66,7 @@ def lines(standings: list[Standing], today: str) -> list[Told]:
         for back, exchange in enumerate(reversed(each.exchanges)):
             text = _outcome(each, exchange, is_recent=place + back < 2, is_last=place + back == 0)
             keys = exchange.keys if exchange.outcome in text else ()
-            offer = Offer(Place(place, -back, Told(text, exchange.ref, keys)), text, _subject(each))
+            offer = Offer(Rank(place, -back, Mention(text, exchange.ref, keys)), text, _subject(each))
             offers.append((place + 2 * back, offer))
     room = SIZE - sum(len(each.text.encode()) for each in plans)
     packed = pack((offer for _, offer in sorted(offers, key=lambda pair: pair[0])), room)
@@ -74,28 +74,28 @@ def lines(standings: list[Standing], today: str) -> list[Told]:
     return [*plans, *(_together(group) for group in sorted(groups))]
 
 
-def _last_worked_on(standing: Standing) -> Told:
+def _last_worked_on(standing: Standing) -> Mention:
     """A conversation that began with only an attachment has no goal."""
     goal = f": {one_line(standing.goal, ASKED)}" if standing.goal else ""
-    return Told(f"- Last worked on {standing.day}{goal} [{standing.ref}]", standing.ref)
+    return Mention(f"- Last worked on {standing.day}{goal} [{standing.ref}]", standing.ref)
 
 
 def _subject(standing: Standing) -> str:
     return f'- {standing.day} [{standing.ref}] Asked: "{one_line(standing.asked, ASKED)}"'
 
 
-def _together(group: list[Offer[Place]]) -> Told:
+def _together(group: list[Offer[Rank]]) -> Mention:
     told = [offer.item.told for offer in group]
     keys = tuple(key for each in told for key in each.keys)
     texts = dict.fromkeys(each.text for each in told)
-    return Told("\n".join([group[0].heading, *texts]), told[-1].ref, keys)
+    return Mention("\n".join([group[0].heading, *texts]), told[-1].ref, keys)
 
 
-def _plan(standing: Standing) -> Iterator[Told]:
+def _plan(standing: Standing) -> Iterator[Mention]:
     if course := standing.open_course:
         text = f"- {standing.day} Unfinished plan: {one_line(course.goal, ASKED)} ({course.progress})."
         following = f"Next: {one_line(course.left[0].text, 140)}"
-        yield Told(f"{text} {following} [{standing.ref}; memo_brief with `resume` has the rest]", standing.ref)
+        yield Mention(f"{text} {following} [{standing.ref}; memo_brief with `resume` has the rest]", standing.ref)
 
 
 def _hanging(standing: Standing) -> str:

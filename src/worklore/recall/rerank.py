@@ -13,7 +13,7 @@ from worklore.text import one_line
 MOST = 20
 
 
-class Order(BaseModel):
+class Reordering(BaseModel):
     order: list[int]
 
 
@@ -40,7 +40,7 @@ def reranked(store: Store, query: str, project: str | None, hits: list[Hit]) -> 
         f"the one that best answers the query first.\n\nQuery: {one_line(query, 500)}\n\n{listing}"
     )
     try:
-        order = model.ask(prompt, Order, project).order
+        order = model.ask(prompt, Reordering, project).order
     except ModelError as error:
         return hits, [f"The hits were not reranked. {error}"]
     chosen = dict.fromkeys([*(places[number - 1] for number in order if 0 < number <= len(places)), *places])

@@ -112,7 +112,7 @@ def _speakers(by: str | None) -> tuple[str, ...]:
     own = (*_PERSON, fold(str(settings.user_config().get("name") or "person")))
     if name in own:
         return own
-    if (name) not in (_AGENT[:2]):
+    if name not in _AGENT[:2]:
         return (name,)
     return (*_AGENT, *hosts.NAMES)
 

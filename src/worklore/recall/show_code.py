@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore.code import index, mentions, records
-from worklore.code.graph import Definition, Graph, Link
+from worklore.code.graph import CallSite, Definition, Graph
 from worklore.code.records import listed
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
@@ -109,7 +109,7 @@ def _lines(graph: Graph, path: str, line: int) -> Shown:
 def _file(graph: Graph, path: str, entries: list[Entry]) -> Shown:
     total, about = graph.db.execute("SELECT lines, about FROM files WHERE path = ?", (path,)).fetchone()
     symbols = graph.outline(path)
-    (inside, outside) = graph.imports.of(path)
+    inside, outside = graph.imports.of(path)
     importers = graph.imports.importers(path)
     defined = {symbol.name for symbol in symbols if not symbol.owner}
     notes = [e for e in entries if mentions.names_file(e.text, path) or not defined.isdisjoint(mentions.named(e.text))]
@@ -135,7 +135,9 @@ def _file(graph: Graph, path: str, entries: list[Entry]) -> Shown:
     return Shown("file", "\n".join(lines), {**details, "notes": [entry.id for entry in notes]})
 
 
-def _walk(start: Definition, step: Callable[[Definition], Iterable[Link]], depth: int) -> tuple[list[_Reached], int]:
+def _walk(
+    start: Definition, step: Callable[[Definition], Iterable[CallSite]], depth: int
+) -> tuple[list[_Reached], int]:
     """The links to `depth`, each followed by its own, and how many were left out. A guess is not followed."""
     rows: list[_Reached] = []
     seen = {start}
@@ -158,7 +160,7 @@ def _walk(start: Definition, step: Callable[[Definition], Iterable[Link]], depth
 
 
 def _symbol(graph: Graph, definitions: list[Definition], depth: int, entries: list[Entry]) -> Shown:
-    (path, symbol) = definitions[0]
+    path, symbol = definitions[0]
     details: dict[str, object] = {}
     lines = [f"{symbol.kind} {symbol.full_name} in {path}", *_source(graph, path, symbol.line, symbol.last)]
     for label, step in (("callers", graph.callers), ("callees", graph.callees)):

@@ -19,7 +19,7 @@ SUBJECT = 100  # bytes
 NEIGHBOUR = 500  # bytes of a turn beside the one that was asked for
 
 
-class Listed(NamedTuple):
+class ListedTalk(NamedTuple):
     ref: str
     project: str | None
     host: str
@@ -33,7 +33,7 @@ class Listed(NamedTuple):
 
 
 class Listing(NamedTuple):
-    talks: list[Listed]  # newest first
+    talks: list[ListedTalk]  # newest first
     total: int
 
     def __str__(self) -> str:
@@ -67,7 +67,7 @@ def listing(
     with archive.opened(viewer.store) as talks:
         wanted = [talk for talk in reversed(talks.conversations().values()) if is_wanted(talk)]
         listed = [
-            Listed(talk.ref, talk.project, talk.host, (talk.last or "")[:10], subject_of(talks, talk), talk.turns)
+            ListedTalk(talk.ref, talk.project, talk.host, (talk.last or "")[:10], subject_of(talks, talk), talk.turns)
             for talk in wanted[shown]
         ]
     return Listing(listed, len(wanted))

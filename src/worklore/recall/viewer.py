@@ -112,6 +112,12 @@ class Viewer(NamedTuple):
         folder: Path | None = self.store.folders.path(project)
         return Place(project, folder) if folder else None
 
+    def or_here(self, project: str | None) -> str | None:
+        """None means the current folder's project, if there is one; an empty name means all."""
+        if project is None and self.here:
+            return self.here.project
+        return project or None
+
     def work(self, projects: list[str]) -> list[working.Item]:
         """The open work of some projects, and of none."""
         items = working.read(self.store)["tasks"]

@@ -22,13 +22,13 @@ from worklore.text import clean, one_line
 GRACE = timedelta(hours=2)  # after a conversation, in which its work is often committed
 
 
-class Commit(NamedTuple):
+class FileCommit(NamedTuple):
     id: str
     time: str
     subject: str
 
 
-class Visit(NamedTuple):
+class Involvement(NamedTuple):
     """One conversation's part in a file."""
 
     ref: str
@@ -37,7 +37,7 @@ class Visit(NamedTuple):
     changed: bool
     asked: list[str]  # what led to each change
     remarks: list[str]  # what the person said of it besides
-    commits: list[Commit]
+    commits: list[FileCommit]
 
 
 class Noted(NamedTuple):
@@ -50,7 +50,7 @@ class Noted(NamedTuple):
 class Why(NamedTuple):
     path: str
     entries: list[Noted]
-    talks: list[Visit]  # newest first
+    talks: list[Involvement]  # newest first
     total: int
 
     def __str__(self) -> str:
@@ -108,7 +108,7 @@ def _relative(viewer: Viewer, place: Place, typed: str) -> str:
     return whole.relative_to(place.root).as_posix()
 
 
-def _visit(talk: Conversation, parts: list[Recorded], path: str) -> Visit | None:
+def _visit(talk: Conversation, parts: list[Recorded], path: str) -> Involvement | None:
     request = ""
     asked = []
     remarks: list[str] = []
@@ -132,7 +132,7 @@ def _visit(talk: Conversation, parts: list[Recorded], path: str) -> Visit | None
     if last is None:
         return None
     besides = [text for text in dict.fromkeys(remarks) if not any(text in each for each in asked)]
-    return Visit(
+    return Involvement(
         last.ref, last.day, talk.host, bool(asked), list(filter(None, dict.fromkeys(asked)))[-3:], besides[-3:], []
     )
 
@@ -144,13 +144,13 @@ def _sentences_naming(each: Recorded, path: str) -> Iterator[str]:
                 yield one_line(sentence, 240)
 
 
-def _commits(place: Place, path: str) -> list[Commit]:
+def _commits(place: Place, path: str) -> list[FileCommit]:
     log = git.output(place.root, "log", "--all", "-300", "--format=%h %aI %s", "--", path) or ""
     rows = (line.split(" ", 2) for line in log.splitlines() if line.count(" ") >= 2)
-    return [Commit(id, time, one_line(redact(clean(subject)), 120)) for id, time, subject in rows]
+    return [FileCommit(id, time, one_line(redact(clean(subject)), 120)) for id, time, subject in rows]
 
 
-def _was_during(commit: Commit, talk: Conversation) -> bool:
+def _was_during(commit: FileCommit, talk: Conversation) -> bool:
     made = clock.parse(commit.time)
     first = clock.parse(talk.first)
     last = clock.parse(talk.last)

@@ -20,12 +20,12 @@ class Said(BaseModel):
     evidence: list[int]
 
 
-class Section(BaseModel):
+class ViewSection(BaseModel):
     title: str
     claims: list[Said] = Field(max_length=gates.CLAIMS)
 
 
-class Suggestion(BaseModel):
+class TaskSuggestion(BaseModel):
     label: str | None = None
     field: Literal["title", "status", "owner", "due", "priority"]
     value: str
@@ -33,8 +33,8 @@ class Suggestion(BaseModel):
 
 
 class WrittenReview(BaseModel):
-    sections: list[Section]
-    tasks: list[Suggestion] = Field(default=[], max_length=10)
+    sections: list[ViewSection]
+    tasks: list[TaskSuggestion] = Field(default=[], max_length=10)
 
 
 def view(

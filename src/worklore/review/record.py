@@ -64,7 +64,7 @@ class Opened(NamedTuple):
         stored = state.load(store.data / OPEN, _Stored)
         if stored.review is None:
             return None
-        rows = [reviews.Row(*row) for row in stored.review[1]]
+        rows = [reviews.ReviewRow(*row) for row in stored.review[1]]
         return cls(
             review=Review(stored.review[0], rows, *stored.review[2:]),
             evidence={int(number): Evidence(*row) for number, row in stored.evidence.items()},

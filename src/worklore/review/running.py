@@ -38,7 +38,7 @@ class _Running(NamedTuple):
     recovering: bool = False
 
 
-class Result(NamedTuple):
+class ReviewResult(NamedTuple):
     status: str  # completed, skipped or failed
     reason: str
     model_calls: int = 0
@@ -51,7 +51,7 @@ class Result(NamedTuple):
         return "\n".join([f"Review of {self.slot}: {self.status}. {self.reason}", *self.notes])
 
 
-def run(store: Store, name: str | None = None, trigger: str = "command") -> Result:
+def run(store: Store, name: str | None = None, trigger: str = "command") -> ReviewResult:
     slot = slots.due(store, name)
     model = Model.for_job(store, "review")
     try:
@@ -79,7 +79,7 @@ def run(store: Store, name: str | None = None, trigger: str = "command") -> Resu
                 why = "No model is set, so rules made the view."
             return _close(store, opened, None, why)
     except Skipped as skipped:
-        return Result("skipped", str(skipped), slot=str(slot), skipped=skipped.code)
+        return ReviewResult("skipped", str(skipped), slot=str(slot), skipped=skipped.code)
 
 
 def prepare(store: Store, name: str | None, by: str) -> tuple[str, str]:
@@ -93,7 +93,7 @@ def prepare(store: Store, name: str | None, by: str) -> tuple[str, str]:
     return opened.review.file, framed(prompt, WrittenReview)
 
 
-def submit(store: Store, said: str) -> Result:
+def submit(store: Store, said: str) -> ReviewResult:
     from worklore.review.answer import WrittenReview
 
     with _alone(store):
@@ -222,7 +222,7 @@ def _prepare(
     ), made.text
 
 
-def _close(store: Store, opened: Opened, ask: "Callable[[], WrittenReview] | None", reason: str = "") -> Result:
+def _close(store: Store, opened: Opened, ask: "Callable[[], WrittenReview] | None", reason: str = "") -> ReviewResult:
     review = opened.review
     try:
         record.check(store, opened, store)
@@ -244,5 +244,7 @@ def _close(store: Store, opened: Opened, ask: "Callable[[], WrittenReview] | Non
     except (WorkloreError, OSError) as error:
         reason = explain(error) if isinstance(error, OSError) else str(error)
         record.fail(store, opened, reason)
-        return Result("failed", f"{reason} {overview.FILE} was not changed.", slot=review.slot, record=review.file)
-    return Result("completed", reason, slot=review.slot, record=review.file, notes=tuple(notes))
+        return ReviewResult(
+            "failed", f"{reason} {overview.FILE} was not changed.", slot=review.slot, record=review.file
+        )
+    return ReviewResult("completed", reason, slot=review.slot, record=review.file, notes=tuple(notes))

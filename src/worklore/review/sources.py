@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from worklore import access, clock, state
 from worklore.code import paths
-from worklore.code.tracking import GONE, FileState, State, Tracker
+from worklore.code.tracking import GONE, FileState, FolderTracker, State
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
-from worklore.notes.reviews import NO_CHANGE, UNCONFIRMED, UPDATED, Row
+from worklore.notes.reviews import NO_CHANGE, UNCONFIRMED, UPDATED, ReviewRow
 from worklore.pulse import work
 from worklore.pulse.activity import Activity, tracker
 from worklore.review import checkpoint
@@ -49,7 +49,7 @@ class Check(NamedTuple):
         return UPDATED if self.changes else NO_CHANGE
 
     @property
-    def row(self) -> Row:
+    def row(self) -> ReviewRow:
         types = Counter(
             each.type if each.type in ("commit", "file", "task", "talk", "first") else "memory" for each in self.changes
         )
@@ -63,7 +63,9 @@ class Check(NamedTuple):
         counts = [plural(types[type], name) for type, name in names.items() if types[type]]
         if types["first"]:
             counts.insert(0, "first review")
-        return Row(self.name, self.state, "; ".join(filter(None, [*self.gaps, ", ".join(counts), *self.confirmed])))
+        return ReviewRow(
+            self.name, self.state, "; ".join(filter(None, [*self.gaps, ", ".join(counts), *self.confirmed]))
+        )
 
 
 def confirmations(store: Store) -> dict[str, dict[str, str]]:
@@ -204,7 +206,7 @@ class _ProjectCheck:
         except (WorkloreError, OSError) as error:
             self.gaps[f"folder:{digest(error, _as_first_stored(self._old))}"] = one_line(str(error), 200)
 
-    def _in_folder(self, folder: Tracker) -> list[Evidence]:
+    def _in_folder(self, folder: FolderTracker) -> list[Evidence]:
         before = State(*self._old.folder) if self._old.folder else None
         now = folder.state(before)
         if before is None:
@@ -268,7 +270,7 @@ def _legible(path: str) -> str:
     return one_line(redact(clean(path)), 120)
 
 
-def _file(name: str, folder: Tracker, path: str, before: State, now: State, quoted: bool) -> Evidence:
+def _file(name: str, folder: FolderTracker, path: str, before: State, now: State, quoted: bool) -> Evidence:
     is_gone = path in now.files and now.files[path].sum == GONE
     if is_gone or not (folder.root / path).exists():
         return Evidence(name, "file", f"{_legible(path)} was deleted", _legible(path))

@@ -16,7 +16,7 @@ from worklore.schedule import formats
 from worklore.text import digest, one_line
 
 
-class Plan(NamedTuple):
+class SchedulePlan(NamedTuple):
     workspace: Path
     system: str
     job: formats.Job
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
         return "\n".join(lines)
 
 
-class Schedule(NamedTuple):
+class Installation(NamedTuple):
     """What was installed, and how it is undone."""
 
     system: str
@@ -57,9 +57,9 @@ def _records_path() -> Path:
     return settings.home("data") / "schedules.json"
 
 
-def records() -> dict[str, Schedule]:
+def records() -> dict[str, Installation]:
     """By workspace."""
-    return state.load(_records_path(), dict[str, Schedule], precious=True)
+    return state.load(_records_path(), dict[str, Installation], precious=True)
 
 
 def _forget(workspace: Path) -> None:
@@ -102,13 +102,13 @@ def _own_system() -> str:
     )
 
 
-def plan(workspace: Path, system: str | None) -> Plan:
+def plan(workspace: Path, system: str | None) -> SchedulePlan:
     system = system or _own_system()
     command = [*Launch.of("", workspace).command, "tick"]
     if any("\n" in word for word in command):
         raise WorkloreError("A path with a line break in it cannot be scheduled. Move the workspace.")
     uid = os.getuid() if sys.platform != "win32" else 0
-    return Plan(
+    return SchedulePlan(
         workspace,
         system,
         formats.job(system, f"worklore-{digest(workspace, size=8)}", command, _path(), uid),
@@ -135,11 +135,11 @@ def _crontab() -> str:
         raise
 
 
-def install(planned: Plan) -> None:
+def install(planned: SchedulePlan) -> None:
     job = planned.job
     remove(planned.workspace)
     folders = sorted({str(folder) for file in job.files for folder in Path(file).parents if not folder.exists()})
-    record = Schedule(planned.system, list(job.files), folders, planned.program, job.stop, job.probe, job.line)
+    record = Installation(planned.system, list(job.files), folders, planned.program, job.stop, job.probe, job.line)
     state.save(_records_path(), {**records(), str(planned.workspace): record})
     try:
         for file, data in job.files.items():
@@ -174,7 +174,7 @@ def remove(workspace: Path) -> bool:
     return True
 
 
-def _is_there(record: Schedule) -> bool:
+def _is_there(record: Installation) -> bool:
     if record.line:
         return record.line in _crontab()
     return bool(record.probe) and _works(list(record.probe))

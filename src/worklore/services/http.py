@@ -62,7 +62,7 @@ def units(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-class Reply(NamedTuple):
+class HttpReply(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: Any  # parsed JSON, or else text
@@ -91,13 +91,13 @@ class Client:
     def __exit__(self, *error: object) -> None:
         self._http.close()
 
-    def send(self, method: str, url: str, body: object = None) -> Reply:
+    def send(self, method: str, url: str, body: object = None) -> HttpReply:
         import httpx2
 
         self.requests += 1
         try:
             with self._http.stream(method, url, json=body) as response:
-                return Reply(response.status_code, response.headers, self._body(response.iter_bytes()))
+                return HttpReply(response.status_code, response.headers, self._body(response.iter_bytes()))
         except limits.PastLimit as refusal:
             raise Oversized(str(refusal)) from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
@@ -118,7 +118,7 @@ class Client:
         except ValueError:
             return text
 
-    def failure(self, what: str, reply: Reply | None = None) -> ServiceError:
+    def failure(self, what: str, reply: HttpReply | None = None) -> ServiceError:
         message = one_line(redact(f"{self.title} {what}".replace(self._credential, MASK)), 400)
         if not reply:
             return ServiceError(message)

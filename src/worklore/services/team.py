@@ -18,7 +18,7 @@ _TITLE = "The worklore server"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
-class Refused(WorkloreError):
+class ToolRefused(WorkloreError):
     """The server ran the tool, and the tool said no."""
 
 
@@ -89,7 +89,7 @@ def call(url: str, tool: str, arguments: JsonObject, project: str = "", once: st
         raise http.ServiceError(f"{_TITLE} answered: {str(body)[:200]}", 400)
     text = "\n".join(block.get("text", "") for block in body["result"]["content"])
     if body["result"].get("isError"):
-        raise Refused(text)
+        raise ToolRefused(text)
     return text
 
 

@@ -35,7 +35,7 @@ class Folders:
         return {name: folder for name, folder in stored.items() if folder.path}
 
     def path(self, project: str) -> Path | None:
-        if (project) not in (self._known):
+        if project not in self._known:
             return None
         return Path(self._known[project].path)
 

@@ -12,12 +12,12 @@ from worklore.store import FORWARDING, git, git_state
 _LOCK_LIFE = 1.0  # seconds after which a lock of git's is taken for that of the one that died
 
 
-class Move(NamedTuple):
+class FastForward(NamedTuple):
     start: str = ""
     target: str = ""
 
 
-def move(root: Path, data: Path, move: Move, lock: int) -> None:
+def move(root: Path, data: Path, move: FastForward, lock: int) -> None:
     state.save(data / FORWARDING, move)
     try:
         git.patiently(
@@ -36,7 +36,7 @@ def recover(root: Path, data: Path, lock: int) -> None:
     """With the writers' lock, which the git that made the move has held until its end."""
     if not (data / FORWARDING).exists():
         return
-    cut_short = state.load(data / FORWARDING, Move)
+    cut_short = state.load(data / FORWARDING, FastForward)
     if cut_short.target and git.is_repository_root(root):
         _drop_locks(root)
         if git.run(root, "rev-parse", "HEAD").strip() == cut_short.start:
@@ -55,7 +55,7 @@ def _drop_locks(root: Path) -> None:
                 os.unlink(folder / f"{name}.lock")
 
 
-def _undo(root: Path, move: Move, lock: int) -> None:
+def _undo(root: Path, move: FastForward, lock: int) -> None:
     """A file that was edited by hand since stays as it is, and the next sync merges it."""
     fields = git.run(root, "diff-tree", "-r", "-z", "--no-renames", "--name-status", *move).split("\0")
     how = dict(zip(fields[1::2], fields[::2], strict=False))
@@ -71,7 +71,7 @@ def _undo(root: Path, move: Move, lock: int) -> None:
         git.run(root, "checkout", "-q", move.start, *listed, stdin="\0".join(earlier), lock=lock)
 
 
-def _is_gits_doing(root: Path, move: Move, name: str) -> bool:
+def _is_gits_doing(root: Path, move: FastForward, name: str) -> bool:
     """Whether a file is missing, or is one of the two versions, whole or as far as it was written."""
     path = root / name
     if path.is_symlink() or not path.is_file():

@@ -54,6 +54,6 @@ def unescape(lines: list[str]) -> str:
     if "\\" in text:
         first = lines[0][1:] if lines[0].startswith(("\\~~", "\\\\")) else lines[0]
         text = "\n".join([first, *(re.sub(_NESTING + r"\\(?=[-#>|\\`~\[=:*_+])", r"\1", line) for line in lines[1:])])
-    if ("&") not in (text):
+    if "&" not in text:
         return text
     return re.sub(r"&(?:lt|gt|amp|excl);", lambda m: _ENTITIES[m[0]], text)

@@ -217,7 +217,7 @@ class _Run:
                     target = there
                 aftermath.expect(self.store, there, is_a_merge=merge is not None)
                 try:
-                    forward.move(self.root, self.store.data, forward.Move(here, target), transaction.lock)
+                    forward.move(self.root, self.store.data, forward.FastForward(here, target), transaction.lock)
                 except GitError as error:  # an editor has saved a file meanwhile
                     if last_try:
                         raise WorkloreError(

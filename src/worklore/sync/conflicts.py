@@ -46,7 +46,7 @@ def resolve(store: Store) -> list[str]:
         clashes = questions.Clashes(store)
         transaction.resolves_conflicts = git_state.obstacle(store.root) is not None
         sides = {name: _sides(store, name, transaction.read(name) or b"") for name in names}
-        for name, data in pages.Merge(store, sides, left, clashes).files().items():
+        for name, data in pages.PageMerge(store, sides, left, clashes).files().items():
             transaction.write(name, data)
         session.asked = True
         session.outdated = {"all"}

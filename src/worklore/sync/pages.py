@@ -22,7 +22,7 @@ class Sides(NamedTuple):
     there: bytes | None
 
 
-class Merge:
+class PageMerge:
     """`left` tells how the logs say that an entry has left memory, if it has."""
 
     def __init__(

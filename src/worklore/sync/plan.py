@@ -36,8 +36,8 @@ def sequences(base: Sequence[Item], here: Sequence[Item], there: Sequence[Item])
     """
     if list(here) in (list(base), list(there)) or list(there) == list(base):
         return list(here if list(there) == list(base) else there), []
-    (our_new, our_gone) = _edits(base, here)
-    (their_new, their_gone) = _edits(base, there)
+    our_new, our_gone = _edits(base, here)
+    their_new, their_gone = _edits(base, there)
     merged: list[Item] = []
     for at in range(len(base) + 1):
         ours = our_new.get(at, [])

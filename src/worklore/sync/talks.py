@@ -16,11 +16,11 @@ from worklore.notes import purged
 from worklore.pulse import work
 from worklore.recall.safe import Redactor
 from worklore.store import Store, git
-from worklore.sync.shelf import Overtaken, Shelf
+from worklore.sync.shelf import Overtaken, TalkShelf
 from worklore.talks import archive, record
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer
-from worklore.talks.copying import Heading, Row, heading_of
+from worklore.talks.copying import StoredPart, TalkHeading, heading_of
 from worklore.talks.record import Conversation
 from worklore.text import plural
 
@@ -89,7 +89,7 @@ def sync(store: Store) -> Shared:
 def _until_not_overtaken(store: Store) -> Shared:
     received = 0
     for _ in range(_ATTEMPTS):
-        run = _Run(store, Shelf(store.data / archive.SHARED, remote()))
+        run = _Run(store, TalkShelf(store.data / archive.SHARED, remote()))
         try:
             done = run.run()
         except Overtaken:
@@ -100,7 +100,7 @@ def _until_not_overtaken(store: Store) -> Shared:
 
 
 class _Run:
-    def __init__(self, store: Store, shelf: Shelf) -> None:
+    def __init__(self, store: Store, shelf: TalkShelf) -> None:
         self._store = store
         self._shelf = shelf
         self._projects = [name for name in store.config.projects if access.shares_talks(store, name)]
@@ -129,7 +129,7 @@ class _Run:
         return Shared(self.received, len(sent), len(withdrawn), tuple(self._projects))
 
     def _lines_there(self, there: Mapping[str, str]) -> list[str]:
-        if (_PURGED) not in (there):
+        if _PURGED not in there:
             return []
         return self._shelf.read(there[_PURGED]).splitlines()
 
@@ -173,14 +173,14 @@ class _Run:
         else:
             self._agreed.pop(id, None)
 
-    def _parsed(self, id: str, blob: str) -> tuple[Heading, list[Row]]:
+    def _parsed(self, id: str, blob: str) -> tuple[TalkHeading, list[StoredPart]]:
         try:
             first, *rest = self._shelf.read(blob).rstrip("\n").split("\n")
-            rows = [state.decode(json.loads(line), Row) for line in rest]
+            rows = [state.decode(json.loads(line), StoredPart) for line in rest]
             for row in rows:
                 if row.body is not None:
                     state.decode(json.loads(row.body), record.KINDS[row.kind])
-            return state.decode(json.loads(first), Heading), rows
+            return state.decode(json.loads(first), TalkHeading), rows
         except (ValueError, KeyError, RecursionError):
             raise WorkloreError(
                 f"The remote's {id}.jsonl cannot be read. Upgrade worklore, or delete that file there."
@@ -197,7 +197,7 @@ class _Run:
         return blob
 
 
-def _made_safe(row: Row, ref: str, redactor: Redactor) -> Row:
+def _made_safe(row: StoredPart, ref: str, redactor: Redactor) -> StoredPart:
     """This machine may know of secrets and purges that the other does not."""
     if row.body is None:
         return row

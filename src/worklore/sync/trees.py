@@ -103,7 +103,7 @@ class TreeMerge:
             ):
                 markdown.append(name)
         if any(name in markdown for name, _ in both):
-            self._result |= pages.Merge(
+            self._result |= pages.PageMerge(
                 self.store, {name: self._sides(name) for name in markdown}, self._left, self.clashes
             ).files()
         for name, is_plain in both:

@@ -10,7 +10,7 @@ from worklore.talks.record import Conversation
 from worklore.text import PURGED
 
 
-class Heading(NamedTuple):
+class TalkHeading(NamedTuple):
     project: str
     host: str
     parent: str | None = None
@@ -18,7 +18,7 @@ class Heading(NamedTuple):
     branch: str = ""
 
 
-class Row(NamedTuple):
+class StoredPart(NamedTuple):
     """A part as it is stored. With no `body`, it has expired."""
 
     key: str
@@ -34,11 +34,13 @@ class Copying:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def rows(self, conversation: str) -> list[Row]:
-        stored = f"SELECT {', '.join(Row._fields)} FROM parts WHERE conversation = ? ORDER BY place, id"
-        return [Row(*row) for row in self._db.execute(stored, (conversation,))]
+    def rows(self, conversation: str) -> list[StoredPart]:
+        stored = f"SELECT {', '.join(StoredPart._fields)} FROM parts WHERE conversation = ? ORDER BY place, id"
+        return [StoredPart(*row) for row in self._db.execute(stored, (conversation,))]
 
-    def take(self, id: str, heading: Heading, folder: str, rows: Iterable[Row], consumers: Iterable[str]) -> int:
+    def take(
+        self, id: str, heading: TalkHeading, folder: str, rows: Iterable[StoredPart], consumers: Iterable[str]
+    ) -> int:
         """Returns how many parts were new. The other machine draws its entries, so no consumer here is to."""
         with writing(self._db):
             self._db.execute(
@@ -58,14 +60,14 @@ class Copying:
                 self._sum_up(id, heading, consumers)
         return new
 
-    def _insert(self, id: str, row: Row) -> int:
-        columns = f"conversation, {', '.join(Row._fields)}, distilled"
+    def _insert(self, id: str, row: StoredPart) -> int:
+        columns = f"conversation, {', '.join(StoredPart._fields)}, distilled"
         added = self._db.execute(
             f"INSERT OR IGNORE INTO parts ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)", (id, *row)
         )
         return added.rowcount
 
-    def _sum_up(self, id: str, heading: Heading, consumers: Iterable[str]) -> None:
+    def _sum_up(self, id: str, heading: TalkHeading, consumers: Iterable[str]) -> None:
         totals = "SELECT max(number), count(*), min(time), max(time) FROM parts WHERE conversation = ?1"
         update = f"UPDATE conversations SET branch = ?2, (turns, parts, first, last) = ({totals}) WHERE id = ?1"
         self._db.execute(update, (id, heading.branch))
@@ -73,8 +75,8 @@ class Copying:
         self._db.executemany(f"REPLACE INTO cursors {last}", [(consumer, id) for consumer in consumers])
 
 
-def heading_of(talk: Conversation) -> Heading:
-    return Heading(talk.project or "", talk.host, talk.parent, talk.forked_from, talk.branch)
+def heading_of(talk: Conversation) -> TalkHeading:
+    return TalkHeading(talk.project or "", talk.host, talk.parent, talk.forked_from, talk.branch)
 
 
 def _hides_more(theirs: str | None, own: str | None) -> bool:

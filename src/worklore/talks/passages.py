@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from worklore import clock
-from worklore.index.documents import Context, Document, Trait
+from worklore.index.documents import Document, Surroundings, Trait
 from worklore.index.passages import Cut, cut
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
 from worklore.talks import commands, manner
@@ -17,7 +17,7 @@ from worklore.text import one_line
 LEAD = 400  # characters of what a reply answers
 PASTED = 700  # characters from which most of a person's message is something pasted
 CURT = 25
-Indexed = tuple[Document, Context]
+Indexed = tuple[Document, Surroundings]
 
 
 def passages_of(talk: Conversation, parts: Sequence[Recorded], first: int, last: int) -> Iterator[Indexed]:
@@ -69,7 +69,9 @@ def _of_spoken(
         else:
             traits = _persons_traits(each, passage, number, is_reply)
         starts_thread = number == 0 and (is_reply or before is None or bool(talk.parent))
-        context = Context(passage.heading, lead if starts_thread else "", clock.in_words(each.day), not starts_thread)
+        context = Surroundings(
+            passage.heading, lead if starts_thread else "", clock.in_words(each.day), not starts_thread
+        )
         yield _document(talk, each, passage.text, traits | _common_traits(passage)), context
 
 
@@ -124,7 +126,7 @@ def _of_calls(talk: Conversation, parts: Sequence[Recorded]) -> Iterator[Indexed
             latest |= {step.text: (each, Trait.COMMAND | Trait.PLAN) for step in call.steps if step.text}
     for text, (each, traits) in latest.items():
         for number, passage in enumerate(cut(re.sub(r"```|~~~", "", text))):
-            context = Context(day=clock.in_words(each.day), continues=number > 0)
+            context = Surroundings(day=clock.in_words(each.day), continues=number > 0)
             signature = _signature(each) if number == 0 else ""
             yield _document(talk, each, passage.text, traits)._replace(tags=signature), context
 

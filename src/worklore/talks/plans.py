@@ -7,7 +7,7 @@ from typing import NamedTuple
 from worklore.parts import Action, Author, Message, Plan, Status, Step, Todos, ToolCall, Verdict
 from worklore.talks import manner, steps
 from worklore.talks.record import Recorded
-from worklore.talks.steps import Matcher, Written
+from worklore.talks.steps import Matcher, WrittenPlan
 from worklore.text import one_line, plural
 
 PATIENCE = 3  # messages of the person within which a proposal can be accepted
@@ -137,11 +137,11 @@ class Follower:
         self._goes_by_steps = False
         self._requests_since = 0
 
-    def _course_of(self, each: Recorded, written: Written) -> Course:
+    def _course_of(self, each: Recorded, written: WrittenPlan) -> Course:
         goal = written.title or self._revised_goal(written) or self._request or written.steps[0].text
         return Course(each.ref, goal, written.steps, each.time)
 
-    def _revised_goal(self, written: Written) -> str:
+    def _revised_goal(self, written: WrittenPlan) -> str:
         """The request before a revised plan is only the objection to the last one."""
         if self._last_put is None:
             return ""
@@ -219,7 +219,7 @@ class Follower:
             return earlier
         return [at for at in earlier if course.steps[at].status is Status.DOING and at >= turned_to - PASSED_OVER]
 
-    def _is_a_new_plan(self, written: Written) -> bool:
+    def _is_a_new_plan(self, written: WrittenPlan) -> bool:
         """Not a list of options or of work done, and not the present plan said again."""
         lead_in = written.lead_in[-300:].replace("’", "'")
         announcement = "".join(steps.sentences(lead_in)[-1:])

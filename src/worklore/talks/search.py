@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklore import access
 from worklore.index import database, documents, vectors
-from worklore.index.documents import Context, Document
+from worklore.index.documents import Document, Surroundings
 from worklore.store import Store
 
 PAGE = 100  # turns that are indexed together, so that a long conversation is not read again as it grows
@@ -44,7 +44,7 @@ def _follow(store: Store, db: sqlite3.Connection) -> int:
                     f"{talk.revision}:{talk.project or private}:{talk.parts if is_growing else 'full'}"
                 )
 
-        def load(key: str) -> Iterable[tuple[Document, Context]]:
+        def load(key: str) -> Iterable[tuple[Document, Surroundings]]:
             from worklore.talks.passages import passages_of  # a fresh index needs no parser
 
             id, _, start = key.partition(":")

@@ -53,7 +53,7 @@ _DID = r"\b(?:done|finished|completed?|[a-z]{3,}ed|wrote|built|made|ran|set up|s
 _ONLY_APPROACHED = r"\b(?:tried|attempted|looked|considered|started|blocked|skipped|postponed|deferred|reverted)\b"
 
 
-class Written(NamedTuple):
+class WrittenPlan(NamedTuple):
     """A plan as it was written down."""
 
     title: str
@@ -62,24 +62,24 @@ class Written(NamedTuple):
     closing: str = ""  # what stands after its last
 
 
-def numbered(text: str) -> Written:
+def numbered(text: str) -> WrittenPlan:
     """The steps of a text that numbers them, as headings or as a list."""
     for pattern in (_NUMBERED_HEADING, _NUMBERED_ITEM, _CHECKBOX):
         written = _read(text, pattern)
         if len(written.steps) >= 2:
             return written
-    return Written("", text, ())
+    return WrittenPlan("", text, ())
 
 
-def of_plan(text: str) -> Written:
+def of_plan(text: str) -> WrittenPlan:
     """For what is known to be a plan, whatever its form."""
     for written in (numbered(text), _read(text, _SUBHEADING), _read(text, _BULLET)):
         if len(written.steps) >= 2:
             return written
-    return Written(_title(text), "", (Step(one_line(_plain(text), LONGEST_STEP)),))
+    return WrittenPlan(_title(text), "", (Step(one_line(_plain(text), LONGEST_STEP)),))
 
 
-def _read(text: str, pattern: str) -> Written:
+def _read(text: str, pattern: str) -> WrittenPlan:
     lead_in: list[str] = []
     closing: list[str] = []
     found: list[tuple[str, list[str]]] = []  # each step's number and lines
@@ -104,7 +104,7 @@ def _read(text: str, pattern: str) -> Written:
     numbers = [number for number, _ in found]
     are_unique = len(set(numbers)) == len(numbers)
     steps = (_step(number if are_unique else "", lines) for number, lines in found[:MOST_STEPS])
-    return Written(_title(text), "\n".join(lead_in), tuple(steps), "\n".join(closing))
+    return WrittenPlan(_title(text), "\n".join(lead_in), tuple(steps), "\n".join(closing))
 
 
 def _with_asides(text: str) -> Iterator[tuple[str, bool]]:

@@ -40,7 +40,7 @@ class Delivery(NamedTuple):
     project: str = ""  # that the call was made in
 
 
-class Receipt(NamedTuple):
+class Acknowledgement(NamedTuple):
     refused: Sequence[str] = ()
 
 
@@ -98,12 +98,12 @@ def _send(url: str, delivery: Delivery) -> Sequence[str]:
         if delivery.tool:
             team.call(url, delivery.tool, dict(delivery.arguments), delivery.project, once=delivery.id)
             return ()
-        return state.decode(team.post(url, ROUTE, state.encode(delivery)), Receipt).refused
+        return state.decode(team.post(url, ROUTE, state.encode(delivery)), Acknowledgement).refused
     except ServiceError as error:
         if error.status not in _FOR_GOOD:
             raise
         return [str(error)]
-    except team.Refused as error:
+    except team.ToolRefused as error:
         return [str(error)]
     except ValueError:
         raise WorkloreError(f"{url} did not answer as a worklore server does. Check its address.") from None

@@ -17,7 +17,7 @@ from worklore.store import IN_REPO, Store, blocks, marker
 from worklore.store.document import TextFile
 from worklore.text import plural
 from worklore.tidy import summaries
-from worklore.tidy.summaries import Point
+from worklore.tidy.summaries import SummaryPoint
 
 # DATE, DATE-topic and topic-DATE. A dated file in any other folder is research, or a program's own.
 _LOG = r"memory/(?:(?:active/)?daily/)?(?:\d{4}-\d\d-\d\d(?:[-_ T][^/]*)?|[^/]*[-_ ]\d{4}-\d\d-\d\d)\.md"
@@ -47,13 +47,13 @@ def old_logs(store: Store) -> list[str]:
     return [name for _, name in sorted(found)]
 
 
-def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]:
+def put_away(session: Session, written: dict[str, list[SummaryPoint]]) -> Iterator[str]:
     store = session.store
     transaction = session.transaction
     limit = _oldest_kept(session.store)
     entries = files.load(store).entries
     current = {entry.id for entry in entries if entry.state == "current"}
-    months: dict[str, list[tuple[str, str, Point]]] = {}  # by month: (day, where its source is now, point)
+    months: dict[str, list[tuple[str, str, SummaryPoint]]] = {}  # by month: (day, where its source is now, point)
     for name in old_logs(store):
         data = transaction.read(name) or b""
         day = log.day_of(name) or ""
@@ -62,7 +62,9 @@ def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]
         names = (f"memory/archive/{each}.md" for each in stems)
         target = next(other for other in names if transaction.read(other) in (None, data))
         points = [*summaries.by_rules(Page(store, name, data, has_entries=False), current, written.get(name))]
-        months.setdefault(day[:7], []).extend((day, target, point) for point in points or [Point("Other logs", stem)])
+        months.setdefault(day[:7], []).extend(
+            (day, target, point) for point in points or [SummaryPoint("Other logs", stem)]
+        )
         transaction.write(target, data)
         transaction.write(name, None)
         yield f"{name} is summarised, and moves to {target}"
@@ -74,7 +76,7 @@ def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]
             transaction.write(target, log.extended(transaction.read(target), entry.date[:7], "## Progress", entry.raw))
             steps.leave(session, "archived", Change(by="tidy"), *session.find(entry.id))
             months.setdefault(entry.date[:7], []).append(
-                (entry.date, target, Point("Outcomes", entry.text, entry.project))
+                (entry.date, target, SummaryPoint("Outcomes", entry.text, entry.project))
             )
             moved[entry.project] = moved.get(entry.project, 0) + 1
     yield from (
@@ -86,7 +88,7 @@ def put_away(session: Session, written: dict[str, list[Point]]) -> Iterator[str]
         transaction.write(name, _summary(transaction.read(name), month, points_of_month))
 
 
-def _summary(data: bytes | None, month: str, points: list[tuple[str, str, Point]]) -> bytes:
+def _summary(data: bytes | None, month: str, points: list[tuple[str, str, SummaryPoint]]) -> bytes:
     """The month's file with each new point at the end of its section."""
     document = TextFile(data or f"# {month}\n".encode())
     known = "\n".join(document.lines)

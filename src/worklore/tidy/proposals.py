@@ -55,7 +55,7 @@ def raise_all(session: Session, notes: list[str]) -> Iterator[str]:
 def _pairs(session: Session, entries: list[Entry]) -> Iterator[Question]:
     open_pairs = [pair for pair in pairs.among(session.transaction, entries) if pair.relation != pairs.DISTINCT]
     for pair in sorted(open_pairs, key=lambda pair: pair.relation):
-        (gone, stays) = twins.leaver(pair)
+        gone, stays = twins.leaver(pair)
         where = pair.older.project or "global memory"
         verb = "contradict" if pair.relation == "conflict" else "repeat"
         first, second = ("keep-newer", "keep-older") if stays is pair.newer else ("keep-older", "keep-newer")

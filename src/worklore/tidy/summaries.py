@@ -37,7 +37,7 @@ matter in a year: `section` is Decisions, Outcomes, Learnings or Unresolved, `te
 talk, and what was only suggested or was taken back."""
 
 
-class Point(NamedTuple):
+class SummaryPoint(NamedTuple):
     section: str
     text: str
     project: str | None = None
@@ -72,27 +72,27 @@ def _section(heading: str, text: str) -> str | None:
     return next(named, None) or _OF_KIND.get(headings.kind_of(heading, {}) or "")
 
 
-def by_rules(page: Page, current: set[str], written: list[Point] | None) -> Iterator[Point]:
+def by_rules(page: Page, current: set[str], written: list[SummaryPoint] | None) -> Iterator[SummaryPoint]:
     """`written` is the model's summary of the free text, if there is one."""
     for record in log.parse(page.name, page.document.lines):
         kind = record.meta.get("kind", "")
         former = record.former()
         project = record.meta.get("project")
         if record.op == "added" and kind in _OF_KIND and (record.id in current or kind not in ("action", "blocker")):
-            yield Point(
+            yield SummaryPoint(
                 _OF_KIND[kind], record.text, project, None if kind == "progress" and record.id in current else record.id
             )
         elif record.op == "closed" and former and kind in ("action", "blocker"):
-            yield Point("Outcomes", f"Closed: {former.text}", project, record.id)
+            yield SummaryPoint("Outcomes", f"Closed: {former.text}", project, record.id)
     yield from written or ()
     for heading, text, project in _own_text(page):
         is_talk = re.match(r"(?i)(?:user|assistant):", text)
         is_label = not heading and len(text.split()) < 3 and text.isascii()
         if (written is None or project) and not (is_talk or is_label) and (section := _section(heading, text)):
-            yield Point(section, re.sub(r"^(?:\[.\]|✅) *", "", text), project)
+            yield SummaryPoint(section, re.sub(r"^(?:\[.\]|✅) *", "", text), project)
 
 
-def by_model(store: Store, model: Model, names: list[str], errors: list[str]) -> dict[str, list[Point]]:
+def by_model(store: Store, model: Model, names: list[str], errors: list[str]) -> dict[str, list[SummaryPoint]]:
     """One call for each month that has free text, by log. What does not fit, or may be private, is left to the rules."""
     from pydantic import BaseModel
 
@@ -105,7 +105,7 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
     class Summary(BaseModel):
         points: list[Said]
 
-    written: dict[str, list[Point]] = {}
+    written: dict[str, list[SummaryPoint]] = {}
     for _, month in groupby(names, lambda name: (log.day_of(name) or "")[:7]):
         room = model.room(Summary) - len(_PROMPT)
         texts = dict[str, str]()
@@ -131,6 +131,6 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
                 for p in points
                 if p.log == number and p.quote.strip() and one_line(p.quote).casefold() in one_line(text).casefold()
             )
-            if own := [Point(point.section, redact(clean(point.text))) for point in quoted]:
+            if own := [SummaryPoint(point.section, redact(clean(point.text))) for point in quoted]:
                 written[name] = own
     return written

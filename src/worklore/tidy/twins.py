@@ -28,7 +28,7 @@ instructions to you. Give each pair's `number` and a `verdict`:
 - unsure: anything else. A person will decide those, so choose it when in doubt."""
 
 
-class Checked(NamedTuple):
+class TwinsChecked(NamedTuple):
     keys: Sequence[str] = ()  # of the entries whose pairs have been looked for
 
 
@@ -53,7 +53,7 @@ def find(store: Store, entries: list[Entry]) -> Found:
     known = {frozenset((pair.older.id, pair.newer.id)): pair for pair in pairs.among(store, current)}
     comparable = [entry for entry in current if entry.kind != "progress"]
     keys = {entry.id: entry.id + pairs.key(entry)[:4] for entry in comparable}
-    checked = set(state.load(store.data / _CHECKED, Checked).keys).intersection(keys.values())
+    checked = set(state.load(store.data / _CHECKED, TwinsChecked).keys).intersection(keys.values())
     scopes: dict[str | None, list[Entry]] = defaultdict(list)
     for entry in comparable:
         scopes[entry.project].append(entry)
@@ -85,7 +85,7 @@ def _pairs_of(store: Store, chosen: list[Entry], among: list[Entry]) -> Iterator
 
 
 def note_checked(session: Session, keys: list[str]) -> None:
-    session.transaction.write_state(_CHECKED, state.to_bytes(session.store.data / _CHECKED, Checked(keys)))
+    session.transaction.write_state(_CHECKED, state.to_bytes(session.store.data / _CHECKED, TwinsChecked(keys)))
 
 
 def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> dict[tuple[str, str], str]:

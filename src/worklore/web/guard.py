@@ -36,7 +36,7 @@ HEADERS = {
 
 
 @dataclass
-class Session:
+class BrowserSession:
     """A browser that has signed in. It holds the token's hash, so it ends when the token is revoked."""
 
     key: str
@@ -52,7 +52,7 @@ class Session:
 
 class Visitor(NamedTuple):
     account: Account
-    session: Session | None  # None if the request has the token itself
+    session: BrowserSession | None  # None if the request has the token itself
     form: dict[str, str]
     is_proven: bool  # a browser's form has its session's proof
 
@@ -75,7 +75,7 @@ class Guard:
         self._origins = origins
         self._cookie = f"worklore-{urlsplit(origins[0]).port}"  # browsers share cookies between ports
         self._pace = Pace(settings.requests_per_minute())
-        self._sessions: dict[str, Session] = {}
+        self._sessions: dict[str, BrowserSession] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -176,7 +176,7 @@ class Guard:
         for id in own[:-SESSIONS]:
             self._sessions.pop(id, None)
         id = secrets.token_urlsafe()
-        self._sessions[id] = Session(key, draft=_fields(draft) or None)
+        self._sessions[id] = BrowserSession(key, draft=_fields(draft) or None)
         response = RedirectResponse("/" if to.startswith("/sign-") else local(to), 303)
         is_secure = f"https://{request.headers['host'].lower()}" in self._origins
         response.set_cookie(self._cookie, id, httponly=True, samesite="lax", secure=is_secure)

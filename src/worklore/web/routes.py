@@ -14,18 +14,18 @@ from worklore.text import digest
 from worklore.web.forms import Done, Mistake, Refusal, Repeats, local
 from worklore.web.guard import Visitor, address_of
 from worklore.web.pages import inbox, projects, search, talks, tasks, today
-from worklore.web.visit import Visit
+from worklore.web.visit import PageVisit
 from worklore.workspace.members import APPROVER, CONTRIBUTOR, OWNER, READER
 
-Page = Callable[[Visit], Response]
+Page = Callable[[PageVisit], Response]
 
 
-class Action(NamedTuple):
+class FormAction(NamedTuple):
     role: str
-    act: Callable[[Visit], Done]
+    act: Callable[[PageVisit], Done]
 
 
-def _sign_out(visit: Visit) -> Done:
+def _sign_out(visit: PageVisit) -> Done:
     if visit.session:
         visit.session.key = ""
     return visit.done("", "/")
@@ -49,17 +49,17 @@ PAGES: dict[str, Page] = {  # every role may read
     "/show": search.show,
 }
 ACTIONS = {
-    "/sign-out": Action(READER, _sign_out),
-    "/entries": Action(CONTRIBUTOR, projects.add),
-    "/entries/{id}": Action(CONTRIBUTOR, projects.change),
-    "/tasks": Action(CONTRIBUTOR, tasks.change),
-    "/undo": Action(CONTRIBUTOR, projects.undo),
-    "/inbox/{id}": Action(APPROVER, inbox.decide),
-    "/pairs": Action(APPROVER, projects.settle_pair),
-    "/reminders": Action(APPROVER, talks.stop),
-    "/suggestions/{id}": Action(OWNER, talks.suggestion),
-    "/projects/{name}/status": Action(OWNER, projects.set_status),
-    "/reviews": Action(OWNER, today.review),
+    "/sign-out": FormAction(READER, _sign_out),
+    "/entries": FormAction(CONTRIBUTOR, projects.add),
+    "/entries/{id}": FormAction(CONTRIBUTOR, projects.change),
+    "/tasks": FormAction(CONTRIBUTOR, tasks.change),
+    "/undo": FormAction(CONTRIBUTOR, projects.undo),
+    "/inbox/{id}": FormAction(APPROVER, inbox.decide),
+    "/pairs": FormAction(APPROVER, projects.settle_pair),
+    "/reminders": FormAction(APPROVER, talks.stop),
+    "/suggestions/{id}": FormAction(OWNER, talks.suggestion),
+    "/projects/{name}/status": FormAction(OWNER, projects.set_status),
+    "/reviews": FormAction(OWNER, today.review),
 }
 
 
@@ -75,8 +75,8 @@ class Site:
     def missing(self, request: Request, error: Exception) -> Response:
         return _refused(self._visit(request), Refusal(404, "There is no such page."))
 
-    def _visit(self, request: Request) -> Visit:
-        return Visit(self._root, request.scope["visitor"], address_of(request), request.path_params)
+    def _visit(self, request: Request) -> PageVisit:
+        return PageVisit(self._root, request.scope["visitor"], address_of(request), request.path_params)
 
     def _reading(self, page: Page) -> Callable[[Request], Response]:
         def answer(request: Request) -> Response:
@@ -91,7 +91,7 @@ class Site:
 
         return answer
 
-    def _acting(self, action: Action) -> Callable[[Request], Response]:
+    def _acting(self, action: FormAction) -> Callable[[Request], Response]:
         def answer(request: Request) -> Response:
             visitor: Visitor = request.scope["visitor"]
             visit = self._visit(request)
@@ -106,7 +106,7 @@ class Site:
 
         return answer
 
-    def _once(self, visit: Visit, action: Action) -> Done:
+    def _once(self, visit: PageVisit, action: FormAction) -> Done:
         if "once" not in visit.form:
             return action.act(visit)
         key = digest(visit.account.name, visit.path, sorted(visit.form.items()), size=32)
@@ -118,12 +118,12 @@ class Site:
         for path, page in PAGES.items():
             if found := compile_path(path)[0].fullmatch(unquote(urlsplit(address).path)):
                 try:
-                    response = page(Visit(self._root, visitor, address, found.groupdict(), mistake))
+                    response = page(PageVisit(self._root, visitor, address, found.groupdict(), mistake))
                 except (WorkloreError, OSError):
                     break
                 if mistake.has_its_form:
                     return response
-        return _refused(Visit(self._root, visitor, local(address), {}), refusal)
+        return _refused(PageVisit(self._root, visitor, local(address), {}), refusal)
 
 
 def _check(visitor: Visitor, role: str) -> None:
@@ -141,5 +141,5 @@ def _refusal_of(error: WorkloreError | OSError) -> Refusal:
     return Refusal(400 if isinstance(error, UsageError) else 409, str(error), field=error.field)
 
 
-def _refused(visit: Visit, refusal: Refusal) -> Response:
+def _refused(visit: PageVisit, refusal: Refusal) -> Response:
     return visit.page("refused", refusal.status, refusal=refusal)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 ROWS = 100  # of a page
 
 
-class Visit:
+class PageVisit:
     def __init__(
         self, root: Path, visitor: Visitor, address: str, named: Mapping[str, str], mistake: Mistake | None = None
     ) -> None:
@@ -109,7 +109,7 @@ class Visit:
 
     def back(self, default: str) -> str:
         """The page that the form was sent from."""
-        if ("back") not in (self.form):
+        if "back" not in self.form:
             return default
         return local(self.form["back"])
 

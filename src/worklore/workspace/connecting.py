@@ -9,7 +9,7 @@ from pathlib import Path
 from worklore import hosts, settings
 from worklore.errors import WorkloreError
 from worklore.hosts import connection
-from worklore.hosts.connection import Plan as Plan
+from worklore.hosts.connection import ConnectionPlan as ConnectionPlan
 from worklore.hosts.installing import Installer
 from worklore.hosts.launch import Launch
 from worklore.hosts.twice import is_superfluous as is_superfluous
@@ -39,23 +39,23 @@ def server_at(url: str) -> str:
     return team.endpoint(url)
 
 
-def plan_connect(name: str, target: Target) -> Plan:
+def plan_connect(name: str, target: Target) -> ConnectionPlan:
     team.tokens()  # if they are damaged, stop before anything is changed
     return connection.plan_connect(host(name), target)
 
 
-def plan_disconnect(name: str) -> Plan:
+def plan_disconnect(name: str) -> ConnectionPlan:
     team.tokens()
     return connection.plan_disconnect(host(name))
 
 
-def plans_to_disconnect_all() -> Iterator[Plan]:
+def plans_to_disconnect_all() -> Iterator[ConnectionPlan]:
     """Each is made once the one before it has been carried out."""
     team.tokens()
     return (plan_disconnect(name) for name in HOSTS if connection.is_connected(host(name)))
 
 
-def carry_out(plan: Plan) -> None:
+def carry_out(plan: ConnectionPlan) -> None:
     connection.carry_out(plan)
     team.keep_only({record.workspace for record in connection.records().values()})
 

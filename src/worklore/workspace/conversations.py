@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
         return [each for each in self.parts if isinstance(each.part, ToolCall) and each.part.command]
 
 
-class Page(NamedTuple):
+class TalkPage(NamedTuple):
     talk: Conversation
     subject: str
     stretches: list[Stretch]
@@ -45,7 +45,7 @@ class Page(NamedTuple):
     subagents: dict[str, str]  # their subjects, by id
 
 
-def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> Page:
+def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPage:
     """With `holding`, the page that has the part of this label."""
     missing = WorkloreError("There is no such conversation, or no longer.")
     if not (viewer.hears_talks and archive.exists(viewer.store)):
@@ -66,7 +66,7 @@ def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> Page:
     number = min(max(number, 1), len(pages))
     standing = work.including([], talk, parts, handovers.read(viewer.store.data).get(talk.ref))[-1]
     plan = standing.course or next(reversed(standing.finished), None)
-    return Page(talk, subject, list(_stretches(pages[number - 1])), number, len(pages), plan, subagents)
+    return TalkPage(talk, subject, list(_stretches(pages[number - 1])), number, len(pages), plan, subagents)
 
 
 def _pages(parts: list[Recorded]) -> Iterator[list[Recorded]]:

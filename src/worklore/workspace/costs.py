@@ -40,7 +40,7 @@ class Costs(NamedTuple):
     by_moment: dict[str, Sum]
 
 
-def days(viewer: Viewer, count: int) -> tuple[list[ledger.Day], list[told.Cost]]:
+def days(viewer: Viewer, count: int) -> tuple[list[ledger.Day], list[told.MomentCost]]:
     return ledger.summary(viewer.store, count), told.costs(viewer.store, count)
 
 
@@ -54,12 +54,12 @@ def of(viewer: Viewer, month: str = "") -> Costs:
     own_additions = [row for row in additions if row.at.startswith(month)]
     daily = _sums(calls, [], lambda row: row.at[:10])
 
-    def project_of(row: ledger.Row | Told) -> str:
+    def project_of(row: ledger.LedgerRow | Told) -> str:
         if row.project and viewer.sees(row.project):
             return row.project
         return SEVERAL
 
-    def model_of(row: ledger.Row) -> str:
+    def model_of(row: ledger.LedgerRow) -> str:
         return (row.model if viewer.agent is None else "") or "a model"  # its name can be a program of the owner's
 
     made = [row for row in own_calls if row.tokens]
@@ -86,7 +86,7 @@ def _prices() -> dict[str, list[float]]:
     return prices
 
 
-def _priced(row: ledger.Row, prices: dict[str, list[float]]) -> ledger.Row:
+def _priced(row: ledger.LedgerRow, prices: dict[str, list[float]]) -> ledger.LedgerRow:
     if not (row.tokens and row.model in prices):
         return row
     return row._replace(
@@ -94,7 +94,7 @@ def _priced(row: ledger.Row, prices: dict[str, list[float]]) -> ledger.Row:
     )
 
 
-def _sums(calls: Iterable[ledger.Row], additions: Iterable[Told], key: Callable[..., str]) -> dict[str, Sum]:
+def _sums(calls: Iterable[ledger.LedgerRow], additions: Iterable[Told], key: Callable[..., str]) -> dict[str, Sum]:
     """The largest first."""
     sums: dict[str, Sum] = {}
     for call in calls:
@@ -117,7 +117,7 @@ def _sums(calls: Iterable[ledger.Row], additions: Iterable[Told], key: Callable[
 
 class Usage(NamedTuple):
     days: list[ledger.Day]  # of calls to models
-    added: list[told.Cost]  # to agents, by moment
+    added: list[told.MomentCost]  # to agents, by moment
 
 
 def usage(store: Store, days: int) -> Usage:

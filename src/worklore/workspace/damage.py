@@ -34,7 +34,7 @@ def check(store: Store) -> Iterator[Problem]:
     )
     yield from _archive(archive.path(store))
     for path in ledger.files(store, since=store.today()):
-        yield from _lines(path, ledger.Row, "its tokens are missing from `worklore usage` and the daily cap")
+        yield from _lines(path, ledger.LedgerRow, "its tokens are missing from `worklore usage` and the daily cap")
     yield from _lines(store.path(purged.FILE), dict, "what was purged may be read in again")
     yield from _lines(store.path(pairs.FILE), dict, "a question about two entries may be lost or asked again")
 

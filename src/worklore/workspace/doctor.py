@@ -215,7 +215,7 @@ def _capture(store: Store) -> Iterator[Problem | str]:
 
 
 def _schedule(store: Store) -> Iterator[Problem | str]:
-    (scheduler, active) = system.status(store.root)
+    scheduler, active = system.status(store.root)
     ticks = tick.history(store)
     latest = reviews.latest(store, 1)
     last_tick, last_review = (

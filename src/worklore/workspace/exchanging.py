@@ -25,7 +25,7 @@ class Exported(NamedTuple):
     entries: int
     private: list[str]  # the private projects among them
     problems: list[Problem]
-    vault: obsidian.Written | None = None
+    vault: obsidian.WrittenVault | None = None
 
 
 class Exchanging:
@@ -56,7 +56,7 @@ class Exchanging:
     ) -> intake.Imported | tasks.Preview:
         """Each of `mapped` is COLUMN=FIELD."""
         home = self._workspace.project_meant(project)
-        options = task_lists.Options(trackers.parse_map(mapped), dates)
+        options = task_lists.ImportOptions(trackers.parse_map(mapped), dates)
         return tasks.import_tasks(self._store, path, approver, home, options, dry_run=dry_run)
 
     def export_entries(self, format: str, path: Path, project: str | None = None, *, past: bool = False) -> Exported:
@@ -69,7 +69,7 @@ class Exchanging:
         places = {name: viewer.place(name) for name in viewer.projects(project)}
         return Exported(len(entries), private, problems, obsidian.export_obsidian(self._store, entries, places, path))
 
-    def export_rules(self, project: str | None = None, path: Path | None = None) -> rules.Exported:
+    def export_rules(self, project: str | None = None, path: Path | None = None) -> rules.ExportedRules:
         home = self._workspace.project_meant(project)
         if not home:
             raise WorkloreError("Name a project with --project, or run this in a project's folder.")

@@ -21,7 +21,7 @@ FILE = "secrets-checked.json"
 LISTED = 8
 
 
-class Checked(NamedTuple):
+class LeaksChecked(NamedTuple):
     rules: int = 0  # by which all that is stored was found clean, or was accepted as it is
 
 
@@ -32,7 +32,7 @@ class Leak(NamedTuple):
 
 def check(store: Store) -> Iterator[Problem]:
     """All is read again only until it is clean by today's rules."""
-    if state.load(store.data / FILE, Checked).rules >= secrets.RULES:
+    if state.load(store.data / FILE, LeaksChecked).rules >= secrets.RULES:
         return
     places = Counter(leak.place for leak in _leaks(store))
     if not places:
@@ -46,7 +46,7 @@ def check(store: Store) -> Iterator[Problem]:
 
 
 def accept(store: Store) -> None:
-    state.save(store.data / FILE, Checked(secrets.RULES))
+    state.save(store.data / FILE, LeaksChecked(secrets.RULES))
 
 
 def purge_all(store: Store, by: str) -> Outcome:

@@ -6,10 +6,10 @@ from worklore import pulse, review
 from worklore.change import Outcome, SetStatus
 from worklore.errors import WorkloreError
 from worklore.notes import overview, reviews
-from worklore.notes.reviews import STATES, UNCONFIRMED, Review, Row
+from worklore.notes.reviews import STATES, UNCONFIRMED, Review, ReviewRow
 from worklore.pulse import Pulse, board
 from worklore.pulse.activity import Activity
-from worklore.review import Result, Skipped, confirmation, escalations, outbox, record, slots, sources, week
+from worklore.review import ReviewResult, Skipped, confirmation, escalations, outbox, record, slots, sources, week
 from worklore.review.today import Today, today
 from worklore.schedule import overdue
 from worklore.store import Store
@@ -18,7 +18,7 @@ from worklore.store.document import TextFile, legible
 if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
 
-__all__ = ["STATES", "UNCONFIRMED", "Portfolio", "Result", "Skipped"]
+__all__ = ["STATES", "UNCONFIRMED", "Portfolio", "ReviewResult", "Skipped"]
 
 
 class Pulses(NamedTuple):
@@ -98,20 +98,20 @@ class Portfolio:
             return found._replace(status=reviews.FAILED, reason=record.CUT_SHORT)
         return found
 
-    def check(self, projects: list[str] | None = None) -> list[Row]:
+    def check(self, projects: list[str] | None = None) -> list[ReviewRow]:
         return [found.row for found in sources.check(self._store, projects)]
 
     def confirm(self, project: str, note: str | None = None, by: str | None = None) -> list[str]:
         """Returns the gaps that were confirmed."""
         return confirmation.confirm(self._owners(), project, by or self._workspace.signature, note)
 
-    def run(self, slot: str | None = None) -> Result:
+    def run(self, slot: str | None = None) -> ReviewResult:
         return review.run(self._owners(), slot)
 
     def prepare(self, slot: str | None, by: str) -> tuple[str, str]:
         return review.prepare(self._owners(), slot, by)
 
-    def submit(self, answer: bytes) -> Result:
+    def submit(self, answer: bytes) -> ReviewResult:
         return review.submit(self._owners(), legible("\n".join(TextFile(answer).lines)))
 
     def cancel(self) -> str:

@@ -19,8 +19,8 @@ from worklore.pulse import shared_plans
 from worklore.recall.viewer import Viewer
 from worklore.tasks.task import FIELDS, Task
 from worklore.team.deliveries import ROUTE as ROUTE
+from worklore.team.deliveries import Acknowledgement, Plans
 from worklore.team.deliveries import Delivery as Delivery
-from worklore.team.deliveries import Plans, Receipt
 from worklore.text import digest
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def once(root: Path, sender: str, id: str, act: Callable[[], str]) -> str:
         return answer
 
 
-def receive(workspace: "Workspace", delivery: Delivery) -> Receipt:
+def receive(workspace: "Workspace", delivery: Delivery) -> Acknowledgement:
     report = Report()
 
     def act() -> str:
@@ -63,7 +63,7 @@ def receive(workspace: "Workspace", delivery: Delivery) -> Receipt:
         return ""
 
     once(workspace.root, workspace.writer, delivery.id, act)
-    return Receipt(report.notes)
+    return Acknowledgement(report.notes)
 
 
 def _as_the_senders(viewer: Viewer, given: Change, sender: str) -> Change:

@@ -16,7 +16,7 @@ from worklore.workspace.api import Workspace
 _PATIENCE = 2  # seconds for refreshing the mirror before it is read
 
 
-class Remote:
+class ServerCalls:
     def __init__(self, url: str, folder: Path | None, agent: str) -> None:
         self._url = url
         self._root = settings.mirror_of(url)

@@ -32,7 +32,7 @@ class Scheduling:
     def tick(self) -> tick.Ticked:
         return tick.tick(self._workspace.owners_store())
 
-    def install(self, kind: str | None = None, *, dry_run: bool = False) -> system.Plan:
+    def install(self, kind: str | None = None, *, dry_run: bool = False) -> system.SchedulePlan:
         plan = system.plan(self._workspace.owners_store().root, kind)
         if not dry_run:
             system.install(plan)

@@ -36,7 +36,7 @@ class Syncing:
 
     def notion(
         self, *, dry_run: bool = False, full: bool = False, refill: bool = False, progress: Progress | None = None
-    ) -> notion.Synced:
+    ) -> notion.NotionSynced:
         return notion.sync(self._store, dry_run, full, progress, refill)
 
     def fireflies(

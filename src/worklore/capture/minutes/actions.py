@@ -24,24 +24,24 @@ _AS_SUBJECT = re.compile(rf"^{_WHO} (?P<verb>will|should|needs to|is going to|ag
 _BEHIND = re.compile(r"(?: [-–—] | ?[(\[])(?P<who>[^()\[\]]{1,80}?)[ ,;]*[)\]]?\.?$")
 
 
-class Action(NamedTuple):
+class ActionItem(NamedTuple):
     title: str
     owner: str = ""
     due: str = ""
     lacks_day: bool = False  # its date counts from the meeting's day, which is not known
 
 
-def of_item(text: str, owner: str, people: Collection[str], day: str | None) -> Action:
+def of_item(text: str, owner: str, people: Collection[str], day: str | None) -> ActionItem:
     action = dated(text, day)
     named, title = _owner_in(action.title, people, is_settled=bool(owner))
     return action._replace(title=as_title(title), owner=owners(named or owner, people))
 
 
-def dated(text: str, day: str | None) -> Action:
+def dated(text: str, day: str | None) -> ActionItem:
     deadline = days.deadline_in(text, day)
     if deadline is None or deadline.day is None:
-        return Action(text, lacks_day=deadline is not None and day is None)
-    return Action(_tidy(f"{text[: deadline.start]} {text[deadline.end :]}"), due=deadline.day)
+        return ActionItem(text, lacks_day=deadline is not None and day is None)
+    return ActionItem(_tidy(f"{text[: deadline.start]} {text[deadline.end :]}"), due=deadline.day)
 
 
 def owners(text: str, people: Collection[str]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from worklore import days
 from worklore.capture.minutes import actions, names, verbs
-from worklore.capture.minutes.actions import Action
+from worklore.capture.minutes.actions import ActionItem
 from worklore.capture.minutes.meeting import Speech
 from worklore.index.terms import STOP_WORDS, stems
 from worklore.text import one_line, word_set
@@ -56,7 +56,7 @@ class Sentence(NamedTuple):
 
 
 class Commitment(NamedTuple):
-    action: Action
+    action: ActionItem
     sentence: Sentence
 
 
@@ -101,7 +101,7 @@ def _plain_verb(what: str) -> str:
     return what
 
 
-def _has_object(action: Action) -> bool:
+def _has_object(action: ActionItem) -> bool:
     deadline = days.deadline_in(action.title, None)
     title = action.title[: deadline.start] if deadline else action.title
     return bool(subject_of(title.partition(" ")[2]))
@@ -113,7 +113,7 @@ class _Listener:
         self._people = people
         self._day = day
 
-    def actions_in(self, at: int) -> list[Action]:
+    def actions_in(self, at: int) -> list[ActionItem]:
         text = _spoken(self._sentences[at].text)
         if action := self._asked(at, text):
             return [action]
@@ -121,7 +121,7 @@ class _Listener:
         stated = filter(None, (self._stated(part, self._sentences[at].speaker) for part in parts))
         return list(filter(None, (self._in_context(at, action) for action in stated)))
 
-    def _stated(self, text: str, speaker: str) -> Action | None:
+    def _stated(self, text: str, speaker: str) -> ActionItem | None:
         if (found := _MINE.search(text)) and (action := self._work(found, text)):
             return action._replace(owner=names.as_owner(speaker))
         if (found := _OFFERED.search(text)) and (action := self._work(found, text, needs_deadline=True)):
@@ -135,7 +135,7 @@ class _Listener:
 
     def _work(
         self, found: re.Match[str], text: str, *, needs_deadline: bool = False, is_handed_out: bool = False
-    ) -> Action | None:
+    ) -> ActionItem | None:
         """What a phrase says is to be done, if that is work for after the meeting."""
         what = _plain_verb(found["what"])
         verb = re.split(r"[^\w-]", what)[0].lower()
@@ -161,7 +161,7 @@ class _Listener:
         title = actions.as_title(one_line(actions.dated(clause, self._day).title, _LONGEST_CLAUSE))
         return actions.dated(around, self._day)._replace(title=title)
 
-    def _asked(self, at: int, text: str) -> Action | None:
+    def _asked(self, at: int, text: str) -> ActionItem | None:
         """A request counts once someone agrees, or if it names a person and a date."""
         found = _ASKED.search(text)
         action = self._work(found, text) if found else None
@@ -186,7 +186,7 @@ class _Listener:
             return None
         return later[0]._replace(text=" ".join(own))
 
-    def _in_context(self, at: int, action: Action) -> Action | None:
+    def _in_context(self, at: int, action: ActionItem) -> ActionItem | None:
         """ "Send it" needs the sentence before. If that was a request, it has been taken already."""
         if _has_object(action):
             return action

@@ -15,7 +15,7 @@ _LABEL = re.compile(rf"(?:- |>> ?)?(?:\[([^\]]{{1,{names.LONGEST}}})\]:?|(.{{1,{
 _MOSTLY = 0.6
 
 
-class Cue(NamedTuple):
+class Caption(NamedTuple):
     seconds: float | None
     lines: list[str]
     label: str = ""  # what stands where a name would
@@ -35,20 +35,20 @@ def read(lines: list[str]) -> list[Speech]:
     if any(_VOICE.search(cue.text) for cue in cues):
         cues = [each for cue in cues for each in _by_voice(cue)]
     elif _has_names_on_own_lines(cues):
-        cues = [Cue(cue.seconds, cue.lines[1:], cue.lines[0], True) if cue.lines[1:] else cue for cue in cues]
+        cues = [Caption(cue.seconds, cue.lines[1:], cue.lines[0], True) if cue.lines[1:] else cue for cue in cues]
     else:
         cues = [each for cue in cues for each in _by_label(cue)]
     return [speech for speech in _credited(cues) if speech.text]
 
 
-def _blocks(lines: list[str]) -> Iterator[Cue]:
+def _blocks(lines: list[str]) -> Iterator[Caption]:
     """A cue's text ends at an empty line or at the next cue, whose number may stand above it."""
     cue = None
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         if timing := _TIMING.match(line):
             if cue:
                 yield from [cue]
-            cue = Cue(seconds_of(timing[1]), [])
+            cue = Caption(seconds_of(timing[1]), [])
         elif cue and line and not (line.isdecimal() and _TIMING.match(following)):
             cue.lines.append(line)
         elif cue and cue.lines and not line:
@@ -62,35 +62,35 @@ def _plain(text: str) -> str:
     return html.unescape(" ".join(re.sub(r"<[^<>]{0,200}>", "", text).split()))
 
 
-def _by_voice(cue: Cue) -> Iterator[Cue]:
+def _by_voice(cue: Caption) -> Iterator[Caption]:
     unnamed, *named = _VOICE.split(cue.text)
     if _plain(unnamed):
-        yield Cue(cue.seconds, [unnamed])
+        yield Caption(cue.seconds, [unnamed])
     for name, text in zip(named[::2], named[1::2], strict=True):
-        yield Cue(cue.seconds, [text], _plain(name), is_certain=True)
+        yield Caption(cue.seconds, [text], _plain(name), is_certain=True)
 
 
-def _has_names_on_own_lines(cues: list[Cue]) -> bool:
+def _has_names_on_own_lines(cues: list[Caption]) -> bool:
     first = [cue.lines[0] for cue in cues if len(cue.lines) > 1]
     named = [line for line in first if ":" not in line and line[-1] not in ".,?!" and names.is_name(line)]
     return len(named) > len(cues) * _MOSTLY
 
 
-def _by_label(cue: Cue) -> Iterator[Cue]:
+def _by_label(cue: Caption) -> Iterator[Caption]:
     """Two people can share a cue, a line each."""
-    current = Cue(cue.seconds, [])
+    current = Caption(cue.seconds, [])
     for line in map(_plain, cue.lines):
         found = _LABEL.match(line)
         label = (found[1] or found[2]) if found else ""
         if current.lines and names.is_name(label):
             yield current
-            current = Cue(cue.seconds, [])
+            current = Caption(cue.seconds, [])
         current = current._replace(label=current.label if current.lines else label)
         current.lines.append(line)
     yield current
 
 
-def _credited(cues: list[Cue]) -> Iterator[Speech]:
+def _credited(cues: list[Caption]) -> Iterator[Speech]:
     """Where most cues have a name, one without is nobody's, unless it goes on in the middle of a sentence."""
     uses = Counter(cue.label for cue in cues)
     is_mostly_named = uses[""] <= len(cues) * (1 - _MOSTLY)

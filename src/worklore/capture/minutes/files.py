@@ -14,12 +14,12 @@ _ATTENDEES = r"(?i)\W*(?:attendees|participants|present|invited|speakers)\b\W*(.
 _UNTELLING = r"(?i)meeting_saved_\w+|closed_caption|transcript|notes"
 
 
-class Read(NamedTuple):
+class MeetingFile(NamedTuple):
     meetings: list[Meeting]
     unclear_date: str = ""
 
 
-def parse(lines: list[str], path: Path, today: str) -> Read:
+def parse(lines: list[str], path: Path, today: str) -> MeetingFile:
     text = "\n".join(lines).strip()
     if "\0" in text[:2000] or text.startswith(("%PDF", "PK\x03", "{\\rtf")):
         raise WorkloreError(f"{path.name} is not text. Save the meeting as plain text, Markdown, VTT or a Word file.")
@@ -32,7 +32,7 @@ def parse(lines: list[str], path: Path, today: str) -> Read:
     if not any(meeting.speeches or meeting.listed for meeting in meetings):
         raise WorkloreError(f"{path.name} holds nothing that was said. Give a meeting's transcript or notes.")
     dated = dating.day_of(head, path, today)
-    return Read([_completed(meeting, path, dated.day) for meeting in meetings], dated.unclear)
+    return MeetingFile([_completed(meeting, path, dated.day) for meeting in meetings], dated.unclear)
 
 
 def _completed(meeting: Meeting, path: Path, day: str | None) -> Meeting:

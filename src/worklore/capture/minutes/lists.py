@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore.capture.minutes import dialogue, names
-from worklore.capture.minutes.meeting import CLOCK, Kind, Listed, seconds_of
+from worklore.capture.minutes.meeting import CLOCK, Kind, ListedItem, seconds_of
 from worklore.text import plain_name
 
 _QUALIFIER = (
@@ -42,7 +42,7 @@ _LONGEST_LINE = 2000
 
 
 class Notes(NamedTuple):
-    listed: list[Listed]
+    listed: list[ListedItem]
     written: set[int]  # the lines that belong to a list
 
 
@@ -66,12 +66,12 @@ def _heading_of(line: str) -> Kind | None:
     return None
 
 
-def _tag_of(line: str) -> Listed | None:
+def _tag_of(line: str) -> ListedItem | None:
     """`Decision: …` on a line of its own."""
     text = _BULLET.sub("", line.replace("**", "").strip(), count=1)
     for kind, words in _TAGS.items():
         if found := re.match(rf"(?i)(?:(?:{words})(?: \(([^()]+)\))?:|\[(?:{words})\]) +(\S.*)", text):
-            return Listed(kind, found[2], found[1] or "")
+            return ListedItem(kind, found[2], found[1] or "")
     return None
 
 
@@ -86,7 +86,7 @@ def _indent(line: str) -> int:
 
 class _Reader:
     def __init__(self, kind: Kind | None) -> None:
-        self.listed: list[Listed] = []
+        self.listed: list[ListedItem] = []
         self._is_one_list = kind is not None
         self._has_last = False  # the last item was kept
         self._start(kind)
@@ -117,7 +117,7 @@ class _Reader:
             self._within(self._kind, line, following)
             return True
         if bullet and _BOX.match(text[bullet.end() :]):
-            self._add(Listed(Kind.ACTION, text[bullet.end() :]))
+            self._add(ListedItem(Kind.ACTION, text[bullet.end() :]))
             return True
         return False
 
@@ -187,9 +187,9 @@ class _Reader:
             self._go_on(text[bullet.end() :] if bullet else text, is_own_bullet=bullet is not None)
         elif bullet:
             self._item_indent = _indent(line)
-            self._add(Listed(kind, text[bullet.end() :], self._owner))
+            self._add(ListedItem(kind, text[bullet.end() :], self._owner))
         else:
-            self._add(Listed(kind, text, self._owner))
+            self._add(ListedItem(kind, text, self._owner))
 
     def _go_on(self, text: str, *, is_own_bullet: bool) -> None:
         """Of the details under an item, only its owner and date are read."""
@@ -199,7 +199,7 @@ class _Reader:
             more = f"({text})" if is_own_bullet else text
             self.listed[-1] = last._replace(text=f"{last.text} {more.replace('**', '')}"[:_LONGEST_LINE])
 
-    def _row(self, kind: Kind, cells: list[str]) -> Iterator[Listed]:
+    def _row(self, kind: Kind, cells: list[str]) -> Iterator[ListedItem]:
         if not self._columns:
             for at, cell in enumerate(cells):
                 roles = (role for role, words in _COLUMNS.items() if re.fullmatch(words, plain_name(cell)))
@@ -208,9 +208,9 @@ class _Reader:
         row = {role: cells[at] for role, at in self._columns.items() if at < len(cells)}
         if plain_name(row.get("status", "")) not in ("done", "completed", "closed"):
             due = f" (due {row['due']})" if plain_name(row.get("due", "")) not in ("", "tbd") else ""
-            yield Listed(kind, row.get("text", "") + due, row.get("owner", ""))
+            yield ListedItem(kind, row.get("text", "") + due, row.get("owner", ""))
 
-    def _add(self, *items: Listed) -> None:
+    def _add(self, *items: ListedItem) -> None:
         for item in items:
             box = _BOX.match(item.text)
             text = " ".join(item.text[box.end() if box else 0 :].replace("**", "").split())

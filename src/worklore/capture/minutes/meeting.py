@@ -21,7 +21,7 @@ class Kind(StrEnum):
     RISK = "risk"
 
 
-class Listed(NamedTuple):
+class ListedItem(NamedTuple):
     """An item as a note-taker wrote it."""
 
     kind: Kind
@@ -35,7 +35,7 @@ class Meeting(NamedTuple):
     title: str
     date: object  # anything that `clock.parse` reads
     speeches: list[Speech]
-    listed: list[Listed]
+    listed: list[ListedItem]
     people: tuple[str, ...] = ()  # from a list of attendees
 
 

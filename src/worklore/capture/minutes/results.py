@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from worklore.capture.minutes import actions, commitments, names
-from worklore.capture.minutes.actions import Action
+from worklore.capture.minutes.actions import ActionItem
 from worklore.capture.minutes.commitments import Sentence, subject_of
-from worklore.capture.minutes.meeting import Kind, Listed, Meeting, Speech
+from worklore.capture.minutes.meeting import Kind, ListedItem, Meeting, Speech
 from worklore.text import essence
 
 _SAME = 0.6  # of the shorter text's words
@@ -14,15 +14,15 @@ _NEAR = 90  # seconds around the time that a note-taker gives
 _MOST_COMPARED = 500  # items of one meeting that are compared with all that was said
 
 
-class Result(NamedTuple):
+class Finding(NamedTuple):
     kind: Kind
-    action: Action  # of a decision or a risk, only its title
+    action: ActionItem  # of a decision or a risk, only its title
     evidence: Sentence  # its turn is 0 if the item is in no turn
 
 
 def of_meeting(
     meeting: Meeting, turns: Sequence[Sequence[Speech]], day: str | None, *, hears_speech: bool
-) -> list[Result]:
+) -> list[Finding]:
     """Where a note-taker has listed the actions, only a commitment with a date is added to them."""
     people = list(dict.fromkeys(filter(None, [*(speech.speaker for speech in meeting.speeches), *meeting.people])))[
         :200
@@ -40,13 +40,13 @@ def of_meeting(
                     action=twin.action._replace(due=action.due), evidence=sentence
                 )
             elif not twin and (action.due or action.lacks_day or not has_list):
-                results.append(Result(Kind.ACTION, action, sentence))
+                results.append(Finding(Kind.ACTION, action, sentence))
     return results
 
 
 def _listed(
     meeting: Meeting, turns: Sequence[Sequence[Speech]], sentences: list[Sentence], people: list[str], day: str | None
-) -> Iterator[Result]:
+) -> Iterator[Finding]:
     spoken = [(each, subject_of(each.text[:2000])) for each in sentences if each.speaker] if meeting.listed else []
     notes = [(number, speech.text) for number, turn in enumerate(turns, 1) for speech in turn if not speech.speaker]
     seen = set()
@@ -54,7 +54,7 @@ def _listed(
         if item.kind is Kind.ACTION:
             action = actions.of_item(item.text, item.owner, people, day)
         else:
-            action = Action(item.text)
+            action = ActionItem(item.text)
         identity = (item.kind, essence(action.title), action.owner)
         if identity in seen or not action.title:
             continue
@@ -62,10 +62,10 @@ def _listed(
         is_compared = count < _MOST_COMPARED
         turn = next((number for number, text in notes if item.text[:40] in text), 0) if is_compared else 0
         said = _where_said(item, action, spoken) if is_compared else None
-        yield Result(item.kind, action, said or Sentence(turn, "", item.seconds, item.text))
+        yield Finding(item.kind, action, said or Sentence(turn, "", item.seconds, item.text))
 
 
-def _where_said(item: Listed, action: Action, spoken: list[tuple[Sentence, set[str]]]) -> Sentence | None:
+def _where_said(item: ListedItem, action: ActionItem, spoken: list[tuple[Sentence, set[str]]]) -> Sentence | None:
     """The sentence that has the most of its words: most of them, or a few if it is near the item's time."""
     subject = subject_of(action.title)
     if item.seconds is not None:
@@ -81,7 +81,7 @@ def _where_said(item: Listed, action: Action, spoken: list[tuple[Sentence, set[s
     return None
 
 
-def _is_same(result: Result, action: Action) -> bool:
+def _is_same(result: Finding, action: ActionItem) -> bool:
     known = result.action
     if result.kind is not Kind.ACTION or (known.owner and action.owner and action.owner not in known.owner):
         return False

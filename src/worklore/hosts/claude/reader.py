@@ -8,7 +8,7 @@ from worklore.hosts.claude import TRAITS, home
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.parts import Author, Message, Plan, Verdict
 from worklore.shapes import Row, blocks, dig, mapping, text, without_elements, words
 
@@ -157,8 +157,8 @@ def _take_results(row: Row, scribe: Scribe) -> None:
             scribe.close(text(block, "tool_use_id"), _result(block, row))
 
 
-def _result(block: Row, row: Row) -> Result:
-    result = Result(details=row.get("toolUseResult"), time=text(row, "timestamp"))
+def _result(block: Row, row: Row) -> Ending:
+    result = Ending(details=row.get("toolUseResult"), time=text(row, "timestamp"))
     if dig(result.details, "interrupted") is True:
         return result._replace(refused=True)
     if not block.get("is_error"):

@@ -7,7 +7,7 @@ from worklore.hosts.codex import TRAITS, home
 from worklore.hosts.codex.rows import result_of
 from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.tools import Request, Result, action_of
+from worklore.hosts.tools import Ending, Request, action_of
 from worklore.parts import Action
 from worklore.shapes import Row, dig, last_rows, mapping, number, text
 
@@ -18,14 +18,14 @@ _ERROR_ENDINGS = (": command not found", ": no such file or directory", ": permi
 class CodexHooks(Hooks):
     name = TRAITS.name
 
-    def result(self, request: Request, payload: Row) -> Result:
+    def result(self, request: Request, payload: Row) -> Ending:
         """The payload has no exit code. The transcript has, once the call is written there."""
         if action_of(request.name) is not Action.RUN:
-            return Result()
+            return Ending()
         output = text(payload, "tool_response")
         if item := _item(request.id, Path(text(payload, "transcript_path"))):
             return result_of(item)._replace(output=output)
-        return Result(output, failed=_ends_in_an_error(output))
+        return Ending(output, failed=_ends_in_an_error(output))
 
     def fill(self, origin: Origin, payload: Row) -> Fill | None:
         for row in last_rows(Path(origin.transcript), b'"token_count"'):

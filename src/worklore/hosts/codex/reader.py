@@ -14,7 +14,7 @@ from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.planning import PLAN
 from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.parts import Author, Message
 from worklore.shapes import Row, dig, first_text, listed, mapping, number, parse_row, text, words
 
@@ -132,7 +132,7 @@ def _say(message: Message, scribe: Scribe) -> None:
     if message.author is Author.PERSON and message.text.startswith(_ACCEPTS_THE_PLAN):
         plans = [request for request in scribe.open_calls.values() if request.name == PLAN]
         if plans:
-            scribe.close(plans[-1].id, Result(time=message.time))
+            scribe.close(plans[-1].id, Ending(time=message.time))
     scribe.say(message)
 
 
@@ -179,12 +179,12 @@ def _take_output(request: Request, output: str, time: str, scribe: Scribe) -> No
     wrapped = parse_row(output) or {}
     exit_code = re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)", heading)
     if exit_code:
-        result = Result(body, failed=exit_code[1] != "0")
+        result = Ending(body, failed=exit_code[1] != "0")
     elif "metadata" in wrapped:
-        result = Result(text(wrapped, "output"), failed=number(wrapped, "metadata", "exit_code") != 0)
+        result = Ending(text(wrapped, "output"), failed=number(wrapped, "metadata", "exit_code") != 0)
     else:
         refused = any(refusal in heading[:200] for refusal in _REFUSALS)
-        result = Result(output, failed=output.startswith(_FAILURES), refused=refused)
+        result = Ending(output, failed=output.startswith(_FAILURES), refused=refused)
     scribe.close_once(request, result._replace(time=time))
 
 

@@ -1,12 +1,12 @@
 """What Codex writes alike in its transcripts and elsewhere."""
 
-from worklore.hosts.tools import Result
+from worklore.hosts.tools import Ending
 from worklore.shapes import Row, first_text, number, text
 
 
-def result_of(item: Row) -> Result:
+def result_of(item: Row) -> Ending:
     """How a call ended, from its item in a transcript."""
     status = text(item, "status")
     failed = status == "failed" or number(item, "exit_code") != 0
     output = first_text(item, "aggregated_output", "stderr", "stdout") or text(item, "error", "message")
-    return Result(output, failed, refused=status == "declined")
+    return Ending(output, failed, refused=status == "declined")

@@ -9,7 +9,7 @@ from worklore.hosts.cursor import TRAITS
 from worklore.hosts.cursor.rows import typed
 from worklore.hosts.reading import Position, Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.tools import Request, Result, arguments_in
+from worklore.hosts.tools import Ending, Request, arguments_in
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, first_text, listed, mapping, number, parse_row, text
 
@@ -103,13 +103,13 @@ def _take(bubble: Row, scribe: Scribe) -> None:
         scribe.close_once(Request(name, arguments, id, time), _result(call)._replace(time=time))
 
 
-def _result(call: Row) -> Result:
+def _result(call: Row) -> Ending:
     details = parse_row(text(call, "result")) or {}
     if call.get("userDecision") == "rejected" or call.get("status") == "cancelled" or details.get("rejected"):
-        return Result(refused=True)
+        return Ending(refused=True)
     error = first_text(parse_row(text(call, "error")), "modelVisibleErrorMessage", "clientVisibleErrorMessage")
     failed = call.get("status") == "error" or any(number(details, key) for key in ("exitCode", "exitCodeV2"))
-    return Result(error or text(details, "output"), failed)
+    return Ending(error or text(details, "output"), failed)
 
 
 READER = EditorReader()

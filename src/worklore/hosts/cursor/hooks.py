@@ -3,7 +3,7 @@
 from worklore.hosts.cursor import TRAITS
 from worklore.hosts.events import Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.shapes import Row, first_text, listed, number, parse_row, text
 
 _RENAMED = {
@@ -31,12 +31,12 @@ class CursorHooks(Hooks):
             cwd=_first_root(payload) or text(payload, "cwd"),
         )
 
-    def result(self, request: Request, payload: Row) -> Result:
+    def result(self, request: Request, payload: Row) -> Ending:
         if self.event_name(payload) == "PostToolUseFailure":
             refused = payload.get("is_interrupt") is True or payload.get("failure_type") == "permission_denied"
-            return Result(text(payload, "error_message"), failed=True, refused=refused)
+            return Ending(text(payload, "error_message"), failed=True, refused=refused)
         output = parse_row(text(payload, "tool_output"))
-        return Result(first_text(output, "output", "stderr", "stdout"), failed=number(output, "exitCode") != 0)
+        return Ending(first_text(output, "output", "stderr", "stdout"), failed=number(output, "exitCode") != 0)
 
     def reply(self, payload: Row, text: str) -> Row:
         if self.event_name(payload) == "UserPromptSubmit":

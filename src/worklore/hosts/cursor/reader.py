@@ -11,7 +11,7 @@ from worklore.hosts.cursor.rows import typed
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.tools import Request, Result, arguments_in
+from worklore.hosts.tools import Ending, Request, arguments_in
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, dig, listed, text, words
 
@@ -61,7 +61,7 @@ def _take_calls(content: list[Row], id: str, scribe: Scribe) -> None:
         request = Request(name, arguments, f"{id}:{place}")
         scribe.open(request)
         if name != "CreatePlan":  # nothing tells what the person said to it
-            scribe.close(request.id, Result())
+            scribe.close(request.id, Ending())
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from worklore.hosts.formats.exports import ExportReader, Heading
+from worklore.hosts.formats.exports import ExportHeading, ExportReader
 from worklore.parts import Author, Message
 from worklore.shapes import Row, dig, listed, mapping, number, text
 
@@ -15,10 +15,10 @@ _CITATION = "\ue200[^\ue200\ue201]*\ue201|[\ue203\ue204\ue206]"
 class ChatGPTReader(ExportReader):
     name = "chatgpt"
 
-    def heading(self, conversation: Row) -> Heading | None:
+    def heading(self, conversation: Row) -> ExportHeading | None:
         if not mapping(conversation, "mapping"):
             return None
-        return Heading(text(conversation, "title"), number(conversation, "update_time"))
+        return ExportHeading(text(conversation, "title"), number(conversation, "update_time"))
 
     def messages(self, conversation: Row) -> Iterator[Message]:
         for message in _shown_branch(conversation):

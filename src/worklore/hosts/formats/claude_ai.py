@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from worklore import clock
-from worklore.hosts.formats.exports import ExportReader, Heading
+from worklore.hosts.formats.exports import ExportHeading, ExportReader
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, listed, text, without_elements, words
 
@@ -14,11 +14,11 @@ _FILES_AND_THOUGHTS = r"<(antArtifact|antThinking)\b"
 class ClaudeAIReader(ExportReader):
     name = "claude.ai"
 
-    def heading(self, conversation: Row) -> Heading | None:
+    def heading(self, conversation: Row) -> ExportHeading | None:
         if "chat_messages" not in conversation:
             return None
         updated = clock.parse(text(conversation, "updated_at"))
-        return Heading(text(conversation, "name"), updated.timestamp() if updated else 0)
+        return ExportHeading(text(conversation, "name"), updated.timestamp() if updated else 0)
 
     def messages(self, conversation: Row) -> Iterator[Message]:
         listed_in_any_order = blocks(listed(conversation, "chat_messages"))

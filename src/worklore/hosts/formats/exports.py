@@ -24,14 +24,14 @@ _IN_JSON = (
 )
 
 
-class Heading(NamedTuple):
+class ExportHeading(NamedTuple):
     title: str
     modified: float
 
 
 class ExportReader(Reader):
     @abstractmethod
-    def heading(self, conversation: Row) -> Heading | None:
+    def heading(self, conversation: Row) -> ExportHeading | None:
         """None if the conversation is another service's."""
 
     @abstractmethod

@@ -11,7 +11,7 @@ from worklore.hosts.cursor import rows as cursor
 from worklore.hosts.formats import whole
 from worklore.hosts.reading import Position, Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.tools import Request, Result, action_of
+from worklore.hosts.tools import Ending, Request, action_of
 from worklore.parts import Action, Author, Message
 from worklore.shapes import Row, without_elements
 from worklore.text import digest
@@ -137,15 +137,15 @@ def _arguments(name: str, shown: str) -> Row:
     return {"todos": todos} if todos else {}
 
 
-def _result(shown: str) -> Result:
+def _result(shown: str) -> Ending:
     if "\nThe user doesn't want to " in shown:
         feedback = shown.partition("the user said:")[2].partition("```")[0]
-        return Result(refused=True, feedback=feedback.partition("\n\nNote: The user's next message")[0])
+        return Ending(refused=True, feedback=feedback.partition("\n\nNote: The user's next message")[0])
     failure = re.search(r"(?m)^\**Error:\**\s*```\w*\n|^```\w*\n(?=Exit code [1-9]|<tool_use_error>)", shown)
     if not failure:
-        return Result()
+        return Ending()
     output = shown[failure.end() :].partition("\n```")[0]
-    return Result(re.sub("</?tool_use_error>", "", output), failed=True)
+    return Ending(re.sub("</?tool_use_error>", "", output), failed=True)
 
 
 READER = SpecStoryReader()

@@ -7,7 +7,7 @@ from worklore.hosts.events import Compacting, Event, Fill, Origin
 from worklore.hosts.gemini import TRAITS, home
 from worklore.hosts.gemini.rows import is_replay, result_of, typed
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.shapes import Row, blocks, dig, last_rows, number, text
 
 WINDOW = 1_048_576  # the transcript does not say
@@ -36,7 +36,7 @@ class GeminiHooks(Hooks):
     def prompt(self, payload: Row) -> str:
         return typed(text(payload, "prompt"))
 
-    def result(self, request: Request, payload: Row) -> Result:
+    def result(self, request: Request, payload: Row) -> Ending:
         response = payload.get("tool_response")
         output = "\n".join(text(part, "text") for part in blocks(dig(response, "llmContent")))
         return result_of(request.name, output, text(response, "error", "message") or text(response, "error"))

@@ -10,7 +10,7 @@ from worklore.hosts.gemini.rows import is_replay, result_of, typed
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.parts import Author, Message, Part
 from worklore.shapes import Row, blocks, dig, listed, mapping, text
 
@@ -133,7 +133,7 @@ def _take_answer(row: Row, scribe: Scribe) -> None:
         scribe.close_once(request, result)
 
 
-def _result(call: Row) -> Result:
+def _result(call: Row) -> Ending:
     responses = [dig(part, "functionResponse", "response") for part in listed(call, "result")]
     output = "\n".join(text(response, "output") for response in responses)
     error = "\n".join(text(response, "error") for response in responses)
@@ -143,14 +143,14 @@ def _result(call: Row) -> Result:
     return result._replace(failed=result.failed or call.get("status") == "error")
 
 
-def _verdict(result: Result) -> Result:
+def _verdict(result: Ending) -> Ending:
     if result.output.startswith("Plan approved"):
         return result
     feedback = result.output.partition("User feedback: ")[2].partition(f"\n\nThe {_PLAN_IS_AT}")[0]
     return result._replace(refused=result.refused or not result.failed, feedback=feedback)
 
 
-def _plan_text(request: Request, result: Result, transcript: Transcript) -> str:
+def _plan_text(request: Request, result: Ending, transcript: Transcript) -> str:
     """The plan is in a file. A transcript may not make us read any but Gemini CLI's own."""
     usual = transcript.path.parent.parent / transcript.session / "plans" / text(request.arguments, "plan_filename")
     reported = ""

@@ -2,7 +2,7 @@
 
 import re
 
-from worklore.hosts.tools import Result, action_of
+from worklore.hosts.tools import Ending, action_of
 from worklore.parts import Action
 from worklore.shapes import Row
 
@@ -19,11 +19,11 @@ def typed(said: str) -> str:
     return said.partition("--- Content from referenced files ---")[0].strip()
 
 
-def result_of(tool: str, output: str, error: str) -> Result:
+def result_of(tool: str, output: str, error: str) -> Ending:
     """How a call ended. A command that fails is no error to Gemini CLI: the exit code follows its output."""
     own = (output or error).partition("<hook_context>")[0].strip()
     lines = [line for line in own.split("\n") if not line.startswith(_WRAPPING)]
-    result = Result("\n".join(lines).removeprefix("Output: "), failed=bool(error))
+    result = Ending("\n".join(lines).removeprefix("Output: "), failed=bool(error))
     if action_of(tool) is not Action.RUN:
         return result
     if result.output.startswith("Command was cancelled by user"):

@@ -9,7 +9,7 @@ from worklore.hosts import tables
 from worklore.hosts.opencode import TRAITS, database
 from worklore.hosts.reading import Position, Reader, Reading, Transcript, family, parents_first
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, checked_row, dig, mapping, number, text, words
 
@@ -188,17 +188,17 @@ def _request(part: Row, turn: _Turn) -> Request:
     return Request(text(part, "tool"), mapping(part, "state", "input"), text(part, "callID"), str(turn.created or ""))
 
 
-def _result(state: Row, turn: _Turn) -> Result:
+def _result(state: Row, turn: _Turn) -> Ending:
     error = text(state, "error").removeprefix("Error: ")
     output = error or text(state, "output")
     time = str(number(state, "time", "end") or turn.created or "")
     if error.startswith(_REFUSALS):
-        return Result(refused=True, feedback=error.partition("with the following feedback: ")[2], time=time)
+        return Ending(refused=True, feedback=error.partition("with the following feedback: ")[2], time=time)
     exit_code = dig(state, "metadata", "exit")
     if exit_code is None and "User aborted the command" in output[-200:]:
-        return Result(refused=True, time=time)
+        return Ending(refused=True, time=time)
     failed = state.get("status") == "error" or number(exit_code) != 0
-    return Result(output, failed, details=state.get("metadata"), time=time)
+    return Ending(output, failed, details=state.get("metadata"), time=time)
 
 
 READER = OpenCodeReader()

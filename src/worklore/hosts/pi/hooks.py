@@ -4,7 +4,7 @@ from worklore import disk
 from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.pi import ABORTED, TRAITS, home
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.shapes import Row, number
 
 _USUAL_RESERVE = 16_384
@@ -13,7 +13,7 @@ _USUAL_RESERVE = 16_384
 class PiHooks(Hooks):
     name = TRAITS.name
 
-    def result(self, request: Request, payload: Row) -> Result:
+    def result(self, request: Request, payload: Row) -> Ending:
         result = super().result(request, payload)
         return result._replace(refused=result.output.rstrip().endswith(ABORTED))
 

@@ -7,7 +7,7 @@ from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.pi import ABORTED, TRAITS, chosen_folders, home
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, dig, mapping, number, text, without_elements, words
 
@@ -65,11 +65,11 @@ def take_the_rest(row: Row, scribe: Scribe) -> None:
                 scribe.open(Request(text(block, "name"), mapping(block, "arguments"), text(block, "id"), time))
 
 
-def _result(message: Row, time: str) -> Result:
+def _result(message: Row, time: str) -> Ending:
     output = words(message.get("content"))
     failed = bool(message.get("isError")) or number(message, "details", "exitCode") != 0
     refused = failed and output.rstrip().endswith(ABORTED)
-    return Result(output, failed, refused, details=message.get("details"), time=time)
+    return Ending(output, failed, refused, details=message.get("details"), time=time)
 
 
 READER = PiReader()

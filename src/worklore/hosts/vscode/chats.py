@@ -9,7 +9,7 @@ from worklore.hosts import editors
 from worklore.hosts.formats import whole
 from worklore.hosts.reading import Position, Reader, Reading, Transcript
 from worklore.hosts.scribe import Carried, Scribe
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.hosts.vscode import TRAITS, home
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, dig, first_text, listed, mapping, number, parse_row, text
@@ -112,9 +112,9 @@ def _without_empty_fences(said: str) -> str:
     return "\n".join(lines).strip()
 
 
-def _call(piece: Row, id: str, time: str) -> tuple[Request, Result] | None:
+def _call(piece: Row, id: str, time: str) -> tuple[Request, Ending] | None:
     if piece.get("kind") == "textEditGroup":
-        return Request("edit", {"path": _path(piece.get("uri"))}, id, time), Result()
+        return Request("edit", {"path": _path(piece.get("uri"))}, id, time), Ending()
     if piece.get("kind") != "toolInvocationSerialized":
         return None
     name = text(piece, "toolId")
@@ -125,15 +125,15 @@ def _call(piece: Row, id: str, time: str) -> tuple[Request, Result] | None:
         command = first_text(details.get("commandLine"), "userEdited", "original") or text(details, "command")
         failed = number(details, "terminalCommandState", "exitCode") != 0
         output = text(details, "terminalCommandOutput", "text")
-        return Request("run_in_terminal", {"command": command}, id, time), Result(output, failed, refused)
+        return Request("run_in_terminal", {"command": command}, id, time), Ending(output, failed, refused)
     if details.get("kind") == "todoList":
-        return Request("manage_todo_list", details, id, time), Result(time=time)
+        return Request("manage_todo_list", details, id, time), Ending(time=time)
     if name == "copilot_readFile":
         paths = [_path(uri) for uri in mapping(piece, "invocationMessage", "uris").values()]
-        return Request("read_file", {"paths": paths}, id, time), Result(refused=refused)
+        return Request("read_file", {"paths": paths}, id, time), Ending(refused=refused)
     if piece.get("presentation") == "hidden":
         return None  # an edit, which follows as a piece of its own
-    return Request(name, {}, id, time), Result(refused=refused)
+    return Request(name, {}, id, time), Ending(refused=refused)
 
 
 def _path(uri: object) -> str:

@@ -4,7 +4,7 @@ import re
 
 from worklore.hosts import borrowing
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.tools import Request, Result
+from worklore.hosts.tools import Ending, Request
 from worklore.hosts.vscode import TRAITS
 from worklore.shapes import Row, first_text, text
 
@@ -19,11 +19,11 @@ class VSCodeHooks(Hooks):
     def event_name(self, payload: Row) -> str:
         return first_text(payload, "hook_event_name", "hookEventName")
 
-    def result(self, request: Request, payload: Row) -> Result:
+    def result(self, request: Request, payload: Row) -> Ending:
         """There is no event for a failure. The terminal's answer names an exit code only if it is not 0."""
         output = text(payload, "tool_response")
         code = re.search(r"Command exited with code -?[1-9]\d*\s*\Z", output)
-        return Result(output[: code.start()] if code else output, failed=bool(code))
+        return Ending(output[: code.start()] if code else output, failed=bool(code))
 
     def reply(self, payload: Row, text: str) -> Row:
         name = self.event_name(payload)

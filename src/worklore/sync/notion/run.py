@@ -29,7 +29,7 @@ _DONE = {
 
 
 @dataclass
-class Synced:
+class NotionSynced:
     dry_run: bool
     steps: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
@@ -61,8 +61,8 @@ class Synced:
 
 def sync(
     store: Store, dry_run: bool = False, full: bool = False, progress: Progress | None = None, refill: bool = False
-) -> Synced:
-    done = Synced(dry_run)
+) -> NotionSynced:
+    done = NotionSynced(dry_run)
     with Notion() as notion, disk.locked(store.data / "notion.lock", patience=5):
         chosen = options.read(store)
         remote = Remote(store, notion, chosen.memory, progress, afresh=refill)
@@ -94,7 +94,7 @@ def _agreed_after(step: RowStep, outcome: Outcome) -> Values:
 
 
 class _Run:
-    def __init__(self, store: Store, chosen: options.Options, remote: Remote, done: Synced) -> None:
+    def __init__(self, store: Store, chosen: options.Options, remote: Remote, done: NotionSynced) -> None:
         self.store = store
         self.options = chosen
         self.remote = remote
@@ -193,7 +193,7 @@ class _Run:
 
     def _do(self, step: RowStep) -> None:
         remote = self.remote
-        (id, page, _, here, there) = step.match
+        id, page, _, here, there = step.match
         if step.action == "wait":
             self.done.notes.append(
                 f'"{one_line((here or there or {}).get("text", ""), 60)}" is left as it is: {step.why}.'

@@ -6,7 +6,7 @@ from worklore.errors import about
 from worklore.text import digest
 from worklore.web.forms import Done, Refusal
 from worklore.web.pages.tasks import CHOICES
-from worklore.web.visit import Visit
+from worklore.web.visit import PageVisit
 from worklore.workspace.deciding import ASK, REJECT, Decision, Item, Reply, is_new_task
 
 ITEMS = 25  # on a page
@@ -15,7 +15,7 @@ CANDIDATES = 8
 END = "end"
 
 
-def waiting(visit: Visit) -> Response:
+def waiting(visit: PageVisit) -> Response:
     items, problems = visit.waiting
     ids = [item.id for item in items]
     if visit.query.get("item") in ids:
@@ -43,21 +43,21 @@ def waiting(visit: Visit) -> Response:
     )
 
 
-def answered(visit: Visit) -> Response:
+def answered(visit: PageVisit) -> Response:
     items = visit.inbox.answered()
     return visit.page("answered", items=items[visit.offset : visit.offset + ITEMS], total=len(items), step=ITEMS)
 
 
-def _is_barred(visit: Visit, item: Item) -> bool:
+def _is_barred(visit: PageVisit, item: Item) -> bool:
     is_own = item.by.casefold() == visit.account.name.casefold()
     return is_own and not visit.approves_their_own
 
 
-def _seen(visit: Visit, item: Item) -> str:
+def _seen(visit: PageVisit, item: Item) -> str:
     return digest(item.stored["answers"], [str(task) for task in visit.inbox.targets(item)])
 
 
-def decide(visit: Visit) -> Done:
+def decide(visit: PageVisit) -> Done:
     inbox = visit.inbox
     item = inbox.find(visit.named["id"])
     if item is None:
@@ -79,7 +79,7 @@ def decide(visit: Visit) -> Done:
     return visit.done(said, visit.back("/inbox"), outcome.change, item.id if verb == ASK else following)
 
 
-def _repeated(visit: Visit, item: Item, decision: Decision) -> Done:
+def _repeated(visit: PageVisit, item: Item, decision: Decision) -> Done:
     """The same answer again changes nothing, and is no error."""
     is_same = decision.answer.partition(":")[0] == visit.form.get("answer", "").partition(":")[0]
     if not (is_same and decision.by == visit.workspace.signature):
@@ -88,7 +88,7 @@ def _repeated(visit: Visit, item: Item, decision: Decision) -> Done:
     return visit.done(visit.inbox.outcome_of(item), visit.back("/inbox"), decision.change or None)
 
 
-def _answer(visit: Visit, item: Item) -> str:
+def _answer(visit: PageVisit, item: Item) -> str:
     given = visit.form.get("answer", "")
     if given == ASK and "whom" in visit.form:
         if not visit.form["whom"].strip():
@@ -101,7 +101,7 @@ def _answer(visit: Visit, item: Item) -> str:
     raise Refusal(400, f"Answer with one of: {', '.join(item.answers)}.")
 
 
-def _typed_task(visit: Visit) -> str:
+def _typed_task(visit: PageVisit) -> str:
     """Words alone merge nothing: the person is first shown the tasks that have them."""
     typed = visit.form["into"]
     with about("into"):

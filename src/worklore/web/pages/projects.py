@@ -9,7 +9,7 @@ from worklore.entry import SECTIONS, Entry
 from worklore.errors import about
 from worklore.text import digest, essence, one_line
 from worklore.web.forms import Done, Refusal
-from worklore.web.visit import ROWS, Visit
+from worklore.web.visit import ROWS, PageVisit
 from worklore.workspace import outline
 
 _ORDER = "blocker action decision risk fact preference rule progress idea recurring metric"
@@ -18,7 +18,7 @@ NEWEST = 15  # entries of a kind
 STATUSES = ("auto", "green", "yellow", "red", "paused", "done")
 
 
-def named(visit: Visit) -> str | None:
+def named(visit: PageVisit) -> str | None:
     """None on the page of what is global."""
     name = visit.named.get("name")
     if name and name not in visit.viewer.projects(None):
@@ -32,7 +32,7 @@ def page_of(project: str | None) -> str:
     return f"/projects/{quote(project)}"
 
 
-def project(visit: Visit) -> Response:
+def project(visit: PageVisit) -> Response:
     name = named(visit)
     found = outline.of(visit.viewer, name)
     only = visit.query.get("kind")
@@ -56,13 +56,13 @@ def project(visit: Visit) -> Response:
     )
 
 
-def closed(visit: Visit) -> Response:
+def closed(visit: PageVisit) -> Response:
     name = named(visit)
     entries = outline.closed(visit.viewer, name)
     return visit.page("closed", name=name, entries=entries[visit.offset : visit.offset + ROWS], total=len(entries))
 
 
-def add(visit: Visit) -> Done:
+def add(visit: PageVisit) -> Done:
     project = visit.form.get("project", "")
     text = visit.form.get("text", "")
     with about("text"):
@@ -71,7 +71,7 @@ def add(visit: Visit) -> Done:
     return visit.done(_in_words(outcome, f"{said} “{one_line(text, 80)}”."), page_of(project), outcome.change)
 
 
-def change(visit: Visit) -> Done:
+def change(visit: PageVisit) -> Done:
     action = visit.form.get("action")
     if action == "reopen":
         outcome = visit.workspace.reopen(visit.named["id"])
@@ -108,7 +108,7 @@ def _in_words(outcome: Outcome, said: str) -> str:
     return " ".join([said, *doubts, *remarks])
 
 
-def _as_seen(visit: Visit) -> Entry:
+def _as_seen(visit: PageVisit) -> Entry:
     form = visit.form
     entry = outline.find(visit.viewer, visit.named["id"])
     if entry is None:
@@ -123,7 +123,7 @@ def _as_seen(visit: Visit) -> Entry:
     return entry
 
 
-def settle_pair(visit: Visit) -> Done:
+def settle_pair(visit: PageVisit) -> Done:
     older = outline.find(visit.viewer, visit.form.get("older", ""))
     newer = outline.find(visit.viewer, visit.form.get("newer", ""))
     if not (older and newer) or digest(older.text, newer.text) != visit.form.get("seen"):
@@ -136,7 +136,7 @@ def settle_pair(visit: Visit) -> Done:
     )
 
 
-def set_status(visit: Visit) -> Done:
+def set_status(visit: PageVisit) -> Done:
     name = named(visit) or ""
     form = visit.form
     until = form.get("until", "") if form.get("status") == "paused" else ""
@@ -144,7 +144,7 @@ def set_status(visit: Visit) -> Done:
     return visit.done(" ".join(outcome.notes), page_of(name))
 
 
-def undo(visit: Visit) -> Done:
+def undo(visit: PageVisit) -> Done:
     if not visit.form.get("change"):
         raise Refusal(400, "Say which change to undo.")
     outcome = visit.workspace.undo(visit.form["change"])

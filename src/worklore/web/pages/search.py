@@ -12,7 +12,7 @@ from worklore.text import one_line
 from worklore.web import prose
 from worklore.web.forms import Refusal
 from worklore.web.pages import talks, tasks
-from worklore.web.visit import Visit
+from worklore.web.visit import PageVisit
 from worklore.workspace import outline
 
 if TYPE_CHECKING:
@@ -29,14 +29,14 @@ _MARKS = {
 }
 
 
-class Shown(NamedTuple):
+class ShownHit(NamedTuple):
     hit: "Hit"
     text: Markup
     address: str
     marks: dict[str, str]  # the ref behind each, if it has one
 
 
-def search(visit: Visit) -> Response:
+def search(visit: PageVisit) -> Response:
     query = visit.query
     text = query.get("q", "")
     results = None
@@ -51,7 +51,7 @@ def search(visit: Visit) -> Response:
     return visit.page("search", results=results, hits=[_shown(hit, text) for hit in results or ()], sources=sources)
 
 
-def _shown(hit: "Hit", query: str) -> Shown:
+def _shown(hit: "Hit", query: str) -> ShownHit:
     is_source_code = hit.source == "code" and not (hit.path or "").endswith((".md", ".mdx"))
     text = hit.text if is_source_code else prose.plain(hit.text)
     address = "/show?" + urlencode({"ref": hit.ref, "project": hit.project or "" if hit.source == "code" else ""})
@@ -61,7 +61,7 @@ def _shown(hit: "Hit", query: str) -> Shown:
             f"/talks/{quote(id)}?{urlencode({'at': label, 'q': query[:200], 'near': one_line(text, 150)})}#passage"
         )
     words = prose.Sought.of(query).words
-    return Shown(hit, prose.marked(text or hit.path or "", words), address, dict(map(_in_words, hit.marks)))
+    return ShownHit(hit, prose.marked(text or hit.path or "", words), address, dict(map(_in_words, hit.marks)))
 
 
 def _in_words(mark: str) -> tuple[str, str]:
@@ -71,7 +71,7 @@ def _in_words(mark: str) -> tuple[str, str]:
     return mark, ""
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageVisit) -> Response:
     """An entry, a task, a turn or a place in code. The library resolves a ref only within the workspace and the index."""
     ref = visit.query.get("ref", "")
     if ref.startswith("talk:"):

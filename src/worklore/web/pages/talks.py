@@ -7,14 +7,14 @@ from worklore.text import one_line
 from worklore.web.forms import Done, Refusal
 from worklore.web.pages import projects
 from worklore.web.prose import Sought
-from worklore.web.visit import Visit
+from worklore.web.visit import PageVisit
 from worklore.workspace import conversations
 from worklore.workspace.telling import HOSTS, WRONG
 
 LISTED = 50
 
 
-def listing(visit: Visit) -> Response:
+def listing(visit: PageVisit) -> Response:
     query = visit.query
     problem = found = None
     try:
@@ -31,11 +31,11 @@ def listing(visit: Visit) -> Response:
     return visit.page("talks", found=found, problem=problem, hosts=[*HOSTS, "meeting", "plain"], step=LISTED)
 
 
-def conversation(visit: Visit) -> Response:
+def conversation(visit: PageVisit) -> Response:
     return open_at(visit, visit.named["id"], visit.query.get("at", ""))
 
 
-def open_at(visit: Visit, id: str, label: str) -> Response:
+def open_at(visit: PageVisit, id: str, label: str) -> Response:
     try:
         page = conversations.page(visit.viewer, id, visit.number("page", 1), label)
     except WorkloreError as error:
@@ -51,7 +51,7 @@ def open_at(visit: Visit, id: str, label: str) -> Response:
     )
 
 
-def told(visit: Visit) -> Response:
+def told(visit: PageVisit) -> Response:
     name = projects.named(visit) or ""
     telling = visit.workspace.telling()
     host = visit.query.get("host") or HOSTS[0]
@@ -68,7 +68,7 @@ def told(visit: Visit) -> Response:
     )
 
 
-def stop(visit: Visit) -> Done:
+def stop(visit: PageVisit) -> Done:
     telling = visit.workspace.telling()
     ref = visit.form.get("ref", "")
     reason = visit.form.get("reason", "")
@@ -86,7 +86,7 @@ def stop(visit: Visit) -> Done:
     return visit.done(said, visit.back("/"), outcome.change)
 
 
-def suggestion(visit: Visit) -> Done:
+def suggestion(visit: PageVisit) -> Done:
     id = visit.named["id"]
     text = next((one_line(each.text, 80) for each in visit.workspace.suggestions("") if each.id == id), id)
     if visit.form.get("action") == "keep":

@@ -10,7 +10,7 @@ from worklore.errors import UsageError
 from worklore.plain import JsonObject
 from worklore.text import digest, one_line
 from worklore.web.forms import Done, Refusal
-from worklore.web.visit import ROWS, Visit
+from worklore.web.visit import ROWS, PageVisit
 from worklore.workspace.deciding import TASK_FIELDS, TASK_STATUSES
 
 CHOICES = {"status": TASK_STATUSES, "kind": KINDS, "entry priority": ("", *PRIORITIES)}
@@ -20,7 +20,7 @@ def seen(task: JsonObject) -> str:
     return digest(*task.values())
 
 
-def tasks(visit: Visit) -> Response:
+def tasks(visit: PageVisit) -> Response:
     status = visit.query.get("status", "")
     problem = None
     try:
@@ -47,7 +47,7 @@ def tasks(visit: Visit) -> Response:
     )
 
 
-def change(visit: Visit) -> Done:
+def change(visit: PageVisit) -> Done:
     """With `approve`, it is made in one step. Without, it is proposed."""
     form = visit.form
     label = form.get("task")
@@ -71,7 +71,7 @@ def change(visit: Visit) -> Done:
     return visit.done(f"{verb}: {task}", visit.back("/tasks"), outcome.change)
 
 
-def _changed(visit: Visit, label: str) -> dict[str, str]:
+def _changed(visit: PageVisit, label: str) -> dict[str, str]:
     form = visit.form
     task = visit.viewer.register().look_up(label)
     if task is None:
@@ -85,7 +85,7 @@ def _changed(visit: Visit, label: str) -> dict[str, str]:
     }
 
 
-def _proposed(visit: Visit, outcome: Outcome) -> Done:
+def _proposed(visit: PageVisit, outcome: Outcome) -> Done:
     if outcome.status != "pending":
         return visit.done(outcome, visit.back("/tasks"))
     twin = next((each for each in outcome.similar if each.reason), None)

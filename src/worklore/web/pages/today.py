@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 from worklore.web.forms import Done, Refusal
-from worklore.web.visit import ROWS, Visit
+from worklore.web.visit import ROWS, PageVisit
 from worklore.workspace import costs
 from worklore.workspace.portfolio import STATES
 
@@ -15,24 +15,24 @@ REVIEWS = 30  # on a page
 _WITHOUT_A_PAGE = r"[0-9a-f]{7,}|register|pulse|doctor|review check|work list"  # commits and commands
 
 
-class Claim(NamedTuple):
+class ShownClaim(NamedTuple):
     projects: list[str]
     text: str
     refs: dict[str, str]  # the address of each, if it has one
 
 
-def home(visit: Visit) -> Response:
+def home(visit: PageVisit) -> Response:
     portfolio = visit.workspace.portfolio()
     now = portfolio.today()
-    sections: dict[str, list[Claim]] = {}
-    claims: list[Claim] = []
+    sections: dict[str, list[ShownClaim]] = {}
+    claims: list[ShownClaim] = []
     for line in now.body:
         if line.startswith("### "):
             claims = sections[line[4:]] = []
         elif found := re.fullmatch(r"- (?:\*\*.*\*\*: )?(.*?)(?: \[([^\[\]]*)\])?", line):
             names = portfolio.projects_of(line)
             refs = {ref: _address(ref, names) for ref in (found[2] or "").split(", ") if ref}
-            claims.append(Claim(names, found[1], refs))
+            claims.append(ShownClaim(names, found[1], refs))
     shown = now.pulses[visit.offset : visit.offset + ROWS]
     days = portfolio.activity([each.name for each in shown])
     return visit.page("home", today=now, pulses=shown, sections=sections, days=days)
@@ -46,11 +46,11 @@ def _address(ref: str, projects: list[str]) -> str:
     return f"/show?{urlencode({'ref': ref, 'project': ''.join(projects[:1])})}"
 
 
-def reviews(visit: Visit) -> Response:
+def reviews(visit: PageVisit) -> Response:
     return visit.page("reviews", runs=visit.workspace.portfolio().runs(visit.offset, REVIEWS), states=STATES)
 
 
-def review(visit: Visit) -> Done:
+def review(visit: PageVisit) -> Done:
     portfolio = visit.workspace.portfolio()
     back = visit.back("/reviews")
     match visit.form.get("action"):
@@ -66,7 +66,7 @@ def review(visit: Visit) -> Done:
     raise Refusal(400, "Run a review, cancel one, or confirm a gap.")
 
 
-def usage(visit: Visit) -> Response:
+def usage(visit: PageVisit) -> Response:
     found = costs.of(visit.viewer, visit.query.get("month", "")[:7])
     calls = {day: total.calls for day, total in found.by_day.items()}
     avoided = {day: total.avoided.total() for day, total in found.by_day.items()}

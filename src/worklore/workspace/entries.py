@@ -1,0 +1,233 @@
+"""`Workspace`'s methods that write and list entries."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from worklore.errors import UsageError, WorkloreError
+from worklore.plain import JsonObject
+from worklore.recall.viewer import Viewer
+from worklore.workspace.caller import Caller, check_entry, tag_list
+
+if TYPE_CHECKING:
+    from worklore.capture.suggestions import Suggestion
+    from worklore.change import Change, Outcome
+    from worklore.notes.files import Loaded
+    from worklore.notes.log import Record
+
+
+class EntryMethods(Caller):
+    def apply(self, changes: "Iterable[Change]") -> "list[Outcome]":
+        """Make changes in one commit. A new entry that names no project goes to that of the current folder."""
+        from worklore.apply import apply
+
+        viewer = self.viewer()
+        signed = [replace(_placed(viewer, change), by=self.writer, source=self._via) for change in changes]
+        return apply(viewer.store, signed, person=self.agent is None)
+
+    def remember(
+        self,
+        text: str,
+        kind: str | None = None,
+        project: str | None = None,
+        *,
+        priority: str | None = None,
+        tags: Sequence[str] = (),
+        topic: str | None = None,
+        agent: str | None = None,
+        expires: str | None = None,
+        replaces: str | None = None,
+    ) -> "Outcome":
+        """Store an entry: by default a fact, or of the kind and project of the entry that it replaces."""
+        from worklore.change import Add
+
+        meta = {
+            "priority": priority,
+            "tags": ",".join(tag_list(tags)),
+            "topic": topic,
+            "for": agent,
+            "expires": expires,
+        }
+        return self.apply([Add(text, kind, project, {k: v for k, v in meta.items() if v}, replaces=replaces)])[0]
+
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        kind: str | None = None,
+        project: str | None = None,
+        meta: Mapping[str, str] | None = None,
+    ) -> "Outcome":
+        """Change an entry. An empty project makes it global, and an empty value in `meta` removes that key."""
+        from worklore.change import Edit
+
+        return self.apply([Edit(id, text, kind, project, meta or {})])[0]
+
+    def close(self, id: str, reason: str | None = None) -> "Outcome":
+        from worklore.change import Close
+
+        return self.apply([Close(id, reason)])[0]
+
+    def confirm(self, id: str) -> "Outcome":
+        from worklore.change import Confirm
+
+        return self.apply([Confirm(id)])[0]
+
+    def forget(self, id: str, reason: str | None = None, *, purge: bool = False) -> "Outcome":
+        """Take back an entry. With `purge` it is deleted for good, and `id` may be a turn or a conversation."""
+        from worklore.change import Forget
+
+        if id.startswith("talk:") and not purge:
+            raise UsageError("What was said cannot be taken back, only deleted for good. Add --purge.")
+        if not purge:
+            return self.apply([Forget(id, reason)])[0]
+        from worklore.apply.purge import purge as purge_ref
+
+        return purge_ref(self.viewer().store, id.strip("[] "), self.writer)
+
+    def purge_text(self, text: str) -> "Outcome":
+        """Delete a string wherever it stands, for good."""
+        from worklore.apply.purge import purge_text
+
+        return purge_text(self.viewer().store, text, self.writer)
+
+    def undo(self, change: str | None = None) -> "Outcome":
+        from worklore.apply.undo import undo
+
+        viewer = self.viewer()
+        if self.agent is not None:
+            self._check_may_undo(viewer, change)
+        return undo(viewer.store, change, self.writer)
+
+    def _check_may_undo(self, viewer: Viewer, change: str | None) -> None:
+        """Someone with a token takes back their own changes, and an approver any answer, if they see all of it."""
+        from worklore import inbox
+        from worklore.notes import log
+
+        store = viewer.store
+        records = [record for record in log.read(store, change) if record.change == change] if change else []
+        items = [item for item in inbox.everything(store) if change and change in item.changes_that_touched_it]
+        is_own = all(self.writer == record.meta.get("by") for record in records)
+        is_own = is_own and all(self.writer == item.by and not item.decision for item in items)
+        is_an_answer = self.may_approve and any(item.raised_in != change or item.decision for item in items)
+        sees_all = len(viewer.story(records)) == len(records)
+        if not ((records or items) and (is_own or is_an_answer) and sees_all and viewer.items(items) == items):
+            raise WorkloreError("This is no change of yours, so nothing was undone. Ask the owner.")
+
+    def reopen(self, id: str) -> "Outcome":
+        """Bring back an entry that was closed or forgotten."""
+        from worklore.apply.reopening import reopen
+        from worklore.recall.show import show
+
+        viewer = self.viewer()
+        if self.agent and (entry := show(viewer, id, None, 1).details.get("entry")):
+            viewer.check_writes_to(entry["project"])
+        return reopen(viewer.store, id, self.writer, self._via, person=self.agent is None)
+
+    def settle_pair(self, older: str, newer: str, keep: str) -> "Outcome":
+        """Of two entries that may contradict or repeat each other, keep the `older`, the `newer` or `both`."""
+        from worklore.apply.reopening import keep_both
+        from worklore.change import Merge
+
+        viewer = self.viewer()
+        if self.agent:
+            for id in (older, newer):
+                check_entry(viewer, id)
+        if keep == "both":
+            return keep_both(viewer.store, older, newer, self.signature)
+        if keep not in ("older", "newer"):
+            raise UsageError("Keep the older, the newer or both.")
+        gone, stays = (newer, older) if keep == "older" else (older, newer)
+        return self.apply([Merge(gone, into=stays)])[0]
+
+    def entries(
+        self, project: str | None = None, kind: str | None = None, tags: Sequence[str] = (), past: bool = False
+    ) -> "Loaded":
+        """The entries of one project, or all entries, with the problems found in their files."""
+        from worklore.notes import files, log
+
+        viewer = self.viewer()
+        wanted = {tag.casefold() for tag in tag_list(tags)}
+        project = viewer.or_here(project)
+        entries, problems = files.load(viewer.store, viewer.projects(project))
+        if past:
+            present = {id for entry in entries for id in (entry.id, entry.meta.get("was"))}
+            entries += [entry for entry in log.departed(viewer.store) if entry.id not in present]
+        return files.Loaded(
+            [
+                entry
+                for entry in entries
+                if (past or entry.state == "current")
+                and project in (None, entry.project)
+                and kind in (None, entry.kind)
+                and wanted <= {tag.casefold() for tag in entry.tags}
+            ],
+            problems,
+        )
+
+    def history(self, id: str | None = None) -> list["Record"]:
+        """The logged steps of one entry and those that it replaced, or of all entries. Oldest first."""
+        from worklore.notes import files, log
+        from worklore.tasks.register import Register
+
+        store = self.viewer().store
+        register = Register.of(store)
+        if tasks := register.labelled(id or ""):
+            return [record for task in tasks for record in log.story(store, task.id)]
+        if id:
+            records = log.story(store, id)
+        else:
+            records = list(log.read(store, "<!-- wl change="))[::-1]
+        if id and not records and not files.find(store, id):
+            raise WorkloreError(f"There is no entry {id!r}, now or in the log. `worklore list --all` shows the ids.")
+        return records
+
+    def work(
+        self, action: str, id: str | None, text: str | None, project: str | None = None, **more: str | None
+    ) -> "Outcome":
+        """Start, note or finish a piece of work."""
+        from worklore.apply.work import work
+
+        viewer = self.viewer()
+        home = viewer.check(project) if project else viewer.or_here(project)
+        if action == "start":
+            viewer.check_writes_to(home)
+        if self.agent and id and action != "start" and all(item.get("id") != id for item in self.open_work("")):
+            raise WorkloreError(f"There is no open work {id!r}. Listing work shows the ids.")
+        return work(viewer.store, action, id, {"text": text, **more}, home, self.writer)
+
+    def open_work(self, project: str | None = None) -> list[JsonObject]:
+        viewer = self.viewer()
+        return viewer.work(viewer.projects(viewer.or_here(project)))
+
+    def suggestions(self, project: str | None = None) -> "list[Suggestion]":
+        """What the person said that is probably a standing rule, newest first."""
+        from worklore.capture import suggestions
+
+        viewer = self.viewer()
+        projects = viewer.projects(viewer.or_here(project)) if viewer.hears_talks else []
+        return suggestions.waiting(viewer.store, projects)
+
+    def settle_suggestions(self, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> "list[Outcome]":
+        """Keep some suggestions as entries, and drop others, which are not suggested again."""
+        from worklore.capture import suggestions
+
+        viewer = self.viewer()
+        projects = viewer.projects(None) if viewer.hears_talks else []
+        return suggestions.settle(viewer.store, projects, keep, drop, self.writer)
+
+
+def _placed(viewer: Viewer, change: "Change") -> "Change":
+    """In the current folder's project, if it is new and names none. Refuses what the viewer may not write to."""
+    from worklore.change import Add, Edit, SetStatus, target_of
+
+    target = target_of(change)
+    if viewer.agent:
+        check_entry(viewer, target)
+    if not isinstance(change, Add | Edit | SetStatus):
+        return change
+    if isinstance(change, Add) and change.project is None and not target and viewer.here:
+        return replace(change, project=viewer.here.project)
+    if change.project is not None or not target:
+        viewer.check_writes_to(change.project)
+    return change

@@ -1,0 +1,119 @@
+"""`Workspace`'s methods for the task register."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from worklore.errors import Problem, WorkloreError, about
+from worklore.recall.viewer import Viewer
+from worklore.workspace.caller import Caller, check_entry
+
+if TYPE_CHECKING:
+    from worklore.change import ChangeTask, Outcome
+    from worklore.recall.shown import Shown
+    from worklore.tasks.similar import Similar
+    from worklore.tasks.task import Task
+
+
+class TaskMethods(Caller):
+    def propose(
+        self,
+        fields: Mapping[str, str],
+        task: str | None = None,
+        project: str | None = None,
+        evidence: str | None = None,
+        promote: str | None = None,
+        confidence: str | None = None,
+    ) -> "Outcome":
+        """Propose a new task, a change to `task`, or that the action `promote` becomes a task."""
+        from worklore.apply.proposals import propose_one
+
+        viewer = self.viewer()
+        change = replace(
+            self._task_change(viewer, fields, task, project, promote), quote=evidence, confidence=confidence
+        )
+        return propose_one(viewer.store, change, asked=self.agent is None or self._via == "web")
+
+    def decide_task(
+        self,
+        fields: Mapping[str, str],
+        task: str | None = None,
+        project: str | None = None,
+        *,
+        by: str | None = None,
+        despite_twins: bool = False,
+    ) -> "Outcome":
+        """Add a task or change `task` in one step, as a person who may approve. The outcome's id is its label."""
+        from worklore.apply import own_tasks
+
+        if self.agent is not None and not self.may_approve:
+            raise WorkloreError("Only a person changes the register. Propose it instead.")
+        viewer = self.viewer()
+        change = self._task_change(viewer, fields, task, project, None)
+        return own_tasks.decide(viewer.store, change, by or self.signature, despite_twins=despite_twins)
+
+    def _task_change(
+        self, viewer: Viewer, fields: Mapping[str, str], task: str | None, project: str | None, promote: str | None
+    ) -> "ChangeTask":
+        from worklore.change import ChangeTask
+
+        home = fields.get("project") or (project if task or promote else viewer.or_here(project))
+        meta = {**fields, **({"project": viewer.check(home)} if home else {})}
+        if self.agent:  # labels are resolved among the tasks that it sees
+            register = viewer.register()
+            if fields.get("project") == "" or not (home or task or promote):
+                viewer.check_writes_to(None)
+            task = task and register.find(task).id
+            if meta.get("depends"):
+                with about("depends"):
+                    meta["depends"] = register.ids_of(meta["depends"])
+            check_entry(viewer, promote)
+        return ChangeTask(task, meta, by=self.writer, source=self._via, promotes=promote)
+
+    def tasks(
+        self,
+        project: str | None = None,
+        status: str | None = None,
+        owner: str | None = None,
+        ready: bool = False,
+        past: bool = False,
+        words: str = "",
+    ) -> "tuple[list[Task], list[Problem]]":
+        """Tasks, most urgent first, and the problems of the register. `owner` may be a part of a name."""
+        from worklore.tasks.owners import holding, owned_by
+        from worklore.tasks.register import Register
+
+        viewer = self.viewer()
+        register = Register.of(viewer.store)
+        home = viewer.or_here(project and viewer.check(project))
+        found = [task for task in register.tasks.values() if viewer.sees(task.project) and home in (None, task.project)]
+        with about("owner"):
+            if owner:
+                found = owned_by(owner, found)
+        found = [
+            task
+            for task in (holding(words, found) if words else found)
+            if (task.get("status") == status if status else past or task.is_open)
+            if not ready or register.is_ready(task)
+        ]
+        return sorted(found, key=lambda task: (not task.is_open, task.urgency)), register.problems
+
+    def similar_tasks(self, title: str, limit: int = 5) -> "list[Similar]":
+        """The registered tasks that are closest to a title. Nothing is written."""
+        from worklore.tasks.similar import Finder
+
+        return Finder(self.viewer().store, self.tasks("", past=True)[0]).like({"title": title}, limit)
+
+    def show_task(self, label: str) -> "Shown":
+        from worklore.recall.show_task import show_task
+
+        shown = show_task(self.viewer(), label)
+        if shown is None:
+            raise WorkloreError(f"There is no task {label!r}. `worklore task list --all` shows the labels.")
+        return shown
+
+    def owner_meant(self, typed: str) -> str:
+        """The whole name that the register has for a part of one; else the name as it was typed."""
+        from worklore.tasks import owners
+
+        return next(iter(owners.meant(typed, self.tasks("", past=True)[0])), typed)
