@@ -189,7 +189,9 @@ def _facts(standing: Standing, is_own: bool) -> list[str]:
     last = standing.exchanges[-1] if standing.exchanges else None
     failure = standing.failure
     side = [step.text for step in course.side if step.status in (Status.TODO, Status.DOING)] if course else []
-    done = [step.text[:80] for step in course.steps if step.status is Status.DONE] if course and not is_own else []
+    done = []
+    if course and not is_own:
+        done = [step.text[:80] for step in course.steps if step.status is Status.DONE]
     facts = {
         "The agent's own to-dos": frame.inert("; ".join(side), 600),
         "Asked of the user, and not answered": standing.question,

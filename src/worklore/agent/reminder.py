@@ -182,7 +182,9 @@ def _is_in_context(passage: Passage, listener: Listener) -> bool:
     else:
         conversation = document.ref.partition("#")[0]
     said_here = conversation in listener.conversations or document.origin.partition("#")[0] in listener.conversations
-    return said_here and (document.time or "9") > listener.compacted and not (document.kind and listener.compacted)
+    is_since_the_compaction = (document.time or "9") > listener.compacted
+    may_be_forgotten = document.kind and listener.compacted  # an entry has no time of day
+    return said_here and is_since_the_compaction and not may_be_forgotten
 
 
 def _only_acknowledges(passage: Passage) -> bool:

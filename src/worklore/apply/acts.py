@@ -95,7 +95,10 @@ def note(session: "Session") -> None:
     if by is None or session.is_no_act or not changed:
         return
     acts = latest(session.store.data)
-    new = Act(command.id if command else session.change, by, command.name if command else session.subject, "")
+    if command:
+        new = Act(command.id, by, command.name, "")
+    else:
+        new = Act(session.change, by, session.subject, "")
     act = next((each for each in acts if each.id == new.id), new)
     act = act._replace(
         at=clock.now().isoformat(timespec="seconds"),

@@ -166,47 +166,52 @@ def _with_related(session: Session, outcome: Outcome) -> Outcome:
     ]
     doubtful = [(old, how) for old, how in found if how != "similar" and old.project == new.project]
     session.outdated |= {"critical" for old, _ in doubtful if old.priority == "critical"}
-    by_age = (((old, new) if (old.date or "") <= (new.date or "") else (new, old), how) for old, how in doubtful)
-    pairs.note(session.transaction, (pairs.Pair(*both, how) for both, how in by_age))
+    pairs.note(session.transaction, (_by_age(old, new, how) for old, how in doubtful))
     return outcome._replace(related=tuple(Related(old.id, one_line(old.text, 200), how) for old, how in found))
 
 
+def _by_age(known: Entry, new: Entry, relation: str) -> pairs.Pair:
+    if (known.date or "") <= (new.date or ""):
+        return pairs.Pair(known, new, relation)
+    return pairs.Pair(new, known, relation)
+
+
 def _repeats(change: Add, new: Entry, old: Entry, target: tuple[Sheet, Entry] | None) -> bool:
-    if old.project != new.project or old.state != "current" or old.meta.get("for") not in (None, new.meta.get("for")):
+    if old.project != new.project or old.state != "current":
         return False
-    if target and old.id == target[1].id and change.kind not in (None, old.kind):
+    if old.meta.get("for") not in (None, new.meta.get("for")):
         return False
-    return change.kind in (None, old.kind) or (new.kind not in _APART and old.kind not in _APART)
+    if change.kind in (None, old.kind):
+        return True
+    changes_its_kind = target is not None and old.id == target[1].id
+    return not changes_its_kind and new.kind not in _APART and old.kind not in _APART
 
 
 def _hold(session: Session, change: Add | Alter, old: Entry | None, new: Entry, wide: bool) -> Outcome | None:
     """Put a change in the inbox if it needs a person."""
     trusted = change.by in session.store.config.trusted_writers
-    if session.person or not (change.doubt or (wide and not trusted)):
+    needs_a_person = change.doubt or (wide and not trusted)
+    if session.person or not needs_a_person:
         return None
     id = inbox.id_for(change.op, old and old.id, new.project, new.kind, new.priority, essence(new.text))
-    if (asked := inbox.find(session.transaction, id)) and asked.answer != inbox.LAPSED:
-        if decision := asked.decision:
-            did = "rejected" if decision.answer == inbox.REJECT else "settled"
-            raise Rejected(f"A person {did} this on {decision.day}, so it is not raised again. Ask them.")
-        return Outcome("pending", id)
-    what = f"critical {new.kind}" if new.priority == "critical" else new.kind
-    what = f"{what} in {new.project}" if new.project else f"global {what}"
-    texts = dict.fromkeys(f'"{one_line(entry.text, 200)}"' for entry in (old, new) if entry)
-    verb = "replace" if old and isinstance(change, Add) else change.op
-    summary = f"{change.by} wants to {verb} a {what}: {' -> '.join(texts)}" + (
-        f" ({change.doubt})" if change.doubt else ""
-    )
-    proposal = replace(
-        change, doubt=None, date=change.date or session.today, seen=old.text if old and target_of(change) else None
-    )
-    answers = {"accept": [proposal]}
+    asked = inbox.find(session.transaction, id)
+    if asked is None or asked.answer == inbox.LAPSED:
+        _ask(session, id, change, old, new)
+    elif asked.decision:
+        did = "rejected" if asked.answer == inbox.REJECT else "settled"
+        raise Rejected(f"A person {did} this on {asked.decision.day}, so it is not raised again. Ask them.")
+    return Outcome("pending", id)
+
+
+def _ask(session: Session, id: str, change: Add | Alter, old: Entry | None, new: Entry) -> None:
+    seen = old.text if old and target_of(change) else None
+    proposal = replace(change, doubt=None, date=change.date or session.today, seen=seen)
     asking.ask(
         session,
         id,
         "doubtful" if change.doubt else "global-change",
-        summary,
-        answers,
+        _summary(change, old, new),
+        {"accept": [proposal]},
         by=change.by,
         project=new.project,
         projects=[old.project] if old and old.project not in (None, new.project) else None,
@@ -215,4 +220,14 @@ def _hold(session: Session, change: Add | Alter, old: Entry | None, new: Entry, 
         old=old and old.text,
         new=new.text if isinstance(change, Add | Edit) else None,
     )
-    return Outcome("pending", id)
+
+
+def _summary(change: Add | Alter, old: Entry | None, new: Entry) -> str:
+    what = f"critical {new.kind}" if new.priority == "critical" else new.kind
+    what = f"{what} in {new.project}" if new.project else f"global {what}"
+    verb = "replace" if old and isinstance(change, Add) else change.op
+    texts = dict.fromkeys(f'"{one_line(entry.text, 200)}"' for entry in (old, new) if entry)
+    summary = f"{change.by} wants to {verb} a {what}: {' -> '.join(texts)}"
+    if change.doubt:
+        summary += f" ({change.doubt})"
+    return summary

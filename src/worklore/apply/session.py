@@ -130,11 +130,9 @@ class Session:
     ) -> None:
         """Log one step. `entry` is as the step leaves it, or as it was if the step took it away."""
         gone = op in log.LEFT
-        if (
-            entry.priority == "critical"
-            or (gone and f" {entry.id})".encode() in (self.store.read(MEMORY) or b""))
-            or any("priority=critical" in line for line in before[:1])
-        ):
+        was_in_memory = gone and f" {entry.id})".encode() in (self.store.read(MEMORY) or b"")
+        was_critical = any("priority=critical" in line for line in before[:1])
+        if entry.priority == "critical" or was_critical or was_in_memory:
             self.outdated.add("critical")
         self.outdated |= {f"project:{name}" for name in (entry.project, (more or {}).get("old-project")) if name}
         about = {"origin": change.origin, "was": entry.meta.get("was"), "sum": None if gone else fingerprint(entry)}

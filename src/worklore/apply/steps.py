@@ -36,10 +36,14 @@ def drafted(session: Session, change: Add, old: Entry | None) -> Entry:
     if old and "expires" in old.meta and not old.expired(session.today):
         inherited["expires"] = old.meta["expires"]
     meta = _with({}, {"id": id, "by": change.by, "from": change.source, **inherited, **change.meta})
-    project = old.project if old and change.project is None else change.project or None
+    project = change.project or None
+    if old and change.project is None:
+        project = old.project
     kind = change.kind or (old.kind if old else "fact")
     still_blocks = old is not None and old.kind == kind == "blocker"  # its days of yellow go on counting
-    date = (old.date if old and still_blocks else None) or change.date or session.today
+    date = change.date or session.today
+    if old and old.date and still_blocks:
+        date = old.date
     return _placed(Entry(id, kind, project, change.text, date, meta))
 
 

@@ -51,11 +51,10 @@ def _regular(store: Store, register: Register, field: str, value: str, task: Tas
     elif field in ("due", "created"):
         return days.typed(value, store.today())
     elif field == "depends":
-        needed = [
-            other
-            for label in labels_in(value)
-            for other in ([register.find(label)] if strict else register.labelled(label)[:1])
-        ]
+        if strict:
+            needed = [register.find(label) for label in labels_in(value)]
+        else:
+            needed = [other for label in labels_in(value) for other in register.labelled(label)[:1]]
         reached = list(needed)
         for other in reached:
             reached += [further for further in register.needs(other) if further and further not in reached]
@@ -89,62 +88,60 @@ def write(session: Session, change: ChangeTask, as_given: bool = False, **marks:
     """`as_given` lets an import keep a label that is taken, and take over a row as it stands."""
     assert session.approver, "only an approval changes the register"
     register = session.register
-    fields = dict(change.meta)
     old = register.find(change.id) if change.id else None
-    for field, was in change.was.items():
-        if old and old.get(field) != was and old.get(field) != fields.get(field):
-            raise WorkloreError(
-                f'The {field} of {old.label} has changed since this was proposed: it was "{was}" and is now '
-                f'"{old.get(field)}". Nothing was written; reject the proposal, and propose again if it still holds.'
-            )
-    if old and fields.get("depends") and not as_given:  # another approval may have closed a circle meanwhile
-        _regular(session.store, register, "depends", fields["depends"], old, strict=False)
-    label = fields.get("label", "" if old else FRESH)
-    is_taken = (
-        label
-        and not (old and old.label == label)
-        and (register.labelled(label) or label.casefold() in _used_labels(session))
-    )
-    if label == FRESH or (is_taken and not as_given):
-        fields["label"] = fresh_label(session)
-    if old is None:
-        fields = {
-            "status": "todo",
-            **({} if as_given else {"source": change.source, "created": session.today}),
-            **fields,
-        }
-    fields = {field: value for field, value in fields.items() if value != (old.get(field) if old else "")}
-    if old and not fields and not marks and not as_given:
+    if old:
+        _check_as_it_was(old, change)
+    if old and change.meta.get("depends") and not as_given:  # another approval may have closed a circle meanwhile
+        _regular(session.store, register, "depends", change.meta["depends"], old, strict=False)
+    fields = _fields_to_set(session, change, old, as_given)
+    if old and not (fields or marks or as_given):
         return Outcome("unchanged", old.label, FILE)
     new = register.put(old, fields, change.known_as, **marks)
-    is_first = old is None or old.id != new.id
-    values = {f"new.{field}": value for field, value in ({**new.fields, **fields} if is_first else fields).items()}
-    if old:
-        values |= {f"old.{field}": old.get(field) for field in fields}
-    said = ""
-    if old:
-        said = "; ".join(
-            f"{field}: {old.get(field) or '(none)'} → {value or '(none)'}" for field, value in fields.items()
-        )
-    if said:
-        op = "changed"
-    elif old:
-        op = "adopted"
-    else:
-        op = "added"
-    facts = {"label": new.label, "was": new.meta.get("was"), "origin": change.origin, "undoes": change.undoes}
-    session.log(
-        op,
-        change,
-        new.id,
-        "task",
-        new.project,
-        f"{new.label} {said or str(new).partition(' ')[2]}",
-        {**facts, **values},
-    )
+    op = _log(session, change, old, new, fields)
     session.outdated |= {f"project:{task.project}" for task in (old, new) if task and task.project}
     session.message = session.message or f"{op.capitalize()} {new.label}"
     return Outcome(op, new.label, FILE, change=session.change)
+
+
+def _check_as_it_was(task: Task, change: ChangeTask) -> None:
+    for field, was in change.was.items():
+        if task.get(field) not in (was, change.meta.get(field)):
+            raise WorkloreError(
+                f'The {field} of {task.label} has changed since this was proposed: it was "{was}" and is now '
+                f'"{task.get(field)}". Nothing was written; reject the proposal, and propose again if it still holds.'
+            )
+
+
+def _fields_to_set(session: Session, change: ChangeTask, old: Task | None, as_given: bool) -> dict[str, str]:
+    fields = dict(change.meta)
+    label = fields.get("label", "" if old else FRESH)
+    is_new_label = label and not (old and old.label == label)
+    is_taken = is_new_label and (session.register.labelled(label) or label.casefold() in _used_labels(session))
+    if label == FRESH or (is_taken and not as_given):
+        fields["label"] = fresh_label(session)
+    if old:
+        return {field: value for field, value in fields.items() if value != old.get(field)}
+    defaults = {"status": "todo"}
+    if not as_given:
+        defaults |= {"source": change.source, "created": session.today}
+    return {field: value for field, value in (defaults | fields).items() if value != ""}
+
+
+def _log(session: Session, change: ChangeTask, old: Task | None, new: Task, fields: dict[str, str]) -> str:
+    """Returns the step's name."""
+    is_first = old is None or old.id != new.id
+    logged = {**new.fields, **fields} if is_first else fields
+    values = {f"new.{field}": value for field, value in logged.items()}
+    op = "adopted" if old else "added"
+    said = str(new).partition(" ")[2]
+    if old and fields:
+        op = "changed"
+        steps = (f"{field}: {old.get(field) or '(none)'} → {value or '(none)'}" for field, value in fields.items())
+        said = "; ".join(steps)
+        values |= {f"old.{field}": old.get(field) for field in fields}
+    facts = {"label": new.label, "was": new.meta.get("was"), "origin": change.origin, "undoes": change.undoes}
+    session.log(op, change, new.id, "task", new.project, f"{new.label} {said}", {**facts, **values})
+    return op
 
 
 def withdraw(session: Session, task: Task, change: ChangeTask) -> None:

@@ -142,9 +142,9 @@ def _changes(
     holders = [t for t in batch if quote in essence(t.text) and (len(quote.encode()) >= 8 or quote == essence(t.text))]
     turn = min(holders or batch, key=lambda turn: abs(turn.number - (step.turn or batch[-1].number)))
     doubt = None if holders else f'its quote "{one_line(step.quote, 80)}" is not in the conversation'
-    doubt = doubt or (
-        f"{turn.speaker if talk.host == 'meeting' else 'a guest'} said it" if turn.is_by(Author.GUEST) else None
-    )
+    if not doubt and turn.is_by(Author.GUEST):
+        speaker = turn.speaker if talk.host == "meeting" else "a guest"
+        doubt = f"{speaker} said it"
     base = Change(by=by, source=turn.ref, quote=step.quote if holders else None, date=turn.time[:10], doubt=doubt)
     target = in_view.get(step.id or "") if step.op != "add" else None
     text = (step.text or "").strip()

@@ -50,7 +50,9 @@ def requested(message: str) -> Iterator[tuple[str, str]]:
             kept = sentences(rest.partition("\n")[0])[0] if rest.partition("\n")[0].strip() else ""
             reminisces = re.match(r"(?i)(?:one )?(?:time|day|night|thing) (?:we|i|you|when)\b", kept)
             is_question = kept.endswith("?") and not cue["polite"]
-            kept = "" if is_question or reminisces or len(kept.split()) < 3 else kept.rstrip("?")
+            if is_question or reminisces or len(kept.split()) < 3:
+                kept = ""
+            kept = kept.rstrip("?")
         else:  # with its code, which `own_words` has taken out
             if len(cues) == 1 and cue[0] in message:
                 rest = message.partition(cue[0])[2]

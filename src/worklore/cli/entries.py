@@ -7,7 +7,7 @@ import click
 from worklore import limits
 from worklore.change import GLOBAL, Outcome
 from worklore.cli.common import Undoing, command, emit, project_option, tag_option, wants_json, workspace
-from worklore.entry import KINDS, PRIORITIES
+from worklore.entry import KINDS, PRIORITIES, Entry
 from worklore.plain import as_json
 from worklore.text import one_line
 
@@ -64,12 +64,7 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
     entries, problems = workspace().entries(project, kind, tags, past)
     newest = {id(entry) for entry in sorted(entries, key=lambda entry: (entry.date or "", entry.line))[-limit:]}
     shown = [entry for entry in entries if id(entry) in newest]
-    lines = [
-        f"{entry.id:<12} {entry.date or '':<10} {entry.project or '(global)'} {entry.kind}: {one_line(entry.text, 200)}"
-        + (f" ({entry.state})" if entry.state != "current" else "")
-        + (" (unconfirmed)" if entry.is_unconfirmed else "")
-        for entry in shown
-    ]
+    lines = [_as_listed(entry) for entry in shown]
     if len(shown) < len(entries):
         lines.append(
             f"These are the newest {limit} of {len(entries):,}. Raise --limit, or narrow with --kind or --tag."
@@ -84,6 +79,16 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
     emit(
         data, lines or ['No entries. Store one with `worklore remember "TEXT"`.'], () if wants_json() else problems[:20]
     )
+
+
+def _as_listed(entry: Entry) -> str:
+    project = entry.project or "(global)"
+    line = f"{entry.id:<12} {entry.date or '':<10} {project} {entry.kind}: {one_line(entry.text, 200)}"
+    if entry.state != "current":
+        line += f" ({entry.state})"
+    if entry.is_unconfirmed:
+        line += " (unconfirmed)"
+    return line
 
 
 @command('edit k3f9x2qa "The scanner arrives on 3 April" --priority important', act=Undoing.ALWAYS)

@@ -126,14 +126,11 @@ def _folder_reason(parent: str, name: str, top: bool) -> str:
         return "worklore's own"
     if os.path.islink(path):
         return "a symbolic link"
-    if (
-        (name in _MAYBE_DEPENDENCIES or name in _MAYBE_OUTPUT)
-        and (top or name == "dist" or any(os.path.exists(f"{parent}/{manifest}") for manifest in _MANIFESTS))
-        and not os.path.exists(f"{path}/__init__.py")
-    ):
-        if name in _MAYBE_OUTPUT:
-            return "in a build folder"
-        return "in a dependency folder"
+    if name not in _MAYBE_DEPENDENCIES and name not in _MAYBE_OUTPUT:
+        return ""
+    stands_where_tools_put_it = top or name == "dist" or any(os.path.exists(f"{parent}/{each}") for each in _MANIFESTS)
+    if stands_where_tools_put_it and not os.path.exists(f"{path}/__init__.py"):
+        return "in a build folder" if name in _MAYBE_OUTPUT else "in a dependency folder"
     return ""
 
 
@@ -152,7 +149,7 @@ def _name_reason(name: str) -> str:
 
 def _status_reason(root: Path, name: str, status: os.stat_result, size_limit: int) -> str:
     if stat.S_ISREG(status.st_mode):
-        if not (status.st_size > size_limit):
+        if status.st_size <= size_limit:
             return ""
         return "over the size limit"
     if stat.S_ISLNK(status.st_mode):

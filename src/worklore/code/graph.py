@@ -94,9 +94,8 @@ class Graph:
         on = re.split(r"\W+", call.on)[-1]
         implicit = not call.on and family in ("java", "csharp", "ruby", "c")
         is_receiver = bool(call.on) and caller.signature.startswith(f"func ({call.on} ")
-        own = [
-            d for d in named if d.symbol.owner == caller.owner != "" and (call.on in _SELF or implicit or is_receiver)
-        ]
+        is_on_itself = call.on in _SELF or implicit or is_receiver
+        own = [d for d in named if is_on_itself and d.symbol.owner == caller.owner != ""]
         if call.on:
             reached = [
                 d for d in named if d.path in near | {path} and on in (d.symbol.owner or None, *_module_names(d))
@@ -115,11 +114,8 @@ class Graph:
         for call in self.calls_in(of.path):
             if of.symbol.line <= call.line <= of.symbol.last:
                 targets, guessed = self._targets(of.path, call)
-                if (
-                    targets
-                    and targets[0] not in seen
-                    and not (guessed and (len(targets) > 4 or call.name in _EVERYWHERE))
-                ):
+                is_too_wild = guessed and (len(targets) > 4 or call.name in _EVERYWHERE)
+                if targets and targets[0] not in seen and not is_too_wild:
                     seen.add(targets[0])
                     yield CallSite(targets[0], targets[0].symbol.line, guessed)
 
@@ -136,7 +132,9 @@ class Graph:
                 if call.name == of.symbol.name:
                     targets, guessed = self._targets(path, call)
                     caller = self.enclosing(path, call.line)
-                    if (of in targets or (guessed and not call.on)) and (caller not in links or links[caller].guessed):
+                    may_reach_it = of in targets or (guessed and not call.on)
+                    is_sure_already = caller in links and not links[caller].guessed
+                    if may_reach_it and not is_sure_already:
                         links[caller] = CallSite(caller, call.line, guessed)
         return sorted(links.values(), key=lambda link: (paths.role(link.to.path) != "source", link.guessed))
 

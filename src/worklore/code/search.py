@@ -77,8 +77,13 @@ def _hit(db: sqlite3.Connection, place: Place, query: Query, file: ranking.Ranke
                 at = line
                 signature = head
     other = max(held, key=lambda n: len(held[n] - held.get(best, set())), default=best)
-    numbers = [] if file.defined_at else [best, *([other] if held.get(other, set()) - held.get(best, set()) else [])]
-    parts = [clip(signature, 140 if numbers in ([], [at]) else 80)] if signature else []
+    numbers = [] if file.defined_at else [best]
+    if numbers and held.get(other, set()) - held.get(best, set()):
+        numbers.append(other)
+    parts = []
+    if signature:
+        stands_alone = numbers in ([], [at])
+        parts.append(clip(signature, 140 if stands_alone else 80))
     for number in numbers:
         if number != at and (room := SIZE - len(" … ".join(parts).encode())) > 45:
             parts.append(query.excerpt(lines[number], min(room, 120)))

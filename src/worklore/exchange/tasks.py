@@ -221,7 +221,12 @@ class _Intake:
         tasks.reserve(self._session, given)
         labels = []
         for own, task, needs_one in zip(given, known, is_new, strict=True):
-            labels.append(task.label if task else own or (tasks.fresh_label(self._session) if needs_one else ""))
+            if task:
+                labels.append(task.label)
+            elif needs_one and not own:
+                labels.append(tasks.fresh_label(self._session))
+            else:
+                labels.append(own)
         return labels
 
     def _ask_about_change(self, task: Task, fields: dict[str, str]) -> bool:

@@ -136,4 +136,6 @@ class Query(NamedTuple):
         starts = range(0, len(text) - width // 3, width // 3)
         best = max(starts, key=lambda at: (self.names(part := text[at : at + width - 20]), self.coverage(part)))
         space = text.rfind(" ", max(0, best - 12), best)
-        return clip(("…" if best else "") + text[space + 1 if space >= 0 else best :], size)
+        start = space + 1 if space >= 0 else best
+        lead = "…" if best else ""
+        return clip(lead + text[start:], size)

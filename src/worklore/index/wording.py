@@ -111,11 +111,12 @@ def wording(text: str) -> Wording:
         if not (word.removesuffix("s") in _SPANS and (before.isdecimal() or before in _NUMBERS))
     )
     is_off = bool(re.search(r"\b(?:is|are|turned|switched) off\b|(?<!不)不(?!同|错)|没有|禁止", plain))
+    denials = sum(token in _NO or token in _AVERSIONS for token in tokens) + is_off
     return Wording(
         tokens,
-        frozenset(filter(None, map(root, tokens))),
-        frozenset(token for token in tokens if "=" in token),
-        frozenset(word.lower() for word in typed if not word.islower()),
-        (sum(token in _NO or token in _AVERSIONS for token in tokens) + is_off) % 2 == 1,
-        bool(_CHANGED.search(plain.lower())),
+        about=frozenset(filter(None, map(root, tokens))),
+        values=frozenset(token for token in tokens if "=" in token),
+        names=frozenset(word.lower() for word in typed if not word.islower()),
+        denies=denials % 2 == 1,
+        changes=bool(_CHANGED.search(plain.lower())),
     )

@@ -33,11 +33,12 @@ class Tool(NamedTuple):
 
 
 def _text(description: str = "", choices: tuple[str, ...] = ()) -> JsonObject:
-    return {
-        "type": "string",
-        **({"enum": list(choices)} if choices else {}),
-        **({"description": description} if description else {}),
-    }
+    schema: JsonObject = {"type": "string"}
+    if choices:
+        schema["enum"] = list(choices)
+    if description:
+        schema["description"] = description
+    return schema
 
 
 def _project(arguments: Arguments) -> str | None:

@@ -97,17 +97,11 @@ def _by_pattern(old: Wording, new: Wording) -> str | None:
         return "conflict"
     is_one_thing = len(was) <= 2 and len(now) <= 2 and not _LINKS.intersection((*was, *now)) and _is_of_a_kind(was, now)
     is_said_otherwise = start == subject and not is_an_order  # the verb itself
-    if (
-        valued
-        or more
-        or not is_one_thing
-        or is_said_otherwise
-        or _MANY.intersection(old.tokens[max(start - 2, 0) : start])
-    ):
+    leading = old.tokens[max(start - 2, 0) : start]
+    is_one_of_many = _MANY.intersection(leading)
+    if valued or more or not is_one_thing or is_said_otherwise or is_one_of_many:
         return "similar"
-    is_a_value = now[0] in new.names or not {*old.tokens[max(start - 2, 0) : start]}.isdisjoint(
-        (*_LINKS, "use", "uses", "prefer", "prefers")
-    )
+    is_a_value = now[0] in new.names or not set(leading).isdisjoint((*_LINKS, "use", "uses", "prefer", "prefers"))
     if is_a_value and not old.denies:
         return "conflict"
     return "similar"
@@ -134,16 +128,12 @@ def relation(older: str, newer: str, cosine: float | None = None, common: frozen
     share = len(shared) / least
     telling = shared - common
     on_subject = bool(telling) and bool(telling & {*map(root, old.tokens[: _subject(old) + 1])})
-    if not (
-        (len(shared) >= 2 and share >= (0.3 if telling else 0.6))
-        or (shared and share >= 0.5 and (telling or old.about == new.about))
-        or (
-            telling
-            and share >= 0.2
-            and (on_subject or old.values & new.values or telling & {*map(root, new.tokens[:3])})
-        )
-        or near >= (0.3 if telling or new.changes else 0.42)
-    ):
+    shares_several = len(shared) >= 2 and share >= (0.3 if telling else 0.6)
+    shares_half = shared and share >= 0.5 and (telling or old.about == new.about)
+    is_in_a_telling_place = on_subject or old.values & new.values or telling & {*map(root, new.tokens[:3])}
+    shares_a_telling_word = telling and share >= 0.2 and is_in_a_telling_place
+    is_close_in_meaning = near >= (0.3 if telling or new.changes else 0.42)
+    if not (shares_several or shares_half or shares_a_telling_word or is_close_in_meaning):
         return None
     if found := _by_pattern(old, new):
         return found
@@ -154,7 +144,9 @@ def relation(older: str, newer: str, cosine: float | None = None, common: frozen
             return "similar"
         return "conflict"
     alike = len(shared) / (len(old.about | new.about) or 1)
-    if (types and (alike >= 0.6 or (near >= 0.8 and on_subject))) or (old.denies != new.denies and alike >= 0.6):
+    has_another_value = types and (alike >= 0.6 or (near >= 0.8 and on_subject))
+    says_the_opposite = old.denies != new.denies and alike >= 0.6
+    if has_another_value or says_the_opposite:
         return "conflict"
     # Two statements about one thing that give the same uncommon figure most often say the same.
     has_figure = (

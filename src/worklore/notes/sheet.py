@@ -142,7 +142,9 @@ class Sheet(Page):
                     last = block
             if last is None:
                 at = len(lines)
-                opening = [*([""] if (lines and lines[-1].strip()) or self._ends else []), f"## {title}"]
+                opening = [f"## {title}"]
+                if self._ends or (lines and lines[-1].strip()):
+                    opening.insert(0, "")
                 if self._blank:
                     opening = [f"# {self.project or _TITLES[self.name]}", "", f"## {title}"]
                     self._blank = False
@@ -153,7 +155,8 @@ class Sheet(Page):
                 at = last.end
                 if last.type not in ("item", "heading", "conflict"):
                     self._open_at(at, [""])
-            gap = [""] if at < len(lines) and lines[at].strip() and not lines[at].startswith("#") else []
+            text_follows = at < len(lines) and lines[at].strip() and not lines[at].startswith("#")
+            gap = [""] if text_follows else []
             self._ends[title] = self.document.insert(at, gap) if last is None else self._open_at(at, gap)
         return self._ends[title]
 

@@ -54,7 +54,8 @@ def read_any_item(raw: Sequence[str], today: str) -> Typed | None:
     rest = [legible(line) for line in raw[1:]]
     if rest and not meta:  # an editor that wraps lines moves the marker down
         meta = marker.parse("\n".join(line for line in rest[:20] if not markdown.BULLET.match(line)))
-    box = first[1] if first[:1] == "[" and first[2:4] in ("] ", "]") and first[1] in " xX-~>/" else None
+    is_a_box = first[:1] == "[" and first[2:4] in ("] ", "]") and first[1] in " xX-~>/"
+    box = first[1] if is_a_box else None
     if box:
         first = first[4:].lstrip()
     struck = _is_struck(first)
@@ -128,7 +129,8 @@ def reworded(old: Entry, new: Entry, row: bool) -> list[str]:
                 cells[at] = cell
             return with_marker([f"| {' | '.join(cells)} |"], new.meta, row)
     nested = next((at for at, line in enumerate(old.raw) if at and markdown.BULLET.match(line)), 0)
-    if nested and not row and "\n" not in new.text and "by" not in old.meta and markdown.BULLET.match(old.raw[0]):
+    is_a_typed_item = not row and "by" not in old.meta and markdown.BULLET.match(old.raw[0])
+    if nested and is_a_typed_item and "\n" not in new.text:
         return [*write_item(new), *old.raw[nested:]]
     return [] if row else write_item(new)
 

@@ -57,9 +57,9 @@ class _Approved:
         latest = self._latest.get(field, [""])
         is_a_branch = self._is_forked and (old == "" or (field, old) in self._ever)
         is_explained = old is None or old in latest or new in latest or is_a_branch
-        others = (
-            [value for value in latest if value != old] if self._is_forked and is_explained and old is not None else []
-        )
+        others = []
+        if self._is_forked and is_explained and old is not None:
+            others = [value for value in latest if value != old]
         self._latest[field] = [*others, new]
         self._ever.add((field, new))
         return is_explained

@@ -71,7 +71,9 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
 def _before_a_hand_edit(entry: Entry, records: list[log.Record]) -> str | None:
     """The text that worklore last wrote, if the file now says something else."""
     last = next((record for record in reversed(records) if record.id == entry.id), None)
-    if entry.state != "current" or entry.is_row or last is None or last.op in log.LEFT or not last.text:
+    if entry.state != "current" or entry.is_row:
+        return None
+    if last is None or last.op in log.LEFT or not last.text:
         return None
     if essence(one_line(entry.text, 200)) == essence(last.text):
         return None

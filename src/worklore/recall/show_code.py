@@ -151,7 +151,8 @@ def _walk(
         seen.update(link.to for link in shown)
         for to, line, guessed in shown:
             rows.append(_Reached(to.symbol.full_name, to.path, line, guessed, level))
-            if level < depth and not guessed and to.symbol.signature and to != start and len(rows) < LINKS * depth * 2:
+            has_room = level < depth and len(rows) < LINKS * depth * 2
+            if has_room and not guessed and to.symbol.signature and to != start:
                 visit(to, level + 1)
 
     if depth:

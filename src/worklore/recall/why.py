@@ -108,6 +108,10 @@ def _relative(viewer: Viewer, place: Place, typed: str) -> str:
     return whole.relative_to(place.root).as_posix()
 
 
+def _has_edited(call: ToolCall, path: str) -> bool:
+    return call.action is Action.EDIT and path in call.paths and not (call.failed or call.refused)
+
+
 def _visit(talk: Conversation, parts: list[Recorded], path: str) -> Involvement | None:
     request = ""
     asked = []
@@ -121,12 +125,7 @@ def _visit(talk: Conversation, parts: list[Recorded], path: str) -> Involvement 
             if said := list(_sentences_naming(each, path)):
                 remarks += said
                 last = each
-        elif (
-            isinstance(call, ToolCall)
-            and call.action is Action.EDIT
-            and path in call.paths
-            and not (call.failed or call.refused)
-        ):
+        elif isinstance(call, ToolCall) and _has_edited(call, path):
             asked.append(one_line(request[:2000], 240))
             last = each
     if last is None:

@@ -56,13 +56,12 @@ def view(
         )
     cited = [evidence[number] for _, claims in sections for claim in claims for number in claim.evidence]
     covered = {each.project for each in cited if each.type not in rules.STANDING}
-    owed = {
-        number: each
-        for number, each in evidence.items()
-        if each.type == "gap"
-        or not access.is_shared(store, each.project)
-        or (each.type not in rules.STANDING and each.project not in covered)
-    }
+
+    def is_owed(each: Evidence) -> bool:
+        is_left_out = each.type not in rules.STANDING and each.project not in covered
+        return is_left_out or each.type == "gap" or not access.is_shared(store, each.project)
+
+    owed = {number: each for number, each in evidence.items() if is_owed(each)}
     by_rules = rules.view(slot, owed)
     # A section must not say "None" while something is blocked, overdue or waiting.
     urgent = {
@@ -74,13 +73,12 @@ def view(
         title: claims + by_rules[title] if not dict(sections)[title] else by_rules[title]
         for title, claims in rules.view(slot, urgent).items()
     }
+
+    def only_repeats_gaps(title: str, claim: Claim) -> bool:
+        return title == "Evidence gaps" and all(evidence[number].type == "gap" for number in claim.evidence)
+
     return {
-        title: [
-            claim
-            for claim in claims
-            if title != "Evidence gaps" or any(evidence[n].type != "gap" for n in claim.evidence)
-        ]
-        + by_rules[title]
+        title: [claim for claim in claims if not only_repeats_gaps(title, claim)] + by_rules[title]
         for title, claims in sections
     }
 

@@ -63,50 +63,56 @@ def view(slot: str, evidence: Mapping[int, Evidence]) -> View:
 
 
 def _changes(evidence: Mapping[int, Evidence]) -> Iterator[Claim]:
-    """One line for each project: what people settled comes before commits, and chores come last."""
     by_project: dict[str | None, dict[int, Evidence]] = {}
     for number, each in evidence.items():
         if each.type not in STANDING:
             by_project.setdefault(each.project, {})[number] = each
-    for own in by_project.values():
-        news = [number for type in _NEWS for number, each in own.items() if each.type == type]
-        commits = sorted(
-            (number for number, each in own.items() if each.type == "commit"), key=lambda number: is_chore(own[number])
-        )
-        files = [number for number, each in own.items() if each.type == "file"]
-        rest = [number for number, each in own.items() if each.type not in (*_NEWS, "commit", "file", "talk", "first")]
-        talks = [number for number, each in own.items() if each.type == "talk"]
-        parts = [
-            ": ".join(filter(None, (_NEWS[own[number].type], one_line(own[number].text, 90)))) for number in news[:3]
-        ]
-        cited = news[:3]
-        if commits:
-            named = [number for number in commits[: 1 if news else 3] if not is_chore(own[number])] or commits[:1]
-            subjects = ", ".join(
-                f'"{one_line(re.sub(r" [(]#[0-9]+[)]$", "", own[number].text), 80)}"' for number in named
-            )
-            parts.append(
-                f"{plural(len(commits), 'commit')}{', among them' if len(commits) > len(named) else ':'} {subjects}"
-            )
-            cited += named
-        if talks:
-            subject = own[talks[0]].text.partition(" ")[2].partition(". The agent last said: ")[0]
-            more = f" (and {plural(len(talks) - 1, 'more conversation')})" if talks[1:] else ""
-            parts.append(f"worked on {subject}{more}")
-            cited.append(talks[0])
-        if files and (len(parts) < 2 or not commits):
-            if commits:
-                text = own[files[0]].ref + " changed"
-            else:
-                text = one_line(own[files[0]].text, 150)
-            if len(files) > 1:
-                text += f" (and {plural(len(files) - 1, 'more file')})"
-            parts.append(text)
-            cited.append(files[0])
-        if rest and not parts:
-            parts.append(
-                f"{'' if own[rest[0]].type == 'removed' else 'new '}{own[rest[0]].type}: {one_line(own[rest[0]].text, 120)}"
-            )
-            cited.append(rest.pop(0))
-        parts += [f"{plural(others, 'more change')} in memory" for others in [len(rest) + len(news[3:])] if others]
-        yield Claim("; ".join(parts) or "first review; nothing recent", cited or list(own)[:1])
+    return map(_line_of, by_project.values())
+
+
+def _line_of(own: Mapping[int, Evidence]) -> Claim:
+    """A project's changes: what people settled comes before commits, and chores come last."""
+
+    def of_type(type: str) -> list[int]:
+        return [number for number, each in own.items() if each.type == type]
+
+    news = [number for type in _NEWS for number in of_type(type)]
+    rest = [number for number, each in own.items() if each.type not in (*_NEWS, "commit", "file", "talk", "first")]
+    parts = [_of_news(own[number], number) for number in news[:3]]
+    if commits := of_type("commit"):
+        parts.append(_of_commits(own, commits, most=1 if news else 3))
+    if talks := of_type("talk"):
+        subject = own[talks[0]].text.partition(" ")[2].partition(". The agent last said: ")[0]
+        parts.append(Claim(f"worked on {subject}{_and_more(talks, 'conversation')}", talks[:1]))
+    files = of_type("file")
+    if files and (len(parts) < 2 or not commits):
+        first = own[files[0]]
+        said = f"{first.ref} changed" if commits else one_line(first.text, 150)
+        parts.append(Claim(said + _and_more(files, "file"), files[:1]))
+    if rest and not parts:
+        first = own[rest[0]]
+        kind = first.type if first.type == "removed" else f"new {first.type}"
+        parts.append(Claim(f"{kind}: {one_line(first.text, 120)}", [rest.pop(0)]))
+    if others := len(rest) + len(news[3:]):
+        parts.append(Claim(f"{plural(others, 'more change')} in memory", []))
+    text = "; ".join(part.text for part in parts)
+    cited = [number for part in parts for number in part.evidence]
+    return Claim(text or "first review; nothing recent", cited or list(own)[:1])
+
+
+def _of_news(news: Evidence, number: int) -> Claim:
+    return Claim(": ".join(filter(None, (_NEWS[news.type], one_line(news.text, 90)))), [number])
+
+
+def _of_commits(own: Mapping[int, Evidence], commits: list[int], most: int) -> Claim:
+    named = [number for number in commits if not is_chore(own[number])][:most] or commits[:1]
+    without_numbers = (re.sub(r" [(]#[0-9]+[)]$", "", own[number].text) for number in named)
+    subjects = ", ".join(f'"{one_line(subject, 80)}"' for subject in without_numbers)
+    lead = ", among them" if len(commits) > len(named) else ":"
+    return Claim(f"{plural(len(commits), 'commit')}{lead} {subjects}", named)
+
+
+def _and_more(numbers: list[int], noun: str) -> str:
+    if len(numbers) == 1:
+        return ""
+    return f" (and {plural(len(numbers) - 1, f'more {noun}')})"

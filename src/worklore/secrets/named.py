@@ -103,7 +103,9 @@ def _name_around(text: str, at: int) -> Span:
     ends = re.compile(_NAME_ENDS)
     head = ends.match(text[max(0, at - 40) : at][::-1])
     tail = ends.match(text, at)
-    return at - (head.end() if head else 0), tail.end() if tail else at
+    start = at - head.end() if head else at
+    end = tail.end() if tail else at
+    return start, end
 
 
 def _classify(name: str, before: str) -> Name | None:

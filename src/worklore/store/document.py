@@ -84,7 +84,9 @@ class TextFile:
             if stop in self._taken:
                 number, piece = self._taken[stop]
                 lines += piece.lines
-        text = "".join(line + (end or self.newline) for line, end in lines[:-1]) + "".join(lines[-1] if lines else ())
+        ended = "".join(line + (end or self.newline) for line, end in lines[:-1])
+        last = "".join(lines[-1]) if lines else ""
+        text = ended + last
         return self._mark + text.encode(self._codec, self._errors)
 
 

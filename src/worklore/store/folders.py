@@ -93,7 +93,9 @@ class Folders:
                 return Place(names[str(parent)], parent)
             if main and top and parent.is_relative_to(top) and (name := names.get(str(main / parent.relative_to(top)))):
                 return Place(name, parent)
-        return self._follow_move(chain, top) or (self._in_a_clone(folder, top, main or top) if top else None)
+        if moved := self._follow_move(chain, top):
+            return moved
+        return self._in_a_clone(folder, top, main or top) if top else None
 
     def _in_a_clone(self, folder: Path, top: Path, repository: Path) -> Place | None:
         """The innermost project that has the same place in another clone, unless two have."""

@@ -186,5 +186,8 @@ def indent(line: str) -> int:
 
 def cells(row: str) -> list[str]:
     parts = re.split(r"(?<!\\)\|", row.strip())
-    parts = parts[0 if parts[0] else 1 : None if parts[-1] else -1]
+    if not parts[0]:  # the row starts with a bar
+        parts = parts[1:]
+    if parts and not parts[-1]:
+        parts = parts[:-1]
     return [part.strip().replace("\\|", "|") for part in parts]

@@ -95,12 +95,10 @@ class PageMerge:
             body = list(merged["body"])
         if here.task and there.task:
             self._clashes.task(base.task if base else None, here.task, there.task, meta.get("id"))
-        elif (
-            here.entry
-            and there.entry
-            and ((clashing and here.entry.text != there.entry.text) or set(keys) - set(_NO_CLASH))
-        ):
-            return self._keep_both(here, there)
+        elif here.entry and there.entry:
+            texts_clash = clashing and here.entry.text != there.entry.text
+            if texts_clash or set(keys) - set(_NO_CLASH):
+                return self._keep_both(here, there)
         if not meta:
             return body
         return syntax.with_marker(body, meta, is_row)

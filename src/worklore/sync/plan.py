@@ -21,7 +21,8 @@ def fields(
         was = base.get(key)
         ours = here.get(key)
         theirs = there.get(key)
-        value = ours if theirs == was or (theirs is None and ours != was) else theirs
+        ours_holds = theirs == was or (theirs is None and ours != was)
+        value = ours if ours_holds else theirs
         if value is not None:
             merged[key] = value
         if None not in (ours, theirs) and was != ours != theirs != was:

@@ -95,12 +95,10 @@ class TreeMerge:
             is_plain = all(blob.mode.startswith("100") for blob in (base, here, there) if blob)
             if base != here != there != base:
                 both.append((name, is_plain))
-            if (
-                is_plain
-                and name.endswith(".md")
-                and here != there
-                and (both[-1:] == [(name, True)] or not re.match(r"reviews/|memory/.*\d", name))
-            ):
+            is_changed_on_both = base != here != there != base
+            holds_no_entries = re.match(r"reviews/|memory/.*\d", name)
+            is_a_page = is_plain and name.endswith(".md")
+            if is_a_page and here != there and (is_changed_on_both or not holds_no_entries):
                 markdown.append(name)
         if any(name in markdown for name, _ in both):
             self._result |= pages.PageMerge(
@@ -125,14 +123,8 @@ class TreeMerge:
     def _left(self, id: str) -> str | None:
         """From the logs that either side has written since the base."""
         for tree in (self._here, self._there):
-            days = sorted(
-                (
-                    (day, name)
-                    for name in self._changed
-                    if (day := log.day_of(name)) and name.startswith("memory/") and name in tree
-                ),
-                reverse=True,
-            )
+            in_memory = (name for name in self._changed if name.startswith("memory/") and name in tree)
+            days = sorted(((day, name) for name in in_memory if (day := log.day_of(name))), reverse=True)
             records = (
                 record
                 for _, name in days

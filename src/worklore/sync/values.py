@@ -56,7 +56,9 @@ def merged(name: str, sides: Sides, clashes: Clashes) -> bytes | None:
             return there
         lines, clashing = plan.sequences(*(side.decode().splitlines(keepends=True) for side in (base, here, there)))
         is_list = name.endswith((".jsonl", ".gitignore"))
-        if b"\0" not in here + there and (is_list or (base and not clashing and not name.endswith(".json"))):
+        is_text = b"\0" not in here + there
+        merges_cleanly = base and not clashing and not name.endswith(".json")
+        if is_text and (is_list or merges_cleanly):
             return "".join(line if line.endswith(("\n", "\r")) else f"{line}\n" for line in lines).encode()
     return None
 

@@ -153,7 +153,9 @@ class Register:
         else:
             id = new_id()
         fields = {field: value for field, value in {**(old.fields if old else {}), **changes}.items() if value}
-        meta = {**(old.meta if old else {}), **marks, "id": id, **({"was": old.id} if old and old.id != id else {})}
+        meta = {**(old.meta if old else {}), **marks, "id": id}
+        if old and old.id != id:
+            meta["was"] = old.id
         meta |= {field: value for field, value in changes.items() if field not in columns}
         if "depends" in changes:
             meant = (self.labelled(label) for label in labels_in(changes["depends"]))

@@ -121,6 +121,8 @@ def _check(fields: Mapping[str, str], task: Task, score: float, meaning: float) 
     ):
         return 2
     is_near = task.is_open and (fields.get("project") == task.project or not (fields.get("project") and task.project))
-    if (is_near and ((shared >= 2 and shared / least > 0.5 and score >= 0.3) or meaning >= 0.75)) or score > 0.9:
+    shares_most_words = shared >= 2 and shared / least > 0.5 and score >= 0.3
+    is_alike = shares_most_words or meaning >= 0.75
+    if (is_near and is_alike) or score > 0.9:
         return 3
     return 4

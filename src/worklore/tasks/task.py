@@ -149,9 +149,8 @@ def value_of(field: str, typed: str) -> str:
 
 def labels_in(text: str) -> list[str]:
     parts = [part.strip() for part in re.split(r"[,;\n]| and ", text)]
-    return [
-        label
-        for part in parts
-        for label in (part.split() if re.fullmatch(rf"(?:{LABEL} *)+", part) else [part])
-        if label
-    ]
+    labels: list[str] = []
+    for part in filter(None, parts):
+        is_a_row_of_labels = re.fullmatch(rf"(?:{LABEL} *)+", part)
+        labels += part.split() if is_a_row_of_labels else [part]
+    return labels

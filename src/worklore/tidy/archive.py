@@ -1,7 +1,7 @@
 """Old logs and old progress move to memory/archive/, and leave a summary in memory/monthly/."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import chain, count
 from urllib.parse import quote
@@ -94,22 +94,32 @@ def _summary(data: bytes | None, month: str, points: list[tuple[str, str, Summar
     known = "\n".join(document.lines)
     titles = (*summaries.SECTIONS, "Other logs")
     for title in sorted(titles, key=lambda title: f"## {title}" not in document.lines):
-        new = {
-            said: f"- {said}]({quote(source.replace('memory/', '../', 1))})){f' {marker.render(about)}' if about else ''}"
-            for day, source, (section, text, project, of) in points
-            if section == title
-            and (said := f"{f'{project}: ' if project else ''}{blocks.inline(text, 200)} ([{day}") not in known
-            for about in [{key: value for key, value in (("of", of), ("project", project)) if value}]
-        }
+        lines = dict(_as_line(day, source, point) for day, source, point in points if point.section == title)
+        new = [line for said, line in lines.items() if said not in known]
         if f"## {title}" in document.lines:
-            start = document.lines.index(f"## {title}") + 1
-            end = next(
-                (at for at in range(start, len(document.lines)) if document.lines[at].startswith("#")),
-                len(document.lines),
-            )
-            document.insert(
-                max((at + 1 for at in range(start, end) if document.lines[at].strip()), default=start), [*new.values()]
-            )
+            document.insert(_end_of_section(document.lines, f"## {title}"), new)
         elif new:
-            document.insert(len(document.lines), ["", f"## {title}", *new.values()])
+            document.insert(len(document.lines), ["", f"## {title}", *new])
     return document.to_bytes()
+
+
+def _as_line(day: str, source: str, point: SummaryPoint) -> tuple[str, str]:
+    """The part by which a point is known again, and its whole line."""
+    whose = f"{point.project}: " if point.project else ""
+    said = f"{whose}{blocks.inline(point.text, 200)} ([{day}"
+    line = f"- {said}]({quote(source.replace('memory/', '../', 1))}))"
+    about = {key: value for key, value in (("of", point.of), ("project", point.project)) if value}
+    if about:
+        line += f" {marker.render(about)}"
+    return said, line
+
+
+def _end_of_section(lines: Sequence[str], heading: str) -> int:
+    """After its last line that is not blank."""
+    end = start = lines.index(heading) + 1
+    for at in range(start, len(lines)):
+        if lines[at].startswith("#"):
+            break
+        if lines[at].strip():
+            end = at + 1
+    return end

@@ -91,9 +91,11 @@ def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], note
     if fill.own > limits.memory_lines:
         notes.append(f"MEMORY.md has {fill.lines} lines, over its cap of {limits.memory_lines}. Nothing was cut.")
     since = (session.now - timedelta(days=limits.confirm_days)).isoformat()
-    if fill.lines < limits.memory_review_lines or any(
-        not item.decision or item.decision.answer == inbox.REJECT or item.decision.at > since for item in asked
-    ):
+
+    def rules_it_out(item: inbox.Item) -> bool:
+        return not item.decision or item.decision.answer == inbox.REJECT or item.decision.at > since
+
+    if fill.lines < limits.memory_review_lines or any(map(rules_it_out, asked)):
         return
     excess = fill.lines + fill.left_out - limits.memory_review_lines + 1
     moved = []
@@ -180,10 +182,12 @@ def _ageing(session: Session, entries: list[Entry], earlier: list[inbox.Item]) -
     is_recent = any(item.created > week for item in asked)
     for batch in (keys[at : at + BATCH] for at in range(0, len(keys), BATCH)):
         if len(batch) == BATCH or not is_recent:
+            listed = "; ".join(f"{_said(due[key], 80)} [{due[key].id}]" for key in batch)
+            projects = sorted({due[key].project or "" for key in batch})
             yield Question(
                 inbox.id_for("confirm", *batch),
                 "confirm",
-                f"Not verified for {days} days. Still true? {'; '.join(f'{_said(due[key], 80)} [{due[key].id}]' for key in batch)}",
+                f"Not verified for {days} days. Still true? {listed}",
                 {"confirm": [_proposed(Confirm(), due[key]) for key in batch]},
-                {"entries": batch, "each": True, "projects": sorted({due[key].project or "" for key in batch})},
+                {"entries": batch, "each": True, "projects": projects},
             )

@@ -218,9 +218,8 @@ def _schedule(store: Store) -> Iterator[Problem | str]:
     scheduler, active = system.status(store.root)
     ticks = tick.history(store)
     latest = reviews.latest(store, 1)
-    last_tick, last_review = (
-        clock.ago(time) if time else "none yet" for time in (ticks and ticks[-1].at, latest and latest[0].started)
-    )
+    last_tick = clock.ago(ticks[-1].at) if ticks else "none yet"
+    last_review = clock.ago(latest[0].started) if latest and latest[0].started else "none yet"
     yield f"Schedule: {scheduler or 'none (`worklore schedule install`)'}; last tick: {last_tick}; last review: {last_review}"
     if scheduler and not active:
         yield Problem(f"The schedule is not in force in {scheduler}.", "Run `worklore schedule install`.")

@@ -90,12 +90,14 @@ class TaskMethods(Caller):
         with about("owner"):
             if owner:
                 found = owned_by(owner, found)
-        found = [
-            task
-            for task in (holding(words, found) if words else found)
-            if (task.get("status") == status if status else past or task.is_open)
-            if not ready or register.is_ready(task)
-        ]
+        if words:
+            found = holding(words, found)
+        if status:
+            found = [task for task in found if task.get("status") == status]
+        elif not past:
+            found = [task for task in found if task.is_open]
+        if ready:
+            found = [task for task in found if register.is_ready(task)]
         return sorted(found, key=lambda task: (not task.is_open, task.urgency)), register.problems
 
     def similar_tasks(self, title: str, limit: int = 5) -> "list[Similar]":

@@ -156,12 +156,9 @@ class _Reader:
         text = line.strip()
         bullet = _BULLET.match(text)
         name = text[bullet.end() if bullet else 0 :].strip("#*: ")
-        if (
-            not (names.is_name(name) or names.is_nobody(name))
-            or ":" in name
-            or name.islower()
-            or re.search(r"-[A-Z]{2}", name)
-        ):
+        could_be_one = names.is_name(name) or names.is_nobody(name)
+        is_something_else = ":" in name or name.islower() or re.search(r"-[A-Z]{2}", name)
+        if is_something_else or not could_be_one:
             return False
         if bullet:
             return _indent(following) > _indent(line) and _BULLET.match(following.strip()) is not None

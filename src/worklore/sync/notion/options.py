@@ -23,11 +23,10 @@ class Options(NamedTuple):
 
     def takes(self, values: Mapping[str, str]) -> bool:
         kind = values.get("kind") or "fact"
-        return (
-            kind in (self.types or (*schema.KINDS, schema.STATE))
-            and (not self.projects or (values.get("project") or "*") in self.projects)
-            and (not self.priorities or kind == schema.STATE or (values.get("priority") or "none") in self.priorities)
-        )
+        takes_the_kind = kind in (self.types or (*schema.KINDS, schema.STATE))
+        takes_the_project = not self.projects or (values.get("project") or "*") in self.projects
+        takes_the_priority = not self.priorities or (values.get("priority") or "none") in self.priorities
+        return takes_the_kind and takes_the_project and (takes_the_priority or kind == schema.STATE)
 
 
 def read(store: Store) -> Options:
