@@ -49,7 +49,7 @@ def test_the_register(user, seed):
 
     def state():
         store = workspace.viewer().store
-        approved = [item for item in inbox.everything(store) if item.decision and item.decision["answer"] != "reject"]
+        approved = [item for item in inbox.everything(store) if item.answer not in (None, "reject")]
         return {task.id: task.fields for task in workspace.tasks("", past=True)[0]}, len(approved)
 
     for _ in range(45):
