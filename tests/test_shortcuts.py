@@ -1,12 +1,20 @@
 """What is done in a quicker way for large amounts gives what the plain way gives."""
 
+from collections import Counter
+from contextlib import closing
+
 from claude_talk import Talk
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from worklore.capture import ahead
+from worklore.index import database, documents
 from worklore.index.wording import wording
 from worklore.notes import holders, syntax
+from worklore.notes import search as notes
+from worklore.notes.page import pick
+from worklore.notes.sheet import Sheet
+from worklore.store import Store
 from worklore.tidy import twins
 
 PIECES = [
@@ -90,3 +98,55 @@ def test_an_idle_tick_still_sees_a_hand_edit_and_work_in_a_quiet_project(user, s
     user.write("projects/app/PROJECT.md", "## Blockers\n- 2026-04-20 The scanner is late\n")
     user.run("tick")
     assert "The scanner is late" in user.read("PROJECT-PULSE.md")
+
+
+LINES = [
+    "## Facts",
+    "## Next actions",
+    "## Notes",
+    "",
+    "- 2026-03-01 The kiln is hot <!-- wl id=k1 -->",
+    "- 2026-03-02 It follows k1 <!-- wl id=k2 -->",
+    "- [x] Mend it <!-- wl id=k3 was=k2 -->",
+    "- Typed by hand",
+    "  - with a detail",
+    "```",
+    "| What | Status |\n|---|---|",
+    "| Fire it | done <!-- wl id=k4 --> |",
+    "- It has password=hunter2hunter2 <!-- wl id=k5 -->",
+]
+PAGES = st.lists(st.sampled_from(LINES), max_size=9).map(lambda lines: "\n".join(["## Facts", *lines]).encode())
+
+
+@given(data=PAGES, id=st.sampled_from(["k1", "k2", "k3", "k4", "k5"]))
+def test_an_entry_that_is_read_alone_is_found_and_removed_as_among_all(user, data, id):
+    store = Store(user.workspace)
+    quick = Sheet(store, "projects/shop/PROJECT.md", data)
+    whole = Sheet(store, "projects/shop/PROJECT.md", data)
+    entry = pick(whole.entries.values(), id)
+    assert quick.with_id(id) == entry
+    if entry:
+        assert quick.follower(entry) == whole.follower(entry)
+        quick.remove(entry)
+        whole.remove(entry)
+        assert quick.with_id(id) == whole.with_id(id)
+        assert quick.entries == whole.entries
+
+
+@given(versions=st.lists(st.dictionaries(st.sampled_from(["PROJECT.md", "notes.md"]), PAGES), min_size=2, max_size=4))
+@settings(max_examples=40)
+def test_an_index_that_followed_edits_holds_what_a_new_one_does(user, versions):
+    store = Store(user.workspace)
+
+    def refreshed(db, files, stamp):
+        names = {f"projects/shop/{name}": data for name, data in files.items()}
+        for name, data in names.items():
+            user.write(name, data)
+        documents.refresh_singly(db, dict.fromkeys(names, stamp), lambda name: notes.load(store, name))
+        joined = "documents JOIN words ON words.rowid = documents.id JOIN sources ON sources.id = source"
+        assert db.execute("SELECT (SELECT count(*) FROM words) = count(*) FROM documents").fetchone()[0]
+        return Counter(db.execute(f"SELECT key, {documents.FIELDS}, body, label FROM {joined}"))
+
+    with closing(database.in_memory(documents.SCHEMA)) as old, closing(database.in_memory(documents.SCHEMA)) as new:
+        followed = [refreshed(old, files, str(number)) for number, files in enumerate(versions)]
+        assert followed[-1] == refreshed(new, versions[-1], "")

@@ -1,5 +1,7 @@
 """Several threads of one process, as in the server, write and search at once."""
 
+import multiprocessing
+import os
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -9,8 +11,10 @@ from user import eventually
 
 from worklore import WorkloreError, Workspace
 from worklore.index import matching
+from worklore.mcp import tools
 from worklore.notes import search as notes
 from worklore.store import Store, turns, writer
+from worklore.web import helpers
 
 FILE = "projects/shop/PROJECT.md"
 
@@ -83,3 +87,49 @@ def test_a_search_sees_one_state_while_another_process_refreshes_the_index(user,
 
     monkeypatch.setattr(matching, "_around", with_a_refresh_in_between)
     assert user.found("loans") == ["Loans run for three weeks"]
+
+
+def test_a_reader_does_not_queue_behind_a_writer_of_its_own_process(user):
+    store = Store(user.workspace)
+    with writer.locked(store), ThreadPoolExecutor() as pool:
+        (store.data / "journal").mkdir()
+        assert pool.submit(Store, user.workspace).result(timeout=30).root == user.workspace
+    Store(user.workspace)
+    assert not (store.data / "journal").exists()
+
+
+def test_a_busy_server_hands_calls_to_helpers_and_outlives_them(user, monkeypatch):
+    user.run("project", "add", "diary", "--private")
+    user.remember("The kiln is a secret", project="diary")
+    guest = Workspace(user.workspace, "ben", via="mcp", guest=True)
+    monkeypatch.setattr(helpers, "BUSY", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    served = helpers.Helpers()
+
+    def store(text, project="shop"):
+        return served.run(guest, "memo_store", {"content": text, "project": project})
+
+    def found():
+        return served.run(guest, "memo_search", {"query": "kiln"})
+
+    others = set(multiprocessing.active_children())
+    found()
+    eventually(lambda: served._reader.tools and served._writer.tools)
+    with monkeypatch.context() as here:
+        here.delattr(tools, "run")
+        store("The kiln is hot")
+        assert "The kiln is hot" in found()
+        assert "secret" not in found()
+        with pytest.raises(WorkloreError, match="no project 'diary'"):
+            store("The kiln is cold", "diary")
+    for child in set(multiprocessing.active_children()) - others:
+        child.kill()
+        child.join()
+    assert "The kiln is hot" in found()
+    with pytest.raises(WorkloreError, match="send it again"):
+        store("The kiln has a lid")
+    store("The kiln has a lid")
+    assert [(entry["by"], entry["text"]) for entry in user.entries("-p", "shop")] == [
+        ("ben", "The kiln is hot"),
+        ("ben", "The kiln has a lid"),
+    ]

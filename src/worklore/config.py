@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from worklore.entry import SECTIONS
 from worklore.errors import WorkloreError
-from worklore.settings import CONFIG, Table, read_toml, setting
+from worklore.settings import CONFIG, Table, parse_toml, setting
 
 FORMAT = 1
 STATUSES = ("red", "yellow", "green", "paused", "done")
@@ -85,12 +86,18 @@ def read_config(workspace: Path) -> Config:
     path = workspace / CONFIG
     if path.is_symlink():
         raise WorkloreError(f"{path} is a symbolic link, which a workspace may not use. Put the file itself there.")
-    data = read_toml(path)
-    if data is None:
+    try:
+        data = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
         raise WorkloreError(
             f"There is no workspace at {workspace}. Run `worklore start` in a project, or `worklore init`."
-        )
-    return config_of(data, workspace)
+        ) from None
+    return _parsed(data, workspace)
+
+
+@lru_cache(maxsize=8)
+def _parsed(data: bytes, workspace: Path) -> Config:
+    return config_of(parse_toml(data, workspace / CONFIG), workspace)
 
 
 def config_of(data: Table, workspace: Path) -> Config:

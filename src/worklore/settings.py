@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +29,16 @@ def home(kind: str) -> Path:
         import platformdirs
 
         return Path(getattr(platformdirs, f"user_{kind}_dir")("worklore", appauthor=False))
-    return Path.home() / XDG[kind] / "worklore"
+    return Path(os.path.expanduser("~"), XDG[kind], "worklore")
 
 
 def folder_for(kind: str, workspace: Path) -> Path:
-    return home(kind) / f"{workspace.name[:40]}-{digest(workspace, size=8)}"
+    return home(kind) / _name_for(workspace)
+
+
+@lru_cache(maxsize=8)
+def _name_for(workspace: Path) -> str:
+    return f"{workspace.name[:40]}-{digest(workspace, size=8)}"
 
 
 def user_config_path() -> Path:
@@ -95,6 +101,11 @@ def read_toml(path: Path) -> Table | None:
         data = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
+    return parse_toml(data, path)
+
+
+@lru_cache(maxsize=8)  # a server reads the same few files for each request
+def parse_toml(data: bytes, path: Path) -> Table:
     import tomllib
 
     try:
@@ -107,10 +118,8 @@ def setting(table: Table, key: str, default: Any, where: object) -> Any:
     """A value that has the type of its default, or an error that says what to write."""
     value = table.get(key, default)
     wanted = {bool: "true or false", int: "a whole number, 0 or more", str: "text in quotes", dict: "a table"}
-    if (
-        type(value) is not type(default)
-        or (isinstance(value, int) and value < 0)
-        or (isinstance(value, list) and not all(isinstance(item, str) for item in value))
-    ):
+    is_negative = isinstance(value, int) and value < 0
+    holds_more_than_texts = isinstance(value, list) and not all(isinstance(item, str) for item in value)
+    if type(value) is not type(default) or is_negative or holds_more_than_texts:
         raise WorkloreError(f"{where}: set `{key}` to {wanted.get(type(default), 'a list of texts')}, not {value!r}.")
     return value

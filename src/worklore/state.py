@@ -111,7 +111,7 @@ def decode(value: object, kind: type[T]) -> T:
 
 
 def _decode(value: object, kind: Any) -> Any:
-    if kind is Any or type(value) is kind:
+    if kind is Any or kind is object or type(value) is kind:
         return value
     origin = get_origin(kind)
     if origin is None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from worklore import debug
 from worklore.apply import acts, views
@@ -94,8 +95,8 @@ class Session:
         for sheet in self.sheets.values():
             if id in sheet.entries:
                 return sheet, sheet.entries[id]
-        for name in [*self.sheets, *files.may_hold(self.store, id)]:
-            if entry := files.pick(self.sheet(name).entries.values(), id):
+        for name in chain(list(self.sheets), files.may_hold(self.store, id)):
+            if entry := self.sheet(name).with_id(id):
                 return self.sheets[name], entry
         return None
 

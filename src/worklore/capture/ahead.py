@@ -1,15 +1,19 @@
-"""Reading transcripts and searching them for secrets, ahead of the one process that stores them."""
+"""The work of a large intake that other processes do: reading ahead of the one that stores, and indexing behind it."""
 
 import os
-import signal
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from worklore import hosts
+from worklore import debug, hosts
 from worklore.errors import WorkloreError, explain
 from worklore.hosts.reading import Position, Reading, Transcript
+from worklore.processes import follow_the_parent
 from worklore.recall import safe
+from worklore.store import Store
+from worklore.talks import search
 
 T = TypeVar("T")
 WORTH_PROCESSES = 100  # transcripts
@@ -30,10 +34,38 @@ class ReadAhead(NamedTuple):
 
 def read(jobs: Iterable[tuple[T, ReadingJob]], count: int) -> Iterator[tuple[T, ReadAhead | str]]:
     """In their order, each with its reading or with why there is none."""
-    processes = min((os.cpu_count() or 1) - 1, MOST_PROCESSES)
-    if count < WORTH_PROCESSES or not processes:
-        return ((tag, _read(job)) for tag, job in jobs)
-    return _in_processes(jobs, processes)
+    if processes := _helpers_for(count):
+        return _in_processes(jobs, processes)
+    return ((tag, _read(job)) for tag, job in jobs)
+
+
+def _helpers_for(transcripts: int) -> int:
+    if transcripts < WORTH_PROCESSES:
+        return 0
+    return min((os.cpu_count() or 1) - 1, MOST_PROCESSES)
+
+
+@contextmanager
+def indexing_meanwhile(store: Store, transcripts: int) -> Iterator[None]:
+    """It only saves time. What it leaves undone, the next update of the index does."""
+    if not _helpers_for(transcripts):
+        yield
+        return
+    import multiprocessing
+
+    helper = multiprocessing.get_context("spawn").Process(target=_index, args=(store.root,), daemon=True)
+    helper.start()
+    try:
+        yield
+        helper.join()
+    finally:
+        helper.kill()
+
+
+def _index(root: Path) -> None:
+    follow_the_parent()
+    with debug.passed_over(WorkloreError, OSError):
+        search.update_words(Store(root))
 
 
 def _in_processes(jobs: Iterable[tuple[T, ReadingJob]], processes: int) -> Iterator[tuple[T, ReadAhead | str]]:
@@ -46,30 +78,14 @@ def _in_processes(jobs: Iterable[tuple[T, ReadingJob]], processes: int) -> Itera
         tag, job, future = waiting.popleft()
         return tag, future.result() if future else _read(job)
 
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_the_parent) as pool:
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), follow_the_parent) as pool:
         for tag, job in jobs:
-            is_parsed_here = (
-                job.transcript.host == job.transcript.format
-            )  # an export is one file, which we hold already
+            is_parsed_here = job.transcript.host == job.transcript.format  # an export is one file, which we hold
             waiting.append((tag, job, None if is_parsed_here else pool.submit(_read, job)))
             if len(waiting) > _AHEAD * processes:
                 yield oldest()
         while waiting:
             yield oldest()
-
-
-def _follow_the_parent() -> None:
-    """Ctrl-C is for the parent to handle, and if it is killed we end too."""
-    import multiprocessing
-    import threading
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _read(job: ReadingJob) -> ReadAhead | str:

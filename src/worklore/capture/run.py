@@ -61,7 +61,7 @@ def capture(
             given = list(sources)
             _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             stored = _store_all(store, talks, given, report, progress)
-            with disk.locked(store.data / "extract.lock", patience=900):
+            with ahead.indexing_meanwhile(store, len(stored)), disk.locked(store.data / "extract.lock", patience=900):
                 waiting = dict.fromkeys(
                     [*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)] if backlog else (), True
                 )

@@ -134,22 +134,24 @@ def refresh(
     drop: Callable[[int], None],
     add: Callable[[dict[str, int]], None],
 ) -> int:
-    """Drop the sources that changed or went, add those that changed or came, and return how many were added."""
+    """Drop the sources that changed or went, add those that changed or came, and return how many were added.
 
-    def known() -> dict[str, str]:
-        return dict(db.execute("SELECT key, stamp FROM sources"))
-
-    if known() == stamps:
+    One that changed keeps its id.
+    """
+    if dict(db.execute("SELECT key, stamp FROM sources")) == stamps:
         return 0
-    with writing(db):
-        before = known()  # another process may have done the work while we waited
-        for key in [key for key, was in before.items() if stamps.get(key) != was]:
-            drop(db.execute("SELECT id FROM sources WHERE key = ?", (key,)).fetchone()[0])
-            db.execute("DELETE FROM sources WHERE key = ?", (key,))
-        new = {
-            key: db.execute("INSERT INTO sources (key, stamp) VALUES (?, ?)", (key, now)).lastrowid or 0
-            for key, now in stamps.items()
-            if before.get(key) != now
-        }
+    with writing(db):  # another process may have done the work while we waited
+        known = {key: (id, stamp) for id, key, stamp in db.execute("SELECT id, key, stamp FROM sources")}
+        for key, (id, was) in known.items():
+            if stamps.get(key) != was:
+                drop(id)
+            if key not in stamps:
+                db.execute("DELETE FROM sources WHERE id = ?", (id,))
+        new = {}
+        for key, now in stamps.items():
+            old_id, old_stamp = known.get(key, (None, None))
+            if old_stamp != now:
+                noted = db.execute("REPLACE INTO sources (id, key, stamp) VALUES (?, ?, ?)", (old_id, key, now))
+                new[key] = noted.lastrowid or 0
         add(new)
     return len(new)

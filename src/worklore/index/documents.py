@@ -2,6 +2,7 @@
 
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from worklore.plain import JsonObject
 SCHEMA = f"""
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY, source INTEGER, thread INTEGER, size INTEGER, thread_size INTEGER, sum INTEGER,
-    project TEXT, date TEXT, kind TEXT, past TEXT, speaker TEXT, traits INTEGER, time TEXT, tags TEXT,
+    fingerprint INTEGER, project TEXT, date TEXT, kind TEXT, past TEXT, speaker TEXT, traits INTEGER, time TEXT, tags TEXT,
     ref TEXT, path TEXT, line INTEGER, origin TEXT, extra TEXT, text TEXT);
 CREATE INDEX documents_by_source ON documents (source);
 CREATE INDEX documents_by_project ON documents (project, speaker);
@@ -130,7 +131,9 @@ class Hit(NamedTuple):
         return f"[{self.ref}] {about + ': ' if about else ''}{self.text}" + "".join(f" ({mark})" for mark in self.marks)
 
 
-Load = Callable[[str], Iterable[tuple[Document, Surroundings]]]
+Indexed = tuple[Document, Surroundings]
+Load = Callable[[str], Iterable[Indexed]]
+_LINE = Document._fields.index("line")
 FIELDS = ", ".join(Document._fields)
 
 
@@ -139,15 +142,57 @@ def placeholders(values: Collection[object]) -> str:
 
 
 def refresh(db: sqlite3.Connection, stamps: Mapping[str, str], load: Load) -> int:
-    def drop(source: int) -> None:
-        db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM documents WHERE source = ?)", (source,))
-        db.execute("DELETE FROM documents WHERE source = ?", (source,))
-
     def add(sources: dict[str, int]) -> None:
         for key, source in sources.items():
             _insert(db, source, list(load(key)))
 
-    return database.refresh(db, stamps, drop, add)
+    return database.refresh(db, stamps, lambda source: _drop(db, source), add)
+
+
+def refresh_singly(db: sqlite3.Connection, stamps: Mapping[str, str], load: Load) -> int:
+    """For documents that are in no thread with others. Of a source that has changed, only those that differ are indexed."""
+    outdated: set[int] = set()
+
+    def add(sources: dict[str, int]) -> None:
+        for source in outdated.difference(sources.values()):
+            _drop(db, source)
+        for key, source in sources.items():
+            _insert(db, source, _keep_unchanged(db, source, load(key)), with_fingerprints=True)
+
+    return database.refresh(db, stamps, outdated.add, add)
+
+
+def _drop(db: sqlite3.Connection, source: int) -> None:
+    db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM documents WHERE source = ?)", (source,))
+    db.execute("DELETE FROM documents WHERE source = ?", (source,))
+
+
+def _keep_unchanged(db: sqlite3.Connection, source: int, loaded: Iterable[Indexed]) -> list[Indexed]:
+    """Leave in the index only what a source still has. Returns the rest of what it has."""
+    stored: dict[int, list[tuple[int, int | None]]] = defaultdict(list)
+    for fingerprint, id, line in db.execute("SELECT fingerprint, id, line FROM documents WHERE source = ?", (source,)):
+        stored[fingerprint].append((id, line))
+    if not stored:
+        return list(loaded)
+    new = []
+    moved = []
+    for document, surroundings in loaded:
+        if same := stored.get(_fingerprint(document, surroundings)):
+            id, line = same.pop(0)
+            if line != document.line:
+                moved.append((document.line, id))
+        else:
+            new.append((document, surroundings))
+    gone = [(id,) for rows in stored.values() for id, _ in rows]
+    db.executemany("UPDATE documents SET line = ? WHERE id = ?", moved)
+    db.executemany("DELETE FROM words WHERE rowid = ?", gone)
+    db.executemany("DELETE FROM documents WHERE id = ?", gone)
+    return new
+
+
+def _fingerprint(document: Document, surroundings: Surroundings) -> int:
+    """Of all but its line."""
+    return checksum("\0".join(map(str, (*document[:_LINE], *document[_LINE + 1 :], *surroundings))))
 
 
 def erase_dropped(db: sqlite3.Connection) -> None:
@@ -157,7 +202,7 @@ def erase_dropped(db: sqlite3.Connection) -> None:
     db.execute("VACUUM")
 
 
-def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Surroundings]]) -> None:
+def _insert(db: sqlite3.Connection, source: int, loaded: list[Indexed], with_fingerprints: bool = False) -> None:
     """A thread is known by the id of its first document, and its documents have ids in a row."""
     first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM documents").fetchone()[0]
     thread = first
@@ -170,13 +215,14 @@ def _insert(db: sqlite3.Connection, source: int, loaded: list[tuple[Document, Su
         if not context.continues:
             thread = id
         thread_sizes[thread] = thread_sizes.get(thread, 0) + size
-        placed.append((id, thread, size, document))
+        fingerprint = _fingerprint(document, context) if with_fingerprints else None
+        placed.append((id, thread, size, fingerprint, document))
         words.append((id, body, terms(context.label), terms(context.lead), terms(context.day), _home(document.project)))
     rows = (
-        (id, source, thread, size, thread_sizes[thread], _vector_key(document), *document)
-        for id, thread, size, document in placed
+        (id, source, thread, size, thread_sizes[thread], _vector_key(document), fingerprint, *document)
+        for id, thread, size, fingerprint, document in placed
     )
-    columns = f"id, source, thread, size, thread_size, sum, {FIELDS}"
+    columns = f"id, source, thread, size, thread_size, sum, fingerprint, {FIELDS}"
     db.executemany(f"INSERT INTO documents ({columns}) VALUES ({placeholders(columns.split())})", rows)
     db.executemany("INSERT INTO words (rowid, body, label, lead, day, home) VALUES (?, ?, ?, ?, ?, ?)", words)
 

@@ -62,6 +62,7 @@ class _Spread:
     def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, total: int) -> None:
         self._db = db
         self._scope = scope
+        self._total = total
         self._where, self._values = scope.where()
         self.strength: dict[int, float] = {}  # by document
         self.thread_of: dict[int, int] = {}
@@ -71,7 +72,7 @@ class _Spread:
         self._note("label", [word.text], LABEL)
         if word.is_date:
             self.holders += self._note("day", [word.text], DATE)
-        self._note_synonyms(word.text, total)
+        self._note_synonyms(word.text)
         self.asked.update(thread for _, thread, _, _ in self._rows("lead", [word.text]))
         self._ids = sorted(self.strength)
         self.whole = self._by_thread()
@@ -87,15 +88,18 @@ class _Spread:
         self._keep(rows, strength)
         if len(rows) < MOST_HOLDERS:
             return len(rows)
-        count = "SELECT count(*) FROM words WHERE words MATCH ?"
-        return int(self._db.execute(count, (f"{column}: {quoted(words[0])}",)).fetchone()[0])
+        return self._estimate(oldest=rows[-1][0])
 
-    def _note_synonyms(self, word: str, total: int) -> None:
+    def _estimate(self, oldest: int) -> int:
+        """A word is taken to be as common in the older documents as in those that were read. Counting takes long."""
+        return round(MOST_HOLDERS * self._total / _count(self._db, self._scope, since=oldest))
+
+    def _note_synonyms(self, word: str) -> None:
         """A synonym that is commoner than the word counts for less again."""
         if others := synonyms.of(word):
             rows = self._rows("body", others)
             self.holders = self.holders or len(rows)
-            self._keep(rows, SYNONYM * min(1, rarity(len(rows), total) / rarity(self.holders, total)))
+            self._keep(rows, SYNONYM * min(1, rarity(len(rows), self._total) / rarity(self.holders, self._total)))
 
     def _keep(self, rows: list[tuple[int, int, int, int]], strength: float) -> None:
         for id, thread, thread_size, traits in rows:
@@ -157,9 +161,9 @@ def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int
     return Matches(total, [spread.holders for spread in spreads], candidates)
 
 
-def _count(db: sqlite3.Connection, scope: Scope) -> int:
+def _count(db: sqlite3.Connection, scope: Scope, since: int = 0) -> int:
     where, values = Scope(scope.projects, past=True).where()
-    return int(db.execute(f"SELECT count(*) FROM documents WHERE {where}", values).fetchone()[0])
+    return int(db.execute(f"SELECT count(*) FROM documents WHERE {where} AND +id >= ?", (*values, since)).fetchone()[0])
 
 
 def _seeds(spreads: list[_Spread], total: int, most: int) -> Mapping[int, int]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from worklore import debug
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError, explain
-from worklore.notes.page import Page, id_prefix, project_of
+from worklore.notes.page import Page, id_prefix, pick, project_of
 from worklore.store import SHARED_FILES, Store
 
 if TYPE_CHECKING:
@@ -42,14 +42,9 @@ def may_hold(store: Store, id: str) -> Iterator[str]:
                 yield name
 
 
-def pick(entries: Iterable[Entry], id: str) -> Entry | None:
-    """The entry with this id, or that had it as its provisional one."""
-    return min((e for e in entries if id in (e.id, e.meta.get("was"))), key=lambda e: e.id != id, default=None)
-
-
 def find(store: Store, id: str) -> Entry | None:
     pages = (Page(store, name, store.read(name) or b"") for name in may_hold(store, id))
-    return pick((entry for page in pages for entry in page.entries.values()), id)
+    return pick(filter(None, (page.with_id(id) for page in pages)), id)
 
 
 def load(store: Store, projects: Iterable[str] | None = None, source: "Transaction | None" = None) -> Loaded:

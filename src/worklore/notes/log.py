@@ -1,7 +1,7 @@
 """The daily log's record of each change. It is the source of `history` and `undo`, with or without git."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from worklore import debug
@@ -15,6 +15,7 @@ from worklore.store.document import TextFile, legible
 from worklore.text import clean, one_line
 
 HEADING = "## Memory changes"
+_MARK = "<!-- wl change="
 LEFT = ("closed", "replaced", "forgotten", "withdrawn", "archived")  # after these ops an entry is no longer in its file
 
 
@@ -160,18 +161,38 @@ def day_of(name: str) -> str | None:
     return found[0] if found else None
 
 
-def parse(name: str, lines: Sequence[str]) -> Iterator[Record]:
+def spans(lines: Sequence[str]) -> list[range]:
+    """The lines of each record."""
+    return [range(start, _end(lines, start)) for start, line in enumerate(lines) if _starts_a_record(line)]
+
+
+def _starts_a_record(line: str) -> bool:
     """Records are found by their marker, so that nothing typed into the log around them can hide one."""
+    if line[:2] != "- " or _MARK not in line:
+        return False
+    has_only_that_comment = line.endswith(" -->") and line.count("<") == line.count(">") == 1
+    return has_only_that_comment or "change" in marker.parse(line)
+
+
+def _end(lines: Sequence[str], start: int) -> int:
+    end = start + 1
+    for number in range(start + 1, len(lines)):
+        if lines[number][:2] == "  ":
+            end = number + 1
+        elif lines[number].strip():
+            break
+    return end
+
+
+def parse(name: str, lines: Sequence[str], holding: Collection[str] = ()) -> Iterator[Record]:
+    """With `holding`, only the records that have one of those texts in their first line."""
     day = day_of(name) or ""
+    is_wanted = re.compile("|".join(map(re.escape, holding))).search
     for start, line in enumerate(lines):
-        if not line.startswith("- ") or "<!-- wl change=" not in line or "change" not in (meta := marker.parse(line)):
+        if not (is_wanted(line) and _starts_a_record(line)):
             continue
-        end = start + 1
-        for number in range(start + 1, len(lines)):
-            if lines[number].startswith("  "):
-                end = number + 1
-            elif lines[number].strip():
-                break
+        end = _end(lines, start)
+        meta = marker.parse(line)
         body = [text[2:] for text in lines[start + 1 : end]]
         quote = marker.unescape(["", body.pop(0)[2:]]).strip() if body and body[0].startswith("> ") else ""
         text = marker.unescape([marker.strip(legible(line))[8:].partition(": ")[2]])
@@ -180,15 +201,25 @@ def parse(name: str, lines: Sequence[str]) -> Iterator[Record]:
 
 def read(store: Store, *holding: str, since: str = "") -> Iterator[Record]:
     """Every record, newest first, of the logs that hold any of some texts."""
+    for name, lines in _logs(store, holding, since):
+        yield from reversed(list(parse(name, lines)))
+
+
+def naming(store: Store, ids: Collection[str]) -> Iterator[Record]:
+    """The records about any of some entries or tasks, newest first."""
+    for name, lines in _logs(store, ids):
+        yield from (record for record in reversed(list(parse(name, lines, ids))) if not record.names().isdisjoint(ids))
+
+
+def _logs(store: Store, holding: Collection[str], since: str = "") -> Iterator[tuple[str, list[str]]]:
     days = [(day, "/archive/" not in name, name) for name, _ in store.walk("memory") if (day := day_of(name))]
+    wanted = [text.encode("utf-8", "replace") for text in holding or [""]]
     for _, _, name in sorted((row for row in days if row[0] >= since), reverse=True):
         with debug.passed_over(OSError, WorkloreError):
             data = store.read(name) or b""
-            if any(text.encode("utf-8", "replace") in data for text in holding or [""]) or data[:1] in (
-                b"\xff",
-                b"\xfe",
-            ):
-                yield from reversed(list(parse(name, TextFile(data).lines)))
+            is_utf_16 = data[:1] in (b"\xff", b"\xfe")
+            if is_utf_16 or any(text in data for text in wanted):
+                yield name, TextFile(data).lines
 
 
 def last_of(records: Iterable[Record], id: str) -> Record | None:
@@ -203,7 +234,7 @@ def story(store: Store, id: str) -> list[Record]:
     records = list[Record]()
     while size < len(ids):
         size = len(ids)
-        records = [record for record in read(store, *ids) if ids & record.names()]
+        records = list(naming(store, ids))
         ids.update(*(record.names() for record in records))
     return [record for record in reversed(records) if record.id in ids]
 
@@ -211,6 +242,6 @@ def story(store: Store, id: str) -> list[Record]:
 def departed(store: Store) -> list[Entry]:
     """The entries that have left their files, as they last stood."""
     latest: dict[str, Record] = {}
-    for record in read(store, "<!-- wl change="):
+    for record in read(store, _MARK):
         latest.setdefault(record.id, record)
     return [entry for record in latest.values() if record.op in LEFT and (entry := record.former())][::-1]

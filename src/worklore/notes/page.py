@@ -1,7 +1,8 @@
 """The entries of one file, and the headings that they stand under."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from worklore import access
@@ -43,34 +44,101 @@ def id_prefix(name: str) -> str:
     return "h" + digest(name, size=2)
 
 
+def pick(entries: Iterable[Entry], id: str) -> Entry | None:
+    """The entry with this id, or that had it as its provisional one."""
+    return min((e for e in entries if id in (e.id, e.meta.get("was"))), key=lambda e: e.id != id, default=None)
+
+
 def _is_clean(lines: list[str], text: str) -> bool:
     is_surely_clean = "".join(lines).isprintable() and " \n" not in text
     return is_surely_clean or clean(text) == text.strip()
 
 
+def _cleaned(typed: syntax.Typed) -> syntax.Typed:
+    meta = {key: redact(clean(value)) for key, value in typed.meta.items()}
+    return typed._replace(text=redact(clean(typed.text)), meta=meta)
+
+
+class Contents(NamedTuple):
+    entries: dict[str, Entry]
+    rows: set[str]
+    problems: list[Problem]
+    occurrences: Counter[tuple[str, str]]  # of a heading and a text, among the entries without an id
+
+
 class Page:
+    """Its entries are read when they are first asked for."""
+
     def __init__(self, store: Store, name: str, data: bytes, has_entries: bool = True) -> None:
         self.name = name
         self.path = store.shown(name)
         self.project = project_of(name)
         self.holds_rules = name.endswith(LEARNINGS)
         self.document = TextFile(data)
-        self.blocks, found = markdown.scan(self.document.lines)
-        self.problems = [Problem(message, fix, self.path, line) for line, message, fix in found]
-        self.entries: dict[str, Entry] = {}
-        self.rows: set[str] = set()  # the ids of entries that are table rows
         self._store = store
+        self._has_entries = has_entries
         self._aliases = store.config.aliases
         self._today = store.today()
-        self._occurrences: Counter[tuple[str, str]] = Counter()
         self._prefix = id_prefix(name)
-        text = "\n".join(self.document.lines)
-        self._plain = _is_clean(self.document.lines, text) and redact(text) == text
-        if has_entries:
-            self._read_entries()
-        if not self._plain and legible(text) != text:
-            line = next(n for n, line in enumerate(self.document.lines, 1) if legible(line) != line)
-            self.problems.append(Problem("This line is not UTF-8.", "Save the file as UTF-8.", self.path, line))
+        self._contents: Contents | None = None
+
+    @cached_property
+    def _scan(self) -> markdown.Scan:
+        return markdown.scan(self.document.lines)
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self._scan.blocks
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        if not self._has_entries:
+            return {}
+        return self._whole().entries
+
+    @property
+    def rows(self) -> set[str]:
+        """The ids of entries that are table rows."""
+        return self._whole().rows
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self._whole().problems
+
+    def _whole(self) -> Contents:
+        if self._contents is None:
+            self._contents = self._read_all()
+        return self._contents
+
+    def with_id(self, id: str) -> Entry | None:
+        """The entry with this id, or that had it as its provisional one. In a large file it is quick as a rule."""
+        if self._contents is None:
+            naming = [at for at, line in enumerate(self.document.lines) if id in line]
+            entry = self._alone_at(naming[0]) if len(naming) == 1 else None
+            if entry and entry.id == id:
+                return entry
+        return pick(self.entries.values(), id)
+
+    def _alone_at(self, line: int) -> Entry | None:
+        """The entry that starts on a line, if it can be read without the others: it has an id that no other has."""
+        if self.holds_rules or not self._has_entries:
+            return None
+        entry = next(iter(self._read(is_plain=False, only_at=line).entries.values()), None)
+        if entry is None or entry.provisional:
+            return None
+        is_unique = not any(entry.id in text for at, text in enumerate(self.document.lines) if at != line)
+        return entry if is_unique else None
+
+    def _read_all(self) -> Contents:
+        lines = self.document.lines
+        text = "\n".join(lines)
+        is_plain = _is_clean(lines, text) and redact(text) == text
+        contents = self._read(is_plain)
+        contents.problems[:0] = (Problem(message, fix, self.path, line) for line, message, fix in self._scan.problems)
+        if not is_plain and legible(text) != text:
+            line = next(n for n, line in enumerate(lines, 1) if legible(line) != line)
+            contents.problems.append(Problem("This line is not UTF-8.", "Save the file as UTF-8.", self.path, line))
+        return contents
 
     def sections(self) -> Iterator[tuple[Block, Section]]:
         """Each block with its section. A subheading keeps the kind and date of the heading above it."""
@@ -89,12 +157,15 @@ class Page:
                 stack.append(Section(block.level, "" if is_title else title, kind or above.kind, date, past))
             yield block, stack[-1]
 
-    def _read_entries(self) -> None:
+    def _read(self, is_plain: bool, only_at: int | None = None) -> Contents:
+        """`is_plain` says that no text needs cleaning or redaction."""
+        contents = Contents({}, set(), [], Counter())
         lines = self.document.lines
         header = ""
         skip_to = 0
-        for number, (block, section) in enumerate(self.sections()):
-            if block.start < skip_to:
+        for number, (block, section) in enumerate(self.sections() if self._has_entries else ()):
+            is_wanted = only_at in (None, block.start) or block.type == "table"
+            if block.start < skip_to or not is_wanted:
                 continue
             end = block.end
             typed = None
@@ -111,10 +182,11 @@ class Page:
                 typed = syntax.read_record(lines[block.start : end], self._today)
                 skip_to = end if typed else 0
             if typed:
-                entry = self._entry(typed, section, block.start, end)
-                self.entries[entry.id] = entry
+                entry = self._entry(typed if is_plain else _cleaned(typed), section, block.start, end, contents)
+                contents.entries[entry.id] = entry
                 if block.type == "row":
-                    self.rows.add(entry.id)
+                    contents.rows.add(entry.id)
+        return contents
 
     def _record_end(self, number: int) -> int:
         heading = last = self.blocks[number]
@@ -127,12 +199,10 @@ class Page:
                 last = block
         return last.end
 
-    def _entry(self, typed: syntax.Typed, section: Section, start: int, end: int) -> Entry:
+    def _entry(self, typed: syntax.Typed, section: Section, start: int, end: int, so_far: Contents) -> Entry:
+        text = typed.text
         meta = typed.meta
         raw = tuple(self.document.lines[start:end])
-        text = typed.text if self._plain else redact(clean(typed.text))
-        if not self._plain:
-            meta = {key: redact(clean(value)) for key, value in meta.items()}
         project = self.project or access.marked_project(self._store, "\n".join(raw), meta)
         if self.holds_rules:
             kind = "rule"
@@ -143,17 +213,19 @@ class Page:
             if kind not in KINDS:
                 kind = "fact"
         id = meta.get("id")
-        if id in self.entries:
-            message = f"The id {id} is also on line {self.entries[id].line}."
-            self.problems.append(Problem(message, "Delete the marker from the copy.", self.path, start + 1))
+        if id in so_far.entries:
+            message = f"The id {id} is also on line {so_far.entries[id].line}."
+            so_far.problems.append(Problem(message, "Delete the marker from the copy.", self.path, start + 1))
         elif project and not (self.project or meta.get("project")):
             fix = "End the line with <!-- wl project=NAME -->. Without a marker it would reach every project."
-            self.problems.append(Problem("This marker is damaged, and may be a project's.", fix, self.path, start + 1))
+            so_far.problems.append(
+                Problem("This marker is damaged, and may be a project's.", fix, self.path, start + 1)
+            )
         elif not id and "<!-- wl" in raw[0]:
-            self.problems.append(Problem("This marker is damaged.", "Repair or delete it.", self.path, start + 1))
-        if not id or id in self.entries:
-            self._occurrences[section.title, text] += 1
-            id = self._prefix + digest(self.name, section.title, text, self._occurrences[section.title, text], size=9)
+            so_far.problems.append(Problem("This marker is damaged.", "Repair or delete it.", self.path, start + 1))
+        if not id or id in so_far.entries:
+            so_far.occurrences[section.title, text] += 1
+            id = self._prefix + digest(self.name, section.title, text, so_far.occurrences[section.title, text], size=9)
         if kind in _CAN_FINISH:
             finished = typed.finished or section.past
         else:

@@ -17,6 +17,8 @@ from worklore.store.markdown import Block
 from worklore.text import clean, plain_name
 
 LINES = 12  # the longest passage
+_FEW_LINES = 8
+_OUTDATING = ("closed", "replaced", "forgotten", "withdrawn", "edited")  # what is archived stands in another file
 
 
 def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Surroundings]]:
@@ -30,13 +32,13 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Surroundin
         taken.update(range(entry.line - 1, entry.line - 1 + len(entry.raw)))
         yield _of_entry(entry)
     if day := log.day_of(name):
-        for record in log.parse(name, page.document.lines):
-            taken.update(range(record.line - 1, record.line - 1 + record.length))
-            if (former := record.former()) and record.op in (*log.LEFT, "edited") and record.op != "archived":
+        taken.update(*log.spans(page.document.lines))
+        for record in log.parse(name, page.document.lines, [f"op={op}" for op in _OUTDATING]):
+            if (former := record.former()) and record.op in _OUTDATING:
                 # An entry that was moved is hidden wherever either of its projects is.
                 now = record.meta.get("project")
                 yield _of_entry(former if access.is_shared(store, now) else former._replace(project=now))
-    if len(taken) + 8 > len(page.document.lines) and all(b.start in taken or b.level for b in page.blocks):
+    if _has_only_headings_besides(page.document.lines, taken):
         return
     lines = redact(legible("\n".join(page.document.lines))).split("\n")
     header = ""  # of the table that a row is in
@@ -61,6 +63,14 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Surroundin
                 date = day or section.date
                 label = redact(f"{section.title} {name.rpartition('/')[2][:-3] if not page.project else ''}")
                 yield Document(ref, text, project, page.path, start + 1, date, past=archived), Surroundings(label)
+
+
+def _has_only_headings_besides(lines: list[str], taken: set[int]) -> bool:
+    """As the files that worklore has written alone, which are the large ones."""
+    if len(lines) - len(taken) >= _FEW_LINES:
+        return False
+    rest = (lines[at] for at in set(range(len(lines))) - taken)
+    return all(not line or line.startswith(("# ", "## ")) for line in rest)
 
 
 def _project_of(store: Store, name: str, block: Block, section: Section, header: str, lines: list[str]) -> str | None:

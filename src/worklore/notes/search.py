@@ -29,7 +29,7 @@ def refresh(store: Store, db: sqlite3.Connection) -> int:
     for project in filter(store.folders.in_repo, store.config.projects):
         if found := stamp(store, IN_REPO + project):
             stamps[IN_REPO + project] = found
-    return documents.refresh(db, stamps, lambda name: load(store, name))
+    return documents.refresh_singly(db, stamps, lambda name: load(store, name))
 
 
 def load(store: Store, name: str) -> Iterable[tuple[Document, Surroundings]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from worklore.entry import SECTIONS, Entry
 from worklore.notes import headings, syntax
-from worklore.notes.page import Page
+from worklore.notes.page import Contents, Page
 from worklore.store import Store, markdown
 from worklore.store.document import Piece
 from worklore.text import essence, one_line
@@ -36,6 +36,7 @@ class Sheet(Page):
         self._ends: dict[str, Piece] = {}  # by section: the piece that new entries go in front of
         self._repeats: dict[str, list[str]] | None = None
         self._times_asked = 0
+        self._removed_early: set[str] = set()  # before all entries were read
         self._blank = not self.blocks
 
     def saying(self, text: str) -> list[Entry]:
@@ -92,12 +93,28 @@ class Sheet(Page):
 
     def remove(self, entry: Entry) -> None:
         self.document.set(self._piece(entry), [])
-        del self.entries[entry.id]
         self.dirty = True
+        if self._contents is None:
+            self._removed_early.add(entry.id)
+        else:
+            del self.entries[entry.id]
+
+    def with_id(self, id: str) -> Entry | None:
+        if self._removed_early:
+            self._whole()
+        return super().with_id(id)
+
+    def _read_all(self) -> Contents:
+        contents = super()._read_all()
+        for id in self._removed_early:
+            del contents.entries[id]
+        return contents
 
     def follower(self, entry: Entry) -> str | None:
         """The id of the entry that stands directly after this one."""
         end = entry.line + len(entry.raw)
+        if self._contents is None and not self._removed_early and (alone := self._alone_at(end - 1)):
+            return alone.id
         return next((other.id for other in self.entries.values() if entry.line and other.line == end), None)
 
     def _keep(self, entry: Entry, piece: Piece, row: bool) -> Entry:

@@ -41,7 +41,6 @@ class Redactor:
     def __init__(self, store: Store, cwd: str | None, undated: str = "") -> None:
         self._undated = undated
         self._harmless: Container[str] = ()
-        self._relative_paths: dict[str, str] = {}
         self._store = store
         self._purged = Purged.of(store)
         self._seen = Seen(store.data)
@@ -78,11 +77,12 @@ class Redactor:
 
     def _relative(self, path: str) -> str:
         """From the project's folder, if it is inside."""
-        if path not in self._relative_paths:
-            whole = Path(os.path.normpath(os.path.join(self._cwd, path)))
-            is_inside = self.folder and whole.is_relative_to(self.folder)
-            self._relative_paths[path] = whole.relative_to(self.folder).as_posix() if is_inside else path
-        return self._relative_paths[path]
+        whole = os.path.normpath(os.path.join(self._cwd, path))
+        if self.folder and whole.startswith(self.folder + os.sep):  # nearly always, and far quicker than a Path
+            return whole[len(self.folder) + 1 :].replace(os.sep, "/")
+        if self.folder and Path(whole).is_relative_to(self.folder):
+            return Path(whole).relative_to(self.folder).as_posix()
+        return path
 
     def _time(self, written: str) -> str:
         is_number = written.replace(".", "", 1).isdecimal()

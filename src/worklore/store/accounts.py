@@ -42,8 +42,18 @@ def hashed(token: str) -> str:
 
 
 def known(store: Store) -> dict[str, Account]:
-    """By hash. It is read for each request, so that revoking takes effect at once."""
+    """By hash."""
     return state.load(store.data / FILE, dict[str, Account], precious=True)
+
+
+def with_token(store: Store, key: str) -> Account | None:
+    """The file is read for each request, so that revoking takes effect at once."""
+    path = store.data / FILE
+    stored = state.load(path, dict[str, object], precious=True).get(key)
+    try:
+        return state.decode(stored, Account) if stored else None
+    except ValueError as error:
+        raise state.Damaged(path, error) from None
 
 
 def _save(store: Store, accounts: dict[str, Account]) -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from worklore import clock, settings
@@ -21,6 +22,14 @@ FORWARDING = "forwarding.json"  # while git replaces the working files
 WHEREABOUTS = "workspace.json"
 
 
+def _is_plainly_inside(root: Path, name: str) -> bool:
+    """Nearly every name is, and this is far quicker than resolving it."""
+    steps = name.split("/")
+    if os.name == "nt" or not all(step[:1].isalnum() for step in steps):
+        return False
+    return not any(map(os.path.islink, accumulate([f"{root}/{steps[0]}", *steps[1:]], "{}/{}".format)))
+
+
 class Store:
     """Files are named by their path in the workspace, with forward slashes."""
 
@@ -35,8 +44,7 @@ class Store:
         if (self.data / "journal").exists() or (self.data / FORWARDING).exists():
             from worklore.store import writer
 
-            with writer.locked(self):
-                pass
+            writer.finish_what_was_cut_short(self)
         self.config = config or read_config(root)
 
     @cached_property
@@ -94,6 +102,8 @@ class Store:
                 )
             root = folder
             name = ".worklore/PROJECT.md"
+        if _is_plainly_inside(root, name):
+            return root / name
         real = Path(os.path.realpath(root / name))
         if not real.is_relative_to(root) or ".git" in real.relative_to(root).parts:
             raise Unavailable(f"{root / name} leads outside {root}, so it is not used. Replace the link with a file.")

@@ -16,6 +16,10 @@ class Turns:
     def has_a_next(self) -> bool:
         return bool(self._waiting)
 
+    @property
+    def is_taken(self) -> bool:
+        return self._lock.locked()
+
     @contextmanager
     def taken(self) -> Iterator[None]:
         """A thread wakes as soon as the lock is free, where one that polls the file lock can be overtaken for long."""

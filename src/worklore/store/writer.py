@@ -63,6 +63,13 @@ def locked(store: "Store") -> Iterator["Transaction"]:
                 transaction.catch_up()
 
 
+def finish_what_was_cut_short(store: "Store") -> None:
+    """Whoever takes the lock does. If that is a thread of this process, a reader need not queue behind all writers."""
+    if not turns.of(store.data).is_taken:
+        with locked(store):
+            pass
+
+
 class Transaction:
     def __init__(self, store: "Store", lock: int) -> None:
         self.store = store

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from worklore import clock
-from worklore.index.documents import Document, Surroundings, Trait
+from worklore.index.documents import Document, Indexed, Surroundings, Trait
 from worklore.index.passages import Cut, cut
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
 from worklore.talks import commands, manner
@@ -17,7 +17,6 @@ from worklore.text import one_line
 LEAD = 400  # characters of what a reply answers
 PASTED = 700  # characters from which most of a person's message is something pasted
 CURT = 25
-Indexed = tuple[Document, Surroundings]
 
 
 def passages_of(talk: Conversation, parts: Sequence[Recorded], first: int, last: int) -> Iterator[Indexed]:

@@ -65,6 +65,11 @@ def update(store: Store, progress: vectors.Progress | None = None) -> None:
         documents.update(index_path(store), lambda db: refresh(store, db), progress)
 
 
+def update_words(store: Store) -> None:
+    """Without the vectors, which `update` adds."""
+    database.using(index_path(store), documents.SCHEMA, lambda db: refresh(store, db))
+
+
 def erase_dropped(store: Store) -> None:
     """Follow the archive, and leave no byte of what it no longer holds."""
 

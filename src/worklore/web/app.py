@@ -12,6 +12,7 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.mcp import server as mcp
 from worklore.mcp import tools
 from worklore.web.guard import Guard
+from worklore.web.helpers import Helpers
 from worklore.web.routes import Site
 from worklore.web.team import routes as mirror_routes
 from worklore.workspace import Workspace, members, receiving
@@ -19,6 +20,8 @@ from worklore.workspace.members import CONTRIBUTOR
 
 
 def _tools(root: Path) -> mcp.ToolRunner:
+    helpers = Helpers()
+
     def call(context: mcp.Context, name: str, arguments: tools.Arguments) -> str:
         assert context.request
         account = context.request.scope["visitor"].account
@@ -30,7 +33,7 @@ def _tools(root: Path) -> mcp.ToolRunner:
         workspace = members.for_agents(root, account)
         arguments = _in_the_folders_project(workspace, name, arguments, unquote(headers.get(members.FOLDER, "")))
         return receiving.once(
-            root, account.name, headers.get(members.ONCE, ""), lambda: tools.run(workspace, name, arguments)
+            root, account.name, headers.get(members.ONCE, ""), lambda: helpers.run(workspace, name, arguments)
         )
 
     return call

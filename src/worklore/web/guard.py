@@ -127,7 +127,7 @@ class Guard:
     def _account(self, key: str) -> Account | None:
         if secrets.compare_digest(key, self._owner):
             return Account(Workspace(self._root).writer, OWNER)
-        return members.known(self._root).get(key)
+        return members.with_token(self._root, key)
 
     def _admit(self, request: Request, body: bytes) -> Response | None:
         if request.url.path == "/mcp" or request.url.path.startswith("/team/"):

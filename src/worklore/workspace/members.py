@@ -26,10 +26,13 @@ __all__ = [
 ]
 
 
-def known(root: Path) -> dict[str, Account]:
-    """Those whose token has not expired, by its hash."""
+def with_token(root: Path, key: str) -> Account | None:
+    """By a token's hash, unless it has expired."""
     store = Store(root)
-    return {key: account for key, account in accounts.known(store).items() if not account.has_expired(store.today())}
+    account = accounts.with_token(store, key)
+    if account is None or account.has_expired(store.today()):
+        return None
+    return account
 
 
 def workspace_of(root: Path, account: Account, via: str) -> Workspace:

@@ -1,0 +1,18 @@
+"""Helper processes."""
+
+import os
+import signal
+
+
+def follow_the_parent() -> None:
+    """Call this first in a helper. Ctrl-C is for the parent to handle, and if that is killed the helper ends too."""
+    import multiprocessing
+    import threading
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
