@@ -278,3 +278,21 @@ def test_memory_md_follows_the_pairs_of_a_critical_entry(gate):
     assert marks_in_memory_md(gate) == 1
     gate.person(Confirm(older))
     assert marks_in_memory_md(gate) == 0
+
+
+def test_confirming_a_second_time_in_a_day_settles_a_new_pair_too(gate):
+    older = gate.person(Add("Orders ship on Tuesdays", "fact", GLOBAL, CRITICAL)).id
+    gate.person(Confirm(older))
+    gate.person(Add("Orders ship on Fridays", "fact", GLOBAL))
+    gate.person(Confirm(older))
+    assert marks_in_memory_md(gate) == 0
+
+
+def test_an_entry_that_has_left_in_the_same_write_is_not_listed_as_related(gate):
+    old = gate.person(fact("Orders ship on Tuesdays")).id
+    assert gate.person(fact("Clay is dear"), Close(old), fact("Orders ship on Fridays")).related == ()
+
+
+def test_a_critical_entry_reaches_memory_md_whatever_it_is_related_to(gate):
+    gate.person(Add("The kiln is hot", "fact", GLOBAL, CRITICAL))
+    assert "The kiln is hot" in gate.user.read("MEMORY.md")

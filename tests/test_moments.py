@@ -5,7 +5,7 @@ import os
 import pytest
 from user import append, claude_row
 
-from worklore.agent import context, moments
+from worklore.agent import context, moments, starting, stops, told
 from worklore.agent.visit import Visit
 from worklore.hosts.events import Compacting, Ended, Origin, Prompted, Started, Stopped, SubagentStarted, ToolUsed
 from worklore.hosts.hooking import Hooks
@@ -213,3 +213,17 @@ def test_with_a_model_only_a_private_projects_agent_is_asked(host, flag, is_aske
     host.user.model({"changes": []})
     host.user.run("project", "set", "app", flag)
     assert bool(host.fire(Stopped, payload=FULL)) is is_asked
+
+
+@pytest.mark.parametrize("moment", told.REMINDERS)
+def test_no_reminder_gets_past_a_stop_or_the_setting_whichever_moment_makes_it(host, monkeypatch, moment):
+    monkeypatch.setattr(
+        starting, "for_a_subagent", lambda visit: told.Addition(moment, "Mind the loans", refs=("loans",))
+    )
+    data = Store(host.user.workspace).data
+    stops.put(data, "loans", stops.Stop(stops.USELESS))
+    assert host.fire(SubagentStarted) == ""
+    stops.put(data, "loans", None)
+    assert host.fire(SubagentStarted) == "Mind the loans"
+    host.user.limit(reminder_tokens=0)
+    assert host.fire(SubagentStarted) == ""

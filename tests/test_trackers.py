@@ -124,3 +124,9 @@ def test_a_dry_run_shows_the_columns_and_map_corrects_one(user):
 )
 def test_a_day_as_people_type_it(typed, day):
     assert days.typed(typed, "2026-03-25") == day
+
+
+def test_a_second_due_date_counts_where_the_first_is_empty(user):
+    rows = "Title,URL,Assignees,Due date,Target date\nBake,,,2026-04-01,2026-04-09\nSweep,,,,2026-04-02\n"
+    imported(user, rows, "-p", "shop")
+    assert tasks(user, "due", "notes") == [("2026-04-01", "Target date: 2026-04-09"), ("2026-04-02", None)]

@@ -1,13 +1,13 @@
 """Helper processes."""
 
+import multiprocessing
 import os
 import signal
+import threading
 
 
 def follow_the_parent() -> None:
     """Call this first in a helper. Ctrl-C is for the parent to handle, and if that is killed the helper ends too."""
-    import multiprocessing
-    import threading
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -46,14 +46,14 @@ class _Moment:
                 self._stopped()
             case Compacting():
                 self._visit.hand_over("compact")
-                self._change(ask=False, is_owed_a_brief=not self._hooks.starts_after_compaction)
+                self._update_context(ask=False, is_owed_a_brief=not self._hooks.starts_after_compaction)
             case Ended():
                 self._visit.hand_over("end")
-                self._change(saving=False, briefed="")  # a resumed conversation is still as full as it was
+                self._update_context(saving=False, briefed="")  # a resumed conversation is still as full as it was
         self._visit.save()
         return "\n\n".join(self._said)
 
-    def _change(self, **fields: object) -> None:
+    def _update_context(self, **fields: object) -> None:
         self._visit.context = self._visit.context._replace(**fields)  # type: ignore[arg-type]
 
     def _say(self, addition: "Addition | None") -> None:
@@ -63,6 +63,9 @@ class _Moment:
         from worklore.text import tokens
 
         visit = self._visit
+        if addition.moment in told.REMINDERS and not self._is_wanted(addition):
+            debug.note(f"silent: the person does not want this {addition.moment}")
+            return
         self._said.append(addition.text)
         visit.context = visit.context.telling(addition.keys)
         now = visit.store.now().isoformat(timespec="seconds")
@@ -72,23 +75,29 @@ class _Moment:
         told.note(visit.store, told.Told(now, addition.moment, size, visit.conversation, project, addition.refs, keys))
         debug.note(f"{addition.moment}: {size} tokens: {' '.join(addition.refs[:20])}")
 
+    def _is_wanted(self, addition: "Addition") -> bool:
+        """The last check, for any moment. One that quotes several things leaves out the stopped ones itself."""
+        from worklore.agent import reminder, stops
+
+        return reminder.is_on(self._visit.viewer) and stops.read(self._visit.data).keys().isdisjoint(addition.refs)
+
     def _started(self, event: Started) -> None:
         if self._brief_if_owed():
             return
-        self._change(briefed="")
+        self._update_context(briefed="")
         if event.compacted:
             self._emptied()
         elif event.resumed:
             from worklore.agent import starting
 
-            self._change(inherits=starting.inherited(self._visit), prompted=True)
+            self._update_context(inherits=starting.inherited(self._visit), prompted=True)
         else:
-            self._change(told=())
+            self._update_context(told=())
         if not self._hooks.briefs_on_prompt:
             self._brief(compacted=event.compacted)
 
     def _emptied(self) -> None:
-        self._change(told=(), full=False, compacted=self._visit.store.now().isoformat(timespec="seconds"))
+        self._update_context(told=(), full=False, compacted=self._visit.store.now().isoformat(timespec="seconds"))
 
     def _brief(self, compacted: bool) -> None:
         from worklore.agent import starting
@@ -107,7 +116,7 @@ class _Moment:
     def _brief_if_owed(self) -> bool:
         if not self._visit.context.is_owed_a_brief:
             return False
-        self._change(is_owed_a_brief=False)
+        self._update_context(is_owed_a_brief=False)
         self._emptied()
         self._brief(compacted=True)
         return True
@@ -123,7 +132,7 @@ class _Moment:
             self._say(handover)
         else:
             self._remind(event.text)
-        self._change(prompted=True)
+        self._update_context(prompted=True)
         self._ask_to_store(event.text)
 
     def _subagent_started(self) -> None:
@@ -168,7 +177,7 @@ class _Moment:
                 self._emptied()
                 visit.context = visit.context.telling([compaction])
             self._brief(compacted=bool(compaction))
-            self._change(briefed=mark)
+            self._update_context(briefed=mark)
 
     def _remind(self, prompt: str) -> None:
         from worklore.agent import reminder, starting
@@ -190,10 +199,10 @@ class _Moment:
         from worklore.capture.requests import asks_to_save
 
         if asks_to_save(prompt) and self._visit.hand_over("prompt"):
-            self._change(saving=True, ask=False)
+            self._update_context(saving=True, ask=False)
             self._ask(Occasion.ASKED)
         elif self._visit.context.ask:
-            self._change(ask=False)
+            self._update_context(ask=False)
             self._ask(Occasion.CONTEXT_FULL if self._visit.context.full else Occasion.WORK_DONE)
 
     def _ask(self, occasion: Occasion) -> None:
@@ -204,7 +213,7 @@ class _Moment:
     def _stopped(self) -> None:
         visit = self._visit
         was_saving = visit.context.saving
-        self._change(saving=False)
+        self._update_context(saving=False)
         has_filled = self._has_filled()
         if not (was_saving or has_filled):
             self._record_turn()
@@ -218,12 +227,12 @@ class _Moment:
         self._ask_at_a_stop(Occasion.CONTEXT_FULL)
 
     def _ask_at_a_stop(self, occasion: Occasion) -> None:
-        self._change(was_asked=True)
+        self._update_context(was_asked=True)
         if self._hooks.can_go_on:
-            self._change(saving=True)
+            self._update_context(saving=True)
             self._ask(occasion)
         else:
-            self._change(ask=True)
+            self._update_context(ask=True)
 
     def _record_turn(self) -> None:
         """After each answer, so that another agent can take over at any time. No model is called for this."""
@@ -242,5 +251,5 @@ class _Moment:
         if fill.used > min(fill.window, fill.compacts_at) / 20:  # below that, the settings need not be read
             share = self._visit.store.config.limits.capture_at_percent / 100
             is_full = fill.used >= min(fill.window * share, fill.compacts_at * EARLY)
-        self._change(full=is_full)
+        self._update_context(full=is_full)
         return is_full and not was_full

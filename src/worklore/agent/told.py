@@ -16,7 +16,7 @@ class Addition(NamedTuple):
     moment: str
     text: str
     keys: tuple[str, ...] = ()  # by which its context remembers it
-    refs: tuple[str, ...] = ()
+    refs: tuple[str, ...] = ()  # of the entries and turns that it quotes, for the page
 
 
 class Told(NamedTuple):

@@ -11,6 +11,7 @@ from worklore.apply.session import Session, transact
 from worklore.change import Add, Change, ChangeTask, Close, Edit, Outcome, target_of
 from worklore.errors import UsageError, WorkloreError, about
 from worklore.store import Store
+from worklore.tasks.judging import same_goals
 from worklore.tasks.showing import shown, summary_of_change
 from worklore.tasks.similar import REASONS, Finder, Similar
 from worklore.tasks.task import Task, labels_in
@@ -23,8 +24,6 @@ WITH_TASK = ("merge", "update", "duplicate")  # answers that name a registered t
 
 def propose_one(store: Store, change: ChangeTask, asked: bool) -> Outcome:
     """An `asked` proposal was wanted by a person, and does not count against the inbox's allowance."""
-    from worklore.tasks.judging import same_goals
-
     title = "" if change.id else change.meta.get("title", "")
     same, notes = same_goals(store, [change.meta] if title else [])
 

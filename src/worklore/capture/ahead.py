@@ -1,8 +1,10 @@
 """The work of a large intake that other processes do: reading ahead of the one that stores, and indexing behind it."""
 
+import multiprocessing
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -51,8 +53,6 @@ def indexing_meanwhile(store: Store, transcripts: int) -> Iterator[None]:
     if not _helpers_for(transcripts):
         yield
         return
-    import multiprocessing
-
     helper = multiprocessing.get_context("spawn").Process(target=_index, args=(store.root,), daemon=True)
     helper.start()
     try:
@@ -69,9 +69,6 @@ def _index(root: Path) -> None:
 
 
 def _in_processes(jobs: Iterable[tuple[T, ReadingJob]], processes: int) -> Iterator[tuple[T, ReadAhead | str]]:
-    import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor
-
     waiting: deque[tuple[T, ReadingJob, Future[ReadAhead | str] | None]] = deque()
 
     def oldest() -> tuple[T, ReadAhead | str]:

@@ -50,6 +50,9 @@ class _Cells:
     def get(self, role: str) -> str:
         return re.sub(_RELATION, "", ", ".join(cell for _, cell in self._found[role]))
 
+    def heading(self, role: str) -> str:
+        return ", ".join(heading for heading, _ in self._found[role])
+
     def is_set(self, role: str) -> bool:
         return value_of(role, self.get(role)).lower() not in _UNTICKED
 
@@ -120,7 +123,7 @@ def _row(cells: _Cells, tracker: Tracker | None, usual_status: str, parent: str)
     notes += _unsaid_status(cells, tracker is not None)
     planned = cells.get(trackers.PLANNED)
     if planned and (typed["due"] or planned.lower().startswith("every") or not _may_be_a_day(planned, tracker)):
-        notes.append(f"Date: {planned}")
+        notes.append(f"{cells.heading(trackers.PLANNED)}: {planned}")
     else:
         typed["due"] = typed["due"] or planned
     if tracker:
@@ -182,7 +185,7 @@ def _unsaid_status(cells: _Cells, is_from_a_tracker: bool) -> list[str]:
     stage = cells.get(trackers.STAGE)
     if any(map(str.isdigit, typed)) or (is_from_a_tracker and status_of(typed) is None):
         return [f"Status: {typed}"]
-    if (status_of(stage)) is not (None):
+    if status_of(stage) is not None:
         return []
     return [f"Section: {stage}"]
 

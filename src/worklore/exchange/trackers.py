@@ -23,7 +23,7 @@ PARENT = "parent"
 PLANNED = "planned"  # the due date, if there is no other
 ROW_TYPE = "row type"
 DEPTH = "depth"
-MAPPABLE = (*COLUMNS, NOTES, SKIP, ID, FINISHED, BLOCKS)
+MAPPABLE = (*COLUMNS, NOTES, SKIP, ID, FINISHED, BLOCKS, PLANNED)
 REPEATABLE = (NOTES, "depends", BLOCKS, "owner", SKIP)
 
 
@@ -179,7 +179,8 @@ def roles_of(headings: Sequence[str], mapped: Mapping[str, str]) -> list[str]:
     chosen = [mapped.get(plain_name(heading)) for heading in headings]
     left_over = SKIP if tracker else NOTES
     result: list[str] = []
-    for role, choice in zip(roles, chosen, strict=True):
+    for usual, choice in zip(roles, chosen, strict=True):
+        role = PLANNED if usual == "due" and "due" in result else usual
         is_taken = role in result and role not in REPEATABLE
         is_overruled = role in chosen and role not in (NOTES, SKIP)
         result.append(choice or (left_over if is_taken or is_overruled else role))

@@ -5,12 +5,14 @@ import os
 import shlex
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from worklore import disk, hosts, settings
 from worklore.hosts import connection, places
@@ -61,8 +63,6 @@ def obstacle(spec: str, config: Table) -> str | None:
             if shutil.which(os.path.expanduser(program)):
                 return None
             return f"{program} is not installed, or not on PATH"
-        import socket
-        from urllib.parse import urlsplit
         from urllib.request import getproxies
 
         from pydantic_ai.models import infer_model

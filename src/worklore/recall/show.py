@@ -7,7 +7,9 @@ from worklore import inbox
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
+from worklore.notes.passages import documents_of
 from worklore.recall import talks
+from worklore.recall.show_code import show_code
 from worklore.recall.show_task import show_task
 from worklore.recall.shown import SIZE, Shown
 from worklore.recall.stale import stale
@@ -86,8 +88,6 @@ def _item(viewer: Viewer, id: str) -> Shown | None:
 
 
 def _code(viewer: Viewer, projects: list[str], ref: str, line: int, depth: int, exact: bool) -> Shown | None:
-    from worklore.recall.show_code import show_code
-
     for place in filter(None, map(viewer.place, projects)):
         if (
             viewer.folder
@@ -103,8 +103,6 @@ def _code(viewer: Viewer, projects: list[str], ref: str, line: int, depth: int, 
 
 
 def _note(viewer: Viewer, path: str, line: int) -> Shown | None:
-    from worklore.notes.passages import documents_of
-
     store = viewer.store
     names = [
         *(name for name, _ in store.walk()),

@@ -1,6 +1,7 @@
 """This machine's data is kept by the path of its workspace, so it has to follow a workspace that is moved."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -50,8 +51,6 @@ def _left_behind(identity: str | None) -> Path | None:
 
 def _take_over(old: Path, data: Path) -> None:
     """The record moves last, so that after a kill the next command goes on. Nothing is overwritten."""
-    import shutil
-
     disk.private_folder(data)
     for path in sorted(old.iterdir(), key=lambda path: path.name == WHEREABOUTS):
         if not (data / path.name).exists():

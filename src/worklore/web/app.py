@@ -4,6 +4,7 @@ import socket
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.applications import Starlette
 from starlette.routing import Route
@@ -84,8 +85,6 @@ def listen(host: str, port: int, url: str | None) -> tuple[socket.socket, list[s
 
 
 def serve(root: Path, listener: socket.socket, origins: list[str], owner_token: str) -> None:
-    import uvicorn
-
     guarded = Guard(build(root), root, owner_token, origins)
     config = uvicorn.Config(
         guarded,

@@ -14,11 +14,12 @@ from worklore.review import outbox, record
 from worklore.schedule import system, tick
 from worklore.services import team
 from worklore.store import Store, machine, markdown, writer
+from worklore.sync import conflicts
 from worklore.talks import archive
 from worklore.tasks.register import Register
 from worklore.team import deliveries
 from worklore.text import left_to_json, plural
-from worklore.workspace import damage, git_health, leaks
+from worklore.workspace import damage, git_health, leaks, live
 
 
 class Checkup(NamedTuple):
@@ -56,8 +57,6 @@ def examine(store: Store, *, live: bool = False) -> Checkup:
 
 
 def _live(store: Store) -> Iterator[Problem | str]:
-    from worklore.workspace import live
-
     return live.check(store)
 
 
@@ -100,8 +99,6 @@ def repair(store: Store) -> list[str]:
 
 
 def _fix_conflicts(store: Store) -> Iterator[str]:
-    from worklore.sync import conflicts
-
     yield from conflicts.resolve(store)
 
 

@@ -39,7 +39,7 @@ def take_in_past(viewer: Viewer, project: str, progress: Progress | None, *, dec
         except (WorkloreError, OSError) as error:
             problems.append(f"The past conversations of {hosts.traits(host).title} were not read: {error}")
     if not sources:
-        return TakenIn(0, problems or ["No past conversation is new."])
+        return TakenIn(0, problems or ["There are no past conversations to take in."])
     sources.sort(key=lambda source: source.transcript.modified)
     report = run.capture(store, [source._replace(for_model=False) for source in sources], progress=progress)
     counts = Counter(hosts.traits(each.transcript.host).title for each in sources if not each.transcript.parent)

@@ -1,16 +1,18 @@
 """Bringing the indexes up to date."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from worklore.code import harvest as code
+from worklore.code.index import Harvest
 from worklore.errors import WorkloreError
+from worklore.index import entailment, vectors
+from worklore.index.vectors import Progress
+from worklore.notes import search as notes
 from worklore.plain import JsonObject
 from worklore.recall.viewer import Viewer
+from worklore.talks import search as talks
 from worklore.text import plural
-
-if TYPE_CHECKING:
-    from worklore.code.index import Harvest
-    from worklore.index.vectors import Progress
 
 _COMMON = (
     "binary",
@@ -21,7 +23,7 @@ _COMMON = (
 
 
 class Harvested(NamedTuple):
-    projects: list["Harvest"]
+    projects: list[Harvest]
     notes: list[str]
 
     def as_json(self) -> JsonObject:
@@ -50,7 +52,7 @@ class Harvested(NamedTuple):
         return "\n".join([*lines, *self.notes]) or "Notes and conversations are indexed. No project has a folder here."
 
 
-def _named(harvest: "Harvest") -> dict[str, list[str]]:
+def _named(harvest: Harvest) -> dict[str, list[str]]:
     """The first few files, or folders, for each reason that a person might not expect."""
     named: dict[str, set[str]] = {}
     for name, reason in harvest.skipped.items():
@@ -59,13 +61,8 @@ def _named(harvest: "Harvest") -> dict[str, list[str]]:
     return {reason: sorted(names)[:5] for reason, names in named.items()}
 
 
-def harvest(viewer: Viewer, project: str | None, progress: "Progress | None" = None, fetch: bool = True) -> Harvested:
+def harvest(viewer: Viewer, project: str | None, progress: Progress | None = None, fetch: bool = True) -> Harvested:
     """Bring every index up to date. With `fetch`, get the `semantic` extra's models first."""
-    from worklore.code import harvest as code
-    from worklore.index import entailment, vectors
-    from worklore.notes import search as notes
-    from worklore.talks import search as talks
-
     store = viewer.store
     done = Harvested([], [])
     if fetch:

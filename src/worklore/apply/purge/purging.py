@@ -74,7 +74,7 @@ def follow(store: Store, known_there: Container[bytes] | None = None) -> None:
 
     After a merge, `known_there` has the fingerprints of the other side. What it wrote may hold the words of any other.
     """
-    if (known_there) is not (None):
+    if known_there is not None:
         for id in list(_brought_back(store)):
             purge(store, id, "sync")
     lines = purged.lines(store)

@@ -73,7 +73,7 @@ def read(lines: list[str], written: Container[int]) -> Iterator[Speech]:
         text = line
         if opening and opening.name in speakers:
             speaker = opening.name
-            if (opening.seconds) is not (None):
+            if opening.seconds is not None:
                 seconds = opening.seconds
             text = opening.text
         elif at in written or line.startswith("#"):
