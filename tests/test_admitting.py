@@ -296,3 +296,12 @@ def test_an_entry_that_has_left_in_the_same_write_is_not_listed_as_related(gate)
 def test_a_critical_entry_reaches_memory_md_whatever_it_is_related_to(gate):
     gate.person(Add("The kiln is hot", "fact", GLOBAL, CRITICAL))
     assert "The kiln is hot" in gate.user.read("MEMORY.md")
+
+
+def test_an_answer_that_was_edited_by_hand_still_counts(gate):
+    change = Add("Never push", "rule", GLOBAL, by="claude")
+    id = gate.item(change).id
+    gate.user.run("reject", id, "--by", "ana")
+    gate.user.swap(inbox.decided_file(id), '"answer": "reject"', '"answer": "reject", "result": null')
+    with pytest.raises(Rejected):
+        gate.agent(change)

@@ -95,11 +95,12 @@ def test_a_hook_gives_up_on_an_index_at_its_deadline(user):
 
 
 def test_a_word_that_is_too_common_to_read_is_still_weighed_by_how_common_it_is(user, monkeypatch):
-    lines = (f"- The kiln {'hums' if n % 2 else 'rests'} {n}\n" for n in range(400))
+    lines = (f"- The kiln {'hums' if n % 2 else 'rests'} {'lately' if n > 340 else ''} {n}\n" for n in range(400))
     saved(user, "projects/shop/notes.md", "".join(lines))
-    exact = asked("kiln hums 7").weights
+    exact = asked("kiln hums lately 7").weights
     monkeypatch.setattr(matching, "MOST_HOLDERS", 50)
-    assert asked("kiln hums 7").weights == pytest.approx(exact, abs=0.01)
+    monkeypatch.setattr(matching, "SAMPLE", 20)
+    assert asked("kiln hums lately 7").weights == pytest.approx(exact, abs=0.01)
 
 
 def test_a_damaged_archive_is_reported_unless_it_was_all_that_was_asked_for(facts):

@@ -77,6 +77,7 @@ def test_tidy_goes_on_where_its_last_run_had_to_stop(user, monkeypatch):
 def test_history_that_is_read_in_other_processes_is_stored_the_same(user, source, monkeypatch):
     monkeypatch.setattr(ahead, "WORTH_PROCESSES", 2)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
+    user.write(source / "signal.py", "raise SystemExit")  # in the current folder
     talks = [
         Talk(user, source, str(n), days_ago=9 - n).person(f"Fix shelf {n} with password=hunter2hunter2")
         for n in range(6)
@@ -109,6 +110,7 @@ LINES = [
     "- 2026-03-02 It follows k1 <!-- wl id=k2 -->",
     "- [x] Mend it <!-- wl id=k3 was=k2 -->",
     "- Typed by hand",
+    "- Ask <!-- wl id=k6 from=password%3Dhunter2hunter2 -->",
     "  - with a detail",
     "```",
     "| What | Status |\n|---|---|",
@@ -118,7 +120,7 @@ LINES = [
 PAGES = st.lists(st.sampled_from(LINES), max_size=9).map(lambda lines: "\n".join(["## Facts", *lines]).encode())
 
 
-@given(data=PAGES, id=st.sampled_from(["k1", "k2", "k3", "k4", "k5"]))
+@given(data=PAGES, id=st.sampled_from(["k1", "k2", "k3", "k4", "k5", "k6"]))
 def test_an_entry_that_is_read_alone_is_found_and_removed_as_among_all(user, data, id):
     store = Store(user.workspace)
     quick = Sheet(store, "projects/shop/PROJECT.md", data)
@@ -150,3 +152,10 @@ def test_an_index_that_followed_edits_holds_what_a_new_one_does(user, versions):
     with closing(database.in_memory(documents.SCHEMA)) as old, closing(database.in_memory(documents.SCHEMA)) as new:
         followed = [refreshed(old, files, str(number)) for number, files in enumerate(versions)]
         assert followed[-1] == refreshed(new, versions[-1], "")
+
+
+def test_an_edit_does_not_make_an_entry_the_newest(user):
+    ids = [user.remember(text)["id"] for text in ("Kilns are hot", "Clay is dear", "Glaze is blue")]
+    user.found()
+    user.run("edit", ids[0], "Kilns are cold")
+    assert user.found() == ["Glaze is blue", "Clay is dear", "Kilns are cold"]

@@ -104,6 +104,7 @@ def test_a_busy_server_hands_calls_to_helpers_and_outlives_them(user, monkeypatc
     guest = Workspace(user.workspace, "ben", via="mcp", guest=True)
     monkeypatch.setattr(helpers, "BUSY", 1)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    user.write(user.home / "signal.py", "raise SystemExit")  # in the current folder
     served = helpers.Helpers()
 
     def store(text, project="shop"):
@@ -126,8 +127,6 @@ def test_a_busy_server_hands_calls_to_helpers_and_outlives_them(user, monkeypatc
         child.kill()
         child.join()
     assert "The kiln is hot" in found()
-    with pytest.raises(WorkloreError, match="send it again"):
-        store("The kiln has a lid")
     store("The kiln has a lid")
     assert [(entry["by"], entry["text"]) for entry in user.entries("-p", "shop")] == [
         ("ben", "The kiln is hot"),

@@ -131,7 +131,7 @@ def item_of(id: str, stored: JsonObject) -> Item:
         group=group,
         created=text("created"),
         by=text("by"),
-        decision=state.decode(stored["decision"], Decision) if stored.get("decision") else None,
+        decision=_decision_of(stored["decision"]) if stored.get("decision") else None,
         project=text("project"),
         projects=list(dict.fromkeys(filter(None, [text("project"), *texts("projects")]))),
         is_owners=bool(stored.get("owner_only")) or text("type") == "memory-cap",
@@ -154,6 +154,11 @@ def item_of(id: str, stored: JsonObject) -> Item:
         doubted_in=text("doubted_in"),
         stored=stored,
     )
+
+
+def _decision_of(stored: JsonObject) -> Decision:
+    optional = {key: str(stored.get(key) or "") for key in Decision._field_defaults}
+    return state.decode({**stored, **optional}, Decision)
 
 
 class Question(NamedTuple):

@@ -1,6 +1,5 @@
 """The work of a large intake that other processes do: reading ahead of the one that stores, and indexing behind it."""
 
-import multiprocessing
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from worklore import debug, hosts
 from worklore.errors import WorkloreError, explain
 from worklore.hosts.reading import Position, Reading, Transcript
-from worklore.processes import follow_the_parent
+from worklore.processes import SPAWN, follow_the_parent, starting
 from worklore.recall import safe
 from worklore.store import Store
 from worklore.talks import search
@@ -53,13 +52,16 @@ def indexing_meanwhile(store: Store, transcripts: int) -> Iterator[None]:
     if not _helpers_for(transcripts):
         yield
         return
-    helper = multiprocessing.get_context("spawn").Process(target=_index, args=(store.root,), daemon=True)
-    helper.start()
+    helper = SPAWN.Process(target=_index, args=(store.root,), daemon=True)
+    with debug.passed_over(OSError), starting():
+        helper.start()
     try:
         yield
-        helper.join()
+        if helper.is_alive():
+            helper.join()
     finally:
-        helper.kill()
+        if helper.is_alive():
+            helper.kill()
 
 
 def _index(root: Path) -> None:
@@ -75,10 +77,16 @@ def _in_processes(jobs: Iterable[tuple[T, ReadingJob]], processes: int) -> Itera
         tag, job, future = waiting.popleft()
         return tag, future.result() if future else _read(job)
 
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), follow_the_parent) as pool:
+    def handed_over(job: ReadingJob) -> Future[ReadAhead | str]:
+        with starting():  # the pool starts its processes as it needs them
+            return pool.submit(_read, job)
+
+    with starting():
+        pool = ProcessPoolExecutor(processes, SPAWN, follow_the_parent)
+    with pool:
         for tag, job in jobs:
             is_parsed_here = job.transcript.host == job.transcript.format  # an export is one file, which we hold
-            waiting.append((tag, job, None if is_parsed_here else pool.submit(_read, job)))
+            waiting.append((tag, job, None if is_parsed_here else handed_over(job)))
             if len(waiting) > _AHEAD * processes:
                 yield oldest()
         while waiting:

@@ -292,5 +292,7 @@ def newest(db: sqlite3.Connection, scope: Scope, limit: int) -> list[Document]:
     """The first document of each ref, without commands."""
     where, values = scope.where()
     firsts = f"SELECT min(id) FROM documents WHERE {where} AND NOT traits & {Trait.COMMAND} GROUP BY ref, past"
-    rows = f"SELECT {FIELDS} FROM documents WHERE id IN ({firsts}) ORDER BY date DESC, time DESC, id DESC LIMIT ?"
+    last_written = "(SELECT max(id) FROM documents AS others WHERE others.source = documents.source)"
+    order = f"date DESC, time DESC, {last_written} DESC, line DESC, id DESC"
+    rows = f"SELECT {FIELDS} FROM documents WHERE id IN ({firsts}) ORDER BY {order} LIMIT ?"
     return [Document(*row) for row in db.execute(rows, (*values, limit))]

@@ -5,6 +5,7 @@ This only gathers the evidence. `recall.scoring` weighs it, across all indexes a
 
 import math
 import sqlite3
+import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ from worklore.index.documents import FIELDS, Document, Scope, Trait, placeholder
 from worklore.index.terms import quoted
 
 MOST_HOLDERS = 2500  # of one word. A commoner one says little, and only its latest holders count.
+SAMPLE = 200  # of its earliest holders
 SYNONYM = 0.6  # how much a synonym counts for
 LABEL = 0.6  # a word of the heading, kind or tags
 DATE = 1.5  # a word of the date, if the query names one
@@ -80,19 +82,27 @@ class _Spread:
     def _rows(self, column: str, words: Sequence[str]) -> list[tuple[int, int, int, int]]:
         found = f"FROM words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND {self._where}"
         rows = f"SELECT id, thread, thread_size, traits {found} ORDER BY words.rowid DESC LIMIT {MOST_HOLDERS}"
-        wanted = self._scope.narrowed(f"{column}: ({' OR '.join(map(quoted, words))})")
-        return self._db.execute(rows, (wanted, *self._values)).fetchall()
+        return self._db.execute(rows, (self._query(column, words), *self._values)).fetchall()
+
+    def _query(self, column: str, words: Sequence[str]) -> str:
+        return self._scope.narrowed(f"{column}: ({' OR '.join(map(quoted, words))})")
 
     def _note(self, column: str, words: Sequence[str], strength: float) -> int:
         rows = self._rows(column, words)
         self._keep(rows, strength)
         if len(rows) < MOST_HOLDERS:
             return len(rows)
-        return self._estimate(oldest=rows[-1][0])
+        return len(rows) + self._holders_before(rows[-1][0], column, words)
 
-    def _estimate(self, oldest: int) -> int:
-        """A word is taken to be as common in the older documents as in those that were read. Counting takes long."""
-        return round(MOST_HOLDERS * self._total / _count(self._db, self._scope, since=oldest))
+    def _holders_before(self, id: int, column: str, words: Sequence[str]) -> int:
+        """Counting them all takes long, so beyond a sample the word is taken to be as common as at the start."""
+        first = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid < ? ORDER BY rowid LIMIT {SAMPLE}"
+        sample = f"SELECT count(*), max(rowid) FROM ({first})"
+        count, last = self._db.execute(sample, (self._query(column, words), id)).fetchone()
+        if count < SAMPLE:
+            return int(count)
+        sampled = max(_count(self._db, self._scope, until=last), SAMPLE)
+        return SAMPLE * _count(self._db, self._scope, until=id - 1) // sampled
 
     def _note_synonyms(self, word: str) -> None:
         """A synonym that is commoner than the word counts for less again."""
@@ -161,9 +171,9 @@ def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int
     return Matches(total, [spread.holders for spread in spreads], candidates)
 
 
-def _count(db: sqlite3.Connection, scope: Scope, since: int = 0) -> int:
+def _count(db: sqlite3.Connection, scope: Scope, until: int = sys.maxsize) -> int:
     where, values = Scope(scope.projects, past=True).where()
-    return int(db.execute(f"SELECT count(*) FROM documents WHERE {where} AND +id >= ?", (*values, since)).fetchone()[0])
+    return int(db.execute(f"SELECT count(*) FROM documents WHERE {where} AND +id <= ?", (*values, until)).fetchone()[0])
 
 
 def _seeds(spreads: list[_Spread], total: int, most: int) -> Mapping[int, int]:

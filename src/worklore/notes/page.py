@@ -182,7 +182,10 @@ class Page:
                 typed = syntax.read_record(lines[block.start : end], self._today)
                 skip_to = end if typed else 0
             if typed:
-                entry = self._entry(typed if is_plain else _cleaned(typed), section, block.start, end, contents)
+                may_hide_something = "%" in lines[block.start]  # a marker's values are encoded
+                if may_hide_something or not is_plain:
+                    typed = _cleaned(typed)
+                entry = self._entry(typed, section, block.start, end, contents)
                 contents.entries[entry.id] = entry
                 if block.type == "row":
                     contents.rows.add(entry.id)

@@ -1,5 +1,6 @@
 """What a Markdown file hands to the index: its entries, what has left memory through it, and all its other text."""
 
+import re
 from collections.abc import Iterator
 
 from worklore import access
@@ -70,7 +71,7 @@ def _has_only_headings_besides(lines: list[str], taken: set[int]) -> bool:
     if len(lines) - len(taken) >= _FEW_LINES:
         return False
     rest = (lines[at] for at in set(range(len(lines))) - taken)
-    return all(not line or line.startswith(("# ", "## ")) for line in rest)
+    return all(not line or re.match("#{1,6} ", line) for line in rest)
 
 
 def _project_of(store: Store, name: str, block: Block, section: Section, header: str, lines: list[str]) -> str | None:

@@ -56,16 +56,18 @@ def locked(store: "Store") -> Iterator["Transaction"]:
         _recover(store.data)
         forward.recover(store.root, store.data, lock)
         transaction = Transaction(store, lock)
+        queue.is_writing = True
         try:
             yield transaction
         finally:
+            queue.is_writing = False
             if queue.put_off and not queue.has_a_next:  # the last in line had nothing of its own to commit
                 transaction.catch_up()
 
 
 def finish_what_was_cut_short(store: "Store") -> None:
     """Whoever takes the lock does. If that is a thread of this process, a reader need not queue behind all writers."""
-    if not turns.of(store.data).is_taken:
+    if not turns.of(store.data).is_writing:
         with locked(store):
             pass
 

@@ -1,6 +1,8 @@
 """The server: the pages and the MCP tools, behind the guard."""
 
 import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -20,9 +22,7 @@ from worklore.workspace import Workspace, members, receiving
 from worklore.workspace.members import CONTRIBUTOR
 
 
-def _tools(root: Path) -> mcp.ToolRunner:
-    helpers = Helpers()
-
+def _tools(root: Path, helpers: Helpers) -> mcp.ToolRunner:
     def call(context: mcp.Context, name: str, arguments: tools.Arguments) -> str:
         assert context.request
         account = context.request.scope["visitor"].account
@@ -54,10 +54,18 @@ def _in_the_folders_project(
 
 def build(root: Path) -> Starlette:
     """The routes alone. Only `serve` puts the guard in front, and without it none of them answers."""
-    manager = StreamableHTTPSessionManager(mcp.build(_tools(root)), json_response=True, stateless=True)
+    helpers = Helpers()
+    manager = StreamableHTTPSessionManager(mcp.build(_tools(root, helpers)), json_response=True, stateless=True)
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        async with manager.run():
+            yield
+        helpers.stop()
+
     site = Site(root)
     routes = [*site.routes(), *mirror_routes(root), Route("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"])]
-    app = Starlette(routes=routes, lifespan=lambda app: manager.run(), exception_handlers={404: site.missing})
+    app = Starlette(routes=routes, lifespan=lifespan, exception_handlers={404: site.missing})
     app.router.redirect_slashes = False
     return app
 

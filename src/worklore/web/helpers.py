@@ -3,7 +3,6 @@
 A Python process keeps only one core busy, and in it a write waits for the readers at each of its many system calls.
 """
 
-import multiprocessing
 import os
 import threading
 from collections.abc import Iterator
@@ -14,13 +13,10 @@ from typing import NamedTuple
 from worklore import debug
 from worklore.errors import WorkloreError, explain
 from worklore.mcp import tools
-from worklore.processes import follow_the_parent
+from worklore.processes import SPAWN, follow_the_parent, starting
 from worklore.workspace import Workspace
 
 BUSY = 4  # calls at once. A server that never has as many stays one process
-CUT_SHORT = (
-    "The server's process for this call has ended. Search for what you wrote, and send it again if it is missing."
-)
 
 
 class _Answer(NamedTuple):
@@ -50,19 +46,23 @@ _Manager.register("tools", _Tools)
 class _Helper:
     def __init__(self) -> None:
         self.tools: _Tools | None = None  # once it runs, and until it has ended
-        self._is_started = False
+        self._manager = _Manager(ctx=SPAWN)
+        self._starter = threading.Thread(target=self._connect, daemon=True)
 
     def start(self) -> None:
         """In the background, and only once. If it fails or ends, the server does its work."""
-        if not self._is_started:
-            self._is_started = True
-            threading.Thread(target=self._connect, daemon=True).start()
+        if self._starter.ident is None:
+            self._starter.start()
 
     def _connect(self) -> None:
-        with debug.passed_over(OSError, EOFError):
-            manager = _Manager(ctx=multiprocessing.get_context("spawn"))
-            manager.start(_prepare)
-            self.tools = manager.tools()  # type: ignore[attr-defined]
+        with debug.passed_over(OSError, EOFError), starting():
+            self._manager.start(_prepare)
+            self.tools = self._manager.tools()  # type: ignore[attr-defined]
+
+    def stop(self) -> None:
+        if self.tools is not None:
+            self.tools = None
+            self._manager.shutdown()
 
 
 def _prepare() -> None:
@@ -86,6 +86,10 @@ class Helpers:
             raise WorkloreError(answer.text)
         return answer.text
 
+    def stop(self) -> None:
+        self._reader.stop()
+        self._writer.stop()
+
     @contextmanager
     def _counted(self) -> Iterator[None]:
         with self._lock:
@@ -100,8 +104,8 @@ class Helpers:
                 self._running -= 1
 
     def _from_a_helper(self, workspace: Workspace, name: str, arguments: tools.Arguments) -> _Answer | None:
-        writes = tools.writes(name, arguments)
-        helper = self._writer if writes else self._reader
+        """A write that is cut short is wholly done or undone, and the gate knows a repeat, so it can be made again."""
+        helper = self._writer if tools.writes(name, arguments) else self._reader
         there = helper.tools
         if there is None:
             return None
@@ -110,4 +114,4 @@ class Helpers:
         except (EOFError, OSError) as error:
             debug.note(f"a helper has ended: {error!r}")
             helper.tools = None
-            return _Answer(CUT_SHORT, is_an_error=True) if writes else None
+            return None
