@@ -5,12 +5,14 @@ import os
 import pytest
 from user import append, claude_row
 
-from worklore.agent import context, moments, starting, stops, told
+from worklore.agent import context, learned, moments, starting, stops, told
 from worklore.agent.visit import Visit
+from worklore.capture.questions import Occasion, for_the_agent
 from worklore.hosts.events import Compacting, Ended, Origin, Prompted, Started, Stopped, SubagentStarted, ToolUsed
 from worklore.hosts.hooking import Hooks
 from worklore.parts import Action, ToolCall
 from worklore.store import Store
+from worklore.text import tokens
 
 BRIEF = "# Memory of app"
 LATEST_TURN = "The plan: migrate first"
@@ -227,3 +229,42 @@ def test_no_reminder_gets_past_a_stop_or_the_setting_whichever_moment_makes_it(h
     assert host.fire(SubagentStarted) == "Mind the loans"
     host.user.limit(reminder_tokens=0)
     assert host.fire(SubagentStarted) == ""
+
+
+def test_what_is_told_is_noted_with_its_cost_and_for_a_reminder_with_its_passages(host):
+    reminder = host.fire(Prompted, "How long do loans last?")
+    brief = host.fire(Started)
+    noted = list(told.since(Store(host.user.workspace), "2026-03-25"))
+    assert [(each.tokens, each.project, bool(each.keys)) for each in noted] == [
+        (tokens(reminder), "app", True),
+        (tokens(brief), "app", False),
+    ]
+
+
+def test_a_call_that_the_person_refused_brings_no_reminder(host):
+    host.user.remember("Never edit loans.py by hand, it is generated", project="app")
+    call = ToolCall("Edit", Action.EDIT, paths=(os.path.abspath("loans.py"),))
+    assert host.fire(ToolUsed, call._replace(refused=True)) == ""
+    assert "it is generated" in host.fire(ToolUsed, call)
+
+
+@pytest.mark.parametrize("can_go_on", [True, False])
+def test_after_work_the_agent_is_asked_once_for_what_it_learned(host, monkeypatch, can_go_on):
+    monkeypatch.setattr(learned, "is_worth_asking", lambda visit: True)
+    host.can_go_on = can_go_on
+    said = [text for _ in range(3) for text in (host.fire(Stopped), host.fire(Prompted, "Go on")) if text]
+    assert said == [for_the_agent(Occasion.WORK_DONE)]
+
+
+def test_a_chat_about_all_projects_is_recorded_for_none(host):
+    host.source = host.source._replace(host="openclaw")
+    host.fire(Stopped)
+    assert host.workers == [("turn", None)]
+
+
+def test_a_host_that_reports_its_fill_gets_no_brief_with_a_prompt_outside_our_projects(host):
+    host.user.remember("Be brief", project=None)
+    host.briefs_on_prompt = True
+    host.source = host.source._replace(cwd=str(host.user.home))
+    assert host.fire(Prompted, "Go", payload=FULL) == ""
+    assert "Be brief" in host.fire(Prompted, "Go")

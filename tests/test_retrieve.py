@@ -119,3 +119,14 @@ def test_the_name_of_someone_who_does_much_of_the_talking_is_no_search_word(user
     user.run("capture", user.talk(*rows), "-p", "shop")
     assert ("Ana" in asked("Ana kiln").asking.speakers) is is_a_speaker
     assert asked("Ana kiln", is_prompt=True).asking.speakers == set()
+
+
+def test_a_command_builds_the_index_of_conversations_to_know_the_speakers_and_a_hook_does_not(user):
+    user.run(
+        "capture", user.talk(*({"role": "user", "speaker": "Ana", "text": f"At {n}"} for n in range(20))), "-p", "shop"
+    )
+    index = Workspace.open().viewer().store.cache / "talks.db"
+    index.unlink()
+    assert asked("Ana kiln", seconds=60).asking.speakers == set()
+    assert not index.exists()
+    assert asked("Ana kiln").asking.speakers == {"Ana"}
