@@ -7,15 +7,18 @@ projects has a repository of 40,000 files. All text is generated, with words as 
 """
 
 import json
+import os
 import random
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate, count
+from itertools import accumulate, count, product
 from pathlib import Path
+from typing import NamedTuple
 
 from sandbox import PROGRAM, measure, new_home, word, worklore
 
@@ -24,6 +27,8 @@ WORDS = [word(chance) for _ in range(20_000)]
 SHARES = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 NOW = datetime.now(UTC)
 PROJECTS = [f"p{number}" for number in range(20)]
+OURS = PROJECTS[10]  # in which the daily commands run
+ROUNDS = 15
 KINDS = {"Facts": 0.5, "Decisions": 0.1, "Progress": 0.4}  # each with its share of the entries
 EXCHANGES = 10  # in a conversation, each of a prompt, three answers and sixteen tool calls
 
@@ -118,54 +123,76 @@ def once(home: Path, *args: object) -> str:
     return f"{seconds:.1f} s ({time.monotonic() - began:.0f} on the clock), {size:.0f} MB"
 
 
-def often(folder: Path, args: Callable[[], list[object]], stdin: Callable[[], str] = str) -> str:
-    runs = []
-    for _ in range(7):
-        runs.append(measure([PROGRAM, *args()], stdin(), folder))
+class Daily(NamedTuple):
+    """A command of every day. `args` and `stdin` are given a number that is new in each round."""
+
+    title: str
+    folder: str
+    args: Callable[[int], list[object]]
+    stdin: Callable[[Path, int], str] = lambda folder, number: ""
+
+
+def hook(title: str, event: str, fields: Callable[[Path, int], dict[str, object]] = lambda *_: {}) -> Daily:
+    def payload(folder: Path, number: int) -> str:
+        origin = {"cwd": str(folder), "transcript_path": str(folder / "none.jsonl"), "session_id": f"{event}{number}"}
+        return json.dumps({"hook_event_name": event, **origin, **fields(folder, number)})
+
+    return Daily(title, OURS, lambda number: ["hook", "claude"], payload)
+
+
+def reading(folder: Path, number: int) -> dict[str, object]:
+    return {"tool_name": "Read", "tool_input": {"file_path": str(folder / "main.py")}}
+
+
+def said(number: int, length: int) -> str:
+    """The same at each size."""
+    return " ".join(random.Random(number).choices(WORDS, cum_weights=SHARES, k=length))
+
+
+DAILY = [
+    hook("Start hook", "SessionStart"),
+    hook("Prompt hook", "UserPromptSubmit", lambda folder, number: {"prompt": said(number, 12)}),
+    hook("Tool hook", "PostToolUse", reading),
+    hook("Stop hook", "Stop"),
+    Daily("Search", OURS, lambda number: ["search", " ".join(random.Random(number).sample(WORDS[100:2000], 3))]),
+    Daily("Search the repository", "code", lambda number: ["search", f"{WORDS[300]} {WORDS[900]}", "--source", "code"]),
+    Daily("`remember`", OURS, lambda number: ["remember", said(number, 15)]),
+    Daily("`close`", OURS, lambda number: ["close", f"{OURS}x{number}"]),
+    Daily("Idle `tick`", "", lambda number: ["tick"]),
+]
+
+
+def in_turns(command: Daily, homes: list[Path], numbers: range) -> list[str]:
+    """The sizes take turns, so that a slow minute of the machine counts against each alike."""
+    runs: dict[Path, list[tuple[float, float]]] = {home: [] for home in homes}
+    for number, home in product(numbers, homes):
+        os.environ["HOME"] = str(home)
+        folder = home / command.folder
+        runs[home].append(measure([PROGRAM, *command.args(number)], command.stdin(folder, number), folder))
         time.sleep(0.1)
-    return f"{statistics.median(seconds for seconds, _ in runs):.2f} s, {max(size for _, size in runs):.0f} MB"
+    medians = [statistics.median(seconds for seconds, _ in runs[home]) for home in homes]
+    peaks = [max(size for _, size in runs[home]) for home in homes]
+    cells = [f"{seconds:.2f} s, {size:.0f} MB" for seconds, size in zip(medians, peaks, strict=True)]
+    return [*cells, f"{medians[-1] / medians[0]:.2f}"]
 
 
-def daily(home: Path) -> Iterator[tuple[str, str]]:
-    folder = home / PROJECTS[1]
-    sessions = count()
-    ids = count()
-
-    def hook(event: str, fields: Callable[[], dict[str, object]] = dict) -> str:
-        origin = {"hook_event_name": event, "cwd": str(folder), "transcript_path": str(home / "none.jsonl")}
-        return often(
-            folder, lambda: ["hook", "claude"], lambda: json.dumps({**origin, "session_id": next(sessions), **fields()})
-        )
-
-    read = {"tool_name": "Read", "tool_input": {"file_path": str(folder / "main.py")}}
-    yield "Start hook", hook("SessionStart")
-    yield "Prompt hook", hook("UserPromptSubmit", lambda: {"prompt": sentence(12)})
-    yield "Tool hook", hook("PostToolUse", lambda: read)
-    yield "Stop hook", hook("Stop")
-    yield "Search", often(folder, lambda: ["search", " ".join(chance.sample(WORDS[100:2000], 3))])
-    yield (
-        "Search 40,000 files",
-        often(home / "code", lambda: ["search", f"{WORDS[300]} {WORDS[900]}", "--source", "code"]),
-    )
-    yield "`remember`", often(folder, lambda: ["remember", sentence()])
-    yield "`close`", often(folder, lambda: ["close", f"{PROJECTS[1]}x{next(ids)}"])
-    yield "Idle `tick`", often(home, lambda: ["tick"])
-
-
-def figures(home: Path) -> Iterator[tuple[str, str]]:
+def first_steps(home: Path) -> Iterator[tuple[str, str]]:
     yield "Index the notes and the code", once(home, "harvest")
     yield "Take in the conversations", once(home, "capture", "--past")
     yield "First `tidy`", once(home, "tidy")
     yield "First `tick`", once(home, "tick")
     worklore("harvest")
-    yield from daily(home)
 
 
 if __name__ == "__main__":
-    floors = [measure([sys.executable, "-c", "import json, sqlite3"])[0] for _ in range(9)]
-    print(f"The floor: {statistics.median(floors):.3f} s")
-    for share in map(float, sys.argv[1:] or ["0.1", "1"]):
-        with new_home() as place:
-            fill(place, share)
-            for title, figure in figures(place):
+    with ExitStack() as stack:
+        places = []
+        for share in map(float, sys.argv[1:] or ["0.1", "1"]):
+            places.append(stack.enter_context(new_home()))
+            fill(places[-1], share)
+            for title, figure in first_steps(places[-1]):
                 print(f"{share:g} | {title} | {figure}", flush=True)
+        floors = [measure([sys.executable, "-c", "import json, sqlite3"])[0] for _ in range(ROUNDS)]
+        print(f"The floor: {statistics.median(floors):.3f} s")
+        for each in DAILY:
+            print(each.title, *in_turns(each, places, range(ROUNDS)), sep=" | ", flush=True)

@@ -6,6 +6,7 @@ from contextlib import closing
 from claude_talk import Talk
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from test_secrets import SECRETS
 
 from worklore.capture import ahead
 from worklore.index import database, documents
@@ -14,6 +15,7 @@ from worklore.notes import holders, syntax
 from worklore.notes import search as notes
 from worklore.notes.page import pick
 from worklore.notes.sheet import Sheet
+from worklore.secrets import cues, redact
 from worklore.store import Store
 from worklore.tidy import twins
 
@@ -159,3 +161,15 @@ def test_an_edit_does_not_make_an_entry_the_newest(user):
     user.found()
     user.run("edit", ids[0], "Kilns are cold")
     assert user.found() == ["Glaze is blue", "Clay is dear", "Kilns are cold"]
+
+
+def test_secrets_are_found_in_a_long_text_as_in_short_ones():
+    texts = [frame.format(secret) for frame, secret in SECRETS]
+    filler = "İn a word\n" * (cues.LONG // 10)
+    assert [redact(filler + text).removeprefix(filler) for text in texts] == [redact(text) for text in texts]
+
+
+def test_a_brief_counts_all_that_it_leaves_out_of_a_large_page(user):
+    user.write("projects/shop/PROJECT.md", "## Facts\n" + "".join(f"- Shelf {number}\n" for number in range(900)))
+    brief = user.run("brief", "-p", "shop")
+    assert f"Left out: {900 - brief.count('- Shelf')} facts" in brief

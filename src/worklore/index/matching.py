@@ -3,19 +3,20 @@
 This only gathers the evidence. `recall.scoring` weighs it, across all indexes at once.
 """
 
+import json
 import math
 import sqlite3
-import sys
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from worklore.index import synonyms
 from worklore.index.documents import FIELDS, Document, Scope, Trait, placeholders
 from worklore.index.terms import quoted
 
-MOST_HOLDERS = 2500  # of one word. A commoner one says little, and only its latest holders count.
+MOST_HOLDERS = 2500  # of one word. A commoner one says little, and counts only in the text of its latest holders.
 SAMPLE = 200  # of its earliest holders
 SYNONYM = 0.6  # how much a synonym counts for
 LABEL = 0.6  # a word of the heading, kind or tags
@@ -58,24 +59,42 @@ def rarity(holders: int, total: int) -> float:
     return math.log(1 + (total + 100) / ((holders or 3) + 0.5))
 
 
+class _InScope:
+    """The documents of a scope's projects."""
+
+    def __init__(self, db: sqlite3.Connection, scope: Scope) -> None:
+        self._db = db
+        where, self._values = Scope(scope.projects, past=True).where()
+        self._rows = f"FROM documents WHERE {where}"
+        self.total: int = db.execute(f"SELECT count(*) {self._rows}", self._values).fetchone()[0]
+
+    @cached_property
+    def ids(self) -> list[int]:
+        listed = self._db.execute(f"SELECT json_group_array(id) {self._rows}", self._values).fetchone()[0]
+        return sorted(json.loads(listed))
+
+
 class _Spread:
     """Where one word stands."""
 
-    def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, total: int) -> None:
+    def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, in_scope: _InScope) -> None:
         self._db = db
         self._scope = scope
-        self._total = total
+        self._in_scope = in_scope
         self._where, self._values = scope.where()
         self.strength: dict[int, float] = {}  # by document
         self.thread_of: dict[int, int] = {}
         self.asked: set[int] = set()  # the threads whose request, or what that answers, has the word
         self._thread_sizes: dict[int, int] = {}
         self.holders = self._note("body", [word.text], 1.0)
-        self._note("label", [word.text], LABEL)
+        says_little = self.holders >= MOST_HOLDERS  # and each further look at so common a word takes long
+        if not says_little:
+            self._note("label", [word.text], LABEL)
         if word.is_date:
             self.holders += self._note("day", [word.text], DATE)
         self._note_synonyms(word.text)
-        self.asked.update(thread for _, thread, _, _ in self._rows("lead", [word.text]))
+        if not says_little:
+            self.asked.update(thread for _, thread, _, _ in self._rows("lead", [word.text]))
         self._ids = sorted(self.strength)
         self.whole = self._by_thread()
 
@@ -101,15 +120,18 @@ class _Spread:
         count, last = self._db.execute(sample, (self._query(column, words), id)).fetchone()
         if count < SAMPLE:
             return int(count)
-        sampled = max(_count(self._db, self._scope, until=last), SAMPLE)
-        return SAMPLE * _count(self._db, self._scope, until=id - 1) // sampled
+        sampled = max(bisect_right(self._in_scope.ids, last), SAMPLE)
+        return SAMPLE * bisect_left(self._in_scope.ids, id) // sampled
 
     def _note_synonyms(self, word: str) -> None:
         """A synonym that is commoner than the word counts for less again."""
         if others := synonyms.of(word):
             rows = self._rows("body", others)
             self.holders = self.holders or len(rows)
-            self._keep(rows, SYNONYM * min(1, rarity(len(rows), self._total) / rarity(self.holders, self._total)))
+            self._keep(
+                rows,
+                SYNONYM * min(1, rarity(len(rows), self._in_scope.total) / rarity(self.holders, self._in_scope.total)),
+            )
 
     def _keep(self, rows: list[tuple[int, int, int, int]], strength: float) -> None:
         for id, thread, thread_size, traits in rows:
@@ -149,8 +171,9 @@ class _Spread:
 
 def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int, also: Sequence[int] = ()) -> Matches:
     """The `most` documents that hold the words best, those around them, and those named by `also`."""
-    total = _count(db, scope)
-    spreads = [_Spread(db, word, scope, total) for word in words]
+    in_scope = _InScope(db, scope)
+    total = in_scope.total
+    spreads = [_Spread(db, word, scope, in_scope) for word in words]
     ids = {*_around(db, _seeds(spreads, total, most)), *also}
     where, values = scope.where()
     found = f"FROM documents WHERE id IN ({', '.join(map(str, ids))}) AND {where} ORDER BY id"
@@ -169,11 +192,6 @@ def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int
         for id, thread, size, *fields in db.execute(f"SELECT id, thread, size, {FIELDS} {found}", values)
     ]
     return Matches(total, [spread.holders for spread in spreads], candidates)
-
-
-def _count(db: sqlite3.Connection, scope: Scope, until: int = sys.maxsize) -> int:
-    where, values = Scope(scope.projects, past=True).where()
-    return int(db.execute(f"SELECT count(*) FROM documents WHERE {where} AND +id <= ?", (*values, until)).fetchone()[0])
 
 
 def _seeds(spreads: list[_Spread], total: int, most: int) -> Mapping[int, int]:

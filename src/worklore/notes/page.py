@@ -1,5 +1,6 @@
 """The entries of one file, and the headings that they stand under."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -113,7 +114,7 @@ class Page:
     def with_id(self, id: str) -> Entry | None:
         """The entry with this id, or that had it as its provisional one. In a large file it is quick as a rule."""
         if self._contents is None:
-            naming = [at for at, line in enumerate(self.document.lines) if id in line]
+            naming = self._lines_naming(id)
             entry = self._alone_at(naming[0]) if len(naming) == 1 else None
             if entry and entry.id == id:
                 return entry
@@ -126,8 +127,11 @@ class Page:
         entry = next(iter(self._read(is_plain=False, only_at=line).entries.values()), None)
         if entry is None or entry.provisional:
             return None
-        is_unique = not any(entry.id in text for at, text in enumerate(self.document.lines) if at != line)
-        return entry if is_unique else None
+        return entry if self._lines_naming(entry.id) == [line] else None
+
+    def _lines_naming(self, id: str) -> list[int]:
+        whole = re.compile(rf"(?<![a-z0-9]){re.escape(id)}(?![a-z0-9])")
+        return [at for at, line in enumerate(self.document.lines) if id in line and whole.search(line)]
 
     def _read_all(self) -> Contents:
         lines = self.document.lines

@@ -21,7 +21,6 @@ _TICKS = ("✅", "✔", "☑")
 _AS_WE_WRITE = re.compile(
     r"- (\[ \] )?([0-9]{4}-[0-9]{2}-[0-9]{2}) (\w[^<&\\\udc80-\udcff]*(?<!\s)) <!-- wl (id=[\w =:#,./+@-]*) -->"
 )
-_PAIR = re.compile(r"(?=\S)([^\s=]*)=?(\S*)")
 _LABEL = r"\*\*([^*:]+)(?::\*\*|\*\*:)\s*(.*)"
 
 
@@ -37,8 +36,16 @@ def read_item(raw: Sequence[str], today: str) -> Typed | None:
     """A list item with what is nested under it. None for an empty one, or a placeholder such as "None yet"."""
     if len(raw) == 1 and (ours := _AS_WE_WRITE.fullmatch(raw[0])) and _is_a_day(ours[2]):
         box, day, text, pairs = ours.groups()
-        return Typed(text, day, dict(_PAIR.findall(pairs)), False, bool(box))
+        return Typed(text, day, _pairs_in(pairs), False, bool(box))
     return read_any_item(raw, today)
+
+
+def _pairs_in(text: str) -> dict[str, str]:
+    pairs = {}
+    for pair in text.split():
+        key, _, value = pair.partition("=")
+        pairs[key] = value
+    return pairs
 
 
 @cache

@@ -1,7 +1,7 @@
 """The brief: what an agent should know before it starts, within a budget."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from worklore import health, settings
@@ -24,6 +24,7 @@ TOOLS = (
     "Store what you settle with memo_store, and close or replace what has changed with memo_update."
 )
 LINE = 360  # bytes of one entry
+SHORTEST_LINE = 16  # with its id
 FEW_DECISIONS = 12  # so many all fit, and go by date
 DORMANT = "dormant"
 HOSTS_CAP = 9800  # bytes; hosts cut what a hook adds at 10,000 characters
@@ -110,17 +111,18 @@ def brief(
         lines += _portfolio(projects, entries)
     marks = stale(viewer, shown[:300]) | pairs.marks(store, entries)
     known = instructed.among(viewer, project, [entry for entry in shown if entry.id not in marks])
-    lines += (_line(entry, project, marks.get(entry.id)) for entry in shown if entry.id not in known.ids)
+    if budget is None:
+        size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
+    else:
+        size = 4 * budget
+    untold = [entry for entry in shown if entry.id not in known.ids]
+    lines += _lines(untold, project, marks, most=size // SHORTEST_LINE)
     title = f"# Memory of {project or 'this workspace'}, {store.today()}"
     head = [title, TOOLS, *_warnings(viewer, len(loaded.problems)), *known.remarks()]
     if not (lines or known.ids):
         head.append("Nothing is stored yet.")
     if project and (place := viewer.place(project)):
         lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
-    if budget is None:
-        size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
-    else:
-        size = 4 * budget
     fitted = _fitted(head, lines, size)
     return fitted._replace(keys=fitted.keys | known.ids)
 
@@ -221,6 +223,19 @@ def _tasks(viewer: Viewer, project: str | None) -> list[Line]:
     return [Line("task", f"- {one_line(str(task), LINE)}", task.label) for task in own]
 
 
+def _lines(entries: list[Entry], project: str | None, marks: Mapping[str, str], most: int) -> Iterator[Line]:
+    """Beyond the `most` of a group that could fit, a line has no text, and is only counted."""
+    counts: Counter[str] = Counter()
+    for entry in entries:
+        group = _group_of(entry)
+        counts[group] += 1
+        yield _line(entry, project, marks.get(entry.id)) if counts[group] <= most else Line(group, "")
+
+
+def _group_of(entry: Entry) -> str:
+    return "critical" if entry.priority == "critical" else entry.kind
+
+
 def _line(entry: Entry, project: str | None, mark: str | None) -> Line:
     text = entry.text
     if len(text) > LINE and entry.meta.get("summary"):
@@ -231,8 +246,7 @@ def _line(entry: Entry, project: str | None, mark: str | None) -> Line:
     dated = f"{entry.date} " if entry.date and date_matters else ""
     scope = f"{entry.project}: " if entry.project and not project else ""
     marked = f" ({mark})" if mark else ""
-    group = "critical" if entry.priority == "critical" else entry.kind
-    return Line(group, f"- {dated}{scope}{one_line(text, LINE)}{marked} [{one_line(entry.id)}]", entry.id)
+    return Line(_group_of(entry), f"- {dated}{scope}{one_line(text, LINE)}{marked} [{one_line(entry.id)}]", entry.id)
 
 
 def _portfolio(projects: Sequence[str], entries: Sequence[Entry]) -> Iterator[Line]:
@@ -267,8 +281,8 @@ def _warnings(viewer: Viewer, problems: int) -> Iterator[str]:
 def _fitted(head: list[str], lines: list[Line], size: int) -> Brief:
     if size < 600:
         head = [*(text for text in head if text != TOOLS), "Tools: memo_search first, then memo_store."]
-    lines = [line._replace(text=defused(line.text)) for line in lines]
     total = Counter(line.group for line in lines)
+    lines = [line._replace(text=defused(line.text)) for line in lines if line.text]
     room = size - sum(map(cost, head)) - cost(_left_out(total))
     packed = pack((Offer(line, line.text, _heading(line.group)) for line in _in_turn(lines, size)), room)
     chosen = packed.by_heading()

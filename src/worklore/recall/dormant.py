@@ -8,6 +8,7 @@ from worklore.entry import Entry
 
 DAYS = 180
 FEW = 12  # decisions; of so few, those that a person typed into the file all stay
+COMPARED = 80  # old decisions, by their words. One that is older still stays awake only by its id
 
 
 def dormant(entries: Sequence[Entry], at_hand: Sequence[str], today: str) -> set[str]:
@@ -28,13 +29,14 @@ def dormant(entries: Sequence[Entry], at_hand: Sequence[str], today: str) -> set
             mentions[word].append(at)
     cited = " ".join(recent)
 
-    def is_referred_to(entry: Entry) -> bool:
+    def is_mentioned(entry: Entry) -> bool:
         own = wording(entry.text).about - wording("decided chose").about
         shared = Counter(at for word in own for at in mentions.get(word, ()))
-        is_mentioned = bool(recent) and max(shared.values(), default=0) >= max(len(own) / 2, min(len(own), 2))
-        return is_mentioned or entry.id in cited
+        return bool(recent) and max(shared.values(), default=0) >= max(len(own) / 2, min(len(own), 2))
 
-    return {entry.id for entry in old if not is_referred_to(entry)}
+    latest = sorted(old, key=_last_day, reverse=True)[:COMPARED]
+    awake = {entry.id for entry in latest if is_mentioned(entry)}
+    return {entry.id for entry in old if entry.id not in awake and entry.id not in cited}
 
 
 def _last_day(entry: Entry) -> str:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from worklore.secrets import looks
+from worklore.secrets.cues import Lowered
 from worklore.secrets.looks import Span
 from worklore.text import word_set
 
@@ -74,9 +75,7 @@ class Value(NamedTuple):
     is_quoted: bool
 
 
-def find(text: str, lower: str) -> Iterator[Span]:
-    if len(lower) != len(text):  # a few letters grow when lowered
-        lower = text.encode("ascii", "replace").decode().lower()
+def find(text: str, lower: Lowered) -> Iterator[Span]:
     done = 0
     for at in sorted(_cues(lower)):
         if at < done:
@@ -91,12 +90,12 @@ def find(text: str, lower: str) -> Iterator[Span]:
             yield span
 
 
-def _cues(lower: str) -> Iterator[int]:
-    for cue in [cue for cue in _CUES if cue in lower]:
-        at = lower.find(cue)
+def _cues(lower: Lowered) -> Iterator[int]:
+    for cue in lower.holding(_CUES):
+        at = lower.text.find(cue)
         while at >= 0:
             yield at
-            at = lower.find(cue, at + 1)
+            at = lower.text.find(cue, at + 1)
 
 
 def _name_around(text: str, at: int) -> Span:

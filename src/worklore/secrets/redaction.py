@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 
 from worklore.secrets import looks, named, shapes
+from worklore.secrets.cues import Lowered
 from worklore.secrets.looks import Span
 
 MASK = "[redacted]"
@@ -25,7 +26,7 @@ def redact(text: str) -> str:
 
 def find(text: str) -> list[Span]:
     """Where a text shows a value to be a secret. The spans may overlap."""
-    lower = text.lower()
+    lower = Lowered(text)
     return [*shapes.find(text, lower), *named.find(text, lower)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore.secrets import looks
+from worklore.secrets.cues import Lowered
 from worklore.secrets.looks import Span
 
 
@@ -86,8 +87,8 @@ _WORD_TO_X = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_+/-" else " 
 _PUBLIC = r"(?i)(?:sha\d+[:=-]|h1:|base64,|ssh-\w+ |nistp\d+ |(?:id|hash|sum|digest|integrity|etag)\W{1,4}|\w[.:])$"
 
 
-def find(text: str, lower: str) -> Iterator[Span]:
-    cued = {cue for cue in _CUES if cue in lower}
+def find(text: str, lower: Lowered) -> Iterator[Span]:
+    cued = set(lower.holding(_CUES))
     if cued:
         for rule in _RULES:
             if not cued.isdisjoint(rule.cues):
