@@ -11,7 +11,7 @@ from test_secrets import SECRETS
 from worklore.capture import ahead
 from worklore.index import database, documents
 from worklore.index.wording import wording
-from worklore.notes import holders, syntax
+from worklore.notes import holders, plainness, syntax
 from worklore.notes import search as notes
 from worklore.notes.page import pick
 from worklore.notes.sheet import Sheet
@@ -173,3 +173,19 @@ def test_a_brief_counts_all_that_it_leaves_out_of_a_large_page(user):
     user.write("projects/shop/PROJECT.md", "## Facts\n" + "".join(f"- Shelf {number}\n" for number in range(900)))
     brief = user.run("brief", "-p", "shop")
     assert f"Left out: {900 - brief.count('- Shelf')} facts" in brief
+
+
+def test_a_large_page_is_searched_for_secrets_again_after_a_hand_edit(user, monkeypatch):
+    monkeypatch.setattr(plainness, "LARGE", 10)
+    name = "projects/shop/PROJECT.md"
+
+    def is_known():
+        return plainness.is_known(Store(user.workspace), name, user.read(name).encode())
+
+    user.remember("The kiln is hot")
+    assert is_known()
+    user.swap(name, "is hot", "has password=hunter2hunter2")
+    assert user.texts() == ["The kiln has password=[redacted]"]
+    user.remember("Clay is dear")
+    assert not is_known()
+    assert user.texts() == ["The kiln has password=[redacted]", "Clay is dear"]

@@ -172,7 +172,7 @@ class Session:
         notes = []
         for name, sheet in self.sheets.items():
             if sheet.dirty:
-                self.transaction.write(name, sheet.document.to_bytes())
+                self.transaction.write(name, sheet.finished())
                 if name == MEMORY:
                     self.outdated.add("critical")
                 notes += [f"Added the heading {title!r}." for title in sheet.new_sections if self.person]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from worklore import access
 from worklore.entry import KINDS, Entry
 from worklore.errors import Problem
-from worklore.notes import dates, headings, syntax
+from worklore.notes import dates, headings, plainness, syntax
 from worklore.secrets import redact
 from worklore.store import IN_REPO, Store, markdown, marker
 from worklore.store.document import TextFile, legible
@@ -50,11 +50,6 @@ def pick(entries: Iterable[Entry], id: str) -> Entry | None:
     return min((e for e in entries if id in (e.id, e.meta.get("was"))), key=lambda e: e.id != id, default=None)
 
 
-def _is_clean(lines: list[str], text: str) -> bool:
-    is_surely_clean = "".join(lines).isprintable() and " \n" not in text
-    return is_surely_clean or clean(text) == text.strip()
-
-
 def _cleaned(typed: syntax.Typed) -> syntax.Typed:
     meta = {key: redact(clean(value)) for key, value in typed.meta.items()}
     return typed._replace(text=redact(clean(typed.text)), meta=meta)
@@ -82,6 +77,7 @@ class Page:
         self._today = store.today()
         self._prefix = id_prefix(name)
         self._contents: Contents | None = None
+        self._is_plain = has_entries and plainness.is_known(store, name, data)  # False also while it is not known
 
     @cached_property
     def _scan(self) -> markdown.Scan:
@@ -135,13 +131,12 @@ class Page:
 
     def _read_all(self) -> Contents:
         lines = self.document.lines
-        text = "\n".join(lines)
-        is_plain = _is_clean(lines, text) and redact(text) == text
-        contents = self._read(is_plain)
+        self._is_plain = self._is_plain or plainness.are_plain(lines)
+        contents = self._read(self._is_plain)
         contents.problems[:0] = (Problem(message, fix, self.path, line) for line, message, fix in self._scan.problems)
-        if not is_plain and legible(text) != text:
-            line = next(n for n, line in enumerate(lines, 1) if legible(line) != line)
-            contents.problems.append(Problem("This line is not UTF-8.", "Save the file as UTF-8.", self.path, line))
+        illegible = (number for number, line in enumerate(lines, 1) if legible(line) != line)
+        if not self._is_plain and (first := next(illegible, None)):
+            contents.problems.append(Problem("This line is not UTF-8.", "Save the file as UTF-8.", self.path, first))
         return contents
 
     def sections(self) -> Iterator[tuple[Block, Section]]:

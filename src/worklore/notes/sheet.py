@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from worklore.entry import SECTIONS, Entry
-from worklore.notes import headings, syntax
+from worklore.notes import headings, plainness, syntax
 from worklore.notes.page import Contents, Page
 from worklore.store import Store, markdown
 from worklore.store.document import Piece
@@ -109,6 +109,13 @@ class Sheet(Page):
         for id in self._removed_early:
             del contents.entries[id]
         return contents
+
+    def finished(self) -> bytes:
+        """The file as it is to be written."""
+        data = self.document.to_bytes()
+        if self._is_plain and plainness.are_plain(self.document.new_lines()):
+            plainness.note(self._store, self.name, data)
+        return data
 
     def follower(self, entry: Entry) -> str | None:
         """The id of the entry that stands directly after this one."""

@@ -60,6 +60,12 @@ class TextFile:
         ends = [end for _, end in piece.lines]
         piece.lines = [(line, ends[n] if len(ends) == len(lines) else self.newline) for n, line in enumerate(lines)]
 
+    def new_lines(self) -> list[str]:
+        """Those of all pieces that were added or taken, as they are now."""
+        added = (piece for pieces in self._inserted.values() for piece in pieces)
+        taken = (piece for _, piece in self._taken.values())
+        return [line for piece in (*added, *taken) for line, _ in piece.lines]
+
     def rewritten(self, lines: Sequence[str]) -> bytes:
         """The file with these lines, in which those that stay keep their bytes."""
         from difflib import SequenceMatcher

@@ -1,0 +1,46 @@
+"""Whether a page's text can be taken as it is: it has nothing to clean, and no secret to mask.
+
+Searching a large page for secrets takes longer than reading it. So after a write that added only plain lines to a plain
+page, its sum is noted in the cache. Any other change gives it another sum, and it is searched again.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from worklore import __version__, debug, disk
+from worklore.secrets import RULES, redact
+from worklore.store import Store
+from worklore.text import clean, digest
+
+LARGE = 200_000  # bytes
+
+
+def are_plain(lines: Sequence[str]) -> bool:
+    text = "\n".join(lines)
+    is_surely_clean = "".join(lines).isprintable() and " \n" not in text
+    return (is_surely_clean or clean(text) == text.strip()) and redact(text) == text
+
+
+def is_known(store: Store, name: str, data: bytes) -> bool:
+    if len(data) < LARGE:
+        return False
+    try:
+        return _note_of(store, name).read_bytes() == _sum(data)
+    except OSError:
+        return False
+
+
+def note(store: Store, name: str, data: bytes) -> None:
+    if len(data) >= LARGE:
+        with debug.passed_over(OSError):
+            disk.replace(_note_of(store, name), _sum(data))
+
+
+def _note_of(store: Store, name: str) -> Path:
+    return store.cache / "plain" / digest(name)
+
+
+def _sum(data: bytes) -> bytes:
+    import hashlib  # a hook does without it, unless a page is large
+
+    return f"{__version__} {RULES} {hashlib.sha256(data).hexdigest()}".encode()
