@@ -130,3 +130,12 @@ def test_a_command_builds_the_index_of_conversations_to_know_the_speakers_and_a_
     assert asked("Ana kiln", seconds=60).asking.speakers == set()
     assert not index.exists()
     assert asked("Ana kiln").asking.speakers == {"Ana"}
+
+
+def test_an_old_passage_gets_credit_for_a_common_word_too(user, monkeypatch):
+    monkeypatch.setattr(matching, "MOST_HOLDERS", 10)
+    saved(
+        user, "projects/shop/notes.md", "- The kiln has a lid\n" + "".join(f"- The kiln is at {n}\n" for n in range(30))
+    )
+    best = asked("kiln lid").passages[0]
+    assert (best.text, best.held) == ("The kiln has a lid", {0, 1})

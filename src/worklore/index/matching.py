@@ -3,20 +3,18 @@
 This only gathers the evidence. `recall.scoring` weighs it, across all indexes at once.
 """
 
-import json
 import math
 import sqlite3
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from worklore.index import synonyms
 from worklore.index.documents import FIELDS, Document, Scope, Trait, placeholders
 from worklore.index.terms import quoted
 
-MOST_HOLDERS = 2500  # of one word. A commoner one says little, and counts only in the text of its latest holders.
+MOST_HOLDERS = 800  # of one word, latest first. A commoner one says little, and is looked for in few older documents
 SAMPLE = 200  # of its earliest holders
 SYNONYM = 0.6  # how much a synonym counts for
 LABEL = 0.6  # a word of the heading, kind or tags
@@ -26,6 +24,9 @@ FADE_AFTER = 0.6
 REACH_BEFORE = 8
 REACH_AFTER = 3
 USUAL_THREAD = 250  # words
+_HOLDERS = (
+    "SELECT id, thread, thread_size, traits FROM words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ?"
+)
 _LAST_ID = "SELECT max(id) FROM documents"
 
 
@@ -59,35 +60,22 @@ def rarity(holders: int, total: int) -> float:
     return math.log(1 + (total + 100) / ((holders or 3) + 0.5))
 
 
-class _InScope:
-    """The documents of a scope's projects."""
-
-    def __init__(self, db: sqlite3.Connection, scope: Scope) -> None:
-        self._db = db
-        where, self._values = Scope(scope.projects, past=True).where()
-        self._rows = f"FROM documents WHERE {where}"
-        self.total: int = db.execute(f"SELECT count(*) {self._rows}", self._values).fetchone()[0]
-
-    @cached_property
-    def ids(self) -> list[int]:
-        listed = self._db.execute(f"SELECT json_group_array(id) {self._rows}", self._values).fetchone()[0]
-        return sorted(json.loads(listed))
-
-
 class _Spread:
     """Where one word stands."""
 
-    def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, in_scope: _InScope) -> None:
+    def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, total: int) -> None:
         self._db = db
         self._scope = scope
-        self._in_scope = in_scope
+        self._total = total
         self._where, self._values = scope.where()
         self.strength: dict[int, float] = {}  # by document
         self.thread_of: dict[int, int] = {}
         self.asked: set[int] = set()  # the threads whose request, or what that answers, has the word
         self._thread_sizes: dict[int, int] = {}
         self.holders = self._note("body", [word.text], 1.0)
-        says_little = self.holders >= MOST_HOLDERS  # and each further look at so common a word takes long
+        self._word = word
+        self._unread_before = min(self.strength) if len(self.strength) == MOST_HOLDERS else 0
+        says_little = bool(self._unread_before)  # and each further look at so common a word takes long
         if not says_little:
             self._note("label", [word.text], LABEL)
         if word.is_date:
@@ -98,9 +86,16 @@ class _Spread:
         self._ids = sorted(self.strength)
         self.whole = self._by_thread()
 
+    def look_in(self, ids: Iterable[int]) -> None:
+        """Of a common word only the latest holders were read, and other words have brought up these documents."""
+        if older := [str(id) for id in ids if id < self._unread_before]:
+            found = f"{_HOLDERS} AND words.rowid IN ({', '.join(older)})"
+            self._keep(self._db.execute(found, (f"body: {quoted(self._word.text)}",)).fetchall(), 1.0)
+            self._ids = sorted(self.strength)
+            self.whole = self._by_thread()
+
     def _rows(self, column: str, words: Sequence[str]) -> list[tuple[int, int, int, int]]:
-        found = f"FROM words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND {self._where}"
-        rows = f"SELECT id, thread, thread_size, traits {found} ORDER BY words.rowid DESC LIMIT {MOST_HOLDERS}"
+        rows = f"{_HOLDERS} AND {self._where} ORDER BY words.rowid DESC LIMIT {MOST_HOLDERS}"
         return self._db.execute(rows, (self._query(column, words), *self._values)).fetchall()
 
     def _query(self, column: str, words: Sequence[str]) -> str:
@@ -114,14 +109,14 @@ class _Spread:
         return len(rows) + self._holders_before(rows[-1][0], column, words)
 
     def _holders_before(self, id: int, column: str, words: Sequence[str]) -> int:
-        """Counting them all takes long, so beyond a sample the word is taken to be as common as at the start."""
+        """Counting them all takes long, so beyond a sample they are taken to follow each other as its later half does."""
         first = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid < ? ORDER BY rowid LIMIT {SAMPLE}"
-        sample = f"SELECT count(*), max(rowid) FROM ({first})"
-        count, last = self._db.execute(sample, (self._query(column, words), id)).fetchone()
-        if count < SAMPLE:
-            return int(count)
-        sampled = max(bisect_right(self._in_scope.ids, last), SAMPLE)
-        return SAMPLE * bisect_left(self._in_scope.ids, id) // sampled
+        sample: list[int] = [each for (each,) in self._db.execute(first, (self._query(column, words), id))]
+        if len(sample) < SAMPLE:
+            return len(sample)
+        later_half = sample[SAMPLE // 2 :]
+        step = (later_half[-1] - later_half[0]) / (len(later_half) - 1)
+        return min(SAMPLE + int((id - sample[-1]) / step), self._total - MOST_HOLDERS)
 
     def _note_synonyms(self, word: str) -> None:
         """A synonym that is commoner than the word counts for less again."""
@@ -130,7 +125,7 @@ class _Spread:
             self.holders = self.holders or len(rows)
             self._keep(
                 rows,
-                SYNONYM * min(1, rarity(len(rows), self._in_scope.total) / rarity(self.holders, self._in_scope.total)),
+                SYNONYM * min(1, rarity(len(rows), self._total) / rarity(self.holders, self._total)),
             )
 
     def _keep(self, rows: list[tuple[int, int, int, int]], strength: float) -> None:
@@ -171,10 +166,12 @@ class _Spread:
 
 def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int, also: Sequence[int] = ()) -> Matches:
     """The `most` documents that hold the words best, those around them, and those named by `also`."""
-    in_scope = _InScope(db, scope)
-    total = in_scope.total
-    spreads = [_Spread(db, word, scope, in_scope) for word in words]
-    ids = {*_around(db, _seeds(spreads, total, most)), *also}
+    total = _count(db, scope)
+    spreads = [_Spread(db, word, scope, total) for word in words]
+    seeds = _seeds(spreads, total, most)
+    for spread in spreads:
+        spread.look_in(seeds)
+    ids = {*_around(db, seeds), *also}
     where, values = scope.where()
     found = f"FROM documents WHERE id IN ({', '.join(map(str, ids))}) AND {where} ORDER BY id"
     candidates = [
@@ -192,6 +189,11 @@ def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int
         for id, thread, size, *fields in db.execute(f"SELECT id, thread, size, {FIELDS} {found}", values)
     ]
     return Matches(total, [spread.holders for spread in spreads], candidates)
+
+
+def _count(db: sqlite3.Connection, scope: Scope) -> int:
+    where, values = Scope(scope.projects, past=True).where()
+    return int(db.execute(f"SELECT count(*) FROM documents WHERE {where}", values).fetchone()[0])
 
 
 def _seeds(spreads: list[_Spread], total: int, most: int) -> Mapping[int, int]:
