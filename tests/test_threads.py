@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 
 import pytest
@@ -89,11 +89,16 @@ def test_a_search_sees_one_state_while_another_process_refreshes_the_index(user,
     assert user.found("loans") == ["Loans run for three weeks"]
 
 
-def test_a_reader_does_not_queue_behind_a_writer_of_its_own_process(user):
+def test_a_reader_waits_for_a_writer_only_while_files_are_being_renamed(user):
     store = Store(user.workspace)
     with writer.locked(store), ThreadPoolExecutor() as pool:
         (store.data / "journal").mkdir()
         assert pool.submit(Store, user.workspace).result(timeout=30).root == user.workspace
+        (store.data / "journal/decided").touch()
+        reader = pool.submit(Store, user.workspace)
+        assert not wait([reader], timeout=0.1).done
+        (store.data / "journal/decided").unlink()
+        assert reader.result(timeout=30).root == user.workspace
     Store(user.workspace)
     assert not (store.data / "journal").exists()
 

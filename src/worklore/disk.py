@@ -11,6 +11,8 @@ from pathlib import Path
 from worklore.errors import WorkloreError
 from worklore.plain import JsonObject
 
+PATIENCE = 120  # seconds that a lock is waited for
+
 
 class Busy(WorkloreError):
     """Another process holds the lock."""
@@ -72,7 +74,7 @@ def sync_folder(path: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path, patience: float = 120) -> Iterator[int]:
+def locked(path: Path, patience: float = PATIENCE) -> Iterator[int]:
     """Hold an exclusive lock, which the system frees if the holder dies. Yields its descriptor."""
     private_folder(path.parent)
     fd = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)

@@ -72,6 +72,7 @@ class Page:
         self.holds_rules = name.endswith(LEARNINGS)
         self.document = TextFile(data)
         self._store = store
+        self._data = data
         self._has_entries = has_entries
         self._aliases = store.config.aliases
         self._today = store.today()
@@ -131,7 +132,9 @@ class Page:
 
     def _read_all(self) -> Contents:
         lines = self.document.lines
-        self._is_plain = self._is_plain or plainness.are_plain(lines)
+        if not self._is_plain and plainness.are_plain(lines):
+            self._is_plain = True
+            plainness.note(self._store, self.name, self._data)
         contents = self._read(self._is_plain)
         contents.problems[:0] = (Problem(message, fix, self.path, line) for line, message, fix in self._scan.problems)
         illegible = (number for number, line in enumerate(lines, 1) if legible(line) != line)

@@ -1,7 +1,7 @@
 """Whether a page's text can be taken as it is: it has nothing to clean, and no secret to mask.
 
-Searching a large page for secrets takes longer than reading it. So after a write that added only plain lines to a plain
-page, its sum is noted in the cache. Any other change gives it another sum, and it is searched again.
+Searching a large page for secrets takes longer than reading it. So the sum of one that was found plain is noted in the
+cache, and again after a write that added only plain lines. Any other change gives it another sum.
 """
 
 from collections.abc import Sequence

@@ -44,7 +44,7 @@ class Store:
         if (self.data / "journal").exists() or (self.data / FORWARDING).exists():
             from worklore.store import writer
 
-            writer.finish_what_was_cut_short(self)
+            writer.wait_until_whole(self)
         self.config = config or read_config(root)
 
     @cached_property

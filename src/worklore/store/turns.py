@@ -10,7 +10,6 @@ class Turns:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._waiting: set[int] = set()
-        self.is_writing = False  # a thread has the workspace's lock, and has finished what others left
         self.put_off: dict[Path, bytes | None] = {}  # what writers saved, and left for a later one to commit
 
     @property

@@ -8,6 +8,7 @@ undecided one.
 import hashlib
 import json
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,10 +17,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from worklore import debug, disk, state
 from worklore.errors import Unavailable, WorkloreError, explain
 from worklore.store import forward, git, git_state, turns
+from worklore.store.opened import FORWARDING
 
 if TYPE_CHECKING:
     from worklore.store import Store
 
+LOCK = "write.lock"
 INTERRUPTED = ".interrupted"
 UNCOMMITTED = "uncommitted.json"
 MOST_IN_A_COMMIT = 50  # changes
@@ -52,24 +55,33 @@ def uncommitted(data: Path) -> Uncommitted:
 @contextmanager
 def locked(store: "Store") -> Iterator["Transaction"]:
     queue = turns.of(store.data)
-    with queue.taken(), disk.locked(disk.private_folder(store.data) / "write.lock") as lock:
+    with queue.taken(), disk.locked(disk.private_folder(store.data) / LOCK) as lock:
         _recover(store.data)
         forward.recover(store.root, store.data, lock)
         transaction = Transaction(store, lock)
-        queue.is_writing = True
         try:
             yield transaction
         finally:
-            queue.is_writing = False
             if queue.put_off and not queue.has_a_next:  # the last in line had nothing of its own to commit
                 transaction.catch_up()
 
 
-def finish_what_was_cut_short(store: "Store") -> None:
-    """Whoever takes the lock does. If that is a thread of this process, a reader need not queue behind all writers."""
-    if not turns.of(store.data).is_writing:
-        with locked(store):
-            pass
+def wait_until_whole(store: "Store") -> None:
+    """For a reader who has found a write under way. It finishes one that was cut short, but queues behind no writer."""
+    deadline = time.monotonic() + disk.PATIENCE
+    while True:
+        try:
+            with disk.locked(store.data / LOCK, patience=0) as lock:
+                _recover(store.data)
+                forward.recover(store.root, store.data, lock)
+            return
+        except disk.Busy:
+            is_half_done = (store.data / "journal/decided").exists() or (store.data / FORWARDING).exists()
+            if not is_half_done:
+                return
+            if time.monotonic() > deadline:
+                raise disk.Busy("Another worklore process is in the middle of a write. Try again later.") from None
+        time.sleep(0.002)
 
 
 class Transaction:
