@@ -1,5 +1,6 @@
 """The `worklore` program. Hooks run on every turn of an agent, so they bypass the command-line library."""
 
+import atexit
 import gc
 import io
 import os
@@ -8,6 +9,7 @@ import sys
 
 def main() -> None:
     gc.set_threshold(100_000)  # large pages make many objects and few cycles
+    atexit.register(gc.freeze)  # a last search for cycles would take a seventh of a short command
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
