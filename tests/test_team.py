@@ -16,6 +16,7 @@ from rig.server import serving
 from test_server import PAGES
 from user import eventually, snapshot
 
+pytestmark = pytest.mark.slow
 RULE = "Never force-push to the release branch."
 REMARK = "The label printer jams whenever a barcode is wider than 38 millimetres."
 STEPS = ["Move the atlas tables", "Move the comic tables", "Move the diary tables"]
