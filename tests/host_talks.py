@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from worklore import hosts
+from worklore.hosts.positions import Unread
 from worklore.parts import Author, Message, Status, Step
 
 START = 1_772_445_600_000
@@ -282,9 +283,9 @@ def fill_opencode(db, rows):
             db.execute("INSERT INTO part VALUES (?, ?, ?)", (place, info["id"], json.dumps(part)))
 
 
-def read(host, path, position=None):
+def read(host, path, position=Unread.START):
     reader = hosts.reader(host)
-    return reader.read(reader.identify(path)[0], position or {})
+    return reader.read(reader.identify(path)[0], position)
 
 
 def person(text, interrupts=False):

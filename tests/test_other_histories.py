@@ -13,6 +13,7 @@ from test_readers import SNAPSHOTS, UPDATING, shown, warped
 
 from worklore import hosts
 from worklore.errors import WorkloreError
+from worklore.hosts.positions import Unread
 from worklore.parts import Message
 
 ASKED = "Move the ledger."
@@ -163,7 +164,9 @@ def sample(name, folder):
 
 
 def parts_in(path):
-    return [part for each in hosts.transcripts_in(path) for part in hosts.reader_of(each).read(each, {}).parts]
+    return [
+        part for each in hosts.transcripts_in(path) for part in hosts.reader_of(each).read(each, Unread.START).parts
+    ]
 
 
 def said(user):
@@ -211,7 +214,9 @@ def test_values_of_any_shape_give_parts_that_can_be_stored(name, tmp_path):
         path = tmp_path / str(number)
         save(path, [warped(each, chance) for each in content] if isinstance(content, list) else warped(content, chance))
         reader = hosts.reader(format)
-        stored = json.dumps([reader.read(each, {}).parts for each in reader.identify(path)], ensure_ascii=False)
+        stored = json.dumps(
+            [reader.read(each, Unread.START).parts for each in reader.identify(path)], ensure_ascii=False
+        )
         assert stored.encode("utf-8", "replace").decode() == stored
 
 

@@ -36,6 +36,8 @@ from user import SAMPLES
 
 from worklore import hosts
 from worklore.errors import WorkloreError
+from worklore.hosts import positions
+from worklore.hosts.positions import Unread
 from worklore.parts import Action, Answered, Author, Message, Plan, Status, Step, Todos, ToolCall, Verdict
 
 SNAPSHOTS = Path(__file__).parent / "snapshots/parts"
@@ -227,7 +229,7 @@ def whole(sample, folder):
 
 def growing(sample, folder):
     """The readings of a transcript that is read after each row. Rows of one instant come together."""
-    position = {}
+    position = Unread.START
     for count, row in enumerate(sample.rows, 1):
         following = sample.rows[count : count + 1]
         if following and following[0].get("timestamp", 0) == row.get("timestamp") and sample.host == "gemini":
@@ -235,7 +237,7 @@ def growing(sample, folder):
         path = write(sample.host, folder / sample.name, sample.rows[:count])
         for transcript in hosts.reader(sample.host).identify(path):
             reading = hosts.reader(sample.host).read(transcript, position)
-            position = json.loads(json.dumps(reading.position))
+            position = positions.from_stored(positions.to_stored(reading.position))
             yield reading
 
 
@@ -284,7 +286,7 @@ def test_reading_in_pieces_gives_the_same_parts(sample, tmp_path):
 @each(ALL)
 def test_the_tail_of_a_short_conversation_is_all_of_it(sample, tmp_path):
     parts = whole(sample, tmp_path).parts
-    assert read(sample.host, tmp_path / sample.name, {"tail": True}).parts == parts
+    assert read(sample.host, tmp_path / sample.name, Unread.TAIL).parts == parts
 
 
 @each(ALL)
@@ -301,10 +303,29 @@ def test_no_injected_text_and_no_output_is_kept(sample, tmp_path):
     assert "Blocker: the barcode scanner has not arrived" not in kept
 
 
+@pytest.mark.parametrize(
+    ("stored", "position"),
+    [
+        ("{}", Unread.START),
+        (
+            '{"offset": 9, "fingerprint": 7, "state": {"ended": ["c1"]}}',
+            positions.AtOffset(9, 7, positions.Carried(ended=("c1",))),
+        ),
+        ('{"from": 5, "state": {"interrupted": true}}', positions.AtMessage(5, positions.Carried(interrupted=True))),
+        ('{"seq": 3, "at": 8, "state": {}}', positions.AfterRecord(3, 8)),
+        ('{"format": "specstory", "passed_over": true}', positions.Copied("specstory", passed_over=True)),
+    ],
+)
+def test_each_kind_of_position_keeps_its_stored_form(stored, position):
+    assert repr(positions.from_stored(stored)) == repr(position)
+    assert positions.to_stored(position) == stored
+
+
 @each(ALL)
 def test_a_position_holds_no_text_but_the_ids_of_calls(sample, tmp_path):
     for reading in growing(sample, tmp_path):
-        values = {**reading.position, **reading.position.get("state", {})}
+        stored = json.loads(positions.to_stored(reading.position))
+        values = {**stored, **stored.get("state", {})}
         texts = {key for key, value in values.items() if not isinstance(value, int | float)}
         assert texts <= {"state", "ended"}
         assert not any(" " in id for id in values.get("ended", []))
@@ -640,4 +661,4 @@ def test_a_subagent_is_found_after_its_parent(newcomer, host, lay_out):
     assert parent.parent_conversation is None
     assert child.session == "s2"
     assert child.parent_conversation == parent.conversation
-    assert [part.author for part in reader.read(child, {}).parts] == [Author.PARENT]
+    assert [part.author for part in reader.read(child, Unread.START).parts] == [Author.PARENT]

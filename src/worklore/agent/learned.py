@@ -9,6 +9,7 @@ from worklore import access, hosts, settings
 from worklore.agent.visit import Visit
 from worklore.errors import WorkloreError
 from worklore.hosts import tools
+from worklore.hosts.positions import Unread
 from worklore.parts import Action, Author, Message, Part, Status, Todos, ToolCall
 
 FEWEST_EDITS = 3
@@ -28,7 +29,7 @@ def is_worth_asking(visit: Visit) -> bool:
     try:
         reader = hosts.reader(visit.origin.host)
         own = (each for each in reader.named(path, visit.origin.session) if not each.parent)
-        parts = [part for transcript in own for part in reader.read(transcript, {"tail": True}).parts]
+        parts = [part for transcript in own for part in reader.read(transcript, Unread.TAIL).parts]
     except (WorkloreError, OSError):
         return False
     return _is_real_work(parts) and _has_come_to_rest(parts)

@@ -7,6 +7,7 @@ from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
 from worklore.errors import WorkloreError
+from worklore.hosts.positions import Unread
 from worklore.recall.defusing import defused
 from worklore.talks import archive, handovers, manner
 
@@ -110,7 +111,7 @@ def inherited(visit: Visit) -> tuple[str, ...]:
     keys = [
         intake.key(transcript, part)
         for transcript in reader.named(path, visit.origin.session)[:1]
-        for part in reader.read(transcript, {"tail": True}).parts[-200:]
+        for part in reader.read(transcript, Unread.TAIL).parts[-200:]
     ]
     with debug.passed_over(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
         return tuple(f"talk:{id}" for id in talks.owners(keys) if id != visit.conversation)

@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeVar
 
 from worklore import debug, hosts
 from worklore.errors import WorkloreError, explain
-from worklore.hosts.reading import Position, Reading, Transcript
+from worklore.hosts.positions import Position
+from worklore.hosts.reading import Reading, Transcript
 from worklore.processes import SPAWN, follow_the_parent, starting
 from worklore.recall import safe
 from worklore.store import Store

@@ -4,22 +4,33 @@ Their parts have different ids and times, so they cannot be matched one by one. 
 where a copy ended, and a copy adds nothing to what another file gave.
 """
 
+from worklore.hosts.positions import Copied, Position, Unread
 from worklore.hosts.reading import Reading, Transcript
 from worklore.parts import Author, Message, Part
 from worklore.talks.archive import Archive
 
 
 def not_yet_stored(talks: Archive, transcript: Transcript, reading: Reading) -> Reading:
-    positions = talks.positions(transcript.conversation)
-    read_as = {position.get("format", "") for position in positions if not position.get("passed_over")}
-    other_formats = read_as - {transcript.format}
+    other_formats = _formats_taken(talks.positions(transcript.conversation)) - {transcript.format}
+    if transcript.format and other_formats:
+        return reading._replace(parts=[], position=Copied(transcript.format, passed_over=True))
     if transcript.format:
-        position = {"format": transcript.format, "passed_over": bool(other_formats)}
-        return reading._replace(parts=[] if other_formats else reading.parts, position=position)
-    if other_formats and not talks.position(transcript):
+        return reading._replace(position=Copied(transcript.format, passed_over=False))
+    if other_formats and talks.position(transcript) is Unread.START:
         stored = sum(1 for _ in talks.prompts(transcript.conversation))
         return reading._replace(parts=_after_prompts(reading.parts, stored))
     return reading
+
+
+def _formats_taken(positions: list[Position]) -> set[str]:
+    """Those that a conversation's parts came from. The host's own transcript has the empty name."""
+    formats = set()
+    for position in positions:
+        if not isinstance(position, Copied):
+            formats.add("")
+        elif not position.passed_over:
+            formats.add(position.format)
+    return formats
 
 
 def time_of_undated(transcript: Transcript) -> str:
@@ -31,6 +42,6 @@ def time_of_undated(transcript: Transcript) -> str:
 
 def _after_prompts(parts: list[Part], count: int) -> list[Part]:
     prompts = [at for at, part in enumerate(parts) if isinstance(part, Message) and part.author is not Author.AGENT]
-    if not (count < len(prompts)):
+    if count >= len(prompts):
         return []
     return parts[prompts[count] :]

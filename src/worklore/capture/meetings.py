@@ -17,6 +17,7 @@ from worklore.capture.report import Report
 from worklore.capture.rules import named_in
 from worklore.change import Add, ChangeTask
 from worklore.errors import WorkloreError
+from worklore.hosts.positions import Unread
 from worklore.hosts.reading import Reading, Transcript
 from worklore.parts import Author, Message, Part
 from worklore.store import Store
@@ -107,7 +108,9 @@ def take_in(store: Store, meeting: Meeting, project: str | None, report: Report,
     if stored and manner.is_file and stored.turns == len(messages):
         _redate(store, stored, start)
         messages = []
-    run.capture(store, [run.Source(transcript, project, reading=Reading(messages, {}, Counter()))], report=report)
+    run.capture(
+        store, [run.Source(transcript, project, reading=Reading(messages, Unread.START, Counter()))], report=report
+    )
     report.meetings += 1
     report.proposals += taken.proposed
     report.changes += taken.entries

@@ -9,6 +9,7 @@ from worklore import hosts, settings
 from worklore.capture import gist
 from worklore.capture.run import Source
 from worklore.hosts import connection, places
+from worklore.hosts.positions import Unread
 from worklore.hosts.reading import Transcript
 from worklore.parts import Message
 from worklore.store import Store
@@ -112,7 +113,7 @@ def _still_to_do(store: Store, source: Source, for_model: bool) -> list[Recorded
     done = _turns_done(store, source.transcript, for_model)
     parts = []
     place = 0
-    for at, part in enumerate(hosts.reader_of(source.transcript).read(source.transcript, {}).parts):
+    for at, part in enumerate(hosts.reader_of(source.transcript).read(source.transcript, Unread.START).parts):
         is_message = isinstance(part, Message)
         place += is_message
         if place > done:

@@ -9,6 +9,7 @@ from worklore.capture.report import Report
 from worklore.capture.requests import asks_to_save
 from worklore.capture.run import Source, capture
 from worklore.code import documents as code_documents
+from worklore.hosts.positions import Unread
 from worklore.hosts.reading import Transcript
 from worklore.notes import search as notes_search
 from worklore.parts import Action, Author, Message, ToolCall
@@ -57,7 +58,7 @@ def _waits_to_be_saved(transcript: Transcript) -> bool:
     """Whether the last prompt asks to save, and no memo_store follows."""
     if not transcript.path.exists():
         return False
-    for part in reversed(hosts.reader(transcript.host).read(transcript, {"tail": True}).parts):
+    for part in reversed(hosts.reader(transcript.host).read(transcript, Unread.TAIL).parts):
         if isinstance(part, ToolCall) and part.action is Action.STORE and not part.failed:
             return False
         if isinstance(part, Message) and part.author is Author.PERSON:

@@ -10,8 +10,9 @@ from typing import BinaryIO, NamedTuple
 
 from worklore import debug, limits
 from worklore.hosts import packed
-from worklore.hosts.reading import Position, Reader, Reading, Transcript, parents_first
-from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.positions import AtOffset, Position, Unread
+from worklore.hosts.reading import Reader, Reading, Transcript, parents_first
+from worklore.hosts.scribe import Scribe
 from worklore.shapes import Row, checked_row, parse_row
 
 TAIL = 3_000_000
@@ -23,13 +24,6 @@ class Identity(NamedTuple):
     session: str
     cwd: str = ""
     parent: str = ""
-
-
-class _Mark(NamedTuple):
-    """A place from which a later reading can go on."""
-
-    offset: int = 0
-    carried: Carried = Carried()
 
 
 class LinesReader(Reader):
@@ -69,9 +63,9 @@ class LinesReader(Reader):
                     break
                 scribe.offset += line.size
                 if not scribe.open_calls:
-                    mark = _Mark(scribe.offset, scribe.carried)
+                    mark = AtOffset(scribe.offset, carried=scribe.carried)
             fingerprint = _fingerprint(file, mark.offset)
-        return scribe.reading({"offset": mark.offset, "fingerprint": fingerprint, "state": mark.carried.saved()})
+        return scribe.reading(mark._replace(fingerprint=fingerprint))
 
     def _take_line(self, line: limits.InputLine, scribe: Scribe) -> bool:
         """False if the line is still being written."""
@@ -99,14 +93,15 @@ def _opening_rows(file: BinaryIO) -> Iterator[Row]:
             yield row
 
 
-def _start(file: BinaryIO, position: Position) -> _Mark:
-    if position.get("tail"):
-        return _Mark(max(0, file.seek(0, os.SEEK_END) - TAIL))
-    offset = position.get("offset", 0)
-    was_rewritten = _fingerprint(file, offset) != position.get("fingerprint")
+def _start(file: BinaryIO, position: Position) -> AtOffset:
+    if position is Unread.TAIL:
+        return AtOffset(max(0, file.seek(0, os.SEEK_END) - TAIL))
+    if not isinstance(position, AtOffset):
+        return AtOffset()
+    was_rewritten = _fingerprint(file, position.offset) != position.fingerprint
     if was_rewritten:
-        return _Mark()  # parts that were read before are known by their keys
-    return _Mark(offset, Carried.at(position))
+        return AtOffset()  # parts that were read before are known by their keys
+    return position
 
 
 def _fingerprint(file: BinaryIO, offset: int) -> int:

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from worklore.hosts.positions import Position
 from worklore.parts import Part
-from worklore.plain import JsonObject
 from worklore.text import digest
 
-Position = JsonObject  # how far a transcript was read, in its reader's own terms. It holds no text of the conversation
 UNKNOWN_PARENT = "unknown"  # for a subagent whose transcript does not say who started it
 
 
@@ -56,7 +55,7 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, transcript: Transcript, position: Position) -> Reading:
-        """Read on from a position: `{}` is the start, and `{"tail": True}` means only the latest part.
+        """Read on from a position. One of another reader's kind counts as the start.
 
         Parts that follow a call which is still open are given again by the next reading, unchanged.
         """

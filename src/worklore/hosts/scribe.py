@@ -1,35 +1,16 @@
 """Collects the parts of a conversation while a reader goes through its host's rows."""
 
 from collections import Counter
-from typing import NamedTuple
 
 from worklore.hosts import planning
-from worklore.hosts.reading import Position, Reading, Transcript
+from worklore.hosts.positions import Carried, Position
+from worklore.hosts.reading import Reading, Transcript
 from worklore.hosts.tools import Ending, Request, tool_call
 from worklore.limits import PastLimit
 from worklore.parts import OURS, Author, Message, Part
-from worklore.shapes import Row, mapping
+from worklore.shapes import Row
 
 _ENDED_CALLS_KEPT = 16
-
-
-class Carried(NamedTuple):
-    """What one row leaves for later ones. It is saved with the position, unredacted, so it holds none of the talk."""
-
-    interrupted: bool = False  # the person stopped the agent, and has not spoken since
-    ended: tuple[str, ...] = ()  # ids of the latest calls, for a host that reports an ending twice
-    items: bool = False  # Codex: this version writes its talk as items
-    inherited: bool = False  # Codex: the rows at hand are copies of the parent's
-    replayed_at: float = 0  # Gemini CLI: when a compression last wrote old turns again
-
-    @classmethod
-    def at(cls, position: Position) -> "Carried":
-        saved = mapping(position.get("state"))
-        carried = cls(**{field: saved[field] for field in cls._fields if field in saved})
-        return carried._replace(ended=tuple(carried.ended))
-
-    def saved(self) -> dict[str, object]:
-        return {field: value for field, value in self._asdict().items() if value}
 
 
 class Scribe:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from worklore import debug, hosts
 from worklore.errors import WorkloreError
-from worklore.hosts.reading import Position, Transcript
+from worklore.hosts.positions import AtOffset, Position, Unread
+from worklore.hosts.reading import Transcript
 from worklore.notes.purged import Purged
 from worklore.parts import Message, Part
 from worklore.pulse import work
@@ -34,7 +35,7 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
         return None
     talk = None
     parts: list[Recorded] = []
-    position: Position = {}
+    position: Position = Unread.START
     known: set[str] = set()
     if archive.exists(store):
         with (
@@ -46,8 +47,9 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
             parts = work.parts_of(talks, talk) if talk else []
             position = talks.position(transcript)
             known = talks.keys(transcript.conversation)
-    is_too_much = path.suffix == ".jsonl" and path.stat().st_size - position.get("offset", 0) > UNREAD_BYTES
-    reading = reader.read(transcript, {"tail": True} if is_too_much else position)
+    offset = position.offset if isinstance(position, AtOffset) else 0
+    is_too_much = path.suffix == ".jsonl" and path.stat().st_size - offset > UNREAD_BYTES
+    reading = reader.read(transcript, Unread.TAIL if is_too_much else position)
     redactor = Redactor(store, transcript.cwd)
     unread = {key: part for part in reading.parts if (key := intake.key(transcript, part)) not in known}
     redactor.learn(list(unread.values())[-UNREAD_PARTS:], for_good=False)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import disk
 from worklore.errors import WorkloreError
+from worklore.hosts import positions
+from worklore.hosts.positions import Position, Unread
 from worklore.index.database import writing
 from worklore.parts import Part
 from worklore.store import Store
@@ -19,7 +21,7 @@ from worklore.talks.record import Conversation, Recorded
 from worklore.talks.statements import Statements
 
 if TYPE_CHECKING:
-    from worklore.hosts.reading import Position, Reading, Transcript
+    from worklore.hosts.reading import Reading, Transcript
     from worklore.talks.intake import Prepare
 
 SHARED = "shared-talks.git"  # beside the archive: a copy of the remote that `sync talks` uses
@@ -165,15 +167,15 @@ class Archive:
 
     # Reading transcripts
 
-    def position(self, transcript: "Transcript") -> "Position":
+    def position(self, transcript: "Transcript") -> Position:
         saved = "SELECT position FROM positions WHERE transcript = ? AND conversation = ?"
         row = self._db.execute(saved, (str(transcript.path), transcript.conversation)).fetchone()
-        return dict(json.loads(row[0])) if row else {}
+        return positions.from_stored(row[0]) if row else Unread.START
 
-    def positions(self, conversation: str) -> list["Position"]:
+    def positions(self, conversation: str) -> list[Position]:
         """One for each file that a conversation was read from."""
         rows = self._db.execute("SELECT position FROM positions WHERE conversation = ?", (conversation,))
-        return [dict(json.loads(position)) for (position,) in rows]
+        return [positions.from_stored(position) for (position,) in rows]
 
     def stamps(self) -> dict[tuple[str, str], str]:
         """What each transcript looked like when it was last read, by its path and session."""
@@ -216,7 +218,7 @@ class Archive:
             if project:
                 self._db.execute("UPDATE conversations SET project = ? WHERE parent = ?", (project, id))
             added = Intake(self._db, transcript, prepare).store(reading.parts)
-            position = json.dumps(reading.position)
+            position = positions.to_stored(reading.position)
             row = (str(transcript.path), id, transcript.host, transcript.session, position, transcript.stamp)
             self._db.execute("REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?, 0)", row)
         return added

@@ -7,8 +7,9 @@ from worklore.errors import WorkloreError
 from worklore.hosts import editors, tables
 from worklore.hosts.cursor import TRAITS
 from worklore.hosts.cursor.rows import typed
-from worklore.hosts.reading import Position, Reader, Reading, Transcript
-from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.positions import Carried, Position, Unread
+from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request, arguments_in
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, first_text, listed, mapping, number, parse_row, text
@@ -63,7 +64,7 @@ class EditorReader(Reader):
             headers = blocks(listed(chat, "fullConversationHeadersOnly") or listed(chat, "conversation"))
             for header in _finished(headers, is_answering=chat.get("status") == "generating"):
                 _take(stored(f"bubbleId:{transcript.session}:{text(header, 'bubbleId')}") or header, scribe)
-        return scribe.reading({})
+        return scribe.reading(Unread.START)
 
 
 def _folder_of(uri: str) -> str:

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.hosts.formats import whole
-from worklore.hosts.reading import Position, Reader, Reading, Transcript
-from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.positions import Carried, Position, Unread
+from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.scribe import Scribe
 from worklore.parts import Message
 from worklore.shapes import Row, blocks, first_text
 
@@ -53,7 +54,7 @@ class ExportReader(Reader):
         scribe = Scribe(transcript, Carried())
         for message in self.messages(_conversations(transcript.path).get(transcript.session, {})):
             scribe.say(message)
-        return scribe.reading({})
+        return scribe.reading(Unread.START)
 
 
 def _conversations(path: Path) -> dict[str, Row]:

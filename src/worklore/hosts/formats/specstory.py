@@ -9,8 +9,9 @@ from worklore import clock
 from worklore.hosts.claude import reader as claude
 from worklore.hosts.cursor import rows as cursor
 from worklore.hosts.formats import whole
-from worklore.hosts.reading import Position, Reader, Reading, Transcript
-from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.positions import Carried, Position, Unread
+from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request, action_of
 from worklore.parts import Action, Author, Message
 from worklore.shapes import Row, without_elements
@@ -63,7 +64,7 @@ class SpecStoryReader(Reader):
                 _take_answer(turn.body, id, time, scribe)
             elif not (place and _is_a_template(turn, turns[place - 1])):
                 claude.take_said(_typed(turn.body), id, time, scribe)
-        return scribe.reading({})
+        return scribe.reading(Unread.START)
 
 
 def _is_a_template(turn: _Turn, before: _Turn) -> bool:

@@ -7,8 +7,9 @@ from worklore import limits
 from worklore.hosts import tables
 from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
 from worklore.hosts.pi.reader import message_in, take_the_rest
-from worklore.hosts.reading import Position, Reader, Reading, Transcript
-from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.positions import AfterRecord, Carried, Position, Unread
+from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.scribe import Scribe
 from worklore.parts import Author
 from worklore.shapes import Row, checked_row, dig, number, text
 
@@ -43,28 +44,29 @@ class OpenClawReader(Reader):
         with tables.opened(transcript.path) as db:
             records = _after(db, transcript.session, position)
             if records is None:
-                position = {}
+                position = Unread.START
                 records = _records(db, transcript.session)
-            scribe = Scribe(transcript, Carried.at(position))
-            reached = dict(position)
+            carried = position.carried if isinstance(position, AfterRecord) else Carried()
+            scribe = Scribe(transcript, carried)
+            reached = position
             for record in records:
                 try:
                     _take(_event(db, transcript.session, record), scribe)
                 except limits.PastLimit as refusal:
                     scribe.leave_out(refusal)
                 if not scribe.open_calls:
-                    reached = {"seq": record.seq, "at": record.created_at, "state": scribe.carried.saved()}
+                    reached = AfterRecord(record.seq, record.created_at, scribe.carried)
         return scribe.reading(reached)
 
 
 def _after(db: "Connection", session: str, position: Position) -> list[_Record] | None:
     """The records that follow a position; None if the conversation has been rewritten since."""
-    if position.get("tail"):
+    if position is Unread.TAIL:
         return _records(db, session, "ORDER BY seq DESC LIMIT 300")
-    if "seq" not in position:
+    if not isinstance(position, AfterRecord):
         return _records(db, session)
-    records = _records(db, session, "AND seq >= ?", position["seq"])
-    if records and records[0] == (position["seq"], position["at"]):
+    records = _records(db, session, "AND seq >= ?", position.seq)
+    if records and records[0] == (position.seq, position.created_at):
         return records[1:]
     return None
 

@@ -7,8 +7,9 @@ from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.hosts import tables
 from worklore.hosts.opencode import TRAITS, database
-from worklore.hosts.reading import Position, Reader, Reading, Transcript, family, parents_first
-from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.positions import AtMessage, Carried, Position, Unread
+from worklore.hosts.reading import Reader, Reading, Transcript, family, parents_first
+from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, checked_row, dig, mapping, number, text, words
@@ -80,14 +81,14 @@ class OpenCodeReader(Reader):
     def read(self, transcript: Transcript, position: Position) -> Reading:
         if export := _export(transcript.path):
             return _read_export(transcript, export)
-        scribe = Scribe(transcript, Carried.at(position))
-        turns = _stored_turns(position, scribe)
+        reached = position if isinstance(position, AtMessage) else AtMessage()
+        scribe = Scribe(transcript, reached.carried)
+        turns = _stored_turns(scribe, reached.created, only_latest=position is Unread.TAIL)
         unfinished = _unfinished(turns)
-        reached = {"from": position.get("from", 0), "state": scribe.carried.saved()}
         for turn in turns:
             may_move_on = unfinished is None or turn.created <= unfinished.created
-            if may_move_on and turn.created != reached["from"]:
-                reached = {"from": turn.created, "state": scribe.carried.saved()}
+            if may_move_on and turn.created != reached.created:
+                reached = AtMessage(turn.created, scribe.carried)
             if turn is unfinished:
                 _open_calls(turn, scribe)
             else:
@@ -114,17 +115,14 @@ def _read_export(transcript: Transcript, export: Row) -> Reading:
     scribe = Scribe(transcript, Carried())
     for message in blocks(export.get("messages")):
         _take(_Turn(mapping(message, "info"), blocks(message.get("parts"))), scribe)
-    return scribe.reading({})
+    return scribe.reading(Unread.START)
 
 
-def _stored_turns(position: Position, scribe: Scribe) -> list[_Turn]:
-    """From the last message that was read, which may have grown."""
-    limit = 300 if position.get("tail") else -1
+def _stored_turns(scribe: Scribe, since: int, *, only_latest: bool) -> list[_Turn]:
+    limit = 300 if only_latest else -1
     turns: dict[str, _Turn] = {}
     with tables.opened(scribe.transcript.path) as db:
-        for id, part_id in db.execute(
-            _MESSAGES, (scribe.transcript.session, position.get("from", 0), limit)
-        ).fetchall():
+        for id, part_id in db.execute(_MESSAGES, (scribe.transcript.session, since, limit)).fetchall():
             if id not in turns:
                 turns[id] = _Turn({**_stored(db, scribe, _MESSAGE, id), "id": id}, [])
             if part_id is not None and (part := _stored(db, scribe, _PART, part_id, id)):

@@ -7,8 +7,9 @@ from typing import Any
 from worklore import debug, limits
 from worklore.hosts import editors
 from worklore.hosts.formats import whole
-from worklore.hosts.reading import Position, Reader, Reading, Transcript
-from worklore.hosts.scribe import Carried, Scribe
+from worklore.hosts.positions import Carried, Position, Unread
+from worklore.hosts.reading import Reader, Reading, Transcript
+from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request
 from worklore.hosts.vscode import TRAITS, home
 from worklore.parts import Author, Message
@@ -40,7 +41,7 @@ class ChatReader(Reader):
         scribe = Scribe(transcript, Carried())
         for exchange in blocks(listed(_chat(transcript.path), "requests")):
             _take(exchange, scribe)
-        return scribe.reading({})
+        return scribe.reading(Unread.START)
 
 
 def _chat(path: Path) -> object:
