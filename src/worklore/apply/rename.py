@@ -13,6 +13,7 @@ from worklore.notes import working
 from worklore.plain import JsonObject
 from worklore.store import Store, marker
 from worklore.store.document import TextFile
+from worklore.store.writer import Transaction
 from worklore.talks import archive
 
 
@@ -80,10 +81,14 @@ def _in_files(session: Session, old: str, new: str) -> None:
         for name, _ in store.walk(f"{folder}/{old}", ""):
             transaction.move(name, name.replace(f"{folder}/{old}", f"{folder}/{new}", 1))
     with debug.passed_over(WorkloreError):
-        state = working.read(transaction)
-        for open_work in (each for each in state["tasks"] if each.get("project") == old):
-            open_work["project"] = new
-            transaction.write(working.FILE, working.encode(state))
+        _rename_in_working_memory(transaction, old, new)
+
+
+def _rename_in_working_memory(transaction: Transaction, old: str, new: str) -> None:
+    items = working.read(transaction)
+    renamed = [item.changed(project=new) if item.project == old else item for item in items]
+    if renamed != items:
+        working.write(transaction, renamed)
 
 
 def _holders(item: inbox.Item) -> list[JsonObject]:

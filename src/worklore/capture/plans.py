@@ -11,7 +11,7 @@ from worklore.apply.session import Session, transact
 from worklore.change import Add, Change, Outcome
 from worklore.errors import WorkloreError
 from worklore.notes import log, working
-from worklore.notes.working import Item
+from worklore.notes.working import Work
 from worklore.pulse import shared_plans, work
 from worklore.store import Store
 from worklore.talks.archive import Archive, Consumer
@@ -49,13 +49,11 @@ def _oldest_day(store: Store) -> str:
 
 def _with_lapsed_plans(store: Store) -> list[str]:
     try:
-        items = working.read(store)["tasks"]
+        items = working.read(store)
     except WorkloreError:
         return []
     oldest = _oldest_day(store)
-    lapsed = {
-        working.project_of(item) for item in items if (plan := shared_plans.from_item(item)) and plan.day < oldest
-    }
+    lapsed = {item.project for item in items if (plan := shared_plans.from_item(item)) and plan.day < oldest}
     return [project for project in store.config.projects if project in lapsed]
 
 
@@ -66,17 +64,17 @@ def _keep_project(store: Store, project: str, grown: set[str]) -> list[Outcome]:
         return []
     progress = [change for each in standings for change in _progress(store, project, each)]
     try:
-        items = working.read(store)["tasks"]
+        items = working.read(store)
     except WorkloreError:
         return []  # it is damaged, which `doctor` reports; the plans stay in the archive
     if not progress and _in_step(store, project, items, standings, grown) == items:
         return []
 
     def change(session: Session) -> list[Outcome]:
-        state = working.read(session.transaction)
-        tasks = _in_step(store, project, state["tasks"], standings, grown)
-        if tasks != state["tasks"]:
-            session.transaction.write(working.FILE, working.encode({**state, "tasks": tasks}))
+        before = working.read(session.transaction)
+        after = _in_step(store, project, before, standings, grown)
+        if after != before:
+            working.write(session.transaction, after)
         session.message = f"Follow the plans of {project}"
         return [gate.admit(session, each) for each in progress]
 
@@ -90,7 +88,8 @@ def _deliver(store: Store, project: str, grown: list[Standing]) -> None:
         return
     refs = [each.ref for each in with_plans]
     ended = [shared_plans.id_of(course) for each in with_plans for course in _finished(each)]
-    plans = deliveries.Plans(project, refs, _in_step(store, project, [], with_plans, set(refs)), ended)
+    items = _in_step(store, project, [], with_plans, set(refs))
+    plans = deliveries.Plans(project, refs, [item.stored for item in items], ended)
     deliveries.add_plans(
         store.root, plans, [change for each in with_plans for change in _progress(store, project, each)]
     )
@@ -100,7 +99,7 @@ def _is_worth_keeping(course: Course) -> bool:
     return course.is_agreed or len(course.steps) >= FEWEST_STEPS
 
 
-def _in_step(store: Store, project: str, items: list[Item], standings: list[Standing], grown: set[str]) -> list[Item]:
+def _in_step(store: Store, project: str, items: list[Work], standings: list[Standing], grown: set[str]) -> list[Work]:
     """Working memory as it should be. A plan that someone has closed by hand comes back only if its talk goes on."""
     oldest = _oldest_day(store)
     known = {each.ref for each in standings}
@@ -111,11 +110,11 @@ def _in_step(store: Store, project: str, items: list[Item], standings: list[Stan
     ended = {shared_plans.id_of(course) for each in standings for course in _finished(each)}
     kept = []
     for item in items:
-        shared = shared_plans.from_item(item) if working.project_of(item) == project else None
-        if shared and item.get("id") in current:
-            fresh = current.pop(item["id"])[1]
-            kept.append({**item, **fresh} if fresh[working.PLAN]["steps"] != item[working.PLAN]["steps"] else item)
-        elif not shared or not (item.get("id") in ended or shared.ref in known or shared.day < oldest):
+        shared = shared_plans.from_item(item) if item.project == project else None
+        if shared and item.id in current:
+            fresh = current.pop(item.id)[1]
+            kept.append(shared_plans.refreshed(item, fresh))
+        elif not shared or not (item.id in ended or shared.ref in known or shared.day < oldest):
             kept.append(item)
     return [*kept, *(item for each, item in current.values() if each.ref in grown)]
 

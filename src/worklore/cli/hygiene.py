@@ -3,7 +3,6 @@
 import click
 
 from worklore.cli.common import Undoing, command, emit, fail_for, project_option, report, workspace
-from worklore.workspace.vocabulary import describe_work
 
 next_option = click.option("--next", metavar="TEXT", help="The next step.")
 
@@ -49,11 +48,9 @@ def done(id: str, outcome: str | None) -> None:
 @project_option
 def list_work(project: str | None) -> None:
     """List the open work."""
-    items = workspace().open_work(project)
-    emit(
-        {"work": items},
-        [*map(describe_work, items)] or ['No open work. Start some with `worklore work start "TITLE"`.'],
-    )
+    items = workspace().work_in_hand(project)
+    nothing = 'No open work. Start some with `worklore work start "TITLE"`.'
+    emit({"work": [item.stored for item in items]}, items or [nothing])
 
 
 work = click.Group(

@@ -9,7 +9,7 @@ from worklore.errors import UsageError
 from worklore.plain import JsonObject
 from worklore.text import one_line
 from worklore.workspace import Workspace, confinement
-from worklore.workspace.vocabulary import SOURCES, describe_work
+from worklore.workspace.vocabulary import SOURCES
 
 Arguments = JsonObject
 TASKS_LISTED = 40
@@ -102,7 +102,7 @@ def _brief(workspace: Workspace, given: Arguments) -> object:
 
 def _work(workspace: Workspace, given: Arguments) -> object:
     if given["action"] == "list":
-        return "\n".join(map(describe_work, workspace.open_work(_project(given)))) or "No open work."
+        return "\n".join(map(str, workspace.work_in_hand(_project(given)))) or "No open work."
     more = {key: given.get(key) for key in ("next", "blocker")}
     return workspace.work(given["action"], given.get("id"), given.get("text"), _project(given), **more)
 

@@ -1,7 +1,8 @@
 """Working memory, memory/qmd/current.json: what agents are in the middle of. Keys that we do not know are kept."""
 
 import json
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore.errors import WorkloreError
 from worklore.plain import JsonObject
@@ -15,10 +16,87 @@ if TYPE_CHECKING:
 FILE = "memory/qmd/current.json"
 PLAN = "plan"  # the key of an item that follows a conversation's plan
 FINISHED = ("done", "completed", "complete", "finished", "closed", "cancelled")
-Item = JsonObject  # people and other programs write these too, so any key may hold anything. `texts` reads one
 
 
-def read(source: "Store | Transaction") -> JsonObject:
+class Work(NamedTuple):
+    """One item. People and other programs write these too, so any key of `stored` may hold anything."""
+
+    stored: JsonObject
+
+    @property
+    def id(self) -> str:
+        return self._as_written("id")
+
+    @property
+    def project(self) -> str | None:
+        if not self.stored.get("project"):
+            return None
+        return self._as_written("project")
+
+    @property
+    def agent(self) -> str:
+        return self._as_written("agent")
+
+    @property
+    def status(self) -> str:
+        return self._as_written("status")
+
+    @property
+    def updated_at(self) -> str:
+        """Empty until worklore has written it."""
+        return self._as_written("updated_at")
+
+    @property
+    def title(self) -> str:
+        return "".join(self.texts("title"))
+
+    @property
+    def is_finished(self) -> bool:
+        return plain_name(self.status) in FINISHED
+
+    @property
+    def plan(self) -> JsonObject | None:
+        """If it follows a conversation's plan. `pulse.shared_plans` reads that."""
+        plan = self.stored.get(PLAN)
+        return plan if isinstance(plan, dict) else None
+
+    def _as_written(self, key: str) -> str:
+        value = self.stored.get(key)
+        return "" if value is None else str(value)
+
+    def texts(self, key: str) -> list[str]:
+        """What a key holds, safe to show."""
+        return texts(self.stored.get(key))
+
+    def fields(self, *but: str) -> list[str]:
+        return [f"{one_line(key)}: {text}" for key in self.stored if key not in but for text in self.texts(key)]
+
+    def changed(self, **keys: object) -> "Work":
+        return Work({**self.stored, **keys})
+
+    def __str__(self) -> str:
+        known_as = ", ".join(["".join(self.texts("id")), *self.texts("agent")])
+        parts = [f"{one_line(self.title, 120)} ({known_as})"]
+        for label, key in (("blocked", "blockers"), ("last", "progress"), ("next", "next")):
+            if said := self.texts(key):
+                parts.append(f"{label}: {one_line(said[-1], 120)}")
+        return "; ".join(parts)
+
+
+def read(source: "Store | Transaction") -> list[Work]:
+    return [Work(item) for item in _state(source)["tasks"]]
+
+
+def write(transaction: "Transaction", items: Iterable[Work]) -> None:
+    transaction.write(FILE, with_items(transaction, items))
+
+
+def with_items(source: "Store | Transaction", items: Iterable[Work]) -> bytes:
+    """The file as it would be with these items in place of its own."""
+    return encode({**_state(source), "tasks": [item.stored for item in items]})
+
+
+def _state(source: "Store | Transaction") -> JsonObject:
     try:
         state = json.loads((source.read(FILE) or b"").strip() or b"{}")
         if isinstance(items := state.setdefault("tasks", []), list) and all(isinstance(item, dict) for item in items):
@@ -45,36 +123,14 @@ def encode(state: JsonObject) -> bytes:
     return f"{{\n{keys(state, 2)}\n}}\n".encode("utf-8", "replace")
 
 
-def is_finished(item: Item) -> bool:
-    return plain_name(str(item.get("status"))) in FINISHED
-
-
-def project_of(item: Item) -> str | None:
-    if not item.get("project"):
-        return None
-    return str(item["project"])
-
-
 def texts(value: object) -> list[str]:
+    """A value, or each of a list of values, as one clean line without secrets."""
     values = value if isinstance(value, list) else [value]
-    plain = (
-        each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in values if each is not None
-    )
-    return [text for each in plain if (text := one_line(redact(clean(each))))]
+    lines = (one_line(redact(clean(_as_text(each)))) for each in values if each is not None)
+    return [line for line in lines if line]
 
 
-def text_of(item: Item, key: str) -> str:
-    return "".join(texts(item.get(key)))
-
-
-def fields(item: Item, *but: str) -> list[str]:
-    return [f"{one_line(key)}: {text}" for key, value in item.items() if key not in but for text in texts(value)]
-
-
-def describe(item: Item) -> str:
-    known_as = ", ".join([text_of(item, "id"), *texts(item.get("agent"))])
-    parts = [f"{one_line(text_of(item, 'title'), 120)} ({known_as})"]
-    for label, key in (("blocked", "blockers"), ("last", "progress"), ("next", "next")):
-        if said := texts(item.get(key)):
-            parts.append(f"{label}: {one_line(said[-1], 120)}")
-    return "; ".join(parts)
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)

@@ -2,7 +2,7 @@
 
 from worklore import state
 from worklore.notes import working
-from worklore.notes.working import Item
+from worklore.notes.working import Work
 from worklore.parts import Step
 from worklore.talks.plans import Course
 from worklore.talks.standing import Standing
@@ -15,7 +15,7 @@ def id_of(course: Course) -> str:
     return f"plan-{digest(course.ref, size=8)}"
 
 
-def to_item(standing: Standing, course: Course, project: str) -> Item:
+def to_item(standing: Standing, course: Course, project: str) -> Work:
     """Each key is a line of the file, so there are few."""
     plan = {
         "from": course.ref,
@@ -25,7 +25,7 @@ def to_item(standing: Standing, course: Course, project: str) -> Item:
         "ruled_out": list(standing.ruled_out),
         "files": list(standing.files[:20]),
     }
-    return {
+    stored = {
         "id": id_of(course),
         "status": "active",
         "title": one_line(course.goal, 200),
@@ -35,12 +35,20 @@ def to_item(standing: Standing, course: Course, project: str) -> Item:
         "updated_at": course.time,
         working.PLAN: plan,
     }
+    return Work(stored)
 
 
-def from_item(item: Item) -> Standing | None:
+def refreshed(item: Work, fresh: Work) -> Work:
+    """An item is rewritten only when its steps have changed. Keys that a person added stay."""
+    if item.plan and fresh.plan and item.plan["steps"] == fresh.plan["steps"]:
+        return item
+    return item.changed(**fresh.stored)
+
+
+def from_item(item: Work) -> Standing | None:
     """None for other work, and for a plan that a hand edit has put out of shape."""
-    plan = item.get(working.PLAN)
-    if not isinstance(plan, dict) or working.is_finished(item):
+    plan = item.plan
+    if plan is None or item.is_finished:
         return None
 
     def text(value: object) -> str:
@@ -50,12 +58,12 @@ def from_item(item: Item) -> Standing | None:
         steps = state.decode(plan.get("steps"), tuple[Step, ...])
     except ValueError:
         return None
-    time = text(item.get("updated_at"))
+    time = text(item.stored.get("updated_at"))
     safe = tuple(step._replace(text=text(step.text)) for step in steps)
-    course = Course(text(plan.get("from")), text(item.get("title")), safe, time)
+    course = Course(text(plan.get("from")), text(item.stored.get("title")), safe, time)
     return Standing(
         text(plan.get("talk")),
-        text(item.get("agent")),
+        text(item.stored.get("agent")),
         time,
         branch=text(plan.get("branch")),
         asked=course.goal,

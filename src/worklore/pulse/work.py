@@ -64,10 +64,10 @@ def quietly(store: Store, project: str | None) -> list[Standing]:
 
 def shared_plans_of(store: Store, project: str | None) -> list[Standing]:
     try:
-        items = working.read(store)["tasks"]
+        items = working.read(store)
     except WorkloreError:
         return []
-    found = (shared_plans.from_item(item) for item in items if working.project_of(item) == project)
+    found = (shared_plans.from_item(item) for item in items if item.project == project)
     return sorted(filter(None, found), key=lambda each: each.last, reverse=True)
 
 

@@ -192,24 +192,24 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
     """Working memory, and for one project its latest conversations, which tell of the plans in it too."""
     items = viewer.work(projects)
     if project or not projects:
-        items = [item for item in items if working.project_of(item) or _is_vouched_for(viewer, item)]
+        items = [item for item in items if item.project or _is_vouched_for(viewer, item)]
     told = []
-    if project and viewer.hears_talks and (talks.has_any(viewer.store) or any(working.PLAN in item for item in items)):
+    if project and viewer.hears_talks and (talks.has_any(viewer.store) or any(item.plan is not None for item in items)):
         from worklore.pulse import work
         from worklore.recall import lately
 
         standings = [each for each in work.quietly(viewer.store, project) if each.ref != without]
         told = lately.lines(lately.without_the_overturned(viewer.store, standings), viewer.store.today())
-        items = [item for item in items if working.PLAN not in item]
-    lines = [Line("work", f"- {working.describe(item)}") for item in items]
+        items = [item for item in items if item.plan is None]
+    lines = [Line("work", f"- {item}") for item in items]
     return [*lines, *(Line("lately", each.text, each.ref, each.keys) for each in told)]
 
 
-def _is_vouched_for(viewer: Viewer, item: working.Item) -> bool:
+def _is_vouched_for(viewer: Viewer, item: working.Work) -> bool:
     """Work that belongs to no project would reach every brief, and nobody approves it."""
     person = str(settings.user_config().get("name") or "person")
     reader = viewer.agent or viewer.reading_as
-    return item.get("agent") in (None, person, reader, *viewer.store.config.trusted_writers)
+    return item.agent in ("", person, reader, *viewer.store.config.trusted_writers)
 
 
 def _tasks(viewer: Viewer, project: str | None) -> list[Line]:

@@ -118,11 +118,11 @@ class Viewer(NamedTuple):
             return self.here.project
         return project or None
 
-    def work(self, projects: list[str]) -> list[working.Item]:
+    def work(self, projects: list[str]) -> list[working.Work]:
         """The open work of some projects, and of none."""
-        items = working.read(self.store)["tasks"]
+        items = working.read(self.store)
         homes = (None, *projects) if self.sees(None) else projects
-        return [item for item in items if not working.is_finished(item) and working.project_of(item) in homes]
+        return [item for item in items if not item.is_finished and item.project in homes]
 
     def code(self, project: str | None) -> Place:
         """The folder of one project: the one named, the current one, or the only one that has a folder."""

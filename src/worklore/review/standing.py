@@ -35,11 +35,9 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
         if task.is_open and (task.project in active or task.project not in store.config.projects):
             yield _task(task, today)
     with debug.passed_over(WorkloreError):
-        for work in working.read(store)["tasks"]:
-            if not working.is_finished(work) and working.project_of(work) in (None, *active):
-                yield Evidence(
-                    working.project_of(work), "doing", f"In the middle of {working.describe(work)}", "work list"
-                )
+        for work in working.read(store):
+            if not work.is_finished and work.project in (None, *active):
+                yield Evidence(work.project, "doing", f"In the middle of {work}", "work list")
     for pulse in (pulse for pulse in pulses if pulse.is_active):
         yield from (Evidence(pulse.name, "blocked", each.text, "pulse") for each in pulse.causes if each.type == "set")
         since = {cause.ref: cause.since for cause in pulse.causes}

@@ -30,6 +30,6 @@ def _homes(store: Store, aim: Aim) -> Iterator[str | None]:
         if entry := files.find(store, id):
             yield entry.project
         else:
-            yield from (working.project_of(item) for item in working.read(store)["tasks"] if item.get("id") == id)
+            yield from (item.project for item in working.read(store) if item.id == id)
     if task := aim.task and Register.of(store).look_up(aim.task):
         yield task.project

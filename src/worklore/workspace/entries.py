@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from worklore.errors import UsageError, WorkloreError
+from worklore.notes.working import Work
 from worklore.plain import JsonObject
 from worklore.recall.viewer import Viewer
 from worklore.workspace.caller import Caller, check_entry, tag_list
@@ -192,11 +193,15 @@ class EntryMethods(Caller):
         home = viewer.check(project) if project else viewer.or_here(project)
         if action == "start":
             viewer.check_writes_to(home)
-        if self.agent and id and action != "start" and all(item.get("id") != id for item in self.open_work("")):
+        if self.agent and id and action != "start" and all(item.id != id for item in self.work_in_hand("")):
             raise WorkloreError(f"There is no open work {id!r}. Listing work shows the ids.")
         return work(viewer.store, action, id, {"text": text, **more}, home, self.writer)
 
     def open_work(self, project: str | None = None) -> list[JsonObject]:
+        """The items of working memory, as its file has them."""
+        return [item.stored for item in self.work_in_hand(project)]
+
+    def work_in_hand(self, project: str | None = None) -> list[Work]:
         viewer = self.viewer()
         return viewer.work(viewer.projects(viewer.or_here(project)))
 

@@ -91,7 +91,9 @@ def _copy(audience: _Audience) -> dict[str, str]:
             [f"# {project}", *described, *_sections(others.get(project, []))]
         )
     with debug.passed_over(WorkloreError):  # it is damaged, which the owner's `doctor` reports
-        copy[working.FILE] = working.encode({"tasks": viewer.work(audience.projects)}).decode()
+        copy[working.FILE] = working.encode(
+            {"tasks": [item.stored for item in viewer.work(audience.projects)]}
+        ).decode()
     return copy
 
 

@@ -14,7 +14,7 @@ from worklore.change import Add, Change, ChangeTask, Close, Confirm, Edit, Forge
 from worklore.entry import Entry
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import files, working
-from worklore.notes.working import Item
+from worklore.notes.working import Work
 from worklore.pulse import shared_plans
 from worklore.recall.viewer import Viewer
 from worklore.tasks.task import FIELDS, Task
@@ -125,30 +125,30 @@ def _keep_plans(viewer: Viewer, plans: Plans, sender: str) -> None:
     except WorkloreError as error:
         raise UsageError(str(error)) from None
 
-    def is_overtaken(item: Item) -> bool:
-        standing = shared_plans.from_item(item) if working.project_of(item) == project else None
-        return standing is not None and (standing.ref in plans.talks or item.get("id") in plans.ended)
+    def is_overtaken(item: Work) -> bool:
+        standing = shared_plans.from_item(item) if item.project == project else None
+        return standing is not None and (standing.ref in plans.talks or item.id in plans.ended)
 
     def change(session: Session) -> list[Outcome]:
         current = working.read(session.transaction)
-        given = filter(None, (shared_plans.from_item(_screened(session, dict(item))) for item in plans.items))
+        given = filter(None, (shared_plans.from_item(_screened(session, item)) for item in plans.items))
         fresh = [
             shared_plans.to_item(each._replace(host=sender), course, project)
             for each in given
             if (course := each.open_course)
         ]
-        ids = {item["id"] for item in fresh}
-        kept = [item for item in current["tasks"] if not is_overtaken(item)]
-        kept = [item for item in kept if not (item.get("id") in ids and working.project_of(item) == project)]
-        if sorted(map(repr, [*kept, *fresh])) != sorted(map(repr, current["tasks"])):
-            session.transaction.write(working.FILE, working.encode({**current, "tasks": [*kept, *fresh]}))
+        ids = {item.id for item in fresh}
+        kept = [item for item in current if not is_overtaken(item)]
+        kept = [item for item in kept if not (item.id in ids and item.project == project)]
+        if sorted(map(repr, [*kept, *fresh])) != sorted(map(repr, current)):
+            working.write(session.transaction, [*kept, *fresh])
         session.message = f"Follow the plans of {project}"
         return []
 
     transact(viewer.store, change, person=False)
 
 
-def _screened(session: Session, item: Item) -> Item:
+def _screened(session: Session, item: Mapping[str, object]) -> Work:
     def screened(value: object) -> object:
         if isinstance(value, dict):
             return {key: screened(each) for key, each in value.items()}
@@ -158,4 +158,4 @@ def _screened(session: Session, item: Item) -> Item:
             return value
         return session.screen(value)
 
-    return {key: screened(value) for key, value in item.items()}
+    return Work({key: screened(value) for key, value in item.items()})

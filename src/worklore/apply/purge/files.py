@@ -138,16 +138,16 @@ def _cleared(lines: list[str], erasure: Erasure, *, is_a_record: bool) -> list[s
 def _drop_plans(transaction: Transaction, erasure: Erasure) -> set[str]:
     """Returns their ids."""
 
-    def was_planned_there(item: working.Item) -> bool:
-        plan = item.get(working.PLAN)
-        return isinstance(plan, dict) and any(erasure.covers(str(plan.get(key))) for key in ("from", "talk"))
+    def was_planned_there(item: working.Work) -> bool:
+        plan = item.plan
+        return plan is not None and any(erasure.covers(str(plan.get(key))) for key in ("from", "talk"))
 
     with debug.passed_over(WorkloreError):
-        held = working.read(transaction)
-        kept = [item for item in held["tasks"] if not was_planned_there(item)]
-        if kept != held["tasks"]:
-            transaction.write(working.FILE, working.encode({**held, "tasks": kept}))
-        return {str(item.get("id")) for item in held["tasks"] if item not in kept}
+        items = working.read(transaction)
+        kept = [item for item in items if not was_planned_there(item)]
+        if kept != items:
+            working.write(transaction, kept)
+        return {item.id for item in items if item not in kept}
     return set()
 
 
