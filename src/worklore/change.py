@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 from worklore.errors import WorkloreError
 from worklore.plain import JsonObject, fields_of
@@ -179,6 +179,19 @@ class Related(NamedTuple):
     relation: str  # duplicate, conflict or similar
 
 
+class Similar(NamedTuple):
+    """A task that is close to a title."""
+
+    label: str
+    title: str
+    score: float
+    reason: str | None = None  # why it is flagged as a possible duplicate, if it is
+    id: str = ""
+
+    def as_json(self) -> JsonObject:
+        return fields_of(self)
+
+
 class Outcome(NamedTuple):
     status: str
     id: str
@@ -186,7 +199,7 @@ class Outcome(NamedTuple):
     related: tuple[Related, ...] = ()
     change: str | None = None  # what `undo` takes
     notes: tuple[str, ...] = ()  # anything else that the writer should be told
-    similar: tuple[Any, ...] = ()  # for a proposal, the closest tasks
+    similar: tuple[Similar, ...] = ()  # for a proposal, the closest tasks
 
     def as_json(self) -> JsonObject:
         return fields_of(self)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 from worklore import debug, state
 from worklore.change import Change, from_stored, to_stored
@@ -22,7 +22,6 @@ DUPLICATES = "possible duplicates"
 MEMORY = "memory"
 GROUPS = (MEETINGS, INTAKE, DUPLICATES, MEMORY)
 ASKING = ("state", "doubted_by", "doubted_in", "waits_for", "asked_before")  # the keys that asking someone sets
-_SHOWN = ("type", "created", "by", "evidence", "old", "new", "project", "label", "source", "confidence", "waits_for")
 
 
 class InboxFull(WorkloreError):
@@ -104,12 +103,52 @@ class Item(NamedTuple):
         chosen = (changes for name, changes in self.stored["answers"].items() if answer in (None, name))
         return [change for changes in chosen for change in changes if isinstance(change, dict)]
 
-    def as_json(self) -> JsonObject:
-        shown = {key: self.stored.get(key) for key in _SHOWN}
-        shown |= {"group": self.group, "state": self.stored.get("state", "pending")}
-        if self.decision:
-            shown["decision"] = self.stored["decision"]
-        return {"id": self.id, "summary": self.summary, **shown, "answers": self.answers}
+
+class ListedItem(TypedDict):
+    """An item as `--json` prints it. What is an `object` here is as its file has it, or None."""
+
+    id: str
+    summary: str
+    type: object
+    created: object
+    by: object
+    evidence: object
+    old: object
+    new: object
+    project: object
+    label: object
+    source: object
+    confidence: object
+    waits_for: object
+    group: str
+    state: object
+    decision: NotRequired[object]
+    answers: list[str]
+
+
+def as_listed(item: Item) -> ListedItem:
+    stored = item.stored
+    shown = ListedItem(
+        id=item.id,
+        summary=item.summary,
+        type=stored.get("type"),
+        created=stored.get("created"),
+        by=stored.get("by"),
+        evidence=stored.get("evidence"),
+        old=stored.get("old"),
+        new=stored.get("new"),
+        project=stored.get("project"),
+        label=stored.get("label"),
+        source=stored.get("source"),
+        confidence=stored.get("confidence"),
+        waits_for=stored.get("waits_for"),
+        group=item.group,
+        state=stored.get("state", "pending"),
+        answers=item.answers,
+    )
+    if item.decision:
+        shown["decision"] = stored["decision"]
+    return shown
 
 
 def item_of(id: str, stored: JsonObject) -> Item:

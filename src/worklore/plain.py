@@ -8,7 +8,9 @@ JsonObject = dict[str, Any]  # what crosses a boundary as JSON. Inside the progr
 
 
 def as_json(record: object) -> JsonObject:
-    """A record's fields. One whose released JSON has another shape than its fields says so in its own `as_json`."""
+    """A record's fields. Those of the Python API have a method for it, and some of them give another shape."""
+    if isinstance(record, Mapping):
+        return dict(record)
     if own := getattr(record, "as_json", None):
         return dict(own())
     return fields_of(record)

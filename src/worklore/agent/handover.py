@@ -7,7 +7,6 @@ from worklore import access, clock
 from worklore.agent import frame
 from worklore.errors import WorkloreError
 from worklore.parts import Status, Step
-from worklore.plain import JsonObject
 from worklore.pulse import work
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.viewer import Viewer
@@ -26,26 +25,6 @@ class Handover(NamedTuple):
 
     standing: Standing | None
     others: list[Standing]
-
-    def as_json(self) -> JsonObject:
-        chosen = self.standing or Standing("", "", "")
-        plan = [step for step in (chosen.course.steps if chosen.course else ()) if step.status is not Status.DROPPED]
-        return {
-            "ref": chosen.ref or None,
-            "host": chosen.host or None,
-            "date": chosen.day or None,
-            "goal": chosen.goal or None,
-            "plan": [{"text": step.text, "status": step.status.value} for step in plan],
-            "files": list(chosen.files),
-            "branch": chosen.branch or None,
-            "ruled_out": list(chosen.ruled_out),
-            "failure": chosen.failure._asdict() if chosen.failure else None,
-            "question": chosen.question or None,
-            "candidates": [
-                {"ref": each.ref, "host": each.host, "date": each.day, "goal": each.goal} for each in self.others
-            ],
-            "text": str(self),
-        }
 
     def __str__(self) -> str:
         if self.standing:

@@ -8,12 +8,12 @@ from worklore import access, clock, inbox
 from worklore.apply import asking, tasks
 from worklore.apply.checks import attributed, checked
 from worklore.apply.session import Session, transact
-from worklore.change import Add, Change, ChangeTask, Close, Edit, Outcome, target_of
+from worklore.change import Add, Change, ChangeTask, Close, Edit, Outcome, Similar, target_of
 from worklore.errors import UsageError, WorkloreError, about
 from worklore.store import Store
 from worklore.tasks.judging import same_goals
 from worklore.tasks.showing import shown, summary_of_change
-from worklore.tasks.similar import REASONS, Finder, Similar
+from worklore.tasks.similar import REASONS, Finder
 from worklore.tasks.task import Task, labels_in
 from worklore.text import essence, one_line
 

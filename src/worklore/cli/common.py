@@ -118,8 +118,9 @@ def printable(text: str) -> str:
     return text.encode("utf-8", "replace").decode().replace("\x1b", "?")
 
 
-def report(result: object) -> None:
-    emit(as_json(result), [result])
+def report(result: object, printed: object = None) -> None:
+    """`printed` is what a program gets, if not the result's own fields."""
+    emit(as_json(printed or result), [result])
 
 
 def fail_for(errors: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ import click
 from worklore.cli.common import Undoing, command, emit, fail_for, report, workspace
 from worklore.plain import as_json
 from worklore.text import plural
+from worklore.workspace import printed
 
 
 @command("import pi-memoir .pi/memoir/memories.jsonl", name="import", act=Undoing.ALWAYS)
@@ -26,7 +27,8 @@ def import_file(format: str, path: Path, project: str | None, date: str | None) 
         report(done)
         fail_for(done.errors)
     else:
-        report(workspace().exchanging().import_memory(format, path, project))
+        imported = workspace().exchanging().import_memory(format, path, project)
+        report(imported, printed.imported(imported))
 
 
 @command("export obsidian ~/vault")

@@ -11,7 +11,7 @@ from worklore.cli.tasks import fields_of, set_option
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
 from worklore.text import clean, one_line
-from worklore.workspace.deciding import REJECT, Decision, Item, Reply
+from worklore.workspace.deciding import REJECT, Decision, Item, Reply, as_listed
 
 
 @command("inbox", name="inbox")
@@ -38,7 +38,7 @@ def list_items(limit: int, only_list: bool, answered: bool) -> None:
     if len(items) > limit:
         lines.append(f"{limit} of {len(items)} shown; raise --limit for more.")
     lines.append("Decide with `worklore approve ID` or `worklore reject ID`." if items else "The inbox is empty.")
-    emit({"items": [as_json(item) for item in items[:limit]], "total": len(items)}, lines, problems)
+    emit({"items": [as_listed(item) for item in items[:limit]], "total": len(items)}, lines, problems)
 
 
 def _in_a_list(item: Item) -> Iterator[str]:
@@ -62,7 +62,7 @@ def _list_answers(items: list[Item], limit: int) -> None:
             lines.append(f"    {one_line(clean(_in_words(item.decision)))}")
     if len(items) > limit:
         lines.append(f"{limit} of {len(items)} shown; raise --limit for more.")
-    data = {"items": [as_json(item) for item in items[:limit]], "total": len(items)}
+    data = {"items": [as_listed(item) for item in items[:limit]], "total": len(items)}
     emit(data, lines or ["Nothing has been answered yet."])
 
 

@@ -8,6 +8,7 @@ from worklore import limits
 from worklore.cli.common import Undoing, command, emit, project_names, report, workspace
 from worklore.plain import as_json
 from worklore.text import plural
+from worklore.workspace import printed
 from worklore.workspace.portfolio import STATES, UNCONFIRMED, ReviewResult, Skipped
 
 slot_option = click.option("--slot", type=click.Choice(["morning", "evening"]), help="Default: the latest that is due.")
@@ -16,7 +17,8 @@ slot_option = click.option("--slot", type=click.Choice(["morning", "evening"]), 
 @command("today")
 def today() -> None:
     """Show what needs you today: the latest view, escalations and the inbox count."""
-    report(workspace().portfolio().today())
+    made = workspace().portfolio().today()
+    report(made, printed.today(made))
 
 
 @command("pulse")
@@ -24,7 +26,7 @@ def pulse() -> None:
     """Show each project's status, and bring PROJECT-PULSE.md up to date."""
     pulses, warnings = workspace().portfolio().pulses()
     lines = [*warnings, *([*map(str, pulses)] or ["No projects. Run `worklore start` in a project's folder."])]
-    emit({"projects": [as_json(each) for each in pulses], "warnings": warnings}, lines)
+    emit({"projects": [as_json(printed.pulse(each)) for each in pulses], "warnings": warnings}, lines)
 
 
 @command("report --send", name="report")

@@ -84,7 +84,10 @@ def why(path: str, project: str | None, limit: int) -> None:
 @project_option
 def resume(conversation: str | None, project: str | None) -> None:
     """Print what an agent needs to take over a conversation's work: by default the last one here."""
-    report(workspace().resume(conversation, project))
+    from worklore.workspace import printed
+
+    handover = workspace().resume(conversation, project)
+    report(handover, printed.handover(handover))
 
 
 @command("map --budget 500", name="map")
@@ -130,6 +133,8 @@ def brief(project: str | None, budget: int | None, prompt: str | None, reader: s
 @project_option
 def harvest(project: str | None) -> None:
     """Bring the index wholly up to date."""
+    from worklore.workspace import printed
+
     with progress() as step:
         done = workspace().harvest(project, step)
-    report(done)
+    report(done, printed.harvest(done))

@@ -6,6 +6,7 @@ from worklore import clock
 from worklore.cli.common import Undoing, command, emit, report, workspace
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
+from worklore.workspace import printed
 from worklore.workspace.scheduling import SYSTEMS, InForce, secrets_file, secrets_only_in_the_shell
 
 
@@ -31,7 +32,7 @@ def install(system: str | None, dry_run: bool) -> None:
         lines.append("To have it run while you are logged out: `loginctl enable-linger`.")
     if unseen := ", ".join(secrets_only_in_the_shell()):
         lines.append(f"A scheduler does not see your shell's variables. Put {unseen} in {secrets_file()} (mode 600).")
-    emit({**as_json(plan), "installed": not dry_run}, [plan] if dry_run else lines)
+    emit(as_json(printed.schedule(plan, installed=not dry_run)), [plan] if dry_run else lines)
 
 
 @command("schedule remove", act=Undoing.OUTSIDE)

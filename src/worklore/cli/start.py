@@ -10,7 +10,7 @@ from worklore.cli.agents import carry_out
 from worklore.cli.common import Undoing, command, emit, on_terminal, progress, root, wants_json, workspace
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
-from worklore.workspace import Workspace, connecting, doctor, first_run, leaks, scheduling, setup
+from worklore.workspace import Workspace, connecting, doctor, first_run, leaks, printed, scheduling, setup
 
 BRIEF_LINES = 22
 
@@ -49,7 +49,12 @@ def start(folder: Path | None, connect: bool, in_repo: bool, no_past: bool, verb
     _offer_schedule()
     brief = in_it.brief(project.id, reader=setup.usual_agent(root()))
     search = first_run.search_to_try(in_it.viewer(), project.id)
-    data = {"workspace": str(root()), "project": project.id, "connected": connected, "harvest": as_json(harvested)}
+    data = {
+        "workspace": str(root()),
+        "project": project.id,
+        "connected": connected,
+        "harvest": as_json(printed.harvest(harvested)),
+    }
     lines = ["", brief if verbose else _first_lines(brief), "", f"Try: worklore search {shlex.quote(search)}"]
     emit({**data, "conversations": past.conversations, "brief": brief, "search": search}, lines)
 

@@ -12,6 +12,7 @@ from worklore.change import Outcome
 from worklore.cli.common import Undoing, command, emit, person, project_option, report, workspace
 from worklore.days import Order
 from worklore.plain import as_json
+from worklore.workspace import printed
 from worklore.workspace.vocabulary import TASK_STATUSES
 
 if TYPE_CHECKING:
@@ -152,7 +153,8 @@ def import_list(
     """
     approver = (by or workspace().signature) if dry_run else person(by)
     order = Order(dates) if dates else None
-    report(workspace().exchanging().import_tasks(path, approver, project, mapped=mapped, dates=order, dry_run=dry_run))
+    done = workspace().exchanging().import_tasks(path, approver, project, mapped=mapped, dates=order, dry_run=dry_run)
+    report(done, printed.imported_tasks(done))
 
 
 @command("task export tasks.csv")

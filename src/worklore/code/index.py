@@ -14,6 +14,8 @@ from worklore.store import Store, git
 from worklore.store.folders import Place
 
 T = TypeVar("T")
+NAMED = 5  # skipped files, for each reason
+_EXPECTED = ("binary", "generated", "worklore's own", "excluded by a setting")
 SPAN = 1 << 20  # a chunk's id is its file's id times this, plus its place in the file
 # The full-text tables keep no copy of their text, so a row is deleted by giving its terms again.
 SCHEMA = f"""
@@ -37,6 +39,16 @@ class Harvest(NamedTuple):
     files: int
     read: int
     skipped: dict[str, str]  # path: reason
+
+    def named(self) -> dict[str, list[str]]:
+        """The first few files, or folders, for each reason that a person might not expect."""
+        named: dict[str, set[str]] = {}
+        for name, reason in self.skipped.items():
+            if reason in _EXPECTED:
+                continue
+            top_folder = f"{name.partition('/')[0]}/"
+            named.setdefault(reason, set()).add(top_folder if reason.endswith("folder") else name)
+        return {reason: sorted(names)[:NAMED] for reason, names in named.items()}
 
 
 def using(store: Store, place: Place, work: Callable[[sqlite3.Connection], T], fresh: bool = True) -> T:

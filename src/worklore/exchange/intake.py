@@ -22,9 +22,6 @@ class Imported(NamedTuple):
     counts: Counter[str]
     problems: list[Problem]
 
-    def as_json(self) -> JsonObject:
-        return {"saved": 0, **self.counts, "problems": [problem._asdict() for problem in self.problems]}
-
     def __str__(self) -> str:
         rest = (f", {count:,} {what}" for what, count in self.counts.items() if what != "saved" and count)
         problems = [f"{plural(len(self.problems), 'problem')}:", *(f"  {problem}" for problem in self.problems[:20])]

@@ -22,7 +22,6 @@ from worklore.exchange.intake import Imported
 from worklore.exchange.task_lists import ImportOptions, TaskList
 from worklore.exchange.task_rows import TaskRow
 from worklore.notes import log
-from worklore.plain import JsonObject
 from worklore.store import Store
 from worklore.tasks.register import FILE
 from worklore.tasks.showing import shown, summary_of_change
@@ -40,15 +39,6 @@ class Preview(NamedTuple):
 
     listed: TaskList
     done: Imported
-
-    def as_json(self) -> JsonObject:
-        return {
-            **self.done.as_json(),
-            "dry_run": True,
-            "tracker": self.listed.tracker,
-            "columns": [column._asdict() for column in self.listed.columns],
-            "tasks": [row.fields for row in self.listed.rows],
-        }
 
     def __str__(self) -> str:
         listed = self.listed

@@ -8,7 +8,6 @@ from worklore import clock
 from worklore.config import STATUSES, Project
 from worklore.entry import Entry
 from worklore.notes import files
-from worklore.plain import JsonObject
 from worklore.pulse.activity import Activity
 from worklore.store import Store, machine
 from worklore.tasks.register import Register
@@ -73,23 +72,6 @@ class Pulse(NamedTuple):
         if self.is_merely_quiet:
             alarm += ". Pause it?"
         return alarm
-
-    def as_json(self) -> JsonObject:
-        lists = {
-            "causes": [cause._asdict() for cause in self.causes],
-            "blockers": [entry.text for entry in self.blockers],
-        }
-        return {
-            "name": self.name,
-            "status": self.status,
-            "escalated": self.escalated,
-            **lists,
-            "reason": self.causes[0].text if self.causes else None,
-            "next": self.next[:5],
-            "until": self.until or None,
-            "worked_on": self.lately and self.lately.day,
-            "work": self.lately and self.lately.in_short(),
-        }
 
     def __str__(self) -> str:
         parts = [_first([cause.text for cause in self.causes] or [f"Blocked: {entry.text}" for entry in self.blockers])]

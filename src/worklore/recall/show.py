@@ -84,7 +84,9 @@ def _before_a_hand_edit(entry: Entry, records: list[log.Record]) -> str | None:
 
 def _item(viewer: Viewer, id: str) -> Shown | None:
     item = None if viewer.agent else inbox.find(viewer.store, id)
-    return item and Shown("inbox", json.dumps(item.stored, indent=1, ensure_ascii=False), {"item": item.as_json()})
+    return item and Shown(
+        "inbox", json.dumps(item.stored, indent=1, ensure_ascii=False), {"item": inbox.as_listed(item)}
+    )
 
 
 def _code(viewer: Viewer, projects: list[str], ref: str, line: int, depth: int, exact: bool) -> Shown | None:

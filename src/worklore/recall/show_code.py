@@ -13,7 +13,7 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index.terms import Query
 from worklore.notes import files
-from worklore.recall.shown import SIZE, Shown
+from worklore.recall.shown import SIZE, Details, Shown
 from worklore.store import Store
 from worklore.store.folders import Place
 from worklore.text import clip, one_line, plural
@@ -126,13 +126,14 @@ def _file(graph: Graph, path: str, entries: list[Entry]) -> Shown:
         *(f"{label}: {listed(names, LINKS)}" for label, names in lists.items() if names),
         *_notes(notes),
     ]
-    details = {
-        "path": path,
-        "symbols": [s._asdict() for s in symbols],
-        "imports": inside + outside,
-        "importers": importers,
-    }
-    return Shown("file", "\n".join(lines), {**details, "notes": [entry.id for entry in notes]})
+    details = Details(
+        path=path,
+        symbols=[symbol._asdict() for symbol in symbols],
+        imports=inside + outside,
+        importers=importers,
+        notes=[entry.id for entry in notes],
+    )
+    return Shown("file", "\n".join(lines), details)
 
 
 def _walk(
@@ -160,23 +161,34 @@ def _walk(
     return rows, left
 
 
+def _links(label: str, reached: list[_Reached], left_out: int) -> Iterator[str]:
+    if reached:
+        yield f"{label}:"
+        yield from map(str, reached)
+    else:
+        yield f"{label}: none found"
+    if left_out:
+        yield f"  … and {left_out} more; search for the name to see them."
+
+
 def _symbol(graph: Graph, definitions: list[Definition], depth: int, entries: list[Entry]) -> Shown:
     path, symbol = definitions[0]
-    details: dict[str, object] = {}
+    callers, more_callers = _walk(definitions[0], graph.callers, depth)
+    callees, more_callees = _walk(definitions[0], graph.callees, depth)
     lines = [f"{symbol.kind} {symbol.full_name} in {path}", *_source(graph, path, symbol.line, symbol.last)]
-    for label, step in (("callers", graph.callers), ("callees", graph.callees)):
-        reached, left = _walk(definitions[0], step, depth)
-        details[label] = [each._asdict() for each in reached]
-        if reached:
-            lines += [f"{label.capitalize()}:", *map(str, reached)]
-        elif depth:
-            lines.append(f"{label.capitalize()}: none found")
-        if left:
-            lines.append(f"  … and {left} more; search for the name to see them.")
+    if depth:
+        lines += _links("Callers", callers, more_callers)
+        lines += _links("Callees", callees, more_callees)
     if graph.unread:
         lines.append(f"{plural(graph.unread, 'more file')} with such a name were not checked for calls.")
     if others := [f"{other.path}:{other.symbol.line}" for other in definitions[1:]]:
         lines.append(f"Also defined at {listed(others, 6)}. Choose with OWNER.NAME or PATH:NAME.")
     notes = [entry for entry in entries if symbol.name in mentions.named(entry.text)]
-    details |= {"path": path, "symbol": symbol._asdict(), "notes": [entry.id for entry in notes]}
+    details = Details(
+        callers=[each._asdict() for each in callers],
+        callees=[each._asdict() for each in callees],
+        path=path,
+        symbol=symbol._asdict(),
+        notes=[entry.id for entry in notes],
+    )
     return Shown("symbol", "\n".join([*lines, *_notes(notes)]), details)

@@ -1,17 +1,53 @@
 """What `show` answers with."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from worklore.plain import JsonObject
 
+if TYPE_CHECKING:
+    from worklore.inbox import ListedItem
+
 SIZE = 8000  # bytes in one answer
+
+
+class ShownTurn(TypedDict):
+    ref: str
+    speaker: str
+    time: str
+    text: str
+
+
+class Details(TypedDict, total=False):
+    """What a program is told beside the text. Which keys there are depends on the type of what is shown."""
+
+    project: str | None
+    # An entry, a task or an inbox item
+    entry: JsonObject
+    task: JsonObject
+    item: "ListedItem"
+    history: list[JsonObject]
+    edited_from: str | None
+    # A note, a file, lines of one, or a symbol
+    path: str
+    line: int
+    symbol: JsonObject
+    symbols: list[JsonObject]
+    imports: list[str]
+    importers: list[str]
+    callers: list[JsonObject]
+    callees: list[JsonObject]
+    notes: list[str]  # the ids of entries that speak of it
+    # A conversation
+    turns: list[ShownTurn]
+    page: int
+    pages: int
+    next: str | None
 
 
 class Shown(NamedTuple):
     type: str
     text: str
-    details: Mapping[str, Any] = {}
+    details: Details = Details()
 
     def as_json(self) -> JsonObject:
         return {"type": self.type, "text": self.text, **self.details}

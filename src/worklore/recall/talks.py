@@ -8,7 +8,7 @@ from worklore import access, clock
 from worklore.errors import UsageError, WorkloreError
 from worklore.parts import ToolCall
 from worklore.recall.pack import Offer, pack
-from worklore.recall.shown import SIZE, Shown
+from worklore.recall.shown import SIZE, Details, Shown, ShownTurn
 from worklore.recall.viewer import Viewer
 from worklore.talks import archive, manner
 from worklore.talks.archive import Archive
@@ -118,8 +118,8 @@ def _head(each: Recorded) -> str:
     return f"[{each.ref}] {each.time[:16]} {each.speaker}:"
 
 
-def _as_json(each: Recorded, text: str) -> dict[str, str]:
-    return {"ref": each.ref, "speaker": each.speaker, "time": each.time, "text": text}
+def _turn(each: Recorded, text: str) -> ShownTurn:
+    return ShownTurn(ref=each.ref, speaker=each.speaker, time=each.time, text=text)
 
 
 def _part(talks: Archive, talk: Conversation, label: str, hidden: set[int]) -> Shown | None:
@@ -134,7 +134,7 @@ def _part(talks: Archive, talk: Conversation, label: str, hidden: set[int]) -> S
             lines += ["", f"> {_head(each)}", clip(each.text, 3 * SIZE)]
         else:
             lines += ["", _head(each), clip(each.text, NEIGHBOUR)]
-    turns = [_as_json(each, clip(each.text, SIZE)) for each in around]
+    turns = [_turn(each, clip(each.text, SIZE)) for each in around]
     return Shown("turn", "\n".join(lines), {"project": talk.project, "turns": turns})
 
 
@@ -154,8 +154,8 @@ def _page(talks: Archive, talk: Conversation, number: int, hidden: set[int]) -> 
             lines += ["", _head(offer.item), offer.text]
     if following:
         lines += ["", f"More follows: show {following}"]
-    turns = [_as_json(offer.item, offer.text) for offer in shown]
-    details = {"project": talk.project, "turns": turns, "page": number, "pages": len(pages), "next": following}
+    turns = [_turn(offer.item, offer.text) for offer in shown]
+    details = Details(project=talk.project, turns=turns, page=number, pages=len(pages), next=following)
     return Shown("turn", "\n".join(lines), details)
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from worklore import clock, inbox, pulse
 from worklore.notes import overview, reviews
-from worklore.plain import JsonObject
 from worklore.pulse import Pulse, board
 from worklore.recall.viewer import Viewer
 from worklore.review import record, slots, standing
@@ -35,18 +34,6 @@ class Today(NamedTuple):
         worked = [(each.name, each.lately) for each in self.pulses if each.lately]
         recent = [(name, work) for name, work in worked if work.day >= clock.later(self.day, -LATELY)]
         return sorted(recent, key=lambda pair: pair[1].last, reverse=True)
-
-    def as_json(self) -> JsonObject:
-        age = clock.minutes_since(self.view and self.view.made)
-        return {
-            "view": "\n".join(self.body) or None,
-            "made": self.view and self.view.made,
-            "age_minutes": None if age == float("inf") else int(age),
-            "warnings": self.warnings,
-            "escalations": [each.as_json() for each in self.pulses if each.escalated],
-            "inbox": self.inbox,
-            "worked_on": [{"project": name, "date": work.day, "work": work.in_short()} for name, work in self.lately],
-        }
 
     def __str__(self) -> str:
         lines = [f"! {each.name}: {each.alarm(self.day)}" for each in self.pulses if each.escalated]

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from worklore import debug, disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.hosts.launch import Launch
-from worklore.plain import JsonObject
 from worklore.schedule import formats
 from worklore.text import digest, one_line
 
@@ -21,14 +20,6 @@ class SchedulePlan(NamedTuple):
     system: str
     job: formats.Job
     program: str
-
-    def as_json(self) -> JsonObject:
-        return {
-            "system": self.system,
-            "files": list(self.job.files),
-            "commands": self.job.start,
-            "line": self.job.line or None,
-        }
 
     def __str__(self) -> str:
         lines = [

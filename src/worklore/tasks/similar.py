@@ -4,26 +4,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
+from worklore.change import Similar
 from worklore.index import documents
 from worklore.index.terms import STOP_WORDS, stem, terms
 from worklore.index.wording import wording
-from worklore.plain import JsonObject, fields_of
 from worklore.store import Store
 from worklore.tasks.task import Task
 from worklore.text import essence
-
-
-class Similar(NamedTuple):
-    label: str
-    title: str
-    score: float
-    reason: str | None = None  # why it is flagged as a possible duplicate, if it is
-    id: str = ""
-
-    def as_json(self) -> JsonObject:
-        return fields_of(self)
 
 
 def _features(title: str) -> Counter[str]:

@@ -8,7 +8,7 @@ from worklore.apply import answers, proposals
 from worklore.apply.answers import ASK, Reply
 from worklore.change import Add, Change, ChangeTask, Edit, Outcome
 from worklore.errors import Problem, UsageError, WorkloreError, about
-from worklore.inbox import REJECT, Decision, Item
+from worklore.inbox import REJECT, Decision, Item, as_listed
 from worklore.recall import waiting
 from worklore.tasks import owners
 from worklore.tasks.task import STATUSES, Task
@@ -27,6 +27,7 @@ __all__ = [
     "Item",
     "Reply",
     "Waiting",
+    "as_listed",
     "is_new_task",
     "proposal_of",
 ]

@@ -4,33 +4,19 @@ from collections import Counter
 from typing import NamedTuple
 
 from worklore.code import harvest as code
-from worklore.code.index import Harvest
+from worklore.code.index import NAMED, Harvest
 from worklore.errors import WorkloreError
 from worklore.index import entailment, vectors
 from worklore.index.vectors import Progress
 from worklore.notes import search as notes
-from worklore.plain import JsonObject
 from worklore.recall.viewer import Viewer
 from worklore.talks import search as talks
 from worklore.text import plural
-
-_COMMON = (
-    "binary",
-    "generated",
-    "worklore's own",
-    "excluded by a setting",
-)
 
 
 class Harvested(NamedTuple):
     projects: list[Harvest]
     notes: list[str]
-
-    def as_json(self) -> JsonObject:
-        rows = [
-            {**h._asdict(), "skipped": dict(Counter(h.skipped.values())), "named": _named(h)} for h in self.projects
-        ]
-        return {"projects": rows, "notes": self.notes}
 
     def in_short(self) -> str:
         lines = []
@@ -44,21 +30,12 @@ class Harvested(NamedTuple):
         for harvest in self.projects:
             lines.append(f"{harvest.project}: {plural(harvest.files, 'file')} indexed, {harvest.read:,} read just now.")
             for reason, count in Counter(harvest.skipped.values()).most_common():
-                names = _named(harvest).get(reason, [])
+                names = harvest.named().get(reason, [])
                 listed = f": {', '.join(names)}" if names else ""
-                if len(names) == 5:
+                if len(names) == NAMED:
                     listed += ", …"
                 lines.append(f"  Skipped {count:,} ({reason}){listed}")
         return "\n".join([*lines, *self.notes]) or "Notes and conversations are indexed. No project has a folder here."
-
-
-def _named(harvest: Harvest) -> dict[str, list[str]]:
-    """The first few files, or folders, for each reason that a person might not expect."""
-    named: dict[str, set[str]] = {}
-    for name, reason in harvest.skipped.items():
-        if reason not in _COMMON:
-            named.setdefault(reason, set()).add(f"{name.partition('/')[0]}/" if reason.endswith("folder") else name)
-    return {reason: sorted(names)[:5] for reason, names in named.items()}
 
 
 def harvest(viewer: Viewer, project: str | None, progress: Progress | None = None, fetch: bool = True) -> Harvested:

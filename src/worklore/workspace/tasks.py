@@ -9,9 +9,8 @@ from worklore.recall.viewer import Viewer
 from worklore.workspace.caller import Caller, check_entry
 
 if TYPE_CHECKING:
-    from worklore.change import ChangeTask, Outcome
+    from worklore.change import ChangeTask, Outcome, Similar
     from worklore.recall.shown import Shown
-    from worklore.tasks.similar import Similar
     from worklore.tasks.task import Task
 
 
