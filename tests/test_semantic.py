@@ -43,6 +43,17 @@ def test_meaning_finds_what_words_miss_and_identifiers_still_come_first(reader):
     assert reader.found("which error ticket is ERR-4417")[0] == "Ticket ERR-4417 is open"
 
 
+@pytest.mark.semantic
+def test_search_goes_by_words_while_most_notes_have_no_vector(reader):
+    notes = ["The automobile needs new tyres", *(f"Shelf {number} holds jars" for number in range(60))]
+    reader.write("memory/facts.md", "".join(f"- {note}\n" for note in reversed(notes)))
+    assert "searched by words alone" in reader.run("search", "car wheels")
+    assert reader.found("car wheels") == []
+    reader.run("harvest")
+    assert "words alone" not in reader.run("search", "car wheels")
+    assert reader.found("car wheels")[0] == "The automobile needs new tyres"
+
+
 def relations(user, older, newer):
     user.remember(older)
     return [each["relation"] for each in user.remember(newer)["related"]]

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklore import settings, state
-from worklore.index import vectors
+from worklore.index import numeric, vectors
 
 MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"  # the code below and the gate's weights fit this one
@@ -48,10 +48,9 @@ class Comparison(NamedTuple):
 
 class EntailmentModel:
     def __init__(self, weights: str, tokenizer: str) -> None:
-        import numpy
         from tokenizers import Tokenizer
 
-        self._numpy = numpy
+        self._numpy = numeric.numpy()
         self._tensors = self._mapped(weights)
         self._tokenizer = Tokenizer.from_file(tokenizer)
         self._tokenizer.no_padding()

@@ -7,6 +7,8 @@ from worklore.index.documents import Scope
 from worklore.index.vectors import Embedder
 
 KEPT = 300
+# Of the documents, the share that must have a vector. Those without one rank low, so with fewer, words alone do better.
+COVERED = 0.9
 
 
 class Neighbour(NamedTuple):
@@ -22,7 +24,18 @@ class Vectors(NamedTuple):
     matrix: Any
 
 
+def is_covered(db: sqlite3.Connection, scope: Scope, with_more: int = 0) -> bool:
+    """Whether enough of a scope has vectors, or would have `with_more`."""
+    where, values = scope.where()
+    counts = "SELECT count(documents.sum), count(vectors.sum) FROM documents LEFT JOIN vectors USING (sum)"
+    wanted, made = db.execute(f"{counts} WHERE {where}", values).fetchone()
+    return bool(made + with_more >= COVERED * wanted)
+
+
 def load(db: sqlite3.Connection, model: Embedder, scope: Scope) -> Vectors:
+    """None at all while the scope is not covered."""
+    if not is_covered(db, scope):
+        return Vectors([], model.matrix([]))
     where, values = scope.where()
     rows = db.execute(f"SELECT id, thread, vector FROM documents JOIN vectors USING (sum) WHERE {where}", values)
     found = rows.fetchall()

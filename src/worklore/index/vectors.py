@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from worklore import debug, disk, settings, state
-from worklore.index import database
+from worklore.index import database, numeric
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = "onnx/model_quantized.onnx"
@@ -31,6 +31,7 @@ def _paths() -> dict[str, str]:
     return state.load(_record(), dict[str, str])
 
 
+@cache
 def installed() -> bool:
     from importlib.util import find_spec
 
@@ -69,7 +70,7 @@ def fetch() -> str | None:
 def absence_note() -> str | None:
     """Say, once, that search is by words alone."""
     said = settings.home("data") / "said-words-only"
-    if said.exists() or embedder():
+    if said.exists() or is_at_hand():
         return None
     with debug.passed_over(OSError):
         disk.replace(said, b"")
@@ -83,7 +84,7 @@ def absence_note() -> str | None:
 class Embedder:
     def __init__(self, weights: str, tokenizer: str) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import numpy
+        numpy = numeric.numpy()
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -110,10 +111,16 @@ class Embedder:
         return self.matrix(stored) @ self.embed(text)
 
 
-def embedder() -> Embedder | None:
+def is_at_hand() -> bool:
+    """Found out without loading it."""
     paths = _paths()
-    if TOKENIZER not in paths or not os.path.exists(paths.get(WEIGHTS, "")):
+    return TOKENIZER in paths and os.path.exists(paths.get(WEIGHTS, "")) and installed()
+
+
+def embedder() -> Embedder | None:
+    if not is_at_hand():
         return None
+    paths = _paths()
     return _load(paths[WEIGHTS], paths[TOKENIZER])
 
 

@@ -136,7 +136,7 @@ class _Reading:
     def _for_a_command(self, shelf: Shelf) -> list[_Found]:
         def work(db: sqlite3.Connection) -> _Found:
             neighbours = []
-            model = vectors.embedder() if self._cue.by_meaning else None
+            model = self._model_for(shelf, db)
             if model:
                 vectors.fill(db, model, documents.EMBEDDED_IN_A_QUERY)
             with database.reading(db):
@@ -154,6 +154,14 @@ class _Reading:
                 raise
             self.problems.append(f"The {shelf.source} were not searched. {error}")
             return []
+
+    def _model_for(self, shelf: Shelf, db: sqlite3.Connection) -> vectors.Embedder | None:
+        if not (self._cue.by_meaning and vectors.is_at_hand()):
+            return None
+        if not meaning.is_covered(db, self._cue.scope, with_more=documents.EMBEDDED_IN_A_QUERY):
+            self.problems.append(f"The {shelf.source} were searched by words alone. `worklore harvest` adds meaning.")
+            return None
+        return vectors.embedder()
 
     def _borrowed(self) -> dict[str, list[Neighbour]]:
         if not (self._cue.by_meaning and vectors.is_fetched()):
