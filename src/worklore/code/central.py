@@ -29,9 +29,7 @@ def central(db: sqlite3.Connection, root_name: str) -> list[Central]:
     for path, name, kind, size in db.execute(f"{defined} WHERE {wanted}"):
         if name not in own[path]:
             homes[name].append(path)
-        own[path][name] = (
-            math.log(2 + size) * {"type": 2, "function": 1}.get(kind, 0.5) * (0.1 if name[0] == "_" else 1)
-        )
+        own[path][name] = _worth(name, kind, size)
     imports = Imports(db, root_name)
     uses = Counter[tuple[str, str]]()
     links: dict[str, Counter[str]] = {}
@@ -73,13 +71,21 @@ def _page_rank(links: dict[str, Counter[str]]) -> dict[str, float]:
     return rank
 
 
+def _worth(name: str, kind: str, size: int) -> float:
+    worth = math.log(2 + size) * {"type": 2, "function": 1}.get(kind, 0.5)
+    is_private = name[0] == "_"
+    return worth * 0.1 if is_private else worth
+
+
 def fitted(files: list[Central], size: int) -> list[str]:
     """Lines of at most `size` bytes in all. The more central a file, the more of its symbols are named."""
     lines = list[str]()
     room = size - 70
     for number, (path, symbols) in enumerate(files):
         most = 8 if number < 8 else 4
-        line = f"{path}: {', '.join(symbols[:most])}" + (f" (+{len(symbols) - most})" if symbols[most:] else "")
+        line = f"{path}: {', '.join(symbols[:most])}"
+        if len(symbols) > most:
+            line += f" (+{len(symbols) - most})"
         room -= len(line.encode()) + 1
         if room < 0:
             return [*lines, f"Left out: {plural(len(files) - number, 'less central file')}; raise the budget."]

@@ -51,7 +51,7 @@ class Graph:
         found = [
             each
             for each in self._select("symbols.name = ? AND kind != 'heading'", name)
-            if f"/{each.path}".endswith(f"/{path}" if path else "")
+            if (not path or f"/{each.path}".endswith(f"/{path}"))
             and (not owners or owners[-1] in (each.symbol.owner, paths.split(each.path)[1]))
         ]
         found = [each for each in found if each.symbol.name == name] or found
@@ -128,7 +128,9 @@ class Graph:
         self.unread += len(files[FILES:])
         links: dict[Definition, CallSite] = {}
         for path in files[:FILES]:
-            for call in self.calls_in(path) if of.symbol.name in index.text_of(self.db, path) else ():
+            if of.symbol.name not in index.text_of(self.db, path):
+                continue
+            for call in self.calls_in(path):
                 if call.name == of.symbol.name:
                     targets, guessed = self._targets(path, call)
                     caller = self.enclosing(path, call.line)

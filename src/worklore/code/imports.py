@@ -17,11 +17,7 @@ class Imports:
         self._by_name: dict[str, list[tuple[str, str]]] = defaultdict(list)  # last part: (module, path)
         self._resolved: dict[tuple[str, str], list[str]] = {}
         for path in self.written:
-            family = family_of(path)
-            modules = {path if family == "c" else "/".join(filter(None, paths.split(path))).removesuffix(".d")}
-            if family in ("go", "csharp", "java") and paths.role(path) != "test":
-                modules.add(posixpath.dirname(path).replace(".", "/"))
-            for module in modules:
+            for module in _imported_as(path):
                 self._by_name[module.rpartition("/")[2]].append((module, path))
 
     def of(self, path: str) -> tuple[list[str], list[str]]:
@@ -29,7 +25,8 @@ class Imports:
         inside = []
         outside = []
         for written in filter(None, self.written[path].split("\n")):
-            key = posixpath.dirname(path) if family_of(path) != "rust" else path, written
+            relative_to = path if family_of(path) == "rust" else posixpath.dirname(path)
+            key = relative_to, written
             if key not in self._resolved:
                 self._resolved[key] = [
                     file for choices in _modules(path, written) for file in self._first(path, choices)
@@ -79,6 +76,17 @@ def _shorter(parts: list[str], least: int) -> list[str]:
     return ["/".join(parts[:size]) for size in range(len(parts), least - 1, -1)]
 
 
+def _imported_as(path: str) -> set[str]:
+    family = family_of(path)
+    if family == "c":
+        return {path}
+    without_ending = "/".join(filter(None, paths.split(path)))
+    modules = {without_ending.removesuffix(".d")}
+    if family in ("go", "csharp", "java") and paths.role(path) != "test":  # these import whole folders
+        modules.add(posixpath.dirname(path).replace(".", "/"))
+    return modules
+
+
 def _modules(path: str, written: str) -> Iterator[list[str]]:
     """For each thing imported, the modules that it may be, best first."""
     family = family_of(path)
@@ -88,7 +96,9 @@ def _modules(path: str, written: str) -> Iterator[list[str]]:
         dots = len(source) - len(source.lstrip("."))
         module = source.strip(". ").replace(".", "/")
         for name in re.findall(r"([\w.*]+)(?: as \w+)?", re.sub(r"#[^,]*", "", names)):
-            choices = [posixpath.join(module, name.replace(".", "/")), *([module] if source else [])]
+            choices = [posixpath.join(module, name.replace(".", "/"))]
+            if source:
+                choices.append(module)
             if dots:
                 yield [_beside(path, "../" * (dots - 1) + c).replace("/.", "/__init__") for c in choices]
             else:
@@ -100,7 +110,9 @@ def _modules(path: str, written: str) -> Iterator[list[str]]:
         else:
             yield re.findall(r"^[@~#]/?(.+)", module)
     elif family == "c":
-        yield [_beside(path, bare), *([bare] if written[0] == '"' or "/" in bare else [f"include/{bare}"])]
+        could_be_anywhere = written[0] == '"' or "/" in bare
+        elsewhere = bare if could_be_anywhere else f"include/{bare}"
+        yield [_beside(path, bare), elsewhere]
     elif family == "ruby":
         for name in re.findall(r"""["']([^"']+?)(?:\.rb)?["']""", written):
             yield [_beside(path, name) if written.startswith("require_relative") else name]

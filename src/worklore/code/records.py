@@ -25,7 +25,10 @@ _ENTRY = (
 
 
 def listed(names: Sequence[str], most: int) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    shown = ", ".join(names[:most])
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"
 
 
 def _paths(db: sqlite3.Connection, kind: str) -> list[str]:
@@ -58,26 +61,42 @@ def _text(db: sqlite3.Connection, kind: str, path: str) -> str:
             [*dict.fromkeys(re.findall(r'(?m)^ {0,4}"?([\w.-]+)"? *[:=]', index.text_of(db, path)))], 20
         )
     names = [name for (name,) in db.execute("SELECT DISTINCT name FROM symbols WHERE file = ? AND owner = ''", (id,))]
-    said = [plural(lines, "line") + ".", one_line(about, 160), f"Defines {listed(names, 12)}." if names else ""]
+    said = [plural(lines, "line") + ".", one_line(about, 160)]
+    if names:
+        said.append(f"Defines {listed(names, 12)}.")
     return " ".join(filter(None, said))
 
 
 def structure(db: sqlite3.Connection, most: int = 14) -> str:
-    """The folders that hold the most. One that holds much is opened, so that `src/` does not hide everything."""
     rows = db.execute("SELECT path, role FROM files").fetchall()
+    groups = _by_folder([path for path, _ in rows], most)
+    largest = sorted(groups, key=lambda folder: -len(groups[folder]))
+    folders = [f"{folder or './'} ({len(groups[folder])})" for folder in (*sorted(largest[:most]), *largest[most:])]
     endings = Counter(paths.ending(path) for path, role in rows if role == "source" and re.search(r"\w\.\w+$", path))
-    groups = {"": [path for path, _ in rows]}
+    files = plural(len(rows), "file")
+    if endings:
+        languages = ", ".join(f"{count} .{ending}" for ending, count in endings.most_common(4))
+        files += f" (source: {languages})"
+    return f"{files} in {listed(folders, most)}"
+
+
+def _by_folder(files: list[str], most: int) -> dict[str, list[str]]:
+    """A folder that holds much is opened, so that `src/` does not hide everything."""
+    groups = {"": files}
+
+    def claim_to_be_opened(folder: str) -> int:
+        holds_tests = paths.role(f"{folder}x") == "test"
+        return 0 if holds_tests else len(groups[folder])
+
     for _ in range(12):
         deep = [folder for folder, held in groups.items() if any("/" in path[len(folder) :] for path in held)]
-        folder = max(deep, key=lambda folder: len(groups[folder]) * (paths.role(f"{folder}x") != "test"), default=None)
+        folder = max(deep, key=claim_to_be_opened, default=None)
         if folder is None or (len(groups) >= most and folder):
             break
         for path in groups.pop(folder):
-            groups.setdefault(path[: path.find("/", len(folder)) + 1] or folder, []).append(path)
-    largest = sorted(groups, key=lambda folder: -len(groups[folder]))
-    folders = [f"{folder or './'} ({len(groups[folder])})" for folder in (*sorted(largest[:most]), *largest[most:])]
-    languages = ", ".join(f"{count} .{ending}" for ending, count in endings.most_common(4))
-    return f"{plural(len(rows), 'file')}{f' (source: {languages})' if languages else ''} in {listed(folders, most)}"
+            subfolder = path[: path.find("/", len(folder)) + 1]
+            groups.setdefault(subfolder or folder, []).append(path)
+    return groups
 
 
 def _hit(db: sqlite3.Connection, place: Place, kind: str, path: str) -> Hit:
@@ -89,7 +108,8 @@ def _hit(db: sqlite3.Connection, place: Place, kind: str, path: str) -> Hit:
 
 
 def of_kind(db: sqlite3.Connection, place: Place, kind: str, limit: int) -> Iterator[Hit]:
-    return (_hit(db, place, kind, path) for path in (["."] if kind == "structure" else _paths(db, kind)[:limit]))
+    found = ["."] if kind == "structure" else _paths(db, kind)[:limit]
+    return (_hit(db, place, kind, path) for path in found)
 
 
 def tagged(db: sqlite3.Connection, place: Place, tags: Sequence[str], query: Query, limit: int) -> list[Hit]:

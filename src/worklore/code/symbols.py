@@ -117,9 +117,9 @@ def _nested(found: dict[tuple[int, str], tuple[int, Symbol]]) -> list[Symbol]:
         while around and around[-1][0] <= start:
             around.pop()
         outer = around[-1][1] if around else None
-        if symbol.kind != "impl" and not (outer and outer[:1] == symbol[:1] and outer.line == symbol.line):
-            owner = symbol.owner or (outer.name if outer and (outer.kind != "module" or symbol.kind != "type") else "")
-            symbols.append(symbol._replace(owner=owner) if owner else symbol)
+        is_matched_twice = outer and outer.name == symbol.name and outer.line == symbol.line
+        if symbol.kind != "impl" and not is_matched_twice:
+            symbols.append(_within(outer, symbol))
         around.append((end, symbol))
     return symbols
 
@@ -171,3 +171,10 @@ def calls(path: str, text: str) -> list[Call]:
             found.append(Call(_names(on)[-1], named.start_point[0] + 1, ""))
         found.append(Call(name, named.start_point[0] + 1, on))
     return found
+
+
+def _within(outer: Symbol | None, symbol: Symbol) -> Symbol:
+    """With its owner. A type is known by its own name, whatever module it is in."""
+    if outer is None or symbol.owner or (outer.kind == "module" and symbol.kind == "type"):
+        return symbol
+    return symbol._replace(owner=outer.name)
