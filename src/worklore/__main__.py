@@ -39,7 +39,9 @@ def main() -> None:
 
     if url and not workspace:
         workspace = str(settings.mirror_of(url))
-    cli([*(["--workspace", workspace] if workspace else []), *args], prog_name="worklore")
+    if workspace:
+        args = ["--workspace", workspace, *args]
+    cli(args, prog_name="worklore")
 
 
 if __name__ == "__main__":

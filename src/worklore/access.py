@@ -189,7 +189,9 @@ def private_at(store: "Store", folder: Path) -> str | None:
             return nearest.project
     if registered and registered.project in names:
         return registered.project
-    steps = Path(os.path.realpath(folder)).parts[len(registered.root.parts) if registered else 0 :]
+    steps = Path(os.path.realpath(folder)).parts
+    if registered:
+        steps = steps[len(registered.root.parts) :]
     lost = unplaced(store)
     for name, project in names.items():
         if project in lost and any(_is_named(name, step) for step in steps):
@@ -201,7 +203,10 @@ def exclusions(store: "Store", project: str, all_inner: bool = False) -> list[st
     """A project's patterns, and the folders of private projects inside its own. With `all_inner`, of any project."""
     patterns = list(store.project(project).exclude)
     own = store.folders.path(project)
-    for other in dict.fromkeys([*private_names(store), *(store.config.projects if all_inner else ())]):
+    others = list(private_names(store))
+    if all_inner:
+        others += store.config.projects
+    for other in dict.fromkeys(others):
         record = store.folders.record(other)
         if own and record and own in Path(record.path).parents:
             inner = Path(record.path).relative_to(own).as_posix()

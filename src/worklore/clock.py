@@ -52,13 +52,15 @@ def _typed_days(typed: str, today: str) -> tuple[str, str]:
     text = typed.strip().lower()
     back = {"today": 0, "yesterday": 1}.get(text)
     if distance := re.fullmatch(r"(\d{1,4}) ?(?:(d)(?:ays?)?|w(?:eeks?)?)(?: ago)?", text):
-        back = int(distance[1]) * (1 if distance[2] else 7)
+        days_in_each = 1 if distance[2] else 7
+        back = int(distance[1]) * days_in_each
     if back is not None:
         return later(today, -back), later(today, -back)
     if written := re.fullmatch(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?)(?:[t ].*)?)?", text):
         with suppress(ValueError):
             first = date(int(written[1]), int(written[2]), int(written[3] or 1)).isoformat()
-            return first, first if written[3] else f"{first[:8]}31"
+            last = first if written[3] else f"{first[:8]}31"
+            return first, last
     raise UsageError(f"{typed!r} is not a day. Write it as 2026-03-25, 2026-03, today, yesterday, 7d or 2w.")
 
 
@@ -125,7 +127,8 @@ def parse(value: object, where: tzinfo = UTC) -> datetime | None:
     """Read an ISO time, or seconds or milliseconds since 1970. A time with no offset is taken to be in `where`."""
     try:
         if isinstance(value, int | float):
-            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, where)
+            seconds = value / 1000 if value > 1e11 else value
+            return datetime.fromtimestamp(seconds, where)
         moment = datetime.fromisoformat(str(value))
         if moment.tzinfo:
             return moment.astimezone(where)

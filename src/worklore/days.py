@@ -114,8 +114,10 @@ def _by_name(phrase: str, today: date) -> date | None:
         return max(friday, today)
     if phrase in ("next week", "end of next week"):
         return friday + timedelta(days=7)
-    if phrase in ("end of month", "end of next month"):
-        return _first_of_month(today, 2 if "next" in phrase else 1) - timedelta(days=1)
+    if phrase == "end of month":
+        return _first_of_month(today, 1) - timedelta(days=1)
+    if phrase == "end of next month":
+        return _first_of_month(today, 2) - timedelta(days=1)
     return None
 
 
@@ -142,7 +144,9 @@ def _by_count(phrase: str, today: date) -> date | None:
     count = int(found[1]) if re.fullmatch(r"[0-9]{1,3}", found[1]) else _COUNTS.get(found[1])
     if count is None:
         return None
-    return today + timedelta(days=count * (7 if found[2] == "week" else 1))
+    if found[2] == "week":
+        return today + timedelta(weeks=count)
+    return today + timedelta(days=count)
 
 
 def _without_year(phrase: str, today: date, looks_ahead: bool) -> date | None:
@@ -186,5 +190,7 @@ def deadline_in(sentence: str, said_on: str | None) -> Deadline | None:
     if not found:
         return None
     phrase = found[-1]["named"] or found[-1]["bare"]
-    day = written(phrase) or (relative(phrase, said_on) if said_on else None)
+    day = written(phrase)
+    if said_on and not day:
+        day = relative(phrase, said_on)
     return Deadline(day, *found[-1].span())

@@ -39,7 +39,9 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.path, self.line) if part)
-        return f"{place + ': ' if place else ''}{self.message} {self.fix}"
+        if place:
+            return f"{place}: {self.message} {self.fix}"
+        return f"{self.message} {self.fix}"
 
 
 def explain(error: OSError) -> str:

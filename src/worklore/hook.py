@@ -34,9 +34,8 @@ def main(name: str, workspace: str | None) -> None:
         with suppress(Exception):
             url = os.environ.get(settings.URL)
             if event:
-                _record_failure(
-                    settings.mirror_of(url) if url else settings.workspace_path(workspace), f"{name}: {error}"
-                )
+                root = settings.mirror_of(url) if url else settings.workspace_path(workspace)
+                _record_failure(root, f"{name}: {error}")
 
 
 def _payload() -> Any:

@@ -104,7 +104,7 @@ class Item(NamedTuple):
         return [change for changes in chosen for change in changes if isinstance(change, dict)]
 
 
-class ListedItem(TypedDict):
+class PrintedItem(TypedDict):
     """An item as `--json` prints it. What is an `object` here is as its file has it, or None."""
 
     id: str
@@ -126,9 +126,9 @@ class ListedItem(TypedDict):
     answers: list[str]
 
 
-def as_listed(item: Item) -> ListedItem:
+def as_listed(item: Item) -> PrintedItem:
     stored = item.stored
-    shown = ListedItem(
+    shown = PrintedItem(
         id=item.id,
         summary=item.summary,
         type=stored.get("type"),

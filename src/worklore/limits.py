@@ -101,6 +101,8 @@ def _depth(value: object) -> int:
     level = [value] if isinstance(value, dict | list) else []
     while level:
         depth += 1
-        items = (item for holder in level for item in (holder.values() if isinstance(holder, dict) else holder))
+        items: list[object] = []
+        for holder in level:
+            items += holder.values() if isinstance(holder, dict) else holder
         level = [item for item in items if isinstance(item, (dict, list))]
     return depth

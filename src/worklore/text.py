@@ -23,7 +23,19 @@ def clip(text: str, limit: int) -> str:
         return text
     head = data[: max(0, limit - 3)].decode("utf-8", "ignore")
     space = head.rfind(" ")
-    return (head[:space] if space > len(head) * 0.7 else head).rstrip() + "…"
+    if space > len(head) * 0.7:
+        head = head[:space]
+    return head.rstrip() + "…"
+
+
+def before(found: re.Match[str] | None, text: str) -> str:
+    """What stands before a match. Without one, all of the text."""
+    return text[: found.start()] if found else text
+
+
+def after(found: re.Match[str] | None, text: str) -> str:
+    """What stands after a match. Without one, all of the text."""
+    return text[found.end() :] if found else text
 
 
 def clean(text: str) -> str:
@@ -58,7 +70,14 @@ def digest(*parts: object, size: int = 12) -> str:
 
 
 def plural(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+    if count == 1:
+        return f"1 {one}"
+    return f"{count:,} {many or one + 's'}"
+
+
+def annotated(text: str, remark: str | None) -> str:
+    """With a remark in brackets, if there is one."""
+    return f"{text} ({remark})" if remark else text
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -159,7 +159,8 @@ def _plan(course: Course, size: int) -> list[str]:
 
 def _step(number: int, step: Step, width: int) -> str:
     begun = "(begun) " if step.status is Status.DOING else ""
-    return f"{step.id if step.id.isdecimal() else number}. {begun}{frame.inert(step.text, width)}"
+    label = step.id if step.id.isdecimal() else number
+    return f"{label}. {begun}{frame.inert(step.text, width)}"
 
 
 def _facts(standing: Standing, is_own: bool) -> list[str]:

@@ -111,7 +111,8 @@ class _Moment:
             from worklore.agent import news
 
             addition = news.of_the_team(self._visit)
-            self._say(addition if is_telling else None)
+            if is_telling:
+                self._say(addition)
 
     def _brief_if_owed(self) -> bool:
         if not self._visit.context.is_owed_a_brief:

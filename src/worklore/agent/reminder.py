@@ -93,7 +93,8 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
     if not is_on(viewer):
         return Reminder(None, "reminders are turned off")
     cue = Cue(_own_words(prompt), _scope(viewer, listener), is_prompt=True)
-    retrieved = retrieve(viewer, cue, time.monotonic() + PATIENCE if in_a_hook else None)
+    deadline = time.monotonic() + PATIENCE if in_a_hook else None
+    retrieved = retrieve(viewer, cue, deadline)
     if not retrieved.asking.words:
         return Reminder(None, "the prompt names no subject")
     passages = list(_quotable(viewer, retrieved, listener))

@@ -24,5 +24,7 @@ def read(data: Path) -> dict[str, Stop]:
 def put(data: Path, ref: str, stop: Stop | None) -> None:
     """None lets it come up again."""
     with disk.locked(data / "stopped.lock"):
-        others = {each: known for each, known in read(data).items() if each != ref}
-        state.save(data / FILE, {**others, ref: stop} if stop else others)
+        stops = {each: known for each, known in read(data).items() if each != ref}
+        if stop:
+            stops[ref] = stop
+        state.save(data / FILE, stops)

@@ -71,8 +71,10 @@ class Visit:
         from worklore.store import Store
 
         store = Store(self.root)
-        in_a_folder = self.origin.cwd and not self.whole_workspace
-        return Viewer(store, self.origin.host, store.folders.locate(Path(self.origin.cwd)) if in_a_folder else None)
+        here = None
+        if self.origin.cwd and not self.whole_workspace:
+            here = store.folders.locate(Path(self.origin.cwd))
+        return Viewer(store, self.origin.host, here)
 
     @property
     def store(self) -> "Store":

@@ -132,7 +132,8 @@ def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> O
         held = _hold(session, replace(change, doubt=None), None, known, revives)
         return held or steps.refresh(session, change, *same[0])
     wide = new.reaches_every_agent or any(old.reaches_every_agent for _, old in replaced)
-    if held := _hold(session, change, replaced[0][1] if replaced else None, new, wide):
+    first_replaced = next((old for _, old in replaced), None)
+    if held := _hold(session, change, first_replaced, new, wide):
         return held
     if not same and _is_hearsay(session, change, new):
         new = new._replace(meta={**new.meta, UNCONFIRMED: "yes"})
@@ -149,7 +150,8 @@ def _is_hearsay(session: Session, change: Change, entry: Entry) -> bool:
 
 
 def _vouched(session: Session, change: Edit, after: Entry) -> Edit:
-    return replace(change, meta={**change.meta, UNCONFIRMED: "yes" if _is_hearsay(session, change, after) else ""})
+    mark = "yes" if _is_hearsay(session, change, after) else ""
+    return replace(change, meta={**change.meta, UNCONFIRMED: mark})
 
 
 def _with_related(session: Session, outcome: Outcome) -> Outcome:

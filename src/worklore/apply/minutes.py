@@ -83,8 +83,8 @@ class _Taking:
             except Unavailable:
                 raise
             except WorkloreError as error:
-                text = one_line(change.text if isinstance(change, Add) else change.meta.get("title", ""), 60)
-                self._taken.notes.append(f'"{text}" was left out. {error}')
+                text = change.text if isinstance(change, Add) else change.meta.get("title", "")
+                self._taken.notes.append(f'"{one_line(text, 60)}" was left out. {error}')
         self._move_the_models()
         return self._taken
 

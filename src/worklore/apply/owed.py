@@ -21,7 +21,10 @@ def read(store: Store) -> Owed:
 
 def add(session: "Session", *, rename: tuple[str, str] | None = None, purge: bool = False) -> None:
     before = read(session.store)
-    after = Owed([*before.renames, rename] if rename else before.renames, before.purge or purge)
+    renames = list(before.renames)
+    if rename:
+        renames.append(rename)
+    after = Owed(renames, before.purge or purge)
     session.transaction.write_state(OWED, state.to_bytes(session.store.data / OWED, after))
 
 

@@ -54,9 +54,8 @@ def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset
     else:
         change = replace(change, meta={k: v for k, v in fields.items() if v})
     if target and not change.meta:
-        return Outcome(
-            "unchanged", target.label, notes=("It has those values already." if fields else "Say what to change.",)
-        )
+        why = "It has those values already." if fields else "Say what to change."
+        return Outcome("unchanged", target.label, notes=(why,))
     id, known = _identity(session, change, target, [target_of(step) for step in extra])
     similar = [] if target else _similar(session, {"source": change.source, **change.meta}, same_goal, id)
     if known:
@@ -81,6 +80,8 @@ def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset
     else:
         group = inbox.INTAKE
     compared_with = twin.fields if twin else {}
+    usual_confidence = "high" if session.asked else "medium"
+    touched = {task.project or "" for task in _named(session, change, similar)} | {fields.get("project", "")}
     asking.ask(
         session,
         id,
@@ -90,13 +91,11 @@ def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset
         group=group,
         by=change.by,
         project=target.project if target else fields.get("project"),
-        projects=sorted(
-            {task.project or "" for task in _named(session, change, similar)} | {fields.get("project", "")} - {""}
-        ),
+        projects=sorted(touched - {""}),
         label=target.label if target else fields.get("label"),
         source=change.source,
         evidence=" ".join(filter(None, (change.source, change.quote and f'"{change.quote}"'))),
-        confidence=change.confidence or ("high" if session.asked else "medium"),
+        confidence=change.confidence or usual_confidence,
         old=shown(change.was if target else compared_with),
         new=shown(change.meta),
         doubt=change.doubt,
@@ -228,11 +227,8 @@ def _edited_entry(session: Session, change: Add | Edit, edits: Mapping[str, str]
         raise UsageError(f"An entry has no field {name!r} to correct. Use one of: {', '.join(ENTRY_FIELDS)}.")
     if "text" in edits:
         change = replace(change, text=edits["text"])
-    change = replace(
-        change,
-        kind=edits.get("kind", change.kind),
-        project=edits.get("project", change.project),
-        meta={**change.meta, "priority": edits["priority"]} if "priority" in edits else change.meta,
-    )
+    if "priority" in edits:
+        change = replace(change, meta={**change.meta, "priority": edits["priority"]})
+    change = replace(change, kind=edits.get("kind", change.kind), project=edits.get("project", change.project))
     with about("text"):
         return checked(session, change)

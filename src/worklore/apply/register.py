@@ -125,7 +125,8 @@ def add_all(session: Session, names: Sequence[str]) -> None:
 def _table(document: Any, name: str) -> Any:
     """A project's own, with the settings that it had if it was removed."""
     is_inline = isinstance(_projects(document), tomlkit.items.InlineTable)
-    table = _projects(document).setdefault(name, tomlkit.inline_table() if is_inline else tomlkit.table())
+    empty = tomlkit.inline_table() if is_inline else tomlkit.table()
+    table = _projects(document).setdefault(name, empty)
     table.update(document.get("removed", {}).pop(name, {}))
     return table
 
@@ -156,13 +157,18 @@ def configure(
         def edit(document: Any) -> None:
             table = _table(document, name)
             table.update(options or {})
-            table.update({"added": session.today} if is_new else {})
-            table.update({"has_folder": True} if folder else {})
+            if is_new:
+                table["added"] = session.today
+            if folder:
+                table["has_folder"] = True
 
         edit_config(session, edit)
         _place(session, name, folder, in_repo)
-        session.message = f"{'Register' if is_new else 'Change'} the project {name}"
-        return [Outcome("registered" if is_new else "updated", name)]
+        if is_new:
+            session.message = f"Register the project {name}"
+            return [Outcome("registered", name)]
+        session.message = f"Change the project {name}"
+        return [Outcome("updated", name)]
 
     outcome = transact(store, work)[0]
     if options or in_repo is not None or store.read(board.FILE):

@@ -210,7 +210,8 @@ def transact(
             if not dry_run:
                 acts.note(session)
             try:
-                notes += filter(None, [None if dry_run else transaction.commit(session.message or "Update memory")])
+                if not dry_run and (note := transaction.commit(session.message or "Update memory")):
+                    notes.append(note)
             except writer.ChangedMeanwhile:
                 if last_try:
                     raise

@@ -18,7 +18,8 @@ def _with(meta: Mapping[str, str], changes: Mapping[str, str | None]) -> dict[st
 
 def _placed(entry: Entry) -> Entry:
     """Rules of all projects share a file, so theirs is the one marker that names a project."""
-    return entry._replace(meta=_with(entry.meta, {"project": entry.project if entry.kind == "rule" else None}))
+    named = entry.project if entry.kind == "rule" else None
+    return entry._replace(meta=_with(entry.meta, {"project": named}))
 
 
 def _with_real_id(entry: Entry) -> Entry:
@@ -70,13 +71,16 @@ def add(
     if same:
         new = same[1]
     else:
-        new = new._replace(meta=_with(new.meta, {"replaces": ids[0] if ids else None}))
-        new = home.add(new._replace(raw=tuple(syntax.reworded(row, new, row=True))) if row else new, before=follower)
+        new = new._replace(meta=_with(new.meta, {"replaces": next(iter(ids), None)}))
+        if row:
+            new = new._replace(raw=tuple(syntax.reworded(row, new, row=True)))
+        new = home.add(new, before=follower)
         if len(session.records) == len(ids):
             session.message = ""
         session.record("added", change, new, more={"replaces": new.meta.get("replaces")})
-    notes = (f"It replaces {', '.join(ids)}.",) if ids else ()
-    return Outcome("replaced" if ids else "saved", successor, new.path, change=session.change, notes=notes)
+    if not ids:
+        return Outcome("saved", successor, new.path, change=session.change)
+    return Outcome("replaced", successor, new.path, change=session.change, notes=(f"It replaces {', '.join(ids)}.",))
 
 
 def leave(
@@ -85,7 +89,9 @@ def leave(
     """Move an entry from its file to the log."""
     known = _with_real_id(entry)
     usual = session.store.project_files(entry.project)[0] if entry.project else None
-    where = {"next": sheet.follower(entry), "file": None if sheet.project or sheet.name == usual else sheet.name}
+    where = {"next": sheet.follower(entry), "file": None}
+    if not sheet.project and sheet.name != usual:
+        where["file"] = sheet.name
     sheet.remove(entry)
     session.record(op, change, known, before=entry.raw, more={**where, **(more or {})})
     return known

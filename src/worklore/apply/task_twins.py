@@ -71,20 +71,10 @@ def ask_about_dependents(session: Session, label: str, fresh: str) -> None:
     base = Change(by="worklore", source=f"{label} had two meanings")
     meanings = [*register.labelled(label)[:1], register.find(fresh)]
     for task in [task for task in register.tasks.values() if label in labels_in(task.get("depends"))]:
-        answers = {
-            meant.label: [
-                tasks.against(
-                    task,
-                    {
-                        "depends": ", ".join(
-                            meant.label if one == label else one for one in labels_in(task.get("depends"))
-                        )
-                    },
-                    base,
-                )
-            ]
-            for meant in sorted(meanings, key=lambda meant: meant.id not in task.meta.get("needs", ""))
-        }
+        answers = {}
+        for meant in sorted(meanings, key=lambda meant: meant.id not in task.meta.get("needs", "")):
+            depends = [meant.label if each == label else each for each in labels_in(task.get("depends"))]
+            answers[meant.label] = [tasks.against(task, {"depends": ", ".join(depends)}, base)]
         choices = " or ".join(f'{meant.label} "{one_line(meant.title, 80)}"' for meant in meanings)
         summary = f'{task.label} "{one_line(task.title, 80)}" depends on {label}. Does it mean {choices}?'
         asking.ask(

@@ -183,7 +183,8 @@ def _reverse(session: Session, record: log.Record, change: Change) -> str:
     found = session.look_up(record.id) or ("was" in record.meta and session.look_up(record.meta["was"])) or None
     former = record.former()
     more = {"undoes": record.change, "id": record.id, "was": record.meta.get("was")}
-    if (fingerprint(found[1]) if found else None) != record.meta.get("sum") or not (found or former):
+    sum_now = fingerprint(found[1]) if found else None
+    if sum_now != record.meta.get("sum") or not (found or former):
         raise WorkloreError(
             f"{record.id} has changed since {record.change}, so nothing was undone. "
             f"See `worklore history {record.id}`, and undo the later change first or edit the entry."

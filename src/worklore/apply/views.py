@@ -34,9 +34,8 @@ def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
             _task_blocks(session, named)
         if "pulse" in session.outdated or named:
             is_whole = bool(session.outdated & {"all", "pulse"})
-            board.follow(
-                session.transaction, None if is_whole else named, {record.meta.get("kind") for record in records}
-            )
+            kinds = {record.meta.get("kind") for record in records}
+            board.follow(session.transaction, None if is_whole else named, kinds)
     except (WorkloreError, OSError) as error:
         notes.append(f"A generated view was not rebuilt: {error}")
     return notes
@@ -61,6 +60,5 @@ def _task_blocks(session: "Session", projects: list[str]) -> None:
         lines = ["## Open tasks in the register", *(f"- {blocks.inline(str(task))}" for task in own[:SHOWN])]
         if len(own) > SHOWN:
             lines.append(f"_{len(own) - SHOWN} more in TASKS.md._")
-        session.transaction.write(
-            name, blocks.put(session.transaction.read(name), TASKS, lines if own else None, project)
-        )
+        block = lines if own else None
+        session.transaction.write(name, blocks.put(session.transaction.read(name), TASKS, block, project))

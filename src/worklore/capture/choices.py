@@ -76,7 +76,9 @@ def _offered(before: str) -> tuple[str, list[str]]:
         is_asked = "?" in lead_in or lines[-1].endswith("?")
         is_a_choice = is_asked or re.search(r"(?i)\b(?:options?|ways|approaches|either|could)\b", lead_in)
         question = max([lead_in, *questions[-1:]], key=lambda each: len(_telling(each)))
-        return question, [found[2] for _, found in listed] if is_a_choice else []
+        if not is_a_choice:
+            return question, []
+        return question, [found[2] for _, found in listed]
     inline = re.findall(
         r"(?:^|\s)\(?(?:[1-5]|[a-eA-E])[.)] +(.+?)(?=,? (?:or )?\(?(?:[1-5]|[a-eA-E])[.)] |[?.]?$|[?.] )", text
     )
@@ -92,8 +94,11 @@ def _alternatives(question: str) -> list[str]:
     left, _, right = question.rstrip("?.").rpartition(" or ")
     if not left:
         return []
-    last = left.rstrip(",").rpartition(": ")[2].split()
-    return [" ".join(last[-max(len(right.split()), 2) :]) if ": " not in left else " ".join(last), right]
+    words = left.rstrip(",").rpartition(": ")[2].split()
+    if ": " not in left:  # nothing marks where the first one starts
+        count = max(len(right.split()), 2)
+        words = words[-count:]
+    return [" ".join(words), right]
 
 
 def _telling(text: str) -> set[str]:

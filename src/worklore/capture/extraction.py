@@ -81,9 +81,9 @@ def extract(
     else:
         projects = clip(f"Projects: {', '.join(dict.fromkeys([*discussed, *open_to])) or 'none'}", 1500)
     context = [clip(shown(turn), 400) for turn in earlier[-_CONTEXT:]]
-    talk_part = "\n".join(
-        [*(["Earlier turns, already dealt with:", *context] if context else []), "New turns:", *map(shown, batch)]
-    )
+    if context:
+        context.insert(0, "Earlier turns, already dealt with:")
+    talk_part = "\n".join([*context, "New turns:", *map(shown, batch)])
     tasks = [task for task in Register.of(store).tasks.values() if task.is_open and task.project in (None, *open_to)]
     tasks = [task for task in tasks if task.project in discussed or task.label in said or talk.host == "meeting"]
     words = stems(said) - STOP_WORDS
@@ -111,10 +111,14 @@ def _in_view(store: Store, projects: list[str], said: str, room: int) -> tuple[d
     """The open entries that fit: what can be closed first, then what shares the most words with the talk."""
     words = stems(said) - STOP_WORDS
     entries = [entry for entry in files.load(store, projects).entries if entry.state == "current"]
-    entries.sort(
-        key=lambda e: (len(stems(e.text[:300]) & words) + 2 * (e.kind in ("action", "blocker")), e.date or ""),
-        reverse=True,
-    )
+
+    def bearing(entry: Entry) -> tuple[int, str]:
+        points = len(stems(entry.text[:300]) & words)
+        if entry.kind in ("action", "blocker"):
+            points += 2
+        return points, entry.date or ""
+
+    entries.sort(key=bearing, reverse=True)
     chosen = dict[str, Entry]()
     lines = ["Open entries (id, project, kind, text, date):"]
     for entry in entries:

@@ -13,7 +13,7 @@ from worklore.capture.requests import own_words, sentences
 from worklore.index.terms import STOP_WORDS, terms
 from worklore.talks import manner
 from worklore.talks.statements import RESOLVED, Statement, Sureness
-from worklore.text import one_line
+from worklore.text import after, before, one_line
 
 # Log-odds
 SURE = 1.0
@@ -99,9 +99,9 @@ def _telling(text: str) -> set[str]:
 def _core(sentence: str) -> str:
     """Without the filler before it, and without a request after it: "We use pnpm here, can you redo it?"."""
     filler = re.match(cues.FILLER, sentence.replace("’", "'"), re.IGNORECASE)
-    text = sentence[filler.end() :] if filler else sentence
+    text = after(filler, sentence)
     request = re.search(r"(?i)(?:[,;]| so| [-–—]) (?:so )?(?:can|could|would|will) you\b.*", text)
-    return (text[: request.start()] if request else text).rstrip(":,; ")
+    return before(request, text).rstrip(":,; ")
 
 
 def _of_sentence(sentence: str, lead_in: str, setting: Setting) -> Statement | None:

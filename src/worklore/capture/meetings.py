@@ -166,7 +166,8 @@ def _change(
     change = ChangeTask(by=HOST, source=source, origin=origin, confidence="medium")
     if result.kind is Kind.ACTION:
         fields = {"title": action.title[:2000], "owner": action.owner, "due": action.due, "project": project or ""}
-        return replace(change, meta=fields, quote=f"{where} ({ref}): {said.text}" if ref else f"{where}: {said.text}")
+        place = f"{where} ({ref})" if ref else where
+        return replace(change, meta=fields, quote=f"{place}: {said.text}")
     doubt = None if project else "the meeting has no project"
     entry = Add(action.title, result.kind.value, project or "").signed_like(change)
     return replace(entry, doubt=doubt, source=ref or source, quote=f"{where}: {said.text}", date=day)

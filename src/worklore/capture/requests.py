@@ -57,6 +57,10 @@ def requested(message: str) -> Iterator[tuple[str, str]]:
             if len(cues) == 1 and cue[0] in message:
                 rest = message.partition(cue[0])[2]
             paragraph = re.match(r"(?s)(?:\s*```.*?```|(?!\n\s*\n).)*", rest)
-            kept = (paragraph[0] if paragraph and not rest.lstrip(" ").startswith("\n") else rest).strip()
+            starts_below = rest.lstrip(" ").startswith("\n")
+            if paragraph and not starts_below:
+                rest = paragraph[0]
+            kept = rest.strip()
         if kept := kept.rstrip(",; "):
-            yield kept, text[max(start, 0) : cue.end() + (0 if cue["bare"] else len(kept) + 1)].strip()
+            quote_end = cue.end() if cue["bare"] else cue.end() + len(kept) + 1
+            yield kept, text[max(start, 0) : quote_end].strip()

@@ -62,9 +62,9 @@ def capture(
             _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             stored = _store_all(store, talks, given, report, progress)
             with ahead.indexing_meanwhile(store, len(stored)), disk.locked(store.data / "extract.lock", patience=900):
-                waiting = dict.fromkeys(
-                    [*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)] if backlog else (), True
-                )
+                waiting = {}
+                if backlog:
+                    waiting = dict.fromkeys([*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)], True)
                 extract(store, talks, waiting | stored, report, Manner(settled, again, calls_model))
                 report.count(plans.keep(store, talks, filter(None, map(talks.conversation, stored))))
             if days := store.config.limits.keep_talk_days:

@@ -129,9 +129,8 @@ def _asked_for(store: Store, talk: Conversation, turn: Recorded, *, reports: boo
             if len(tasks := Register.of(store).labelled(label)) == 1:
                 about = talk.project or access.private_named_in(store, turn.text)
                 is_quotable = access.agent_sees(store, about, inside=tasks[0].project)
-                yield replace(
-                    ChangeTask(label, {"status": status}).signed_like(said), quote=sentence if is_quotable else None
-                )
+                change = ChangeTask(label, {"status": status}).signed_like(said)
+                yield replace(change, quote=sentence if is_quotable else None)
     asked = [(text, quote) for text, quote in requests.requested(turn.text) if purged.MASK not in text]
     project = rules.project_of(store, talk, turn.text) if asked else None
     if project is not None:

@@ -31,8 +31,11 @@ def carry_out(
     if done:
         connecting.carry_out(plan)
     if done and plan.changes:
-        undo = f"Connected {host.title}. {host.after_connecting} `worklore disconnect {host.name}` undoes this."
-        click.echo(undo if plan.record else f"Disconnected {host.title}.", err=wants_json())
+        if plan.record:
+            said = f"Connected {host.title}. {host.after_connecting} `worklore disconnect {host.name}` undoes this."
+        else:
+            said = f"Disconnected {host.title}."
+        click.echo(said, err=wants_json())
     return {"host": host.name, "done": done, "files": [str(change.file) for change in plan.changes]}
 
 
@@ -60,7 +63,9 @@ def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
     done = carry_out(connecting.plan_connect(name, target), dry_run, ask=on_terminal() and not yes)
     remarks = []
     if isinstance(target, str) and done["done"]:
-        token = os.environ.get(connecting.TOKEN) or (click.prompt("Token", hide_input=True) if on_terminal() else None)
+        token = os.environ.get(connecting.TOKEN) or None
+        if token is None and on_terminal():
+            token = click.prompt("Token", hide_input=True)
         remarks = connecting.join(target, token)
     if name == "cursor":
         done["settings"] = pasted  # programs written for 0.1.0 read this
@@ -105,7 +110,8 @@ def _serve(agent: str | None, host: str | None, *, is_superfluous: bool) -> None
         remote = ServerCalls(url, folder, agent or host or "agent")
         server.serve(lambda context, tool, arguments: bridge.call(remote, tool, arguments), greeted)
     else:
-        server.serve(server.local(root(), folder, agent or (None if host == ANY_CLIENT else host)), greeted)
+        named_host = None if host == ANY_CLIENT else host
+        server.serve(server.local(root(), folder, agent or named_host), greeted)
 
 
 @command("hook claude < payload.json")

@@ -61,9 +61,9 @@ def command(
         context.meta[f"worklore.{option.name}"] = value
 
     def decorate(function: Callable[..., None]) -> click.Command:
-        made = click.command(name, epilog=f"\b\nExample: worklore {example}", hidden=hidden)(
-            _as_an_act(function, act) if act else function
-        )
+        if act:
+            function = _as_an_act(function, act)
+        made = click.command(name, epilog=f"\b\nExample: worklore {example}", hidden=hidden)(function)
         made.params += [
             click.Option(["--json"], is_flag=True, expose_value=False, callback=remember, help="Print JSON."),
             click.Option(["--workspace"], expose_value=False, callback=remember, hidden=True),

@@ -50,7 +50,9 @@ def remember(
     text: str, kind: str | None, project: str | None, everywhere: bool, tags: tuple[str, ...], **more: str | None
 ) -> None:
     """Store an entry, by default a fact. A TEXT of - is read from stdin."""
-    _done(workspace().remember(_piped() if text == "-" else text, kind, _scope(project, everywhere), tags=tags, **more))
+    if text == "-":
+        text = _piped()
+    _done(workspace().remember(text, kind, _scope(project, everywhere), tags=tags, **more))
 
 
 @command("list --kind blocker", name="list")
@@ -76,9 +78,8 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
     ):
         lines.append(f"{others:,} more are global or of other projects: --project '' lists all.")
     data = {"entries": [as_json(e) for e in shown], "total": len(entries), "problems": [p._asdict() for p in problems]}
-    emit(
-        data, lines or ['No entries. Store one with `worklore remember "TEXT"`.'], () if wants_json() else problems[:20]
-    )
+    warnings = [] if wants_json() else problems[:20]
+    emit(data, lines or ['No entries. Store one with `worklore remember "TEXT"`.'], warnings)
 
 
 def _as_listed(entry: Entry) -> str:

@@ -37,7 +37,10 @@ def list_items(limit: int, only_list: bool, answered: bool) -> None:
         lines += (line for item in own for line in _in_a_list(item))
     if len(items) > limit:
         lines.append(f"{limit} of {len(items)} shown; raise --limit for more.")
-    lines.append("Decide with `worklore approve ID` or `worklore reject ID`." if items else "The inbox is empty.")
+    if items:
+        lines.append("Decide with `worklore approve ID` or `worklore reject ID`.")
+    else:
+        lines.append("The inbox is empty.")
     emit({"items": [as_listed(item) for item in items[:limit]], "total": len(items)}, lines, problems)
 
 
@@ -104,7 +107,8 @@ def _walk(item: Item, position: str) -> bool:
             settings: list[str] = []
             while key == "e" and (typed := click.prompt("FIELD=VALUE, or Enter to accept", "", show_default=False)):
                 settings.append(typed)
-            click.echo(_answer([item.id], None if key == "e" else keys[key], None, fields_of(settings))[0])
+            answer = None if key == "e" else keys[key]
+            click.echo(_answer([item.id], answer, None, fields_of(settings))[0])
         except (WorkloreError, click.UsageError) as error:
             click.echo(str(error), err=True)
         else:

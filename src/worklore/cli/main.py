@@ -59,8 +59,10 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (WorkloreError, OSError) as error:
-            click.echo(f"worklore: {explain(error) if isinstance(error, OSError) else error}", err=True)
-            raise click.exceptions.Exit(2 if isinstance(error, UsageError) else 1) from None
+            cause = explain(error) if isinstance(error, OSError) else error
+            click.echo(f"worklore: {cause}", err=True)
+            status = 2 if isinstance(error, UsageError) else 1
+            raise click.exceptions.Exit(status) from None
 
 
 @click.group(

@@ -7,7 +7,7 @@ import click
 from worklore import limits
 from worklore.cli.common import Undoing, command, emit, project_names, report, workspace
 from worklore.plain import as_json
-from worklore.text import plural
+from worklore.text import annotated, plural
 from worklore.workspace import printed
 from worklore.workspace.portfolio import STATES, UNCONFIRMED, ReviewResult, Skipped
 
@@ -50,7 +50,7 @@ def weekly(send: bool) -> None:
 def check() -> None:
     """Say which projects have changed since the last review. Nothing is written."""
     rows = workspace().portfolio().check()
-    lines = [f"{row.name}: {STATES[row.state]}" + (f" ({row.detail})" if row.detail else "") for row in rows]
+    lines = [annotated(f"{row.name}: {STATES[row.state]}", row.detail) for row in rows]
     if any(row.state == UNCONFIRMED for row in rows):
         lines.append("If you know what happened there: `worklore review confirm PROJECT`.")
     emit({"projects": [row._asdict() for row in rows]}, lines or ["No projects."])

@@ -58,7 +58,8 @@ def search(
 @click.option("--limit", type=click.IntRange(1, 100_000), metavar="N", help="Default: 30, and all with --json.")
 def talks(project: str | None, since: str | None, until: str | None, limit: int | None) -> None:
     """List the stored conversations, newest first. `show talk:ID` opens one."""
-    report(workspace().talks(project, since, until, limit or (100_000 if wants_json() else 30)))
+    usual_limit = 100_000 if wants_json() else 30
+    report(workspace().talks(project, since, until, limit or usual_limit))
 
 
 @command("show k3f9x2qa")

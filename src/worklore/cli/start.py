@@ -55,7 +55,8 @@ def start(folder: Path | None, connect: bool, in_repo: bool, no_past: bool, verb
         "connected": connected,
         "harvest": as_json(printed.harvest(harvested)),
     }
-    lines = ["", brief if verbose else _first_lines(brief), "", f"Try: worklore search {shlex.quote(search)}"]
+    shown = brief if verbose else _first_lines(brief)
+    lines = ["", shown, "", f"Try: worklore search {shlex.quote(search)}"]
     emit({**data, "conversations": past.conversations, "brief": brief, "search": search}, lines)
 
 

@@ -31,7 +31,10 @@ def suggestions(project: str | None, keep: tuple[str, ...], drop: tuple[str, ...
     lines = [str(each) for each in shown]
     if len(found) > limit:
         lines.append(f"{limit} of {len(found)} shown; raise --limit for more.")
-    lines.append("Decide with `worklore suggestions --keep IDS --drop IDS`." if found else "There are no suggestions.")
+    if found:
+        lines.append("Decide with `worklore suggestions --keep IDS --drop IDS`.")
+    else:
+        lines.append("There are no suggestions.")
     emit({"suggestions": [each._asdict() for each in shown], "total": len(found)}, lines)
 
 

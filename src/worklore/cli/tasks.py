@@ -45,7 +45,9 @@ def propose(
     promote: str | None,
 ) -> None:
     """Propose a new task, or a change to one. It waits in the inbox."""
-    fields = fields_of(settings) | ({"title": title} if title is not None else {})
+    fields = fields_of(settings)
+    if title is not None:
+        fields["title"] = title
     if task and not (fields or project):
         raise click.UsageError("Say what to change, with --set FIELD=VALUE.")
     report(workspace().propose(fields, task, project, evidence, promote))
@@ -97,8 +99,9 @@ def _decided(outcome: Outcome) -> None:
         emit({**as_json(outcome), "label": None}, [outcome, step])
         return
     task = workspace().viewer().register().find(outcome.id)
-    weekday = f" That is a {date.fromisoformat(task.due):%A}." if task.due and clock.parse(task.due) else ""
-    said = f"{outcome.status.capitalize()}: {_in_its_project(task)}.{weekday if task.is_open else ''}"
+    said = f"{outcome.status.capitalize()}: {_in_its_project(task)}."
+    if task.is_open and task.due and clock.parse(task.due):
+        said += f" That is a {date.fromisoformat(task.due):%A}."
     emit({**as_json(outcome), "label": task.label, "task": as_json(task)}, [" ".join((said, *outcome.notes))])
 
 
@@ -163,10 +166,8 @@ def import_list(
 def export(path: Path | None, project: str | None) -> None:
     """Write every task as CSV, by default to stdout."""
     tasks, text = workspace().exchanging().export_tasks(project, path)
-    emit(
-        {"tasks": [as_json(task) for task in tasks], "total": len(tasks)},
-        [f"Wrote {len(tasks):,} to {path}." if path else text.rstrip()],
-    )
+    said = f"Wrote {len(tasks):,} to {path}." if path else text.rstrip()
+    emit({"tasks": [as_json(task) for task in tasks], "total": len(tasks)}, [said])
 
 
 @command("audit")

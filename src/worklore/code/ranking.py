@@ -4,7 +4,7 @@ import re
 import sqlite3
 from typing import NamedTuple
 
-from worklore.code.signals import CodeSignals, Matches
+from worklore.code.signals import CodeSignals, MatchingFiles
 from worklore.index.terms import Query
 from worklore.text import word_set
 
@@ -37,7 +37,7 @@ def rank(db: sqlite3.Connection, query: Query, limit: int) -> list[RankedChunk]:
     if not query.words:
         return []
     telling = [word for word in query.words if word not in _ASKING]
-    matches = Matches(db, query._replace(words=telling or query.words), most=max(CANDIDATES, limit))
+    matches = MatchingFiles(db, query._replace(words=telling or query.words), most=max(CANDIDATES, limit))
     one_word = _one_word(query)
     factors = _factors(query)
     ranked = []

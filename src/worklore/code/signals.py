@@ -43,7 +43,7 @@ class Defining(NamedTuple):
     line: int | None = None
 
 
-class Matches:
+class MatchingFiles:
     """The files that match one query. Files are given by their ids."""
 
     def __init__(self, db: sqlite3.Connection, query: Query, most: int) -> None:

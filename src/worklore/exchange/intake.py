@@ -24,8 +24,11 @@ class Imported(NamedTuple):
 
     def __str__(self) -> str:
         rest = (f", {count:,} {what}" for what, count in self.counts.items() if what != "saved" and count)
-        problems = [f"{plural(len(self.problems), 'problem')}:", *(f"  {problem}" for problem in self.problems[:20])]
-        return "\n".join([f"{self.counts['saved']:,} saved{''.join(rest)}.", *(problems if self.problems else [])])
+        lines = [f"{self.counts['saved']:,} saved{''.join(rest)}."]
+        if self.problems:
+            lines.append(f"{plural(len(self.problems), 'problem')}:")
+            lines += (f"  {problem}" for problem in self.problems[:20])
+        return "\n".join(lines)
 
 
 def lines_of(path: Path) -> list[str]:
@@ -66,6 +69,7 @@ def take_in(store: Store, changes: Sequence[Add], done: Imported) -> Imported:
         if outcome.status == "refused":
             done.problems.append(Problem(f'"{change.text[:40]}" was not saved.', outcome.notes[0]))
         else:
-            done.counts["already known" if outcome.status == "duplicate" else "saved"] += 1
+            counted_as = "already known" if outcome.status == "duplicate" else "saved"
+            done.counts[counted_as] += 1
             done.counts["in place of an earlier version"] += outcome.status == "replaced"
     return done

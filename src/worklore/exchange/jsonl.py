@@ -65,5 +65,7 @@ def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Impo
             date=said.get("date"),
             origin=digest("jsonl", said.get("id"), home, row["text"]),
         )
-        changes.append(replace(change, state=said["state"]) if said.get("state", "current") != "current" else change)
+        if said.get("state", "current") != "current":
+            change = replace(change, state=said["state"])
+        changes.append(change)
     return take_in(store, changes, done)

@@ -15,16 +15,18 @@ def import_memoir(store: Store, path: Path, project: str | None, by: str) -> Imp
     """Keep what cannot be harvested again. A record goes to `project`, or else to the one that its scope names."""
     done = Imported(Counter(), [])
     changes = []
-    for _, row in rows_of(path / "memories.jsonl" if path.is_dir() else path, "content", done):
+    file = path / "memories.jsonl" if path.is_dir() else path
+    for _, row in rows_of(file, "content", done):
         tags = [tag for tag in row["tags"] if isinstance(tag, str)] if isinstance(row.get("tags"), list) else []
-        if not row["content"].strip() or (
-            row.get("source") == "auto" and any(tag.startswith("project") for tag in tags)
-        ):
+        is_about_code = row.get("source") == "auto" and any(tag.startswith("project") for tag in tags)
+        if is_about_code or not row["content"].strip():
             done.counts["left to harvest"] += 1
             continue
         summary = str(row.get("summary") or "")
         time = clock.parse(row.get("timestamp"), store.zone)
-        meta = {"tags": ",".join(tags), "summary": "" if row["content"].startswith(summary) else summary}
+        meta = {"tags": ",".join(tags)}
+        if not row["content"].startswith(summary):
+            meta["summary"] = summary
         if str(row.get("scope")) in store.config.projects:
             scope = str(row.get("scope"))
         else:

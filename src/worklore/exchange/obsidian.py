@@ -36,7 +36,8 @@ class Vault:
         if parts not in self._names:
             safe = "/".join(re.sub(r'[\\/:*?"<>|#^\[\]%]|^\.|\.$', "_", one_line(part, 150)) for part in parts)
             self._taken[safe.casefold()] += 1
-            self._names[parts] = safe + (f" {n}" if (n := self._taken[safe.casefold()]) > 1 else "")
+            number = self._taken[safe.casefold()]
+            self._names[parts] = safe if number == 1 else f"{safe} {number}"
         return self._names[parts]
 
     def link(self, parts: Sequence[str], label: str) -> str:

@@ -200,7 +200,8 @@ def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[TaskRow]:
     for number, line in enumerate(lines, first):
         text = redact(clean(marker.strip(line)))
         if not (box := _BOX.match(line)):
-            for _, fields in above[-1:] if text else ():
+            if above and text:
+                fields = above[-1][1]
                 fields["notes"] = "; ".join(filter(None, (fields.get("notes"), text.lstrip("-* "))))
             continue
         above = [(depth, fields) for depth, fields in above if depth < markdown.indent(line)]
@@ -228,8 +229,8 @@ def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[TaskRow]:
             if not tag[2]:
                 title = title.replace(tag[0], "")
         title = re.sub(r"(?<=\w) +@[^\s/]+ *$", "", title)
-        fields |= {"title": " ".join(title.split()) or text} | (
-            {"notes": f"Part of: {above[-1][1]['title']}"} if above else {}
-        )
+        fields["title"] = " ".join(title.split()) or text
+        if above:
+            fields["notes"] = f"Part of: {above[-1][1]['title']}"
         above.append((markdown.indent(line), fields))
         yield TaskRow(number, fields, in_table=False)

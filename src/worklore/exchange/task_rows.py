@@ -108,10 +108,13 @@ def _of_todoist(lines: list[_Cells]) -> Iterator[TaskRow]:
             _add_notes(above[-1].fields, [cells.get("title")])
         elif kind in ("task", "completed", ""):
             depth = cells.get(trackers.DEPTH)
-            del above[max(int(depth), 1) - 1 if re.fullmatch(r"\d", depth) else 0 :]
+            level = max(int(depth), 1) if re.fullmatch(r"\d", depth) else 1
+            del above[level - 1 :]
+            parent = above[-1].fields.get("title", "") if above else ""
             status = "done" if kind == "completed" else status_of(section) or "todo"
-            row = _row(cells, trackers.TODOIST, status, above[-1].fields.get("title", "") if above else "")
-            _add_notes(row.fields, [f"Section: {section}"] if section else [])
+            row = _row(cells, trackers.TODOIST, status, parent)
+            if section:
+                _add_notes(row.fields, [f"Section: {section}"])
             above.append(row)
             yield row._replace(is_from_a_tracker=True)
 
@@ -129,7 +132,9 @@ def _row(cells: _Cells, tracker: Tracker | None, usual_status: str, parent: str)
     if tracker:
         notes += _as_we_write_it(typed, tracker, cells.get(trackers.ID))
     fields = {field: value for field, text in typed.items() if (value := value_of(field, text))}
-    _add_notes(fields, [*([f"Part of: {parent}"] if parent else []), *notes, *cells.surplus])
+    if parent:
+        notes.insert(0, f"Part of: {parent}")
+    _add_notes(fields, [*notes, *cells.surplus])
     id = cells.get(trackers.ID)
     is_rounded = re.fullmatch(r"\d[.,]\d+E\+\d+", id)  # by a spreadsheet, so that rows share it
     if tracker in (trackers.JIRA, trackers.LINEAR):

@@ -269,10 +269,11 @@ def _with_dependencies(rows: list[TaskRow], labels: list[str]) -> list[dict[str,
         for name in (name.casefold() for each in row.blocks for name in task_rows.names_in(each, known)):
             if name in known:
                 needed[known[name]].append(labels[at])
-    return [
-        {**row.fields, "depends": one_line(", ".join(dict.fromkeys(own)))} if any(own) else dict(row.fields)
-        for row, own in zip(rows, needed, strict=True)
-    ]
+    tasks = [dict(row.fields) for row in rows]
+    for fields, own in zip(tasks, needed, strict=True):
+        if any(own):
+            fields["depends"] = one_line(", ".join(dict.fromkeys(own)))
+    return tasks
 
 
 def _twins(session: Session, added: list[str], done: Imported) -> int:

@@ -183,7 +183,12 @@ def roles_of(headings: Sequence[str], mapped: Mapping[str, str]) -> list[str]:
         role = PLANNED if usual == "due" and "due" in result else usual
         is_taken = role in result and role not in REPEATABLE
         is_overruled = role in chosen and role not in (NOTES, SKIP)
-        result.append(choice or (left_over if is_taken or is_overruled else role))
+        if choice:
+            result.append(choice)
+        elif is_taken or is_overruled:
+            result.append(left_over)
+        else:
+            result.append(role)
     return result
 
 

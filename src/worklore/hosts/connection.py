@@ -37,7 +37,8 @@ class FileChange(NamedTuple):
         rows = difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), n=0, lineterm="")
         lines = [row[:200] for row in rows if not row.startswith(("---", "+++", "@@"))]
         if self.file.suffix in (".js", ".md"):
-            return f"{self.file}: {'written' if self.after else 'removed'} ({len(lines)} lines)"
+            done = "written" if self.after else "removed"
+            return f"{self.file}: {done} ({len(lines)} lines)"
         return "\n".join([f"{self.file}:", *(f"  {redact(line)}" for line in lines)])
 
 

@@ -174,7 +174,9 @@ class TomlTable(NamedTuple):
             return tomlkit.dumps(document)
         newline = "\r\n" if "\r\n" in text else "\n"
         pairs = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.values.items())
-        text += newline.join([*([""] if text else []), f"[{'.'.join(self.path)}]", *pairs, ""])
+        if text:
+            text += newline
+        text += newline.join([f"[{'.'.join(self.path)}]", *pairs, ""])
         _toml(text)
         return text
 
@@ -186,7 +188,9 @@ class TomlTable(NamedTuple):
         while found := re.search(ours, rest):
             before = rest[: found.start()]
             after = rest[found.end() :]
-            rest = before + (found[1] if after and not before.endswith("\n") else "") + after
+            if after and not before.endswith("\n"):
+                before += found[1]
+            rest = before + after
         if dig(_toml(rest), *self.path) is not None:
             raise ValueError(f"{'.'.join(self.path)} is no longer a table of its own; remove it by hand")
         return rest

@@ -80,7 +80,8 @@ def _value(text: str, start: int, first: int, key: str | None) -> Node:
                 name = str(_scalar(written[0]))
                 at = _skip(text, at + 1)
             children.append(child := _value(text, at, member, name))
-            at = _skip(text, child.end if child.comma is None else child.comma + 1)
+            passed = child.end if child.comma is None else child.comma + 1
+            at = _skip(text, passed)
         end = at + 1
     elif (written := _SCALAR.match(text, start)) and re.match(r"[-+.\d\"']|true$|false$|null$", written[0]):
         kind = ""
@@ -88,7 +89,8 @@ def _value(text: str, start: int, first: int, key: str | None) -> Node:
     else:
         raise _fail(text, start, "a value")
     after = _skip(text, end)
-    return Node(kind, first, start, end, key, children, after if text[after : after + 1] == "," else None)
+    comma = after if text.startswith(",", after) else None
+    return Node(kind, first, start, end, key, children, comma)
 
 
 def _margin(text: str, at: int) -> str:
@@ -98,9 +100,9 @@ def _margin(text: str, at: int) -> str:
 
 def _written(text: str, value: object, margin: str) -> str:
     step = re.search(r"\n([ \t]+)\S", text)
-    return json.dumps(value, indent=step[1] if step else "  ", ensure_ascii=False).replace(
-        "\n", _newline(text) + margin
-    )
+    indent = step[1] if step else "  "
+    written = json.dumps(value, indent=indent, ensure_ascii=False)
+    return written.replace("\n", _newline(text) + margin)
 
 
 def _newline(text: str) -> str:
@@ -116,9 +118,13 @@ def append(text: str, container: Node, key: str | None, value: object) -> str:
     else:
         margin = outer + "  "
     at = len(text[: container.end - 1].rstrip())
-    member = _newline(text) + margin + (f"{json.dumps(key)}: " if key else "") + _written(text, value, margin)
+    label = f"{json.dumps(key)}: " if key else ""
+    member = _newline(text) + margin + label + _written(text, value, margin)
     if last is None:
-        return text[:at] + member + ("" if "\n" in text[at : container.end] else _newline(text) + outer) + text[at:]
+        closes_on_its_own_line = "\n" in text[at : container.end]
+        if not closes_on_its_own_line:
+            member += _newline(text) + outer
+        return text[:at] + member + text[at:]
     if last.comma is not None:
         return f"{text[:at]}{member},{text[at:]}"
     return f"{text[: last.end]},{text[last.end : at]}{member}{text[at:]}"
@@ -135,7 +141,8 @@ def remove(text: str, container: Node, node: Node) -> str:
         after = text[node.end :]
     else:
         after = text[node.end : node.comma] + text[node.comma + 1 :]
-    gap = text[container.children[place - 1].end if place else container.start : start]
+    previous_end = container.children[place - 1].end if place else container.start
+    gap = text[previous_end:start]
     if "//" in gap.rpartition("\n")[2] and not re.match(r"[ \t]*\r?\n", after):
         start = node.first  # what follows must not end up inside the comment before
     if node.comma is None and place and (comma := container.children[place - 1].comma) is not None:

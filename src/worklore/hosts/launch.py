@@ -75,4 +75,6 @@ def _launcher() -> list[str]:
     if beside is None:
         return [sys.executable, "-P", "-m", "worklore"]
     on_path = shutil.which("worklore")
-    return [os.path.abspath(on_path if on_path and os.path.samefile(on_path, beside) else beside)]
+    if on_path and os.path.samefile(on_path, beside):
+        return [os.path.abspath(on_path)]
+    return [os.path.abspath(beside)]

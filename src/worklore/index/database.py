@@ -88,8 +88,9 @@ def _open(path: str, schema: str, patience: float) -> sqlite3.Connection:
                 found = db.execute("PRAGMA user_version").fetchone()[0]
                 if found not in (0, version):
                     raise sqlite3.DatabaseError("made by another version")
-                for statement in () if found else (_SOURCES + _WHOLE + schema).split(";"):
-                    db.execute(statement)
+                if not found:
+                    for statement in (_SOURCES + _WHOLE + schema).split(";"):
+                        db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version}")
     except sqlite3.Error:
         db.close()

@@ -128,7 +128,9 @@ class Hit(NamedTuple):
             record = "" if self.kind in (None, self.ref) else f" ({self.kind})"
             return f"{self.ref}{record} {self.text}"
         about = " ".join(part for part in (self.date, self.project, self.kind) if part)
-        return f"[{self.ref}] {about + ': ' if about else ''}{self.text}" + "".join(f" ({mark})" for mark in self.marks)
+        said = f"{about}: {self.text}" if about else self.text
+        marks = "".join(f" ({mark})" for mark in self.marks)
+        return f"[{self.ref}] {said}{marks}"
 
 
 Indexed = tuple[Document, Surroundings]

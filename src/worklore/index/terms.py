@@ -31,7 +31,9 @@ def expand(token: str) -> str:
     if token.isalnum() and (len(token) == 1 or token[1:].islower() or token.isupper() or token.isdigit()):
         return token.lower()
     parts = re.findall(_PART, token)
-    return " ".join(["".join(parts), *parts] if len(parts) > 1 else parts).lower()
+    if len(parts) > 1:
+        parts.insert(0, "".join(parts))
+    return " ".join(parts).lower()
 
 
 def _foreign(token: str) -> list[str]:
@@ -48,8 +50,10 @@ def _foreign(token: str) -> list[str]:
         run = "".join(characters)
         if kind == "unspaced":  # pairs, then the last character alone, so that each one starts a term
             terms += (run[at : at + 2] for at in range(len(run)))
+        elif kind and run.isascii():
+            terms.append(expand(run))
         elif kind:
-            terms.append(expand(run) if run.isascii() else run.casefold().translate(_FOLDED))
+            terms.append(run.casefold().translate(_FOLDED))
     return terms
 
 

@@ -68,7 +68,9 @@ def root(token: str) -> str | None:
     """A word's stem, or None for a value and for a word that says nothing of the subject."""
     if "=" in token or token in _FILLER or token in _NO or token in _YES or token == "off":
         return None
-    word = stem(stem(token.removesuffix("ly") if len(token) > 6 else token))[:7]
+    if len(token) > 6:
+        token = token.removesuffix("ly")
+    word = stem(stem(token))[:7]
     return _SAME.get(word, word)
 
 
@@ -87,8 +89,10 @@ def _value(word: str, before: str, after: str, capital: bool) -> str | None:
         if span and number.isdecimal():
             return f"span={int(number) * span}"
         return f"number={number}"
-    if word in _DAYS or word[:-1] in _DAYS:
-        return f"when={word if word in _DAYS else word[:-1]}"
+    if word in _DAYS:
+        return f"when={word}"
+    if word[:-1] in _DAYS:
+        return f"when={word[:-1]}"
     if word in MONTHS and (capital or word not in ("may", "march")):
         return f"month={word}"
     if word in _EVERY or (before in ("every", "each") and word in _EVERY.values()):
@@ -102,8 +106,8 @@ def _value(word: str, before: str, after: str, capital: bool) -> str | None:
 def wording(text: str) -> Wording:
     plain = re.sub(r"n['’]t\b", " not", re.sub(r"['’](?:s|d|ve|re|ll)\b", "", text.partition("\n- ")[0][:600]))
     typed = re.findall(r"\d{1,40}(?:[.,:/-]\d{1,9})*[a-zA-Z]{0,2}\b|[^\W_]+(?:_\w+)*", plain)
-    if not plain.isascii():  # scripts without spaces come in pairs of characters
-        typed = [part for word in typed for part in ([word] if max(word) < "\u0e00" else terms(word).split())]
+    if not plain.isascii():
+        typed = [part for word in typed for part in _in_parts(word)]
     words = ["", *(word.lower() for word in typed), ""]
     tokens = tuple(
         _value(word, before, after, written[0].isupper()) or _NAMES_LIKE_FILLER.get(written, word)
@@ -120,3 +124,10 @@ def wording(text: str) -> Wording:
         denies=denials % 2 == 1,
         changes=bool(_CHANGED.search(plain.lower())),
     )
+
+
+def _in_parts(word: str) -> list[str]:
+    """Scripts without spaces come in pairs of characters."""
+    if max(word) < "\u0e00":
+        return [word]
+    return terms(word).split()

@@ -25,11 +25,10 @@ class Tool(NamedTuple):
 
     @property
     def schema(self) -> JsonObject:
-        return {
-            "type": "object",
-            "properties": self.properties,
-            **({"required": list(self.required)} if self.required else {}),
-        }
+        schema: JsonObject = {"type": "object", "properties": self.properties}
+        if self.required:
+            schema["required"] = list(self.required)
+        return schema
 
 
 def _text(description: str = "", choices: tuple[str, ...] = ()) -> JsonObject:
@@ -60,7 +59,9 @@ def _search(workspace: Workspace, given: Arguments) -> str:
 
 def _store(workspace: Workspace, given: Arguments) -> str:
     shared = {key: value for key, value in given.items() if key in ("project", "kind", "tags", "priority")}
-    entries = [*([given] if "content" in given else []), *({**shared, **entry} for entry in given.get("entries", []))]
+    entries: list[Arguments] = [{**shared, **entry} for entry in given.get("entries", [])]
+    if "content" in given:
+        entries.insert(0, given)
     if not entries:
         raise UsageError("Give `content`, or a list of `entries`.")
     changes = []
@@ -75,9 +76,13 @@ def _store(workspace: Workspace, given: Arguments) -> str:
 
 def _tasks(workspace: Workspace, given: Arguments, owner: str = "") -> str:
     tasks = workspace.tasks(_project(given), owner=owner or None, past=bool(given.get("all")))[0]
-    lines = [one_line(f"{task} in {task.project}" if task.project else str(task), 300) for task in tasks[:TASKS_LISTED]]
-    more = [f"{len(tasks) - TASKS_LISTED} less urgent ones are left out; `tasks:OWNER` narrows the list."]
-    return "\n".join(lines + more if len(tasks) > TASKS_LISTED else lines) or "No open tasks."
+    lines = []
+    for task in tasks[:TASKS_LISTED]:
+        where = f" in {task.project}" if task.project else ""
+        lines.append(one_line(f"{task}{where}", 300))
+    if len(tasks) > TASKS_LISTED:
+        lines.append(f"{len(tasks) - TASKS_LISTED} less urgent ones are left out; `tasks:OWNER` narrows the list.")
+    return "\n".join(lines) or "No open tasks."
 
 
 def _show(workspace: Workspace, given: Arguments) -> object:

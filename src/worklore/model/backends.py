@@ -68,9 +68,11 @@ def obstacle(spec: str, config: Table) -> str | None:
         from pydantic_ai.models import infer_model
 
         http.lend_secrets()
-        url = urlsplit((_local(rest, config) if kind == "local" else infer_model(spec)).base_url or "")
+        model = _local(rest, config) if kind == "local" else infer_model(spec)
+        url = urlsplit(model.base_url or "")
         if url.hostname and url.scheme not in getproxies():
-            socket.create_connection((url.hostname, url.port or (443 if url.scheme == "https" else 80)), 5).close()
+            usual_port = 443 if url.scheme == "https" else 80
+            socket.create_connection((url.hostname, url.port or usual_port), timeout=5).close()
     except Exception as error:  # each provider's library has errors of its own
         return one_line(str(error), 200)
     return None

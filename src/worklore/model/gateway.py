@@ -56,8 +56,10 @@ class Model:
     def name(self) -> str:
         """It is written to the workspace, so a command shows neither its folder nor its arguments."""
         kind, _, rest = self.spec.partition(":")
-        program = re.match(r"""\s*(?:"[^"]*|'[^']*|\S*)""", rest) if kind == "command" else None
-        return one_line(redact("command:" + re.split(r"""[/\\"']""", program[0])[-1] if program else self.spec), 80)
+        name = self.spec
+        if kind == "command" and (program := re.match(r"""\s*(?:"[^"]*|'[^']*|\S*)""", rest)):
+            name = "command:" + re.split(r"""[/\\"']""", program[0])[-1]
+        return one_line(redact(name), 80)
 
     def paused(self) -> str | None:
         """Why no call is made for now, if so."""
@@ -110,9 +112,12 @@ class Model:
 
     def _note_call(self, prompt: str, answer: "ModelReply | None", project: str | None, *, failed: bool) -> None:
         is_counted = answer is not None and answer.tokens_in > 0
-        used = tokens(prompt), tokens(answer.text) if answer else 0
-        if answer and is_counted:
-            used = answer.tokens_in, answer.tokens_out
+        if answer is None:
+            used = (tokens(prompt), 0)
+        elif is_counted:
+            used = (answer.tokens_in, answer.tokens_out)
+        else:
+            used = (tokens(prompt), tokens(answer.text))
         about = {"model": self.name, "project": project, "cost": answer.cost if answer else None}
         ledger.add(self.store, self.job, **about, tokens=used, estimated=not is_counted, failed=failed)
 

@@ -90,13 +90,16 @@ class Record(NamedTuple):
     def __str__(self) -> str:
         meta = self.meta
         former = self.former()
-        who = meta.get("by", "?") + (f", approved by {meta['approved']}" if "approved" in meta else "")
+        who = meta.get("by", "?")
+        if "approved" in meta:
+            who += f", approved by {meta['approved']}"
         source = f" from {meta['from']}" if "from" in meta else ""
         lines = [
             f"{self.date} {self.time} {self.op} {meta.get('label', self.id)} by {who}{source} (change {self.change})"
         ]
         if self.text:
-            lines.append(f"    {'why' if self.op in LEFT else 'now'}: {self.text}")
+            label = "why" if self.op in LEFT else "now"
+            lines.append(f"    {label}: {self.text}")
         if former and one_line(former.text, 200) != self.text:
             lines.append(f"    was: {one_line(former.text, 200)}")
         if self.quote:
@@ -106,15 +109,18 @@ class Record(NamedTuple):
 
 def render(record: Record) -> list[str]:
     meta = record.meta
-    said = f"{record.op} {meta.get('kind', 'entry')}" + (f" in {meta['project']}" if meta.get("project") else "")
-    text = f": {marker.escape(one_line(record.text, 200))[0]}" if record.text else ""
-    quote = marker.escape("\n" + one_line(record.quote))[1:] if record.quote else []
-    before = redact(legible("\n".join(record.before))).split("\n") if record.before else []
-    return [
-        f"- {record.time} {said}{text} {marker.render(meta)}",
-        *(f"  > {line}" for line in quote),
-        *(f"  {line}" if line else "" for line in before),
-    ]
+    said = f"{record.op} {meta.get('kind', 'entry')}"
+    if meta.get("project"):
+        said += f" in {meta['project']}"
+    if record.text:
+        said += f": {marker.escape(one_line(record.text, 200))[0]}"
+    lines = [f"- {record.time} {said} {marker.render(meta)}"]
+    if record.quote:
+        quote = marker.escape("\n" + one_line(record.quote))[1:]  # a later line is escaped more strictly than a first
+        lines += (f"  > {line}" for line in quote)
+    if record.before:
+        lines += markdown.nested(redact(legible("\n".join(record.before))).split("\n"))
+    return lines
 
 
 def appended(data: bytes | None, day: str, records: Sequence[Record]) -> bytes:
@@ -127,14 +133,18 @@ def extended(data: bytes | None, title: str, heading: str, new: Sequence[str]) -
     lines = document.lines
     opening = [] if lines else [f"# {title}"]
     if next((line for line in reversed(lines) if line.startswith("#")), None) != heading:
-        opening += [heading] if lines and not lines[-1].strip() else ["", heading]
+        if not lines or lines[-1].strip():
+            opening.append("")
+        opening.append(heading)
     document.insert(len(lines), [*opening, *new])
     return document.to_bytes()
 
 
 def lost_line(store: Store, what: str, text: str, id: str, project: str | None) -> str:
     """A line that keeps a text which has lost against another version, and that no search takes for current."""
-    about = {"of": id, **({"project": project} if project else {})}
+    about = {"of": id}
+    if project:
+        about["project"] = project
     return f"- {store.now():%H:%M} {what}: {blocks.inline(text, 10**6)} {marker.render(about)}"
 
 

@@ -34,8 +34,10 @@ class Pair(NamedTuple):
 
     @property
     def row(self) -> bytes:
-        fields = {"older": key(self.older), "newer": key(self.newer), "relation": self.relation}
-        return json.dumps(fields | ({"judged": True} if self.judged else {})).encode() + b"\n"
+        fields: dict[str, object] = {"older": key(self.older), "newer": key(self.newer), "relation": self.relation}
+        if self.judged:
+            fields["judged"] = True
+        return json.dumps(fields).encode() + b"\n"
 
 
 def key(entry: Entry) -> str:
@@ -92,9 +94,14 @@ def _distinct_row(older: str, newer: str) -> bytes:
 
 
 def _append(transaction: "Transaction", rows: list[bytes]) -> None:
-    known = transaction.read(FILE) or b"" if rows else b""
-    if new := b"".join(dict.fromkeys(row for row in rows if row not in known)):
-        transaction.write(FILE, known + b"\n" * (known[-1:] not in (b"", b"\n")) + new)
+    if not rows:
+        return
+    known = transaction.read(FILE) or b""
+    if known and not known.endswith(b"\n"):
+        known += b"\n"
+    present = set(known.splitlines(keepends=True))
+    if new := [row for row in dict.fromkeys(rows) if row not in present]:
+        transaction.write(FILE, known + b"".join(new))
 
 
 def unsettled(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]:

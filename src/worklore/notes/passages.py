@@ -15,7 +15,7 @@ from worklore.secrets import redact
 from worklore.store import Store, markdown, marker
 from worklore.store.document import legible
 from worklore.store.markdown import Block
-from worklore.text import clean, plain_name
+from worklore.text import after, clean, plain_name
 
 LINES = 12  # the longest passage
 _FEW_LINES = 8
@@ -59,10 +59,11 @@ def documents_of(store: Store, name: str) -> Iterator[tuple[Document, Surroundin
         for start in range(block.start, block.end, LINES):
             text = marker.strip("\n".join(lines[start : min(start + LINES, block.end)]))
             bullet = markdown.BULLET.match(text)
-            if text := clean(text[bullet.end() :] if bullet else text):
+            if text := clean(after(bullet, text)):
                 ref = f"{page.path}:{start + 1}"
                 date = day or section.date
-                label = redact(f"{section.title} {name.rpartition('/')[2][:-3] if not page.project else ''}")
+                file_title = "" if page.project else name.rpartition("/")[2].removesuffix(".md")
+                label = redact(f"{section.title} {file_title}")
                 yield Document(ref, text, project, page.path, start + 1, date, past=archived), Surroundings(label)
 
 

@@ -154,8 +154,10 @@ class Purged:
 
     def scrub(self, text: str, ref: str = "") -> str:
         """Mask each purged phrase, whatever its case, markup and line breaks. `ref` says where the text stands."""
-        echoes = self._echoes.get(ref.partition("#")[0])
-        return masked(text, [*self.find(text), *(echoes.find(text) if echoes else ())])
+        spans = list(self.find(text))
+        if echoes := self._echoes.get(ref.partition("#")[0]):
+            spans += echoes.find(text)
+        return masked(text, spans)
 
     def has_an_echo(self, text: str) -> bool:
         return any(echoes.scrub(text) != text for echoes in self._echoes.values())
@@ -185,7 +187,9 @@ class Purged:
     def _joined(self, words: list[str]) -> Iterator[tuple[int, int]]:
         """A purged word that starts or ends a longer one, as after `-p` or `%20`."""
         for size, prints in self._prints.get(1, {}).items():
-            for at, word in enumerate(words if size >= UNMISTAKABLE else ()):
+            if size < UNMISTAKABLE:
+                continue
+            for at, word in enumerate(words):
                 if len(word) > size and (_is_among(word[:size], prints) or _is_among(word[-size:], prints)):
                     yield at, 1
 

@@ -66,7 +66,9 @@ def read_any_item(raw: Sequence[str], today: str) -> Typed | None:
     if box:
         first = first[4:].lstrip()
     struck = _is_struck(first)
-    date, first, source = dates.split(first.replace("~~", "", 2) if struck else first, today, bool(meta))
+    if struck:
+        first = first.replace("~~", "", 2)
+    date, first, source = dates.split(first, today, bool(meta))
     struck = struck or _is_struck(first)
     if source:
         meta.setdefault("from", source)
@@ -121,7 +123,7 @@ def read_record(raw: Sequence[str], today: str) -> Typed | None:
 def write_item(entry: Entry) -> list[str]:
     first, *rest = marker.escape(entry.text)
     box = "[ ] " if entry.kind == "action" else ""
-    return [f"- {box}{entry.date} {first} {marker.render(entry.meta)}", *(f"  {line}" if line else "" for line in rest)]
+    return [f"- {box}{entry.date} {first} {marker.render(entry.meta)}", *markdown.nested(rest)]
 
 
 def reworded(old: Entry, new: Entry, row: bool) -> list[str]:

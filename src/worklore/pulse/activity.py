@@ -111,7 +111,8 @@ class Activity:
             path.parent, "log", "--format=%at", "-S", entry.raw[0].partition(" <!--")[0], "--", path.name
         )
         with debug.passed_over(OSError):
-            return min(self._day(int(times.split()[-1]) if times else os.path.getmtime(path)), self._today)
+            written = int(times.split()[-1]) if times else os.path.getmtime(path)
+            return min(self._day(written), self._today)
         return self._today
 
     def _day(self, time: float) -> str:

@@ -75,7 +75,8 @@ class Pulse(NamedTuple):
 
     def __str__(self) -> str:
         parts = [_first([cause.text for cause in self.causes] or [f"Blocked: {entry.text}" for entry in self.blockers])]
-        parts.append(f"Next: {_first(self.next)}" if self.next and self.is_active else "")
+        if self.next and self.is_active:
+            parts.append(f"Next: {_first(self.next)}")
         if self.lately and self.is_active:
             parts.append(f"Worked on {self.lately.day}: {self.lately.in_short()}")
         return " · ".join(filter(None, [f"{self.name}: {self.label}", *parts]))
@@ -98,7 +99,8 @@ def take(store: Store, names: Sequence[str] | None = None, source: "Transaction 
     tasks: dict[str | None, list[Task]] = defaultdict(list)
     for entry in files.load(store, names, source).entries:
         entries[entry.project].append(entry)
-    for task in Register.of(store, names[0] if len(names) == 1 else None, source).tasks.values():
+    only = names[0] if len(names) == 1 else None
+    for task in Register.of(store, only, source).tasks.values():
         if task.is_open:
             tasks[task.project].append(task)
     activity = Activity(store, source)

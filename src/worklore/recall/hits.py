@@ -119,7 +119,8 @@ def _with_pairs(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
         if older.id in refs and newer.id not in refs[: refs.index(older.id)]:
             text = one_line(newer.text, SIZE)
             made = Hit(newer.id, "notes", newer.project, newer.path, newer.line, text, newer.date, newer.kind)
-            hits.insert(refs.index(older.id), hits.pop(refs.index(newer.id)) if newer.id in refs else made)
+            moved = hits.pop(refs.index(newer.id)) if newer.id in refs else made
+            hits.insert(refs.index(older.id), moved)
         verb = "contradict" if relation == "conflict" else "repeat"
         marks = {newer.id: f"may {verb} the older {older.id}", older.id: f"the newer {newer.id} may {verb} this"}
         hits = _adding(hits, marks)

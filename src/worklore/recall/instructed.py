@@ -14,7 +14,7 @@ from worklore.hosts import instructions
 from worklore.index.terms import stem
 from worklore.recall.viewer import Viewer
 from worklore.store import marker
-from worklore.text import plural, word_set
+from worklore.text import after, plural, word_set
 
 MOST_OF_A_KIND = 300  # entries that are looked for; a brief has room for far fewer
 NOT = "not"
@@ -96,7 +96,7 @@ def _paragraphs(text: str) -> Iterator[str]:
     lines: list[str] = []
     for line in text.split("\n"):
         item = _ITEM.match(line)
-        words = line[item.end() if item else 0 :].strip()
+        words = after(item, line).strip()
         goes_on = words and not item and words[0] != "#" and not line[0].isupper()
         if lines and (not goes_on or lines[0].startswith("#")):
             yield " ".join(lines)

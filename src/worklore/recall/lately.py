@@ -116,7 +116,8 @@ def _outcome(standing: Standing, exchange: Exchange, *, is_recent: bool, is_last
     if exchange.asked != standing.asked and (len(exchange.asked.split()) > CHORE or not exchange.outcome):
         parts.append(f'Then: "{one_line(exchange.asked, ASKED)}"')
     if exchange.outcome:
-        parts.append(f"Agent: {exchange.outcome if is_recent else one_line(exchange.outcome, EARLIER_OUTCOME)}")
+        outcome = exchange.outcome if is_recent else one_line(exchange.outcome, EARLIER_OUTCOME)
+        parts.append(f"Agent: {outcome}")
     if is_last:
         parts.append(_hanging(standing))
     text = " ".join(filter(None, parts)) or "No answer is stored."

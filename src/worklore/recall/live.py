@@ -83,4 +83,6 @@ def recent_turns(parts: list[Recorded], size: int) -> str:
     lines = [offer.text for offer in reversed(packed.taken)]
     if not lines:
         return ""
-    return "\n".join([HEADING, CUT, *lines] if packed.left else [HEADING, *lines])
+    if packed.left:
+        lines.insert(0, CUT)
+    return "\n".join([HEADING, *lines])

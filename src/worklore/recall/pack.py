@@ -35,7 +35,9 @@ def pack(offers: Iterable[Offer[T]], size: int, *, gaps: bool = True) -> Packed[
     packed: Packed[T] = Packed([], [])
     headings = set()
     for offer in offers:
-        needed = cost(offer.text) + (0 if offer.heading in headings else cost(offer.heading))
+        needed = cost(offer.text)
+        if offer.heading not in headings:
+            needed += cost(offer.heading)
         if needed <= size and (gaps or not packed.left):
             size -= needed
             headings.add(offer.heading)

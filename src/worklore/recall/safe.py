@@ -60,7 +60,9 @@ class Redactor:
         return self._seen.notice(values)
 
     def text(self, text: str, ref: str = "") -> str:
-        without_secrets = self._seen.mask(text if text in self._harmless else secrets.redact(clean(text)))
+        if text not in self._harmless:
+            text = secrets.redact(clean(text))
+        without_secrets = self._seen.mask(text)
         return self._purged.scrub(clip(without_secrets, LONGEST_TEXT), ref)
 
     def part(self, part: Part, ref: str = "") -> Part:

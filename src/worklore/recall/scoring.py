@@ -75,9 +75,11 @@ class Closeness:
         if self._rest is None or candidate.document.has(Trait.COMMAND):
             return guess, guess, guess
         own = self._by_id.get(candidate.id, self._rest)
-        is_alone = candidate.document.has(Trait.ENTRY)
-        around = [own if is_alone else self._by_id.get(candidate.id + step, self._rest) for step in (-1, 1)]
-        return own, sum(around) / 2, self._by_thread.get(candidate.thread, self._rest)
+        of_thread = self._by_thread.get(candidate.thread, self._rest)
+        if candidate.document.has(Trait.ENTRY):  # it stands alone
+            return own, own, of_thread
+        around = [self._by_id.get(candidate.id + step, self._rest) for step in (-1, 1)]
+        return own, sum(around) / 2, of_thread
 
 
 def share(values: Sequence[float], weights: Sequence[float]) -> float:
@@ -129,7 +131,8 @@ def _length(document: Document) -> float:
 
 
 def score(found: Signals, has_meaning: bool) -> float:
-    return float(sum(map(mul, found, WITH_MEANING if has_meaning else BY_WORDS)))
+    weights = WITH_MEANING if has_meaning else BY_WORDS
+    return float(sum(map(mul, found, weights)))
 
 
 def of_code(shown: float, rank: int, has_meaning: bool, *, is_record: bool) -> float:

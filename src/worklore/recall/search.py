@@ -65,7 +65,9 @@ def search(
         retrieved = retrieve(viewer, Cue(text, scope, sources, most=max(50, 2 * most)))
         ranked = [*hits.of_passages(viewer, retrieved), *_ranked_code(in_code, query, retrieved.has_meaning)]
         found = _one_for_each_file(each.hit for each in _ordered(query, ranked, exact_first=True))
-        notes += [*retrieved.problems, *filter(None, [vectors.absence_note() if query.words else None])]
+        notes += retrieved.problems
+        if query.words and (absence := vectors.absence_note()):
+            notes.append(absence)
     else:
         found = [*_newest(viewer, sources, projects, scope, most), *(hit for each in in_code for hit in each)]
     if viewer.agent:
@@ -158,12 +160,13 @@ def _ranked_code(lists: list[list[Hit]], query: Query, has_meaning: bool, alone:
 
     A hit is worth at least as much as those below it, which keeps their order.
     """
+    enough = hits.ENOUGH_ALONE if alone else hits.ENOUGH
     ranked = []
     for of_project in lists:
         shares = [1.0 if hit.kind else query.coverage(f"{hit.text} {hit.path}") for hit in of_project]
         for rank, hit in enumerate(of_project):
             share = max(shares if alone else shares[rank:])
-            if share >= (hits.ENOUGH_ALONE if alone else hits.ENOUGH) or share * len(query.words) >= 2:
+            if share >= enough or share * len(query.words) >= 2:
                 ranked.append(Ranked(scoring.of_code(share, rank, has_meaning, is_record=bool(hit.kind)), hit))
     return ranked
 

@@ -15,7 +15,7 @@ from worklore.recall.shown import SIZE, Shown
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO
-from worklore.text import clip, essence, one_line
+from worklore.text import annotated, clip, essence, one_line
 
 
 def show(viewer: Viewer, ref: str, project: str | None, depth: int = 1) -> Shown:
@@ -125,5 +125,5 @@ def _note(viewer: Viewer, path: str, line: int) -> Shown | None:
         if size > SIZE // 2 and (doc.line or 0) > max(line, found[first].line or 0):
             lines.append(f"More follows: show {path}:{doc.line}")
             break
-        lines.append(f"{doc.line}: {clip(doc.text, SIZE)}" + (f" ({doc.past})" if doc.past else ""))
+        lines.append(annotated(f"{doc.line}: {clip(doc.text, SIZE)}", doc.past))
     return Shown("note", "\n".join(lines), {"path": path})

@@ -100,9 +100,9 @@ def _lines(graph: Graph, path: str, line: int) -> Shown:
     if line > total:
         raise WorkloreError(f"{path} has only {plural(total, 'line')}. Search again for a current ref.")
     around = graph.enclosing(path, line).symbol
-    head = f"{path}:{line}" + (
-        f" in {around.full_name} (lines {around.line}-{around.last})" if around.signature else ""
-    )
+    head = f"{path}:{line}"
+    if around.signature:
+        head += f" in {around.full_name} (lines {around.line}-{around.last})"
     return Shown("lines", "\n".join([head, *_source(graph, path, max(1, line - 5))]), {"path": path, "line": line})
 
 
@@ -147,7 +147,9 @@ def _walk(
     def visit(definition: Definition, level: int) -> None:
         nonlocal left
         links = [link for link in step(definition) if link.to not in seen or level == 1]
-        shown = links[: LINKS if level == 1 else max(min(LINKS * depth * 2 - len(rows), 6), 0)]
+        room = max(LINKS * depth * 2 - len(rows), 0)
+        most = LINKS if level == 1 else min(room, 6)
+        shown = links[:most]
         left += len(links) - len(shown)
         seen.update(link.to for link in shown)
         for to, line, guessed in shown:

@@ -25,8 +25,11 @@ def show_task(viewer: Viewer, label: str) -> Shown | None:
     lines = [
         *(f"{field}: {value}" for field, value in task.fields.items()),
         *(f"{name}: {'; '.join(found[:10])}" for name, found in related.items() if found),
-        *(["", "History:", *map(str, records[-10:])] if records else ["It was typed by hand."]),
     ]
+    if records:
+        lines += ["", "History:", *map(str, records[-10:])]
+    else:
+        lines.append("It was typed by hand.")
     return Shown(
         "task", "\n".join(lines), {"task": task.as_json(), "history": [record.as_json() for record in records]}
     )

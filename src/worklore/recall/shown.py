@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 from worklore.plain import JsonObject
 
 if TYPE_CHECKING:
-    from worklore.inbox import ListedItem
+    from worklore.inbox import PrintedItem
 
 SIZE = 8000  # bytes in one answer
 
@@ -24,7 +24,7 @@ class Details(TypedDict, total=False):
     # An entry, a task or an inbox item
     entry: JsonObject
     task: JsonObject
-    item: "ListedItem"
+    item: "PrintedItem"
     history: list[JsonObject]
     edited_from: str | None
     # A note, a file, lines of one, or a symbol

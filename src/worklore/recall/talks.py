@@ -108,10 +108,12 @@ def hidden_parts(viewer: Viewer, talks: Archive, talk: Conversation) -> set[int]
 
 
 def _held(talk: Conversation) -> str:
-    where = f"held in {talk.host}" + (f" on {talk.project}" if talk.project else "")
-    if not talk.parent:
-        return where
-    return f"{where}, by a subagent of talk:{talk.parent}"
+    where = f"held in {talk.host}"
+    if talk.project:
+        where += f" on {talk.project}"
+    if talk.parent:
+        where += f", by a subagent of talk:{talk.parent}"
+    return where
 
 
 def _head(each: Recorded) -> str:

@@ -43,12 +43,16 @@ class Viewer(NamedTuple):
 
     def story(self, records: "list[Record]") -> "list[Record]":
         """The steps since an entry or a task last had to do with a project that is hidden."""
-        keys = ("project", "old-project", "old.project")
-        start = max(
-            (at + 1 for at, r in enumerate(records) if not all(self.sees_entries_of(r.meta.get(key)) for key in keys)),
-            default=0,
-        )
-        return [r if self.quoted(f"{r.meta.get('from')} {r.quote}") else r._replace(quote="") for r in records[start:]]
+        shown: list[Record] = []
+        for record in records:
+            projects = (record.meta.get(key) for key in ("project", "old-project", "old.project"))
+            if not all(map(self.sees_entries_of, projects)):
+                shown.clear()
+            elif self.quoted(f"{record.meta.get('from')} {record.quote}"):
+                shown.append(record)
+            else:
+                shown.append(record._replace(quote=""))
+        return shown
 
     def register(self) -> "Register":
         """The task register without what is hidden. It is only for reading."""

@@ -59,7 +59,8 @@ class Why(NamedTuple):
         lines = [f"Behind {self.path}, newest first:"]
         lines += (f"[{each.id}] {each.date or 'undated'} {each.kind}: {each.text}" for each in self.entries)
         for talk in self.talks:
-            lines.append(f"[{talk.ref}] {talk.date} {talk.host} {'changed it' if talk.changed else 'spoke of it'}")
+            did = "changed it" if talk.changed else "spoke of it"
+            lines.append(f"[{talk.ref}] {talk.date} {talk.host} {did}")
             lines += (f"  asked: {text}" for text in talk.asked)
             lines += (f"  user said: {text}" for text in talk.remarks)
             lines += (f"  commit {commit.id}: {commit.subject}" for commit in talk.commits)

@@ -69,10 +69,9 @@ def view(
         for n, each in evidence.items()
         if each.type in ("blocked", "overdue", "inbox") and n not in owed and each not in cited
     }
-    by_rules = {
-        title: claims + by_rules[title] if not dict(sections)[title] else by_rules[title]
-        for title, claims in rules.view(slot, urgent).items()
-    }
+    for title, claims in rules.view(slot, urgent).items():
+        if not dict(sections)[title]:
+            by_rules[title] = claims + by_rules[title]
 
     def only_repeats_gaps(title: str, claim: Claim) -> bool:
         return title == "Evidence gaps" and all(evidence[number].type == "gap" for number in claim.evidence)
@@ -86,7 +85,9 @@ def view(
 def proposals(answer: WrittenReview, evidence: Mapping[int, Evidence], source: str) -> Iterator[Change]:
     for task in answer.tasks:
         cited = evidence[task.evidence]
-        fields = {task.field: task.value} | ({} if task.label else {"project": cited.project or ""})
+        fields: dict[str, str] = {task.field: task.value}
+        if not task.label:
+            fields["project"] = cited.project or ""
         yield ChangeTask(
             task.label,
             meta=fields,

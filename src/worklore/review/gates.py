@@ -67,7 +67,9 @@ def final(slot: str, sections: Sequence[tuple[str, Sequence[Claim]]], citable: C
         raise refuse(f"the sections {how}. They must be: {'; '.join(wanted)}")
     for title, claims in sections:
         for claim in claims:
-            if not (claim.text.strip() and claim.evidence):
-                raise refuse(f'a claim in "{title}" has no {"evidence" if claim.text.strip() else "text"}')
+            if not claim.text.strip():
+                raise refuse(f'a claim in "{title}" has no text')
+            if not claim.evidence:
+                raise refuse(f'a claim in "{title}" has no evidence')
             for number in (number for number in claim.evidence if number not in citable):
                 raise refuse(f'a claim in "{title}" cites E{number}, which is not in the package')

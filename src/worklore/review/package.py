@@ -62,6 +62,12 @@ def protected(data: bytes | None) -> list[str]:
     return [line for line in blocks.outside(data, overview.BLOCK) if line.strip() and line != "# Overview"]
 
 
+class _Queued(NamedTuple):
+    text: str
+    type: str = "line"
+    number: int | None = None  # of its evidence
+
+
 def build(
     store: Store,
     slot: slots.Slot,
@@ -79,33 +85,26 @@ def build(
     sections = "; ".join(slots.SECTIONS[slot.name])
     head = [_INSTRUCTIONS.format(slot=slot.name, day=store.today(), sections=sections), "", "## Register"]
     head += (f"{state}: {', '.join(names)}" for state, names in register.items())
-    queues: dict[str, list[tuple[int, str, str]]] = {}  # by heading: number, type, line
+    queues: dict[str, list[_Queued]] = {}  # by heading: number, type, line
     unchanged = {check.name for check in shared if check.state == NO_CHANGE}
     held = Counter[tuple[str | None, str]]()
     for number, each in sorted(evidence.items(), key=lambda pair: _rank(pair[1])):
         held[each.project, each.type] += 1
         is_spare = each.project in unchanged and each.type in ("next", "todo") and held[each.project, each.type] > 2
         if access.is_shared(store, each.project) and not is_spare:
-            queues.setdefault(each.project or NO_PROJECT, []).append(
-                (number, each.type, f"E{number} {_NOUNS.get(each.type, each.type)}: {each.text}")
-            )
+            queued = _Queued(f"E{number} {_NOUNS.get(each.type, each.type)}: {each.text}", each.type, number)
+            queues.setdefault(each.project or NO_PROJECT, []).append(queued)
     previous = Veil(store).overview()
+    said_before = overview.plain(previous.lines) if previous else []
     others = {
-        PREVIOUS: [
-            line.rpartition(" [")[0]
-            for line in overview.plain(previous.lines if previous else [])
-            if line.startswith("- ")
-        ],
+        PREVIOUS: [line.rpartition(" [")[0] for line in said_before if line.startswith("- ")],
         PROTECTED: list(_without_private_sections(store, protected(store.read(overview.FILE)))),
     }
     for heading, lines in others.items():
         kept = [line for line in lines if line and not access.private_named_in(store, line)]
         if kept:
-            queues |= {
-                heading: [
-                    (0, "line", one_line(redact(clean(line)), 160 if heading == PREVIOUS else 300)) for line in kept
-                ]
-            }
+            width = 160 if heading == PREVIOUS else 300
+            queues[heading] = [_Queued(one_line(redact(clean(line)), width)) for line in kept]
     room = size - len("\n".join(head).encode())
     while room > 0:
         package = _filled(head, queues, room)
@@ -135,26 +134,29 @@ def _rank(each: Evidence) -> tuple[int, bool]:
     return place, rules.is_chore(each)
 
 
-def _filled(head: list[str], queues: dict[str, list[tuple[int, str, str]]], room: int) -> Package:
+def _filled(head: list[str], queues: dict[str, list[_Queued]], room: int) -> Package:
     """Whoever has had the fewest bytes goes next, so that what a small project leaves goes to the large ones."""
     taken = Counter[str]()
     turns = [(0, heading) for heading in sorted(queues)]
     while turns:
         used, heading = heapq.heappop(turns)
-        cost = len(queues[heading][taken[heading]][2].encode()) + 1 + (0 if used else len(heading.encode()) + 5)
+        cost = len(queues[heading][taken[heading]].text.encode()) + 1
+        if not used:
+            cost += len(f"\n## {heading}\n".encode())
         if cost <= room:
-            room = room - cost
-            taken[heading] = taken[heading] + 1
+            room -= cost
+            taken[heading] += 1
             if taken[heading] < len(queues[heading]):
                 heapq.heappush(turns, (used + cost, heading))
     lines = list(head)
     shown = list[int]()
     cut = []
     for heading, queue in queues.items():
-        if taken[heading]:
-            lines += ["", f"## {heading}", *(line for _, _, line in queue[: taken[heading]])]
-        shown += (number for number, _, _ in queue[: taken[heading]] if number)
-        if rest := Counter(type for _, type, _ in queue[taken[heading] :]):
+        fitting = queue[: taken[heading]]
+        if fitting:
+            lines += ["", f"## {heading}", *(each.text for each in fitting)]
+        shown += (each.number for each in fitting if each.number)
+        if rest := Counter(each.type for each in queue[len(fitting) :]):
             cut.append(f"{heading} ({', '.join(f'{count} {type}' for type, count in rest.items())})")
     said = f"Left out for lack of room: {'; '.join(cut)}" if cut else ""
     if cut:

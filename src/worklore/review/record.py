@@ -195,7 +195,9 @@ def _lines(opened: Opened, record: Review, view: View) -> list[str]:
         *(line for alarm in opened.alarms for line in ("", alarm)),
     ]
     for title, claims in view.items():
-        lines += ["", f"### {title}", *([] if claims else ["None."])]
+        lines += ["", f"### {title}"]
+        if not claims:
+            lines.append("None.")
         for claim in claims:
             cited = [opened.evidence[number] for number in claim.evidence if claim.about]
             lines.append(overview.line((each.project for each in cited), claim.text, [each.ref for each in cited]))

@@ -38,14 +38,14 @@ def is_chore(each: Evidence) -> bool:
 def view(slot: str, evidence: Mapping[int, Evidence]) -> View:
     def of(*types: str, more: str = "", each: int = 99) -> list[Claim]:
         held = Counter[str | None]()
-        found = []
-        for number, item in sorted(
-            evidence.items(), key=lambda pair: types.index(pair[1].type) if pair[1].type in types else -1
-        ):
-            held[item.project] += item.type in types
-            if item.type in types and (item.type not in ("next", "todo") or held[item.project] <= each):
-                found.append((number, item))
-        claims = [Claim(f"Risk: {item.text}" if item.type == "risk" else item.text, [number]) for number, item in found]
+        wanted = [(number, item) for type in types for number, item in evidence.items() if item.type == type]
+        claims = []
+        for number, item in wanted:
+            held[item.project] += 1
+            if item.type == "risk":
+                claims.append(Claim(f"Risk: {item.text}", [number]))
+            elif item.type not in ("next", "todo") or held[item.project] <= each:
+                claims.append(Claim(item.text, [number]))
         if more and len(claims) > MOST + 1:
             claims[MOST:] = [Claim(f"And {len(claims) - MOST} more: {more}", claims[MOST].evidence, about=False)]
         return claims

@@ -203,9 +203,9 @@ def _prepare(
         from worklore.review.answer import WrittenReview
 
         size = 4 * store.config.limits.review_tokens - len(framed("", WrittenReview).encode())
-        made = package.build(
-            store, slot, checks, pulses, evidence, min(size, model.room(WrittenReview)) if model else size
-        )
+        if model:
+            size = min(size, model.room(WrittenReview))
+        made = package.build(store, slot, checks, pulses, evidence, size)
     window = f"{checkpoint.load(store).at or 'the start'} to {now}"
     rows = [check.row for check in checks]
     review = reviews.Review(

@@ -274,8 +274,10 @@ def _file(name: str, folder: FolderTracker, path: str, before: State, now: State
     is_gone = path in now.files and now.files[path].sum == GONE
     if is_gone or not (folder.root / path).exists():
         return Evidence(name, "file", f"{_legible(path)} was deleted", _legible(path))
-    lines = ""
+    said = "changed"
     if quoted:
         added = " ".join(list(folder.added_lines(path, before))[:20])
-        lines = one_line(added, 400 if _is_note(path) else 160)
-    return Evidence(name, "file", _legible(path) + (f' now says: "{lines}"' if lines else " changed"), _legible(path))
+        width = 400 if _is_note(path) else 160
+        if quote := one_line(added, width):
+            said = f'now says: "{quote}"'
+    return Evidence(name, "file", f"{_legible(path)} {said}", _legible(path))

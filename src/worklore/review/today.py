@@ -25,7 +25,9 @@ class Today(NamedTuple):
     @property
     def body(self) -> list[str]:
         """The view without its escalations, which are worked out afresh."""
-        lines = [line for line in (self.view.lines if self.view else []) if not line.startswith(">")]
+        if self.view is None:
+            return []
+        lines = [line for line in self.view.lines if not line.startswith(">")]
         return [line for line, above in zip(lines, ["", *lines], strict=False) if line or above]
 
     @property
@@ -63,7 +65,9 @@ def today(viewer: Viewer, why_overdue: Callable[[Store], str]) -> Today:
     view = viewer.veil().overview(with_talks=viewer.hears_talks)
     due = slots.due(store)
     failed = reviews.trouble(store)
-    warnings = board.warning(failed._replace(reason="ask the owner.") if failed and viewer.agent else failed)
+    if failed and viewer.agent:
+        failed = failed._replace(reason="ask the owner.")
+    warnings = board.warning(failed)
     if view is None:
         warnings.append(f"There is no view yet. {why_overdue(store)} `worklore review run` makes one now.")
     elif not slots.has_come(store, due, view.made):

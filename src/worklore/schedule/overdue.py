@@ -22,16 +22,17 @@ def why(store: Store) -> str:
     if not ticks or clock.minutes_since(ticks[-1].at) > SILENT:
         return _why_no_tick(store, ticks[-1].at if ticks else None)
     reason = ticks[-1].skipped.get("review")
-    return _of_the_model(store) or (reason if reason != COMPLETE else None) or "The next tick makes it."
+    if reason == COMPLETE:
+        reason = None
+    return _of_the_model(store) or reason or "The next tick makes it."
 
 
 def _why_no_tick(store: Store, last: str | None) -> str:
     scheduled = system.records().get(str(store.root))
     if scheduled is None:
         return "There is no schedule; `worklore schedule install` sets one."
-    return (
-        f"The schedule in {scheduled.system} has not run since {last[:16].replace('T', ' ') if last else 'it was set'}."
-    )
+    since = last[:16].replace("T", " ") if last else "it was set"
+    return f"The schedule in {scheduled.system} has not run since {since}."
 
 
 def _of_the_model(store: Store) -> str | None:

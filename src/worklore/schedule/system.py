@@ -22,10 +22,8 @@ class SchedulePlan(NamedTuple):
     program: str
 
     def __str__(self) -> str:
-        lines = [
-            f"{file}:\n{data.decode('utf-16' if self.system == 'windows' else 'utf-8')}"
-            for file, data in self.job.files.items()
-        ]
+        encoding = "utf-16" if self.system == "windows" else "utf-8"
+        lines = [f"{file}:\n{data.decode(encoding)}" for file, data in self.job.files.items()]
         lines += (f"Run: {' '.join(command)}" for command in self.job.start)
         if self.job.line:
             lines.append(f"In your crontab: {self.job.line}")

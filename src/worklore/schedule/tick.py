@@ -173,9 +173,9 @@ class Tick:
         now = self.store.now()
         weekday = WEEKDAYS.index(self.store.config.schedule.report_day)
         day = now.date() - timedelta(days=(now.weekday() - weekday) % 7)
-        return (
-            day if slots.moment(self.store, day, "evening") <= now.astimezone(UTC) else day - timedelta(days=7)
-        ).isoformat()
+        if slots.moment(self.store, day, "evening") > now.astimezone(UTC):
+            day -= timedelta(weeks=1)
+        return day.isoformat()
 
     def _capture(self) -> bool:
         from worklore.capture import run, sweep

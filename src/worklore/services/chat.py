@@ -61,7 +61,8 @@ class Webhook(http.Client):
         url = self._url
         body = dict[str, object](text=text, mrkdwn=False)
         if self.title == "Discord":
-            url += f"{'&' if '?' in url else '?'}wait=true"  # else it answers before it has saved the message
+            joint = "&" if "?" in url else "?"
+            url += f"{joint}wait=true"  # else it answers before it has saved the message
             body = {"content": text, "allowed_mentions": {"parse": []}, "flags": 4}
         for _ in range(4):
             self.wait(self._pause)

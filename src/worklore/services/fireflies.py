@@ -43,7 +43,9 @@ class Fireflies(http.Client):
 
     def meetings(self, since: str, until: str, *, mine: bool = False) -> Iterator[ListedMeeting]:
         """Paging is by offset, so the end of the window is fixed first. Unless asked for `mine`, it lists the team's."""
-        window = {"from": since, "to": until, **({"mine": True} if mine else {})}
+        window: dict[str, object] = {"from": since, "to": until}
+        if mine:
+            window["mine"] = True
         seen: set[str] = set()
         for skip in range(0, 100_000, PAGE):
             page = self._ask(_LIST, {**window, "limit": PAGE, "skip": skip}).get("transcripts") or []

@@ -52,10 +52,10 @@ class Notion(http.Client):
         is_query = path.endswith("/query")
         for attempt in range(ATTEMPTS):
             self.wait(self._pace)
+            if is_query:
+                body = {**(body or {}), "page_size": self._page_size}
             try:
-                reply = self.send(
-                    method, self._url + path, {**(body or {}), "page_size": self._page_size} if is_query else body
-                )
+                reply = self.send(method, self._url + path, body)
             except http.ServiceError:
                 if creates or attempt > 1:
                     raise
@@ -100,7 +100,8 @@ class Notion(http.Client):
         if place.get("cursor"):
             body |= {"start_cursor": place["cursor"]}
         answer = self.call("POST", f"data_sources/{source}/query", body)
-        rows = [whole for row in answer["results"] if (whole := row if "properties" in row else self.page(row["id"]))]
+        whole = (row if "properties" in row else self.page(row["id"]) for row in answer["results"])
+        rows = [row for row in whole if row]
         if answer.get("has_more"):
             return rows, {**place, "cursor": answer["next_cursor"]}
         if (answer.get("request_status") or {}).get("type") != "incomplete":

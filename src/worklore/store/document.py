@@ -50,7 +50,10 @@ class TextFile:
         """Add lines ahead of original line `at`, and after those added there earlier unless `before` is one."""
         piece = Piece(at, [(line, self.newline) for line in lines])
         pieces = self._inserted.setdefault(at, [])
-        pieces.insert(pieces.index(before) if before in pieces else len(pieces), piece)
+        if before in pieces:
+            pieces.insert(pieces.index(before), piece)
+        else:
+            pieces.append(piece)
         return piece
 
     def inserted(self, at: int) -> list[Piece]:
@@ -58,7 +61,9 @@ class TextFile:
 
     def set(self, piece: Piece, lines: Sequence[str]) -> None:
         ends = [end for _, end in piece.lines]
-        piece.lines = [(line, ends[n] if len(ends) == len(lines) else self.newline) for n, line in enumerate(lines)]
+        if len(ends) != len(lines):
+            ends = [self.newline] * len(lines)
+        piece.lines = list(zip(lines, ends, strict=True))
 
     def new_lines(self) -> list[str]:
         """Those of all pieces that were added or taken, as they are now."""

@@ -83,7 +83,8 @@ def _commit_staged(root: Path, names: list[str], lock: int) -> None:
     with TemporaryDirectory() as folder:
         index = Path(folder, "index")
         staged = run(root, "ls-files", "--stage", "-z", "--", *names)
-        run(root, "read-tree", "HEAD" if output(root, "rev-parse", "--verify", "HEAD") else "--empty", index=index)
+        start = "HEAD" if output(root, "rev-parse", "--verify", "HEAD") else "--empty"
+        run(root, "read-tree", start, index=index)
         run(root, "update-index", "-z", "--index-info", stdin=staged, index=index)
         patiently(root, ["commit", "--quiet", "-m", "Keep staged hand edits"], "", lock, index)
 

@@ -120,7 +120,10 @@ def _comment(lines: Sequence[str], at: int, so_far: Scan) -> Block:
     for number in range(at, len(lines)):
         if number > at and "<!--" in lines[number].partition("-->")[0] and "<!-- wl " not in lines[number]:
             break
-        if "-->" in (lines[number] if number == at else re.sub(r"<!-- wl [^<>]*-->", "", lines[number])):
+        line = lines[number]
+        if number > at:
+            line = re.sub(r"<!-- wl [^<>]*-->", "", line)
+        if "-->" in line:
             return Block("comment", at, number + 1)
     so_far.problems.append((at + 1, "This comment is never closed.", "Add `-->` where it ends."))
     return Block("text", at, at + 1)
@@ -182,6 +185,11 @@ def _starts_table(lines: Sequence[str], at: int) -> bool:
 
 def indent(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
+
+
+def nested(lines: Sequence[str]) -> list[str]:
+    """Indented, so that they belong to the item above."""
+    return [f"  {line}" if line else "" for line in lines]
 
 
 def cells(row: str) -> list[str]:

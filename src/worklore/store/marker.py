@@ -22,9 +22,14 @@ def parse(text: str) -> dict[str, str]:
 
 
 def render(pairs: Mapping[str, str]) -> str:
-    return (
-        f"<!-- wl {' '.join(_quote(key) + ('=' + _quote(value) if value else '') for key, value in pairs.items())} -->"
-    )
+    written = " ".join(_pair(key, value) for key, value in pairs.items())
+    return f"<!-- wl {written} -->"
+
+
+def _pair(key: str, value: str) -> str:
+    if not value:
+        return _quote(key)
+    return f"{_quote(key)}={_quote(value)}"
 
 
 def strip(text: str) -> str:
@@ -43,10 +48,9 @@ def escape(text: str) -> list[str]:
     text = re.sub(r"<(?=[A-Za-z/!?])", "&lt;", text).replace("-->", "--&gt;").replace("![", "&excl;[")
     first, *rest = text.split("\n")
     opener = _NESTING + r"(?=[#>|\\]|```|~~|\[[^\]]*\]:|[-=:*_+][-=:*_| \t]*$)"
-    return [
-        "\\" + first if first.startswith(("~~", "\\")) else first,
-        *(re.sub(opener, r"\1\\", line) for line in rest),
-    ]
+    if first.startswith(("~~", "\\")):
+        first = "\\" + first
+    return [first, *(re.sub(opener, r"\1\\", line) for line in rest)]
 
 
 def unescape(lines: list[str]) -> str:

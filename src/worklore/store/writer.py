@@ -253,7 +253,8 @@ def _finish(plan: _Plan) -> None:
         untouched = _sum(_content(path)) == file.was
         if draft and os.path.exists(draft):
             # A person who edited the file after a crash keeps their edit. Ours goes beside it, and `doctor` says so.
-            os.replace(draft, path if untouched else f"{path}.{Path(draft).suffixes[-2][1:]}{INTERRUPTED}")
+            target = path if untouched else f"{path}.{Path(draft).suffixes[-2][1:]}{INTERRUPTED}"
+            os.replace(draft, target)
         elif not draft and untouched:
             os.unlink(path)
     for folder in {Path(file.path).parent for file in plan.files}:

@@ -44,7 +44,8 @@ class Synced:
             listed = ", ".join(self.hand_edits[:8])
             if len(self.hand_edits) > 8:
                 listed += ", …"
-            lines.append(f"Hand edits {'to commit' if self.dry_run else 'committed'}: {listed}")
+            state = "to commit" if self.dry_run else "committed"
+            lines.append(f"Hand edits {state}: {listed}")
         lines += (f"For the inbox: {each}" for each in self.questions[:10])
         return "\n".join([*lines, *self.notes])
 
@@ -96,7 +97,8 @@ class _Run:
     def _count(self, tip: str, without: str) -> int:
         if not tip:
             return 0
-        return int(self._ask("rev-list", "--count", tip, *(["--not", without] if without else [])) or 0)
+        commits = [tip, "--not", without] if without else [tip]
+        return int(self._ask("rev-list", "--count", *commits) or 0)
 
     def run(self, take_over: bool) -> Synced:
         with writer.locked(self.store) as transaction:
@@ -226,5 +228,6 @@ class _Run:
                     continue
             break
         self.done.received += behind
-        self.done.questions += (each.summary for each in (merge.clashes.questions.values() if merge else ()))
+        if merge:
+            self.done.questions += (each.summary for each in merge.clashes.questions.values())
         self.store.reload()

@@ -62,8 +62,10 @@ class PageMerge:
             self._lines[f"{key} here"] = lines[len(there.lines) :]
             return lines[: len(there.lines)]
         if here and there:
-            if here.lines == there.lines or (base and base.lines in (here.lines, there.lines)):
-                return list(here.lines if base and there.lines == base.lines else there.lines)
+            if base and there.lines == base.lines:
+                return list(here.lines)
+            if here.lines == there.lines or (base and here.lines == base.lines):
+                return list(there.lines)
             if here.entry or here.task:
                 return self._both(base, here, there)
             return list(max(there.lines, here.lines, key=_recency))
@@ -159,7 +161,8 @@ class PageMerge:
         return lines
 
     def _shows(self, token: Token) -> bool:
-        return any(map(str.strip, self._lines.get(token, []) if isinstance(token, str) else token))
+        lines = self._lines.get(token, []) if isinstance(token, str) else token
+        return any(line.strip() for line in lines)
 
 
 def _recency(lines: tuple[str, ...]) -> tuple[bool, str]:

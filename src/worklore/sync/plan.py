@@ -35,8 +35,10 @@ def sequences(base: Sequence[Item], here: Sequence[Item], there: Sequence[Item])
 
     What both add at one place is there once, and `there`'s additions come first.
     """
-    if list(here) in (list(base), list(there)) or list(there) == list(base):
-        return list(here if list(there) == list(base) else there), []
+    if list(there) == list(base):
+        return list(here), []
+    if list(here) in (list(base), list(there)):
+        return list(there), []
     our_new, our_gone = _edits(base, here)
     their_new, their_gone = _edits(base, there)
     merged: list[Item] = []
@@ -45,7 +47,9 @@ def sequences(base: Sequence[Item], here: Sequence[Item], there: Sequence[Item])
         theirs = their_new.get(at, [])
         if ours or theirs:
             for op, start, end, our_start, our_end in _opcodes(theirs, ours):
-                merged += [*theirs[start:end], *(ours[our_start:our_end] if op != "equal" else ())]
+                merged += theirs[start:end]
+                if op != "equal":
+                    merged += ours[our_start:our_end]
         if at < len(base) and at not in our_gone and at not in their_gone:
             merged.append(base[at])
     both = sorted(our_gone.keys() & their_gone.keys())

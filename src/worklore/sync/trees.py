@@ -167,9 +167,8 @@ class TreeMerge:
                 ).strip()
                 blob = Blob(self._here[name].mode if name in self._here else "100644", id)
             if blob != self._start.get(name):
-                rows.append(
-                    f"{blob.mode} {blob.id}\t{name}\0" if blob else f"0 {'0' * len(self._parents[0])}\t{name}\0"
-                )
+                staged = blob or Blob("0", "0" * len(self._parents[0]))  # git reads zeros as a removal
+                rows.append(f"{staged.mode} {staged.id}\t{name}\0")
         with TemporaryDirectory() as folder:
             index = Path(folder, "index")
             git.run(self.root, "read-tree", self._parents[0], index=index)

@@ -50,10 +50,10 @@ class Version:
                 (entry.id, entry.line, Unit(name, entry.raw, marker.parse(entry.raw[0]), entry))
                 for entry in page.entries.values()
             ]
-            for task in register.Register(store, data).tasks.values() if name == register.FILE else ():
-                found.append(
-                    (task.id, task.line, Unit(name, (page.document.lines[task.line - 1],), task.meta, task=task))
-                )
+            if name == register.FILE:
+                for task in register.Register(store, data).tasks.values():
+                    row = page.document.lines[task.line - 1]
+                    found.append((task.id, task.line, Unit(name, (row,), task.meta, task=task)))
             self._read(page, self._keyed(name, found))
 
     def rekey(self, key: str, new: str) -> None:

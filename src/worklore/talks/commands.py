@@ -86,7 +86,9 @@ def _telling_lines(error: str) -> list[str]:
     lines = [line.strip()[:400] for line in re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", error).split("\n")]
     lines = [line for line in lines if line and not re.search(_SAYS_NOTHING, line)]
     telling = [line for line in lines if re.search(_TELLS, line)]
-    return list(dict.fromkeys(telling or (lines if len(lines) <= 2 else [])))
+    if not telling and len(lines) <= 2:
+        telling = lines
+    return list(dict.fromkeys(telling))
 
 
 def gist(error: str) -> str:
@@ -99,9 +101,11 @@ def _lasting_words(line: str) -> list[str]:
     line = re.sub(r"^\S+:(?:\w+:)? +(?=error|ERROR|\(fail\))", "", line)  # a task runner's prefix
     keeps_names = re.search(_LACKS, line)
     line = re.sub(r"\w+://\S+", " ", line)
-    line = re.sub(
-        r"[\w.@~:-]*[/\\][\w./\\@~+-]*", lambda path: re.split(r"[/\\]", path[0])[-1] if keeps_names else " ", line
-    )
+    path = r"[\w.@~:-]*[/\\][\w./\\@~+-]*"
+    if keeps_names:
+        line = re.sub(path, lambda found: re.split(r"[/\\]", found[0])[-1], line)
+    else:
+        line = re.sub(path, " ", line)
     line = re.sub(r"[\w-]+\.\w{1,5}[:(]\d+", " ", line)  # a file and its line
     line = re.sub(r"\d\d:\d\d[\d:.,]*(?:Z| ?[AP]M| UTC)?|\b[0-9a-f]{7,}\b", " ", line)  # a time, a hash
     line = re.sub(

@@ -59,7 +59,9 @@ def after(parts: Sequence[Recorded], at: int) -> Fix:
             ran = [call.command for call in worked if call.command and not commands.only_looks(call.command)]
             changed = [path for call in worked if call.action is Action.EDIT for path in call.paths]
             afterwards = _said(following[distance + 1 : distance + 2])
-            said = _said(between[:FIRST_WORDS]) or (afterwards if manner.explains(afterwards) else "")
+            said = _said(between[:FIRST_WORDS])
+            if not said and manner.explains(afterwards):
+                said = afterwards
             return Fix(failure, each, list(dict.fromkeys(ran)), list(dict.fromkeys(changed)), said)
     return Fix(failure, None, [], [], _said(following[:NEXT_WORDS]))
 

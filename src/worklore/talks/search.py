@@ -20,9 +20,8 @@ def index_path(store: Store) -> Path:
 def refresh(store: Store, db: sqlite3.Connection) -> int:
     from worklore.talks import archive
 
-    whole = (
-        f"{database.stamp(archive.path(store).stat()) if archive.exists(store) else ''}{access.private_names(store)}"
-    )
+    stamp = database.stamp(archive.path(store).stat()) if archive.exists(store) else ""
+    whole = f"{stamp}{access.private_names(store)}"
     if database.is_as_of(db, whole):
         return 0
     added = _follow(store, db)
@@ -40,9 +39,8 @@ def _follow(store: Store, db: sqlite3.Connection) -> int:
         for talk in conversations.values():
             for first in range(0, talk.turns + 1, PAGE):
                 is_growing = talk.turns <= first + PAGE
-                stamps[f"{talk.id}:{first}"] = (
-                    f"{talk.revision}:{talk.project or private}:{talk.parts if is_growing else 'full'}"
-                )
+                extent = talk.parts if is_growing else "full"
+                stamps[f"{talk.id}:{first}"] = f"{talk.revision}:{talk.project or private}:{extent}"
 
         def load(key: str) -> Iterable[tuple[Document, Surroundings]]:
             from worklore.talks.passages import passages_of  # a fresh index needs no parser

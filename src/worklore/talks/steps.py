@@ -100,7 +100,10 @@ def _read(text: str, pattern: str) -> WrittenPlan:
             found[-1][1].append(line)
         else:
             is_open = False
-            (closing if found else lead_in).append(line)
+            if found:
+                closing.append(line)
+            else:
+                lead_in.append(line)
     numbers = [number for number, _ in found]
     are_unique = len(set(numbers)) == len(numbers)
     steps = (_step(number if are_unique else "", lines) for number, lines in found[:MOST_STEPS])
@@ -202,7 +205,8 @@ def reported(text: str, steps: Sequence[Step], matcher: Matcher, *, by_number: b
 
 def _as_a_range(first_few: re.Match[str]) -> str:
     count = first_few[1] or "1"
-    return f"steps 1-{_COUNTS.index(count) + 1 if count in _COUNTS else count}"
+    last = _COUNTS.index(count) + 1 if count in _COUNTS else count
+    return f"steps 1-{last}"
 
 
 def is_out_of_turn(text: str) -> bool:
@@ -226,4 +230,5 @@ def _places(numbers: str, steps: Sequence[Step]) -> list[int]:
     wanted: set[int] = set()
     for first, last in re.findall(r"(\d+)(?:(?: ?[-–] ?| to | through )#?(\d+))?", numbers):
         wanted.update(range(int(first), int(last or first) + 1))
-    return [at for at, step in enumerate(steps) if int(step.id if step.id.isdecimal() else at + 1) in wanted]
+    written = (int(step.id) if step.id.isdecimal() else place for place, step in enumerate(steps, 1))
+    return [at for at, number in enumerate(written) if number in wanted]

@@ -25,7 +25,9 @@ def columns_of(headings: Sequence[str]) -> Columns:
     """The field of each column. Of two that mean the same, the first counts."""
     found = [field_of(heading) for heading in headings]
     if "title" not in found and any(found):
-        found = ["title" if h.strip("* ").lower() == "description" else f for h, f in zip(headings, found, strict=True)]
+        for at, heading in enumerate(headings):
+            if heading.strip("* ").lower() == "description":
+                found[at] = "title"
     return [field if field not in found[:at] else None for at, field in enumerate(found)]
 
 
@@ -131,8 +133,11 @@ class Register:
         found = list[Task | None]()
         for label in labels_in(task.get("depends")):
             meant = [other for other in self.labelled(label) if other.id in ids] or self.labelled(label)
-            target = meant[0] if len(meant) == 1 else None
-            found.append(next(iter(self.labelled(target.get("duplicates"))), target) if target else None)
+            if len(meant) == 1:
+                originals = self.labelled(meant[0].get("duplicates"))
+                found.append((originals or meant)[0])
+            else:
+                found.append(None)
         return found
 
     def is_ready(self, task: Task) -> bool:

@@ -45,10 +45,9 @@ class _Space:
     def cosines(self, title: str) -> dict[int, float]:
         scores: dict[int, float] = defaultdict(float)
         for feature, weight in self._vector(_features(title)).items():
-            for at, other in (
-                self._holders[feature] if 0 < self._held[feature] <= 250 else ()
-            ):  # commoner ones only cost time
-                scores[at] += weight * other
+            if 0 < self._held[feature] <= 250:  # commoner ones only cost time
+                for at, other in self._holders[feature]:
+                    scores[at] += weight * other
         return scores
 
 
@@ -79,10 +78,11 @@ class Finder:
             for at in chosen
         ]
         found.sort(key=lambda row: (min(row[0], 3), -row[1]))
+        least = 0.12 if meanings else 0.05
         return [
             Similar(task.label, task.title, round(min(score, 1), 3), REASONS[check], task.id)
             for check, score, task in found[:limit]
-            if REASONS[check] or score > (0.12 if meanings else 0.05)
+            if REASONS[check] or score > least
         ]
 
 

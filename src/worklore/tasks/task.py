@@ -134,7 +134,9 @@ def status_of(typed: str) -> str | None:
     words = plain_name(re.sub(r"\d{4}-\d\d-\d\d|\(.*\)", "", typed))
     if not typed:
         return "todo"
-    return _STATUSES.get(words) or _STATUSES.get(typed[:3]) or _STATUSES.get(typed[:1] * (not typed.isascii()))
+    box = typed[:3]
+    emoji = "" if typed.isascii() else typed[0]
+    return _STATUSES.get(words) or _STATUSES.get(box) or _STATUSES.get(emoji)
 
 
 def value_of(field: str, typed: str) -> str:

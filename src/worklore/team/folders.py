@@ -16,7 +16,8 @@ def enrol(root: Path, folder: Path) -> None:
     top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder).resolve()
     is_whole_history = (top / ".git").exists() and not (top / ".git" / "shallow").exists()
     identity = (identity_of(top) or "") if is_whole_history else ""
-    project = _project_of(store, top.name, identity if identity.startswith("git:") else "")
+    first_commit = identity if identity.startswith("git:") else ""
+    project = _project_of(store, top.name, first_commit)
     if project:
         disk.replace(
             store.data / "projects.json", store.folders.encode({project: store.folders.describe(project, top)})

@@ -169,7 +169,12 @@ def _ageing(session: Session, entries: list[Entry], earlier: list[inbox.Item]) -
     """A batch that is not full is raised at most once a week."""
     days = session.store.config.limits.confirm_days
     asked = [item for item in earlier if item.type == "confirm"]
-    covered = {key.partition("@")[0] if item.answer == inbox.REJECT else key for item in asked for key in item.entries}
+    covered: set[str] = set()
+    for item in asked:
+        if item.answer == inbox.REJECT:
+            covered.update(key.partition("@")[0] for key in item.entries)
+        else:
+            covered.update(item.entries)
     limit = (session.now - timedelta(days=days)).date().isoformat()
     due = {
         f"{entry.id}@{day}": entry

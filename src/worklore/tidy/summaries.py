@@ -51,15 +51,14 @@ def _own_text(page: Page) -> Iterator[tuple[str, str, str | None]]:
         if block.type in ("item", "text", "heading", "row") and "<!-- wl change=" not in lines[0]:
             if block.type == "text":
                 parts = lines
+            elif " work=" in lines[0]:
+                parts = lines[:1]
             else:
-                parts = [lines[0] if " work=" in lines[0] else "; ".join(lines)]
+                parts = ["; ".join(lines)]
+            title = "" if block.level else section.title
             for part in parts:
                 text = re.sub(rf"(^|; ){markdown.BULLET.pattern}|^#+ ", r"\1", marker.strip(legible(part)))
-                yield (
-                    "" if block.level else section.title,
-                    redact(clean(text)).replace("**", ""),
-                    marker.parse(part).get("project"),
-                )
+                yield title, redact(clean(text)).replace("**", ""), marker.parse(part).get("project")
 
 
 def _section(heading: str, text: str) -> str | None:
@@ -79,9 +78,8 @@ def by_rules(page: Page, current: set[str], written: list[SummaryPoint] | None) 
         former = record.former()
         project = record.meta.get("project")
         if record.op == "added" and kind in _OF_KIND and (record.id in current or kind not in ("action", "blocker")):
-            yield SummaryPoint(
-                _OF_KIND[kind], record.text, project, None if kind == "progress" and record.id in current else record.id
-            )
+            is_current_progress = kind == "progress" and record.id in current
+            yield SummaryPoint(_OF_KIND[kind], record.text, project, None if is_current_progress else record.id)
         elif record.op == "closed" and former and kind in ("action", "blocker"):
             yield SummaryPoint("Outcomes", f"Closed: {former.text}", project, record.id)
     yield from written or ()

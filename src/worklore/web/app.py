@@ -75,10 +75,9 @@ def listen(host: str, port: int, url: str | None) -> tuple[socket.socket, list[s
     public = urlsplit(members.endpoint(url).lower()) if url else None
     if public and public.path != "/mcp":
         raise UsageError("The server needs a host name of its own; it cannot live under a path.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=256
-        )
+        listener = socket.create_server((host, port), family=family, backlog=256)
     except OSError as error:
         raise WorkloreError(
             f"{host}:{port} cannot be listened on ({error.strerror}). Choose another with --port."
@@ -89,7 +88,9 @@ def listen(host: str, port: int, url: str | None) -> tuple[socket.socket, list[s
     hosts = [f"[{name}]" if ":" in name else name for name in names]
     suffix = "" if port == 80 else f":{port}"
     origins = [f"http://{each}{suffix}" for each in hosts]
-    return listener, [*origins, *([f"{public.scheme}://{public.netloc}"] if public else [])]
+    if public:
+        origins.append(f"{public.scheme}://{public.netloc}")
+    return listener, origins
 
 
 def serve(root: Path, listener: socket.socket, origins: list[str], owner_token: str) -> None:

@@ -60,7 +60,8 @@ class Visitor(NamedTuple):
 def address_of(request: Request) -> str:
     """Its path and query, without a token."""
     query = urlencode([(name, value) for name, value in request.query_params.multi_items() if name != "token"])
-    return quote(request.scope["path"]) + (f"?{query}" if query else "")
+    path = quote(request.scope["path"])
+    return f"{path}?{query}" if query else path
 
 
 def _fields(text: str) -> dict[str, str]:
@@ -96,7 +97,8 @@ class Guard:
         try:
             async for chunk in request.stream():
                 size += len(chunk)
-                received += chunk if size <= HTTP_REQUEST.most else b""
+                if size <= HTTP_REQUEST.most:
+                    received += chunk
                 if size > READ_TO_ITS_END:
                     break
         except ClientDisconnect:

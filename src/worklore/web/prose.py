@@ -125,5 +125,10 @@ def plain(text: str) -> str:
     text = "".join(" " if token.type.endswith("break") else token.content for token in tokens)
     text = re.sub(r"(?<![/*])\*\*(?![/*])|`+", "", text)
     text = " ".join(text.split())
-    text = re.sub(r"(?<=[:.…])(?: [-*])+ |(?: \|)+ (?:\| )*", lambda found: " " if "|" not in found[0] else " · ", text)
+    text = re.sub(r"(?<=[:.…])(?: [-*])+ |(?: \|)+ (?:\| )*", _separator, text)
     return " ".join(text.split()).removeprefix("- ").strip("|· ")
+
+
+def _separator(found: re.Match[str]) -> str:
+    is_between_cells = "|" in found[0]
+    return " · " if is_between_cells else " "

@@ -102,7 +102,8 @@ class Site:
                 return self._again(visitor, visit.back(""), _refusal_of(error))
             if visit.session and done.notice.text:
                 visit.session.notice = done.notice
-            return RedirectResponse(done.to + ("#notice" if done.notice.place else ""), 303)
+            anchor = "#notice" if done.notice.place else ""
+            return RedirectResponse(done.to + anchor, 303)
 
         return answer
 
@@ -138,7 +139,8 @@ def _refusal_of(error: WorkloreError | OSError) -> Refusal:
         return error
     if isinstance(error, OSError):
         return Refusal(500, explain(error))
-    return Refusal(400 if isinstance(error, UsageError) else 409, str(error), field=error.field)
+    status = 400 if isinstance(error, UsageError) else 409
+    return Refusal(status, str(error), field=error.field)
 
 
 def _refused(visit: PageVisit, refusal: Refusal) -> Response:

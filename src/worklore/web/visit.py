@@ -75,7 +75,9 @@ class PageVisit:
         if self.session and not self.mistake:
             self.notice = self.session.notice
             self.session.notice = None
-        return render.page(template, self.mistake.refusal.status if self.mistake else status, visit=self, **values)
+        if self.mistake:
+            status = self.mistake.refusal.status
+        return render.page(template, status, visit=self, **values)
 
     # For templates
 
@@ -115,4 +117,6 @@ class PageVisit:
 
     def done(self, said: object, to: str, change: str | None = None, place: str | None = None) -> Done:
         """By default, the notice stands where the form said."""
-        return Done(Notice(str(said), change, self.form.get("notice_at", "") if place is None else place), to)
+        if place is None:
+            place = self.form.get("notice_at", "")
+        return Done(Notice(str(said), change, place), to)

@@ -60,7 +60,9 @@ def of(viewer: Viewer, month: str = "") -> Costs:
         return SEVERAL
 
     def model_of(row: ledger.LedgerRow) -> str:
-        return (row.model if viewer.agent is None else "") or "a model"  # its name can be a program of the owner's
+        if row.model and viewer.agent is None:  # its name can be a program of the owner's
+            return row.model
+        return "a model"
 
     made = [row for row in own_calls if row.tokens]
     return Costs(

@@ -81,8 +81,10 @@ class Inbox:
         corrections = dict(reply.corrections)
         verb, _, name = (reply.answer or "").partition(":")
         with about("project"):
-            for project in filter(None, (corrections.get("project"), name if verb == "project" else None)):
-                self._viewer.check(project)
+            if corrections.get("project"):
+                self._viewer.check(corrections["project"])
+            if verb == "project" and name:
+                self._viewer.check(name)
         if corrections.get("depends"):
             with about("depends"):
                 corrections["depends"] = self._register.ids_of(corrections["depends"])

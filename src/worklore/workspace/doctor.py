@@ -29,9 +29,8 @@ class Checkup(NamedTuple):
     def __str__(self) -> str:
         shown = [f"- {str(problem).strip()}" for problem in self.problems[:50]]
         more = left_to_json(self.problems, shown=50)
-        return "\n".join(
-            [*self.facts, f"{plural(len(self.problems), 'problem')}:" if shown else "No problems.", *shown, *more]
-        )
+        verdict = f"{plural(len(self.problems), 'problem')}:" if shown else "No problems."
+        return "\n".join([*self.facts, verdict, *shown, *more])
 
 
 def examine(store: Store, *, live: bool = False) -> Checkup:
@@ -41,7 +40,9 @@ def examine(store: Store, *, live: bool = False) -> Checkup:
         checkup.facts.extend(of_servers.facts)
         checkup.problems.extend(of_servers.problems)
     checks = [damage.check, _files, git_health.check, _folders, _hosts, _capture, _schedule, leaks.check]
-    for check in [*checks, _live] if live else checks:
+    if live:
+        checks.append(_live)
+    for check in checks:
         try:
             for finding in check(store):
                 if isinstance(finding, Problem):

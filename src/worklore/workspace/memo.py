@@ -40,10 +40,11 @@ def _answer(workspace: Workspace, line: str) -> str:
         case "stats", _:
             kinds = Counter(entry.kind for entry in workspace.entries().entries)
             counts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
-            return plural(kinds.total(), "entry", "entries") + (f": {counts}" if counts else "")
+            total = plural(kinds.total(), "entry", "entries")
+            return f"{total}: {counts}" if counts else total
         case "path", _:
             viewer = workspace.viewer()
-            return str(
-                viewer.store.path(viewer.store.project_files(viewer.here.project)[0]) if viewer.here else workspace.root
-            )
+            if viewer.here is None:
+                return str(workspace.root)
+            return str(viewer.store.path(viewer.store.project_files(viewer.here.project)[0]))
     return USAGE

@@ -73,7 +73,8 @@ def _as_the_senders(viewer: Viewer, given: Change, sender: str) -> Change:
         viewer.check_writes_to(home)
     is_from_a_turn = re.fullmatch(r"talk:\w+#[\w.~-]+", change.source)
     said = change.said if all(homes) else None  # it would vouch for a global entry
-    return replace(change, by=sender, source=change.source if is_from_a_turn else "mcp", said=said, origin=None)
+    source = change.source if is_from_a_turn else "mcp"
+    return replace(change, by=sender, source=source, said=said, origin=None)
 
 
 def _within_bounds(viewer: Viewer, change: Change) -> Change:

@@ -56,8 +56,12 @@ class TaskMethods(Caller):
     ) -> "ChangeTask":
         from worklore.change import ChangeTask
 
-        home = fields.get("project") or (project if task or promote else viewer.or_here(project))
-        meta = {**fields, **({"project": viewer.check(home)} if home else {})}
+        home = fields.get("project") or project
+        if not (fields.get("project") or task or promote):
+            home = viewer.or_here(project)
+        meta = dict(fields)
+        if home:
+            meta["project"] = viewer.check(home)
         if self.agent:  # labels are resolved among the tasks that it sees
             register = viewer.register()
             if fields.get("project") == "" or not (home or task or promote):

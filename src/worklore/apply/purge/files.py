@@ -130,7 +130,11 @@ def _cleared(lines: list[str], erasure: Erasure, *, is_a_record: bool) -> list[s
     for found in marker.MARKER.finditer(text):
         pairs = marker.parse(found[0])
         cleared = {key: value if key in STRUCTURE else scrub(value) for key, value in pairs.items()}
-        pieces += [scrub(text[done : found.start()]), found[0] if cleared == pairs else f" {marker.render(cleared)}"]
+        pieces.append(scrub(text[done : found.start()]))
+        if cleared == pairs:
+            pieces.append(found[0])
+        else:
+            pieces.append(f" {marker.render(cleared)}")
         done = found.end()
     return "".join([*pieces, scrub(text[done:])]).split("\n")
 
@@ -165,5 +169,7 @@ def _clear_json(transaction: Transaction, name: str, erasure: Erasure) -> None:
         return
     if re.fullmatch(r"inbox/[^/]+", name):
         transaction.write(name, None)  # nobody can decide on a question that has lost its words
+    elif name == working.FILE:
+        transaction.write(name, working.encode(cleared))
     else:
-        transaction.write(name, working.encode(cleared) if name == working.FILE else inbox.encode(cleared))
+        transaction.write(name, inbox.encode(cleared))

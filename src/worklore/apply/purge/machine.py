@@ -47,8 +47,11 @@ def clear(store: Store, erasure: Erasure) -> Cleared:
 
 def _discard_indexes(store: Store, erasure: Erasure) -> None:
     """Whole files go, so that no free page keeps a word."""
-    of_text = (notes_search.index_path(store), talks_search.index_path(store))
-    for index in list(store.cache.glob("*.db")) if erasure.is_of_strings else of_text:
+    if erasure.is_of_strings:
+        indexes = list(store.cache.glob("*.db"))
+    else:
+        indexes = [notes_search.index_path(store), talks_search.index_path(store)]
+    for index in indexes:
         database.discard(index)
     standings.forget(store)
 

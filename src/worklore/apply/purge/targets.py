@@ -168,8 +168,10 @@ def string(store: Store, typed: str) -> Target:
             "That is a common word, a heading or a project's name, and masking it would break the files. "
             "Give more of the text, or rename the project."
         )
-    notes = ["It is short enough to be guessed from its fingerprint, which every clone gets."]
-    return Target("a string", _string_rows(text), strings=[text], notes=notes if size < PAST_GUESSING else [])
+    notes = []
+    if size < PAST_GUESSING:
+        notes.append("It is short enough to be guessed from its fingerprint, which every clone gets.")
+    return Target("a string", _string_rows(text), strings=[text], notes=notes)
 
 
 def secrets(values: Sequence[str]) -> Target:

@@ -35,7 +35,7 @@ def read(lines: list[str]) -> list[Speech]:
     if any(_VOICE.search(cue.text) for cue in cues):
         cues = [each for cue in cues for each in _by_voice(cue)]
     elif _has_names_on_own_lines(cues):
-        cues = [Caption(cue.seconds, cue.lines[1:], cue.lines[0], True) if cue.lines[1:] else cue for cue in cues]
+        cues = [_by_first_line(cue) for cue in cues]
     else:
         cues = [each for cue in cues for each in _by_label(cue)]
     return [speech for speech in _credited(cues) if speech.text]
@@ -76,6 +76,13 @@ def _has_names_on_own_lines(cues: list[Caption]) -> bool:
     return len(named) > len(cues) * _MOSTLY
 
 
+def _by_first_line(cue: Caption) -> Caption:
+    if len(cue.lines) < 2:
+        return cue
+    name, *said = cue.lines
+    return Caption(cue.seconds, said, name, True)
+
+
 def _by_label(cue: Caption) -> Iterator[Caption]:
     """Two people can share a cue, a line each."""
     current = Caption(cue.seconds, [])
@@ -85,7 +92,8 @@ def _by_label(cue: Caption) -> Iterator[Caption]:
         if current.lines and names.is_name(label):
             yield current
             current = Caption(cue.seconds, [])
-        current = current._replace(label=current.label if current.lines else label)
+        if not current.lines:
+            current = current._replace(label=label)
         current.lines.append(line)
     yield current
 

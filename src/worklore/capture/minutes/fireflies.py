@@ -14,7 +14,9 @@ def in_file(text: str, name: str) -> list[Meeting]:
             data = data.get("data", data)
             data = data.get("transcripts") or [data.get("transcript", data)]
         are_meetings = "sentences" in data[0] or "summary" in data[0]
-        return [of_record(each) for each in (data if are_meetings else [{"sentences": data}])]
+        if not are_meetings:
+            return [of_record({"sentences": data})]
+        return [of_record(each) for each in data]
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise WorkloreError(f"{name} is not a meeting in Fireflies' JSON ({error}). Export it again.") from None
 

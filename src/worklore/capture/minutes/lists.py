@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from worklore.capture.minutes import dialogue, names
 from worklore.capture.minutes.meeting import CLOCK, Kind, ListedItem, seconds_of
-from worklore.text import plain_name
+from worklore.text import after, before, plain_name
 
 _QUALIFIER = (
     r"(?:\d+ )?(?:(?:key|main|new|open|agreed|suggested|recommended|proposed|immediate|identified|summary of) )?"
@@ -59,9 +59,10 @@ def read(lines: list[str], under: Kind | None = None) -> Notes:
 
 def _heading_of(line: str) -> Kind | None:
     name = plain_name(re.sub(r"\([^()]*\)", "", line))
+    is_marked = line.strip().startswith(("#", "**")) or line.rstrip("* ").endswith(":")
+    rest = _REST if is_marked else ""
     for kind, words in _HEADINGS.items():
-        is_marked = line.strip().startswith(("#", "**")) or line.rstrip("* ").endswith(":")
-        if re.fullmatch(rf"{_QUALIFIER}(?:{words}){_REST if is_marked else ''}", name) and not _tag_of(line):
+        if re.fullmatch(rf"{_QUALIFIER}(?:{words}){rest}", name) and not _tag_of(line):
             return kind
     return None
 
@@ -155,7 +156,7 @@ class _Reader:
             return False
         text = line.strip()
         bullet = _BULLET.match(text)
-        name = text[bullet.end() if bullet else 0 :].strip("#*: ")
+        name = after(bullet, text).strip("#*: ")
         could_be_one = names.is_name(name) or names.is_nobody(name)
         is_something_else = ":" in name or name.islower() or re.search(r"-[A-Z]{2}", name)
         if is_something_else or not could_be_one:
@@ -169,7 +170,7 @@ class _Reader:
         bullet = _BULLET.match(text)
         is_nested = self._item_indent is not None and _indent(line) > self._item_indent
         if self._is_owner(line, following):
-            self._owner = text[bullet.end() if bullet else 0 :].strip("#*: ")
+            self._owner = after(bullet, text).strip("#*: ")
             self._item_indent = None
             self._is_skipping = False
         elif text.startswith("#") or self._is_verdict(text) or (not bullet and _is_a_title(text)):
@@ -181,7 +182,7 @@ class _Reader:
         elif text.startswith("|"):
             self._add(*self._row(kind, [cell.strip() for cell in text.strip("|").split("|")]))
         elif is_nested:
-            self._go_on(text[bullet.end() :] if bullet else text, is_own_bullet=bullet is not None)
+            self._go_on(after(bullet, text), is_own_bullet=bullet is not None)
         elif bullet:
             self._item_indent = _indent(line)
             self._add(ListedItem(kind, text[bullet.end() :], self._owner))
@@ -210,11 +211,11 @@ class _Reader:
     def _add(self, *items: ListedItem) -> None:
         for item in items:
             box = _BOX.match(item.text)
-            text = " ".join(item.text[box.end() if box else 0 :].replace("**", "").split())
+            text = " ".join(after(box, item.text).replace("**", "").split())
             time = _TIME_AT_END.search(text)
             is_done = box is not None and not box["open"] and item.kind is Kind.ACTION
             name = plain_name(text)
             self._has_last = bool(name) and not is_done and not re.fullmatch(_NOTHING, name)
             if self._has_last:
                 seconds = seconds_of(time[1]) if time else None
-                self.listed.append(item._replace(text=text[: time.start()] if time else text, seconds=seconds))
+                self.listed.append(item._replace(text=before(time, text), seconds=seconds))

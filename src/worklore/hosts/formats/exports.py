@@ -66,7 +66,8 @@ def _parsed_once(path: Path, modified: int, size: int) -> dict[str, Row]:
     """By id. One file holds thousands, and each is read by itself."""
     found = {}
     for value in _values(path):
-        for conversation in [value] if isinstance(value, dict) else blocks(value):
+        conversations = [value] if isinstance(value, dict) else blocks(value)
+        for conversation in conversations:
             if id := first_text(conversation, *_IDS):
                 found[id] = conversation
     return found

@@ -52,7 +52,9 @@ class SpecStoryReader(Reader):
         began = clock.parse(_time_in(head) or _time_in(path.name))
         title = re.search("(?m)^# (.*)", head)
         found = whole.transcript(host, path, session, self.name)._replace(cwd=project, title=title[1] if title else "")
-        return [found._replace(modified=began.timestamp()) if began else found]
+        if began:
+            found = found._replace(modified=began.timestamp())
+        return [found]
 
     def read(self, transcript: Transcript, position: Position) -> Reading:
         scribe = Scribe(transcript, Carried())
@@ -108,10 +110,11 @@ def _take_answer(body: str, id: str, time: str, scribe: Scribe) -> None:
     at = 0
     while call := re.compile(_CALL).search(rest, at):
         _say(rest[at : call.start()], id, time, scribe)
-        ending = re.compile(_CALL_END if call[1] else "^---$", re.MULTILINE).search(rest, call.end())
-        at = ending.end() if ending else len(rest)
+        closing = _CALL_END if call[1] else "^---$"
+        ending = re.compile(closing, re.MULTILINE).search(rest, call.end())
+        end, at = ending.span() if ending else (len(rest), len(rest))
         name = call[1] or call[2]
-        shown = rest[call.end() : ending.start() if ending else at]
+        shown = rest[call.end() : end]
         request = Request(name, _arguments(name, shown), id and f"{id}:{call.start()}", time)
         scribe.open(request)
         scribe.close(request.id, _result(shown)._replace(time=time))

@@ -7,6 +7,7 @@ from worklore.hosts.hooking import Hooks
 from worklore.hosts.tools import Ending, Request
 from worklore.hosts.vscode import TRAITS
 from worklore.shapes import Row, first_text, text
+from worklore.text import before
 
 
 class VSCodeHooks(Hooks):
@@ -23,7 +24,7 @@ class VSCodeHooks(Hooks):
         """There is no event for a failure. The terminal's answer names an exit code only if it is not 0."""
         output = text(payload, "tool_response")
         code = re.search(r"Command exited with code -?[1-9]\d*\s*\Z", output)
-        return Ending(output[: code.start()] if code else output, failed=bool(code))
+        return Ending(before(code, output), failed=bool(code))
 
     def reply(self, payload: Row, text: str) -> Row:
         name = self.event_name(payload)

@@ -184,10 +184,8 @@ class Matching:
             "priority": values.get("priority") not in ("", *PRIORITIES),
         }
         fallback = {**(here or {"kind": "fact"}), **agreed}
-        return {
-            field: fallback.get(field, "") if field not in values or unusable.get(field) else values[field]
-            for field in schema.SHARED
-        }
+        usable = {field: value for field, value in values.items() if not unusable.get(field)}
+        return {field: usable.get(field, fallback.get(field, "")) for field in schema.SHARED}
 
     def _former(self, id: str, there: Values) -> Values | None:
         """Without a record of what was agreed: a row that equals an earlier version of its entry has not been edited."""

@@ -49,6 +49,7 @@ def read(store: Store) -> Options:
         "priorities": (*PRIORITIES, "none"),
     }
     for key, names in {**allowed, "projects": (*store.config.projects, "*")}.items():
-        for name in set([options.conflicts] if key == "conflicts" else getattr(options, key)) - set(names):
+        given = [options.conflicts] if key == "conflicts" else getattr(options, key)
+        for name in set(given) - set(names):
             raise WorkloreError(f"{where}: `{key}` has {name!r}. Use: {', '.join(names[:30])}.")
     return options

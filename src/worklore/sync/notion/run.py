@@ -47,16 +47,11 @@ class NotionSynced:
             notes[20:] = [f"… and {len(notes) - 20} more remarks; --json lists them all."]
         if self.dry_run:
             more = left_to_json(self.steps, shown=40)
-            return "\n".join(
-                ["The plan; nothing was changed:" if self.steps else "Nothing to do.", *self.steps[:40], *more, *notes]
-            )
+            head = "The plan; nothing was changed:" if self.steps else "Nothing to do."
+            return "\n".join([head, *self.steps[:40], *more, *notes])
         counts = ", ".join(f"{self.counts[action]:,} {said}" for action, said in _DONE.items() if self.counts[action])
-        return "\n".join(
-            [
-                f"Notion: {counts or ('stopped' if self.errors else 'nothing to change')} ({plural(self.requests, 'request')}).",
-                *notes,
-            ]
-        )
+        otherwise = "stopped" if self.errors else "nothing to change"
+        return "\n".join([f"Notion: {counts or otherwise} ({plural(self.requests, 'request')}).", *notes])
 
 
 def sync(

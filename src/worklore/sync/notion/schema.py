@@ -37,7 +37,9 @@ def definition(field: str, projects: str) -> Json:
     type = PROPERTIES[field][1]
     if type == "relation":
         return {type: {"data_source_id": projects, "single_property": {}}}
-    return {type: {"options": [{"name": name} for name in _OPTIONS[field]]} if field in _OPTIONS else {}}
+    if field in _OPTIONS:
+        return {type: {"options": [{"name": name} for name in _OPTIONS[field]]}}
+    return {type: {}}
 
 
 def resolve(source: Json, known: Mapping[str, str]) -> dict[str, Json]:

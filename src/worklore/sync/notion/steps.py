@@ -32,8 +32,9 @@ class RowStep(NamedTuple):
     why: str = ""
 
     def __str__(self) -> str:
-        text = (self.match.there if self.action in ("add", "pull", "trash") else self.match.here) or {}
-        return f'{_SAID[self.action]}: "{one_line(text.get("text", ""), 80)}"'
+        side = self.match.there if self.action in ("add", "pull", "trash") else self.match.here
+        text = (side or {}).get("text", "")
+        return f'{_SAID[self.action]}: "{one_line(text, 80)}"'
 
 
 def _shared(values: Values | None) -> Values:

@@ -108,4 +108,6 @@ def _typed_task(visit: PageVisit) -> str:
         found = visit.inbox.tasks_like(typed)
     if len(found) == 1 and found[0].label.casefold() == typed.split()[0].casefold():
         return found[0].id
-    raise Refusal(400, "Choose the task below." if found else "No task has these words. Try fewer.", field="into")
+    if found:
+        raise Refusal(400, "Choose the task below.", field="into")
+    raise Refusal(400, "No task has these words. Try fewer.", field="into")

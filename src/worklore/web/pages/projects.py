@@ -96,7 +96,9 @@ def change(visit: PageVisit) -> Done:
         (outcome,) = visit.workspace.apply([settling(entry.id, seen=entry.text)])
     said = _in_words(outcome, f"{outcome.status.capitalize()} “{one_line(entry.text, 80)}”.")
     back = visit.back("")
-    return visit.done(said, back if back.startswith(page_of(entry.project)) else page_of(entry.project), outcome.change)
+    if not back.startswith(page_of(entry.project)):
+        back = page_of(entry.project)
+    return visit.done(said, back, outcome.change)
 
 
 def _in_words(outcome: Outcome, said: str) -> str:

@@ -54,12 +54,13 @@ def search(visit: PageVisit) -> Response:
 def _shown(hit: "Hit", query: str) -> ShownHit:
     is_source_code = hit.source == "code" and not (hit.path or "").endswith((".md", ".mdx"))
     text = hit.text if is_source_code else prose.plain(hit.text)
-    address = "/show?" + urlencode({"ref": hit.ref, "project": hit.project or "" if hit.source == "code" else ""})
     if hit.source == "talks":
         id, _, label = hit.ref.removeprefix("talk:").partition("#")
-        address = (
-            f"/talks/{quote(id)}?{urlencode({'at': label, 'q': query[:200], 'near': one_line(text, 150)})}#passage"
-        )
+        place = urlencode({"at": label, "q": query[:200], "near": one_line(text, 150)})
+        address = f"/talks/{quote(id)}?{place}#passage"
+    else:
+        project = hit.project if hit.source == "code" else None
+        address = "/show?" + urlencode({"ref": hit.ref, "project": project or ""})
     words = prose.Sought.of(query).words
     return ShownHit(hit, prose.marked(text or hit.path or "", words), address, dict(map(_in_words, hit.marks)))
 
