@@ -3,12 +3,14 @@
 from collections import Counter
 from contextlib import closing
 
+import pytest
 from claude_talk import Talk
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_secrets import SECRETS
 
 from worklore.capture import ahead
+from worklore.entry import KINDS
 from worklore.index import database, documents
 from worklore.index.wording import wording
 from worklore.notes import holders, plainness, syntax
@@ -135,6 +137,30 @@ def test_an_entry_that_is_read_alone_is_found_and_removed_as_among_all(user, dat
         whole.remove(entry)
         assert quick.with_id(id) == whole.with_id(id)
         assert quick.entries == whole.entries
+
+
+USUAL_LINES = [
+    "## Decisions",
+    "## Done",
+    "### 2026-02-01",
+    "- [ ] 2026-03-03 Buy clay <!-- wl id=k7 by=claude -->",
+    "- 2026-03-04 Half is 50% <!-- wl id=k8 kind=rule project=other -->",
+    "- 2026-03-05 It has no id <!-- wl id= by=claude -->",
+]
+
+
+@given(lines=st.lists(st.sampled_from([*LINES, *USUAL_LINES]), max_size=12))
+def test_a_page_that_is_known_to_be_plain_reads_as_any_other(user, lines):
+    data = "\n".join(["## Facts", *(line for line in lines if "hunter" not in line)]).encode()
+    page = Sheet(Store(user.workspace), "projects/shop/PROJECT.md", data)
+    assert page._read(is_plain=True) == page._read(is_plain=False)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_search_for_one_kind_finds_it_under_any_heading(user, kind):
+    user.write("MEMORY.md", f"## Odds\n- The kiln is hot <!-- wl id=k1 kind={kind} -->\n")
+    user.write("projects/shop/notes.md", f"# A {kind}\n\nThe kiln is no {kind}.\n")
+    assert user.found("kiln", "--kind", kind) == ["The kiln is hot"]
 
 
 @given(versions=st.lists(st.dictionaries(st.sampled_from(["PROJECT.md", "notes.md"]), PAGES), min_size=2, max_size=4))

@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore.entry import Entry
+from worklore.entry import KINDS, Entry
 from worklore.index import database, vectors
-from worklore.index.terms import terms
+from worklore.index.terms import quoted, terms
 from worklore.index.traits import Trait as Trait
 from worklore.plain import JsonObject
 
@@ -70,7 +70,9 @@ class Scope(NamedTuple):
     strict: bool = False  # of what has no project, only the entries
 
     def narrowed(self, match: str) -> str:
-        """A full-text query that leaves other projects out by itself, which is far quicker than `where` alone."""
+        """A full-text query that leaves other projects and kinds out by itself, which is far quicker than `where`."""
+        if self.kind in KINDS:  # an entry's label starts with its kind
+            match = f"{match} AND label: {quoted(self.kind)}"
         if self.projects is None or len(self.projects) > _FEW_PROJECTS:
             return match
         return f"{match} AND home: ({' OR '.join(map(_home, [None, *self.projects]))})"

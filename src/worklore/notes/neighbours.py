@@ -77,7 +77,9 @@ class Neighbours:
         for word in sorted(words):
             holders = self._holders.of(word)
             worth = 1000 // (2 + len(holders))
-            for id in holders[-200:] if len(holders) < _EVERYWHERE else holders[-CANDIDATES:]:
+            if len(holders) >= _EVERYWHERE:
+                holders = holders[-CANDIDATES:]
+            for id in holders:
                 scores[id] = scores.get(id, 0) + worth
         return sorted(scores, key=scores.__getitem__, reverse=True)
 
@@ -130,7 +132,7 @@ def _is_worth_reading(candidate: Relative, new: Entry) -> bool:
 
 
 def _is_in_latin_script(text: str) -> bool:
-    return sum(letter > "\u024f" for letter in text) < len(text) / 4
+    return text.isascii() or sum(letter > "\u024f" for letter in text) < len(text) / 4
 
 
 def _comparable(old: Entry, new: Entry, how: str) -> bool:

@@ -165,7 +165,13 @@ class Page:
         lines = self.document.lines
         header = ""
         skip_to = 0
-        for number, (block, section) in enumerate(self.sections() if self._has_entries else ()):
+        if not self._has_entries:
+            return contents
+        may_hurry = is_plain and self.project is not None and not self.holds_rules and only_at is None
+        for number, (block, section) in enumerate(self.sections()):
+            if may_hurry and (entry := self._usual(block, section)) and entry.id not in contents.entries:
+                contents.entries[entry.id] = entry
+                continue
             is_wanted = only_at in (None, block.start) or block.type == "table"
             if block.start < skip_to or not is_wanted:
                 continue
@@ -192,6 +198,21 @@ class Page:
                 if block.type == "row":
                     contents.rows.add(entry.id)
         return contents
+
+    def _usual(self, block: Block, section: Section) -> Entry | None:
+        """A current entry of a project, on one line as we wrote it. This is what `_entry` makes of it, only sooner."""
+        if block.type != "item" or block.end - block.start > 1 or not section.kind or section.past:
+            return None
+        line = self.document.lines[block.start]
+        ours = syntax.read_as_we_write(line)
+        if ours is None:
+            return None
+        text, day, meta = ours
+        if not (id := meta["id"]) or section.kind not in KINDS:
+            return None
+        return Entry(
+            id, section.kind, self.project, text, day, meta, self.path, block.end, (line,), "current", section.title
+        )
 
     def _record_end(self, number: int) -> int:
         heading = last = self.blocks[number]

@@ -6,6 +6,7 @@ things. Sentences of different patterns contradict when they share a subject and
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from worklore.index.wording import Wording, root, wording
 from worklore.notes import replacing
@@ -13,6 +14,7 @@ from worklore.text import word_set
 
 _LINKS = word_set("is are was were be will has have must should can at on in to by through with from as of")
 _ROLES = word_set("owns leads manages handles maintains runs reviews approves chairs heads responsible charge")
+_AFTER_A_SUBJECT = (_LINKS - {"of"}) | _ROLES
 # Several things can be liked, supported or included at once.
 _MANY = word_set(
     "likes loves supports includes needs has have sells offers accepts knows speaks contains for about depends requires "
@@ -26,10 +28,9 @@ _ARTICLES = word_set("a an the")
 def _subject(said: Wording) -> int:
     """How many tokens come before the verb, as far as the word order tells."""
     seen = False
-    for at, token in enumerate(said.tokens):
-        following = said.tokens[at + 1 : at + 2]
-        is_verb = seen and token.endswith(("s", "ed")) and "=" not in token and not {"is", "are", "has"} & {*following}
-        if token in _LINKS - {"of"} or token in _ROLES or is_verb:
+    for at, (token, following) in enumerate(pairwise((*said.tokens, ""))):
+        is_verb = seen and token.endswith(("s", "ed")) and "=" not in token and following not in ("is", "are", "has")
+        if token in _AFTER_A_SUBJECT or is_verb:
             return at
         seen = seen or root(token) is not None
     return min(len(said.tokens), 2)

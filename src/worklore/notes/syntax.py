@@ -19,7 +19,7 @@ _STATES = {"status", "state", "stand", "状态"}
 _TICKS = ("✅", "✔", "☑")
 # One line with nothing escaped, which is nearly every line of a large file. `read_any_item` makes the same of it.
 _AS_WE_WRITE = re.compile(
-    r"- (\[ \] )?([0-9]{4}-[0-9]{2}-[0-9]{2}) (\w[^<&\\\udc80-\udcff]*(?<!\s)) <!-- wl (id=[\w =:#,./+@-]*) -->"
+    r"- (?:\[ \] )?([0-9]{4}-[0-9]{2}-[0-9]{2}) (\w[^<&\\\udc80-\udcff]*(?<!\s)) <!-- wl (id=[\w =:#,./+@-]*) -->"
 )
 _LABEL = r"\*\*([^*:]+)(?::\*\*|\*\*:)\s*(.*)"
 
@@ -34,18 +34,25 @@ class Typed(NamedTuple):
 
 def read_item(raw: Sequence[str], today: str) -> Typed | None:
     """A list item with what is nested under it. None for an empty one, or a placeholder such as "None yet"."""
-    if len(raw) == 1 and (ours := _AS_WE_WRITE.fullmatch(raw[0])) and _is_a_day(ours[2]):
-        box, day, text, pairs = ours.groups()
-        return Typed(text, day, _pairs_in(pairs), False, bool(box))
+    if len(raw) == 1 and (ours := read_as_we_write(raw[0])):
+        text, day, meta = ours
+        return Typed(text, day, meta, checkbox=raw[0].startswith("- [ ]"))
     return read_any_item(raw, today)
 
 
-def _pairs_in(text: str) -> dict[str, str]:
-    pairs = {}
-    for pair in text.split():
+def read_as_we_write(line: str) -> tuple[str, str, dict[str, str]] | None:
+    """The text, the day and the marker's pairs of a line that needs no closer look."""
+    ours = _AS_WE_WRITE.fullmatch(line)
+    if ours is None:
+        return None
+    day, text, pairs = ours.groups()
+    if not _is_a_day(day):
+        return None
+    meta = {}
+    for pair in pairs.split():
         key, _, value = pair.partition("=")
-        pairs[key] = value
-    return pairs
+        meta[key] = value
+    return text, day, meta
 
 
 @cache

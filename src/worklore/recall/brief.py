@@ -1,7 +1,7 @@
 """The brief: what an agent should know before it starts, within a budget."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from worklore import health, settings
@@ -27,6 +27,7 @@ LINE = 360  # bytes of one entry
 SHORTEST_LINE = 16  # with its id
 FEW_DECISIONS = 12  # so many all fit, and go by date
 DORMANT = "dormant"
+_IMPORTANCE: dict[str | None, int] = {"important": 1, "reference": -1}
 HOSTS_CAP = 9800  # bytes; hosts cut what a hook adds at 10,000 characters
 
 
@@ -71,6 +72,10 @@ class Line(NamedTuple):
     ref: str = ""  # of the entry, task or turn that it gives
     keys: tuple[str, ...] | None = None  # of the passages that it quotes, if it is not the whole of its ref
 
+    @property
+    def covers(self) -> tuple[str, ...]:
+        return (self.ref,) if self.keys is None else self.keys
+
 
 class Brief(NamedTuple):
     text: str
@@ -102,10 +107,11 @@ def brief(
     except (WorkloreError, OSError) as error:
         loaded.problems.append(Problem("", str(error)))
     shown = [entry for entry in entries if entry.project in (None, project) or _is_for_all(store, entry)]
+    unworded: Counter[str] = Counter()  # by group: what is only counted, since it cannot be given
     if project:
         at_hand = _at_hand(shown, lines)
         asleep = dormant(shown, at_hand, store.today())
-        lines += (Line(DORMANT, "") for _ in asleep)
+        unworded[DORMANT] = len(asleep)
         shown = _weightiest_decisions_first(viewer, project, [each for each in shown if each.id not in asleep], at_hand)
     else:
         lines += _portfolio(projects, entries)
@@ -115,15 +121,17 @@ def brief(
         size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
     else:
         size = 4 * budget
-    untold = [entry for entry in shown if entry.id not in known.ids]
-    lines += _lines(untold, project, marks, most=size // SHORTEST_LINE)
+    for group, members in _by_group(entry for entry in shown if entry.id not in known.ids).items():
+        could_fit = members[: min(GROUPS[group].most, size // SHORTEST_LINE)]
+        lines += (_line(entry, project, marks.get(entry.id)) for entry in could_fit)
+        unworded[group] += len(members) - len(could_fit)
     title = f"# Memory of {project or 'this workspace'}, {store.today()}"
     head = [title, TOOLS, *_warnings(viewer, len(loaded.problems)), *known.remarks()]
-    if not (lines or known.ids):
+    if not (lines or known.ids or unworded.total()):
         head.append("Nothing is stored yet.")
     if project and (place := viewer.place(project)):
         lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
-    fitted = _fitted(head, lines, size)
+    fitted = _fitted(head, lines, unworded, size)
     return fitted._replace(keys=fitted.keys | known.ids)
 
 
@@ -149,13 +157,11 @@ def _in_repo(store: Store, project: str) -> str | None:
 def _in_order(entries: list[Entry]) -> list[Entry]:
     """Important first, a project's own before the global, and then the newest. Actions keep the order of their list."""
 
-    def age(entry: Entry) -> tuple[str, int]:
-        return entry.date or "", -entry.line if entry.kind == "action" else entry.line
+    def standing(entry: Entry) -> tuple[int, bool, str, int]:
+        place = -entry.line if entry.kind == "action" else entry.line
+        return _IMPORTANCE.get(entry.priority, 0), entry.project is not None, entry.date or "", place
 
-    def standing(entry: Entry) -> tuple[int, bool]:
-        return {"important": 0, "reference": 2}.get(entry.priority or "", 1), entry.project is None
-
-    return sorted(sorted(entries, key=age, reverse=True), key=standing)
+    return sorted(entries, key=standing, reverse=True)
 
 
 def _at_hand(entries: list[Entry], lines: list[Line]) -> list[str]:
@@ -223,13 +229,11 @@ def _tasks(viewer: Viewer, project: str | None) -> list[Line]:
     return [Line("task", f"- {one_line(str(task), LINE)}", task.label) for task in own]
 
 
-def _lines(entries: list[Entry], project: str | None, marks: Mapping[str, str], most: int) -> Iterator[Line]:
-    """Beyond the `most` of a group that could fit, a line has no text, and is only counted."""
-    counts: Counter[str] = Counter()
+def _by_group(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    groups = defaultdict(list)
     for entry in entries:
-        group = _group_of(entry)
-        counts[group] += 1
-        yield _line(entry, project, marks.get(entry.id)) if counts[group] <= most else Line(group, "")
+        groups[_group_of(entry)].append(entry)
+    return groups
 
 
 def _group_of(entry: Entry) -> str:
@@ -262,7 +266,8 @@ def _portfolio(projects: Sequence[str], entries: Sequence[Entry]) -> Iterator[Li
         for kind, label in (("blocker", "blocked"), ("action", "next"), ("decision", "decided"), ("fact", "fact")):
             found = [entry for entry in own.get(name, []) if entry.kind == kind]
             if found and (kind != "fact" or not parts):
-                parts.append(f"{label}: {one_line(found[0].text, 90)}" + (f" (+{len(found) - 1})" if found[1:] else ""))
+                more = f" (+{len(found) - 1})" if len(found) > 1 else ""
+                parts.append(f"{label}: {one_line(found[0].text, 90)}{more}")
         yield Line("project", f"- {name}: {'; '.join(parts) or 'nothing open'}")
 
 
@@ -278,10 +283,10 @@ def _warnings(viewer: Viewer, problems: int) -> Iterator[str]:
         yield f"Warning: {plural(problems, 'problem')} in the memory files; `worklore doctor` lists them."
 
 
-def _fitted(head: list[str], lines: list[Line], size: int) -> Brief:
+def _fitted(head: list[str], lines: list[Line], unworded: Counter[str], size: int) -> Brief:
     if size < 600:
         head = [*(text for text in head if text != TOOLS), "Tools: memo_search first, then memo_store."]
-    total = Counter(line.group for line in lines)
+    total = unworded + Counter(line.group for line in lines)
     lines = [line._replace(text=defused(line.text)) for line in lines if line.text]
     room = size - sum(map(cost, head)) - cost(_left_out(total))
     packed = pack((Offer(line, line.text, _heading(line.group)) for line in _in_turn(lines, size)), room)
@@ -293,7 +298,7 @@ def _fitted(head: list[str], lines: list[Line], size: int) -> Brief:
     if left := total - Counter(offer.item.group for offer in packed.taken):
         body.append(_left_out(left))
     taken = [offer.item for offer in packed.taken if offer.item.ref]
-    keys = frozenset(key for line in taken for key in ((line.ref,) if line.keys is None else line.keys))
+    keys = frozenset(key for line in taken for key in line.covers)
     return Brief(clip("\n".join([*head, *body]), size - 1), frozenset(line.ref for line in taken), keys)
 
 
@@ -323,8 +328,9 @@ def _heading(group: str) -> str:
 
 def _counted(count: int, group: Group) -> str:
     name = group.label or group.title.lower()
-    is_one_of_several = count == 1 and name.endswith("s") and not name.endswith("ss")
-    return f"{count} {name.removesuffix('s') if is_one_of_several else name}"
+    if count == 1 and not name.endswith("ss"):
+        name = name.removesuffix("s")
+    return f"{count} {name}"
 
 
 def _left_out(counts: Counter[str]) -> str:

@@ -1,7 +1,9 @@
 """Old decisions that nothing refers to. They leave the brief, stay in their file, and still come up when they bear."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from worklore import clock
 from worklore.entry import Entry
@@ -27,11 +29,12 @@ def dormant(entries: Sequence[Entry], at_hand: Sequence[str], today: str) -> set
     for at, text in enumerate(recent):
         for word in wording(text).about:
             mentions[word].append(at)
-    cited = " ".join(recent)
+    cited = set(re.findall(r"\w+", " ".join(recent)))
+    idle = wording("decided chose").about
 
     def is_mentioned(entry: Entry) -> bool:
-        own = wording(entry.text).about - wording("decided chose").about
-        shared = Counter(at for word in own for at in mentions.get(word, ()))
+        own = wording(entry.text).about - idle
+        shared = Counter(chain.from_iterable(mentions.get(word, ()) for word in own))
         return bool(recent) and max(shared.values(), default=0) >= max(len(own) / 2, min(len(own), 2))
 
     latest = sorted(old, key=_last_day, reverse=True)[:COMPARED]

@@ -9,10 +9,10 @@ from worklore.text import one_line
 
 
 def _find(document: TextFile, name: str) -> markdown.Block | None:
-    found = [
-        block for block in markdown.scan(document.lines).blocks if block.type == "generated" and block.title == name
-    ]
-    return found[0] if found else None
+    if not any(name in line for line in document.lines):  # far quicker than a scan
+        return None
+    generated = (block for block in markdown.scan(document.lines).blocks if block.type == "generated")
+    return next((block for block in generated if block.title == name), None)
 
 
 def read(data: bytes | None, name: str) -> list[str] | None:

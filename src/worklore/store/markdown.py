@@ -41,9 +41,9 @@ def scan(lines: Sequence[str]) -> Scan:
         if end and re.match(r"[\w-]+:", next((line for line in lines[1:end] if line and line[0] != "#"), "")):
             result.blocks.append(Block("text", 0, number := end + 1))
     while number < len(lines):
-        if _is_a_short_item(lines, number):
-            result.blocks.append(Block("item", number, number + 1))
-            number += 1
+        if (end := _end_of_short_items(lines, number)) > number:
+            result.blocks.extend([Block("item", at, at + 1) for at in range(number, end)])
+            number = end
         elif lines[number].strip():
             result.blocks.append(_block(lines, number, result))
             number = result.blocks[-1].end
@@ -52,9 +52,14 @@ def scan(lines: Sequence[str]) -> Scan:
     return result
 
 
-def _is_a_short_item(lines: Sequence[str], at: int) -> bool:
+def _end_of_short_items(lines: Sequence[str], at: int) -> int:
     """Nearly every line of a large file is one: it ends in a marker, and another item follows."""
-    return lines[at][:2] == "- " and lines[at][-1] == ">" and at + 1 < len(lines) and lines[at + 1][:2] == "- "
+    if lines[at][:2] != "- ":
+        return at
+    last = len(lines) - 1
+    while at < last and lines[at][-1] == ">" and lines[at + 1][:2] == "- ":
+        at += 1
+    return at
 
 
 def _block(lines: Sequence[str], at: int, so_far: Scan) -> Block:
