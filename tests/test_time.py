@@ -91,6 +91,15 @@ def test_old_news_of_a_task_is_not_proposed(user, source):
     assert user.inbox() == []
 
 
+@pytest.mark.parametrize(("id", "citation"), [("adr-007", "adr-007."), ("d0a1b2c3", "ref_d0a1b2c3")])
+def test_an_old_decision_stays_in_the_brief_while_its_id_is_cited(user, source, id, citation):
+    decisions = f"- 2020-01-01 Print on vellum <!-- wl id={id} -->\n- 2020-01-01 Ship by barge <!-- wl id=k2 -->\n"
+    user.write("projects/app/PROJECT.md", f"## Decisions\n{decisions}## Facts\n- 2026-03-20 See {citation}\n")
+    brief = user.run("brief", "-p", "app")
+    assert "Print on vellum" in brief
+    assert "barge" not in brief
+
+
 def test_an_old_decision_leaves_the_brief_unless_something_refers_to_it(user, source):
     user.at("2025-03-01T12:00:00Z")
     for text in (

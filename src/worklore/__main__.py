@@ -30,6 +30,7 @@ def main() -> None:
             os.environ[name] = value
         args = args[2:]
     if len(args) == 2 and args[0] == "hook" and not args[1].startswith("-"):
+        gc.disable()  # a hook is over in a moment
         from worklore import hook
 
         hook.main(args[1], workspace)

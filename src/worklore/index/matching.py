@@ -81,7 +81,8 @@ class _Spread:
         if word.is_date:
             self.holders += self._note("day", [word.text], DATE)
         self._note_synonyms(word.text)
-        if not says_little:
+        only_entries = bool(scope.kind)  # and they answer no request
+        if not (says_little or only_entries):
             self.asked.update(thread for _, thread, _, _ in self._rows("lead", [word.text]))
         self._ids = sorted(self.strength)
         self.whole = self._by_thread()

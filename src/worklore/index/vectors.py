@@ -141,10 +141,17 @@ def lacks_any(db: sqlite3.Connection) -> bool:
     return db.execute(f"SELECT 1 {_MISSING} LIMIT 1").fetchone() is not None
 
 
-def fill(db: sqlite3.Connection, model: Embedder, most: int = -1, progress: Progress | None = None) -> None:
-    """Embed the documents that have no vector, newest first."""
-    missing = f"SELECT sum, text {_MISSING} ORDER BY id DESC LIMIT ?"
-    rows = list(dict(db.execute(missing, (most,))).items())
+def fill(
+    db: sqlite3.Connection,
+    model: Embedder,
+    most: int = -1,
+    progress: Progress | None = None,
+    among: tuple[str, Sequence[object]] = ("1", ()),
+) -> None:
+    """Embed the documents that have no vector, newest first. `among` is a condition on them, and its values."""
+    where, values = among
+    missing = f"SELECT sum, text {_MISSING} AND {where} ORDER BY id DESC LIMIT ?"
+    rows = list(dict(db.execute(missing, (*values, most))).items())
     for start in range(0, len(rows), 200):
         if progress:
             progress("Embedding", start, len(rows))

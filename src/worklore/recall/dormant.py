@@ -29,7 +29,8 @@ def dormant(entries: Sequence[Entry], at_hand: Sequence[str], today: str) -> set
     for at, text in enumerate(recent):
         for word in wording(text).about:
             mentions[word].append(at)
-    cited = set(re.findall(r"\w+", " ".join(recent)))
+    said = " ".join(recent)
+    words_said = set(re.findall(r"[^\W_]+", said))
     idle = wording("decided chose").about
 
     def is_mentioned(entry: Entry) -> bool:
@@ -37,9 +38,13 @@ def dormant(entries: Sequence[Entry], at_hand: Sequence[str], today: str) -> set
         shared = Counter(chain.from_iterable(mentions.get(word, ()) for word in own))
         return bool(recent) and max(shared.values(), default=0) >= max(len(own) / 2, min(len(own), 2))
 
+    def is_cited(entry: Entry) -> bool:
+        is_one_word = entry.id.isalnum()  # unless it was typed by hand, as adr-007
+        return entry.id in (words_said if is_one_word else said)
+
     latest = sorted(old, key=_last_day, reverse=True)[:COMPARED]
     awake = {entry.id for entry in latest if is_mentioned(entry)}
-    return {entry.id for entry in old if entry.id not in awake and entry.id not in cited}
+    return {entry.id for entry in old if entry.id not in awake and not is_cited(entry)}
 
 
 def _last_day(entry: Entry) -> str:

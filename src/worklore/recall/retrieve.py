@@ -138,7 +138,7 @@ class _Reading:
             neighbours = []
             model = self._model_for(shelf, db)
             if model:
-                vectors.fill(db, model, documents.EMBEDDED_IN_A_QUERY)
+                vectors.fill(db, model, documents.EMBEDDED_IN_A_QUERY, among=self._cue.scope.where())
             with database.reading(db):
                 if model:
                     neighbours = meaning.nearest(meaning.load(db, model, self._cue.scope), model.embed(self._cue.text))
