@@ -56,11 +56,11 @@ def test_search_goes_by_words_while_most_notes_have_no_vector(reader):
 
 @pytest.mark.semantic
 def test_a_search_embeds_its_own_project_before_the_newer_notes_of_others(reader):
-    reader.run("project", "add", "garage")
-    reader.write("projects/garage/PROJECT.md", "## Facts\n- The automobile needs new tyres\n")
-    reader.write("projects/shop/PROJECT.md", "## Facts\n" + "".join(f"- Shelf {n} holds jars\n" for n in range(60)))
+    reader.run("project", "add", "store")
+    reader.write("projects/shop/PROJECT.md", "## Facts\n- The automobile needs new tyres\n")
+    reader.write("projects/store/PROJECT.md", "## Facts\n" + "".join(f"- Shelf {n} holds jars\n" for n in range(60)))
     assert reader.found("car wheels") == []
-    assert reader.found("car wheels", "-p", "garage") == ["The automobile needs new tyres"]
+    assert reader.found("car wheels", "-p", "shop") == ["The automobile needs new tyres"]
 
 
 def relations(user, older, newer):
