@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from worklore.hosts import claude
+from worklore.hosts.claude import folders
 from worklore.hosts.edits import Edit, Key, ListItem
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Hook, Installer, denied_patterns
 from worklore.hosts.launch import Launch
@@ -28,7 +29,7 @@ class ClaudeInstaller(Installer):
 
     @property
     def home(self) -> Path:
-        return claude.home()
+        return folders.home()
 
     def places_of(self, files: Sequence[Path]) -> list[Place]:
         """Even when the variable names the usual folder, it moves the file of servers."""

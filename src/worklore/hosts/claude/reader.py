@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from worklore.hosts.claude import TRAITS, home
+from worklore.hosts.claude import TRAITS
+from worklore.hosts.claude.folders import home
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe

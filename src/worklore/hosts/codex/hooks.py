@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from worklore.hosts.codex import TRAITS, home
+from worklore.hosts.codex import TRAITS
+from worklore.hosts.codex.folders import home
 from worklore.hosts.codex.rows import result_of
 from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks

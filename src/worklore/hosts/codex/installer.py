@@ -10,6 +10,7 @@ from pathlib import Path
 from worklore import debug, disk, settings
 from worklore.errors import Problem
 from worklore.hosts import codex
+from worklore.hosts.codex import folders
 from worklore.hosts.edits import Edit, TomlTable
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, SUBAGENTS, Hook, Installer, file_of_denials
 from worklore.hosts.launch import Launch
@@ -33,7 +34,7 @@ class CodexInstaller(Installer):
 
     @property
     def home(self) -> Path:
-        return codex.home()
+        return folders.home()
 
     def places_of(self, files: Sequence[Path]) -> list[Place]:
         return [naming("CODEX_HOME", ".codex", file.parent) for file in files if file.name == "hooks.json"]

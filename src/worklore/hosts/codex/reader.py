@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from worklore.hosts.codex import TRAITS, home
+from worklore.hosts.codex import TRAITS
+from worklore.hosts.codex.folders import home
 from worklore.hosts.codex.rows import result_of
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.planning import PLAN

@@ -1,7 +1,5 @@
 """Cursor: its editor and its command-line agent."""
 
-from pathlib import Path
-
 from worklore.hosts import Traits, editors
 
 TRAITS = Traits(
@@ -11,7 +9,3 @@ TRAITS = Traits(
     history_variables=(editors.VARIABLE,),
     folder_variable="WORKSPACE_FOLDER_PATHS",
 )
-
-
-def home() -> Path:
-    return Path.home() / ".cursor"

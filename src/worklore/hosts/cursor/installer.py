@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from worklore.hosts import cursor
+from worklore.hosts.cursor import folders
 from worklore.hosts.cursor.hooks import HOOKS
 from worklore.hosts.edits import Edit, Key, ListItem, Required
 from worklore.hosts.installing import Hook, Installer
@@ -19,7 +20,7 @@ class CursorInstaller(Installer):
 
     @property
     def home(self) -> Path:
-        return cursor.home()
+        return folders.home()
 
     def places_of(self, files: Sequence[Path]) -> list[Place]:
         return [{}]

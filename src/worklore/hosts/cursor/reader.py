@@ -6,7 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from worklore import debug
-from worklore.hosts.cursor import TRAITS, editor, home
+from worklore.hosts.cursor import TRAITS, editor
+from worklore.hosts.cursor.folders import home
 from worklore.hosts.cursor.rows import typed
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import Transcript

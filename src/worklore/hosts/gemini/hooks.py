@@ -4,7 +4,8 @@ from pathlib import Path
 
 from worklore import disk
 from worklore.hosts.events import Compacting, Event, Fill, Origin
-from worklore.hosts.gemini import TRAITS, home
+from worklore.hosts.gemini import TRAITS
+from worklore.hosts.gemini.folders import home
 from worklore.hosts.gemini.rows import is_replay, result_of, typed
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.tools import Ending, Request

@@ -5,7 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from worklore import debug, limits
-from worklore.hosts.gemini import TRAITS, home
+from worklore.hosts.gemini import TRAITS
+from worklore.hosts.gemini.folders import home
 from worklore.hosts.gemini.rows import is_replay, result_of, typed
 from worklore.hosts.lines import Identity, LinesReader
 from worklore.hosts.reading import UNKNOWN_PARENT, Transcript

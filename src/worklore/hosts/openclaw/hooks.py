@@ -5,7 +5,8 @@ from pathlib import Path
 
 from worklore.hosts.events import Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
+from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS
+from worklore.hosts.openclaw.folders import home
 from worklore.hosts.openclaw.groups import is_a_group
 from worklore.shapes import Row, text
 

@@ -8,7 +8,7 @@ from worklore.hosts import openclaw
 from worklore.hosts.edits import Edit, Key, ListItem, OwnFile
 from worklore.hosts.installing import FAILED_COMMANDS, FILE_READS, LASTING_REMINDERS, Installer
 from worklore.hosts.launch import Launch
-from worklore.hosts.openclaw import includes
+from worklore.hosts.openclaw import folders, includes
 from worklore.hosts.places import Place, environment, naming
 
 _DESCRIPTION = "Project memory. Written by `worklore connect`."
@@ -36,7 +36,7 @@ class OpenClawInstaller(Installer):
 
     @property
     def home(self) -> Path:
-        return openclaw.home()
+        return folders.home()
 
     def places_of(self, files: Sequence[Path]) -> list[Place]:
         """A config may lie anywhere, so it goes with the plugin that was recorded last before it."""

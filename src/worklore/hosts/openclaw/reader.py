@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import limits
 from worklore.hosts import tables
-from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS, home
+from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS
+from worklore.hosts.openclaw.folders import home
 from worklore.hosts.pi.reader import message_in, take_the_rest
 from worklore.hosts.positions import AfterRecord, Carried, Position, Unread
 from worklore.hosts.reading import Reader, Reading, Transcript

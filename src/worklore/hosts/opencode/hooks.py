@@ -4,7 +4,8 @@ from worklore.errors import WorkloreError
 from worklore.hosts import tables
 from worklore.hosts.events import Event, Origin, Prompted, Started, SubagentStarted
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.opencode import TRAITS, database
+from worklore.hosts.opencode import TRAITS
+from worklore.hosts.opencode.folders import database
 from worklore.shapes import Row, text
 
 

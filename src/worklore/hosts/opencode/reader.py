@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from worklore import limits
 from worklore.errors import WorkloreError
 from worklore.hosts import tables
-from worklore.hosts.opencode import TRAITS, database
+from worklore.hosts.opencode import TRAITS
+from worklore.hosts.opencode.folders import database
 from worklore.hosts.positions import AtMessage, Carried, Position, Unread
 from worklore.hosts.reading import Reader, Reading, Transcript, family, parents_first
 from worklore.hosts.scribe import Scribe

@@ -3,7 +3,8 @@
 from worklore import disk
 from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.pi import ABORTED, TRAITS, home
+from worklore.hosts.pi import ABORTED, TRAITS
+from worklore.hosts.pi.folders import home
 from worklore.hosts.tools import Ending, Request
 from worklore.shapes import Row, number
 

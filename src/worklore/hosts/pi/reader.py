@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from worklore.hosts.lines import Identity, LinesReader
-from worklore.hosts.pi import ABORTED, TRAITS, chosen_folders, home
+from worklore.hosts.pi import ABORTED, TRAITS
+from worklore.hosts.pi.folders import chosen_folders, home
 from worklore.hosts.reading import Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request

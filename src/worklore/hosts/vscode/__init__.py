@@ -1,11 +1,5 @@
 """Copilot's chat in VS Code."""
 
-from pathlib import Path
-
 from worklore.hosts import Traits, editors
 
 TRAITS = Traits("vscode", "VS Code", "code", variables=(editors.VARIABLE,))
-
-
-def home() -> Path:
-    return editors.user_folder("Code")

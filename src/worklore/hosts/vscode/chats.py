@@ -11,7 +11,8 @@ from worklore.hosts.positions import Carried, Position, Unread
 from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request
-from worklore.hosts.vscode import TRAITS, home
+from worklore.hosts.vscode import TRAITS
+from worklore.hosts.vscode.folders import home
 from worklore.parts import Author, Message
 from worklore.shapes import Row, blocks, dig, first_text, listed, mapping, number, parse_row, text
 

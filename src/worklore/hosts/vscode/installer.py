@@ -10,6 +10,7 @@ from worklore.hosts.installing import Hook, Installer
 from worklore.hosts.launch import Launch
 from worklore.hosts.places import Place
 from worklore.hosts.shells import Shell
+from worklore.hosts.vscode import folders
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart", "Stop", "PreCompact")
 _SECONDS = 10
@@ -21,7 +22,7 @@ class VSCodeInstaller(Installer):
 
     @property
     def home(self) -> Path:
-        return vscode.home()
+        return folders.home()
 
     def places_of(self, files: Sequence[Path]) -> list[Place]:
         return [editors.place_of(file.parent) for file in files if file.name == "mcp.json"]

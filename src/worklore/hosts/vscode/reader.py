@@ -7,7 +7,8 @@ from worklore.hosts import editors
 from worklore.hosts.copilot import CopilotReader, session_start
 from worklore.hosts.lines import Identity
 from worklore.hosts.reading import Transcript
-from worklore.hosts.vscode import TRAITS, chats, home
+from worklore.hosts.vscode import TRAITS, chats
+from worklore.hosts.vscode.folders import home
 from worklore.shapes import Row, text
 
 

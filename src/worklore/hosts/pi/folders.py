@@ -1,0 +1,20 @@
+"""Where pi keeps its files."""
+
+from pathlib import Path
+
+from worklore import disk
+from worklore.hosts.places import environment, folder
+from worklore.shapes import text
+
+
+def home() -> Path:
+    return folder("PI_CODING_AGENT_DIR", ".pi/agent")
+
+
+def chosen_folders() -> list[Path]:
+    """Where the person has told pi to keep its sessions. A relative folder is another in each project."""
+    named = (
+        environment().get("PI_CODING_AGENT_SESSION_DIR"),
+        text(disk.read_json(home() / "settings.json"), "sessionDir"),
+    )
+    return [path for name in named if name and (path := Path(name).expanduser()).is_absolute()]
