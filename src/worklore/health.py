@@ -1,10 +1,9 @@
 """Each background job's last outcome, so that a failure is never silent."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import clock, state
+from worklore import clock, debug, state
 from worklore.secrets import redact
 from worklore.text import one_line
 
@@ -27,7 +26,7 @@ def record(data: Path, job: str, error: str | None = None) -> None:
     else:
         before = read(data, job)
         after = Health(now, before.succeeded, one_line(redact(error), 400), before.failures + 1)
-    with suppress(OSError):  # the job's own error matters more than a failure to note it
+    with debug.passed_over(OSError):  # the job's own error matters more than a failure to note it
         state.save(_path(data, job), after)
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,7 @@ def main(name: str, workspace: str | None) -> None:
     except Exception as error:
         print(f"worklore: {error}", file=sys.stderr)
         debug.note(f"{name}: failed: {error!r}")
-        with suppress(Exception):
+        with debug.passed_over(Exception):
             url = os.environ.get(settings.URL)
             if event:
                 root = settings.mirror_of(url) if url else settings.workspace_path(workspace)
