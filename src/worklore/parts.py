@@ -14,6 +14,7 @@ class Author(StrEnum):
     AGENT = "assistant"
     GUEST = "guest"  # someone else in a meeting or a group chat
     PARENT = "parent"  # the agent that gave a subagent its prompt
+    PROGRAM = "program"  # a script, a saved prompt or another agent, speaking in the person's place
 
 
 class Action(StrEnum):

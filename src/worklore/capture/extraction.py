@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 from worklore import access
 from worklore.capture.gist import shown
 from worklore.capture.questions import QUESTIONS
-from worklore.capture.requests import own_words
 from worklore.capture.rules import named_in
 from worklore.change import GLOBAL, Add, Change, ChangeTask, Close, Edit
 from worklore.entry import Entry
@@ -19,6 +18,7 @@ from worklore.notes import files
 from worklore.parts import Author
 from worklore.store import Store
 from worklore.talks.record import Conversation, Recorded
+from worklore.talks.typed import own_words
 from worklore.tasks.register import Register
 from worklore.text import clip, essence, one_line
 

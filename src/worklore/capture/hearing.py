@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore.capture import choices, cues, lasting
-from worklore.capture.requests import own_words, sentences
+from worklore.capture.requests import sentences
 from worklore.index.terms import STOP_WORDS, terms
 from worklore.talks import manner
 from worklore.talks.statements import RESOLVED, Statement, Sureness
+from worklore.talks.typed import own_words
 from worklore.text import after, before, one_line
 
 # Log-odds

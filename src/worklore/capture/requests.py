@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from worklore.talks.typed import own_words
+
 _LEAD = (
     r"(?im)(?:^|(?<=[.!?;。,]))[ \t]*(?:[-*] )?(?:(?:ok(?:ay)?|also|and|oh|btw|now|just|please|pls)[, ]+)*"
     r"(?P<polite>(?:can|could|would) you (?:please )?)?"
@@ -15,12 +17,6 @@ _CUE = (
     r"|(?P<clause>remember,? that ))"
 )
 _PLAIN_WORDS = ("save ", "remember", "memori", "note for", "merk dir", "记住", "覚えて")
-
-
-def own_words(text: str) -> str:
-    """A message without what was pasted or quoted into it."""
-    text = re.sub(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", "", text.replace("\u00a0", " "))
-    return re.sub(r"(?m)^[ \t]*>.*$", "", text)
 
 
 def sentences(text: str) -> list[str]:

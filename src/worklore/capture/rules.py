@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from worklore import access
-from worklore.capture.requests import own_words, sentences
+from worklore.capture.requests import sentences
 from worklore.change import GLOBAL
 from worklore.store import Store
 from worklore.talks.record import Conversation
+from worklore.talks.typed import own_words
 
 LONGEST_MESSAGE = 3000  # more than this is mostly pasted
 _WE = r"(?:we|i|the team)(?:'ve| have| has)?(?: just| finally| already| now)?"
