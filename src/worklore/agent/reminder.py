@@ -27,6 +27,7 @@ JUDGED = 5  # passages on which it is decided whether to speak
 MARGIN = 4.5  # how far below the best a passage may score
 ROUTINE = 3  # words, up to which a request is a chore such as "commit and push"
 RULE_SHARE = 0.2
+OBJECTION_SHARE = 0.6
 SHORT_RULE = 12  # words that tell
 REPEATS = 0.7  # the share of its words at which a passage only says again what is there
 LONGEST = 420  # bytes of one entry or note
@@ -101,9 +102,11 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
     odds = _odds(retrieved, passages[:JUDGED]) if passages else -math.inf
     debug.note(f"{len(retrieved.weights)} words, {len(passages)} passages, meaning {retrieved.has_meaning}")
     if odds <= 0:
-        passages = [each for each in passages[:JUDGED] if _is_a_rule_on(retrieved, each)]
+        passages = [each for each in passages[:JUDGED] if _is_a_rule_on(retrieved, each) or _objects(retrieved, each)]
     elif listener.is_under_way and not retrieved.asking.looks_back:
-        passages = [each for each in _near_the_best(passages) if _is_worth_interrupting_for(each)]
+        passages = [
+            each for each in _near_the_best(passages) if _is_worth_interrupting_for(each) or _objects(retrieved, each)
+        ]
     if not passages:
         return Reminder(None, f"nothing bears on the prompt closely enough (odds {odds:.1f})", retrieved.is_behind)
     addition = _addition(viewer, retrieved, passages, listener)
@@ -137,7 +140,7 @@ def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Itera
     gone = withdrawn.among(viewer, said, is_behind=retrieved.is_behind)
     is_routine = len(retrieved.weights) <= ROUTINE and not (retrieved.asking.is_question or query.identifiers)
     stopped = stops.read(viewer.store.data)
-    for passage in (each for each in best if each.ref not in stopped):
+    for passage in (each for each in best if stopped.keys().isdisjoint((each.ref, each.document.ending_ref))):
         document = passage.document
         entry = entry_of(document) if document.kind else None
         if entry and (entry.expired(viewer.store.today()) or not viewer.is_meant(entry)):
@@ -220,6 +223,12 @@ def _is_a_rule_on(retrieved: Retrieved, passage: Passage) -> bool:
     return is_a_rule and share >= RULE_SHARE and len(content(passage.text)) <= SHORT_RULE
 
 
+def _objects(retrieved: Retrieved, passage: Passage) -> bool:
+    """The person turned down what the prompt is about. They need not have used its words."""
+    is_on_it = passage.signals.lead >= OBJECTION_SHARE or sum(retrieved.weights[at] for at in passage.held) >= OBJECTION_SHARE
+    return passage.document.has(Trait.OBJECTS) and is_on_it and len(retrieved.weights) > 1
+
+
 def _key(passage: Passage) -> str:
     if passage.document.kind:
         return passage.ref
@@ -254,21 +263,31 @@ def _addition(viewer: Viewer, retrieved: Retrieved, passages: list[Passage], lis
     """It is packed as for a new context, and then loses what was told: the next best would only be noise."""
     query = retrieved.asking.query
     offers = []
+    endings: dict[str, str] = {}
     for passage in _newer_of_pairs(viewer, list(_worth_saying(passages))):
+        if passage.text in endings.get(passage.ref, ""):
+            continue
+        endings[passage.document.ending_ref] = passage.document.ending
         text = frame.inert(query.excerpt(passage.text, LONGEST))
         heading = frame.heading(passage.document, listener.whole_workspace)
-        offers.append(Offer(passage._replace(document=passage.document._replace(text=text)), f"{text} …", heading))
+        quoted = passage._replace(document=passage.document._replace(text=text))
+        offers.append(Offer(quoted, f"{text} …", f"{heading}{_ending(passage)}"))
     size = 4 * viewer.store.config.limits.reminder_tokens - cost(OPENING)
     lines = []
     taken = []
-    for heading, group in pack(offers, size).by_heading().items():
+    for group in pack(offers, size).by_heading().values():
         if new := [offer.item for offer in group if not _was_told(offer.item, listener)]:
-            lines.append(f"{heading} {joined(new)}")
+            lines.append(f"{frame.heading(new[0].document, listener.whole_workspace)} {joined(new)}{_ending(new[0])}")
             taken += new
     if not lines:
         return None
     refs = tuple(dict.fromkeys(each.ref for each in taken))
     return Addition(MOMENT, "\n".join([OPENING, *lines]), tuple(map(_key, taken)), refs)
+
+
+def _ending(passage: Passage) -> str:
+    document = passage.document
+    return f" — {frame.inert(document.ending)} [{document.ending_ref}]" if document.ending else ""
 
 
 def _was_told(passage: Passage, listener: Listener) -> bool:

@@ -34,6 +34,7 @@ def _before_the_compaction(visit: Visit) -> Addition:
     from worklore.agent import handover
     from worklore.pulse import work
     from worklore.recall import live
+    from worklore.talks.episodes.episode import where_it_stands
 
     path = Path(visit.origin.transcript)
     if not ((visit.project or visit.whole_workspace) and path.is_file()):
@@ -41,10 +42,10 @@ def _before_the_compaction(visit: Visit) -> Addition:
     now = live.read(visit.store, visit.origin.host, path, visit.origin.session)
     if not (now and now.parts):
         return Addition("", "")
-    handed = handovers.read(visit.data).get(now.talk.ref)
-    standing = work.including(work.before(visit.store, visit.project, now.talk), now.talk, now.parts, handed)[-1]
-    has_news = standing.open_course or standing.ruled_out or standing.files or standing.failure
-    plan = handover.text(standing, handover.SIZE, is_own=True) if has_news else ""
+    episodes = work.of_live(visit.store, visit.project, now.talk, now.parts)
+    current = where_it_stands(episodes)
+    has_news = current.course or current.ruled_out or current.files or current.failure
+    plan = handover.text(current, handover.SIZE, is_own=True) if has_news else ""
     room = min(4 * visit.store.config.limits.recent_turn_tokens, handover.SIZE - len(plan.encode()) - 1)
     text = "\n".join(filter(None, (plan, defused(live.recent_turns(now.parts, room)))))
     return Addition("after compaction", text, refs=(now.talk.ref,))
@@ -62,23 +63,22 @@ def taking_over(visit: Visit, prompt: str) -> Addition | None:
 
     viewer = visit.viewer
     projects = [visit.project] if visit.project else viewer.projects(None)
-    standings = [each for project in projects for each in work.quietly(visit.store, project)]
-    own = [each for each in standings if each.ref == f"talk:{visit.conversation}"]
-    if own and (own[0].course or len(own[0].exchanges) > 1):
+    episodes = [each for project in projects for each in work.quietly(visit.store, project)]
+    own = [each for each in episodes if each.talk == f"talk:{visit.conversation}"]
+    if any(each.course or each.files or each.commits for each in own):
         return None  # it has work of its own to go on with
-    others = sorted((each for each in standings if each not in own), key=lambda each: each.last, reverse=True)
-    found = handover.choose(others, viewer.here.root if viewer.here else None, prompt)
-    standing = found.standing
-    if standing is None:
+    found = handover.choose([each for each in episodes if each not in own], viewer.here and viewer.here.root, prompt)
+    episode = found.episode
+    if episode is None:
         if not found.others:
             return None
-        return Addition("handover", str(found), refs=tuple(each.ref for each in found.others))
-    is_recent = standing.day >= clock.later(visit.store.today(), -LATELY)
-    if not (is_explicit or standing.open_course or is_recent) or f"handover {standing.ref}" in visit.context.told:
+        return Addition("handover", str(found), refs=tuple(each.talk for each in found.others))
+    is_recent = episode.day >= clock.later(visit.store.today(), -LATELY)
+    if not (is_explicit or episode.open_course or is_recent) or f"handover {episode.talk}" in visit.context.told:
         return None
-    if standing.open_course:
-        handovers.note(visit.data, f"talk:{visit.conversation}", standing.open_course.ref)
-    return Addition("handover", str(found), (f"handover {standing.ref}",), (standing.ref,))
+    if episode.open_course:
+        handovers.note(visit.data, f"talk:{visit.conversation}", episode.open_course.ref)
+    return Addition("handover", str(found), (f"handover {episode.talk}",), (episode.talk,))
 
 
 def for_a_subagent(visit: Visit) -> Addition | None:

@@ -3,36 +3,35 @@
 An unfinished plan is an item of working memory. A finished one leaves it, and leaves one line of progress.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from worklore import clock, settings
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
-from worklore.change import Add, Change, Outcome
+from worklore.change import Add, Change, Close, Outcome
 from worklore.errors import WorkloreError
-from worklore.notes import log, working
+from worklore.notes import files, log, working
 from worklore.notes.working import Work
 from worklore.pulse import shared_plans, work
 from worklore.store import Store
 from worklore.talks.archive import Archive, Consumer
-from worklore.talks.plans import Course
+from worklore.talks.episodes.episode import Course, Episode, WorkOutcome
 from worklore.talks.record import Conversation
-from worklore.talks.standing import Standing
 from worklore.team import deliveries
-from worklore.text import PURGED, one_line, plural
+from worklore.text import PURGED, one_line
 
 FRESH_DAYS = 14  # an older plan was given up, for all that we know
 FEWEST_STEPS = 3  # of a list that the agent keeps for itself; a shorter one is not worth a commit
 
 
 def keep(store: Store, talks: Archive, conversations: Iterable[Conversation]) -> list[Outcome]:
-    """For the conversations that have parts which this consumer has not seen."""
+    """For the conversations that have parts which this consumer has not seen, and for all plans that are open."""
     grown: dict[str, dict[str, int]] = {}  # by project: the ref of each, and its last part
     for talk in conversations:
         last = talks.last_id(talk.id)
         if last > talks.cursor(Consumer.PLANS, talk.id) and talk.project in store.config.projects and not talk.parent:
             grown.setdefault(talk.project or "", {})[talk.id] = last
-    for project in _with_lapsed_plans(store):
+    for project in _with_plans(store):
         grown.setdefault(project, {})
     outcomes = []
     for project, reached in grown.items():
@@ -47,32 +46,31 @@ def _oldest_day(store: Store) -> str:
     return clock.later(store.today(), -min(FRESH_DAYS, store.config.limits.keep_talk_days or FRESH_DAYS))
 
 
-def _with_lapsed_plans(store: Store) -> list[str]:
+def _with_plans(store: Store) -> list[str]:
     try:
         items = working.read(store)
     except WorkloreError:
         return []
-    oldest = _oldest_day(store)
-    lapsed = {item.project for item in items if (plan := shared_plans.from_item(item)) and plan.day < oldest}
-    return [project for project in store.config.projects if project in lapsed]
+    planning = {item.project for item in items if shared_plans.from_item(item)}
+    return [project for project in store.config.projects if project in planning]
 
 
 def _keep_project(store: Store, project: str, grown: set[str]) -> list[Outcome]:
-    standings = work.of_project(store, project)
+    episodes = work.of_project(store, project)
     if settings.server_of(store.root):
-        _deliver(store, project, [each for each in standings if each.ref in grown])
+        _deliver(store, project, episodes, grown)
         return []
-    progress = [change for each in standings for change in _progress(store, project, each)]
+    progress = list(_progress(store, project, episodes))
     try:
         items = working.read(store)
     except WorkloreError:
         return []  # it is damaged, which `doctor` reports; the plans stay in the archive
-    if not progress and _in_step(store, project, items, standings, grown) == items:
+    if not progress and _in_step(store, project, items, episodes, grown) == items:
         return []
 
     def change(session: Session) -> list[Outcome]:
         before = working.read(session.transaction)
-        after = _in_step(store, project, before, standings, grown)
+        after = _in_step(store, project, before, episodes, grown)
         if after != before:
             working.write(session.transaction, after)
         session.message = f"Follow the plans of {project}"
@@ -81,55 +79,66 @@ def _keep_project(store: Store, project: str, grown: set[str]) -> list[Outcome]:
     return transact(store, change, person=False)
 
 
-def _deliver(store: Store, project: str, grown: list[Standing]) -> None:
+def _deliver(store: Store, project: str, episodes: list[Episode], grown: set[str]) -> None:
     """A mirror cannot know what the server has by now, so it says all that holds of these conversations."""
-    with_plans = [each for each in grown if each.course or each.finished]
+    shared = {each.course.ref for each in shared_plans.of_project(store, project) if each.course}
+    with_plans = [
+        each
+        for each in episodes
+        if each.course and (each.talk in grown or (each.course.ref in shared and not each.is_open))
+    ]
     if not with_plans:
         return
-    refs = [each.ref for each in with_plans]
-    ended = [shared_plans.id_of(course) for each in with_plans for course in _finished(each)]
+    refs = list(dict.fromkeys(each.talk for each in with_plans if each.talk in grown))
     items = _in_step(store, project, [], with_plans, set(refs))
-    plans = deliveries.Plans(project, refs, [item.stored for item in items], ended)
-    deliveries.add_plans(
-        store.root, plans, [change for each in with_plans for change in _progress(store, project, each)]
-    )
+    plans = deliveries.Plans(project, refs, [item.stored for item in items], sorted(_ended(with_plans)))
+    deliveries.add_plans(store.root, plans, list(_progress(store, project, with_plans)))
 
 
 def _is_worth_keeping(course: Course) -> bool:
     return course.is_agreed or len(course.steps) >= FEWEST_STEPS
 
 
-def _in_step(store: Store, project: str, items: list[Work], standings: list[Standing], grown: set[str]) -> list[Work]:
+def _ended(episodes: list[Episode]) -> set[str]:
+    return {shared_plans.id_of(each.course) for each in episodes if each.course and not each.open_course}
+
+
+def _in_step(store: Store, project: str, items: list[Work], episodes: list[Episode], grown: set[str]) -> list[Work]:
     """Working memory as it should be. A plan that someone has closed by hand comes back only if its talk goes on."""
     oldest = _oldest_day(store)
-    known = {each.ref for each in standings}
+    known = {each.talk for each in episodes}
     current = {}
-    for each in standings:
+    for each in episodes:
         if (course := each.open_course) and _is_worth_keeping(course) and each.day >= oldest:
             current[shared_plans.id_of(course)] = (each, shared_plans.to_item(each, course, project))
-    ended = {shared_plans.id_of(course) for each in standings for course in _finished(each)}
+    ended = _ended(episodes)
     kept = []
     for item in items:
         shared = shared_plans.from_item(item) if item.project == project else None
         if shared and item.id in current:
             fresh = current.pop(item.id)[1]
             kept.append(shared_plans.refreshed(item, fresh))
-        elif not shared or not (item.id in ended or shared.ref in known or shared.day < oldest):
+        elif not shared or not (item.id in ended or shared.talk in known or shared.day < oldest):
             kept.append(item)
-    return [*kept, *(item for each, item in current.values() if each.ref in grown)]
+    return [*kept, *(item for each, item in current.values() if each.talk in grown)]
 
 
-def _finished(standing: Standing) -> list[Course]:
-    return [course for course in (*standing.finished, standing.course) if course and course.is_finished]
-
-
-def _progress(store: Store, project: str, standing: Standing) -> Iterable[Change]:
-    for course in _finished(standing):
-        if not (course.done and _is_worth_keeping(course)) or PURGED in course.goal:
+def _progress(store: Store, project: str, episodes: list[Episode]) -> Iterator[Change]:
+    """A line for each plan that was finished lately. It is closed again if the work is reverted."""
+    oldest = _oldest_day(store)
+    for episode in episodes:
+        course = episode.course
+        if course is None or not _is_worth_keeping(course) or PURGED in episode.subject:
             continue
-        is_logged = any(each.meta.get("from") == course.ref for each in log.read(store, f"from={course.ref} "))
-        if not is_logged:
-            text = f"{shared_plans.FINISHED}: {one_line(course.goal, 160)} ({plural(course.done, 'step')})"
+        if episode.outcome is WorkOutcome.DROPPED and course.is_finished:
+            entries = files.load(store, [project]).entries
+            noted = (each for each in entries if each.kind == "progress" and each.meta.get("from") == course.ref)
+            yield from (Close(each.id, episode.evidence.capitalize(), by=episode.host) for each in noted)
+        elif episode.outcome is WorkOutcome.DONE and episode.day >= oldest and not _is_logged(store, course):
+            text = f"{shared_plans.FINISHED}: {episode.subject}"
             quote = one_line(course.steps[-1].text, 200)
-            day = course.time[:10]
-            yield Add(text, "progress", project, by=standing.host, source=course.ref, quote=quote, date=day)
+            yield Add(text, "progress", project, by=episode.host, source=course.ref, quote=quote, date=episode.day)
+
+
+def _is_logged(store: Store, course: Course) -> bool:
+    return any(each.meta.get("from") == course.ref for each in log.read(store, f"from={course.ref} "))

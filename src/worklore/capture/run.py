@@ -66,11 +66,11 @@ def capture(
                 if backlog:
                     waiting = dict.fromkeys([*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)], True)
                 extract(store, talks, waiting | stored, report, Manner(settled, again, calls_model))
+                work.keep(store, talks)
                 report.count(plans.keep(store, talks, filter(None, map(talks.conversation, stored))))
             if days := store.config.limits.keep_talk_days:
                 if talks.expire((store.now() - timedelta(days=days)).date().isoformat()):
                     talks_search.erase_dropped(store)
-                work.forget(store)
     except (WorkloreError, OSError) as error:
         report.errors.append(_explained(error))
     _note_health(store, report)
@@ -157,7 +157,6 @@ def _mask_earlier(store: Store, talks: Archive, values: list[str], redactor: Red
         changed = [each for value in values for each in talks.rewrite(masked, holding=value)]
     if changed:
         talks_search.erase_dropped(store)
-        work.forget(store)
 
 
 def _private_origin(store: Store, talks: Archive, transcript: Transcript) -> str | None:

@@ -17,7 +17,7 @@ SCHEMA = f"""
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY, source INTEGER, thread INTEGER, size INTEGER, thread_size INTEGER, sum INTEGER,
     fingerprint INTEGER, project TEXT, date TEXT, kind TEXT, past TEXT, speaker TEXT, traits INTEGER, time TEXT, tags TEXT,
-    ref TEXT, path TEXT, line INTEGER, origin TEXT, extra TEXT, text TEXT);
+    ref TEXT, path TEXT, line INTEGER, origin TEXT, extra TEXT, ending_ref TEXT, ending TEXT, text TEXT);
 CREATE INDEX documents_by_source ON documents (source);
 CREATE INDEX documents_by_project ON documents (project, speaker);
 CREATE INDEX documents_by_origin ON documents (origin) WHERE origin != '';
@@ -45,6 +45,8 @@ class Document(NamedTuple):
     traits: int = 0
     origin: str = ""  # the turn that an entry was taken from; the conversation that a subagent worked for
     extra: str = ""  # for the owner's own use
+    ending_ref: str = ""  # the turn in which the person objected to it, or the agent took it back
+    ending: str = ""  # that turn's words, with its speaker. It is never told without them
 
     def has(self, trait: int) -> bool:
         return bool(self.traits & trait)

@@ -1,11 +1,14 @@
 """An unfinished plan as an item of working memory, which git takes to the project's other machines."""
 
-from worklore import state
+from collections.abc import Sequence
+
+from worklore import debug, state
+from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.notes.working import Work
-from worklore.parts import Step
-from worklore.talks.plans import Course
-from worklore.talks.standing import Standing
+from worklore.parts import Status, Step
+from worklore.store import Store
+from worklore.talks.episodes.episode import Course, Episode, Quote, WorkOutcome
 from worklore.text import digest, one_line
 
 FINISHED = "Finished the plan"  # starts the line of progress that it leaves
@@ -15,22 +18,23 @@ def id_of(course: Course) -> str:
     return f"plan-{digest(course.ref, size=8)}"
 
 
-def to_item(standing: Standing, course: Course, project: str) -> Work:
+def to_item(episode: Episode, course: Course, project: str) -> Work:
     """Each key is a line of the file, so there are few."""
     plan = {
         "from": course.ref,
-        "talk": standing.ref,
-        "branch": standing.branch,
+        "talk": episode.talk,
+        "made": course.made,
+        "branch": episode.branch,
         "steps": [{"text": step.text, "status": step.status.value, "id": step.id} for step in course.steps],
-        "ruled_out": list(standing.ruled_out),
-        "files": list(standing.files[:20]),
+        "ruled_out": list(episode.ruled_out),
+        "files": list(episode.files[:20]),
     }
     stored = {
         "id": id_of(course),
         "status": "active",
         "title": one_line(course.goal, 200),
         "project": project,
-        "agent": standing.host,
+        "agent": episode.host,
         "next": one_line(course.left[0].text, 200),
         "updated_at": course.time,
         working.PLAN: plan,
@@ -45,7 +49,7 @@ def refreshed(item: Work, fresh: Work) -> Work:
     return item.changed(**fresh.stored)
 
 
-def from_item(item: Work) -> Standing | None:
+def from_item(item: Work) -> Episode | None:
     """None for other work, and for a plan that a hand edit has put out of shape."""
     plan = item.plan
     if plan is None or item.is_finished:
@@ -60,14 +64,56 @@ def from_item(item: Work) -> Standing | None:
         return None
     time = text(item.stored.get("updated_at"))
     safe = tuple(step._replace(text=text(step.text)) for step in steps)
-    course = Course(text(plan.get("from")), text(item.stored.get("title")), safe, time)
-    return Standing(
+    course = Course(text(plan.get("from")), text(item.stored.get("title")), safe, time, made=text(plan.get("made")) or time)
+    if not course.left:
+        return None
+    return Episode(
+        course.ref,
         text(plan.get("talk")),
         text(item.stored.get("agent")),
-        time,
+        first=time,
+        last=time,
+        subject=course.goal,
+        outcome=WorkOutcome.OPEN,
+        evidence=course.progress,
+        left=course.left[0].text,
         branch=text(plan.get("branch")),
-        asked=course.goal,
         files=tuple(working.texts(plan.get("files"))),
-        ruled_out=tuple(working.texts(plan.get("ruled_out"))),
+        objections=tuple(Quote(course.ref, limit) for limit in working.texts(plan.get("ruled_out"))),
         course=course,
     )
+
+
+def of_project(store: Store, project: str | None) -> list[Episode]:
+    """Newest first."""
+    try:
+        items = working.read(store)
+    except WorkloreError:
+        return []
+    found = (from_item(item) for item in items if item.project == project)
+    return sorted(filter(None, found), key=lambda each: each.last, reverse=True)
+
+
+def with_news(store: Store, project: str | None, episodes: Sequence[Episode]) -> list[Episode]:
+    """With what another machine has done on a plan of ours: some steps, or all, which leaves a line of progress."""
+    if not any(each.open_course for each in episodes):
+        return list(episodes)
+    theirs = {each.course.ref: each.course for each in of_project(store, project) if each.course}
+    progress = _finished_lines(store, project)
+
+    def updated(episode: Episode, course: Course) -> Episode:
+        if course.ref in theirs:
+            finished = {step.text for step in theirs[course.ref].steps if step.status is Status.DONE}
+            return episode.ticking([at for at, step in enumerate(course.steps) if step.text in finished])
+        if any(f"from={course.ref} " in line for line in progress):
+            return episode.settled(WorkOutcome.DONE, "noted as finished")
+        return episode
+
+    return [updated(each, each.open_course) if each.open_course else each for each in episodes]
+
+
+def _finished_lines(store: Store, project: str | None) -> list[str]:
+    with debug.passed_over(WorkloreError, OSError):
+        for name in store.project_files(project) if project else ():
+            return [line for line in (store.read(name) or b"").decode("utf-8", "replace").split("\n") if FINISHED in line]
+    return []

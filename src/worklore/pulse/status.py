@@ -16,7 +16,7 @@ from worklore.text import one_line, plural
 
 if TYPE_CHECKING:
     from worklore.store.writer import Transaction
-    from worklore.talks.standing import Standing
+    from worklore.talks.episodes.episode import Episode
 
 QUIET = "quiet"
 HIGH = 1  # the rank of a priority
@@ -38,7 +38,7 @@ class Pulse(NamedTuple):
     actions: list[Entry]
     tasks: list[Task]  # the open ones, most urgent first
     until: str = ""
-    lately: "Standing | None" = None  # its latest conversation, for those who may hear of it
+    lately: "Episode | None" = None  # its latest work, for those who may hear of it
 
     @property
     def is_active(self) -> bool:
@@ -112,8 +112,8 @@ def with_work(store: Store, pulses: list[Pulse]) -> list[Pulse]:
     """With what each project was last worked on. Conversations stay on their machine, so the board is without."""
     from worklore.pulse import work
 
-    def latest(name: str) -> "Standing | None":
-        return next((each for each in work.quietly(store, name) if each.goal), None)
+    def latest(name: str) -> "Episode | None":
+        return next(iter(work.quietly(store, name)), None)
 
     return [pulse._replace(lately=latest(pulse.name)) for pulse in pulses]
 

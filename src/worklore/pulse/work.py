@@ -1,60 +1,37 @@
-"""Where a project's work stands, by its latest conversations and by the plans that other machines have shared.
+"""The one account of how a project's work stands: its episodes, after all that has happened since.
 
-The brief, the handover, the pulse and the review all read this. It is worked out from the archive and kept in the
-cache, so that a hook does not have to read whole conversations.
+The brief, the handover, `talks`, `why`, the pulse, the reviews and the page all read it here.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from worklore import __version__, debug, state
+from worklore import debug
 from worklore.errors import WorkloreError
-from worklore.notes import working
-from worklore.parts import Author, Status
-from worklore.pulse import shared_plans
+from worklore.parts import Author, ToolCall
+from worklore.pulse import overtaking, shared_plans
 from worklore.store import Store
-from worklore.talks import archive, handovers, manner, standing
+from worklore.talks import archive, handovers, manner
 from worklore.talks.archive import Archive
-from worklore.talks.plans import Course, Follower
-from worklore.talks.record import Conversation, Recorded
-from worklore.talks.standing import Standing
-from worklore.text import digest
+from worklore.talks.episodes import cutting, repository, sequels
+from worklore.talks.episodes.episode import Episode
+from worklore.talks.record import Conversation, Recorded, split_ref
 
 CONVERSATIONS = 20
 LAST_TURNS = 3000  # of one conversation
+SEQUELS = 40  # conversations after an old one, which are looked at for what became of it
 
 
-class Kept(NamedTuple):
-    stamp: str = ""
-    standings: tuple[Standing, ...] = ()
-
-
-def forget(store: Store) -> None:
-    """For when text has left the archive, and must leave the cache too."""
-    for path in store.cache.glob("standing-*.json"):
-        path.unlink(missing_ok=True)
-
-
-def of_project(store: Store, project: str | None, *, in_a_hook: bool = False) -> list[Standing]:
-    """Newest first. A plan stands with the conversation that last worked on it."""
-    shared = shared_plans_of(store, project)
+def of_project(store: Store, project: str | None, *, in_a_hook: bool = False) -> list[Episode]:
+    """Of its latest conversations, and the plans that other machines have shared. Newest first."""
     if not archive.exists(store):
-        return shared
+        return overtaking.marked(store, project, shared_plans.of_project(store, project))
     with archive.opened(store, patience=0.3 if in_a_hook else 120, may_upgrade=not in_a_hook) as talks:
-        latest = [talk for talk in talks.latest(project, CONVERSATIONS) if talk.host != "meeting"]
-        foreign = [each for each in shared if not _is_from(talks, each)]
-        links = handovers.read(store.data)
-        stamp = digest(__version__, latest, foreign, [links.get(talk.ref) for talk in latest])
-        path = store.cache / f"standing-{digest(project)}.json"
-        kept = state.load(path, Kept)
-        if kept.stamp != stamp:
-            kept = Kept(stamp, tuple(_worked_out(talks, latest, foreign, links)))
-            with debug.passed_over(OSError):
-                state.save(path, kept)
-    return [_with_news(store, project, each, shared) for each in kept.standings]
+        planning = (talks.conversation(split_ref(each.talk)[0]) for each in shared_plans.of_project(store, project))
+        held = [*talks.latest(project, CONVERSATIONS), *(talk for talk in planning if talk and talk.project == project)]
+        return _as_it_stands(store, talks, project, list(dict.fromkeys(held)))
 
 
-def quietly(store: Store, project: str | None) -> list[Standing]:
+def quietly(store: Store, project: str | None) -> list[Episode]:
     """For a view that must appear whatever state the archive is in. `doctor` reports that state."""
     try:
         return of_project(store, project, in_a_hook=True)
@@ -62,18 +39,62 @@ def quietly(store: Store, project: str | None) -> list[Standing]:
         return []
 
 
-def shared_plans_of(store: Store, project: str | None) -> list[Standing]:
-    try:
-        items = working.read(store)
-    except WorkloreError:
-        return []
-    found = (shared_plans.from_item(item) for item in items if item.project == project)
-    return sorted(filter(None, found), key=lambda each: each.last, reverse=True)
+def of_conversations(store: Store, talks: Archive, wanted: Sequence[Conversation]) -> list[Episode]:
+    """Of any age and project. Newest first."""
+    found = []
+    refs = {talk.ref for talk in wanted}
+    for project in {talk.project for talk in wanted}:
+        own = talks.latest(project, -1)
+        places = [at for at, talk in enumerate(own) if talk.ref in refs]
+        near = {at for place in places for at in range(max(place - SEQUELS, 0), place + 1)}
+        others = [talk for talk in wanted if talk.project == project and talk.parent]
+        around = _as_it_stands(store, talks, project, [*(own[at] for at in sorted(near)), *others])
+        found += (each for each in around if each.talk in refs)
+    return sorted(found, key=lambda each: each.last, reverse=True)
 
 
-def _is_from(talks: Archive, shared: Standing) -> bool:
-    """Whether a plan was made on this machine."""
-    return shared.course is not None and talks.find(shared.course.ref) is not None
+def _as_it_stands(store: Store, talks: Archive, project: str | None, held: list[Conversation]) -> list[Episode]:
+    shared = shared_plans.of_project(store, project)
+    foreign = [each for each in shared if talks.conversation(split_ref(each.talk)[0]) is None]
+    own = [episode for talk in held for episode in _stored_or_cut(store, talks, talk)]
+    episodes = sequels.settled([*own, *foreign])
+    episodes = repository.settled(episodes, store.folders.path(project or ""))
+    return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
+
+
+def _stored_or_cut(store: Store, talks: Archive, talk: Conversation) -> list[Episode]:
+    stored = talks.episodes.of(talk.id)
+    if stored is None:
+        return _cut(store, talks, talk)[0]
+    return stored
+
+
+def keep(store: Store, talks: Archive) -> None:
+    """Store the episodes that are missing, so that no hook has to read a whole conversation."""
+    for talk in filter(None, map(talks.conversation, talks.episodes.missing())):
+        episodes, borrows = _cut(store, talks, talk)
+        talks.episodes.put(talk.id, talk.revision, talk.parts, episodes, borrows=borrows)
+
+
+def _cut(store: Store, talks: Archive, talk: Conversation) -> tuple[list[Episode], bool]:
+    """With whether they hold words of another conversation."""
+    if talk.host == "meeting":
+        return [], False
+    parts = parts_of(talks, talk)
+    source = _taken_over(store, talks, talk, parts)
+    delegated = [each for child in talks.subagents(talk.id) for each in talks.parts(child.id)]
+    episodes = cutting.episodes_of(talk, parts, [each for each in delegated if isinstance(each.part, ToolCall)], source)
+    own = [each for each in episodes if not talk.forked_from or each.last >= (talk.first or "")]
+    return own, bool(source or talk.forked_from)
+
+
+def of_live(store: Store, project: str | None, talk: Conversation, parts: Sequence[Recorded]) -> list[Episode]:
+    """Of a conversation as it is this moment, oldest first."""
+    source = None
+    with debug.passed_over(WorkloreError), archive.opened(store, patience=0.3, may_upgrade=not archive.exists(store)) as talks:
+        source = _taken_over(store, talks, talk._replace(project=project), parts)
+    episodes = cutting.episodes_of(talk, parts, source=source)
+    return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
 
 
 def parts_of(talks: Archive, talk: Conversation) -> list[Recorded]:
@@ -83,90 +104,19 @@ def parts_of(talks: Archive, talk: Conversation) -> list[Recorded]:
     return [*(each for each in origin if each.time <= (talk.first or "")), *own]
 
 
-def _worked_out(
-    talks: Archive, latest: list[Conversation], foreign: list[Standing], links: dict[str, str]
-) -> list[Standing]:
-    done = list(reversed(foreign))
-    for talk in sorted(latest, key=lambda talk: talk.first or ""):
-        done = including(done, talk, parts_of(talks, talk), links.get(talk.ref))
-    return sorted(done, key=lambda each: each.last)[::-1]
-
-
-def including(
-    earlier: Sequence[Standing], talk: Conversation, parts: Sequence[Recorded], handed: str | None
-) -> list[Standing]:
-    """The standings after one more conversation, which comes last. It may take over a plan, or finish steps of any."""
-    own = standing.of(talk, parts)
-    source = _taken_over(earlier, talk, parts, handed)
-    follower = Follower(source.course if source else None).follow(parts)
-    own = own._replace(course=follower.course, finished=tuple(follower.finished))
-    if source:
-        limits = tuple(dict.fromkeys([*source.ruled_out, *own.ruled_out]))
-        own = own._replace(ruled_out=limits, files=tuple(dict.fromkeys([*own.files, *source.files])))
-    followed = {course.ref for course in (*own.finished, own.course, source and source.course) if course}
-    others = (_after(each, own, parts, followed) for each in earlier)
-    return [*(each for each in others if each.course or each.exchanges), own]
-
-
-def _after(earlier: Standing, own: Standing, parts: Sequence[Recorded], followed: set[str]) -> Standing:
-    if earlier.course and earlier.course.ref in followed:
-        return earlier._replace(course=None)
-    if not (earlier.open_course and _is_beside(earlier, own)):
-        return earlier
-    later = [each for each in parts if each.time > earlier.last]
-    return earlier._replace(course=Follower(earlier.course, is_own=False).follow(later).course)
-
-
-def before(store: Store, project: str | None, talk: Conversation) -> list[Standing]:
-    """What a live conversation may have taken over. If it has, and is stored, the plan stands with it already."""
-    found = quietly(store, project)
-    inherited = [
-        each._replace(ref="", exchanges=(), last="")
-        for each in found
-        if each.ref == talk.ref and each.course and not each.course.ref.startswith(f"{talk.ref}#")
-    ]
-    return [*(each for each in found if each.ref != talk.ref), *inherited]
-
-
-def _is_beside(one: Standing, other: Standing) -> bool:
-    """In the same worktree, as far as is known."""
-    return not (one.folder and other.folder) or one.folder == other.folder
-
-
-def _taken_over(
-    earlier: Sequence[Standing], talk: Conversation, parts: Sequence[Recorded], handed: str | None
-) -> Standing | None:
-    """The one whose plan it was handed. Or it opens with "continue", and only one plan is open there."""
-    unfinished = [each for each in earlier if each.open_course]
-    if handed:
-        return next((each for each in unfinished if each.course and each.course.ref == handed), None)
+def _taken_over(store: Store, talks: Archive, talk: Conversation, parts: Sequence[Recorded]) -> Episode | None:
+    """The episode whose plan it was handed. Or it opens with "continue", and only one plan is open there."""
+    handed = handovers.read(store.data).get(talk.ref)
     opening = next((each.text for each in parts if each.is_by(Author.PERSON)), "")
-    here = [each for each in unfinished if each.folder in ("", talk.folder) and each.last <= (talk.first or "9")]
-    if len(here) == 1 and manner.asks_to_go_on(opening):
-        return here[0]
-    return None
-
-
-def _with_news(store: Store, project: str | None, own: Standing, shared: list[Standing]) -> Standing:
-    """What another machine has done on a plan of ours: some steps, or all, which leaves a line of progress."""
-    course = own.open_course
-    if course is None:
-        return own
-    theirs = next((each.course for each in shared if each.course and each.course.ref == course.ref), None)
-    if theirs:
-        finished = {step.text for step in theirs.steps if step.status is Status.DONE}
-    elif _has_left_progress(store, project, course):
-        finished = {step.text for step in course.left}
-    else:
-        return own
-    done = {at: Status.DONE for at, step in enumerate(course.steps) if step.text in finished}
-    return own._replace(course=course.marking(done, course.time))
-
-
-def _has_left_progress(store: Store, project: str | None, course: Course) -> bool:
-    with debug.passed_over(WorkloreError, OSError):
-        if project:
-            for name in store.project_files(project):
-                lines = (store.read(name) or b"").decode("utf-8", "replace").split("\n")
-                return any(f"from={course.ref} " in line and shared_plans.FINISHED in line for line in lines)
-    return False
+    if not (handed or manner.asks_to_go_on(opening)):
+        return None
+    earlier = [each for each in talks.latest(talk.project, -1) if (each.first or "") < (talk.first or "9")]
+    stored = [episode for each in earlier[:CONVERSATIONS] for episode in talks.episodes.of(each.id) or ()]
+    shared = shared_plans.of_project(store, talk.project)
+    known = {each.course.ref for each in stored if each.course}
+    others = [each for each in shared if each.course and each.course.ref not in known]
+    with_a_plan = [each for each in sequels.settled([*stored, *others]) if each.course and each.course.left]
+    if handed:
+        return next((each for each in with_a_plan if each.course and each.course.ref == handed), None)
+    here = [each for each in with_a_plan if each.is_open and each.folder in ("", talk.folder)]
+    return here[0] if len(here) == 1 else None

@@ -204,8 +204,8 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         from worklore.pulse import work
         from worklore.recall import lately
 
-        standings = [each for each in work.quietly(viewer.store, project) if each.ref != without]
-        told = lately.lines(lately.without_the_overturned(viewer.store, standings), viewer.store.today())
+        episodes = [each for each in work.quietly(viewer.store, project) if each.talk != without]
+        told = lately.lines(lately.without_the_overturned(viewer.store, episodes), viewer.store.today())
         items = [item for item in items if item.plan is None]
     lines = [Line("work", f"- {item}") for item in items]
     return [*lines, *(Line("lately", each.text, each.ref, each.keys) for each in told)]

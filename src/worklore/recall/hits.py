@@ -79,7 +79,8 @@ def of_document(viewer: Viewer, source: str, document: Document, text: str) -> H
         return hit._replace(source="code")
     if source == TALKS:
         of_subagent = (f"subagent of {document.origin}",) if document.has(Trait.SUBAGENT) else ()
-        return hit._replace(kind=document.speaker, marks=of_subagent)
+        ending = (f"{document.ending} [{document.ending_ref}]",) if document.ending else ()
+        return hit._replace(kind=document.speaker, marks=(*of_subagent, *ending))
     entry = entry_of(document)
     marks = [document.past] if document.past else []
     if entry.expired(viewer.store.today()):

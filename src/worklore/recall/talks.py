@@ -1,17 +1,19 @@
 """Conversations for people to read: the list, a whole one in pages, and a part with its neighbours."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from worklore import access, clock
 from worklore.errors import UsageError, WorkloreError
 from worklore.parts import ToolCall
+from worklore.pulse import work
 from worklore.recall.pack import Offer, pack
 from worklore.recall.shown import SIZE, Details, Shown, ShownTurn
 from worklore.recall.viewer import Viewer
-from worklore.talks import archive, manner
+from worklore.talks import archive
 from worklore.talks.archive import Archive
+from worklore.talks.episodes.episode import Episode, WorkOutcome, by_conversation, subject_of, where_it_stands
 from worklore.talks.record import Conversation, Recorded, split_ref
 from worklore.text import clip, one_line, plural
 
@@ -26,10 +28,13 @@ class ListedTalk(NamedTuple):
     date: str
     subject: str
     turns: int
+    outcome: str  # as things stand now
+    evidence: str
 
     def __str__(self) -> str:
         about = " ".join(filter(None, (self.date, self.project, self.host)))
-        return f"[{self.ref}] {about}, {plural(self.turns, 'turn')}: {self.subject}"
+        ended = f" ({self.outcome}: {self.evidence})" if self.evidence else ""
+        return f"[{self.ref}] {about}, {plural(self.turns, 'turn')}: {self.subject}{ended}"
 
 
 class Listing(NamedTuple):
@@ -61,24 +66,34 @@ def listing(
             return False
         return (talk.last or "")[:10] >= first_day and (talk.first or "")[:10] <= (last_day or "9")
 
-    def subject_of(talks: Archive, talk: Conversation) -> str:
-        return subject(talks, talk, hidden=hidden_parts(viewer, talks, talk))
-
     with archive.opened(viewer.store) as talks:
         wanted = [talk for talk in reversed(talks.conversations().values()) if is_wanted(talk)]
-        listed = [
-            ListedTalk(talk.ref, talk.project, talk.host, (talk.last or "")[:10], subject_of(talks, talk), talk.turns)
-            for talk in wanted[shown]
-        ]
+        by_talk = episodes(viewer, talks, wanted[shown])
+        listed = [_listed(viewer, talks, talk, by_talk.get(talk.ref, [])) for talk in wanted[shown]]
     return Listing(listed, len(wanted))
 
 
-def subject(talks: Archive, talk: Conversation, size: int = SUBJECT, hidden: Container[int] = ()) -> str:
-    """The first thing that the person asked which says something."""
-    shown = (each for each in islice(talks.prompts(talk.id), 6) if each.id not in hidden)
-    prompts = [each.text for each in shown if not manner.is_from_a_program(each.text)]
+def episodes(viewer: Viewer, talks: Archive, wanted: Sequence[Conversation]) -> dict[str, list[Episode]]:
+    """By the ref of their conversation. None of one that has parts which are hidden, since they would quote those."""
+    whole = [talk for talk in wanted if not hidden_parts(viewer, talks, talk)]
+    return by_conversation(work.of_conversations(viewer.store, talks, whole))
+
+
+def _listed(viewer: Viewer, talks: Archive, talk: Conversation, own: list[Episode]) -> ListedTalk:
+    named = subject(talks, talk, own, hidden_parts(viewer, talks, talk))
+    current = where_it_stands(own) if own else None
+    outcome = current.outcome if current else WorkOutcome.UNKNOWN
+    evidence = current.evidence if current else ""
+    return ListedTalk(talk.ref, talk.project, talk.host, (talk.last or "")[:10], named, talk.turns, outcome.value, evidence)
+
+
+def subject(talks: Archive, talk: Conversation, own: Sequence[Episode] = (), hidden: Container[int] = ()) -> str:
+    """Without episodes, as of a meeting, the first thing said that has a few words."""
+    if own:
+        return subject_of(own)
+    prompts = [each.text for each in islice(talks.prompts(talk.id), 6) if each.id not in hidden]
     telling = [text for text in prompts if len(text.split()) >= 3]
-    return one_line(next(iter([*telling, *prompts]), "(no prompt is stored)")[:2000], size)
+    return one_line(next(iter([*telling, *prompts]), "(no prompt is stored)")[:2000], SUBJECT)
 
 
 def show(viewer: Viewer, ref: str) -> Shown | None:

@@ -10,14 +10,19 @@ from worklore import clock
 from worklore.code import mentions
 from worklore.errors import WorkloreError
 from worklore.notes import files
-from worklore.parts import Action, Author, ToolCall
+from worklore.parts import Author, ToolCall
+from worklore.pulse import work
 from worklore.recall.viewer import Viewer
 from worklore.secrets import redact
 from worklore.store import git
 from worklore.store.folders import Place
-from worklore.talks import archive, manner, steps
+from worklore.talks import archive
+from worklore.talks.episodes import steps
+from worklore.talks.episodes.episode import Episode, by_conversation
+from worklore.talks.episodes.exchanges import changed_by
+from worklore.talks.typed import own_words
 from worklore.talks.record import Conversation, Recorded
-from worklore.text import clean, one_line
+from worklore.text import annotated, clean, one_line
 
 GRACE = timedelta(hours=2)  # after a conversation, in which its work is often committed
 
@@ -38,6 +43,7 @@ class Involvement(NamedTuple):
     asked: list[str]  # what led to each change
     remarks: list[str]  # what the person said of it besides
     commits: list[FileCommit]
+    outcomes: list[str]  # of what was asked, each with its evidence, or empty where it is not known
 
 
 class Noted(NamedTuple):
@@ -61,7 +67,7 @@ class Why(NamedTuple):
         for talk in self.talks:
             did = "changed it" if talk.changed else "spoke of it"
             lines.append(f"[{talk.ref}] {talk.date} {talk.host} {did}")
-            lines += (f"  asked: {text}" for text in talk.asked)
+            lines += (f"  asked: {annotated(*pair)}" for pair in zip(talk.asked, talk.outcomes, strict=True))
             lines += (f"  user said: {text}" for text in talk.remarks)
             lines += (f"  commit {commit.id}: {commit.subject}" for commit in talk.commits)
         if self.total > len(self.talks):
@@ -81,10 +87,12 @@ def why(viewer: Viewer, typed: str, project: str | None, limit: int) -> Why:
         return Why(path, entries, [], 0)
     with archive.opened(viewer.store) as talks:
         holding = talks.holding(place.project, path.rpartition("/")[2])
-        found = [(talk, visit) for talk in holding if (visit := _visit(talk, talks.parts(talk.id), path))]
+        found = [(talk, parts) for talk in holding if (parts := list(_involving(talks.parts(talk.id), path)))]
+        episodes = by_conversation(work.of_conversations(viewer.store, talks, [talk for talk, _ in found[:limit]]))
     commits = _commits(place, path) if found else []
     visits = []
-    for talk, visit in found[:limit]:
+    for talk, parts in found[:limit]:
+        visit = _visit(talk, parts, episodes.get(talk.ref, []), path)
         own = [commit for commit in commits if visit.changed and _was_during(commit, talk)]
         commits = [commit for commit in commits if commit not in own]
         visits.append(visit._replace(commits=own[:5]))
@@ -109,38 +117,29 @@ def _relative(viewer: Viewer, place: Place, typed: str) -> str:
     return whole.relative_to(place.root).as_posix()
 
 
-def _has_edited(call: ToolCall, path: str) -> bool:
-    return call.action is Action.EDIT and path in call.paths and not (call.failed or call.refused)
-
-
-def _visit(talk: Conversation, parts: list[Recorded], path: str) -> Involvement | None:
-    request = ""
-    asked = []
-    remarks: list[str] = []
-    last = None
+def _involving(parts: list[Recorded], path: str) -> Iterator[Recorded]:
+    """The edits of a file, and the person's messages that name it."""
     for each in parts:
-        call = each.part
-        if each.is_by(Author.PERSON) or each.is_by(Author.PARENT):
-            if manner.is_a_request(each.text) or not request:
-                request = each.text
-            if said := list(_sentences_naming(each, path)):
-                remarks += said
-                last = each
-        elif isinstance(call, ToolCall) and _has_edited(call, path):
-            asked.append(one_line(request[:2000], 240))
-            last = each
-    if last is None:
-        return None
+        is_an_edit = isinstance(each.part, ToolCall) and path in changed_by(each.part)
+        if is_an_edit or any(_sentences_naming(each, path)):
+            yield each
+
+
+def _visit(talk: Conversation, parts: list[Recorded], episodes: list[Episode], path: str) -> Involvement:
+    edits = [each.time for each in parts if isinstance(each.part, ToolCall)]
+    changing = [each for each in episodes if any(each.first <= time <= each.last for time in edits)][-3:]
+    asked = [one_line(each.goal, 240) for each in changing]
+    remarks = [text for each in parts for text in _sentences_naming(each, path)]
+    remarks += (each.ending.text for each in changing if each.ending)
     besides = [text for text in dict.fromkeys(remarks) if not any(text in each for each in asked)]
-    return Involvement(
-        last.ref, last.day, talk.host, bool(asked), list(filter(None, dict.fromkeys(asked)))[-3:], besides[-3:], []
-    )
+    outcomes = [each.verdict for each in changing]
+    return Involvement(parts[-1].ref, parts[-1].day, talk.host, bool(edits), asked, besides[-3:], [], outcomes)
 
 
 def _sentences_naming(each: Recorded, path: str) -> Iterator[str]:
     if each.is_by(Author.PERSON) and path.rpartition("/")[2] in each.text:
-        for sentence in steps.sentences(each.text):
-            if mentions.names_file(sentence, path) and not manner.is_a_log(sentence):
+        for sentence in steps.sentences(own_words(each.text)):
+            if mentions.names_file(sentence, path):
                 yield one_line(sentence, 240)
 
 

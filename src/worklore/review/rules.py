@@ -83,7 +83,7 @@ def _line_of(own: Mapping[int, Evidence]) -> Claim:
         parts.append(_of_commits(own, commits, most=1 if news else 3))
     if talks := of_type("talk"):
         subject = own[talks[0]].text.partition(" ")[2].partition(". The agent last said: ")[0]
-        parts.append(Claim(f"worked on {subject}{_and_more(talks, 'conversation')}", talks[:1]))
+        parts.append(Claim(f"worked on {subject}{_and_more(talks, 'episode')}", talks[:1]))
     files = of_type("file")
     if files and (len(parts) < 2 or not commits):
         first = own[files[0]]

@@ -179,21 +179,20 @@ class _ProjectCheck:
             self._note("task", "A task has left its tasks", "TASKS.md")
 
     def look_at_talks(self, last_review: str) -> None:
-        """The conversations since the checkpoint, each by its subject. One that names a private project is left out."""
+        """The episodes since the checkpoint. One that names a private project is left out."""
         store = self._store
-        standings = [each for each in work.quietly(store, self._name) if each.goal]
+        episodes = work.quietly(store, self._name)
         since = self._old.talked
         if since is None:
             since = self._first_day if self._is_first else last_review
-        self._point = self._point._replace(talked=max([since, *(each.last for each in standings)]))
-        for each in standings:
+        self._point = self._point._replace(talked=max([since, *(each.last for each in episodes)]))
+        for each in (each for each in episodes if each.last > since):
             text = f"{each.day} {each.in_short()}"
-            if each.exchanges and (outcome := one_line(each.exchanges[-1].outcome, 160)):
-                text += f". The agent last said: {outcome}"
-            names_a_private_one = access.private_named_in(store, f"{each.exchanges[-1:]} {text}")
-            is_about_another = names_a_private_one and access.is_shared(store, self._name)
-            if each.last > since and not is_about_another:
-                self._note("talk", text, each.ref)
+            if each.last_word and not each.ending:
+                text += f". The agent last said: {one_line(each.last_word.text, 160)}"
+            names_a_private_one = access.private_named_in(store, f"{each.request} {each.last_word} {text}")
+            if not (names_a_private_one and access.is_shared(store, self._name)):
+                self._note("talk", text, each.talk)
 
     def look_at_folder(self) -> None:
         try:

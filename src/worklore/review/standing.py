@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from worklore import access, clock, debug, health, inbox
 from worklore.errors import WorkloreError
 from worklore.notes import working
-from worklore.pulse import Pulse
+from worklore.notes.working import Work
+from worklore.pulse import Pulse, shared_plans, work
 from worklore.recall.veil import Veil
 from worklore.recall.waiting import as_they_are_now
 from worklore.review.rules import STANDING
@@ -35,9 +36,8 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
         if task.is_open and (task.project in active or task.project not in store.config.projects):
             yield _task(task, today)
     with debug.passed_over(WorkloreError):
-        for work in working.read(store):
-            if not work.is_finished and work.project in (None, *active):
-                yield Evidence(work.project, "doing", f"In the middle of {work}", "work list")
+        items = [item for item in working.read(store) if not item.is_finished and item.project in (None, *active)]
+        yield from _in_the_middle_of(store, items)
     for pulse in (pulse for pulse in pulses if pulse.is_active):
         yield from (Evidence(pulse.name, "blocked", each.text, "pulse") for each in pulse.causes if each.type == "set")
         since = {cause.ref: cause.since for cause in pulse.causes}
@@ -49,6 +49,18 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
             yield Evidence(pulse.name, "blocked", text, entry.id)
         yield from (Evidence(pulse.name, "next", one_line(entry.text, 200), entry.id) for entry in pulse.actions)
     yield from (Evidence(None, "gap", text, "doctor") for text in failing(store))
+
+
+def _in_the_middle_of(store: Store, items: list[Work]) -> Iterator[Evidence]:
+    """A plan may have been committed since working memory was last written."""
+    planning = {item.project for item in items if item.plan}
+    episodes = (each for project in planning for each in work.quietly(store, project))
+    still_open = {shared_plans.id_of(each.open_course): each for each in episodes if each.open_course}
+    for item in items:
+        if item.id in still_open:
+            yield Evidence(item.project, "doing", f"In the middle of {item}{still_open[item.id].overtaken}", "work list")
+        elif not shared_plans.from_item(item):
+            yield Evidence(item.project, "doing", f"In the middle of {item}", "work list")
 
 
 def failing(store: Store) -> list[str]:

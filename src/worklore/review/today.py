@@ -9,7 +9,7 @@ from worklore.pulse import Pulse, board
 from worklore.recall.viewer import Viewer
 from worklore.review import record, slots, standing
 from worklore.store import Store
-from worklore.talks.standing import Standing
+from worklore.talks.episodes.episode import Episode
 from worklore.text import plural
 
 LATELY = 3  # days
@@ -31,7 +31,7 @@ class Today(NamedTuple):
         return [line for line, above in zip(lines, ["", *lines], strict=False) if line or above]
 
     @property
-    def lately(self) -> list[tuple[str, Standing]]:
+    def lately(self) -> list[tuple[str, Episode]]:
         """The projects that were worked on in the last few days, latest first."""
         worked = [(each.name, each.lately) for each in self.pulses if each.lately]
         recent = [(name, work) for name, work in worked if work.day >= clock.later(self.day, -LATELY)]

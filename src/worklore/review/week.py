@@ -8,6 +8,7 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.notes.log import Record
+from worklore.pulse import work
 from worklore.pulse.activity import Activity
 from worklore.review import rules
 from worklore.review.sources import Evidence
@@ -28,11 +29,13 @@ class ProjectWeek(NamedTuple):
     open: list[str]
     next: list[str]
     gaps: list[str]
+    worked_on: list[str]  # its episodes, each with its outcome
 
     def __str__(self) -> str:
         lists = {
             "Done": self.done,
             "Decided": self.decided,
+            "Worked on": self.worked_on,
             "Commits": self.commits,
             "Open": self.open,
             "Next": self.next,
@@ -61,12 +64,23 @@ def _listed(texts: list[str]) -> str:
     return listed
 
 
-def week(store: Store, names: list[str]) -> Week:
+def week(store: Store, names: list[str], *, with_talks: bool) -> Week:
     first = clock.later(store.today(), 1 - DAYS)
     activity = Activity(store)
     current = (entry for entry in files.load(store, names).entries if entry.state == "current")
     recent = [entry for entry in current if first <= (entry.date or "") <= store.today()]
-    return Week(first, store.today(), [_week_of(each, recent, activity, first) for each in pulse.take(store, names)])
+    projects = [_week_of(each, recent, activity, first) for each in pulse.take(store, names)]
+    if with_talks:
+        projects = [each._replace(worked_on=_worked_on(store, each.name, first)) for each in projects]
+    return Week(first, store.today(), projects)
+
+
+def _worked_on(store: Store, project: str, first: str) -> list[str]:
+    """Open work first, then what changed something."""
+    episodes = [each for each in work.quietly(store, project) if first <= each.day <= store.today()]
+    episodes.sort(key=lambda each: (not each.is_open, not (each.files or each.commits)))
+    said = (each._replace(subject=one_line(each.subject, 70)).in_short() for each in episodes)
+    return [text for text in said if access.private_named_in(store, text) in (None, project)]
 
 
 def _week_of(project: pulse.Pulse, recent: list[Entry], activity: Activity, first: str) -> ProjectWeek:
@@ -90,6 +104,7 @@ def _week_of(project: pulse.Pulse, recent: list[Entry], activity: Activity, firs
         open=[cause.text for cause in project.causes],
         next=project.next if project.is_active else [],
         gaps=gaps,
+        worked_on=[],
     )
 
 

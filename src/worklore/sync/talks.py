@@ -13,7 +13,6 @@ from worklore import access, disk, health, settings, state
 from worklore.apply import purge
 from worklore.errors import WorkloreError
 from worklore.notes import purged
-from worklore.pulse import work
 from worklore.recall.safe import Redactor
 from worklore.store import Store, git
 from worklore.sync.shelf import Overtaken, TalkShelf
@@ -165,7 +164,6 @@ class _Run:
         now = talks.conversation(id)
         if own and now and own.revision != now.revision:
             talks_search.erase_dropped(self._store)
-            work.forget(self._store)
         here = {row.key: row.body for row in talks.copying.rows(id)}
         self._withdraws |= any(here.get(row.key, row.body) != row.body for row in rows)
         if now and here == {row.key: row.body for row in rows}:

@@ -17,6 +17,7 @@ from worklore.parts import Part
 from worklore.store import Store
 from worklore.talks import migrations, record
 from worklore.talks.copying import Copying
+from worklore.talks.episodes.table import EpisodeTable
 from worklore.talks.record import Conversation, Recorded
 from worklore.talks.statements import Statements
 
@@ -69,6 +70,8 @@ def opened(store: Store, patience: float = 120, *, may_upgrade: bool = True) -> 
                 raise WorkloreError(f"{path(store)} is still to be upgraded. Run `worklore capture`.")
             if found < migrations.VERSION:
                 migrations.upgrade(db)
+                for outdated in store.cache.glob("standing-*.json"):  # what the episodes take the place of
+                    outdated.unlink(missing_ok=True)
             yield Archive(db)
     except sqlite3.OperationalError as error:
         raise WorkloreError(
@@ -91,6 +94,7 @@ class Archive:
         self._db = db
         self.statements = Statements(db)
         self.copying = Copying(db)
+        self.episodes = EpisodeTable(db)
 
     @contextmanager
     def at_once(self) -> Iterator[None]:

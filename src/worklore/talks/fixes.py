@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from worklore.index.passages import cut
 from worklore.parts import Action, Author, ToolCall
-from worklore.talks import commands, manner
+from worklore.talks import commands, endings, manner
 from worklore.talks.record import Recorded
 
 REACH = 120  # parts after a failure within which a success is taken for its fix
@@ -58,21 +58,26 @@ def after(parts: Sequence[Recorded], at: int) -> Fix:
             worked = [call for call in calls if not (call.failed or call.refused)]
             ran = [call.command for call in worked if call.command and not commands.only_looks(call.command)]
             changed = [path for call in worked if call.action is Action.EDIT for path in call.paths]
-            afterwards = _said(following[distance + 1 : distance + 2])
-            said = _said(between[:FIRST_WORDS])
+            afterwards = _said(following[distance + 1 : distance + 2], following)
+            said = _said(between[:FIRST_WORDS], following)
             if not said and manner.explains(afterwards):
                 said = afterwards
             return Fix(failure, each, list(dict.fromkeys(ran)), list(dict.fromkeys(changed)), said)
-    return Fix(failure, None, [], [], _said(following[:NEXT_WORDS]))
+    return Fix(failure, None, [], [], _said(following[:NEXT_WORDS], following))
 
 
 def _runs(call: ToolCall, tried: tuple[str, ...]) -> bool:
     return bool(tried) and commands.core(call.command) == tried
 
 
-def _said(parts: Sequence[Recorded]) -> str:
-    """The first thing that the agent said which explains, or else which is more than an announcement."""
-    messages = (manner.without_filler(each.text[:3000]) for each in parts if each.is_by(Author.AGENT))
+def _said(parts: Sequence[Recorded], following: Sequence[Recorded]) -> str:
+    """The first thing that the agent said which explains, or else which is more than an announcement.
+
+    Not what was objected to or taken back in all that is `following` the failure.
+    """
+    overtaken = endings.of([each for each in following if each.number])
+    standing = (each for each in parts if each.is_by(Author.AGENT) and each.id not in overtaken)
+    messages = (manner.without_filler(each.text[:3000]) for each in standing)
     passages = [each.text for text in messages for each in cut(text) if not each.is_code]
     explaining = [text for text in passages if manner.explains(text)]
     return next(iter([*explaining, *(text for text in passages if not manner.is_narration(text))]), "")

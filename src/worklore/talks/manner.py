@@ -2,6 +2,7 @@
 
 import re
 
+from worklore.index.terms import STOP_WORDS
 from worklore.text import word_set
 
 _NARRATION = (
@@ -85,14 +86,72 @@ _LASTING = (
     r"(?:should|shall) (?:only|stay|be kept|remain)|leave\b.*\balone|off limits|i (?:prefer|hate)|on purpose|deliberately|"
     r"intentional(?:ly)?|(?:relies|rely|depends?) on|is (?:owned|shared|used) by|deprecated|vendored|only ever)\b"
 )
+_RULES_OUT = (
+    r"(?i)(?:^|[,:;(—-] ?|\b(?:but|and|please|pls|just|also|we|you|so) )"
+    r"(?:do ?n[o']?t(?! (?:know|think|see|understand|get|have))|never(?! ?mind)|avoid|no |not |skip)"
+    r"|\b(?:must not|mustn'?t|should ?n[o']?t|let'?s not|no need (?:to|for)|i do ?n[o']?t (?:want|like)|instead of|rather than)\b"
+)
+_NEGATES = r"(?i)n't\b|\b(?:no|not|dont|never|nothing|rather|instead|but|wrong|still|remove|revert|undo|stop|without|avoid)\b"
+_TAKES_BACK = (
+    r"(?i)\b(?:i was (?:wrong|mistaken)|my (?:mistake|bad)|i mis(?:read|spoke|diagnosed|understood)|correction:|"
+    r"(?:my|that) (?:\w+ ){0,2}was (?:wrong|incorrect|a red herring)|i take (?:that|it) back|scratch that)"
+)
+_CONCEDES = r"(?i)\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|(?:fair|good) (?:point|catch|call)|sorry|apolog\w+)\b"
+_PROMISES = r"(?i)\b(?:let me(?! know)|let's|i'll|i will|i need to|i'm going to)\b|^(?!\w*thing)[a-z]+ing (?:the|for|a|an)\b"
+_LEAVES_WORK = (
+    r"(?i)\b(?:still (?:need|to|open|fail|miss)\w*|not (?:yet|done)|left to do|to go|remains? to|(?:half|almost|partly) \w+|"
+    r"could ?n[o']t|wasn't able|unable to|tried to|is blocked)\b"
+)
+_CALLS_OFF = r"(?i)\W*(?:(?:ok|okay|actually|no|oh)\W+)*(?:never ?mind|(?:forget|drop|scrap|cancel|leave) (?:it|that|this))\W*$"
 _FOR_NOW = r"(?i)\?\s*$|\b(?:yet|for now|this time|right now|today)\b"
-_PROGRAMS = ("[Request interrupted", "Read the output file to retrieve the result:", "Full transcript available at:")
 
 
 def is_narration(text: str) -> bool:
     """Whether most of a text only announces what the agent is about to do."""
     announced = sum(len(found) for found in re.findall(_NARRATION, text.replace("’", "'")))
     return announced > 0.6 * len(text)
+
+
+def announces(text: str) -> bool:
+    """Whether a message ends with what the agent is about to do. An offer, or a promise for later, is none."""
+    last = re.split(r"(?<=[.!?])\s+|\n", text.strip()[-400:].replace("’", "'"))[-1]
+    is_an_offer = last.endswith("?") or re.search(r"(?i)\b(?:if|once|when|after|and i'll)\b", last)
+    return last.endswith((":", "：")) or bool(re.search(_PROMISES, last) and not is_an_offer)
+
+
+def leaves_work(report: str) -> bool:
+    """Whether a report opens or closes by saying that not all was done."""
+    ends = f"{report[:200]}\n{report[-200:]}".replace("’", "'")
+    return bool(re.search(_LEAVES_WORK, ends))
+
+
+def takes_back(text: str) -> bool:
+    return bool(re.search(_TAKES_BACK, text[:400]))
+
+
+def gives_way(answer: str) -> bool:
+    return takes_back(answer) or bool(re.search(_CONCEDES, answer[:80].replace("’", "'")))
+
+
+def dissents(text: str) -> bool:
+    return bool(re.match(_DISSENT, text[:200].lower().replace("’", "'")))
+
+
+def may_disagree(reply: str) -> bool:
+    """In another language than English, nothing tells that a reply does not."""
+    words = re.findall(r"[^\W\d]+", reply.lower())
+    is_english = not STOP_WORDS.isdisjoint(word for word in words if len(word) > 2)
+    if not is_english and (len(words) >= 5 or not reply.isascii()) and len(reply) >= 12:
+        return True
+    return bool(re.search(_NEGATES, reply.replace("’", "'")))
+
+
+def rules_out(sentence: str) -> bool:
+    return bool(re.search(_RULES_OUT, sentence)) and not sentence.endswith("?")
+
+
+def calls_off(text: str) -> bool:
+    return bool(re.match(_CALLS_OFF, text))
 
 
 def without_filler(text: str) -> str:
@@ -117,11 +176,6 @@ def is_prose(text: str) -> bool:
     words = text.split()
     plain = sum(word.strip(".,;:!?()'\"").replace("'", "").isalpha() for word in words)
     return len(words) >= 4 and plain >= 0.85 * len(words)
-
-
-def is_from_a_program(text: str) -> bool:
-    """Notices that some hosts, and tools that wrap them, send in the person's name."""
-    return text.startswith(_PROGRAMS)
 
 
 def states(text: str) -> bool:

@@ -95,7 +95,22 @@ def _3_statements(db: sqlite3.Connection) -> None:
     )
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements]
+def _episodes(db: sqlite3.Connection) -> None:
+    """Episodes quote their conversation and its subagents, so they go with any change to those."""
+    db.execute("CREATE TABLE episodes (conversation TEXT PRIMARY KEY, release TEXT, borrows INTEGER, body TEXT)")
+    db.execute("CREATE INDEX borrowing ON episodes (borrows) WHERE borrows")
+    db.execute(
+        """CREATE TRIGGER outdate_episodes AFTER UPDATE ON conversations
+        WHEN (NEW.revision, NEW.parts, NEW.branch, NEW.folder) IS NOT (OLD.revision, OLD.parts, OLD.branch, OLD.folder)
+        BEGIN
+            DELETE FROM episodes WHERE conversation IN (NEW.id, NEW.parent);
+            DELETE FROM episodes WHERE borrows AND NEW.revision != OLD.revision;
+        END"""
+    )
+    db.execute("DELETE FROM cursors WHERE consumer = 'plans'")  # so that working memory is looked at again
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements, _episodes]
 VERSION = len(MIGRATIONS)
 
 

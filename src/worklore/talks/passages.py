@@ -10,33 +10,46 @@ from worklore import clock
 from worklore.index.documents import Document, Indexed, Surroundings, Trait
 from worklore.index.passages import Cut, cut
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
-from worklore.talks import commands, manner
+from worklore.talks import commands, endings, manner, typed
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import one_line
 
 LEAD = 400  # characters of what a reply answers
 PASTED = 700  # characters from which most of a person's message is something pasted
 CURT = 25
+ENDING = 260  # bytes
 
 
 def passages_of(talk: Conversation, parts: Sequence[Recorded], first: int, last: int) -> Iterator[Indexed]:
     """For the parts from one place to another. Those around them only give context."""
     spoken = [each for each in parts if _is_spoken(each)]
+    ending_of = endings.of(spoken)
     request = ""
     for at, each in enumerate(spoken):
         before = spoken[at - 1] if at else None
         after = spoken[at + 1] if at + 1 < len(spoken) else None
         if first <= each.place <= last:
-            yield from _of_spoken(talk, each, before, after, request)
+            passages = _of_spoken(talk, each, before, after, request)
+            yield from ((_with_ending(document, ending_of.get(each.id)), context) for document, context in passages)
         if not _is_agents(each) and len(each.text) >= CURT:
             request = each.text
     yield from _of_calls(talk, [each for each in parts if first <= each.place <= last])
 
 
+def _with_ending(document: Document, ending: Recorded | None) -> Document:
+    if ending is None:
+        return document
+    if ending.is_by(Author.AGENT):
+        said = f"Then the agent took it back: {one_line(ending.text[:2000], ENDING)}"
+    else:
+        said = f"Then the user said: {one_line(typed.own_words(ending.text) or ending.text[:2000], ENDING)}"
+    return document._replace(ending_ref=ending.ref, ending=said)
+
+
 def _is_spoken(each: Recorded) -> bool:
     match each.part:
         case Message():
-            return not (each.is_by(Author.PERSON) and manner.is_from_a_program(each.text))
+            return True
         case Answered(choice=choice):
             return bool(choice)
         case Plan(verdict=verdict):
@@ -61,12 +74,15 @@ def _of_spoken(
         lead = f"{request[:LEAD]} {before.text[-LEAD:]}"
     elif talk.parent:
         lead = request[:LEAD]
+    objects = is_reply and endings.objects(each, after)
     text = manner.without_filler(each.text) if each.is_by(Author.AGENT) else each.text
     for number, passage in enumerate(cut(text if text.strip() else each.text)):
         if _is_agents(each):
             traits = _agents_traits(each, passage, is_conclusion)
         else:
             traits = _persons_traits(each, passage, number, is_reply)
+        if objects and number == 0 and not traits & (Trait.CURT | Trait.PASTED):
+            traits |= Trait.OBJECTS | Trait.CORRECTS
         starts_thread = number == 0 and (is_reply or before is None or bool(talk.parent))
         context = Surroundings(
             passage.heading, lead if starts_thread else "", clock.in_words(each.day), not starts_thread

@@ -38,7 +38,7 @@ def _follow(store: Store, db: sqlite3.Connection) -> int:
         stamps = {}
         for talk in conversations.values():
             for first in range(0, talk.turns + 1, PAGE):
-                is_growing = talk.turns <= first + PAGE
+                is_growing = talk.turns <= first + PAGE + MARGIN
                 extent = talk.parts if is_growing else "full"
                 stamps[f"{talk.id}:{first}"] = f"{talk.revision}:{talk.project or private}:{extent}"
 
@@ -47,13 +47,16 @@ def _follow(store: Store, db: sqlite3.Connection) -> int:
 
             id, _, start = key.partition(":")
             first = int(start)
-            parts = talks.between(id, first - MARGIN, first + PAGE)
+            parts = talks.between(id, first - MARGIN, first + PAGE + MARGIN)
             passages = passages_of(conversations[id], parts, first, first + PAGE - 1)
             if conversations[id].project or not private:
                 return passages
             about = access.private_parts(store, parts)
             projects = {each.ref: about.get(each.id) for each in parts}
-            return [(document._replace(project=projects.get(document.ref)), context) for document, context in passages]
+            return [
+                (document._replace(project=projects.get(document.ref) or projects.get(document.ending_ref)), context)
+                for document, context in passages
+            ]
 
         return documents.refresh(db, stamps, load)
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from worklore.errors import WorkloreError
 from worklore.parts import Message, Plan, Todos, ToolCall
-from worklore.pulse import work
 from worklore.recall import talks as reading
 from worklore.recall.viewer import Viewer
-from worklore.talks import archive, handovers
-from worklore.talks.plans import Course
+from worklore.talks import archive
+from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation, Recorded
 
 TURNS_A_PAGE = 50
@@ -41,7 +40,7 @@ class TalkPage(NamedTuple):
     stretches: list[Stretch]
     number: int
     pages: int
-    plan: Course | None
+    episodes: list[Episode]
     subagents: dict[str, str]  # their subjects, by id
 
 
@@ -56,7 +55,8 @@ def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPag
             raise missing
         hidden = reading.hidden_parts(viewer, talks, talk)
         parts = [each for each in talks.parts(id) if each.id not in hidden]
-        subject = reading.subject(talks, talk, hidden=hidden)
+        episodes = reading.episodes(viewer, talks, [talk]).get(talk.ref, [])
+        subject = reading.subject(talks, talk, episodes, hidden)
         subagents = {each.id: reading.subject(talks, each) for each in talks.subagents(id)[:50]}
     if not parts or (holding and all(each.label != holding for each in parts)):
         raise missing
@@ -64,9 +64,7 @@ def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPag
     if holding:
         number = next(at for at, own in enumerate(pages, 1) if any(each.label == holding for each in own))
     number = min(max(number, 1), len(pages))
-    standing = work.including([], talk, parts, handovers.read(viewer.store.data).get(talk.ref))[-1]
-    plan = standing.course or next(reversed(standing.finished), None)
-    return TalkPage(talk, subject, list(_stretches(pages[number - 1])), number, len(pages), plan, subagents)
+    return TalkPage(talk, subject, list(_stretches(pages[number - 1])), number, len(pages), episodes, subagents)
 
 
 def _pages(parts: list[Recorded]) -> Iterator[list[Recorded]]:

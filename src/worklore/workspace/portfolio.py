@@ -73,7 +73,7 @@ class Portfolio:
         return self._workspace.apply([SetStatus(project, meta)])[0]
 
     def week(self) -> week.Week:
-        return week.week(self._store, self._viewer.projects(None))
+        return week.week(self._store, self._viewer.projects(None), with_talks=self._viewer.hears_talks)
 
     def send_week(self) -> int:
         """Returns how many messages were sent."""

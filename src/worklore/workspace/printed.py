@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from worklore.pulse.status import Cause, Pulse
     from worklore.review.today import Today
     from worklore.schedule.system import SchedulePlan
-    from worklore.talks.standing import Failure, Standing
+    from worklore.talks.episodes.episode import Episode, Failure
     from worklore.workspace.harvesting import Harvested
 
 NEXT_STEPS = 5
@@ -109,15 +109,17 @@ class PrintedHandover(NamedTuple):
     question: str | None = None
     candidates: Sequence[OtherConversation] = ()
     text: str = ""
+    outcome: str | None = None
+    evidence: str | None = None
 
 
 def handover(of: "Handover") -> PrintedHandover:
-    candidates = [OtherConversation(each.ref, each.host, each.day, each.goal) for each in of.others]
-    chosen = of.standing
+    candidates = [OtherConversation(each.talk, each.host, each.day, each.goal) for each in of.others]
+    chosen = of.episode
     if chosen is None:
         return PrintedHandover(candidates=candidates, text=str(of))
     return PrintedHandover(
-        ref=chosen.ref or None,
+        ref=chosen.talk or None,
         host=chosen.host or None,
         date=chosen.day or None,
         goal=chosen.goal or None,
@@ -129,15 +131,16 @@ def handover(of: "Handover") -> PrintedHandover:
         question=chosen.question or None,
         candidates=candidates,
         text=str(of),
+        outcome=chosen.outcome.value,
+        evidence=chosen.evidence or None,
     )
 
 
-def _steps(standing: "Standing") -> list[PrintedStep]:
-    if standing.course is None:
-        return []
-    return [
-        PrintedStep(step.text, step.status.value) for step in standing.course.steps if step.status is not Status.DROPPED
-    ]
+def _steps(episode: "Episode") -> list[PrintedStep]:
+    """A step is given as still to do only if the work is known to be open."""
+    steps = episode.course.steps if episode.course else ()
+    known = (step for step in steps if episode.is_open or step.status is Status.DONE)
+    return [PrintedStep(step.text, step.status.value) for step in known if step.status is not Status.DROPPED]
 
 
 class PrintedProjectHarvest(NamedTuple):

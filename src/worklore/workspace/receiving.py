@@ -127,8 +127,8 @@ def _keep_plans(viewer: Viewer, plans: Plans, sender: str) -> None:
         raise UsageError(str(error)) from None
 
     def is_overtaken(item: Work) -> bool:
-        standing = shared_plans.from_item(item) if item.project == project else None
-        return standing is not None and (standing.ref in plans.talks or item.id in plans.ended)
+        episode = shared_plans.from_item(item) if item.project == project else None
+        return episode is not None and (episode.talk in plans.talks or item.id in plans.ended)
 
     def change(session: Session) -> list[Outcome]:
         current = working.read(session.transaction)

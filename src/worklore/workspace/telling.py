@@ -13,14 +13,14 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.index.documents import passage_key
 from worklore.index.passages import cut
 from worklore.notes import files, log
-from worklore.pulse import work
+from worklore.pulse import shared_plans, work
 from worklore.recall import talks as reading
 from worklore.recall.brief import brief
 from worklore.recall.viewer import Viewer
 from worklore.store.folders import Place
 from worklore.talks import archive
 from worklore.talks.record import Conversation
-from worklore.talks.standing import Standing
+from worklore.talks.episodes.episode import Episode
 from worklore.text import one_line
 
 if TYPE_CHECKING:
@@ -84,8 +84,8 @@ class Telling:
     def brief(self, project: str, host: str) -> str:
         return brief(self._as_an_agent(project, host), project, portfolio=False).text
 
-    def plans(self, project: str) -> list[Standing]:
-        of_project = work.of_project if self._viewer.hears_talks else work.shared_plans_of
+    def plans(self, project: str) -> list[Episode]:
+        of_project = work.of_project if self._viewer.hears_talks else shared_plans.of_project
         return [each for each in of_project(self._store, self._viewer.check(project)) if each.open_course]
 
     def try_prompt(self, project: str, host: str, prompt: str) -> Tried:

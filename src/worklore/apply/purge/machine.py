@@ -12,7 +12,6 @@ from worklore.index import database
 from worklore.notes import purged
 from worklore.notes import search as notes_search
 from worklore.parts import Part
-from worklore.pulse import work as standings
 from worklore.store import OWED, WHEREABOUTS, Store, seen
 from worklore.talks import archive
 from worklore.talks import search as talks_search
@@ -53,7 +52,6 @@ def _discard_indexes(store: Store, erasure: Erasure) -> None:
         indexes = [notes_search.index_path(store), talks_search.index_path(store)]
     for index in indexes:
         database.discard(index)
-    standings.forget(store)
 
 
 def _clear_talks(store: Store, erasure: Erasure) -> Cleared:
@@ -73,6 +71,7 @@ def _clear_talks(store: Store, erasure: Erasure) -> Cleared:
             if (branch := erasure.anywhere(talk.branch)) != talk.branch:
                 talks.set_branch(talk.id, branch)
         changed = talks.rewrite(cleared)
+        talks.episodes.forget_borrowed()
         talks.compact()
         ids = {talk.id for talk in whole} | {each.conversation for each in changed}
         return Cleared(sum(talk.parts for talk in whole) + len(changed), talks.transcripts_of(ids))

@@ -20,7 +20,7 @@ _BULLET = r"[-*] +()(\S.*)"
 _SUBHEADING = r"#{3,6} +()(\S.*)"
 _NO_STEPS = (
     r"(?i)\b(?:context|background|notes?|risks?|questions?|goals?|options?|alternatives?|out of scope|why|"
-    r"causes|reasons|findings|assumptions|caveats|trade-?offs)\b"
+    r"causes|reasons|findings|assumptions|caveats|trade-?offs|verification)\b"
 )
 _ANNOUNCES_STEPS = r"(?i)\b(?:plan|steps|order|the following|i(?:['’]ll| will))\b"
 
@@ -76,7 +76,7 @@ def of_plan(text: str) -> WrittenPlan:
     for written in (numbered(text), _read(text, _SUBHEADING), _read(text, _BULLET)):
         if len(written.steps) >= 2:
             return written
-    return WrittenPlan(_title(text), "", (Step(one_line(_plain(text), LONGEST_STEP)),))
+    return WrittenPlan(title(text), "", (Step(one_line(_plain(text), LONGEST_STEP)),))
 
 
 def _read(text: str, pattern: str) -> WrittenPlan:
@@ -107,7 +107,7 @@ def _read(text: str, pattern: str) -> WrittenPlan:
     numbers = [number for number, _ in found]
     are_unique = len(set(numbers)) == len(numbers)
     steps = (_step(number if are_unique else "", lines) for number, lines in found[:MOST_STEPS])
-    return WrittenPlan(_title(text), "\n".join(lead_in), tuple(steps), "\n".join(closing))
+    return WrittenPlan(title(text), "\n".join(lead_in), tuple(steps), "\n".join(closing))
 
 
 def _with_asides(text: str) -> Iterator[tuple[str, bool]]:
@@ -145,14 +145,14 @@ def _plain(text: str) -> str:
     return re.sub(r"\*\*|^#+ ", "", text)
 
 
-def _title(text: str) -> str:
+def title(text: str) -> str:
     heading = re.match(r"\s*#{1,2} +(?:(?i:plan): *)?(\D.*)", text)
     return one_line(_plain(heading[1]), 160) if heading else ""
 
 
-def about(text: str) -> frozenset[str]:
+def about(text: str, opening: int = 300) -> frozenset[str]:
     """The stems of a step's or a sentence's opening words."""
-    return frozenset(stem(word) for word in terms(text[:300]).split() if word not in STOP_WORDS)
+    return frozenset(stem(word) for word in terms(text[:opening]).split() if word not in STOP_WORDS)
 
 
 class Matcher:
@@ -218,6 +218,11 @@ def _merely_restates(clause: str, steps: Sequence[Step], matcher: Matcher) -> bo
     """ "Remove the unused flag" has a word in the past tense, and still reports nothing."""
     said = set(re.findall(_DID, clause))
     return all(said <= set(re.findall(_DID, steps[at].text.lower())) for at in matcher.named_in(clause))
+
+
+def numbers_in(text: str, steps: Sequence[Step]) -> list[int]:
+    """The steps that a text names by their number."""
+    return [at for numbers in re.findall(rf"\b{_WORD}s? {_NUMBERS}", text.lower()) for at in _places(numbers, steps)]
 
 
 def skipped(text: str, steps: Sequence[Step]) -> list[int]:

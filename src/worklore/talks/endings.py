@@ -1,0 +1,50 @@
+"""What became of something that the agent said: the person objected to it, or the agent took it back."""
+
+from collections.abc import Sequence
+
+from worklore.parts import Author, Message
+from worklore.talks import manner, typed
+from worklore.talks.record import Recorded
+
+OPENING = 300  # characters of a reply in which an objection is looked for
+
+
+def objects(reply: Recorded, answer: Recorded | None) -> bool:
+    """For certain: the person stopped the agent or opened with a no, or the agent's `answer` gives way."""
+    if not (isinstance(reply.part, Message) and reply.part.author is Author.PERSON):
+        return False
+    said = typed.own_words(reply.text)[:OPENING]
+    if manner.only_urges(said):
+        return False
+    return reply.part.interrupts or manner.dissents(said) or bool(answer and manner.gives_way(answer.text))
+
+
+def may_object(reply: Recorded, answer: Recorded | None) -> bool:
+    """A reply too many costs a line, and one too few passes on advice that was turned down."""
+    said = typed.own_words(reply.text)[:OPENING] if reply.is_by(Author.PERSON) else ""
+    return objects(reply, answer) or manner.may_disagree(said)
+
+
+def of(spoken: Sequence[Recorded]) -> dict[int, Recorded]:
+    """By the id of what the agent said, the turn that must be told with it."""
+    found: dict[int, Recorded] = {}
+    standing: list[Recorded] = []  # what the agent has said since the person last spoke
+    doubted: list[Recorded] = []  # and what it said before that
+    for each, following in zip(spoken, [*spoken[1:], None], strict=False):
+        if isinstance(each.part, Message) and each.part.author is not Author.AGENT:
+            answer = following if following and following.is_by(Author.AGENT) else None
+            if may_object(each, answer):
+                found = dict.fromkeys((said.id for said in standing), each) | found
+            doubted = standing
+            standing = []
+            continue
+        if each.is_by(Author.AGENT) and manner.takes_back(each.text):
+            found = dict.fromkeys((said.id for said in standing), each) | found
+            found |= {said.id: each for said in doubted if not _is_objected_to(found.get(said.id))}
+        standing.append(each)
+    return found
+
+
+def _is_objected_to(ending: Recorded | None) -> bool:
+    """With a reason. After a bare "Are you sure?", what the agent then found says more."""
+    return ending is not None and manner.is_a_request(ending.text) and not ending.text.endswith("?")

@@ -1,0 +1,202 @@
+"""How an episode ended, by what its own conversation shows. Without evidence the outcome stays unknown."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from worklore.parts import Author, Plan, Verdict
+from worklore.talks import commands, manner
+from worklore.talks.episodes import git_commands, steps
+from worklore.talks.episodes.episode import Course, Episode, Failure, WorkOutcome
+from worklore.talks.episodes.exchanges import Exchange, acts, changed_by
+from worklore.text import one_line, plural
+
+BRIEF = 600  # characters, up to which a message that ends in a question is that question and no report
+ASIDES = 2  # requests for other work
+
+
+class Finding(NamedTuple):
+    outcome: WorkOutcome
+    evidence: str = ""
+    left: str = ""
+
+
+UNKNOWN = Finding(WorkOutcome.UNKNOWN)
+
+
+class Afterwards(NamedTuple):
+    """The rest of an episode's conversation."""
+
+    exchanges: Sequence[Exchange]
+    has_a_plan: bool
+    is_proposing: bool  # a plan waits for an answer at its end
+
+
+def judged(episode: Episode, run: Sequence[Exchange], afterwards: Afterwards) -> Episode:
+    run = _without_the_farewell(run, has_a_plan=bool(episode.course and episode.course.left))
+    episode = episode._replace(question=_question(run[-1]), failure=_failure(run[-1]))
+    finding = _taken_back(episode, run) or _by_the_ticks(episode.course) or _at_the_end(episode, run, afterwards)
+    if finding.outcome is WorkOutcome.OPEN and _has_moved_on(episode.course, run, afterwards):
+        finding = UNKNOWN
+    if finding.outcome is not WorkOutcome.OPEN:
+        return episode.settled(finding.outcome, finding.evidence)
+    if episode.course and episode.course.left:
+        finding = finding._replace(left=episode.course.left[0].text)
+    return episode._replace(outcome=finding.outcome, evidence=finding.evidence, left=one_line(finding.left, 300))
+
+
+def _has_moved_on(course: Course | None, run: Sequence[Exchange], afterwards: Afterwards) -> bool:
+    """So that what was open then may have been seen to since. A plan that is ticked off outlasts a few asides."""
+    if not (course and course.left):
+        return bool(afterwards.exchanges)
+    since = [each for each in (*run, *afterwards.exchanges) if each.parts[0].time > course.time]
+    worked = sum(bool(each.files or each.ships) for each in since)
+    return afterwards.has_a_plan or (worked > ASIDES if course.is_counted else bool(worked and afterwards.exchanges))
+
+
+def _without_the_farewell(run: Sequence[Exchange], *, has_a_plan: bool) -> Sequence[Exchange]:
+    """A "thanks" or a "merged" after finished work asks for nothing, whatever the agent makes of it."""
+    while len(run) > 1 and not has_a_plan and run[-2].closing and not run[-1].calls:
+        last = run[-1]
+        is_a_reply = run[-2].closing.text.endswith("?")
+        if manner.is_a_request(last.asked) or manner.dissents(last.asked) or (is_a_reply and not last.is_answered):
+            break
+        run = run[:-1]
+    return run
+
+
+def _question(last: Exchange) -> str:
+    closing = last.closing.text[-1500:] if last.closing else ""
+    asked = last.open_questions or [each for each in steps.sentences(closing)[-8:] if each.endswith(("?", "？"))]
+    return one_line(" ".join(asked[-3:]), 400)
+
+
+def _failure(last: Exchange) -> Failure | None:
+    """Of the last command that did more than look, unless a file was changed after it."""
+    for each, call in reversed(last.calls):
+        if changed_by(call) or (acts(call) and not call.failed):
+            return None
+        if acts(call):
+            return Failure(each.ref, one_line(call.command, 200), one_line(commands.gist(call.error), 300))
+    return None
+
+
+def _taken_back(episode: Episode, run: Sequence[Exchange]) -> Finding | None:
+    if episode.course and episode.course.is_dropped:
+        return Finding(WorkOutcome.DROPPED, "the plan was called off")
+    own = ["HEAD", *(commit.id[:7] for commit in episode.commits)]
+    calls = [call for exchange in run for call in exchange.succeeded]
+    last_change = max((at for at, call in enumerate(calls) if changed_by(call)), default=len(calls))
+    is_committed = False
+    for call in calls[last_change:]:
+        is_committed |= git_commands.commits(call.command)
+        if is_committed and any(id[:7] in own or own[-1] == "" for id in git_commands.reverted(call.command)):
+            return Finding(WorkOutcome.DROPPED, "it was reverted")
+        if not is_committed and not episode.commits and git_commands.discards(call.command):
+            return Finding(WorkOutcome.DROPPED, "its changes were discarded")
+    if len(run) > 1 and manner.calls_off(run[-1].asked) and not (run[-1].succeeded or episode.commits):
+        return Finding(WorkOutcome.DROPPED, "it was called off")
+    return None
+
+
+def _by_the_ticks(course: Course | None) -> Finding | None:
+    if course and course.left and course.is_counted:
+        return Finding(WorkOutcome.OPEN, course.progress if course.done else "its plan was begun")
+    return None
+
+
+def _at_the_end(episode: Episode, run: Sequence[Exchange], afterwards: Afterwards) -> Finding:
+    last = run[-1]
+    if last.open_questions:
+        return Finding(WorkOutcome.OPEN, "a question is not answered", episode.question)
+    only_proposes = afterwards.is_proposing and episode.question and not (episode.files or episode.commits)
+    if _waits_for_approval(last) or only_proposes:
+        return Finding(WorkOutcome.OPEN, "its plan is not approved", episode.proposed or episode.question)
+    if not last.is_answered:
+        return _unanswered(episode, run)
+    if episode.failure and not last.ships:
+        return _after_a_failure(episode, episode.failure, last)
+    ends_by_shipping = last.ships and not last.parts[-1].is_by(Author.AGENT)
+    if not (last.closing or ends_by_shipping):
+        return _cut_short(last)
+    if shipped := _shipped(run):
+        return Finding(WorkOutcome.DONE, shipped)
+    if last.closing is None:
+        return _cut_short(last)
+    if episode.course and episode.course.left:
+        return _of_an_uncounted_plan(last)
+    return _by_the_report(episode, run, last.closing.text)
+
+
+def _waits_for_approval(last: Exchange) -> bool:
+    for each in reversed(last.parts):
+        if isinstance(each.part, Plan):
+            return each.part.verdict is not Verdict.ACCEPTED
+        if any(changed_by(call) for own, call in last.calls if own is each):
+            break
+    return False
+
+
+def _unanswered(episode: Episode, run: Sequence[Exchange]) -> Finding:
+    if episode.course and episode.course.left:
+        return Finding(WorkOutcome.OPEN, "its plan was accepted")
+    request = run[-1].request
+    if request and request.is_by(Author.PERSON) and (manner.is_a_request(run[-1].asked) or len(run) > 1):
+        return Finding(WorkOutcome.OPEN, "a request is not answered", run[-1].asked or request.text)
+    return UNKNOWN
+
+
+def _after_a_failure(episode: Episode, failure: Failure, last: Exchange) -> Finding:
+    """An agent that reports at length has looked at the failure, and may have found it harmless."""
+    report = last.closing.text if last.closing else ""
+    if len(report) > BRIEF and not episode.question:
+        return UNKNOWN
+    return Finding(WorkOutcome.OPEN, "its last command failed", f"{failure.command} → {failure.error}")
+
+
+def _shipped(run: Sequence[Exchange]) -> str:
+    """The evidence, if no file was changed after it."""
+    evidence = ""
+    for call in (call for exchange in run for call in exchange.succeeded):
+        if changed_by(call):
+            evidence = ""
+        elif git_commands.merges(call.command):
+            evidence = "merged"
+        elif git_commands.commits(call.command):
+            evidence = "committed"
+        elif git_commands.ships(call.command):
+            evidence = evidence or "pushed"
+    return evidence
+
+
+def _cut_short(last: Exchange) -> Finding:
+    """Work that is handed to other agents goes on where this conversation does not see it."""
+    final = last.parts[-1]
+    is_a_report = len(final.text) > BRIEF or last.ships
+    if final.is_by(Author.AGENT) and is_a_report and not final.text.endswith(":"):
+        return UNKNOWN
+    return Finding(WorkOutcome.OPEN, "it was interrupted", last.asked if manner.is_a_request(last.asked) else "")
+
+
+def _of_an_uncounted_plan(last: Exchange) -> Finding:
+    """The agent has come to rest, and its words did not close the plan."""
+    if last.closing and len(last.closing.text) <= BRIEF:
+        if not last.calls:
+            return Finding(WorkOutcome.OPEN, "its plan was accepted")
+        if manner.leaves_work(last.closing.text):
+            return Finding(WorkOutcome.OPEN, "the agent said that work is left")
+    return UNKNOWN
+
+
+def _by_the_report(episode: Episode, run: Sequence[Exchange], report: str) -> Finding:
+    last = run[-1]
+    if episode.question and len(report) <= BRIEF and not (episode.files or last.ships):
+        return Finding(WorkOutcome.OPEN, "a question is not answered", episode.question)
+    if manner.leaves_work(report):
+        return UNKNOWN
+    if episode.files:
+        return Finding(WorkOutcome.DONE, f"{plural(len(episode.files), 'file')} changed, then reported")
+    if episode.course:
+        return Finding(WorkOutcome.DONE, "all steps are done")
+    if any(each.calls or "?" in each.asked for each in run):
+        return Finding(WorkOutcome.DONE, "answered")
+    return UNKNOWN

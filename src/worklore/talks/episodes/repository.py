@@ -1,0 +1,125 @@
+"""What a project's git log says of its episodes: work that was committed, merged or reverted outside any conversation."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore import clock
+from worklore.parts import Status
+from worklore.store import git
+from worklore.talks.episodes.episode import Episode, WorkCommit, WorkOutcome
+from worklore.talks.episodes.sequels import is_alike
+
+COMMITS_AN_EPISODE = 50  # that are read at most
+GRACE = 3 * 86400  # seconds after an episode, in which a commit of its files is taken for its own
+_FORMAT = "--format=%x01%H%x02%at%x02%an%x02%ae%x02%P%x02%B%x02"
+_TRUNKS = ("main", "master", "trunk", "develop")
+
+
+class Logged(NamedTuple):
+    id: str
+    time: int
+    author: tuple[str, str]  # name and address
+    is_a_merge: bool
+    message: str
+    files: frozenset[str]
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+def settled(episodes: Sequence[Episode], folder: Path | None) -> list[Episode]:
+    """In the same order."""
+    changing = [each for each in episodes if each.files or each.commits or each.course]
+    if not (folder and changing):
+        return list(episodes)
+    log = _Log(folder, min(each.first for each in changing), COMMITS_AN_EPISODE * len(changing))
+    return [log.settle(each) for each in episodes] if log.commits else list(episodes)
+
+
+def _seconds(time: str) -> float:
+    moment = clock.parse(time)
+    return moment.timestamp() if moment else 0
+
+
+class _Log:
+    def __init__(self, folder: Path, since: str, most: int) -> None:
+        self._folder = folder
+        options = ("--name-only", "--relative", "--no-renames", "--no-show-signature", f"--since={since}", f"-{most}")
+        listing = git.output(folder, "-c", "core.quotePath=false", "log", "--branches", "--remotes", _FORMAT, *options)
+        self.commits: list[Logged] = []  # oldest first
+        for row in reversed((listing or "").split("\x01")[1:]):
+            if len(fields := row.split("\x02")) == 7 and fields[1].isdecimal():
+                id, time, name, address, parents, message, files = fields
+                changed = frozenset(filter(None, files.split("\n")))
+                self.commits.append(Logged(id, int(time), (name, address), " " in parents, message.strip(), changed))
+        self._reverted: set[str] = set()
+        for commit in reversed(self.commits):
+            if commit.id not in self._reverted:  # a revert can be reverted
+                self._reverted.update(re.findall(r"This reverts commit ([0-9a-f]{40,})", commit.message))
+
+    def settle(self, episode: Episode) -> Episode:
+        if episode.outcome is WorkOutcome.DROPPED:
+            return episode
+        own = self._commits_of(episode)
+        if own and all(commit.id in self._reverted for commit in own):
+            return episode.settled(WorkOutcome.DROPPED, "it was reverted")
+        if own:
+            named = {commit.subject[:60]: commit.id[:7] for commit in own}
+            made = [each._replace(id=named.get(each.subject[:60], each.id)) for each in episode.commits]
+            episode = episode._replace(commits=tuple(made or (WorkCommit(commit.id[:7], "") for commit in own)))
+        by_hand = [commit for commit in own if commit.time > _seconds(episode.last)]
+        course = episode.open_course
+        has_steps_to_begin = course and course.is_counted and any(step.status is Status.TODO for step in course.steps)
+        if episode.outcome is not WorkOutcome.DONE and self._is_merged(episode):
+            if has_steps_to_begin:
+                return episode.settled(WorkOutcome.UNKNOWN)
+            return episode.settled(WorkOutcome.DONE, f"{episode.branch} was merged")
+        if by_hand and not has_steps_to_begin:
+            return episode.settled(WorkOutcome.DONE, f"committed as {by_hand[-1].id[:7]}")
+        return episode
+
+    def _commits_of(self, episode: Episode) -> list[Logged]:
+        """Those that it made; else the first to hold most of its files; else one that is named like its plan."""
+        start = _seconds(episode.first)
+        end = _seconds(episode.last)
+        later = [commit for commit in self.commits if commit.time >= start and not commit.is_a_merge]
+        if made := [commit for commit in later if commit.time <= end + 60 and _is_among(commit, episode.commits)]:
+            return made
+        waiting = set(episode.files)
+        holding = []
+        for commit in later:
+            if end < commit.time <= end + GRACE and waiting & commit.files and self._is_the_persons(commit):
+                waiting -= commit.files
+                holding.append(commit)
+        if 2 * len(waiting) < len(episode.files) and not episode.commits:
+            return holding
+        is_a_plan = episode.outcome is not WorkOutcome.DONE and (episode.course or episode.proposed)
+        return [each for each in later if is_a_plan and each.time > end and is_alike(episode.subject, each.subject)][:1]
+
+    def _is_the_persons(self, commit: Logged) -> bool:
+        """That a colleague changed the same file says nothing of this work."""
+        return not self._person or any(each and each in self._person for each in commit.author)
+
+    @cached_property
+    def _person(self) -> tuple[str, ...]:
+        name, _, rest = (git.output(self._folder, "var", "GIT_AUTHOR_IDENT") or "").partition(" <")
+        return (name, rest.partition(">")[0]) if name else ()
+
+    def _is_merged(self, episode: Episode) -> bool:
+        """A squash or a fast-forward names no branch, but has the files."""
+        if not (episode.branch and episode.files) or episode.branch in _TRUNKS:
+            return False
+        names_it = rf"^Merge (?:branch '|pull request #\d+ from [^/\s]+/){re.escape(episode.branch)}(?:'| |$)(?! of )"
+        later = (commit for commit in self.commits if commit.time > _seconds(episode.last))
+        return any(re.match(names_it, commit.subject) for commit in later)
+
+
+def _is_among(commit: Logged, made: Sequence[WorkCommit]) -> bool:
+    return any(
+        (each.id and commit.id.startswith(each.id)) or (each.subject and commit.subject[:60] == each.subject[:60])
+        for each in made
+    )

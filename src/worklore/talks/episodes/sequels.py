@@ -1,0 +1,103 @@
+"""What later conversations make of an episode: they take its plan over, carry it out, or revert it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from worklore import clock
+from worklore.parts import Status
+from worklore.talks.episodes import steps
+from worklore.talks.episodes.episode import Episode, WorkOutcome
+from worklore.text import essence
+
+DAYS = 14  # within which work on the same files, or with the same words, is taken for a sequel
+ALIKE = 0.6  # the share of the longer subject's words
+FEWEST_WORDS = 3
+SOON = timedelta(hours=2)
+
+
+def settled(episodes: Sequence[Episode]) -> list[Episode]:
+    """Newest first, each as it stands now."""
+    later: list[Episode] = []
+    reverting: list[Episode] = []
+    for episode in sorted(episodes, key=lambda each: (each.last, each.first), reverse=True):
+        if any(_reverts(each, episode) for each in reverting):
+            episode = episode.settled(WorkOutcome.DROPPED, "it was reverted")
+        elif episode.outcome in (WorkOutcome.OPEN, WorkOutcome.UNKNOWN):
+            episode = _after(episode, later)
+        later.append(episode)
+        if episode.reverts:
+            reverting.append(episode)
+    return later
+
+
+def _reverts(later: Episode, episode: Episode) -> bool:
+    return any(commit.id and commit.id[:7] == id[:7] for commit in episode.commits for id in later.reverts)
+
+
+def _after(episode: Episode, later: list[Episode]) -> Episode:
+    """`later` is newest first."""
+    last_day = clock.later(episode.day, DAYS) if clock.parse(episode.day) else ""
+    for sequel in reversed(later):
+        if _is_the_same_work(episode, sequel):
+            return _handed_to(episode, sequel)
+        if sequel.day <= last_day and episode.folder in ("", sequel.folder):
+            episode = _beside(episode, sequel)
+        if episode.outcome is WorkOutcome.DONE:
+            break
+    return episode
+
+
+def _is_the_same_work(episode: Episode, sequel: Episode) -> bool:
+    """A fork of it, or a conversation that was given its plan."""
+    if sequel.ref == episode.ref:
+        return True
+    if not (sequel.course or sequel.proposed):
+        return False
+    if episode.course and sequel.course:
+        is_the_same_list = [step.text for step in episode.course.steps] == [step.text for step in sequel.course.steps]
+        if is_the_same_list or episode.course.ref == sequel.course.ref:
+            return True
+    return bool(episode.proposed) and essence(episode.proposed) == essence(sequel.subject)
+
+
+def _handed_to(episode: Episode, sequel: Episode) -> Episode:
+    """Work that is still open stands with the conversation that had it last."""
+    if sequel.outcome in (WorkOutcome.DONE, WorkOutcome.DROPPED):
+        return episode.settled(sequel.outcome, f"in {sequel.talk}")._replace(course=None)
+    return episode.settled(WorkOutcome.UNKNOWN)._replace(course=None)
+
+
+def _beside(episode: Episode, sequel: Episode) -> Episode:
+    """After later work in the same folder, which was not given this one's plan."""
+    course = episode.open_course
+    if course and course.is_counted:
+        said = [sequel.last_word.text] if sequel.last_word else []
+        ticked = sequel.course.steps if sequel.course else ()
+        matcher = steps.Matcher(course.steps)
+        done = [at for text in said for at in steps.reported(text, course.steps, matcher, by_number=False)]
+        done += (at for step in ticked if step.status is Status.DONE and (at := matcher.same_as(step.text)) is not None)
+        return episode.ticking(done)
+    if sequel.talk == episode.talk:
+        return episode
+    if sequel.outcome is WorkOutcome.DONE and sequel.files and is_alike(episode.proposed or episode.subject, sequel.subject):
+        return episode.settled(WorkOutcome.DONE, f"in {sequel.talk}")
+    if _may_have_done_it(episode, sequel):
+        return episode.settled(WorkOutcome.UNKNOWN)
+    return episode
+
+
+def _may_have_done_it(episode: Episode, sequel: Episode) -> bool:
+    """Whoever is cut off in the middle of work, and starts again soon after, mostly goes on with it."""
+    stopped = clock.parse(episode.last)
+    started = clock.parse(sequel.first)
+    is_next = stopped and started and timedelta() <= started - stopped <= SOON and not episode.course
+    shared = steps.about(f"{episode.subject} {episode.left}") & steps.about(f"{sequel.subject} {sequel.request}")
+    is_related = len(shared) >= FEWEST_WORDS or not set(episode.files).isdisjoint(sequel.files)
+    return bool(is_next or (sequel.files and is_related))
+
+
+def is_alike(subject: str, other: str) -> bool:
+    words = steps.about(subject)
+    others = steps.about(other)
+    shared = len(words & others)
+    return shared >= FEWEST_WORDS and shared >= ALIKE * max(len(words), len(others))

@@ -1,0 +1,37 @@
+"""The episodes in the archive. A conversation's are deleted with any change to it, and worked out again."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+
+from worklore import __version__, state
+from worklore.talks.episodes.episode import Episode
+
+
+class EpisodeTable:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def of(self, conversation: str) -> list[Episode] | None:
+        """None if they are still to be worked out."""
+        stored = "SELECT body FROM episodes WHERE conversation = ? AND release = ?"
+        row = self._db.execute(stored, (conversation, __version__)).fetchone()
+        return state.decode(json.loads(row[0]), list[Episode]) if row else None
+
+    def put(self, conversation: str, revision: str, parts: int, episodes: Sequence[Episode], *, borrows: bool) -> None:
+        """Unless the conversation has changed meanwhile. With `borrows`, they hold words of another one."""
+        body = json.dumps(state.encode(episodes), ensure_ascii=False)
+        unchanged = "SELECT id, ?, ?, ? FROM conversations WHERE id = ? AND revision = ? AND parts = ?"
+        self._db.execute(f"REPLACE INTO episodes {unchanged}", (__version__, borrows, body, conversation, revision, parts))
+
+    def missing(self) -> list[str]:
+        """The conversations that have none yet, oldest first."""
+        rows = self._db.execute(
+            """SELECT id FROM conversations WHERE parts > 0 AND parent IS NULL
+            AND id NOT IN (SELECT conversation FROM episodes WHERE release = ?) ORDER BY first""",
+            (__version__,),
+        )
+        return [id for (id,) in rows]
+
+    def forget_borrowed(self) -> None:
+        self._db.execute("DELETE FROM episodes WHERE borrows")
