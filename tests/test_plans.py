@@ -7,8 +7,8 @@ from claude_talk import Talk, numbered
 from user import NOW, append
 
 from worklore.parts import Action, Author, Message, Plan, Status, Step, Todos, ToolCall, Verdict
-from worklore.talks import steps
-from worklore.talks.plans import Follower
+from worklore.talks.episodes import steps
+from worklore.talks.episodes.plans import Follower
 from worklore.talks.record import Recorded
 
 GOAL = "Let members renew their loans online"

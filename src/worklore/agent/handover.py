@@ -121,7 +121,9 @@ def text(episode: Episode, size: int, *, is_own: bool = False, others: list[Epis
     head = [frame.opening(title), f"Goal: {frame.inert(episode.goal)}"]
     if episode.verdict and not episode.open_course:
         head.append(f"Outcome: {frame.inert(episode.verdict)}")
-    head += (f"Noted since the plan was made: {frame.inert(each.text)} [{frame.inert(each.ref)}]" for each in episode.since)
+    head += (
+        f"Noted since the plan was made: {frame.inert(each.text)} [{frame.inert(each.ref)}]" for each in episode.since
+    )
     limits = [f"- {frame.inert(each)}" for each in reversed(episode.ruled_out)]
     ruled_out = _section("The user ruled out or chose, latest first:", limits, size // 4)
     rest = [*_facts(episode, is_own), *(f"Also there: {_in_a_line(each)[2:]}" for each in others or ())]

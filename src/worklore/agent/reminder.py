@@ -225,7 +225,9 @@ def _is_a_rule_on(retrieved: Retrieved, passage: Passage) -> bool:
 
 def _objects(retrieved: Retrieved, passage: Passage) -> bool:
     """The person turned down what the prompt is about. They need not have used its words."""
-    is_on_it = passage.signals.lead >= OBJECTION_SHARE or sum(retrieved.weights[at] for at in passage.held) >= OBJECTION_SHARE
+    is_on_it = (
+        passage.signals.lead >= OBJECTION_SHARE or sum(retrieved.weights[at] for at in passage.held) >= OBJECTION_SHARE
+    )
     return passage.document.has(Trait.OBJECTS) and is_on_it and len(retrieved.weights) > 1
 
 

@@ -20,13 +20,17 @@ def marked(store: Store, project: str | None, episodes: list[Episode]) -> list[E
     own = (each for each in files.load(store, [project or ""]).entries if each.project == project)
     current = (each for each in own if each.state == "current" and not each.expired(today))
     entries = [each for each in current if each.kind != "progress" and "for" not in each.meta]
-    return [each._replace(since=_since(store, each.open_course, entries)) if each.open_course else each for each in episodes]
+    return [
+        each._replace(since=_since(store, each.open_course, entries)) if each.open_course else each for each in episodes
+    ]
 
 
 def _since(store: Store, course: Course, entries: Sequence[Entry]) -> tuple[Quote, ...]:
     texts = [course.goal, *(step.text for step in course.left)]
     recent = (each for each in entries if (each.date or "") >= course.made[:10])
-    found = [each for each in recent if any(_overtakes(each, text) for text in texts) and _is_later(store, each, course.made)]
+    found = [
+        each for each in recent if any(_overtakes(each, text) for text in texts) and _is_later(store, each, course.made)
+    ]
     found.sort(key=lambda each: each.date or "", reverse=True)
     return tuple(Quote(each.id, one_line(each.text, 200)) for each in found[:MOST])
 

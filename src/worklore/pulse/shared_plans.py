@@ -64,7 +64,9 @@ def from_item(item: Work) -> Episode | None:
         return None
     time = text(item.stored.get("updated_at"))
     safe = tuple(step._replace(text=text(step.text)) for step in steps)
-    course = Course(text(plan.get("from")), text(item.stored.get("title")), safe, time, made=text(plan.get("made")) or time)
+    course = Course(
+        text(plan.get("from")), text(item.stored.get("title")), safe, time, made=text(plan.get("made")) or time
+    )
     if not course.left:
         return None
     return Episode(
@@ -115,5 +117,7 @@ def with_news(store: Store, project: str | None, episodes: Sequence[Episode]) ->
 def _finished_lines(store: Store, project: str | None) -> list[str]:
     with debug.passed_over(WorkloreError, OSError):
         for name in store.project_files(project) if project else ():
-            return [line for line in (store.read(name) or b"").decode("utf-8", "replace").split("\n") if FINISHED in line]
+            return [
+                line for line in (store.read(name) or b"").decode("utf-8", "replace").split("\n") if FINISHED in line
+            ]
     return []

@@ -91,7 +91,10 @@ def _cut(store: Store, talks: Archive, talk: Conversation) -> tuple[list[Episode
 def of_live(store: Store, project: str | None, talk: Conversation, parts: Sequence[Recorded]) -> list[Episode]:
     """Of a conversation as it is this moment, oldest first."""
     source = None
-    with debug.passed_over(WorkloreError), archive.opened(store, patience=0.3, may_upgrade=not archive.exists(store)) as talks:
+    with (
+        debug.passed_over(WorkloreError),
+        archive.opened(store, patience=0.3, may_upgrade=not archive.exists(store)) as talks,
+    ):
         source = _taken_over(store, talks, talk._replace(project=project), parts)
     episodes = cutting.episodes_of(talk, parts, source=source)
     return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))

@@ -43,7 +43,9 @@ def lines(episodes: list[Episode], today: str) -> list[Mention]:
     """Open work first, and then the newest."""
     recent = [each for each in episodes if each.day >= clock.later(today, -DAYS)]
     if not recent:
-        return [Mention(f"- Last worked on {each.day}: {each.in_short()} [{each.talk}]", each.talk) for each in episodes[:1]]
+        return [
+            Mention(f"- Last worked on {each.day}: {each.in_short()} [{each.talk}]", each.talk) for each in episodes[:1]
+        ]
     still_open = [each for each in recent if each.is_open]
     shown = [*still_open[:OPEN], *(each for each in recent if not each.is_open)]
     offers = [Offer(each, _line(each, 400 if place < 2 else EARLIER_WORD)) for place, each in enumerate(shown)]

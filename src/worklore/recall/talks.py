@@ -84,7 +84,9 @@ def _listed(viewer: Viewer, talks: Archive, talk: Conversation, own: list[Episod
     current = where_it_stands(own) if own else None
     outcome = current.outcome if current else WorkOutcome.UNKNOWN
     evidence = current.evidence if current else ""
-    return ListedTalk(talk.ref, talk.project, talk.host, (talk.last or "")[:10], named, talk.turns, outcome.value, evidence)
+    return ListedTalk(
+        talk.ref, talk.project, talk.host, (talk.last or "")[:10], named, talk.turns, outcome.value, evidence
+    )
 
 
 def subject(talks: Archive, talk: Conversation, own: Sequence[Episode] = (), hidden: Container[int] = ()) -> str:

@@ -20,8 +20,8 @@ from worklore.talks import archive
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Episode, by_conversation
 from worklore.talks.episodes.exchanges import changed_by
-from worklore.talks.typed import own_words
 from worklore.talks.record import Conversation, Recorded
+from worklore.talks.typed import own_words
 from worklore.text import annotated, clean, one_line
 
 GRACE = timedelta(hours=2)  # after a conversation, in which its work is often committed

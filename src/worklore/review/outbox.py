@@ -99,7 +99,7 @@ def revive(store: Store) -> bool:
 
 
 def report(store: Store, day: str) -> int:
-    return send(store, f"report {day}", str(week(store, access.shared_projects(store), with_talks=False)))
+    return send(store, f"report {day}", str(week(store, access.shared_projects(store), with_talks=True)))
 
 
 def view(store: Store) -> int:

@@ -58,7 +58,9 @@ def _in_the_middle_of(store: Store, items: list[Work]) -> Iterator[Evidence]:
     still_open = {shared_plans.id_of(each.open_course): each for each in episodes if each.open_course}
     for item in items:
         if item.id in still_open:
-            yield Evidence(item.project, "doing", f"In the middle of {item}{still_open[item.id].overtaken}", "work list")
+            yield Evidence(
+                item.project, "doing", f"In the middle of {item}{still_open[item.id].overtaken}", "work list"
+            )
         elif not shared_plans.from_item(item):
             yield Evidence(item.project, "doing", f"In the middle of {item}", "work list")
 

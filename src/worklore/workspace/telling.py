@@ -19,8 +19,8 @@ from worklore.recall.brief import brief
 from worklore.recall.viewer import Viewer
 from worklore.store.folders import Place
 from worklore.talks import archive
-from worklore.talks.record import Conversation
 from worklore.talks.episodes.episode import Episode
+from worklore.talks.record import Conversation
 from worklore.text import one_line
 
 if TYPE_CHECKING:

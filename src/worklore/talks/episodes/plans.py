@@ -295,7 +295,9 @@ class Follower:
 
 
 def _says_all_done(report: str) -> bool:
-    certain = (each for each in steps.sentences(report) if not re.search(r"(?i)\b(?:once|when|if|not|until|after)\b", each))
+    certain = (
+        each for each in steps.sentences(report) if not re.search(r"(?i)\b(?:once|when|if|not|until|after)\b", each)
+    )
     return any(re.search(_ALL_DONE, sentence) for sentence in certain)
 
 

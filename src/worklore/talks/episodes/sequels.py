@@ -79,7 +79,11 @@ def _beside(episode: Episode, sequel: Episode) -> Episode:
         return episode.ticking(done)
     if sequel.talk == episode.talk:
         return episode
-    if sequel.outcome is WorkOutcome.DONE and sequel.files and is_alike(episode.proposed or episode.subject, sequel.subject):
+    if (
+        sequel.outcome is WorkOutcome.DONE
+        and sequel.files
+        and is_alike(episode.proposed or episode.subject, sequel.subject)
+    ):
         return episode.settled(WorkOutcome.DONE, f"in {sequel.talk}")
     if _may_have_done_it(episode, sequel):
         return episode.settled(WorkOutcome.UNKNOWN)

@@ -33,7 +33,9 @@ def of(episode: Episode, run: Sequence[Exchange]) -> str:
     if title := next(filter(None, reversed(titles)), ""):
         return one_line(title, SUBJECT)
     said = [each.text for exchange in run for each in exchange.parts if each.is_by(Author.AGENT)]
-    counts = Counter(word for text in (*said[:30], *said[30:][-30:], *episode.files) for word in steps.about(text, 1000))
+    counts = Counter(
+        word for text in (*said[:30], *said[30:][-30:], *episode.files) for word in steps.about(text, 1000)
+    )
 
     def aptness(name: Name) -> float:
         return name.weight * sum(math.log(1.5 + counts[word]) for word in steps.about(name.text) - _CHORES)

@@ -22,7 +22,9 @@ class EpisodeTable:
         """Unless the conversation has changed meanwhile. With `borrows`, they hold words of another one."""
         body = json.dumps(state.encode(episodes), ensure_ascii=False)
         unchanged = "SELECT id, ?, ?, ? FROM conversations WHERE id = ? AND revision = ? AND parts = ?"
-        self._db.execute(f"REPLACE INTO episodes {unchanged}", (__version__, borrows, body, conversation, revision, parts))
+        self._db.execute(
+            f"REPLACE INTO episodes {unchanged}", (__version__, borrows, body, conversation, revision, parts)
+        )
 
     def missing(self) -> list[str]:
         """The conversations that have none yet, oldest first."""
