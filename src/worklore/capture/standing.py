@@ -86,7 +86,7 @@ def _is_sure(heard: Heard) -> bool:
 
 
 def _promotes(earlier: Heard, later: Heard) -> bool:
-    is_one_template = bool(earlier.form) and earlier.form == later.form
+    is_one_template = earlier.statement.quote == later.statement.quote
     if _is_sure(earlier) or earlier.is_settled or is_one_template or earlier.conversation == later.conversation:
         return False
     return _moment(earlier) <= _moment(later) and repeats.echoes(earlier.statement.text, later.statement.text)
