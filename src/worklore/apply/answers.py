@@ -7,9 +7,9 @@ from typing import NamedTuple
 from worklore import inbox
 from worklore.apply import gate, proposals, task_twins
 from worklore.apply.session import Session, transact
-from worklore.change import Add, Alter, Change, ChangeTask, Outcome, target_of
+from worklore.change import Add, Alter, Change, ChangeTask, Close, Outcome, target_of
 from worklore.errors import UsageError, WorkloreError
-from worklore.notes import pairs
+from worklore.notes import log, pairs
 from worklore.secrets import redact
 from worklore.store import Store
 from worklore.text import clean, digest, one_line
@@ -89,7 +89,15 @@ def _still_applies(session: Session, item: inbox.Item, change: Change) -> bool:
     if not item.is_a_batch:
         return True
     found = session.look_up(target_of(change) or "")
-    return found is not None and isinstance(change, Add | Alter) and found[1].text == change.seen
+    if found is None or not isinstance(change, Add | Alter) or found[1].text != change.seen:
+        return False
+    return not (isinstance(change, Close) and _was_vouched_for(session, found[1].id))
+
+
+def _was_vouched_for(session: Session, id: str) -> bool:
+    """Whether someone has confirmed or edited an entry, other than by what capture heard."""
+    own = (record for record in log.read(session.store, id) if record.id == id)
+    return any(record.op in ("confirmed", "edited") and "said" not in record.meta for record in own)
 
 
 def _admit(session: Session, item: inbox.Item, change: Change) -> Outcome:

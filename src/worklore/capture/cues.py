@@ -13,7 +13,7 @@ class Cue(NamedTuple):
     name: str
     kind: str
     sureness: Sureness
-    pattern: str
+    pattern: str  # if a named group matches, the entry starts there
     examples: tuple[str, ...]
 
 
@@ -30,6 +30,8 @@ _DONT = r"do ?n[o']?t"
 _WE = r"(?:we|the team)(?:'ve| have| has)?(?: finally| already| now)?"
 # The bare verb of an order, as against "never mind", "always fails" and "never would have".
 _VERB = r"(?!(?:mind|again|been|seen|heard|got|had|was|would|the|an?|i[nst]|\w+(?:ed|ing|[^s\W]s))\b)[a-z]"
+_ORDER = rf"(?:{_DONT}|avoid|no|make sure|ensure|use|keep|(?:we|you) (?:should|must)(?:n'?t)?)"
+_WHOLE = r"(?:repo(?:sitory)?|code ?base|project|app|team)"
 _INSTRUCTION_FILE = r"(?:claude|agents|gemini)\.md"
 
 # The first that matches counts.
@@ -58,11 +60,19 @@ CUES = (
         ("We only deploy on weekdays", "We use uv here, not pip", "Our policy is one glaze per shelf"),
     ),
     Cue(
-        "every",
+        "we don't",
         "preference",
         Sureness.SURE,
-        rf"{_CLAUSE}every (?:new \S+|pr|pull request|commit|change|release) (?:must|should|needs|has to) ",
-        ("Every new route needs a test",),
+        rf"^we (?:\w+ly )?(?:{_DONT}|no longer) (?:use|support|allow) ",
+        ("We don't use lead glazes", "We no longer support Safari 14"),
+    ),
+    Cue(
+        "everywhere",
+        "preference",
+        Sureness.SURE,
+        rf"{_CLAUSE}every (?:new \S+|pr|pull request|commit|change|release) (?:must|should|needs|has to) |"
+        rf"^{_ORDER} .*\b(?:in general|where(?:ver)? (?:possible|we can)|in (?:this|our) {_WHOLE})\b",
+        ("Every new route needs a test", "Use enums wherever possible", "No classes in this codebase"),
     ),
     Cue(
         "I prefer",
@@ -89,22 +99,29 @@ CUES = (
         "keep in mind",
         "preference",
         Sureness.SURE,
-        r"^(?:(?:keep|bear) in mind|for future reference|i (?:already )?told you(?: already| before)?)(?:[,:]| that) (?P<rest>.+)",
-        ("Keep in mind that the kiln needs a day to cool", "I told you before: no tabs in Python files"),
+        r"^(?:(?:keep|bear) in mind|for future reference|i (?:already )?told you(?: already| before)?)(?:[,:]| that) (?P<rest>.+)|"
+        r"^remember to (?P<order>.+)",
+        (
+            "Remember to wedge the clay",
+            "Keep in mind that the kiln needs a day to cool",
+            "I told you before: no tabs in Python files",
+        ),
     ),
     Cue(
         "decided",
         "decision",
         Sureness.SURE,
-        rf"^(?:{_WE}|i) (?:decided (?:to|on|that|against)|chose|settled on) |^decision: (?P<rest>.+)",
-        ("We decided to sell mugs only", "Decision: invoices go out monthly"),
+        rf"^(?:{_WE}|i) (?:decided (?:to|on|that|against)|chose|settled on) |^decision: (?P<rest>.+)|"
+        r"^we .* (?:on purpose|by design)\b",
+        ("We decided to sell mugs only", "We left out the cache on purpose", "Decision: invoices go out monthly"),
     ),
     Cue(
         "go with",
         "decision",
         Sureness.SURE,
-        r"^(?:let'?s|we'?ll|we will|we'?re|we are) (?:go|stick|stay)(?:ing)? with (?!the |an? |\S*\d)",
-        ("Let's go with stoneware", "We're sticking with Postgres"),
+        r"^(?:let'?s|we'?ll|we will|we'?re|we are) (?:go|stick|stay)(?:ing)? with (?!the |an? |\S*\d)|"
+        r"^we(?:'re| are) (?:going to )?(?:adopt|drop|switch)\w* ",
+        ("Let's go with stoneware", "We're switching to gas kilns", "We're sticking with Postgres"),
     ),
     Cue(
         "blocked",
@@ -128,18 +145,18 @@ CUES = (
         ("We shipped the gift cards",),
     ),
     Cue(
-        "don't want, and why",
-        "preference",
-        Sureness.SURE,
-        rf"^(?:i|we) (?:also )?{_DONT} want .*(?: because |, (?:i|we) (?:want|will) )",
-        ("I don't want plastic packaging, I want paper", "We don't want cookies because nobody consents"),
-    ),
-    Cue(
         "don't want",
         "preference",
+        Sureness.SURE,
+        rf"{_CLAUSE}(?P<rest>(?:i|we) (?:also )?{_DONT} want (?:(?!to |you |the |an? )|.*(?: because |, (?:i|we) w)).+)",
+        ("I don't want telemetry", "I don't want to ship plastic, I want paper"),
+    ),
+    Cue(
+        "would rather not",
+        "preference",
         Sureness.LIKELY,
-        rf"{_CLAUSE}(?:i|we) (?:also )?{_DONT} (?:want|use) ",
-        ("I don't want telemetry in the app",),
+        rf"^(?:i|we)(?: {_DONT} want|'d rather| would rather) ",
+        ("I don't want to maintain two kilns", "I'd rather keep orders in one table"),
     ),
     Cue(
         "use, and why",
@@ -152,7 +169,7 @@ CUES = (
         "an order",
         "preference",
         Sureness.FAINT,
-        rf"{_CLAUSE}(?:{_DONT}|avoid|no|make sure|ensure|use|keep|(?:we|you) (?:should|must)(?:n'?t)?) \w",
+        rf"{_CLAUSE}{_ORDER} \w",
         ("Don't squash the commits", "Make sure the changelog is current"),
     ),
 )
@@ -165,8 +182,8 @@ DOUBTS = (
     ),
     Doubt(
         "unsure",
-        r"\b(?:maybe|perhaps|probably|might|whether|i guess|i wonder|not sure)\b",
-        ("Maybe we should never cache prices",),
+        r"\b(?:maybe|perhaps|probably|might|whether|i guess|i wonder|not sure)\b|^if ",
+        ("Maybe we should never cache prices", "If the upload fails, always retry twice"),
     ),
     Doubt(
         "for now",
@@ -180,7 +197,7 @@ DOUBTS = (
     ),
     Doubt(
         "needs its context",
-        r"\b(?:this|these|those)\b(?! (?:repo|code ?base|project|app|team))|\b(?:that|them|both)\W*$|^(?:\S+ ){0,3}(?:it|them|they)\b|"
+        rf"\b(?:this|these|those)\b(?! {_WHOLE})|\b(?:that|them|both)\W*$|^(?:\S+ ){{0,3}}(?:it|them|they)\b|"
         r"\b(?:above|below|option|approach|your|the (?:other|same|current|first|second|third|last|former|latter))\b|#\d|:$",
         ("Never do that", "Always run it twice", "Let's go with option B", "We decided to keep the current layout"),
     ),

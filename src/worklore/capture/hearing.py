@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from worklore.capture.cues import CLOSING, CUES, DOUBTS, OPENING, TAKEN_BACK, Cue
 from worklore.capture.requests import sentences
 from worklore.index.wording import wording
-from worklore.talks.statements import Statement, Sureness
+from worklore.talks.statements import RESOLVED, Statement, Sureness
 from worklore.talks.typed import own_words
 
 LONGEST_SENTENCE = 220  # characters
-LONGEST_REMARK = 700  # a longer message sets a task, and its orders may be meant for that task alone
+LONGEST_REMARK = 1000  # a longer message sets a task, and its orders may be meant for that task alone
 LONGEST_MESSAGE = 3000  # more was not typed in one go
 FEWEST_WORDS = {Sureness.SURE: 2, Sureness.LIKELY: 3, Sureness.FAINT: 3}  # that say what it is about
 
@@ -29,13 +29,15 @@ def hear(message: str) -> Iterator[Statement]:
             continue
         if len(typed) > LONGEST_REMARK and statement.kind == "preference":
             statement = statement._replace(sureness=min(statement.sureness, Sureness.LIKELY))
-        yield statement
+        yield statement._replace(is_alone=len(said) == 1)
 
 
 def kind_of(text: str) -> str | None:
     """The kind of entry that a text announces by its form."""
     cue = cue_of(text)
-    return cue.kind if cue and cue.sureness is Sureness.SURE else None
+    if not cue or cue.sureness is not Sureness.SURE or cue.kind == RESOLVED:
+        return None
+    return cue.kind
 
 
 def cue_of(sentence: str) -> Cue | None:

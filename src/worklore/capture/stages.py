@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from worklore import access, clock
-from worklore.capture import hearing, requests, rules, statements, suggestions
+from worklore.capture import guesses, hearing, requests, rules, statements, suggestions
 from worklore.capture.distilling import distil
 from worklore.capture.report import Report
 from worklore.capture.standing import StandingRules
@@ -45,6 +45,7 @@ def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Repor
         if model and manner.calls_model and had_new and not is_shared:
             model.avoided("private project")
     by_rules.write(report)
+    report.notes += guesses.offer_to_close(store)
     if manner.again:
         for talk in for_model:
             talks.move(Consumer.MODEL, talk.id, 0)
@@ -86,7 +87,7 @@ class _ByRules:
             for each in (each for each in parts if each.id > start):
                 self._changes[talk.host == "meeting"] += _asked_for(self._store, talk, each, reports=not uses_model)
             if not uses_model:
-                self._heard += statements.heard_in(self._store, self._talks, talk, parts)
+                self._heard += statements.heard_in(self._store, talk, parts)
         if uses_model:
             done = [Consumer.STATEMENTS, Consumer.RULES]
         else:

@@ -15,7 +15,9 @@ _OF_WAITING = wording("blocked blocker unblocked waiting arrived received finall
 
 class StandingRules:
     def __init__(self, heard: Sequence[Heard]) -> None:
-        self._heard = sorted(heard, key=_moment)
+        pasted = _templates(heard)
+        own = (each for each in heard if _is_sure(each) or each.is_settled or each.statement.quote not in pasted)
+        self._heard = sorted(own, key=_moment)
         self._by_word: dict[str, list[Heard]] = defaultdict(list)
         for each in self._heard:
             for word in wording(each.statement.text).about:
@@ -85,8 +87,16 @@ def _is_sure(heard: Heard) -> bool:
     return heard.statement.sureness is Sureness.SURE
 
 
+def _templates(heard: Sequence[Heard]) -> set[str]:
+    """The sentences that come letter for letter, among others, in several conversations. They were pasted, not said."""
+    conversations = defaultdict(set)
+    for each in heard:
+        if not each.statement.is_alone:
+            conversations[each.statement.quote].add(each.conversation)
+    return {quote for quote, held_in in conversations.items() if len(held_in) > 1}
+
+
 def _promotes(earlier: Heard, later: Heard) -> bool:
-    is_one_template = earlier.statement.quote == later.statement.quote
-    if _is_sure(earlier) or earlier.is_settled or is_one_template or earlier.conversation == later.conversation:
+    if _is_sure(earlier) or earlier.is_settled or later.is_settled or earlier.conversation == later.conversation:
         return False
     return _moment(earlier) <= _moment(later) and repeats.echoes(earlier.statement.text, later.statement.text)

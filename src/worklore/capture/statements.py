@@ -1,54 +1,38 @@
 """From a person's words to entries, with no model: what is heard is kept, and the files follow what stands."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from worklore.capture import choices, hearing, requests
+from worklore.capture import hearing, requests
 from worklore.capture.rules import project_of
 from worklore.capture.standing import StandingRules, resolves
 from worklore.change import Add, Change, Close
 from worklore.entry import Entry
-from worklore.notes import files, purged
-from worklore.parts import Answered, Author, Message, ToolCall
+from worklore.notes import files, log, purged
+from worklore.parts import Author
 from worklore.store import Store
-from worklore.talks import manner
-from worklore.talks.archive import Archive
 from worklore.talks.record import Conversation, Recorded
 from worklore.talks.statements import RESOLVED, Heard, Statement
-from worklore.text import digest, essence, one_line
+from worklore.text import essence
 
 
-def heard_in(store: Store, talks: Archive, talk: Conversation, parts: Sequence[Recorded]) -> Iterator[Heard]:
-    for each in parts:
-        if each.stored or each.distilled or not (each.is_by(Author.PERSON) or isinstance(each.part, Answered)):
+def heard_in(store: Store, talk: Conversation, parts: Sequence[Recorded]) -> Iterator[Heard]:
+    for turn in parts:
+        if turn.stored or turn.distilled or not turn.is_by(Author.PERSON):
             continue
-        project = project_of(store, talk, each.text)
-        if not project or manner.is_from_a_program(each.text):
-            continue
-        form = digest(each.text) if len(requests.sentences(each.text[:1000])) > 1 else ""
-        for statement in _statements(talks, each):
-            if purged.MASK not in statement.text:
-                yield Heard(statement, project, each.id, each.ref, each.time, talk.host, form)
+        statements = list(_statements(turn.text))
+        if statements and (project := project_of(store, talk, turn.text)):
+            yield from (Heard(each, project, turn.id, turn.ref, turn.time, talk.host) for each in statements)
 
 
-def _statements(talks: Archive, turn: Recorded) -> Iterator[Statement]:
+def _statements(message: str) -> Iterator[Statement]:
     """Without what the person asked to have saved, which is taken as they put it."""
-    if isinstance(turn.part, Answered):
-        if decided := turn.part.choice and choices.decision(turn.part.question, turn.part.choice):
-            yield Statement("decision", decided, one_line(turn.text, 300))
-        return
-    asked = list(requests.requested(turn.text))
-    for statement in hearing.hear(turn.text, _setting(talks, turn)):
-        if not any(statement.quote in quote or text in statement.quote for text, quote in asked):
+    asked = list(requests.requested(message))
+    for statement in hearing.hear(message):
+        was_asked_for = any(statement.quote in quote or text in statement.quote for text, quote in asked)
+        if not was_asked_for and purged.MASK not in statement.text:
             yield statement
-
-
-def _setting(talks: Archive, turn: Recorded) -> hearing.Setting:
-    assert isinstance(turn.part, Message)
-    earlier = talks.between(turn.conversation, turn.place - 1, turn.place - 1)
-    before = next((each.text for each in earlier if each.is_by(Author.AGENT)), "")
-    was_refused = bool(earlier) and isinstance(earlier[-1].part, ToolCall) and earlier[-1].part.refused
-    return hearing.Setting(before, turn.part.interrupts or was_refused)
 
 
 def changes_for(store: Store, project: str, known: Sequence[Heard], new: Sequence[Heard]) -> Iterator[Change]:
@@ -63,7 +47,8 @@ def changes_for(store: Store, project: str, known: Sequence[Heard], new: Sequenc
         entry = by_words.get(essence(heard.statement.text))
         if entry and (successor := standing.successor(heard)):
             overtaken.setdefault(successor, []).append(entry)
-    for heard in sorted({*stands}.difference(stood).union(overtaken), key=lambda each: (each.time, each.part)):
+    fresh = _never_written(store, {*stands}.difference(stood))
+    for heard in sorted(fresh.union(overtaken), key=lambda each: (each.time, each.part)):
         yield from _taking_effect(heard, overtaken.get(heard, []), heard in stands)
     closed = {entry.id for entries in overtaken.values() for entry in entries}
     for news in (each for each in new if each.statement.kind == RESOLVED):
@@ -71,6 +56,16 @@ def changes_for(store: Store, project: str, known: Sequence[Heard], new: Sequenc
             if entry.kind == "blocker" and entry.id not in closed and resolves(news.statement.text, entry.text):
                 closed.add(entry.id)
                 yield _closing(news, entry)
+
+
+def _never_written(store: Store, heard: set[Heard]) -> set[Heard]:
+    """Without the sentences of which an earlier release made an entry, perhaps in other words."""
+    if not heard:
+        return heard
+    quotes: dict[str, str] = defaultdict(str)
+    for record in log.read(store, *{each.ref for each in heard}):
+        quotes[record.meta.get("from", "")] += f" {essence(record.quote)}"
+    return {each for each in heard if essence(each.statement.quote) not in quotes[each.ref]}
 
 
 def _is_captured(entry: Entry, project: str) -> bool:

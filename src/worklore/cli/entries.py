@@ -8,7 +8,7 @@ from worklore import limits
 from worklore.change import GLOBAL, Outcome
 from worklore.cli.common import Undoing, command, emit, project_option, tag_option, wants_json, workspace
 from worklore.entry import KINDS, PRIORITIES, Entry
-from worklore.plain import as_json
+from worklore.plain import JsonObject, as_json
 from worklore.text import one_line
 
 kind_option = click.option("--kind", "-k", type=click.Choice(KINDS), metavar="KIND", help=", ".join(KINDS) + ".")
@@ -33,6 +33,15 @@ def _unseen_input() -> str:
 
 def _done(outcome: Outcome) -> None:
     emit(as_json(outcome), [outcome._replace(notes=())], outcome.notes)
+
+
+def _of_all(outcomes: list[Outcome]) -> JsonObject:
+    """The keys of the first, as for a single id, and each one under `results`."""
+    return {**outcomes[0].as_json(), "results": [each.as_json() for each in outcomes]}
+
+
+def _notes(outcomes: list[Outcome]) -> list[str]:
+    return [note for each in outcomes for note in each.notes]
 
 
 @command('remember "Use SQLite: the shop has one small computer" --kind decision', act=Undoing.ALWAYS)
@@ -124,11 +133,12 @@ def edit(
 
 
 @command('close k3f9x2qa --reason "It arrived"', act=Undoing.ALWAYS)
-@click.argument("id")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--reason", help="Kept in the daily log.")
-def close(id: str, reason: str | None) -> None:
-    """Close an entry that is finished or no longer applies."""
-    _done(workspace().close(id, reason))
+def close(ids: tuple[str, ...], reason: str | None) -> None:
+    """Close entries that are finished or no longer apply."""
+    outcomes = workspace().close_all(ids, reason)
+    emit(_of_all(outcomes), [each._replace(notes=()) for each in outcomes], _notes(outcomes))
 
 
 @command("confirm k3f9x2qa", act=Undoing.ALWAYS)
@@ -139,23 +149,27 @@ def confirm(id: str) -> None:
 
 
 @command("forget k3f9x2qa", act=Undoing.ALWAYS)
-@click.argument("id", required=False)
+@click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--reason", help="Kept in the daily log.")
 @click.option(
     "--purge", is_flag=True, help="Delete it from the logs, stored conversations and index too. Cannot be undone."
 )
 @click.option("--text", metavar="-", help="With --purge: a string to delete wherever it stands, read from stdin.")
-def forget(id: str | None, reason: str | None, purge: bool, text: str | None) -> None:
-    """Take back an entry that was wrong. To purge, ID may also be a turn (talk:ID#3) or a conversation (talk:ID)."""
-    if id is not None and text is None:
-        outcome = workspace().forget(id, reason, purge=purge)
-    elif id is None and text == "-" and purge:
-        outcome = workspace().purge_text(_unseen_input())
+def forget(ids: tuple[str, ...], reason: str | None, purge: bool, text: str | None) -> None:
+    """Take back entries that were wrong. To purge, ID may also be a turn (talk:ID#3) or a conversation (talk:ID)."""
+    if purge and len(ids) > 1:
+        raise click.UsageError("A purge cannot be undone, so it takes one ID at a time. Nothing was changed.")
+    if ids and text is None and purge:
+        outcomes = [workspace().forget(ids[0], reason, purge=True)]
+    elif ids and text is None:
+        outcomes = workspace().forget_all(ids, reason)
+    elif not ids and text == "-" and purge:
+        outcomes = [workspace().purge_text(_unseen_input())]
     elif text not in (None, "-"):
         raise click.UsageError("Give `--text -` and the string on stdin, so that it stays out of your shell's history.")
     else:
         raise click.UsageError("Give an ID, or else `--text - --purge`.")
-    emit(as_json(outcome), [outcome._replace(notes=()), *outcome.notes])
+    emit(_of_all(outcomes), [*(each._replace(notes=()) for each in outcomes), *_notes(outcomes)])
 
 
 @command("history k3f9x2qa")

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable
 
 from worklore.index.database import writing
+from worklore.talks.statements import mark_of
 
 
 def _run(db: sqlite3.Connection, script: str) -> None:
@@ -95,7 +96,32 @@ def _3_statements(db: sqlite3.Connection) -> None:
     )
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements]
+def _4_guesses(db: sqlite3.Connection) -> None:
+    """What 0.2.0 heard is set aside, and every turn is to be heard again. What a person kept or dropped stays settled."""
+    db.create_function("mark_of", 1, mark_of)
+    _run(
+        db,
+        """
+        CREATE TABLE guesses (ref TEXT, mark TEXT);
+        INSERT INTO guesses
+            SELECT 'talk:' || conversation || '#' || label, mark_of(text)
+            FROM statements JOIN parts ON parts.id = part WHERE NOT is_settled;
+
+        ALTER TABLE statements RENAME TO old_statements;
+        CREATE TABLE statements (
+            id TEXT PRIMARY KEY, part INTEGER, project TEXT, kind TEXT, text TEXT, quote TEXT, sureness INTEGER,
+            is_alone INTEGER, is_settled INTEGER DEFAULT 0);
+        INSERT INTO statements
+            SELECT id, part, project, kind, text, quote, sureness, form = '', 1 FROM old_statements WHERE is_settled;
+        DROP TABLE old_statements;
+        CREATE INDEX statements_by_project ON statements (project);
+        CREATE INDEX statements_by_part ON statements (part);
+        DELETE FROM cursors WHERE consumer = 'statements'
+        """,
+    )
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements, _4_guesses]
 VERSION = len(MIGRATIONS)
 
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from worklore.index.database import writing
-from worklore.text import digest
+from worklore.text import digest, essence
 
 RESOLVED = "resolved"  # as a kind: what was waited for has come. It closes a blocker, and is no entry.
 
@@ -22,6 +22,7 @@ class Statement(NamedTuple):
     text: str  # as an entry would say it
     quote: str
     sureness: Sureness = Sureness.SURE
+    is_alone: bool = True  # the message had no other sentence
 
 
 class Heard(NamedTuple):
@@ -33,7 +34,6 @@ class Heard(NamedTuple):
     ref: str
     time: str
     host: str
-    form: str = ""  # a digest of a message of several sentences, by which a template is known when it comes again
     is_settled: bool = False  # a person has kept or dropped it
 
     @property
@@ -45,29 +45,47 @@ class Heard(NamedTuple):
         return self.ref.partition("#")[0]
 
 
+class Guess(NamedTuple):
+    """What 0.2.0 heard in a turn. It holds none of the words, so a purge has nothing to erase."""
+
+    ref: str
+    mark: str  # `mark_of` its text
+
+
+def mark_of(text: str) -> str:
+    return digest(essence(text))
+
+
 class Statements:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
     def add(self, heard: Iterable[Heard]) -> None:
-        rows = [(each.id, each.part, each.project, *each.statement, each.form) for each in heard]
+        rows = [(each.id, each.part, each.project, *each.statement) for each in heard]
         with writing(self._db):
             self._db.executemany("INSERT OR IGNORE INTO statements VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", rows)
 
     def of_project(self, project: str) -> list[Heard]:
         """Oldest first."""
         rows = self._db.execute(
-            """SELECT said.kind, text, quote, sureness, part, 'talk:' || conversation || '#' || label, time, host, form,
-                is_settled
+            """SELECT said.kind, text, quote, sureness, part, 'talk:' || conversation || '#' || label, time, host,
+                is_alone, is_settled
             FROM statements AS said JOIN parts ON parts.id = part JOIN conversations ON conversations.id = conversation
             WHERE said.project = ? ORDER BY time, said.id""",
             (project,),
         )
         return [
-            Heard(Statement(kind, text, quote, Sureness(sureness)), project, part, ref, time, host, form, bool(settled))
-            for kind, text, quote, sureness, part, ref, time, host, form, settled in rows
+            Heard(Statement(kind, text, quote, Sureness(sure), bool(alone)), project, part, ref, time, host, bool(done))
+            for kind, text, quote, sure, part, ref, time, host, alone, done in rows
         ]
 
     def settle(self, heard: Iterable[Heard]) -> None:
         with writing(self._db):
             self._db.executemany("UPDATE statements SET is_settled = 1 WHERE id = ?", [(each.id,) for each in heard])
+
+    def guesses(self) -> set[Guess]:
+        return {Guess(*row) for row in self._db.execute("SELECT ref, mark FROM guesses")}
+
+    def drop_guesses(self) -> None:
+        with writing(self._db):
+            self._db.execute("DELETE FROM guesses")

@@ -117,9 +117,12 @@ class Workspace(EntryMethods, TaskMethods, RecallMethods):
         return bench(self.owners_store(), self.viewer().code(project), commits, progress)
 
     def tidy(self, *, dry_run: bool = False) -> "Tidied":
+        from worklore.capture.guesses import offer_to_close
         from worklore.tidy.run import tidy
 
-        return tidy(self.owners_store(), self.writer, dry_run)
+        offered = offer_to_close(self.owners_store(), dry_run=dry_run)
+        done = tidy(self.owners_store(), self.writer, dry_run)
+        return done._replace(steps=[*offered, *done.steps])
 
     def audit(self) -> "Audit":
         """The changes to the register that no approval explains."""

@@ -65,9 +65,13 @@ class EntryMethods(Caller):
         return self.apply([Edit(id, text, kind, project, meta or {})])[0]
 
     def close(self, id: str, reason: str | None = None) -> "Outcome":
+        return self.close_all([id], reason)[0]
+
+    def close_all(self, ids: Sequence[str], reason: str | None = None) -> "list[Outcome]":
+        """In one change. If one of them cannot be closed, none is."""
         from worklore.change import Close
 
-        return self.apply([Close(id, reason)])[0]
+        return self.apply(Close(id, reason) for id in dict.fromkeys(ids))
 
     def confirm(self, id: str) -> "Outcome":
         from worklore.change import Confirm
@@ -76,15 +80,19 @@ class EntryMethods(Caller):
 
     def forget(self, id: str, reason: str | None = None, *, purge: bool = False) -> "Outcome":
         """Take back an entry. With `purge` it is deleted for good, and `id` may be a turn or a conversation."""
-        from worklore.change import Forget
-
-        if id.startswith("talk:") and not purge:
-            raise UsageError("What was said cannot be taken back, only deleted for good. Add --purge.")
         if not purge:
-            return self.apply([Forget(id, reason)])[0]
+            return self.forget_all([id], reason)[0]
         from worklore.apply.purge import purge as purge_ref
 
         return purge_ref(self.viewer().store, id.strip("[] "), self.writer)
+
+    def forget_all(self, ids: Sequence[str], reason: str | None = None) -> "list[Outcome]":
+        """In one change. If one of them cannot be taken back, none is."""
+        from worklore.change import Forget
+
+        if any(id.startswith("talk:") for id in ids):
+            raise UsageError("What was said cannot be taken back, only deleted for good. Add --purge.")
+        return self.apply(Forget(id, reason) for id in dict.fromkeys(ids))
 
     def purge_text(self, text: str) -> "Outcome":
         """Delete a string wherever it stands, for good."""
