@@ -217,3 +217,25 @@ def test_purge_takes_a_short_code_and_a_rejected_proposal_and_spares_prose(user)
     user.run("forget", item, "--purge")
     assert user.found("482913") == ["Never say PIN 482913 aloud."]
     assert not any(b"code is 7741" in data for data in snapshot(user.workspace).values())
+
+
+@pytest.mark.parametrize(("command", "status"), [("close", "closed"), ("forget", "forgotten")])
+def test_several_entries_leave_in_one_change_or_not_at_all(user, command, status):
+    texts = ["The kiln is gas fired", "Loans last a month", "Ana has the key"]
+    first, second, third = (user.remember(text)["id"] for text in texts)
+    assert "no entry 'zz'" in user.run(command, first, "zz", exits=1)
+    assert user.texts() == texts
+    results = user.json(command, first, second, first)["results"]
+    assert [(each["status"], each["id"]) for each in results] == [(status, first), (status, second)]
+    assert results[0]["change"] == results[1]["change"]
+    assert user.texts() == texts[2:]
+    user.run("undo")
+    assert user.texts() == texts
+    single = user.json(command, third)
+    assert (single["status"], single["id"]) == (status, third)
+
+
+def test_a_purge_takes_one_id(user):
+    ids = [user.remember(text)["id"] for text in ("The kiln is gas fired", "Loans last a month")]
+    assert "one ID at a time" in user.run("forget", *ids, "--purge", exits=2)
+    assert len(user.texts()) == 2

@@ -158,4 +158,4 @@ def test_the_api_path_reports_the_providers_count(user, spec):
     ],
 )
 def test_rules_take_only_plain_statements(message, kinds):
-    assert [each.kind for each in hearing.hear(message, hearing.Setting()) if each.sureness is Sureness.SURE] == kinds
+    assert [each.kind for each in hearing.hear(message) if each.sureness is Sureness.SURE] == kinds

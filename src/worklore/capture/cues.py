@@ -31,6 +31,7 @@ _WE = r"(?:we|the team)(?:'ve| have| has)?(?: finally| already| now)?"
 # The bare verb of an order, as against "never mind", "always fails" and "never would have".
 _VERB = r"(?!(?:mind|again|been|seen|heard|got|had|was|would|the|an?|i[nst]|\w+(?:ed|ing|[^s\W]s))\b)[a-z]"
 _ORDER = rf"(?:{_DONT}|avoid|no|make sure|ensure|use|keep|(?:we|you) (?:should|must)(?:n'?t)?)"
+_BY_NAME = r"(?!the |an |\w\b|v?\d)"  # as against "the second one", "B" and "2"
 _WHOLE = r"(?:repo(?:sitory)?|code ?base|project|app|team)"
 _INSTRUCTION_FILE = r"(?:claude|agents|gemini)\.md"
 
@@ -78,7 +79,7 @@ CUES = (
         "I prefer",
         "preference",
         Sureness.SURE,
-        r"^(?:i|we) (?:\w+ly )?prefer (?!the )",
+        rf"^(?:i|we) (?:\w+ly )?prefer {_BY_NAME}",
         ("I prefer small commits",),
     ),
     Cue(
@@ -119,7 +120,7 @@ CUES = (
         "go with",
         "decision",
         Sureness.SURE,
-        r"^(?:let'?s|we'?ll|we will|we'?re|we are) (?:go|stick|stay)(?:ing)? with (?!the |an? |\S*\d)|"
+        rf"^(?:let'?s|we'?ll|we will|we'?re|we are) (?:go|stick|stay)(?:ing)? with {_BY_NAME}|"
         r"^we(?:'re| are) (?:going to )?(?:adopt|drop|switch)\w* ",
         ("Let's go with stoneware", "We're switching to gas kilns", "We're sticking with Postgres"),
     ),
@@ -170,7 +171,7 @@ CUES = (
         "preference",
         Sureness.FAINT,
         rf"{_CLAUSE}{_ORDER} \w",
-        ("Don't squash the commits", "Make sure the changelog is current"),
+        ("Don't squash merge commits", "Make sure the changelog is current"),
     ),
 )
 
@@ -178,12 +179,12 @@ DOUBTS = (
     Doubt(
         "asked",
         r"\?|^(?:why|what|how|which|where|who|is|are|does|did|should|shall|would)\b",
-        ("Should we always squash", "We never retry uploads?"),
+        ("Why is it that dates must always be UTC", "We never retry uploads?"),
     ),
     Doubt(
         "unsure",
         r"\b(?:maybe|perhaps|probably|might|whether|i guess|i wonder|not sure)\b|^if ",
-        ("Maybe we should never cache prices", "If the upload fails, always retry twice"),
+        ("We should never cache prices, I guess", "If the upload fails, always retry twice"),
     ),
     Doubt(
         "for now",
@@ -193,7 +194,7 @@ DOUBTS = (
     Doubt(
         "someone else's words",
         r"\b(?:says?|said|claims?|wrote|according to)\b|^[\"“!/$]|^\S+(?: \S+)? --?[a-z]",
-        ("The linter says: never use var", 'git commit -m "fix: always round up"'),
+        ("The linter says: never use var", "git commit -m fix: always round up"),
     ),
     Doubt(
         "needs its context",

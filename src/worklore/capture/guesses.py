@@ -65,7 +65,7 @@ def _ask(session: Session, entries: Sequence[Entry]) -> str:
     id = inbox.id_for(TYPE, *ids)
     quoted = [f'"{one_line(entry.text, 120)}" [{entry.id}]' for entry in entries[:QUOTED]]
     if len(entries) > QUOTED:
-        quoted.append(f"and {len(entries) - QUOTED} more, listed in {inbox.open_file(id)}")
+        quoted.append(f"and {len(entries) - QUOTED} more, which `worklore show {id}` lists")
     summary = (
         f"Close {plural(len(entries), 'entry', 'entries')} that an earlier release made of passing remarks? "
         f"To keep one, first run `worklore confirm ID`. {'; '.join(quoted)}"

@@ -41,7 +41,8 @@ def kind_of(text: str) -> str | None:
 
 
 def cue_of(sentence: str) -> Cue | None:
-    plain = _plain(_core(sentence))
+    """What stands in quotation marks is not the person's own statement, so a cue there does not count."""
+    plain = re.sub(r'"[^"]*"|“[^”]*”', '""', _plain(_core(sentence)))
     return next((cue for cue in CUES if re.search(cue.pattern, plain)), None)
 
 
@@ -55,7 +56,7 @@ def _of_sentence(sentence: str) -> Statement | None:
         text = text[found.start(found.lastgroup) :]
     if any(re.search(doubt.pattern, _plain(text)) for doubt in DOUBTS):
         return None
-    if len(wording(text).about) < FEWEST_WORDS[cue.sureness]:
+    if len(wording(text).about | wording(text).values) < FEWEST_WORDS[cue.sureness]:
         return None
     return Statement(cue.kind, _capitalised(text), sentence, cue.sureness)
 
