@@ -48,7 +48,7 @@ CUES = (
         "never, always",
         "preference",
         Sureness.SURE,
-        rf"{_CLAUSE}(?:never|always|{_DONT} ever) {_VERB}|\bmust (?:always|never)\b|"
+        rf"(?:{_CLAUSE}(?:never|{_DONT} ever)|(?:^|, (?:and|but|please) )always) {_VERB}|\bmust (?:always|never)\b|"
         rf"{_CLAUSE}(?:we|you) (?:must not|should (?:always|never))\b",
         ("Never fire a wet pot", "Don't ever edit vendor/", "Prices must always include tax", "We must not log names"),
     ),
@@ -149,7 +149,7 @@ CUES = (
         "don't want",
         "preference",
         Sureness.SURE,
-        rf"{_CLAUSE}(?P<rest>(?:i|we) (?:also )?{_DONT} want (?:(?!to |you |the |an? )|.*(?: because |, (?:i|we) w)).+)",
+        rf"{_CLAUSE}(?P<rest>(?:i|we) (?:also )?{_DONT} want (?:(?!to |you |that |the |an? )|.*(?: because |, (?:i|we) w)).+)",
         ("I don't want telemetry", "I don't want to ship plastic, I want paper"),
     ),
     Cue(
@@ -193,7 +193,7 @@ DOUBTS = (
     ),
     Doubt(
         "someone else's words",
-        r"\b(?:says?|said|claims?|wrote|according to)\b|^[\"“!/$]|^\S+(?: \S+)? --?[a-z]",
+        r"(?<!\bi )\b(?:says?|said|claims?|wrote|according to)\b|^[\"“!/$]|^\S+(?: \S+)? --?[a-z]",
         ("The linter says: never use var", "git commit -m fix: always round up"),
     ),
     Doubt(
