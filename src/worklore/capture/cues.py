@@ -9,7 +9,7 @@ from typing import NamedTuple
 from worklore.talks.statements import RESOLVED, Sureness
 
 
-class Cue(NamedTuple):
+class StatementCue(NamedTuple):
     name: str
     kind: str
     sureness: Sureness
@@ -37,14 +37,14 @@ _INSTRUCTION_FILE = r"(?:claude|agents|gemini)\.md"
 
 # The first that matches counts.
 CUES = (
-    Cue(
+    StatementCue(
         "from now on",
         "preference",
         Sureness.SURE,
         rf"{_CLAUSE}(?:from now on|going forward|in (?:the )?future,? (?:please|always|never|{_DONT}))\b|\bfrom now on\W*$",
         ("From now on, label the jars by hand", "In future please ask before firing", "Sign the tags from now on"),
     ),
-    Cue(
+    StatementCue(
         "never, always",
         "preference",
         Sureness.SURE,
@@ -52,7 +52,7 @@ CUES = (
         rf"{_CLAUSE}(?:we|you) (?:must not|should (?:always|never))\b",
         ("Never fire a wet pot", "Don't ever edit vendor/", "Prices must always include tax", "We must not log names"),
     ),
-    Cue(
+    StatementCue(
         "our way",
         "preference",
         Sureness.SURE,
@@ -60,14 +60,14 @@ CUES = (
         r"^our (?:convention|policy|rule) is |^(?:rule|convention|preference): (?P<rest>.+)",
         ("We only deploy on weekdays", "We use uv here, not pip", "Our policy is one glaze per shelf"),
     ),
-    Cue(
+    StatementCue(
         "we don't",
         "preference",
         Sureness.SURE,
         rf"^we (?:\w+ly )?(?:{_DONT}|no longer) (?:use|support|allow) ",
         ("We don't use lead glazes", "We no longer support Safari 14"),
     ),
-    Cue(
+    StatementCue(
         "everywhere",
         "preference",
         Sureness.SURE,
@@ -75,28 +75,28 @@ CUES = (
         rf"^{_ORDER} .*\b(?:in general|where(?:ver)? (?:possible|we can)|in (?:this|our) {_WHOLE})\b",
         ("Every new route needs a test", "Use enums wherever possible", "No classes in this codebase"),
     ),
-    Cue(
+    StatementCue(
         "I prefer",
         "preference",
         Sureness.SURE,
         rf"^(?:i|we) (?:\w+ly )?prefer {_BY_NAME}",
         ("I prefer small commits",),
     ),
-    Cue(
+    StatementCue(
         "stop",
         "preference",
         Sureness.SURE,
         r"^stop (?!\w*thing|running|working)\w+ing (?!the )",
         ("Stop writing summaries",),
     ),
-    Cue(
+    StatementCue(
         "for the instructions",
         "preference",
         Sureness.SURE,
         rf"\b(?:in|into|to|update|extend) @?{_INSTRUCTION_FILE}\b.{{0,30}} that (?!(?:is|are|was|has)\b)(?P<rest>.+)",
         ("Put in AGENTS.md that releases are cut on Mondays",),
     ),
-    Cue(
+    StatementCue(
         "keep in mind",
         "preference",
         Sureness.SURE,
@@ -108,7 +108,7 @@ CUES = (
             "I told you before: no tabs in Python files",
         ),
     ),
-    Cue(
+    StatementCue(
         "decided",
         "decision",
         Sureness.SURE,
@@ -116,7 +116,7 @@ CUES = (
         r"^we .* (?:on purpose|by design)\b",
         ("We decided to sell mugs only", "We left out the cache on purpose", "Decision: invoices go out monthly"),
     ),
-    Cue(
+    StatementCue(
         "go with",
         "decision",
         Sureness.SURE,
@@ -124,49 +124,49 @@ CUES = (
         r"^we(?:'re| are) (?:going to )?(?:adopt|drop|switch)\w* ",
         ("Let's go with stoneware", "We're switching to gas kilns", "We're sticking with Postgres"),
     ),
-    Cue(
+    StatementCue(
         "blocked",
         "blocker",
         Sureness.SURE,
         r"^we(?:'re| are)(?: still)? (?:blocked (?:on|by|until)|waiting (?:on|for)(?! you)) |^blocker: (?P<rest>.+)",
         ("We are blocked on the clay delivery", "We're waiting for the gas permit"),
     ),
-    Cue(
+    StatementCue(
         "unblocked",
         RESOLVED,
         Sureness.SURE,
         r"\bno longer (?:blocked|waiting)\b|(?<!n't )(?<!not )(?<!never )\b(?:arrived|c[ao]me through)\b",
         ("The gas permit has arrived", "We are no longer blocked on the clay"),
     ),
-    Cue(
+    StatementCue(
         "shipped",
         "progress",
         Sureness.SURE,
         rf"^{_WE} (?:shipped|launched|released) ",
         ("We shipped the gift cards",),
     ),
-    Cue(
+    StatementCue(
         "don't want",
         "preference",
         Sureness.SURE,
         rf"{_CLAUSE}(?P<rest>(?:i|we) (?:also )?{_DONT} want (?:(?!to |you |that |the |an? )|.*(?: because |, (?:i|we) w)).+)",
         ("I don't want telemetry", "I don't want to ship plastic, I want paper"),
     ),
-    Cue(
+    StatementCue(
         "would rather not",
         "preference",
         Sureness.LIKELY,
         rf"^(?:i|we)(?: {_DONT} want|'d rather| would rather) ",
         ("I don't want to maintain two kilns", "I'd rather keep orders in one table"),
     ),
-    Cue(
+    StatementCue(
         "use, and why",
         "preference",
         Sureness.LIKELY,
         r"^(?:let'?s )?use .* (?:instead of|rather than|not|because|so that|so we) ",
         ("Use stoneware instead of porcelain",),
     ),
-    Cue(
+    StatementCue(
         "an order",
         "preference",
         Sureness.FAINT,
@@ -184,7 +184,7 @@ DOUBTS = (
     Doubt(
         "unsure",
         r"\b(?:maybe|perhaps|probably|might|whether|i guess|i wonder|not sure)\b|^if ",
-        ("We should never cache prices, I guess", "If the upload fails, always retry twice"),
+        ("We should never cache prices, I guess", "If the upload fails, never retry twice"),
     ),
     Doubt(
         "for now",
@@ -194,7 +194,7 @@ DOUBTS = (
     Doubt(
         "someone else's words",
         r"(?<!\bi )\b(?:says?|said|claims?|wrote|according to)\b|^[\"“!/$]|^\S+(?: \S+)? --?[a-z]",
-        ("The linter says: never use var", "git commit -m fix: always round up"),
+        ("The linter says: never use var", "git commit -m fix: never round up"),
     ),
     Doubt(
         "needs its context",

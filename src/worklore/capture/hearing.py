@@ -6,7 +6,7 @@ A sentence counts if it is short, has a cue and raises no doubt. Everything else
 import re
 from collections.abc import Iterator
 
-from worklore.capture.cues import CLOSING, CUES, DOUBTS, OPENING, TAKEN_BACK, Cue
+from worklore.capture.cues import CLOSING, CUES, DOUBTS, OPENING, TAKEN_BACK, StatementCue
 from worklore.capture.requests import sentences
 from worklore.index.wording import wording
 from worklore.talks.statements import RESOLVED, Statement, Sureness
@@ -40,7 +40,7 @@ def kind_of(text: str) -> str | None:
     return cue.kind
 
 
-def cue_of(sentence: str) -> Cue | None:
+def cue_of(sentence: str) -> StatementCue | None:
     """What stands in quotation marks is not the person's own statement, so a cue there does not count."""
     plain = re.sub(r'"[^"]*"|“[^”]*”', '""', _plain(_core(sentence)))
     return next((cue for cue in CUES if re.search(cue.pattern, plain)), None)
