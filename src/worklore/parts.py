@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 OURS = "[worklore]"  # starts all that we add to a prompt or a tool's result, so that it is never read back
+SCRIPT = "script"  # the speaker of a prompt that a script gave a headless host
 
 
 class Author(StrEnum):

@@ -1,7 +1,7 @@
 """How memory is put to an agent: dated, with its speaker and its ref, as a record and never as an order."""
 
 from worklore.index.documents import Document, Trait
-from worklore.parts import OURS
+from worklore.parts import OURS, SCRIPT, Author
 from worklore.recall.defusing import defused
 from worklore.text import one_line
 
@@ -31,6 +31,8 @@ def _source(document: Document) -> str:
         return "agent ran"
     if document.speaker == "assistant":
         return "agent said"
+    if document.speaker in (Author.PROGRAM, SCRIPT):
+        return f"a {document.speaker} sent"
     return f"{one_line(document.speaker, 40)} said"
 
 

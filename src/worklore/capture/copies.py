@@ -7,6 +7,7 @@ where a copy ended, and a copy adds nothing to what another file gave.
 from worklore.hosts.positions import Copied, Position, Unread
 from worklore.hosts.reading import Reading, Transcript
 from worklore.parts import Author, Message, Part
+from worklore.talks import intake
 from worklore.talks.archive import Archive
 
 
@@ -16,10 +17,17 @@ def not_yet_stored(talks: Archive, transcript: Transcript, reading: Reading) -> 
         return reading._replace(parts=[], position=Copied(transcript.format, passed_over=True))
     if transcript.format:
         return reading._replace(position=Copied(transcript.format, passed_over=False))
-    if other_formats and talks.position(transcript) is Unread.START:
-        stored = sum(1 for _ in talks.prompts(transcript.conversation))
-        return reading._replace(parts=_after_prompts(reading.parts, stored))
+    if other_formats and (reading.is_whole or talks.position(transcript) is Unread.START):
+        return reading._replace(parts=_after_the_copy(talks, transcript, reading))
     return reading
+
+
+def _after_the_copy(talks: Archive, transcript: Transcript, reading: Reading) -> list[Part]:
+    known = talks.keys(transcript.conversation)
+    for at, key in enumerate(intake.keys(transcript, reading)):
+        if key in known:  # it has taken over here before
+            return reading.parts[at:]
+    return _after_prompts(reading.parts, sum(1 for _ in talks.prompts(transcript.conversation)))
 
 
 def _formats_taken(positions: list[Position]) -> set[str]:

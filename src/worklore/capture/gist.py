@@ -34,7 +34,7 @@ def gist(parts: Sequence[Recorded], *, whole: bool) -> list[Recorded]:
     findings = _last_findings(ordered, conclusions)
     shown = []
     for each in ordered:
-        if whole and isinstance(each.part, Message):
+        if whole and isinstance(each.part, Message) and not each.is_by(Author.PROGRAM):
             message: Message | None = each.part
         else:
             message = lessons.get(each.id) or findings.get(each.id) or _told(each, each.id in conclusions)
@@ -47,11 +47,9 @@ def _told(each: Recorded, is_conclusion: bool) -> Message | None:
     match each.part:
         case Message(author=Author.AGENT, text=text) if is_conclusion:
             return each.part._replace(text=_ends(text, CONCLUSION))
-        case Message(author=Author.AGENT):
+        case Message(author=Author.AGENT | Author.PROGRAM):
             return None
         case Message(text=text):
-            if manner.is_from_a_program(text):
-                return None
             return each.part._replace(text=_ends(text, PASTED))
         case Plan(text=text, verdict=verdict):
             room = FINDING if verdict is Verdict.REJECTED else PLAN

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from worklore import access, disk, health, hosts
 from worklore.apply import finishing, purge
-from worklore.capture import ahead, copies, plans
+from worklore.capture import ahead, copies, placing, plans, withdrawing
 from worklore.capture.report import Report
 from worklore.capture.stages import Manner, extract
 from worklore.errors import WorkloreError, explain
@@ -62,6 +62,7 @@ def capture(
             _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             stored = _store_all(store, talks, given, report, progress)
             with ahead.indexing_meanwhile(store, len(stored)), disk.locked(store.data / "extract.lock", patience=900):
+                report.count(withdrawing.follow_rewinds(store, talks))
                 waiting = {}
                 if backlog:
                     waiting = dict.fromkeys([*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)], True)
@@ -165,9 +166,8 @@ def _private_origin(store: Store, talks: Archive, transcript: Transcript) -> str
     talk = talks.conversation(transcript.conversation)
     if stored_for := talk and access.private_names(store).get(talk.project or ""):
         return stored_for
-    if not transcript.cwd:
-        return None
-    return access.private_at(store, Path(transcript.cwd))
+    folder = placing.folder_of(store, transcript)
+    return access.private_at(store, folder) if folder else None
 
 
 def _outdated(store: Store, talks: Archive) -> Iterator[Source]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore import hosts, settings
-from worklore.capture import gist
+from worklore.capture import gist, placing
 from worklore.capture.run import Source
 from worklore.hosts import connection, places
 from worklore.hosts.positions import Unread
@@ -27,13 +27,13 @@ def _transcripts(host: str) -> list[Transcript]:
 
 
 def _sources(store: Store, names: Iterable[str]) -> Iterator[Source]:
-    locate = cache(lambda cwd: store.folders.locate(Path(cwd)))
+    locate = cache(store.folders.locate)
     for name in names:
         for transcript in _transcripts(name):
             if hosts.traits(name).whole_workspace:
                 yield Source(transcript, None)
-            elif transcript.cwd and Path(transcript.cwd) != settings.scratch_folder():
-                place = locate(transcript.cwd)
+            elif (folder := placing.folder_of(store, transcript)) and folder != settings.scratch_folder():
+                place = locate(folder)
                 if place and store.project(place.project).capture:
                     yield Source(transcript, place.project)
 

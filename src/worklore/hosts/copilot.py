@@ -18,7 +18,7 @@ from worklore.hosts.scribe import Scribe
 from worklore.hosts.shells import Shell
 from worklore.hosts.tools import Ending, Request, arguments_in
 from worklore.parts import Author, Message
-from worklore.shapes import Row, first_text, last_rows, mapping, number, text, without_elements
+from worklore.shapes import Row, blocks, first_text, last_rows, listed, mapping, number, text, without_elements
 
 if TYPE_CHECKING:
     from worklore.hosts.launch import Launch
@@ -85,9 +85,11 @@ class CopilotReader(LinesReader):
             case "session.start" | "session.resume":
                 scribe.branch = text(data, "context", "branch") or scribe.branch
             case "user.message":
-                scribe.say(Message(Author.PERSON, _typed(data), text(row, "id"), time))
+                author = Author.PROGRAM if _is_for_a_subagent(data, scribe) else Author.PERSON
+                scribe.say(Message(author, _typed(data), text(row, "id"), time))
             case "assistant.message":
                 scribe.say(Message(Author.AGENT, text(data, "content"), text(row, "id"), time))
+                _open_subagents(data, time, scribe)
             case "tool.execution_start":
                 scribe.open(_request(data, time))
             case "tool.execution_complete":
@@ -108,6 +110,20 @@ def _typed(message: Row) -> str:
     if text(message, "source").startswith(_NOT_FROM_THE_PERSON):
         return ""
     return without_elements(text(message, "content"), r"<(system_notification|system_reminder|reminder)>").strip()
+
+
+def _open_subagents(answer: Row, time: str, scribe: Scribe) -> None:
+    """A subagent's prompt may be logged before the start of its call."""
+    for asked in blocks(listed(answer, "toolRequests")):
+        if "subagent" in text(asked, "name").lower():
+            scribe.open(_request({**asked, "toolName": asked["name"]}, time))
+
+
+def _is_for_a_subagent(message: Row, scribe: Scribe) -> bool:
+    """VS Code logs that like a person's prompt. An open call is not enough: one that was cancelled never ends."""
+    calls = (request for request in scribe.open_calls.values() if "subagent" in request.name.lower())
+    prompts = (first_text(request.arguments, "prompt", "query").strip() for request in calls)
+    return any(prompt and prompt in text(message, "content") for prompt in prompts)
 
 
 def _request(start: Row, time: str) -> Request:

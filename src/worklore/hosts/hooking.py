@@ -5,6 +5,7 @@ A hook runs hundreds of times in a conversation, so this module and the hosts' o
 
 from collections.abc import Mapping
 
+from worklore.hosts import wrappers
 from worklore.hosts.events import (
     Commanded,
     Compacting,
@@ -19,7 +20,7 @@ from worklore.hosts.events import (
     ToolUsed,
 )
 from worklore.hosts.tools import Ending, Request, tool_call
-from worklore.parts import OURS
+from worklore.parts import OURS, Author
 from worklore.shapes import Row, mapping, number, text
 
 
@@ -50,7 +51,7 @@ class Hooks:
                 source = text(payload, "source")
                 return Started(origin, compacted=source == "compact", resumed=source in ("resume", "fork"))
             case "UserPromptSubmit" if self.is_from_a_person(payload):
-                return Prompted(origin, self.prompt(payload))
+                return Prompted(origin, wrappers.unwrapped(self.prompt(payload), self.name).text)
             case "Stop":
                 return Stopped(origin)
             case "PreCompact":
@@ -96,7 +97,10 @@ class Hooks:
         return text(payload, "prompt")
 
     def is_from_a_person(self, payload: Row) -> bool:
-        return not self.prompt(payload).lstrip().startswith((OURS, "<task-notification>"))
+        sent = self.prompt(payload)
+        spoken = wrappers.unwrapped(sent, self.name)
+        is_a_notice = sent.strip() and not spoken.text
+        return spoken.author is Author.PERSON and not (is_a_notice or sent.lstrip().startswith(OURS))
 
     def request(self, payload: Row) -> Request:
         """The call of a tool event."""

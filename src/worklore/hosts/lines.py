@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 from worklore import debug, limits
 from worklore.hosts import packed
 from worklore.hosts.positions import AtOffset, Position, Unread
-from worklore.hosts.reading import Reader, Reading, Transcript, parents_first
+from worklore.hosts.reading import Clues, Reader, Reading, Transcript, parents_first
 from worklore.hosts.scribe import Scribe
 from worklore.shapes import Row, checked_row, parse_row
 
@@ -24,6 +24,7 @@ class Identity(NamedTuple):
     session: str
     cwd: str = ""
     parent: str = ""
+    clues: Clues = Clues()
 
 
 class LinesReader(Reader):
@@ -36,13 +37,19 @@ class LinesReader(Reader):
         """Tell the scribe what one row holds."""
 
     def identify(self, path: Path) -> list[Transcript]:
-        status = path.stat()
         with packed.stream(path) as file:
-            found = self.identity(_opening_rows(file), path)
-        if found is None:
-            return []
+            found = self.identity(opening_rows(file), path)
+        return [self.transcript(path, found)] if found else []
+
+    def transcript(self, path: Path, identity: Identity) -> Transcript:
+        status = path.stat()
         stamp = f"{status.st_size}:{status.st_mtime_ns}"
-        return [Transcript(self.name, path, found.session, found.cwd or None, stamp, status.st_mtime, found.parent)]
+        session, cwd, parent, clues = identity
+        return Transcript(self.name, path, session, cwd or None, stamp, status.st_mtime, parent, clues=clues)
+
+    def earlier_files(self, transcript: Transcript, header: Row) -> list[Path]:
+        """Those in which a conversation began before it went on in this one, oldest first."""
+        return []
 
     def among(self, paths: Iterable[Path]) -> list[Transcript]:
         found: list[Transcript] = []
@@ -53,19 +60,34 @@ class LinesReader(Reader):
 
     def read(self, transcript: Transcript, position: Position) -> Reading:
         with packed.seekable(transcript.path) as file:
-            header = next(_opening_rows(file), {})
-            mark = _start(file, position)
-            scribe = Scribe(transcript, mark.carried)
-            scribe.header = header
-            scribe.offset = file.seek(mark.offset)
-            for line in limits.lines(file, limits.TRANSCRIPT_LINE):
-                if not self._take_line(line, scribe):
-                    break
-                scribe.offset += line.size
-                if not scribe.open_calls:
-                    mark = AtOffset(scribe.offset, carried=scribe.carried)
+            start = _start(file, position)
+            scribe = Scribe(transcript, start.carried, is_resumed=start.offset > 0 and position is not Unread.TAIL)
+            if not start.offset:
+                file.seek(0)
+                self._take_earlier_files(next(opening_rows(file), {}), scribe)
+            mark = self._take_file(file, start, scribe)
             fingerprint = _fingerprint(file, mark.offset)
-        return scribe.reading(mark._replace(fingerprint=fingerprint))
+        if scribe.branches.needs_the_start:
+            return self.read(transcript, Unread.START)
+        return scribe.reading(mark._replace(fingerprint=fingerprint), is_whole=not start.offset)
+
+    def _take_earlier_files(self, header: Row, scribe: Scribe) -> None:
+        for path in self.earlier_files(scribe.transcript, header):
+            with packed.seekable(path) as file:
+                self._take_file(file, AtOffset(), scribe)
+
+    def _take_file(self, file: BinaryIO, mark: AtOffset, scribe: Scribe) -> AtOffset:
+        """From a mark on. Returns the last one at which no call was open."""
+        file.seek(0)
+        scribe.header = next(opening_rows(file), {})
+        scribe.offset = file.seek(mark.offset)
+        for line in limits.lines(file, limits.TRANSCRIPT_LINE):
+            if not self._take_line(line, scribe) or scribe.branches.needs_the_start:
+                break
+            scribe.offset += line.size
+            if not scribe.open_calls:
+                mark = AtOffset(scribe.offset, carried=scribe.to_carry())
+        return mark
 
     def _take_line(self, line: limits.InputLine, scribe: Scribe) -> bool:
         """False if the line is still being written."""
@@ -87,7 +109,7 @@ class LinesReader(Reader):
         return True
 
 
-def _opening_rows(file: BinaryIO) -> Iterator[Row]:
+def opening_rows(file: BinaryIO) -> Iterator[Row]:
     for line in islice(limits.lines(file, limits.TRANSCRIPT_LINE), OPENING):
         if line.size <= limits.TRANSCRIPT_LINE.most and (row := parse_row(line.data)):
             yield row

@@ -15,6 +15,9 @@ class Carried(NamedTuple):
     items: bool = False  # Codex: this version writes its talk as items
     inherited: bool = False  # Codex: the rows at hand are copies of the parent's
     replayed_at: float = 0  # Gemini CLI: when a compression last wrote old turns again
+    tips: tuple[str, ...] = ()  # ids of the last rows; a row that hangs on another may be a rewind
+    driver: str = ""  # a `headless.Driver`
+    imported_at: str = ""  # Codex: the rows at hand are another agent's, and were first written at this time
 
 
 class Unread(Enum):
@@ -93,4 +96,4 @@ def _stored_state(carried: Carried) -> dict[str, object]:
 def _carried_in(stored: Row) -> Carried:
     state = mapping(stored, "state")
     carried = Carried(**{field: state[field] for field in Carried._fields if field in state})
-    return carried._replace(ended=tuple(carried.ended))
+    return carried._replace(ended=tuple(carried.ended), tips=tuple(carried.tips))

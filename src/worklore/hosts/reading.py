@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,14 @@ from worklore.parts import Part
 from worklore.text import digest
 
 UNKNOWN_PARENT = "unknown"  # for a subagent whose transcript does not say who started it
+
+
+class Clues(NamedTuple):
+    """What a transcript records of where it was held, besides the folder."""
+
+    origin: str = ""  # the address of the repository's remote
+    main_folder: str = ""  # from which the host made a worktree
+    folder_hash: str = ""  # SHA-256, where the folder itself is not recorded
 
 
 class Transcript(NamedTuple):
@@ -23,6 +31,7 @@ class Transcript(NamedTuple):
     parent: str = ""  # the parent's session, if this is a subagent's conversation
     format: str = ""  # one of `FORMATS`, if this is a copy or an export and not the host's own transcript
     title: str = ""  # where the file gives one
+    clues: Clues = Clues()
 
     @property
     def conversation(self) -> str:
@@ -40,6 +49,10 @@ class Reading(NamedTuple):
     position: Position
     skipped: Counter[str]  # records of unknown types, and those past a limit
     branch: str = ""  # the last git branch that the rows named
+    rewound: frozenset[Part] = frozenset()  # those of the parts that were taken back
+    imported: frozenset[Part] = frozenset()  # those that the host copied from another's conversation
+    as_written: Mapping[Part, Part] = {}  # for those that were corrected; their keys go by this
+    is_whole: bool = False  # it began at the start, whichever position was given
 
 
 class Reader(ABC):

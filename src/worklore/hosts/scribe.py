@@ -1,13 +1,16 @@
 """Collects the parts of a conversation while a reader goes through its host's rows."""
 
 from collections import Counter
+from functools import cached_property
 
-from worklore.hosts import planning
+from worklore.hosts import headless, planning, templates, wrappers
+from worklore.hosts.branches import EARLIER, Branches
+from worklore.hosts.headless import Channel, Driver
 from worklore.hosts.positions import Carried, Position
 from worklore.hosts.reading import Reading, Transcript
 from worklore.hosts.tools import Ending, Request, tool_call
 from worklore.limits import PastLimit
-from worklore.parts import OURS, Author, Message, Part
+from worklore.parts import OURS, SCRIPT, Author, Message, Part
 from worklore.shapes import Row
 
 _ENDED_CALLS_KEPT = 16
@@ -16,40 +19,71 @@ _ENDED_CALLS_KEPT = 16
 class Scribe:
     """A reader saves a position only where `open_calls` is empty, since a call's arguments may not be saved."""
 
-    def __init__(self, transcript: Transcript, carried: Carried) -> None:
+    def __init__(self, transcript: Transcript, carried: Carried, *, is_resumed: bool = False) -> None:
         self.transcript = transcript
         self.carried = carried
+        self.branches = Branches(carried.tips, is_resumed=is_resumed)
         self.parts: list[Part] = []
         self.open_calls: dict[str, Request] = {}
         self.skipped: Counter[str] = Counter()
         self.branch = ""
         self.header: Row = {}  # the first row of a file
         self.offset = 0  # of the row at hand
+        self.as_written: dict[Part, Part] = {}
+        self._is_resumed = is_resumed
+        self._turn_of: dict[Part | str, str] = {}  # of each part, and of each call by its id
+        self._imported: set[Part] = set()
+        self._one_shot: Message | None = None
 
-    def say(self, message: Message) -> None:
-        if message.author is not Author.AGENT:
-            message = message._replace(text=_before_ours(message.text))
-        if not message.text.strip() or message.text.lstrip().startswith(OURS):
+    def say(self, message: Message, channel: Channel = Channel.OWN, written: Message | None = None) -> None:
+        """A reader that has corrected a message also gives it as it was `written`."""
+        written = _before_ours(written or message)
+        message = _before_ours(message)
+        if message.text.lstrip().startswith(OURS):
             return
-        if message.author is Author.PERSON:
-            message = self._as_prompt(message)
+        if message.author in (Author.PERSON, Author.GUEST):
+            message = self._unwrapped(message)
+        if not message.text.strip():
+            return
+        if written.author is Author.PERSON:
+            message = self._as_prompt(message, channel)
         self.carried = self.carried._replace(interrupted=False)
-        self.parts.append(message)
+        self.add(message)
+        if (message.text, message.time) != (written.text, written.time):
+            self.as_written[message] = written
+
+    def add(self, part: Part, turn: str | None = None) -> None:
+        self.parts.append(part)
+        self._turn_of[part] = self.branches.turn if turn is None else turn
+        if self.carried.imported_at:
+            self._imported.add(part)
+
+    def amend(self, old: Message, new: Message, written: Part) -> None:
+        """Put a message in the place of one that was said."""
+        self.parts[self.parts.index(old)] = new
+        self._turn_of[new] = self._turn_of[old]
+        self.as_written[new] = written
+        if old in self._imported:
+            self._imported.add(new)
+        if old == self._one_shot:
+            self._one_shot = new
 
     def interrupt(self) -> None:
         self.carried = self.carried._replace(interrupted=True)
 
     def open(self, request: Request) -> None:
         self.open_calls[request.id] = request
+        self._turn_of[request.id] = self.branches.turn
 
     def close(self, id: str, result: Ending) -> None:
         request = self.open_calls.pop(id, None)
         if request is None:
             return
         if planning.is_planning(request):
-            self.parts += planning.parts_of(request, result)
+            for part in planning.parts_of(request, result):
+                self.add(part)
         else:
-            self.parts.append(tool_call(request, result))
+            self.add(tool_call(request, result))
         if result.refused:
             self.interrupt()
             self.say(Message(Author.PERSON, result.feedback.strip(), id, result.time, interrupts=True))
@@ -58,7 +92,7 @@ class Scribe:
         """For a host that may report the same ending again."""
         if request.id and request.id in self.carried.ended:
             return
-        self.open_calls[request.id] = request
+        self.open(request)
         self.close(request.id, result)
         ended = (*self.carried.ended, request.id)
         self.carried = self.carried._replace(ended=ended[-_ENDED_CALLS_KEPT:])
@@ -71,24 +105,70 @@ class Scribe:
         """Count a row that is past a limit."""
         self.skipped[refusal.limit.passed] += 1
 
-    def reading(self, position: Position) -> Reading:
-        self._abandon_calls()
-        return Reading(list(dict.fromkeys(self.parts)), position, self.skipped, self.branch)
+    def to_carry(self) -> Carried:
+        """For a position after the row at hand."""
+        return self.carried._replace(tips=self.branches.tips)
 
-    def _as_prompt(self, message: Message) -> Message:
+    def reading(self, position: Position, *, is_whole: bool = False) -> Reading:
+        self._abandon_calls()
+        parts = list(dict.fromkeys(self.parts))
+        turns = self.branches.rewound()
+        rewound = frozenset(part for part in parts if turns and self._turn_of[part] in turns)
+        imported = frozenset(self._imported)
+        return Reading(parts, position, self.skipped, self.branch, rewound, imported, self.as_written, is_whole)
+
+    @cached_property
+    def _templates(self) -> list[templates.Template]:
+        return templates.saved(self.transcript.host, self.transcript.cwd)
+
+    def _unwrapped(self, message: Message) -> Message:
+        if message.text.startswith(wrappers.INTERRUPTED):
+            self.interrupt()
+        spoken = wrappers.unwrapped(message.text, self.transcript.host)
+        if spoken.author is Author.PERSON and spoken.text:
+            spoken = templates.typed_into(self._templates, spoken.text)
+        if spoken.author is Author.PERSON:
+            return message._replace(text=spoken.text)
+        return message._replace(author=spoken.author, text=spoken.text)
+
+    def _as_prompt(self, message: Message, channel: Channel) -> Message:
         if not message.interrupts:
             self._abandon_calls()
         if self.transcript.parent:
             return message._replace(author=Author.PARENT, interrupts=False)
+        if message.author is Author.PROGRAM:
+            return message._replace(interrupts=False)
+        if channel is not Channel.OWN:
+            return self._from_outside(message, channel)
         return message._replace(interrupts=message.interrupts or self.carried.interrupted)
+
+    def _from_outside(self, message: Message, channel: Channel) -> Message:
+        if self.carried.driver == Driver.ONE_SHOT:
+            self._return_the_first_prompt()
+        driver = headless.driver_after(self.carried.driver, message.text, channel)
+        self.carried = self.carried._replace(driver=driver.value)
+        if driver is Driver.PERSON:
+            return message._replace(interrupts=message.interrupts or self.carried.interrupted)
+        self._one_shot = message._replace(author=Author.PROGRAM, speaker=SCRIPT, interrupts=False)
+        return self._one_shot
+
+    def _return_the_first_prompt(self) -> None:
+        """A second prompt shows that it was a person's."""
+        if first := self._one_shot:
+            self.amend(first, first._replace(author=Author.PERSON, speaker=""), self.as_written.get(first, first))
+        else:
+            self.branches.needs_the_start |= self._is_resumed
 
     def _abandon_calls(self) -> None:
         for request in filter(planning.is_planning, self.open_calls.values()):
-            self.parts += planning.parts_of(request, None)
+            for part in planning.parts_of(request, None):
+                self.add(part, self._turn_of.get(request.id, EARLIER))
         self.open_calls.clear()
 
 
-def _before_ours(prompt: str) -> str:
+def _before_ours(message: Message) -> Message:
     """Our text starts a line. A person who only mentions its mark keeps their words."""
-    typed, ours, _ = prompt.partition(f"\n{OURS}")
-    return typed.rstrip() if ours else prompt
+    typed, ours, _ = message.text.partition(f"\n{OURS}")
+    if message.author is Author.AGENT or not ours:
+        return message
+    return message._replace(text=typed.rstrip())

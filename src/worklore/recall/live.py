@@ -36,7 +36,7 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
     talk = None
     parts: list[Recorded] = []
     position: Position = Unread.START
-    known: set[str] = set()
+    known: dict[str, int] = {}
     if archive.exists(store):
         with (
             debug.passed_over(WorkloreError),
@@ -51,15 +51,25 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
     is_too_much = path.suffix == ".jsonl" and path.stat().st_size - offset > UNREAD_BYTES
     reading = reader.read(transcript, Unread.TAIL if is_too_much else position)
     redactor = Redactor(store, transcript.cwd)
-    unread = {key: part for part in reading.parts if (key := intake.key(transcript, part)) not in known}
-    redactor.learn(list(unread.values())[-UNREAD_PARTS:], for_good=False)
-    parts += _numbered(transcript, talk.turns if talk else 0, list(unread.values()), redactor)
+    keyed = dict(zip(intake.keys(transcript, reading), reading.parts, strict=True))
+    parts = _without(parts, {known[key] for key, part in keyed.items() if key in known and part in reading.rewound})
+    unread = [part for key, part in keyed.items() if key not in known]
+    redactor.learn(unread[-UNREAD_PARTS:], for_good=False)
+    parts += _numbered(transcript, talk.turns if talk else 0, unread, reading.rewound, redactor)
     first = parts[0].time if parts else None
     talk = talk or Conversation(transcript.conversation, host, None, 0, "", None, first, 0, None, None, "", "")
     return Live(talk._replace(folder=redactor.folder, branch=redactor.text(reading.branch) or talk.branch), parts)
 
 
-def _numbered(transcript: Transcript, turns: int, parts: list[Part], redactor: Redactor) -> list[Recorded]:
+def _without(parts: list[Recorded], rewound: set[int]) -> list[Recorded]:
+    """Stored parts less those that the transcript has taken back since. A turn takes along the parts after it."""
+    turns = {(each.conversation, each.place) for each in parts if each.number and each.id in rewound}
+    return [each for each in parts if each.id not in rewound and (each.conversation, each.place) not in turns]
+
+
+def _numbered(
+    transcript: Transcript, turns: int, parts: list[Part], rewound: frozenset[Part], redactor: Redactor
+) -> list[Recorded]:
     """With the refs that the worker is about to give them."""
     recorded = []
     others = 0
@@ -68,7 +78,7 @@ def _numbered(transcript: Transcript, turns: int, parts: list[Part], redactor: R
         turns += is_message
         others = 0 if is_message else others + 1
         label = str(turns) if is_message else f"{turns}.{others}"
-        if at >= len(parts) - UNREAD_PARTS:
+        if at >= len(parts) - UNREAD_PARTS and part not in rewound:
             safe = redactor.part(part, f"talk:{transcript.conversation}#{label}")
             number = turns if is_message else 0
             recorded.append(Recorded(transcript.conversation, 0, turns, number, label, safe.time, safe))

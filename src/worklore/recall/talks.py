@@ -128,6 +128,8 @@ def _part(talks: Archive, talk: Conversation, label: str, hidden: set[int]) -> S
     asked = talks.find(f"{talk.ref}#{label}")
     if asked is None or asked.id in hidden:
         return None
+    if asked.rewound:
+        return Shown("turn", f"{asked.ref} was taken back by a rewind.", {"project": talk.project, "turns": []})
     around = [each for each in talks.between(talk.id, asked.place - 2, asked.place + 2) if each.number or each == asked]
     around = [each for each in around if each.id not in hidden]
     lines = [f"Turn {asked.number or asked.place} of {talk.turns}, {_held(talk)}. `show {talk.ref}` has all of it."]

@@ -86,7 +86,7 @@ class Folders:
         folder = Path(os.path.realpath(folder))
         names = {known.path: name for name, known in self._known.items()}
         chain = [folder, *folder.parents]
-        top = _top(folder)
+        top = top_of(folder)
         main = _main_worktree(top) if top else None
         for parent in chain:
             if str(parent) in names:
@@ -97,13 +97,17 @@ class Folders:
             return moved
         return self._in_a_clone(folder, top, main or top) if top else None
 
+    def every_path(self) -> list[Path]:
+        """Of removed projects too, since what was held in a private one stays private."""
+        return [Path(known.path) for known in self._stored().values()]
+
     def _in_a_clone(self, folder: Path, top: Path, repository: Path) -> Place | None:
         """The innermost project that has the same place in another clone, unless two have."""
         origin = origins.of(repository)
         places = []
         for name, known in self._known.items():
             path = Path(known.path)
-            other = _top(path)
+            other = top_of(path)
             if other and other != repository and origins.are_clones(repository, origin, other):
                 places.append(Place(name, top / path.relative_to(other)))
         around = sorted((each for each in places if folder.is_relative_to(each.root)), key=lambda each: each.root)
@@ -124,13 +128,29 @@ class Folders:
         return None
 
 
-def _top(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
+def top_of(folder: Path) -> Path | None:
+    """A submodule is part of the repository around it."""
+    tops = (parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git"))
+    return next((top for top in tops if not _is_a_submodule(top)), None)
+
+
+def _gitdir(top: Path) -> Path:
+    """Of a worktree or a submodule, whose `.git` is a file."""
+    return top / (top / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
+
+
+def _is_a_submodule(top: Path) -> bool:
+    try:
+        gitdir = _gitdir(top)
+    except (OSError, ValueError):
+        return False
+    is_a_worktree = os.path.exists(gitdir / "commondir")
+    return not is_a_worktree and any(os.path.exists(parent / ".gitmodules") for parent in top.parents)
 
 
 def _main_worktree(top: Path) -> Path | None:
     try:
-        gitdir = top / (top / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
+        gitdir = _gitdir(top)
         return Path(os.path.realpath(gitdir / (gitdir / "commondir").read_text("utf-8").strip())).parent
     except (OSError, ValueError):
         return None

@@ -14,9 +14,12 @@ def of(top: Path) -> str | None:
         found = _ORIGIN.search((top / ".git" / "config").read_text("utf-8", "replace"))
     except OSError:
         return None
-    if not found:
-        return None
-    address = found[1].removeprefix("file://")
+    return plain(found[1], top) if found else None
+
+
+def plain(written: str, top: Path) -> str:
+    """An address as `of` gives it, for a repository at `top`."""
+    address = written.removeprefix("file://")
     if ":" in address[2:] and (remote := _ADDRESS.fullmatch(address)):
         return f"{remote['host']}/{remote['path'].rstrip('/').removesuffix('.git')}".casefold()
     return os.path.realpath(top / address).removesuffix(f"{os.sep}.git")

@@ -6,7 +6,7 @@ its history starts anew, so that no commit keeps the text.
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from worklore import access, disk, health, settings, state
@@ -166,9 +166,9 @@ class _Run:
         if own and now and own.revision != now.revision:
             talks_search.erase_dropped(self._store)
             work.forget(self._store)
-        here = {row.key: row.body for row in talks.copying.rows(id)}
-        self._withdraws |= any(here.get(row.key, row.body) != row.body for row in rows)
-        if now and here == {row.key: row.body for row in rows}:
+        here = {row.key: row for row in talks.copying.rows(id)}
+        self._withdraws |= any(here.get(row.key, row).body != row.body for row in rows)
+        if now and _content(here.values()) == _content(rows):
             self._agreed[id] = _Agreed(now.revision, now.parts, blob)
         else:
             self._agreed.pop(id, None)
@@ -195,6 +195,10 @@ class _Run:
         blob = self._shelf.add("\n".join(lines) + "\n")
         self._agreed[talk.id] = _Agreed(talk.revision, talk.parts, blob)
         return blob
+
+
+def _content(rows: Iterable[StoredPart]) -> set[tuple[str, str | None, int]]:
+    return {(row.key, row.body, row.rewinds) for row in rows}
 
 
 def _made_safe(row: StoredPart, ref: str, redactor: Redactor) -> StoredPart:

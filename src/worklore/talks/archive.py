@@ -18,6 +18,7 @@ from worklore.store import Store
 from worklore.talks import migrations, record
 from worklore.talks.copying import Copying
 from worklore.talks.record import Conversation, Recorded
+from worklore.talks.rewinds import COUNTS, Rewinds
 from worklore.talks.statements import Statements
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 SHARED = "shared-talks.git"  # beside the archive: a copy of the remote that `sync talks` uses
 _CONVERSATIONS = f"SELECT {', '.join(Conversation._fields)} FROM conversations"
-_PARTS = "SELECT conversation, id, place, number, label, time, kind, body, stored, distilled FROM parts"
+_PARTS = "SELECT conversation, id, place, number, label, time, kind, body, stored, distilled, rewinds FROM parts"
 
 
 class Consumer(StrEnum):
@@ -91,6 +92,7 @@ class Archive:
         self._db = db
         self.statements = Statements(db)
         self.copying = Copying(db)
+        self.rewinds = Rewinds(db)
 
     @contextmanager
     def at_once(self) -> Iterator[None]:
@@ -134,10 +136,13 @@ class Archive:
     def _conversations(self, where: str, *values: object) -> list[Conversation]:
         return [Conversation(*row) for row in self._db.execute(f"{_CONVERSATIONS} WHERE {where}", values)]
 
-    # Parts. Those that have expired are left out.
+    # Parts. Those that have expired are left out, and so are those that were rewound unless it says otherwise.
 
     def parts(self, conversation: str) -> list[Recorded]:
         return list(self._parts("conversation = ?", conversation))
+
+    def with_rewound(self, conversation: str) -> list[Recorded]:
+        return list(self._any_parts("conversation = ?", conversation))
 
     def between(self, conversation: str, first: int, last: int) -> list[Recorded]:
         """The turns from one place to another, with the parts that follow them."""
@@ -148,22 +153,28 @@ class Archive:
         return self._parts("conversation = ? AND json_extract(body, '$.author') != 'assistant'", conversation)
 
     def find(self, ref: str) -> Recorded | None:
+        """Also one that was rewound."""
         conversation, label = record.split_ref(ref)
-        return next(self._parts("conversation = ? AND label = ?", conversation, label), None)
+        return next(self._any_parts("conversation = ? AND label = ?", conversation, label), None)
 
     def owners(self, keys: list[str]) -> list[str]:
         """The conversations in which some parts are stored."""
         holding = f"SELECT DISTINCT conversation FROM parts WHERE key IN ({', '.join('?' * len(keys))})"
         return [id for (id,) in self._db.execute(holding, keys)]
 
-    def keys(self, conversation: str) -> set[str]:
-        return {key for (key,) in self._db.execute("SELECT key FROM parts WHERE conversation = ?", (conversation,))}
+    def keys(self, conversation: str) -> dict[str, int]:
+        """With the id of each part, whatever has become of it."""
+        return dict(self._db.execute("SELECT key, id FROM parts WHERE conversation = ?", (conversation,)))
 
     def _parts(self, where: str, *values: object) -> Iterator[Recorded]:
+        return self._any_parts(f"{COUNTS} AND {where}", *values)
+
+    def _any_parts(self, where: str, *values: object) -> Iterator[Recorded]:
         rows = self._db.execute(f"{_PARTS} WHERE body NOT NULL AND {where} ORDER BY conversation, place, id", values)
-        for conversation, id, place, number, label, time, kind, body, stored, distilled in rows:
+        for conversation, id, place, number, label, time, kind, body, stored, distilled, rewinds in rows:
             part = record.from_body(kind, body)
-            yield Recorded(conversation, id, place, number, label, time, part, bool(stored), bool(distilled))
+            marks = (bool(stored), bool(distilled), bool(rewinds % 2))
+            yield Recorded(conversation, id, place, number, label, time, part, *marks)
 
     # Reading transcripts
 
@@ -200,6 +211,7 @@ class Archive:
         self, transcript: "Transcript", project: str | None, folder: str, reading: "Reading", prepare: "Prepare"
     ) -> int:
         """Store the parts that are new together with the position after them. Returns how many were messages."""
+        from worklore.talks import imports
         from worklore.talks.intake import Intake
 
         id = transcript.conversation
@@ -217,7 +229,9 @@ class Archive:
                     self._db.execute(f"UPDATE conversations SET {column} = ? WHERE id = ?", (value, id))
             if project:
                 self._db.execute("UPDATE conversations SET project = ? WHERE parent = ?", (project, id))
-            added = Intake(self._db, transcript, prepare).store(reading.parts)
+            added = Intake(self._db, transcript, prepare).store(reading)
+            added = max(added - imports.store_once(self._db, id), 0)
+            self.rewinds.spread_to_subagents(transcript.parent_conversation or id)
             position = positions.to_stored(reading.position)
             row = (str(transcript.path), id, transcript.host, transcript.session, position, transcript.stamp)
             self._db.execute("REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?, 0)", row)
@@ -254,11 +268,11 @@ class Archive:
 
     def backlog(self) -> dict[str, int]:
         """How many turns of each conversation are still to be extracted. The model is never ahead of the rules."""
-        waiting = """
+        waiting = f"""
             SELECT talk.id, count(*) FROM conversations AS talk
             LEFT JOIN cursors ON consumer = 'model' AND cursors.conversation = talk.id
             CROSS JOIN parts ON parts.conversation = talk.id AND parts.id > coalesce(reached, 0)
-            WHERE kind = 'message' AND body NOT NULL GROUP BY talk.id"""
+            WHERE kind = 'message' AND body NOT NULL AND {COUNTS} GROUP BY talk.id"""
         return dict(self._db.execute(waiting))
 
     # Changing what is stored
@@ -267,9 +281,9 @@ class Archive:
         """Change stored parts for good, or only those that hold a text. Returns the changed ones as they were."""
         with writing(self._db):
             if holding:
-                parts = self._parts("instr(body, ?)", _in_a_body(holding))
+                parts = self._any_parts("instr(body, ?)", _in_a_body(holding))
             else:
-                parts = self._parts("1")
+                parts = self._any_parts("1")
             changed = [(each, new) for each in parts if (new := change(each)) != each.part]
             for each, new in changed:
                 self._db.execute("UPDATE parts SET body = ? WHERE id = ?", (record.to_body(new), each.id))

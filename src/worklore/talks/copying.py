@@ -5,9 +5,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from worklore.index.database import writing
+from worklore.parts import Author, Message
 from worklore.secrets import MASK
+from worklore.talks import record
 from worklore.talks.record import Conversation
 from worklore.text import PURGED
+
+DOUBLE = "double"  # the kind of a part that another conversation holds; only its key is kept
 
 
 class TalkHeading(NamedTuple):
@@ -28,6 +32,7 @@ class StoredPart(NamedTuple):
     kind: str
     time: str
     body: str | None
+    rewinds: int = 0  # how often it was taken back or returned to, so the higher count is the later word
 
 
 class Copying:
@@ -53,30 +58,55 @@ class Copying:
             for row in rows:
                 if row.key not in before:
                     new += self._insert(id, row)
-                elif _hides_more(row.body, before[row.key].body):
-                    self._db.execute("UPDATE parts SET body = ? WHERE key = ?", (row.body, row.key))
-                    self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (id,))
+                else:
+                    self._update(id, row, before[row.key])
             if new:
                 self._sum_up(id, heading, consumers)
         return new
 
+    def _update(self, id: str, theirs: StoredPart, own: StoredPart) -> None:
+        takes_body = _hides_more(theirs.body, own.body) or _is_corrected(theirs, own)
+        if takes_body:
+            self._db.execute("UPDATE parts SET kind = ?, body = ? WHERE key = ?", (theirs.kind, theirs.body, own.key))
+            sum_up(self._db, id)
+        if theirs.rewinds > own.rewinds:
+            self._db.execute("UPDATE parts SET rewinds = ?1, followed = ?1 WHERE key = ?2", (theirs.rewinds, own.key))
+        if takes_body or theirs.rewinds > own.rewinds:
+            self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (id,))
+
     def _insert(self, id: str, row: StoredPart) -> int:
-        columns = f"conversation, {', '.join(StoredPart._fields)}, distilled"
+        columns = f"conversation, {', '.join(StoredPart._fields)}, followed, distilled"
         added = self._db.execute(
-            f"INSERT OR IGNORE INTO parts ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)", (id, *row)
+            f"INSERT OR IGNORE INTO parts ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", (id, *row, row.rewinds)
         )
         return added.rowcount
 
     def _sum_up(self, id: str, heading: TalkHeading, consumers: Iterable[str]) -> None:
-        totals = "SELECT max(number), count(*), min(time), max(time) FROM parts WHERE conversation = ?1"
-        update = f"UPDATE conversations SET branch = ?2, (turns, parts, first, last) = ({totals}) WHERE id = ?1"
-        self._db.execute(update, (id, heading.branch))
+        sum_up(self._db, id)
+        self._db.execute("UPDATE conversations SET branch = ? WHERE id = ?", (heading.branch, id))
         last = "SELECT ?, conversation, max(id) FROM parts WHERE conversation = ?"
         self._db.executemany(f"REPLACE INTO cursors {last}", [(consumer, id) for consumer in consumers])
 
 
+def sum_up(db: sqlite3.Connection, id: str) -> None:
+    turns = "SELECT coalesce(max(number), 0) FROM parts WHERE conversation = ?1"
+    totals = "SELECT count(*), min(time), max(time) FROM parts WHERE conversation = ?1 AND kind != ?2"
+    update = f"UPDATE conversations SET turns = ({turns}), (parts, first, last) = ({totals}) WHERE id = ?1"
+    db.execute(update, (id, DOUBLE))
+
+
 def heading_of(talk: Conversation) -> TalkHeading:
     return TalkHeading(talk.project or "", talk.host, talk.parent, talk.forked_from, talk.branch)
+
+
+def _is_corrected(theirs: StoredPart, own: StoredPart) -> bool:
+    """The machine that has the transcript may have found since that less of a prompt was the person's."""
+    if not (theirs.body and own.body) or theirs.body == own.body:
+        return False
+    match record.from_body(theirs.kind, theirs.body), record.from_body(own.kind, own.body):
+        case Message() as new, Message(author=Author.PERSON, text=text):
+            return new.text in text and (new.author is Author.PROGRAM or new.text != text)
+    return False
 
 
 def _hides_more(theirs: str | None, own: str | None) -> bool:

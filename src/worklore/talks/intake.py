@@ -4,13 +4,16 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from worklore.hosts.reading import Transcript
-from worklore.parts import Action, Author, Message, Part, Plan, ToolCall
+from worklore.hosts.reading import Reading, Transcript
+from worklore.parts import SCRIPT, Action, Author, Message, Part, Plan, ToolCall
 from worklore.talks import record
+from worklore.talks.copying import sum_up
+from worklore.talks.rewinds import COUNTS, Rewinds, read_again
 from worklore.text import PURGED, clean, digest
 
 Prepare = Callable[[Part, str], Part]  # makes a part safe to store under a ref, and gives it an ISO time
 _RENAMES_COPIES = ("opencode",)  # a fork in these hosts gives the copied parts new ids
+_KEEPS_A_TREE = ("claude", "pi", "openclaw")  # these hosts can return to a branch that they had left
 
 
 class Known(NamedTuple):
@@ -20,6 +23,7 @@ class Known(NamedTuple):
     conversation: str
     place: int
     expired: bool
+    rewound: bool
 
 
 def key(transcript: Transcript, part: Part) -> str:
@@ -27,6 +31,11 @@ def key(transcript: Transcript, part: Part) -> str:
     if transcript.host in _RENAMES_COPIES and part.time:
         return _key_with_id(transcript, part._replace(id=""))
     return _key_with_id(transcript, part)
+
+
+def keys(transcript: Transcript, reading: Reading) -> list[str]:
+    """They go by the parts as they were written, so a change in what counts as a wrapper stores nothing twice."""
+    return [key(transcript, reading.as_written.get(part, part)) for part in reading.parts]
 
 
 def _key_with_id(transcript: Transcript, part: Part) -> str:
@@ -46,30 +55,73 @@ class Intake:
         self._id = transcript.conversation
         self._turns: int = db.execute("SELECT turns FROM conversations WHERE id = ?", (self._id,)).fetchone()[0]
         self._prompt = self._last_prompt()
+        self._rewinds = Rewinds(db)
 
-    def store(self, parts: Sequence[Part]) -> int:
+    def store(self, reading: Reading) -> int:
         """Returns how many messages were new."""
         turns_before = self._turns
-        keys = [key(self._transcript, part) for part in parts]
-        before = [self._known(part, keys[at]) for at, part in enumerate(parts)]
+        parts = reading.parts
+        own_keys = keys(self._transcript, reading)
+        before = [self._known(reading.as_written.get(part, part), own_keys[at]) for at, part in enumerate(parts)]
         first_new = self._first_new(parts, before)
         anchor = None  # the latest part of this reading that this conversation has already
         nearest = next(filter(None, before), None)  # the same in any conversation; at first, the one that follows
         met = set()
-        for at, part in enumerate(parts):
-            known = self._known(part, keys[at]) if keys[at] in met else before[at]
-            met.add(keys[at])
+        for at, (part, known_as) in enumerate(zip(parts, own_keys, strict=True)):
+            known = self._known(part, known_as) if known_as in met else before[at]
+            met.add(known_as)
             if known:
                 if self._is_own(known):
                     anchor = known
+                    self._correct(part, known)
                 nearest = known
                 self._note_repeat(part, known)
             elif at < first_new:
-                self._fill_in(part, keys[at], anchor, has_expired=bool(nearest and nearest.expired))
+                self._fill_in(part, known_as, anchor, has_expired=bool(nearest and nearest.expired))
             else:
-                self._append(part, keys[at])
-        self._sum_up()
+                self._append(part, known_as)
+        if reading.rewound or reading.imported or any(known and known.rewound for known in before):
+            self._mark(reading, own_keys)
+        sum_up(self._db, self._id)
         return self._turns - turns_before
+
+    def _mark(self, reading: Reading, own_keys: list[str]) -> None:
+        """What a fork has in common with its origin is for the origin to take back."""
+        for part, known_as in zip(reading.parts, own_keys, strict=True):
+            known = self._known(part, known_as)
+            if not (known and self._is_own(known)):
+                continue
+            is_rewound = part in reading.rewound
+            if is_rewound != known.rewound and (is_rewound or self._transcript.host in _KEEPS_A_TREE):
+                self._rewinds.mark(known.id, rewound=is_rewound)
+            if part in reading.imported:
+                imported = "UPDATE conversations SET imported = max(imported, ?) WHERE id = ?"
+                self._db.execute(imported, (known.place, self._id))
+
+    def _correct(self, part: Part, known: Known) -> None:
+        """A prompt may turn out to be someone else's, or partly so. No text is stored that is not there already."""
+        if known.expired or not isinstance(part, Message) or part.author not in (Author.PERSON, Author.PROGRAM):
+            return
+        label, body = self._db.execute("SELECT label, body FROM parts WHERE id = ?", (known.id,)).fetchone()
+        stored = record.from_body("message", body)
+        assert isinstance(stored, Message)
+        is_open_to_doubt = stored.author is Author.PERSON or stored.speaker == SCRIPT
+        if not is_open_to_doubt or (stored.author, stored.text) == (part.author, part.text):
+            return
+        safe = self._prepare(part, f"talk:{self._id}#{label}")
+        assert isinstance(safe, Message)
+        is_a_piece = all(word in stored.text for word in safe.text.split())
+        corrected = stored._replace(
+            author=safe.author, speaker=safe.speaker, text=safe.text if is_a_piece else stored.text
+        )
+        if corrected == stored:
+            return
+        self._db.execute("UPDATE parts SET body = ? WHERE id = ?", (record.to_body(corrected), known.id))
+        self._db.execute("DELETE FROM statements WHERE part = ?", (known.id,))
+        self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (self._id,))
+        if stored.speaker == SCRIPT:
+            self._db.execute("UPDATE parts SET distilled = 0 WHERE id = ?", (known.id,))
+            read_again(self._db, self._id, known.id)
 
     def _first_new(self, parts: Sequence[Part], before: Sequence[Known | None]) -> int:
         """Where the parts begin that were written since the last reading. Any unknown one before that was missed."""
@@ -87,7 +139,7 @@ class Intake:
 
     def _last_prompt(self) -> int | None:
         prompts = "SELECT id FROM parts WHERE conversation = ? AND json_extract(body, '$.author') = 'user'"
-        found = self._db.execute(f"{prompts} ORDER BY place DESC LIMIT 1", (self._id,)).fetchone()
+        found = self._db.execute(f"{prompts} AND {COUNTS} ORDER BY place DESC LIMIT 1", (self._id,)).fetchone()
         return int(found[0]) if found else None
 
     def _is_own(self, known: Known | None) -> bool:
@@ -97,7 +149,7 @@ class Intake:
         if self._transcript.host in _RENAMES_COPIES:  # 0.1.0 put the id into every key
             former = _key_with_id(self._transcript, part)
             self._db.execute("UPDATE OR IGNORE parts SET key = ? WHERE key = ?", (known_as, former))
-        found = "SELECT id, conversation, place, body IS NULL FROM parts WHERE key = ?"
+        found = "SELECT id, conversation, place, body IS NULL, rewinds % 2 FROM parts WHERE key = ?"
         row = self._db.execute(found, (known_as,)).fetchone()
         return Known(*row) if row else None
 
@@ -156,14 +208,9 @@ class Intake:
             return label
         return f"{label}~{self._turns}"
 
-    def _sum_up(self) -> None:
-        totals = "SELECT count(*), min(time), max(time) FROM parts WHERE conversation = ?1"
-        update = f"UPDATE conversations SET turns = ?2, (parts, first, last) = ({totals}) WHERE id = ?1"
-        self._db.execute(update, (self._id, self._turns))
-
 
 def _is_prompt(part: Part) -> bool:
-    return isinstance(part, Message) and part.author is Author.PERSON
+    return isinstance(part, Message) and (part.author is Author.PERSON or part.speaker == SCRIPT)
 
 
 def _has_stored(part: Part) -> bool:

@@ -95,7 +95,39 @@ def _3_statements(db: sqlite3.Connection) -> None:
     )
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements]
+def _4_authors_and_rewinds(db: sqlite3.Connection) -> None:
+    """Stored prompts lose their wrappers and keep their refs and keys. What only a transcript shows is read again.
+
+    A part is rewound while `rewinds` is odd, and the entries are in step with it when `followed` is the same.
+    """
+    from worklore.hosts import wrappers
+
+    _run(
+        db,
+        """
+        ALTER TABLE parts ADD COLUMN rewinds INTEGER DEFAULT 0;
+        ALTER TABLE parts ADD COLUMN followed INTEGER DEFAULT 0;
+        CREATE INDEX parts_to_follow ON parts (conversation) WHERE rewinds != followed;
+        ALTER TABLE conversations ADD COLUMN imported INTEGER DEFAULT 0;
+        ALTER TABLE conversations ADD COLUMN opening TEXT;
+        CREATE INDEX conversations_by_opening ON conversations (opening);
+        UPDATE positions SET position = '{}', outdated = 1
+            WHERE host NOT IN ('plain', 'meeting') AND json_extract(position, '$.format') IS NULL
+        """,
+    )
+    prompts = """SELECT parts.id, conversation, host, body FROM parts JOIN conversations ON conversations.id = conversation
+        WHERE kind = 'message' AND json_extract(body, '$.author') = 'user'"""
+    for id, conversation, host, body in db.execute(prompts).fetchall():
+        stored = json.loads(body)
+        author, text = wrappers.unwrapped(stored["text"], host)
+        corrected = stored | ({"author": author.value, "text": text} if text else {"author": "program"})
+        if corrected != stored:
+            db.execute("UPDATE parts SET body = ? WHERE id = ?", (json.dumps(corrected, ensure_ascii=False), id))
+            db.execute("DELETE FROM statements WHERE part = ?", (id,))
+            db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (conversation,))
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements, _4_authors_and_rewinds]
 VERSION = len(MIGRATIONS)
 
 

@@ -47,6 +47,7 @@ class Recorded(NamedTuple):
     part: Part
     stored: bool = False  # the agent called memo_store in answer to it
     distilled: bool = False  # a model has read it, or need not
+    rewound: bool = False  # it was taken back; only a caller that asks for those gets one
 
     @property
     def ref(self) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import access, health, hosts, settings
 from worklore.agent import context
-from worklore.capture import run, sweep, worker
+from worklore.capture import placing, run, sweep, worker
 from worklore.capture.report import Report
 from worklore.errors import WorkloreError
 from worklore.hosts.reading import Transcript
@@ -95,7 +95,7 @@ def _chosen(transcripts: list[Transcript], title: str) -> list[Transcript]:
 
 def _project_of(viewer: Viewer, transcript: Transcript, named: str | None) -> str | None:
     store = viewer.store
-    held_in = Path(transcript.cwd) if transcript.cwd else None
+    held_in = placing.folder_of(store, transcript)
     if held_in and (private := access.private_at(store, held_in)):
         return _into_private(viewer, transcript, private, named)
     if named or transcript.host == "openclaw":

@@ -80,4 +80,4 @@ def _in_conversations(store: Store) -> Iterator[tuple[str, str]]:
         return
     with archive.opened(store) as talks:
         for id in talks.conversations():
-            yield from ((each.ref, text) for each in talks.parts(id) for text in texts_of(each.part))
+            yield from ((each.ref, text) for each in talks.with_rewound(id) for text in texts_of(each.part))

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from worklore.hosts.claude import TRAITS
 from worklore.hosts.claude.folders import home
+from worklore.hosts.headless import Channel
 from worklore.hosts.lines import Identity, LinesReader
-from worklore.hosts.reading import Transcript
+from worklore.hosts.reading import Clues, Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request
+from worklore.hosts.wrappers import INTERRUPTED, PLAN_OPENING, arguments_of_command
 from worklore.parts import Author, Message, Plan, Verdict
 from worklore.shapes import Row, blocks, dig, mapping, text, without_elements, words
 
@@ -17,17 +19,14 @@ _NOT_TALK = (
     "system", "summary", "progress", "queue-operation", "last-prompt", "mode", "permission-mode",
     "file-history-snapshot", "cost-state", "tools-used", "call-started", "atis-latch", "custom-title", "ai-title",
     "api-request", "api-request-route", "api-request-shape", "api-request-blob", "fork-context-ref",
+    "worktree-state",
 )  # fmt: skip
 _NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _FROM_THE_PERSON = ("typed", "sdk", "queued", "suggestion_accepted")
-_BY_THE_HOST = (
-    "<local-command-", "<task-notification>", "<bash-", "<user-prompt-submit-hook>", "Stop hook feedback",
-    "This session is being continued from",
-)  # fmt: skip
-_INTERRUPTED = "[Request interrupted"
+_CHANNELS = {"sdk-cli": Channel.HEADLESS, "sdk-ts": Channel.SDK, "sdk-py": Channel.SDK}
+_NO_FORKS = (INTERRUPTED, "<local-command-", "<task-notification>", "<command-name>/compact")
 _REFUSED = "The user doesn't want to "
-_NEVER_RAN = (_INTERRUPTED, "[Tool call skipped", "[Tool call did not complete", "[Tool call interrupted")
-_PLAN_OPENING = "Implement the following plan:"
+_NEVER_RAN = (INTERRUPTED, "[Tool call skipped", "[Tool call did not complete", "[Tool call interrupted")
 _PLAN_CLOSING = "\n\nIf you need specific details from before exiting plan mode"
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _HOUSEKEEPERS = ("agent-acompact", "agent-aprompt_suggestion")  # subagents that only go over the parent's talk
@@ -45,8 +44,12 @@ class ClaudeReader(LinesReader):
 
     def identity(self, rows: Iterator[Row], path: Path) -> Identity | None:
         found = None
+        main_folder = ""
         for row in filter(_is_claudes, rows):
-            found = Identity(text(row, "sessionId") or path.stem, text(row, "cwd"))
+            main_folder = text(row, "worktreeSession", "originalCwd") or main_folder
+            found = Identity(
+                text(row, "sessionId") or path.stem, text(row, "cwd"), clues=Clues(main_folder=main_folder)
+            )
             if path.name.startswith("agent-") and (row.get("isSidechain") or "subagents" in path.parent.parts):
                 found = Identity(path.stem.removeprefix("agent-"), found.cwd, parent=found.session)
             if found.cwd:
@@ -55,6 +58,8 @@ class ClaudeReader(LinesReader):
 
     def take(self, row: Row, scribe: Scribe) -> None:
         kind = text(row, "type")
+        if not (row.get("isSidechain") or scribe.transcript.parent):
+            _hang(row, scribe)
         if kind in _NOT_TALK:
             return
         if kind not in ("user", "assistant", "attachment"):
@@ -84,6 +89,30 @@ def _is_claudes(row: Row) -> bool:
     return "type" in row and bool(text(row, "sessionId") or ("uuid" in row and "message" in row))
 
 
+def _hang(row: Row, scribe: Scribe) -> None:
+    """Parallel results fork the chain too, and a compaction starts it anew. Only a prompt can be a rewind."""
+    forks = _is_a_prompt(row)
+    parent = text(row, "parentUuid")
+    is_a_root = forks and row.get("parentUuid", "") is None
+    scribe.branches.hang(text(row, "uuid"), parent if parent or is_a_root else None, forks=forks)
+
+
+def _is_a_prompt(row: Row) -> bool:
+    if row.get("type") != "user" or "toolUseResult" in row or any(row.get(flag) for flag in _NOT_SAID):
+        return False
+    content = blocks(dig(row, "message", "content"))
+    if any(block.get("type") == "tool_result" for block in content):
+        return False
+    return row.get("promptSource", "typed") in _FROM_THE_PERSON and not words(content).startswith(_NO_FORKS)
+
+
+def _channel(row: Row) -> Channel:
+    """The editor extensions and the desktop program have entry points of their own."""
+    if text(row, "origin", "kind") == "human":
+        return Channel.OWN
+    return _CHANNELS.get(text(row, "entrypoint"), Channel.OWN)
+
+
 def _message(author: Author, said: str, row: Row) -> Message:
     return Message(author, said, text(row, "uuid"), text(row, "timestamp"))
 
@@ -101,16 +130,16 @@ def _take_answer(row: Row, scribe: Scribe) -> None:
 
 def _take_prompt(row: Row, scribe: Scribe) -> None:
     said = _without_context(dig(row, "message", "content"))
-    if said.startswith(_INTERRUPTED):
+    if said.startswith(INTERRUPTED):
         scribe.interrupt()
         return
     if "toolUseResult" in row:
         return
-    if text(row, "planContent") or said.startswith(_PLAN_OPENING):
+    if text(row, "planContent") or said.startswith(PLAN_OPENING):
         _take_accepted_plan(said, row, scribe)
         return
     if scribe.transcript.parent or row.get("promptSource", "typed") in _FROM_THE_PERSON:
-        scribe.say(_message(Author.PERSON, _typed(said), row))
+        scribe.say(_message(Author.PERSON, arguments_of_command(said), row), _channel(row))
 
 
 def take_said(said: str, id: str, time: str, scribe: Scribe) -> None:
@@ -125,31 +154,22 @@ def _take_queued(row: Row, scribe: Scribe) -> None:
         return
     if queued.get("isMeta") or text(queued, "origin", "kind") not in ("", "human"):
         return
-    said = _typed(_without_context(queued.get("prompt")))
+    said = arguments_of_command(_without_context(queued.get("prompt")))
     scribe.say(_message(Author.PERSON, said, row)._replace(interrupts=True))
 
 
 def _take_accepted_plan(said: str, row: Row, scribe: Scribe) -> None:
     """Accepting a plan with a fresh context sends the agent's plan as if the person had typed it."""
-    quoted, _, feedback = said.removeprefix(_PLAN_OPENING).partition(_PLAN_FEEDBACK)
+    quoted, _, feedback = said.removeprefix(PLAN_OPENING).partition(_PLAN_FEEDBACK)
     plan = text(row, "planContent") or quoted.partition(_PLAN_CLOSING)[0].strip()
     feedback = text(row, "planFeedback") or feedback.partition(_PLAN_CLOSING)[0].strip()
     if plan:
-        scribe.parts.append(Plan(plan, Verdict.ACCEPTED, text(row, "uuid"), text(row, "timestamp")))
+        scribe.add(Plan(plan, Verdict.ACCEPTED, text(row, "uuid"), text(row, "timestamp")))
     scribe.say(_message(Author.PERSON, feedback, row))
 
 
 def _without_context(content: object) -> str:
     return without_elements(words(content), r"<(system-reminder|ide_\w+)>").strip()
-
-
-def _typed(said: str) -> str:
-    """The person's own words in a prompt. Of a slash command, those are its arguments."""
-    if said.startswith("<command-"):
-        return said.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
-    if said.startswith(_BY_THE_HOST):
-        return ""
-    return said
 
 
 def _take_results(row: Row, scribe: Scribe) -> None:
@@ -170,7 +190,7 @@ def _result(block: Row, row: Row) -> Ending:
         is_the_tools_own_text = decision == "accept"
         feedback = "" if is_the_tools_own_text else _feedback(output)
         return result._replace(refused=True, feedback=feedback)
-    was_stopped = output.startswith(_NEVER_RAN) or _INTERRUPTED in output[:80]
+    was_stopped = output.startswith(_NEVER_RAN) or INTERRUPTED in output[:80]
     if was_stopped or decision == "reject":
         return result._replace(refused=True)
     return result._replace(output=re.sub("</?tool_use_error>", "", output), failed=True)

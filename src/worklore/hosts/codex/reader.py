@@ -8,15 +8,17 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from worklore.hosts.codex import TRAITS
+from worklore.hosts import packed
+from worklore.hosts.codex import TRAITS, imported
 from worklore.hosts.codex.folders import home
 from worklore.hosts.codex.rows import result_of
-from worklore.hosts.lines import Identity, LinesReader
+from worklore.hosts.headless import Channel
+from worklore.hosts.lines import Identity, LinesReader, opening_rows
 from worklore.hosts.planning import PLAN
-from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
+from worklore.hosts.reading import UNKNOWN_PARENT, Clues, Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request
-from worklore.parts import Author, Message
+from worklore.parts import Author, Message, Part
 from worklore.shapes import Row, dig, first_text, listed, mapping, number, parse_row, text, words
 
 _NOT_TALK = ("turn_context", "world_state", "token_usage_record", "compacted")
@@ -58,7 +60,19 @@ class CodexReader(LinesReader):
         if first.get("type") != "session_meta":
             return None
         meta = mapping(first, "payload")
-        return Identity(text(meta, "id") or path.stem, text(meta, "cwd"), _parent(meta))
+        clues = Clues(origin=text(meta, "git", "repository_url"))
+        return Identity(text(meta, "id") or path.stem, text(meta, "cwd"), _parent(meta), clues)
+
+    def earlier_files(self, transcript: Transcript, header: Row) -> list[Path]:
+        """A rewind may start a new file for the same thread, which says how much of the earlier ones it keeps."""
+        if not (dig(header, "payload", "history_base") or f"{transcript.session}_" in transcript.path.name):
+            return []
+        kept = (path for folder in _FOLDERS for path in home().glob(f"{folder}/**/rollout-*"))
+        named = (path for path in kept if transcript.session in path.name)
+        candidates = {path.resolve() for path in (*named, *transcript.path.parent.glob("*.jsonl"))}
+        same = [each.path for each in self.among(candidates) if each.session == transcript.session]
+        own = _age(transcript.path)
+        return sorted((path for path in same if _age(path) < own), key=_age)
 
     def take(self, row: Row, scribe: Scribe) -> None:
         kind = text(row, "type")
@@ -70,10 +84,36 @@ class CodexReader(LinesReader):
         scribe.branch = text(scribe.header, "payload", "git", "branch")
         if scribe.transcript.parent and _is_the_parents(row, scribe):
             return
-        if kind == "event_msg":
-            _take_event(mapping(row, "payload"), text(row, "timestamp"), scribe)
+        if kind == "session_meta" and not scribe.offset:
+            _keep_only(number(row, "payload", "history_base", "end_ordinal_exclusive"), scribe)
+        elif kind == "event_msg":
+            _take_event(row, scribe)
         elif kind == "response_item":
             _take_raw_call(mapping(row, "payload"), text(row, "timestamp"), scribe)
+
+
+def _age(path: Path) -> tuple[str, bool]:
+    """Sorts the files of one thread."""
+    with packed.stream(path) as file:
+        header = next(opening_rows(file), {})
+    return text(header, "timestamp"), bool(dig(header, "payload", "history_base"))
+
+
+def _turn_id(row: Row, scribe: Scribe) -> str:
+    """Not every version gives a prompt an id, and ordinals repeat after a rewind."""
+    return f"{number(row, 'ordinal')} {scribe.offset} {text(row, 'timestamp')}"
+
+
+def _keep_only(ordinals: int, scribe: Scribe) -> None:
+    """Of what the thread's earlier files held."""
+    later = [turn for turn in scribe.branches.counting() if int(turn.partition(" ")[0]) >= ordinals]
+    scribe.branches.take_back(len(later))
+
+
+def _channel(meta: Row) -> Channel:
+    if meta.get("source") != "exec":
+        return Channel.OWN
+    return Channel.HEADLESS if meta.get("originator", "codex_exec") == "codex_exec" else Channel.SDK
 
 
 def _parent(meta: Row) -> str:
@@ -103,42 +143,59 @@ def _is_the_parents(row: Row, scribe: Scribe) -> bool:
     return scribe.carried.inherited or payload.get("thread_id", session) != session
 
 
-def _take_event(payload: Row, time: str, scribe: Scribe) -> None:
+def _take_event(row: Row, scribe: Scribe) -> None:
+    payload = mapping(row, "payload")
+    time = text(row, "timestamp")
     match text(payload, "type"):
         case "item_completed":
-            _take_item(mapping(payload, "item"), time, scribe)
+            _take_item(row, scribe)
         case "user_message" | "agent_message" as kind if not scribe.carried.items:
-            _say(Message(_AUTHORS[kind], text(payload, "message"), "", time), scribe)
+            _say(Message(_AUTHORS[kind], text(payload, "message"), "", time), row, scribe)
         case "turn_aborted" if payload.get("reason", "interrupted") == "interrupted":
             scribe.interrupt()
+        case "thread_rolled_back":
+            scribe.branches.take_back(max(number(payload, "num_turns"), 0))
+        case "task_started" if text(payload, "turn_id").startswith(imported.TURN_PREFIX):
+            scribe.carried = scribe.carried._replace(imported_at=str(number(payload, "started_at") or time or 0))
+        case "task_started" | "task_complete":
+            scribe.carried = scribe.carried._replace(imported_at="")
 
 
-def _take_item(item: Row, time: str, scribe: Scribe) -> None:
+def _take_item(row: Row, scribe: Scribe) -> None:
+    item = mapping(row, "payload", "item")
+    time = text(row, "timestamp")
     kind = text(item, "type")
     id = text(item, "id")
     if kind in _AUTHORS:
         scribe.carried = scribe.carried._replace(items=True)
-        _say(Message(_AUTHORS[kind], words(item.get("content"), "text", "Text"), id, time), scribe)
+        _say(Message(_AUTHORS[kind], words(item.get("content"), "text", "Text"), id, time), row, scribe)
     elif kind == "Plan":
         scribe.open(Request(PLAN, {"plan": text(item, "text")}, id, time))
     elif request := _request_in(item):
         scribe.close_once(request, result_of(item)._replace(time=time))
 
 
-def _say(message: Message, scribe: Scribe) -> None:
+def _say(message: Message, row: Row, scribe: Scribe) -> None:
     last = scribe.parts[-1] if scribe.parts else None
-    if isinstance(last, Message) and not last.id and _is_same_turn(last, message):
-        scribe.parts[-1] = last._replace(id=message.id, time=message.time)
+    if isinstance(last, Message) and not last.id and _is_same_turn(scribe.as_written.get(last, last), message):
+        scribe.amend(last, last._replace(id=message.id, time=scribe.carried.imported_at or message.time), message)
         return
+    if message.author is Author.PERSON:
+        scribe.branches.begin(_turn_id(row, scribe))
     if message.author is Author.PERSON and message.text.startswith(_ACCEPTS_THE_PLAN):
         plans = [request for request in scribe.open_calls.values() if request.name == PLAN]
         if plans:
             scribe.close(plans[-1].id, Ending(time=message.time))
-    scribe.say(message)
+    if began := scribe.carried.imported_at:
+        scribe.say(message._replace(text=imported.without_calls(message.text), time=began), written=message)
+    else:
+        scribe.say(message, _channel(mapping(scribe.header, "payload")))
 
 
-def _is_same_turn(first: Message, second: Message) -> bool:
+def _is_same_turn(first: Part, second: Message) -> bool:
     """A version that writes both forms of a turn writes them one after the other."""
+    if not isinstance(first, Message):
+        return False
     return first.text == second.text and (first.author is Author.AGENT) == (second.author is Author.AGENT)
 
 

@@ -1,15 +1,21 @@
-"""Gemini CLI's transcripts. A file is a change log: a row is written again whenever one of its calls moves on."""
+"""Gemini CLI's transcripts. A file is a change log: a row is written again whenever one of its calls moves on.
 
+Older versions keep the same rows as the `messages` of one JSON object, and rewrite that file.
+"""
+
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
 from worklore import debug, limits
+from worklore.hosts.formats import whole
 from worklore.hosts.gemini import TRAITS
 from worklore.hosts.gemini.folders import home
 from worklore.hosts.gemini.rows import is_replay, result_of, typed
 from worklore.hosts.lines import Identity, LinesReader
-from worklore.hosts.reading import UNKNOWN_PARENT, Transcript
+from worklore.hosts.positions import Carried, Position, Unread
+from worklore.hosts.reading import UNKNOWN_PARENT, Clues, Reading, Transcript
 from worklore.hosts.scribe import Scribe
 from worklore.hosts.tools import Ending, Request
 from worklore.parts import Author, Message, Part
@@ -27,7 +33,23 @@ class GeminiReader(LinesReader):
     def transcripts(self) -> list[Transcript]:
         under_the_macos_sandbox = home().parent / ".cache" / ".gemini"
         folders = (home(), under_the_macos_sandbox)
-        return self.among(path for folder in folders for path in folder.glob("tmp/*/chats/**/*.jsonl"))
+        patterns = ("tmp/*/chats/**/*.jsonl", "tmp/*/chats/session-*.json")
+        return self.among(path for folder in folders for pattern in patterns for path in folder.glob(pattern))
+
+    def identify(self, path: Path) -> list[Transcript]:
+        if not _is_one_object(path):
+            return super().identify(path)
+        header = dict(re.findall(r'"(sessionId|projectHash|kind)":"([^"]*)"', whole.opening(path))[::-1])
+        found = self.identity(iter([header]), path)
+        return [self.transcript(path, found)] if found else []
+
+    def read(self, transcript: Transcript, position: Position) -> Reading:
+        if not _is_one_object(transcript.path):
+            return super().read(transcript, position)
+        scribe = Scribe(transcript, Carried())
+        for row in blocks(listed(whole.value(transcript.path), "messages")):
+            self.take(row, scribe)
+        return scribe.reading(Unread.START, is_whole=True)
 
     def near(self, transcript: Transcript) -> list[Transcript]:
         return self.among((transcript.path.parent / transcript.session).glob("*.jsonl"))
@@ -39,7 +61,7 @@ class GeminiReader(LinesReader):
             return None
         chats = path.parent
         if first.get("kind") != "subagent":
-            return Identity(session, _project_root(chats))
+            return Identity(session, _project_root(chats), clues=Clues(folder_hash=text(first, "projectHash")))
         if chats.parent.name == "chats":  # it lies in a folder that is named for the parent
             return Identity(session, _project_root(chats.parent), parent=chats.name)
         return Identity(session, _project_root(chats), UNKNOWN_PARENT)
@@ -47,7 +69,10 @@ class GeminiReader(LinesReader):
     def take(self, row: Row, scribe: Scribe) -> None:
         kind = text(row, "type")
         is_bookkeeping = "projectHash" in row or any(key.startswith("$") for key in row)
-        if is_replay(row):
+        scribe.branches.begin(text(row, "id"))
+        if "$rewindTo" in row:
+            scribe.branches.take_back_from(text(row, "$rewindTo"))
+        elif is_replay(row):
             _take_replay(row, scribe)
         elif kind == "user":
             _take_prompt(row, scribe)
@@ -57,6 +82,10 @@ class GeminiReader(LinesReader):
             scribe.interrupt()
         elif kind not in ("info", "warning", "error") and not is_bookkeeping:
             scribe.skip(kind)
+
+
+def _is_one_object(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and bool(re.match(r'\{[^{}]*"messages":\[', whole.opening(path)))
 
 
 def _project_root(chats: Path) -> str:

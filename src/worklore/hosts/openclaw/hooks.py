@@ -5,7 +5,7 @@ from pathlib import Path
 
 from worklore.hosts.events import Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS
+from worklore.hosts.openclaw import DATABASE, TRAITS
 from worklore.hosts.openclaw.folders import home
 from worklore.hosts.openclaw.groups import is_a_group
 from worklore.shapes import Row, text
@@ -27,7 +27,7 @@ class OpenClawHooks(Hooks):
     def is_from_a_person(self, payload: Row) -> bool:
         if text(payload, "trigger") not in ("", "user", "manual"):
             return False
-        if ":subagent:" in text(payload, "session_key") or self.prompt(payload).startswith(BY_THE_HOST):
+        if ":subagent:" in text(payload, "session_key"):
             return False
         return super().is_from_a_person(payload)
 

@@ -7,7 +7,7 @@ from worklore import limits
 from worklore.hosts import tables
 from worklore.hosts.openclaw import BY_THE_HOST, DATABASE, TRAITS
 from worklore.hosts.openclaw.folders import home
-from worklore.hosts.pi.reader import message_in, take_the_rest
+from worklore.hosts.pi.reader import message_in, parent_of, take_the_rest
 from worklore.hosts.positions import AfterRecord, Carried, Position, Unread
 from worklore.hosts.reading import Reader, Reading, Transcript
 from worklore.hosts.scribe import Scribe
@@ -48,7 +48,7 @@ class OpenClawReader(Reader):
                 position = Unread.START
                 records = _records(db, transcript.session)
             carried = position.carried if isinstance(position, AfterRecord) else Carried()
-            scribe = Scribe(transcript, carried)
+            scribe = Scribe(transcript, carried, is_resumed=isinstance(position, AfterRecord))
             reached = position
             for record in records:
                 try:
@@ -56,7 +56,9 @@ class OpenClawReader(Reader):
                 except limits.PastLimit as refusal:
                     scribe.leave_out(refusal)
                 if not scribe.open_calls:
-                    reached = AfterRecord(record.seq, record.created_at, scribe.carried)
+                    reached = AfterRecord(record.seq, record.created_at, scribe.to_carry())
+        if scribe.branches.needs_the_start:
+            return self.read(transcript, Unread.START)
         return scribe.reading(reached)
 
 
@@ -86,6 +88,8 @@ def _take(row: Row | None, scribe: Scribe) -> None:
     if not row:
         scribe.skip("unreadable row")
         return
+    is_a_prompt = text(row, "message", "role") == "user"  # other rows are also appended off the conversation's line
+    scribe.branches.hang(text(row, "id"), parent_of(row) or None, forks=is_a_prompt)
     if message := message_in(row):
         is_a_guest = dig(row, "message", "__openclaw", "senderIsOwner") is False
         is_a_program = dig(row, "message", "provenance", "kind") not in (None, "external_user")

@@ -33,9 +33,16 @@ class PiReader(LinesReader):
         return Identity(text(first, "id") or path.stem, text(first, "cwd"))
 
     def take(self, row: Row, scribe: Scribe) -> None:
+        if row.get("type") != "session":
+            scribe.branches.hang(text(row, "id"), parent_of(row), forks=True)
         if message := message_in(row):
             scribe.say(message)
         take_the_rest(row, scribe)
+
+
+def parent_of(row: Row) -> str | None:
+    """The first version of the format has no tree."""
+    return text(row, "parentId") if "parentId" in row else None
 
 
 def message_in(row: Row) -> Message | None:

@@ -1,0 +1,71 @@
+"""What capture took from a turn goes when the turn is rewound, and comes back if its branch is returned to."""
+
+from collections.abc import Iterator
+
+from worklore.apply import apply
+from worklore.change import Add, Change, Close, Outcome
+from worklore.entry import Entry
+from worklore.notes import files, log
+from worklore.store import Store
+from worklore.talks.archive import Archive
+from worklore.talks.rewinds import Unfollowed
+from worklore.text import essence, one_line
+
+REASON = "The turn that it was taken from was rewound"
+
+
+def follow_rewinds(store: Store, talks: Archive) -> list[Outcome]:
+    outcomes = []
+    for talk in talks.rewinds.unfollowed():
+        if changes := list(_changes(store, talks, talk)):
+            outcomes += apply(store, changes, person=False, each_alone=True)
+        talks.rewinds.note_followed(talk)
+    return outcomes
+
+
+def _changes(store: Store, talks: Archive, talk: Unfollowed) -> Iterator[Change]:
+    refs = talk.rewound | talk.returned
+    records = [record for record in log.read(store, f"talk:{talk.conversation}#") if record.meta.get("from") in refs]
+    if not records:
+        return
+    stories = list(log.naming(store, {record.id for record in records}))
+    for record in records:
+        story = [each for each in stories if each.id == record.id]
+        if record.op == "added" and record.meta["from"] in talk.rewound:
+            entry = files.find(store, record.id)
+            if entry and _is_untouched(entry, story, talk) and not _is_still_said(talks, entry, record):
+                yield Close(entry.id, REASON, by=record.meta.get("by", ""), source=record.meta["from"])
+        elif story[0] == record and (former := record.former()) and _left_for_nothing(record, former, talk):
+            yield _brought_back(former, story)
+
+
+def _is_untouched(entry: Entry, story: list[log.Record], talk: Unfollowed) -> bool:
+    """Whether nobody has edited, approved or confirmed it, by hand or otherwise. A story has the newest record first."""
+    is_from_those_turns = all(each.meta.get("from") in talk.rewound and "approved" not in each.meta for each in story)
+    written = next((each.text for each in story if each.text and each.op not in log.LEFT), "")
+    return entry.state == "current" and is_from_those_turns and essence(one_line(entry.text, 200)) == essence(written)
+
+
+def _is_still_said(talks: Archive, entry: Entry, added: log.Record) -> bool:
+    """A prompt is often sent again with a small change. A few words, such as "yes, do that", prove nothing."""
+    is_telling = len(added.quote.split()) > 3
+    return is_telling and talks.rewinds.is_still_said(added.quote, entry.project)
+
+
+def _left_for_nothing(record: log.Record, former: Entry, talk: Unfollowed) -> bool:
+    """Whether an entry was closed or replaced on the word of a turn that is rewound, or by a rewind that is undone."""
+    if record.op not in ("closed", "replaced") or "approved" in record.meta or former.meta.get("from") in talk.rewound:
+        return False
+    if record.text == REASON:
+        return record.meta["from"] in talk.returned
+    return record.meta["from"] in talk.newly_rewound
+
+
+def _brought_back(former: Entry, story: list[log.Record]) -> Add:
+    signature = Change(
+        by=former.meta.get("by", "capture"),
+        source=former.meta.get("from", ""),
+        quote=story[-1].quote if story[-1].op == "added" else None,
+        date=former.date,
+    )
+    return Add(former.text, former.kind, former.project or "", former.meta).signed_like(signature)
