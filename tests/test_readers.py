@@ -37,6 +37,7 @@ from user import SAMPLES
 from worklore import hosts
 from worklore.errors import WorkloreError
 from worklore.hosts import positions
+from worklore.hosts.headless import Driver
 from worklore.hosts.positions import Unread
 from worklore.parts import Action, Answered, Author, Message, Plan, Status, Step, Todos, ToolCall, Verdict
 
@@ -279,7 +280,10 @@ def test_the_format_is_recognised(sample, tmp_path):
 
 @each(ALL)
 def test_reading_in_pieces_gives_the_same_parts(sample, tmp_path):
-    pieces = (part for reading in growing(sample, tmp_path) for part in reading.parts if not is_waiting(part))
+    pieces = []
+    for reading in growing(sample, tmp_path):
+        earlier = [] if reading.is_whole else pieces
+        pieces = [*earlier, *(part for part in reading.parts if not is_waiting(part))]
     assert list(dict.fromkeys(pieces)) == whole(sample, tmp_path).parts
 
 
@@ -322,13 +326,14 @@ def test_each_kind_of_position_keeps_its_stored_form(stored, position):
 
 
 @each(ALL)
-def test_a_position_holds_no_text_but_the_ids_of_calls(sample, tmp_path):
+def test_a_position_holds_no_text_but_ids(sample, tmp_path):
     for reading in growing(sample, tmp_path):
         stored = json.loads(positions.to_stored(reading.position))
         values = {**stored, **stored.get("state", {})}
         texts = {key for key, value in values.items() if not isinstance(value, int | float)}
-        assert texts <= {"state", "ended"}
-        assert not any(" " in id for id in values.get("ended", []))
+        assert texts <= {"state", "ended", "tips", "driver"}
+        assert values.get("driver", "") in set(Driver)
+        assert not any(" " in id for id in [*values.get("ended", []), *values.get("tips", [])])
 
 
 @each(SUBAGENTS)

@@ -122,3 +122,16 @@ def test_a_tick_goes_on_with_it(user, source, laptop):
     assert "talks" in user.json("tick")["ran"]
     laptop.run("tick")
     assert said(laptop) == [REMARK]
+
+
+def test_a_rewind_reaches_the_other_machine(user, source, laptop):
+    talk = Talk(user, source).person("Have a look at the front desk.").agent("It is tidy.")
+    fork = talk.rows[-1]["uuid"]
+    talk.person("Plan the move.").plan(numbered(STEPS)).agent(REMARK).capture()
+    sync(user, laptop)
+    assert laptop.found("jams") == [REMARK]
+    talk.row("user", message={"content": "Never mind."}, parentUuid=fork).capture()
+    sync(user, laptop, user)
+    for machine in (user, laptop):
+        assert machine.found("jams") == []
+        assert not machine.json("resume", talk.ref)["plan"]

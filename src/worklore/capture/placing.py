@@ -6,18 +6,17 @@ from hashlib import sha256
 from pathlib import Path
 
 from worklore import debug
-from worklore.hosts.reading import Transcript
+from worklore.hosts.reading import Clues
 from worklore.store import Store, origins
 from worklore.store.folders import top_of
 
 
-def folder_of(store: Store, transcript: Transcript) -> Path | None:
-    """Its own folder, or the one on this machine that stands for it."""
-    clues = transcript.clues
-    if not transcript.cwd:
+def folder_of(store: Store, recorded: str | None, clues: Clues) -> Path | None:
+    """The folder that a transcript has recorded, or the one on this machine that stands for it."""
+    if not recorded:
         known = store.folders.every_path() if clues.folder_hash else []
         return next((path for path in known if sha256(os.fsencode(path)).hexdigest() == clues.folder_hash), None)
-    cwd = Path(transcript.cwd)
+    cwd = Path(recorded)
     if os.path.exists(cwd) or store.folders.locate(cwd):
         return cwd
     if clues.main_folder:

@@ -59,7 +59,7 @@ def capture(
         purge.follow(store)
         with archive.opened(store) as talks:
             given = list(sources)
-            _store_all(store, talks, list(_outdated(store, talks)), report, progress)
+            read_again = _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             stored = _store_all(store, talks, given, report, progress)
             with ahead.indexing_meanwhile(store, len(stored)), disk.locked(store.data / "extract.lock", patience=900):
                 report.count(withdrawing.follow_rewinds(store, talks))
@@ -67,7 +67,7 @@ def capture(
                 if backlog:
                     waiting = dict.fromkeys([*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)], True)
                 extract(store, talks, waiting | stored, report, Manner(settled, again, calls_model))
-                report.count(plans.keep(store, talks, filter(None, map(talks.conversation, stored))))
+                report.count(plans.keep(store, talks, filter(None, map(talks.conversation, read_again | stored))))
             if days := store.config.limits.keep_talk_days:
                 if talks.expire((store.now() - timedelta(days=days)).date().isoformat()):
                     talks_search.erase_dropped(store)
@@ -117,7 +117,8 @@ def _may_be_stored(store: Store, talks: Archive, source: Source, report: Report)
 def _store(store: Store, talks: Archive, source: Source, read: ahead.ReadAhead, report: Report) -> None:
     transcript = source.transcript
     reading = copies.not_yet_stored(talks, transcript, read.reading)
-    redactor = Redactor(store, transcript.cwd, undated=copies.time_of_undated(transcript))
+    cwd = transcript.cwd or placing.folder_of(store, None, transcript.clues)
+    redactor = Redactor(store, str(cwd or ""), undated=copies.time_of_undated(transcript))
     _mask_earlier(store, talks, redactor.learn_from(read.searched, for_good=True), redactor)
     reading = reading._replace(branch=redactor.text(reading.branch))
     report.turns += talks.add(transcript, source.project, redactor.folder, reading, redactor.part)
@@ -166,8 +167,9 @@ def _private_origin(store: Store, talks: Archive, transcript: Transcript) -> str
     talk = talks.conversation(transcript.conversation)
     if stored_for := talk and access.private_names(store).get(talk.project or ""):
         return stored_for
-    folder = placing.folder_of(store, transcript)
-    return access.private_at(store, folder) if folder else None
+    folders = (transcript.cwd, placing.folder_of(store, transcript.cwd, transcript.clues))
+    held_in = dict.fromkeys(Path(folder) for folder in folders if folder)
+    return next(filter(None, (access.private_at(store, folder) for folder in held_in)), None)
 
 
 def _outdated(store: Store, talks: Archive) -> Iterator[Source]:

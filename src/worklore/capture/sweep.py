@@ -10,9 +10,10 @@ from worklore.capture import gist, placing
 from worklore.capture.run import Source
 from worklore.hosts import connection, places
 from worklore.hosts.positions import Unread
-from worklore.hosts.reading import Transcript
+from worklore.hosts.reading import Clues, Transcript
 from worklore.parts import Message
 from worklore.store import Store
+from worklore.store.folders import Place
 from worklore.talks import archive
 from worklore.talks.record import Recorded
 from worklore.text import plural
@@ -27,15 +28,17 @@ def _transcripts(host: str) -> list[Transcript]:
 
 
 def _sources(store: Store, names: Iterable[str]) -> Iterator[Source]:
-    locate = cache(store.folders.locate)
+    @cache
+    def locate(cwd: str | None, clues: Clues) -> Place | None:
+        folder = placing.folder_of(store, cwd, clues)
+        return store.folders.locate(folder) if folder and folder != settings.scratch_folder() else None
+
     for name in names:
         for transcript in _transcripts(name):
             if hosts.traits(name).whole_workspace:
                 yield Source(transcript, None)
-            elif (folder := placing.folder_of(store, transcript)) and folder != settings.scratch_folder():
-                place = locate(folder)
-                if place and store.project(place.project).capture:
-                    yield Source(transcript, place.project)
+            elif (place := locate(transcript.cwd, transcript.clues)) and store.project(place.project).capture:
+                yield Source(transcript, place.project)
 
 
 def unread(store: Store, sources: Iterable[Source]) -> list[Source]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from worklore.apply import apply
-from worklore.change import Add, Change, Close, Outcome
+from worklore.change import Add, Change, Close, Edit, Outcome
 from worklore.entry import Entry
 from worklore.notes import files, log
 from worklore.store import Store
@@ -31,19 +31,37 @@ def _changes(store: Store, talks: Archive, talk: Unfollowed) -> Iterator[Change]
     stories = list(log.naming(store, {record.id for record in records}))
     for record in records:
         story = [each for each in stories if each.id == record.id]
-        if record.op == "added" and record.meta["from"] in talk.rewound:
-            entry = files.find(store, record.id)
-            if entry and _is_untouched(entry, story, talk) and not _is_still_said(talks, entry, record):
-                yield Close(entry.id, REASON, by=record.meta.get("by", ""), source=record.meta["from"])
-        elif story[0] == record and (former := record.former()) and _left_for_nothing(record, former, talk):
+        if story:
+            yield from _undoing(store, talks, talk, record, story)
+
+
+def _undoing(
+    store: Store, talks: Archive, talk: Unfollowed, record: log.Record, story: list[log.Record]
+) -> Iterator[Change]:
+    """Of one step that a turn caused. Its entry's story has the newest record first."""
+    ref = record.meta["from"]
+    signature = Change(by=record.meta.get("by", ""), source=ref)
+    entry = files.find(store, record.id)
+    former = record.former() if story[0] == record and "approved" not in record.meta else None
+    if entry is None:
+        if former and _left_for_nothing(record, former, talk):
             yield _brought_back(former, story)
+    elif _was_edited_by_hand(entry, story):
+        return
+    elif record.op == "added" and _is_only_from(talk.rewound, story) and not _is_still_said(talks, entry, record):
+        yield Close(entry.id, REASON).signed_like(signature)
+    elif record.op == "edited" and former and ref in talk.newly_rewound:
+        yield Edit(entry.id, former.text).signed_like(signature)
 
 
-def _is_untouched(entry: Entry, story: list[log.Record], talk: Unfollowed) -> bool:
-    """Whether nobody has edited, approved or confirmed it, by hand or otherwise. A story has the newest record first."""
-    is_from_those_turns = all(each.meta.get("from") in talk.rewound and "approved" not in each.meta for each in story)
+def _was_edited_by_hand(entry: Entry, story: list[log.Record]) -> bool:
     written = next((each.text for each in story if each.text and each.op not in log.LEFT), "")
-    return entry.state == "current" and is_from_those_turns and essence(one_line(entry.text, 200)) == essence(written)
+    return entry.state != "current" or essence(one_line(entry.text, 200)) != essence(written)
+
+
+def _is_only_from(refs: set[str], story: list[log.Record]) -> bool:
+    """Whether nobody else has edited, approved or confirmed an entry."""
+    return all(each.meta.get("from") in refs and "approved" not in each.meta for each in story)
 
 
 def _is_still_said(talks: Archive, entry: Entry, added: log.Record) -> bool:
@@ -54,7 +72,7 @@ def _is_still_said(talks: Archive, entry: Entry, added: log.Record) -> bool:
 
 def _left_for_nothing(record: log.Record, former: Entry, talk: Unfollowed) -> bool:
     """Whether an entry was closed or replaced on the word of a turn that is rewound, or by a rewind that is undone."""
-    if record.op not in ("closed", "replaced") or "approved" in record.meta or former.meta.get("from") in talk.rewound:
+    if record.op not in ("closed", "replaced") or former.meta.get("from") in talk.rewound:
         return False
     if record.text == REASON:
         return record.meta["from"] in talk.returned

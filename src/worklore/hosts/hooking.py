@@ -100,7 +100,8 @@ class Hooks:
         sent = self.prompt(payload)
         spoken = wrappers.unwrapped(sent, self.name)
         is_a_notice = sent.strip() and not spoken.text
-        return spoken.author is Author.PERSON and not (is_a_notice or sent.lstrip().startswith(OURS))
+        is_theirs = spoken.author is Author.PERSON or sent.startswith(wrappers.PLAN_OPENING)  # which they accepted
+        return is_theirs and not (is_a_notice or sent.lstrip().startswith(OURS))
 
     def request(self, payload: Row) -> Request:
         """The call of a tool event."""

@@ -49,7 +49,7 @@ def unwrapped(sent: str, host: str) -> Spoken:
     if "</" in said:
         said = without_elements(said, rf"(?m)^[ \t]*<({'|'.join(_CONTEXT)})(?: [^<>]*)?>")
     said = said.strip()
-    if said.startswith(_NOTICES):
+    if said.startswith(_NOTICES) or sent.lstrip().startswith(_NOTICES):
         return Spoken(Author.PERSON, "")
     said = _request_in(arguments_of_command(said))
     author = Author.PROGRAM if said.startswith(_PROGRAMS) else Author.PERSON

@@ -110,7 +110,7 @@ class Intake:
             return
         safe = self._prepare(part, f"talk:{self._id}#{label}")
         assert isinstance(safe, Message)
-        is_a_piece = all(word in stored.text for word in safe.text.split())
+        is_a_piece = len(safe.text) < len(stored.text) and all(word in stored.text for word in safe.text.split())
         corrected = stored._replace(
             author=safe.author, speaker=safe.speaker, text=safe.text if is_a_piece else stored.text
         )

@@ -59,7 +59,9 @@ class Rewinds:
 
     def _note(self, conversation: str, part: int, *, rewound: bool) -> None:
         self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (conversation,))
-        if not rewound:
+        if rewound:  # no part need follow a rewind, and a plan must go all the same
+            self._db.execute("DELETE FROM cursors WHERE conversation = ? AND consumer = 'plans'", (conversation,))
+        else:
             read_again(self._db, conversation, part)
 
     def unfollowed(self) -> list[Unfollowed]:

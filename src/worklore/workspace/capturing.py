@@ -95,7 +95,7 @@ def _chosen(transcripts: list[Transcript], title: str) -> list[Transcript]:
 
 def _project_of(viewer: Viewer, transcript: Transcript, named: str | None) -> str | None:
     store = viewer.store
-    held_in = placing.folder_of(store, transcript)
+    held_in = placing.folder_of(store, transcript.cwd, transcript.clues)
     if held_in and (private := access.private_at(store, held_in)):
         return _into_private(viewer, transcript, private, named)
     if named or transcript.host == "openclaw":

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from worklore.hosts import packed
+from worklore.hosts import packed, wrappers
 from worklore.hosts.codex import TRAITS, imported
 from worklore.hosts.codex.folders import home
 from worklore.hosts.codex.rows import result_of
@@ -182,9 +182,8 @@ def _say(message: Message, row: Row, scribe: Scribe) -> None:
         return
     if message.author is Author.PERSON:
         scribe.branches.begin(_turn_id(row, scribe))
-    if message.author is Author.PERSON and message.text.startswith(_ACCEPTS_THE_PLAN):
         plans = [request for request in scribe.open_calls.values() if request.name == PLAN]
-        if plans:
+        if plans and wrappers.unwrapped(message.text, TRAITS.name).text.startswith(_ACCEPTS_THE_PLAN):
             scribe.close(plans[-1].id, Ending(time=message.time))
     if began := scribe.carried.imported_at:
         scribe.say(message._replace(text=imported.without_calls(message.text), time=began), written=message)
