@@ -82,6 +82,12 @@ def test_the_envelope_of_openclaw_is_opened(tmp_path, sent):
     assert hosts.hooks("openclaw").event({"hook_event_name": "UserPromptSubmit", "prompt": sent}).text == WORDS
 
 
+def test_the_shorter_heading_counts_only_in_codex(tmp_path):
+    sent = f"# Files mentioned by the user:\n\n## kiln.png\n\n## My request:\n{WORDS}"
+    assert Codex().person(sent).parts(tmp_path) == [person(WORDS)]
+    assert Claude().person(sent).parts(tmp_path) == [person(sent)]
+
+
 def test_a_prompt_hook_hears_only_the_person():
     def event(host, prompt):
         return hosts.hooks(host).event({"hook_event_name": "UserPromptSubmit", "prompt": prompt})

@@ -34,6 +34,7 @@ _PROGRAMS = (PLAN_OPENING, "Base directory for this skill:", "[[ ## ", "<auto-sl
 _OTHER_AGENTS = ("teammate-message", "cross-session-message", "agent-message")
 # The person's words follow the last of one of these.
 _BEFORE_THE_WORDS = ("## My request for Codex:", "\n\nARGUMENTS: ")
+_AFTER_CODEXS_CONTEXT = "## My request:"  # in newer versions; elsewhere a person may well write it
 
 
 class Spoken(NamedTuple):
@@ -51,7 +52,7 @@ def unwrapped(sent: str, host: str) -> Spoken:
     said = said.strip()
     if said.startswith(_NOTICES) or sent.lstrip().startswith(_NOTICES):
         return Spoken(Author.PERSON, "")
-    said = _request_in(arguments_of_command(said))
+    said = _request_in(arguments_of_command(said), host)
     author = Author.PROGRAM if said.startswith(_PROGRAMS) else Author.PERSON
     return Spoken(author, sent if said == sent.strip() else said)
 
@@ -67,8 +68,9 @@ def _holds_element(said: str, name: str) -> bool:
     return f"</{name}>" in said and bool(re.search(rf'(?m)^[ \t]*<{name}[ >]|<{name} \w+="', said))
 
 
-def _request_in(said: str) -> str:
-    for mark in _BEFORE_THE_WORDS:
+def _request_in(said: str, host: str) -> str:
+    has_context = host == "codex" and said.startswith(("#", "<"))
+    for mark in (*_BEFORE_THE_WORDS, _AFTER_CODEXS_CONTEXT) if has_context else _BEFORE_THE_WORDS:
         before, found, words = said.rpartition(mark)
         begins_a_line = not before or "\n" in (before[-1], mark[0])
         if found and begins_a_line:

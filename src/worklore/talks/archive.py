@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import disk
+from worklore import debug, disk
 from worklore.errors import WorkloreError
 from worklore.hosts import positions
 from worklore.hosts.positions import Position, Unread
@@ -81,6 +81,13 @@ def opened(store: Store, patience: float = 120, *, may_upgrade: bool = True) -> 
             f"The stored conversations in {path(store)} cannot be used: {error}. "
             "If this lasts, move the file away and run `worklore capture --past` to read the transcripts again."
         ) from None
+
+
+def upgrade_quietly(store: Store) -> None:
+    """For a command whose view would otherwise pass over an older archive, as a hook does."""
+    if exists(store):
+        with debug.passed_over(WorkloreError), opened(store, patience=0.3):
+            pass
 
 
 def _in_a_body(text: str) -> str:

@@ -14,6 +14,7 @@ from worklore.review.today import Today, today
 from worklore.schedule import overdue
 from worklore.store import Store
 from worklore.store.document import TextFile, legible
+from worklore.talks import archive
 
 if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
@@ -40,6 +41,7 @@ class Portfolio:
         self._store = self._viewer.store
 
     def today(self) -> Today:
+        archive.upgrade_quietly(self._store)
         return today(self._viewer, lambda store: self._why_overdue())
 
     def _why_overdue(self) -> str:
