@@ -41,7 +41,7 @@ def quietly(store: Store, project: str | None) -> list[Episode]:
 
 def of_conversations(store: Store, talks: Archive, wanted: Sequence[Conversation]) -> list[Episode]:
     """Of any age and project. Newest first."""
-    found = []
+    found: list[Episode] = []
     refs = {talk.ref for talk in wanted}
     for project in {talk.project for talk in wanted}:
         own = talks.latest(project, -1)

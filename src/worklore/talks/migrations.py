@@ -96,23 +96,39 @@ def _3_statements(db: sqlite3.Connection) -> None:
     )
 
 
-def _episodes(db: sqlite3.Connection) -> None:
-    """Episodes quote their conversation and its subagents, so they go with any change to those."""
-    db.execute("CREATE TABLE episodes (conversation TEXT PRIMARY KEY, release TEXT, borrows INTEGER, body TEXT)")
-    db.execute("CREATE INDEX borrowing ON episodes (borrows) WHERE borrows")
-    db.execute(
-        """CREATE TRIGGER outdate_episodes AFTER UPDATE ON conversations
-        WHEN (NEW.revision, NEW.parts, NEW.branch, NEW.folder) IS NOT (OLD.revision, OLD.parts, OLD.branch, OLD.folder)
-        BEGIN
-            DELETE FROM episodes WHERE conversation IN (NEW.id, NEW.parent);
-            DELETE FROM episodes WHERE borrows AND NEW.revision != OLD.revision;
-        END"""
+def _4_authors_and_rewinds(db: sqlite3.Connection) -> None:
+    """Stored prompts lose their wrappers and keep their refs and keys. What only a transcript shows is read again.
+
+    A part is rewound while `rewinds` is odd, and the entries are in step with it when `followed` is the same.
+    """
+    from worklore.hosts import wrappers
+
+    _run(
+        db,
+        """
+        ALTER TABLE parts ADD COLUMN rewinds INTEGER DEFAULT 0;
+        ALTER TABLE parts ADD COLUMN followed INTEGER DEFAULT 0;
+        CREATE INDEX parts_to_follow ON parts (conversation) WHERE rewinds != followed;
+        ALTER TABLE conversations ADD COLUMN imported INTEGER DEFAULT 0;
+        ALTER TABLE conversations ADD COLUMN opening TEXT;
+        CREATE INDEX conversations_by_opening ON conversations (opening);
+        UPDATE positions SET position = '{}', outdated = 1
+            WHERE host NOT IN ('plain', 'meeting') AND json_extract(position, '$.format') IS NULL
+        """,
     )
-    db.execute("DELETE FROM cursors WHERE consumer = 'plans'")  # so that working memory is looked at again
+    prompts = """SELECT parts.id, conversation, host, body FROM parts JOIN conversations ON conversations.id = conversation
+        WHERE kind = 'message' AND json_extract(body, '$.author') = 'user'"""
+    for id, conversation, host, body in db.execute(prompts).fetchall():
+        stored = json.loads(body)
+        author, text = wrappers.unwrapped(stored["text"], host)
+        corrected = stored | ({"author": author.value, "text": text} if text else {"author": "program"})
+        if corrected != stored:
+            db.execute("UPDATE parts SET body = ? WHERE id = ?", (json.dumps(corrected, ensure_ascii=False), id))
+            db.execute("DELETE FROM statements WHERE part = ?", (id,))
+            db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (conversation,))
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements, _episodes]
-def _4_guesses(db: sqlite3.Connection) -> None:
+def _5_guesses(db: sqlite3.Connection) -> None:
     """What 0.2.0 heard is set aside, and every turn is to be heard again. What a person kept or dropped stays settled."""
     db.create_function("mark_of", 1, mark_of)
     _run(
@@ -137,7 +153,29 @@ def _4_guesses(db: sqlite3.Connection) -> None:
     )
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_1_turns, _2_parts, _3_statements, _4_guesses]
+def _6_episodes(db: sqlite3.Connection) -> None:
+    """Episodes quote their conversation and its subagents, so they go with any change to those."""
+    db.execute("CREATE TABLE episodes (conversation TEXT PRIMARY KEY, release TEXT, borrows INTEGER, body TEXT)")
+    db.execute("CREATE INDEX borrowing ON episodes (borrows) WHERE borrows")
+    db.execute(
+        """CREATE TRIGGER outdate_episodes AFTER UPDATE ON conversations
+        WHEN (NEW.revision, NEW.parts, NEW.branch, NEW.folder) IS NOT (OLD.revision, OLD.parts, OLD.branch, OLD.folder)
+        BEGIN
+            DELETE FROM episodes WHERE conversation IN (NEW.id, NEW.parent);
+            DELETE FROM episodes WHERE borrows AND NEW.revision != OLD.revision;
+        END"""
+    )
+    db.execute("DELETE FROM cursors WHERE consumer = 'plans'")  # so that working memory is looked at again
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
+    _1_turns,
+    _2_parts,
+    _3_statements,
+    _4_authors_and_rewinds,
+    _5_guesses,
+    _6_episodes,
+]
 VERSION = len(MIGRATIONS)
 
 

@@ -19,11 +19,13 @@ def settled(episodes: Sequence[Episode]) -> list[Episode]:
     """Newest first, each as it stands now."""
     later: list[Episode] = []
     reverting: list[Episode] = []
-    for episode in sorted(episodes, key=lambda each: (each.last, each.first), reverse=True):
-        if any(_reverts(each, episode) for each in reverting):
-            episode = episode.settled(WorkOutcome.DROPPED, "it was reverted")
-        elif episode.outcome in (WorkOutcome.OPEN, WorkOutcome.UNKNOWN):
-            episode = _after(episode, later)
+    for then in sorted(episodes, key=lambda each: (each.last, each.first), reverse=True):
+        if any(_reverts(each, then) for each in reverting):
+            episode = then.settled(WorkOutcome.DROPPED, "it was reverted")
+        elif then.outcome in (WorkOutcome.OPEN, WorkOutcome.UNKNOWN):
+            episode = _after(then, later)
+        else:
+            episode = then
         later.append(episode)
         if episode.reverts:
             reverting.append(episode)
