@@ -77,6 +77,7 @@ class Follower:
                     self._agent_says(each)
                 case Message():
                     self._answer_ends()
+                    self._takes_an_order(each)
                 case Plan() as plan:
                     self._plan_is_put(each, plan)
                 case Todos() as todos:
@@ -134,11 +135,16 @@ class Follower:
         self._waited = 0
         self._spoken_since = 0
 
+    def _takes_an_order(self, each: Recorded) -> bool:
+        order = re.match(_HANDS_IT_OVER, each.text)
+        if order:
+            self._start(self._course_of(each, steps.of_plan(each.text[order.end() :])))
+        return bool(order)
+
     def _person_says(self, each: Recorded) -> None:
         self._answer_ends()
         text = each.text
-        if order := re.match(_HANDS_IT_OVER, text):
-            self._start(self._course_of(each, steps.of_plan(text[order.end() :])))
+        if self._takes_an_order(each):
             return
         if any(re.search(_DROPS_IT, said) and not said.endswith("?") for said in steps.sentences(text[:500])):
             self._proposal = None
@@ -228,7 +234,7 @@ class Follower:
 
     def _closes(self, course: Course, report: str) -> bool:
         """Files were changed, enough of them for what was left, and the agent's last words hold nothing back."""
-        if self._has_failed or manner.announces(report) or manner.leaves_work(report):
+        if self._has_failed or manner.announces(report) or manner.is_narration(report) or manner.leaves_work(report):
             return False
         named = steps.numbers_in(report[-REMARK:], course.steps)
         if len(report) <= REMARK:
