@@ -99,12 +99,10 @@ _TAKES_BACK = (
     r"(?:my|that) (?:\w+ ){0,2}was (?:wrong|incorrect|a red herring)|i take (?:that|it) back|scratch that)"
 )
 _CONCEDES = r"(?i)\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|(?:fair|good) (?:point|catch|call)|sorry|apolog\w+)\b"
-_PROMISES = (
-    r"(?i)\b(?:let me(?! know)|let's|i'll|i will|i need to|i'm going to)\b|^(?!\w*thing)[a-z]+ing (?:the|for|a|an)\b"
-)
+_PROMISES = r"(?i)\b(?:let me|let's|i'll|i will|i need to|i'm going to)\b|^(?!\w*thing)[a-z]+ing (?:the|for|a|an)\b"
 _LEAVES_WORK = (
     r"(?i)\b(?:still (?:need|to|open|fail|miss)\w*|not (?:yet|done)|left to do|to go|remains? to|(?:half|almost|partly) \w+|"
-    r"could ?n[o']t|wasn't able|unable to|tried to|is blocked)\b"
+    r"could ?n[o']t|(?:i|we) can(?:not|'t)|wasn't able|unable to|tried to|is blocked|(?:is|are|tests) failing)\b|❌"
 )
 _CALLS_OFF = (
     r"(?i)\W*(?:(?:ok|okay|actually|no|oh)\W+)*(?:never ?mind|(?:forget|drop|scrap|cancel|leave) (?:it|that|this))\W*$"
@@ -121,7 +119,8 @@ def is_narration(text: str) -> bool:
 def announces(text: str) -> bool:
     """Whether a message ends with what the agent is about to do. An offer, or a promise for later, is none."""
     last = re.split(r"(?<=[.!?])\s+|\n", text.strip()[-400:].replace("’", "'"))[-1]
-    is_an_offer = last.endswith("?") or re.search(r"(?i)\b(?:if|once|when|after|and i'll)\b", last)
+    is_for_later = re.search(r"(?i)\b(?:if|once|when|after|and i'll)\b", last) and not last.startswith("Let me")
+    is_an_offer = last.endswith("?") or is_for_later or "let me know" in last.lower()
     return last.endswith((":", "：")) or bool(re.search(_PROMISES, last) and not is_an_offer)
 
 

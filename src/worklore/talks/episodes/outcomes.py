@@ -10,7 +10,9 @@ from worklore.talks.episodes.episode import Course, Episode, Failure, WorkOutcom
 from worklore.talks.episodes.exchanges import Exchange, acts, changed_by
 from worklore.text import one_line, plural
 
-BRIEF = 600  # characters, up to which a message that ends in a question is that question and no report
+BRIEF = 600  # characters, up to which a message is no full report
+QUESTION = 300  # the same, for one that asks something
+CURT = 60
 ASIDES = 2  # requests for other work
 
 
@@ -115,16 +117,20 @@ def _at_the_end(episode: Episode, run: Sequence[Exchange], afterwards: Afterward
         return _unanswered(episode, run)
     if episode.failure and not last.ships:
         return _after_a_failure(episode, episode.failure, last)
-    ends_by_shipping = last.ships and not last.parts[-1].is_by(Author.AGENT)
-    if not (last.closing or ends_by_shipping):
-        return _cut_short(last)
+    if last.closing is None:
+        return _cut_short(run)
+    if episode.question and not (last.files or last.ships):
+        is_only_a_question = len(last.closing.text) <= QUESTION and not (episode.files or episode.commits)
+        return (
+            Finding(WorkOutcome.OPEN, "a question is not answered", episode.question) if is_only_a_question else UNKNOWN
+        )
+    if manner.leaves_work(last.closing.text) and not episode.course:
+        return UNKNOWN
     if shipped := _shipped(run):
         return Finding(WorkOutcome.DONE, shipped)
-    if last.closing is None:
-        return _cut_short(last)
     if episode.course and episode.course.left:
         return _of_an_uncounted_plan(last)
-    return _by_the_report(episode, run, last.closing.text)
+    return _by_the_report(episode, run)
 
 
 def _waits_for_approval(last: Exchange) -> bool:
@@ -168,9 +174,16 @@ def _shipped(run: Sequence[Exchange]) -> str:
     return evidence
 
 
-def _cut_short(last: Exchange) -> Finding:
-    """Work that is handed to other agents goes on where this conversation does not see it."""
+def _cut_short(run: Sequence[Exchange]) -> Finding:
+    """Work that is handed to other agents goes on where this conversation does not see it.
+
+    A commit ends the work if the agent had said of nothing that it was to follow.
+    """
+    last = run[-1]
     final = last.parts[-1]
+    if last.ships and not final.is_by(Author.AGENT) and (shipped := _shipped(run)):
+        has_more_in_mind = any(each.is_by(Author.AGENT) and len(each.text) > CURT for each in last.parts[-6:])
+        return UNKNOWN if has_more_in_mind and shipped == "committed" else Finding(WorkOutcome.DONE, shipped)
     is_a_report = len(final.text) > BRIEF or last.ships
     if final.is_by(Author.AGENT) and is_a_report and not final.text.endswith(":"):
         return UNKNOWN
@@ -187,12 +200,7 @@ def _of_an_uncounted_plan(last: Exchange) -> Finding:
     return UNKNOWN
 
 
-def _by_the_report(episode: Episode, run: Sequence[Exchange], report: str) -> Finding:
-    last = run[-1]
-    if episode.question and len(report) <= BRIEF and not (episode.files or last.ships):
-        return Finding(WorkOutcome.OPEN, "a question is not answered", episode.question)
-    if manner.leaves_work(report):
-        return UNKNOWN
+def _by_the_report(episode: Episode, run: Sequence[Exchange]) -> Finding:
     if episode.files:
         return Finding(WorkOutcome.DONE, f"{plural(len(episode.files), 'file')} changed, then reported")
     if episode.course:
