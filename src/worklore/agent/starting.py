@@ -63,7 +63,7 @@ def taking_over(visit: Visit, prompt: str) -> Addition | None:
 
     viewer = visit.viewer
     projects = [visit.project] if visit.project else viewer.projects(None)
-    episodes = [each for project in projects for each in work.quietly(visit.store, project)]
+    episodes = [each for project in projects for each in work.quietly(visit.store, project, in_a_hook=True)]
     own = [each for each in episodes if each.talk == f"talk:{visit.conversation}"]
     if any(each.course or each.files or each.commits for each in own):
         return None  # it has work of its own to go on with

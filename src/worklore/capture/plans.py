@@ -41,6 +41,12 @@ def keep(store: Store, talks: Archive, conversations: Iterable[Conversation]) ->
     return outcomes
 
 
+def look_again(store: Store) -> None:
+    """At the plans in working memory, which may have been committed since."""
+    for project in _with_plans(store):
+        _keep_project(store, project, set())
+
+
 def _oldest_day(store: Store) -> str:
     """A plan is kept no longer than the conversation that it quotes."""
     return clock.later(store.today(), -min(FRESH_DAYS, store.config.limits.keep_talk_days or FRESH_DAYS))

@@ -31,10 +31,10 @@ def of_project(store: Store, project: str | None, *, in_a_hook: bool = False) ->
         return _as_it_stands(store, talks, project, list(dict.fromkeys(held)))
 
 
-def quietly(store: Store, project: str | None) -> list[Episode]:
+def quietly(store: Store, project: str | None, *, in_a_hook: bool = False) -> list[Episode]:
     """For a view that must appear whatever state the archive is in. `doctor` reports that state."""
     try:
-        return of_project(store, project, in_a_hook=True)
+        return of_project(store, project, in_a_hook=in_a_hook)
     except (WorkloreError, OSError):
         return []
 

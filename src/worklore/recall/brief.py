@@ -88,7 +88,7 @@ def brief(
 ) -> Brief:
     """With no project: what is global, and unless `portfolio` is off a line for each project.
 
-    `without` is the ref of the conversation that it is for, which need not be told of itself.
+    `without` is the ref of the conversation whose hook asks, which need not be told of itself.
     """
     store = viewer.store
     projects = viewer.projects(project) if project or portfolio else []
@@ -204,7 +204,9 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         from worklore.pulse import work
         from worklore.recall import lately
 
-        episodes = [each for each in work.quietly(viewer.store, project) if each.talk != without]
+        episodes = [
+            each for each in work.quietly(viewer.store, project, in_a_hook=bool(without)) if each.talk != without
+        ]
         told = lately.lines(lately.without_the_overturned(viewer.store, episodes), viewer.store.today())
         items = [item for item in items if item.plan is None]
     lines = [Line("work", f"- {item}") for item in items]

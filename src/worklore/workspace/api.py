@@ -117,10 +117,13 @@ class Workspace(EntryMethods, TaskMethods, RecallMethods):
         return bench(self.owners_store(), self.viewer().code(project), commits, progress)
 
     def tidy(self, *, dry_run: bool = False) -> "Tidied":
+        from worklore.capture import plans
         from worklore.capture.guesses import offer_to_close
         from worklore.tidy.run import tidy
 
         offered = offer_to_close(self.owners_store(), dry_run=dry_run)
+        if not dry_run:
+            plans.look_again(self.owners_store())
         done = tidy(self.owners_store(), self.writer, dry_run)
         return done._replace(steps=[*offered, *done.steps])
 
