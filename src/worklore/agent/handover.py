@@ -147,7 +147,7 @@ def _plan(episode: Episode, size: int) -> list[str]:
     if not (course and course.left and episode.outcome in (WorkOutcome.OPEN, WorkOutcome.UNKNOWN)):
         return []
     left = [(number, step) for number, step in enumerate(course.steps, 1) if step in course.left]
-    if episode.is_open and (course.is_counted or not episode.files):
+    if episode.is_open and course.next:
         heading = f"Plan [{frame.inert(course.ref)}]: {course.progress}. Left:"
     else:
         heading = f"Plan [{frame.inert(course.ref)}]. The record does not show which of these steps were done:"

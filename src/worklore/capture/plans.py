@@ -140,11 +140,15 @@ def _progress(store: Store, project: str, episodes: list[Episode]) -> Iterator[C
             entries = files.load(store, [project]).entries
             noted = (each for each in entries if each.kind == "progress" and each.meta.get("from") == course.ref)
             yield from (Close(each.id, episode.evidence.capitalize(), by=episode.host) for each in noted)
-        elif episode.outcome is WorkOutcome.DONE and episode.day >= oldest and not _is_logged(store, course):
-            text = f"{shared_plans.FINISHED}: {episode.subject}"
+        elif episode.outcome is WorkOutcome.DONE and episode.day >= oldest and _is_news(store, project, course):
+            text = f"{shared_plans.FINISHED}: {one_line(course.goal, 160)}"
             quote = one_line(course.steps[-1].text, 200)
             yield Add(text, "progress", project, by=episode.host, source=course.ref, quote=quote, date=episode.day)
 
 
-def _is_logged(store: Store, course: Course) -> bool:
-    return any(each.meta.get("from") == course.ref for each in log.read(store, f"from={course.ref} "))
+def _is_news(store: Store, project: str, course: Course) -> bool:
+    """A plan with no title is named after a request, which says little to anyone who has not seen it as open work."""
+    was_shared = any(each.ref == course.ref for each in shared_plans.of_project(store, project))
+    if not (course.has_a_title or was_shared):
+        return False
+    return all(each.meta.get("from") != course.ref for each in log.read(store, f"from={course.ref} "))

@@ -35,7 +35,7 @@ def to_item(episode: Episode, course: Course, project: str) -> Work:
         "title": one_line(course.goal, 200),
         "project": project,
         "agent": episode.host,
-        "next": one_line(course.left[0].text, 200),
+        "next": one_line(course.next, 200),
         "updated_at": course.time,
         working.PLAN: plan,
     }
@@ -44,7 +44,8 @@ def to_item(episode: Episode, course: Course, project: str) -> Work:
 
 def refreshed(item: Work, fresh: Work) -> Work:
     """An item is rewritten only when its steps have changed. Keys that a person added stay."""
-    if item.plan and fresh.plan and item.plan["steps"] == fresh.plan["steps"]:
+    has_the_same_next = item.stored.get("next") == fresh.stored["next"]
+    if item.plan and fresh.plan and item.plan["steps"] == fresh.plan["steps"] and has_the_same_next:
         return item
     return item.changed(**fresh.stored)
 
@@ -65,7 +66,12 @@ def from_item(item: Work) -> Episode | None:
     time = text(item.stored.get("updated_at"))
     safe = tuple(step._replace(text=text(step.text)) for step in steps)
     course = Course(
-        text(plan.get("from")), text(item.stored.get("title")), safe, time, made=text(plan.get("made")) or time
+        text(plan.get("from")),
+        text(item.stored.get("title")),
+        safe,
+        time,
+        made=text(plan.get("made")) or time,
+        is_begun="next" in item.stored and not text(item.stored["next"]),
     )
     if not course.left:
         return None
@@ -78,7 +84,7 @@ def from_item(item: Work) -> Episode | None:
         subject=course.goal,
         outcome=WorkOutcome.OPEN,
         evidence=course.progress,
-        left=course.left[0].text,
+        left=course.next,
         branch=text(plan.get("branch")),
         files=tuple(working.texts(plan.get("files"))),
         objections=tuple(Quote(course.ref, limit) for limit in working.texts(plan.get("ruled_out"))),

@@ -62,7 +62,7 @@ def _mention(episode: Episode, line: str) -> Mention:
 def _line(episode: Episode, width: int) -> str:
     if course := episode.open_course:
         text = f"- {episode.day} Unfinished plan: {episode.subject} ({course.progress})."
-        following = f"Next: {one_line(episode.left, 140)}"
+        following = f"Next: {one_line(course.next, 140)}" if course.next else episode.evidence.capitalize()
         return f"{text} {following}{episode.overtaken} [{episode.talk}; memo_brief with `resume` has the rest]"
     said = [f"- {episode.day} [{episode.talk}] {episode.in_short()}"]
     if episode.last_word:

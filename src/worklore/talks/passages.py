@@ -106,6 +106,8 @@ def _agents_traits(each: Recorded, passage: Cut, is_conclusion: bool) -> int:
 
 
 def _persons_traits(each: Recorded, passage: Cut, number: int, is_reply: bool) -> int:
+    if each.is_by(Author.PROGRAM):
+        return Trait.PASTED
     traits = Trait.PERSON
     if len(each.text) < CURT and not manner.corrects(each.text):
         return traits | Trait.CURT

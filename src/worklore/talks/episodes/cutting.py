@@ -165,7 +165,7 @@ def _objections(exchange: Exchange, opening: Exchange) -> Iterator[Quote]:
 def _last_word(run: list[Exchange]) -> tuple[Quote | None, Quote | None]:
     """The last report on the work itself, since "Committed" says nothing of it; and an objection that it met with."""
     reports = [(at, each.closing) for at, each in enumerate(run) if each.closing]
-    on_the_work = [(at, closing) for at, closing in reports if run[at].files or not run[at].ships]
+    on_the_work = [(at, closing) for at, closing in reports if run[at].files]
     for at, closing in reversed(on_the_work or reports):
         if said := subjects.gist(closing.text, QUOTED):
             reply = run[at + 1].request if at + 1 < len(run) else None

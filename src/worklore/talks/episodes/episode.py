@@ -45,6 +45,14 @@ class Course(NamedTuple):
     side: tuple[Step, ...] = ()  # the agent's to-dos that are no steps of the plan
     is_dropped: bool = False
     made: str = ""  # when it was set out
+    has_a_title: bool = False  # else its goal is the request for it
+    is_begun: bool = False  # the agent has used a tool since
+
+    @property
+    def next(self) -> str:
+        """Empty if the record does not show which step that is."""
+        is_known = self.left and (self.is_counted or not self.is_begun)
+        return self.left[0].text if is_known else ""
 
     @property
     def left(self) -> list[Step]:
@@ -167,7 +175,7 @@ class Episode(NamedTuple):
             return self
         if course.is_finished:
             return self.settled(WorkOutcome.DONE, "all steps are done")
-        return self._replace(course=course, evidence=course.progress, left=course.left[0].text)
+        return self._replace(course=course, evidence=course.progress, left=course.next)
 
 
 def where_it_stands(episodes: Sequence[Episode]) -> Episode:

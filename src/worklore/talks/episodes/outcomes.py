@@ -41,8 +41,8 @@ def judged(episode: Episode, run: Sequence[Exchange], afterwards: Afterwards) ->
         finding = UNKNOWN
     if finding.outcome is not WorkOutcome.OPEN:
         return episode.settled(finding.outcome, finding.evidence)
-    if episode.course and episode.course.left:
-        finding = finding._replace(left=episode.course.left[0].text)
+    if episode.course and episode.course.next:
+        finding = finding._replace(left=episode.course.next)
     return episode._replace(outcome=finding.outcome, evidence=finding.evidence, left=one_line(finding.left, 300))
 
 
@@ -143,7 +143,7 @@ def _waits_for_approval(last: Exchange) -> bool:
 
 
 def _unanswered(episode: Episode, run: Sequence[Exchange]) -> Finding:
-    if episode.course and episode.course.left:
+    if episode.course and episode.course.next:
         return Finding(WorkOutcome.OPEN, "its plan was accepted")
     request = run[-1].request
     if request and request.is_by(Author.PERSON) and (manner.is_a_request(run[-1].asked) or len(run) > 1):

@@ -89,6 +89,8 @@ class Follower:
 
     def _tool_is_used(self, call: ToolCall) -> None:
         self._last_words = None
+        if self.course and not self.course.is_begun:
+            self.course = self.course._replace(is_begun=True)
         if changed := changed_by(call):
             self._changed += changed
             self._proposal = None  # the agent did not wait for an answer, so it only said what it would do
@@ -118,7 +120,7 @@ class Follower:
 
     def _course_of(self, each: Recorded, written: WrittenPlan) -> Course:
         goal = written.title or self._revised_goal(written) or self._request or written.steps[0].text
-        return Course(each.ref, goal, written.steps, each.time, made=each.time)
+        return Course(each.ref, goal, written.steps, each.time, made=each.time, has_a_title=bool(written.title))
 
     def _revised_goal(self, written: WrittenPlan) -> str:
         """The request before a revised plan is only the objection to the last one."""

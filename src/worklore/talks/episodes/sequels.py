@@ -96,10 +96,11 @@ def _may_have_done_it(episode: Episode, sequel: Episode) -> bool:
     """Whoever is cut off in the middle of work, and starts again soon after, mostly goes on with it."""
     stopped = clock.parse(episode.last)
     started = clock.parse(sequel.first)
-    is_next = stopped and started and timedelta() <= started - stopped <= SOON and not episode.course
+    is_next = stopped and started and timedelta() <= started - stopped <= SOON
     shared = steps.about(f"{episode.subject} {episode.left}") & steps.about(f"{sequel.subject} {sequel.request}")
     is_related = len(shared) >= FEWEST_WORDS or not set(episode.files).isdisjoint(sequel.files)
-    return bool(is_next or (sequel.files and is_related))
+    has_a_next_step = episode.course and episode.course.next
+    return bool((is_next and not has_a_next_step) or (sequel.files and is_related))
 
 
 def is_alike(subject: str, other: str) -> bool:

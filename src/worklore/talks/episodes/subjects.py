@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from worklore.index.passages import cut
-from worklore.parts import Author, Plan
+from worklore.parts import Author
 from worklore.talks import manner
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Episode
@@ -29,9 +29,10 @@ class Name(NamedTuple):
 
 def of(episode: Episode, run: Sequence[Exchange]) -> str:
     """A plan's title. Else the sentence whose words come back most in what the agent said and changed."""
-    titles = [steps.title(each.text) for exchange in run for each in exchange.parts if isinstance(each.part, Plan)]
-    if title := next(filter(None, reversed(titles)), ""):
-        return one_line(title, SUBJECT)
+    if episode.course and episode.course.has_a_title:
+        return one_line(episode.course.goal, SUBJECT)
+    if episode.proposed:
+        return one_line(episode.proposed, SUBJECT)
     said = [each.text for exchange in run for each in exchange.parts if each.is_by(Author.AGENT)]
     counts = Counter(
         word for text in (*said[:30], *said[30:][-30:], *episode.files) for word in steps.about(text, 1000)
@@ -46,7 +47,7 @@ def of(episode: Episode, run: Sequence[Exchange]) -> str:
 
 def _names(episode: Episode, run: Sequence[Exchange]) -> Iterator[Name]:
     if episode.course:
-        yield Name(episode.course.goal, 4)
+        yield Name(episode.course.goal, 2)
     asked = [exchange.asked for exchange in run if manner.is_a_request(exchange.asked)][:REQUESTS]
     for place, request in enumerate(asked):
         weight = 1 / (1 + place)
