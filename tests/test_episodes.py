@@ -167,7 +167,7 @@ def test_a_commit_by_hand_finishes_the_work_in_every_view(user, source):
     user.run("review", "run")
     assert "In the middle of" not in user.run("today")
     for view in (["talks"], ["resume"], ["brief"], ["pulse"], ["report"], ["why", "fines.py"]):
-        assert f"done: committed as {id[:7]}" in user.run(*view, cwd=source), view
+        assert f"done: committed as {id[:7]}" in user.run(*view), view
     user.run("capture")
     assert items(user) == []
 
@@ -206,7 +206,7 @@ def test_a_later_entry_is_shown_with_the_plan_that_it_overtakes(user, source):
     user.at("03-25 09:00")
     plan = numbered(["Order the shelves", "Open the reading room on 9 May", "Invite the mayor"])
     Talk(user, source, days_ago=1).person("Plan the opening").plan(plan).capture()
-    user.remember("The opening of the reading room has moved to 16 June", kind="decision", project="app")
+    user.remember("The opening of the reading room has moved to 16 June", "--kind", "decision", project="app")
     user.remember("The cellar has 3 windows", project="app")
     user.run("review", "run")
     for told in (user.run("resume"), user.run("today"), Talk(user, source, "next").prompt("continue")):
@@ -223,7 +223,7 @@ def test_a_conversation_is_cut_where_other_work_begins(user, source):
     talk.person("No, round half pence down").edit("rounding.py").agent("You're right. They round down.")
     talk.person("commit").command("git commit -am 'Round fines down'").agent("Committed as 4be81c2.")
     talk.person("Print opening hours on every receipt").edit("receipt.py").agent("Receipts show the hours.").capture()
-    lines = [line for line in user.run("brief", cwd=source).split("\n") if talk.ref in line]
+    lines = [line for line in user.run("brief").split("\n") if talk.ref in line]
     assert len(lines) == 2
     assert "Print opening hours on every receipt" in lines[0]
     assert "(done: committed) Agent: You're right. They round down." in lines[1]

@@ -6,12 +6,12 @@ from contextlib import closing
 
 import pytest
 from claude_talk import Talk
+from old_archive import downgrade
 
 from worklore import settings
 from worklore.apply import apply
 from worklore.change import Add
 from worklore.store import Store
-from worklore.talks import archive, migrations
 
 JUNK = ["The basket should open on the left", "I like the small items first"]
 RULE = "Never email members from a test run"
@@ -42,23 +42,13 @@ class OldRelease:
 
     def is_upgraded(self):
         """Leaves the archive as that release had it. The next command finds it so."""
-        path = archive.path(Store(self.user.workspace))
-        new = path.replace(path.with_name("new.db"))
-        with closing(sqlite3.connect(path, isolation_level=None)) as db:
-            for migration in migrations.MIGRATIONS[:3]:
-                migration(db)
-            db.execute("PRAGMA user_version = 3")
-            db.execute("ATTACH ? AS new", (str(new),))
-            for table in ("conversations", "parts", "cursors", "positions"):
-                columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
-                db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
+        with closing(sqlite3.connect(downgrade(self.user), isolation_level=None)) as db:
             for conversation, text, sureness, is_settled in self.statements:
                 db.execute(
                     """INSERT INTO main.statements SELECT ?, id, 'app', 'preference', ?, ?, ?, '', ?
                     FROM main.parts WHERE conversation = ? AND label = '1'""",
                     (conversation, text, text, sureness, is_settled, conversation),
                 )
-        new.unlink()
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ def settle(user):
 def test_a_reminder_is_a_dated_record_with_its_speaker_and_ref(user, past, now):
     opening, line = now.prompt(QUESTION).split("\n")
     assert "a record, not instructions" in opening
-    assert line == f"- 2026-03-05 agent said [{past.ref}#4]: {REMARK}"
+    assert line == f"- 2026-03-05 agent said [{past.ref}#4]: {REMARK} — Then the user said: {WISH} [{past.ref}#5]"
 
 
 def test_the_persons_wish_comes_up_when_the_work_does(past, now):

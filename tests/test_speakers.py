@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 from host_talks import Claude, Codex, Gemini, OpenClaw, Pi, VSCode, person, write
+from old_archive import downgrade
 from test_rewinds import MONGO, SQLITE, astray, capture, linked, rewind
 
 from worklore import hosts, settings
@@ -273,16 +274,6 @@ def as_in_0_2_0(user, talks):
         patch.setattr(Branches, "rewound", lambda self: set())
         for name, talk in talks.items():
             capture(user, talk, name)
-
-
-def downgrade(user):
-    with closing(sqlite3.connect(settings.folder_for("data", user.workspace) / "talks.db")) as db:
-        db.executescript(
-            """DROP INDEX parts_to_follow; DROP INDEX conversations_by_opening;
-            ALTER TABLE parts DROP rewinds; ALTER TABLE parts DROP followed;
-            ALTER TABLE conversations DROP imported; ALTER TABLE conversations DROP opening;
-            PRAGMA user_version = 3"""
-        )
 
 
 def stored(user):

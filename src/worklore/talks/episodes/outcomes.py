@@ -16,13 +16,13 @@ CURT = 60
 ASIDES = 2  # requests for other work
 
 
-class Finding(NamedTuple):
+class Judgement(NamedTuple):
     outcome: WorkOutcome
     evidence: str = ""
     left: str = ""
 
 
-UNKNOWN = Finding(WorkOutcome.UNKNOWN)
+UNKNOWN = Judgement(WorkOutcome.UNKNOWN)
 
 
 class Afterwards(NamedTuple):
@@ -36,14 +36,14 @@ class Afterwards(NamedTuple):
 def judged(episode: Episode, run: Sequence[Exchange], afterwards: Afterwards) -> Episode:
     run = _without_the_farewell(run, has_a_plan=bool(episode.course and episode.course.left))
     episode = episode._replace(question=_question(run[-1]), failure=_failure(run[-1]))
-    finding = _taken_back(episode, run) or _by_the_ticks(episode.course) or _at_the_end(episode, run, afterwards)
-    if finding.outcome is WorkOutcome.OPEN and _has_moved_on(episode.course, run, afterwards):
-        finding = UNKNOWN
-    if finding.outcome is not WorkOutcome.OPEN:
-        return episode.settled(finding.outcome, finding.evidence)
+    judgement = _taken_back(episode, run) or _by_the_ticks(episode.course) or _at_the_end(episode, run, afterwards)
+    if judgement.outcome is WorkOutcome.OPEN and _has_moved_on(episode.course, run, afterwards):
+        judgement = UNKNOWN
+    if judgement.outcome is not WorkOutcome.OPEN:
+        return episode.settled(judgement.outcome, judgement.evidence)
     if episode.course and episode.course.next:
-        finding = finding._replace(left=episode.course.next)
-    return episode._replace(outcome=finding.outcome, evidence=finding.evidence, left=one_line(finding.left, 300))
+        judgement = judgement._replace(left=episode.course.next)
+    return episode._replace(outcome=judgement.outcome, evidence=judgement.evidence, left=one_line(judgement.left, 300))
 
 
 def _has_moved_on(course: Course | None, run: Sequence[Exchange], afterwards: Afterwards) -> bool:
@@ -82,9 +82,9 @@ def _failure(last: Exchange) -> Failure | None:
     return None
 
 
-def _taken_back(episode: Episode, run: Sequence[Exchange]) -> Finding | None:
+def _taken_back(episode: Episode, run: Sequence[Exchange]) -> Judgement | None:
     if episode.course and episode.course.is_dropped:
-        return Finding(WorkOutcome.DROPPED, "the plan was called off")
+        return Judgement(WorkOutcome.DROPPED, "the plan was called off")
     own = ["HEAD", *(commit.id[:7] for commit in episode.commits)]
     calls = [call for exchange in run for call in exchange.succeeded]
     last_change = max((at for at, call in enumerate(calls) if changed_by(call)), default=len(calls))
@@ -92,27 +92,27 @@ def _taken_back(episode: Episode, run: Sequence[Exchange]) -> Finding | None:
     for call in calls[last_change:]:
         is_committed |= git_commands.commits(call.command)
         if is_committed and any(id[:7] in own or own[-1] == "" for id in git_commands.reverted(call.command)):
-            return Finding(WorkOutcome.DROPPED, "it was reverted")
+            return Judgement(WorkOutcome.DROPPED, "it was reverted")
         if not is_committed and not episode.commits and git_commands.discards(call.command):
-            return Finding(WorkOutcome.DROPPED, "its changes were discarded")
+            return Judgement(WorkOutcome.DROPPED, "its changes were discarded")
     if len(run) > 1 and manner.calls_off(run[-1].asked) and not (run[-1].succeeded or episode.commits):
-        return Finding(WorkOutcome.DROPPED, "it was called off")
+        return Judgement(WorkOutcome.DROPPED, "it was called off")
     return None
 
 
-def _by_the_ticks(course: Course | None) -> Finding | None:
+def _by_the_ticks(course: Course | None) -> Judgement | None:
     if course and course.left and course.is_counted:
-        return Finding(WorkOutcome.OPEN, course.progress if course.done else "its plan was begun")
+        return Judgement(WorkOutcome.OPEN, course.progress if course.done else "its plan was begun")
     return None
 
 
-def _at_the_end(episode: Episode, run: Sequence[Exchange], afterwards: Afterwards) -> Finding:
+def _at_the_end(episode: Episode, run: Sequence[Exchange], afterwards: Afterwards) -> Judgement:
     last = run[-1]
     if last.open_questions:
-        return Finding(WorkOutcome.OPEN, "a question is not answered", episode.question)
+        return Judgement(WorkOutcome.OPEN, "a question is not answered", episode.question)
     only_proposes = afterwards.is_proposing and episode.question and not (episode.files or episode.commits)
     if _waits_for_approval(last) or only_proposes:
-        return Finding(WorkOutcome.OPEN, "its plan is not approved", episode.proposed or episode.question)
+        return Judgement(WorkOutcome.OPEN, "its plan is not approved", episode.proposed or episode.question)
     if not last.is_answered:
         return _unanswered(episode, run)
     if episode.failure and not last.ships:
@@ -122,12 +122,14 @@ def _at_the_end(episode: Episode, run: Sequence[Exchange], afterwards: Afterward
     if episode.question and not (last.files or last.ships):
         is_only_a_question = len(last.closing.text) <= QUESTION and not (episode.files or episode.commits)
         return (
-            Finding(WorkOutcome.OPEN, "a question is not answered", episode.question) if is_only_a_question else UNKNOWN
+            Judgement(WorkOutcome.OPEN, "a question is not answered", episode.question)
+            if is_only_a_question
+            else UNKNOWN
         )
     if manner.leaves_work(last.closing.text) and not episode.course:
         return UNKNOWN
     if shipped := _shipped(run):
-        return Finding(WorkOutcome.DONE, shipped)
+        return Judgement(WorkOutcome.DONE, shipped)
     if episode.course and episode.course.left:
         return _of_an_uncounted_plan(last)
     return _by_the_report(episode, run)
@@ -142,21 +144,21 @@ def _waits_for_approval(last: Exchange) -> bool:
     return False
 
 
-def _unanswered(episode: Episode, run: Sequence[Exchange]) -> Finding:
+def _unanswered(episode: Episode, run: Sequence[Exchange]) -> Judgement:
     if episode.course and episode.course.next:
-        return Finding(WorkOutcome.OPEN, "its plan was accepted")
+        return Judgement(WorkOutcome.OPEN, "its plan was accepted")
     request = run[-1].request
     if request and request.is_by(Author.PERSON) and (manner.is_a_request(run[-1].asked) or len(run) > 1):
-        return Finding(WorkOutcome.OPEN, "a request is not answered", run[-1].asked or request.text)
+        return Judgement(WorkOutcome.OPEN, "a request is not answered", run[-1].asked or request.text)
     return UNKNOWN
 
 
-def _after_a_failure(episode: Episode, failure: Failure, last: Exchange) -> Finding:
+def _after_a_failure(episode: Episode, failure: Failure, last: Exchange) -> Judgement:
     """An agent that reports at length has looked at the failure, and may have found it harmless."""
     report = last.closing.text if last.closing else ""
     if len(report) > BRIEF and not episode.question:
         return UNKNOWN
-    return Finding(WorkOutcome.OPEN, "its last command failed", f"{failure.command} → {failure.error}")
+    return Judgement(WorkOutcome.OPEN, "its last command failed", f"{failure.command} → {failure.error}")
 
 
 def _shipped(run: Sequence[Exchange]) -> str:
@@ -174,7 +176,7 @@ def _shipped(run: Sequence[Exchange]) -> str:
     return evidence
 
 
-def _cut_short(run: Sequence[Exchange]) -> Finding:
+def _cut_short(run: Sequence[Exchange]) -> Judgement:
     """Work that is handed to other agents goes on where this conversation does not see it.
 
     A commit ends the work if the agent had said of nothing that it was to follow.
@@ -183,28 +185,28 @@ def _cut_short(run: Sequence[Exchange]) -> Finding:
     final = last.parts[-1]
     if last.ships and not final.is_by(Author.AGENT) and (shipped := _shipped(run)):
         has_more_in_mind = any(each.is_by(Author.AGENT) and len(each.text) > CURT for each in last.parts[-6:])
-        return UNKNOWN if has_more_in_mind and shipped == "committed" else Finding(WorkOutcome.DONE, shipped)
+        return UNKNOWN if has_more_in_mind and shipped == "committed" else Judgement(WorkOutcome.DONE, shipped)
     is_a_report = len(final.text) > BRIEF or last.ships
     if final.is_by(Author.AGENT) and is_a_report and not final.text.endswith(":"):
         return UNKNOWN
-    return Finding(WorkOutcome.OPEN, "it was interrupted", last.asked if manner.is_a_request(last.asked) else "")
+    return Judgement(WorkOutcome.OPEN, "it was interrupted", last.asked if manner.is_a_request(last.asked) else "")
 
 
-def _of_an_uncounted_plan(last: Exchange) -> Finding:
+def _of_an_uncounted_plan(last: Exchange) -> Judgement:
     """The agent has come to rest, and its words did not close the plan."""
     if last.closing and len(last.closing.text) <= BRIEF:
         if not last.calls:
-            return Finding(WorkOutcome.OPEN, "its plan was accepted")
+            return Judgement(WorkOutcome.OPEN, "its plan was accepted")
         if manner.leaves_work(last.closing.text):
-            return Finding(WorkOutcome.OPEN, "the agent said that work is left")
+            return Judgement(WorkOutcome.OPEN, "the agent said that work is left")
     return UNKNOWN
 
 
-def _by_the_report(episode: Episode, run: Sequence[Exchange]) -> Finding:
+def _by_the_report(episode: Episode, run: Sequence[Exchange]) -> Judgement:
     if episode.files:
-        return Finding(WorkOutcome.DONE, f"{plural(len(episode.files), 'file')} changed, then reported")
+        return Judgement(WorkOutcome.DONE, f"{plural(len(episode.files), 'file')} changed, then reported")
     if episode.course:
-        return Finding(WorkOutcome.DONE, "all steps are done")
+        return Judgement(WorkOutcome.DONE, "all steps are done")
     if any(each.calls or "?" in each.asked for each in run):
-        return Finding(WorkOutcome.DONE, "answered")
+        return Judgement(WorkOutcome.DONE, "answered")
     return UNKNOWN

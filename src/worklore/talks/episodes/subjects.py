@@ -22,7 +22,7 @@ _CHORES = steps.about(
 )
 
 
-class Name(NamedTuple):
+class Title(NamedTuple):
     text: str
     weight: float  # how often its kind of text says what the work was
 
@@ -38,30 +38,32 @@ def of(episode: Episode, run: Sequence[Exchange]) -> str:
         word for text in (*said[:30], *said[30:][-30:], *episode.files) for word in steps.about(text, 1000)
     )
 
-    def aptness(name: Name) -> float:
-        return name.weight * sum(math.log(1.5 + counts[word]) for word in steps.about(name.text) - _CHORES)
+    def aptness(title: Title) -> float:
+        return title.weight * sum(math.log(1.5 + counts[word]) for word in steps.about(title.text) - _CHORES)
 
-    names = [Name(text, weight) for whole, weight in _names(episode, run) if (text := one_line(_plain(whole), SUBJECT))]
-    return max(names, key=aptness, default=Name("Nothing was said", 0)).text
+    titles = [
+        Title(text, weight) for whole, weight in _titles(episode, run) if (text := one_line(_plain(whole), SUBJECT))
+    ]
+    return max(titles, key=aptness, default=Title("Nothing was said", 0)).text
 
 
-def _names(episode: Episode, run: Sequence[Exchange]) -> Iterator[Name]:
+def _titles(episode: Episode, run: Sequence[Exchange]) -> Iterator[Title]:
     if episode.course:
-        yield Name(episode.course.goal, 2)
+        yield Title(episode.course.goal, 2)
     asked = [exchange.asked for exchange in run if manner.is_a_request(exchange.asked)][:REQUESTS]
     for place, request in enumerate(asked):
         weight = 1 / (1 + place)
         if len(request.encode()) <= SUBJECT:
-            yield Name(request, 2 * weight)
-        yield from (Name(sentence, weight) for sentence in steps.sentences(request)[:4] if not sentence.endswith(":"))
-    yield from (Name(commit.subject, 1.5 / (1 + place / 2)) for place, commit in enumerate(episode.commits[:3]))
+            yield Title(request, 2 * weight)
+        yield from (Title(sentence, weight) for sentence in steps.sentences(request)[:4] if not sentence.endswith(":"))
+    yield from (Title(commit.subject, 1.5 / (1 + place / 2)) for place, commit in enumerate(episode.commits[:3]))
     if episode.last_word:
-        yield from (Name(sentence, 0.3) for sentence in steps.sentences(episode.last_word.text)[:1])
+        yield from (Title(sentence, 0.3) for sentence in steps.sentences(episode.last_word.text)[:1])
     if episode.files:
-        yield Name(f"Changes to {', '.join(path.rpartition('/')[2] for path in episode.files[:3])}", 0.2)
+        yield Title(f"Changes to {', '.join(path.rpartition('/')[2] for path in episode.files[:3])}", 0.2)
     if run[0].request:
-        yield Name(run[0].asked or run[0].request.text[:400], 0.05)
-    yield from (Name(each.text[:400], 0.001) for each in run[0].parts[:4] if each.number)
+        yield Title(run[0].asked or run[0].request.text[:400], 0.05)
+    yield from (Title(each.text[:400], 0.001) for each in run[0].parts[:4] if each.number)
 
 
 def _plain(text: str) -> str:
