@@ -11,7 +11,6 @@ from worklore.notes import repeats
 from worklore.talks.statements import RESOLVED, Heard, Sureness
 
 _OF_WAITING = wording("blocked blocker unblocked waiting arrived received finally came through").about
-FEWEST_WORDS = 2  # that tell; with one, a remark leans on the talk around it
 
 
 class StandingRules:
@@ -100,9 +99,4 @@ def _templates(heard: Sequence[Heard]) -> set[str]:
 def _promotes(earlier: Heard, later: Heard) -> bool:
     if _is_sure(earlier) or earlier.is_settled or later.is_settled or earlier.conversation == later.conversation:
         return False
-    stands_alone = len(wording(later.statement.text).about) >= FEWEST_WORDS
-    return (
-        stands_alone
-        and _moment(earlier) <= _moment(later)
-        and repeats.echoes(earlier.statement.text, later.statement.text)
-    )
+    return _moment(earlier) <= _moment(later) and repeats.echoes(earlier.statement.text, later.statement.text)
