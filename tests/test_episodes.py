@@ -129,6 +129,38 @@ def test_a_half_done_plan_outlasts_an_aside_and_a_commit(user, source):
     assert [step["status"] for step in user.json("resume")["plan"]] == ["done", "todo", "todo"]
 
 
+@pytest.mark.parametrize(
+    "report",
+    [
+        "Please look it over, and I can do the rest afterwards.",
+        "Schritt 1 ist fertig. Soll ich weitermachen?",
+        "The conversion is not done yet, and the tests are failing.",
+    ],
+)
+def test_a_report_that_holds_back_finishes_no_plan(user, source, report):
+    talk = begun(user, source).agent(report)
+    assert outcome(user, talk) != "done"
+    assert STEPS[2] in talk.compact()
+
+
+def test_a_commit_does_not_outweigh_the_agents_word(user, source):
+    talk = begun(user, source).command("git commit -am 'Add fines'").agent("The conversion is not done yet.")
+    assert outcome(user, talk) == "open"
+
+
+def test_edits_do_not_finish_what_a_to_do_list_has_as_to_do(user, source):
+    talk = begun(user, source).todos(*zip(STEPS, ["completed", "in_progress", "pending"], strict=True))
+    assert outcome(user, talk.edit("a.py").edit("b.py").agent("The script is written. Try it on a copy.")) == "open"
+
+
+def test_a_half_done_plan_outlasts_a_plan_for_something_else(user, source):
+    talk = begun(user, source).agent("Step 1 is done.").person("First give the library its new logo")
+    talk.plan("# New logo\n1. Draw the owl\n2. Swap the image").edit("logo.svg").agent("The owl is up.")
+    assert outcome(user, talk) == "open"
+    assert listed(user, talk)["subject"] == "Keep fines in pence"
+    assert outcome(user, talk.person("Back to the fines").edit("b.py").agent("Steps 2 and 3 are done.")) == "done"
+
+
 def test_what_subagents_changed_counts(user, source):
     talk = Talk(user, source).person("Keep the library fines in pence.")
     child = talk.subagent().person("Convert them").edit("fines.py").agent("Converted.")
@@ -172,6 +204,32 @@ def test_a_commit_by_hand_finishes_the_work_in_every_view(user, source):
     assert items(user) == []
 
 
+def test_a_half_done_plan_is_done_when_later_work_has_its_name(user, source):
+    first = begun(user, source, days_ago=2).agent("Step 1 is done.")
+    first.capture()
+    second = Talk(user, source, "second", 1).person("See the change to the charges through").edit("fines.py")
+    second.command("git commit -am 'Keep fines in pence'").agent("It is in.").capture()
+    assert listed(user, first)["outcome"] == "done"
+
+
+def test_a_commit_of_work_in_progress_finishes_nothing(user, source):
+    talk = begun(user, source)
+    commit(user, source, talk, "WIP: does not work yet", "fines.py")
+    assert outcome(user, talk) == "unknown"
+
+
+def test_a_plan_that_was_taken_over_and_then_rewound_is_not_handed_on(user, source):
+    first = Talk(user, source, "first", 2).person("How are fines kept?").agent("As pounds.")
+    before = first.rows[-1]["uuid"]
+    first.row("user", parentUuid=before, message={"content": "Plan the change"}).plan(PLAN).capture()
+    second = Talk(user, source, "second", 1)
+    second.prompt("continue")
+    second.person("continue").agent("Step 1 is done.").capture()
+    first.row("user", parentUuid=before, message={"content": "Leave them as pounds"}).agent("Very well.").capture()
+    assert items(user) == []
+    assert STEPS[2] not in user.run("resume", second.ref)
+
+
 def test_a_colleagues_commit_finishes_nothing(user, source):
     talk = begun(user, source)
     commit(user, source, talk, "Sort the imports", "fines.py", author="Someone Else <else@example.org>")
@@ -207,7 +265,7 @@ def test_a_later_entry_is_shown_with_the_plan_that_it_overtakes(user, source):
     plan = numbered(["Order the shelves", "Open the reading room on 9 May", "Invite the mayor"])
     Talk(user, source, days_ago=1).person("Plan the opening").plan(plan).capture()
     user.remember("The opening of the reading room has moved to 16 June", "--kind", "decision", project="app")
-    user.remember("The cellar has 3 windows", project="app")
+    user.remember("The cellar has 3 windows, and room for shelves", project="app")
     user.run("review", "run")
     for told in (user.run("resume"), user.run("today"), Talk(user, source, "next").prompt("continue")):
         assert "moved to 16 June" in told
@@ -262,6 +320,7 @@ def advised(user, source):
         ("We can't have personal data on a shared terminal", "It is on the server now.", "shared terminal"),
         ("Our terminals are shared between members.", "Good point. It is on the server now.", "terminals are shared"),
         ("Bitte keine Adressen auf dem Gerät speichern", "Erledigt.", "keine Adressen"),
+        ("That would expose them on the shared terminals.", "It is on the server now.", "expose them"),
         ("Are you sure?", "I was wrong: the form clears it on purpose.", "clears it on purpose"),
     ],
 )
@@ -271,6 +330,12 @@ def test_advice_is_told_only_with_its_ending(user, source, reply, answer, ending
     hit = next(line for line in user.run("search", "address cookie").split("\n") if "cookie" in line)
     assert ending in reminder
     assert ending in hit
+
+
+def test_a_retraction_reaches_back_over_several_turns(user, source):
+    talk = advised(user, source).person("ok go on").agent("Looking.").person("and?")
+    talk.agent("I was wrong earlier: the form clears it on purpose.").capture()
+    assert "clears it on purpose" in Talk(user, source, "now").prompt(PROMPT)
 
 
 def test_an_objection_that_is_stored_later_reaches_the_advice(user, source):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from worklore.clock import MONTHS
 from worklore.entry import Entry
 from worklore.notes import files, log
 from worklore.store import Store
@@ -11,6 +12,9 @@ from worklore.talks.episodes.episode import Course, Episode, Quote
 from worklore.text import one_line
 
 MOST = 3
+_MONTH = rf"\b(?:{'|'.join(month.title() for month in MONTHS)})\b"
+_DATE = rf"{_MONTH}|\d{{4}}-\d\d-\d\d"
+_MONEY = r"[$€£¥]"
 
 
 def marked(store: Store, project: str | None, episodes: list[Episode]) -> list[Episode]:
@@ -45,14 +49,17 @@ def _is_later(store: Store, entry: Entry, time: str) -> bool:
 
 def _overtakes(entry: Entry, planned: str) -> bool:
     """It is about the same thing, and has another figure or is a decision on it."""
-    figures = _figures(entry.text)
-    planned_figures = _figures(planned)
-    words = steps.about(entry.text) - figures
-    shared = len(words & steps.about(planned))
-    if planned_figures and figures - planned_figures:
-        return shared >= 1 and 4 * shared >= len(words)
-    return entry.kind in ("decision", "blocker") and shared >= 2 and 2 * shared >= len(words)
+    shared = len(_matter(entry.text) & _matter(planned))
+    has_another_figure = _figures(planned) and _figures(entry.text) - _figures(planned)
+    if has_another_figure:
+        is_of_one_kind = any(re.search(kind, entry.text) and re.search(kind, planned) for kind in (_DATE, _MONEY))
+        return shared >= (1 if is_of_one_kind else 2)
+    return entry.kind in ("decision", "blocker") and shared >= 2 and 2 * shared >= len(_matter(entry.text))
 
 
 def _figures(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\d+", text))
+    return frozenset(re.findall(rf"\d+|{_MONTH}", text))
+
+
+def _matter(text: str) -> frozenset[str]:
+    return steps.about(re.sub(rf"\d+|{_MONTH}", " ", text))

@@ -62,6 +62,14 @@ def _as_it_stands(store: Store, talks: Archive, project: str | None, held: list[
     return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
 
 
+def _stored_or_own(talks: Archive, talk: Conversation) -> list[Episode]:
+    """Without what it took over itself, if that is not known yet."""
+    stored = talks.episodes.of(talk.id)
+    if stored is None:
+        return cutting.episodes_of(talk, parts_of(talks, talk))
+    return stored
+
+
 def _stored_or_cut(store: Store, talks: Archive, talk: Conversation) -> list[Episode]:
     stored = talks.episodes.of(talk.id)
     if stored is None:
@@ -114,10 +122,9 @@ def _taken_over(store: Store, talks: Archive, talk: Conversation, parts: Sequenc
     if not (handed or manner.asks_to_go_on(opening)):
         return None
     earlier = [each for each in talks.latest(talk.project, -1) if (each.first or "") < (talk.first or "9")]
-    stored = [episode for each in earlier[:CONVERSATIONS] for episode in talks.episodes.of(each.id) or ()]
+    stored = [episode for each in earlier[:CONVERSATIONS] for episode in _stored_or_own(talks, each)]
     shared = shared_plans.of_project(store, talk.project)
-    known = {each.course.ref for each in stored if each.course}
-    others = [each for each in shared if each.course and each.course.ref not in known]
+    others = [each for each in shared if talks.conversation(split_ref(each.ref)[0]) is None]  # from other machines
     with_a_plan = [each for each in sequels.settled([*stored, *others]) if each.course and each.course.left]
     if handed:
         return next((each for each in with_a_plan if each.course and each.course.ref == handed), None)

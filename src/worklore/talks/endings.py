@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from worklore.parts import Author, Message
 from worklore.talks import manner, typed
+from worklore.talks.episodes import steps
 from worklore.talks.record import Recorded
 
 OPENING = 300  # characters of a reply in which an objection is looked for
+REACH = 30  # turns before it that a retraction may be about
 
 
 def objects(reply: Recorded, answer: Recorded | None) -> bool:
@@ -29,20 +31,25 @@ def of(spoken: Sequence[Recorded]) -> dict[int, Recorded]:
     """By the id of what the agent said, the turn that must be told with it."""
     found: dict[int, Recorded] = {}
     standing: list[Recorded] = []  # what the agent has said since the person last spoke
-    doubted: list[Recorded] = []  # and what it said before that
-    for each, following in zip(spoken, [*spoken[1:], None], strict=False):
+    doubted: list[Recorded] = []  # and what it said before that, on the same request
+    for at, each in enumerate(spoken):
         if isinstance(each.part, Message) and each.part.author is not Author.AGENT:
-            answer = following if following and following.is_by(Author.AGENT) else None
+            answer = next((later for later in spoken[at + 1 : at + 2] if later.is_by(Author.AGENT)), None)
             if may_object(each, answer):
                 found = dict.fromkeys((said.id for said in standing), each) | found
-            doubted = standing
+            doubted = standing if manner.is_a_request(each.text) else [*doubted, *standing][-REACH:]
             standing = []
             continue
         if each.is_by(Author.AGENT) and manner.takes_back(each.text):
-            found = dict.fromkeys((said.id for said in standing), each) | found
-            found |= {said.id: each for said in doubted if not _is_objected_to(found.get(said.id))}
+            taken_back = [*standing, *doubted, *_on_the_same_matter(each, spoken[max(at - REACH, 0) : at])]
+            found |= {said.id: each for said in taken_back if not _is_objected_to(found.get(said.id))}
         standing.append(each)
     return found
+
+
+def _on_the_same_matter(retraction: Recorded, earlier: Sequence[Recorded]) -> list[Recorded]:
+    words = steps.about(retraction.text)
+    return [each for each in earlier if each.is_by(Author.AGENT) and len(words & steps.about(each.text, 1000)) > 1]
 
 
 def _is_objected_to(ending: Recorded | None) -> bool:

@@ -29,9 +29,10 @@ _FILLER = (
     r"(?:(?:Now|First|Next),? )?[Ll]et(?: me|'s) (?:also |first |now )?(?:check|look|read|see|verify|examine|run|test)\b"
     r"[^.!?\n]*(?:\.\w[^.!?\n]*)*[.:]?(?: |$))"
 )
-_LOG = (
-    r"^\s*(?:[$>#] |at \S+ ?\(|\S+:\d+[:)]|\d+ \||\[?\d{4}-\d\d-\d\d|(?:ERROR|WARN\w*|INFO|DEBUG|FATAL|Traceback|npm (?:ERR|error))\b)"
-    r"|[│╭╰─━]{2}|\b(?:error|warning)(?: [A-Z]+\d+)?: |\w(?:Error|Exception): |[;{}]\s*$"
+_ROUTINE = (
+    r"(?i)^\W*(?:(?:done|changes?|all|everything|and|is|are|was|been|has|have|now|successfully)\W+)*(?:committed|pushed)\b.{0,90}$|"
+    r"^\W*(?:(?:all|both|the|\d+|new|existing|unit|and|,) ?)*(?:\w+ ){0,2}(?:tests?|checks?|build|lint|ci)\b.{0,30}"
+    r"\b(?:pass\w*|green|clean\w*|succeed\w*)\b.{0,25}$"
 )
 _ASSENT = (
     r"\W*(?:(?:please|thanks|thank you)\W+)?"
@@ -91,9 +92,7 @@ _RULES_OUT = (
     r"(?:do ?n[o']?t(?! (?:know|think|see|understand|get|have))|never(?! ?mind)|avoid|no |not |skip)"
     r"|\b(?:must not|mustn'?t|should ?n[o']?t|let'?s not|no need (?:to|for)|i do ?n[o']?t (?:want|like)|instead of|rather than)\b"
 )
-_NEGATES = (
-    r"(?i)n't\b|\b(?:no|not|dont|never|nothing|rather|instead|but|wrong|still|remove|revert|undo|stop|without|avoid)\b"
-)
+_NEGATES = r"(?i)n't\b|\b(?:no|not|dont|never|nothing|rather|instead|but|wrong|still|remove|revert|undo|stop|without|avoid|would|should)\b|^\W*(?:that|this|it)\b"
 _TAKES_BACK = (
     r"(?i)\b(?:i was (?:wrong|mistaken)|my (?:mistake|bad)|i mis(?:read|spoke|diagnosed|understood)|correction:|"
     r"(?:my|that) (?:\w+ ){0,2}was (?:wrong|incorrect|a red herring)|i take (?:that|it) back|scratch that)"
@@ -101,8 +100,8 @@ _TAKES_BACK = (
 _CONCEDES = r"(?i)\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|(?:fair|good) (?:point|catch|call)|sorry|apolog\w+)\b"
 _PROMISES = r"(?i)\b(?:let me|let's|i'll|i will|i need to|i'm going to)\b|^(?!\w*thing)[a-z]+ing (?:the|for|a|an)\b"
 _LEAVES_WORK = (
-    r"(?i)\b(?:still (?:need|to|open|fail|miss)\w*|not (?:yet|done)|left to do|to go|remains? to|(?:half|almost|partly) \w+|"
-    r"could ?n[o']t|(?:i|we) can(?:not|'t)|wasn't able|unable to|tried to|is blocked|(?:is|are|tests) failing)\b|❌"
+    r"(?i)\b(?:still (?:need|to|open|fail|miss)\w*|not (?:yet|done)|left to do|to go|the rest|so far|remains? to|"
+    r"(?:half|almost|partly) \w+|could ?n[o']t|(?:i|we) can(?:not|'t)|wasn't able|unable to|tried to|is blocked|(?:is|are|tests) failing)\b|❌"
 )
 _CALLS_OFF = (
     r"(?i)\W*(?:(?:ok|okay|actually|no|oh)\W+)*(?:never ?mind|(?:forget|drop|scrap|cancel|leave) (?:it|that|this))\W*$"
@@ -148,7 +147,8 @@ def may_disagree(reply: str) -> bool:
     is_english = not STOP_WORDS.isdisjoint(word for word in words if len(word) > 2)
     if not is_english and (len(words) >= 5 or not reply.isascii()) and len(reply) >= 12:
         return True
-    return bool(re.search(_NEGATES, reply.replace("’", "'")))
+    is_mere_assent = assents(reply) and not re.search(r"(?i)\b(?:but|not|instead)\b|n't", reply)
+    return bool(re.search(_NEGATES, reply.replace("’", "'"))) and not is_mere_assent
 
 
 def rules_out(sentence: str) -> bool:
@@ -162,6 +162,12 @@ def calls_off(text: str) -> bool:
 def without_filler(text: str) -> str:
     """An agent's message less its cheers, and less its "Let me check the tests."."""
     return re.sub(_FILLER, "", text)
+
+
+def without_routine(text: str) -> str:
+    """A report less "Committed as 84b5be2." and "All tests pass.", which are no news to whoever comes next."""
+    sentences = re.split(r"(?<=[.!])\s+", text)
+    return " ".join(each for each in sentences if not re.search(_ROUTINE, each))
 
 
 def explains(text: str) -> bool:
@@ -188,11 +194,6 @@ def states(text: str) -> bool:
     return not text.endswith("?") and bool(
         re.match(r"(?i)(?:[\w./`'-]+ ){1,6}(?:is|are|has|have|runs|lives|uses?|needs) ", text)
     )
-
-
-def is_a_log(text: str) -> bool:
-    """Whether a line is a program's output, or code."""
-    return bool(re.search(_LOG, text))
 
 
 def assents(text: str) -> bool:
@@ -232,4 +233,4 @@ def asks_to_go_on(text: str) -> bool:
 def is_lasting(text: str) -> bool:
     """Whether a person's remark holds beyond the task at hand, as against a request or a question."""
     plain = text.replace("’", "'")
-    return bool(re.search(_LASTING, plain)) and not (re.search(_FOR_NOW, plain) or is_a_log(plain))
+    return bool(re.search(_LASTING, plain)) and not re.search(_FOR_NOW, plain)

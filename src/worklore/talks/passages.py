@@ -117,7 +117,7 @@ def _persons_traits(each: Recorded, passage: Cut, number: int, is_reply: bool) -
         traits |= Trait.REPLY
     if isinstance(each.part, Answered) or manner.corrects(passage.text):
         traits |= Trait.CORRECTS
-    if each.is_by(Author.PERSON) and manner.is_lasting(passage.text):
+    if each.is_by(Author.PERSON) and manner.is_lasting(typed.own_words(passage.text)):
         traits |= Trait.LASTING
     return traits
 

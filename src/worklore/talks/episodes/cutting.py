@@ -10,7 +10,7 @@ from worklore.talks import endings, manner, typed
 from worklore.talks.episodes import exchanges, git_commands, outcomes, steps, subjects
 from worklore.talks.episodes.episode import Course, Episode, Quote, WorkCommit, WorkOutcome
 from worklore.talks.episodes.exchanges import Exchange
-from worklore.talks.episodes.plans import Follower
+from worklore.talks.episodes.plans import Follower, is_a_revision
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import one_line
 
@@ -37,12 +37,17 @@ def episodes_of(
             own = own or [course for course in courses if course.ref == source.course.ref]
         later = [exchange for following in runs[at + 1 :] for exchange in following]
         course = own[-1] if own else None
-        afterwards = outcomes.Afterwards(later, bool(course and course != courses[-1]), follower.is_proposing)
+        afterwards = outcomes.Afterwards(later, _is_replaced(course, courses), follower.is_proposing)
         found.append(outcomes.judged(_episode(talk, run, course), run, afterwards))
     if source and found:
         files = tuple(dict.fromkeys([*found[0].files, *source.files]))
         found[0] = found[0]._replace(files=files, objections=(*source.objections, *found[0].objections))
     return found
+
+
+def _is_replaced(course: Course | None, courses: list[Course]) -> bool:
+    later = courses[courses.index(course) + 1 :] if course else []
+    return any(course and (not course.is_counted or is_a_revision(course, each)) for each in later)
 
 
 def _runs(all_exchanges: list[Exchange], courses: list[Course]) -> list[list[Exchange]]:

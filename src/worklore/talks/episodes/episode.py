@@ -46,6 +46,7 @@ class Course(NamedTuple):
     is_dropped: bool = False
     made: str = ""  # when it was set out
     has_a_title: bool = False  # else its goal is the request for it
+    has_lapsed: bool = False  # the work went on to a report, and the ticks did not
     is_begun: bool = False  # the agent has used a tool since
 
     @property
@@ -71,7 +72,7 @@ class Course(NamedTuple):
     @property
     def is_counted(self) -> bool:
         """Whether anyone ticks its steps off. A step that nobody has ticked may well be done."""
-        return any(step.status in (Status.DONE, Status.DOING) for step in self.steps)
+        return not self.has_lapsed and any(step.status in (Status.DONE, Status.DOING) for step in self.steps)
 
     @property
     def progress(self) -> str:
@@ -83,7 +84,7 @@ class Course(NamedTuple):
         marked = tuple(step._replace(status=statuses.get(at, step.status)) for at, step in enumerate(self.steps))
         if marked == self.steps:
             return self
-        return self._replace(steps=marked, time=time)
+        return self._replace(steps=marked, time=time, has_lapsed=False)
 
     def completed(self, time: str) -> "Course":
         left = self.left
@@ -199,8 +200,11 @@ def by_conversation(episodes: Sequence[Episode]) -> dict[str, list[Episode]]:
 
 
 def subject_of(episodes: Sequence[Episode]) -> str:
-    """A conversation is named after the work that it left open, or else after the first that changed something."""
+    """A conversation is named after the first work that changed something and ended as the whole did."""
     current = where_it_stands(episodes)
-    if current.open_course:
+    if current.is_open:
         return current.subject
-    return next((each for each in episodes if each.files or each.commits), episodes[0]).subject
+    alike = [each for each in episodes if each.outcome is current.outcome]
+    if not any(each.files or each.commits for each in alike) and current.outcome is WorkOutcome.UNKNOWN:
+        alike = list(episodes)
+    return next((each for each in alike if each.files or each.commits), alike[0]).subject

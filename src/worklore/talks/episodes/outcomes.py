@@ -29,7 +29,7 @@ class Afterwards(NamedTuple):
     """The rest of an episode's conversation."""
 
     exchanges: Sequence[Exchange]
-    has_a_plan: bool
+    replaces_the_plan: bool
     is_proposing: bool  # a plan waits for an answer at its end
 
 
@@ -52,7 +52,9 @@ def _has_moved_on(course: Course | None, run: Sequence[Exchange], afterwards: Af
         return bool(afterwards.exchanges)
     since = [each for each in (*run, *afterwards.exchanges) if each.parts[0].time > course.time]
     worked = sum(bool(each.files or each.ships) for each in since)
-    return afterwards.has_a_plan or (worked > ASIDES if course.is_counted else bool(worked and afterwards.exchanges))
+    return afterwards.replaces_the_plan or (
+        worked > ASIDES if course.is_counted else bool(worked and afterwards.exchanges)
+    )
 
 
 def _without_the_farewell(run: Sequence[Exchange], *, has_a_plan: bool) -> Sequence[Exchange]:
@@ -126,8 +128,8 @@ def _at_the_end(episode: Episode, run: Sequence[Exchange], afterwards: Afterward
             if is_only_a_question
             else UNKNOWN
         )
-    if manner.leaves_work(last.closing.text) and not episode.course:
-        return UNKNOWN
+    if manner.leaves_work(last.closing.text) and not (episode.course and episode.course.is_finished):
+        return _of_an_uncounted_plan(last) if episode.course else UNKNOWN
     if shipped := _shipped(run):
         return Judgement(WorkOutcome.DONE, shipped)
     if episode.course and episode.course.left:

@@ -62,7 +62,7 @@ class Follower:
 
     def courses(self) -> list[Course]:
         """Each as far as it got, oldest first."""
-        return [*self._earlier, *filter(None, [self.course])]
+        return sorted([*self._earlier, *filter(None, [self.course])], key=lambda course: course.made)
 
     @property
     def is_proposing(self) -> bool:
@@ -145,6 +145,7 @@ class Follower:
 
     def _person_says(self, each: Recorded) -> None:
         self._answer_ends()
+        self._go_back()
         text = each.text
         if self._takes_an_order(each):
             return
@@ -230,23 +231,41 @@ class Follower:
         if last and self.course and self.course.left and len(last.text) <= REMARK:
             self._note_progress(self.course, last, is_a_remark=True)
         course = self.course
-        if last and course and course.left and (_says_all_done(last.text) or self._closes(course, last.text)):
-            self.course = course.completed(last.time)
+        if last and course and course.left:
+            self.course = self._after_the_report(course, last)
         self._last_words = None
 
-    def _closes(self, course: Course, report: str) -> bool:
-        """Files were changed, enough of them for what was left, and the agent's last words hold nothing back."""
-        if self._has_failed or manner.announces(report) or manner.is_narration(report) or manner.leaves_work(report):
-            return False
+    def _after_the_report(self, course: Course, report: Recorded) -> Course:
+        """Files were changed, and the agent's last words hold nothing back. What a to-do list has as to do stays so."""
+        if _says_all_done(report.text):
+            return course.completed(report.time)
+        if self._has_failed or self._holds_back(course, report.text):
+            return course
+        if not course.is_counted:
+            is_done = self._changed and not _leaves_out_files(course, self._changed)
+            return course.completed(report.time) if is_done and not course.has_lapsed else course
+        if [step.status for step in course.left] == [Status.DOING]:
+            return course.completed(report.time)
+        has_gone_on = len(set(self._changed)) >= len(course.left) and not self._listed
+        return course._replace(has_lapsed=has_gone_on)
+
+    def _holds_back(self, course: Course, report: str) -> bool:
+        """A short one may be about single steps, in any language."""
+        if manner.announces(report) or manner.is_narration(report) or manner.leaves_work(report):
+            return True
         named = steps.numbers_in(report[-REMARK:], course.steps)
         if len(report) <= REMARK:
+            if report.endswith(("?", "？")):
+                return True
             named += self._matcher.named_in(report)
-        if any(course.steps[at] in course.left for at in named):
-            return False
-        if not course.is_counted:
-            return bool(self._changed) and not _leaves_out_files(course, self._changed)
-        is_on_the_last = [step.status for step in course.left] == [Status.DOING]
-        return is_on_the_last or len(set(self._changed)) >= len(course.left)
+        return any(course.steps[at] in course.left for at in named)
+
+    def _go_back(self) -> None:
+        """To a half-done plan, once the one that came in between is finished."""
+        waiting = [each for each in self._earlier if each.left and each.is_counted]
+        if waiting and self.course and self.course.is_finished and not is_a_revision(waiting[-1], self.course):
+            self._earlier.remove(waiting[-1])
+            self._start(waiting[-1])
 
     def _plan_is_put(self, each: Recorded, plan: Plan) -> None:
         if plan.verdict is Verdict.REJECTED:
@@ -300,6 +319,11 @@ class Follower:
             self._matcher = Matcher(listed)
             return
         self._tick(course.marking(statuses, time)._replace(side=side))
+
+
+def is_a_revision(earlier: Course, later: Course) -> bool:
+    """As against a plan for something else."""
+    return earlier.goal == later.goal or _covers(later.steps, earlier)
 
 
 def _says_all_done(report: str) -> bool:

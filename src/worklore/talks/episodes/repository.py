@@ -9,12 +9,14 @@ from typing import NamedTuple
 from worklore import clock
 from worklore.parts import Status
 from worklore.store import git
+from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Episode, WorkCommit, WorkOutcome
-from worklore.talks.episodes.sequels import is_alike
+from worklore.talks.episodes.sequels import DAYS, is_alike
 
-COMMITS_AN_EPISODE = 50  # that are read at most
+COMMITS_AN_EPISODE = 100  # that are read at most
 GRACE = 3 * 86400  # seconds after an episode, in which a commit of its files is taken for its own
 _FORMAT = "--format=%x01%H%x02%at%x02%an%x02%ae%x02%P%x02%B%x02"
+_UNFINISHED = r"(?i)^\W*(?:wip|draft|fixup|checkpoint)\b"
 _TRUNKS = ("main", "master", "trunk", "develop")
 
 
@@ -36,7 +38,7 @@ def settled(episodes: Sequence[Episode], folder: Path | None) -> list[Episode]:
     changing = [each for each in episodes if each.files or each.commits or each.course]
     if not (folder and changing):
         return list(episodes)
-    log = _Log(folder, min(each.first for each in changing), COMMITS_AN_EPISODE * len(changing))
+    log = _Log(folder, changing)
     return [log.settle(each) for each in episodes] if log.commits else list(episodes)
 
 
@@ -46,20 +48,32 @@ def _seconds(time: str) -> float:
 
 
 class _Log:
-    def __init__(self, folder: Path, since: str, most: int) -> None:
+    def __init__(self, folder: Path, episodes: Sequence[Episode]) -> None:
+        """Of the time of some episodes, and soon after."""
         self._folder = folder
-        options = ("--name-only", "--relative", "--no-renames", "--no-show-signature", f"--since={since}", f"-{most}")
-        listing = git.output(folder, "-c", "core.quotePath=false", "log", "--branches", "--remotes", _FORMAT, *options)
+        self._since = f"--since={min(each.first for each in episodes)}"
+        until = f"--until=@{max(_seconds(each.last) for each in episodes) + 86400 * DAYS:.0f} +0000"
+        most = f"-{COMMITS_AN_EPISODE * len(episodes)}"
+        listing = self._read(_FORMAT, "--name-only", "--relative", "--no-renames", until, most)
         self.commits: list[Logged] = []  # oldest first
-        for row in reversed((listing or "").split("\x01")[1:]):
+        for row in reversed(listing.split("\x01")[1:]):
             if len(fields := row.split("\x02")) == 7 and fields[1].isdecimal():
                 id, time, name, address, parents, message, files = fields
                 changed = frozenset(filter(None, files.split("\n")))
                 self.commits.append(Logged(id, int(time), (name, address), " " in parents, message.strip(), changed))
-        self._reverted: set[str] = set()
-        for commit in reversed(self.commits):
-            if commit.id not in self._reverted:  # a revert can be reverted
-                self._reverted.update(re.findall(r"This reverts commit ([0-9a-f]{40,})", commit.message))
+
+    def _read(self, *options: str) -> str:
+        command = ("-c", "core.quotePath=false", "log", "--branches", "--remotes", "--no-show-signature", self._since)
+        return git.output(self._folder, *command, *options) or ""
+
+    @cached_property
+    def _reverted(self) -> set[str]:
+        """At any time since. A revert can be reverted."""
+        ids: set[str] = set()
+        for row in self._read("--format=%x01%H %B", "--grep=This reverts commit").split("\x01")[1:]:
+            if row.partition(" ")[0] not in ids:
+                ids.update(re.findall(r"This reverts commit ([0-9a-f]{40,})", row))
+        return ids
 
     def settle(self, episode: Episode) -> Episode:
         if episode.outcome is WorkOutcome.DROPPED:
@@ -78,9 +92,15 @@ class _Log:
             if has_steps_to_begin:
                 return episode.settled(WorkOutcome.UNKNOWN)
             return episode.settled(WorkOutcome.DONE, f"{episode.branch} was merged")
-        if by_hand and not has_steps_to_begin:
-            return episode.settled(WorkOutcome.DONE, f"committed as {by_hand[-1].id[:7]}")
-        return episode
+        if not by_hand or has_steps_to_begin:
+            return episode
+        latest = by_hand[-1]
+        may_be_for_another_reason = episode.failure and steps.about(latest.subject).isdisjoint(
+            steps.about(episode.subject)
+        )
+        if may_be_for_another_reason or re.search(_UNFINISHED, latest.subject):
+            return episode.settled(WorkOutcome.UNKNOWN) if episode.is_open else episode
+        return episode.settled(WorkOutcome.DONE, f"committed as {latest.id[:7]}")
 
     def _commits_of(self, episode: Episode) -> list[Logged]:
         """Those that it made; else the first to hold most of its files; else one that is named like its plan."""

@@ -78,7 +78,13 @@ def _beside(episode: Episode, sequel: Episode) -> Episode:
         matcher = steps.Matcher(course.steps)
         done = [at for text in said for at in steps.reported(text, course.steps, matcher, by_number=False)]
         done += (at for step in ticked if step.status is Status.DONE and (at := matcher.same_as(step.text)) is not None)
-        return episode.ticking(done)
+        if done or sequel.talk == episode.talk or sequel.outcome is not WorkOutcome.DONE:
+            return episode.ticking(done)
+        titles = [sequel.subject, *(commit.subject for commit in sequel.commits)]
+        if sequel.files and any(is_alike(course.goal, title) for title in titles):
+            return episode.settled(WorkOutcome.DONE, f"in {sequel.talk}")
+        is_about_it = len(steps.about(course.goal) & steps.about(sequel.request)) >= FEWEST_WORDS
+        return episode.settled(WorkOutcome.UNKNOWN) if sequel.files and is_about_it else episode
     if sequel.talk == episode.talk:
         return episode
     if (

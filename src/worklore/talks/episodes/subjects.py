@@ -72,7 +72,7 @@ def _plain(text: str) -> str:
 
 def gist(message: str, size: int) -> str:
     """The opening of what the agent reports, without its cheers and its code."""
-    passages = [each.text for each in cut(manner.without_filler(message[:4000])) if not each.is_code]
-    telling = [text for text in passages if not manner.is_narration(text)]
+    prose = (each.text for each in cut(manner.without_filler(message[:4000])) if not each.is_code)
+    telling = [text for text in map(manner.without_routine, prose) if text and not manner.is_narration(text)]
     quoted = telling[:2] if len(" ".join(telling[:2])) <= size else telling[:1]
     return one_line(" ".join(quoted), size)
