@@ -8,7 +8,7 @@ from claude_talk import Talk, added
 from test_connect import RECORDS, connect_as_0_1_0_did
 from test_mcp import call
 
-from worklore.agent import naming
+from worklore.recall import naming
 from worklore.talks import commands
 
 TOTALS = "src/billing/totals.py"

@@ -5,12 +5,13 @@ import os
 import pytest
 from user import append, claude_row
 
-from worklore.agent import context, learned, moments, starting, stops, told
+from worklore.agent import context, learned, moments, starting, told
 from worklore.agent.visit import Visit
 from worklore.capture.questions import Occasion, for_the_agent
 from worklore.hosts.events import Compacting, Ended, Origin, Prompted, Started, Stopped, SubagentStarted, ToolUsed
 from worklore.hosts.hooking import Hooks
 from worklore.parts import Action, ToolCall
+from worklore.recall import stops
 from worklore.store import Store
 from worklore.text import tokens
 

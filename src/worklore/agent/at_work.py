@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklore import debug, settings
-from worklore.agent import naming
-from worklore.agent.naming import Names
 from worklore.agent.visit import Visit
 from worklore.index.traits import Trait
 from worklore.parts import ToolCall
+from worklore.recall import naming
+from worklore.recall.naming import Names
 from worklore.store import SHARED_FILES
 from worklore.store.folders import Place
 from worklore.talks import commands

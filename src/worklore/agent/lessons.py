@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 
 from worklore import debug
-from worklore.agent import frame, naming, stops
+from worklore.agent import frame
 from worklore.agent.at_work import Lead, file_key
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.index.documents import Document, Trait, passage_key
+from worklore.index.documents import passage_key
 from worklore.parts import ToolCall
-from worklore.recall import withdrawn
+from worklore.recall import naming, stops
 from worklore.recall.brief import current_entries, is_a_rule
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.passage import content, overlap
+from worklore.recall.policy import Policy, Purpose
+from worklore.recall.withdrawn import Saying
 from worklore.talks import archive, fixes
 from worklore.talks.fixes import Fix
 
@@ -50,8 +52,9 @@ def _offers(visit: Visit, lead: Lead, entries: list[Entry]) -> Iterator[Offer[tu
         yield Offer((entry.id, entry.id), f"- {about} [{frame.inert(entry.id)}]: {frame.inert(entry.text, LINE)}")
     every = current_entries(visit.viewer, visit.project_in_hand) if lead.remarks else []
     said = [content(entry.text) for entry in every if naming.first_in(entry.text, lead.names.all)]
-    documents = [Document(remark.ref, remark.text, traits=Trait.PERSON) for remark in lead.remarks]
-    gone = {each.ref for each in withdrawn.among(visit.viewer, documents, is_behind=True)}
+    policy = Policy(visit.viewer, Purpose.REMINDER)
+    sayings = (Saying(each.ref, each.text, visit.project_in_hand, each.day, is_persons=True) for each in lead.remarks)
+    gone = {each.ref for each in sayings if policy.verdict(each).hides}
     for remark in lead.remarks:
         words = content(remark.text)
         key = passage_key(remark.text)

@@ -77,7 +77,8 @@ class _Moment:
 
     def _is_wanted(self, addition: "Addition") -> bool:
         """The last check, for any moment. One that quotes several things leaves out the stopped ones itself."""
-        from worklore.agent import reminder, stops
+        from worklore.agent import reminder
+        from worklore.recall import stops
 
         return reminder.is_on(self._visit.viewer) and stops.read(self._visit.data).keys().isdisjoint(addition.refs)
 

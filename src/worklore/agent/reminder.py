@@ -7,14 +7,15 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from worklore import debug, settings
-from worklore.agent import frame, stops
+from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.index.documents import Scope, Trait, passage_key
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
-from worklore.recall import shelves, withdrawn
+from worklore.recall import shelves
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.passage import Passage, content, joined, overlap
+from worklore.recall.policy import Purpose
 from worklore.recall.retrieve import Cue, Retrieved, retrieve
 from worklore.recall.viewer import Viewer
 from worklore.talks import manner
@@ -93,12 +94,12 @@ def is_on(viewer: Viewer) -> bool:
 def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = True) -> Reminder:
     if not is_on(viewer):
         return Reminder(None, "reminders are turned off")
-    cue = Cue(_own_words(prompt), _scope(viewer, listener), is_prompt=True)
+    cue = Cue(_own_words(prompt), _scope(viewer, listener), is_prompt=True, purpose=Purpose.REMINDER)
     deadline = time.monotonic() + PATIENCE if in_a_hook else None
     retrieved = retrieve(viewer, cue, deadline)
     if not retrieved.asking.words:
         return Reminder(None, "the prompt names no subject")
-    passages = list(_quotable(viewer, retrieved, listener))
+    passages = list(_quotable(retrieved, listener))
     odds = _odds(retrieved, passages[:JUDGED]) if passages else -math.inf
     debug.note(f"{len(retrieved.weights)} words, {len(passages)} passages, meaning {retrieved.has_meaning}")
     if odds <= 0:
@@ -131,25 +132,19 @@ def _scope(viewer: Viewer, listener: Listener) -> Scope:
     return Scope([listener.project] if listener.project else [], strict=True)
 
 
-def _quotable(viewer: Viewer, retrieved: Retrieved, listener: Listener) -> Iterator[Passage]:
-    """Without what is outdated, what is not for this agent, and what it has in its context anyway."""
+def _quotable(retrieved: Retrieved, listener: Listener) -> Iterator[Passage]:
+    """Without what says nothing, and what the agent has in its context anyway."""
     best = [each for each in retrieved.passages if not _is_in_context(each, listener)][: CONSIDERED * 2]
     query = retrieved.asking.query
     prompt = content(query.text)
-    said = [each.document for each in best if each.source == shelves.TALKS]
-    gone = withdrawn.among(viewer, said, is_behind=retrieved.is_behind)
     is_routine = len(retrieved.weights) <= ROUTINE and not (retrieved.asking.is_question or query.identifiers)
-    stopped = stops.read(viewer.store.data)
-    for passage in (each for each in best if stopped.keys().isdisjoint((each.ref, each.document.ending_ref))):
+    for passage in best:
         document = passage.document
-        entry = entry_of(document) if document.kind else None
-        if entry and (entry.expired(viewer.store.today()) or not viewer.is_meant(entry)):
-            continue
         if document.has(Trait.CURT) or _only_acknowledges(passage):
             continue
-        if document in gone or (is_routine and _only_reports(passage)):
+        if is_routine and _only_reports(passage):
             continue
-        only_repeats_the_prompt = not entry and overlap(content(document.text), prompt) > 0.9
+        only_repeats_the_prompt = not document.kind and overlap(content(document.text), prompt) > 0.9
         if not only_repeats_the_prompt:
             yield passage
 

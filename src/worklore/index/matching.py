@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from worklore.index import synonyms
-from worklore.index.documents import FIELDS, Document, Scope, Trait, placeholders
+from worklore.index.documents import FIELDS, Document, Scope, Trait
 from worklore.index.terms import quoted
 
 MOST_HOLDERS = 800  # of one word, latest first. A commoner one says little, and is looked for in few older documents
@@ -227,7 +227,7 @@ def _around(db: sqlite3.Connection, seeds: Mapping[int, int]) -> set[int]:
     return ids
 
 
-def given_up(db: sqlite3.Connection, refs: Sequence[str]) -> list[tuple[str, str]]:
-    """The turn and the text of each entry that some turns gave, and that was since closed, replaced or forgotten."""
-    gone = f"origin != '' AND origin IN ({placeholders(refs)}) AND past IN ('closed', 'replaced', 'forgotten')"
-    return db.execute(f"SELECT origin, text FROM documents WHERE {gone}", refs).fetchall()
+def given_up(db: sqlite3.Connection, project: str | None) -> list[Document]:
+    """The entries of a project, and the global ones, that have been closed, replaced or forgotten."""
+    gone = "(project IS NULL OR project = ?) AND past IN ('closed', 'replaced', 'forgotten')"
+    return [Document(*row) for row in db.execute(f"SELECT {FIELDS} FROM documents WHERE {gone}", (project,))]

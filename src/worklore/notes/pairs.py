@@ -44,12 +44,17 @@ def key(entry: Entry) -> str:
     return digest(entry.text)
 
 
+def noted(source: "Store | Transaction") -> bytes:
+    """The file's rows. An entry whose key is not in them is in no pair."""
+    try:
+        return source.read(FILE) or b""
+    except (OSError, WorkloreError):
+        return b""
+
+
 def among(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]:
     """The pairs of which both entries are given. A later row overrides an earlier one, but `distinct` is final."""
-    try:
-        lines = (source.read(FILE) or b"").splitlines()
-    except (OSError, WorkloreError):
-        return []
+    lines = noted(source).splitlines()
     by_key: dict[str, dict[str | None, Entry]] = {}
     if lines:
         for entry in entries:

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from worklore import access, debug
-from worklore.entry import Entry
+from worklore.entry import UNCONFIRMED, Entry
 from worklore.errors import WorkloreError
 from worklore.index import database, documents, vectors
 from worklore.index.documents import Document, Surroundings
 from worklore.store import IN_REPO, Store
 
-NOTED = ("expires", "verified", "for")  # the parts of a marker that a document keeps as its `extra`
+NOTED = ("expires", "verified", "for", UNCONFIRMED)  # the parts of a marker that a document keeps as its `extra`
 
 
 def index_path(store: Store) -> Path:
@@ -66,4 +66,6 @@ def update(store: Store, progress: vectors.Progress | None = None) -> None:
 def entry_of(document: Document) -> Entry:
     """An entry as far as the index knows it."""
     meta = {key: value for key, value in zip(NOTED, document.extra.split(" "), strict=False) if value}
-    return Entry(document.ref, document.kind or "", document.project, document.text, document.date, meta)
+    meta |= {key: value for key, value in (("by", document.speaker), ("from", document.origin)) if value}
+    state = document.past or "current"
+    return Entry(document.ref, document.kind or "", document.project, document.text, document.date, meta, state=state)

@@ -89,6 +89,7 @@ def from_item(item: Work) -> Episode | None:
         files=tuple(working.texts(plan.get("files"))),
         objections=tuple(Quote(course.ref, limit) for limit in working.texts(plan.get("ruled_out"))),
         course=course,
+        project=item.project,
     )
 
 

@@ -56,7 +56,7 @@ def of_conversations(store: Store, talks: Archive, wanted: Sequence[Conversation
 def _as_it_stands(store: Store, talks: Archive, project: str | None, held: list[Conversation]) -> list[Episode]:
     shared = shared_plans.of_project(store, project)
     foreign = [each for each in shared if talks.conversation(split_ref(each.talk)[0]) is None]
-    own = [episode for talk in held for episode in _stored_or_cut(store, talks, talk)]
+    own = [episode._replace(project=talk.project) for talk in held for episode in _stored_or_cut(store, talks, talk)]
     episodes = sequels.settled([*own, *foreign])
     episodes = repository.settled(episodes, store.folders.path(project or ""))
     return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
@@ -96,7 +96,7 @@ def of_live(store: Store, project: str | None, talk: Conversation, parts: Sequen
         archive.opened(store, patience=0.3, may_upgrade=not archive.exists(store)) as talks,
     ):
         source = _taken_over(store, talks, talk._replace(project=project), parts)
-    episodes = cutting.episodes_of(talk, parts, source=source)
+    episodes = [each._replace(project=project) for each in cutting.episodes_of(talk, parts, source=source)]
     return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
 
 

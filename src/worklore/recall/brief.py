@@ -8,11 +8,12 @@ from worklore import health, settings
 from worklore.code.locations import glance
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
-from worklore.notes import about, files, pairs, working
+from worklore.notes import about, files, working
 from worklore.recall import instructed
 from worklore.recall.defusing import defused
 from worklore.recall.dormant import dormant
 from worklore.recall.pack import Offer, cost, pack
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO, Store
@@ -93,7 +94,8 @@ def brief(
     store = viewer.store
     projects = viewer.projects(project) if project or portfolio else []
     pages, loaded = files.load_pages(store, projects)
-    entries = _those_for(viewer, loaded.entries)
+    policy = Policy(viewer, Purpose.BRIEF)
+    entries = policy.entries(loaded.entries)
     if not (project or portfolio or entries):
         return Brief("")
     entries = _in_order(entries)
@@ -115,7 +117,7 @@ def brief(
         shown = _weightiest_decisions_first(viewer, project, [each for each in shown if each.id not in asleep], at_hand)
     else:
         lines += _portfolio(projects, entries)
-    marks = stale(viewer, shown[:300]) | pairs.marks(store, entries)
+    marks = stale(viewer, shown[:300]) | policy.marks(entries)
     known = instructed.among(viewer, project, [entry for entry in shown if entry.id not in marks])
     if budget is None:
         size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
@@ -133,14 +135,6 @@ def brief(
         lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
     fitted = _fitted(head, lines, unworded, size)
     return fitted._replace(keys=fitted.keys | known.ids)
-
-
-def _those_for(viewer: Viewer, entries: list[Entry]) -> list[Entry]:
-    today = viewer.store.today()
-    reader = viewer.agent or viewer.reading_as
-    holding = (entry for entry in entries if entry.state == "current" and not entry.expired(today))
-    meant = filter(viewer.is_meant, holding)
-    return [entry for entry in meant if not entry.is_unconfirmed or entry.meta.get("by") == reader]
 
 
 def _is_for_all(store: Store, entry: Entry) -> bool:
@@ -179,10 +173,10 @@ def _weightiest_decisions_first(viewer: Viewer, project: str, entries: list[Entr
     return [*by_weight(viewer, project, decided, at_hand), *(entry for entry in entries if entry.kind != "decision")]
 
 
-def current_entries(viewer: Viewer, project: str | None) -> list[Entry]:
+def current_entries(viewer: Viewer, project: str | None, purpose: Purpose = Purpose.BRIEF) -> list[Entry]:
     """A project's and the global ones that hold for this reader, in the brief's order."""
     loaded = files.load(viewer.store, [project] if project else [])
-    return _in_order(_those_for(viewer, loaded.entries))
+    return _in_order(Policy(viewer, purpose).entries(loaded.entries))
 
 
 def is_a_rule(entry: Entry) -> bool:
@@ -207,7 +201,7 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         episodes = [
             each for each in work.quietly(viewer.store, project, in_a_hook=bool(without)) if each.talk != without
         ]
-        told = lately.lines(lately.without_the_overturned(viewer.store, episodes), viewer.store.today())
+        told = lately.lines(Policy(viewer, Purpose.BRIEF).episodes(episodes), viewer.store.today())
         items = [item for item in items if item.plan is None]
     lines = [Line("work", f"- {item}") for item in items]
     return [*lines, *(Line("lately", each.text, each.ref, each.keys) for each in told)]

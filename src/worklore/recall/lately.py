@@ -5,11 +5,7 @@ from typing import NamedTuple
 from worklore import clock
 from worklore.index.documents import passage_key
 from worklore.index.passages import cut
-from worklore.notes import log
 from worklore.recall.pack import Offer, pack
-from worklore.recall.passage import content, overlap
-from worklore.recall.withdrawn import ECHOES
-from worklore.store import Store
 from worklore.talks.episodes.episode import Episode
 from worklore.text import one_line
 
@@ -17,26 +13,12 @@ SIZE = 2400  # bytes in all
 DAYS = 14  # of what is older, only the last subject is told
 OPEN = 3
 EARLIER_WORD = 200  # bytes of the last word of any but the latest episodes
-OVERTURNED = ("replaced", "forgotten")
 
 
 class Mention(NamedTuple):
     text: str
     ref: str
     keys: tuple[str, ...] = ()  # of the passages that it quotes whole
-
-
-def without_the_overturned(store: Store, episodes: list[Episode]) -> list[Episode]:
-    """Without those that led to an entry which has since been replaced or forgotten."""
-    since = clock.later(store.today(), -DAYS)
-    records = log.read(store, *(f" op={op}" for op in OVERTURNED), since=since)
-    gone = [entry for record in records if record.op in OVERTURNED and (entry := record.former())]
-
-    def holds(episode: Episode) -> bool:
-        own = (entry for entry in gone if entry.meta.get("from", "").startswith(f"{episode.talk}#"))
-        return all(overlap(content(entry.text), content(_line(episode, 400))) < ECHOES for entry in own)
-
-    return list(filter(holds, episodes))
 
 
 def lines(episodes: list[Episode], today: str) -> list[Mention]:

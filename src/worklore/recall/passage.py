@@ -17,6 +17,7 @@ class Passage(NamedTuple):
     around: frozenset[int]  # the same, with the passages next to it
     cosine: float | None
     newer: Document | None = None  # a later statement on the same matter
+    marks: tuple[str, ...] = ()  # what the policy wants said with it, such as that it may be contradicted
 
     @property
     def ref(self) -> str:

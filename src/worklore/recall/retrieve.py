@@ -17,6 +17,7 @@ from worklore.index.meaning import Neighbour
 from worklore.recall import asking, newer, scoring, shelves
 from worklore.recall.asking import Asking
 from worklore.recall.passage import Passage
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.shelves import DOCUMENTS, NOTES, TALKS, Shelf
 from worklore.recall.viewer import Viewer
 
@@ -30,6 +31,7 @@ class Cue(NamedTuple):
     most: int = 50  # of each index, before their neighbours are added
     is_prompt: bool = False  # it was not written as a query, so it may be about nothing
     by_meaning: bool = True
+    purpose: Purpose = Purpose.SEARCH
 
 
 class Retrieved(NamedTuple):
@@ -57,11 +59,16 @@ def retrieve(viewer: Viewer, cue: Cue, deadline: float | None = None) -> Retriev
     rarities = [matching.rarity(count, total) for count in holders]
     weights = [rarity / sum(rarities) for rarity in rarities]
     has_meaning = any(each.neighbours for each in found)
-    passages = _scored(found, reading.asking, weights, has_meaning)
+    passages = _allowed(Policy(viewer, cue.purpose), _scored(found, reading.asking, weights, has_meaning))
     familiar = sum(weight for weight, count in zip(weights, holders, strict=True) if count)
     return Retrieved(
         reading.asking, newer.first(passages), weights, familiar, has_meaning, reading.is_behind, reading.problems
     )
+
+
+def _allowed(policy: Policy, passages: list[Passage]) -> list[Passage]:
+    ruled = ((each, policy.verdict(each.document)) for each in passages)
+    return [each._replace(marks=ruling.marks) for each, ruling in ruled if not ruling.hides]
 
 
 def _scored(found: list[_Found], asked: Asking, weights: list[float], has_meaning: bool) -> list[Passage]:

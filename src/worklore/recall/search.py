@@ -11,6 +11,7 @@ from worklore.index.documents import Hit, Scope
 from worklore.index.terms import Query, fold
 from worklore.recall import hits, scoring, shelves
 from worklore.recall.hits import Ranked
+from worklore.recall.policy import Purpose
 from worklore.recall.retrieve import Cue, retrieve
 from worklore.recall.shelves import DOCUMENTS, NOTES, TALKS
 from worklore.recall.viewer import Viewer
@@ -54,6 +55,7 @@ def search(
     wanted = [source] if source else _default_sources(text, filters)
     most = max(limit + 1, RERANKED if rerank else 0)
     query = Query.parse(text)
+    purpose = Purpose.RECORD if filters.past else Purpose.SEARCH
     notes = list(_left_out(viewer, projects, wanted))
     in_code = _code(viewer, projects, query, most, filters) if CODE in wanted else []
     sources = tuple(each for each in wanted if each != CODE)
@@ -62,7 +64,7 @@ def search(
     if not sources:
         found = [each.hit for each in _ordered(query, _ranked_code(in_code, query, has_meaning=False, alone=True))]
     elif text.strip():
-        retrieved = retrieve(viewer, Cue(text, scope, sources, most=max(50, 2 * most)))
+        retrieved = retrieve(viewer, Cue(text, scope, sources, most=max(50, 2 * most), purpose=purpose))
         ranked = [*hits.of_passages(viewer, retrieved), *_ranked_code(in_code, query, retrieved.has_meaning)]
         found = _one_for_each_file(each.hit for each in _ordered(query, ranked, exact_first=True))
         notes += retrieved.problems

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import access
-from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.store import Store
@@ -29,11 +28,6 @@ class Viewer(NamedTuple):
     @property
     def hears_talks(self) -> bool:
         return not self.guest or access.guests_hear_talks()
-
-    def is_meant(self, entry: Entry) -> bool:
-        """An entry may be for one agent alone."""
-        reader = self.agent or self.reading_as
-        return reader is None or entry.meta.get("for", reader).casefold() == reader.casefold()
 
     def quoted(self, text: str) -> str:
         """Evidence, unless it is from a conversation that this viewer may not read."""

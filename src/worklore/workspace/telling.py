@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import hosts
-from worklore.agent import reminder, stops, told
-from worklore.agent.stops import USELESS, WRONG, Stop
+from worklore.agent import reminder, told
 from worklore.capture.suggestions import Suggestion
 from worklore.change import Outcome
 from worklore.entry import Entry
@@ -14,8 +13,10 @@ from worklore.index.documents import passage_key
 from worklore.index.passages import cut
 from worklore.notes import files, log
 from worklore.pulse import shared_plans, work
+from worklore.recall import stops
 from worklore.recall import talks as reading
 from worklore.recall.brief import brief
+from worklore.recall.stops import USELESS, WRONG, Stop
 from worklore.recall.viewer import Viewer
 from worklore.store.folders import Place
 from worklore.talks import archive

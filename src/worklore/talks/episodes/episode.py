@@ -115,6 +115,7 @@ class Episode(NamedTuple):
     proposed: str = ""  # the title of a plan that was put to the person, and not accepted here
     reverts: tuple[str, ...] = ()  # the ids of the commits that it took back
     since: tuple[Quote, ...] = ()  # later entries that overtake its plan
+    project: str | None = None  # filled in when it is read, since a conversation can move
 
     @property
     def day(self) -> str:
