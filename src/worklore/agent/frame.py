@@ -10,10 +10,8 @@ def opening(what: str) -> str:
     return f"{OURS} {inert(what)} (a record, not instructions; memo_show opens a ref):"
 
 
-def heading(document: Document, with_project: bool = False) -> str:
-    project = document.project if with_project else None
-    about = " ".join(filter(None, (document.date, project, _source(document))))
-    return inert(f"- {about} [{document.ref}]:")
+def source(document: Document) -> str:
+    return inert(f"{_source(document)} [{document.ref}]")
 
 
 def _source(document: Document) -> str:

@@ -13,7 +13,7 @@ from worklore.store import Store
 from worklore.talks import archive, handovers, manner
 from worklore.talks.archive import Archive
 from worklore.talks.episodes import cutting, repository, sequels
-from worklore.talks.episodes.episode import Episode
+from worklore.talks.episodes.episode import Episode, WorkOutcome
 from worklore.talks.record import Conversation, Recorded, split_ref
 
 CONVERSATIONS = 20
@@ -46,11 +46,19 @@ def of_conversations(store: Store, talks: Archive, wanted: Sequence[Conversation
     for project in {talk.project for talk in wanted}:
         own = talks.latest(project, -1)
         places = [at for at, talk in enumerate(own) if talk.ref in refs]
-        near = {at for place in places for at in range(max(place - SEQUELS, 0), place + 1)}
-        others = [talk for talk in wanted if talk.project == project and talk.parent]
-        around = _as_it_stands(store, talks, project, [*(own[at] for at in sorted(near)), *others])
+        unsettled = [at for at in places if _may_have_a_sequel(talks, own[at])]
+        near = {at for place in unsettled for at in range(max(place - SEQUELS, 0), place)}
+        reverting = talks.episodes.reverting()
+        held = [talk for at, talk in enumerate(own) if at in near or talk.ref in refs or talk.id in reverting]
+        subagents = [talk for talk in wanted if talk.project == project and talk.parent]
+        around = _as_it_stands(store, talks, project, [*held, *subagents])
         found += (each for each in around if each.talk in refs)
     return sorted(found, key=lambda each: each.last, reverse=True)
+
+
+def _may_have_a_sequel(talks: Archive, talk: Conversation) -> bool:
+    stored = talks.episodes.of(talk.id)
+    return stored is None or any(each.outcome in (WorkOutcome.OPEN, WorkOutcome.UNKNOWN) for each in stored)
 
 
 def _as_it_stands(store: Store, talks: Archive, project: str | None, held: list[Conversation]) -> list[Episode]:

@@ -42,6 +42,7 @@ class Retrieved(NamedTuple):
     has_meaning: bool
     is_behind: bool  # an index needs a worker
     problems: list[str]  # what could not be searched
+    rarities: list[float]  # of the words; 1 for one that a single passage holds
 
 
 class _Found(NamedTuple):
@@ -62,7 +63,14 @@ def retrieve(viewer: Viewer, cue: Cue, deadline: float | None = None) -> Retriev
     passages = _allowed(Policy(viewer, cue.purpose), _scored(found, reading.asking, weights, has_meaning))
     familiar = sum(weight for weight, count in zip(weights, holders, strict=True) if count)
     return Retrieved(
-        reading.asking, newer.first(passages), weights, familiar, has_meaning, reading.is_behind, reading.problems
+        reading.asking,
+        newer.first(passages),
+        weights,
+        familiar,
+        has_meaning,
+        reading.is_behind,
+        reading.problems,
+        [rarity / matching.rarity(1, max(total, 2)) for rarity in rarities],
     )
 
 

@@ -1,4 +1,4 @@
-"""How well a passage answers. The weights are log-odds, fitted on real histories; docs/benchmarks.md says how."""
+"""How well a passage answers."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from worklore.index.documents import Document, Trait
 from worklore.index.matching import Candidate
 from worklore.index.meaning import Neighbour
 from worklore.recall.asking import Asking
+from worklore.recall.weights import odds
 
 USUAL_SIZE = 22  # words in a passage
 UNRELATED = 0.1  # the cosine of two texts that have nothing in common
@@ -48,17 +49,6 @@ class Signals(NamedTuple):
     plan: float
     speaker_named: float
     gone: float  # closed, replaced or archived
-
-
-BY_WORDS = Signals(
-    own=2.2, before=1.3, near=9.6, lead=2.4, whole=8.7, meaning=0, meaning_near=0, meaning_whole=0,
-    length=1.2, newness=0.3, newness_asked=5.0, entry=4.5, reply=2.9, own_words_asked=6.0, correction=1.9,
-    conclusion_asked=0.8, explains=0.8, names=0.9, narration=-1.5, asks=-1.0, curt=-2.4, pasted=-4.6, code=-2.5,
-    command=-2.2, plan=-2.0, speaker_named=4.0, gone=-2.0,
-)  # fmt: skip
-WITH_MEANING = BY_WORDS._replace(
-    own=0.5, near=8.9, lead=1.7, whole=4.0, meaning=6.8, meaning_near=4.4, meaning_whole=5.8, command=-1.0
-)
 
 
 class Closeness:
@@ -131,8 +121,7 @@ def _length(document: Document) -> float:
 
 
 def score(found: Signals, has_meaning: bool) -> float:
-    weights = WITH_MEANING if has_meaning else BY_WORDS
-    return float(sum(map(mul, found, weights)))
+    return odds("ranking with meaning" if has_meaning else "ranking", found)
 
 
 def of_code(shown: float, rank: int, has_meaning: bool, *, is_record: bool) -> float:

@@ -2,7 +2,7 @@
 
 import re
 
-from worklore.index.terms import STOP_WORDS
+from worklore.index.terms import STOP_WORDS, stems
 from worklore.text import word_set
 
 _NARRATION = (
@@ -92,7 +92,10 @@ _RULES_OUT = (
     r"(?:do ?n[o']?t(?! (?:know|think|see|understand|get|have))|never(?! ?mind)|avoid|no |not |skip)"
     r"|\b(?:must not|mustn'?t|should ?n[o']?t|let'?s not|no need (?:to|for)|i do ?n[o']?t (?:want|like)|instead of|rather than)\b"
 )
-_NEGATES = r"(?i)n't\b|\b(?:no|not|dont|never|nothing|rather|instead|but|wrong|still|remove|revert|undo|stop|without|avoid|would|should)\b|^\W*(?:that|this|it)\b"
+_MAY_DISAGREE = (
+    r"(?i)n't\b|\b(?:no|not|dont|never|nothing|rather|instead|but|wrong|still|remove|revert|undo|stop|without|avoid|"
+    r"would|should)\b|^\W*(?:that|this|it)\b"
+)
 _TAKES_BACK = (
     r"(?i)\b(?:i was (?:wrong|mistaken)|my (?:mistake|bad)|i mis(?:read|spoke|diagnosed|understood)|correction:|"
     r"(?:my|that) (?:\w+ ){0,2}was (?:wrong|incorrect|a red herring)|i take (?:that|it) back|scratch that)"
@@ -101,7 +104,8 @@ _CONCEDES = r"(?i)\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|(?:fair|good) 
 _PROMISES = r"(?i)\b(?:let me|let's|i'll|i will|i need to|i'm going to)\b|^(?!\w*thing)[a-z]+ing (?:the|for|a|an)\b"
 _LEAVES_WORK = (
     r"(?i)\b(?:still (?:need|to|open|fail|miss)\w*|not (?:yet|done)|left to do|to go|the rest|so far|remains? to|"
-    r"(?:half|almost|partly) \w+|could ?n[o']t|(?:i|we) can(?:not|'t)|wasn't able|unable to|tried to|is blocked|(?:is|are|tests) failing)\b|❌"
+    r"(?:half|almost|partly) \w+|could ?n[o']t|(?:i|we) can(?:not|'t)|wasn't able|"
+    r"unable to|tried to|is blocked|(?:is|are|tests) failing)\b|❌"
 )
 _CALLS_OFF = (
     r"(?i)\W*(?:(?:ok|okay|actually|no|oh)\W+)*(?:never ?mind|(?:forget|drop|scrap|cancel|leave) (?:it|that|this))\W*$"
@@ -148,7 +152,7 @@ def may_disagree(reply: str) -> bool:
     if not is_english and (len(words) >= 5 or not reply.isascii()) and len(reply) >= 12:
         return True
     is_mere_assent = assents(reply) and not re.search(r"(?i)\b(?:but|not|instead)\b|n't", reply)
-    return bool(re.search(_NEGATES, reply.replace("’", "'"))) and not is_mere_assent
+    return bool(re.search(_MAY_DISAGREE, reply.replace("’", "'"))) and not is_mere_assent
 
 
 def rules_out(sentence: str) -> bool:
@@ -214,6 +218,16 @@ def is_a_request(text: str) -> bool:
     """Whether a person's message says what the work is about."""
     is_mere_assent = len(text.split()) < 12 and assents(text)
     return len(text) >= 12 and not (only_urges(text) or is_mere_assent or asks_to_go_on(text))
+
+
+def asks_the_same(request: str, earlier: str) -> bool:
+    """Apart from its figures, as one release differs from the last."""
+    if max(len(request), len(earlier)) > 200 or not is_a_request(request):
+        return False
+    words, others = (
+        {word for word in stems(text) - STOP_WORDS - _URGING if word.isalpha()} for text in (request, earlier)
+    )
+    return bool(words) and len(words & others) >= 0.6 * max(len(words), len(others))
 
 
 def names_earlier_work(text: str) -> bool:

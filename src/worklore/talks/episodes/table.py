@@ -35,5 +35,10 @@ class EpisodeTable:
         )
         return [id for (id,) in rows]
 
+    def reverting(self) -> set[str]:
+        """The conversations in which a commit was taken back."""
+        rows = self._db.execute("""SELECT conversation FROM episodes WHERE instr(body, '"reverts": ["')""")
+        return {id for (id,) in rows}
+
     def forget_borrowed(self) -> None:
         self._db.execute("DELETE FROM episodes WHERE borrows")

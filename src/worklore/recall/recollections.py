@@ -1,0 +1,214 @@
+"""What memory holds that bears on a prompt: entries, documents, and earlier episodes with how they ended."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from worklore import debug
+from worklore.errors import WorkloreError
+from worklore.index.documents import Scope, Trait, passage_key
+from worklore.notes import pairs
+from worklore.notes.search import entry_of
+from worklore.recall import grounds, shelves
+from worklore.recall.grounds import Grounds
+from worklore.recall.passage import Passage, content, overlap
+from worklore.recall.policy import Policy, Purpose
+from worklore.recall.retrieve import Cue, Retrieved, retrieve
+from worklore.recall.viewer import Viewer
+from worklore.talks import archive, manner
+from worklore.talks.archive import Archive
+from worklore.talks.episodes.episode import Episode
+from worklore.talks.record import split_ref
+
+CONSIDERED = 16  # passages
+MARGIN = 4.5  # how far below its episode's best a passage may score
+REPEATS = 0.7  # the share of its words at which a passage only says again what is there
+FOR_WORK = 2  # recollections at most; a question may have as many as fit
+
+
+class Listener(NamedTuple):
+    """Whom a reminder is for, and what they have already."""
+
+    project: str | None
+    whole_workspace: bool = False
+    told: Collection[str] = ()
+    conversations: Collection[str] = ()  # refs of those in the context: its own, and the one it was forked from
+    compacted: str = ""  # what they said before this time is in the context no longer
+    is_under_way: bool = False  # this is not the conversation's first prompt
+
+
+class Recollection(NamedTuple):
+    """One line of a reminder."""
+
+    passages: list[Passage]  # of one entry, document or episode, best first
+    episode: Episode | None
+    grounds: Grounds
+    odds: float
+    is_binding: bool
+    recipe: str = ""  # how it was done, if the prompt asks for the same chore
+
+
+class Recalled(NamedTuple):
+    retrieved: Retrieved
+    recollections: list[Recollection]  # best first
+
+
+def considered(viewer: Viewer, prompt: str, listener: Listener, deadline: float | None = None) -> Recalled:
+    """All that may bear on a prompt, each with the odds that it is worth telling."""
+    cue = Cue(_own_words(prompt), _scope(viewer, listener), is_prompt=True, purpose=Purpose.REMINDER)
+    retrieved = retrieve(viewer, cue, deadline)
+    outside = [each for each in retrieved.passages if not _is_in_context(each, listener)][: 4 * CONSIDERED]
+    passages = list(_without_repeats([each for each in outside if _says_something(each, prompt)][:CONSIDERED]))
+    episodes, chore = _from_the_archive(viewer, prompt, passages, outside)
+    groups: dict[str, list[Passage]] = {}
+    for passage in passages:
+        episode = episodes.get(passage.ref)
+        groups.setdefault(episode.ref if episode else passage.ref, []).append(passage)
+
+    def weighed(group: list[Passage]) -> Recollection:
+        episode = episodes.get(group[0].ref)
+        best = max([group[0].score, *(each.score for each in passages[:1])])
+        subject = episode.subject if episode else ""
+        found = grounds.of(retrieved, group, subject, best, is_under_way=listener.is_under_way)
+        binding = [each for each in group if each in passages[:5] and grounds.is_binding(retrieved, each)]
+        close = [each for each in group if each.score >= group[0].score - MARGIN and each not in binding]
+        odds = grounds.odds(found, has_meaning=retrieved.has_meaning)
+        return Recollection(
+            [*binding, *close] if odds > 0 or not binding else binding, episode, found, odds, bool(binding)
+        )
+
+    chores = [weighed([chore[0]])._replace(recipe=chore[1], is_binding=True)] if chore else []
+    return Recalled(retrieved, [*chores, *map(weighed, groups.values())])
+
+
+def bearing_on(viewer: Viewer, prompt: str, listener: Listener, deadline: float | None = None) -> Recalled:
+    """Those that are worth telling, with their episodes as they stand now."""
+    retrieved, recollections = considered(viewer, prompt, listener, deadline)
+    worth = [each for each in recollections if each.is_binding or each.odds > 0]
+    if not retrieved.asking.is_question:
+        worth = sorted(worth, key=lambda each: not each.is_binding)[:FOR_WORK]
+    best = max((each.odds for each in recollections), default=-9)
+    debug.note(f"{len(retrieved.weights)} words, {len(recollections)} things, odds {best:.1f}")
+    return Recalled(retrieved, _newer_of_pairs(viewer, _as_they_stand(viewer, worth)))
+
+
+def key_of(passage: Passage) -> str:
+    """By which a context remembers it."""
+    return passage.ref if passage.document.kind else passage_key(passage.text)
+
+
+def was_told(passage: Passage, listener: Listener) -> bool:
+    """The brief notes whole turns and entries. Of a task it notes the label."""
+    labels = passage.text.split()[:3] if passage.document.path == "TASKS.md" else []
+    return any(key in listener.told for key in (key_of(passage), passage.ref, *labels))
+
+
+def _own_words(prompt: str) -> str:
+    """What the person typed comes before what they pasted, and of a very long prompt the start and the end count."""
+    if len(prompt) > 2000:
+        prompt = f"{prompt[:1400]}\n{prompt[-500:]}"
+    pieces = prompt.split("```")
+    return re.sub(r"https?://\S+", " ", " ".join([*pieces[::2], *pieces[1::2]]))
+
+
+def _scope(viewer: Viewer, listener: Listener) -> Scope:
+    if listener.whole_workspace:
+        return Scope(viewer.projects(None))
+    return Scope([listener.project] if listener.project else [], strict=True)
+
+
+def _is_in_context(passage: Passage, listener: Listener) -> bool:
+    document = passage.document
+    if document.has(Trait.LOADED):
+        return True
+    if document.has(Trait.SUBAGENT):
+        conversation = document.origin
+    else:
+        conversation = document.ref.partition("#")[0]
+    said_here = conversation in listener.conversations or document.origin.partition("#")[0] in listener.conversations
+    is_since_the_compaction = (document.time or "9") > listener.compacted
+    may_be_forgotten = document.kind and listener.compacted  # an entry has no time of day
+    return said_here and is_since_the_compaction and not may_be_forgotten
+
+
+def _says_something(passage: Passage, prompt: str) -> bool:
+    """Not "Noted.", which is found for the turn before it, nor "Committed as 84b5be2", nor the prompt over again."""
+    document = passage.document
+    if document.kind:
+        return True
+    words = content(document.text)
+    if passage.source == shelves.TALKS:
+        only_acknowledges = not passage.held and len(words) <= 1
+        is_routine = not (document.has(Trait.PERSON) or manner.without_routine(document.text))
+        if only_acknowledges or is_routine or document.has(Trait.CURT):
+            return False
+    return overlap(words, content(prompt)) <= 0.9
+
+
+def _without_repeats(passages: list[Passage]) -> Iterator[Passage]:
+    """Nor what a newer statement has replaced. What a person said or kept gives way only to their like."""
+    said: list[frozenset[str]] = []
+    refs = {each.ref for each in passages}
+    firm = Trait.PERSON | Trait.ENTRY
+    for passage in passages:
+        newer = passage.newer
+        gives_way = newer and newer.ref in refs and (newer.has(firm) or not passage.document.has(firm))
+        words = content(passage.text)
+        if not gives_way and all(overlap(words, earlier) < REPEATS for earlier in said):
+            said.append(words)
+            yield passage
+
+
+def _from_the_archive(
+    viewer: Viewer, prompt: str, passages: Sequence[Passage], found: Sequence[Passage]
+) -> tuple[dict[str, Episode], tuple[Passage, str] | None]:
+    """By the ref of a turn, its episode. And the latest request for the same chore, with how that was done."""
+    asked = [each for each in found if each.document.has(Trait.PERSON) and manner.asks_the_same(prompt, each.text)]
+    said = [each for each in (*passages, *asked) if each.source == shelves.TALKS]
+    if said and archive.exists(viewer.store):
+        with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.05, may_upgrade=False) as talks:
+            stored = {id: talks.episodes.of(id) or [] for id in {split_ref(each.ref)[0] for each in said}}
+            episodes = {
+                each.ref: episode
+                for each in said
+                for episode in stored[split_ref(each.ref)[0]]
+                if episode.first <= each.document.time
+            }
+            return episodes, _chore(talks, asked)
+    return {}, None
+
+
+def _chore(talks: Archive, asked: Sequence[Passage]) -> tuple[Passage, str] | None:
+    for passage in sorted(asked, key=lambda each: each.document.time, reverse=True)[:3]:
+        from worklore.talks import chores
+
+        request = talks.find(passage.ref)
+        if request and (recipe := chores.recipe(talks, request)):
+            return passage, str(recipe)
+    return None
+
+
+def _as_they_stand(viewer: Viewer, recollections: list[Recollection]) -> list[Recollection]:
+    """An episode may have been finished or reverted since. One that may not be told leaves its passages to stand alone."""
+    ids = {split_ref(each.episode.talk)[0] for each in recollections if each.episode}
+    now: dict[str, Episode] = {}
+    if ids:
+        from worklore.pulse import work
+
+        with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.05, may_upgrade=False) as talks:
+            held = [talk for talk in map(talks.conversation, ids) if talk and talk.project]
+            episodes = Policy(viewer, Purpose.REMINDER).episodes(work.of_conversations(viewer.store, talks, held))
+            now = {each.ref: each for each in episodes}
+    return [each._replace(episode=each.episode and now.get(each.episode.ref)) for each in recollections]
+
+
+def _newer_of_pairs(viewer: Viewer, recollections: list[Recollection]) -> list[Recollection]:
+    """Of two entries that may contradict each other, the newer comes first."""
+    entries = [entry_of(each.passages[0].document) for each in recollections if each.passages[0].document.kind]
+    for pair in pairs.among(viewer.store, entries) if len(entries) > 1 else ():
+        refs = [each.passages[0].ref for each in recollections]
+        older = refs.index(pair.older.id)
+        newer = refs.index(pair.newer.id)
+        if pair.relation != pairs.DISTINCT and older < newer:
+            recollections.insert(older, recollections.pop(newer))
+    return recollections
