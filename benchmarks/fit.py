@@ -39,7 +39,7 @@ RANKING = Signals(
 )  # fmt: skip
 RANKING_WITH_MEANING = RANKING._replace(own=1, near=9, whole=4, meaning=7, meaning_near=4, meaning_whole=6, command=-1)
 SOFTNESS = 3  # points of score that make a passage e times as likely to be the answer
-RANKING_PENALTY = 0.5
+RANKING_PENALTY = 2
 SPEAKING_PENALTY = 1.0
 
 # What each outcome counts for. A missed answer to a question costs more than a line too many beside it.
