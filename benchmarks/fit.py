@@ -24,7 +24,7 @@ import trials
 from trials import RankingTrial, SpeakingTrial
 
 from worklore.recall import weights
-from worklore.recall.grounds import Grounds
+from worklore.recall.grounds import ANSWERING, SPEAKING, Grounds
 from worklore.recall.recollections import FOR_WORK
 from worklore.recall.scoring import Signals
 
@@ -135,7 +135,7 @@ def by_occasion(heard: Sequence[SpeakingTrial]) -> list[list[SpeakingTrial]]:
 
 def told(occasion: list[SpeakingTrial], by: numpy.ndarray) -> list[SpeakingTrial]:
     worth = [each for each in occasion if each.is_binding or numpy.dot(each.grounds, by) > 0]
-    return worth[:4] if occasion[0].grounds[Grounds._fields.index("asks")] else worth[:FOR_WORK]
+    return worth[:4] if occasion[0].is_answering else worth[:FOR_WORK]
 
 
 def figures(own: Sequence[SpeakingTrial], labels: dict[str, str], by: numpy.ndarray) -> Iterator[str]:
@@ -161,7 +161,8 @@ def write_unlabelled(live: Sequence[SpeakingTrial], labels: dict[str, str], path
     """The likeliest first."""
 
     def odds(trial: SpeakingTrial) -> float:
-        return weights.odds("speaking", Grounds(*trial.grounds)) + 2 * trial.is_binding + random.gauss(0, 0.7)
+        table = ANSWERING if trial.is_answering else SPEAKING
+        return weights.odds(table, Grounds(*trial.grounds)) + 2 * trial.is_binding + random.gauss(0, 0.7)
 
     likely = [each for occasion in by_occasion(live) for each in sorted(occasion, key=odds, reverse=True)[:LIKELY]]
     shown = ("history", "key", "before", "prompt", "line", "after")
@@ -197,13 +198,18 @@ def main() -> None:
         live = gathering.of(trials.of_live_prompts, gathering.all, with_meaning=False)
         if options.unlabelled:
             return write_unlabelled(live, labels, options.unlabelled)
-        print("speaking")
-        asked = gathering.of(trials.of_questions, gathering.questioned, with_meaning=False)
-        by_words = speaking([*asked, *live], labels, [0] * len(Grounds._fields))
-        write("speaking", by_words)
-        print("speaking with meaning")
-        asked = gathering.of(trials.of_questions, gathering.questioned, with_meaning=True)
-        write("speaking with meaning", speaking([*asked, *live], labels, by_words))
+        for table in (ANSWERING, SPEAKING):
+            start = [0.0] * len(Grounds._fields)
+            for name, with_meaning in ((table, False), (f"{table} with meaning", True)):
+                print(name)
+                asked = gathering.of(trials.of_questions, gathering.questioned, with_meaning=with_meaning)
+                own = [
+                    each
+                    for each in (*asked, *live)
+                    if each.is_answering == (table == ANSWERING) or each.kind == "unrelated"
+                ]
+                start = speaking(own, labels, start)
+                write(name, start)
     return None
 
 

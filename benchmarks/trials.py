@@ -28,7 +28,7 @@ from worklore import Workspace, hosts
 from worklore.agent import reminder
 from worklore.capture import run
 from worklore.index.documents import Scope
-from worklore.recall import recollections
+from worklore.recall import grounds, recollections
 from worklore.recall.recollections import Listener, Recollection
 from worklore.recall.retrieve import Cue, retrieve
 from worklore.recall.viewer import Viewer
@@ -52,6 +52,7 @@ class SpeakingTrial(NamedTuple):
     key: str  # of a live trial's label
     grounds: list[float]
     is_binding: bool
+    is_answering: bool  # which table weighs it
     is_answer: bool
     prompt: str = ""
     line: str = ""
@@ -100,19 +101,20 @@ def of_questions(data: Path, name: str, with_meaning: bool) -> list[SpeakingTria
     with afterwards(data, name, with_meaning=with_meaning) as viewer:
         for question in questions_of(data, name):
             kind = question.type if question.type in ("prompt", "unrelated") else "question"
-            for each, line in _considered(viewer, question.text, Listener(name)):
+            for each, line, is_answering in _considered(viewer, question.text, Listener(name)):
                 is_answer = kind != "unrelated" and question.is_answered_by(line)
-                grounds = list(map(float, each.grounds))
-                trials.append(SpeakingTrial(name, kind, question.text, "", grounds, each.is_binding, is_answer))
+                signals = list(map(float, each.grounds))
+                trials.append(
+                    SpeakingTrial(name, kind, question.text, "", signals, each.is_binding, is_answering, is_answer)
+                )
     return trials
 
 
-def _considered(viewer: Viewer, prompt: str, listener: Listener) -> list[tuple[Recollection, str]]:
+def _considered(viewer: Viewer, prompt: str, listener: Listener) -> Iterator[tuple[Recollection, str, bool]]:
     retrieved, found = recollections.considered(viewer, prompt, listener)
-    return [
-        (each, reminder.line(each._replace(passages=reminder.quoted(each, retrieved)), retrieved.asking.query))
-        for each in found
-    ]
+    for each in found:
+        line = reminder.line(each._replace(passages=reminder.quoted(each, retrieved)), retrieved.asking.query)
+        yield each, line, grounds.is_answering(retrieved.asking, listener.is_under_way)
 
 
 def of_live_prompts(data: Path, name: str, with_meaning: bool) -> list[SpeakingTrial]:
@@ -145,13 +147,21 @@ def _prompts_of(name: str, conversation: Conversation, viewer: Viewer) -> Iterat
         occasion = f"{conversation.name}#{at}"
         listener = Listener(name, is_under_way=at != places[0])
         before = next((one_line(act.text)[-300:] for act in reversed(acts[:at]) if isinstance(act, Reply)), "")
-        for each, line in _considered(viewer, prompt, listener):
+        for each, line, is_answering in _considered(viewer, prompt, listener):
             key = digest(
                 occasion, each.episode.ref if each.episode else each.passages[0].text, each.recipe != "", size=10
             )
             shown = (one_line(typed.own_words(prompt) or prompt, 500), line, before, what_followed(acts[at + 1 : end]))
             yield SpeakingTrial(
-                name, "live", occasion, key, list(map(float, each.grounds)), each.is_binding, False, *shown
+                name,
+                "live",
+                occasion,
+                key,
+                list(map(float, each.grounds)),
+                each.is_binding,
+                is_answering,
+                False,
+                *shown,
             )
 
 

@@ -68,7 +68,7 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
 
 
 def quoted(recollection: Recollection, retrieved: Retrieved) -> list[Passage]:
-    return recollection.passages[: FOR_A_QUESTION if retrieved.asking.is_question else FOR_WORK]
+    return recollection.passages[: FOR_A_QUESTION if retrieved.asking.wants_an_answer else FOR_WORK]
 
 
 def line(recollection: Recollection, query: Query, with_project: bool = False) -> str:

@@ -25,6 +25,7 @@ _URGING = word_set(
 )
 _PAST = word_set("we our did didn didnt was wasn were had went told said decided chose earlier yesterday remind again")
 _PRESENT = r"\b(?:now|currently|moment|status|leave off|left off|end up|in the end|finally|still|latest|these days)\b"
+_ASKS_FOR_WORK = r"(?i)\b(?:can|could|would|shall|should) (?:you|we)\b|\blet'?s\b"
 _OPENS_A_QUESTION = word_set("what why how where which when who whats did does is are was were remind")
 
 
@@ -32,6 +33,7 @@ class Asking(NamedTuple):
     query: Query
     words: list[Word]
     is_question: bool
+    wants_an_answer: bool  # it is a question, and no request for work in the form of one
     looks_back: bool  # it asks what happened, or how we do things
     wants_latest: bool
     about_me: bool  # "what did I say ..."
@@ -59,6 +61,7 @@ def read(text: str, speakers: Collection[str] = (), *, is_prompt: bool = False) 
         query,
         [Word(word, names_a_date and (word in MONTHS or word[0].isdigit())) for word in telling[:MOST_WORDS]],
         is_question,
+        wants_an_answer=is_question and len(text) < 400 and not re.search(_ASKS_FOR_WORK, text),
         looks_back=is_question and not _PAST.isdisjoint(typed),
         wants_latest=bool(re.search(_PRESENT, text[:2000].lower())),
         about_me=is_question and not {"i", "my"}.isdisjoint(typed),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 from worklore import debug
@@ -9,7 +10,7 @@ from worklore.errors import WorkloreError
 from worklore.index.documents import Scope, Trait, passage_key
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
-from worklore.recall import grounds, shelves
+from worklore.recall import grounds, shelves, weights
 from worklore.recall.grounds import Grounds
 from worklore.recall.passage import Passage, content, overlap
 from worklore.recall.policy import Policy, Purpose
@@ -23,6 +24,7 @@ from worklore.talks.record import split_ref
 CONSIDERED = 16  # passages
 MARGIN = 4.5  # how far below its episode's best a passage may score
 REPEATS = 0.7  # the share of its words at which a passage only says again what is there
+RECENT = timedelta(hours=6)
 FOR_WORK = 2  # recollections at most; a question may have as many as fit
 
 
@@ -65,14 +67,16 @@ def considered(viewer: Viewer, prompt: str, listener: Listener, deadline: float 
         episode = episodes.get(passage.ref)
         groups.setdefault(episode.ref if episode else passage.ref, []).append(passage)
 
+    table = grounds.table_for(retrieved.asking, is_under_way=listener.is_under_way, has_meaning=retrieved.has_meaning)
+    lately = (viewer.store.now() - RECENT).isoformat()
+    now = grounds.Circumstances(passages[0].score if passages else 0, listener.is_under_way, lately)
+
     def weighed(group: list[Passage]) -> Recollection:
         episode = episodes.get(group[0].ref)
-        best = max([group[0].score, *(each.score for each in passages[:1])])
-        subject = episode.subject if episode else ""
-        found = grounds.of(retrieved, group, subject, best, is_under_way=listener.is_under_way)
+        found = grounds.of(retrieved, group, episode.subject if episode else "", now)
         binding = [each for each in group if each in passages[:5] and grounds.is_binding(retrieved, each)]
         close = [each for each in group if each.score >= group[0].score - MARGIN and each not in binding]
-        odds = grounds.odds(found, has_meaning=retrieved.has_meaning)
+        odds = weights.odds(table, found)
         return Recollection(
             [*binding, *close] if odds > 0 or not binding else binding, episode, found, odds, bool(binding)
         )
@@ -85,7 +89,7 @@ def bearing_on(viewer: Viewer, prompt: str, listener: Listener, deadline: float 
     """Those that are worth telling, with their episodes as they stand now."""
     retrieved, recollections = considered(viewer, prompt, listener, deadline)
     worth = [each for each in recollections if each.is_binding or each.odds > 0]
-    if not retrieved.asking.is_question:
+    if not grounds.is_answering(retrieved.asking, listener.is_under_way):
         worth = sorted(worth, key=lambda each: not each.is_binding)[:FOR_WORK]
     best = max((each.odds for each in recollections), default=-9)
     debug.note(f"{len(retrieved.weights)} words, {len(recollections)} things, odds {best:.1f}")

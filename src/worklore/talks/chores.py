@@ -48,7 +48,7 @@ def recipe(talks: Archive, request: Recorded) -> Recipe | None:
     by_program = {commands.core(command): one_line(command.partition("\n")[0], 110) for command in ran}
     programs = {" ".join(program[:2]) for command in ran for program in commands.programs(command)}
     special = programs.difference(_ANY_WORK_ENDS_SO)
-    is_more_than_a_check = len(special) > 1 or (special and not files)
+    is_more_than_a_check = len(special) > 1 or (special and len(by_program) > 1)
     if len(files) > MOST_FILES or len(by_program) > MOST_COMMANDS or not is_more_than_a_check:
         return None
     return Recipe(files, list(by_program.values()))
