@@ -72,8 +72,7 @@ def test_history_goes_newest_first_and_says_what_is_left(user, source):
 
 
 def asks(talk):
-    origin = {"session_id": talk.session, "transcript_path": talk.path, "cwd": talk.folder}
-    return "memo_store" in talk.user.hook("Stop", **origin).get("reason", "")
+    return "memo_store" in talk.hook("Stop")
 
 
 def test_the_agent_is_asked_once_after_real_work(user, source):

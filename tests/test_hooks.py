@@ -82,6 +82,39 @@ def test_a_host_that_compacts_early_is_captured_early(user, source):
     assert "memo_store" in str(user.hook("Stop", transcript_path=filled(user.home / "t.jsonl", 85_000)))
 
 
+@pytest.mark.parametrize(
+    ("own", "projects", "is_asked"),
+    [
+        ({}, {}, False),
+        ({"autoCompactWindow": 100_000}, {}, True),
+        ({"modelSettings": {"opus": {"autoCompactWindow": 100_000}}}, {}, True),
+        ({"modelSettings": {"haiku": {"autoCompactWindow": 100_000}}}, {}, False),
+        ({"autoCompactWindow": 100_000, "modelSettings": {"opus": {"autoCompactWindow": "auto"}}}, {}, False),
+        ({"autoCompactWindow": 100_000}, {"autoCompactWindow": 180_000}, False),
+        ({"autoCompactWindow": [], "modelSettings": 3}, {}, False),
+    ],
+)
+def test_the_window_that_claude_code_is_set_to_compact_at_counts(user, source, own, projects, is_asked):
+    user.write(user.home / ".claude/settings.json", json.dumps(own))
+    user.write(source / ".claude/settings.local.json", json.dumps(projects))
+    reply = user.hook("Stop", transcript_path=filled(user.home / "t.jsonl", 60_000), model="opus[1m]")
+    assert ("memo_store" in str(reply)) == is_asked
+
+
+@pytest.mark.parametrize(("version", "key"), [("2.1.163", "hookSpecificOutput"), ("2.1.99", "decision")])
+def test_claude_code_is_asked_without_an_error_where_its_release_can_be(user, source, version, key):
+    path = append(user.home / "t.jsonl", [claude_row("user", "Go on") | {"version": version}])
+    assert next(iter(user.hook("Stop", transcript_path=filled(path, 150_000)))) == key
+
+
+@pytest.mark.parametrize("entrypoint", ["sdk-cli", "sdk-ts", "sdk-py"])
+def test_a_headless_run_is_captured_and_not_asked(user, source, entrypoint):
+    path = append(user.home / "t.jsonl", [claude_row("user", "Rename the price field") | {"entrypoint": entrypoint}])
+    assert user.hook("Stop", transcript_path=filled(path, 150_000)) == {}
+    assert "memo_store" not in str(user.hook("UserPromptSubmit", prompt="Go on", transcript_path=path))
+    eventually(lambda: user.json("talks")["total"] or user.found("Working", "--source", "talks"))
+
+
 def test_with_a_model_the_agent_is_left_alone_at_70_percent(user, source):
     user.model({"changes": []})
     path = append(user.home / "t.jsonl", [claude_row("user", "Let us plan the loan expiry job")])

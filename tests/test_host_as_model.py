@@ -100,3 +100,86 @@ def test_a_prompt_that_the_hosts_server_cut_is_a_failure(host, model):
     model.script = answering(tokens_read=2048)
     with pytest.raises(ModelError, match="cut the prompt"):
         ask(host, "Shelf after shelf of seed packets.\n" * 2000 + QUESTION)
+
+
+# Which model, and who pays
+
+
+def request_for(user, model, spec):
+    assert Model(Store(user.workspace), "capture", spec).ask(QUESTION, Door) == Door(**ANSWER)
+    return model.requests[-1]
+
+
+@pytest.mark.hosts
+def test_claude_code_requests_its_small_model_at_low_effort(user, model):
+    agents.Claude(user, model)
+    user.set(ANTHROPIC_MODEL="opus", CLAUDE_CODE_EFFORT_LEVEL="max")
+    request = request_for(user, model, "host:claude")
+    assert request["model"].startswith("claude-haiku")
+    assert request["output_config"]["effort"] == "low"
+    assert request_for(user, model, "host:claude:sonnet")["model"].startswith("claude-sonnet")
+
+
+@pytest.mark.hosts
+def test_claude_code_pays_with_its_login_unless_the_person_asks(user, model):
+    agents.Claude(user, model)
+    request_for(user, model, "host:claude")
+    assert {sender.credential for sender in model.senders} == {"Bearer subscription"}
+    (user.home / ".claude/.credentials.json").unlink()
+    with pytest.raises(ModelError, match=r"not handed ANTHROPIC_API_KEY.*host_api_key = true"):
+        request_for(user, model, "host:claude")
+    user.write(user.home / ".config/worklore/config.toml", "host_api_key = true\n")
+    request_for(user, model, "host:claude")
+    assert model.senders[-1].credential == "dummy"
+
+
+def codex_with_openai(user, model):
+    """Set to its dearest model, with OpenAI's own provider at the scripted address."""
+    codex = agents.Codex(user, model)
+    dearest = f'model = "gpt-6.3-astra"\nmodel_reasoning_effort = "xhigh"\nopenai_base_url = "{model.url}/v1"'
+    user.swap(user.home / ".codex/config.toml", 'model = "scripted"\nmodel_provider = "rig"', dearest)
+    user.set(CODEX_API_KEY="billed")
+    return codex
+
+
+@pytest.mark.hosts
+def test_codex_requests_its_small_model_at_low_effort_with_its_login(user, model):
+    codex_with_openai(user, model).run("login", "--with-api-key", stdin="login")
+    request = request_for(user, model, "host:codex")
+    assert (request["model"], request["reasoning"]["effort"]) == ("gpt-6-luna", "low")
+    assert request_for(user, model, "host:codex:gpt-6.2-sol")["model"] == "gpt-6.2-sol"
+    assert {sender.credential for sender in model.senders} == {"Bearer login"}
+
+
+@pytest.mark.hosts
+def test_codex_with_only_a_key_is_handed_it_on_request(user, model):
+    codex_with_openai(user, model)
+    assert "not handed CODEX_API_KEY" in user.run("start", user.repository("app"), "--model", "host:codex")
+    user.write(user.home / ".config/worklore/config.toml", "host_api_key = true\n")
+    request_for(user, model, "host:codex")
+    assert model.senders[-1].credential == "Bearer billed"
+
+
+@pytest.mark.parametrize(
+    ("agent", "named"),
+    [
+        pytest.param(agents.Codex, "scripted", marks=pytest.mark.hosts),
+        pytest.param(agents.Pi, "rig/scripted", marks=pytest.mark.hosts),
+        pytest.param(agents.OpenCode, "rig/scripted", marks=pytest.mark.more_hosts),
+    ],
+)
+def test_a_host_with_another_providers_model_keeps_it_unless_one_is_named(user, model, agent, named):
+    agent(user, model)
+    assert request_for(user, model, f"host:{agent.name}")["model"] == "scripted"
+    for config in (".pi/agent/models.json", ".config/opencode/opencode.json"):
+        if (path := user.home / config).exists():
+            path.write_text(path.read_text().replace('"scripted"', '"smaller"'))
+    assert request_for(user, model, f"host:{agent.name}:{named.replace('scripted', 'smaller')}")["model"] == "smaller"
+
+
+@pytest.mark.more_hosts
+def test_gemini_requests_its_small_model(user, model):
+    agents.Gemini(user, model)
+    user.set(GEMINI_MODEL="gemini-2.5-pro")
+    request_for(user, model, "host:gemini")
+    assert "flash" in model.senders[-1].path

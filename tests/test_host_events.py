@@ -188,7 +188,7 @@ def test_replies():
     hooks = hosts.hooks("gemini")
     context = {"hookSpecificOutput": {"hookEventName": "AfterTool", "additionalContext": "Text"}}
     assert hooks.reply({"hook_event_name": "AfterTool"}, "Text") == context
-    assert hosts.hooks("claude").reply({"hook_event_name": "Stop"}, "Text") == {"decision": "block", "reason": "Text"}
+    assert hosts.hooks("codex").reply({"hook_event_name": "Stop"}, "Text") == {"decision": "block", "reason": "Text"}
 
 
 @pytest.mark.parametrize(

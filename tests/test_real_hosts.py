@@ -142,7 +142,7 @@ def test_without_a_model_the_live_agent_is_asked_once_at_70_percent(user, model,
     nearly_full = {"claude": 150_000, "gemini": 450_000}.get(host.name, 72_000)
     model.script = [Step("will be compacted soon", tools=store, tokens=nearly_full)]
     model.script += [Step(cue, tokens=nearly_full) for cue in ("Make a plan.", "Go on.", "And then?")]
-    agent = start(host)
+    agent = start(host).attended()
     agent.options = []
     asked = [
         [request.count("will be compacted soon") for request in agent.say(p)]
@@ -156,6 +156,39 @@ def test_without_a_model_the_live_agent_is_asked_once_at_70_percent(user, model,
         "gemini",
     ):  # the others carry the question in the system prompt, unscripted
         assert [(entry["text"], entry["by"]) for entry in user.entries()] == [(EXTRACTED, host.name)]
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        *(
+            pytest.param(host, marks=pytest.mark.hosts)
+            for host in (agents.Claude, agents.Codex, agents.Pi, agents.Copilot)
+        ),
+        pytest.param(agents.OpenCode, marks=pytest.mark.more_hosts),
+    ],
+)
+def test_a_headless_run_is_never_asked(user, model, start, host):
+    user.set(WORKLORE_DEBUG=1)
+    nearly_full = {"claude": 150_000, "copilot": 92_000}.get(host.name, 72_000)
+    model.script = [Step(cue, tokens=nearly_full) for cue in ("Make a plan.", "Go on.")]
+    agent = start(host)
+    agent.options = []
+    assert "will be compacted soon" not in str([agent.say("Make a plan."), agent.say("Go on.")])
+    assert "a program waits for the answer" in (user.home / ".local/share/worklore/debug.log").read_text()
+
+
+@pytest.mark.hosts
+def test_claude_code_is_asked_before_the_window_that_it_was_set_to_and_shows_no_error(user, model, start):
+    model.script = [Step("Make a plan.", tokens=60_000), Step("Go on.", tokens=70_000)]
+    claude = start(agents.Claude).attended()
+    claude.options = []
+    claude.say("/autocompact 100k")
+    assert "will be compacted soon" in claude.say("Make a plan.")[-1]
+    (transcript,) = user.home.glob(".claude/projects/*/*.jsonl")
+    assert "hook_blocking_error" not in transcript.read_text()
+    claude.say("Go on.")
+    assert model_server.SUMMARY in claude.say("And then?")[-1]
 
 
 @pytest.mark.hosts

@@ -108,6 +108,12 @@ def rows_in(output: str) -> list[Row]:
     return [row for line in output.split("\n") if (row := parse_row(line))]
 
 
+def first_row(path: Path, within: int = 400_000) -> Row | None:
+    with suppress(OSError), path.open("rb") as file:
+        return parse_row(file.readline(within))
+    return None
+
+
 def last_rows(path: Path, holding: bytes, within: int = 400_000) -> Iterator[Row]:
     """The rows near the end of a file that hold some text, last first."""
     with suppress(OSError), path.open("rb") as file:

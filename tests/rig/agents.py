@@ -7,6 +7,7 @@ import signal
 import socket
 import struct
 import subprocess
+import threading
 import uuid
 from pathlib import Path
 
@@ -29,6 +30,7 @@ class Agent:
     name = ""
     full = 95_000  # reported tokens at which the host compacts
     options = ()
+    is_attended = False
     for_commands = ()  # the options with which it runs the scripted model's commands unasked
 
     def __init__(self, user, model, is_connected=True):
@@ -62,6 +64,25 @@ class Agent:
         self.send(prompt)
         return [json.dumps(request) for request in self.model.requests[seen:]]
 
+    def converse(self, args, exchange):
+        """Run the host as an editor would. `exchange` writes rows with `send`, and reads up to one with `until`."""
+        with self.spawn(*args, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+            watchdog = threading.Timer(400, os.killpg, (child.pid, signal.SIGKILL))
+            watchdog.start()
+            try:
+                exchange(
+                    lambda **row: print(json.dumps(row), file=child.stdin, flush=True),
+                    lambda key, value: next(row for row in map(json.loads, child.stdout) if row.get(key) == value),
+                )
+                child.communicate()
+            finally:
+                watchdog.cancel()
+
+    def attended(self):
+        """From now on a person is at the other end, as far as the host's hooks can tell."""
+        self.is_attended = True
+        return self
+
     def allow_commands(self):
         self.options = (*self.options, *self.for_commands)
         return self
@@ -79,6 +100,15 @@ class Claude(Agent):
     def configure(self):
         self.user.set(ANTHROPIC_BASE_URL=self.model.url, ANTHROPIC_API_KEY="dummy", ANTHROPIC_MODEL="claude-sonnet-4-5")
         self.user.set(DISABLE_AUTOUPDATER=1, DISABLE_TELEMETRY=1, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1)
+        self.log_in()
+
+    def log_in(self):
+        login = {"accessToken": "subscription", "expiresAt": 4102444800000, "scopes": ["user:inference"]}
+        self.write(".claude/.credentials.json", {"claudeAiOauth": login})
+
+    def attended(self):
+        self.user.set(CLAUDE_CODE_ENTRYPOINT="claude-vscode")
+        return self
 
     def send(self, prompt):
         flag = "--resume" if self.session else "--session-id"
@@ -111,6 +141,22 @@ class Codex(Agent):
         return self
 
     def send(self, prompt):
+        def as_an_editor(send, until):
+            send(id=1, method="initialize", params={"clientInfo": {"name": "rig", "version": "1"}})
+            until("id", 1)
+            send(method="initialized")
+            if self.session:
+                send(id=2, method="thread/resume", params={"threadId": self.session})
+            else:
+                send(id=2, method="thread/start", params={"cwd": os.getcwd()})
+            self.session = until("id", 2)["result"]["thread"]["id"]
+            turn = {"threadId": self.session, "input": [{"type": "text", "text": prompt}]}
+            send(id=3, method="turn/start", params=turn)
+            until("method", "turn/completed")
+
+        if self.is_attended:
+            self.converse(["app-server"], as_an_editor)
+            return
         which = ["resume", self.session] if self.session else []
         out = self.run("exec", "--json", *self.options, *which, "-", stdin=prompt)
         self.session = json.loads(out.splitlines()[0])["thread_id"]
@@ -126,7 +172,15 @@ class Pi(Agent):
         self.write(".pi/agent/settings.json", chosen)
 
     def send(self, prompt):
-        self.run("-p", *(["--continue"] if self.session else []), prompt)
+        def as_an_editor(send, until):
+            send(type="prompt", message=prompt)
+            until("type", "agent_settled")
+
+        which = ["--continue"] if self.session else []
+        if self.is_attended:
+            self.converse(["--mode", "rpc", *which], as_an_editor)
+        else:
+            self.run("-p", *which, prompt)
         self.session = True
 
 
@@ -166,6 +220,7 @@ class Gemini(Agent):
 class OpenCode(Agent):
     name = "opencode"
     full = 99_000
+    server = None
 
     def configure(self):
         off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
@@ -180,9 +235,18 @@ class OpenCode(Agent):
 
     def send(self, prompt):
         which = ["--session", self.session] if self.session else ["--title", "Test"]
-        self.session = json.loads(self.run("run", "--format", "json", *which, stdin=prompt).splitlines()[0])[
-            "sessionID"
-        ]
+        if self.is_attended:
+            if not self.server:
+                self.server = self.spawn("serve", "--hostname", "127.0.0.1", "--port", "4096", stdout=subprocess.PIPE)
+                next(line for line in self.server.stdout if "listening" in line)
+            which += ["--attach", "http://127.0.0.1:4096"]
+        out = self.run("run", "--format", "json", *which, stdin=prompt)
+        self.session = json.loads(out.splitlines()[0])["sessionID"]
+
+    def stop(self):
+        if self.server:
+            os.killpg(self.server.pid, signal.SIGKILL)
+            self.server.communicate()
 
 
 class OpenClaw(Agent):

@@ -55,6 +55,13 @@ class Forced(NamedTuple):
     namespace: str | None = None
 
 
+class Sender(NamedTuple):
+    """Of a request: where it went, and what it was paid with."""
+
+    path: str
+    credential: str | None
+
+
 def decide(body, script):
     """Return (text, tool call or None, prompt tokens to report)."""
     history = [json.dumps(m) for m in body.get("messages") or body.get("input") or body.get("contents") or []]
@@ -200,6 +207,7 @@ class Handler(BaseHTTPRequestHandler):
             text = ""
             call = {"id": f"call_{next(ids)}", "name": name, "namespace": namespace, "args": args}
         self.server.requests.append(body)
+        self.server.senders.append(Sender(path, self.headers.get("x-api-key") or self.headers.get("authorization")))
         answer = render(body, text, call, tokens)
         self.reply([answer] if path.endswith("streamGenerateContent") else answer)
 
@@ -225,6 +233,7 @@ class Handler(BaseHTTPRequestHandler):
 def start():
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.requests = []
+    server.senders = []
     server.script = []
     server.forced = []
     server.url = f"http://127.0.0.1:{server.server_port}"

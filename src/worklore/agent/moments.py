@@ -203,7 +203,7 @@ class _Moment:
         if asks_to_save(prompt) and self._visit.hand_over("prompt"):
             self._update_context(saving=True, ask=False)
             self._ask(Occasion.ASKED)
-        elif self._visit.context.ask:
+        elif self._visit.context.ask and not self._is_headless():
             self._update_context(ask=False)
             self._ask(Occasion.CONTEXT_FULL if self._visit.context.full else Occasion.WORK_DONE)
 
@@ -228,7 +228,13 @@ class _Moment:
             return  # the model extracts, so the agent is left alone
         self._ask_at_a_stop(Occasion.CONTEXT_FULL)
 
+    def _is_headless(self) -> bool:
+        return self._hooks.is_headless(self._visit.origin, self._payload)
+
     def _ask_at_a_stop(self, occasion: Occasion) -> None:
+        if self._is_headless():
+            debug.note("silent: a program waits for the answer, and another turn would replace it")
+            return
         self._update_context(was_asked=True)
         if self._hooks.can_go_on:
             self._update_context(saving=True)

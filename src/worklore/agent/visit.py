@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -117,8 +117,6 @@ class Visit:
         return True
 
     def start_worker(self, trigger: str, project: str | None) -> None:
-        import subprocess
-
         job = {
             "host": self.origin.host,
             "path": os.path.abspath(self.origin.transcript),
@@ -126,12 +124,19 @@ class Visit:
             "project": project,
             "trigger": trigger,
         }
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "worklore", "--workspace", str(self.root), "worker", json.dumps(job)],
-            cwd=disk.private_folder(self.data),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=shells.unseen(),
-        )
+        start_worker(self.root, job)
+
+
+def start_worker(root: Path, job: Mapping[str, str | None]) -> None:
+    """It outlives this process. `job` has the fields of a `HandedOver`."""
+    import subprocess
+
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", "worklore", "--workspace", str(root), "worker", json.dumps(job)],
+        cwd=disk.private_folder(settings.folder_for("data", root)),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=shells.unseen(),
+    )

@@ -20,13 +20,21 @@ if TYPE_CHECKING:
 @click.option("--title", default="", metavar="TEXT", help="Of an export, take only the conversations so titled.")
 @click.option("--past", is_flag=True, help="Take in the project's earlier conversations, from every host.")
 @click.option("--dry-run", is_flag=True, help="With --past: only say what that would cost.")
-def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool, dry_run: bool) -> None:
+@click.option("--stop", is_flag=True, help="With --past: have the model stop reading them in the background.")
+def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool, dry_run: bool, stop: bool) -> None:
     """Store conversations, and keep what matters in them. With no FILE, sweep the connected hosts."""
     if (past and paths) or (dry_run and not past):
         raise click.UsageError("--past takes no FILE, and --dry-run goes with --past.")
+    if stop and (dry_run or not past):
+        raise click.UsageError("--stop goes with --past, and not with --dry-run.")
     if title and not paths:
         raise click.UsageError("--title goes with a FILE.")
     capturing = workspace().capturing()
+    if stop:
+        stopped = capturing.stop_past(project)
+        said = [f"The model stops on the past of {name}, after the conversations in hand." for name in stopped]
+        emit({"stopped": stopped}, said or ["No past is being read."])
+        return
     if dry_run:
         cost = capturing.cost_of_past(project)
         emit(
@@ -82,5 +90,5 @@ def _additions(used: "Usage") -> Iterator[str]:
 @command("worker JOB", hidden=True)
 @click.argument("job")
 def worker(job: str) -> None:
-    """Capture one transcript for a hook."""
+    """Capture one transcript for a hook, or read the past for `start`."""
     report(workspace().capturing().for_a_hook(HandedOver(**json.loads(job))))

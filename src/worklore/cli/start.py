@@ -10,9 +10,10 @@ from worklore.cli.agents import carry_out
 from worklore.cli.common import Undoing, command, emit, on_terminal, progress, root, wants_json, workspace
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
-from worklore.workspace import Workspace, connecting, doctor, first_run, leaks, printed, scheduling, setup
+from worklore.workspace import Workspace, choosing, connecting, doctor, first_run, leaks, printed, scheduling, setup
 
 BRIEF_LINES = 22
+WITH_A_MODEL = "With a model, each conversation is digested and PROJECT.md stays current by itself."
 
 
 def _say(*lines: object) -> None:
@@ -24,11 +25,13 @@ def _say(*lines: object) -> None:
     "folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option("--connect", is_flag=True, help="Connect every agent that is installed, without asking.")
+@click.option("--model", metavar="MODEL", help="Use this model, such as host:claude, and have it read the past.")
 @click.option("--in-repo", is_flag=True, help="Keep the project's PROJECT.md in DIR/.worklore/, to share it by git.")
 @click.option("--no-past", is_flag=True, help="Do not take in the conversations that the project has had so far.")
 @click.option("--verbose", "-v", is_flag=True, help="Show each change to an agent's settings, and the whole brief.")
-def start(folder: Path | None, connect: bool, in_repo: bool, no_past: bool, verbose: bool) -> None:
+def start(folder: Path | None, connect: bool, model: str | None, in_repo: bool, no_past: bool, verbose: bool) -> None:
     """Set up memory for a project, take in its past conversations, and print its brief."""
+    named = None if model is None else choosing.checked(model)
     if not workspace().exists():
         made = setup.init(root())
         _say(f"{made.status.capitalize()} the workspace {root()}.", *made.notes)
@@ -45,7 +48,7 @@ def start(folder: Path | None, connect: bool, in_repo: bool, no_past: bool, verb
         past = first_run.take_in_past(in_it.viewer(), project.id, step, declined=no_past)
     _say(harvested if verbose else harvested.in_short(), past)
     connected = _offer_agents(connect, verbose)
-    _offer_model(connected)
+    _offer_model(project.id, connected, named)
     _offer_schedule()
     brief = in_it.brief(project.id, reader=setup.usual_agent(root()))
     search = first_run.search_to_try(in_it.viewer(), project.id)
@@ -87,20 +90,71 @@ def _offer_agents(connect: bool, verbose: bool) -> list[str]:
     return connecting.connected_to(root())
 
 
-def _offer_model(connected: list[str]) -> None:
-    if "model" in settings.user_config() or settings.model_for("capture"):
+def _offer_model(project: str, connected: list[str], named: str | None) -> None:
+    """Nothing is sent to a model unless the person says so here."""
+    store = workspace().owners_store()
+    if not named and (state := choosing.state_of_past(store, project)):
+        _say(state)
         return
-    what = "A model would also turn each conversation into decisions, next actions and blockers, unasked."
-    if not on_terminal():
-        _say(f'No model is set. {what} Set model = "host:claude" or the like in {settings.user_config_path()}.')
+    if settings.model_for("capture") and not named:
+        _offer_past(project)
         return
-    _say(
-        f"{what}\nAn agent's own login needs no API key, and its calls count against that plan. `worklore usage` shows them."
-    )
-    choices = ", ".join(["none", *(f"host:{name}" for name in connected if name in connecting.MODELS), "PROVIDER:NAME"])
-    while (chosen := click.prompt(f"Model ({choices})", default="none").strip()) != "none" and ":" not in chosen:
-        _say("Type one of those forms.")
-    setup.set_user_config("model", chosen)
+    if not named and "model" in settings.user_config():
+        return
+    if not (named or on_terminal()):
+        example = next((offer.spec for offer in choosing.offers(connected)), "host:claude")
+        _say(f"No model is set. {WITH_A_MODEL} To choose one: worklore start --model {example}")
+        return
+    cost = choosing.cost_of_past(store, project)
+    if named not in (None, choosing.NONE) and cost.calls:
+        _say(cost)
+    chosen = named or _ask_for_a_model(choosing.offers(connected), cost)
+    choosing.choose(chosen)
+    if chosen != choosing.NONE:
+        _switch_on(chosen, project, cost)
+
+
+def _ask_for_a_model(offers: list[choosing.ModelOffer], cost: choosing.PastCost) -> str:
+    _say(WITH_A_MODEL, *(f"  {offer.spec:<14}{offer.meaning}" for offer in offers))
+    _say(f"  {'none':<14}send nothing; or name an API as PROVIDER:NAME")
+    if cost.calls:
+        _say(cost)
+    default = next((offer.spec for offer in offers if offer.is_small), choosing.NONE)
+    short_answers = {"y": default, "yes": default, "n": choosing.NONE, "no": choosing.NONE}
+    while True:
+        answer = click.prompt("Model", default=default)
+        try:
+            return choosing.checked(short_answers.get(answer.strip().lower(), answer))
+        except WorkloreError as error:
+            _say(error)
+
+
+def _switch_on(model: str, project: str, cost: choosing.PastCost) -> None:
+    key = choosing.key_needed(model) if on_terminal() else None
+    if key and click.confirm(f"That agent is not logged in. Bill the calls to {key}?", default=False):
+        choosing.allow_billing()
+    _say("The model is set. `worklore usage` shows its calls.")
+    if hindrance := choosing.hindrance(model):
+        _say(f"Nothing was sent. {hindrance} Then run `worklore start` again.")
+    elif cost.calls:
+        _read_past(project, cost)
+
+
+def _offer_past(project: str) -> None:
+    """The model was chosen earlier, with no word of what this project would cost."""
+    cost = choosing.cost_of_past(workspace().owners_store(), project)
+    if not cost.calls:
+        return
+    _say(cost)
+    if on_terminal() and click.confirm("Have your model read them?", default=True):
+        _read_past(project, cost)
+    else:
+        _say(f"To have your model read them: worklore capture --past --project {project}")
+
+
+def _read_past(project: str, cost: choosing.PastCost) -> None:
+    choosing.read_past(workspace().owners_store(), project, cost)
+    _say("They are read in the background. `worklore doctor` says how far; `worklore capture --past --stop` stops it.")
 
 
 def _offer_schedule() -> None:

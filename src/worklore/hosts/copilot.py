@@ -181,6 +181,12 @@ class CopilotHooks(Hooks):
                 return Fill(used, window, int(window * _COMPACTS_AT))
         return None
 
+    def is_headless(self, origin: Origin, payload: Row) -> bool:
+        """Only its system prompt says so."""
+        prompts = last_rows(Path(origin.transcript), b'"system.message"', 20_000_000)
+        latest = next((row for row in prompts if row.get("type") == "system.message" and not row.get("agentId")), None)
+        return "running in non-interactive mode" in text(latest, "data", "content")[:500]
+
     def reply(self, payload: Row, text: str) -> Row:
         match self.event_name(payload):
             case "Stop":

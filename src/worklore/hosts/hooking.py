@@ -24,6 +24,10 @@ from worklore.parts import OURS, Author
 from worklore.shapes import Row, mapping, number, text
 
 
+def as_context(payload: Row, text: str) -> Row:
+    return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}}
+
+
 class Hooks:
     """The defaults speak the hook protocol that Claude Code introduced, which our own shims use too."""
 
@@ -70,6 +74,10 @@ class Hooks:
             return None
         return Fill(used, window, number(payload, "compacts_at") or window)
 
+    def is_headless(self, origin: Origin, payload: Row) -> bool:
+        """Whether a program waits for the agent's answer. By default, as a shim reports it."""
+        return payload.get("headless") is True
+
     def last_compaction(self, origin: Origin) -> str:
         """For a host that announces none: something that changes with each compaction."""
         return ""
@@ -78,7 +86,7 @@ class Hooks:
         """The hook's output that puts a text in front of the agent."""
         if self.event_name(payload) == "Stop":
             return {"decision": "block", "reason": text}
-        return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}}
+        return as_context(payload, text)
 
     def event_name(self, payload: Row) -> str:
         name = text(payload, "hook_event_name")

@@ -21,14 +21,25 @@ class ModelReply(NamedTuple):
     cost: float | None = None  # in US dollars
 
 
+def model_option(model: str) -> list[str]:
+    return ["--model", model] if model else []
+
+
 class Runner(ABC):
     program: str
+    has_small_model = False  # else, with no model named, it answers with the one that it is set to
+    login_check: tuple[str, ...] = ()  # the arguments with which it fails unless it is logged in
+
+    def billed_keys(self) -> tuple[str, ...]:
+        """The variables with an API key that it would use in place of its login."""
+        return ()
 
     @abstractmethod
-    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
+    def headless(self, prompt: str, schema: str, model: str, query: Query) -> Invocation:
         """A run that can only answer, whatever the user's settings allow.
 
         It offers no tool, fires no hook, reads no file that the prompt mentions, and leaves no conversation in a project.
+        An empty `model` stands for the small one.
         """
 
     def answer(self, output: str) -> ModelReply:

@@ -9,20 +9,34 @@ import socket
 import subprocess
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from worklore import disk, hosts, settings
 from worklore.hosts import connection, places
-from worklore.hosts.running import ModelReply
+from worklore.hosts.running import Invocation, ModelReply
 from worklore.model import Caps, ModelError, context
 from worklore.services import http
 from worklore.settings import Table
 from worklore.text import one_line, tokens
 
-_FORMS = f"none, host:NAME ({', '.join(hosts.AS_MODELS)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
+FORMS = f"none, host:NAME[:MODEL] ({', '.join(hosts.AS_MODELS)}), command:PROGRAM ARGS, local:NAME or PROVIDER:NAME"
+MAY_BILL_KEY = "host_api_key"  # in the user's config
+
+
+def is_well_formed(spec: str) -> bool:
+    kind, _, rest = spec.partition(":")
+    if kind == "host":
+        host, _, model = rest.partition(":")
+        return host in hosts.AS_MODELS and not model.startswith("-")
+    return bool(kind and rest.strip())
+
+
+def host_of(spec: str) -> str | None:
+    kind, _, rest = spec.partition(":")
+    return rest.partition(":")[0] if kind == "host" else None
 
 
 def call(spec: str, prompt: str, schema: str, caps: Caps, config: Table) -> ModelReply:
@@ -39,10 +53,11 @@ def call(spec: str, prompt: str, schema: str, caps: Caps, config: Table) -> Mode
 
 def _answer(spec: str, prompt: str, schema: str, caps: Caps, config: Table) -> ModelReply:
     kind, _, rest = spec.partition(":")
-    if not rest.strip() or (kind == "host" and rest not in hosts.AS_MODELS):
-        raise ModelError(f"that is not a model. Use {_FORMS}.")
+    if not is_well_formed(spec):
+        raise ModelError(f"that is not a model. Use {FORMS}.")
     if kind == "host":
-        return _host(rest, prompt, schema, caps)
+        host, _, model = rest.partition(":")
+        return _host(host, model.strip(), prompt, schema, caps)
     if kind != "command":
         return _api(kind, rest, prompt, schema, caps, config)
     try:
@@ -56,8 +71,8 @@ def obstacle(spec: str, config: Table) -> str | None:
     kind, _, rest = spec.partition(":")
     try:
         if kind in ("host", "command"):
-            if kind == "host":
-                program = hosts.traits(rest).program
+            if host := host_of(spec):
+                program = hosts.traits(host).program
             else:
                 program = shlex.split(rest, posix=sys.platform != "win32")[0]
             if shutil.which(os.path.expanduser(program)):
@@ -78,24 +93,46 @@ def obstacle(spec: str, config: Table) -> str | None:
     return None
 
 
-def _host(name: str, prompt: str, schema: str, caps: Caps) -> ModelReply:
-    runner = hosts.runner(name)
-    scratch = disk.private_folder(settings.scratch_folder())
-    env = {**_environment_of(name), "PWD": str(scratch)}
+def key_needed_by(host: str) -> str | None:
+    """The variable with the API key that a host is not handed, if it has no login to use instead."""
+    with _in_its_place(host):
+        withheld = _withheld_keys(host)
+        if not withheld:
+            return None
+        try:
+            _run_host(host, Invocation(list(hosts.runner(host).login_check), ""), Caps())
+        except ModelError:
+            return withheld[0]
+    return None
 
-    def query(args: list[str]) -> str:
-        return _run([runner.program, *args], "", caps, env, scratch)
 
+def how_to_pay(host: str, key: str) -> str:
+    return (
+        f"{hosts.traits(host).title} is not logged in, and is not handed {key} unasked. Log in to it, "
+        f"or have the calls billed to that key: set {MAY_BILL_KEY} = true in {settings.user_config_path()}."
+    )
+
+
+def _host(name: str, model: str, prompt: str, schema: str, caps: Caps) -> ModelReply:
     try:
-        run = runner.headless(prompt, schema, query)
+        with _in_its_place(name):
+            return _ask_host(name, model, prompt, schema, caps)
+    except ModelError:
+        if shutil.which(hosts.traits(name).program) and (key := key_needed_by(name)):
+            raise ModelError(how_to_pay(name, key)) from None
+        raise
+
+
+def _ask_host(name: str, model: str, prompt: str, schema: str, caps: Caps) -> ModelReply:
+    runner = hosts.runner(name)
+    try:
+        run = runner.headless(prompt, schema, model, lambda args: _run_host(name, Invocation(args, ""), caps))
     except (ValueError, LookupError, TypeError) as error:
         raise ModelError(
             f"the tools of {hosts.traits(name).title} cannot be switched off ({error}), so it was sent nothing. "
             "Upgrade it and worklore, or choose another model."
         ) from None
-    for file, content in run.files.items():
-        disk.replace(scratch / file, content.encode())
-    output = _run([runner.program, *run.args], run.stdin, caps, {**env, **run.env}, scratch)
+    output = _run_host(name, run, caps)
     try:
         return runner.answer(output)
     except (ValueError, LookupError, TypeError):
@@ -104,13 +141,28 @@ def _host(name: str, prompt: str, schema: str, caps: Caps) -> ModelReply:
         ) from None
 
 
-def _environment_of(host: str) -> Mapping[str, str]:
+def _run_host(host: str, run: Invocation, caps: Caps) -> str:
+    scratch = disk.private_folder(settings.scratch_folder())
+    for file, content in run.files.items():
+        disk.replace(scratch / file, content.encode())
+    withheld = _withheld_keys(host)
+    env = {name: value for name, value in places.environment().items() if name not in withheld}
+    command = [hosts.runner(host).program, *run.args]
+    return _run(command, run.stdin, caps, {**env, "PWD": str(scratch), **run.env}, scratch)
+
+
+def _withheld_keys(host: str) -> list[str]:
+    if settings.setting(settings.user_config(), MAY_BILL_KEY, False, settings.user_config_path()):
+        return []
+    return [name for name in hosts.runner(host).billed_keys() if os.environ.get(name)]
+
+
+def _in_its_place(host: str) -> AbstractContextManager[None]:
     """Its login is where it was connected, which a schedule's environment does not say."""
     here = places.current(host)
     connected = connection.places_of(hosts.installer(host))
     place = here if here or here in connected else connected[0]
-    with places.within(host, place):
-        return places.environment()
+    return places.within(host, place)
 
 
 def _run(

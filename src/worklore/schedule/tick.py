@@ -13,7 +13,7 @@ from worklore.config import WEEKDAYS
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, ledger
 from worklore.review import escalations, outbox, slots
-from worklore.schedule import unchanged
+from worklore.schedule import past, unchanged
 from worklore.secrets import redact
 from worklore.store import Store, git, machine
 
@@ -113,6 +113,7 @@ class Tick:
         calls = self._calls()
         wanted = syncs(self.store)
         self._job("capture", self._capture, every=115)
+        self._job("past", lambda: past.go_on(store), every=115)
         if "git" in wanted:
             self._job("git", self._git)
             store.reload()

@@ -12,6 +12,7 @@ from worklore.errors import WorkloreError
 from worklore.hosts.reading import Transcript
 from worklore.index.vectors import Progress
 from worklore.recall.viewer import Viewer
+from worklore.schedule import past
 from worklore.team import exchange
 
 if TYPE_CHECKING:
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
 
 
 class HandedOver(NamedTuple):
-    """What a hook asks of its worker."""
+    """What a hook or `start` asks of its worker."""
 
-    host: str
-    path: str
-    session: str
-    project: str | None
     trigger: str
+    host: str = ""
+    path: str = ""
+    session: str = ""
+    project: str | None = None
 
 
 class Capturing:
@@ -55,8 +56,15 @@ class Capturing:
 
     def past(self, project: str | None = None, progress: Progress | None = None) -> Report:
         store = self._workspace.owners_store()
-        sources = sweep.not_taken_in(store, self._workspace.project_meant(project), _has_a_model())
+        project = self._workspace.project_meant(project)
+        if project and project in past.unfinished(store) and _has_a_model():
+            return past.resume(store, project, progress)
+        sources = sweep.not_taken_in(store, project, _has_a_model())
         return run.capture(store, sources, again=True, progress=progress)
+
+    def stop_past(self, project: str | None = None) -> list[str]:
+        """Have the model stop reading in the background. Returns the projects whose past it had not finished."""
+        return past.stop(self._workspace.owners_store(), self._workspace.project_meant(project))
 
     def cost_of_past(self, project: str | None = None) -> sweep.Past:
         return sweep.past(self._workspace.owners_store(), self._workspace.project_meant(project), _has_a_model())
@@ -69,7 +77,12 @@ class Capturing:
             if job.trigger == "team":
                 return Report(notes=exchange.run(root))
             store = self._workspace.owners_store()
-            return worker.work(store, job.host, Path(job.path), job.session, job.project, job.trigger)
+            report = Report()
+            if job.trigger != "past":
+                report = worker.work(store, job.host, Path(job.path), job.session, job.project, job.trigger)
+            if job.trigger in ("past", "end"):
+                past.go_on(store)
+            return report
         except Exception as error:  # nobody reads a worker's output, so this is how the failure comes to light
             health.record(data, "capture", str(error) or repr(error))
             raise

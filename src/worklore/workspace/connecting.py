@@ -18,7 +18,6 @@ from worklore.services import team
 from worklore.team import mirror
 
 HOSTS = hosts.NAMES
-MODELS = hosts.AS_MODELS
 TOKEN = team.TOKEN
 Target = Path | str  # a workspace, or the address of a server
 

@@ -11,7 +11,7 @@ from worklore.hosts import connection, places
 from worklore.model import JOBS, Model
 from worklore.notes import files, reviews, working
 from worklore.review import outbox, record
-from worklore.schedule import system, tick
+from worklore.schedule import past, system, tick
 from worklore.services import team
 from worklore.store import Store, machine, markdown, writer
 from worklore.sync import conflicts
@@ -204,6 +204,7 @@ def _capture(store: Store) -> Iterator[Problem | str]:
     if waiting or unread:
         backlog += " (`worklore capture`)"
     yield f"Last capture: {last.succeeded or 'none yet'}; backlog: {backlog}"
+    yield from (past.status(store, project) for project in past.unfinished(store))
     models = _models(store)
     yield f"Model: {', '.join(model.name for model in models) or 'none, so only plain statements are extracted'}"
     for paused in filter(None, (model.paused() for model in models)):

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
-from worklore import access, hosts, settings
+from worklore import hosts
 from worklore.capture import run, suggestions, sweep
 from worklore.code.locations import glance
 from worklore.errors import WorkloreError
@@ -48,8 +48,6 @@ def take_in_past(viewer: Viewer, project: str, progress: Progress | None, *, dec
     lines = [f"{found}, {plural(report.changes, 'entry', 'entries')}. The conversations stay on this machine."]
     if candidates := suggestions.waiting(store, [project]):
         lines.append(suggestions.hint(len(candidates)))
-    if settings.model_for("capture") and access.is_shared(store, project):
-        lines.append(f"No model has read them. {later} has yours do so; --dry-run says the cost.")
     return TakenIn(counts.total(), [*lines, *problems, *report.errors])
 
 

@@ -31,7 +31,7 @@ def usual_agent(root: Path) -> str:
     return next(iter(connection.connected(root)), "claude")
 
 
-def set_user_config(key: str, value: str) -> None:
+def set_user_config(key: str, value: str | bool) -> None:
     path = settings.user_config_path()
     document = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
     document[key] = value

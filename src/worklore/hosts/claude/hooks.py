@@ -3,14 +3,18 @@
 import os
 from pathlib import Path
 
+from worklore import disk
 from worklore.hosts import borrowing
 from worklore.hosts.claude import TRAITS
+from worklore.hosts.claude.folders import home
 from worklore.hosts.claude.rows import input_tokens
 from worklore.hosts.events import Fill, Origin
-from worklore.hosts.hooking import Hooks
-from worklore.shapes import Row, last_rows, number
+from worklore.hosts.hooking import Hooks, as_context
+from worklore.shapes import Row, dig, last_rows, number, text
 
 _USUAL_WINDOW = 200_000
+_RESERVE = 33_000  # it compacts so far below a window that the person has set
+_CONTEXT_AT_STOP_SINCE = (2, 1, 163)
 
 
 class ClaudeHooks(Hooks):
@@ -24,9 +28,43 @@ class ClaudeHooks(Hooks):
         if not used:
             return None
         window = number(payload, "context_window", "context_window_size") or _USUAL_WINDOW
-        compaction_window = min(_setting("CLAUDE_CODE_AUTO_COMPACT_WINDOW") or window, window)
+        chosen = _setting("CLAUDE_CODE_AUTO_COMPACT_WINDOW") or _saved_window(origin, text(payload, "model"))
         percent = _setting("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") or 100
-        return Fill(used, window, compaction_window * percent // 100)
+        if not _RESERVE < chosen < window:
+            return Fill(used, window, window * percent // 100)
+        return Fill(used, window, min(chosen * percent // 100, chosen - _RESERVE))
+
+    def is_headless(self, origin: Origin, payload: Row) -> bool:
+        entrypoint = os.environ.get("CLAUDE_CODE_ENTRYPOINT") or _latest(payload, "entrypoint")
+        return entrypoint.startswith("sdk-")
+
+    def reply(self, payload: Row, text: str) -> Row:
+        """A blocked Stop is shown as an error, but an older release goes on in no other way."""
+        if self.event_name(payload) == "Stop" and _takes_context_at_stop(payload):
+            return as_context(payload, text)
+        return super().reply(payload, text)
+
+
+def _takes_context_at_stop(payload: Row) -> bool:
+    version = tuple(int(part) for part in _latest(payload, "version").split(".")[:3] if part.isdecimal())
+    return len(version) < 3 or version >= _CONTEXT_AT_STOP_SINCE
+
+
+def _latest(payload: Row, key: str) -> str:
+    """What the transcript last said of the program that writes it."""
+    rows = last_rows(Path(text(payload, "transcript_path")), f'"{key}"'.encode())
+    return next(filter(None, (text(row, key) for row in rows)), "")
+
+
+def _saved_window(origin: Origin, model: str) -> int:
+    """`autoCompactWindow`. The nearest file counts, and in it the model's own value, which `/autocompact` writes."""
+    project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or origin.cwd, ".claude")
+    for file in (project / "settings.local.json", project / "settings.json", home() / "settings.json"):
+        saved = disk.read_json(file)
+        for table in (dig(saved, "modelSettings", model.partition("[")[0]), saved):
+            if dig(table, "autoCompactWindow") is not None:
+                return number(table, "autoCompactWindow")
+    return 0
 
 
 def _tokens_used(transcript: Path) -> int:

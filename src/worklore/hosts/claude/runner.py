@@ -8,15 +8,22 @@ from worklore.hosts.running import Invocation, ModelReply, Query, Runner
 from worklore.shapes import dig, number, text
 
 _NO_MENTIONED_FILES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}  # else it sends along the file at each @path
+_LOW_EFFORT = {"CLAUDE_CODE_EFFORT_LEVEL": "low"}  # the person's own value would outrank `--effort`
 
 
 class ClaudeRunner(Runner):
     program = TRAITS.program
+    has_small_model = True
+    login_check = ("auth", "status")
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
+    def billed_keys(self) -> tuple[str, ...]:
+        return ("ANTHROPIC_API_KEY",)
+
+    def headless(self, prompt: str, schema: str, model: str, query: Query) -> Invocation:
         quiet = ["--safe-mode", "--no-session-persistence", "--tools", "", "--system-prompt", "Answer as asked."]
         args = ["-p", *quiet, "--strict-mcp-config", "--output-format", "json", "--json-schema", schema]
-        return Invocation(args, prompt, _NO_MENTIONED_FILES)
+        args += ["--model", model or "haiku", "--effort", "low"]
+        return Invocation(args, prompt, _NO_MENTIONED_FILES | _LOW_EFFORT)
 
     def answer(self, output: str) -> ModelReply:
         result = json.loads(output)

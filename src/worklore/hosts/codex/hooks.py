@@ -10,7 +10,7 @@ from worklore.hosts.events import Fill, Origin
 from worklore.hosts.hooking import Hooks
 from worklore.hosts.tools import Ending, Request, action_of
 from worklore.parts import Action
-from worklore.shapes import Row, dig, last_rows, mapping, number, text
+from worklore.shapes import Row, dig, first_row, last_rows, mapping, number, text
 
 _ERROR_OPENINGS = ("error:", "error[", "fatal:", "npm err", "npm error", "panic:", "make: ***", "failed ")
 _ERROR_ENDINGS = (": command not found", ": no such file or directory", ": permission denied")
@@ -36,6 +36,10 @@ class CodexHooks(Hooks):
             if used and window:
                 return Fill(used, window, _compaction_limit() or window)
         return None
+
+    def is_headless(self, origin: Origin, payload: Row) -> bool:
+        """Codex notes only how a conversation began."""
+        return text(first_row(Path(origin.transcript)), "payload", "source") == "exec"
 
 
 def _item(call: str, transcript: Path) -> Row | None:

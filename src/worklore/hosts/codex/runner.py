@@ -7,9 +7,11 @@ asked for all three, and each is emptied for the run.
 import json
 
 from worklore import settings
+from worklore.errors import WorkloreError
 from worklore.hosts.codex import TRAITS
-from worklore.hosts.running import Invocation, ModelReply, Query, Runner
-from worklore.shapes import dig, number, rows_in, text
+from worklore.hosts.codex.folders import home
+from worklore.hosts.running import Invocation, ModelReply, Query, Runner, model_option
+from worklore.shapes import Row, dig, listed, mapping, number, rows_in, text
 
 _FEATURES_TO_REACH_THE_MODEL = (
     "enable_request_compression",
@@ -35,18 +37,28 @@ _SETTINGS = (
     "tools.update_plan.enabled=false",
 )
 _NO_SHELL_OR_FILES = {"CODEX_EXEC_SERVER_URL": "none"}
+_SMALL_FAMILIES = ("-luna", "-mini")  # Codex has no alias for its small model, and its catalogue no mark
 
 
 class CodexRunner(Runner):
     program = TRAITS.program
+    has_small_model = True
+    login_check = ("login", "status")
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
+    def billed_keys(self) -> tuple[str, ...]:
+        """Another provider has no subscription, and needs its key."""
+        return () if _has_another_provider() else ("CODEX_API_KEY", "OPENAI_API_KEY")
+
+    def headless(self, prompt: str, schema: str, model: str, query: Query) -> Invocation:
         features_off = [f"--disable={name}" for name in _features(query)]
         args = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", *features_off]
         catalogue = json.dumps(str(settings.scratch_folder() / "models.json"), ensure_ascii=False)
         for setting in (*_SETTINGS, f"model_catalog_json={catalogue}", _servers_off(query, features_off)):
             args += ["-c", setting]
-        files = {"schema.json": schema, "models.json": _catalogue(query)}
+        models = json.loads(query(["debug", "models"]))["models"]
+        args += _choosing(model or _small_model(models), models)
+        without_tools = [each | _MODEL_WITHOUT_TOOLS for each in models]
+        files = {"schema.json": schema, "models.json": json.dumps({"models": without_tools})}
         return Invocation([*args, "--output-schema", "schema.json", "-"], prompt, _NO_SHELL_OR_FILES, files)
 
     def answer(self, output: str) -> ModelReply:
@@ -75,9 +87,35 @@ def _servers_off(query: Query, features_off: list[str]) -> str:
     return f"mcp_servers={{{','.join(entries)}}}"
 
 
-def _catalogue(query: Query) -> str:
-    models = json.loads(query(["debug", "models"]))["models"]
-    return json.dumps({"models": [model | _MODEL_WITHOUT_TOOLS for model in models]})
+def _small_model(models: list[Row]) -> str:
+    """The current one of the catalogue. None where Codex is set to another provider's model, as that has no such one."""
+    own = _configured("model")
+    if _has_another_provider() and own and own not in (each["slug"] for each in models):
+        return ""
+    current = [each for each in models if each.get("visibility") == "list" and not each.get("upgrade")]
+    small = [each for each in current if text(each, "slug").endswith(_SMALL_FAMILIES)]
+    return text(min(small, key=lambda each: number(each, "priority"), default=None), "slug")
+
+
+def _choosing(model: str, models: list[Row]) -> list[str]:
+    """The arguments for a model, at low effort if it is known to have that."""
+    levels = next((listed(each, "supported_reasoning_levels") for each in models if each["slug"] == model), [])
+    if any(text(level, "effort") == "low" for level in levels):
+        return [*model_option(model), "-c", 'model_reasoning_effort="low"']
+    return model_option(model)
+
+
+def _has_another_provider() -> bool:
+    return _configured("model_provider") not in ("", "openai")
+
+
+def _configured(key: str) -> str:
+    try:
+        config = settings.read_toml(home() / "config.toml")
+    except (WorkloreError, OSError):
+        return ""  # Codex says itself what is wrong with it
+    profile = mapping(config, "profiles", text(config, "profile"))
+    return text(profile, key) or text(config, key)
 
 
 RUNNER = CodexRunner()

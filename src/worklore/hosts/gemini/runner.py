@@ -13,9 +13,10 @@ _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 
 class GeminiRunner(Runner):
     program = TRAITS.program
+    has_small_model = True
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
-        args = ["-o", "json", "-e", "none", "--allowed-mcp-server-names", "none"]
+    def headless(self, prompt: str, schema: str, model: str, query: Query) -> Invocation:
+        args = ["--model", model or "flash", "-o", "json", "-e", "none", "--allowed-mcp-server-names", "none"]
         # `--policy` replaces the user's policies, and `--admin-policy` outranks all others where it is heeded.
         args += ["--policy", "deny.toml", "--admin-policy", "deny.toml", "-p", "Answer as asked above."]
         files = {".gemini/settings.json": json.dumps(_SETTINGS), "deny.toml": _DENY_ALL}

@@ -3,7 +3,7 @@
 import json
 
 from worklore.hosts.opencode import TRAITS
-from worklore.hosts.running import Invocation, ModelReply, Query, Runner
+from worklore.hosts.running import Invocation, ModelReply, Query, Runner, model_option
 from worklore.shapes import number, rows_in, words
 
 _AGENT = "worklore-model"
@@ -19,9 +19,10 @@ _CONFIG = {
 class OpenCodeRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
+    def headless(self, prompt: str, schema: str, model: str, query: Query) -> Invocation:
         env = {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(_CONFIG)}
-        return Invocation(["run", "--pure", "--agent", _AGENT, "--title", "worklore", "--format", "json"], prompt, env)
+        args = ["run", "--pure", "--agent", _AGENT, "--title", "worklore", "--format", "json"]
+        return Invocation([*args, *model_option(model)], prompt, env)
 
     def answer(self, output: str) -> ModelReply:
         parts = [row.get("part") for row in rows_in(output)]

@@ -1,15 +1,16 @@
 """pi as a model."""
 
 from worklore.hosts.pi import TRAITS
-from worklore.hosts.running import Invocation, Query, Runner
+from worklore.hosts.running import Invocation, Query, Runner, model_option
 
 
 class PiRunner(Runner):
     program = TRAITS.program
 
-    def headless(self, prompt: str, schema: str, query: Query) -> Invocation:
+    def headless(self, prompt: str, schema: str, model: str, query: Query) -> Invocation:
         quiet = ["--no-session", "--no-extensions", "--no-tools", "--no-skills", "--no-context-files"]
-        return Invocation(["-p", *quiet, "--system-prompt", "Answer as asked."], prompt)
+        chosen = model_option(model) or ["--thinking", "low"]  # a name can carry its own level, as in sonnet:high
+        return Invocation(["-p", *quiet, *chosen, "--system-prompt", "Answer as asked."], prompt)
 
 
 RUNNER = PiRunner()

@@ -7,7 +7,7 @@ export const Worklore = async ({ directory }) => {
   const of = (id) => sessions.get(id) ?? sessions.set(id, { source: "resume" }).get(id);
   const send = (event, id, fields = {}) => {
     const who = parents.has(id) ? { session_id: parents.get(id), agent_id: id } : { session_id: id };
-    return worklore(event, { ...who, cwd: directory, ...fields });
+    return worklore(event, { ...who, cwd: directory, headless: process.argv.slice(2).includes("run"), ...fields });
   };
   const briefFor = (id) => {
     const session = of(id);

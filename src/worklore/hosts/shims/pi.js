@@ -11,7 +11,7 @@ export default function (pi) {
   const send = (event, ctx, fields = {}, timeout = undefined) => {
     const session = ctx.sessionManager;
     const place = { session_id: session.getSessionId(), transcript_path: session.getSessionFile(), cwd: ctx.cwd };
-    return worklore(event, { ...place, ...fields }, timeout);
+    return worklore(event, { ...place, headless: ctx.hasUI === false, ...fields }, timeout);
   };
   const note = (content) => ({ customType: "worklore", content, display: false });
 
