@@ -75,7 +75,7 @@ def on_a_terminal(user, *dialogue):
     """Run `start`, answer its questions in turn, and decline the schedule. Returns the screen."""
     ours, theirs = pty.openpty()
     shown = ""
-    with subprocess.Popen([PROGRAM, "start", "--connect"], stdin=theirs, stdout=theirs) as child:
+    with subprocess.Popen([PROGRAM, "start", "--connect"], stdin=theirs, stdout=theirs, stderr=theirs) as child:
         os.close(theirs)
         try:
             for question, answer in (*dialogue, ("Check every 15 minutes", "n"), ("Try: worklore", "")):
