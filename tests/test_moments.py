@@ -11,7 +11,6 @@ from worklore.capture.questions import Occasion, for_the_agent
 from worklore.hosts.events import Compacting, Ended, Origin, Prompted, Started, Stopped, SubagentStarted, ToolUsed
 from worklore.hosts.hooking import Hooks
 from worklore.parts import Action, ToolCall
-from worklore.recall import stops
 from worklore.store import Store
 from worklore.text import tokens
 
@@ -219,14 +218,10 @@ def test_with_a_model_only_a_private_projects_agent_is_asked(host, flag, is_aske
 
 
 @pytest.mark.parametrize("moment", told.REMINDERS)
-def test_no_reminder_gets_past_a_stop_or_the_setting_whichever_moment_makes_it(host, monkeypatch, moment):
+def test_no_reminder_gets_past_the_setting_whichever_moment_makes_it(host, monkeypatch, moment):
     monkeypatch.setattr(
         starting, "for_a_subagent", lambda visit: told.Addition(moment, "Mind the loans", refs=("loans",))
     )
-    data = Store(host.user.workspace).data
-    stops.put(data, "loans", stops.Stop(stops.USELESS))
-    assert host.fire(SubagentStarted) == ""
-    stops.put(data, "loans", None)
     assert host.fire(SubagentStarted) == "Mind the loans"
     host.user.limit(reminder_tokens=0)
     assert host.fire(SubagentStarted) == ""

@@ -65,6 +65,10 @@ class Entry(NamedTuple):
     def expired(self, today: str) -> bool:
         return (self.meta.get("expires") or today) < today
 
+    def holds(self, today: str) -> bool:
+        """Whoever reads it. What a reader is told of those that hold is for `recall.policy` to say."""
+        return self.state == "current" and not self.expired(today)
+
     def as_json(self) -> JsonObject:
         fields = ("id", "kind", "project", "text", "date", "path", "line", "state")
         marked = ("by", "from", "priority", "topic", "for", "verified", "expires")

@@ -1,47 +1,23 @@
-"""The first look at a tool call: is there anything that could be said about it?
-
-Nearly always there is not, so this reads the memory files as plain text and asks the indexes directly. What it finds,
-`lessons` checks and words.
-"""
+"""What a tool call has in hand: the files and the command that memory may have something to say about."""
 
 import os
 import re
 import sqlite3
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from worklore import debug, settings
 from worklore.agent.visit import Visit
 from worklore.index.traits import Trait
 from worklore.parts import ToolCall
-from worklore.recall import naming
-from worklore.recall.naming import Names
-from worklore.store import SHARED_FILES
+from worklore.recall import first_look
+from worklore.recall.first_look import Lead, Lookout
 from worklore.store.folders import Place
 from worklore.talks import commands
-from worklore.text import digest
 
 MOST_FILES = 3  # of one call
-MOST_SYMBOLS = 150
 _WORD = r"""'[^']*'|"[^"]*"|[^\s;&|()<>]+"""  # of a shell command
-
-
-class Remark(NamedTuple):
-    ref: str
-    day: str
-    time: str
-    text: str
-
-
-class Lead(NamedTuple):
-    """Something in hand that memory seems to name."""
-
-    subject: str  # a path, or a command
-    names: Names
-    is_command: bool = False
-    remarks: Sequence[Remark] = ()
 
 
 def touched(call: ToolCall) -> list[str]:
@@ -65,15 +41,10 @@ def leads(visit: Visit, call: ToolCall) -> list[Lead]:
     if place is None:
         return []
     paths = (_inside(place, visit.origin.cwd, path) for path in call.paths[:MOST_FILES])
-    found = [_of_file(visit, place, path) for path in paths if path and file_key(visit, path) not in visit.context.told]
-    if call.command and (programs := commands.programs(call.command)):
-        found.append(Lead(" ".join(programs[-1]), naming.of_command(programs), is_command=True))
-    lines = _untold_lines(visit, place) if found else ""
-    return [lead for lead in found if lead.remarks or naming.first_in(_as_compared(lines, lead), lead.names.all)]
-
-
-def _as_compared(text: str, lead: Lead) -> str:
-    return text.lower() if lead.is_command else text
+    untold = [path for path in paths if path and file_key(visit, path) not in visit.context.told]
+    registered = visit.folders.path(place.project)
+    lookout = Lookout(visit.root, place, registered, visit.whole_workspace, visit.context.told, visit.is_news)
+    return first_look.leads(lookout, untold, call.command)
 
 
 def _inside(place: Place, cwd: str, path: str) -> str | None:
@@ -81,42 +52,6 @@ def _inside(place: Place, cwd: str, path: str) -> str | None:
     if place.root not in whole.parents:
         return None
     return whole.relative_to(place.root).as_posix()
-
-
-def _untold_lines(visit: Visit, place: Place) -> str:
-    """The text of the memory files, without the entries that this context has."""
-    files = [visit.root / name for name in (*SHARED_FILES, f"projects/{place.project}/PROJECT.md")]
-    told = set(visit.context.told)
-    lines = []
-    for file in (*files, place.root / ".worklore" / "PROJECT.md"):
-        try:
-            text = file.read_text("utf-8", "replace")
-        except OSError:
-            continue
-        for line in text.split("\n"):
-            words, _, marker = line.partition("<!-- wl id=")
-            if marker.partition(" ")[0] not in told:
-                lines.append(words)
-    return "\n".join(lines)
-
-
-def _of_file(visit: Visit, place: Place, path: str) -> Lead:
-    defined = "SELECT DISTINCT symbols.name FROM files JOIN symbols ON file = id WHERE path = ? AND kind != 'heading'"
-    symbols: list[tuple[str]] = []
-    for root in dict.fromkeys([place.root, visit.folders.path(place.project)]):
-        symbols = symbols or _rows(visit, f"code-{digest(root)}.db", f"{defined} LIMIT {MOST_SYMBOLS}", path)
-    names = naming.of_file(path, [name for (name,) in symbols])
-    return Lead(path, names, remarks=_remarks(visit, place, names))
-
-
-def _remarks(visit: Visit, place: Place, names: Names) -> list[Remark]:
-    """What the person has said for good, newest first, that holds one of the names."""
-    held = " OR ".join(["instr(text, ?)"] * len(names.all))
-    lasting = f"FROM documents WHERE traits & {Trait.LASTING} AND {_of_project(visit)} AND ({held})"
-    query = f"SELECT ref, date, time, text {lasting} ORDER BY time DESC LIMIT 50"
-    rows = _rows(visit, "talks.db", query, place.project, *(name.rstrip("/") for name in names.all))
-    remarks = (Remark(*row) for row in rows)
-    return [each for each in remarks if visit.is_news(each.ref, each.time) and naming.first_in(each.text, names.all)]
 
 
 def earlier_failures(visit: Visit, call: ToolCall) -> tuple[list[str], list[str]]:

@@ -3,7 +3,7 @@
 from worklore.index.documents import Document, Trait
 from worklore.parts import OURS, SCRIPT, Author
 from worklore.recall.defusing import defused
-from worklore.text import one_line
+from worklore.text import annotated, one_line
 
 
 def opening(what: str) -> str:
@@ -34,6 +34,11 @@ def _source(document: Document) -> str:
     if document.speaker in (Author.PROGRAM, SCRIPT):
         return f"a {document.speaker} sent"
     return f"{one_line(document.speaker, 40)} said"
+
+
+def marked(text: str, mark: str | None, limit: int) -> str:
+    """The mark is never cut off."""
+    return annotated(inert(text, limit), mark and inert(mark))
 
 
 def inert(text: str, limit: int | None = None) -> str:

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import access, clock
+from worklore import clock
 from worklore.agent import frame
 from worklore.errors import WorkloreError
 from worklore.parts import Status, Step
-from worklore.pulse import shared_plans, work
+from worklore.recall import resuming
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.viewer import Viewer
-from worklore.talks import archive
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Episode, WorkOutcome, by_conversation, where_it_stands
 from worklore.talks.record import split_ref
@@ -41,33 +40,14 @@ def find(viewer: Viewer, project: str | None, ref: str | None) -> Handover:
     if not viewer.hears_talks:
         raise WorkloreError("Conversations are not shared with this token. The brief has the unfinished plans.")
     if ref:
-        return Handover(_named(viewer, split_ref(ref.strip("[] "))[0]), [])
+        id = split_ref(ref.strip("[] "))[0]
+        if not (named := _current(resuming.of_conversation(viewer, id))):
+            raise WorkloreError(
+                f"There is no conversation talk:{id} with work to resume. `worklore talks` lists their refs."
+            )
+        return Handover(named[0], [])
     projects = [viewer.check(project)] if project else [*viewer.projects(None), None]
-    episodes = [
-        each for name in projects for each in work.of_project(viewer.store, name) if _may_have(viewer, name, each)
-    ]
-    return choose(episodes, viewer.here and viewer.here.root)
-
-
-def _may_have(viewer: Viewer, project: str | None, episode: Episode) -> bool:
-    """A conversation with no project can be about a private one."""
-    return viewer.sees(project or access.private_named_in(viewer.store, repr(episode)))
-
-
-def _named(viewer: Viewer, id: str) -> Episode:
-    store = viewer.store
-    if archive.exists(store):
-        with archive.opened(store) as talks:
-            talk = talks.conversation(id)
-            if talk and viewer.sees(talk.project):
-                for episode in _current(work.of_conversations(store, talks, [talk])):
-                    if _may_have(viewer, talk.project, episode):
-                        return episode
-    for project in viewer.projects(None):
-        for each in shared_plans.of_project(store, project):
-            if each.talk == f"talk:{id}":
-                return each
-    raise WorkloreError(f"There is no conversation talk:{id} with work to resume. `worklore talks` lists their refs.")
+    return choose(resuming.latest(viewer, projects), viewer.here and viewer.here.root)
 
 
 def _current(episodes: list[Episode]) -> list[Episode]:

@@ -4,19 +4,16 @@ from collections.abc import Iterator
 
 from worklore import debug
 from worklore.agent import frame
-from worklore.agent.at_work import Lead, file_key
+from worklore.agent.at_work import file_key
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
-from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.index.documents import passage_key
 from worklore.parts import ToolCall
-from worklore.recall import naming, stops
-from worklore.recall.brief import current_entries, is_a_rule
+from worklore.recall import stops
+from worklore.recall.first_look import Lead
+from worklore.recall.in_hand import InHand, Pertinent
 from worklore.recall.pack import Offer, cost, pack
-from worklore.recall.passage import content, overlap
-from worklore.recall.policy import Policy, Purpose
-from worklore.recall.withdrawn import Saying
+from worklore.recall.retrieve import retrieve
 from worklore.talks import archive, fixes
 from worklore.talks.fixes import Fix
 
@@ -27,48 +24,21 @@ CONVERSATIONS = 5  # that are looked through for a fix
 
 
 def about(visit: Visit, leads: list[Lead]) -> Addition | None:
-    entries = [
-        each for each in current_entries(visit.viewer, visit.project_in_hand) if each.id not in visit.context.told
-    ]
-    offers = list({offer.item: offer for lead in leads for offer in _offers(visit, lead, entries)}.values())
-    stopped = stops.read(visit.data)
-    offers = [offer for offer in offers if offer.item[1] not in stopped]
+    found = retrieve(visit.viewer, InHand(visit.project_in_hand, leads, set(visit.context.told)))
     opening = frame.opening(f"About {frame.inert(', '.join(lead.subject for lead in leads), 120)}")
-    taken = pack(offers, ABOUT_A_FILE - cost(opening)).taken
+    taken = pack((Offer(each, _line(each)) for each in found), ABOUT_A_FILE - cost(opening)).taken
     if not taken:
         return None
-    keys = (*(key for key, _ in (offer.item for offer in taken)), *(file_key(visit, lead.subject) for lead in leads))
+    keys = (*(offer.item.key for offer in taken), *(file_key(visit, lead.subject) for lead in leads))
     moment = "command" if all(lead.is_command for lead in leads) else "file"
     text = "\n".join([opening, *(offer.text for offer in taken)])
-    return Addition(moment, text, keys, tuple(offer.item[1] for offer in taken))
+    return Addition(moment, text, keys, tuple(offer.item.document.ref for offer in taken))
 
 
-def _offers(visit: Visit, lead: Lead, entries: list[Entry]) -> Iterator[Offer[tuple[str, str]]]:
-    """Each with its key and its ref: entries before remarks, and what names the thing itself before what is wider."""
-    named = [entry for entry in entries if _is_about(entry, lead)]
-    named.sort(key=lambda entry: naming.first_in(entry.text, lead.names.exact) is None)
-    for entry in named:
-        about = " ".join(filter(None, (entry.date, entry.kind)))
-        yield Offer((entry.id, entry.id), f"- {about} [{frame.inert(entry.id)}]: {frame.inert(entry.text, LINE)}")
-    every = current_entries(visit.viewer, visit.project_in_hand) if lead.remarks else []
-    said = [content(entry.text) for entry in every if naming.first_in(entry.text, lead.names.all)]
-    policy = Policy(visit.viewer, Purpose.REMINDER)
-    sayings = (Saying(each.ref, each.text, visit.project_in_hand, each.day, is_persons=True) for each in lead.remarks)
-    gone = {each.ref for each in sayings if policy.verdict(each).hides}
-    for remark in lead.remarks:
-        words = content(remark.text)
-        key = passage_key(remark.text)
-        is_known = key in visit.context.told or any(overlap(other, words) > 0.8 for other in said)
-        if not is_known and remark.ref not in gone:
-            said.append(words)
-            yield Offer((key, remark.ref), f"- {remark.day} user said [{remark.ref}]: {frame.inert(remark.text, LINE)}")
-
-
-def _is_about(entry: Entry, lead: Lead) -> bool:
-    """That a file was changed once is no news. A command brings up only rules."""
-    if lead.is_command:
-        return is_a_rule(entry) and naming.first_in(entry.text.lower(), lead.names.all) is not None
-    return entry.kind != "progress" and naming.first_in(entry.text, lead.names.all) is not None
+def _line(found: Pertinent) -> str:
+    document = found.document
+    ending = f" — {frame.inert(document.ending)} [{document.ending_ref}]" if document.ending else ""
+    return f"{frame.heading(document)} {frame.marked(document.text, found.mark, LINE)}{ending}"
 
 
 def about_a_failure(visit: Visit, signature: list[str], conversations: list[str]) -> Addition | None:

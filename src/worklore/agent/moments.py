@@ -22,15 +22,16 @@ def respond(root: Path, hooks: Hooks, event: Event, payload: Row) -> str:
     if not access.may_be_told(event.origin) and not isinstance(event, Stopped | Compacting | Ended):
         debug.note("silent: it is a group chat")
         return ""
-    return _Moment(Visit(root, event.origin), hooks, payload).respond(event)
+    return Moment(Visit(root, event.origin), hooks, payload).respond(event)
 
 
-class _Moment:
+class Moment:
     def __init__(self, visit: Visit, hooks: Hooks, payload: Row) -> None:
         self._visit = visit
         self._hooks = hooks
         self._payload = payload
         self._said: list[str] = []
+        self.why = ""  # it speaks at a prompt, or does not
 
     def respond(self, event: Event) -> str:
         match event:
@@ -60,27 +61,19 @@ class _Moment:
         if not (addition and addition.text):
             return
         from worklore.agent import told
-        from worklore.text import tokens
 
         visit = self._visit
-        if addition.moment in told.REMINDERS and not self._is_wanted(addition):
-            debug.note(f"silent: the person does not want this {addition.moment}")
+        if addition.moment in told.REMINDERS and not self._reminds():
+            debug.note(f"silent: reminders are turned off, so there is no {addition.moment}")
             return
         self._said.append(addition.text)
         visit.context = visit.context.telling(addition.keys)
-        now = visit.store.now().isoformat(timespec="seconds")
-        size = tokens(addition.text)
-        project = visit.project_in_hand
-        keys = addition.keys if addition.moment in told.REMINDERS else ()
-        told.note(visit.store, told.Told(now, addition.moment, size, visit.conversation, project, addition.refs, keys))
-        debug.note(f"{addition.moment}: {size} tokens: {' '.join(addition.refs[:20])}")
+        visit.note_told(addition)
 
-    def _is_wanted(self, addition: "Addition") -> bool:
-        """The last check, for any moment. One that quotes several things leaves out the stopped ones itself."""
+    def _reminds(self) -> bool:
         from worklore.agent import reminder
-        from worklore.recall import stops
 
-        return reminder.is_on(self._visit.viewer) and stops.read(self._visit.data).keys().isdisjoint(addition.refs)
+        return reminder.is_on(self._visit.viewer)
 
     def _started(self, event: Started) -> None:
         if self._brief_if_owed():
@@ -131,6 +124,7 @@ class _Moment:
 
         self._follow_the_team(is_telling=True)
         if handover := starting.taking_over(self._visit, event.text):
+            self.why = "the prompt asks to go on with earlier work"
             self._say(handover)
         else:
             self._remind(event.text)
@@ -190,7 +184,8 @@ class _Moment:
         listener = reminder.Listener(
             visit.project, visit.whole_workspace, set(context.told), own, context.compacted, context.prompted
         )
-        reminded = reminder.remind(visit.viewer, prompt, listener)
+        reminded = reminder.remind(visit.viewer, prompt, listener, visit.in_a_hook)
+        self.why = reminded.why
         debug.note(f"{'speaks' if reminded.addition else 'silent'}: {reminded.why}")
         self._say(reminded.addition)
         if reminded.is_behind and (visit.project or visit.whole_workspace):

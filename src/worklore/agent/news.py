@@ -5,6 +5,7 @@ from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
 from worklore.recall.brief import standing_rules
 from worklore.recall.pack import Offer, cost, pack
+from worklore.recall.policy import Policy, Purpose
 from worklore.team import mirror
 
 MOMENT = "new rules"
@@ -23,7 +24,8 @@ def of_the_team(visit: Visit) -> Addition | None:
     known = {*context.rules, *context.told}
     new = [rule for rule in rules if rule.id not in known and not rule.meta.get("from", "").startswith(own)]
     opening = frame.opening("New rules from the team's memory")
-    offers = (Offer(rule.id, f"- {frame.inert(rule.text, 240)} [{rule.id}]") for rule in new)
+    marks = Policy(visit.viewer, Purpose.BRIEF).marks(new)
+    offers = (Offer(rule.id, f"- {frame.marked(rule.text, marks.get(rule.id), 240)} [{rule.id}]") for rule in new)
     taken = pack(offers, SIZE - cost(opening)).taken
     if not taken:
         return None

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from worklore import clock, debug, health, hosts
+from worklore import clock
 from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
-from worklore.errors import WorkloreError
-from worklore.hosts.positions import Unread
+from worklore.recall import forks
 from worklore.recall.defusing import defused
-from worklore.talks import archive, handovers, manner
+from worklore.talks import manner
 
 SUBAGENT = 1200  # bytes
 LATELY = 3  # days within which a bare "continue" can mean a conversation that left no plan
@@ -24,15 +23,13 @@ def additions(visit: Visit, compacted: bool) -> list[Addition]:
         budget = min(visit.store.config.limits.brief_tokens, (HOSTS_CAP - len(earlier.text.encode())) // 4)
     own = f"talk:{visit.conversation}"
     made = brief(visit.viewer, visit.project, budget, portfolio=visit.whole_workspace, without=own)
-    if health.read(visit.data, "hook").error:
-        health.record(visit.data, "hook")
+    visit.note_success()
     return [Addition("brief", made.text, tuple(sorted(made.keys)), tuple(sorted(made.refs))), earlier]
 
 
 def _before_the_compaction(visit: Visit) -> Addition:
     """The plan, and in the room that it leaves the latest turns."""
     from worklore.agent import handover
-    from worklore.pulse import work
     from worklore.recall import live
     from worklore.talks.episodes.episode import where_it_stands
 
@@ -42,12 +39,13 @@ def _before_the_compaction(visit: Visit) -> Addition:
     now = live.read(visit.store, visit.origin.host, path, visit.origin.session)
     if not (now and now.parts):
         return Addition("", "")
-    episodes = work.of_live(visit.store, visit.project, now.talk, now.parts)
-    current = where_it_stands(episodes)
-    has_news = current.course or current.ruled_out or current.files or current.failure
-    plan = handover.text(current, handover.SIZE, is_own=True) if has_news else ""
+    episodes, parts = live.to_be_told(visit.viewer, visit.project, now)
+    current = where_it_stands(episodes) if episodes else None
+    plan = ""
+    if current and (current.course or current.ruled_out or current.files or current.failure):
+        plan = handover.text(current, handover.SIZE, is_own=True)
     room = min(4 * visit.store.config.limits.recent_turn_tokens, handover.SIZE - len(plan.encode()) - 1)
-    text = "\n".join(filter(None, (plan, defused(live.recent_turns(now.parts, room)))))
+    text = "\n".join(filter(None, (plan, defused(live.recent_turns(parts, room)))))
     return Addition("after compaction", text, refs=(now.talk.ref,))
 
 
@@ -59,11 +57,11 @@ def taking_over(visit: Visit, prompt: str) -> Addition | None:
     if not (visit.project or visit.whole_workspace) or visit.context.compacted:
         return None
     from worklore.agent import handover
-    from worklore.pulse import work
+    from worklore.recall import resuming
 
     viewer = visit.viewer
     projects = [visit.project] if visit.project else viewer.projects(None)
-    episodes = [each for project in projects for each in work.quietly(visit.store, project, in_a_hook=True)]
+    episodes = resuming.latest(viewer, projects, in_a_hook=True)
     own = [each for each in episodes if each.talk == f"talk:{visit.conversation}"]
     if any(each.course or each.files or each.commits for each in own):
         return None  # it has work of its own to go on with
@@ -77,7 +75,7 @@ def taking_over(visit: Visit, prompt: str) -> Addition | None:
     if not (is_explicit or episode.open_course or is_recent) or f"handover {episode.talk}" in visit.context.told:
         return None
     if episode.open_course:
-        handovers.note(visit.data, f"talk:{visit.conversation}", episode.open_course.ref)
+        visit.note_handover(episode.open_course.ref)
     return Addition("handover", str(found), (f"handover {episode.talk}",), (episode.talk,))
 
 
@@ -101,29 +99,9 @@ def for_a_subagent(visit: Visit) -> Addition | None:
 
 
 def inherited(visit: Visit) -> tuple[str, ...]:
-    """The stored conversations whose turns a resumed one holds. A fork is known by this before it is stored itself."""
-    from worklore.talks import intake
-
-    path = Path(visit.origin.transcript)
-    if not (archive.exists(visit.store) and path.is_file()):
-        return ()
-    reader = hosts.reader(visit.origin.host)
-    keys = [
-        intake.key(transcript, part)
-        for transcript in reader.named(path, visit.origin.session)[:1]
-        for part in reader.read(transcript, Unread.TAIL).parts[-200:]
-    ]
-    with debug.passed_over(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
-        return tuple(f"talk:{id}" for id in talks.owners(keys) if id != visit.conversation)
-    return ()
+    return tuple(ref for ref in forks.inherited(visit.store, visit.origin) if ref != f"talk:{visit.conversation}")
 
 
 def own_conversations(visit: Visit) -> list[str]:
     """The refs of this conversation, and of the one that it was forked from."""
-    own = [f"talk:{visit.conversation}", *visit.context.inherits]
-    if archive.exists(visit.store):
-        with debug.passed_over(WorkloreError), archive.opened(visit.store, patience=0.05, may_upgrade=False) as talks:
-            talk = talks.conversation(visit.conversation)
-            if talk and talk.forked_from:
-                own.append(f"talk:{talk.forked_from}")
-    return own
+    return [f"talk:{visit.conversation}", *visit.context.inherits, *forks.forked_from(visit.store, visit.conversation)]

@@ -9,19 +9,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from worklore import disk, hosts, settings
+from worklore import debug, disk, hosts, settings
 from worklore.agent import context
 from worklore.hosts import shells
 from worklore.hosts.events import Origin
-from worklore.text import digest
+from worklore.text import digest, tokens
 
 if TYPE_CHECKING:
+    from worklore.agent.told import Addition
     from worklore.recall.viewer import Viewer
     from worklore.store import Store
     from worklore.store.folders import Folders, Place
 
 
 class Visit:
+    in_a_hook = True  # so it must not wait, build an index or load a model
+
     def __init__(self, root: Path, origin: Origin) -> None:
         self.root = root
         self.origin = origin
@@ -108,6 +111,30 @@ class Visit:
             self.context = self._loaded = context.load(self.data, self.origin)
             yield
             self.save()
+
+    def note_told(self, addition: "Addition") -> None:
+        from worklore.agent import told
+
+        now = self.store.now().isoformat(timespec="seconds")
+        size = tokens(addition.text)
+        keys = addition.keys if addition.moment in told.REMINDERS else ()
+        told.note(
+            self.store,
+            told.Told(now, addition.moment, size, self.conversation, self.project_in_hand, addition.refs, keys),
+        )
+        debug.note(f"{addition.moment}: {size} tokens: {' '.join(addition.refs[:20])}")
+
+    def note_handover(self, plan: str) -> None:
+        from worklore.talks import handovers
+
+        handovers.note(self.data, f"talk:{self.conversation}", plan)
+
+    def note_success(self) -> None:
+        """A hook's earlier failure is no longer reported."""
+        from worklore import health
+
+        if health.read(self.data, "hook").error:
+            health.record(self.data, "hook")
 
     def hand_over(self, trigger: str) -> bool:
         """Start a worker on the transcript, if this conversation is one that we keep."""

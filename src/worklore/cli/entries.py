@@ -9,7 +9,7 @@ from worklore.change import GLOBAL, Outcome
 from worklore.cli.common import Undoing, command, emit, project_option, tag_option, wants_json, workspace
 from worklore.entry import KINDS, PRIORITIES, Entry
 from worklore.plain import JsonObject, as_json
-from worklore.text import one_line
+from worklore.text import annotated, one_line
 
 kind_option = click.option("--kind", "-k", type=click.Choice(KINDS), metavar="KIND", help=", ".join(KINDS) + ".")
 global_option = click.option("--global", "everywhere", is_flag=True, help="It belongs to no project.")
@@ -75,7 +75,8 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
     entries, problems = workspace().entries(project, kind, tags, past)
     newest = {id(entry) for entry in sorted(entries, key=lambda entry: (entry.date or "", entry.line))[-limit:]}
     shown = [entry for entry in entries if id(entry) in newest]
-    lines = [_as_listed(entry) for entry in shown]
+    marks = workspace().marks(shown)
+    lines = [_as_listed(entry, marks.get(entry.id)) for entry in shown]
     if len(shown) < len(entries):
         lines.append(
             f"These are the newest {limit} of {len(entries):,}. Raise --limit, or narrow with --kind or --tag."
@@ -91,14 +92,9 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
     emit(data, lines or ['No entries. Store one with `worklore remember "TEXT"`.'], warnings)
 
 
-def _as_listed(entry: Entry) -> str:
+def _as_listed(entry: Entry, mark: str | None) -> str:
     project = entry.project or "(global)"
-    line = f"{entry.id:<12} {entry.date or '':<10} {project} {entry.kind}: {one_line(entry.text, 200)}"
-    if entry.state != "current":
-        line += f" ({entry.state})"
-    if entry.is_unconfirmed:
-        line += " (unconfirmed)"
-    return line
+    return annotated(f"{entry.id:<12} {entry.date or '':<10} {project} {entry.kind}: {one_line(entry.text, 200)}", mark)
 
 
 @command('edit k3f9x2qa "The scanner arrives on 3 April" --priority important', act=Undoing.ALWAYS)

@@ -113,7 +113,7 @@ def bench(project: str | None, limit: int) -> None:
 @command("brief --budget 500")
 @project_option
 @click.option("--budget", type=click.IntRange(20), metavar="TOKENS", help="Default: 1,500, or limits.brief_tokens.")
-@click.option("--prompt", metavar="TEXT", help="Print the reminder for this prompt in place of the brief.")
+@click.option("--prompt", metavar="TEXT", help="Print what this prompt would bring, in place of the brief.")
 @click.option("--for", "reader", metavar="AGENT", help="Whose brief. Default: the first connected host's.")
 def brief(project: str | None, budget: int | None, prompt: str | None, reader: str | None) -> None:
     """Print what an agent is told when it starts, or at a prompt."""

@@ -10,8 +10,8 @@ from worklore import access, disk
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.hosts import instructions
-from worklore.notes import pairs
-from worklore.recall.brief import current_entries, standing_rules
+from worklore.recall.brief import standing_rules
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
 from worklore.store import markdown, marker
 from worklore.store.document import TextFile
@@ -56,9 +56,8 @@ def export_rules(viewer: Viewer, project: str, path: Path | None) -> ExportedRul
         )
     named = _named_file(project, folder, path)
     target = _followed(named, folder)
-    rules = [entry for entry in standing_rules(viewer, project) if "for" not in entry.meta]
-    open_pairs = pairs.unsettled(viewer.store, current_entries(viewer, project))
-    disputed = {entry.id for pair in open_pairs if pair.relation == "conflict" for entry in (pair.older, pair.newer)}
+    rules = standing_rules(viewer, project, Purpose.EXPORT)
+    disputed = Policy(viewer, Purpose.EXPORT).marks(rules)
     changed = _write(target, [_line(rule, rule.id in disputed) for rule in rules])
     remarks = []
     if named.is_symlink():

@@ -227,7 +227,7 @@ def _around(db: sqlite3.Connection, seeds: Mapping[int, int]) -> set[int]:
     return ids
 
 
-def given_up(db: sqlite3.Connection, project: str | None) -> list[Document]:
-    """The entries of a project, and the global ones, that have been closed, replaced or forgotten."""
-    gone = "(project IS NULL OR project = ?) AND past IN ('closed', 'replaced', 'forgotten')"
-    return [Document(*row) for row in db.execute(f"SELECT {FIELDS} FROM documents WHERE {gone}", (project,))]
+def given_up(db: sqlite3.Connection) -> list[Document]:
+    """The entries that have been closed, replaced or forgotten."""
+    gone = "past NOT NULL AND past IN ('closed', 'replaced', 'forgotten')"
+    return [Document(*row) for row in db.execute(f"SELECT {FIELDS} FROM documents WHERE {gone}")]

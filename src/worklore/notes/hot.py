@@ -32,7 +32,7 @@ def rebuild(transaction: Transaction) -> MemoryFill:
     critical = [entry for entry in entries if entry.priority == "critical" and entry.project in (None, *shared)]
     if critical and transaction.read(pairs.FILE):
         entries = files.load(store, {entry.project for entry in critical if entry.project}, transaction).entries
-    entries = [entry for entry in entries if entry.state == "current" and not entry.expired(store.today())]
+    entries = [entry for entry in entries if entry.holds(store.today())]
     marks = pairs.marks(transaction, entries)
     cached = {entry.id for entry in critical if entry.path != MEMORY and "for" not in entry.meta}
     entries = sorted(

@@ -1,4 +1,7 @@
-"""Entries that were written after a plan and say otherwise, such as a new date or price. They are shown with it."""
+"""Entries that were written after a plan and say otherwise, such as a new date or price. They are shown with it.
+
+The reviews read these too, so one that is for a single agent is left out. The policy takes out more for its reader.
+"""
 
 import re
 from collections.abc import Sequence
@@ -18,8 +21,7 @@ def marked(store: Store, project: str | None, episodes: list[Episode]) -> list[E
         return episodes
     today = store.today()
     own = (each for each in files.load(store, [project or ""]).entries if each.project == project)
-    current = (each for each in own if each.state == "current" and not each.expired(today))
-    entries = [each for each in current if each.kind != "progress" and "for" not in each.meta]
+    entries = [each for each in own if each.holds(today) and each.kind != "progress" and "for" not in each.meta]
     return [
         each._replace(since=_since(store, each.open_course, entries)) if each.open_course else each for each in episodes
     ]

@@ -123,7 +123,7 @@ def order(label: str, name: str) -> tuple[bool, list[bool], str]:
 
 
 def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: Activity, today: str) -> Pulse:
-    current = [entry for entry in entries if entry.state == "current" and not entry.expired(today)]
+    current = [entry for entry in entries if entry.holds(today)]
     blockers, actions = ([entry for entry in current if entry.kind == kind] for kind in ("blocker", "action"))
     actions.sort(key=lambda entry: entry.priority not in ("critical", "important"))
     pulse = Pulse(project.name, "green", False, [], blockers, actions, sorted(tasks, key=lambda task: task.urgency))

@@ -14,7 +14,6 @@ from worklore.recall.defusing import defused
 from worklore.recall.dormant import dormant
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.policy import Policy, Purpose
-from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO, Store
 from worklore.talks import search as talks
@@ -117,7 +116,7 @@ def brief(
         shown = _weightiest_decisions_first(viewer, project, [each for each in shown if each.id not in asleep], at_hand)
     else:
         lines += _portfolio(projects, entries)
-    marks = stale(viewer, shown[:300]) | policy.marks(entries)
+    marks = policy.marks(shown)
     known = instructed.among(viewer, project, [entry for entry in shown if entry.id not in marks])
     if budget is None:
         size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
@@ -183,8 +182,8 @@ def is_a_rule(entry: Entry) -> bool:
     return entry.kind in ("rule", "preference") or entry.priority == "critical"
 
 
-def standing_rules(viewer: Viewer, project: str | None) -> list[Entry]:
-    rules = filter(is_a_rule, current_entries(viewer, project))
+def standing_rules(viewer: Viewer, project: str | None, purpose: Purpose = Purpose.BRIEF) -> list[Entry]:
+    rules = filter(is_a_rule, current_entries(viewer, project, purpose))
     return sorted(rules, key=lambda entry: entry.priority != "critical")
 
 

@@ -7,6 +7,7 @@ from worklore.notes import pairs
 from worklore.notes.search import entry_of
 from worklore.recall.pack import Offer, pack
 from worklore.recall.passage import Passage, joined
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.retrieve import Retrieved
 from worklore.recall.shelves import DOCUMENTS, TALKS
 from worklore.recall.viewer import Viewer
@@ -26,14 +27,14 @@ class Ranked(NamedTuple):
     hit: Hit
 
 
-def of_passages(viewer: Viewer, retrieved: Retrieved) -> list[Ranked]:
+def of_passages(retrieved: Retrieved) -> list[Ranked]:
     by_ref: dict[tuple[str, str | None, str | None], list[Passage]] = {}
     has_answer = any(_bears_on(retrieved, passage) for passage in retrieved.passages)
     for passage in retrieved.passages:
         if _bears_on(retrieved, passage) or (has_answer and _is_as_good(retrieved, passage)):
             document = passage.document
             by_ref.setdefault((document.ref, document.project, document.past and document.text), []).append(passage)
-    return [_ranked(viewer, retrieved, passages) for passages in by_ref.values()]
+    return [_ranked(retrieved, passages) for passages in by_ref.values()]
 
 
 def _bears_on(retrieved: Retrieved, passage: Passage) -> bool:
@@ -59,7 +60,7 @@ def _is_as_good(retrieved: Retrieved, passage: Passage) -> bool:
     return is_wordy and is_close and is_related
 
 
-def _ranked(viewer: Viewer, retrieved: Retrieved, passages: list[Passage]) -> Ranked:
+def _ranked(retrieved: Retrieved, passages: list[Passage]) -> Ranked:
     """The best passage of a turn, with as many of its other good ones as fit."""
     best = passages[0]
     good = [Offer(each, each.text) for each in passages if each.score >= best.score - GOOD]
@@ -67,62 +68,49 @@ def _ranked(viewer: Viewer, retrieved: Retrieved, passages: list[Passage]) -> Ra
         text = joined([offer.item for offer in pack(good, SIZE).taken] or [best])
     else:
         text = retrieved.asking.query.excerpt(best.text, SIZE)
-    hit = of_document(viewer, best.source, best.document, text)
+    marks = tuple(dict.fromkeys(mark for offer in good for mark in offer.item.marks))
+    hit = of_document(best.source, best.document, text, marks)
     if best.newer and best.newer.ref != best.ref:
         hit = hit._replace(marks=(*hit.marks, f"newer: {best.newer.ref}"))
     return Ranked(best.score, hit)
 
 
-def of_document(viewer: Viewer, source: str, document: Document, text: str) -> Hit:
+def of_document(source: str, document: Document, text: str, marks: tuple[str, ...]) -> Hit:
     hit = Hit(document.ref, source, document.project, document.path, document.line, text, document.date)
     if source == DOCUMENTS:
         return hit._replace(source="code")
     if source == TALKS:
         of_subagent = (f"subagent of {document.origin}",) if document.has(Trait.SUBAGENT) else ()
         ending = (f"{document.ending} [{document.ending_ref}]",) if document.ending else ()
-        return hit._replace(kind=document.speaker, marks=(*of_subagent, *ending))
-    entry = entry_of(document)
-    marks = [document.past] if document.past else []
-    if entry.expired(viewer.store.today()):
-        marks.append(f"expired {entry.meta['expires']}")
+        return hit._replace(kind=document.speaker, marks=(*of_subagent, *ending, *marks))
     is_current_entry = document.kind and not document.past
-    return hit._replace(kind=document.kind, marks=tuple(marks), entry=entry if is_current_entry else None)
+    return hit._replace(kind=document.kind, marks=marks, entry=entry_of(document) if is_current_entry else None)
 
 
-def marked(viewer: Viewer, hits: list[Hit], limit: int) -> list[Hit]:
-    """The first so many, with the open pairs and the stale entries among them marked."""
-    hits = _with_pairs(viewer, hits)[:limit]
+def marked(viewer: Viewer, purpose: Purpose, hits: list[Hit], limit: int) -> list[Hit]:
+    """The first so many, with the stale entries among them marked."""
+    policy = Policy(viewer, purpose)
+    hits = _with_pairs(viewer, policy, hits)[:limit]
     entries = [hit.entry for hit in hits if hit.entry and viewer.store.folders.path(hit.project or "")]
-    if not entries:
-        return hits
-    from worklore.recall.stale import stale
-
-    return _adding(hits, stale(viewer, entries))
+    gone = policy.stale(entries) if entries else {}
+    return [hit._replace(marks=(*hit.marks, *gone.get(hit.ref, ()))) for hit in hits]
 
 
-def _adding(hits: list[Hit], marks: dict[str, str]) -> list[Hit]:
-    return [hit._replace(marks=(*hit.marks, marks[hit.ref])) if hit.ref in marks else hit for hit in hits]
-
-
-def _with_pairs(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
-    """Mark both entries of an open pair, and put the newer in front of the older, matching or not."""
-    noted = viewer.store.read(pairs.FILE) or b""
+def _with_pairs(viewer: Viewer, policy: Policy, hits: list[Hit]) -> list[Hit]:
+    """Put the newer entry of an open pair in front of the older, matching or not."""
+    noted = pairs.noted(viewer.store)
     paired = [hit.entry for hit in hits if noted and hit.entry and pairs.key(hit.entry).encode() in noted]
     if not paired:
         return hits
     from worklore.notes import files
 
     projects = {entry.project or "" for entry in paired} & viewer.store.config.projects.keys()
-    for older, newer, relation, _ in pairs.among(viewer.store, files.load(viewer.store, projects).entries):
-        if relation == pairs.DISTINCT:
-            continue
+    for older, newer, *_ in pairs.unsettled(viewer.store, policy.entries(files.load(viewer.store, projects).entries)):
         refs = [hit.ref for hit in hits]
         if older.id in refs and newer.id not in refs[: refs.index(older.id)]:
             text = one_line(newer.text, SIZE)
-            made = Hit(newer.id, "notes", newer.project, newer.path, newer.line, text, newer.date, newer.kind)
+            marks = policy.verdict(newer).marks
+            made = Hit(newer.id, "notes", newer.project, newer.path, newer.line, text, newer.date, newer.kind, marks)
             moved = hits.pop(refs.index(newer.id)) if newer.id in refs else made
             hits.insert(refs.index(older.id), moved)
-        verb = "contradict" if relation == "conflict" else "repeat"
-        marks = {newer.id: f"may {verb} the older {older.id}", older.id: f"the newer {newer.id} may {verb} this"}
-        hits = _adding(hits, marks)
     return hits

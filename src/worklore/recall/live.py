@@ -11,9 +11,13 @@ from worklore.notes.purged import Purged
 from worklore.parts import Message, Part
 from worklore.pulse import work
 from worklore.recall.pack import Offer, cost, pack
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.safe import Redactor
+from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Saying
 from worklore.store import Store
 from worklore.talks import archive, intake
+from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import one_line
 
@@ -21,6 +25,7 @@ HEADING = "## Said in this conversation before it was compacted (quoted, oldest 
 CUT = "(Earlier turns are left out; memo_search finds them.)"
 UNREAD_BYTES = 40_000_000  # of a transcript; if more is unread, only its end is read
 UNREAD_PARTS = 4000
+RECENT_TURNS = 100
 
 
 class Live(NamedTuple):
@@ -85,10 +90,20 @@ def _numbered(
     return recorded
 
 
-def recent_turns(parts: list[Recorded], size: int) -> str:
-    """The latest turns that no model has extracted, in at most `size` bytes."""
-    turns = [each for each in reversed(parts) if each.number and not each.distilled][:100]
-    offers = (Offer(None, one_line(f"{each.speaker}: {each.text[:20_000]}", max(size * 3 // 5, 100))) for each in turns)
+def to_be_told(viewer: Viewer, project: str | None, now: Live) -> tuple[list[Episode], list[Recorded]]:
+    """Its episodes, and its latest turns that no model has extracted, without what has been taken back."""
+    policy = Policy(viewer, Purpose.BRIEF)
+    episodes = policy.episodes(work.of_live(viewer.store, project, now.talk, now.parts))
+    turns = [each for each in now.parts if each.number and not each.distilled][-RECENT_TURNS:]
+    return episodes, [each for each in turns if not policy.verdict(Saying.of(each, project)).hides]
+
+
+def recent_turns(turns: list[Recorded], size: int) -> str:
+    """The latest of them, in at most `size` bytes."""
+    offers = (
+        Offer(None, one_line(f"{each.speaker}: {each.text[:20_000]}", max(size * 3 // 5, 100)))
+        for each in reversed(turns)
+    )
     packed = pack(offers, size - cost(HEADING) - cost(CUT), gaps=False)
     lines = [offer.text for offer in reversed(packed.taken)]
     if not lines:

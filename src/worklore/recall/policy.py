@@ -1,10 +1,11 @@
 """Whether a thing may be told, to this reader and for this purpose: show it, mark it or hide it. Every output asks here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from worklore import access
 from worklore.entry import Entry
 from worklore.index.documents import Document, Trait
 from worklore.notes import pairs
@@ -42,7 +43,9 @@ class Condition(Enum):
     UNCONFIRMED = auto()  # and the reader did not write it
     FOR_ANOTHER = auto()
     FOR_ONE = auto()  # for one agent alone, and the reader is no agent
-    CONTRADICTED = auto()
+    CONTRADICTED = auto()  # perhaps, by the other entry of an open pair
+    REPEATED = auto()  # the same
+    STALE = auto()  # it names code that is gone
     USELESS = auto()
     WRONG = auto()  # marked so, or a copy of that or of a forgotten entry
     OUTDATED = auto()  # a copy of an entry that is closed or replaced
@@ -62,11 +65,14 @@ TREATMENTS = {
     Condition.FOR_ANOTHER:  (HIDE, HIDE, HIDE, MARK, MARK),
     Condition.FOR_ONE:      (SHOW, SHOW, HIDE, MARK, MARK),
     Condition.CONTRADICTED: (MARK, MARK, MARK, MARK, MARK),
+    Condition.REPEATED:     (MARK, MARK, SHOW, MARK, MARK),
+    Condition.STALE:        (MARK, MARK, SHOW, MARK, MARK),
     Condition.USELESS:      (SHOW, HIDE, SHOW, SHOW, SHOW),
     Condition.FINISHED:     (SHOW, HIDE, SHOW, SHOW, SHOW),
 }  # fmt: skip
 _OF_A_COPY = {"forgotten": Condition.WRONG, stops.WRONG: Condition.WRONG, withdrawn.FINISHED: Condition.FINISHED}
 WITHHELD = "(taken back since)"  # in the place of a step
+CHECKED_AGAINST_CODE = 300  # entries at once
 
 
 class Flaw(NamedTuple):
@@ -98,31 +104,41 @@ class Policy:
         self._store = reader.store
         self._purpose = purpose
         self._agent = None if purpose is Purpose.EXPORT else reader.agent or reader.reading_as
-        self._withdrawn: dict[str | None, Withdrawn] = {}
-        self._pair_marks: dict[str | None, dict[str, str]] = {}
+        self._paired: dict[str | None, dict[str, Flaw]] = {}
         self._seen: dict[str | None, bool] = {}
 
     def verdict(self, thing: "Entry | Document | Saying | Episode") -> Ruling:
+        return self._ruling(self._flaws(thing))
+
+    def entries(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Those that are not hidden."""
+        return [each for each in entries if not self._ruling(self._of_its_own(each)).hides]
+
+    def marks(self, entries: Sequence[Entry]) -> dict[str, str]:
+        """By id, of those that have one. Only this looks at the code, so give it what is about to be told."""
+        gone = self.stale(entries)
+        marks = {each.id: (*self.verdict(each).marks, *gone.get(each.id, ())) for each in entries}
+        return {id: "; ".join(own) for id, own in marks.items() if own}
+
+    def stale(self, entries: Sequence[Entry]) -> dict[str, tuple[str, ...]]:
+        from worklore.recall.stale import stale
+
+        gone = stale(self._reader, entries[:CHECKED_AGAINST_CODE])
+        return {id: self._ruling([Flaw(Condition.STALE, mark)]).marks for id, mark in gone.items()}
+
+    def episodes(self, episodes: Iterable["Episode"]) -> list["Episode"]:
+        """Those that are not hidden, each without the words in it that are."""
+        return [self._trimmed(each) for each in episodes if not self.verdict(each).hides]
+
+    def _ruling(self, flaws: Iterable[Flaw]) -> Ruling:
         marks = []
-        for condition, mark in self._flaws(thing):
+        for condition, mark in flaws:
             treatment = TREATMENTS[condition][self._purpose.value - 1]
             if treatment is HIDE:
                 return Ruling(HIDE)
             if treatment is MARK:
                 marks.append(mark)
         return Ruling(MARK if marks else SHOW, tuple(dict.fromkeys(marks)))
-
-    def entries(self, entries: Iterable[Entry]) -> list[Entry]:
-        """Those that are not hidden."""
-        return [each for each in entries if not self.verdict(each).hides]
-
-    def marks(self, entries: Iterable[Entry]) -> dict[str, str]:
-        """By id, of those that have one."""
-        return {each.id: mark for each in entries if (mark := self.verdict(each).mark)}
-
-    def episodes(self, episodes: Iterable["Episode"]) -> list["Episode"]:
-        """Those that are not hidden, each without the words in it that are."""
-        return [self._trimmed(each) for each in episodes if not self.verdict(each).hides]
 
     def _flaws(self, thing: "Entry | Document | Saying | Episode") -> Iterator[Flaw]:
         if isinstance(thing, Entry):
@@ -134,6 +150,12 @@ class Policy:
         return self._of_an_episode(thing)
 
     def _of_an_entry(self, entry: Entry) -> Iterator[Flaw]:
+        yield from self._of_its_own(entry)
+        is_paired = self._pairs and entry.state == "current" and pairs.key(entry).encode() in self._pairs
+        if is_paired and (flaw := self._open_pairs(entry.project).get(entry.id)):
+            yield flaw
+
+    def _of_its_own(self, entry: Entry) -> Iterator[Flaw]:
         if entry.project and not self._sees(entry.project):
             yield Flaw(Condition.PRIVATE)
         if entry.state != "current":
@@ -147,27 +169,24 @@ class Policy:
         if (meant := entry.meta.get("for")) and meant.casefold() != (self._agent or "").casefold():
             yield Flaw(Condition.FOR_ANOTHER if self._agent else Condition.FOR_ONE, f"for {meant}")
         yield from self._of_a_ref(entry.id)
-        if entry.state == "current":
-            yield from self._of_its_source(entry)
-            if mark := self._pair_mark(entry):
-                yield Flaw(Condition.CONTRADICTED, mark)
-
-    def _of_its_source(self, entry: Entry) -> Iterator[Flaw]:
         source = entry.meta.get("from", "")
         if source in self._stopped and self._stopped[source].reason == stops.WRONG:
             yield Flaw(Condition.WRONG, f"from {source}, which is marked as wrong")
 
-    def _pair_mark(self, entry: Entry) -> str | None:
-        if not (self._pairs and pairs.key(entry).encode() in self._pairs):
-            return None
-        if entry.project not in self._pair_marks:
-            from worklore.notes import files
+    def _open_pairs(self, project: str | None) -> dict[str, Flaw]:
+        """By id. An entry is not marked for one that is hidden."""
+        from worklore.notes import files
 
-            projects = self._store.config.projects.keys() & {entry.project or ""}
-            loaded = files.load(self._store, projects).entries
-            holding = (each for each in loaded if not each.expired(self._today))
-            self._pair_marks[entry.project] = pairs.marks(self._store, holding)
-        return self._pair_marks[entry.project].get(entry.id)
+        if project not in self._paired:
+            loaded = files.load(self._store, self._store.config.projects.keys() & {project or ""}).entries
+            told = self.entries(loaded)
+            conflicts = (pair for pair in pairs.among(self._store, told) if pair.relation == "conflict")
+            disputed = {each.id for pair in conflicts for each in (pair.older, pair.newer)}
+            self._paired[project] = {
+                id: Flaw(Condition.CONTRADICTED if id in disputed else Condition.REPEATED, mark)
+                for id, mark in pairs.marks(self._store, told).items()
+            }
+        return self._paired[project]
 
     def _of_a_passage(self, document: Document) -> Iterator[Flaw]:
         """Advice is told only with its ending, so what hides the ending hides the advice."""
@@ -196,9 +215,7 @@ class Policy:
         if not self._sees(said.project):
             yield Flaw(Condition.PRIVATE)
         yield from self._of_a_ref(said.ref)
-        if said.project not in self._withdrawn:
-            self._withdrawn[said.project] = Withdrawn(self._reader, said.project, self._stopped)
-        for gone in self._withdrawn[said.project].copied_in(said):
+        for gone in self._withdrawn.copied_in(said):
             if gone.ref != said.ref:
                 how = "marked as wrong" if gone.how == stops.WRONG else gone.how
                 yield Flaw(_OF_A_COPY.get(gone.how, Condition.OUTDATED), f"as in {gone.ref}, which is {how}")
@@ -208,43 +225,55 @@ class Policy:
             yield Flaw(Condition.WRONG if stop.reason == stops.WRONG else Condition.USELESS, "marked as wrong")
 
     def _of_an_episode(self, episode: "Episode") -> Iterator[Flaw]:
-        """It goes by what it is about. Its other words are judged one by one."""
+        """It goes by what it is about. An open plan is too dear to lose for some words that its request shares."""
+        if episode.project is None and self._reader.agent:
+            named = access.private_named_in(self._store, repr(episode))
+            if named and not self._sees(named):
+                yield Flaw(Condition.PRIVATE)
         yield from self._of_a_ref(episode.talk)
-        yield from self._of_a_saying(self._said_in(episode, episode.ref, episode.subject))
+        yield from self._of_a_ref(episode.ref)
+        yield from self._of_a_saying(_said_in(episode, "" if episode.open_course else episode.ref, episode.subject))
         if episode.course:
-            yield from self._of_a_saying(self._said_in(episode, "", episode.course.goal))
-
-    def _said_in(self, episode: "Episode", ref: str, text: str, is_persons: bool = False) -> Saying:
-        return Saying(ref, text, episode.project, episode.day, is_persons)
+            yield from self._of_a_ref(episode.course.ref)
+            yield from self._of_a_saying(_said_in(episode, "", episode.course.goal))
 
     def _trimmed(self, episode: "Episode") -> "Episode":
-        def is_hidden(text: str, ref: str = episode.talk, is_persons: bool = False) -> bool:
-            return bool(text) and self.verdict(self._said_in(episode, ref, text, is_persons)).hides
+        def is_told(text: str, ref: str = episode.talk, *, is_persons: bool = False) -> bool:
+            return not (text and self.verdict(_said_in(episode, ref, text, is_persons)).hides)
 
-        def kept(text: str, ref: str = episode.talk) -> str:
-            return "" if is_hidden(text, ref) else text
+        def told(text: str, ref: str = episode.talk) -> str:
+            return text if is_told(text, ref) else ""
 
-        def is_kept(quote: "Quote | None", is_persons: bool) -> bool:
-            return not (quote and is_hidden(quote.text, quote.ref, is_persons))
-
-        has_its_end = is_kept(episode.last_word, False) and is_kept(episode.ending, True)
+        said = episode.last_word
+        ending = episode.ending
+        has_its_ending = not ending or is_told(ending.text, ending.ref, is_persons=True)
+        if not (has_its_ending and (not said or is_told(said.text, said.ref))):
+            said = ending = None
+        failure = episode.failure
+        if failure and not is_told(failure.error, failure.ref):
+            failure = None
         course = episode.course
         if course:
-            steps = (step._replace(text=WITHHELD) if is_hidden(step.text, "") else step for step in course.steps)
+            steps = (step if is_told(step.text, "") else step._replace(text=WITHHELD) for step in course.steps)
             course = course._replace(steps=tuple(steps))
         return episode._replace(
-            request=kept(episode.request, episode.ref),
-            left=kept(episode.left, "" if course else episode.talk),
-            question=kept(episode.question),
-            objections=tuple(each for each in episode.objections if is_kept(each, True)),
-            choices=tuple(filter(kept, episode.choices)),
-            last_word=episode.last_word if has_its_end else None,
-            ending=episode.ending if has_its_end else None,
-            failure=episode.failure
-            if episode.failure and not is_hidden(episode.failure.error, episode.failure.ref)
-            else None,
+            request=told(episode.request, episode.ref),
+            left=told(episode.left, "" if course else episode.talk),
+            question=told(episode.question),
+            objections=tuple(each for each in episode.objections if is_told(each.text, each.ref, is_persons=True)),
+            choices=tuple(filter(is_told, episode.choices)),
+            last_word=said,
+            ending=ending,
+            failure=failure,
             course=course,
+            since=tuple(filter(self._is_a_told_entry, episode.since)),
         )
+
+    def _is_a_told_entry(self, quote: "Quote") -> bool:
+        from worklore.notes import files
+
+        entry = files.find(self._store, quote.ref)
+        return entry is not None and not self.verdict(entry).hides
 
     def _sees(self, project: str | None) -> bool:
         if project not in self._seen:
@@ -260,9 +289,18 @@ class Policy:
         return stops.read(self._store.data)
 
     @cached_property
+    def _withdrawn(self) -> Withdrawn:
+        return Withdrawn(self._reader, self._stopped)
+
+    @cached_property
     def _pairs(self) -> bytes:
         return pairs.noted(self._store)
 
     @cached_property
     def _veil(self) -> "Veil":
         return self._reader.veil()
+
+
+def _said_in(episode: "Episode", ref: str, text: str, is_persons: bool = False) -> Saying:
+    """Without a ref, only words that restate what was withdrawn count as a copy of it."""
+    return Saying(ref, text, episode.project, episode.day, is_persons)

@@ -1,12 +1,13 @@
-"""The one way to find passages: in entries, notes, tasks, conversations and a project's documents.
+"""The one way to find what memory holds on a cue: some words, a file, a command or a failure.
 
-Search, the brief and the hooks all ask here. It changes nothing but, for a command, the index.
+Search, the brief and the hooks all ask here. What it returns has passed the policy. It changes nothing but, for a
+command, the index.
 """
 
 import sqlite3
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, overload
 
 from worklore import debug, disk
 from worklore.errors import WorkloreError
@@ -20,6 +21,9 @@ from worklore.recall.passage import Passage
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.shelves import DOCUMENTS, NOTES, TALKS, Shelf
 from worklore.recall.viewer import Viewer
+
+if TYPE_CHECKING:
+    from worklore.recall.in_hand import InHand, Pertinent
 
 BY_MEANING = 30  # documents that are considered for their meaning alone
 
@@ -50,8 +54,25 @@ class _Found(NamedTuple):
     neighbours: Sequence[Neighbour] = ()
 
 
-def retrieve(viewer: Viewer, cue: Cue, deadline: float | None = None) -> Retrieved:
-    """With a `deadline`, by time.monotonic, it refreshes no index, loads no model and waits for nobody."""
+@overload
+def retrieve(viewer: Viewer, cue: Cue, deadline: float | None = None) -> Retrieved: ...
+@overload
+def retrieve(viewer: Viewer, cue: "InHand") -> "list[Pertinent]": ...
+
+
+def retrieve(viewer: Viewer, cue: "Cue | InHand", deadline: float | None = None) -> object:
+    """With a `deadline`, by time.monotonic, it refreshes no index, loads no model and waits for nobody.
+
+    Only words need one: every other cue comes from a hook, and is always answered so.
+    """
+    if isinstance(cue, Cue):
+        return _by_words(viewer, cue, deadline)
+    from worklore.recall import in_hand
+
+    return in_hand.find(viewer, cue)
+
+
+def _by_words(viewer: Viewer, cue: Cue, deadline: float | None) -> Retrieved:
     reading = _Reading(viewer, cue, deadline)
     found = reading.all()
     total = sum(each.matches.total for each in found)

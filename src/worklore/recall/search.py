@@ -11,7 +11,7 @@ from worklore.index.documents import Hit, Scope
 from worklore.index.terms import Query, fold
 from worklore.recall import hits, scoring, shelves
 from worklore.recall.hits import Ranked
-from worklore.recall.policy import Purpose
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.retrieve import Cue, retrieve
 from worklore.recall.shelves import DOCUMENTS, NOTES, TALKS
 from worklore.recall.viewer import Viewer
@@ -65,22 +65,19 @@ def search(
         found = [each.hit for each in _ordered(query, _ranked_code(in_code, query, has_meaning=False, alone=True))]
     elif text.strip():
         retrieved = retrieve(viewer, Cue(text, scope, sources, most=max(50, 2 * most), purpose=purpose))
-        ranked = [*hits.of_passages(viewer, retrieved), *_ranked_code(in_code, query, retrieved.has_meaning)]
+        ranked = [*hits.of_passages(retrieved), *_ranked_code(in_code, query, retrieved.has_meaning)]
         found = _one_for_each_file(each.hit for each in _ordered(query, ranked, exact_first=True))
         notes += retrieved.problems
         if query.words and (absence := vectors.absence_note()):
             notes.append(absence)
     else:
-        found = [*_newest(viewer, sources, projects, scope, most), *(hit for each in in_code for hit in each)]
-    if viewer.agent:
-        veil = viewer.veil()
-        found = [hit for hit in found if not veil.over_hit(hit)]
+        found = [*_newest(viewer, purpose, sources, projects, scope, most), *(hit for each in in_code for hit in each)]
     if rerank:
         from worklore.recall.rerank import reranked
 
         found, remarks = reranked(viewer.store, text, project, found)
         notes += remarks
-    return Results(hits.marked(viewer, found[: most + 10], limit), len(found) > limit, notes)
+    return Results(hits.marked(viewer, purpose, found[: most + 10], limit), len(found) > limit, notes)
 
 
 def _check(source: str | None, kind: str | None, limit: int) -> None:
@@ -198,12 +195,16 @@ def _one_for_each_file(found: Iterable[Hit]) -> list[Hit]:
     return kept
 
 
-def _newest(viewer: Viewer, sources: tuple[str, ...], projects: list[str], scope: Scope, most: int) -> list[Hit]:
+def _newest(
+    viewer: Viewer, purpose: Purpose, sources: tuple[str, ...], projects: list[str], scope: Scope, most: int
+) -> list[Hit]:
     query = Query.parse("")
+    policy = Policy(viewer, purpose)
     found = [
-        hits.of_document(viewer, shelf.source, document, query.excerpt(document.text, hits.SIZE))
+        hits.of_document(shelf.source, document, query.excerpt(document.text, hits.SIZE), ruling.marks)
         for shelf in shelves.shelves(viewer, sources, projects)
         if shelf.source != DOCUMENTS
-        for document in shelf.up_to_date(lambda db: documents.newest(db, scope, most))
+        for document in shelf.up_to_date(lambda db: documents.newest(db, scope, 2 * most))
+        if not (ruling := policy.verdict(document)).hides
     ]
     return sorted(found, key=lambda hit: hit.date or "", reverse=True)

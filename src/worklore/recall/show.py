@@ -9,10 +9,10 @@ from worklore.errors import WorkloreError
 from worklore.notes import files, log
 from worklore.notes.passages import documents_of
 from worklore.recall import talks
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.show_code import show_code
 from worklore.recall.show_task import show_task
-from worklore.recall.shown import SIZE, Shown
-from worklore.recall.stale import stale
+from worklore.recall.shown import SIZE, Details, Shown
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO
 from worklore.text import annotated, clip, essence, one_line
@@ -47,19 +47,17 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     if entry and entry.provisional and not (own and own[-1].op == "restored"):
         records = own = []  # they are about an earlier line that had the same words
     entry = entry or next(filter(None, (record.former() for record in reversed(own))), None)
-    if (
-        entry is None
-        or not viewer.sees_entries_of(entry.project)
-        or (own and not viewer.sees_entries_of(own[-1].meta.get("project")))
-    ):
-        return None
-    if entry.state != "current" and viewer.veil().over("", [entry.id]):
+    policy = Policy(viewer, Purpose.RECORD)
+    has_moved_out_of_sight = own and not viewer.sees_entries_of(own[-1].meta.get("project"))
+    if entry is None or has_moved_out_of_sight or policy.verdict(entry).hides:
         return None
     records = viewer.story(records)
     head = f"{entry.id}: {entry.kind} in {entry.project or 'global memory'}, {entry.date or 'undated'}, {entry.state}"
     marked = ", ".join(f"{key}: {value}" for key, value in entry.meta.items() if key not in ("id", "was", "project"))
     lines = [f"{head} ({entry.path}:{entry.line})", entry.text, marked or "typed by hand"]
-    lines += stale(viewer, [entry]).values()
+    mark = policy.marks([entry]).get(entry.id, "")
+    if mark not in ("", entry.state):
+        lines.append(mark)
     earlier = _before_a_hand_edit(entry, records)
     if earlier:
         lines.append(f'It was edited by hand since. Its history is about: "{earlier}"')
@@ -67,7 +65,8 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
         heading = f"History (the last 10 of {len(records)}):" if len(records) > 10 else "History:"
         lines += ["", heading, *map(str, records[-10:])]
     history = [record.as_json() for record in records[-10:]]
-    return Shown("entry", "\n".join(lines), {"entry": entry.as_json(), "history": history, "edited_from": earlier})
+    details = Details(entry=entry.as_json(), history=history, edited_from=earlier, mark=mark)
+    return Shown("entry", "\n".join(lines), details)
 
 
 def _before_a_hand_edit(entry: Entry, records: list[log.Record]) -> str | None:
@@ -111,9 +110,9 @@ def _note(viewer: Viewer, path: str, line: int) -> Shown | None:
         *(IN_REPO + p for p in store.config.projects if store.folders.in_repo(p)),
     ]
     name = next((name for name in names if store.shown(name) == path), None)
-    veil = viewer.veil()
+    policy = Policy(viewer, Purpose.RECORD)
     found = [doc for doc, _ in documents_of(store, name)] if name else []
-    found = [doc for doc in found if viewer.sees(doc.project) and not veil.over_hit(doc)]
+    found = [doc for doc in found if viewer.sees(doc.project) and not policy.verdict(doc).hides]
     if not found:
         return None
     found.sort(key=lambda doc: doc.line or 0)
@@ -125,5 +124,5 @@ def _note(viewer: Viewer, path: str, line: int) -> Shown | None:
         if size > SIZE // 2 and (doc.line or 0) > max(line, found[first].line or 0):
             lines.append(f"More follows: show {path}:{doc.line}")
             break
-        lines.append(annotated(f"{doc.line}: {clip(doc.text, SIZE)}", doc.past))
+        lines.append(annotated(f"{doc.line}: {clip(doc.text, SIZE)}", policy.verdict(doc).mark))
     return Shown("note", "\n".join(lines), {"path": path})

@@ -27,6 +27,7 @@ class Details(TypedDict, total=False):
     item: "PrintedItem"
     history: list[JsonObject]
     edited_from: str | None
+    mark: str  # what is the matter with an entry, if anything
     # A note, a file, lines of one, or a symbol
     path: str
     line: int

@@ -9,13 +9,15 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.parts import ToolCall
 from worklore.pulse import work
 from worklore.recall.pack import Offer, pack
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.shown import SIZE, Details, Shown, ShownTurn
 from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Saying
 from worklore.talks import archive
 from worklore.talks.archive import Archive
 from worklore.talks.episodes.episode import Episode, WorkOutcome, by_conversation, subject_of, where_it_stands
 from worklore.talks.record import Conversation, Recorded, split_ref
-from worklore.text import clip, one_line, plural
+from worklore.text import annotated, clip, one_line, plural
 
 SUBJECT = 100  # bytes
 NEIGHBOUR = 500  # bytes of a turn beside the one that was asked for
@@ -111,9 +113,10 @@ def show(viewer: Viewer, ref: str) -> Shown | None:
         if not (talk and viewer.sees(talk.project)):
             return None
         hidden = hidden_parts(viewer, talks, talk)
+        policy = Policy(viewer, Purpose.RECORD)
         if label:
-            return _part(talks, talk, label, hidden)
-        return _page(talks, talk, int(page or 1), hidden)
+            return _part(policy, talks, talk, label, hidden)
+        return _page(policy, talks, talk, int(page or 1), hidden)
 
 
 def hidden_parts(viewer: Viewer, talks: Archive, talk: Conversation) -> set[int]:
@@ -133,15 +136,16 @@ def _held(talk: Conversation) -> str:
     return where
 
 
-def _head(each: Recorded) -> str:
-    return f"[{each.ref}] {each.time[:16]} {each.speaker}:"
+def _head(policy: Policy, talk: Conversation, each: Recorded) -> str:
+    mark = policy.verdict(Saying.of(each, talk.project)).mark
+    return annotated(f"[{each.ref}] {each.time[:16]} {each.speaker}", mark) + ":"
 
 
 def _turn(each: Recorded, text: str) -> ShownTurn:
     return ShownTurn(ref=each.ref, speaker=each.speaker, time=each.time, text=text)
 
 
-def _part(talks: Archive, talk: Conversation, label: str, hidden: set[int]) -> Shown | None:
+def _part(policy: Policy, talks: Archive, talk: Conversation, label: str, hidden: set[int]) -> Shown | None:
     asked = talks.find(f"{talk.ref}#{label}")
     if asked is None or asked.id in hidden:
         return None
@@ -152,14 +156,14 @@ def _part(talks: Archive, talk: Conversation, label: str, hidden: set[int]) -> S
     lines = [f"Turn {asked.number or asked.place} of {talk.turns}, {_held(talk)}. `show {talk.ref}` has all of it."]
     for each in around:
         if each == asked:
-            lines += ["", f"> {_head(each)}", clip(each.text, 3 * SIZE)]
+            lines += ["", f"> {_head(policy, talk, each)}", clip(each.text, 3 * SIZE)]
         else:
-            lines += ["", _head(each), clip(each.text, NEIGHBOUR)]
+            lines += ["", _head(policy, talk, each), clip(each.text, NEIGHBOUR)]
     turns = [_turn(each, clip(each.text, SIZE)) for each in around]
     return Shown("turn", "\n".join(lines), {"project": talk.project, "turns": turns})
 
 
-def _page(talks: Archive, talk: Conversation, number: int, hidden: set[int]) -> Shown:
+def _page(policy: Policy, talks: Archive, talk: Conversation, number: int, hidden: set[int]) -> Shown:
     pages = list(_pages([each for each in talks.parts(talk.id) if each.id not in hidden])) or [[]]
     if number > len(pages):
         raise WorkloreError(f"{talk.ref} has only {plural(len(pages), 'page')}. Start with `show {talk.ref}`.")
@@ -172,7 +176,7 @@ def _page(talks: Archive, talk: Conversation, number: int, hidden: set[int]) -> 
         if isinstance(offer.item.part, ToolCall):
             lines.append(f"  [#{offer.item.label}] {offer.text}")
         else:
-            lines += ["", _head(offer.item), offer.text]
+            lines += ["", _head(policy, talk, offer.item), offer.text]
     if following:
         lines += ["", f"More follows: show {following}"]
     turns = [_turn(offer.item, offer.text) for offer in shown]

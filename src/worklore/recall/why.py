@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from worklore import clock
 from worklore.code import mentions
+from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.parts import Author, ToolCall
 from worklore.pulse import work
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Saying
 from worklore.secrets import redact
 from worklore.store import git
 from worklore.store.folders import Place
@@ -51,6 +54,7 @@ class Noted(NamedTuple):
     date: str | None
     kind: str
     text: str
+    mark: str  # such as that it has expired
 
 
 class Why(NamedTuple):
@@ -63,7 +67,10 @@ class Why(NamedTuple):
         if not (self.entries or self.talks):
             return f"No entry names {self.path}, and no stored conversation changed it or spoke of it."
         lines = [f"Behind {self.path}, newest first:"]
-        lines += (f"[{each.id}] {each.date or 'undated'} {each.kind}: {each.text}" for each in self.entries)
+        lines += (
+            f"[{each.id}] {each.date or 'undated'} {each.kind}: {annotated(each.text, each.mark)}"
+            for each in self.entries
+        )
         for talk in self.talks:
             did = "changed it" if talk.changed else "spoke of it"
             lines.append(f"[{talk.ref}] {talk.date} {talk.host} {did}")
@@ -80,23 +87,32 @@ class Why(NamedTuple):
 def why(viewer: Viewer, typed: str, project: str | None, limit: int) -> Why:
     place = _place(viewer, typed, project)
     path = _relative(viewer, place, typed)
-    current = [each for each in files.load(viewer.store, [place.project]).entries if each.state == "current"]
-    named = sorted((each for each in current if mentions.names_file(each.text, path)), key=lambda each: each.date or "")
-    entries = [Noted(each.id, each.date, each.kind, one_line(each.text, 300)) for each in reversed(named)][:limit]
+    policy = Policy(viewer, Purpose.SEARCH)
+    entries = _noted(policy, files.load(viewer.store, [place.project]).entries, path, limit)
     if not (viewer.hears_talks and archive.exists(viewer.store)):
         return Why(path, entries, [], 0)
     with archive.opened(viewer.store) as talks:
         holding = talks.holding(place.project, path.rpartition("/")[2])
-        found = [(talk, parts) for talk in holding if (parts := list(_involving(talks.parts(talk.id), path)))]
-        episodes = by_conversation(work.of_conversations(viewer.store, talks, [talk for talk, _ in found[:limit]]))
+        found = [
+            (talk, parts) for talk in holding if (parts := list(_involving(policy, talk, talks.parts(talk.id), path)))
+        ]
+        shown = [talk for talk, _ in found[:limit]]
+        episodes = by_conversation(policy.episodes(work.of_conversations(viewer.store, talks, shown)))
     commits = _commits(place, path) if found else []
     visits = []
     for talk, parts in found[:limit]:
-        visit = _visit(talk, parts, episodes.get(talk.ref, []), path)
+        visit = _visit(policy, talk, parts, episodes.get(talk.ref, []), path)
         own = [commit for commit in commits if visit.changed and _was_during(commit, talk)]
         commits = [commit for commit in commits if commit not in own]
         visits.append(visit._replace(commits=own[:5]))
     return Why(path, entries, visits, len(found))
+
+
+def _noted(policy: Policy, entries: list[Entry], path: str, limit: int) -> list[Noted]:
+    named = policy.entries(each for each in entries if mentions.names_file(each.text, path))
+    newest = sorted(named, key=lambda each: each.date or "")[::-1][:limit]
+    marks = policy.marks(newest)
+    return [Noted(each.id, each.date, each.kind, one_line(each.text, 300), marks.get(each.id, "")) for each in newest]
 
 
 def _place(viewer: Viewer, typed: str, project: str | None) -> Place:
@@ -117,30 +133,35 @@ def _relative(viewer: Viewer, place: Place, typed: str) -> str:
     return whole.relative_to(place.root).as_posix()
 
 
-def _involving(parts: list[Recorded], path: str) -> Iterator[Recorded]:
+def _involving(policy: Policy, talk: Conversation, parts: list[Recorded], path: str) -> Iterator[Recorded]:
     """The edits of a file, and the person's messages that name it."""
     for each in parts:
         is_an_edit = isinstance(each.part, ToolCall) and path in changed_by(each.part)
-        if is_an_edit or any(_sentences_naming(each, path)):
+        if is_an_edit or any(_remarks(policy, talk, each, path)):
             yield each
 
 
-def _visit(talk: Conversation, parts: list[Recorded], episodes: list[Episode], path: str) -> Involvement:
+def _visit(
+    policy: Policy, talk: Conversation, parts: list[Recorded], episodes: list[Episode], path: str
+) -> Involvement:
     edits = [each.time for each in parts if isinstance(each.part, ToolCall)]
     changing = [each for each in episodes if any(each.first <= time <= each.last for time in edits)][-3:]
-    asked = [one_line(each.goal, 240) for each in changing]
-    remarks = [text for each in parts for text in _sentences_naming(each, path)]
+    asked = [annotated(one_line(each.goal, 240), policy.verdict(each).mark) for each in changing]
+    remarks = [text for each in parts for text in _remarks(policy, talk, each, path)]
     remarks += (each.ending.text for each in changing if each.ending)
     besides = [text for text in dict.fromkeys(remarks) if not any(text in each for each in asked)]
     outcomes = [each.verdict for each in changing]
     return Involvement(parts[-1].ref, parts[-1].day, talk.host, bool(edits), asked, besides[-3:], [], outcomes)
 
 
-def _sentences_naming(each: Recorded, path: str) -> Iterator[str]:
+def _remarks(policy: Policy, talk: Conversation, each: Recorded, path: str) -> Iterator[str]:
+    """The sentences of a message that name the file."""
     if each.is_by(Author.PERSON) and path.rpartition("/")[2] in each.text:
         for sentence in steps.sentences(own_words(each.text)):
             if mentions.names_file(sentence, path):
-                yield one_line(sentence, 240)
+                ruling = policy.verdict(Saying.of(each, talk.project)._replace(text=sentence))
+                if not ruling.hides:
+                    yield annotated(one_line(sentence, 240), ruling.mark)
 
 
 def _commits(place: Place, path: str) -> list[FileCommit]:

@@ -6,7 +6,7 @@ This only finds them. `policy` says what follows for each output.
 import sqlite3
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import debug
 from worklore.entry import Entry
@@ -14,10 +14,14 @@ from worklore.errors import WorkloreError
 from worklore.index import matching
 from worklore.index.documents import Document
 from worklore.notes import search as notes
+from worklore.parts import Author
 from worklore.recall import shelves
 from worklore.recall.passage import content, overlap
 from worklore.recall.stops import WRONG, Stop
 from worklore.recall.viewer import Viewer
+
+if TYPE_CHECKING:
+    from worklore.talks.record import Recorded
 
 ECHOES = 0.5  # the share of its words at which the agent says the same in the conversation that it came from
 RESTATES = 0.8  # the same anywhere else, within one sentence
@@ -36,6 +40,10 @@ class Saying(NamedTuple):
     day: str = ""
     is_persons: bool = False
 
+    @classmethod
+    def of(cls, part: "Recorded", project: str | None) -> "Saying":
+        return cls(part.ref, part.text, project, part.day, part.is_by(Author.PERSON))
+
 
 class Withdrawal(NamedTuple):
     ref: str  # of the entry, or of the turn that was marked as wrong
@@ -47,21 +55,34 @@ class Withdrawal(NamedTuple):
 
 
 class Withdrawn:
-    """Of one project and of global memory. It reads them once, when it is first asked."""
+    """All that a reader may know of. It is read once, when it is first asked for."""
 
-    def __init__(self, viewer: Viewer, project: str | None, stopped: Mapping[str, Stop]) -> None:
+    def __init__(self, viewer: Viewer, stopped: Mapping[str, Stop]) -> None:
         self._viewer = viewer
         self._store = viewer.store
-        self._project = project
         self._stopped = stopped
+        self._words: dict[str, frozenset[str]] = {}
+        self._near: dict[tuple[str | None, str], list[Withdrawal]] = {}
+        self._entries: dict[str | None, list[Entry]] = {}
 
     def copied_in(self, said: Saying) -> Iterator[Withdrawal]:
-        talk = _talk_of(said.ref)
-        near = [each for each in self._all if each.how != FINISHED or _talk_of(each.origin) == talk]
-        words = content(said.text) if near else frozenset()
+        near = self._within_reach(said.project, _talk_of(said.ref))
+        words = _content_of(said.text) if near else frozenset()
         for each in near:
             if self._is_copy(said, words, each) and not self._holds_again(words, each):
                 yield each
+
+    def _within_reach(self, project: str | None, talk: str) -> list[Withdrawal]:
+        """What came from this conversation, and what was untrue in its project. One with no project may be about any."""
+
+        def reaches(gone: Withdrawal) -> bool:
+            if talk and _talk_of(gone.origin) == talk:
+                return True
+            return gone.how != FINISHED and (project is None or gone.project in (None, project))
+
+        if (project, talk) not in self._near:
+            self._near[project, talk] = list(filter(reaches, self._all))
+        return self._near[project, talk]
 
     def _is_copy(self, said: Saying, words: frozenset[str], gone: Withdrawal) -> bool:
         is_its_turn = bool(said.ref) and said.ref == gone.origin
@@ -86,7 +107,7 @@ class Withdrawn:
         if gone.how == WRONG:
             return False
         own = self._words_of(gone.text)
-        for entry in self._current:
+        for entry in self._current(gone.project):
             other = self._words_of(entry.text)
             is_same_matter = entry.meta.get("replaces") == gone.ref or overlap(own, other) >= ECHOES
             if is_same_matter and overlap(other, words) >= max(overlap(own, words), ECHOES):
@@ -100,33 +121,31 @@ class Withdrawn:
             self._words[text] = content(text)
         return self._words[text]
 
-    @cached_property
-    def _words(self) -> dict[str, frozenset[str]]:
-        return {}
-
-    @cached_property
-    def _current(self) -> list[Entry]:
+    def _current(self, project: str | None) -> list[Entry]:
         from worklore.notes import files
 
-        projects = self._store.config.projects.keys() & {self._project or ""}
-        loaded = files.load(self._store, projects).entries
-        return [each for each in loaded if each.state == "current"]
+        if project not in self._entries:
+            loaded = files.load(self._store, self._store.config.projects.keys() & {project or ""}).entries
+            self._entries[project] = [each for each in loaded if each.state == "current"]
+        return self._entries[project]
 
     @cached_property
     def _all(self) -> list[Withdrawal]:
-        return [*map(_of_an_entry, self._departed()), *self._marked_wrong()]
+        found = [*map(_of_an_entry, self._departed()), *self._marked_wrong()]
+        seen = set(filter(self._viewer.sees_entries_of, {each.project for each in found}))
+        return [each for each in found if each.project in seen]
 
     def _departed(self) -> list[Document]:
         """What leaves a file moves to the daily log, so the files that the index has not seen are read directly."""
         store = self._store
         (shelf,) = shelves.shelves(self._viewer, (shelves.NOTES,), [])
-        own = shelves.memory_files(store, [*store.config.projects.keys() & {self._project or ""}]) - {"TASKS.md"}
+        own = shelves.memory_files(store, list(store.config.projects)) - {"TASKS.md"}
         logs = {f"memory/{path.name}" for path in store.root.glob("memory/????-??-??.md")}
         lately = set(sorted(logs)[-1:])
 
         def look(db: sqlite3.Connection) -> tuple[list[Document], set[str]]:
             unseen = shelf.outdated(db, own | lately)
-            return matching.given_up(db, self._project), unseen and shelf.outdated(db, own | logs)
+            return matching.given_up(db), unseen and shelf.outdated(db, own | logs)
 
         indexed: list[Document] = []
         unseen = own | logs
@@ -135,7 +154,7 @@ class Withdrawn:
         found = [each for each in indexed if shelves.file_of(shelves.NOTES, each) not in unseen]
         for name in filter(self._tells_of_a_departure, unseen):
             read = (document for document, _ in notes.load(store, name))
-            found += (each for each in read if each.past in LEFT and each.project in (None, self._project))
+            found += (each for each in read if each.past in LEFT)
         return found
 
     def _tells_of_a_departure(self, name: str) -> bool:
@@ -157,7 +176,7 @@ class Withdrawn:
         with debug.passed_over(WorkloreError), archive.opened(self._store, patience=0.3, may_upgrade=False) as talks:
             for turn in filter(None, map(talks.find, refs)):
                 talk = talks.conversation(turn.conversation)
-                if talk and talk.project == self._project and turn.number and not turn.rewound:
+                if talk and turn.number and not turn.rewound:
                     day = self._stopped[turn.ref].day
                     yield from (
                         Withdrawal(turn.ref, WRONG, each, talk.project, turn.ref, day) for each in sentences(turn.text)
@@ -169,6 +188,11 @@ def _of_an_entry(entry: Document) -> Withdrawal:
     log = (entry.path or "").rpartition("/")[2].removesuffix(".md")
     day = log if log[:1].isdigit() else entry.date or ""
     return Withdrawal(entry.ref, how, entry.text, entry.project, entry.origin, day)
+
+
+def _content_of(text: str) -> frozenset[str]:
+    """Also of a whole turn, of which `content` reads only the start."""
+    return frozenset().union(*(content(text[at : at + 1000]) for at in range(0, min(len(text), 20_000), 900)))
 
 
 def _talk_of(ref: str) -> str:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from worklore.errors import WorkloreError
 from worklore.parts import Message, Plan, Todos, ToolCall
 from worklore.recall import talks as reading
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Saying
 from worklore.talks import archive
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation, Recorded
@@ -42,6 +44,7 @@ class TalkPage(NamedTuple):
     pages: int
     episodes: list[Episode]
     subagents: dict[str, str]  # their subjects, by id
+    marks: dict[str, str]  # of the turns on this page that have one, by ref
 
 
 def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPage:
@@ -64,7 +67,12 @@ def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPag
     if holding:
         number = next(at for at, own in enumerate(pages, 1) if any(each.label == holding for each in own))
     number = min(max(number, 1), len(pages))
-    return TalkPage(talk, subject, list(_stretches(pages[number - 1])), number, len(pages), episodes, subagents)
+    shown = pages[number - 1]
+    policy = Policy(viewer, Purpose.RECORD)
+    marks = {
+        each.ref: mark for each in shown if each.number and (mark := policy.verdict(Saying.of(each, talk.project)).mark)
+    }
+    return TalkPage(talk, subject, list(_stretches(shown)), number, len(pages), episodes, subagents, marks)
 
 
 def _pages(parts: list[Recorded]) -> Iterator[list[Recorded]]:

@@ -154,6 +154,7 @@ class EntryMethods(Caller):
     ) -> "Loaded":
         """The entries of one project, or all entries, with the problems found in their files."""
         from worklore.notes import files, log
+        from worklore.recall.policy import Policy, Purpose
 
         viewer = self.viewer()
         wanted = {tag.casefold() for tag in tag_list(tags)}
@@ -165,7 +166,7 @@ class EntryMethods(Caller):
         return files.Loaded(
             [
                 entry
-                for entry in entries
+                for entry in Policy(viewer, Purpose.RECORD).entries(entries)
                 if (past or entry.state == "current")
                 and project in (None, entry.project)
                 and kind in (None, entry.kind)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from worklore.errors import WorkloreError
 from worklore.index import entailment
-from worklore.text import one_line, plural
+from worklore.text import annotated, one_line, plural
 from worklore.workspace import Workspace
 
 USAGE = "/memo store TEXT [--tags A,B] | search QUERY | list [--tags A,B] | delete ID | harvest | stats | path"
@@ -29,7 +29,11 @@ def _answer(workspace: Workspace, line: str) -> str:
             return "\n".join(map(str, workspace.search(query, tags=[tags]))) or "Nothing matches."
         case "list", _:
             entries = sorted(workspace.entries(tags=[tags]).entries, key=lambda entry: (entry.date or "", entry.line))
-            lines = [f"[{entry.id}] {entry.kind}: {one_line(entry.text, 120)}" for entry in entries[-LISTED:]]
+            shown = entries[-LISTED:]
+            marks = workspace.marks(shown)
+            lines = [
+                annotated(f"[{each.id}] {each.kind}: {one_line(each.text, 120)}", marks.get(each.id)) for each in shown
+            ]
             if len(entries) > LISTED:
                 lines.append(f"The newest {LISTED} of {len(entries)}; `worklore list` has all.")
             return "\n".join(lines) or "No entries."

@@ -10,6 +10,7 @@ from worklore.notes import files, log, pairs
 from worklore.notes.page import Page
 from worklore.notes.pairs import Pair
 from worklore.recall.passage import content, overlap
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
 from worklore.secrets import redact
 from worklore.store import marker
@@ -50,9 +51,8 @@ def closed(viewer: Viewer, project: str | None) -> list[Entry]:
     in_files = files.load(store, [viewer.check(project)] if project else []).entries
     present = {id for entry in in_files for id in (entry.id, entry.meta.get("was"))}
     left = [entry for entry in reversed(log.departed(store)) if entry.id not in present and entry.state != "withdrawn"]
-    veil = viewer.veil()
     found = [*(entry for entry in in_files if entry.state != "current"), *left]
-    return [entry for entry in found if entry.project == project and not veil.over("", [entry.id])]
+    return Policy(viewer, Purpose.RECORD).entries(entry for entry in found if entry.project == project)
 
 
 def find(viewer: Viewer, id: str) -> Entry | None:

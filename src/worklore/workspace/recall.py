@@ -7,7 +7,8 @@ from worklore.workspace.caller import Caller, tag_list
 
 if TYPE_CHECKING:
     from worklore.agent.handover import Handover
-    from worklore.agent.reminder import Reminder
+    from worklore.agent.trial import Rehearsed
+    from worklore.entry import Entry
     from worklore.recall.search import Results
     from worklore.recall.shown import Shown
     from worklore.recall.talks import Listing
@@ -86,12 +87,16 @@ class RecallMethods(Caller):
 
         return why(self.viewer(), path, project or None, limit)
 
-    def reminder(self, prompt: str, project: str | None = None, *, reader: str | None = None) -> "Reminder":
-        """What an agent that has had its brief, and nothing else, would be told at a prompt."""
-        from worklore.agent.reminder import Listener, remind
-        from worklore.recall.brief import brief
+    def reminder(self, prompt: str, project: str | None = None, *, reader: str | None = None) -> "Rehearsed":
+        """What the hook would add to a conversation's first prompt. Nothing is counted as told."""
+        from worklore import hosts
+        from worklore.agent import trial
 
-        viewer = self.viewer()._replace(reading_as=reader)
-        project = viewer.or_here(project)
-        told = brief(viewer, project, portfolio=False).keys
-        return remind(viewer, prompt, Listener(project, told=told), in_a_hook=False)
+        viewer = self.viewer()
+        return trial.of_a_prompt(trial.as_an_agent(viewer, viewer.or_here(project), reader or hosts.NAMES[0]), prompt)
+
+    def marks(self, entries: Sequence["Entry"]) -> dict[str, str]:
+        """By id, what a reader should know of some entries, such as that one has expired."""
+        from worklore.recall.policy import Policy, Purpose
+
+        return Policy(self.viewer(), Purpose.RECORD).marks(entries)

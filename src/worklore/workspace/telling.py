@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import hosts
-from worklore.agent import reminder, told
+from worklore.agent import told, trial
 from worklore.capture.suggestions import Suggestion
 from worklore.change import Outcome
 from worklore.entry import Entry
@@ -12,13 +12,11 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.index.documents import passage_key
 from worklore.index.passages import cut
 from worklore.notes import files, log
-from worklore.pulse import shared_plans, work
-from worklore.recall import stops
+from worklore.recall import resuming, stops
 from worklore.recall import talks as reading
 from worklore.recall.brief import brief
 from worklore.recall.stops import USELESS, WRONG, Stop
 from worklore.recall.viewer import Viewer
-from worklore.store.folders import Place
 from worklore.talks import archive
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation
@@ -72,28 +70,19 @@ class Telling:
         self._store = self._viewer.store
 
     def _as_an_agent(self, project: str, host: str) -> Viewer:
-        """In the project's folder, as a hook sees it. Someone with a token sees what their own agents get."""
-        viewer = self._viewer
-        viewer.check(project)
-        if viewer.guest:
-            return viewer
-        hosts.traits(host)
-        return Viewer(
-            self._store, host, viewer.place(project) or Place(project, self._store.root / "projects" / project)
-        )
+        if not self._viewer.guest:
+            hosts.traits(host)  # refuses what is no host
+        return trial.as_an_agent(self._viewer, project, host)
 
     def brief(self, project: str, host: str) -> str:
         return brief(self._as_an_agent(project, host), project, portfolio=False).text
 
     def plans(self, project: str) -> list[Episode]:
-        of_project = work.of_project if self._viewer.hears_talks else shared_plans.of_project
-        return [each for each in of_project(self._store, self._viewer.check(project)) if each.open_course]
+        return [each for each in resuming.latest(self._viewer, [self._viewer.check(project)]) if each.open_course]
 
     def try_prompt(self, project: str, host: str, prompt: str) -> Tried:
         """As the first prompt of a conversation, after the brief."""
-        viewer = self._as_an_agent(project, host)
-        listener = reminder.Listener(project, told=brief(viewer, project, portfolio=False).keys)
-        addition, why, _ = reminder.remind(viewer, prompt, listener, in_a_hook=False)
+        addition, why = trial.of_a_prompt(self._as_an_agent(project, host), prompt)
         if addition is None:
             return Tried("", why, [])
         return Tried(addition.text, why, self._quoted(addition.refs, addition.keys))
@@ -114,7 +103,7 @@ class Telling:
         return self._quoted(list(stops.read(self._store.data)), project=self._viewer.check(project))
 
     def stop(self, ref: str, reason: str) -> Outcome:
-        """An entry that is wrong is forgotten, on every machine. Anything else only stops coming up as a reminder."""
+        """An entry that is wrong is forgotten, on every machine. Anything else is noted here, for the policy."""
         if reason not in (WRONG, USELESS):
             raise UsageError(f"A reminder is stopped as {WRONG} or as {USELESS}.")
         self._check(ref)

@@ -36,6 +36,7 @@ def project(visit: PageVisit) -> Response:
     name = named(visit)
     found = outline.of(visit.viewer, name)
     only = visit.query.get("kind")
+    most = ROWS if only else NEWEST
     with_notes = {note.kind for note in found.notes}
     by_kind = {
         kind: [entry for entry in found.entries if entry.kind == kind] for kind in TITLES if only in (None, kind)
@@ -51,8 +52,9 @@ def project(visit: PageVisit) -> Response:
         titles=TITLES,
         statuses=STATUSES,
         tasks=[task for task in visit.workspace.tasks(name or "")[0] if task.project == name],
-        most=ROWS if only else NEWEST,
+        most=most,
         today=visit.workspace.today(),
+        marks=visit.workspace.marks([each for own in by_kind.values() for each in own[visit.offset :][:most]]),
     )
 
 

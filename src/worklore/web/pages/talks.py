@@ -79,6 +79,8 @@ def stop(visit: PageVisit) -> Done:
     is_forgotten = reason == WRONG and outcome.status != "stopped"
     if is_forgotten:
         said = "The entry is forgotten, so no agent is told it."
+    elif reason == WRONG:
+        said = "No agent is told it any more, nor an entry that was taken from it."
     else:
         said = "It no longer comes up as a reminder."
     if outcome.status == "pending":

@@ -1,0 +1,37 @@
+"""The other conversations whose turns a context holds, and need not be told."""
+
+from pathlib import Path
+
+from worklore import debug, hosts
+from worklore.errors import WorkloreError
+from worklore.hosts.events import Origin
+from worklore.hosts.positions import Unread
+from worklore.store import Store
+from worklore.talks import archive
+
+
+def forked_from(store: Store, conversation: str) -> list[str]:
+    if archive.exists(store):
+        with debug.passed_over(WorkloreError), archive.opened(store, patience=0.05, may_upgrade=False) as talks:
+            talk = talks.conversation(conversation)
+            if talk and talk.forked_from:
+                return [f"talk:{talk.forked_from}"]
+    return []
+
+
+def inherited(store: Store, origin: Origin) -> list[str]:
+    """The stored conversations whose turns a resumed one holds. A fork is known by this before it is stored itself."""
+    from worklore.talks import intake
+
+    path = Path(origin.transcript)
+    if not (archive.exists(store) and path.is_file()):
+        return []
+    reader = hosts.reader(origin.host)
+    keys = [
+        intake.key(transcript, part)
+        for transcript in reader.named(path, origin.session)[:1]
+        for part in reader.read(transcript, Unread.TAIL).parts[-200:]
+    ]
+    with debug.passed_over(WorkloreError), archive.opened(store, patience=0.3, may_upgrade=False) as talks:
+        return [f"talk:{id}" for id in talks.owners(keys)]
+    return []
