@@ -81,7 +81,7 @@ class History:
 
 def read_history(path: Path) -> History:
     steps_of: dict[str, list[Step]] = {}
-    for message in read_records(path, _message):
+    for message in read_records(path, message_of):
         for act in message.acts:
             steps = steps_of.setdefault(message.session, [])
             time = message.time
@@ -140,7 +140,7 @@ def _object(value: object, what: str) -> Row:
     return value
 
 
-def _message(row: Row) -> Message:
+def message_of(row: Row) -> Message:
     session = field(row, "session", str)
     time = datetime.fromisoformat(field(row, "time", str))
     if time.tzinfo is None:

@@ -119,27 +119,6 @@ def _remarks(visit: Visit, place: Place, names: Names) -> list[Remark]:
     return [each for each in remarks if visit.is_news(each.ref, each.time) and naming.first_in(each.text, names.all)]
 
 
-def earlier_failures(visit: Visit, call: ToolCall) -> tuple[list[str], list[str]]:
-    """The signature of a failure, and the conversations in which it has occurred, newest first."""
-    signature = commands.signature(call.error)
-    if (
-        not (signature and visit.place)
-        or commands.only_looks(call.command)
-        or f"failure {signature[0]}" in visit.context.told
-    ):
-        debug.note("the failure is not one to look up, or has been")
-        return signature, []
-    held = " OR ".join(["instr(tags, ?)"] * len(signature))
-    failures = f"FROM documents WHERE traits & {Trait.FAILURE} AND {_of_project(visit)} AND ({held})"
-    rows = _rows(
-        visit, "talks.db", f"SELECT ref, time, tags {failures} ORDER BY time DESC", visit.place.project, *signature
-    )
-    same = (
-        ref for ref, time, tags in rows if commands.is_same(signature, tags.split(",")) and visit.is_news(ref, time)
-    )
-    return signature, list(dict.fromkeys(ref.removeprefix("talk:").partition("#")[0] for ref in same))
-
-
 def _of_project(visit: Visit) -> str:
     """A chat that covers all projects is stored under none, and what was said in it counts too."""
     if visit.whole_workspace:

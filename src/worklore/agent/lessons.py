@@ -1,27 +1,23 @@
 """What is said at the moment of work: about a file, about a command, and about a failure that has been seen before."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from worklore import debug
 from worklore.agent import frame, naming, stops
 from worklore.agent.at_work import Lead, file_key
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
 from worklore.entry import Entry
-from worklore.errors import WorkloreError
 from worklore.index.documents import Document, Trait, passage_key
 from worklore.parts import ToolCall
-from worklore.recall import withdrawn
+from worklore.recall import lessons, withdrawn
 from worklore.recall.brief import current_entries, is_a_rule
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.passage import content, overlap
-from worklore.talks import archive, fixes
-from worklore.talks.fixes import Fix
+from worklore.talks.lessons.lesson import Lesson, Setback
 
 ABOUT_A_FILE = 800  # bytes
 ABOUT_A_FAILURE = 1200
 LINE = 300
-CONVERSATIONS = 5  # that are looked through for a fix
 
 
 def about(visit: Visit, leads: list[Lead]) -> Addition | None:
@@ -68,44 +64,34 @@ def _is_about(entry: Entry, lead: Lead) -> bool:
     return entry.kind != "progress" and naming.first_in(entry.text, lead.names.all) is not None
 
 
-def about_a_failure(visit: Visit, signature: list[str], conversations: list[str]) -> Addition | None:
-    found = []
-    stopped = stops.read(visit.data)
-    with debug.passed_over(WorkloreError), archive.opened(visit.store, patience=0.3, may_upgrade=False) as talks:
-        for id in conversations[:CONVERSATIONS]:
-            if (fix := fixes.of(talks.parts(id), signature)) and fix.failure.ref not in stopped:
-                found.append(fix)
-                if fix.commands or fix.files:
-                    break
-    if not found:
+def about_a_failure(visit: Visit, call: ToolCall) -> Addition | None:
+    known = lessons.of_a_failure(visit.viewer, visit.project_in_hand or "", call, visit.is_news)
+    if known is None or f"failure {known.key}" in visit.context.told:
         return None
-    best = max(found, key=lambda fix: (bool(fix.commands or fix.files), fix.success is not None))
-    opening = frame.opening(f"This failed the same way on {best.failure.day} [{best.failure.ref}]")
-    taken = pack((Offer(None, line) for line in _story(best)), ABOUT_A_FAILURE - cost(opening)).taken
-    text = "\n".join([opening, *(offer.text for offer in taken)])
-    return Addition("failure", text, (f"failure {signature[0]}",), (best.failure.ref,))
-
-
-def _story(fix: Fix) -> Iterator[str]:
-    assert isinstance(fix.failure.part, ToolCall)
-    if fix.success is None:
-        yield "- It was never fixed there: the command did not succeed again in that conversation."
+    if isinstance(known, Lesson):
+        lines = [frame.opening(f"This has failed before [{known.ref}]"), f"- {frame.inert(known.line)}"]
     else:
-        assert isinstance(fix.success.part, ToolCall)
-        worked = fix.success.part.command
-        if fix.commands:
-            yield f"- Run before it worked: {frame.inert('; '.join(_ends(fix.commands, 4, 150)), 500)}"
-        if fix.files:
-            yield f"- Changed before it worked: {frame.inert(', '.join(_ends(fix.files, 6, 100)), 300)}"
-        if worked != fix.failure.part.command:
-            yield f"- It worked as: {frame.inert(worked, 200)}"
-        elif not (fix.commands or fix.files):
-            yield "- It worked when it was run again, with nothing changed by the agent."
-    if fix.said:
-        yield f"- The agent said: {frame.inert(fix.said, 380)}"
+        lines = [frame.opening(f"This failed the same way on {known.time[:10]} [{known.ref}]"), *_story(known)]
+    taken = pack((Offer(None, line) for line in lines), ABOUT_A_FAILURE).taken
+    return Addition("failure", "\n".join(offer.text for offer in taken), (f"failure {known.key}",), (known.ref,))
 
 
-def _ends(texts: list[str], most: int, width: int) -> list[str]:
+def _story(setback: Setback) -> Iterator[str]:
+    fix = setback.fix
+    assert fix
+    if fix.steps:
+        yield f"- Run before it worked: {frame.inert('; '.join(_ends(fix.steps, 4, 150)), 500)}"
+    if fix.files:
+        yield f"- Changed before it worked: {frame.inert(', '.join(_ends(fix.files, 6, 100)), 300)}"
+    if fix.instead:
+        yield f"- It worked as: {frame.inert(fix.instead, 200)}"
+    elif not (fix.steps or fix.files):
+        yield "- It worked when it was run again, with nothing changed by the agent."
+    if setback.said:
+        yield f"- The agent said: {frame.inert(setback.said)}"
+
+
+def _ends(texts: Sequence[str], most: int, width: int) -> list[str]:
     """The first and the last few, since the fix is mostly the first thing tried or the last."""
     short = [frame.inert(text, width) for text in texts]
     if len(short) <= most:

@@ -153,8 +153,8 @@ class _Moment:
         if visit.whole_workspace:
             visit.follow(at_work.touched(call))
         leads = [] if call.refused else at_work.leads(visit, call)
-        signature, failed_in = at_work.earlier_failures(visit, call) if call.failed and call.command else ([], [])
-        if not (leads or failed_in):
+        has_failed = bool(call.failed and call.command and visit.place)
+        if not (leads or has_failed):
             debug.note("silent: memory names nothing of this call")
             return
         from worklore.agent import lessons, reminder
@@ -162,8 +162,8 @@ class _Moment:
         if not (visit.project_in_hand and reminder.is_on(visit.viewer)):
             return
         with visit.alone():
-            if failed_in and f"failure {signature[0]}" not in visit.context.told:
-                self._say(lessons.about_a_failure(visit, signature, failed_in))
+            if has_failed:
+                self._say(lessons.about_a_failure(visit, call))
             if leads and not self._said:
                 self._say(lessons.about(visit, leads))
 

@@ -82,22 +82,28 @@ def taking_over(visit: Visit, prompt: str) -> Addition | None:
 
 
 def for_a_subagent(visit: Visit) -> Addition | None:
-    """It gets no brief, so it gets what it must not go against."""
+    """It gets no brief, so it gets what it must not go against, and the failures that it would run into."""
+    from worklore.recall import lessons
     from worklore.recall.brief import standing_rules
     from worklore.recall.pack import Offer, cost, pack
 
     rules = standing_rules(visit.viewer, visit.project)
-    opening = frame.opening(f"The standing rules of {visit.project or 'this workspace'}")
-    more = f"({len(rules)} more; memo_brief has them.)"
-    offers = (Offer(entry.id, f"- {frame.inert(entry.text, 240)}") for entry in rules)
-    packed = pack(offers, SUBAGENT - cost(opening) - cost(more))
-    if not packed.taken:
+    opening = frame.opening(f"The standing rules and lessons of {visit.project or 'this workspace'}")
+    room = SUBAGENT - cost(opening) - cost(f"({len(rules)} more; memo_brief has them.)")
+    ruled = [Offer(entry.id, f"- {frame.inert(entry.text, 240)}") for entry in rules]
+    failures = lessons.for_a_subagent(visit.viewer, visit.project, [entry.text for entry in rules])
+    left_by_rules = room - sum(cost(offer.text) for offer in ruled)
+    offers = (Offer(lesson.ref, f"- {frame.inert(lesson.line)}") for lesson in failures)
+    learned = pack(offers, max(left_by_rules, room // 2)).taken
+    packed = pack(ruled, room - sum(cost(offer.text) for offer in learned))
+    taken = [*packed.taken, *learned]
+    if not taken:
         return None
-    lines = [opening, *(offer.text for offer in packed.taken)]
+    lines = [opening, *(offer.text for offer in taken)]
     if packed.left:
         lines.append(f"({len(packed.left)} more; memo_brief has them.)")
-    ids = tuple(offer.item for offer in packed.taken)
-    return Addition("subagent", "\n".join(lines), ids, ids)
+    refs = tuple(offer.item for offer in taken)
+    return Addition("subagent", "\n".join(lines), refs, refs)
 
 
 def inherited(visit: Visit) -> tuple[str, ...]:

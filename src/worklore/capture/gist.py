@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
-from worklore.talks import fixes, manner
+from worklore.talks import manner
+from worklore.talks.lessons import fixes
 from worklore.talks.record import Recorded
 from worklore.text import one_line, plural, tokens
 
@@ -96,10 +97,11 @@ def _lessons(parts: Sequence[Recorded]) -> dict[int, Message]:
         if not (isinstance(call, ToolCall) and call.failed and call.command) or len(lessons) == FAILURES:
             continue
         fix = fixes.after(parts, at)
-        if fix.success and fix.success.id not in successes and (fix.commands or fix.files):
-            successes.add(fix.success.id)
-            remedy = ", ".join([*(f"ran {one_line(ran, 100)}" for ran in fix.commands[:3]), *fix.files[:5]])
-            text = f"{_ends(each.text, 500)}\nIt worked after: {remedy}"
+        if fix and fix.ref not in successes and (fix.steps or fix.files or fix.instead):
+            successes.add(fix.ref)
+            remedy = ", ".join([*(f"ran {one_line(ran, 100)}" for ran in fix.steps[:3]), *fix.files[:5]])
+            outcome = f"It worked as: {fix.instead}" if fix.instead else f"It worked after: {remedy}"
+            text = f"{_ends(each.text, 500)}\n{outcome}"
             lessons[each.id] = Message(Author.AGENT, text, speaker="failure")
     return lessons
 

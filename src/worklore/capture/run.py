@@ -23,6 +23,7 @@ from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer, Outdated
+from worklore.talks.lessons import keeping
 from worklore.talks.record import Recorded, reworded
 from worklore.team import exchange
 
@@ -68,6 +69,7 @@ def capture(
                     waiting = dict.fromkeys([*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)], True)
                 extract(store, talks, waiting | stored, report, Manner(settled, again, calls_model))
                 work.keep(store, talks)
+                keeping.keep(talks)
                 report.count(plans.keep(store, talks, filter(None, map(talks.conversation, read_again | stored))))
             days = store.config.limits.keep_talk_days
             if days and talks.expire((store.now() - timedelta(days=days)).date().isoformat()):

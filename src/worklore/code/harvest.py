@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from worklore import debug, disk, state
+from worklore import debug, state
 from worklore.code import central, documents, index
 from worklore.code.locations import Locations
 from worklore.index import database
@@ -43,15 +43,14 @@ def code_map(store: Store, place: Place, size: int) -> list[str]:
 
 
 def _central(store: Store, place: Place, db: sqlite3.Connection) -> list[central.Central]:
-    """Worked out again only when a file has changed. The brief reads the first few."""
+    """Worked out again only when a file has changed."""
     sources = digest(*db.execute("SELECT key, stamp FROM sources"))
     where = Locations.of(store, place)
     kept = state.load(where.map, KeptMap)
-    if kept.state == sources and where.glance.exists():
+    if kept.state == sources:
         return [central.Central(*row) for row in kept.files]
     files = central.central(db, place.root.name)
     rows = [(path, names[:99]) for path, names in files]
     with debug.passed_over(OSError):
         state.save(where.map, KeptMap(str(place.root), sources, rows))
-        disk.replace(where.glance, "".join(f"{path}: {', '.join(names[:3])}\n" for path, names in files[:12]).encode())
     return [central.Central(*row) for row in rows]

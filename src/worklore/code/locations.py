@@ -13,7 +13,6 @@ Gone = dict[str, tuple[str, str]]  # by name: the day on which it was missed, an
 class Locations(NamedTuple):
     database: Path
     map: Path
-    glance: Path  # the map's first lines, for the brief
     gone: Path  # the files and symbols that the project once had
 
     @property
@@ -25,15 +24,4 @@ class Locations(NamedTuple):
         name = f"code-{digest(place.root)}"
         database = store.cache / f"{name}.db"
         gone = store.data / "gone" / f"{digest(store.folders.path(place.project))}.json"
-        return cls(database, database.with_suffix(".json"), database.with_suffix(".txt"), gone)
-
-
-def glance(store: Store, place: Place, most: int) -> list[str]:
-    """The most central files that still exist. A worktree that has no map yet borrows that of the project's folder."""
-    for root in filter(None, (place.root, store.folders.path(place.project))):
-        try:
-            lines = Locations.of(store, place._replace(root=root)).glance.read_text("utf-8", "replace").splitlines()
-        except OSError:
-            continue
-        return [line for line in lines if (place.root / line.rpartition(": ")[0]).exists()][:most]
-    return []
+        return cls(database, database.with_suffix(".json"), gone)

@@ -1,15 +1,14 @@
 """The brief: what an agent should know before it starts, within a budget."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from worklore import health, settings
-from worklore.code.locations import glance
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import about, files, pairs, working
-from worklore.recall import instructed
+from worklore.recall import instructed, lessons
 from worklore.recall.defusing import defused
 from worklore.recall.dormant import dormant
 from worklore.recall.pack import Offer, cost, pack
@@ -17,6 +16,7 @@ from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO, Store
 from worklore.talks import search as talks
+from worklore.talks.lessons.lesson import Cause, Lesson
 from worklore.text import clip, one_line, plural
 
 TOOLS = (
@@ -26,6 +26,9 @@ TOOLS = (
 LINE = 360  # bytes of one entry
 SHORTEST_LINE = 16  # with its id
 FEW_DECISIONS = 12  # so many all fit, and go by date
+LESSONS = 1700  # bytes
+MOST_LESSONS = 20  # that are looked at
+MOST_SAYINGS = 3
 DORMANT = "dormant"
 _IMPORTANCE: dict[str | None, int] = {"important": 1, "reference": -1}
 HOSTS_CAP = 9800  # bytes; hosts cut what a hook adds at 10,000 characters
@@ -44,10 +47,11 @@ class Group(NamedTuple):
 GROUPS = {
     "critical": Group("Critical", -100, 100),
     about.GOAL: Group("Goal", -0.3, 2, 4),
-    "work": Group("In the middle of", -0.2, 10),
-    "lately": Group("Where work stands (from conversations, newest first)", 0.05, 3, label="from conversations"),
     "rule": Group("Rules", 0, 5),
     "preference": Group("Preferences", 0, 5),
+    "lesson": Group("Lessons", -0.1, 10),
+    "work": Group("In the middle of", -0.2, 10),
+    "open": Group("Left open (from conversations)", 0, 5, label="left open"),
     "blocker": Group("Blockers", 0, 8),
     "action": Group("Next actions", 0.1, 5),
     "task": Group("Open tasks", 0.1, 5),
@@ -62,7 +66,7 @@ GROUPS = {
     "idea": Group("Ideas", 3, 1, 3),
     DORMANT: Group("Old decisions", 9, 1, 0),
     "project": Group("Projects", -0.5, 40),
-    "code": Group("Central files", 1.2, 3),
+    "lately": Group("Latest work (from conversations, newest first)", 0.05, 3, label="from conversations"),
 }
 
 
@@ -121,7 +125,10 @@ def brief(
         size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
     else:
         size = 4 * budget
-    for group, members in _by_group(entry for entry in shown if entry.id not in known.ids).items():
+    learned = _lessons(lessons.ranked(viewer, project), shown, known.ids, marks)
+    lines += learned
+    given = known.ids | {line.ref for line in learned}
+    for group, members in _by_group(entry for entry in shown if entry.id not in given).items():
         could_fit = members[: min(GROUPS[group].most, size // SHORTEST_LINE)]
         lines += (_line(entry, project, marks.get(entry.id)) for entry in could_fit)
         unworded[group] += len(members) - len(could_fit)
@@ -129,10 +136,27 @@ def brief(
     head = [title, TOOLS, *_warnings(viewer, len(loaded.problems)), *known.remarks()]
     if not (lines or known.ids or unworded.total()):
         head.append("Nothing is stored yet.")
-    if project and (place := viewer.place(project)):
-        lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
     fitted = _fitted(head, lines, unworded, size)
     return fitted._replace(keys=fitted.keys | known.ids)
+
+
+def _lessons(ranked: list[Lesson], entries: list[Entry], known: Container[str], marks: dict[str, str]) -> list[Line]:
+    """Weightiest first. An entry that states a lesson is told in its place."""
+    lines: dict[str, Offer[Line]] = {}
+    sayings = 0
+    for lesson in ranked[:MOST_LESSONS]:
+        entry = next((each for each in entries[:300] if lessons.is_stated_by(lesson, each.text)), None)
+        if entry and (entry.id in known or entry.priority == "critical"):
+            continue
+        if entry:
+            line = _line(entry, entry.project, marks.get(entry.id))._replace(group="lesson")
+        else:
+            sayings += lesson.cause is Cause.SAID
+            if lesson.cause is Cause.SAID and sayings > MOST_SAYINGS:
+                continue
+            line = Line("lesson", f"- {lesson.line}", lesson.ref, (f"lesson {lesson.key}",))
+        lines.setdefault(line.text, Offer(line, line.text))
+    return [offer.item for offer in pack(lines.values(), LESSONS).taken]
 
 
 def _those_for(viewer: Viewer, entries: list[Entry]) -> list[Entry]:
@@ -210,7 +234,7 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         told = lately.lines(lately.without_the_overturned(viewer.store, episodes), viewer.store.today())
         items = [item for item in items if item.plan is None]
     lines = [Line("work", f"- {item}") for item in items]
-    return [*lines, *(Line("lately", each.text, each.ref, each.keys) for each in told)]
+    return [*lines, *(Line("open" if each.is_open else "lately", each.text, each.ref, each.keys) for each in told)]
 
 
 def _is_vouched_for(viewer: Viewer, item: working.Work) -> bool:

@@ -13,7 +13,7 @@ from worklore.store import Store
 from worklore.talks.episodes.episode import Episode
 from worklore.text import one_line
 
-SIZE = 2400  # bytes in all
+SIZE = 1100  # bytes in all
 DAYS = 14  # of what is older, only the last subject is told
 OPEN = 3
 EARLIER_WORD = 200  # bytes of the last word of any but the latest episodes
@@ -24,6 +24,7 @@ class Mention(NamedTuple):
     text: str
     ref: str
     keys: tuple[str, ...] = ()  # of the passages that it quotes whole
+    is_open: bool = False
 
 
 def without_the_overturned(store: Store, episodes: list[Episode]) -> list[Episode]:
@@ -55,8 +56,9 @@ def lines(episodes: list[Episode], today: str) -> list[Mention]:
 def _mention(episode: Episode, line: str) -> Mention:
     said = episode.last_word
     if said and said.text in line:
-        return Mention(line, said.ref, (passage_key(said.text), *(passage_key(each.text) for each in cut(said.text))))
-    return Mention(line, episode.talk)
+        keys = (passage_key(said.text), *(passage_key(each.text) for each in cut(said.text)))
+        return Mention(line, said.ref, keys, episode.is_open)
+    return Mention(line, episode.talk, is_open=episode.is_open)
 
 
 def _line(episode: Episode, width: int) -> str:

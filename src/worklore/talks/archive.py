@@ -18,6 +18,7 @@ from worklore.store import Store
 from worklore.talks import migrations, record
 from worklore.talks.copying import Copying
 from worklore.talks.episodes.table import EpisodeTable
+from worklore.talks.lessons.table import LessonTable
 from worklore.talks.record import Conversation, Recorded
 from worklore.talks.rewinds import COUNTS, Rewinds
 from worklore.talks.statements import Statements
@@ -103,6 +104,7 @@ class Archive:
         self.statements = Statements(db)
         self.copying = Copying(db)
         self.episodes = EpisodeTable(db)
+        self.lessons = LessonTable(db)
         self.rewinds = Rewinds(db)
 
     @contextmanager

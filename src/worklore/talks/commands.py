@@ -5,6 +5,8 @@ A tool hook imports this, so it imports nothing that is slow.
 
 import re
 import zlib
+from itertools import takewhile
+from typing import NamedTuple
 
 from worklore.text import word_set
 
@@ -15,6 +17,10 @@ _LOOKING = word_set(
 )
 _GIT_LOOKING = ("status", "log", "diff", "show", "branch", "ls-files", "rev-parse", "remote", "blame", "grep")
 _WRAPPERS = ("sudo", "time", "timeout", "env", "exec", "nohup", "do", "then", "else")
+_OF_THE_SHELL = ("export", "set", "done", "fi")
+_JOINTS = ("&&", "||", ";", "|", "&", "\n")
+_TOKEN = r"""&&|\|\||(?:"(?:\\.|[^"\\])*"?|'[^']*'?|>&|&>|[^\s;&|"'])+|[;|&\n]"""
+_HERE_DOCUMENT = r"""(?s)<<-? ?['"]?(\w+)['"]?[^\n]*\n.*?(?:\n\s*\1\b|\Z)"""
 _RUNNERS = r"(?:(?:uv|poetry|pipenv|pdm) run|(?:bundle|pnpm) exec|npx|bunx|uvx|python[\d.]* -m) (?=\w)"
 _INTERPRETERS = r"python[\d.]*|node|bun|deno|tsx|ruby|perl|php|(?:ba|z)?sh"
 _TELLS = (
@@ -31,15 +37,85 @@ _SAYS_NOTHING = (
 _LACKS = r"(?i)no such file|cannot find|not found|could not resolve|ENOENT"
 
 
+class Invocation(NamedTuple):
+    """One command of a line, without its redirections."""
+
+    words: tuple[str, ...]
+    prefix: tuple[str, ...] = ()  # variables and wrappers before the program
+    folder: str = ""  # that the line has entered before it
+    is_piped_to: bool = False
+    decides: bool = True  # the line fails if it does: no pipe, `;` or `||` hides its status
+
+    def __str__(self) -> str:
+        return " ".join((*self.prefix, *self.words))
+
+    @property
+    def name(self) -> str:
+        """The program with up to two subcommands, or the script that it interprets."""
+        line = re.sub(f"^{_RUNNERS}", "", " ".join(self.words))
+        program, *rest = re.sub(r"^git(?: -[Cc] \S+)+", "git", line).split()
+        program = program.rpartition("/")[2]
+        if re.fullmatch(_INTERPRETERS, program) and rest and "." in rest[0]:
+            return rest[0].rpartition("/")[2]
+        named = _named([program, *(word for word in rest if word != "run")])
+        return " ".join(named[:2] if program == "git" else named)
+
+    @property
+    def flags(self) -> set[str]:
+        return {word.partition("=")[0] for word in self.words if re.match(r"--?[A-Za-z]", word)}
+
+    @property
+    def operands(self) -> list[str]:
+        named = self.name.split()
+        return [word.strip("\"'") for word in self.words[1:] if not word.startswith("-") and word not in named]
+
+    @property
+    def acts(self) -> bool:
+        return not (self.is_piped_to or _looks([self.words[0].rpartition("/")[2], *self.words[1:]]))
+
+
+def invocations(command: str) -> list[Invocation]:
+    text = re.sub(_HERE_DOCUMENT, "", command[:4000].replace("\\\n", " "))
+    tokens = re.findall(_TOKEN, re.sub(r"(?m)^\s*#.*$", "", text).strip().rstrip(";"))
+    found: list[Invocation] = []
+    words: list[str] = []
+    folder = before = ""
+    for token in (*tokens, "&&"):
+        if token not in _JOINTS:
+            words.append(token)
+            continue
+        if not words:
+            continue
+        words = _without_redirections(words)
+        start = next((at for at, word in enumerate(words) if not _is_a_prefix(word)), len(words))
+        program = "".join(words[start : start + 1])
+        if program == "cd":
+            folder = "".join(words[start + 1 : start + 2])
+        elif program.strip("\"' \n") and program not in _OF_THE_SHELL:
+            decides = token == "&&" and before != "||"
+            found.append(Invocation(tuple(words[start:]), tuple(words[:start]), folder, before == "|", decides))
+        if token not in ("&&", "|"):
+            found = [each._replace(decides=False) for each in found]
+        words = []
+        before = token
+    return found
+
+
+def _is_a_prefix(word: str) -> bool:
+    return word in _WRAPPERS or "=" in word or word.rstrip("s").isdecimal()
+
+
+def _without_redirections(words: list[str]) -> list[str]:
+    targets = {at + 1 for at, word in enumerate(words) if re.fullmatch(r"[\d&]?[<>]+", word)}
+    return [word for at, word in enumerate(words) if at not in targets and not re.match(r"[\d&]?[<>]", word)]
+
+
 def _simple(command: str) -> list[list[str]]:
     """The words of each command of a line that is not the receiving end of a pipe."""
     found = []
-    for piece in re.split(r"&&|\|\||;", command.partition("\n")[0][:1000]):
-        words = [word for word in piece.partition("|")[0].split() if not re.match(r"\d?>|<", word)]
-        while words and (words[0] in _WRAPPERS or "=" in words[0] or words[0].rstrip("s").isdecimal()):
-            words = words[1:]
-        if words and words[0] not in ("cd", "export", "source", "set", "done", "fi"):
-            found.append([words[0].rpartition("/")[2], *words[1:]])
+    for each in invocations(command):
+        if not each.is_piped_to and each.words[0] != "source":
+            found.append([each.words[0].rpartition("/")[2], *each.words[1:]])
             line = " ".join(found[-1])
             if runner := re.match(_RUNNERS, line):
                 found.append(line[runner.end() :].split())
@@ -47,7 +123,11 @@ def _simple(command: str) -> list[list[str]]:
 
 
 def _looks(words: list[str]) -> bool:
+    if words[:2] == ["git", "-C"]:
+        words = ["git", *words[3:]]
     is_editing = words[0] == "sed" and "-i" in words
+    if words[:2] == ["git", "branch"] and not {"-d", "-D", "-m"}.isdisjoint(words):
+        return False
     return (words[0] in _LOOKING and not is_editing) or (words[0] == "git" and "".join(words[1:2]) in _GIT_LOOKING)
 
 
@@ -58,45 +138,32 @@ def only_looks(command: str) -> bool:
 
 def programs(command: str) -> list[tuple[str, ...]]:
     """Each program that it runs, with up to two subcommands: ("npm", "run", "dev")."""
-    found = []
-    for words in _simple(command):
-        named = [words[0]]
-        for word in words[1:3]:
-            if not re.fullmatch(r"[a-z][a-z:_-]*", word):
-                break
-            named.append(word)
-        if not _looks(words):
-            found.append(tuple(named))
-    return found
+    return [_named(words) for words in _simple(command) if not _looks(words)]
 
 
-def core(command: str) -> tuple[str, ...]:
-    """What makes two runs tries of the same thing: the last program, or the script that it interprets."""
-    acting = [words for words in _simple(command) if not _looks(words)]
-    if not acting:
-        return ()
-    program, *rest = acting[-1]
-    is_a_script = re.fullmatch(_INTERPRETERS, program) and rest and "." in rest[0]
-    if is_a_script:
-        return (rest[0].rpartition("/")[2],)
-    return tuple(word for word in programs(command)[-1] if word != "run")[:3]
+def _named(words: list[str]) -> tuple[str, ...]:
+    return (words[0], *takewhile(lambda word: re.fullmatch(r"[a-z][a-z:_-]*", word), words[1:3]))
 
 
-def _telling_lines(error: str) -> list[str]:
-    lines = [line.strip()[:400] for line in re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", error).split("\n")]
-    lines = [line for line in lines if line and not re.search(_SAYS_NOTHING, line)]
+def plain_lines(error: str) -> list[str]:
+    lines = (line.strip()[:400] for line in re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", error).split("\n"))
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+def telling_lines(error: str) -> list[str]:
+    lines = [line for line in plain_lines(error) if not re.search(_SAYS_NOTHING, line)]
     telling = [line for line in lines if re.search(_TELLS, line)]
     if not telling and len(lines) <= 2:
         telling = lines
-    return list(dict.fromkeys(telling))
+    return telling
 
 
 def gist(error: str) -> str:
     """The lines of a failure that say what went wrong."""
-    return "\n".join(_telling_lines(error)[:3]) or error
+    return "\n".join(telling_lines(error)[:3]) or error
 
 
-def _lasting_words(line: str) -> list[str]:
+def lasting_words(line: str) -> list[str]:
     """Without paths, addresses, ids and numbers. Of a file that is missing, the name is the whole point."""
     line = re.sub(r"^\S+:(?:\w+:)? +(?=error|ERROR|\(fail\))", "", line)  # a task runner's prefix
     keeps_names = re.search(_LACKS, line)
@@ -123,7 +190,7 @@ def _lasting_words(line: str) -> list[str]:
 
 def signature(error: str) -> list[str]:
     """A key for each line that tells this failure from others. Empty if it could be any."""
-    lines = (_lasting_words(line) for line in _telling_lines(error))
+    lines = (lasting_words(line) for line in telling_lines(error))
     keys = (f"{zlib.crc32(' '.join(words).encode('utf-8', 'replace')):08x}" for words in lines if len(words) >= 3)
     return list(dict.fromkeys(keys))[:MOST_LINES]
 

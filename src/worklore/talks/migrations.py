@@ -168,6 +168,27 @@ def _6_episodes(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM cursors WHERE consumer = 'plans'")  # so that working memory is looked at again
 
 
+def _7_lessons(db: sqlite3.Connection) -> None:
+    """What each conversation shows, and what is counted from that for each project. Both quote conversations."""
+    _run(
+        db,
+        """
+        CREATE TABLE experience (conversation TEXT PRIMARY KEY, release TEXT, setbacks TEXT, passes TEXT, sayings TEXT);
+        CREATE TABLE lessons (project TEXT PRIMARY KEY, release TEXT, is_behind INTEGER, body TEXT)
+        """,
+    )
+    db.execute(
+        """CREATE TRIGGER outdate_lessons AFTER UPDATE ON conversations
+        WHEN (NEW.revision, NEW.parts, NEW.project) IS NOT (OLD.revision, OLD.parts, OLD.project)
+        BEGIN
+            DELETE FROM experience WHERE conversation = NEW.id;
+            UPDATE lessons SET is_behind = 1 WHERE project = NEW.project;
+            DELETE FROM lessons WHERE project IN (NEW.project, OLD.project) AND OLD.parts > 0
+                AND (NEW.revision, NEW.project) IS NOT (OLD.revision, OLD.project);
+        END"""
+    )
+
+
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     _1_turns,
     _2_parts,
@@ -175,6 +196,7 @@ MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     _4_authors_and_rewinds,
     _5_guesses,
     _6_episodes,
+    _7_lessons,
 ]
 VERSION = len(MIGRATIONS)
 

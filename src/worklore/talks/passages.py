@@ -10,7 +10,7 @@ from worklore import clock
 from worklore.index.documents import Document, Indexed, Surroundings, Trait
 from worklore.index.passages import Cut, cut
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
-from worklore.talks import commands, endings, manner, typed
+from worklore.talks import endings, manner, typed
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import one_line
 
@@ -144,16 +144,7 @@ def _of_calls(talk: Conversation, parts: Sequence[Recorded]) -> Iterator[Indexed
     for text, (each, traits) in latest.items():
         for number, passage in enumerate(cut(re.sub(r"```|~~~", "", text))):
             context = Surroundings(day=clock.in_words(each.day), continues=number > 0)
-            signature = _signature(each) if number == 0 else ""
-            yield _document(talk, each, passage.text, traits)._replace(tags=signature), context
-
-
-def _signature(each: Recorded) -> str:
-    call = each.part
-    is_a_failed_command = isinstance(call, ToolCall) and call.failed and call.command
-    if isinstance(call, ToolCall) and is_a_failed_command:
-        return ",".join(commands.signature(call.error))
-    return ""
+            yield _document(talk, each, passage.text, traits), context
 
 
 def _document(talk: Conversation, each: Recorded, text: str, traits: int) -> Document:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from worklore import access, hosts, settings
 from worklore.capture import run, suggestions, sweep
-from worklore.code.locations import glance
+from worklore.code.harvest import code_map
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
 from worklore.recall import asking
@@ -65,6 +65,6 @@ def search_to_try(viewer: Viewer, project: str) -> str:
                         return " ".join(words[:4])
     place = viewer.place(project)
     if place:
-        for line in glance(store, place, 1):
+        for line in code_map(store, place, 400)[:1]:
             return line.rpartition(": ")[2].partition(",")[0]
     return "what is this project?"

@@ -1,0 +1,134 @@
+"""A reader's lessons: the weightiest, those that bear on some words, and what is known of a call that failed."""
+
+from collections.abc import Callable, Sequence
+
+from worklore import access, debug
+from worklore.errors import WorkloreError
+from worklore.parts import ToolCall
+from worklore.recall.viewer import Viewer
+from worklore.talks import archive, commands
+from worklore.talks.archive import Archive
+from worklore.talks.lessons import causes
+from worklore.talks.lessons.lesson import Cause, Lesson, Setback
+
+WORTH_A_LINE = 0.25  # the weight at which a lesson is told unasked
+ELSEWHERE = 0.5  # of its worth, for a lesson about the machine from another project
+SHARED_WORDS = 2  # with a prompt
+SAYS_THE_SAME = 0.6  # the share of a saying's words that an entry holds
+
+
+def counted(viewer: Viewer, project: str | None) -> list[Lesson]:
+    """All of a project, also those that have ended, and other projects' about this machine. Weightiest first."""
+    store = viewer.store
+    if not (project and viewer.hears_talks and viewer.sees(project) and archive.exists(store)):
+        return []
+    found: list[Lesson] = []
+    with debug.passed_over(WorkloreError), archive.opened(store, patience=0.3, may_upgrade=False) as talks:
+        found = _own(talks, project)
+        others = [] if viewer.guest else [name for name in access.shared_projects(store) if name != project]
+        for lesson in talks.lessons.about_the_machine(others):
+            if all(set(lesson.keys).isdisjoint(each.keys) for each in found):
+                found.append(lesson._replace(worth=lesson.worth * ELSEWHERE))
+    today = store.today()
+    return sorted(_not_withdrawn(viewer, found), key=lambda lesson: -lesson.weight(today))
+
+
+def _own(talks: Archive, project: str) -> list[Lesson]:
+    stored = talks.lessons.of(project)
+    if stored is not None or not talks.latest(project, 1):
+        return stored or []
+    from worklore.talks.lessons import keeping
+
+    return keeping.meanwhile(talks, project)
+
+
+def _not_withdrawn(viewer: Viewer, lessons: list[Lesson]) -> list[Lesson]:
+    """What the person said must not bring back an entry that was forgotten or replaced."""
+    sayings = [lesson for lesson in lessons if lesson.cause is Cause.SAID]
+    if not sayings:
+        return lessons
+    from worklore.index.documents import Document, Trait
+    from worklore.recall import withdrawn
+
+    said = [Document(each.ref, lesson.text, traits=Trait.PERSON) for lesson in sayings for each in lesson.occurrences]
+    gone = {document.ref for document in withdrawn.among(viewer, said, is_behind=True)}
+    return [lesson for lesson in lessons if gone.isdisjoint(each.ref for each in lesson.occurrences)]
+
+
+def ranked(viewer: Viewer, project: str | None) -> list[Lesson]:
+    """Those that are worth telling before any work."""
+    today = viewer.store.today()
+    return [each for each in counted(viewer, project) if not each.ended and each.weight(today) >= WORTH_A_LINE]
+
+
+def for_a_subagent(viewer: Viewer, project: str | None, rules: Sequence[str]) -> list[Lesson]:
+    """The failures that no rule states. What the person says is for the agent that they talk to."""
+    failures = (lesson for lesson in ranked(viewer, project) if lesson.cause is not Cause.SAID)
+    return [lesson for lesson in failures if not any(is_stated_by(lesson, rule) for rule in rules)]
+
+
+def bearing_on(viewer: Viewer, project: str | None, words: str) -> list[Lesson]:
+    """Those whose command a prompt names, or with whose sentence it has most words in common."""
+    from worklore.recall.passage import content, overlap
+
+    asked = content(words)
+
+    def bears(lesson: Lesson) -> bool:
+        if lesson.cause is Cause.SAID:
+            own = content(lesson.text.partition(":")[2])
+            return len(own & asked) >= SHARED_WORDS and overlap(own, asked) >= 1 / 3
+        named = (content(ran.name) for ran in commands.invocations(lesson.text.split("`")[1]))
+        return any(own and len(own & asked) >= min(len(own), SHARED_WORDS) for own in named)
+
+    return [lesson for lesson in counted(viewer, project) if not lesson.ended and bears(lesson)]
+
+
+def is_stated_by(lesson: Lesson, text: str) -> bool:
+    """Whether an entry says the same."""
+    if lesson.cause is not Cause.SAID:
+        return bool(lesson.marks) and all(mark in text.replace(" run ", " ") for mark in lesson.marks)
+    from worklore.recall.passage import content, overlap
+
+    own, other = content(lesson.text.partition(":")[2]), content(text)
+    return len(own & other) >= SHARED_WORDS and max(overlap(own, other), overlap(other, own)) >= SAYS_THE_SAME
+
+
+def of_a_failure(
+    viewer: Viewer, project: str, call: ToolCall, is_news: Callable[[str, str], bool]
+) -> Lesson | Setback | None:
+    """Its lesson, if that names a fix. Else the last time that it was fixed, or else any lesson.
+
+    `is_news` is asked with a ref and a time, and is false for what the reader has seen happen.
+    """
+    found = causes.of(call)
+    if not (found and viewer.hears_talks and viewer.sees(project) and archive.exists(viewer.store)):
+        return None
+    signature = commands.signature(call.error)
+    earlier: list[Setback] = []
+    with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.3, may_upgrade=False) as talks:
+        earlier = talks.lessons.setbacks(project, [found.key, *signature])
+    is_keyed = found.cause not in (Cause.WORK, Cause.UNSAID)
+    same = [
+        each
+        for each in earlier
+        if (is_keyed and each.key == found.key) or (signature and commands.is_same(signature, list(each.signature)))
+        if is_news(each.ref, each.time)
+    ]
+    if not (same or found.cause is Cause.MACHINE):
+        return None
+    keys = {found.key, *(each.key for each in same)}
+    lessons = (each for each in counted(viewer, project) if not (each.ended or keys.isdisjoint(each.keys)))
+    lesson = next((each for each in lessons if is_news(each.ref, each.occurrences[0].time)), None)
+    if lesson and lesson.has_a_fix and len(lesson.days) > 1:
+        return lesson
+    return _last_fixed(same) or lesson
+
+
+def _last_fixed(setbacks: Sequence[Setback]) -> Setback | None:
+    """One for which something was done goes before one that passed at a second try."""
+    fixed = [
+        (bool(fix.instead or fix.steps or fix.files), each.time, each)
+        for each in setbacks
+        if (fix := each.fix) and (fix.is_sure or not fix.instead)
+    ]
+    return max(fixed, key=lambda row: row[:2])[2] if fixed else None

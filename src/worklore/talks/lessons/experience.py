@@ -1,0 +1,95 @@
+"""What one conversation shows: the commands that failed, those that passed, and the sentences that the person typed."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from worklore.parts import Author, ToolCall
+from worklore.talks import commands
+from worklore.talks.lessons import causes, fixes
+from worklore.talks.lessons.causes import Diagnosis
+from worklore.talks.lessons.lesson import Cause, Experience, Fix, Pass, Saying, Setback
+from worklore.talks.record import Conversation, Recorded
+from worklore.talks.typed import own_words
+from worklore.text import PURGED, one_line
+
+MOST = 300  # of each kind, the latest
+LONGEST_MESSAGE = 1200  # characters; a longer one sets a task
+LONGEST_SENTENCE = 220
+HEEDED_WITHIN = 6  # parts
+_SENTENCE_END = r"(?<=[.!?])\s+|(?<=[。！？])|\n"
+
+
+def of(talk: Conversation, parts: Sequence[Recorded]) -> Experience:
+    failed = [at for at, each in enumerate(parts) if isinstance(each.part, ToolCall) and each.part.failed]
+    setbacks = list(filter(None, (_setback(parts, at) for at in failed[-MOST:])))
+    sayings = [] if talk.parent or talk.host == "meeting" else list(_sayings(parts))
+    return Experience(talk.parent or talk.id, setbacks, _passes(parts)[-MOST:], sayings[-MOST:])
+
+
+def _setback(parts: Sequence[Recorded], at: int) -> Setback | None:
+    each = parts[at]
+    assert isinstance(each.part, ToolCall)
+    found = causes.of(each.part)
+    if found is None or PURGED in each.text:
+        return None
+    fix = fixes.after(parts, at)
+    if _was_elsewhere(found, fix):
+        found = found._replace(cause=Cause.FOLDER)
+    elif not found.culprit.acts and found.cause in (Cause.OTHER, Cause.WORK):
+        return None
+    command = one_line(str(found.culprit), fixes.LONGEST)
+    if found.cause is Cause.FOLDER and found.culprit.folder:
+        command = f"cd {found.culprit.folder}"
+    signature = tuple(commands.signature(each.part.error))
+    error = one_line(found.error, 200)
+    said = fixes.explanation(parts, at)
+    return Setback(
+        each.ref, each.time, command, found.culprit.name, found.cause, error, found.key, signature, fix, said
+    )
+
+
+def _was_elsewhere(found: Diagnosis, fix: Fix | None) -> bool:
+    """A path was not found, and the same command passed once it was given an absolute folder."""
+    if not (fix and re.search(causes.NO_SUCH_PATH, found.error)) or found.culprit.folder:
+        return False
+    return bool(re.match(r"""(?:cd|git -C) ["']?(?:[/~$]|\w:)""", fix.instead))
+
+
+def _passes(parts: Sequence[Recorded]) -> list[Pass]:
+    """The last time of each."""
+    latest = {}
+    for each in parts:
+        call = each.part
+        if isinstance(call, ToolCall) and call.command and not (call.failed or call.refused):
+            for ran in commands.invocations(call.command):
+                if ran.decides and (ran.acts or ran.flags):
+                    command = one_line(str(ran), fixes.LONGEST)
+                    latest[command] = Pass(each.time, ran.name, command)
+    return sorted(latest.values())
+
+
+def _sayings(parts: Sequence[Recorded]) -> Iterator[Saying]:
+    for at, each in enumerate(parts):
+        typed = own_words(each.text) if each.is_by(Author.PERSON) else ""
+        if len(typed) > LONGEST_MESSAGE or PURGED in typed:
+            continue
+        sentences = list(filter(None, map(str.strip, re.split(_SENTENCE_END, typed))))
+        for sentence in sentences:
+            if len(sentence) <= LONGEST_SENTENCE:
+                yield Saying(each.ref, each.time, sentence, len(sentences) == 1, _taught(sentence, parts, at))
+
+
+def _taught(sentence: str, parts: Sequence[Recorded], at: int) -> str:
+    """The agent had been running that program, but not in this way."""
+    for named in re.findall(r"`(\w[^`]* [^`]+)`", sentence):
+        for taught in commands.invocations(named)[:1]:
+            before = _names(parts[:at])
+            is_new = taught.name not in before and any(name.split()[0] == taught.words[0] for name in before)
+            if is_new and taught.name in _names(parts[at + 1 : at + 1 + HEEDED_WITHIN]):
+                return taught.name
+    return ""
+
+
+def _names(parts: Sequence[Recorded]) -> set[str]:
+    lines = (each.part.command for each in parts if isinstance(each.part, ToolCall))
+    return {ran.name for line in lines for ran in commands.invocations(line)}

@@ -1,0 +1,196 @@
+"""Counting failures across conversations: which have a standing cause, what worked, and whether they have ended."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from worklore.talks import commands
+from worklore.talks.lessons.lesson import Cause, Experience, Fix, Lesson, Occurrence, Setback
+from worklore.text import one_line
+
+MOST_STEPS = 2  # of more, nobody can tell which one helped
+PASSES = 4  # conversations in a row, to end a lesson whose command is expected to pass now and then
+UNEXPLAINED = 3  # conversations, before a failure counts whose error says nothing
+WIDTH = 56  # bytes of a command or of an error
+_CLEAR = (Cause.INVOCATION, Cause.MISSING, Cause.MACHINE, Cause.DENIED, Cause.FOLDER)
+
+Case = tuple[str, Setback]  # with its conversation
+
+
+def lessons(project: str, experiences: Sequence[Experience]) -> Iterator[Lesson]:
+    for cases in _grouped(experiences):
+        conversations = len({conversation for conversation, _ in cases})
+        fixed = _best_fixed(cases)
+        shown = fixed or cases[-1][1]
+        worth = _worth(shown, conversations, is_fixed=bool(fixed))
+        if not worth:
+            continue
+        fix = fixed.fix if fixed else None
+        yield Lesson(
+            cases[0][1].key,
+            project,
+            Cause.MISSING if shown.cause is Cause.MACHINE and fix and fix.steps else shown.cause,
+            _worded(shown, fix, cases),
+            shown.ref,
+            tuple(Occurrence(each.ref, each.time, conversation) for conversation, each in cases),
+            worth,
+            _marks(shown, fix),
+            tuple(dict.fromkeys(each.key for _, each in cases)),
+            _ended(cases, fix, experiences),
+            has_a_fix=bool(fix),
+        )
+
+
+def _grouped(experiences: Sequence[Experience]) -> Iterator[list[Case]]:
+    """By their error. Those for which the same first step is missing are one lesson."""
+    by_key = defaultdict(list)
+    for experience in experiences:
+        for each in experience.setbacks:
+            if not _is_of_the_work(each):
+                by_key[each.key].append((experience.conversation, each))
+    merged: dict[str, list[Case]] = defaultdict(list)
+    for key, cases in by_key.items():
+        fixed = _best_fixed(cases)
+        step = fixed.fix if fixed and fixed.cause is Cause.MISSING else None
+        merged[_remedy(step) if step and not step.instead else key] += cases
+    for cases in merged.values():
+        yield sorted(cases, key=lambda case: case[1].time)
+
+
+def _is_of_the_work(setback: Setback) -> bool:
+    """An edit ended it, or a second try did with nothing changed."""
+    fix = setback.fix
+    if setback.cause is Cause.WORK:
+        return True
+    if not fix or fix.instead or setback.cause in (Cause.DENIED, Cause.FOLDER):
+        return False
+    return not fix.steps or (bool(fix.files) and setback.cause is not Cause.MISSING)
+
+
+def _remedy(fix: Fix) -> str:
+    """What two fixes have in common if they are the same. Empty if it is not plain what helped."""
+    if fix.files or (not fix.instead and len(fix.steps) > MOST_STEPS):
+        return ""
+    ran = commands.invocations(fix.instead or "".join(fix.steps[-1:]))
+    if not ran:
+        return ""
+    if fix.instead:
+        return " ".join(("cd" if ran[-1].folder else "as", ran[-1].name, *sorted(ran[-1].flags)))
+    return ran[-1].name
+
+
+def _best_fixed(cases: Sequence[Case]) -> Setback | None:
+    """With the fix that most conversations show. One that is not sure takes two."""
+    fixed = [(conversation, each, _remedy(each.fix)) for conversation, each in cases if each.fix]
+    votes: dict[str, dict[str, float]] = defaultdict(dict)
+    for conversation, each, remedy in fixed:
+        if remedy and each.fix:
+            votes[remedy][conversation] = max(votes[remedy].get(conversation, 0), 1 if each.fix.is_sure else 0.5)
+
+    def standing(case: tuple[str, Setback, str]) -> tuple[float, int, str]:
+        _, each, remedy = case
+        return sum(votes[remedy].values()), -len(each.fix.steps) if each.fix else 0, each.time
+
+    best = max(fixed, key=standing, default=None)
+    return best[1] if best and standing(best)[0] >= 1 else None
+
+
+def _worth(shown: Setback, conversations: int, *, is_fixed: bool) -> float:
+    if shown.cause is Cause.UNSAID and conversations < UNEXPLAINED:
+        return 0
+    is_clear = shown.cause in _CLEAR
+    if conversations > 1:
+        return 1 if is_fixed or is_clear else 0.4
+    if is_clear and (is_fixed or shown.cause in (Cause.DENIED, Cause.MACHINE)):
+        return 0.7
+    return 0.4 if is_fixed else 0
+
+
+def _ended(cases: Sequence[Case], fix: Fix | None, experiences: Sequence[Experience]) -> str:
+    """One pass of the very command ends it. It takes several if a step was missing, or if it has come back before."""
+    last = cases[-1][1]
+    if last.cause is Cause.FOLDER:
+        return ""
+    step = _remedy(fix) if fix and not fix.instead else ""
+    passes = sorted(_passes_like(cases, fix, step, experiences))
+    times = [each.time for _, each in cases]
+    runs = [len({talk for time, talk, _ in passes if start < time < end}) for start, end in pairwise(times)]
+    since = {talk: time for time, talk, _ in passes if time > last.time}
+    if not (step or any(runs)):
+        same = (time for time, _, is_same in passes if is_same and time > last.time)
+        if day := next(same, "")[:10]:
+            return day
+    needed = max(PASSES, 2 * max(runs, default=0))
+    return sorted(since.values())[needed - 1][:10] if len(since) >= needed else ""
+
+
+def _passes_like(
+    cases: Sequence[Case], fix: Fix | None, step: str, experiences: Sequence[Experience]
+) -> Iterator[tuple[str, str, bool]]:
+    """The time and the conversation of each pass that owes nothing to the fix, and whether it is the very command."""
+    failed = {each.name: each for _, each in cases}
+    commands_failed = {_without_numbers(each.command) for _, each in cases}
+    is_of_a_folder = bool(fix and fix.instead.startswith("cd "))
+    for experience in experiences:
+        if is_of_a_folder or any(each.name == step for each in experience.passes):
+            continue
+        if step and any(conversation == experience.conversation for conversation, _ in cases):
+            continue
+        for each in experience.passes:
+            if each.name in failed:
+                is_same = _without_numbers(each.command) in commands_failed
+                if is_same or _is_alike(failed[each.name], each.command):
+                    yield each.time, experience.conversation, is_same
+
+
+def _without_numbers(command: str) -> str:
+    return re.sub(r"\b\d+\b", "", command)
+
+
+def _is_alike(failed: Setback, command: str) -> bool:
+    """The same program with the same flags, and with all that the error blames."""
+    for old, new in zip(commands.invocations(failed.command), commands.invocations(command), strict=False):
+        blamed = (word for word in failed.error.split() if len(word) > 3 and word in " ".join(old.operands))
+        is_run_alike = (old.prefix, old.words[0], old.flags) == (new.prefix, new.words[0], new.flags)
+        return is_run_alike and all(word in command for word in blamed)
+    return False
+
+
+def _worded(shown: Setback, fix: Fix | None, cases: Sequence[Case]) -> str:
+    command = _quoted(shown.command)
+    error = one_line(shown.error, WIDTH + 24).rstrip(".")
+    if shown.cause is Cause.FOLDER:
+        text = f"Relative paths fail when the shell stays in the directory of an earlier cd, as in {command}."
+        if fix and fix.instead.startswith("cd "):
+            return f"{text} {_quoted(fix.instead.partition(' && ')[0])} first works."
+        return f"{text} {_quoted(fix.instead)} works." if fix and fix.instead else text
+    if shown.cause is Cause.DENIED:
+        text = f"{command} is denied by a hook or rule."
+    elif fix and not fix.instead:
+        names = Counter(each.name for _, each in cases)
+        others = "".join(f", {_quoted(name)}" for name, _ in names.most_common(2) if name != shown.name)
+        steps = " and ".join(map(_quoted, fix.steps))
+        return f"{command}{others} can fail: {error or 'no reason given'}. It passes with {steps} first."
+    elif shown.cause is Cause.UNSAID:
+        said = next((each.said for _, each in reversed(cases) if each.said), "")
+        text = f"{command} keeps failing." + (f' An agent said: "{one_line(said, 140)}"' if said else "")
+    else:
+        text = f"{command} fails{' on this machine' if shown.cause is Cause.MACHINE else ''}: {error}."
+    if not (fix and fix.instead):
+        return text
+    first = f" after {' and '.join(map(_quoted, fix.steps))}" if 0 < len(fix.steps) <= MOST_STEPS else ""
+    return f"{text} {_quoted(fix.instead)} works{first}."
+
+
+def _quoted(command: str) -> str:
+    return f"`{one_line(command.replace('`', ''), WIDTH)}`"
+
+
+def _marks(shown: Setback, fix: Fix | None) -> tuple[str, ...]:
+    """The fix, if it is another command. Else the command and what is wrong with it."""
+    for ran in commands.invocations(fix.instead or fix.steps[-1])[-1:] if fix else ():
+        if ran.name != shown.name:
+            return (ran.name,)
+        return (ran.name, *sorted(flag for flag in ran.flags if flag not in shown.command)) if ran.flags else ()
+    return ()

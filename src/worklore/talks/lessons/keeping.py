@@ -1,0 +1,37 @@
+"""Counting a project's lessons after each capture, so that no hook has to."""
+
+from collections.abc import Sequence
+
+from worklore.talks.archive import Archive
+from worklore.talks.lessons import experience, failures, retellings
+from worklore.talks.lessons.lesson import Cause, Experience, Lesson
+from worklore.talks.record import Conversation
+
+READ_MEANWHILE = 3  # conversations
+
+
+def counted(project: str, experiences: Sequence[Experience]) -> list[Lesson]:
+    return [*failures.lessons(project, experiences), *retellings.lessons(project, experiences)]
+
+
+def _shown_by(talks: Archive, talk: Conversation) -> Experience:
+    """One that was copied from another machine says nothing about this one."""
+    shown = experience.of(talk, talks.parts(talk.id))
+    if talks.positions(talk.id):
+        return shown
+    return shown._replace(setbacks=[each for each in shown.setbacks if each.cause is not Cause.MACHINE])
+
+
+def keep(talks: Archive) -> None:
+    for project in talks.lessons.to_count():
+        revisions = talks.lessons.revisions(project)
+        for talk in filter(None, map(talks.conversation, talks.lessons.unread(project))):
+            talks.lessons.note(talk, _shown_by(talks, talk))
+        talks.lessons.put(project, counted(project, talks.lessons.experiences(project)), revisions)
+
+
+def meanwhile(talks: Archive, project: str) -> list[Lesson]:
+    """Between a purge or a rewind and the next capture. It stores nothing."""
+    changed = filter(None, map(talks.conversation, talks.lessons.unread(project)[:READ_MEANWHILE]))
+    fresh = [_shown_by(talks, talk) for talk in changed]
+    return counted(project, [*talks.lessons.experiences(project), *fresh])
