@@ -14,7 +14,7 @@ from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.safe import Redactor
 from worklore.recall.viewer import Viewer
-from worklore.recall.withdrawn import Saying
+from worklore.recall.withdrawn import Utterance
 from worklore.store import Store
 from worklore.talks import archive, intake
 from worklore.talks.episodes.episode import Episode
@@ -95,7 +95,7 @@ def to_be_told(viewer: Viewer, project: str | None, now: Live) -> tuple[list[Epi
     policy = Policy(viewer, Purpose.BRIEF)
     episodes = policy.episodes(work.of_live(viewer.store, project, now.talk, now.parts))
     turns = [each for each in now.parts if each.number and not each.distilled][-RECENT_TURNS:]
-    return episodes, [each for each in turns if not policy.verdict(Saying.of(each, project)).hides]
+    return episodes, [each for each in turns if not policy.verdict(Utterance.of(each, project)).hides]
 
 
 def recent_turns(turns: list[Recorded], size: int) -> str:

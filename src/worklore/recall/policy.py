@@ -12,12 +12,15 @@ from worklore.notes import pairs
 from worklore.notes.search import entry_of
 from worklore.recall import stops, withdrawn
 from worklore.recall.viewer import Viewer
-from worklore.recall.withdrawn import Saying, Withdrawn
+from worklore.recall.withdrawn import Utterance, Withdrawn
 from worklore.store import SHARED_FILES
+from worklore.talks.lessons.lesson import Cause, Lesson, Setback
 
 if TYPE_CHECKING:
     from worklore.recall.veil import Veil
     from worklore.talks.episodes.episode import Episode, Quote
+
+    Thing = Entry | Document | Utterance | Episode | Lesson
 
 
 class Purpose(Enum):
@@ -93,7 +96,7 @@ class Ruling(NamedTuple):
         return "; ".join(self.marks)
 
 
-def verdict(thing: "Entry | Document | Saying | Episode", reader: Viewer, purpose: Purpose) -> Ruling:
+def verdict(thing: "Thing", reader: Viewer, purpose: Purpose) -> Ruling:
     """For one thing. Whoever asks about many keeps a `Policy`, which reads each file once."""
     return Policy(reader, purpose).verdict(thing)
 
@@ -107,7 +110,7 @@ class Policy:
         self._paired: dict[str | None, dict[str, Flaw]] = {}
         self._seen: dict[str | None, bool] = {}
 
-    def verdict(self, thing: "Entry | Document | Saying | Episode") -> Ruling:
+    def verdict(self, thing: "Thing") -> Ruling:
         return self._ruling(self._flaws(thing))
 
     def entries(self, entries: Iterable[Entry]) -> list[Entry]:
@@ -130,6 +133,15 @@ class Policy:
         """Those that are not hidden, each without the words in it that are."""
         return [self._trimmed(each) for each in episodes if not self.verdict(each).hides]
 
+    def setbacks(self, setbacks: Iterable[Setback], project: str) -> list[Setback]:
+        """Those that are not hidden, each without the agent's words on it if they are."""
+
+        def trimmed(each: Setback) -> Setback:
+            said = Utterance(each.ref.partition("#")[0], each.said, project, each.time[:10])
+            return each._replace(said="") if each.said and self.verdict(said).hides else each
+
+        return [trimmed(each) for each in setbacks if not self._ruling(self._of_a_ref(each.ref)).hides]
+
     def _ruling(self, flaws: Iterable[Flaw]) -> Ruling:
         marks = []
         for condition, mark in flaws:
@@ -140,13 +152,15 @@ class Policy:
                 marks.append(mark)
         return Ruling(MARK if marks else SHOW, tuple(dict.fromkeys(marks)))
 
-    def _flaws(self, thing: "Entry | Document | Saying | Episode") -> Iterator[Flaw]:
+    def _flaws(self, thing: "Thing") -> Iterator[Flaw]:
         if isinstance(thing, Entry):
             return self._of_an_entry(thing)
         if isinstance(thing, Document):
             return self._of_a_passage(thing)
-        if isinstance(thing, Saying):
-            return self._of_a_saying(thing)
+        if isinstance(thing, Utterance):
+            return self._of_an_utterance(thing)
+        if isinstance(thing, Lesson):
+            return self._of_a_lesson(thing)
         return self._of_an_episode(thing)
 
     def _of_an_entry(self, entry: Entry) -> Iterator[Flaw]:
@@ -197,21 +211,23 @@ class Policy:
             yield from self._of_an_entry(entry_of(document))
         elif document.ref.startswith("talk:"):
             day = document.date or ""
-            yield from self._of_a_saying(
-                Saying(document.ref, document.text, document.project, day, document.has(Trait.PERSON))
+            yield from self._of_an_utterance(
+                Utterance(document.ref, document.text, document.project, day, document.has(Trait.PERSON))
             )
             if document.ending:
-                yield from self._of_an_ending(Saying(document.ending_ref, document.ending, document.project, day, True))
+                yield from self._of_an_ending(
+                    Utterance(document.ending_ref, document.ending, document.project, day, True)
+                )
         else:
             if document.project and not self._sees(document.project):
                 yield Flaw(Condition.PRIVATE)
             if document.past:
                 yield Flaw(Condition.LEFT, document.past)
 
-    def _of_an_ending(self, ending: Saying) -> Iterator[Flaw]:
-        return (Flaw(condition, f"its ending: {mark}") for condition, mark in self._of_a_saying(ending))
+    def _of_an_ending(self, ending: Utterance) -> Iterator[Flaw]:
+        return (Flaw(condition, f"its ending: {mark}") for condition, mark in self._of_an_utterance(ending))
 
-    def _of_a_saying(self, said: Saying) -> Iterator[Flaw]:
+    def _of_an_utterance(self, said: Utterance) -> Iterator[Flaw]:
         if not self._sees(said.project):
             yield Flaw(Condition.PRIVATE)
         yield from self._of_a_ref(said.ref)
@@ -224,6 +240,16 @@ class Policy:
         if stop := self._stopped.get(ref):
             yield Flaw(Condition.WRONG if stop.reason == stops.WRONG else Condition.USELESS, "marked as wrong")
 
+    def _of_a_lesson(self, lesson: Lesson) -> Iterator[Flaw]:
+        """It quotes another occurrence as they add up, so what holds for any of them holds for the lesson."""
+        if not self._sees(lesson.project):
+            yield Flaw(Condition.PRIVATE)
+        for each in lesson.occurrences:
+            if lesson.cause is Cause.SAID:
+                yield from self._of_an_utterance(Utterance(each.ref, lesson.text, lesson.project, each.time[:10], True))
+            else:
+                yield from self._of_a_ref(each.ref)
+
     def _of_an_episode(self, episode: "Episode") -> Iterator[Flaw]:
         """It goes by what it is about. An open plan is too dear to lose for some words that its request shares."""
         if episode.project is None and self._reader.agent:
@@ -232,10 +258,10 @@ class Policy:
                 yield Flaw(Condition.PRIVATE)
         yield from self._of_a_ref(episode.talk)
         yield from self._of_a_ref(episode.ref)
-        yield from self._of_a_saying(_said_in(episode, "" if episode.open_course else episode.ref, episode.subject))
+        yield from self._of_an_utterance(_said_in(episode, "" if episode.open_course else episode.ref, episode.subject))
         if episode.course:
             yield from self._of_a_ref(episode.course.ref)
-            yield from self._of_a_saying(_said_in(episode, "", episode.course.goal))
+            yield from self._of_an_utterance(_said_in(episode, "", episode.course.goal))
 
     def _trimmed(self, episode: "Episode") -> "Episode":
         def is_told(text: str, ref: str = episode.talk, *, is_persons: bool = False) -> bool:
@@ -301,6 +327,6 @@ class Policy:
         return self._reader.veil()
 
 
-def _said_in(episode: "Episode", ref: str, text: str, is_persons: bool = False) -> Saying:
+def _said_in(episode: "Episode", ref: str, text: str, is_persons: bool = False) -> Utterance:
     """Without a ref, only words that restate what was withdrawn count as a copy of it."""
-    return Saying(ref, text, episode.project, episode.day, is_persons)
+    return Utterance(ref, text, episode.project, episode.day, is_persons)

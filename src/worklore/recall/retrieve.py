@@ -24,6 +24,8 @@ from worklore.recall.viewer import Viewer
 
 if TYPE_CHECKING:
     from worklore.recall.in_hand import InHand, Pertinent
+    from worklore.recall.lessons import FailedCall
+    from worklore.talks.lessons.lesson import Lesson, Setback
 
 BY_MEANING = 30  # documents that are considered for their meaning alone
 
@@ -58,17 +60,21 @@ class _Found(NamedTuple):
 def retrieve(viewer: Viewer, cue: Cue, deadline: float | None = None) -> Retrieved: ...
 @overload
 def retrieve(viewer: Viewer, cue: "InHand") -> "list[Pertinent]": ...
+@overload
+def retrieve(viewer: Viewer, cue: "FailedCall") -> "Lesson | Setback | None": ...
 
 
-def retrieve(viewer: Viewer, cue: "Cue | InHand", deadline: float | None = None) -> object:
+def retrieve(viewer: Viewer, cue: "Cue | InHand | FailedCall", deadline: float | None = None) -> object:
     """With a `deadline`, by time.monotonic, it refreshes no index, loads no model and waits for nobody.
 
     Only words need one: every other cue comes from a hook, and is always answered so.
     """
     if isinstance(cue, Cue):
         return _by_words(viewer, cue, deadline)
-    from worklore.recall import in_hand
+    from worklore.recall import in_hand, lessons
 
+    if isinstance(cue, lessons.FailedCall):
+        return lessons.of_a_failure(viewer, cue)
     return in_hand.find(viewer, cue)
 
 

@@ -12,7 +12,7 @@ from worklore.recall.pack import Offer, pack
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.shown import SIZE, Details, Shown, ShownTurn
 from worklore.recall.viewer import Viewer
-from worklore.recall.withdrawn import Saying
+from worklore.recall.withdrawn import Utterance
 from worklore.talks import archive
 from worklore.talks.archive import Archive
 from worklore.talks.episodes.episode import Episode, WorkOutcome, by_conversation, subject_of, where_it_stands
@@ -137,7 +137,7 @@ def _held(talk: Conversation) -> str:
 
 
 def _head(policy: Policy, talk: Conversation, each: Recorded) -> str:
-    mark = policy.verdict(Saying.of(each, talk.project)).mark
+    mark = policy.verdict(Utterance.of(each, talk.project)).mark
     return annotated(f"[{each.ref}] {each.time[:16]} {each.speaker}", mark) + ":"
 
 

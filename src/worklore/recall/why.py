@@ -15,7 +15,7 @@ from worklore.parts import Author, ToolCall
 from worklore.pulse import work
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
-from worklore.recall.withdrawn import Saying
+from worklore.recall.withdrawn import Utterance
 from worklore.secrets import redact
 from worklore.store import git
 from worklore.store.folders import Place
@@ -159,7 +159,7 @@ def _remarks(policy: Policy, talk: Conversation, each: Recorded, path: str) -> I
     if each.is_by(Author.PERSON) and path.rpartition("/")[2] in each.text:
         for sentence in steps.sentences(own_words(each.text)):
             if mentions.names_file(sentence, path):
-                ruling = policy.verdict(Saying.of(each, talk.project)._replace(text=sentence))
+                ruling = policy.verdict(Utterance.of(each, talk.project)._replace(text=sentence))
                 if not ruling.hides:
                     yield annotated(one_line(sentence, 240), ruling.mark)
 

@@ -31,7 +31,7 @@ FINISHED = "finished"
 _WORK = ("action", "progress", "idea", "recurring")  # to close one of these is not to call it untrue
 
 
-class Saying(NamedTuple):
+class Utterance(NamedTuple):
     """Some words of a conversation, or of a note."""
 
     ref: str
@@ -41,7 +41,7 @@ class Saying(NamedTuple):
     is_persons: bool = False
 
     @classmethod
-    def of(cls, part: "Recorded", project: str | None) -> "Saying":
+    def of(cls, part: "Recorded", project: str | None) -> "Utterance":
         return cls(part.ref, part.text, project, part.day, part.is_by(Author.PERSON))
 
 
@@ -65,7 +65,7 @@ class Withdrawn:
         self._near: dict[tuple[str | None, str], list[Withdrawal]] = {}
         self._entries: dict[str | None, list[Entry]] = {}
 
-    def copied_in(self, said: Saying) -> Iterator[Withdrawal]:
+    def copied_in(self, said: Utterance) -> Iterator[Withdrawal]:
         near = self._within_reach(said.project, _talk_of(said.ref))
         words = _content_of(said.text) if near else frozenset()
         for each in near:
@@ -84,7 +84,7 @@ class Withdrawn:
             self._near[project, talk] = list(filter(reaches, self._all))
         return self._near[project, talk]
 
-    def _is_copy(self, said: Saying, words: frozenset[str], gone: Withdrawal) -> bool:
+    def _is_copy(self, said: Utterance, words: frozenset[str], gone: Withdrawal) -> bool:
         is_its_turn = bool(said.ref) and said.ref == gone.origin
         if is_its_turn and said.is_persons:
             return True

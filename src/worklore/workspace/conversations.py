@@ -9,7 +9,7 @@ from worklore.parts import Message, Plan, Todos, ToolCall
 from worklore.recall import talks as reading
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
-from worklore.recall.withdrawn import Saying
+from worklore.recall.withdrawn import Utterance
 from worklore.talks import archive
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation, Recorded
@@ -70,7 +70,9 @@ def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPag
     shown = pages[number - 1]
     policy = Policy(viewer, Purpose.RECORD)
     marks = {
-        each.ref: mark for each in shown if each.number and (mark := policy.verdict(Saying.of(each, talk.project)).mark)
+        each.ref: mark
+        for each in shown
+        if each.number and (mark := policy.verdict(Utterance.of(each, talk.project)).mark)
     }
     return TalkPage(talk, subject, list(_stretches(shown)), number, len(pages), episodes, subagents, marks)
 
