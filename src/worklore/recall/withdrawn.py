@@ -52,6 +52,7 @@ class Withdrawal(NamedTuple):
     project: str | None
     origin: str  # the turn in which it was said, if there was one
     day: str  # on which it was taken back
+    is_incidental: bool = False  # one of the many sentences of an agent's turn, whose words its neighbours share
 
 
 class Withdrawn:
@@ -98,7 +99,7 @@ class Withdrawn:
         if len(own & words) < min(len(own), 2):
             return False
         is_an_answer = bool(gone.origin) and _talk_of(said.ref) == _talk_of(gone.origin) and not said.is_persons
-        if is_an_answer and gone.how != WRONG:
+        if is_an_answer and not gone.is_incidental:
             return not _gives_other_values(said.text, gone.text)
         return len(own) >= FEWEST_WORDS and _restates(said.text, gone.text)
 
@@ -178,9 +179,8 @@ class Withdrawn:
                 talk = talks.conversation(turn.conversation)
                 if talk and turn.number and not turn.rewound:
                     day = self._stopped[turn.ref].day
-                    yield from (
-                        Withdrawal(turn.ref, WRONG, each, talk.project, turn.ref, day) for each in sentences(turn.text)
-                    )
+                    whole = Withdrawal(turn.ref, WRONG, "", talk.project, turn.ref, day, not turn.is_by(Author.PERSON))
+                    yield from (whole._replace(text=each) for each in sentences(turn.text))
 
 
 def _of_an_entry(entry: Document) -> Withdrawal:
