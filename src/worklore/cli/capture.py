@@ -48,12 +48,13 @@ def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool
 @command("usage --days 7")
 @click.option("--days", type=click.IntRange(1, 3650), default=30, show_default=True, metavar="N")
 def usage(days: int) -> None:
-    """Show model calls and tokens by day and job, the calls that were avoided, and what agents were told."""
+    """Show model calls and tokens by day and job, the calls that were avoided, what agents were told, and lessons."""
     used = workspace().usage(days)
     totals = {key: sum(getattr(day, key) for day in used.days) for key in ("calls", "input_tokens", "output_tokens")}
     totals["avoided"] = sum(sum(day.avoided.values()) for day in used.days)
     data = {"days": [day._asdict() for day in used.days], **totals, "added": [cost._asdict() for cost in used.added]}
-    emit(data, [*_calls(used, days), *_additions(used)])
+    data["lessons"] = [lesson._asdict() for lesson in used.lessons]
+    emit(data, [*_calls(used, days), *_additions(used), *_lessons(used)])
 
 
 def _calls(used: "Usage", days: int) -> Iterator[str]:
@@ -77,6 +78,17 @@ def _additions(used: "Usage") -> Iterator[str]:
         yield f"{'added to agents':<20} {'times':>6} {'tokens':>10}"
     for cost in used.added:
         yield f"{cost.moment:<20} {cost.times:>6,} {cost.tokens:>10,}"
+
+
+def _lessons(used: "Usage") -> Iterator[str]:
+    if used.lessons:
+        yield ""
+        yield "Lessons, with the conversations in which it happened before and since each was first told:"
+        yield f"{'before':>6} {'since':>5}  {'first told':<10}  lesson"
+    for each in used.lessons:
+        ended = f" (ended {each.ended})" if each.ended else ""
+        since = each.since if each.told else "-"
+        yield f"{each.before:>6} {since:>5}  {each.told or 'not yet':<10}  {each.project}: {each.text}{ended}"
 
 
 @command("worker JOB", hidden=True)

@@ -26,9 +26,12 @@ TOOLS = (
 LINE = 360  # bytes of one entry
 SHORTEST_LINE = 16  # with its id
 FEW_DECISIONS = 12  # so many all fit, and go by date
-LESSONS = 1700  # bytes
-MOST_LESSONS = 20  # that are looked at
-MOST_SAYINGS = 3
+USUAL = 2600  # bytes, past which a brief takes only what is likely to be needed
+LIKELY = 1  # the last turn of such a line
+FAILURES = 1250  # bytes
+SAYINGS = 480
+STANDING = ("rule", "preference", "decision", "fact", "risk")  # the kinds that can state a lesson
+MOST_LESSONS = 30  # that are looked at
 DORMANT = "dormant"
 _IMPORTANCE: dict[str | None, int] = {"important": 1, "reference": -1}
 HOSTS_CAP = 9800  # bytes; hosts cut what a hook adds at 10,000 characters
@@ -49,7 +52,7 @@ GROUPS = {
     about.GOAL: Group("Goal", -0.3, 2, 4),
     "rule": Group("Rules", 0, 5),
     "preference": Group("Preferences", 0, 5),
-    "lesson": Group("Lessons", -0.1, 10),
+    "lesson": Group("Lessons", -0.1, 12),
     "work": Group("In the middle of", -0.2, 10),
     "open": Group("Left open (from conversations)", 0, 5, label="left open"),
     "blocker": Group("Blockers", 0, 8),
@@ -60,7 +63,7 @@ GROUPS = {
     about.PEOPLE: Group("People", 0.25, 4, 10),
     "risk": Group("Risks", 1, 2, 10),
     "fact": Group("Facts", 0.8, 3),
-    "progress": Group("Recent progress", 1, 2, 8),
+    "progress": Group("Recent progress", 1.1, 2, 3),
     "recurring": Group("Recurring", 2, 1, 5),
     "metric": Group("Numbers to watch", 2, 1, 5),
     "idea": Group("Ideas", 3, 1, 3),
@@ -136,27 +139,26 @@ def brief(
     head = [title, TOOLS, *_warnings(viewer, len(loaded.problems)), *known.remarks()]
     if not (lines or known.ids or unworded.total()):
         head.append("Nothing is stored yet.")
-    fitted = _fitted(head, lines, unworded, size)
+    fitted = _fitted(head, lines, unworded, size, USUAL if project and not budget else size)
     return fitted._replace(keys=fitted.keys | known.ids)
 
 
 def _lessons(ranked: list[Lesson], entries: list[Entry], known: Container[str], marks: dict[str, str]) -> list[Line]:
     """Weightiest first. An entry that states a lesson is told in its place."""
-    lines: dict[str, Offer[Line]] = {}
-    sayings = 0
+    standing = [entry for entry in entries if entry.kind in STANDING][:300]
+    lines: dict[Line, bool] = {}  # with whether it quotes the person
     for lesson in ranked[:MOST_LESSONS]:
-        entry = next((each for each in entries[:300] if lessons.is_stated_by(lesson, each.text)), None)
-        if entry and (entry.id in known or entry.priority == "critical"):
-            continue
-        if entry:
-            line = _line(entry, entry.project, marks.get(entry.id))._replace(group="lesson")
-        else:
-            sayings += lesson.cause is Cause.SAID
-            if lesson.cause is Cause.SAID and sayings > MOST_SAYINGS:
-                continue
-            line = Line("lesson", f"- {lesson.line}", lesson.ref, (f"lesson {lesson.key}",))
-        lines.setdefault(line.text, Offer(line, line.text))
-    return [offer.item for offer in pack(lines.values(), LESSONS).taken]
+        entry = next((each for each in standing if lessons.is_stated_by(lesson, each.text)), None)
+        if entry is None:
+            lines[Line("lesson", f"- {lesson.line}", lesson.ref, (lesson.told_as,))] = lesson.cause is Cause.SAID
+        elif entry.id not in known and entry.priority != "critical":
+            line = _line(entry, entry.project, marks.get(entry.id))
+            lines[line if is_a_rule(entry) else line._replace(group="lesson")] = False
+    rules = [line for line in lines if line.group != "lesson"]
+    told = [Offer(line, line.text) for line in lines if line.group == "lesson"]
+    failures = pack((offer for offer in told if not lines[offer.item]), FAILURES).taken
+    sayings = pack((offer for offer in told if lines[offer.item]), SAYINGS).taken
+    return [*rules, *(offer.item for offer in (*failures, *sayings))]
 
 
 def _those_for(viewer: Viewer, entries: list[Entry]) -> list[Entry]:
@@ -309,13 +311,14 @@ def _warnings(viewer: Viewer, problems: int) -> Iterator[str]:
         yield f"Warning: {plural(problems, 'problem')} in the memory files; `worklore doctor` lists them."
 
 
-def _fitted(head: list[str], lines: list[Line], unworded: Counter[str], size: int) -> Brief:
+def _fitted(head: list[str], lines: list[Line], unworded: Counter[str], size: int, usual: int) -> Brief:
     if size < 600:
         head = [*(text for text in head if text != TOOLS), "Tools: memo_search first, then memo_store."]
     total = unworded + Counter(line.group for line in lines)
     lines = [line._replace(text=defused(line.text)) for line in lines if line.text]
     room = size - sum(map(cost, head)) - cost(_left_out(total))
-    packed = pack((Offer(line, line.text, _heading(line.group)) for line in _in_turn(lines, size)), room)
+    in_turn = _in_turn(lines, size, usual - (size - room))
+    packed = pack((Offer(line, line.text, _heading(line.group)) for line in in_turn), room)
     chosen = packed.by_heading()
     body = []
     for heading in map(_heading, GROUPS):
@@ -328,8 +331,8 @@ def _fitted(head: list[str], lines: list[Line], unworded: Counter[str], size: in
     return Brief(clip("\n".join([*head, *body]), size - 1), frozenset(line.ref for line in taken), keys)
 
 
-def _in_turn(lines: list[Line], size: int) -> list[Line]:
-    """Critical lines go first, until they would fill most of the brief."""
+def _in_turn(lines: list[Line], size: int, usual: int) -> list[Line]:
+    """Critical lines go first, until they would fill most of the brief. What is unlikely to be needed ends at `usual`."""
     order = list(GROUPS)
     positions: Counter[str] = Counter()
     critical = 0
@@ -345,7 +348,12 @@ def _in_turn(lines: list[Line], size: int) -> list[Line]:
                 turn = 0.3
         if position < group.most:
             turns.append((turn, order.index(line.group), line))
-    return [line for _, _, line in sorted(turns, key=lambda row: row[:2])]
+    offered = []
+    for turn, _, line in sorted(turns, key=lambda row: row[:2]):
+        if turn <= LIKELY or GROUPS[line.group].start <= 0 or cost(line.text) <= usual:
+            offered.append(line)
+            usual -= cost(line.text)
+    return offered
 
 
 def _heading(group: str) -> str:

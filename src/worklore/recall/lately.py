@@ -6,17 +6,18 @@ from worklore import clock
 from worklore.index.documents import passage_key
 from worklore.index.passages import cut
 from worklore.notes import log
-from worklore.recall.pack import Offer, pack
+from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.passage import content, overlap
 from worklore.recall.withdrawn import ECHOES
 from worklore.store import Store
 from worklore.talks.episodes.episode import Episode
 from worklore.text import one_line
 
-SIZE = 1100  # bytes in all
+SIZE = 750  # bytes in all, of which open work counts half
 DAYS = 14  # of what is older, only the last subject is told
 OPEN = 3
-EARLIER_WORD = 200  # bytes of the last word of any but the latest episodes
+LAST_WORD = 240  # bytes, of the latest episode and of an open one
+EARLIER_WORD = 100  # of any other
 OVERTURNED = ("replaced", "forgotten")
 
 
@@ -49,8 +50,11 @@ def lines(episodes: list[Episode], today: str) -> list[Mention]:
         ]
     still_open = [each for each in recent if each.is_open]
     shown = [*still_open[:OPEN], *(each for each in recent if not each.is_open)]
-    offers = [Offer(each, _line(each, 400 if place < 2 else EARLIER_WORD)) for place, each in enumerate(shown)]
-    return [_mention(offer.item, offer.text) for offer in pack(offers, SIZE, gaps=False).taken]
+    offers = [
+        Offer(each, _line(each, LAST_WORD if each is recent[0] or each.is_open else EARLIER_WORD)) for each in shown
+    ]
+    room = SIZE + sum(cost(offer.text) for offer in offers if offer.item.is_open) // 2
+    return [_mention(offer.item, offer.text) for offer in pack(offers, room, gaps=False).taken]
 
 
 def _mention(episode: Episode, line: str) -> Mention:

@@ -1,5 +1,6 @@
 """A reader's lessons: the weightiest, those that bear on some words, and what is known of a call that failed."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from worklore import access, debug
@@ -14,7 +15,7 @@ from worklore.talks.lessons.lesson import Cause, Lesson, Setback
 WORTH_A_LINE = 0.25  # the weight at which a lesson is told unasked
 ELSEWHERE = 0.5  # of its worth, for a lesson about the machine from another project
 SHARED_WORDS = 2  # with a prompt
-SAYS_THE_SAME = 0.6  # the share of a saying's words that an entry holds
+SAYS_THE_SAME = 0.5  # the share of a saying's words that an entry holds
 
 
 def counted(viewer: Viewer, project: str | None) -> list[Lesson]:
@@ -75,9 +76,9 @@ def bearing_on(viewer: Viewer, project: str | None, words: str) -> list[Lesson]:
 
     def bears(lesson: Lesson) -> bool:
         if lesson.cause is Cause.SAID:
-            own = content(lesson.text.partition(":")[2])
+            own = content(lesson.subject)
             return len(own & asked) >= SHARED_WORDS and overlap(own, asked) >= 1 / 3
-        named = (content(ran.name) for ran in commands.invocations(lesson.text.split("`")[1]))
+        named = map(content, lesson.subject.split("\n"))
         return any(own and len(own & asked) >= min(len(own), SHARED_WORDS) for own in named)
 
     return [lesson for lesson in counted(viewer, project) if not lesson.ended and bears(lesson)]
@@ -86,11 +87,11 @@ def bearing_on(viewer: Viewer, project: str | None, words: str) -> list[Lesson]:
 def is_stated_by(lesson: Lesson, text: str) -> bool:
     """Whether an entry says the same."""
     if lesson.cause is not Cause.SAID:
-        return bool(lesson.marks) and all(mark in text.replace(" run ", " ") for mark in lesson.marks)
+        return bool(lesson.marks) and all(re.search(mark, text, re.IGNORECASE) for mark in lesson.marks)
     from worklore.recall.passage import content, overlap
 
-    own, other = content(lesson.text.partition(":")[2]), content(text)
-    return len(own & other) >= SHARED_WORDS and max(overlap(own, other), overlap(other, own)) >= SAYS_THE_SAME
+    own, other = content(lesson.subject), content(text)
+    return len(own & other) >= SHARED_WORDS and overlap(own, other) >= SAYS_THE_SAME
 
 
 def of_a_failure(
@@ -103,7 +104,7 @@ def of_a_failure(
     found = causes.of(call)
     if not (found and viewer.hears_talks and viewer.sees(project) and archive.exists(viewer.store)):
         return None
-    signature = commands.signature(call.error)
+    signature = commands.signature(call.error) if found.cause is not Cause.DENIED else []
     earlier: list[Setback] = []
     with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.3, may_upgrade=False) as talks:
         earlier = talks.lessons.setbacks(project, [found.key, *signature])

@@ -126,6 +126,8 @@ def _looks(words: list[str]) -> bool:
     if words[:2] == ["git", "-C"]:
         words = ["git", *words[3:]]
     is_editing = words[0] == "sed" and "-i" in words
+    if words[1:] in (["--version"], ["--help"]):
+        return True
     if words[:2] == ["git", "branch"] and not {"-d", "-D", "-m"}.isdisjoint(words):
         return False
     return (words[0] in _LOOKING and not is_editing) or (words[0] == "git" and "".join(words[1:2]) in _GIT_LOOKING)

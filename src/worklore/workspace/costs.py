@@ -1,8 +1,9 @@
-"""What models and reminders have cost."""
+"""What models and reminders have cost, and how often a failure came before and since its lesson was told."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from worklore import clock, settings
@@ -10,8 +11,10 @@ from worklore.agent import told
 from worklore.agent.told import Told
 from worklore.errors import WorkloreError
 from worklore.model import ledger
+from worklore.recall import lessons
 from worklore.recall.viewer import Viewer
 from worklore.store import Store
+from worklore.talks.lessons.lesson import Cause, Lesson
 
 SEVERAL = "Several projects"
 _MILLION = 1_000_000
@@ -38,10 +41,6 @@ class Costs(NamedTuple):
     by_job: dict[str, Sum]
     by_model: dict[str, Sum]
     by_moment: dict[str, Sum]
-
-
-def days(viewer: Viewer, count: int) -> tuple[list[ledger.Day], list[told.MomentCost]]:
-    return ledger.summary(viewer.store, count), told.costs(viewer.store, count)
 
 
 def of(viewer: Viewer, month: str = "") -> Costs:
@@ -117,10 +116,48 @@ def _sums(calls: Iterable[ledger.LedgerRow], additions: Iterable[Told], key: Cal
     return dict(sorted(sums.items(), key=lambda each: -each[1].tokens - each[1].added))
 
 
+class LessonCount(NamedTuple):
+    project: str
+    text: str
+    ref: str
+    before: int  # conversations in which it happened before it was first told, or all if it never was
+    since: int
+    told: str  # the day on which it first was
+    ended: str
+
+
+def lesson_counts(viewer: Viewer, project: str | None = None) -> list[LessonCount]:
+    """Of each lesson that has come back, has been told, or is about to be."""
+    first_told: dict[str, str] = {}
+    for addition in told.since(viewer.store, ""):
+        for ref in addition.refs:
+            first_told.setdefault(ref, addition.at)
+    today = viewer.store.today()
+    counts = []
+    for name in viewer.projects(project):
+        for lesson in lessons.counted(viewer, name):
+            times = (clock.parse(first_told.get(each.ref)) for each in lesson.occurrences)
+            first = min(filter(None, times), default=None)
+            is_due = not lesson.ended and lesson.weight(today) >= lessons.WORTH_A_LINE
+            has_recurred = len(lesson.days) > 1 and lesson.cause is not Cause.SAID
+            if lesson.project == name and (first or is_due or has_recurred):
+                counts.append(_counted(lesson, first))
+    return counts
+
+
+def _counted(lesson: Lesson, first_told: datetime | None) -> LessonCount:
+    """A conversation counts by the first time that it happened there."""
+    starts = {each.conversation: clock.parse(each.time) for each in reversed(lesson.occurrences)}
+    since = sum(bool(first_told and start and start > first_told) for start in starts.values())
+    day = first_told.date().isoformat() if first_told else ""
+    return LessonCount(lesson.project, lesson.text, lesson.ref, len(starts) - since, since, day, lesson.ended)
+
+
 class Usage(NamedTuple):
     days: list[ledger.Day]  # of calls to models
     added: list[told.MomentCost]  # to agents, by moment
+    lessons: list[LessonCount]
 
 
 def usage(store: Store, days: int) -> Usage:
-    return Usage(ledger.summary(store, days), told.costs(store, days))
+    return Usage(ledger.summary(store, days), told.costs(store, days), lesson_counts(Viewer(store)))

@@ -65,6 +65,6 @@ def search_to_try(viewer: Viewer, project: str) -> str:
                         return " ".join(words[:4])
     place = viewer.place(project)
     if place:
-        for line in code_map(store, place, 400)[:1]:
+        for line in code_map(store, place, 2000)[:1]:
             return line.rpartition(": ")[2].partition(",")[0]
     return "what is this project?"

@@ -58,7 +58,7 @@ class Diagnosis(NamedTuple):
             for operand in self.culprit.operands:
                 error = re.sub(rf"(?<!\w){re.escape(operand)}(?!\w)", " ", error)
         name = "" if self.cause in (Cause.MISSING, Cause.MACHINE) else self.culprit.name
-        return digest(name, *commands.lasting_words(error.partition(" from ")[0]))
+        return digest(name, *commands.lasting_words(error))
 
 
 def of(call: ToolCall) -> Diagnosis | None:
@@ -75,6 +75,7 @@ def of(call: ToolCall) -> Diagnosis | None:
     is_chance = cause in (Cause.OTHER, Cause.UNSAID, Cause.WORK) and not re.search(NO_SUCH_PATH, line)
     if is_chance and not culprit.acts:
         return None
+    line = re.sub(r"(?<=') (?:imported )?from .*", "", line)  # who wanted a missing module
     return Diagnosis(cause, re.sub(_LEAD, "", line, count=1), culprit)
 
 
@@ -87,7 +88,9 @@ def _cause(error: str) -> tuple[Cause, str]:
                 return cause, f"{line} {following}" if line.endswith(":") else line
     telling = commands.telling_lines(error)
     marked = [line for line in telling if re.search(r"(?i)\b(?:error|fatal)\b", line)]
-    return (Cause.OTHER, (marked or telling)[0]) if telling else (Cause.UNSAID, "")
+    if not telling or (not marked and len(telling) == 1 and len(lines) > 4 and telling[0] in lines[:2]):
+        return Cause.UNSAID, ""  # at most a banner is left
+    return Cause.OTHER, (marked or telling)[0]
 
 
 def _culprit(ran: list[Invocation], line: str) -> Invocation:

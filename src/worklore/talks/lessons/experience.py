@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from worklore.parts import Author, ToolCall
-from worklore.talks import commands
+from worklore.talks import commands, manner
 from worklore.talks.lessons import causes, fixes
 from worklore.talks.lessons.causes import Diagnosis
 from worklore.talks.lessons.lesson import Cause, Experience, Fix, Pass, Saying, Setback
@@ -16,6 +16,7 @@ MOST = 300  # of each kind, the latest
 LONGEST_MESSAGE = 1200  # characters; a longer one sets a task
 LONGEST_SENTENCE = 220
 HEEDED_WITHIN = 6  # parts
+_ABSOLUTE = r"""["']?(?:[/~$]|\w:)"""
 _SENTENCE_END = r"(?<=[.!?])\s+|(?<=[。！？])|\n"
 
 
@@ -33,9 +34,9 @@ def _setback(parts: Sequence[Recorded], at: int) -> Setback | None:
     if found is None or PURGED in each.text:
         return None
     fix = fixes.after(parts, at)
-    if _was_elsewhere(found, fix):
+    if _was_elsewhere(found, fix, parts[:at]):
         found = found._replace(cause=Cause.FOLDER)
-    elif not found.culprit.acts and found.cause in (Cause.OTHER, Cause.WORK):
+    elif found.cause is Cause.FOLDER or (not found.culprit.acts and found.cause in (Cause.OTHER, Cause.WORK)):
         return None
     command = one_line(str(found.culprit), fixes.LONGEST)
     if found.cause is Cause.FOLDER and found.culprit.folder:
@@ -48,11 +49,17 @@ def _setback(parts: Sequence[Recorded], at: int) -> Setback | None:
     )
 
 
-def _was_elsewhere(found: Diagnosis, fix: Fix | None) -> bool:
-    """A path was not found, and the same command passed once it was given an absolute folder."""
-    if not (fix and re.search(causes.NO_SUCH_PATH, found.error)) or found.culprit.folder:
+def _was_elsewhere(found: Diagnosis, fix: Fix | None, earlier: Sequence[Recorded]) -> bool:
+    """A path was not found after an earlier `cd`. It starts with that folder, or an absolute one made it pass."""
+    if not (found.cause is Cause.FOLDER or re.search(causes.NO_SUCH_PATH, found.error)):
         return False
-    return bool(re.match(r"""(?:cd|git -C) ["']?(?:[/~$]|\w:)""", fix.instead))
+    lines = (each.part.command for each in earlier if isinstance(each.part, ToolCall) and not each.part.failed)
+    entered = [ran.folder for line in lines if "cd " in line for ran in commands.invocations(line) if ran.folder]
+    if not entered or re.match(_ABSOLUTE, found.culprit.folder):
+        return False
+    last = re.escape(entered[-1].strip("\"'/").rpartition("/")[2])
+    is_doubled = re.search(rf"(?:^|[ '\"]){last}(?:/|$)", found.error) or found.culprit.folder == entered[-1]
+    return bool(is_doubled or (fix and re.match(f"(?:cd|git -C) {_ABSOLUTE}", fix.instead)))
 
 
 def _passes(parts: Sequence[Recorded]) -> list[Pass]:
@@ -69,14 +76,18 @@ def _passes(parts: Sequence[Recorded]) -> list[Pass]:
 
 
 def _sayings(parts: Sequence[Recorded]) -> Iterator[Saying]:
+    first_answer = next((at for at, each in enumerate(parts) if not each.is_by(Author.PERSON)), len(parts))
     for at, each in enumerate(parts):
         typed = own_words(each.text) if each.is_by(Author.PERSON) else ""
         if len(typed) > LONGEST_MESSAGE or PURGED in typed:
             continue
         sentences = list(filter(None, map(str.strip, re.split(_SENTENCE_END, typed))))
         for sentence in sentences:
-            if len(sentence) <= LONGEST_SENTENCE:
-                yield Saying(each.ref, each.time, sentence, len(sentences) == 1, _taught(sentence, parts, at))
+            if len(sentence) <= LONGEST_SENTENCE and not (
+                manner.only_urges(sentence) or manner.asks_to_go_on(sentence)
+            ):
+                sets_the_task = at < first_answer and sentence == sentences[0]
+                yield Saying(each.ref, each.time, sentence, sets_the_task, _taught(sentence, parts, at))
 
 
 def _taught(sentence: str, parts: Sequence[Recorded], at: int) -> str:

@@ -1,10 +1,11 @@
 """Counting failures across conversations: which have a standing cause, what worked, and whether they have ended."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from worklore.index.terms import STOP_WORDS, stems
 from worklore.talks import commands
 from worklore.talks.lessons.lesson import Cause, Experience, Fix, Lesson, Occurrence, Setback
 from worklore.text import one_line
@@ -12,7 +13,8 @@ from worklore.text import one_line
 MOST_STEPS = 2  # of more, nobody can tell which one helped
 PASSES = 4  # conversations in a row, to end a lesson whose command is expected to pass now and then
 UNEXPLAINED = 3  # conversations, before a failure counts whose error says nothing
-WIDTH = 56  # bytes of a command or of an error
+WIDTH = 60  # bytes of a command
+LONGEST_WORD = 24
 _CLEAR = (Cause.INVOCATION, Cause.MISSING, Cause.MACHINE, Cause.DENIED, Cause.FOLDER)
 
 Case = tuple[str, Setback]  # with its conversation
@@ -24,6 +26,8 @@ def lessons(project: str, experiences: Sequence[Experience]) -> Iterator[Lesson]
         fixed = _best_fixed(cases)
         shown = fixed or cases[-1][1]
         worth = _worth(shown, conversations, is_fixed=bool(fixed))
+        if shown.cause is Cause.UNSAID and not (fixed or _explanation(cases)):
+            worth /= 3
         if not worth:
             continue
         fix = fixed.fix if fixed else None
@@ -39,6 +43,7 @@ def lessons(project: str, experiences: Sequence[Experience]) -> Iterator[Lesson]
             tuple(dict.fromkeys(each.key for _, each in cases)),
             _ended(cases, fix, experiences),
             has_a_fix=bool(fix),
+            subject="\n".join(sorted({each.name for _, each in cases})),
         )
 
 
@@ -102,7 +107,7 @@ def _worth(shown: Setback, conversations: int, *, is_fixed: bool) -> float:
     is_clear = shown.cause in _CLEAR
     if conversations > 1:
         return 1 if is_fixed or is_clear else 0.4
-    if is_clear and (is_fixed or shown.cause in (Cause.DENIED, Cause.MACHINE)):
+    if is_clear and (is_fixed or shown.cause is not Cause.MISSING):
         return 0.7
     return 0.4 if is_fixed else 0
 
@@ -159,22 +164,23 @@ def _is_alike(failed: Setback, command: str) -> bool:
 
 def _worded(shown: Setback, fix: Fix | None, cases: Sequence[Case]) -> str:
     command = _quoted(shown.command)
-    error = one_line(shown.error, WIDTH + 24).rstrip(".")
+    error = one_line(shown.error, WIDTH + 20).rstrip(".")
     if shown.cause is Cause.FOLDER:
         text = f"Relative paths fail when the shell stays in the directory of an earlier cd, as in {command}."
         if fix and fix.instead.startswith("cd "):
             return f"{text} {_quoted(fix.instead.partition(' && ')[0])} first works."
         return f"{text} {_quoted(fix.instead)} works." if fix and fix.instead else text
     if shown.cause is Cause.DENIED:
-        text = f"{command} is denied by a hook or rule."
+        text = f"{_quoted(_in_common(cases)) if len(cases) > 1 and not fix else command} was denied by a hook or rule."
     elif fix and not fix.instead:
-        names = Counter(each.name for _, each in cases)
-        others = "".join(f", {_quoted(name)}" for name, _ in names.most_common(2) if name != shown.name)
+        others = " and others" if any(each.name != shown.name for _, each in cases) else ""
         steps = " and ".join(map(_quoted, fix.steps))
         return f"{command}{others} can fail: {error or 'no reason given'}. It passes with {steps} first."
     elif shown.cause is Cause.UNSAID:
-        said = next((each.said for _, each in reversed(cases) if each.said), "")
+        said = _explanation(cases)
         text = f"{command} keeps failing." + (f' An agent said: "{one_line(said, 140)}"' if said else "")
+    elif error.startswith("no matches found"):
+        text = f"The shell is zsh, which aborts a command at an unmatched glob: {error}."
     else:
         text = f"{command} fails{' on this machine' if shown.cause is Cause.MACHINE else ''}: {error}."
     if not (fix and fix.instead):
@@ -183,14 +189,57 @@ def _worded(shown: Setback, fix: Fix | None, cases: Sequence[Case]) -> str:
     return f"{text} {_quoted(fix.instead)} works{first}."
 
 
+def _in_common(cases: Sequence[Case]) -> str:
+    """The words that all of the commands have."""
+    return " ".join(
+        word for word in cases[-1][1].command.split() if all(word in each.command.split() for _, each in cases)
+    )
+
+
+def _explanation(cases: Sequence[Case]) -> str:
+    """What an agent made of it, if one in another conversation made much the same of it."""
+    said = [(talk, each.said, stems(each.said) - STOP_WORDS) for talk, each in cases[-30:] if each.said]
+
+    def agreeing(at: int) -> int:
+        talk, _, own = said[at]
+        return len({other for other, _, words in said if other != talk and len(own & words) >= len(own | words) / 3})
+
+    best = max(range(len(said)), key=agreeing, default=None)
+    return said[best][1] if best is not None and agreeing(best) else ""
+
+
 def _quoted(command: str) -> str:
-    return f"`{one_line(command.replace('`', ''), WIDTH)}`"
+    """Of a long path the folder is enough, and of a long text that there is one."""
+
+    def shortened(word: re.Match[str]) -> str:
+        folder = word[0].rpartition("/")[0]
+        return f"{folder}/…" if folder and len(word[0]) > LONGEST_WORD and word[0][0] not in "/~-" else word[0]
+
+    command = re.sub(r'"(?:\\.|[^"])*"?', _without_a_long_text, command.replace("`", ""))
+    words = (word for word, _ in groupby(re.sub(r"\S+", shortened, command).split()))
+    return f"`{one_line(' '.join(words), WIDTH)}`"
+
+
+def _without_a_long_text(quoted: re.Match[str]) -> str:
+    text = quoted[0]
+    is_whole = len(text) > 1 and text.endswith('"')
+    return text if is_whole and (len(text) <= LONGEST_WORD or " " not in text) else '"…"'
 
 
 def _marks(shown: Setback, fix: Fix | None) -> tuple[str, ...]:
-    """The fix, if it is another command. Else the command and what is wrong with it."""
+    """An entry names the command or what its error blames, and the fix if there is one."""
+    if shown.cause is Cause.FOLDER:
+        return (r"\b(?:cd|cwd)\b|working director", r"\broot\b|absolute|subshell")
+    name = _pattern(shown.name)
+    if shown.cause is Cause.DENIED:
+        return (name, "hook|denie|block")
+    quoted = re.findall(r"""[`'"]([^`'" ]{3,})[`'"]|(\S+[/_]\S+|--\S+)""", shown.error)
+    blamed = [re.escape(word) for found in quoted for word in found if word]
     for ran in commands.invocations(fix.instead or fix.steps[-1])[-1:] if fix else ():
         if ran.name != shown.name:
-            return (ran.name,)
-        return (ran.name, *sorted(flag for flag in ran.flags if flag not in shown.command)) if ran.flags else ()
-    return ()
+            return ("|".join([_pattern(shown.name.split()[-1]), *blamed]), _pattern(ran.name))
+    return (name, "|".join(blamed)) if blamed else ()
+
+
+def _pattern(name: str) -> str:
+    return r"(?<![\w-])" + " (?:run )?".join(map(re.escape, name.split())) + r"s?(?![\w-])"

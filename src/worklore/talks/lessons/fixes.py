@@ -81,20 +81,21 @@ def _is_a_variant(found: Diagnosis, tried: Invocation) -> bool:
     failed = found.culprit
     if found.cause in (Cause.WORK, Cause.UNSAID):
         return len(tried.words) > len(failed.words) and tried.words[-len(failed.words) :] == failed.words
-    if tried.name != failed.name:
+    if tried.name != failed.name or found.cause is Cause.DENIED:  # a way round a guard is not passed on
         return False
     keeps_all = all(operand in str(tried) for operand in failed.operands)
     if found.cause is Cause.INVOCATION:
         blamed = {flag for flag in failed.flags if flag in found.error}
         return blamed.isdisjoint(tried.flags) and (keeps_all or bool(blamed))
     if found.cause is Cause.MISSING:
-        return tried.operands[-len(failed.operands) :] == failed.operands or tried.words[0] != failed.words[0]
+        is_elsewhere = tried.folder not in ("", failed.folder) and tried.flags == failed.flags
+        return is_elsewhere or (keeps_all and tried.words[0] != failed.words[0])
     return keeps_all and (tried.flags != failed.flags or tried.words[0] != failed.words[0])
 
 
 def _substitute(found: Diagnosis, tried: Invocation, ref: str) -> Fix | None:
     """Another program, run next. It is surely one if it is given the same things."""
-    if found.cause in (Cause.WORK, Cause.UNSAID, Cause.FOLDER):
+    if found.cause in (Cause.WORK, Cause.UNSAID, Cause.FOLDER) or tried.name == found.culprit.name:
         return None
     given = {word for word in found.culprit.words[1:] if not word.startswith("-")}
     if found.cause is Cause.OTHER:

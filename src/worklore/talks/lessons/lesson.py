@@ -59,7 +59,7 @@ class Saying(NamedTuple):
     ref: str
     time: str
     text: str
-    is_alone: bool = False  # it is the whole message
+    sets_the_task: bool = False  # it is the first of its conversation
     teaches: str = ""  # a command that it names, and that the agent then ran for the first time
 
 
@@ -84,15 +84,21 @@ class Lesson(NamedTuple):
     ref: str  # of the occurrence that it quotes
     occurrences: tuple[Occurrence, ...]  # oldest first
     worth: float = 1  # of one occurrence: less if no fix is known, or if it may be chance
-    marks: tuple[str, ...] = ()  # what an entry must name to say the same
+    marks: tuple[str, ...] = ()  # patterns, all of which an entry matches if it says the same
     keys: tuple[str, ...] = ()  # of its failures
     ended: str = ""  # the day on which the old command had come to work again
     has_a_fix: bool = False
+    subject: str = ""  # the names of its commands, or the sentence
 
     @property
     def days(self) -> list[str]:
         """The last day in each conversation, oldest first."""
         return sorted({each.conversation: each.time[:10] for each in self.occurrences}.values())
+
+    @property
+    def told_as(self) -> str:
+        """By which a context remembers that it was told beforehand."""
+        return f"lesson {self.key}"
 
     @property
     def line(self) -> str:
