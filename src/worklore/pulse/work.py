@@ -13,7 +13,7 @@ from worklore.store import Store
 from worklore.talks import archive, handovers, manner
 from worklore.talks.archive import Archive
 from worklore.talks.episodes import cutting, repository, sequels
-from worklore.talks.episodes.episode import Episode
+from worklore.talks.episodes.episode import Episode, WorkOutcome
 from worklore.talks.record import Conversation, Recorded, split_ref
 
 CONVERSATIONS = 20
@@ -46,20 +46,36 @@ def of_conversations(store: Store, talks: Archive, wanted: Sequence[Conversation
     for project in {talk.project for talk in wanted}:
         own = talks.latest(project, -1)
         places = [at for at, talk in enumerate(own) if talk.ref in refs]
-        near = {at for place in places for at in range(max(place - SEQUELS, 0), place + 1)}
-        others = [talk for talk in wanted if talk.project == project and talk.parent]
-        around = _as_it_stands(store, talks, project, [*(own[at] for at in sorted(near)), *others])
+        unsettled = [at for at in places if _may_have_a_sequel(talks, own[at])]
+        near = {at for place in unsettled for at in range(max(place - SEQUELS, 0), place)}
+        reverting = talks.episodes.reverting()
+        held = [talk for at, talk in enumerate(own) if at in near or talk.ref in refs or talk.id in reverting]
+        subagents = [talk for talk in wanted if talk.project == project and talk.parent]
+        around = _as_it_stands(store, talks, project, [*held, *subagents])
         found += (each for each in around if each.talk in refs)
     return sorted(found, key=lambda each: each.last, reverse=True)
+
+
+def _may_have_a_sequel(talks: Archive, talk: Conversation) -> bool:
+    stored = talks.episodes.of(talk.id)
+    return stored is None or any(each.outcome in (WorkOutcome.OPEN, WorkOutcome.UNKNOWN) for each in stored)
 
 
 def _as_it_stands(store: Store, talks: Archive, project: str | None, held: list[Conversation]) -> list[Episode]:
     shared = shared_plans.of_project(store, project)
     foreign = [each for each in shared if talks.conversation(split_ref(each.talk)[0]) is None]
-    own = [episode for talk in held for episode in _stored_or_cut(store, talks, talk)]
+    own = [episode._replace(project=talk.project) for talk in held for episode in _stored_or_cut(store, talks, talk)]
     episodes = sequels.settled([*own, *foreign])
     episodes = repository.settled(episodes, store.folders.path(project or ""))
     return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
+
+
+def _stored_or_own(talks: Archive, talk: Conversation) -> list[Episode]:
+    """Without what it took over itself, if that is not known yet."""
+    stored = talks.episodes.of(talk.id)
+    if stored is None:
+        return cutting.episodes_of(talk, parts_of(talks, talk))
+    return stored
 
 
 def _stored_or_cut(store: Store, talks: Archive, talk: Conversation) -> list[Episode]:
@@ -96,7 +112,7 @@ def of_live(store: Store, project: str | None, talk: Conversation, parts: Sequen
         archive.opened(store, patience=0.3, may_upgrade=not archive.exists(store)) as talks,
     ):
         source = _taken_over(store, talks, talk._replace(project=project), parts)
-    episodes = cutting.episodes_of(talk, parts, source=source)
+    episodes = [each._replace(project=project) for each in cutting.episodes_of(talk, parts, source=source)]
     return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
 
 
@@ -114,10 +130,9 @@ def _taken_over(store: Store, talks: Archive, talk: Conversation, parts: Sequenc
     if not (handed or manner.asks_to_go_on(opening)):
         return None
     earlier = [each for each in talks.latest(talk.project, -1) if (each.first or "") < (talk.first or "9")]
-    stored = [episode for each in earlier[:CONVERSATIONS] for episode in talks.episodes.of(each.id) or ()]
+    stored = [episode for each in earlier[:CONVERSATIONS] for episode in _stored_or_own(talks, each)]
     shared = shared_plans.of_project(store, talk.project)
-    known = {each.course.ref for each in stored if each.course}
-    others = [each for each in shared if each.course and each.course.ref not in known]
+    others = [each for each in shared if talks.conversation(split_ref(each.ref)[0]) is None]  # from other machines
     with_a_plan = [each for each in sequels.settled([*stored, *others]) if each.course and each.course.left]
     if handed:
         return next((each for each in with_a_plan if each.course and each.course.ref == handed), None)

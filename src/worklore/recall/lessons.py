@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from worklore import access, debug
 from worklore.errors import WorkloreError
 from worklore.parts import ToolCall
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Saying
 from worklore.talks import archive, commands
 from worklore.talks.archive import Archive
 from worklore.talks.lessons import causes
@@ -18,7 +20,7 @@ SHARED_WORDS = 2  # with a prompt
 SAYS_THE_SAME = 0.5  # the share of a saying's words that an entry holds
 
 
-def counted(viewer: Viewer, project: str | None) -> list[Lesson]:
+def _counted(viewer: Viewer, project: str | None) -> list[Lesson]:
     """All of a project, also those that have ended, and other projects' about this machine. Weightiest first."""
     store = viewer.store
     if not (project and viewer.hears_talks and viewer.sees(project) and archive.exists(store)):
@@ -31,7 +33,7 @@ def counted(viewer: Viewer, project: str | None) -> list[Lesson]:
             if all(set(lesson.keys).isdisjoint(each.keys) for each in found):
                 found.append(lesson._replace(worth=lesson.worth * ELSEWHERE))
     today = store.today()
-    return sorted(_not_withdrawn(viewer, found), key=lambda lesson: -lesson.weight(today))
+    return sorted(found, key=lambda lesson: -lesson.weight(today))
 
 
 def _own(talks: Archive, project: str) -> list[Lesson]:
@@ -43,23 +45,30 @@ def _own(talks: Archive, project: str) -> list[Lesson]:
     return keeping.meanwhile(talks, project)
 
 
-def _not_withdrawn(viewer: Viewer, lessons: list[Lesson]) -> list[Lesson]:
-    """What the person said must not bring back an entry that was forgotten or replaced."""
-    sayings = [lesson for lesson in lessons if lesson.cause is Cause.SAID]
-    if not sayings:
-        return lessons
-    from worklore.index.documents import Document, Trait
-    from worklore.recall import withdrawn
+def _is_hidden(policy: Policy, lesson: Lesson) -> bool:
+    """What is marked as wrong in one of its occurrences is so in all, and no saying brings back a forgotten entry."""
+    is_said = lesson.cause is Cause.SAID
+    text = lesson.subject if is_said else lesson.text
+    copies = (Saying(each.ref, text, lesson.project, each.time[:10], is_said) for each in lesson.occurrences)
+    return any(policy.verdict(copy).hides for copy in copies)
 
-    said = [Document(each.ref, lesson.text, traits=Trait.PERSON) for lesson in sayings for each in lesson.occurrences]
-    gone = {document.ref for document in withdrawn.among(viewer, said, is_behind=True)}
-    return [lesson for lesson in lessons if gone.isdisjoint(each.ref for each in lesson.occurrences)]
+
+def _holding(viewer: Viewer, project: str | None, purpose: Purpose, wanted: Callable[[Lesson], bool]) -> list[Lesson]:
+    policy = Policy(viewer, purpose)
+    found = (each for each in _counted(viewer, project) if not each.ended and wanted(each))
+    return [each for each in found if not _is_hidden(policy, each)]
+
+
+def on_record(viewer: Viewer, project: str) -> list[Lesson]:
+    """The project's own, for a person to look through."""
+    policy = Policy(viewer, Purpose.SEARCH)
+    return [each for each in _counted(viewer, project) if each.project == project and not _is_hidden(policy, each)]
 
 
 def ranked(viewer: Viewer, project: str | None) -> list[Lesson]:
     """Those that are worth telling before any work."""
     today = viewer.store.today()
-    return [each for each in counted(viewer, project) if not each.ended and each.weight(today) >= WORTH_A_LINE]
+    return _holding(viewer, project, Purpose.BRIEF, lambda lesson: lesson.weight(today) >= WORTH_A_LINE)
 
 
 def for_a_subagent(viewer: Viewer, project: str | None, rules: Sequence[str]) -> list[Lesson]:
@@ -81,7 +90,7 @@ def bearing_on(viewer: Viewer, project: str | None, words: str) -> list[Lesson]:
         named = map(content, lesson.subject.split("\n"))
         return any(own and len(own & asked) >= min(len(own), SHARED_WORDS) for own in named)
 
-    return [lesson for lesson in counted(viewer, project) if not lesson.ended and bears(lesson)]
+    return _holding(viewer, project, Purpose.REMINDER, bears)
 
 
 def is_stated_by(lesson: Lesson, text: str) -> bool:
@@ -118,11 +127,19 @@ def of_a_failure(
     if not (same or found.cause is Cause.MACHINE):
         return None
     keys = {found.key, *(each.key for each in same)}
-    lessons = (each for each in counted(viewer, project) if not (each.ended or keys.isdisjoint(each.keys)))
+    lessons = _holding(viewer, project, Purpose.REMINDER, lambda lesson: not keys.isdisjoint(lesson.keys))
     lesson = next((each for each in lessons if is_news(each.ref, each.occurrences[0].time)), None)
     if lesson and lesson.has_a_fix and len(lesson.days) > 1:
         return lesson
-    return _last_fixed(same) or lesson
+    policy = Policy(viewer, Purpose.REMINDER)
+
+    def hides(setback: Setback, text: str) -> bool:
+        return policy.verdict(Saying(setback.ref, text, project, setback.time[:10], False)).hides
+
+    fixed = _last_fixed([each for each in same if not hides(each, each.error)])
+    if fixed and hides(fixed, fixed.said):
+        return fixed._replace(said="")
+    return fixed or lesson
 
 
 def _last_fixed(setbacks: Sequence[Setback]) -> Setback | None:

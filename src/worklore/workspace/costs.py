@@ -135,12 +135,12 @@ def lesson_counts(viewer: Viewer, project: str | None = None) -> list[LessonCoun
     today = viewer.store.today()
     counts = []
     for name in viewer.projects(project):
-        for lesson in lessons.counted(viewer, name):
+        for lesson in lessons.on_record(viewer, name):
             times = (clock.parse(first_told.get(each.ref)) for each in lesson.occurrences)
             first = min(filter(None, times), default=None)
             is_due = not lesson.ended and lesson.weight(today) >= lessons.WORTH_A_LINE
             has_recurred = len(lesson.days) > 1 and lesson.cause is not Cause.SAID
-            if lesson.project == name and (first or is_due or has_recurred):
+            if first or is_due or has_recurred:
                 counts.append(_counted(lesson, first))
     return counts
 

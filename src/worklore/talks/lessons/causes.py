@@ -21,14 +21,16 @@ _NEVER_RAN = r"(?i)sibling tool call errored|cancelled: parallel tool call|doesn
 # The first that any line of an error matches.
 _CAUSES = {
     Cause.DENIED: r"(?i)\bhook\b.*\b(?:denied|blocked)|(?:denied|blocked) by .*(?:hook|policy|rule)|PreToolUse\S* hook|"
-    r"permission to use .* denied",
+    r"^permission (?:to use|for this action) .* denied",
+    Cause.SANDBOX: r"(?i)operation not permitted|read-only file system|sandbox\w* (?:denied|blocked|restrict)",
     Cause.FOLDER: r"(?i)\bcd:.*(?:no such file|can't cd)",
     Cause.MACHINE: r"(?i)no matches found: |illegal option|invalid command code|externally.managed.environment|"
-    r"bad substitution|read-only variable|system limit for",
+    r"bad substitution|read-only variable|system limit for|^\S*sh:.*(?:parse error|unmatched [\"'`])|\\!=?\s",
     Cause.INVOCATION: r"(?i)(?:unknown|unrecognized|invalid|unexpected|no such) (?:shorthand |json )?"
     r"(?:flag|option|argument|switch|field:|(?:sub)?command)|flag provided but not defined|no rule to make target|"
     r"missing script|(?:script|task|recipe) \S+ not found|does not contain recipe|no task \S+ found|"
-    r"is not a \w+ command|accepts (?:at most )?\d+ arg|must (?:specify|provide)|paths are ignored by",
+    r"is not a \w+ command|accepts (?:at most )?\d+ arg|must (?:specify|provide)|paths are ignored by|"
+    r"not allowed in a regex|regex parse error|is being deprecated|no longer supported",
     Cause.MISSING: r"(?i)command not found|: not found$|not recognized as|(?:not locate|not find) executable|"
     r"executable file not found|(?:cannot|can't|could not) (?:find|resolve) (?:module|package|dependency) ['\"]?[^.'\"]|"
     r"no module named|not installed|(?:variable|env\w*)\b.* (?:not set|required|missing)|"
@@ -38,6 +40,9 @@ _CAUSES = {
     r"error (?:TS|CS)\d|error\[E\d|^panic:|traceback|(?:syntax|type|reference)error|conflict|nothing to commit|"
     r"already exists|\bpending\b|timed out",
 }
+_BANNER = r"^[\w ]{1,30} v?\d+\.\d+\.\d+"
+_ADVICE = r"(?i)consider |did you mean"
+_GUARDED = r"rm|kill|pkill|chmod|git (?:push|reset|clean|merge)|gh pr merge|\S+ publish"
 _LEAD = r"(?i)^.*?\b(?:error|fatal): +(?=\S+ \S)|^(?:\(eval\)|\S*sh):(?:(?: line )?\d+:)? *"
 
 
@@ -51,13 +56,15 @@ class Diagnosis(NamedTuple):
         """The same for a failure that comes again with another branch, file or number."""
         if self.cause is Cause.FOLDER:
             return self.cause.value
-        if self.cause in (Cause.DENIED, Cause.UNSAID):
+        if self.cause in (Cause.DENIED, Cause.SANDBOX, Cause.UNSAID):
             return digest(self.cause, self.culprit.name)
+        if "\\!" in self.error:
+            return "escaped"
         error = self.error
         if self.cause is not Cause.MISSING:
             for operand in self.culprit.operands:
                 error = re.sub(rf"(?<!\w){re.escape(operand)}(?!\w)", " ", error)
-        name = "" if self.cause in (Cause.MISSING, Cause.MACHINE) else self.culprit.name
+        name = "" if error and self.cause in (Cause.MISSING, Cause.MACHINE) else self.culprit.name
         return digest(name, *commands.lasting_words(error))
 
 
@@ -69,7 +76,10 @@ def of(call: ToolCall) -> Diagnosis | None:
     cause, line = _cause(call.error)
     culprit = _culprit(ran, line)
     if cause is Cause.DENIED:
-        line = ""
+        denied = _denied(ran)
+        return denied and Diagnosis(cause, "", denied)
+    if cause is Cause.INVOCATION and not (culprit.acts or culprit.flags):
+        return None  # the command that the error is about was cut off
     if cause is Cause.MISSING and _lacks_the_program(culprit, line):
         cause = Cause.MACHINE
     is_chance = cause in (Cause.OTHER, Cause.UNSAID, Cause.WORK) and not re.search(NO_SUCH_PATH, line)
@@ -85,11 +95,12 @@ def _cause(error: str) -> tuple[Cause, str]:
     for cause in (Cause.DENIED, Cause.WORK) if is_asserted else _CAUSES:  # a test may well quote any of the others
         for line, following in zip(lines, [*lines[1:], ""], strict=False):
             if re.search(_CAUSES[cause], line):
-                return cause, f"{line} {following}" if line.endswith(":") else line
+                goes_on = line.endswith(":") or re.match(_ADVICE, following)
+                return cause, f"{line} {following}" if goes_on else line
     telling = commands.telling_lines(error)
     marked = [line for line in telling if re.search(r"(?i)\b(?:error|fatal)\b", line)]
-    if not telling or (not marked and len(telling) == 1 and len(lines) > 4 and telling[0] in lines[:2]):
-        return Cause.UNSAID, ""  # at most a banner is left
+    if not telling or (not marked and re.search(_BANNER, telling[0])):
+        return Cause.UNSAID, ""
     return Cause.OTHER, (marked or telling)[0]
 
 
@@ -101,6 +112,14 @@ def _culprit(ran: list[Invocation], line: str) -> Invocation:
         return sum(len(word) for word in each.words if word.strip("\"'") in named and word != "git"), each.acts
 
     return max(ran, key=likelihood)
+
+
+def _denied(ran: list[Invocation]) -> Invocation | None:
+    """A denial is of the whole line. Of several commands, only one that is commonly guarded can be blamed."""
+    acting = [each for each in ran if each.acts] or ran[:1]
+    if len(acting) > 1:
+        acting = [each for each in acting if re.fullmatch(_GUARDED, each.name)]
+    return acting[0] if len({each.name for each in acting}) == 1 else None
 
 
 def _lacks_the_program(culprit: Invocation, line: str) -> bool:

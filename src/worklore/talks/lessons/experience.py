@@ -41,12 +41,19 @@ def _setback(parts: Sequence[Recorded], at: int) -> Setback | None:
     command = one_line(str(found.culprit), fixes.LONGEST)
     if found.cause is Cause.FOLDER and found.culprit.folder:
         command = f"cd {found.culprit.folder}"
+    if found.cause in (Cause.WORK, Cause.UNSAID, Cause.OTHER) and _was_only_prepared(fix):
+        found = found._replace(cause=Cause.MISSING)
     signature = tuple(commands.signature(each.part.error))
     error = one_line(found.error, 200)
     said = fixes.explanation(parts, at)
     return Setback(
         each.ref, each.time, command, found.culprit.name, found.cause, error, found.key, signature, fix, said
     )
+
+
+def _was_only_prepared(fix: Fix | None) -> bool:
+    """Whatever the error says, it passed after an install or a build, with nothing changed."""
+    return bool(fix and fix.steps and not (fix.files or fix.instead) and all(map(fixes.prepares, fix.steps)))
 
 
 def _was_elsewhere(found: Diagnosis, fix: Fix | None, earlier: Sequence[Recorded]) -> bool:

@@ -14,8 +14,9 @@ MOST_STEPS = 2  # of more, nobody can tell which one helped
 PASSES = 4  # conversations in a row, to end a lesson whose command is expected to pass now and then
 UNEXPLAINED = 3  # conversations, before a failure counts whose error says nothing
 WIDTH = 60  # bytes of a command
+ERROR = 80  # bytes
 LONGEST_WORD = 24
-_CLEAR = (Cause.INVOCATION, Cause.MISSING, Cause.MACHINE, Cause.DENIED, Cause.FOLDER)
+_CLEAR = (Cause.INVOCATION, Cause.MISSING, Cause.MACHINE, Cause.SANDBOX, Cause.DENIED, Cause.FOLDER)
 
 Case = tuple[str, Setback]  # with its conversation
 
@@ -64,13 +65,15 @@ def _grouped(experiences: Sequence[Experience]) -> Iterator[list[Case]]:
 
 
 def _is_of_the_work(setback: Setback) -> bool:
-    """An edit ended it, or a second try did with nothing changed."""
+    """An edit ended it, or a second try did with nothing changed and no error to go by."""
     fix = setback.fix
     if setback.cause is Cause.WORK:
         return True
-    if not fix or fix.instead or setback.cause in (Cause.DENIED, Cause.FOLDER):
+    if not fix or fix.instead or setback.cause in (Cause.DENIED, Cause.SANDBOX, Cause.FOLDER):
         return False
-    return not fix.steps or (bool(fix.files) and setback.cause is not Cause.MISSING)
+    if fix.files:
+        return not (fix.steps and setback.cause is Cause.MISSING)
+    return not fix.steps and setback.cause is not Cause.OTHER
 
 
 def _remedy(fix: Fix) -> str:
@@ -107,8 +110,10 @@ def _worth(shown: Setback, conversations: int, *, is_fixed: bool) -> float:
     is_clear = shown.cause in _CLEAR
     if conversations > 1:
         return 1 if is_fixed or is_clear else 0.4
-    if is_clear and (is_fixed or shown.cause is not Cause.MISSING):
+    if is_clear and (is_fixed or shown.cause not in (Cause.MISSING, Cause.INVOCATION)):
         return 0.7
+    if shown.cause is Cause.INVOCATION:
+        return 0.5
     return 0.4 if is_fixed else 0
 
 
@@ -122,12 +127,20 @@ def _ended(cases: Sequence[Case], fix: Fix | None, experiences: Sequence[Experie
     times = [each.time for _, each in cases]
     runs = [len({talk for time, talk, _ in passes if start < time < end}) for start, end in pairwise(times)]
     since = {talk: time for time, talk, _ in passes if time > last.time}
-    if not (step or any(runs)):
+    is_expected_to_pass = step or any(runs) or _passed_unchanged(cases)
+    if not is_expected_to_pass:
         same = (time for time, _, is_same in passes if is_same and time > last.time)
         if day := next(same, "")[:10]:
             return day
+    if last.cause is Cause.SANDBOX and any(runs):
+        return ""  # it may have been run outside from the start
     needed = max(PASSES, 2 * max(runs, default=0))
     return sorted(since.values())[needed - 1][:10] if len(since) >= needed else ""
+
+
+def _passed_unchanged(cases: Sequence[Case]) -> bool:
+    """At a second try, with nothing done in between."""
+    return any(each.fix and not (each.fix.instead or each.fix.steps or each.fix.files) for _, each in cases)
 
 
 def _passes_like(
@@ -164,27 +177,33 @@ def _is_alike(failed: Setback, command: str) -> bool:
 
 def _worded(shown: Setback, fix: Fix | None, cases: Sequence[Case]) -> str:
     command = _quoted(shown.command)
-    error = one_line(shown.error, WIDTH + 20).rstrip(".")
+    error = one_line(shown.error, ERROR if fix else 2 * ERROR).rstrip(".")
     if shown.cause is Cause.FOLDER:
-        text = f"Relative paths fail when the shell stays in the directory of an earlier cd, as in {command}."
+        text = f"The shell stays in the directory of an earlier cd, so paths from the project root fail: {command}."
         if fix and fix.instead.startswith("cd "):
             return f"{text} {_quoted(fix.instead.partition(' && ')[0])} first works."
-        return f"{text} {_quoted(fix.instead)} works." if fix and fix.instead else text
+        return text
     if shown.cause is Cause.DENIED:
         text = f"{_quoted(_in_common(cases)) if len(cases) > 1 and not fix else command} was denied by a hook or rule."
+    elif shown.cause is Cause.SANDBOX:
+        text = f"{_quoted(shown.name)} was not permitted, as happens inside a sandbox: {one_line(error, ERROR)}."
     elif fix and not fix.instead:
         others = " and others" if any(each.name != shown.name for _, each in cases) else ""
         steps = " and ".join(map(_quoted, fix.steps))
-        return f"{command}{others} can fail: {error or 'no reason given'}. It passes with {steps} first."
+        return f"{command}{others} can fail{f': {error}' if error else ''}. It passes with {steps} first."
     elif shown.cause is Cause.UNSAID:
         said = _explanation(cases)
         text = f"{command} keeps failing." + (f' An agent said: "{one_line(said, 140)}"' if said else "")
+    elif "\\!" in error:
+        text = f"The shell turns ! into \\!, which breaks {_quoted(shown.name)}: {one_line(error, ERROR // 2)}."
     elif error.startswith("no matches found"):
         text = f"The shell is zsh, which aborts a command at an unmatched glob: {error}."
     else:
         text = f"{command} fails{' on this machine' if shown.cause is Cause.MACHINE else ''}: {error}."
     if not (fix and fix.instead):
-        return text
+        return f"{text} It has passed at a second try." if _passed_unchanged(cases) else text
+    if _quoted(fix.instead) == command:
+        return text  # what was changed is too far in to show
     first = f" after {' and '.join(map(_quoted, fix.steps))}" if 0 < len(fix.steps) <= MOST_STEPS else ""
     return f"{text} {_quoted(fix.instead)} works{first}."
 

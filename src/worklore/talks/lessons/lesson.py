@@ -13,6 +13,7 @@ class Cause(StrEnum):
     MISSING = "missing"  # something has to be installed, built, started or set first
     FOLDER = "folder"  # the shell was not where the command assumed
     MACHINE = "machine"  # its shell, or its own versions of the tools
+    SANDBOX = "sandbox"  # not permitted, which is how a host's sandbox shows
     DENIED = "denied"  # by a hook or a rule of the host
     OTHER = "other"  # the error says something else
     UNSAID = "unsaid"  # the error says nothing

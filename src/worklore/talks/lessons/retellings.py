@@ -17,11 +17,12 @@ MOST = 2500  # sentences, the latest
 FEWEST_WORDS = 3  # that two sentences share
 FEWEST_OWN = 2  # of those, words that name no command: "commit, push and create a PR" is a chore
 ALIKE = 0.4  # of the weight of the words of both
-TEMPLATE = 3  # sentences that come letter for letter together
+TEMPLATE = 2  # sentences that come letter for letter together
 OFTEN = 3  # conversations
 REPEATED = 0.6  # of the words of the sentence that is quoted
 WORTH_OF_A_WORD = 0.1  # of each own word that two sentences share
-_NAME = r'(?a)@"[^"]*"|[\w@.~:-]*[/@][\w@./~:-]+'
+_NAME = r'(?a)@"[^"]*"|[\w@.~:-]*[/@][\w@./~:-]+|\w*(?:[a-z][A-Z]|_)\w+'
+_GRAMMAR = r"[\u3040-\u309f]"  # pairs of characters with hiragana are mostly endings and particles
 
 
 class _Said(NamedTuple):
@@ -66,7 +67,7 @@ def _if_retold(project: str, alike: Sequence[_Said], of_commands: frozenset[str]
     quoted = max(alike, key=lambda each: _fitness(each, alike))
     shared = mean(len(each.words & quoted.words - of_commands) for each in alike if each is not quoted)
     binds = _binds(quoted.saying.text)
-    if _fitness(quoted, alike) >= REPEATED and (binds or conversations >= OFTEN or shared >= FEWEST_WORDS):
+    if _fitness(quoted, alike) >= REPEATED and (binds or conversations >= OFTEN):
         worth = min(shared * WORTH_OF_A_WORD * (3 if binds else 1), 1)
         yield _lesson(project, quoted.saying, sorted(alike, key=lambda each: each.saying.time), worth)
 
@@ -76,19 +77,19 @@ def _fitness(said: _Said, alike: Sequence[_Said]) -> float:
     others = [each.words for each in alike if each.conversation != said.conversation]
     repeated = {word for word in said.words if sum(word in words for words in others) >= len(others) / 3}
     is_particular = any(re.search(r"\d", word) for word in said.words - repeated)
-    if is_particular or said.saying.text.endswith(("?", "？", ":")):
+    if is_particular or not said.saying.text[0].isalpha() or said.saying.text.endswith(("?", "？", ":")):
         return 0
     return len(repeated) / len(said.words) + (0.3 if _binds(said.saying.text) else 0)
 
 
 def _binds(sentence: str) -> bool:
     """Only English can show this. It is never needed, and makes a sentence count sooner."""
-    return manner.is_lasting(sentence) or manner.rules_out(sentence)
+    return manner.is_lasting(sentence)
 
 
 def _words(text: str) -> frozenset[str]:
-    """A path or a mention is one word, however many parts it has."""
-    plain = terms(re.sub(_NAME, " ", text)).split()
+    """A path, a mention or an identifier is one word, however many parts it has."""
+    plain = [word for word in terms(re.sub(_NAME, " ", text)).split() if not re.search(_GRAMMAR, word)]
     names = (name.strip("@.").lower() for name in re.findall(_NAME, text))
     return frozenset((*names, *(stem(word) for word in plain if word not in STOP_WORDS and not word.isdecimal())))
 
@@ -98,8 +99,7 @@ def _typed(experiences: Sequence[Experience]) -> list[_Said]:
     every = [(each.conversation, saying) for each in experiences for saying in each.sayings]
     conversations = Counter(text for _, text in {(conversation, saying.text) for conversation, saying in every})
     copied = Counter(saying.ref for _, saying in every if conversations[saying.text] > 1)
-    lengths = Counter(saying.ref for _, saying in every)
-    saved = {ref for ref, count in copied.items() if count >= TEMPLATE or count == lengths[ref] > 1}
+    saved = {ref for ref, count in copied.items() if count >= TEMPLATE}
     asides = ((talk, saying) for talk, saying in every if not (saying.sets_the_task or saying.ref in saved))
     own = (_Said(talk, saying, _words(saying.text)) for talk, saying in asides)
     return sorted((each for each in own if len(each.words) >= FEWEST_WORDS), key=lambda each: each.saying.time)
