@@ -1,5 +1,6 @@
 """A reader's lessons: the weightiest, those that bear on some words, and what is known of a call that failed."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from worklore.talks.lessons.lesson import Cause, Lesson, Setback
 WORTH_A_LINE = 0.25  # the weight at which a lesson is told unasked
 ELSEWHERE = 0.5  # of its worth, for a lesson about the machine from another project
 SHARED_WORDS = 2  # with a prompt
-SAYS_THE_SAME = 0.6  # the share of a saying's words that an entry holds
+SAYS_THE_SAME = 0.5  # the share of a saying's words that an entry holds
 
 
 class FailedCall(NamedTuple):
@@ -27,7 +28,7 @@ class FailedCall(NamedTuple):
     is_news: Callable[[str, str], bool]  # by a ref and a time; false for what the reader has seen happen
 
 
-def counted(viewer: Viewer, project: str | None, purpose: Purpose = Purpose.BRIEF) -> list[Lesson]:
+def _counted(viewer: Viewer, project: str | None) -> list[Lesson]:
     """All of a project, also those that have ended, and other projects' about this machine. Weightiest first."""
     store = viewer.store
     if not (project and viewer.hears_talks and viewer.sees(project) and archive.exists(store)):
@@ -40,8 +41,7 @@ def counted(viewer: Viewer, project: str | None, purpose: Purpose = Purpose.BRIE
             if all(set(lesson.keys).isdisjoint(each.keys) for each in found):
                 found.append(lesson._replace(worth=lesson.worth * ELSEWHERE))
     today = store.today()
-    policy = Policy(viewer, purpose)
-    return sorted((each for each in found if not policy.verdict(each).hides), key=lambda lesson: -lesson.weight(today))
+    return sorted(found, key=lambda lesson: -lesson.weight(today))
 
 
 def _own(talks: Archive, project: str) -> list[Lesson]:
@@ -53,10 +53,22 @@ def _own(talks: Archive, project: str) -> list[Lesson]:
     return keeping.meanwhile(talks, project)
 
 
+def _holding(viewer: Viewer, project: str | None, purpose: Purpose, wanted: Callable[[Lesson], bool]) -> list[Lesson]:
+    policy = Policy(viewer, purpose)
+    found = (each for each in _counted(viewer, project) if not each.ended and wanted(each))
+    return [each for each in found if not policy.verdict(each).hides]
+
+
+def on_record(viewer: Viewer, project: str) -> list[Lesson]:
+    """The project's own, for a person to look through."""
+    policy = Policy(viewer, Purpose.SEARCH)
+    return [each for each in _counted(viewer, project) if each.project == project and not policy.verdict(each).hides]
+
+
 def ranked(viewer: Viewer, project: str | None) -> list[Lesson]:
     """Those that are worth telling before any work."""
     today = viewer.store.today()
-    return [each for each in counted(viewer, project) if not each.ended and each.weight(today) >= WORTH_A_LINE]
+    return _holding(viewer, project, Purpose.BRIEF, lambda lesson: lesson.weight(today) >= WORTH_A_LINE)
 
 
 def for_a_subagent(viewer: Viewer, project: str | None, rules: Sequence[str]) -> list[Lesson]:
@@ -73,22 +85,22 @@ def bearing_on(viewer: Viewer, project: str | None, words: str) -> list[Lesson]:
 
     def bears(lesson: Lesson) -> bool:
         if lesson.cause is Cause.SAID:
-            own = content(lesson.text.partition(":")[2])
+            own = content(lesson.subject)
             return len(own & asked) >= SHARED_WORDS and overlap(own, asked) >= 1 / 3
-        named = (content(ran.name) for ran in commands.invocations(lesson.text.split("`")[1]))
+        named = map(content, lesson.subject.split("\n"))
         return any(own and len(own & asked) >= min(len(own), SHARED_WORDS) for own in named)
 
-    return [lesson for lesson in counted(viewer, project, Purpose.REMINDER) if not lesson.ended and bears(lesson)]
+    return _holding(viewer, project, Purpose.REMINDER, bears)
 
 
 def is_stated_by(lesson: Lesson, text: str) -> bool:
     """Whether an entry says the same."""
     if lesson.cause is not Cause.SAID:
-        return bool(lesson.marks) and all(mark in text.replace(" run ", " ") for mark in lesson.marks)
+        return bool(lesson.marks) and all(re.search(mark, text, re.IGNORECASE) for mark in lesson.marks)
     from worklore.recall.passage import content, overlap
 
-    own, other = content(lesson.text.partition(":")[2]), content(text)
-    return len(own & other) >= SHARED_WORDS and max(overlap(own, other), overlap(other, own)) >= SAYS_THE_SAME
+    own, other = content(lesson.subject), content(text)
+    return len(own & other) >= SHARED_WORDS and overlap(own, other) >= SAYS_THE_SAME
 
 
 def of_a_failure(viewer: Viewer, cue: FailedCall) -> Lesson | Setback | None:
@@ -97,7 +109,7 @@ def of_a_failure(viewer: Viewer, cue: FailedCall) -> Lesson | Setback | None:
     found = causes.of(call)
     if not (found and viewer.hears_talks and viewer.sees(project) and archive.exists(viewer.store)):
         return None
-    signature = commands.signature(call.error)
+    signature = commands.signature(call.error) if found.cause is not Cause.DENIED else []
     earlier: list[Setback] = []
     with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.3, may_upgrade=False) as talks:
         earlier = talks.lessons.setbacks(project, [found.key, *signature])
@@ -108,17 +120,14 @@ def of_a_failure(viewer: Viewer, cue: FailedCall) -> Lesson | Setback | None:
         if (is_keyed and each.key == found.key) or (signature and commands.is_same(signature, list(each.signature)))
         if is_news(each.ref, each.time)
     ]
-    same = Policy(viewer, Purpose.REMINDER).setbacks(same, project)
     if not (same or found.cause is Cause.MACHINE):
         return None
     keys = {found.key, *(each.key for each in same)}
-    lessons = (
-        each for each in counted(viewer, project, Purpose.REMINDER) if not (each.ended or keys.isdisjoint(each.keys))
-    )
+    lessons = _holding(viewer, project, Purpose.REMINDER, lambda lesson: not keys.isdisjoint(lesson.keys))
     lesson = next((each for each in lessons if is_news(each.ref, each.occurrences[0].time)), None)
     if lesson and lesson.has_a_fix and len(lesson.days) > 1:
         return lesson
-    return _last_fixed(same) or lesson
+    return _last_fixed(Policy(viewer, Purpose.REMINDER).setbacks(same, project)) or lesson
 
 
 def _last_fixed(setbacks: Sequence[Setback]) -> Setback | None:

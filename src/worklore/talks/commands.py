@@ -53,7 +53,7 @@ class Invocation(NamedTuple):
     def name(self) -> str:
         """The program with up to two subcommands, or the script that it interprets."""
         line = re.sub(f"^{_RUNNERS}", "", " ".join(self.words))
-        program, *rest = re.sub(r"^git(?: -[Cc] \S+)+", "git", line).split()
+        program, *rest = re.sub(r"^git(?: -[Cc] \S+| --no-pager)+", "git", line).split()
         program = program.rpartition("/")[2]
         if re.fullmatch(_INTERPRETERS, program) and rest and "." in rest[0]:
             return rest[0].rpartition("/")[2]
@@ -125,7 +125,10 @@ def _simple(command: str) -> list[list[str]]:
 def _looks(words: list[str]) -> bool:
     if words[:2] == ["git", "-C"]:
         words = ["git", *words[3:]]
+    words = [word for word in words if word != "--no-pager"] or words
     is_editing = words[0] == "sed" and "-i" in words
+    if words[1:] in (["--version"], ["--help"]):
+        return True
     if words[:2] == ["git", "branch"] and not {"-d", "-D", "-m"}.isdisjoint(words):
         return False
     return (words[0] in _LOOKING and not is_editing) or (words[0] == "git" and "".join(words[1:2]) in _GIT_LOOKING)

@@ -17,6 +17,8 @@ REACH = 120  # parts after a failure within which the same command's success is 
 TRIES = 4  # commands after a failure within which a changed one is taken for another try
 FIRST_WORDS = 6  # parts after a failure within which the agent says what it makes of it
 LONGEST = 200  # bytes of a command
+_ASKS = r"(?<!\S)(?:--help|help|status(?:es)?|list(?:-\w+)?|view|show|info|checks|logs?)(?!\S)"
+_PREPARES = r"\b(?:install|build|compile|generate|sync|setup|migrate|restore|trust|tidy)$"
 
 
 def after(parts: Sequence[Recorded], at: int) -> Fix | None:
@@ -41,10 +43,13 @@ def after(parts: Sequence[Recorded], at: int) -> Fix | None:
             files += call.paths
         ran = commands.invocations(call.command)
         for tried in ran:
+            if tried.words != found.culprit.words and _only_asks(tried, found.culprit):
+                continue
             is_near = tries < TRIES and not files
             if tried.words == found.culprit.words:
                 fix = Fix(each.ref, _setting(found, tried), _each_once(steps), _each_once(files), tried.decides)
-                if changed and (changed.is_sure or not is_near) and not _prepares(found, changed):
+                fix = _narrowed(found, fix)
+                if changed and (changed.is_sure or not is_near) and not _was_a_first_step(found, changed):
                     return changed
                 if tried.decides or fix.instead or steps or files:
                     return fix
@@ -55,8 +60,27 @@ def after(parts: Sequence[Recorded], at: int) -> Fix | None:
                 if is_near and not (steps or changed):
                     changed = _substitute(found, tried, each.ref)
                 steps.append(_short(tried))
-        tries += any(tried.acts for tried in ran)
+        tries += any(tried.acts and not _only_asks(tried, found.culprit) for tried in ran)
     return changed
+
+
+def _only_asks(tried: Invocation, failed: Invocation) -> bool:
+    """For help, or how things stand. That is no fix, unless it is what failed."""
+    return "--help" in tried.flags or (tried.name != failed.name and bool(re.search(_ASKS, tried.name)))
+
+
+def prepares(step: str) -> bool:
+    """Whether it installs, builds or sets up."""
+    ran = commands.invocations(step)[:1]
+    return any(re.search(_PREPARES, word) for each in ran for word in each.words if "/" not in word)
+
+
+def _narrowed(found: Diagnosis, fix: Fix) -> Fix:
+    """If something was missing, then of all that was done it is an install or a build that helped."""
+    preparing = tuple(filter(prepares, fix.steps))
+    if preparing and found.cause is Cause.MISSING and not fix.instead:
+        return fix._replace(steps=preparing, files=())
+    return fix
 
 
 def _short(tried: Invocation) -> str:
@@ -81,20 +105,21 @@ def _is_a_variant(found: Diagnosis, tried: Invocation) -> bool:
     failed = found.culprit
     if found.cause in (Cause.WORK, Cause.UNSAID):
         return len(tried.words) > len(failed.words) and tried.words[-len(failed.words) :] == failed.words
-    if tried.name != failed.name:
+    if tried.name != failed.name or found.cause is Cause.DENIED:  # a way round a guard is not passed on
         return False
     keeps_all = all(operand in str(tried) for operand in failed.operands)
     if found.cause is Cause.INVOCATION:
         blamed = {flag for flag in failed.flags if flag in found.error}
         return blamed.isdisjoint(tried.flags) and (keeps_all or bool(blamed))
     if found.cause is Cause.MISSING:
-        return tried.operands[-len(failed.operands) :] == failed.operands or tried.words[0] != failed.words[0]
+        is_elsewhere = tried.folder not in ("", failed.folder) and tried.flags == failed.flags
+        return is_elsewhere or (keeps_all and tried.words[0] != failed.words[0])
     return keeps_all and (tried.flags != failed.flags or tried.words[0] != failed.words[0])
 
 
 def _substitute(found: Diagnosis, tried: Invocation, ref: str) -> Fix | None:
     """Another program, run next. It is surely one if it is given the same things."""
-    if found.cause in (Cause.WORK, Cause.UNSAID, Cause.FOLDER):
+    if found.cause in (Cause.WORK, Cause.UNSAID, Cause.FOLDER) or tried.name == found.culprit.name:
         return None
     given = {word for word in found.culprit.words[1:] if not word.startswith("-")}
     if found.cause is Cause.OTHER:
@@ -106,7 +131,7 @@ def _substitute(found: Diagnosis, tried: Invocation, ref: str) -> Fix | None:
     return None
 
 
-def _prepares(found: Diagnosis, changed: Fix) -> bool:
+def _was_a_first_step(found: Diagnosis, changed: Fix) -> bool:
     """Whether what looked like a substitute was a first step, given that the old command passed after it."""
     return not changed.is_sure and found.cause is not Cause.DENIED
 
