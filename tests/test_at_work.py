@@ -184,7 +184,7 @@ def test_a_failure_brings_up_its_fix_once(user, source, talk):
 def test_a_failure_that_was_never_fixed(user, source, talk):
     failing(user, source).command("npm install").capture()
     told = talk.fails("npm run dev", WATCHERS.format("/opt/b.ts"))
-    assert "never fixed" in told
+    assert "This has failed before" in told
     assert "npm install" not in told
 
 
@@ -197,7 +197,9 @@ def test_an_older_fix_goes_before_a_newer_failure(user, source, talk):
 def test_the_success_of_another_script_is_no_fix(user, source, talk):
     earlier = past(user, source).command("python serve.py", WATCHERS.format("/srv/a"), failed=True)
     earlier.command("python count.py").capture()
-    assert "never fixed" in talk.fails("python serve.py", WATCHERS.format("/opt/b"))
+    told = talk.fails("python serve.py", WATCHERS.format("/opt/b"))
+    assert "This has failed before" in told
+    assert "count.py" not in told
 
 
 # Subagents

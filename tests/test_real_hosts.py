@@ -327,13 +327,36 @@ def test_the_file_and_failure_moments_reach_the_model(user, source, model, start
 
 
 @pytest.mark.hosts
+@pytest.mark.parametrize(("old", "new"), [(agents.Claude, agents.Codex), (agents.Codex, agents.Claude)])
+def test_a_failure_that_recurred_in_one_host_is_in_the_others_first_request(user, source, model, start, old, new):
+    script = '#!/bin/sh\n[ "$1" = --long ] || { echo "unknown flag: $1" >&2; exit 1; }\n'
+    user.write(source / "shelves.sh", script).chmod(0o755)
+
+    def running(line):
+        return [("Bash", {"command": line}), ("exec_command", {"cmd": line})]
+
+    model.script = [
+        Step("List them wide.", tools=running("./shelves.sh --wide")),
+        Step("Then the long way.", tools=running("./shelves.sh --long")),
+    ]
+    agent = start(old).allow_commands()
+    for _ in range(2):
+        agent.say("List them wide.", fresh=True)
+        agent.say("Then the long way.")
+    lesson = "`./shelves.sh --wide` fails: unknown flag: --wide. `./shelves.sh --long` works. 2 conversations"
+    eventually(lambda: lesson in user.run("brief").stdout)
+    model.script = []
+    assert lesson in next(request for request in start(new).say("Hello.") if "Hello." in request)
+
+
+@pytest.mark.hosts
 def test_a_subagent_of_claude_code_starts_with_the_rules(user, model, start):
     user.run("remember", "Never edit generated files under gen/", "--kind", "preference")
     task = {"description": "Count", "prompt": "Count the shelves.", "subagent_type": "general-purpose"}
     model.script = [Step("Delegate it.", tools=[("Agent", task), ("Task", task)])]
     requests = start(agents.Claude).say("Delegate it.")
     of_the_subagent = next(each for each in requests if "Delegate it." not in each and task["prompt"] in each)
-    assert "The standing rules of app" in of_the_subagent
+    assert "The standing rules and lessons of app" in of_the_subagent
     assert "Never edit generated files under gen/" in of_the_subagent
 
 

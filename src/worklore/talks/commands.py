@@ -148,6 +148,12 @@ def _named(words: list[str]) -> tuple[str, ...]:
     return (words[0], *takewhile(lambda word: re.fullmatch(r"[a-z][a-z:_-]*", word), words[1:3]))
 
 
+def core(command: str) -> tuple[str, ...]:
+    """What makes two runs tries of the same thing: the name of the last command that does anything."""
+    acting = [each for each in invocations(command) if each.acts]
+    return tuple(acting[-1].name.split()) if acting else ()
+
+
 def plain_lines(error: str) -> list[str]:
     lines = (line.strip()[:400] for line in re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", error).split("\n"))
     return list(dict.fromkeys(filter(None, lines)))

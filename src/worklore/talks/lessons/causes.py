@@ -25,12 +25,12 @@ _CAUSES = {
     Cause.SANDBOX: r"(?i)operation not permitted|read-only file system|sandbox\w* (?:denied|blocked|restrict)",
     Cause.FOLDER: r"(?i)\bcd:.*(?:no such file|can't cd)",
     Cause.MACHINE: r"(?i)no matches found: |illegal option|invalid command code|externally.managed.environment|"
-    r"bad substitution|read-only variable|system limit for|^\S*sh:.*(?:parse error|unmatched [\"'`])|\\!=?\s",
+    r"bad substitution|read-only variable|system limit for|\\!=?\s",
     Cause.INVOCATION: r"(?i)(?:unknown|unrecognized|invalid|unexpected|no such) (?:shorthand |json )?"
     r"(?:flag|option|argument|switch|field:|(?:sub)?command)|flag provided but not defined|no rule to make target|"
     r"missing script|(?:script|task|recipe) \S+ not found|does not contain recipe|no task \S+ found|"
     r"is not a \w+ command|accepts (?:at most )?\d+ arg|must (?:specify|provide)|paths are ignored by|"
-    r"not allowed in a regex|regex parse error|is being deprecated|no longer supported",
+    r"^\S*sh:.*(?:parse error|unmatched [\"'`])|not allowed in a regex|regex parse error|is being deprecated|no longer supported",
     Cause.MISSING: r"(?i)command not found|: not found$|not recognized as|(?:not locate|not find) executable|"
     r"executable file not found|(?:cannot|can't|could not) (?:find|resolve) (?:module|package|dependency) ['\"]?[^.'\"]|"
     r"no module named|not installed|(?:variable|env\w*)\b.* (?:not set|required|missing)|"
@@ -41,7 +41,7 @@ _CAUSES = {
     r"already exists|\bpending\b|timed out",
 }
 _BANNER = r"^[\w ]{1,30} v?\d+\.\d+\.\d+"
-_ADVICE = r"(?i)consider |did you mean"
+_ADVICE = r"(?i)consider |did you mean (?!this)"
 _GUARDED = r"rm|kill|pkill|chmod|git (?:push|reset|clean|merge)|gh pr merge|\S+ publish"
 _LEAD = r"(?i)^.*?\b(?:error|fatal): +(?=\S+ \S)|^(?:\(eval\)|\S*sh):(?:(?: line )?\d+:)? *"
 

@@ -90,11 +90,14 @@ def _sayings(parts: Sequence[Recorded]) -> Iterator[Saying]:
             continue
         sentences = list(filter(None, map(str.strip, re.split(_SENTENCE_END, typed))))
         for sentence in sentences:
-            if len(sentence) <= LONGEST_SENTENCE and not (
-                manner.only_urges(sentence) or manner.asks_to_go_on(sentence)
-            ):
+            if len(sentence) <= LONGEST_SENTENCE and not _only_prods(sentence):
                 sets_the_task = at < first_answer and sentence == sentences[0]
                 yield Saying(each.ref, each.time, sentence, sets_the_task, _taught(sentence, parts, at))
+
+
+def _only_prods(sentence: str) -> bool:
+    is_mere_assent = len(sentence.split()) < 8 and manner.assents(sentence)
+    return is_mere_assent or manner.only_urges(sentence) or manner.asks_to_go_on(sentence)
 
 
 def _taught(sentence: str, parts: Sequence[Recorded], at: int) -> str:

@@ -96,9 +96,10 @@ def _best_fixed(cases: Sequence[Case]) -> Setback | None:
         if remedy and each.fix:
             votes[remedy][conversation] = max(votes[remedy].get(conversation, 0), 1 if each.fix.is_sure else 0.5)
 
-    def standing(case: tuple[str, Setback, str]) -> tuple[float, int, str]:
+    def standing(case: tuple[str, Setback, str]) -> tuple[float, int, int, str]:
         _, each, remedy = case
-        return sum(votes[remedy].values()), -len(each.fix.steps) if each.fix else 0, each.time
+        assert each.fix
+        return sum(votes[remedy].values()), -len(each.fix.steps), -len(each.fix.instead.split()), each.time
 
     best = max(fixed, key=standing, default=None)
     return best[1] if best and standing(best)[0] >= 1 else None
@@ -171,13 +172,14 @@ def _is_alike(failed: Setback, command: str) -> bool:
     for old, new in zip(commands.invocations(failed.command), commands.invocations(command), strict=False):
         blamed = (word for word in failed.error.split() if len(word) > 3 and word in " ".join(old.operands))
         is_run_alike = (old.prefix, old.words[0], old.flags) == (new.prefix, new.words[0], new.flags)
-        return is_run_alike and all(word in command for word in blamed)
+        is_of_its_flags = any(flag in failed.error.split() for flag in old.flags)
+        return is_run_alike and (old.acts or is_of_its_flags) and all(word in command for word in blamed)
     return False
 
 
 def _worded(shown: Setback, fix: Fix | None, cases: Sequence[Case]) -> str:
     command = _quoted(shown.command)
-    error = one_line(shown.error, ERROR if fix else 2 * ERROR).rstrip(".")
+    error = one_line(shown.error, ERROR if fix else 2 * ERROR).rstrip(".,?")
     if shown.cause is Cause.FOLDER:
         text = f"The shell stays in the directory of an earlier cd, so paths from the project root fail: {command}."
         if fix and fix.instead.startswith("cd "):
@@ -236,7 +238,7 @@ def _quoted(command: str) -> str:
 
     command = re.sub(r'"(?:\\.|[^"])*"?', _without_a_long_text, command.replace("`", ""))
     words = (word for word, _ in groupby(re.sub(r"\S+", shortened, command).split()))
-    return f"`{one_line(' '.join(words), WIDTH)}`"
+    return f"`{one_line(' '.join(words), WIDTH)}`".replace("……", "…")
 
 
 def _without_a_long_text(quoted: re.Match[str]) -> str:

@@ -18,7 +18,7 @@ TRIES = 4  # commands after a failure within which a changed one is taken for an
 FIRST_WORDS = 6  # parts after a failure within which the agent says what it makes of it
 LONGEST = 200  # bytes of a command
 _ASKS = r"(?<!\S)(?:--help|help|status(?:es)?|list(?:-\w+)?|view|show|info|checks|logs?)(?!\S)"
-_PREPARES = r"\b(?:install|build|compile|generate|sync|setup|migrate|restore|trust|tidy)$"
+_PREPARES = r"(?:\w+:)?(?:install|build|compile|generate|sync|setup|migrate|trust|tidy)(?::\w+)?"
 
 
 def after(parts: Sequence[Recorded], at: int) -> Fix | None:
@@ -72,7 +72,7 @@ def _only_asks(tried: Invocation, failed: Invocation) -> bool:
 def prepares(step: str) -> bool:
     """Whether it installs, builds or sets up."""
     ran = commands.invocations(step)[:1]
-    return any(re.search(_PREPARES, word) for each in ran for word in each.words if "/" not in word)
+    return any(re.fullmatch(_PREPARES, word) for each in ran for word in each.words[:6])
 
 
 def _narrowed(found: Diagnosis, fix: Fix) -> Fix:
