@@ -282,6 +282,7 @@ def is_found(user, text):
         ("The courier collects the parcels on Fridays.", False),
         ("The courier does not collect the parcels on Tuesdays.", False),
         ("The courier has lost two parcels.", False),
+        ("Tuesdays are quiet, so staff collect returns, sweep floors, weigh parcels, print labels and phone the courier.", False),
     ],
 )
 def test_an_echo_in_a_later_conversation(user, source, forgotten, said, is_a_copy):
@@ -308,6 +309,15 @@ def test_the_correction_and_its_echo_outlive_what_they_replace(user, source):
         [],
         [],
     ]
+
+
+def test_what_only_shares_the_subject_in_its_conversation_stays(user, source):
+    talk = Talk(user, source, "first", 2).person("Look at the post").agent("The courier has left two parcels.")
+    talk.person("Count the stamps").agent("There are nine.").person(f"Remember this: {FACT}")
+    talk.command("./courier --parcels").capture()
+    user.run("forget", user.entries()[0]["id"])
+    assert is_found(user, "left two parcels")
+    assert is_found(user, "./courier --parcels")
 
 
 def test_a_subject_is_a_copy_too(user, source, forgotten):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 ECHOES = 0.5  # the share of its words at which the agent says the same in the conversation that it came from
 RESTATES = 0.8  # the same anywhere else, within one sentence
+MAKES_UP = 1 / 3  # of that sentence's words, since a long one holds a few by chance
 FEWEST_WORDS = 3  # of what can be recognised outside its own turn
 LEFT = ("closed", "replaced", "forgotten")
 FINISHED = "finished"
@@ -52,7 +53,7 @@ class Withdrawal(NamedTuple):
     project: str | None
     origin: str  # the turn in which it was said, if there was one
     day: str  # on which it was taken back
-    is_incidental: bool = False  # one of the many sentences of an agent's turn, whose words its neighbours share
+    is_incidental: bool = False  # a report of work, or one sentence of an agent's turn: all around it shares its words
 
 
 class Withdrawn:
@@ -98,8 +99,7 @@ class Withdrawn:
             return False  # the person has said it anew
         if len(own & words) < min(len(own), 2):
             return False
-        is_an_answer = bool(gone.origin) and _talk_of(said.ref) == _talk_of(gone.origin) and not said.is_persons
-        if is_an_answer and not gone.is_incidental:
+        if not (said.is_persons or gone.is_incidental) and _may_answer(said.ref, gone.origin):
             return not _gives_other_values(said.text, gone.text)
         return len(own) >= FEWEST_WORDS and _restates(said.text, gone.text)
 
@@ -187,7 +187,7 @@ def _of_an_entry(entry: Document) -> Withdrawal:
     how = FINISHED if entry.past == "closed" and entry.kind in _WORK else entry.past or ""
     log = (entry.path or "").rpartition("/")[2].removesuffix(".md")
     day = log if log[:1].isdigit() else entry.date or ""
-    return Withdrawal(entry.ref, how, entry.text, entry.project, entry.origin, day)
+    return Withdrawal(entry.ref, how, entry.text, entry.project, entry.origin, day, entry.kind == "progress")
 
 
 def _content_of(text: str) -> frozenset[str]:
@@ -197,6 +197,17 @@ def _content_of(text: str) -> frozenset[str]:
 
 def _talk_of(ref: str) -> str:
     return ref.partition("#")[0]
+
+
+def _may_answer(ref: str, origin: str) -> bool:
+    """A turn of the same conversation, from the one that the origin replied to on. A command is evidence, and no echo."""
+    talk, _, label = ref.partition("#")
+    if not origin or talk != _talk_of(origin):
+        return False
+    first = origin.partition("#")[2].partition(".")[0]
+    if not (label and first.isdecimal()):
+        return True
+    return label.isdecimal() and int(label) >= int(first) - 1
 
 
 def _gives_other_values(text: str, statement: str) -> bool:
@@ -214,7 +225,9 @@ def _restates(text: str, statement: str) -> bool:
     from worklore.talks.episodes.steps import sentences
 
     stated = wording(statement)
-    return any(
-        overlap(stated.about, each.about) >= RESTATES and stated.values <= each.values and stated.denies == each.denies
-        for each in map(wording, [text, *sentences(text)] if len(sentences(statement)) > 1 else sentences(text))
-    )
+    pieces = [text, *sentences(text)] if len(sentences(statement)) > 1 else sentences(text)
+    for each in map(wording, pieces):
+        has_its_words = overlap(stated.about, each.about) >= RESTATES and overlap(each.about, stated.about) >= MAKES_UP
+        if has_its_words and stated.values <= each.values and stated.denies == each.denies:
+            return True
+    return False
