@@ -289,11 +289,11 @@ def is_found(user, text):
     ],
 )
 def test_an_echo_in_a_later_conversation(user, source, forgotten, said, is_a_copy):
-    Talk(user, source, "later", 2).person("Tell me about shipping").agent(said).capture()
+    Talk(user, source, "later", 2).person("Fix the weekly shipping schedule for the depot").agent(said).capture()
     assert is_found(user, said) is not is_a_copy
     assert (said in user.run("brief")) is not is_a_copy
     assert (said in user.run("resume")) is not is_a_copy
-    assert "Tell me about shipping" in user.run("brief")
+    assert "Fix the weekly shipping schedule for the depot" in user.run("brief")
 
 
 def test_what_the_person_says_anew_is_no_copy(user, source, forgotten):

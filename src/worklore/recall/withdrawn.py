@@ -13,6 +13,7 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index import matching
 from worklore.index.documents import Document
+from worklore.index.terms import STOP_WORDS, terms
 from worklore.notes import search as notes
 from worklore.parts import Author
 from worklore.recall import shelves
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
     from worklore.talks.record import Recorded
 
 ECHOES = 0.5  # the share of its words at which the agent says the same in the conversation that it came from
-RESTATES = 0.8  # the same anywhere else, within one sentence
+MAY_ECHO = 0.4  # the share of their beginnings below which a text is not looked at more closely
+RESTATES = 0.8  # of its words, anywhere else, within one sentence
 MAKES_UP = 1 / 3  # of that sentence's words, since a long one holds a few by chance
 FEWEST_WORDS = 3  # of what can be recognised outside its own turn
 LEFT = ("closed", "replaced", "forgotten")
@@ -54,6 +56,7 @@ class Withdrawal(NamedTuple):
     origin: str  # the turn in which it was said, if there was one
     day: str  # on which it was taken back
     is_incidental: bool = False  # a report of work, or one sentence of an agent's turn: all around it shares its words
+    beginnings: frozenset[str] = frozenset()
 
 
 class Withdrawn:
@@ -69,8 +72,10 @@ class Withdrawn:
 
     def copied_in(self, said: Utterance) -> Iterator[Withdrawal]:
         near = self._within_reach(said.project, _talk_of(said.ref))
-        words = _content_of(said.text) if near else frozenset()
-        for each in near:
+        beginnings = _beginnings(said.text) if near else frozenset()
+        likely = [each for each in near if each.origin == said.ref or overlap(each.beginnings, beginnings) >= MAY_ECHO]
+        words = _content_of(said.text) if likely else frozenset()
+        for each in likely:
             if self._is_copy(said, words, each) and not self._holds_again(words, each):
                 yield each
 
@@ -134,7 +139,7 @@ class Withdrawn:
     def _all(self) -> list[Withdrawal]:
         found = [*map(_of_an_entry, self._departed()), *self._marked_wrong()]
         seen = set(filter(self._viewer.sees_entries_of, {each.project for each in found}))
-        return [each for each in found if each.project in seen]
+        return [each._replace(beginnings=_beginnings(each.text)) for each in found if each.project in seen]
 
     def _departed(self) -> list[Document]:
         """What leaves a file moves to the daily log, so the files that the index has not seen are read directly."""
@@ -188,6 +193,11 @@ def _of_an_entry(entry: Document) -> Withdrawal:
     log = (entry.path or "").rpartition("/")[2].removesuffix(".md")
     day = log if log[:1].isdigit() else entry.date or ""
     return Withdrawal(entry.ref, how, entry.text, entry.project, entry.origin, day, entry.kind == "progress")
+
+
+def _beginnings(text: str) -> frozenset[str]:
+    """Of its words. They are far quicker to get than stems, and a hook has hundreds of passages to judge."""
+    return frozenset(word[:3] for word in terms(text[:20_000]).split() if word not in STOP_WORDS)
 
 
 def _content_of(text: str) -> frozenset[str]:
