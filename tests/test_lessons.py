@@ -35,7 +35,7 @@ def lived(user, folder, *calls, days=(9,)):
 
 
 def told(user, project="app"):
-    section = user.run("brief", "--project", project).stdout.partition("## Lessons\n")[2]
+    section = user.run("brief", "--project", project).partition("## Lessons\n")[2]
     return section.partition("\n## ")[0].strip()
 
 
@@ -145,10 +145,12 @@ def test_only_a_lesson_about_the_machine_travels_and_never_from_a_private_projec
 
 def test_an_entry_that_states_a_lesson_is_told_in_its_place(user, source):
     facts = "".join(f"- The {area} shelf is {'very ' * 40}full\n" for area in AREAS * 3)
-    user.write("projects/app/PROJECT.md", f"# app\n\n## Facts\n- There is no make test; run just check\n{facts}")
-    assert "just check" not in user.run("brief").stdout
+    user.write(
+        "projects/app/PROJECT.md", f"# app\n\n## Facts\n- There is no make test; run just check {'now ' * 60}\n{facts}"
+    )
+    assert "just check" not in user.run("brief")
     wrong_target(user, source)
-    brief = user.run("brief").stdout
+    brief = user.run("brief")
     assert brief.count("just check") == 1
     assert "There is no make test" in told(user)
     assert len(brief.encode()) <= 2800
@@ -156,10 +158,10 @@ def test_an_entry_that_states_a_lesson_is_told_in_its_place(user, source):
 
 def test_a_purge_reaches_lessons(user, source):
     last = lived(user, source, ("make quokka", "make: *** No rule to make target 'quokka'."), days=(9, 8))
-    user.run("forget", last.ref, "--purge", "--yes")
+    user.run("forget", last.ref, "--purge")
     assert "Once, 2026-03-16" in told(user)
     user.run("capture")
-    user.run("forget", earlier(user, source, 9).ref, "--purge", "--yes")
+    user.run("forget", earlier(user, source, 9).ref, "--purge")
     assert told(user) == ""
     assert not any(b"quokka" in path.read_bytes() for path in user.home.rglob("talks.db*"))
 
@@ -218,14 +220,14 @@ def test_a_lesson_is_found_by_the_words_of_a_prompt(user, source):
 
 def test_usage_and_the_page_count_before_and_since_it_was_told(user, source):
     wrong_target(user, source)
-    assert "not yet" in user.run("usage").stdout
+    assert "not yet" in user.run("usage")
     Talk(user, source, "briefed").start()
     user.at("2026-03-28T12:00:00Z")
     wrong_target(user, source, days=[1])
     (lesson,) = user.json("usage")["lessons"]
     assert (lesson["before"], lesson["since"], lesson["told"]) == (2, 1, "2026-03-25")
     with serving(user) as server:
-        assert "<td>2</td><td>1</td><td>2026-03-25</td>" in server.browser().get("/projects/app").text
+        assert "<td>2</td><td>1</td><td>2026-03-25</td>" in server.owner().get("/projects/app").text
 
 
 @pytest.mark.parametrize(

@@ -344,7 +344,7 @@ def test_a_failure_that_recurred_in_one_host_is_in_the_others_first_request(user
         agent.say("List them wide.", fresh=True)
         agent.say("Then the long way.")
     lesson = "`./shelves.sh --wide` fails: unknown flag: --wide. `./shelves.sh --long` works. 2 conversations"
-    eventually(lambda: lesson in user.run("brief").stdout)
+    eventually(lambda: lesson in user.run("brief"))
     model.script = []
     assert lesson in next(request for request in start(new).say("Hello.") if "Hello." in request)
 
