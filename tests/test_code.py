@@ -85,14 +85,14 @@ def test_calls_to_a_depth_with_guesses_marked(user):
     assert "only 6 lines" in user.run("show", "lend/loans.py:70", exits=1)
 
 
-def test_the_map_keeps_its_budget_and_the_brief_has_its_top(user, app):
+def test_the_map_keeps_its_budget_and_stays_out_of_the_brief(user, app):
     assert user.run("map").startswith("lend/clock.py: ")
-    assert "- lend/clock.py: " in user.run("brief")
+    assert "lend/clock.py" not in user.run("brief")
     small = user.json("map", "--budget", 28)
     assert small["tokens"] <= 28
     assert "Left out" in small["text"]
     (app / "lend/clock.py").unlink()
-    assert "clock" not in user.run("brief")
+    assert "lend/clock.py" not in user.run("map")
 
 
 def test_branches_and_worktrees_have_their_own_code(user, app):
