@@ -21,7 +21,6 @@ CREATE TABLE documents (
 CREATE INDEX documents_by_source ON documents (source);
 CREATE INDEX documents_by_project ON documents (project, speaker);
 CREATE INDEX given_up ON documents (past) WHERE past NOT NULL;
-CREATE INDEX failures ON documents (project) WHERE traits & {Trait.FAILURE};
 CREATE INDEX lasting ON documents (project) WHERE traits & {Trait.LASTING};
 CREATE VIRTUAL TABLE words USING fts5 (body, label, lead, day, home, {database.TOKENIZER});
 {vectors.SCHEMA}

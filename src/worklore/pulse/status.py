@@ -22,7 +22,7 @@ QUIET = "quiet"
 HIGH = 1  # the rank of a priority
 
 
-class Cause(NamedTuple):
+class StatusCause(NamedTuple):
     since: str  # its first day of yellow
     type: str  # blocker, overdue, blocked, missing, quiet or set
     text: str
@@ -33,7 +33,7 @@ class Pulse(NamedTuple):
     name: str
     status: str
     escalated: bool
-    causes: list[Cause]  # oldest first
+    causes: list[StatusCause]  # oldest first
     blockers: list[Entry]
     actions: list[Entry]
     tasks: list[Task]  # the open ones, most urgent first
@@ -146,13 +146,13 @@ def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: 
     return pulse._replace(status=status, escalated=escalated, causes=causes)
 
 
-def _set_by_hand(project: Project, today: str) -> Cause:
+def _set_by_hand(project: Project, today: str) -> StatusCause:
     day = f" on {project.since}" if project.since else ""
     why = f": {one_line(project.why, 200)}" if project.why else ""
-    return Cause(project.since or today, "set", f"A person set it to {project.status}{day}{why}")
+    return StatusCause(project.since or today, "set", f"A person set it to {project.status}{day}{why}")
 
 
-def _stuck(project: Project, tasks: list[Task], activity: Activity, today: str) -> Iterator[Cause]:
+def _stuck(project: Project, tasks: list[Task], activity: Activity, today: str) -> Iterator[StatusCause]:
     """The blocked tasks that matter most, or all of them if no other is left."""
     blocked = [task for task in tasks if task.get("status") == "blocked"]
     for task in blocked:
@@ -161,16 +161,18 @@ def _stuck(project: Project, tasks: list[Task], activity: Activity, today: str) 
             day = next((each.date for each in logged if each.values("new").get("status") == "blocked"), None)
             created = task.get("created") if clock.parse(task.get("created")) else today
             since = min(day or created[:10], today)
-            yield Cause(since, "blocked", f"{task.label} is blocked: {one_line(task.title, 200)}", task.label)
+            yield StatusCause(since, "blocked", f"{task.label} is blocked: {one_line(task.title, 200)}", task.label)
 
 
-def _causes(project: Project, pulse: Pulse, entries: list[Entry], activity: Activity, today: str) -> Iterator[Cause]:
+def _causes(
+    project: Project, pulse: Pulse, entries: list[Entry], activity: Activity, today: str
+) -> Iterator[StatusCause]:
     for entry in pulse.blockers:
         since = entry.date or activity.typed(entry)
-        yield Cause(since, "blocker", f"Blocked since {since}: {one_line(entry.text, 200)}", entry.id)
+        yield StatusCause(since, "blocker", f"Blocked since {since}: {one_line(entry.text, 200)}", entry.id)
     for task in pulse.tasks:
         if task.due and task.due < today and clock.parse(task.due):
-            yield Cause(
+            yield StatusCause(
                 clock.later(task.due, 1),
                 "overdue",
                 f"{task.label} was due {task.due}: {one_line(task.title, 200)}",
@@ -181,11 +183,11 @@ def _causes(project: Project, pulse: Pulse, entries: list[Entry], activity: Acti
     yield from _stuck(project, pulse.tasks, activity, today)
     folder = activity.store.folders.path(project.name)
     if folder and not folder.is_dir():
-        yield Cause(today, "missing", "Its folder is missing, so work in it is not seen")
+        yield StatusCause(today, "missing", "Its folder is missing, so work in it is not seen")
         return
     if project.has_folder and not (folder or machine.is_runner(activity.store)):
         return  # only a machine that sees its folder can tell that it is quiet
     days = activity.store.config.limits.quiet_days
     last = activity.last(project, entries, enough=clock.later(today, 1 - days))
     if last and clock.later(last, days) <= today:
-        yield Cause(clock.later(last, days), QUIET, f"Quiet since {last}")
+        yield StatusCause(clock.later(last, days), QUIET, f"Quiet since {last}")

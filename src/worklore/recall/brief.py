@@ -70,7 +70,7 @@ GROUPS = {
     "idea": Group("Ideas", 3, 1, 3),
     DORMANT: Group("Old decisions", 9, 1, 0),
     "project": Group("Projects", -0.5, 40),
-    "lately": Group("Latest work (from conversations, newest first)", 0.05, 3, label="from conversations"),
+    "lately": Group("Latest work (from conversations, newest first)", 0.05, 2, label="from conversations"),
 }
 
 

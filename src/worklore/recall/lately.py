@@ -9,11 +9,11 @@ from worklore.recall.pack import Offer, cost, pack
 from worklore.talks.episodes.episode import Episode
 from worklore.text import one_line
 
-SIZE = 750  # bytes in all, of which open work counts half
+SIZE = 1200  # bytes in all, of which open work counts half
 DAYS = 14  # of what is older, only the last subject is told
 OPEN = 3
 LAST_WORD = 240  # bytes, of the latest episode and of an open one
-EARLIER_WORD = 100  # of any other
+EARLIER_WORD = 200  # of any other
 
 
 class Mention(NamedTuple):

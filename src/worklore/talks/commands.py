@@ -37,7 +37,7 @@ _SAYS_NOTHING = (
 _LACKS = r"(?i)no such file|cannot find|not found|could not resolve|ENOENT"
 
 
-class Invocation(NamedTuple):
+class ShellCommand(NamedTuple):
     """One command of a line, without its redirections."""
 
     words: tuple[str, ...]
@@ -74,10 +74,10 @@ class Invocation(NamedTuple):
         return not (self.is_piped_to or _looks([self.words[0].rpartition("/")[2], *self.words[1:]]))
 
 
-def invocations(command: str) -> list[Invocation]:
+def invocations(command: str) -> list[ShellCommand]:
     text = re.sub(_HERE_DOCUMENT, "", command[:4000].replace("\\\n", " "))
     tokens = re.findall(_TOKEN, re.sub(r"(?m)^\s*#.*$", "", text).strip().rstrip(";"))
-    found: list[Invocation] = []
+    found: list[ShellCommand] = []
     words: list[str] = []
     folder = before = ""
     for token in (*tokens, "&&"):
@@ -93,7 +93,7 @@ def invocations(command: str) -> list[Invocation]:
             folder = "".join(words[start + 1 : start + 2])
         elif program.strip("\"' \n") and program not in _OF_THE_SHELL:
             decides = token == "&&" and before != "||"
-            found.append(Invocation(tuple(words[start:]), tuple(words[:start]), folder, before == "|", decides))
+            found.append(ShellCommand(tuple(words[start:]), tuple(words[:start]), folder, before == "|", decides))
         if token not in ("&&", "|"):
             found = [each._replace(decides=False) for each in found]
         words = []

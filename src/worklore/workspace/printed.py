@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from worklore.exchange.intake import Imported
     from worklore.exchange.task_lists import Column
     from worklore.exchange.tasks import Preview
-    from worklore.pulse.status import Cause, Pulse
+    from worklore.pulse.status import Pulse, StatusCause
     from worklore.review.today import Today
     from worklore.schedule.system import SchedulePlan
     from worklore.talks.episodes.episode import Episode, Failure
@@ -30,7 +30,7 @@ class PrintedPulse(NamedTuple):
     name: str
     status: str
     escalated: bool
-    causes: "list[Cause]"
+    causes: "list[StatusCause]"
     blockers: list[str]
     reason: str | None
     next: list[str]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from worklore.parts import ToolCall
 from worklore.talks import commands
-from worklore.talks.commands import Invocation
+from worklore.talks.commands import ShellCommand
 from worklore.talks.lessons.lesson import Cause
 from worklore.text import digest
 
@@ -49,7 +49,7 @@ _LEAD = r"(?i)^.*?\b(?:error|fatal): +(?=\S+ \S)|^(?:\(eval\)|\S*sh):(?:(?: line
 class Diagnosis(NamedTuple):
     cause: Cause
     error: str  # the line that says so
-    culprit: Invocation
+    culprit: ShellCommand
 
     @property
     def key(self) -> str:
@@ -104,17 +104,17 @@ def _cause(error: str) -> tuple[Cause, str]:
     return Cause.OTHER, (marked or telling)[0]
 
 
-def _culprit(ran: list[Invocation], line: str) -> Invocation:
+def _culprit(ran: list[ShellCommand], line: str) -> ShellCommand:
     """The one of which the error names most, and else the first that does anything."""
     named = set(re.findall(r"[\w./*@-]*[\w*]", line))
 
-    def likelihood(each: Invocation) -> tuple[int, bool]:
+    def likelihood(each: ShellCommand) -> tuple[int, bool]:
         return sum(len(word) for word in each.words if word.strip("\"'") in named and word != "git"), each.acts
 
     return max(ran, key=likelihood)
 
 
-def _denied(ran: list[Invocation]) -> Invocation | None:
+def _denied(ran: list[ShellCommand]) -> ShellCommand | None:
     """A denial is of the whole line. Of several commands, only one that is commonly guarded can be blamed."""
     acting = [each for each in ran if each.acts] or ran[:1]
     if len(acting) > 1:
@@ -122,6 +122,6 @@ def _denied(ran: list[Invocation]) -> Invocation | None:
     return acting[0] if len({each.name for each in acting}) == 1 else None
 
 
-def _lacks_the_program(culprit: Invocation, line: str) -> bool:
+def _lacks_the_program(culprit: ShellCommand, line: str) -> bool:
     program = re.escape(culprit.words[0])
     return bool(re.search(rf"(?:^|[ '])(?:{program}'?:? (?:command |is )?not |not found: {program}$)", line))

@@ -7,7 +7,7 @@ from worklore.parts import Author, ToolCall
 from worklore.talks import commands, manner
 from worklore.talks.lessons import causes, fixes
 from worklore.talks.lessons.causes import Diagnosis
-from worklore.talks.lessons.lesson import Cause, Experience, Fix, Pass, Saying, Setback
+from worklore.talks.lessons.lesson import Cause, Experience, Fix, Pass, Setback, TypedSentence
 from worklore.talks.record import Conversation, Recorded
 from worklore.talks.typed import own_words
 from worklore.text import PURGED, one_line
@@ -82,7 +82,7 @@ def _passes(parts: Sequence[Recorded]) -> list[Pass]:
     return sorted(latest.values())
 
 
-def _sayings(parts: Sequence[Recorded]) -> Iterator[Saying]:
+def _sayings(parts: Sequence[Recorded]) -> Iterator[TypedSentence]:
     first_answer = next((at for at, each in enumerate(parts) if not each.is_by(Author.PERSON)), len(parts))
     for at, each in enumerate(parts):
         typed = own_words(each.text) if each.is_by(Author.PERSON) else ""
@@ -92,7 +92,7 @@ def _sayings(parts: Sequence[Recorded]) -> Iterator[Saying]:
         for sentence in sentences:
             if len(sentence) <= LONGEST_SENTENCE and not _only_prods(sentence):
                 sets_the_task = at < first_answer and sentence == sentences[0]
-                yield Saying(each.ref, each.time, sentence, sets_the_task, _taught(sentence, parts, at))
+                yield TypedSentence(each.ref, each.time, sentence, sets_the_task, _taught(sentence, parts, at))
 
 
 def _only_prods(sentence: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from worklore.index.passages import cut
 from worklore.parts import Action, Author, ToolCall
 from worklore.talks import commands, endings, manner
-from worklore.talks.commands import Invocation
+from worklore.talks.commands import ShellCommand
 from worklore.talks.lessons import causes
 from worklore.talks.lessons.causes import Diagnosis
 from worklore.talks.lessons.lesson import Cause, Fix
@@ -64,7 +64,7 @@ def after(parts: Sequence[Recorded], at: int) -> Fix | None:
     return changed
 
 
-def _only_asks(tried: Invocation, failed: Invocation) -> bool:
+def _only_asks(tried: ShellCommand, failed: ShellCommand) -> bool:
     """For help, or how things stand. That is no fix, unless it is what failed."""
     return "--help" in tried.flags or (tried.name != failed.name and bool(re.search(_ASKS, tried.name)))
 
@@ -83,7 +83,7 @@ def _narrowed(found: Diagnosis, fix: Fix) -> Fix:
     return fix
 
 
-def _short(tried: Invocation) -> str:
+def _short(tried: ShellCommand) -> str:
     return one_line(str(tried), LONGEST)
 
 
@@ -91,7 +91,7 @@ def _each_once(texts: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(texts))
 
 
-def _setting(found: Diagnosis, tried: Invocation) -> str:
+def _setting(found: Diagnosis, tried: ShellCommand) -> str:
     """The command with the folder or the variables that the failed one lacked, if there are any."""
     if tried.folder and tried.folder != found.culprit.folder:
         return f"cd {tried.folder} && {_short(tried)}"
@@ -100,7 +100,7 @@ def _setting(found: Diagnosis, tried: Invocation) -> str:
     return ""
 
 
-def _is_a_variant(found: Diagnosis, tried: Invocation) -> bool:
+def _is_a_variant(found: Diagnosis, tried: ShellCommand) -> bool:
     """The same program on the same things. That another test passes, or fewer, is no fix."""
     failed = found.culprit
     if found.cause in (Cause.WORK, Cause.UNSAID):
@@ -117,7 +117,7 @@ def _is_a_variant(found: Diagnosis, tried: Invocation) -> bool:
     return keeps_all and (tried.flags != failed.flags or tried.words[0] != failed.words[0])
 
 
-def _substitute(found: Diagnosis, tried: Invocation, ref: str) -> Fix | None:
+def _substitute(found: Diagnosis, tried: ShellCommand, ref: str) -> Fix | None:
     """Another program, run next. It is surely one if it is given the same things."""
     if found.cause in (Cause.WORK, Cause.UNSAID, Cause.FOLDER) or tried.name == found.culprit.name:
         return None

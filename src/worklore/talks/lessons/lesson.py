@@ -54,7 +54,7 @@ class Pass(NamedTuple):
     command: str
 
 
-class Saying(NamedTuple):
+class TypedSentence(NamedTuple):
     """A sentence that the person typed."""
 
     ref: str
@@ -68,7 +68,7 @@ class Experience(NamedTuple):
     conversation: str  # for a subagent, that of its parent
     setbacks: list[Setback]
     passes: list[Pass]
-    sayings: list[Saying]
+    sayings: list[TypedSentence]
 
 
 class Occurrence(NamedTuple):

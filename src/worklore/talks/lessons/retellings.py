@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from worklore.index.terms import STOP_WORDS, stem, terms
 from worklore.talks import manner
-from worklore.talks.lessons.lesson import Cause, Experience, Lesson, Occurrence, Saying
+from worklore.talks.lessons.lesson import Cause, Experience, Lesson, Occurrence, TypedSentence
 from worklore.text import digest, one_line
 
 MOST = 2500  # sentences, the latest
@@ -27,7 +27,7 @@ _GRAMMAR = r"[\u3040-\u309f]"  # pairs of characters with hiragana are mostly en
 
 class _Said(NamedTuple):
     conversation: str
-    saying: Saying
+    saying: TypedSentence
     words: frozenset[str]
 
 
@@ -126,7 +126,7 @@ def _echoes(said: Sequence[_Said], of_commands: frozenset[str]) -> dict[int, dic
     return echoes
 
 
-def _lesson(project: str, quoted: Saying, members: Sequence[_Said], worth: float) -> Lesson:
+def _lesson(project: str, quoted: TypedSentence, members: Sequence[_Said], worth: float) -> Lesson:
     occurrences = tuple(Occurrence(each.saying.ref, each.saying.time, each.conversation) for each in members)
     sentence = one_line(quoted.text)
     text = f'The user said{" this or the like" if len(members) > 1 else ""}: "{sentence}"'

@@ -7,7 +7,7 @@ import json
 import sqlite3
 
 from worklore import __version__, state
-from worklore.talks.lessons.lesson import Cause, Experience, Lesson, Pass, Saying, Setback
+from worklore.talks.lessons.lesson import Cause, Experience, Lesson, Pass, Setback, TypedSentence
 from worklore.talks.record import Conversation
 
 CONVERSATIONS = 400  # of a project, the latest, with those of subagents
@@ -73,7 +73,7 @@ class LessonTable:
                 id,
                 state.decode(json.loads(setbacks), list[Setback]),
                 [Pass(*row) for row in json.loads(passes)],
-                [Saying(*row) for row in json.loads(sayings)],
+                [TypedSentence(*row) for row in json.loads(sayings)],
             )
             for id, setbacks, passes, sayings in rows
         ]
