@@ -7,7 +7,8 @@ from typing import NamedTuple
 from worklore import clock, debug, state
 from worklore.store import Store
 
-REMINDERS = ("reminder", "file", "command", "failure")  # the moments at which memory speaks by its own choice
+# The moments at which memory speaks by its own choice.
+REMINDERS = ("reminder", "where to look", "file", "command", "failure")
 
 
 class Addition(NamedTuple):

@@ -13,6 +13,7 @@ from worklore.index.terms import Query, expand, stem, terms
 
 FURTHER = 0.5  # each further chunk of a file counts for this much of the one before
 _BY_NAME = 20  # files that are candidates for their names alone
+_PATH_FIRST = ", 3, 1, 1"  # the weights of the columns of name_words
 _DEFINING = {
     "type": 1.0,
     "function": 0.9,
@@ -53,7 +54,7 @@ class MatchingFiles:
         self._chunks = _by_file(chunks)
         self._in_chunks = _summed(self._chunks, chunks)
         self._whole = _scaled(db, "file_words", match, most * 3)
-        self._named = _scaled(db, "name_words", match, most * 3, weights=", 3, 1, 1")
+        self._named = _scaled(db, "name_words", match, most * 3, weights=_PATH_FIRST)
         self._phrase = _phrases(db, query, most)
         self._defining = _definitions(db, query)
         self._words = _Words(db, query)
@@ -88,6 +89,35 @@ class MatchingFiles:
         )
 
 
+class RoughSignals(NamedTuple):
+    """Those of `CodeSignals` that need no look at chunks or symbols."""
+
+    whole: float = 0
+    phrase: float = 0
+    named: float = 0
+    name: float = 0
+
+
+class RoughMatch(NamedTuple):
+    files: dict[str, RoughSignals]  # by path
+    familiar: float  # how much of the query is in any file
+
+
+def rough_match(db: sqlite3.Connection, query: Query, most: int) -> RoughMatch:
+    """For a hook, which has no time for `MatchingFiles`."""
+    match = _with_joined_words(query).match()
+    whole = _scaled(db, "file_words", match, most)
+    named = _scaled(db, "name_words", match, most, weights=_PATH_FIRST)
+    phrase = _phrases(db, query, most)
+    words = _Words(db, query)
+    files = {}
+    for file in whole | named:
+        (path,) = db.execute("SELECT path FROM files WHERE id = ?", (file,)).fetchone()
+        name = words.share_of_name(paths.split(path)[1])
+        files[path] = RoughSignals(whole.get(file, 0), phrase.get(file, 0), named.get(file, 0), name)
+    return RoughMatch(files, words.share_in_any_file())
+
+
 class _Words:
     """The stems of a query. A rare one counts for more."""
 
@@ -95,13 +125,16 @@ class _Words:
         (total,) = db.execute("SELECT count(*) FROM files").fetchone()
         self._holders = {stem(word): _files_with(db, word) for word in query.words}
         self._rarity = {word: math.log(1 + total / (1 + len(files))) for word, files in self._holders.items()}
+        self._findable = sum(self._rarity[word] for word, files in self._holders.items() if files)
         self._likeness: dict[str, list[float]] = {}
 
     def share_in_file(self, file: int) -> float:
         """Of the words that any file has."""
         held = sum(self._rarity[word] for word, files in self._holders.items() if file in files)
-        findable = sum(self._rarity[word] for word, files in self._holders.items() if files)
-        return held / (findable or 1)
+        return held / (self._findable or 1)
+
+    def share_in_any_file(self) -> float:
+        return self._findable / (sum(self._rarity.values()) or 1)
 
     def share_of_name(self, name: str) -> float:
         """How much of a name is among the words."""

@@ -48,9 +48,9 @@ def _one_thread(path: Path, patience: float) -> Iterator[None]:
         lock.release()
 
 
-def as_it_is(path: Path, schema: str) -> sqlite3.Connection:
+def as_it_is(path: Path, schema: str, patience: float = 0.3) -> sqlite3.Connection:
     """For reading only, and without waiting. Raises sqlite3.Error if there is no usable index."""
-    db = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0.3, isolation_level=None)
+    db = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=patience, isolation_level=None)
     try:
         db.create_function("fold", 1, fold)
         db.execute("BEGIN")  # all that follows sees one state

@@ -125,6 +125,7 @@ def _episode(talk: Conversation, run: list[Exchange], course: Course | None) -> 
         folder=talk.folder,
         branch=talk.branch,
         files=tuple(dict.fromkeys(path for each in reversed(run) for path in reversed(each.files)))[:FILES],
+        read=tuple(dict.fromkeys(path for each in run for path in each.read))[:FILES],
         commits=tuple(dict.fromkeys(commit for exchange in run for commit in _commits(exchange))),
         objections=tuple(dict.fromkeys(quote for exchange in run for quote in _objections(exchange, run[0]))),
         choices=tuple(f"(chose) {one_line(each.text, LIMIT)}" for each in parts if _is_a_choice(each)),

@@ -115,6 +115,7 @@ class Episode(NamedTuple):
     proposed: str = ""  # the title of a plan that was put to the person, and not accepted here
     reverts: tuple[str, ...] = ()  # the ids of the commits that it took back
     since: tuple[Quote, ...] = ()  # later entries that overtake its plan
+    read: tuple[str, ...] = ()  # the files that were opened, in that order
 
     @property
     def day(self) -> str:
@@ -176,6 +177,17 @@ class Episode(NamedTuple):
         if course.is_finished:
             return self.settled(WorkOutcome.DONE, "all steps are done")
         return self._replace(course=course, evidence=course.progress, left=course.next)
+
+
+class Footprint(NamedTuple):
+    """What an episode was about, and the files that it touched."""
+
+    ref: str
+    talk: str
+    last: str
+    about: str
+    changed: Sequence[str]
+    read: Sequence[str]
 
 
 def where_it_stands(episodes: Sequence[Episode]) -> Episode:

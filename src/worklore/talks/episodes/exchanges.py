@@ -46,6 +46,10 @@ class Exchange:
     def files(self) -> list[str]:
         return [path for call in self.succeeded for path in changed_by(call)]
 
+    @property
+    def read(self) -> list[str]:
+        return [path for call in self.succeeded if call.action is Action.READ for path in call.paths]
+
     @cached_property
     def ships(self) -> bool:
         return any(git_commands.ships(call.command) for call in self.succeeded)

@@ -5,7 +5,8 @@ import sqlite3
 from collections.abc import Sequence
 
 from worklore import __version__, state
-from worklore.talks.episodes.episode import Episode
+from worklore.shapes import Row
+from worklore.talks.episodes.episode import Episode, Footprint
 
 
 class EpisodeTable:
@@ -17,6 +18,14 @@ class EpisodeTable:
         stored = "SELECT body FROM episodes WHERE conversation = ? AND release = ?"
         row = self._db.execute(stored, (conversation, __version__)).fetchone()
         return state.decode(json.loads(row[0]), list[Episode]) if row else None
+
+    def footprints(self, project: str, conversations: int) -> list[Footprint]:
+        """Of a project's latest conversations, newest first. This is for a hook, so it decodes no whole episode."""
+        stored = """SELECT body FROM conversations JOIN episodes ON conversation = id
+            WHERE project = ? AND release = ? ORDER BY last DESC LIMIT ?"""
+        bodies = self._db.execute(stored, (project, __version__, conversations))
+        found = [_footprint(fields) for (body,) in bodies for fields in json.loads(body)]
+        return sorted(found, key=lambda each: each.last, reverse=True)
 
     def put(self, conversation: str, revision: str, parts: int, episodes: Sequence[Episode], *, borrows: bool) -> None:
         """Unless the conversation has changed meanwhile. With `borrows`, they hold words of another one."""
@@ -37,3 +46,10 @@ class EpisodeTable:
 
     def forget_borrowed(self) -> None:
         self._db.execute("DELETE FROM episodes WHERE borrows")
+
+
+def _footprint(fields: Row) -> Footprint:
+    commits = (commit["subject"] for commit in fields.get("commits", ()))
+    about = "\n".join([fields["subject"], fields.get("request", ""), *commits])
+    files = fields.get("files", ())
+    return Footprint(fields["ref"], fields["talk"], fields["last"], about, files, fields.get("read", ()))

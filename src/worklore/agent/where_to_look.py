@@ -1,0 +1,24 @@
+"""The line that points a request to its files."""
+
+from worklore.agent import frame
+from worklore.agent.reminder import Listener, is_on
+from worklore.agent.told import Addition
+from worklore.parts import OURS
+from worklore.recall import likely_files
+from worklore.recall.viewer import Viewer
+
+MOMENT = "where to look"
+
+
+def at_a_prompt(viewer: Viewer, prompt: str, listener: Listener) -> Addition | None:
+    """Once in a context: after that the agent has its files."""
+    if viewer.here is None or MOMENT in listener.told or not is_on(viewer):
+        return None
+    files = likely_files.for_request(
+        viewer, viewer.here, prompt, listener.conversations, is_under_way=listener.is_under_way
+    )
+    return Addition(MOMENT, line(files), (MOMENT,)) if files else None
+
+
+def line(files: list[str]) -> str:
+    return f"{OURS} Files that may bear on this: {frame.inert(', '.join(files))}"

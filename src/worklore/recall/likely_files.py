@@ -1,0 +1,215 @@
+"""The files that a request will probably need, by what earlier episodes touched and by the index of the code.
+
+A prompt hook asks this, so it takes both as they are and waits for neither.
+"""
+
+import math
+import re
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import islice
+from pathlib import PurePath
+from typing import NamedTuple
+
+from worklore import access, debug
+from worklore.code import index, paths
+from worklore.code.documents import INSTRUCTION_FILES
+from worklore.code.files import Sieve
+from worklore.code.locations import Locations
+from worklore.code.signals import RoughMatch, RoughSignals, rough_match
+from worklore.index import database
+from worklore.index.terms import Query, stem, stems
+from worklore.pulse import work
+from worklore.recall import asking, stops
+from worklore.recall.viewer import Viewer
+from worklore.store import Store
+from worklore.store.folders import Place
+from worklore.talks import manner
+from worklore.talks.episodes.episode import Footprint
+from worklore.text import word_set
+
+MOST = 5  # files that are named
+WORTH_A_LINE = 0.2  # the chance that the best file is opened
+WORTH_A_PLACE = 0.12  # the same, for each further one
+CONVERSATIONS = 80
+CANDIDATES = 40  # of each search of the index
+PATIENCE = 0.25  # seconds for the index
+CHORE = 3  # words that tell, up to which "run ..." is a chore
+NO_MATCH = RoughMatch({}, 0)
+# These say what to do, and nothing about where.
+_ROUTINE = word_set(
+    "commit commits push pr prs pull request merge rebase branch git run main changes create review fix add update "
+    "implement check work code file"
+)
+_OPENS_A_CHORE = word_set("run rerun print commit push pull merge rebase checkout stash restart install")
+
+
+class FileSignals(NamedTuple):
+    """What speaks for a file. The last four are the same for all files of a request."""
+
+    changed: float  # how like the request the closest episode is that changed it; less if that touched many files
+    read: float  # the same, of those that only read it
+    vote: float  # its share of the episodes that are like the request
+    latest: float  # one of the last episodes touched it
+    usual: float  # its share of all recent episodes
+    whole: float  # this and the next three are those of `CodeSignals`
+    phrase: float
+    named: float
+    name: float
+    is_test: float
+    is_prose: float
+    familiar: float  # how much of the request the project has words for
+    length: float
+    names_a_file: float  # the person has said where to look
+    base: float = 1
+
+
+# Log-odds that the agent opens or changes the file. benchmarks/where_to_look.py fits them.
+WEIGHTS = FileSignals(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+
+
+class _Touched(NamedTuple):
+    changed: float = 0
+    read: float = 0
+    vote: float = 0
+    latest: float = 0
+    usual: float = 0
+
+
+def for_request(viewer: Viewer, place: Place, prompt: str, own: Collection[str], *, is_under_way: bool) -> list[str]:
+    """The likeliest first. `own` are the refs of the conversations that are in the agent's context."""
+    query = query_of(prompt)
+    if query is None:
+        return []
+    episodes = work.footprints(viewer.store, place.project, CONVERSATIONS) if viewer.hears_talks else []
+    so_far = [each for each in episodes if each.talk in own]
+    if is_under_way and not _has_touched_nothing(so_far):
+        return []
+    stopped = stops.read(viewer.store.data)
+    earlier = [each for each in episodes if each.talk not in own and each.ref not in stopped]
+    match = in_the_code(viewer.store, place, query, time.monotonic() + PATIENCE)
+    ranked = chances(signals(query, earlier, match), WEIGHTS)
+    return chosen(ranked, nameable(viewer.store, place, prompt, ranked))
+
+
+def _has_touched_nothing(so_far: Sequence[Footprint]) -> bool:
+    """If the record does not have the conversation yet, that is not known."""
+    return bool(so_far) and not any(each.changed or each.read for each in so_far)
+
+
+def query_of(prompt: str) -> Query | None:
+    """None for assent, a chore, and whatever else names no subject."""
+    if not manner.is_a_request(prompt):
+        return None
+    asked = asking.read(re.sub(r"https?://\S+", " ", prompt[:2000]), is_prompt=True)
+    words = [word.text for word in asked.words if word.text not in _ROUTINE]
+    if not words or (asked.words[0].text in _OPENS_A_CHORE and len(words) <= CHORE):
+        return None
+    return asked.query._replace(words=words)
+
+
+def in_the_code(store: Store, place: Place, query: Query, deadline: float = math.inf) -> RoughMatch:
+    """A worktree that has no index yet borrows that of the project's folder."""
+    for root in filter(None, dict.fromkeys([place.root, store.folders.path(place.project)])):
+        path = Locations.of(store, place._replace(root=root)).database
+        with debug.passed_over(sqlite3.Error), closing(database.as_it_is(path, index.SCHEMA, patience=0)) as db:
+            db.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
+            return rough_match(db, query, CANDIDATES)
+    return NO_MATCH
+
+
+def signals(query: Query, earlier: Sequence[Footprint], match: RoughMatch) -> dict[str, FileSignals]:
+    """Of each file that a word of the request leads to. `earlier` is newest first."""
+    likeness, familiar = _likeness(query, earlier)
+    touched = _touched(earlier, likeness)
+    by_episodes = sorted((path for path in touched if touched[path].vote), key=lambda path: -sum(touched[path]))
+    candidates = dict.fromkeys([*match.files, *by_episodes[:CANDIDATES]])
+    of_the_request = (
+        max(familiar, match.familiar),
+        math.log(len(query.words)),
+        any(is_named(path, query.text) for path in candidates),
+    )
+    found = {}
+    for path in candidates:
+        role = paths.role(path)
+        in_code = match.files.get(path, RoughSignals())
+        found[path] = FileSignals(*touched[path], *in_code, role == "test", role == "prose", *of_the_request)
+    return found
+
+
+def _likeness(query: Query, earlier: Sequence[Footprint]) -> tuple[list[float], float]:
+    """How much of the request each episode is about, and how much of it any is. A rare word counts for more."""
+    wanted = set(map(stem, query.words))
+    held = [wanted & stems(each.about) for each in earlier]
+    rarity = {word: math.log(1 + (len(held) + 1) / (1 + sum(word in words for words in held))) for word in wanted}
+    total = sum(rarity.values())
+
+    def share(words: set[str]) -> float:
+        return sum(rarity[word] for word in words) / total
+
+    return list(map(share, held)), share(set().union(*held))
+
+
+def _touched(earlier: Sequence[Footprint], likeness: Sequence[float]) -> defaultdict[str, _Touched]:
+    """Episodes that touched no file vote too: a request that is like them probably needs none."""
+    with_files = [(each, like) for each, like in zip(earlier, likeness, strict=True) if each.changed or each.read]
+    votes = sum(like**3 for like in likeness) + 0.02
+    recency = [0.95**age for age in range(len(with_files))]
+    all_recency = sum(recency)
+    found: defaultdict[str, _Touched] = defaultdict(_Touched)
+    for age, (episode, like) in enumerate(with_files):
+        changed = set(episode.changed)
+        files = dict.fromkeys([*episode.changed, *episode.read])
+        focused = like / (1 + len(files) / 20)
+        for path in files:
+            so_far = found[path]
+            found[path] = _Touched(
+                changed=max(so_far.changed, focused) if path in changed else so_far.changed,
+                read=so_far.read if path in changed else max(so_far.read, focused),
+                vote=so_far.vote + like**3 / votes,
+                latest=so_far.latest or 0.6**age,
+                usual=so_far.usual + recency[age] / all_recency,
+            )
+    return found
+
+
+def chances(files: Mapping[str, FileSignals], weights: FileSignals) -> dict[str, float]:
+    """The likeliest first."""
+    odds = {
+        path: sum(value * weight for value, weight in zip(each, weights, strict=True)) for path, each in files.items()
+    }
+    return {path: 1 / (1 + math.exp(-odds[path])) for path in sorted(odds, key=lambda path: (-odds[path], path))}
+
+
+def is_named(path: str, prompt: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    text = prompt.lower()
+    return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text))
+
+
+def nameable(store: Store, place: Place, prompt: str, files: Collection[str]) -> Iterator[str]:
+    """Those that are news to the agent, may be shown, and exist. The index and the record may be older than a setting."""
+    sieve = Sieve(place.root, access.exclusions(store, place.project))
+    for path in files:
+        pure = PurePath(path)
+        is_inside = not pure.anchor and ".." not in pure.parts and path.isprintable()
+        is_known = pure.name in INSTRUCTION_FILES or is_named(path, prompt)
+        if is_inside and not is_known and not sieve.reason(path) and _is_a_plain_file(place, path):
+            yield path
+
+
+def _is_a_plain_file(place: Place, path: str) -> bool:
+    with debug.passed_over(OSError):
+        return (place.root / path).is_file() and not (place.root / path).is_symlink()
+    return False
+
+
+def chosen(ranked: Mapping[str, float], allowed: Iterator[str]) -> list[str]:
+    """`allowed` is in the order of `ranked`."""
+    best = list(islice(allowed, MOST))
+    if not best or ranked[best[0]] < WORTH_A_LINE:
+        return []
+    return [path for path in best if ranked[path] >= WORTH_A_PLACE]
