@@ -116,6 +116,7 @@ class Episode(NamedTuple):
     reverts: tuple[str, ...] = ()  # the ids of the commits that it took back
     since: tuple[Quote, ...] = ()  # later entries that overtake its plan
     read: tuple[str, ...] = ()  # the files that were opened, in that order
+    project: str | None = None  # filled in when it is read, since a conversation can move
 
     @property
     def day(self) -> str:
