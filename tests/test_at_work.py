@@ -57,6 +57,33 @@ def test_what_does_not_name_a_file(text):
     assert not names_totals(text)
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "is_named"),
+    [
+        ("db/1712000000-FullSchema.ts", "Never edit the full schema by hand", True),
+        ("db/0042_full_schema.sql", "Full Schema: it is generated", True),
+        ("api_keys.py", "An API key is never logged", True),
+        ("HTTPRetryPolicy.java", "Our HTTP retry policy is fixed", True),
+        ("shipping-label.test.ts", "Shipping labels are 38 mm wide", True),
+        ("FullSchema.ts", "The schema is full of old tables", False),
+        ("FullSchema.ts", "A careful schematic", False),
+        ("schema.ts", "Never edit the schema", False),
+        ("schema_test.go", "Run the schema test", False),
+        ("error_messages.py", "Error messages end with a full stop", False),
+        ("SetUp.cs", "Set up the printer first", False),
+    ],
+)
+def test_a_files_name_in_words(path, text, is_named):
+    assert (naming.first_in(text, naming.of_file(path, []).all) is not None) == is_named
+
+
+def test_a_rule_and_a_remark_come_up_at_the_file_that_they_name_in_words(user, source, talk):
+    user.remember("New tables go into the full schema", "--kind", "rule", project="app")
+    past(user, source).agent("They look fine.").person("Careful with the Price List, the auditors read it").capture()
+    assert "New tables go into" in talk.reads("db/1712000000-FullSchema.ts")
+    assert "the auditors read it" in talk.reads("shop/price_list.py")
+
+
 def test_an_entry_is_told_once_a_context(user, talk):
     user.run("remember", "totals.py rounds half-even")
     assert talk.reads("src/footer.py") == ""

@@ -111,7 +111,7 @@ def _of_file(visit: Visit, place: Place, path: str) -> Lead:
 
 def _remarks(visit: Visit, place: Place, names: Names) -> list[Remark]:
     """What the person has said for good, newest first, that holds one of the names."""
-    held = " OR ".join(["instr(text, ?)"] * len(names.all))
+    held = " OR ".join(["instr(lower(text), lower(?))"] * len(names.all))
     lasting = f"FROM documents WHERE traits & {Trait.LASTING} AND {_of_project(visit)} AND ({held})"
     query = f"SELECT ref, date, time, text {lasting} ORDER BY time DESC LIMIT 50"
     rows = _rows(visit, "talks.db", query, place.project, *(name.rstrip("/") for name in names.all))

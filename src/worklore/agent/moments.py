@@ -182,7 +182,7 @@ class _Moment:
             self._update_context(briefed=mark)
 
     def _remind(self, prompt: str) -> None:
-        from worklore.agent import reminder, starting
+        from worklore.agent import reminder, starting, where_to_look
 
         visit = self._visit
         context = visit.context
@@ -193,6 +193,7 @@ class _Moment:
         reminded = reminder.remind(visit.viewer, prompt, listener)
         debug.note(f"{'speaks' if reminded.addition else 'silent'}: {reminded.why}")
         self._say(reminded.addition)
+        self._say(where_to_look.at_a_prompt(visit.viewer, prompt, listener))
         if reminded.is_behind and (visit.project or visit.whole_workspace):
             debug.note("an index is behind, so a worker is started")
             visit.start_worker("index", visit.project)

@@ -23,8 +23,10 @@ from worklore.code.signals import RoughMatch, RoughSignals, rough_match
 from worklore.index import database
 from worklore.index.terms import Query, stem, stems
 from worklore.pulse import work
-from worklore.recall import asking, stops
+from worklore.recall import asking
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Saying
 from worklore.store import Store
 from worklore.store.folders import Place
 from worklore.talks import manner
@@ -68,7 +70,23 @@ class FileSignals(NamedTuple):
 
 
 # Log-odds that the agent opens or changes the file. benchmarks/where_to_look.py fits them.
-WEIGHTS = FileSignals(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+WEIGHTS = FileSignals(
+    changed=2.35,
+    read=0.5,
+    vote=1.73,
+    latest=1.4,
+    usual=0.71,
+    whole=1.12,
+    phrase=1.0,
+    named=0.85,
+    name=1.13,
+    is_test=-0.73,
+    is_prose=-0.51,
+    familiar=2.05,
+    length=0.18,
+    names_a_file=-0.35,
+    base=-6.72,
+)
 
 
 class _Touched(NamedTuple):
@@ -88,11 +106,16 @@ def for_request(viewer: Viewer, place: Place, prompt: str, own: Collection[str],
     so_far = [each for each in episodes if each.talk in own]
     if is_under_way and not _has_touched_nothing(so_far):
         return []
-    stopped = stops.read(viewer.store.data)
-    earlier = [each for each in episodes if each.talk not in own and each.ref not in stopped]
+    policy = Policy(viewer, Purpose.REMINDER)
+    earlier = [each for each in episodes if each.talk not in own and not _is_hidden(policy, place, each)]
     match = in_the_code(viewer.store, place, query, time.monotonic() + PATIENCE)
     ranked = chances(signals(query, earlier, match), WEIGHTS)
     return chosen(ranked, nameable(viewer.store, place, prompt, ranked))
+
+
+def _is_hidden(policy: Policy, place: Place, episode: Footprint) -> bool:
+    """Only its files are told, so it goes by its refs and not by its words."""
+    return any(policy.verdict(Saying(ref, "", place.project)).hides for ref in (episode.ref, episode.talk))
 
 
 def _has_touched_nothing(so_far: Sequence[Footprint]) -> bool:

@@ -7,9 +7,17 @@ go first, and this module imports nothing that is slow.
 import re
 from typing import NamedTuple
 
+from worklore.text import word_set
+
 # So many files have these names, or stand in these folders, that the name alone says nothing.
 _COMMON_FILES = ("index", "main", "mod", "lib", "__init__", "utils", "types", "readme", "package", "config", "test")
 _COMMON_FOLDERS = ("src", "lib", "app", "apps", "packages", "pkg", "source", "main")
+# A name of these words alone is a turn of phrase in any project: "test data", "set up", "error message".
+_COMMON_WORDS = word_set(
+    "a all an and api app base build by case check client code command common config create data default do error file "
+    "for from get helper in index is it lib list log main make me message model name new not of on out page project "
+    "read run script server service set setup sign source test the to tool type up update use user util value with"
+)
 _COMMON_PROGRAMS = (
     "git",
     "python",
@@ -26,6 +34,7 @@ _COMMON_PROGRAMS = (
     "touch",
     "open",
 )
+_WORD_OF_A_NAME = r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*"
 _BEFORE = {"add": ("commit",), "commit": ("push",)}  # a rule on pushing comes too late once the push has run
 
 
@@ -33,7 +42,7 @@ class Names(NamedTuple):
     """What a text may call the thing in hand, the most exact first."""
 
     exact: tuple[str, ...] = ()  # the file or command itself
-    wider: tuple[str, ...] = ()  # a symbol in it, its folder, a command's program
+    wider: tuple[str, ...] = ()  # its name in words, a symbol in it, its folder, a command's program
 
     @property
     def all(self) -> tuple[str, ...]:
@@ -48,7 +57,17 @@ def of_file(path: str, symbols: list[str]) -> Names:
         endings.pop()
     above = ["/".join(folders[first:last]) for last in range(len(folders), 0, -1) for first in range(last)]
     telling = [f"{folder}/" for folder in above if folder not in _COMMON_FOLDERS]
-    return Names(tuple(endings), (*filter(_is_an_identifier, symbols), *telling))
+    return Names(tuple(endings), (*_in_words(name), *filter(_is_an_identifier, symbols), *telling))
+
+
+def _in_words(name: str) -> tuple[str, ...]:
+    """`0042-FullSchema.ts` is "full schema", in both numbers. One word alone would be met by chance."""
+    words = [word.lower() for word in re.findall(_WORD_OF_A_NAME, name.partition(".")[0])]
+    words = [word for word in words if word not in ("test", "tests", "spec") and not word.isdigit()]
+    if len(words) < 2 or all(word in _COMMON_WORDS or word.removesuffix("s") in _COMMON_WORDS for word in words):
+        return ()
+    singular = " ".join(words).removesuffix("s")
+    return singular, f"{singular}s"
 
 
 def _is_an_identifier(name: str) -> bool:
@@ -73,7 +92,13 @@ def of_command(programs: list[tuple[str, ...]]) -> Names:
 
 
 def first_in(text: str, names: tuple[str, ...]) -> str | None:
-    return next((name for name in names if name.rstrip("/") in text and _stands_in(text, name)), None)
+    """A name of several words is met in any letter case."""
+    lower = text.lower()
+    for name in names:
+        compared = lower if " " in name and name.islower() else text
+        if name.rstrip("/") in compared and _stands_in(compared, name):
+            return name
+    return None
 
 
 def _stands_in(text: str, name: str) -> bool:
