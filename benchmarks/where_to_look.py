@@ -4,19 +4,21 @@
 
 HISTORIES holds NAME.jsonl (see transcripts.py), and REPOSITORIES a clone called NAME of each project that is to be
 measured. Each conversation's first request meets the last commit before it, and the episodes that had ended by then.
-A history is scored with weights that were fitted on the others. The weights from all of them are printed last.
+A history is scored with weights that were fitted on the others. fit.py writes the weights that are shipped.
 Prompts of the type "unrelated" in any NAME.questions.jsonl are put to each project at its end, and never fitted on.
+It needs the `semantic` extra.
 """
 
 import argparse
-import math
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
-from operator import mul
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import gate_fit
+import numpy
 from sandbox import PROGRAM, new_home, rows
 from transcripts import (
     BenchmarkError,
@@ -42,9 +44,6 @@ from worklore.store.folders import Place
 from worklore.talks import archive
 from worklore.talks.episodes.episode import Footprint
 from worklore.text import digest, one_line
-
-SHRINKAGE = 1.0
-ROUNDS = 8
 
 
 class Sources(StrEnum):
@@ -159,37 +158,10 @@ def trials(histories: Path, repositories: Path, names: Sequence[str] = ()) -> li
 
 
 def fit(all_trials: Sequence[Trial], left_out: str | None = None, sources: Sources = Sources.BOTH) -> FileSignals:
-    """Logistic regression with a penalty on large weights, by Newton's method."""
     used = [each for each in all_trials if each.origin and left_out not in (each.project, each.origin)]
     inputs = [signals for each in used for signals in each.candidates[sources].values()]
     wanted = [path in each.opened for each in used for path in each.candidates[sources]]
-    columns = list(zip(*inputs, strict=True))
-    weights = [0.0] * len(columns)
-    for _ in range(ROUNDS):
-        chances = [1 / (1 + math.exp(-_dot(row, weights))) for row in inputs]
-        errors = [chance - is_wanted for chance, is_wanted in zip(chances, wanted, strict=True)]
-        spreads = [chance * (1 - chance) for chance in chances]
-        equations = []
-        for at, column in enumerate(columns):
-            spread = list(map(mul, column, spreads))
-            curvature = [_dot(spread, other) for other in columns]
-            curvature[at] += SHRINKAGE
-            equations.append([*curvature, _dot(column, errors) + SHRINKAGE * weights[at]])
-        weights = [weight - step for weight, step in zip(weights, _solved(equations), strict=True)]
-    return FileSignals(*(round(weight, 2) for weight in weights))
-
-
-def _dot(first: Sequence[float], second: Sequence[float]) -> float:
-    return sum(map(mul, first, second))
-
-
-def _solved(equations: list[list[float]]) -> list[float]:
-    """Each row ends with its right-hand side. The matrix is positive definite, so no rows need be swapped."""
-    for at in range(len(equations)):
-        pivot = [value / equations[at][at] for value in equations[at]]
-        equations = [[value - row[at] * each for value, each in zip(row, pivot, strict=True)] for row in equations]
-        equations[at] = pivot
-    return [row[-1] for row in equations]
+    return FileSignals(*gate_fit.fit(numpy.array(inputs, float), numpy.array(wanted)).round(2).tolist())
 
 
 def left_out(all_trials: Sequence[Trial], sources: Sources = Sources.BOTH) -> list[Pointed]:
@@ -197,7 +169,7 @@ def left_out(all_trials: Sequence[Trial], sources: Sources = Sources.BOTH) -> li
     weights = {name: fit(all_trials, name, sources) for name in {each.project for each in all_trials}}
     pointed = []
     for trial in all_trials:
-        ranked = likely_files.chances(trial.candidates[sources], weights[trial.project])
+        ranked = likely_files.chances(trial.candidates[sources], partial(numpy.dot, weights[trial.project]))
         pointed.append(Pointed(trial, likely_files.chosen(ranked, iter(ranked))))
     return pointed
 
@@ -224,6 +196,17 @@ def print_row(name: str, pointed: Sequence[Pointed]) -> None:
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
+def report(all_trials: Sequence[Trial]) -> None:
+    headings = ["Left out", *figures([])]
+    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+    pointed = left_out(all_trials)
+    for name in dict.fromkeys(each.project for each in all_trials):
+        print_row(name, [each for each in pointed if each.trial.project == name])
+    print_row("All", pointed)
+    for sources in (Sources.EPISODES, Sources.CODE):
+        print_row(f"All, {sources}", left_out(all_trials, sources))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("histories", type=lambda typed: Path(typed).resolve())
@@ -233,19 +216,11 @@ def main() -> None:
     options = parser.parse_args()
     with open_output(options.lines) as saved:
         all_trials = trials(options.histories, options.repositories, options.names)
-        pointed = left_out(all_trials)
-        for trial, files in pointed:
+        for trial, files in left_out(all_trials):
             if trial.origin in ("", trial.project):
                 marked = (f"+{path}" if path in trial.opened else path for path in files)
                 print(f"{trial.project}: {one_line(trial.text, 160)}\n   ", *marked, file=saved)
-    headings = ["Left out", *figures([])]
-    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-    for name in dict.fromkeys(each.project for each in all_trials):
-        print_row(name, [each for each in pointed if each.trial.project == name])
-    print_row("All", pointed)
-    for sources in (Sources.EPISODES, Sources.CODE):
-        print_row(f"All, {sources}", left_out(all_trials, sources))
-    print(f"\n{fit(all_trials)}")
+    report(all_trials)
 
 
 if __name__ == "__main__":

@@ -67,6 +67,7 @@ def test_at_most_five_files_are_named(user, app):
         "morning! how was the weekend?",
         "commit the changes and push the branch",
         "run the tests",
+        "review the changes to the label",
         "Translate the menus into Welsh",
     ],
 )
@@ -136,14 +137,19 @@ def test_another_projects_work_does_not_point(user, app):
 
 def test_a_purged_conversation_does_not_point(user, app):
     past = widened(user, app, "zx.py")
-    user.run("purge", past.ref, "--yes")
+    user.run("forget", past.ref, "--purge", "--yes")
     assert pointed(Talk(user, app)) == []
 
 
 def test_a_request_that_was_marked_as_wrong_does_not_point(user, app):
     past = widened(user, app, "zx.py")
-    Workspace(user.workspace).telling.stop(f"{past.ref}#1", "wrong")
+    Workspace(user.workspace).telling().stop(f"{past.ref}#1", "wrong")
     assert pointed(Talk(user, app)) == []
+
+
+def test_trying_a_prompt_shows_the_line(user, app):
+    widened(user, app, "zx.py")
+    assert f"{OPENING}zx.py" in user.run("brief", "--prompt", TALLER)
 
 
 def test_it_is_off_with_the_reminders(user, app):

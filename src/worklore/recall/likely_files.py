@@ -8,8 +8,9 @@ import re
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from worklore.code.signals import RoughMatch, RoughSignals, rough_match
 from worklore.index import database
 from worklore.index.terms import Query, stem, stems
 from worklore.pulse import work
-from worklore.recall import asking
+from worklore.recall import asking, weights
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
 from worklore.recall.withdrawn import Saying
@@ -33,24 +34,28 @@ from worklore.talks import manner
 from worklore.talks.episodes.episode import Footprint
 from worklore.text import word_set
 
+TABLE = "where to look"  # of weights
 MOST = 5  # files that are named
 WORTH_A_LINE = 0.2  # the chance that the best file is opened
-WORTH_A_PLACE = 0.12  # the same, for each further one
+WORTH_A_PLACE = 0.08  # the same, for each further one
 CONVERSATIONS = 80
 CANDIDATES = 40  # of each search of the index
 PATIENCE = 0.25  # seconds for the index
 CHORE = 3  # words that tell, up to which "run ..." is a chore
+SHARPNESS = 3  # an episode's vote is its likeness to this power
+ABSTAINING = 0.02  # votes, so that one episode which is hardly alike does not have them all
+BROAD = 20  # files, at which an episode says half as much of each
+FADING = 0.95  # what an episode counts for as usual, against the next one
+FADING_FAST = 0.6  # the same, as the latest
 NO_MATCH = RoughMatch({}, 0)
 # These say what to do, and nothing about where.
-_ROUTINE = word_set(
-    "commit commits push pr prs pull request merge rebase branch git run main changes create review fix add update "
-    "implement check work code file"
-)
+_SHIPPING = word_set("commit commits push pr prs pull request merge rebase branch git main changes review")
+_ROUTINE = _SHIPPING | word_set("run create fix add update implement check work code file")
 _OPENS_A_CHORE = word_set("run rerun print commit push pull merge rebase checkout stash restart install")
 
 
 class FileSignals(NamedTuple):
-    """What speaks for a file. The last four are the same for all files of a request."""
+    """What speaks for the agent's opening a file. The last four are the same for all files of a request."""
 
     changed: float  # how like the request the closest episode is that changed it; less if that touched many files
     read: float  # the same, of those that only read it
@@ -67,26 +72,6 @@ class FileSignals(NamedTuple):
     length: float
     names_a_file: float  # the person has said where to look
     base: float = 1
-
-
-# Log-odds that the agent opens or changes the file. benchmarks/where_to_look.py fits them.
-WEIGHTS = FileSignals(
-    changed=2.35,
-    read=0.5,
-    vote=1.73,
-    latest=1.4,
-    usual=0.71,
-    whole=1.12,
-    phrase=1.0,
-    named=0.85,
-    name=1.13,
-    is_test=-0.73,
-    is_prose=-0.51,
-    familiar=2.05,
-    length=0.18,
-    names_a_file=-0.35,
-    base=-6.72,
-)
 
 
 class _Touched(NamedTuple):
@@ -109,7 +94,7 @@ def for_request(viewer: Viewer, place: Place, prompt: str, own: Collection[str],
     policy = Policy(viewer, Purpose.REMINDER)
     earlier = [each for each in episodes if each.talk not in own and not _is_hidden(policy, place, each)]
     match = in_the_code(viewer.store, place, query, time.monotonic() + PATIENCE)
-    ranked = chances(signals(query, earlier, match), WEIGHTS)
+    ranked = chances(signals(query, earlier, match), partial(weights.odds, TABLE))
     return chosen(ranked, nameable(viewer.store, place, prompt, ranked))
 
 
@@ -128,8 +113,13 @@ def query_of(prompt: str) -> Query | None:
     if not manner.is_a_request(prompt):
         return None
     asked = asking.read(re.sub(r"https?://\S+", " ", prompt[:2000]), is_prompt=True)
-    words = [word.text for word in asked.words if word.text not in _ROUTINE]
-    if not words or (asked.words[0].text in _OPENS_A_CHORE and len(words) <= CHORE):
+    typed = [word.text for word in asked.words]
+    words = [word for word in typed if word not in _ROUTINE]
+    if not words:
+        return None
+    is_a_command = typed[0] in _OPENS_A_CHORE and len(words) <= CHORE
+    only_ships = len(words) == 1 and not _SHIPPING.isdisjoint(typed)
+    if is_a_command or only_ships:
         return None
     return asked.query._replace(words=words)
 
@@ -179,31 +169,29 @@ def _likeness(query: Query, earlier: Sequence[Footprint]) -> tuple[list[float], 
 def _touched(earlier: Sequence[Footprint], likeness: Sequence[float]) -> defaultdict[str, _Touched]:
     """Episodes that touched no file vote too: a request that is like them probably needs none."""
     with_files = [(each, like) for each, like in zip(earlier, likeness, strict=True) if each.changed or each.read]
-    votes = sum(like**3 for like in likeness) + 0.02
-    recency = [0.95**age for age in range(len(with_files))]
+    votes = sum(like**SHARPNESS for like in likeness) + ABSTAINING
+    recency = [FADING**age for age in range(len(with_files))]
     all_recency = sum(recency)
     found: defaultdict[str, _Touched] = defaultdict(_Touched)
     for age, (episode, like) in enumerate(with_files):
         changed = set(episode.changed)
         files = dict.fromkeys([*episode.changed, *episode.read])
-        focused = like / (1 + len(files) / 20)
+        focused = like / (1 + len(files) / BROAD)
         for path in files:
             so_far = found[path]
             found[path] = _Touched(
                 changed=max(so_far.changed, focused) if path in changed else so_far.changed,
                 read=so_far.read if path in changed else max(so_far.read, focused),
-                vote=so_far.vote + like**3 / votes,
-                latest=so_far.latest or 0.6**age,
+                vote=so_far.vote + like**SHARPNESS / votes,
+                latest=so_far.latest or FADING_FAST**age,
                 usual=so_far.usual + recency[age] / all_recency,
             )
     return found
 
 
-def chances(files: Mapping[str, FileSignals], weights: FileSignals) -> dict[str, float]:
+def chances(files: Mapping[str, FileSignals], log_odds: Callable[[FileSignals], float]) -> dict[str, float]:
     """The likeliest first."""
-    odds = {
-        path: sum(value * weight for value, weight in zip(each, weights, strict=True)) for path, each in files.items()
-    }
+    odds = {path: log_odds(each) for path, each in files.items()}
     return {path: 1 / (1 + math.exp(-odds[path])) for path in sorted(odds, key=lambda path: (-odds[path], path))}
 
 
