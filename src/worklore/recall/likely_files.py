@@ -27,11 +27,11 @@ from worklore.pulse import work
 from worklore.recall import asking, weights
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
-from worklore.recall.withdrawn import Saying
 from worklore.store import Store
 from worklore.store.folders import Place
 from worklore.talks import manner
 from worklore.talks.episodes.episode import Footprint
+from worklore.talks.lessons.lesson import Saying
 from worklore.text import word_set
 
 TABLE = "where to look"  # of weights
