@@ -27,11 +27,11 @@ from worklore.pulse import work
 from worklore.recall import asking, weights
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Utterance
 from worklore.store import Store
 from worklore.store.folders import Place
 from worklore.talks import manner
 from worklore.talks.episodes.episode import Footprint
-from worklore.talks.lessons.lesson import Saying
 from worklore.text import word_set
 
 TABLE = "where to look"  # of weights
@@ -100,7 +100,7 @@ def for_request(viewer: Viewer, place: Place, prompt: str, own: Collection[str],
 
 def _is_hidden(policy: Policy, place: Place, episode: Footprint) -> bool:
     """Only its files are told, so it goes by its refs and not by its words."""
-    return any(policy.verdict(Saying(ref, "", place.project)).hides for ref in (episode.ref, episode.talk))
+    return any(policy.verdict(Utterance(ref, "", place.project)).hides for ref in (episode.ref, episode.talk))
 
 
 def _has_touched_nothing(so_far: Sequence[Footprint]) -> bool:
