@@ -137,7 +137,7 @@ def test_another_projects_work_does_not_point(user, app):
 
 def test_a_purged_conversation_does_not_point(user, app):
     past = widened(user, app, "zx.py")
-    user.run("forget", past.ref, "--purge", "--yes")
+    user.run("forget", past.ref, "--purge")
     assert pointed(Talk(user, app)) == []
 
 
