@@ -43,6 +43,8 @@ TESTS_OF = {
     "secrets.looks": ["secret_rules", "secrets"],
     "secrets.shapes": ["secret_rules", "secrets"],
     "recall.retrieve": ["retrieve", "search", "reminders"],
+    "recall.policy": ["policy"],
+    "recall.withdrawn": ["policy", "reminders"],
     "agent.moments": ["moments", "hooks", "host_events", "at_work", "handover", "capture", "reminders"],
 }
 

@@ -34,7 +34,8 @@ def about(visit: Visit, leads: list[Lead]) -> Addition | None:
 def _line(found: Pertinent) -> str:
     document = found.document
     ending = f" — {frame.inert(document.ending)} [{document.ending_ref}]" if document.ending else ""
-    return f"{frame.heading(document)} {frame.marked(document.text, found.mark, LINE)}{ending}"
+    about = " ".join(filter(None, (document.date, frame.source(document))))
+    return f"- {frame.inert(about)}: {frame.marked(document.text, found.mark, LINE)}{ending}"
 
 
 def about_a_failure(visit: Visit, call: ToolCall) -> Addition | None:

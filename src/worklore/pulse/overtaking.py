@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from worklore.clock import MONTHS
 from worklore.entry import Entry
-from worklore.notes import files, log
 from worklore.store import Store
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Course, Episode, Quote
@@ -23,6 +22,8 @@ _MONEY = r"[$€£¥]"
 def marked(store: Store, project: str | None, episodes: list[Episode]) -> list[Episode]:
     if not (project in store.config.projects and any(each.open_course for each in episodes)):
         return episodes
+    from worklore.notes import files  # a prompt hook mostly gets no further
+
     today = store.today()
     own = (each for each in files.load(store, [project or ""]).entries if each.project == project)
     entries = [each for each in own if each.holds(today) and each.kind != "progress" and "for" not in each.meta]
@@ -45,6 +46,8 @@ def _is_later(store: Store, entry: Entry, time: str) -> bool:
     """An entry has only a day. On the plan's own, the log has its time."""
     if entry.date != time[:10]:
         return True
+    from worklore.notes import log
+
     record = next((each for each in log.read(store, entry.id, since=time[:10]) if each.id == entry.id), None)
     return record is None or (record.meta.get("said") or f"{record.date}T{record.time}")[:16] >= time[:16]
 

@@ -242,13 +242,10 @@ class Policy:
 
     def _of_a_lesson(self, lesson: Lesson) -> Iterator[Flaw]:
         """It quotes another occurrence as they add up, so what holds for any of them holds for the lesson."""
-        if not self._sees(lesson.project):
-            yield Flaw(Condition.PRIVATE)
+        is_said = lesson.cause is Cause.SAID
+        text = lesson.subject if is_said else lesson.text
         for each in lesson.occurrences:
-            if lesson.cause is Cause.SAID:
-                yield from self._of_an_utterance(Utterance(each.ref, lesson.text, lesson.project, each.time[:10], True))
-            else:
-                yield from self._of_a_ref(each.ref)
+            yield from self._of_an_utterance(Utterance(each.ref, text, lesson.project, each.time[:10], is_said))
 
     def _of_an_episode(self, episode: "Episode") -> Iterator[Flaw]:
         """It goes by what it is about. An open plan is too dear to lose for some words that its request shares."""

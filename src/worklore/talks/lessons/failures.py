@@ -1,10 +1,11 @@
 """Counting failures across conversations: which have a standing cause, what worked, and whether they have ended."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from worklore.index.terms import STOP_WORDS, stems
 from worklore.talks import commands
 from worklore.talks.lessons.lesson import Cause, Experience, Fix, Lesson, Occurrence, Setback
 from worklore.text import one_line
@@ -12,8 +13,10 @@ from worklore.text import one_line
 MOST_STEPS = 2  # of more, nobody can tell which one helped
 PASSES = 4  # conversations in a row, to end a lesson whose command is expected to pass now and then
 UNEXPLAINED = 3  # conversations, before a failure counts whose error says nothing
-WIDTH = 56  # bytes of a command or of an error
-_CLEAR = (Cause.INVOCATION, Cause.MISSING, Cause.MACHINE, Cause.DENIED, Cause.FOLDER)
+WIDTH = 60  # bytes of a command
+ERROR = 80  # bytes
+LONGEST_WORD = 24
+_CLEAR = (Cause.INVOCATION, Cause.MISSING, Cause.MACHINE, Cause.SANDBOX, Cause.DENIED, Cause.FOLDER)
 
 Case = tuple[str, Setback]  # with its conversation
 
@@ -24,6 +27,8 @@ def lessons(project: str, experiences: Sequence[Experience]) -> Iterator[Lesson]
         fixed = _best_fixed(cases)
         shown = fixed or cases[-1][1]
         worth = _worth(shown, conversations, is_fixed=bool(fixed))
+        if shown.cause is Cause.UNSAID and not (fixed or _explanation(cases)):
+            worth /= 3
         if not worth:
             continue
         fix = fixed.fix if fixed else None
@@ -39,6 +44,7 @@ def lessons(project: str, experiences: Sequence[Experience]) -> Iterator[Lesson]
             tuple(dict.fromkeys(each.key for _, each in cases)),
             _ended(cases, fix, experiences),
             has_a_fix=bool(fix),
+            subject="\n".join(sorted({each.name for _, each in cases})),
         )
 
 
@@ -59,13 +65,15 @@ def _grouped(experiences: Sequence[Experience]) -> Iterator[list[Case]]:
 
 
 def _is_of_the_work(setback: Setback) -> bool:
-    """An edit ended it, or a second try did with nothing changed."""
+    """An edit ended it, or a second try did with nothing changed and no error to go by."""
     fix = setback.fix
     if setback.cause is Cause.WORK:
         return True
-    if not fix or fix.instead or setback.cause in (Cause.DENIED, Cause.FOLDER):
+    if not fix or fix.instead or setback.cause in (Cause.DENIED, Cause.SANDBOX, Cause.FOLDER):
         return False
-    return not fix.steps or (bool(fix.files) and setback.cause is not Cause.MISSING)
+    if fix.files:
+        return not (fix.steps and setback.cause is Cause.MISSING)
+    return not fix.steps and setback.cause is not Cause.OTHER
 
 
 def _remedy(fix: Fix) -> str:
@@ -88,9 +96,10 @@ def _best_fixed(cases: Sequence[Case]) -> Setback | None:
         if remedy and each.fix:
             votes[remedy][conversation] = max(votes[remedy].get(conversation, 0), 1 if each.fix.is_sure else 0.5)
 
-    def standing(case: tuple[str, Setback, str]) -> tuple[float, int, str]:
+    def standing(case: tuple[str, Setback, str]) -> tuple[float, int, int, str]:
         _, each, remedy = case
-        return sum(votes[remedy].values()), -len(each.fix.steps) if each.fix else 0, each.time
+        assert each.fix
+        return sum(votes[remedy].values()), -len(each.fix.steps), -len(each.fix.instead.split()), each.time
 
     best = max(fixed, key=standing, default=None)
     return best[1] if best and standing(best)[0] >= 1 else None
@@ -102,8 +111,10 @@ def _worth(shown: Setback, conversations: int, *, is_fixed: bool) -> float:
     is_clear = shown.cause in _CLEAR
     if conversations > 1:
         return 1 if is_fixed or is_clear else 0.4
-    if is_clear and (is_fixed or shown.cause in (Cause.DENIED, Cause.MACHINE)):
+    if is_clear and (is_fixed or shown.cause not in (Cause.MISSING, Cause.INVOCATION)):
         return 0.7
+    if shown.cause is Cause.INVOCATION:
+        return 0.5
     return 0.4 if is_fixed else 0
 
 
@@ -117,12 +128,20 @@ def _ended(cases: Sequence[Case], fix: Fix | None, experiences: Sequence[Experie
     times = [each.time for _, each in cases]
     runs = [len({talk for time, talk, _ in passes if start < time < end}) for start, end in pairwise(times)]
     since = {talk: time for time, talk, _ in passes if time > last.time}
-    if not (step or any(runs)):
+    is_expected_to_pass = step or any(runs) or _passed_unchanged(cases)
+    if not is_expected_to_pass:
         same = (time for time, _, is_same in passes if is_same and time > last.time)
         if day := next(same, "")[:10]:
             return day
+    if last.cause is Cause.SANDBOX and any(runs):
+        return ""  # it may have been run outside from the start
     needed = max(PASSES, 2 * max(runs, default=0))
     return sorted(since.values())[needed - 1][:10] if len(since) >= needed else ""
+
+
+def _passed_unchanged(cases: Sequence[Case]) -> bool:
+    """At a second try, with nothing done in between."""
+    return any(each.fix and not (each.fix.instead or each.fix.steps or each.fix.files) for _, each in cases)
 
 
 def _passes_like(
@@ -153,44 +172,95 @@ def _is_alike(failed: Setback, command: str) -> bool:
     for old, new in zip(commands.invocations(failed.command), commands.invocations(command), strict=False):
         blamed = (word for word in failed.error.split() if len(word) > 3 and word in " ".join(old.operands))
         is_run_alike = (old.prefix, old.words[0], old.flags) == (new.prefix, new.words[0], new.flags)
-        return is_run_alike and all(word in command for word in blamed)
+        is_of_its_flags = any(flag in failed.error.split() for flag in old.flags)
+        return is_run_alike and (old.acts or is_of_its_flags) and all(word in command for word in blamed)
     return False
 
 
 def _worded(shown: Setback, fix: Fix | None, cases: Sequence[Case]) -> str:
     command = _quoted(shown.command)
-    error = one_line(shown.error, WIDTH + 24).rstrip(".")
+    error = one_line(shown.error, ERROR if fix else 2 * ERROR).rstrip(".,?")
     if shown.cause is Cause.FOLDER:
-        text = f"Relative paths fail when the shell stays in the directory of an earlier cd, as in {command}."
+        text = f"The shell stays in the directory of an earlier cd, so paths from the project root fail: {command}."
         if fix and fix.instead.startswith("cd "):
             return f"{text} {_quoted(fix.instead.partition(' && ')[0])} first works."
-        return f"{text} {_quoted(fix.instead)} works." if fix and fix.instead else text
+        return text
     if shown.cause is Cause.DENIED:
-        text = f"{command} is denied by a hook or rule."
+        text = f"{_quoted(_in_common(cases)) if len(cases) > 1 and not fix else command} was denied by a hook or rule."
+    elif shown.cause is Cause.SANDBOX:
+        text = f"{_quoted(shown.name)} was not permitted, as happens inside a sandbox: {one_line(error, ERROR)}."
     elif fix and not fix.instead:
-        names = Counter(each.name for _, each in cases)
-        others = "".join(f", {_quoted(name)}" for name, _ in names.most_common(2) if name != shown.name)
+        others = " and others" if any(each.name != shown.name for _, each in cases) else ""
         steps = " and ".join(map(_quoted, fix.steps))
-        return f"{command}{others} can fail: {error or 'no reason given'}. It passes with {steps} first."
+        return f"{command}{others} can fail{f': {error}' if error else ''}. It passes with {steps} first."
     elif shown.cause is Cause.UNSAID:
-        said = next((each.said for _, each in reversed(cases) if each.said), "")
+        said = _explanation(cases)
         text = f"{command} keeps failing." + (f' An agent said: "{one_line(said, 140)}"' if said else "")
+    elif "\\!" in error:
+        text = f"The shell turns ! into \\!, which breaks {_quoted(shown.name)}: {one_line(error, ERROR // 2)}."
+    elif error.startswith("no matches found"):
+        text = f"The shell is zsh, which aborts a command at an unmatched glob: {error}."
     else:
         text = f"{command} fails{' on this machine' if shown.cause is Cause.MACHINE else ''}: {error}."
     if not (fix and fix.instead):
-        return text
+        return f"{text} It has passed at a second try." if _passed_unchanged(cases) else text
+    if _quoted(fix.instead) == command:
+        return text  # what was changed is too far in to show
     first = f" after {' and '.join(map(_quoted, fix.steps))}" if 0 < len(fix.steps) <= MOST_STEPS else ""
     return f"{text} {_quoted(fix.instead)} works{first}."
 
 
+def _in_common(cases: Sequence[Case]) -> str:
+    """The words that all of the commands have."""
+    return " ".join(
+        word for word in cases[-1][1].command.split() if all(word in each.command.split() for _, each in cases)
+    )
+
+
+def _explanation(cases: Sequence[Case]) -> str:
+    """What an agent made of it, if one in another conversation made much the same of it."""
+    said = [(talk, each.said, stems(each.said) - STOP_WORDS) for talk, each in cases[-30:] if each.said]
+
+    def agreeing(at: int) -> int:
+        talk, _, own = said[at]
+        return len({other for other, _, words in said if other != talk and len(own & words) >= len(own | words) / 3})
+
+    best = max(range(len(said)), key=agreeing, default=None)
+    return said[best][1] if best is not None and agreeing(best) else ""
+
+
 def _quoted(command: str) -> str:
-    return f"`{one_line(command.replace('`', ''), WIDTH)}`"
+    """Of a long path the folder is enough, and of a long text that there is one."""
+
+    def shortened(word: re.Match[str]) -> str:
+        folder = word[0].rpartition("/")[0]
+        return f"{folder}/…" if folder and len(word[0]) > LONGEST_WORD and word[0][0] not in "/~-" else word[0]
+
+    command = re.sub(r'"(?:\\.|[^"])*"?', _without_a_long_text, command.replace("`", ""))
+    words = (word for word, _ in groupby(re.sub(r"\S+", shortened, command).split()))
+    return f"`{one_line(' '.join(words), WIDTH)}`".replace("……", "…")
+
+
+def _without_a_long_text(quoted: re.Match[str]) -> str:
+    text = quoted[0]
+    is_whole = len(text) > 1 and text.endswith('"')
+    return text if is_whole and (len(text) <= LONGEST_WORD or " " not in text) else '"…"'
 
 
 def _marks(shown: Setback, fix: Fix | None) -> tuple[str, ...]:
-    """The fix, if it is another command. Else the command and what is wrong with it."""
+    """An entry names the command or what its error blames, and the fix if there is one."""
+    if shown.cause is Cause.FOLDER:
+        return (r"\b(?:cd|cwd)\b|working director", r"\broot\b|absolute|subshell")
+    name = _pattern(shown.name)
+    if shown.cause is Cause.DENIED:
+        return (name, "hook|denie|block")
+    quoted = re.findall(r"""[`'"]([^`'" ]{3,})[`'"]|(\S+[/_]\S+|--\S+)""", shown.error)
+    blamed = [re.escape(word) for found in quoted for word in found if word]
     for ran in commands.invocations(fix.instead or fix.steps[-1])[-1:] if fix else ():
         if ran.name != shown.name:
-            return (ran.name,)
-        return (ran.name, *sorted(flag for flag in ran.flags if flag not in shown.command)) if ran.flags else ()
-    return ()
+            return ("|".join([_pattern(shown.name.split()[-1]), *blamed]), _pattern(ran.name))
+    return (name, "|".join(blamed)) if blamed else ()
+
+
+def _pattern(name: str) -> str:
+    return r"(?<![\w-])" + " (?:run )?".join(map(re.escape, name.split())) + r"s?(?![\w-])"

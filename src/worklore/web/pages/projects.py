@@ -10,7 +10,7 @@ from worklore.errors import about
 from worklore.text import digest, essence, one_line
 from worklore.web.forms import Done, Refusal
 from worklore.web.visit import ROWS, PageVisit
-from worklore.workspace import outline
+from worklore.workspace import costs, outline
 
 _ORDER = "blocker action decision risk fact preference rule progress idea recurring metric"
 TITLES = {kind: SECTIONS.get(kind, "Rules") for kind in _ORDER.split()}
@@ -47,6 +47,7 @@ def project(visit: PageVisit) -> Response:
         pulse=name and visit.workspace.portfolio().pulse_of(name),
         settings=name and visit.workspace.settings_of(name),
         outline=found,
+        lessons=costs.lesson_counts(visit.viewer, name) if name else [],
         sections={kind: own for kind, own in by_kind.items() if own or kind in with_notes},
         disputed={entry.id: pair.relation for pair in found.pairs for entry in (pair.older, pair.newer)},
         titles=TITLES,
