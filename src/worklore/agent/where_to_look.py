@@ -1,10 +1,11 @@
 """The line that points a request to its files."""
 
 from worklore.agent import frame
-from worklore.agent.reminder import Listener, is_on
+from worklore.agent.reminder import is_on
 from worklore.agent.told import Addition
 from worklore.parts import OURS
 from worklore.recall import likely_files
+from worklore.recall.recollections import Listener
 from worklore.recall.viewer import Viewer
 
 MOMENT = "where to look"
