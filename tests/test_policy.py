@@ -282,10 +282,7 @@ def is_found(user, text):
         ("The courier collects the parcels on Fridays.", False),
         ("The courier does not collect the parcels on Tuesdays.", False),
         ("The courier has lost two parcels.", False),
-        (
-            "Tuesdays are quiet, so staff collect returns, sweep floors, weigh parcels, print labels and phone the courier.",
-            False,
-        ),
+        ("Tuesdays are quiet, so staff collect returns, sweep floors, weigh parcels, print labels and phone the courier.", False),
     ],
 )
 def test_an_echo_in_a_later_conversation(user, source, forgotten, said, is_a_copy):
