@@ -36,7 +36,6 @@ from transcripts import (
 
 from worklore.agent.where_to_look import line
 from worklore.code import index
-from worklore.pulse import work
 from worklore.recall import likely_files
 from worklore.recall.likely_files import FileSignals
 from worklore.store import Store
@@ -93,7 +92,7 @@ class ProjectInTime:
         run((PROGRAM, "start", folder), folder)
         self._store = Store(home / "worklore")
         self._place = Place(history.name, folder)
-        self._episodes = work.footprints(self._store, history.name, len(history.conversations))
+        self._episodes = likely_files.footprints(self._store, history.name, len(history.conversations))
         with archive.opened(self._store) as talks:
             self._talks = talks.conversations()
         objects = run(("git", "rev-parse", "--path-format=absolute", "--git-path", "objects"), repository)

@@ -13,7 +13,7 @@ from worklore.store import Store
 from worklore.talks import archive, handovers, manner
 from worklore.talks.archive import Archive
 from worklore.talks.episodes import cutting, repository, sequels
-from worklore.talks.episodes.episode import Episode, Footprint, WorkOutcome
+from worklore.talks.episodes.episode import Episode, WorkOutcome
 from worklore.talks.record import Conversation, Recorded, split_ref
 
 CONVERSATIONS = 20
@@ -37,14 +37,6 @@ def quietly(store: Store, project: str | None, *, in_a_hook: bool = False) -> li
         return of_project(store, project, in_a_hook=in_a_hook)
     except (WorkloreError, OSError):
         return []
-
-
-def footprints(store: Store, project: str, conversations: int) -> list[Footprint]:
-    """Of the episodes that are stored, newest first. It waits for nobody, and asks git nothing."""
-    if archive.exists(store):
-        with debug.passed_over(WorkloreError), archive.opened(store, patience=0, may_upgrade=False) as talks:
-            return talks.episodes.footprints(project, conversations)
-    return []
 
 
 def of_conversations(store: Store, talks: Archive, wanted: Sequence[Conversation]) -> list[Episode]:

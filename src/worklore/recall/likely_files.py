@@ -21,16 +21,16 @@ from worklore.code.documents import INSTRUCTION_FILES
 from worklore.code.files import Sieve
 from worklore.code.locations import Locations
 from worklore.code.signals import RoughMatch, RoughSignals, rough_match
+from worklore.errors import WorkloreError
 from worklore.index import database
 from worklore.index.terms import Query, stem, stems
-from worklore.pulse import work
-from worklore.recall import asking, weights
+from worklore.recall import asking, stops, weights
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
 from worklore.recall.withdrawn import Utterance
 from worklore.store import Store
 from worklore.store.folders import Place
-from worklore.talks import manner
+from worklore.talks import archive, manner
 from worklore.talks.episodes.episode import Footprint
 from worklore.text import word_set
 
@@ -87,20 +87,29 @@ def for_request(viewer: Viewer, place: Place, prompt: str, own: Collection[str],
     query = query_of(prompt)
     if query is None:
         return []
-    episodes = work.footprints(viewer.store, place.project, CONVERSATIONS) if viewer.hears_talks else []
+    episodes = footprints(viewer.store, place.project, CONVERSATIONS) if viewer.hears_talks else []
     so_far = [each for each in episodes if each.talk in own]
     if is_under_way and not _has_touched_nothing(so_far):
         return []
-    policy = Policy(viewer, Purpose.REMINDER)
-    earlier = [each for each in episodes if each.talk not in own and not _is_hidden(policy, place, each)]
+    hidden = _hidden_refs(viewer, place)
+    earlier = [each for each in episodes if each.talk not in own and hidden.isdisjoint((each.ref, each.talk))]
     match = in_the_code(viewer.store, place, query, time.monotonic() + PATIENCE)
     ranked = chances(signals(query, earlier, match), partial(weights.odds, TABLE))
     return chosen(ranked, nameable(viewer.store, place, prompt, ranked))
 
 
-def _is_hidden(policy: Policy, place: Place, episode: Footprint) -> bool:
-    """Only its files are told, so it goes by its refs and not by its words."""
-    return any(policy.verdict(Utterance(ref, "", place.project)).hides for ref in (episode.ref, episode.talk))
+def footprints(store: Store, project: str, conversations: int) -> list[Footprint]:
+    """Newest first. Outcomes do not matter here, so it is spared `pulse.work`, which is slow to import."""
+    if archive.exists(store):
+        with debug.passed_over(WorkloreError), archive.opened(store, patience=0, may_upgrade=False) as talks:
+            return talks.episodes.footprints(project, conversations)
+    return []
+
+
+def _hidden_refs(viewer: Viewer, place: Place) -> set[str]:
+    """No word of an episode is told, so only a mark on its request or its conversation can hide it."""
+    policy = Policy(viewer, Purpose.REMINDER)
+    return {ref for ref in stops.read(viewer.store.data) if policy.verdict(Utterance(ref, "", place.project)).hides}
 
 
 def _has_touched_nothing(so_far: Sequence[Footprint]) -> bool:
@@ -156,7 +165,7 @@ def signals(query: Query, earlier: Sequence[Footprint], match: RoughMatch) -> di
 def _likeness(query: Query, earlier: Sequence[Footprint]) -> tuple[list[float], float]:
     """How much of the request each episode is about, and how much of it any is. A rare word counts for more."""
     wanted = set(map(stem, query.words))
-    held = [wanted & stems(each.about) for each in earlier]
+    held = [_among(each.about, wanted) for each in earlier]
     rarity = {word: math.log(1 + (len(held) + 1) / (1 + sum(word in words for words in held))) for word in wanted}
     total = sum(rarity.values())
 
@@ -164,6 +173,14 @@ def _likeness(query: Query, earlier: Sequence[Footprint]) -> tuple[list[float], 
         return sum(rarity[word] for word in words) / total
 
     return list(map(share, held)), share(set().union(*held))
+
+
+def _among(text: str, wanted: set[str]) -> set[str]:
+    """A plain search goes first, since it is slow to take the stem of every word."""
+    lower = text.lower().replace("_", "")
+    if not text.isascii() or any(word in lower for word in wanted):
+        return wanted & stems(text)
+    return set()
 
 
 def _touched(earlier: Sequence[Footprint], likeness: Sequence[float]) -> defaultdict[str, _Touched]:
