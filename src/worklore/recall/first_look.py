@@ -96,7 +96,7 @@ def _remarks(lookout: Lookout, names: Names) -> list[Remark]:
 
     A chat that covers all projects is stored under none, and what was said in it counts too.
     """
-    held = " OR ".join(["instr(text, ?)"] * len(names.all))
+    held = " OR ".join(["instr(lower(text), lower(?))"] * len(names.all))
     of_project = "(project = ? OR project IS NULL)" if lookout.whole_workspace else "project = ?"
     lasting = f"FROM documents WHERE traits & {Trait.LASTING} AND {of_project} AND ({held})"
     query = f"SELECT ref, date, time, text, project, ending_ref, ending {lasting} ORDER BY time DESC LIMIT 50"
