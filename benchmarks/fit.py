@@ -1,12 +1,13 @@
 """Fit every weight of ranking and of when to speak, and write src/worklore/recall/weights.json.
 
-    python benchmarks/fit.py FOLDER [--cache DIR] [--unlabelled FILE] [--only TABLE ...]
+    python benchmarks/fit.py FOLDER [--repositories DIR] [--cache DIR] [--unlabelled FILE] [--only TABLE ...]
 
 It needs the `semantic` extra. FOLDER holds histories (see transcripts.py), some with questions (see history.py). Each
 table is fitted with one history left out at a time, which gives the figures that are printed, and then on all.
 
 Ranking learns from the questions. When to speak learns from those and from reminder_labels.tsv, in which a model has
 judged lines that came up in a live replay: `helps`, `noise` or `misleads`. --unlabelled writes further lines to judge.
+Where to look is fitted only with --repositories, which where_to_look.py describes.
 --cache keeps the trials between runs; empty it after changing a signal or the ranking.
 """
 
@@ -21,14 +22,16 @@ from pathlib import Path
 
 import numpy
 import trials
+import where_to_look
 from trials import RankingTrial, SpeakingTrial
 
-from worklore.recall import weights
+from worklore.recall import likely_files, weights
 from worklore.recall.grounds import ANSWERING, SPEAKING, Grounds
 from worklore.recall.recollections import FOR_WORK
 from worklore.recall.scoring import Signals
 
 LABELS = Path(__file__).with_name("reminder_labels.tsv")
+TABLES = ("ranking", "speaking", "files")
 LIKELY = 2  # of a live prompt's lines, so many are put up for labelling
 
 # Eighty questions cannot settle so many weights, so the fit of ranking starts from these and pays for leaving them.
@@ -170,7 +173,7 @@ def write_unlabelled(live: Sequence[SpeakingTrial], labels: dict[str, str], path
     path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows if row["key"] not in labels))
 
 
-def write(table: str, fitted: Signals | Grounds) -> None:
+def write(table: str, fitted: Signals | Grounds | likely_files.FileSignals) -> None:
     tables = json.loads(weights.FILE.read_bytes())
     tables[table] = {name: round(float(value), 2) for name, value in fitted._asdict().items()}
     weights.FILE.write_text(json.dumps(tables, indent=1) + "\n")
@@ -182,9 +185,10 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=absolute)
+    parser.add_argument("--repositories", type=absolute)
     parser.add_argument("--cache", type=absolute)
     parser.add_argument("--unlabelled", type=absolute)
-    parser.add_argument("--only", nargs="+", choices=("ranking", "speaking"), default=("ranking", "speaking"))
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES)
     options = parser.parse_args()
     random.seed(0)
     gathering = Gathering(options.folder, options.cache)
@@ -193,6 +197,12 @@ def main() -> None:
             print(table)
             asked = gathering.of(trials.of_ranking, gathering.questioned, with_meaning=bool(start.meaning))
             write(table, ranking(asked, start))
+    if "files" in options.only and options.repositories:
+        print(likely_files.TABLE)
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            pointing = pool.apply(where_to_look.trials, (options.folder, options.repositories))
+        where_to_look.report(pointing)
+        write(likely_files.TABLE, where_to_look.fit(pointing))
     if "speaking" in options.only:
         labels = dict(line.split("\t")[1:] for line in LABELS.read_text().splitlines())
         live = gathering.of(trials.of_live_prompts, gathering.all, with_meaning=False)

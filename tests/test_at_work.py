@@ -57,6 +57,33 @@ def test_what_does_not_name_a_file(text):
     assert not names_totals(text)
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "is_named"),
+    [
+        ("db/1712000000-FullSchema.ts", "Never edit the full schema by hand", True),
+        ("db/0042_full_schema.sql", "Full Schema: it is generated", True),
+        ("api_keys.py", "An API key is never logged", True),
+        ("HTTPRetryPolicy.java", "Our HTTP retry policy is fixed", True),
+        ("shipping-label.test.ts", "Shipping labels are 38 mm wide", True),
+        ("FullSchema.ts", "The schema is full of old tables", False),
+        ("FullSchema.ts", "A careful schematic", False),
+        ("schema.ts", "Never edit the schema", False),
+        ("schema_test.go", "Run the schema test", False),
+        ("error_messages.py", "Error messages end with a full stop", False),
+        ("SetUp.cs", "Set up the printer first", False),
+    ],
+)
+def test_a_files_name_in_words(path, text, is_named):
+    assert (naming.first_in(text, naming.of_file(path, []).all) is not None) == is_named
+
+
+def test_a_rule_and_a_remark_come_up_at_the_file_that_they_name_in_words(user, source, talk):
+    user.remember("New tables go into the full schema", "--kind", "rule", project="app")
+    past(user, source).agent("They look fine.").person("Careful with the Price List, the auditors read it").capture()
+    assert "New tables go into" in talk.reads("db/1712000000-FullSchema.ts")
+    assert "the auditors read it" in talk.reads("shop/price_list.py")
+
+
 def test_an_entry_is_told_once_a_context(user, talk):
     user.run("remember", "totals.py rounds half-even")
     assert talk.reads("src/footer.py") == ""
@@ -184,7 +211,7 @@ def test_a_failure_brings_up_its_fix_once(user, source, talk):
 def test_a_failure_that_was_never_fixed(user, source, talk):
     failing(user, source).command("npm install").capture()
     told = talk.fails("npm run dev", WATCHERS.format("/opt/b.ts"))
-    assert "never fixed" in told
+    assert "This has failed before" in told
     assert "npm install" not in told
 
 
@@ -197,7 +224,9 @@ def test_an_older_fix_goes_before_a_newer_failure(user, source, talk):
 def test_the_success_of_another_script_is_no_fix(user, source, talk):
     earlier = past(user, source).command("python serve.py", WATCHERS.format("/srv/a"), failed=True)
     earlier.command("python count.py").capture()
-    assert "never fixed" in talk.fails("python serve.py", WATCHERS.format("/opt/b"))
+    told = talk.fails("python serve.py", WATCHERS.format("/opt/b"))
+    assert "This has failed before" in told
+    assert "count.py" not in told
 
 
 # Subagents

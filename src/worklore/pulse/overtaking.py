@@ -1,11 +1,13 @@
-"""Entries that were written after a plan and say otherwise, such as a new date or price. They are shown with it."""
+"""Entries that were written after a plan and say otherwise, such as a new date or price. They are shown with it.
+
+The reviews read these too, so one that is for a single agent is left out. The policy takes out more for its reader.
+"""
 
 import re
 from collections.abc import Sequence
 
 from worklore.clock import MONTHS
 from worklore.entry import Entry
-from worklore.notes import files, log
 from worklore.store import Store
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Course, Episode, Quote
@@ -20,10 +22,11 @@ _MONEY = r"[$€£¥]"
 def marked(store: Store, project: str | None, episodes: list[Episode]) -> list[Episode]:
     if not (project in store.config.projects and any(each.open_course for each in episodes)):
         return episodes
+    from worklore.notes import files  # a prompt hook mostly gets no further
+
     today = store.today()
     own = (each for each in files.load(store, [project or ""]).entries if each.project == project)
-    current = (each for each in own if each.state == "current" and not each.expired(today))
-    entries = [each for each in current if each.kind != "progress" and "for" not in each.meta]
+    entries = [each for each in own if each.holds(today) and each.kind != "progress" and "for" not in each.meta]
     return [
         each._replace(since=_since(store, each.open_course, entries)) if each.open_course else each for each in episodes
     ]
@@ -43,6 +46,8 @@ def _is_later(store: Store, entry: Entry, time: str) -> bool:
     """An entry has only a day. On the plan's own, the log has its time."""
     if entry.date != time[:10]:
         return True
+    from worklore.notes import log
+
     record = next((each for each in log.read(store, entry.id, since=time[:10]) if each.id == entry.id), None)
     return record is None or (record.meta.get("said") or f"{record.date}T{record.time}")[:16] >= time[:16]
 
