@@ -25,8 +25,8 @@ import trials
 import where_to_look
 from trials import RankingTrial, SpeakingTrial
 
-from worklore.recall import likely_files, weights
-from worklore.recall.grounds import ANSWERING, SPEAKING, Grounds
+from worklore.recall import grounds, likely_files, weights
+from worklore.recall.grounds import Grounds
 from worklore.recall.recollections import FOR_WORK
 from worklore.recall.scoring import Signals
 
@@ -45,11 +45,9 @@ SOFTNESS = 3  # points of score that make a passage e times as likely to be the 
 RANKING_PENALTY = 2
 SPEAKING_PENALTY = 1.0
 
-# What each outcome counts for. A missed answer to a question costs more than a line too many beside it.
-WORTH = {
-    ("question", True): 4, ("question", False): 0.15, ("prompt", True): 6, ("prompt", False): 0.15,
-    ("unrelated", False): 1, ("live", "helps"): 1, ("live", "noise"): 1.5, ("live", "misleads"): 4,
-}  # fmt: skip
+# What a prompt of each kind counts for. The live ones are many, and only those that were likely to help are labelled.
+WORTH = {"question": 1, "prompt": 3, "unrelated": 3, "live": 0.2}
+Occasion = list[SpeakingTrial]  # all that one prompt brought up, best first
 
 
 class Gathering:
@@ -108,64 +106,70 @@ def ranking(asked: Sequence[RankingTrial], start: Signals) -> Signals:
     return Signals(*fit_ranking(asked, start))
 
 
-def label_of(trial: SpeakingTrial, labels: dict[str, str]) -> bool | str | None:
-    return labels.get(trial.key) if trial.kind == "live" else trial.is_answer
+def by_occasion(heard: Sequence[SpeakingTrial]) -> list[Occasion]:
+    occasions = defaultdict(list)
+    for each in heard:
+        occasions[each.history, each.occasion].append(each)
+    return [own for own in occasions.values() if not all(each.is_a_recipe for each in own)]
 
 
-def fit_speaking(heard: Sequence[SpeakingTrial], labels: dict[str, str], start: Sequence[float]) -> numpy.ndarray:
+def grounds_of(occasion: Occasion) -> Grounds:
+    return grounds.strongest([each.grounds for each in occasion if not each.is_a_recipe])
+
+
+def is_to_speak(occasion: Occasion, labels: dict[str, str]) -> bool | None:
+    if occasion[0].kind != "live":
+        return occasion[0].kind != "unrelated"
+    judged = [labels[each.key] for each in occasion[:FOR_WORK] if each.key in labels and not each.is_a_recipe]
+    return "helps" in judged if judged else None
+
+
+def fit_speaking(occasions: Sequence[Occasion], labels: dict[str, str]) -> numpy.ndarray:
     """Logistic regression, by Newton's method."""
-    known = [(each, label) for each in heard if (label := label_of(each, labels)) is not None]
-    grounds = numpy.array([each.grounds for each, _ in known])
-    is_wanted = numpy.array([label in (True, "helps") for _, label in known])
-    worth = numpy.array([WORTH[each.kind, label] for each, label in known])
-    penalty = numpy.full(len(start), SPEAKING_PENALTY)
-    penalty[Grounds._fields.index("constant")] = 0.01
-    fitted = numpy.array(start, float)
+    known = [each for each in occasions if is_to_speak(each, labels) is not None]
+    inputs = numpy.array([grounds_of(each) for each in known])
+    is_wanted = numpy.array([is_to_speak(each, labels) for each in known])
+    worth = numpy.array([WORTH[each[0].kind] for each in known])
+    penalty = numpy.array([0.01 if name == "constant" else SPEAKING_PENALTY for name in Grounds._fields])
+    fitted = numpy.zeros(len(penalty))
     for _ in range(30):
-        chances = 1 / (1 + numpy.exp(-grounds @ fitted))
-        slope = (worth * (is_wanted - chances)) @ grounds - penalty * (fitted - start)
-        curve = (grounds.T * worth * chances * (1 - chances)) @ grounds + numpy.diag(penalty)
+        chances = 1 / (1 + numpy.exp(-inputs @ fitted))
+        slope = (worth * (is_wanted - chances)) @ inputs - penalty * fitted
+        curve = (inputs.T * worth * chances * (1 - chances)) @ inputs + numpy.diag(penalty)
         fitted += 0.5 * numpy.linalg.solve(curve, slope)
     return fitted
 
 
-def by_occasion(heard: Sequence[SpeakingTrial]) -> list[list[SpeakingTrial]]:
-    occasions = defaultdict(list)
-    for each in heard:
-        occasions[each.history, each.occasion].append(each)
-    return list(occasions.values())
+def told(occasion: Occasion, by: numpy.ndarray) -> Occasion:
+    """Roughly as the hook would: it fits lines into tokens, and does not count them."""
+    speaks = numpy.dot(grounds_of(occasion), by) > 0
+    worth = [each for each in occasion if each.is_binding or (speaks and each.is_near_the_best)]
+    return worth[: FOR_WORK + (occasion[0].kind == "question")]
 
 
-def told(occasion: list[SpeakingTrial], by: numpy.ndarray) -> list[SpeakingTrial]:
-    worth = [each for each in occasion if each.is_binding or numpy.dot(each.grounds, by) > 0]
-    return worth[:4] if occasion[0].is_answering else worth[:FOR_WORK]
-
-
-def figures(own: Sequence[SpeakingTrial], labels: dict[str, str], by: numpy.ndarray) -> Iterator[str]:
-    for kind, meaning in (("question", "answered"), ("prompt", "lesson told"), ("unrelated", "spoke at")):
-        if said := [told(each, by) for each in by_occasion(own) if each[0].kind == kind]:
+def figures(own: Sequence[Occasion], labels: dict[str, str], by: numpy.ndarray) -> Iterator[str]:
+    for kind, meaning in (("question", "answered"), ("prompt", "lesson told"), ("unrelated", "spoke when unrelated")):
+        if said := [told(each, by) for each in own if each[0].kind == kind]:
             yield f"{meaning} {sum(any(each.is_answer or kind == 'unrelated' for each in lines) for lines in said)}"
-    if live := [told(each, by) for each in by_occasion(own) if each[0].kind == "live"]:
-        judged = [labels[each.key] for lines in live for each in lines if each.key in labels]
-        counts = ", ".join(f"{judged.count(label)} {label}" for label in ("helps", "noise", "misleads"))
-        yield f"spoke at {sum(map(bool, live))} of {len(live)} live prompts ({counts})"
+    if live := [told(each, by) for each in own if each[0].kind == "live"]:
+        judged = [[labels[each.key] for each in lines if each.key in labels] for lines in live]
+        helped = f"{sum('helps' in each for each in judged)} of {sum(map(bool, judged))} labelled ones help"
+        yield f"spoke at {sum(map(bool, live))} of {len(live)} live prompts, and {helped}"
 
 
-def speaking(heard: Sequence[SpeakingTrial], labels: dict[str, str], start: Sequence[float]) -> Grounds:
-    for name in sorted({each.history for each in heard}):
-        without = fit_speaking([each for each in heard if each.history != name], labels, start)
-        print(
-            f"  {name}, left out: {'; '.join(figures([each for each in heard if each.history == name], labels, without))}"
-        )
-    return Grounds(*fit_speaking(heard, labels, start))
+def speaking(occasions: Sequence[Occasion], labels: dict[str, str]) -> Grounds:
+    for name in sorted({each[0].history for each in occasions}):
+        without = fit_speaking([each for each in occasions if each[0].history != name], labels)
+        own = [each for each in occasions if each[0].history == name]
+        print(f"  {name}, left out: {'; '.join(figures(own, labels, without))}")
+    return Grounds(*fit_speaking(occasions, labels))
 
 
 def write_unlabelled(live: Sequence[SpeakingTrial], labels: dict[str, str], path: Path) -> None:
     """The likeliest first."""
 
     def odds(trial: SpeakingTrial) -> float:
-        table = ANSWERING if trial.is_answering else SPEAKING
-        return weights.odds(table, Grounds(*trial.grounds)) + 2 * trial.is_binding + random.gauss(0, 0.7)
+        return weights.odds("speaking", Grounds(*trial.grounds)) + 2 * trial.is_binding + random.gauss(0, 0.7)
 
     likely = [each for occasion in by_occasion(live) for each in sorted(occasion, key=odds, reverse=True)[:LIKELY]]
     shown = ("history", "key", "before", "prompt", "line", "after")
@@ -208,18 +212,10 @@ def main() -> None:
         live = gathering.of(trials.of_live_prompts, gathering.all, with_meaning=False)
         if options.unlabelled:
             return write_unlabelled(live, labels, options.unlabelled)
-        for table in (ANSWERING, SPEAKING):
-            start = [0.0] * len(Grounds._fields)
-            for name, with_meaning in ((table, False), (f"{table} with meaning", True)):
-                print(name)
-                asked = gathering.of(trials.of_questions, gathering.questioned, with_meaning=with_meaning)
-                own = [
-                    each
-                    for each in (*asked, *live)
-                    if each.is_answering == (table == ANSWERING) or each.kind == "unrelated"
-                ]
-                start = speaking(own, labels, start)
-                write(name, start)
+        for table, with_meaning in (("speaking", False), ("speaking with meaning", True)):
+            print(table)
+            asked = gathering.of(trials.of_questions, gathering.questioned, with_meaning=with_meaning)
+            write(table, speaking(by_occasion([*asked, *live]), labels))
     return None
 
 

@@ -28,7 +28,7 @@ from worklore import Workspace, hosts
 from worklore.agent import reminder
 from worklore.capture import run
 from worklore.index.documents import Scope
-from worklore.recall import grounds, recollections
+from worklore.recall import recollections
 from worklore.recall.recollections import Listener, Recollection
 from worklore.recall.retrieve import Cue, retrieve
 from worklore.recall.viewer import Viewer
@@ -52,7 +52,8 @@ class SpeakingTrial(NamedTuple):
     key: str  # of a live trial's label
     grounds: list[float]
     is_binding: bool
-    is_answering: bool  # which table weighs it
+    is_near_the_best: bool
+    is_a_recipe: bool
     is_answer: bool
     prompt: str = ""
     line: str = ""
@@ -101,20 +102,20 @@ def of_questions(data: Path, name: str, with_meaning: bool) -> list[SpeakingTria
     with afterwards(data, name, with_meaning=with_meaning) as viewer:
         for question in questions_of(data, name):
             kind = question.type if question.type in ("prompt", "unrelated") else "question"
-            for each, line, is_answering in _considered(viewer, question.text, Listener(name)):
+            for each, line in _considered(viewer, question.text, Listener(name)):
                 is_answer = kind != "unrelated" and question.is_answered_by(line)
-                signals = list(map(float, each.grounds))
-                trials.append(
-                    SpeakingTrial(name, kind, question.text, "", signals, each.is_binding, is_answering, is_answer)
-                )
+                trials.append(SpeakingTrial(name, kind, question.text, "", *_as_weighed(each), is_answer))
     return trials
 
 
-def _considered(viewer: Viewer, prompt: str, listener: Listener) -> Iterator[tuple[Recollection, str, bool]]:
+def _considered(viewer: Viewer, prompt: str, listener: Listener) -> Iterator[tuple[Recollection, str]]:
     retrieved, found = recollections.considered(viewer, prompt, listener)
     for each in found:
-        line = reminder.line(each._replace(passages=reminder.quoted(each, retrieved)), retrieved.asking.query)
-        yield each, line, grounds.is_answering(retrieved.asking, listener.is_under_way)
+        yield each, reminder.line(each._replace(passages=reminder.quoted(each, retrieved)), retrieved.asking.query)
+
+
+def _as_weighed(found: Recollection) -> tuple[list[float], bool, bool, bool]:
+    return list(map(float, found.grounds)), bool(found.binding), found.is_near_the_best, bool(found.recipe)
 
 
 def of_live_prompts(data: Path, name: str, with_meaning: bool) -> list[SpeakingTrial]:
@@ -147,7 +148,7 @@ def _prompts_of(name: str, conversation: Conversation, viewer: Viewer) -> Iterat
         occasion = f"{conversation.name}#{at}"
         listener = Listener(name, is_under_way=at != places[0])
         before = next((one_line(act.text)[-300:] for act in reversed(acts[:at]) if isinstance(act, Reply)), "")
-        for each, line, is_answering in _considered(viewer, prompt, listener):
+        for each, line in _considered(viewer, prompt, listener):
             key = digest(
                 occasion, each.episode.ref if each.episode else each.passages[0].text, each.recipe != "", size=10
             )
@@ -157,9 +158,7 @@ def _prompts_of(name: str, conversation: Conversation, viewer: Viewer) -> Iterat
                 "live",
                 occasion,
                 key,
-                list(map(float, each.grounds)),
-                each.is_binding,
-                is_answering,
+                *_as_weighed(each),
                 False,
                 *shown,
             )

@@ -19,6 +19,7 @@ class Context(NamedTuple):
     briefed: str = ""  # for a host whose brief travels with a prompt: after which compaction it last did
     inherits: tuple[str, ...] = ()  # the conversations whose turns it began with, if it is a fork
     prompted: bool = False  # the person has spoken in it
+    at_work: bool = False  # and has asked for work, since the last compaction
     full: bool = False  # it was nearly full at the last stop
     saving: bool = False  # the agent has been asked to store something
     was_asked: bool = False  # at some stop, to store what it learned

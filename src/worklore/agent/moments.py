@@ -84,14 +84,16 @@ class Moment:
         elif event.resumed:
             from worklore.agent import starting
 
-            self._update_context(inherits=starting.inherited(self._visit), prompted=True)
+            self._update_context(inherits=starting.inherited(self._visit), prompted=True, at_work=True)
         else:
             self._update_context(told=())
         if not self._hooks.briefs_on_prompt:
             self._brief(compacted=event.compacted)
 
     def _emptied(self) -> None:
-        self._update_context(told=(), full=False, compacted=self._visit.store.now().isoformat(timespec="seconds"))
+        self._update_context(
+            told=(), full=False, at_work=False, compacted=self._visit.store.now().isoformat(timespec="seconds")
+        )
 
     def _brief(self, compacted: bool) -> None:
         from worklore.agent import starting
@@ -121,6 +123,7 @@ class Moment:
         if self._hooks.briefs_on_prompt:
             self._brief_if_due()
         from worklore.agent import starting
+        from worklore.talks import manner
 
         self._follow_the_team(is_telling=True)
         if handover := starting.taking_over(self._visit, event.text):
@@ -128,7 +131,7 @@ class Moment:
             self._say(handover)
         else:
             self._remind(event.text)
-        self._update_context(prompted=True)
+        self._update_context(prompted=True, at_work=self._visit.context.at_work or not manner.only_urges(event.text))
         self._ask_to_store(event.text)
 
     def _subagent_started(self) -> None:
@@ -182,7 +185,7 @@ class Moment:
         context = visit.context
         own = starting.own_conversations(visit)
         listener = reminder.Listener(
-            visit.project, visit.whole_workspace, set(context.told), own, context.compacted, context.prompted
+            visit.project, visit.whole_workspace, set(context.told), own, context.compacted, context.at_work
         )
         reminded = reminder.remind(visit.viewer, prompt, listener, visit.in_a_hook)
         self.why = reminded.why

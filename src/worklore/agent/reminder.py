@@ -64,7 +64,7 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
     text = "\n".join([OPENING, *(offer.text for offer in taken)])
     refs = tuple(dict.fromkeys(each.ref for each in passages))
     addition = Addition(MOMENT, text, tuple(map(recollections.key_of, passages)), refs)
-    return Reminder(addition, f"odds {max(each.odds for each in found):.1f}", retrieved.is_behind)
+    return Reminder(addition, "it bears on the prompt", retrieved.is_behind)
 
 
 def quoted(recollection: Recollection, retrieved: Retrieved) -> list[Passage]:

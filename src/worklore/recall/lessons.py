@@ -1,4 +1,4 @@
-"""A reader's lessons: the weightiest, those that bear on some words, and what is known of a call that failed."""
+"""A reader's lessons: the weightiest, and what is known of a call that failed."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from worklore.talks.lessons.lesson import Cause, Lesson, Setback
 
 WORTH_A_LINE = 0.25  # the weight at which a lesson is told unasked
 ELSEWHERE = 0.5  # of its worth, for a lesson about the machine from another project
-SHARED_WORDS = 2  # with a prompt
+SHARED_WORDS = 2  # of a saying, with an entry
 SAYS_THE_SAME = 0.5  # the share of a saying's words that an entry holds
 
 
@@ -75,22 +75,6 @@ def for_a_subagent(viewer: Viewer, project: str | None, rules: Sequence[str]) ->
     """The failures that no rule states. What the person says is for the agent that they talk to."""
     failures = (lesson for lesson in ranked(viewer, project) if lesson.cause is not Cause.SAID)
     return [lesson for lesson in failures if not any(is_stated_by(lesson, rule) for rule in rules)]
-
-
-def bearing_on(viewer: Viewer, project: str | None, words: str) -> list[Lesson]:
-    """Those whose command a prompt names, or with whose sentence it has most words in common."""
-    from worklore.recall.passage import content, overlap
-
-    asked = content(words)
-
-    def bears(lesson: Lesson) -> bool:
-        if lesson.cause is Cause.SAID:
-            own = content(lesson.subject)
-            return len(own & asked) >= SHARED_WORDS and overlap(own, asked) >= 1 / 3
-        named = map(content, lesson.subject.split("\n"))
-        return any(own and len(own & asked) >= min(len(own), SHARED_WORDS) for own in named)
-
-    return _holding(viewer, project, Purpose.REMINDER, bears)
 
 
 def is_stated_by(lesson: Lesson, text: str) -> bool:

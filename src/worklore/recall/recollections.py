@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
 from worklore import debug
@@ -10,7 +9,7 @@ from worklore.errors import WorkloreError
 from worklore.index.documents import Scope, Trait, passage_key
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
-from worklore.recall import grounds, shelves, weights
+from worklore.recall import grounds, shelves
 from worklore.recall.grounds import Grounds
 from worklore.recall.passage import Passage, content, overlap
 from worklore.recall.policy import Policy, Purpose
@@ -22,10 +21,10 @@ from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import split_ref
 
 CONSIDERED = 16  # passages
-MARGIN = 4.5  # how far below its episode's best a passage may score
+MARGIN = 4.5  # how far below the best a passage may score
 REPEATS = 0.7  # the share of its words at which a passage only says again what is there
-RECENT = timedelta(hours=6)
-FOR_WORK = 2  # recollections at most; a question may have as many as fit
+BINDING = 5  # the best passages, among which one may bind the agent
+FOR_WORK = 3  # recollections at most; a question may have as many as fit
 
 
 class Listener(NamedTuple):
@@ -36,7 +35,7 @@ class Listener(NamedTuple):
     told: Collection[str] = ()
     conversations: Collection[str] = ()  # refs of those in the context: its own, and the one it was forked from
     compacted: str = ""  # what they said before this time is in the context no longer
-    is_under_way: bool = False  # this is not the conversation's first prompt
+    is_under_way: bool = False  # work has been asked for in this context
 
 
 class Recollection(NamedTuple):
@@ -45,8 +44,8 @@ class Recollection(NamedTuple):
     passages: list[Passage]  # of one entry, document or episode, best first
     episode: Episode | None
     grounds: Grounds
-    odds: float
-    is_binding: bool
+    is_near_the_best: bool
+    binding: int  # so many of its first passages are rules or objections
     recipe: str = ""  # how it was done, if the prompt asks for the same chore
 
 
@@ -56,7 +55,7 @@ class Recalled(NamedTuple):
 
 
 def considered(viewer: Viewer, prompt: str, listener: Listener, deadline: float | None = None) -> Recalled:
-    """All that may bear on a prompt, each with the odds that it is worth telling."""
+    """All that may bear on a prompt."""
     cue = Cue(_own_words(prompt), _scope(viewer, listener), is_prompt=True, purpose=Purpose.REMINDER)
     retrieved = retrieve(viewer, cue, deadline)
     outside = [each for each in retrieved.passages if not _is_in_context(each, listener)][: 4 * CONSIDERED]
@@ -67,32 +66,29 @@ def considered(viewer: Viewer, prompt: str, listener: Listener, deadline: float 
         episode = episodes.get(passage.ref)
         groups.setdefault(episode.ref if episode else passage.ref, []).append(passage)
 
-    table = grounds.table_for(retrieved.asking, is_under_way=listener.is_under_way, has_meaning=retrieved.has_meaning)
-    lately = (viewer.store.now() - RECENT).isoformat()
-    now = grounds.Circumstances(passages[0].score if passages else 0, listener.is_under_way, lately)
-
     def weighed(group: list[Passage]) -> Recollection:
         episode = episodes.get(group[0].ref)
-        found = grounds.of(retrieved, group, episode.subject if episode else "", now)
-        binding = [each for each in group if each in passages[:5] and grounds.is_binding(retrieved, each)]
+        found = grounds.of(retrieved, group, episode.subject if episode else "", is_under_way=listener.is_under_way)
+        binding = [each for each in group if each in passages[:BINDING] and grounds.is_binding(retrieved, each)]
         close = [each for each in group if each.score >= group[0].score - MARGIN and each not in binding]
-        odds = weights.odds(table, found)
-        return Recollection(
-            [*binding, *close] if odds > 0 or not binding else binding, episode, found, odds, bool(binding)
-        )
+        is_near_the_best = not passages or group[0].score >= passages[0].score - MARGIN
+        return Recollection([*binding, *close], episode, found, is_near_the_best, len(binding))
 
-    chores = [weighed([chore[0]])._replace(recipe=chore[1], is_binding=True)] if chore else []
+    chores = [weighed([chore[0]])._replace(recipe=chore[1], binding=1)] if chore else []
     return Recalled(retrieved, [*chores, *map(weighed, groups.values())])
 
 
 def bearing_on(viewer: Viewer, prompt: str, listener: Listener, deadline: float | None = None) -> Recalled:
-    """Those that are worth telling, with their episodes as they stand now."""
-    retrieved, recollections = considered(viewer, prompt, listener, deadline)
-    worth = [each for each in recollections if each.is_binding or each.odds > 0]
-    if not grounds.is_answering(retrieved.asking, listener.is_under_way):
-        worth = sorted(worth, key=lambda each: not each.is_binding)[:FOR_WORK]
-    best = max((each.odds for each in recollections), default=-9)
-    debug.note(f"{len(retrieved.weights)} words, {len(recollections)} things, odds {best:.1f}")
+    """Those that are worth telling, with their episodes as they stand now. What binds the agent always is."""
+    retrieved, found = considered(viewer, prompt, listener, deadline)
+    odds = grounds.odds([each.grounds for each in found if not each.recipe], has_meaning=retrieved.has_meaning)
+    debug.note(f"{len(retrieved.weights)} words, {len(found)} things, meaning {retrieved.has_meaning}, odds {odds:.1f}")
+    if odds > 0:
+        worth = [each for each in found if each.binding or each.is_near_the_best]
+    else:
+        worth = [each._replace(passages=each.passages[: each.binding]) for each in found if each.binding]
+    if not retrieved.asking.wants_an_answer:
+        worth = sorted(worth, key=lambda each: not each.binding)[:FOR_WORK]
     return Recalled(retrieved, _newer_of_pairs(viewer, _as_they_stand(viewer, worth)))
 
 
