@@ -307,7 +307,7 @@ BUILD = "#!/bin/sh\necho 'Error: the shelf lock is missing, so nothing can be bu
 
 
 def lessons(user, source):
-    """A month ago the person warned of a file, and a failure was fixed. Neither is in the brief."""
+    """A month ago the person warned of a file, and a failure was fixed."""
     user.write(source / "build.sh", BUILD).chmod(0o755)
     past = Talk(user, source, "past")
     past.time = datetime.now(UTC) - timedelta(days=30)
@@ -354,9 +354,10 @@ def test_the_file_and_failure_moments_reach_the_model(user, source, model, start
     agent = start(host).allow_commands()
     reading = agent.say("Have a look.")
     failing = agent.say("Try it.")
-    seen = {"file": reading[-1].count(CAUTION), "failure": failing[-1].count(FIX)}
-    assert CAUTION not in reading[0]
-    assert seen == {"file": 1, "failure": 1}
+    requests = (reading[0], reading[-1], failing[0], failing[-1])
+    in_the_brief = (reading[0].count(CAUTION), reading[0].count(FIX))
+    added = [(each.count(CAUTION) - in_the_brief[0], each.count(FIX) - in_the_brief[1]) for each in requests]
+    assert added == [(0, 0), (1, 0), (1, 0), (1, 1)]
 
 
 @pytest.mark.hosts
