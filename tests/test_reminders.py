@@ -126,6 +126,49 @@ def test_the_newer_statement_wins(user, source, now):
     assert "Fridays" not in reminder
 
 
+# How earlier work ended
+
+
+def relabelling(user, source):
+    talk = Talk(user, source, "past", 20).person("Make the shelf labels wide enough for long barcodes").edit("labels.py")
+    return talk.agent("All tests pass. The labels are 50 mm wide, since barcodes were cut off. Committed as 84b5be2.")
+
+
+def test_a_reminder_names_the_episode_and_its_outcome_without_routine(user, source, now):
+    relabelling(user, source).command("git commit -am 'Widen labels'").agent("Committed as 84b5be2.").capture()
+    _, line = now.prompt("Why are barcodes cut off on the shelf labels?").split("\n")[:2]
+    assert line.startswith("- 2026-03-05 This work (done: committed), ")
+    assert "50 mm wide, since barcodes were cut off." in line
+    assert "84b5be2" not in line
+    assert "tests pass" not in line
+
+
+def test_a_reminder_says_that_the_work_was_reverted_later(user, source, now):
+    relabelling(user, source).person("commit").command("git commit -am 'Widen labels'").agent("It is in, as 84b5be2.").capture()
+    Talk(user, source, "later", 18).person("Take that back").command("git revert 84b5be2").agent("Gone.").capture()
+    assert "(dropped: it was reverted)" in now.prompt("Why are barcodes cut off on the shelf labels?")
+
+
+def test_a_request_that_is_quoted_comes_with_its_conclusion(user, source, now):
+    talk = Talk(user, source, "past", 20).person("The overdue notices reach members twice on Mondays, and twice is too often")
+    talk.edit("cron.py").agent("Two schedules overlapped, so the weekly one is gone.").capture()
+    assert "Two schedules overlapped" in now.prompt("Members get overdue notices twice again")
+
+
+def test_a_chore_gets_how_it_was_done(user, source, now):
+    talk = Talk(user, source, "past", 20).person("cut release 0.4.2").command("git status").edit("CHANGES.md")
+    talk.command("hatch build", "no backend", failed=True).command("uv build").command("uv publish")
+    talk.agent("It is out.").capture()
+    now.prompt("Count the trowels")
+    assert "How it was done: changed CHANGES.md; `uv build`; `uv publish`" in now.prompt("Cut release 0.4.3")
+
+
+def test_what_any_work_ends_with_is_no_chore(user, source, now):
+    talk = Talk(user, source, "past", 20).person("commit and push the branch").command("git commit -am x")
+    talk.command("git push").agent("Pushed.").capture()
+    assert now.prompt("commit and push the branch") == ""
+
+
 # Never twice
 
 
