@@ -1,15 +1,14 @@
 """The brief: what an agent should know before it starts, within a budget."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from worklore import health, settings
-from worklore.code.locations import glance
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import about, files, working
-from worklore.recall import instructed
+from worklore.recall import instructed, lessons
 from worklore.recall.defusing import defused
 from worklore.recall.dormant import dormant
 from worklore.recall.pack import Offer, cost, pack
@@ -18,6 +17,7 @@ from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO, Store
 from worklore.talks import search as talks
+from worklore.talks.lessons.lesson import Cause, Lesson
 from worklore.text import clip, one_line, plural
 
 TOOLS = (
@@ -27,6 +27,12 @@ TOOLS = (
 LINE = 360  # bytes of one entry
 SHORTEST_LINE = 16  # with its id
 FEW_DECISIONS = 12  # so many all fit, and go by date
+USUAL = 2600  # bytes, past which a brief takes only what is likely to be needed
+LIKELY = 1  # the last turn of such a line
+FAILURES = 1250  # bytes
+SAYINGS = 420
+STANDING = ("rule", "preference", "decision", "fact", "risk")  # the kinds that can state a lesson
+MOST_LESSONS = 30  # that are looked at
 DORMANT = "dormant"
 _IMPORTANCE: dict[str | None, int] = {"important": 1, "reference": -1}
 HOSTS_CAP = 9800  # bytes; hosts cut what a hook adds at 10,000 characters
@@ -45,10 +51,11 @@ class Group(NamedTuple):
 GROUPS = {
     "critical": Group("Critical", -100, 100),
     about.GOAL: Group("Goal", -0.3, 2, 4),
-    "work": Group("In the middle of", -0.2, 10),
-    "lately": Group("Where work stands (from conversations, newest first)", 0.05, 3, label="from conversations"),
     "rule": Group("Rules", 0, 5),
     "preference": Group("Preferences", 0, 5),
+    "lesson": Group("Lessons", -0.1, 12),
+    "work": Group("In the middle of", -0.2, 10),
+    "open": Group("Left open (from conversations)", 0, 5, label="left open"),
     "blocker": Group("Blockers", 0, 8),
     "action": Group("Next actions", 0.1, 5),
     "task": Group("Open tasks", 0.1, 5),
@@ -57,13 +64,13 @@ GROUPS = {
     about.PEOPLE: Group("People", 0.25, 4, 10),
     "risk": Group("Risks", 1, 2, 10),
     "fact": Group("Facts", 0.8, 3),
-    "progress": Group("Recent progress", 1, 2, 8),
+    "progress": Group("Recent progress", 1.1, 2, 3),
     "recurring": Group("Recurring", 2, 1, 5),
     "metric": Group("Numbers to watch", 2, 1, 5),
     "idea": Group("Ideas", 3, 1, 3),
     DORMANT: Group("Old decisions", 9, 1, 0),
     "project": Group("Projects", -0.5, 40),
-    "code": Group("Central files", 1.2, 3),
+    "lately": Group("Latest work (from conversations, newest first)", 0.05, 3, label="from conversations"),
 }
 
 
@@ -123,7 +130,10 @@ def brief(
         size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
     else:
         size = 4 * budget
-    for group, members in _by_group(entry for entry in shown if entry.id not in known.ids).items():
+    learned = _lessons(lessons.ranked(viewer, project), shown, known.ids, marks)
+    lines += learned
+    given = known.ids | {line.ref for line in learned}
+    for group, members in _by_group(entry for entry in shown if entry.id not in given).items():
         could_fit = members[: min(GROUPS[group].most, size // SHORTEST_LINE)]
         lines += (_line(entry, project, marks.get(entry.id)) for entry in could_fit)
         unworded[group] += len(members) - len(could_fit)
@@ -131,10 +141,26 @@ def brief(
     head = [title, TOOLS, *_warnings(viewer, len(loaded.problems)), *known.remarks()]
     if not (lines or known.ids or unworded.total()):
         head.append("Nothing is stored yet.")
-    if project and (place := viewer.place(project)):
-        lines += (Line("code", f"- {one_line(text, 160)}") for text in glance(store, place, 5))
-    fitted = _fitted(head, lines, unworded, size)
+    fitted = _fitted(head, lines, unworded, size, USUAL if project and not budget else size)
     return fitted._replace(keys=fitted.keys | known.ids)
+
+
+def _lessons(ranked: list[Lesson], entries: list[Entry], known: Container[str], marks: dict[str, str]) -> list[Line]:
+    """Weightiest first. An entry that states a lesson is told in its place."""
+    standing = [entry for entry in entries if entry.kind in STANDING][:300]
+    lines: dict[Line, bool] = {}  # with whether it quotes the person
+    for lesson in ranked[:MOST_LESSONS]:
+        entry = next((each for each in standing if lessons.is_stated_by(lesson, each.text)), None)
+        if entry is None:
+            lines[Line("lesson", f"- {lesson.line}", lesson.ref, (lesson.told_as,))] = lesson.cause is Cause.SAID
+        elif entry.id not in known and entry.priority != "critical":
+            line = _line(entry, entry.project, marks.get(entry.id))
+            lines[line if is_a_rule(entry) else line._replace(group="lesson")] = False
+    rules = [line for line in lines if line.group != "lesson"]
+    told = [Offer(line, line.text) for line in lines if line.group == "lesson"]
+    failures = pack((offer for offer in told if not lines[offer.item]), FAILURES).taken
+    sayings = pack((offer for offer in told if lines[offer.item]), SAYINGS).taken
+    return [*rules, *(offer.item for offer in (*failures, *sayings))]
 
 
 def _is_for_all(store: Store, entry: Entry) -> bool:
@@ -204,7 +230,7 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         told = lately.lines(Policy(viewer, Purpose.BRIEF).episodes(episodes), viewer.store.today())
         items = [item for item in items if item.plan is None]
     lines = [Line("work", f"- {item}") for item in items]
-    return [*lines, *(Line("lately", each.text, each.ref, each.keys) for each in told)]
+    return [*lines, *(Line("open" if each.is_open else "lately", each.text, each.ref, each.keys) for each in told)]
 
 
 def _is_vouched_for(viewer: Viewer, item: working.Work) -> bool:
@@ -279,13 +305,14 @@ def _warnings(viewer: Viewer, problems: int) -> Iterator[str]:
         yield f"Warning: {plural(problems, 'problem')} in the memory files; `worklore doctor` lists them."
 
 
-def _fitted(head: list[str], lines: list[Line], unworded: Counter[str], size: int) -> Brief:
+def _fitted(head: list[str], lines: list[Line], unworded: Counter[str], size: int, usual: int) -> Brief:
     if size < 600:
         head = [*(text for text in head if text != TOOLS), "Tools: memo_search first, then memo_store."]
     total = unworded + Counter(line.group for line in lines)
     lines = [line._replace(text=defused(line.text)) for line in lines if line.text]
     room = size - sum(map(cost, head)) - cost(_left_out(total))
-    packed = pack((Offer(line, line.text, _heading(line.group)) for line in _in_turn(lines, size)), room)
+    in_turn = _in_turn(lines, size, usual - (size - room))
+    packed = pack((Offer(line, line.text, _heading(line.group)) for line in in_turn), room)
     chosen = packed.by_heading()
     body = []
     for heading in map(_heading, GROUPS):
@@ -298,8 +325,8 @@ def _fitted(head: list[str], lines: list[Line], unworded: Counter[str], size: in
     return Brief(clip("\n".join([*head, *body]), size - 1), frozenset(line.ref for line in taken), keys)
 
 
-def _in_turn(lines: list[Line], size: int) -> list[Line]:
-    """Critical lines go first, until they would fill most of the brief."""
+def _in_turn(lines: list[Line], size: int, usual: int) -> list[Line]:
+    """Critical lines go first, until they would fill most of the brief. What is unlikely to be needed ends at `usual`."""
     order = list(GROUPS)
     positions: Counter[str] = Counter()
     critical = 0
@@ -315,7 +342,12 @@ def _in_turn(lines: list[Line], size: int) -> list[Line]:
                 turn = 0.3
         if position < group.most:
             turns.append((turn, order.index(line.group), line))
-    return [line for _, _, line in sorted(turns, key=lambda row: row[:2])]
+    offered = []
+    for turn, _, line in sorted(turns, key=lambda row: row[:2]):
+        if turn <= LIKELY or GROUPS[line.group].start <= 0 or cost(line.text) <= usual:
+            offered.append(line)
+            usual -= cost(line.text)
+    return offered
 
 
 def _heading(group: str) -> str:

@@ -1,0 +1,152 @@
+"""A reader's lessons: the weightiest, those that bear on some words, and what is known of a call that failed."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from worklore import access, debug
+from worklore.errors import WorkloreError
+from worklore.parts import ToolCall
+from worklore.recall.policy import Policy, Purpose
+from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Saying
+from worklore.talks import archive, commands
+from worklore.talks.archive import Archive
+from worklore.talks.lessons import causes
+from worklore.talks.lessons.lesson import Cause, Lesson, Setback
+
+WORTH_A_LINE = 0.25  # the weight at which a lesson is told unasked
+ELSEWHERE = 0.5  # of its worth, for a lesson about the machine from another project
+SHARED_WORDS = 2  # with a prompt
+SAYS_THE_SAME = 0.5  # the share of a saying's words that an entry holds
+
+
+def _counted(viewer: Viewer, project: str | None) -> list[Lesson]:
+    """All of a project, also those that have ended, and other projects' about this machine. Weightiest first."""
+    store = viewer.store
+    if not (project and viewer.hears_talks and viewer.sees(project) and archive.exists(store)):
+        return []
+    found: list[Lesson] = []
+    with debug.passed_over(WorkloreError), archive.opened(store, patience=0.3, may_upgrade=False) as talks:
+        found = _own(talks, project)
+        others = [] if viewer.guest else [name for name in access.shared_projects(store) if name != project]
+        for lesson in talks.lessons.about_the_machine(others):
+            if all(set(lesson.keys).isdisjoint(each.keys) for each in found):
+                found.append(lesson._replace(worth=lesson.worth * ELSEWHERE))
+    today = store.today()
+    return sorted(found, key=lambda lesson: -lesson.weight(today))
+
+
+def _own(talks: Archive, project: str) -> list[Lesson]:
+    stored = talks.lessons.of(project)
+    if stored is not None or not talks.latest(project, 1):
+        return stored or []
+    from worklore.talks.lessons import keeping
+
+    return keeping.meanwhile(talks, project)
+
+
+def _is_hidden(policy: Policy, lesson: Lesson) -> bool:
+    """What is marked as wrong in one of its occurrences is so in all, and no saying brings back a forgotten entry."""
+    is_said = lesson.cause is Cause.SAID
+    text = lesson.subject if is_said else lesson.text
+    copies = (Saying(each.ref, text, lesson.project, each.time[:10], is_said) for each in lesson.occurrences)
+    return any(policy.verdict(copy).hides for copy in copies)
+
+
+def _holding(viewer: Viewer, project: str | None, purpose: Purpose, wanted: Callable[[Lesson], bool]) -> list[Lesson]:
+    policy = Policy(viewer, purpose)
+    found = (each for each in _counted(viewer, project) if not each.ended and wanted(each))
+    return [each for each in found if not _is_hidden(policy, each)]
+
+
+def on_record(viewer: Viewer, project: str) -> list[Lesson]:
+    """The project's own, for a person to look through."""
+    policy = Policy(viewer, Purpose.SEARCH)
+    return [each for each in _counted(viewer, project) if each.project == project and not _is_hidden(policy, each)]
+
+
+def ranked(viewer: Viewer, project: str | None) -> list[Lesson]:
+    """Those that are worth telling before any work."""
+    today = viewer.store.today()
+    return _holding(viewer, project, Purpose.BRIEF, lambda lesson: lesson.weight(today) >= WORTH_A_LINE)
+
+
+def for_a_subagent(viewer: Viewer, project: str | None, rules: Sequence[str]) -> list[Lesson]:
+    """The failures that no rule states. What the person says is for the agent that they talk to."""
+    failures = (lesson for lesson in ranked(viewer, project) if lesson.cause is not Cause.SAID)
+    return [lesson for lesson in failures if not any(is_stated_by(lesson, rule) for rule in rules)]
+
+
+def bearing_on(viewer: Viewer, project: str | None, words: str) -> list[Lesson]:
+    """Those whose command a prompt names, or with whose sentence it has most words in common."""
+    from worklore.recall.passage import content, overlap
+
+    asked = content(words)
+
+    def bears(lesson: Lesson) -> bool:
+        if lesson.cause is Cause.SAID:
+            own = content(lesson.subject)
+            return len(own & asked) >= SHARED_WORDS and overlap(own, asked) >= 1 / 3
+        named = map(content, lesson.subject.split("\n"))
+        return any(own and len(own & asked) >= min(len(own), SHARED_WORDS) for own in named)
+
+    return _holding(viewer, project, Purpose.REMINDER, bears)
+
+
+def is_stated_by(lesson: Lesson, text: str) -> bool:
+    """Whether an entry says the same."""
+    if lesson.cause is not Cause.SAID:
+        return bool(lesson.marks) and all(re.search(mark, text, re.IGNORECASE) for mark in lesson.marks)
+    from worklore.recall.passage import content, overlap
+
+    own, other = content(lesson.subject), content(text)
+    return len(own & other) >= SHARED_WORDS and overlap(own, other) >= SAYS_THE_SAME
+
+
+def of_a_failure(
+    viewer: Viewer, project: str, call: ToolCall, is_news: Callable[[str, str], bool]
+) -> Lesson | Setback | None:
+    """Its lesson, if that names a fix. Else the last time that it was fixed, or else any lesson.
+
+    `is_news` is asked with a ref and a time, and is false for what the reader has seen happen.
+    """
+    found = causes.of(call)
+    if not (found and viewer.hears_talks and viewer.sees(project) and archive.exists(viewer.store)):
+        return None
+    signature = commands.signature(call.error) if found.cause is not Cause.DENIED else []
+    earlier: list[Setback] = []
+    with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.3, may_upgrade=False) as talks:
+        earlier = talks.lessons.setbacks(project, [found.key, *signature])
+    is_keyed = found.cause not in (Cause.WORK, Cause.UNSAID)
+    same = [
+        each
+        for each in earlier
+        if (is_keyed and each.key == found.key) or (signature and commands.is_same(signature, list(each.signature)))
+        if is_news(each.ref, each.time)
+    ]
+    if not (same or found.cause is Cause.MACHINE):
+        return None
+    keys = {found.key, *(each.key for each in same)}
+    lessons = _holding(viewer, project, Purpose.REMINDER, lambda lesson: not keys.isdisjoint(lesson.keys))
+    lesson = next((each for each in lessons if is_news(each.ref, each.occurrences[0].time)), None)
+    if lesson and lesson.has_a_fix and len(lesson.days) > 1:
+        return lesson
+    policy = Policy(viewer, Purpose.REMINDER)
+
+    def hides(setback: Setback, text: str) -> bool:
+        return policy.verdict(Saying(setback.ref, text, project, setback.time[:10], False)).hides
+
+    fixed = _last_fixed([each for each in same if not hides(each, each.error)])
+    if fixed and hides(fixed, fixed.said):
+        return fixed._replace(said="")
+    return fixed or lesson
+
+
+def _last_fixed(setbacks: Sequence[Setback]) -> Setback | None:
+    """One for which something was done goes before one that passed at a second try."""
+    fixed = [
+        (bool(fix.instead or fix.steps or fix.files), each.time, each)
+        for each in setbacks
+        if (fix := each.fix) and (fix.is_sure or not fix.instead)
+    ]
+    return max(fixed, key=lambda row: row[:2])[2] if fixed else None
