@@ -13,10 +13,11 @@ from worklore.errors import WorkloreError
 from worklore.hosts import positions
 from worklore.hosts.positions import Position, Unread
 from worklore.index.database import writing
-from worklore.parts import Part
+from worklore.parts import Author, Message, Part
 from worklore.store import Store
 from worklore.talks import migrations, record
 from worklore.talks.copying import Copying
+from worklore.talks.digests import Digest, DigestTable
 from worklore.talks.episodes.table import EpisodeTable
 from worklore.talks.lessons.table import LessonTable
 from worklore.talks.record import Conversation, Recorded
@@ -103,6 +104,7 @@ class Archive:
         self._db = db
         self.statements = Statements(db)
         self.copying = Copying(db)
+        self.digests = DigestTable(db)
         self.episodes = EpisodeTable(db)
         self.lessons = LessonTable(db)
         self.rewinds = Rewinds(db)
@@ -292,12 +294,21 @@ class Archive:
 
     def rewrite(self, change: Callable[[Recorded], Part], holding: str = "") -> list[Recorded]:
         """Change stored parts for good, or only those that hold a text. Returns the changed ones as they were."""
+
+        def would_change(digest: Digest) -> bool:
+            said = Message(Author.AGENT, digest.text)
+            label = record.split_ref(digest.ref)[1]
+            return change(Recorded(digest.conversation, 0, 0, 0, label, digest.time, said)) != said
+
         with writing(self._db):
             if holding:
                 parts = self._any_parts("instr(body, ?)", _in_a_body(holding))
             else:
                 parts = self._any_parts("1")
             changed = [(each, new) for each in parts if (new := change(each)) != each.part]
+            for conversation in {each.conversation for each, _ in changed}:
+                self.digests.forget(conversation)
+            self.digests.forget_those(would_change)
             for each, new in changed:
                 self._db.execute("UPDATE parts SET body = ? WHERE id = ?", (record.to_body(new), each.id))
                 self._db.execute("DELETE FROM statements WHERE part = ?", (each.id,))
@@ -308,6 +319,7 @@ class Archive:
     def drop(self, conversation: str) -> None:
         """Drop all of its content. The keys stay, so that a fork's copies are not stored in its place."""
         with writing(self._db):
+            self.digests.forget(conversation)
             own = "SELECT id FROM parts WHERE conversation = ?"
             self._db.execute(f"DELETE FROM statements WHERE part IN ({own})", (conversation,))
             self._db.execute("UPDATE parts SET body = NULL WHERE conversation = ?", (conversation,))

@@ -189,6 +189,23 @@ def _7_lessons(db: sqlite3.Connection) -> None:
     )
 
 
+def _8_digests(db: sqlite3.Connection) -> None:
+    """A digest goes when a part that it tells of is changed, expires or is rewound."""
+    db.execute(
+        """CREATE TABLE digests (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT, ref TEXT, subject TEXT, account TEXT, outcome TEXT,
+            "left" TEXT, finishes TEXT, first_place INTEGER, last_place INTEGER, last_part INTEGER, call TEXT)"""
+    )
+    db.execute("CREATE INDEX digests_by_conversation ON digests (conversation)")
+    db.execute(
+        """CREATE TRIGGER outdate_digests AFTER UPDATE OF body, rewinds ON parts
+        WHEN (NEW.body, NEW.rewinds) IS NOT (OLD.body, OLD.rewinds)
+        BEGIN
+            DELETE FROM digests WHERE conversation = NEW.conversation AND NEW.place BETWEEN first_place AND last_place;
+        END"""
+    )
+
+
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     _1_turns,
     _2_parts,
@@ -197,6 +214,7 @@ MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     _5_guesses,
     _6_episodes,
     _7_lessons,
+    _8_digests,
 ]
 VERSION = len(MIGRATIONS)
 
