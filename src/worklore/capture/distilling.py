@@ -1,86 +1,113 @@
 """Having a model read what it is owed, newest conversation first, until all is read or the budget is spent."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from worklore import access, state
-from worklore.capture import gist
+from worklore.capture import batches
+from worklore.capture.batches import Stretch
 from worklore.capture.report import Report
-from worklore.capture.statements import writer_for
 from worklore.capture.writing import write
 from worklore.model import Model, ModelError
+from worklore.pulse import work
 from worklore.store import Store
 from worklore.talks.archive import Archive, Consumer
+from worklore.talks.lessons import keeping
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import plural
 
-TRIFLE = 16  # bytes; a batch with no longer turn is not worth a call
-
 
 class LastExtraction(NamedTuple):
-    failed: str = ""  # the conversation on which the model last failed
+    failed: str = ""  # the conversations on which the model last failed, with spaces between
 
 
 def distil(store: Store, talks: Archive, wanted: list[Conversation], model: Model, report: Report) -> None:
-    path = store.data / "extraction.json"
-    failed = state.load(path, LastExtraction).failed
     newest_first = sorted(wanted, key=lambda talk: talk.last or "", reverse=True)
-    in_turn = sorted(
-        newest_first, key=lambda talk: talk.id == failed
-    )  # one that always fails must not hold up the rest
-    for at, talk in enumerate(in_turn):
-        try:
-            _distil(store, talks, talk, model, report)
-        except ModelError as error:
-            if not model.unreachable(model.caps.call_tokens):
-                state.save(path, LastExtraction(failed=talk.id))
-            report.errors.append(f"{error} The turns are stored, and wait for the next run.")
-            _say_what_is_left(store, talks, in_turn[at:], report)
-            break
+    if any(_owed(talks, talk) for talk in newest_first):
+        work.keep(store, talks)
+        keeping.keep(talks)
+    recurrences = {project: _recurrences(talks, project) for project in {talk.project for talk in wanted}}
+    unread = {talk.id: _stretches(store, talks, talk, recurrences[talk.project]) for talk in newest_first}
+    for id, stretches in unread.items():
+        if not stretches:
+            _note_all_read(talks, id)
+    if any(unread.values()):
+        _read(store, talks, unread, model, report)
     report.model_calls += model.calls
     if not model.calls and not report.errors:
         model.avoided("nothing new")
 
 
-def _say_what_is_left(store: Store, talks: Archive, left: list[Conversation], report: Report) -> None:
-    gists = (gist.gist(_owed(talks, talk), whole=gist.is_read_whole(talk.host)) for talk in left)
-    report.left = gist.cost(gists, store.config.limits.batch_messages)
-    report.notes.append(
-        f"Left for the model: {plural(report.left.conversations, 'conversation')}, {report.left}. "
-        "The next `worklore capture` or tick goes on with the newest."
-    )
+def _read(store: Store, talks: Archive, unread: dict[str, list[Stretch]], model: Model, report: Report) -> None:
+    """Each call is saved before the next, so a run that is stopped goes on from there."""
+    from worklore.capture import digesting
+
+    path = store.data / "extraction.json"
+    failed = state.load(path, LastExtraction).failed.split()
+    room = digesting.room(store, model.caps.call_tokens)
+    calls = batches.batches((own for id, own in unread.items() if id not in failed), room)
+    for id in failed:  # last and alone, so that one which always fails holds up no other
+        calls += batches.batches([unread.get(id, [])], room)
+    last_call = {each.talk.id: batch for batch in calls for each in batch}
+    for at, batch in enumerate(calls):
+        revisions = {each.talk.id: each.talk.revision for each in batch}
+        if _has_changed(talks, revisions):
+            continue
+        try:
+            digested = digesting.digest(store, talks, model, batch)
+        except ModelError as error:
+            if not model.unreachable(model.caps.call_tokens):
+                state.save(path, LastExtraction(" ".join([*(id for id in failed if id not in revisions), *revisions])))
+            report.errors.append(f"{error} The turns are stored, and wait for the next run.")
+            report.left = digesting.cost(calls[at:])
+            report.notes.append(
+                f"Left for the model: {plural(report.left.conversations, 'conversation')}, {report.left}. "
+                "The next `worklore capture` or tick goes on with the newest."
+            )
+            return
+        if _has_changed(talks, revisions):
+            continue
+        write(store, digested.changes, report, meeting=batch[0].talk.host == "meeting")
+        report.notes += digested.notes
+        talks.digests.put(digested.digests, revisions)
+        talks.mark_distilled(part for each in batch for part in each.parts)
+        for id in revisions:
+            if last_call[id] is batch:
+                _note_all_read(talks, id)
+    if failed:
+        state.save(path, LastExtraction(" ".join(id for id in failed if id in talks.backlog())))
 
 
-def _owed(talks: Archive, talk: Conversation) -> list[Recorded]:
+def _has_changed(talks: Archive, revisions: dict[str, str]) -> bool:
+    """By a purge or a rewind since the excerpts were made. Then the conversations wait for the next run."""
+    held = map(talks.conversation, revisions)
+    return any(talk is None or talk.revision != revisions[talk.id] for talk in held)
+
+
+def _note_all_read(talks: Archive, conversation: str) -> None:
+    talks.move(Consumer.MODEL, conversation, talks.cursor(Consumer.RULES, conversation))
+
+
+def _recurrences(talks: Archive, project: str | None) -> dict[str, int]:
+    lessons = talks.lessons.of(project or "") or []
+    return {each.ref: len(lesson.days) for lesson in lessons for each in lesson.occurrences}
+
+
+def _owed(talks: Archive, talk: Conversation) -> Sequence[Recorded]:
     """The model is never ahead of the rules. What stands among turns that it has read is not sent either."""
     ruled = talks.cursor(Consumer.RULES, talk.id)
     parts = [each for each in talks.after(talk.id, talks.cursor(Consumer.MODEL, talk.id)) if each.id <= ruled]
     unread = [each.place for each in parts if each.number and not each.distilled]
     if not unread:
         return []
-    return [each for each in parts if not each.distilled and each.place >= min(unread)]
+    first = min(unread)
+    return [each for each in parts if not each.distilled and each.place >= first]
 
 
-def _distil(store: Store, talks: Archive, talk: Conversation, model: Model, report: Report) -> None:
-    if owed := _owed(talks, talk):
-        from worklore.capture import extraction
-
-        first = min(each.place for each in owed)
-        earlier = [each for each in talks.between(talk.id, first - 10, first - 1) if each.number]
-        withheld = set(access.private_parts(store, [*earlier, *owed]))
-        earlier = [each for each in earlier if each.id not in withheld]
-        shown = gist.gist([each for each in owed if each.id not in withheld], whole=gist.is_read_whole(talk.host))
-        batches = list(gist.batches(shown, store.config.limits.batch_messages, model.room(extraction.Extraction)))
-        for batch, following in zip(batches, [*batches[1:], None], strict=False):
-            if any(len(turn.text.encode()) > TRIFLE for turn in batch):
-                changes = extraction.extract(store, model, talk, batch, earlier, writer_for(talk.host))
-                write(store, changes, report, meeting=talk.host == "meeting")
-            unread = {each.id for each in owed if following and _order(each) >= _order(following[0])}
-            talks.mark_distilled(each for each in owed if each.id not in unread | withheld)
-            if unread:
-                talks.move(Consumer.MODEL, talk.id, min(unread) - 1)
-            earlier = [*earlier, *batch][-10:]
-    talks.move(Consumer.MODEL, talk.id, talks.cursor(Consumer.RULES, talk.id))
-
-
-def _order(each: Recorded) -> tuple[int, int]:
-    return each.place, each.id
+def _stretches(store: Store, talks: Archive, talk: Conversation, recurrences: dict[str, int]) -> list[Stretch]:
+    owed = {each.id for each in _owed(talks, talk)}
+    if not owed:
+        return []
+    parts = talks.parts(talk.id)
+    withheld = access.private_parts(store, parts)
+    return batches.stretches_of(talk, parts, work.as_recorded(store, talks, talk), owed, withheld, recurrences)

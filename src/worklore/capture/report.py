@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from worklore import limits
-from worklore.capture.gist import Cost
+from worklore.capture.batches import Cost
 from worklore.change import Outcome
 from worklore.text import plural
 

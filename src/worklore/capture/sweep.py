@@ -5,17 +5,19 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import hosts, settings
-from worklore.capture import gist, placing
+from worklore import access, hosts, settings
+from worklore.capture import batches, placing
 from worklore.capture.run import Source
 from worklore.hosts import connection, places
 from worklore.hosts.positions import Unread
 from worklore.hosts.reading import Clues, Transcript
+from worklore.model.gateway import Caps, Model
 from worklore.parts import Message
 from worklore.store import Store
 from worklore.store.folders import Place
 from worklore.talks import archive
-from worklore.talks.record import Recorded
+from worklore.talks.episodes import cutting
+from worklore.talks.record import Conversation, Recorded
 from worklore.text import plural
 
 
@@ -92,36 +94,45 @@ def not_taken_in(store: Store, project: str | None, for_model: bool) -> list[Sou
 
 
 def past(store: Store, project: str | None, for_model: bool) -> Past:
-    """Those that have, and what a model would cost. This reads them all."""
+    """Those that have, and what a model would cost, curating included. This reads them all."""
+    from worklore.capture import digesting
+
     sources = []
     turns = 0
-
-    def gists() -> Iterator[list[Recorded]]:
-        nonlocal turns
-        for source in not_taken_in(store, project, for_model):
-            parts = _still_to_do(store, source, for_model)
-            if messages := sum(each.number > 0 for each in parts):
-                sources.append(source)
-                turns += messages
-                if source.transcript.parent:
-                    yield []
-                else:
-                    yield gist.gist(parts, whole=False)
-
-    cost = gist.cost(gists(), store.config.limits.batch_messages)
+    conversations = []
+    for source in not_taken_in(store, project, for_model):
+        parts = _parts_of(source.transcript)
+        done = _turns_done(store, source.transcript, for_model)
+        owed = [each for each in parts if each.place > done or not done]
+        if messages := sum(each.number > 0 for each in owed):
+            sources.append(source)
+            turns += messages
+            if not source.transcript.parent and access.is_shared(store, source.project):
+                conversations.append(_stretches(source, parts, owed))
+    model = Model.for_job(store, "capture")
+    room = digesting.room(store, (model.caps if model else Caps()).call_tokens)
+    cost = digesting.cost(batches.batches(reversed(conversations), room))
     return Past(sources, turns, cost.calls, cost.tokens)
 
 
-def _still_to_do(store: Store, source: Source, for_model: bool) -> list[Recorded]:
-    done = _turns_done(store, source.transcript, for_model)
+def _parts_of(transcript: Transcript) -> list[Recorded]:
+    """As they would be stored."""
+    reading = hosts.reader_of(transcript).read(transcript, Unread.START)
     parts = []
     place = 0
-    for at, part in enumerate(hosts.reader_of(source.transcript).read(source.transcript, Unread.START).parts):
+    for at, part in enumerate(reading.parts):
         is_message = isinstance(part, Message)
         place += is_message
-        if place > done:
-            parts.append(Recorded("", at, place, place if is_message else 0, "", "", part))
+        if not (reading.rewound and part in reading.rewound):
+            number = place if is_message else 0
+            parts.append(Recorded(transcript.conversation, at, place, number, str(at), part.time, part))
     return parts
+
+
+def _stretches(source: Source, parts: list[Recorded], owed: list[Recorded]) -> list[batches.Stretch]:
+    transcript = source.transcript
+    talk = Conversation(transcript.conversation, transcript.host, source.project, 0, "", None, None, 0, None, None, "", "")
+    return batches.stretches_of(talk, parts, cutting.episodes_of(talk, parts), {each.id for each in owed}, (), {})
 
 
 def _turns_done(store: Store, transcript: Transcript, for_model: bool) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -90,8 +91,8 @@ class Model:
         """How many bytes a prompt may have."""
         return 4 * self.caps.call_tokens - len(framed("", shape).encode())
 
-    def ask(self, prompt: str, shape: type[Shape], project: str | None = None) -> Shape:
-        """One call, with no retry. The ledger counts it for `project`."""
+    def ask(self, prompt: str, shape: type[Shape], project: str | None = None, check: Callable[[Shape], None] | None = None) -> Shape:
+        """One call, with no retry. The ledger counts it for `project`. It has failed if `check` raises a ModelError."""
         from worklore.model.backends import call
 
         schema = _schema(shape)
@@ -102,7 +103,10 @@ class Model:
             answer = error = None
             try:
                 answer = call(self.spec, prompt, schema, self.caps, self._config)
-                return validated(answer.text, shape)
+                result = validated(answer.text, shape)
+                if check:
+                    check(result)
+                return result
             except ModelError as failure:
                 error = one_line(redact(str(failure)), 300)
                 raise ModelError(f"The model {self.name} failed: {error}") from None
@@ -157,8 +161,22 @@ def _schema(shape: type["BaseModel"]) -> str:
     return json.dumps(strict(full), separators=(",", ":"))
 
 
+def _sketch(node: dict[str, Any]) -> str:
+    """A schema as a reader needs it, in a third of the tokens."""
+    if "properties" in node:
+        return "{" + ",".join(f'"{key}":{_sketch(value)}' for key, value in node["properties"].items()) + "}"
+    if "anyOf" in node:
+        return "|".join(map(_sketch, node["anyOf"]))
+    if "enum" in node or "const" in node:
+        return "|".join(map(json.dumps, node.get("enum") or [node["const"]]))
+    if "items" in node:
+        return f"[{_sketch(node['items'])}]"
+    return str(node.get("type", "any"))
+
+
 def framed(prompt: str, shape: type["BaseModel"]) -> str:
-    return f"{prompt}\n\nAnswer with one JSON object and nothing else. Its schema:\n{_schema(shape)}\n"
+    sketch = _sketch(json.loads(_schema(shape)))
+    return f"{prompt}\n\nAnswer with one JSON object and nothing else. Its schema:\n{sketch}\n"
 
 
 def validated(said: str, shape: type[Shape]) -> Shape:

@@ -12,7 +12,7 @@ from worklore.pulse import overtaking, shared_plans
 from worklore.store import Store
 from worklore.talks import archive, handovers, manner
 from worklore.talks.archive import Archive
-from worklore.talks.episodes import cutting, repository, sequels
+from worklore.talks.episodes import cutting, digested, repository, sequels
 from worklore.talks.episodes.episode import Episode, WorkOutcome
 from worklore.talks.record import Conversation, Recorded, split_ref
 
@@ -58,15 +58,22 @@ def of_conversations(store: Store, talks: Archive, wanted: Sequence[Conversation
 
 def _may_have_a_sequel(talks: Archive, talk: Conversation) -> bool:
     stored = talks.episodes.of(talk.id)
-    return stored is None or any(each.outcome in (WorkOutcome.OPEN, WorkOutcome.UNKNOWN) for each in stored)
+    if stored is None:
+        return True
+    outcomes = [*(each.outcome for each in stored), *(each.outcome for each in talks.digests.of(talk.id))]
+    return WorkOutcome.OPEN in outcomes or WorkOutcome.UNKNOWN in outcomes
 
 
 def _as_it_stands(store: Store, talks: Archive, project: str | None, held: list[Conversation]) -> list[Episode]:
     shared = shared_plans.of_project(store, project)
     foreign = [each for each in shared if talks.conversation(split_ref(each.talk)[0]) is None]
-    own = [episode._replace(project=talk.project) for talk in held for episode in _stored_or_cut(store, talks, talk)]
+    own = [episode._replace(project=talk.project) for talk in held for episode in as_recorded(store, talks, talk)]
+    digests = {each.ref: each for talk in held for each in talks.digests.of(talk.id)}
+    finishers = talks.digests.finishers(project)
+    own = [digested.judged(each, digests.get(each.ref), finishers.get(each.ref)) for each in own]
     episodes = sequels.settled([*own, *foreign])
     episodes = repository.settled(episodes, store.folders.path(project or ""))
+    episodes = [digested.worded(each, digests.get(each.ref)) for each in episodes]
     return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
 
 
@@ -78,7 +85,8 @@ def _stored_or_own(talks: Archive, talk: Conversation) -> list[Episode]:
     return stored
 
 
-def _stored_or_cut(store: Store, talks: Archive, talk: Conversation) -> list[Episode]:
+def as_recorded(store: Store, talks: Archive, talk: Conversation) -> list[Episode]:
+    """By its own record alone, oldest first."""
     stored = talks.episodes.of(talk.id)
     if stored is None:
         return _cut(store, talks, talk)[0]

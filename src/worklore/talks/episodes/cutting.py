@@ -124,6 +124,7 @@ def _episode(talk: Conversation, run: list[Exchange], course: Course | None) -> 
         host=talk.host,
         first=parts[0].time,
         last=parts[-1].time,
+        last_part=max(each.id for each in parts),
         subject="",
         outcome=WorkOutcome.UNKNOWN,
         request=one_line(request, QUOTED),

@@ -108,7 +108,7 @@ class Episode(NamedTuple):
     commits: tuple[WorkCommit, ...] = ()
     objections: tuple[Quote, ...] = ()  # and the limits that the person set
     choices: tuple[str, ...] = ()  # the person's answers to the agent's questions
-    last_word: Quote | None = None  # the agent's
+    last_word: Quote | None = None  # the agent's, or a model's account of the whole
     ending: Quote | None = None  # the objection to that last word, if nothing came after it
     question: str = ""  # that the person has not answered
     failure: Failure | None = None  # of the last command
@@ -116,6 +116,8 @@ class Episode(NamedTuple):
     proposed: str = ""  # the title of a plan that was put to the person, and not accepted here
     reverts: tuple[str, ...] = ()  # the ids of the commits that it took back
     since: tuple[Quote, ...] = ()  # later entries that overtake its plan
+    last_part: int = 0  # the id of the newest
+    is_digested: bool = False  # a model has read all of it
     project: str | None = None  # filled in when it is read, since a conversation can move
 
     @property

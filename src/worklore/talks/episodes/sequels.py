@@ -93,7 +93,8 @@ def _beside(episode: Episode, sequel: Episode) -> Episode:
         and is_alike(episode.proposed or episode.subject, sequel.subject)
     ):
         return episode.settled(WorkOutcome.DONE, f"in {sequel.talk}")
-    if _may_have_done_it(episode, sequel):
+    is_read_together = episode.is_digested and sequel.is_digested  # so a model would have said so
+    if _may_have_done_it(episode, sequel) and not is_read_together:
         return episode.settled(WorkOutcome.UNKNOWN)
     return episode
 
