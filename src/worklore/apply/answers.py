@@ -52,6 +52,7 @@ def settle(session: Session, id: str, reply: Reply, by: str) -> Outcome:
     if item.decision:
         return _repeated(item, item.decision, chosen, status)
     session.message = session.message or f"{status.capitalize()} {id}"
+    session.outdated.add(f"project:{item.project}")
     if verb == ASK:
         return _leave_waiting(session, item, by, name)
     changes = proposals.edited(session, _changes(session, item, chosen, reply.corrections), reply.edits)

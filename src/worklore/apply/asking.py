@@ -21,4 +21,5 @@ def ask(
             )
         session.inbox_room -= 1
     inbox.put(session.transaction, id, type, summary, answers, asked=session.asked, change=session.change, **more)
+    session.outdated.add(f"project:{more.get('project')}")
     session.message = session.message or f"Ask {id} in the inbox"

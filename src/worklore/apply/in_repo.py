@@ -5,6 +5,7 @@ from worklore.apply.session import Session, fingerprint
 from worklore.entry import Entry
 from worklore.notes import log
 from worklore.notes.sheet import Sheet
+from worklore.notes import state_block
 from worklore.store import IN_REPO, blocks
 
 
@@ -15,6 +16,7 @@ def move_in(session: Session, project: str) -> None:
     own_lines, shared_lines = ((transaction.read(name) or b"").splitlines() for name in (own_name, shared_name))
     if set(shared_lines) <= set(own_lines):
         whole = blocks.put(transaction.read(own_name), views.TASKS, None, project)
+        whole = state_block.put(whole, project, [])
         transaction.write(shared_name, whole or f"# {project}\n".encode())
         transaction.write(own_name, None)
         return

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from worklore import inbox
 from worklore.errors import WorkloreError
-from worklore.notes import hot, log
+from worklore.notes import hot, log, state_block
 from worklore.pulse import board
 from worklore.store import blocks
 from worklore.tasks.register import Register
@@ -32,6 +32,7 @@ def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
         named = [name for name in projects if session.outdated & {"all", f"project:{name}"}]
         if "all" in session.outdated or any(record.meta.get("kind") == "task" for record in records):
             _task_blocks(session, named)
+        _state_blocks(session, named, records)
         if "pulse" in session.outdated or named:
             is_whole = bool(session.outdated & {"all", "pulse"})
             kinds = {record.meta.get("kind") for record in records}
@@ -48,6 +49,16 @@ def _voids(record: log.Record) -> bool:
         or record.meta.get("new.status") == "duplicate"
         or bool(former and former.text != record.text)
     )
+
+
+def _state_blocks(session: "Session", projects: list[str], records: Sequence[log.Record]) -> None:
+    """Only `tidy` gives a page its block."""
+    gone = {record.id for record in records if _voids(record)} | {record.meta.get("undoes", "") for record in records}
+    for project in projects:
+        if state_block.is_in(session.transaction.read(state_block.file_of(project))):
+            from worklore.pulse import current_state
+
+            current_state.rebuild(session.transaction, project, gone=gone)
 
 
 def _task_blocks(session: "Session", projects: list[str]) -> None:

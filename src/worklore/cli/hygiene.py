@@ -10,7 +10,7 @@ next_option = click.option("--next", metavar="TEXT", help="The next step.")
 @command("tidy --dry-run", act=Undoing.IF_IT_WRITES)
 @click.option("--dry-run", is_flag=True, help="Show the plan. No model is called.")
 def tidy(dry_run: bool) -> None:
-    """Archive old logs, shorten working memory, and ask about repeats, conflicts and old entries."""
+    """Curate with your model, write each project's state, archive old logs, and ask about repeats and old entries."""
     done = workspace().tidy(dry_run=dry_run)
     report(done)
     fail_for(done.errors)

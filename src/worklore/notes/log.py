@@ -102,6 +102,8 @@ class Record(NamedTuple):
             lines.append(f"    {label}: {self.text}")
         if former and one_line(former.text, 200) != self.text:
             lines.append(f"    was: {one_line(former.text, 200)}")
+        if "why" in meta:
+            lines.append(f"    why: {meta['why']}")
         if self.quote:
             lines.append(f'    quote: "{one_line(self.quote, 300)}"')
         return "\n".join(lines)

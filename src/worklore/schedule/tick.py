@@ -123,6 +123,7 @@ class Tick:
             if "git" in wanted and "git" not in self.done.failed and set(self.done.ran) - {"capture", "git", "talks"}:
                 self._job("git", self._git)
         else:
+            self._job("curate", self._curate, period=store.today())  # its digests are on no other machine
             self.done.skipped["shared jobs"] = f"The runner is {store.config.schedule.runner}."
         self.done.model_calls = self._calls() - calls
         _note(store, self.done)
@@ -213,7 +214,19 @@ class Tick:
     def _tidy(self) -> bool:
         from worklore.tidy.run import tidy
 
-        return _fine(tidy(self.store, None).errors)
+        done = tidy(self.store, None)
+        self.done.notes += done.refusals
+        return _fine(done.errors)
+
+    def _curate(self) -> bool:
+        from worklore.tidy.curating.run import curate
+
+        model = Model.for_job(self.store, "tidy")
+        if model is None or self.store.config.adopted:
+            return False
+        done = curate(self.store, model, None)
+        self.done.notes += done.refusals
+        return _fine(done.errors) and bool(done.steps)
 
     def _pulse(self) -> bool:
         if unchanged.holds(self.store):

@@ -10,6 +10,7 @@ from worklore import debug
 from worklore.apply import steps
 from worklore.apply.session import Session
 from worklore.change import Change
+from worklore.entry import Entry
 from worklore.errors import Unavailable
 from worklore.notes import files, log
 from worklore.notes.page import Page
@@ -19,6 +20,7 @@ from worklore.text import plural
 from worklore.tidy import summaries
 from worklore.tidy.summaries import SummaryPoint
 
+CAPTURED_PROGRESS = 10  # lines that stay on a page
 # DATE, DATE-topic and topic-DATE. A dated file in any other folder is research, or a program's own.
 _LOG = r"memory/(?:(?:active/)?daily/)?(?:\d{4}-\d\d-\d\d(?:[-_ T][^/]*)?|[^/]*[-_ ]\d{4}-\d\d-\d\d)\.md"
 
@@ -47,6 +49,15 @@ def old_logs(store: Store) -> list[str]:
     return [name for _, name in sorted(found)]
 
 
+def _surplus_progress(entries: list[Entry]) -> set[str]:
+    """The captured progress lines of each project, but for its latest."""
+    captured: dict[str | None, list[str]] = {}
+    for entry in sorted(entries, key=lambda entry: entry.date or ""):
+        if entry.kind == "progress" and entry.meta.get("from", "").startswith("talk:"):
+            captured.setdefault(entry.project, []).append(entry.id)
+    return {id for own in captured.values() for id in own[:-CAPTURED_PROGRESS]}
+
+
 def put_away(session: Session, written: dict[str, list[SummaryPoint]]) -> Iterator[str]:
     store = session.store
     transaction = session.transaction
@@ -69,8 +80,10 @@ def put_away(session: Session, written: dict[str, list[SummaryPoint]]) -> Iterat
         transaction.write(name, None)
         yield f"{name} is summarised, and moves to {target}"
     moved: dict[str, int] = {}
+    surplus = _surplus_progress(entries)
     for entry in entries:
-        is_old = entry.kind == "progress" and entry.date and entry.date < limit and entry.priority != "critical"
+        is_past = entry.id in surplus or (entry.date or limit) < limit
+        is_old = entry.kind == "progress" and is_past and entry.priority != "critical"
         if is_old and entry.date and entry.project and not store.project_files(entry.project)[0].startswith(IN_REPO):
             target = f"memory/archive/progress/{entry.project}/{entry.date[:7]}.md"
             transaction.write(target, log.extended(transaction.read(target), entry.date[:7], "## Progress", entry.raw))

@@ -1,4 +1,4 @@
-"""Keeping memory small and true. Models are asked first; then everything changes in one transaction."""
+"""Keeping memory small and true. Curating is a change of its own; all else is one transaction."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from worklore.model import Model
 from worklore.notes import files
 from worklore.store import Store
 from worklore.text import left_to_json
-from worklore.tidy import archive, proposals, summaries, twins
+from worklore.tidy import archive, evidence, proposals, summaries, twins
+from worklore.tidy.curating import run as curating
 
 
 class Tidied(NamedTuple):
@@ -20,6 +21,7 @@ class Tidied(NamedTuple):
     errors: list[str]
     model_calls: int
     dry_run: bool
+    refusals: list[str]  # the model's changes that were not made
 
     def __str__(self) -> str:
         more = left_to_json(self.steps, shown=40)
@@ -29,15 +31,18 @@ class Tidied(NamedTuple):
             head = "The plan; nothing was changed:"
         else:
             head = "Tidied:"
-        return "\n".join([head, *(f"- {step}" for step in self.steps[:40]), *more, *self.notes])
+        return "\n".join([head, *(f"- {step}" for step in self.steps[:40]), *more, *self.refusals, *self.notes])
 
 
 def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
     """`user` is the person who asked, or None for a tick."""
     model = None if dry_run else Model.for_job(store, "tidy")
-    done = Tidied([], [], [], 0, dry_run)
+    curated = curating.curate(store, model, user) if model else curating.CuratingReport([], [], [], [])
+    if dry_run and Model.for_job(store, "tidy"):
+        curated.steps.extend(f"The model curates {each.project}." for each in curating.due(store, curated.notes))
+    done = Tidied([], [], curated.errors, 0, dry_run, curated.refusals)
     found, checked, left = twins.find(store, files.load(store).entries)
-    verdicts = twins.judge(store, model, found, done.errors) if model else {}
+    verdicts = twins.judge(store, model, found, done.errors) if model and not done.errors else {}
     written = (
         summaries.by_model(store, model, archive.old_logs(store), done.errors) if model and not done.errors else {}
     )
@@ -47,8 +52,8 @@ def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
     def change(session: Session) -> list[Outcome]:
         session.user = user
         session.outdated = {"all"}
-        done.steps[:] = []
-        done.notes[:] = []
+        done.steps[:] = curated.steps
+        done.notes[:] = curated.notes
         done.steps.extend(archive.put_away(session, written))
         try:
             done.steps.extend(work.hold(session))
@@ -68,6 +73,8 @@ def tidy(store: Store, user: str | None, dry_run: bool = False) -> Tidied:
 
     (outcome,) = transact(store, change, dry_run=dry_run)
     done.notes.extend(outcome.notes)
+    if not dry_run:
+        evidence.write_states(store, done.notes)
     if left:
         done.notes.append(f"{left:,} entries are still to be checked for repeats; the next runs go on with them.")
     return done._replace(model_calls=model.calls if model else 0)

@@ -8,7 +8,7 @@ from worklore import debug, inbox
 from worklore.apply.purge.erasure import STRUCTURE, Erasure
 from worklore.apply.session import Session
 from worklore.errors import WorkloreError
-from worklore.notes import files, log, overview, working
+from worklore.notes import files, log, overview, state_block, working
 from worklore.notes.page import Page
 from worklore.notes.purged import MASK
 from worklore.store import IN_REPO, Store, marker
@@ -51,6 +51,7 @@ def _clear_page(transaction: Transaction, name: str, erasure: Erasure) -> list[s
     data = transaction.read(name)
     if data is None:
         return []
+    data = state_block.without_wording(data)
     page = Page(store, name, data, files.holds_entries(store, name))
     in_entries = {
         line for each in page.entries.values() for line in range(each.line - 1, each.line - 1 + len(each.raw))

@@ -1,0 +1,109 @@
+"""Keeping the block that opens PROJECT.md true to the workspace. Every clone gets the same lines from the same files."""
+
+from collections.abc import Container, Iterator, Sequence
+
+from worklore import clock, inbox
+from worklore.entry import Entry
+from worklore.notes import about, files, state_block, working
+from worklore.notes.page import Page
+from worklore.notes.state_block import Basis, StateLine, StateTopic
+from worklore.store.writer import Transaction
+from worklore.tasks.register import Register
+from worklore.text import one_line, plural
+
+SHOWN = 3  # things in one line
+WORDING_DAYS = 14  # of further work, after which what a model said of the state is too old to tell
+_THING = 110  # bytes
+
+
+def rebuild(
+    transaction: Transaction, project: str, news: Sequence[StateLine] = (), gone: Container[str] = ()
+) -> None:
+    """`news` take the place of the lines with their basis. `gone` has the entries and changes that no longer hold."""
+    name = state_block.file_of(project)
+    data = transaction.read(name)
+    pages, loaded = files.load_pages(transaction.store, [project], transaction)
+    entries = [entry for entry in loaded.entries if entry.project == project and entry.state == "current"]
+    renewed = {line.basis for line in news} | {Basis.WORKSPACE}
+    carried = [*(line for line in state_block.read(data) if line.basis not in renewed), *news]
+    carried = _still_true(carried, {entry.id for entry in entries}, gone)
+    worded = [line for line in carried if line.basis is Basis.MODEL]
+    described = [each for page in pages if page.project == project for each in _described(page)]
+    today = transaction.store.today()
+    told = {id for line in worded for id in line.needs}
+    untold = [each for each in entries if each.id not in told and not each.expired(today) and "for" not in each.meta]
+    lines = [
+        *_what_it_is(carried, described),
+        *(line for line in worded if line.topic is not StateTopic.ABOUT),
+        *(line for line in carried if line.basis is Basis.EPISODES),
+        *_from_the_workspace(transaction, project, untold, described, {line.topic for line in worded}),
+    ]
+    transaction.write(name, state_block.put(data, project, lines))
+
+
+def _described(page: Page) -> list[about.About]:
+    return [each for each in about.read(page) if each.topic in (about.GOAL, about.QUESTIONS)]
+
+
+def _still_true(lines: list[StateLine], current: Container[str], gone: Container[str]) -> list[StateLine]:
+    """A model's line needs the change that wrote it, which comes first, and the entries that it names."""
+    worked = max((line.made[:10] for line in lines if line.basis is Basis.EPISODES), default="")
+
+    def holds(line: StateLine) -> bool:
+        if any(id in gone for id in line.needs) or not all(id in current for id in line.needs[1:]):
+            return False
+        if line.basis is not Basis.MODEL or line.topic is StateTopic.ABOUT or not clock.parse(worked):
+            return True
+        return line.made[:10] >= clock.later(worked, -WORDING_DAYS)
+
+    return list(filter(holds, lines))
+
+
+def _what_it_is(carried: list[StateLine], described: list[about.About]) -> list[StateLine]:
+    """The person's own words come first, then the model's, and then the README's."""
+    goals = [StateLine(StateTopic.ABOUT, each.text) for each in described if each.topic == about.GOAL]
+    others = (line for line in carried if line.topic is StateTopic.ABOUT)
+    return [*goals, *sorted(others, key=lambda line: line.basis is not Basis.MODEL)][:1]
+
+
+def _from_the_workspace(
+    transaction: Transaction, project: str, entries: list[Entry], described: list[about.About], worded: Container[str]
+) -> Iterator[StateLine]:
+    def texts(kind: str) -> list[str]:
+        newest_first = sorted(entries, key=lambda entry: (entry.date or "", entry.line), reverse=True)
+        return [entry.text for entry in (entries if kind == "action" else newest_first) if entry.kind == kind]
+
+    if StateTopic.STANDS not in worded:
+        yield from _listed(StateTopic.STANDS, texts("progress")[:2], "Lately: ")
+    yield from _listed(StateTopic.BLOCKED, texts("blocker"))
+    tasks = Register.of(transaction.store, source=transaction).tasks.values()
+    own = sorted((t for t in tasks if t.project == project and t.is_open), key=lambda t: (t.urgency, t.label))
+    coming = [f"{task.label} {task.title}" for task in own]
+    if StateTopic.NEXT not in worded:
+        coming = [*_plans(transaction, project), *coming, *texts("action")]
+    yield from _listed(StateTopic.NEXT, coming)
+    waiting = [each.text for each in described if each.topic == about.QUESTIONS]
+    if count := _in_the_inbox(transaction, project):
+        waiting.insert(0, f"{plural(count, 'question')} in `worklore inbox`")
+    yield from _listed(StateTopic.WAITS, waiting)
+
+
+def _plans(transaction: Transaction, project: str) -> Iterator[str]:
+    for item in working.read(transaction):
+        if item.project == project and not item.is_finished:
+            yield ": ".join(text for key in ("title", "next") for text in working.texts(item.stored.get(key)) if text)
+
+
+def _in_the_inbox(transaction: Transaction, project: str) -> int:
+    folder = transaction.store.root / "inbox"
+    ids = {item.id for item in inbox.waiting(transaction.store)[0]}
+    ids |= {path.stem for path in transaction.changed() if path.parent == folder}
+    items = filter(None, (inbox.find(transaction, id) for id in ids))
+    return sum(not item.decision and item.project == project for item in items)
+
+
+def _listed(topic: StateTopic, things: list[str], opening: str = "") -> Iterator[StateLine]:
+    if things:
+        shown = [one_line(thing, _THING).removesuffix(".") for thing in things[:SHOWN]]
+        more = f" (and {len(things) - SHOWN} more)" if things[SHOWN:] else ""
+        yield StateLine(topic, f"{opening}{'; '.join(shown)}{more}")

@@ -1,0 +1,1 @@
+"""Curating: a model keeps a project's entries few and true, and words its current state."""

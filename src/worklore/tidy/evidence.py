@@ -1,0 +1,74 @@
+"""What only this machine can tell of a project's state. None of it quotes a conversation, since the page is shared."""
+
+import re
+from collections.abc import Iterator
+
+from worklore import access, debug
+from worklore.apply.session import Session, transact
+from worklore.change import Outcome
+from worklore.code import files
+from worklore.errors import WorkloreError
+from worklore.notes import state_block
+from worklore.notes.state_block import Basis, StateLine, StateTopic
+from worklore.pulse import current_state, work
+from worklore.store import Store
+from worklore.text import one_line, plural
+
+_READMES = ("README.md", "README.rst", "README.txt", "README", "readme.md", "Readme.md")
+_NO_PROSE = r"(?ms)\A---\n.*?^---$|^```.*?^```|<!--.*?-->|<h\d.*?</h\d>|^#[^\n]*|^[^\n]+\n[=~-]{3,}$|!\[[^\]]*\]\([^)]*\)"
+
+
+def readme_opening(store: Store, project: str) -> str:
+    """Its first paragraph of prose."""
+    folder = store.folders.path(project)
+    if not folder:
+        return ""
+    with debug.passed_over(OSError, WorkloreError):
+        sieve = files.Sieve(folder, access.exclusions(store, project))
+        for name in _READMES:
+            if (folder / name).is_file() and not (folder / name).is_symlink() and not sieve.reason(name):
+                return _first_paragraph(files.read(folder, name)[0][:8000])
+    return ""
+
+
+def _first_paragraph(text: str) -> str:
+    plain = re.sub(_NO_PROSE, "", text.replace("\r\n", "\n"))
+    plain = re.sub(r"<[^>]*>|\*\*|(?m:^> ?)|\[([^\]]*)\]\([^)]*\)", r"\1", plain)
+    paragraphs = (one_line(each) for each in re.split(r"\n\s*\n", plain))
+    return next((one_line(each, 300) for each in paragraphs if each[:1].isalpha() and len(each.encode()) >= 20), "")
+
+
+def _lines(store: Store, project: str) -> Iterator[StateLine]:
+    if opening := readme_opening(store, project):
+        yield StateLine(StateTopic.ABOUT, opening, Basis.README)
+    episodes = work.quietly(store, project)
+    if not episodes:
+        return
+    said = [f"Last worked on {episodes[0].day}."]
+    if subject := next((each.commits[-1].subject for each in episodes if each.commits), ""):
+        said.append(f'The latest work to be committed was "{one_line(subject, 100)}".')
+    if count := sum(each.is_open for each in episodes):
+        said.append(f"Left open: {plural(count, 'piece')} of work.")
+    yield StateLine(StateTopic.STANDS, " ".join(said), Basis.EPISODES, episodes[0].last[:19])
+
+
+def write_states(store: Store, notes: list[str]) -> None:
+    """Give each project's page its block. An account of later work, from another machine, stays."""
+    found = {project: list(_lines(store, project)) for project in store.config.projects}
+
+    def change(session: Session) -> list[Outcome]:
+        session.message = "Rebuild the generated views"
+        session.is_no_act = True
+        failures = []
+        for project in filter(found.__contains__, store.config.projects):
+            try:
+                standing = state_block.read(session.transaction.read(state_block.file_of(project)))
+                known = max((line.made for line in standing if line.basis is Basis.EPISODES), default="")
+                news = (line for line in found[project] if line.basis is Basis.README or line.made >= known)
+                screened = [line._replace(text=session.screen(line.text)) for line in news]
+                current_state.rebuild(session.transaction, project, screened)
+            except (WorkloreError, OSError) as error:
+                failures.append(Outcome("failed", project, notes=(f"The state of {project} was not written: {error}",)))
+        return failures
+
+    notes.extend(note for outcome in transact(store, change) for note in outcome.notes)
