@@ -3,9 +3,8 @@
 from worklore.apply import views
 from worklore.apply.session import Session, fingerprint
 from worklore.entry import Entry
-from worklore.notes import log
+from worklore.notes import log, state_block
 from worklore.notes.sheet import Sheet
-from worklore.notes import state_block
 from worklore.store import IN_REPO, blocks
 
 

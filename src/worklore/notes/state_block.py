@@ -16,6 +16,8 @@ _LINE = r"- \*\*([^*]+):\*\* (.+)"
 class StateTopic(StrEnum):
     ABOUT = "What it is"
     STANDS = "Where it stands"
+    LATEST = "Latest work"
+    DONE = "Done lately"
     BLOCKED = "Blocked"
     NEXT = "Next"
     WAITS = "Waits for a decision"

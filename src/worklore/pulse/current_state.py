@@ -16,9 +16,7 @@ WORDING_DAYS = 14  # of further work, after which what a model said of the state
 _THING = 110  # bytes
 
 
-def rebuild(
-    transaction: Transaction, project: str, news: Sequence[StateLine] = (), gone: Container[str] = ()
-) -> None:
+def rebuild(transaction: Transaction, project: str, news: Sequence[StateLine] = (), gone: Container[str] = ()) -> None:
     """`news` take the place of the lines with their basis. `gone` has the entries and changes that no longer hold."""
     name = state_block.file_of(project)
     data = transaction.read(name)
@@ -32,11 +30,13 @@ def rebuild(
     today = transaction.store.today()
     told = {id for line in worded for id in line.needs}
     untold = [each for each in entries if each.id not in told and not each.expired(today) and "for" not in each.meta]
+    topics = {line.topic for line in worded}
+    of_episodes = StateTopic.LATEST if StateTopic.STANDS in topics else StateTopic.STANDS
     lines = [
         *_what_it_is(carried, described),
         *(line for line in worded if line.topic is not StateTopic.ABOUT),
-        *(line for line in carried if line.basis is Basis.EPISODES),
-        *_from_the_workspace(transaction, project, untold, described, {line.topic for line in worded}),
+        *(line._replace(topic=of_episodes) for line in carried if line.basis is Basis.EPISODES),
+        *_from_the_workspace(transaction, project, untold, described, topics),
     ]
     transaction.write(name, state_block.put(data, project, lines))
 
@@ -74,7 +74,7 @@ def _from_the_workspace(
         return [entry.text for entry in (entries if kind == "action" else newest_first) if entry.kind == kind]
 
     if StateTopic.STANDS not in worded:
-        yield from _listed(StateTopic.STANDS, texts("progress")[:2], "Lately: ")
+        yield from _listed(StateTopic.DONE, texts("progress")[:2])
     yield from _listed(StateTopic.BLOCKED, texts("blocker"))
     tasks = Register.of(transaction.store, source=transaction).tasks.values()
     own = sorted((t for t in tasks if t.project == project and t.is_open), key=lambda t: (t.urgency, t.label))
@@ -102,8 +102,8 @@ def _in_the_inbox(transaction: Transaction, project: str) -> int:
     return sum(not item.decision and item.project == project for item in items)
 
 
-def _listed(topic: StateTopic, things: list[str], opening: str = "") -> Iterator[StateLine]:
+def _listed(topic: StateTopic, things: list[str]) -> Iterator[StateLine]:
     if things:
         shown = [one_line(thing, _THING).removesuffix(".") for thing in things[:SHOWN]]
         more = f" (and {len(things) - SHOWN} more)" if things[SHOWN:] else ""
-        yield StateLine(topic, f"{opening}{'; '.join(shown)}{more}")
+        yield StateLine(topic, f"{'; '.join(shown)}{more}")

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from worklore import health, settings
 from worklore.entry import Entry
 from worklore.errors import Problem, WorkloreError
-from worklore.notes import about, files, working
+from worklore.notes import about, files, state_block, working
+from worklore.notes.page import Page
+from worklore.notes.state_block import Basis, StateTopic
 from worklore.recall import instructed, lessons
 from worklore.recall.defusing import defused
 from worklore.recall.dormant import dormant
@@ -49,6 +51,7 @@ class Group(NamedTuple):
 
 
 GROUPS = {
+    "state": Group("The project", -0.4, 10, label="lines on the project"),
     "critical": Group("Critical", -100, 100),
     about.GOAL: Group("Goal", -0.3, 2, 4),
     "rule": Group("Rules", 0, 5),
@@ -109,6 +112,7 @@ def brief(
     lines: list[Line] = []
     if project:
         own = [page for page in pages if page.project == project]
+        lines += _state(viewer, own, entries)
         lines += (Line(each.topic, f"- {one_line(each.text, LINE)}") for page in own for each in about.read(page))
     try:
         lines += _tasks(viewer, project)
@@ -145,12 +149,25 @@ def brief(
     return fitted._replace(keys=fitted.keys | known.ids)
 
 
+def _state(viewer: Viewer, pages: list[Page], entries: list[Entry]) -> Iterator[Line]:
+    """What it is and where it stands, from the page's block. What that takes from the workspace is told further down."""
+    bases = (Basis.README, Basis.MODEL, Basis.EPISODES) if viewer.hears_talks else (Basis.README,)
+    current = {entry.id for entry in entries}
+    written = [line for page in pages for line in state_block.read(page.document.to_bytes()) if line.basis in bases]
+    for topic in (StateTopic.ABOUT, StateTopic.STANDS):
+        if line := next((each for each in written if each.topic is topic and current >= {*each.needs[1:]}), None):
+            from worklore.secrets import redact
+
+            dated = f" ({line.made[:10]})" if line.basis is Basis.MODEL and topic is StateTopic.STANDS else ""
+            yield Line("state", one_line(f"- {topic}{dated}: {redact(line.text)}", state_block.LINE + 40))
+
+
 def _lessons(ranked: list[Lesson], entries: list[Entry], known: Container[str], marks: dict[str, str]) -> list[Line]:
     """Weightiest first. An entry that states a lesson is told in its place."""
     standing = [entry for entry in entries if entry.kind in STANDING][:300]
     lines: dict[Line, bool] = {}  # with whether it quotes the person
     for lesson in ranked[:MOST_LESSONS]:
-        entry = next((each for each in standing if lessons.is_stated_by(lesson, each.text)), None)
+        entry = next((each for each in standing if lessons.is_worded_by(lesson, each)), None)
         if entry is None:
             lines[Line("lesson", f"- {lesson.line}", lesson.ref, (lesson.told_as,))] = lesson.cause is Cause.SAID
         elif entry.id not in known and entry.priority != "critical":

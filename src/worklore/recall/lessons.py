@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from worklore import access, debug
+from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.parts import ToolCall
 from worklore.recall.policy import Policy, Purpose
@@ -91,6 +92,12 @@ def bearing_on(viewer: Viewer, project: str | None, words: str) -> list[Lesson]:
         return any(own and len(own & asked) >= min(len(own), SHARED_WORDS) for own in named)
 
     return _holding(viewer, project, Purpose.REMINDER, bears)
+
+
+def is_worded_by(lesson: Lesson, entry: Entry) -> bool:
+    """Whether curating made the entry of it, or the entry says the same."""
+    was_raised = entry.meta.get("by") == "tidy" and any(entry.meta.get("from") == at.ref for at in lesson.occurrences)
+    return was_raised or is_stated_by(lesson, entry.text)
 
 
 def is_stated_by(lesson: Lesson, text: str) -> bool:

@@ -15,7 +15,9 @@ from worklore.store import Store
 from worklore.text import one_line, plural
 
 _READMES = ("README.md", "README.rst", "README.txt", "README", "readme.md", "Readme.md")
-_NO_PROSE = r"(?ms)\A---\n.*?^---$|^```.*?^```|<!--.*?-->|<h\d.*?</h\d>|^#[^\n]*|^[^\n]+\n[=~-]{3,}$|!\[[^\]]*\]\([^)]*\)"
+_NO_PROSE = (
+    r"(?ms)\A---\n.*?^---$|^```.*?^```|<!--.*?-->|<h\d.*?</h\d>|^#[^\n]*|^[^\n]+\n[=~-]{3,}$|!\[[^\]]*\]\([^)]*\)"
+)
 
 
 def readme_opening(store: Store, project: str) -> str:
@@ -45,7 +47,8 @@ def _lines(store: Store, project: str) -> Iterator[StateLine]:
     if not episodes:
         return
     said = [f"Last worked on {episodes[0].day}."]
-    if subject := next((each.commits[-1].subject for each in episodes if each.commits), ""):
+    subject = next((each.commits[-1].subject for each in episodes if each.commits), "")
+    if subject and not access.private_named_in(store, subject):
         said.append(f'The latest work to be committed was "{one_line(subject, 100)}".')
     if count := sum(each.is_open for each in episodes):
         said.append(f"Left open: {plural(count, 'piece')} of work.")

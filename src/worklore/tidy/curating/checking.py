@@ -136,7 +136,7 @@ def _raised(step: CuratingStep, text: str, entries: list[Entry], shown: Material
     closes = [Close(each.id, "A rule now says it", seen=each.text, by=WRITER) for each in entries]
     last = lesson.occurrences[-1].time
     rule = Add(text, _kind_of(lesson), shown.project, by=WRITER, source=lesson.ref, quote=signed.quote, said=last)
-    return [rule, *closes] if all(essence(each.text) != essence(text) for each in entries) else []
+    return [rule, *closes]
 
 
 def _kind_of(lesson: Lesson) -> str:
@@ -153,10 +153,11 @@ def _check_words(text: str, sources: list[str], shown: Material, *, is_an_order:
     if not is_an_order:
         return
     known = " ".join(shown.line(label) for label in (*shown.entries, *shown.lessons))
-    borrowed = (words - stems(known)) & stems(" ".join(each.text for each in shown.digests.values()))
+    new = words - stems(known)
+    borrowed = max(len(new & stems(each.text)) for each in shown.digests.values())
     commands = stems(" ".join(re.findall(r"`([^`]+)`", text))) - STOP_WORDS
     is_new_address = any(address not in known for address in re.findall(_ADDRESS, text))
-    if len(borrowed) > len(words & own) or is_new_address or len(commands - stems(known)) > len(commands) / 2:
+    if borrowed > len(words & own) or is_new_address or len(commands - stems(known)) > len(commands) / 2:
         raise Unsound("its words come from no entry and no lesson")
 
 

@@ -53,7 +53,9 @@ def _apply(session: Session, changes: list[Change], why: str) -> bool:
         if isinstance(change, Add) and outcome.status != "saved":
             raise WorkloreError(" ".join(outcome.notes) or str(outcome))
     steps = session.records[first:]
-    session.records[first:] = [each if each.op == "closed" else each._replace(meta={**each.meta, "why": why}) for each in steps]
+    session.records[first:] = [
+        each if each.op == "closed" else each._replace(meta={**each.meta, "why": why}) for each in steps
+    ]
     return bool(steps)
 
 
