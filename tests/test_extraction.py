@@ -65,7 +65,7 @@ def test_batches_are_bounded_and_secrets_stay_out(user):
     turns = [f"This is turn number {n} of the talk" for n in range(65)]
     capture(user, *turns, "DB_PASSWORD=correcthorse " + "long " * 6000)
     assert all(
-        len(prompt.encode()) <= 12_000 and prompt.partition("New turns:")[2].count("\n[") <= 30
+        len(prompt.encode()) <= 12_000 and prompt.partition("# Conversation")[2].count("\n[") <= 30
         for prompt in user.prompts
     )
     assert all(turn in "".join(user.prompts) for turn in turns)

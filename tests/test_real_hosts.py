@@ -80,7 +80,7 @@ NEXT = {agents.Claude: agents.Codex, agents.Codex: agents.Pi}
 
 def extraction(prompt):
     step = {"op": "add", "id": None, "project": "app", "kind": "action", "text": EXTRACTED, "turn": 2, "quote": PLAN}
-    return {"changes": [step] if PLAN in prompt.partition("New turns:")[2] else []}
+    return {"changes": [step] if PLAN in prompt.partition("# Conversation")[2] else []}
 
 
 @pytest.fixture

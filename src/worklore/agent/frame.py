@@ -19,6 +19,8 @@ def _source(document: Document) -> str:
         return document.kind
     if not document.time:
         return "written down"
+    if document.has(Trait.SUMMARY):
+        return "a model's summary"
     if document.has(Trait.SUBAGENT):
         return "subagent reported"
     if document.has(Trait.FAILURE):

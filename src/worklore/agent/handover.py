@@ -179,12 +179,16 @@ def _facts(episode: Episode, is_own: bool) -> list[str]:
     done = []
     if course and course.left and not is_own:
         done = [step.text[:80] for step in course.steps if step.status is Status.DONE]
+    is_read = episode.is_digested and not (course and course.is_counted)
+    is_left_untold = is_read or not (course or failure or episode.question)
     facts = {
         "The agent's own to-dos": frame.inert("; ".join(side), 600),
         "Asked of the user, and not answered": episode.question,
         "Last failing command": f"{failure.command} → {failure.error} [{failure.ref}]" if failure else "",
-        "Left": episode.left if not (course or failure or episode.question) else "",
-        "The agent last said": f"{said.text} [{said.ref}]{ending}" if said and not is_own else "",
+        "Left": episode.left if is_left_untold else "",
+        "Summary" if episode.is_digested else "The agent last said": f"{said.text} [{said.ref}]{ending}"
+        if said and not is_own
+        else "",
         "Commits": "; ".join(" ".join(filter(None, commit)) for commit in episode.commits[-5:]),
         "Files changed": _listed(episode.files, 20),
         "Done": frame.inert("; ".join(done), 900),

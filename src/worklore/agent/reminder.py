@@ -91,7 +91,8 @@ def line(recollection: Recollection, query: Query, with_project: bool = False) -
         and not episode.ending
         and _lacks_a_conclusion(recollection, episode.last_word.text)
     ):
-        pieces.append(f"It ended [{episode.last_word.ref}]: {frame.inert(episode.last_word.text, CONCLUSION)}")
+        label = "Summary" if episode.is_digested else "It ended"
+        pieces.append(f"{label} [{episode.last_word.ref}]: {frame.inert(episode.last_word.text, CONCLUSION)}")
     return " ".join(["-", *filter(None, pieces)])
 
 
@@ -105,16 +106,16 @@ def _lacks_a_conclusion(recollection: Recollection, last_word: str) -> bool:
 
 
 def _quotes(passages: list[Passage], query: Query) -> Iterator[str]:
-    """Each turn once, in the order in which they were said, and advice with its ending."""
-    turns: dict[str, list[Passage]] = {}
-    for passage in sorted(passages, key=lambda each: each.place):
+    """A summary, then each turn once in the order in which they were said, and advice with its ending."""
+    turns: dict[tuple[str, bool], list[Passage]] = {}
+    for passage in sorted(passages, key=lambda each: (not each.document.has(Trait.SUMMARY), each.place)):
         text = (
             passage.text if passage.document.has(Trait.PERSON | Trait.ENTRY) else manner.without_routine(passage.text)
         )
         quoted = passage.document._replace(text=frame.inert(query.excerpt(text or passage.text, LONGEST)))
-        turns.setdefault(passage.ref, []).append(passage._replace(document=quoted))
+        turns.setdefault((passage.ref, quoted.has(Trait.SUMMARY)), []).append(passage._replace(document=quoted))
     endings: dict[str, str] = {}
-    for ref, own in turns.items():
+    for (ref, _), own in turns.items():
         document = own[0].document
         words = joined(own)
         if words not in endings.get(ref, ""):

@@ -131,7 +131,9 @@ def _parts_of(transcript: Transcript) -> list[Recorded]:
 
 def _stretches(source: Source, parts: list[Recorded], owed: list[Recorded]) -> list[batches.Stretch]:
     transcript = source.transcript
-    talk = Conversation(transcript.conversation, transcript.host, source.project, 0, "", None, None, 0, None, None, "", "")
+    talk = Conversation(
+        transcript.conversation, transcript.host, source.project, 0, "", None, None, 0, None, None, "", ""
+    )
     return batches.stretches_of(talk, parts, cutting.episodes_of(talk, parts), {each.id for each in owed}, (), {})
 
 

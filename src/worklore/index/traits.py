@@ -21,3 +21,4 @@ class Trait:
     LOADED = 1 << 16  # from a file that hosts give their agents by themselves
     LASTING = 1 << 17  # a person's remark that holds beyond the task at hand
     OBJECTS = 1 << 18  # a person turns down what the agent said or did
+    SUMMARY = 1 << 19  # a model's digest of an episode

@@ -91,7 +91,9 @@ class Model:
         """How many bytes a prompt may have."""
         return 4 * self.caps.call_tokens - len(framed("", shape).encode())
 
-    def ask(self, prompt: str, shape: type[Shape], project: str | None = None, check: Callable[[Shape], None] | None = None) -> Shape:
+    def ask(
+        self, prompt: str, shape: type[Shape], project: str | None = None, check: Callable[[Shape], None] | None = None
+    ) -> Shape:
         """One call, with no retry. The ledger counts it for `project`. It has failed if `check` raises a ModelError."""
         from worklore.model.backends import call
 

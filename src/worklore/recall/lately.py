@@ -51,10 +51,13 @@ def _line(episode: Episode, width: int) -> str:
     if course := episode.open_course:
         text = f"- {episode.day} Unfinished plan: {episode.subject} ({course.progress})."
         following = f"Next: {one_line(course.next, 140)}" if course.next else episode.evidence.capitalize()
+        if episode.is_digested and episode.left and not course.is_counted:
+            following = f"Left: {one_line(episode.left, 200)}"
         return f"{text} {following}{episode.overtaken} [{episode.talk}; memo_brief with `resume` has the rest]"
     said = [f"- {episode.day} [{episode.talk}] {episode.in_short()}"]
     if episode.last_word:
-        said.append(f"Agent: {one_line(episode.last_word.text, width)}")
+        speaker = "Summary" if episode.is_digested else "Agent"
+        said.append(f"{speaker}: {one_line(episode.last_word.text, width)}")
     if episode.ending and episode.ending.text not in episode.left:
         said.append(f"Then the user: {episode.ending.text}")
     if episode.left and episode.left not in (episode.subject, episode.request):

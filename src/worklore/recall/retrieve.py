@@ -93,7 +93,7 @@ def _scored(found: list[_Found], asked: Asking, weights: list[float], has_meanin
                     each.source,
                     document,
                     candidate.id,
-                    scoring.score(signals, has_meaning),
+                    scoring.score(signals, has_meaning) + scoring.precedence(document, signals),
                     signals,
                     held=frozenset(at for at, strength in enumerate(candidate.own) if strength >= 0.5),
                     around=frozenset(at for at, strength in enumerate(candidate.near) if strength >= 0.5),

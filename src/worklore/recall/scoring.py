@@ -15,6 +15,7 @@ USUAL_SIZE = 22  # words in a passage
 UNRELATED = 0.1  # the cosine of two texts that have nothing in common
 CODE = 2.5  # for a hit in code, beside a passage that holds as much of the query
 RECORD = 12.0  # for a record of the project, or a document or recipe by its name, when the query asks for one
+SUMMARY = 3.0  # for a digest that holds the whole query, so that it goes before the turns that it tells of
 FURTHER_FILE = 0.8  # less for each file that the ranking of code puts first
 
 
@@ -122,6 +123,11 @@ def _length(document: Document) -> float:
 
 def score(found: Signals, has_meaning: bool) -> float:
     return odds("ranking with meaning" if has_meaning else "ranking", found)
+
+
+def precedence(document: Document, found: Signals) -> float:
+    """Not fitted, since the histories hold no digests."""
+    return SUMMARY * min(found.own, 1) if document.has(Trait.SUMMARY) else 0
 
 
 def of_code(shown: float, rank: int, has_meaning: bool, *, is_record: bool) -> float:

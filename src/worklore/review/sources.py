@@ -189,7 +189,8 @@ class _ProjectCheck:
         for each in (each for each in episodes if each.last > since):
             text = f"{each.day} {each.in_short()}"
             if each.last_word and not each.ending:
-                text += f". The agent last said: {one_line(each.last_word.text, 160)}"
+                label = "Summary" if each.is_digested else "The agent last said"
+                text += f". {label}: {one_line(each.last_word.text, 160)}"
             names_a_private_one = access.private_named_in(store, f"{each.request} {each.last_word} {text}")
             if not (names_a_private_one and access.is_shared(store, self._name)):
                 self._note("talk", text, each.talk)

@@ -56,7 +56,9 @@ class DigestTable:
 
     def finishers(self, project: str | None) -> dict[str, Digest]:
         """By the ref of an episode, the later one that completed its work."""
-        return {ref: each for each in self._where("project IS ? AND finishes != '[]'", project) for ref in each.finishes}
+        return {
+            ref: each for each in self._where("project IS ? AND finishes != '[]'", project) for ref in each.finishes
+        }
 
     def stamps(self) -> dict[str, str]:
         """By conversation, a text that changes with its digests."""
@@ -65,7 +67,8 @@ class DigestTable:
     def _where(self, where: str, *values: object) -> list[Digest]:
         rows = (Digest(*row) for row in self._db.execute(f"{_SELECT} WHERE {where}", values))
         return [
-            row._replace(outcome=WorkOutcome(row.outcome), finishes=tuple(json.loads(str(row.finishes)))) for row in rows
+            row._replace(outcome=WorkOutcome(row.outcome), finishes=tuple(json.loads(str(row.finishes))))
+            for row in rows
         ]
 
     def put(self, digests: Sequence[Digest], revisions: Mapping[str, str]) -> None:

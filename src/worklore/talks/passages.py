@@ -11,6 +11,7 @@ from worklore.index.documents import Document, Indexed, Surroundings, Trait
 from worklore.index.passages import Cut, cut
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
 from worklore.talks import endings, manner, typed
+from worklore.talks.digests import Digest
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import one_line
 
@@ -34,6 +35,24 @@ def passages_of(talk: Conversation, parts: Sequence[Recorded], first: int, last:
         if not _is_agents(each) and len(each.text) >= CURT:
             request = each.text
     yield from _of_calls(talk, [each for each in parts if first <= each.place <= last])
+
+
+def of_digest(talk: Conversation, digest: Digest, parts: Sequence[Recorded]) -> Iterator[Indexed]:
+    """It is cited by the agent's last word. What was objected to at the episode's end, or after it, is told with it."""
+    spoken = [each for each in parts if _is_spoken(each)]
+    own = [each for each in spoken if each.place <= digest.last_place]
+    if not own:
+        return
+    cited = next((each for each in reversed(own) if _is_agents(each)), own[-1])
+    asked = max((each.place for each in own if not _is_agents(each)), default=0)
+    ending_of = endings.of(spoken)
+    late = [ending_of[each.id] for each in own if each.id in ending_of and ending_of[each.id].place >= asked]
+    text = digest._replace(left="").text  # what was left may have been done since
+    document = _document(talk, cited, text, Trait.SUMMARY | Trait.CONCLUSION)._replace(speaker="summary")
+    yield (
+        _with_ending(document, late[-1] if late else None),
+        Surroundings(digest.subject, day=clock.in_words(cited.day)),
+    )
 
 
 def _with_ending(document: Document, ending: Recorded | None) -> Document:

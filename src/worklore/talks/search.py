@@ -1,7 +1,7 @@
 """The index of conversations, which follows the archive."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from worklore import access
@@ -10,6 +10,7 @@ from worklore.index.documents import Document, Surroundings
 from worklore.store import Store
 
 PAGE = 100  # turns that are indexed together, so that a long conversation is not read again as it grows
+DIGESTS = "digests"  # in a key, in place of a page
 MARGIN = 30  # turns around a page that give it context
 
 
@@ -41,11 +42,24 @@ def _follow(store: Store, db: sqlite3.Connection) -> int:
                 is_growing = talk.turns <= first + PAGE + MARGIN
                 extent = talk.parts if is_growing else "full"
                 stamps[f"{talk.id}:{first}"] = f"{talk.revision}:{talk.project or private}:{extent}"
+        for id, digests in talks.digests.stamps().items():
+            talk = conversations[id]
+            stamps[f"{id}:{DIGESTS}"] = f"{talk.revision}:{talk.project or private}:{talk.parts}:{digests}"
+
+        def summaries(id: str) -> Iterator[tuple[Document, Surroundings]]:
+            from worklore.talks.passages import of_digest
+
+            for digest in talks.digests.of(id):
+                parts = talks.between(id, digest.first_place, digest.last_place + MARGIN)
+                if conversations[id].project or not access.private_parts(store, parts):
+                    yield from of_digest(conversations[id], digest, parts)
 
         def load(key: str) -> Iterable[tuple[Document, Surroundings]]:
             from worklore.talks.passages import passages_of  # a fresh index needs no parser
 
             id, _, start = key.partition(":")
+            if start == DIGESTS:
+                return summaries(id)
             first = int(start)
             parts = talks.between(id, first - MARGIN, first + PAGE + MARGIN)
             passages = passages_of(conversations[id], parts, first, first + PAGE - 1)
