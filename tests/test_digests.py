@@ -111,7 +111,7 @@ def test_a_digest_goes_with_what_it_tells_of(user, source, end):
     elif end == "rewind":
         talk.row("user", message={"role": "user", "content": "Never mind that"}, parentUuid=fork).capture()
     else:
-        user.run("purge", "Hartwell" if end == "purge" else "a ledger now records", "--yes")
+        user.run("forget", "--text", "-", "--purge", stdin="Hartwell" if end == "purge" else "a ledger now records")
     assert digests(user) == []
     assert "sent notices" not in user.run("search", "ledger notices", "--source", "talks")
     assert b"sent notices" not in archive.path(Store(user.workspace)).read_bytes()

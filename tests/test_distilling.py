@@ -61,6 +61,7 @@ def test_history_goes_newest_first_and_says_what_is_left(user, source):
         Talk(user, source, str(days_ago), days_ago).person(f"Tidy the loans of shelf {days_ago} today").agent(
             "It is done."
         )
+    user.limit(batch_messages=1)
     user.model(NOTHING, daily_tokens=1200)
     assert user.json("capture", "--past", "--dry-run", "-p", "app")["calls"] == 3
     said = user.run("capture", "--past", "-p", "app", exits=1)

@@ -15,11 +15,11 @@ from worklore.text import clip, one_line
 
 # Bytes
 TYPED = 1500  # of one message of the person's
-PASTED = 200
-PLAN = 1500  # that has not been carried out; else a third of it
-LAST_REPORT = 600  # of a conversation
-REPORT = 240  # of an earlier episode
-ASIDE = 120  # of a report within an episode
+PASTED = 300
+PLAN = 2400  # that has not been carried out; else a third of it
+LAST_REPORT = 900  # of a conversation
+REPORT = 400  # of an earlier episode
+ASIDE = 220  # of a report within an episode
 
 FAILURES = 3  # of one episode
 COMMITS = 2  # of one exchange
@@ -77,7 +77,9 @@ def ends(text: str, most: int) -> str:
     data = line.encode()
     if len(data) <= most:
         return line
-    return clip(line, most * 3 // 5) + " " + data[-most * 2 // 5 :].decode(errors="ignore")
+    end = data[-most * 2 // 5 :].decode(errors="ignore")
+    cut_word, _, rest = end.partition(" ")
+    return f"{clip(line, most * 3 // 5)} {rest if len(cut_word) < 20 else end}"
 
 
 def _times(speaker: str, count: int) -> str:
@@ -90,7 +92,8 @@ def _asked(exchange: Exchange, recurrences: Mapping[str, int]) -> Iterator[Line]
         own = typed.own_words(request.text)
         yield Line(request, Voice.PERSON, _times(request.speaker, recurrences.get(request.ref, 0)), ends(own, TYPED))
         own_lines = {one_line(line) for line in own.split("\n")}
-        rest = " ".join(line for line in request.text.split("\n") if one_line(line) not in own_lines)
+        lines = (one_line(line).removesuffix("\\").strip() for line in request.text.split("\n"))
+        rest = " ".join(line for line in lines if line not in own_lines)
         yield Line(request, Voice.FOREIGN, "pasted", ends(rest, PASTED if own else 2 * PASTED))
     elif request and request.is_by(Author.GUEST):
         yield Line(request, Voice.GUEST, f"guest {request.speaker}", ends(request.text, TYPED))
@@ -132,7 +135,8 @@ def _report(exchange: Exchange, room: int) -> Iterator[Line]:
     """The agent's last message. A reply may refer to its end, so that is kept too."""
     said = [each for each in exchange.parts if each.is_by(Author.AGENT)]
     if said and exchange.closing:
-        yield Line(said[-1], Voice.AGENT, "agent", ends(manner.without_filler(said[-1].text) or said[-1].text, room))
+        text = manner.without_filler(said[-1].text) or said[-1].text
+        yield Line(said[-1], Voice.AGENT, "agent", ends(text.replace("**", ""), room))
     elif said and room > ASIDE:
         yield Line(said[-1], Voice.AGENT, "agent, before its last steps", ends(said[-1].text, REPORT))
 
@@ -152,7 +156,7 @@ def _failures(parts: Sequence[Recorded], recurrences: Mapping[str, int]) -> list
         elif fix and (fix.steps or fix.files):
             worked = f" It worked after: {one_line(', '.join([*fix.steps[:2], *fix.files[:2]]), 100)}"
         is_passing = found.cause in (Cause.WORK, Cause.UNSAID)
-        if count > 1 or (worked and not (is_passing and ranked)):
+        if count > 1 or (worked and found.error and not (is_passing and ranked)):
             text = f"{one_line(str(found.culprit), 80)} → {one_line(found.error, 120)}{worked}"
             ranked[found.key] = ((count, not is_passing), Line(each, Voice.FOREIGN, _times("failed", count), text))
     return [line for _, line in sorted(ranked.values(), key=lambda pair: pair[0], reverse=True)[:FAILURES]]

@@ -15,7 +15,7 @@ USUAL_SIZE = 22  # words in a passage
 UNRELATED = 0.1  # the cosine of two texts that have nothing in common
 CODE = 2.5  # for a hit in code, beside a passage that holds as much of the query
 RECORD = 12.0  # for a record of the project, or a document or recipe by its name, when the query asks for one
-SUMMARY = 3.0  # for a digest that holds the whole query, so that it goes before the turns that it tells of
+SUMMARY = 5.0  # for a digest that holds the whole query, so that it goes before the turns that it tells of
 FURTHER_FILE = 0.8  # less for each file that the ranking of code puts first
 
 
