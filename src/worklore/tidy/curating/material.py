@@ -1,6 +1,6 @@
 """What the model is shown of one project, and the shape of its answer."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel
@@ -85,7 +85,11 @@ class Material(NamedTuple):
 
     @property
     def prompt(self) -> str:
-        sections = {"Entries:": self.entries, "New work, oldest first:": self.digests, "Lessons:": self.lessons}
+        sections: dict[str, Collection[str]] = {
+            "Entries:": self.entries,
+            "New work, oldest first:": self.digests,
+            "Lessons:": self.lessons,
+        }
         listed = [
             "\n".join([title, *(f"{label} {self.line(label)}" for label in things)])
             for title, things in sections.items()
