@@ -10,7 +10,7 @@ from worklore.model import ModelError
 from worklore.notes.state_block import Basis, StateLine
 from worklore.talks.lessons.lesson import Cause, Lesson
 from worklore.text import essence, one_line
-from worklore.tidy.curating.material import ENTRY, TOPICS, WRITER, CuratingStep, Curation, Material, Wording
+from worklore.tidy.curating.material import ENTRY, TOPICS, WRITER, CuratingStep, Curation, Material, StateWording
 
 ORDERS = ("rule", "preference")
 PASSING = ("action", "blocker", "progress")
@@ -28,7 +28,7 @@ class Unsound(ModelError):
     """An answer, or one step of it, does not follow from what the model was shown."""
 
 
-class Update(NamedTuple):
+class CheckedStep(NamedTuple):
     """One step of an answer. Its changes are made together or not at all."""
 
     summary: str
@@ -39,7 +39,7 @@ class Update(NamedTuple):
 
 
 class Checked(NamedTuple):
-    updates: list[Update]
+    updates: list[CheckedStep]
     state: list[StateLine]
     refusals: list[str]
 
@@ -80,7 +80,7 @@ def _entries(labels: list[str], shown: Material) -> list[Entry]:
     return [shown.entries[label] for label in dict.fromkeys(labels)]
 
 
-def _update(step: CuratingStep, shown: Material, taken: set[str]) -> Update:
+def _update(step: CuratingStep, shown: Material, taken: set[str]) -> CheckedStep:
     entries = _entries(step.ids, shown)
     if not (entries or step.op == "raise"):
         raise Unsound("it names no entry")
@@ -102,7 +102,7 @@ def _update(step: CuratingStep, shown: Material, taken: set[str]) -> Update:
     else:
         changes = _raised(step, text, entries, shown)
         summary = f'make a rule of "{one_line(text, 200)}"'
-    return Update(summary, why, entries, changes, any(entry.id in shown.persons for entry in entries))
+    return CheckedStep(summary, why, entries, changes, any(entry.id in shown.persons for entry in entries))
 
 
 def _evidence(step: CuratingStep, shown: Material) -> Change:
@@ -170,7 +170,7 @@ def _check_line(text: str, shown: Material) -> None:
         raise Unsound("it names an address that it was not shown")
 
 
-def _state_line(wording: Wording, shown: Material) -> StateLine:
+def _state_line(wording: StateWording, shown: Material) -> StateLine:
     _check_line(wording.text, shown)
     material = [*shown.opening, *map(shown.line, (*shown.entries, *shown.digests))]
     words = stems(wording.text) - STOP_WORDS

@@ -49,7 +49,7 @@ class CuratingStep(BaseModel):
     quote: str = ""
 
 
-class Wording(BaseModel):
+class StateWording(BaseModel):
     topic: Literal["about", "stands", "next", "waits"]
     text: str
     ids: list[str] = []
@@ -57,7 +57,7 @@ class Wording(BaseModel):
 
 class Curation(BaseModel):
     changes: list[CuratingStep]
-    state: list[Wording] = []
+    state: list[StateWording] = []
 
 
 TOPICS = {"about": StateTopic.ABOUT, "stands": StateTopic.STANDS, "next": StateTopic.NEXT, "waits": StateTopic.WAITS}

@@ -11,7 +11,7 @@ from worklore.change import Add, Alter, Change
 from worklore.errors import Unavailable, WorkloreError
 from worklore.notes.state_block import StateLine
 from worklore.pulse import current_state
-from worklore.tidy.curating.checking import Checked, Update
+from worklore.tidy.curating.checking import Checked, CheckedStep
 from worklore.tidy.curating.material import WRITER
 
 
@@ -37,7 +37,7 @@ def write(session: Session, project: str, answer: Checked, refusals: list[str]) 
         yield f"The current state of {project} is worded anew."
 
 
-def _safe(session: Session, update: Update) -> list[Change]:
+def _safe(session: Session, update: CheckedStep) -> list[Change]:
     """Refuses the whole update before any of it is made."""
     for entry in update.entries:
         if session.find(entry.id)[1].text != entry.text:
@@ -59,7 +59,7 @@ def _apply(session: Session, changes: list[Change], why: str) -> bool:
     return bool(steps)
 
 
-def _propose(session: Session, project: str, update: Update, changes: list[Change], question: str) -> None:
+def _propose(session: Session, project: str, update: CheckedStep, changes: list[Change], question: str) -> None:
     id = inbox.id_for("curating", changes[0].op, *sorted(f"{entry.id} {entry.text}" for entry in update.entries))
     asked = inbox.find(session.transaction, id)
     if asked and asked.answer != inbox.LAPSED:
