@@ -15,7 +15,6 @@ from worklore.recall.defusing import defused
 from worklore.recall.dormant import dormant
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.policy import Policy, Purpose
-from worklore.recall.stale import stale
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO, Store
 from worklore.talks import search as talks
@@ -73,7 +72,7 @@ GROUPS = {
     "idea": Group("Ideas", 3, 1, 3),
     DORMANT: Group("Old decisions", 9, 1, 0),
     "project": Group("Projects", -0.5, 40),
-    "lately": Group("Latest work (from conversations, newest first)", 0.05, 3, label="from conversations"),
+    "lately": Group("Latest work (from conversations, newest first)", 0.05, 2, label="from conversations"),
 }
 
 
@@ -128,7 +127,7 @@ def brief(
         shown = _weightiest_decisions_first(viewer, project, [each for each in shown if each.id not in asleep], at_hand)
     else:
         lines += _portfolio(projects, entries)
-    marks = stale(viewer, shown[:300]) | policy.marks(entries)
+    marks = policy.marks(shown)
     known = instructed.among(viewer, project, [entry for entry in shown if entry.id not in marks])
     if budget is None:
         size = min(4 * store.config.limits.brief_tokens, HOSTS_CAP)
@@ -226,8 +225,8 @@ def is_a_rule(entry: Entry) -> bool:
     return entry.kind in ("rule", "preference") or entry.priority == "critical"
 
 
-def standing_rules(viewer: Viewer, project: str | None) -> list[Entry]:
-    rules = filter(is_a_rule, current_entries(viewer, project))
+def standing_rules(viewer: Viewer, project: str | None, purpose: Purpose = Purpose.BRIEF) -> list[Entry]:
+    rules = filter(is_a_rule, current_entries(viewer, project, purpose))
     return sorted(rules, key=lambda entry: entry.priority != "critical")
 
 

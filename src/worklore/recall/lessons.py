@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from worklore import access, debug
 from worklore.entry import Entry
@@ -9,7 +10,6 @@ from worklore.errors import WorkloreError
 from worklore.parts import ToolCall
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
-from worklore.recall.withdrawn import Saying
 from worklore.talks import archive, commands
 from worklore.talks.archive import Archive
 from worklore.talks.lessons import causes
@@ -19,6 +19,14 @@ WORTH_A_LINE = 0.25  # the weight at which a lesson is told unasked
 ELSEWHERE = 0.5  # of its worth, for a lesson about the machine from another project
 SHARED_WORDS = 2  # with a prompt
 SAYS_THE_SAME = 0.5  # the share of a saying's words that an entry holds
+
+
+class FailedCall(NamedTuple):
+    """The cue of a command that failed."""
+
+    project: str
+    call: ToolCall
+    is_news: Callable[[str, str], bool]  # by a ref and a time; false for what the reader has seen happen
 
 
 def _counted(viewer: Viewer, project: str | None) -> list[Lesson]:
@@ -46,24 +54,16 @@ def _own(talks: Archive, project: str) -> list[Lesson]:
     return keeping.meanwhile(talks, project)
 
 
-def _is_hidden(policy: Policy, lesson: Lesson) -> bool:
-    """What is marked as wrong in one of its occurrences is so in all, and no saying brings back a forgotten entry."""
-    is_said = lesson.cause is Cause.SAID
-    text = lesson.subject if is_said else lesson.text
-    copies = (Saying(each.ref, text, lesson.project, each.time[:10], is_said) for each in lesson.occurrences)
-    return any(policy.verdict(copy).hides for copy in copies)
-
-
 def _holding(viewer: Viewer, project: str | None, purpose: Purpose, wanted: Callable[[Lesson], bool]) -> list[Lesson]:
     policy = Policy(viewer, purpose)
     found = (each for each in _counted(viewer, project) if not each.ended and wanted(each))
-    return [each for each in found if not _is_hidden(policy, each)]
+    return [each for each in found if not policy.verdict(each).hides]
 
 
 def on_record(viewer: Viewer, project: str) -> list[Lesson]:
     """The project's own, for a person to look through."""
     policy = Policy(viewer, Purpose.SEARCH)
-    return [each for each in _counted(viewer, project) if each.project == project and not _is_hidden(policy, each)]
+    return [each for each in _counted(viewer, project) if each.project == project and not policy.verdict(each).hides]
 
 
 def ranked(viewer: Viewer, project: str | None) -> list[Lesson]:
@@ -110,13 +110,9 @@ def is_stated_by(lesson: Lesson, text: str) -> bool:
     return len(own & other) >= SHARED_WORDS and overlap(own, other) >= SAYS_THE_SAME
 
 
-def of_a_failure(
-    viewer: Viewer, project: str, call: ToolCall, is_news: Callable[[str, str], bool]
-) -> Lesson | Setback | None:
-    """Its lesson, if that names a fix. Else the last time that it was fixed, or else any lesson.
-
-    `is_news` is asked with a ref and a time, and is false for what the reader has seen happen.
-    """
+def of_a_failure(viewer: Viewer, cue: FailedCall) -> Lesson | Setback | None:
+    """Its lesson, if that names a fix. Else the last time that it was fixed, or else any lesson."""
+    project, call, is_news = cue
     found = causes.of(call)
     if not (found and viewer.hears_talks and viewer.sees(project) and archive.exists(viewer.store)):
         return None
@@ -138,15 +134,7 @@ def of_a_failure(
     lesson = next((each for each in lessons if is_news(each.ref, each.occurrences[0].time)), None)
     if lesson and lesson.has_a_fix and len(lesson.days) > 1:
         return lesson
-    policy = Policy(viewer, Purpose.REMINDER)
-
-    def hides(setback: Setback, text: str) -> bool:
-        return policy.verdict(Saying(setback.ref, text, project, setback.time[:10], False)).hides
-
-    fixed = _last_fixed([each for each in same if not hides(each, each.error)])
-    if fixed and hides(fixed, fixed.said):
-        return fixed._replace(said="")
-    return fixed or lesson
+    return _last_fixed(Policy(viewer, Purpose.REMINDER).setbacks(same, project)) or lesson
 
 
 def _last_fixed(setbacks: Sequence[Setback]) -> Setback | None:

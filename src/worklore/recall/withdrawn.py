@@ -6,28 +6,35 @@ This only finds them. `policy` says what follows for each output.
 import sqlite3
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import debug
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index import matching
 from worklore.index.documents import Document
+from worklore.index.terms import STOP_WORDS, terms
 from worklore.notes import search as notes
+from worklore.parts import Author
 from worklore.recall import shelves
 from worklore.recall.passage import content, overlap
 from worklore.recall.stops import WRONG, Stop
 from worklore.recall.viewer import Viewer
 
+if TYPE_CHECKING:
+    from worklore.talks.record import Recorded
+
 ECHOES = 0.5  # the share of its words at which the agent says the same in the conversation that it came from
-RESTATES = 0.8  # the same anywhere else, within one sentence
+MAY_ECHO = 0.4  # the share of their beginnings below which a text is not looked at more closely
+RESTATES = 0.8  # of its words, anywhere else, within one sentence
+MAKES_UP = 1 / 3  # of that sentence's words, since a long one holds a few by chance
 FEWEST_WORDS = 3  # of what can be recognised outside its own turn
 LEFT = ("closed", "replaced", "forgotten")
 FINISHED = "finished"
 _WORK = ("action", "progress", "idea", "recurring")  # to close one of these is not to call it untrue
 
 
-class Saying(NamedTuple):
+class Utterance(NamedTuple):
     """Some words of a conversation, or of a note."""
 
     ref: str
@@ -35,6 +42,10 @@ class Saying(NamedTuple):
     project: str | None
     day: str = ""
     is_persons: bool = False
+
+    @classmethod
+    def of(cls, part: "Recorded", project: str | None) -> "Utterance":
+        return cls(part.ref, part.text, project, part.day, part.is_by(Author.PERSON))
 
 
 class Withdrawal(NamedTuple):
@@ -44,26 +55,43 @@ class Withdrawal(NamedTuple):
     project: str | None
     origin: str  # the turn in which it was said, if there was one
     day: str  # on which it was taken back
+    is_incidental: bool = False  # a report of work, or one sentence of an agent's turn: all around it shares its words
+    beginnings: frozenset[str] = frozenset()
 
 
 class Withdrawn:
-    """Of one project and of global memory. It reads them once, when it is first asked."""
+    """All that a reader may know of. It is read once, when it is first asked for."""
 
-    def __init__(self, viewer: Viewer, project: str | None, stopped: Mapping[str, Stop]) -> None:
+    def __init__(self, viewer: Viewer, stopped: Mapping[str, Stop]) -> None:
         self._viewer = viewer
         self._store = viewer.store
-        self._project = project
         self._stopped = stopped
+        self._words: dict[str, frozenset[str]] = {}
+        self._near: dict[tuple[str | None, str], list[Withdrawal]] = {}
+        self._entries: dict[str | None, list[Entry]] = {}
 
-    def copied_in(self, said: Saying) -> Iterator[Withdrawal]:
-        talk = _talk_of(said.ref)
-        near = [each for each in self._all if each.how != FINISHED or _talk_of(each.origin) == talk]
-        words = content(said.text) if near else frozenset()
-        for each in near:
+    def copied_in(self, said: Utterance) -> Iterator[Withdrawal]:
+        near = self._within_reach(said.project, _talk_of(said.ref))
+        beginnings = _beginnings(said.text) if near else frozenset()
+        likely = [each for each in near if each.origin == said.ref or overlap(each.beginnings, beginnings) >= MAY_ECHO]
+        words = _content_of(said.text) if likely else frozenset()
+        for each in likely:
             if self._is_copy(said, words, each) and not self._holds_again(words, each):
                 yield each
 
-    def _is_copy(self, said: Saying, words: frozenset[str], gone: Withdrawal) -> bool:
+    def _within_reach(self, project: str | None, talk: str) -> list[Withdrawal]:
+        """What came from this conversation, and what was untrue in its project. One with no project may be about any."""
+
+        def reaches(gone: Withdrawal) -> bool:
+            if talk and _talk_of(gone.origin) == talk:
+                return True
+            return gone.how != FINISHED and (project is None or gone.project in (None, project))
+
+        if (project, talk) not in self._near:
+            self._near[project, talk] = list(filter(reaches, self._all))
+        return self._near[project, talk]
+
+    def _is_copy(self, said: Utterance, words: frozenset[str], gone: Withdrawal) -> bool:
         is_its_turn = bool(said.ref) and said.ref == gone.origin
         if is_its_turn and said.is_persons:
             return True
@@ -76,8 +104,7 @@ class Withdrawn:
             return False  # the person has said it anew
         if len(own & words) < min(len(own), 2):
             return False
-        is_an_answer = bool(gone.origin) and _talk_of(said.ref) == _talk_of(gone.origin) and not said.is_persons
-        if is_an_answer and gone.how != WRONG:
+        if not (said.is_persons or gone.is_incidental) and _may_answer(said.ref, gone.origin):
             return not _gives_other_values(said.text, gone.text)
         return len(own) >= FEWEST_WORDS and _restates(said.text, gone.text)
 
@@ -86,7 +113,7 @@ class Withdrawn:
         if gone.how == WRONG:
             return False
         own = self._words_of(gone.text)
-        for entry in self._current:
+        for entry in self._current(gone.project):
             other = self._words_of(entry.text)
             is_same_matter = entry.meta.get("replaces") == gone.ref or overlap(own, other) >= ECHOES
             if is_same_matter and overlap(other, words) >= max(overlap(own, words), ECHOES):
@@ -100,33 +127,31 @@ class Withdrawn:
             self._words[text] = content(text)
         return self._words[text]
 
-    @cached_property
-    def _words(self) -> dict[str, frozenset[str]]:
-        return {}
-
-    @cached_property
-    def _current(self) -> list[Entry]:
+    def _current(self, project: str | None) -> list[Entry]:
         from worklore.notes import files
 
-        projects = self._store.config.projects.keys() & {self._project or ""}
-        loaded = files.load(self._store, projects).entries
-        return [each for each in loaded if each.state == "current"]
+        if project not in self._entries:
+            loaded = files.load(self._store, self._store.config.projects.keys() & {project or ""}).entries
+            self._entries[project] = [each for each in loaded if each.state == "current"]
+        return self._entries[project]
 
     @cached_property
     def _all(self) -> list[Withdrawal]:
-        return [*map(_of_an_entry, self._departed()), *self._marked_wrong()]
+        found = [*map(_of_an_entry, self._departed()), *self._marked_wrong()]
+        seen = set(filter(self._viewer.sees_entries_of, {each.project for each in found}))
+        return [each._replace(beginnings=_beginnings(each.text)) for each in found if each.project in seen]
 
     def _departed(self) -> list[Document]:
         """What leaves a file moves to the daily log, so the files that the index has not seen are read directly."""
         store = self._store
         (shelf,) = shelves.shelves(self._viewer, (shelves.NOTES,), [])
-        own = shelves.memory_files(store, [*store.config.projects.keys() & {self._project or ""}]) - {"TASKS.md"}
+        own = shelves.memory_files(store, list(store.config.projects)) - {"TASKS.md"}
         logs = {f"memory/{path.name}" for path in store.root.glob("memory/????-??-??.md")}
         lately = set(sorted(logs)[-1:])
 
         def look(db: sqlite3.Connection) -> tuple[list[Document], set[str]]:
             unseen = shelf.outdated(db, own | lately)
-            return matching.given_up(db, self._project), unseen and shelf.outdated(db, own | logs)
+            return matching.given_up(db), unseen and shelf.outdated(db, own | logs)
 
         indexed: list[Document] = []
         unseen = own | logs
@@ -135,7 +160,7 @@ class Withdrawn:
         found = [each for each in indexed if shelves.file_of(shelves.NOTES, each) not in unseen]
         for name in filter(self._tells_of_a_departure, unseen):
             read = (document for document, _ in notes.load(store, name))
-            found += (each for each in read if each.past in LEFT and each.project in (None, self._project))
+            found += (each for each in read if each.past in LEFT)
         return found
 
     def _tells_of_a_departure(self, name: str) -> bool:
@@ -157,22 +182,42 @@ class Withdrawn:
         with debug.passed_over(WorkloreError), archive.opened(self._store, patience=0.3, may_upgrade=False) as talks:
             for turn in filter(None, map(talks.find, refs)):
                 talk = talks.conversation(turn.conversation)
-                if talk and talk.project == self._project and turn.number and not turn.rewound:
+                if talk and turn.number and not turn.rewound:
                     day = self._stopped[turn.ref].day
-                    yield from (
-                        Withdrawal(turn.ref, WRONG, each, talk.project, turn.ref, day) for each in sentences(turn.text)
-                    )
+                    whole = Withdrawal(turn.ref, WRONG, "", talk.project, turn.ref, day, not turn.is_by(Author.PERSON))
+                    yield from (whole._replace(text=each) for each in sentences(turn.text))
 
 
 def _of_an_entry(entry: Document) -> Withdrawal:
     how = FINISHED if entry.past == "closed" and entry.kind in _WORK else entry.past or ""
     log = (entry.path or "").rpartition("/")[2].removesuffix(".md")
     day = log if log[:1].isdigit() else entry.date or ""
-    return Withdrawal(entry.ref, how, entry.text, entry.project, entry.origin, day)
+    return Withdrawal(entry.ref, how, entry.text, entry.project, entry.origin, day, entry.kind == "progress")
+
+
+def _beginnings(text: str) -> frozenset[str]:
+    """Of its words. They are far quicker to get than stems, and a hook has hundreds of passages to judge."""
+    return frozenset(word[:3] for word in terms(text[:20_000]).split() if word not in STOP_WORDS)
+
+
+def _content_of(text: str) -> frozenset[str]:
+    """Also of a whole turn, of which `content` reads only the start."""
+    return frozenset().union(*(content(text[at : at + 1000]) for at in range(0, min(len(text), 20_000), 900)))
 
 
 def _talk_of(ref: str) -> str:
     return ref.partition("#")[0]
+
+
+def _may_answer(ref: str, origin: str) -> bool:
+    """A turn of the same conversation, from the one that the origin replied to on. A command is evidence, and no echo."""
+    talk, _, label = ref.partition("#")
+    if not origin or talk != _talk_of(origin):
+        return False
+    first = origin.partition("#")[2].partition(".")[0]
+    if not (label and first.isdecimal()):
+        return True
+    return label.isdecimal() and int(label) >= int(first) - 1
 
 
 def _gives_other_values(text: str, statement: str) -> bool:
@@ -190,7 +235,9 @@ def _restates(text: str, statement: str) -> bool:
     from worklore.talks.episodes.steps import sentences
 
     stated = wording(statement)
-    return any(
-        overlap(stated.about, each.about) >= RESTATES and stated.values <= each.values and stated.denies == each.denies
-        for each in map(wording, [text, *sentences(text)] if len(sentences(statement)) > 1 else sentences(text))
-    )
+    pieces = [text, *sentences(text)] if len(sentences(statement)) > 1 else sentences(text)
+    for each in map(wording, pieces):
+        has_its_words = overlap(stated.about, each.about) >= RESTATES and overlap(each.about, stated.about) >= MAKES_UP
+        if has_its_words and stated.values <= each.values and stated.denies == each.denies:
+            return True
+    return False

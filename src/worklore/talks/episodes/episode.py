@@ -118,6 +118,7 @@ class Episode(NamedTuple):
     since: tuple[Quote, ...] = ()  # later entries that overtake its plan
     last_part: int = 0  # the id of the newest
     is_digested: bool = False  # a model has read all of it
+    read: tuple[str, ...] = ()  # the files that were opened, in that order
     project: str | None = None  # filled in when it is read, since a conversation can move
 
     @property
@@ -180,6 +181,17 @@ class Episode(NamedTuple):
         if course.is_finished:
             return self.settled(WorkOutcome.DONE, "all steps are done")
         return self._replace(course=course, evidence=course.progress, left=course.next)
+
+
+class Footprint(NamedTuple):
+    """What an episode was about, and the files that it touched."""
+
+    ref: str
+    talk: str
+    last: str
+    about: str
+    changed: Sequence[str]
+    read: Sequence[str]
 
 
 def where_it_stands(episodes: Sequence[Episode]) -> Episode:
