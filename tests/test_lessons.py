@@ -4,9 +4,6 @@ import pytest
 from claude_talk import AREAS, Talk
 from rig.server import serving
 
-from worklore.recall import lessons
-from worklore.recall.viewer import Viewer
-from worklore.store import Store
 from worklore.talks import commands
 
 NO_TARGET = "make: *** No rule to make target 'test'.  Stop."
@@ -209,11 +206,6 @@ def test_a_chore_a_saved_prompt_a_question_and_a_paste_are_not_counted(user, sou
     lived(user, source, "git commit -m x", "git push", "gh pr create")
     said(user, source, message, message, message)
     assert told(user) == ""
-
-
-def test_a_lesson_is_found_by_the_words_of_a_prompt(user, source):
-    lived(user, source, ("shelf move --far", "unknown flag: --far"), "shelf move", days=[200])
-    viewer = Viewer(Store(user.workspace))
 
 
 def test_usage_and_the_page_count_before_and_since_it_was_told(user, source):

@@ -130,7 +130,9 @@ def test_the_newer_statement_wins(user, source, now):
 
 
 def relabelling(user, source):
-    talk = Talk(user, source, "past", 20).person("Make the shelf labels wide enough for long barcodes").edit("labels.py")
+    talk = (
+        Talk(user, source, "past", 20).person("Make the shelf labels wide enough for long barcodes").edit("labels.py")
+    )
     return talk.agent("All tests pass. The labels are 50 mm wide, since barcodes were cut off. Committed as 84b5be2.")
 
 
@@ -144,13 +146,17 @@ def test_a_reminder_names_the_episode_and_its_outcome_without_routine(user, sour
 
 
 def test_a_reminder_says_that_the_work_was_reverted_later(user, source, now):
-    relabelling(user, source).person("commit").command("git commit -am 'Widen labels'").agent("It is in, as 84b5be2.").capture()
+    relabelling(user, source).person("commit").command("git commit -am 'Widen labels'").agent(
+        "It is in, as 84b5be2."
+    ).capture()
     Talk(user, source, "later", 18).person("Take that back").command("git revert 84b5be2").agent("Gone.").capture()
     assert "(dropped: it was reverted)" in now.prompt("Why are barcodes cut off on the shelf labels?")
 
 
 def test_a_request_that_is_quoted_comes_with_its_conclusion(user, source, now):
-    talk = Talk(user, source, "past", 20).person("The overdue notices reach members twice on Mondays, and twice is too often")
+    talk = Talk(user, source, "past", 20).person(
+        "The overdue notices reach members twice on Mondays, and twice is too often"
+    )
     talk.edit("cron.py").agent("Two schedules overlapped, so the weekly one is gone.").capture()
     assert "Two schedules overlapped" in now.prompt("Members get overdue notices twice again")
 

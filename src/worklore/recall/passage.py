@@ -1,5 +1,6 @@
 """A passage that `retrieve` has found."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from worklore.index.documents import Document
@@ -28,6 +29,7 @@ class Passage(NamedTuple):
         return self.document.text
 
 
+@lru_cache(maxsize=2000)
 def content(text: str) -> frozenset[str]:
     """The stems that say what a text is about."""
     return frozenset(stem(word) for word in terms(text[:1000]).split() if word not in STOP_WORDS)
