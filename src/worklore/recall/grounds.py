@@ -65,8 +65,8 @@ def strongest(found: Sequence[Sequence[float]]) -> Grounds:
 
 
 def odds(found: Sequence[Grounds], *, has_meaning: bool) -> float:
-    """It speaks above zero."""
-    if not found:
+    """It speaks above zero. What merely stands next to a match is no ground."""
+    if not found or not (has_meaning or strongest(found).words):
         return -math.inf
     return weights.odds("speaking with meaning" if has_meaning else "speaking", strongest(found))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from worklore import access, debug
+from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.parts import ToolCall
 from worklore.recall.policy import Policy, Purpose
@@ -75,6 +76,12 @@ def for_a_subagent(viewer: Viewer, project: str | None, rules: Sequence[str]) ->
     """The failures that no rule states. What the person says is for the agent that they talk to."""
     failures = (lesson for lesson in ranked(viewer, project) if lesson.cause is not Cause.SAID)
     return [lesson for lesson in failures if not any(is_stated_by(lesson, rule) for rule in rules)]
+
+
+def is_worded_by(lesson: Lesson, entry: Entry) -> bool:
+    """Whether curating made the entry of it, or the entry says the same."""
+    was_raised = entry.meta.get("by") == "tidy" and any(entry.meta.get("from") == at.ref for at in lesson.occurrences)
+    return was_raised or is_stated_by(lesson, entry.text)
 
 
 def is_stated_by(lesson: Lesson, text: str) -> bool:
