@@ -157,7 +157,7 @@ def marked_project(store: "Store", line: str, pairs: Mapping[str, str]) -> str |
 # Folders
 
 
-def _every_folder(store: "Store") -> "Folders":
+def every_folder(store: "Store") -> "Folders":
     """Those of removed projects too."""
     from worklore.store.folders import Folders
 
@@ -181,7 +181,7 @@ def private_at(store: "Store", folder: Path) -> str | None:
     """The private project that a folder is in, even if it was removed or its record of the folder is lost."""
     names = private_names(store)
     registered = store.folders.locate(folder)
-    nearest = _every_folder(store).locate(folder)
+    nearest = every_folder(store).locate(folder)
     if nearest and not (registered and registered.root == nearest.root):
         if nearest.project in names:
             return names[nearest.project]

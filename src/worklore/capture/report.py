@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from worklore import limits
+from worklore.capture.following import Followed
 from worklore.capture.gist import Cost
 from worklore.change import Outcome
 from worklore.text import plural
@@ -31,6 +32,11 @@ class Report:
             self.changes += outcome.status not in ("duplicate", "refused", "unchanged", "rejected", "accepted")
             if outcome.status == "refused":
                 self.notes += outcome.notes
+
+    def follow(self, folders: Iterable[Followed]) -> None:
+        for each in folders:
+            self.count(outcome for outcome in each.outcomes if outcome.status != "refused")
+            self.notes += each.lines()
 
     def __str__(self) -> str:
         counts = []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from worklore import access, disk, health, hosts
 from worklore.apply import finishing, purge
-from worklore.capture import ahead, copies, placing, plans, withdrawing
+from worklore.capture import ahead, copies, noted, placing, plans, withdrawing
 from worklore.capture.report import Report
 from worklore.capture.stages import Manner, extract
 from worklore.errors import WorkloreError, explain
@@ -57,6 +57,7 @@ def capture(
     try:
         finishing.finish(store)
         purge.follow(store)
+        report.follow(noted.take_in(store))
         with archive.opened(store) as talks:
             given = list(sources)
             read_again = _store_all(store, talks, list(_outdated(store, talks)), report, progress)
@@ -76,7 +77,7 @@ def capture(
         report.errors.append(_explained(error))
     _note_health(store, report)
     report.notes += exchange.run(store.root)
-    if report.parts or store.config.limits.keep_talk_days:
+    if report.parts or report.changes or store.config.limits.keep_talk_days:
         notes_search.update(store, progress)
         talks_search.update(store, progress)
     return report

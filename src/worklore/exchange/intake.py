@@ -1,6 +1,5 @@
 """What all imports share: reading rows, and taking entries in so that a second run adds nothing."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,7 +13,7 @@ from worklore.notes import log
 from worklore.notes.purged import MASK, Purged
 from worklore.plain import JsonObject
 from worklore.store import Store
-from worklore.store.document import TextFile, legible
+from worklore.store.document import lines_of
 from worklore.text import plural
 
 
@@ -29,14 +28,6 @@ class Imported(NamedTuple):
             lines.append(f"{plural(len(self.problems), 'problem')}:")
             lines += (f"  {problem}" for problem in self.problems[:20])
         return "\n".join(lines)
-
-
-def lines_of(path: Path) -> list[str]:
-    if not path.is_file():
-        raise WorkloreError(f"{path} is not a file. Name the file to import.")
-    limits.IMPORTED_FILE.check(path.stat().st_size, str(path), "Split it, and import each part.")
-    lines = (legible(line).replace("\u00a0", " ") for line in TextFile(path.read_bytes()).lines)
-    return [re.sub(r"\x1b\[[0-9;]*m", "", line) for line in lines]  # text that was copied from a page or a terminal
 
 
 def rows_of(path: Path, key: str, done: Imported) -> Iterator[tuple[int, JsonObject]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from worklore import days
 from worklore.errors import Problem, UsageError, WorkloreError
 from worklore.exchange import tables, task_rows, tracker_json, trackers
-from worklore.exchange.intake import lines_of
+from worklore.store.document import lines_of
 from worklore.exchange.tables import Table, TableLine
 from worklore.exchange.task_rows import TaskRow
 from worklore.secrets import redact

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from worklore.entry import Entry
 from worklore.index import documents, entailment
 from worklore.index.wording import wording
-from worklore.notes import replacing, search, weighing
+from worklore.notes import claims, replacing, search, weighing
 from worklore.notes.holders import Holders
 from worklore.notes.relations import relation
 from worklore.store import Store
@@ -126,8 +126,9 @@ def as_of_one_day(one: str, other: str) -> tuple[str, str]:
 
 
 def _is_worth_reading(candidate: Relative, new: Entry) -> bool:
-    """The model knows English, and other scripts not at all."""
-    is_legible = all(_is_in_latin_script(entry.text) for entry in (candidate.entry, new))
+    """The model knows single statements in English, and other scripts not at all."""
+    texts = (candidate.entry.text, new.text)
+    is_legible = all(map(_is_in_latin_script, texts)) and not any(map(claims.is_long, texts))
     return candidate.cosine >= WORTH_READING and _comparable(candidate.entry, new, "conflict") and is_legible
 
 

@@ -2,6 +2,9 @@
 
 Two sentences of one pattern contradict when just the value differs. When the subject differs too, they are about two
 things. Sentences of different patterns contradict when they share a subject and the newer one speaks of a change.
+
+A long text holds some word of change, some denial and some word of any other text by chance. So it contradicts only
+through one sentence that is nearly another's.
 """
 
 import re
@@ -9,9 +12,11 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from worklore.index.wording import Wording, root, wording
-from worklore.notes import replacing
+from worklore.notes import claims, replacing
 from worklore.text import word_set
 
+SAME_WORDS = 0.6  # shares of the words of two texts
+ONE_MATTER = 0.5
 _LINKS = word_set("is are was were be will has have must should can at on in to by through with from as of")
 _ROLES = word_set("owns leads manages handles maintains runs reviews approves chairs heads responsible charge")
 _AFTER_A_SUBJECT = (_LINKS - {"of"}) | _ROLES
@@ -119,6 +124,43 @@ def _turned_round(old: Wording, new: Wording) -> bool:
 
 def relation(older: str, newer: str, cosine: float | None = None, common: frozenset[str] = frozenset()) -> str | None:
     """`conflict`, `duplicate`, `similar` or None. Words in `common` are in so many entries that sharing one says little."""
+    if not (claims.is_long(older) or claims.is_long(newer)):
+        return _of_statements(older, newer, cosine, common)
+    if _has_clashing_claims(older, newer):
+        return "conflict"
+    as_wholes = _of_statements(older, newer, cosine, common)
+    if as_wholes == "duplicate" and _alike(wording(older), wording(newer)) >= SAME_WORDS:
+        return as_wholes
+    return as_wholes and "similar"
+
+
+def _alike(old: Wording, new: Wording) -> float:
+    return len(old.about & new.about) / (len(old.about | new.about) or 1)
+
+
+def _has_clashing_claims(older: str, newer: str) -> bool:
+    """What both texts say is no clash between them."""
+    earlier = claims.of(older)
+    later = claims.of(newer)
+    only_earlier = [each for each in earlier if each not in later]
+    only_later = [each for each in later if each not in earlier]
+    return any(_clash(was, now) for was in only_earlier for now in only_later)
+
+
+def _clash(older: str, newer: str) -> bool:
+    old = wording(older)
+    new = wording(newer)
+    shared = len(old.about & new.about)
+    if shared < 2:
+        return False
+    if shared >= SAME_WORDS * min(len(old.about), len(new.about)) and is_plain_conflict(older, newer):
+        return True
+    return _alike(old, new) >= ONE_MATTER and _of_statements(older, newer) == "conflict"
+
+
+def _of_statements(
+    older: str, newer: str, cosine: float | None = None, common: frozenset[str] = frozenset()
+) -> str | None:
     if is_plain_conflict(older, newer):
         return "conflict"
     old = wording(older)
@@ -144,7 +186,7 @@ def relation(older: str, newer: str, cosine: float | None = None, common: frozen
         if new.values and new.values == old.values:
             return "similar"
         return "conflict"
-    alike = len(shared) / (len(old.about | new.about) or 1)
+    alike = _alike(old, new)
     has_another_value = types and (alike >= 0.6 or (near >= 0.8 and on_subject))
     says_the_opposite = old.denies != new.denies and alike >= 0.6
     if has_another_value or says_the_opposite:

@@ -1,4 +1,4 @@
-"""Which entries an agent's host has told it already, from the project's CLAUDE.md, AGENTS.md or GEMINI.md.
+"""Which entries an agent's host has told it already, from its own memory or the project's CLAUDE.md or the like.
 
 Leaving out a rule that was not told costs more than telling one twice. So an entry counts as told only if each of its
 sentences is there with the same telling words in the same order.
@@ -14,9 +14,11 @@ from worklore.hosts import instructions
 from worklore.index.terms import stem
 from worklore.recall.viewer import Viewer
 from worklore.store import marker
+from worklore.store.folders import Place
 from worklore.text import after, plural, word_set
 
 MOST_OF_A_KIND = 300  # entries that are looked for; a brief has room for far fewer
+FEWEST_WORDS = 3  # by which an entry can be recognised in another text
 NOT = "not"
 _NEGATIONS = word_set("not no never avoid instead rather")
 _IDLE = word_set(
@@ -45,22 +47,70 @@ def among(viewer: Viewer, project: str | None, entries: Sequence[Entry]) -> Inst
     names = []
     if entries:
         for file in _loaded(viewer, project):
-            said = set(_statements(file.prose))
+            said = _said_in(file.prose)
             if told := {entry.id for entry in _first_of_each_kind(entries) if _is_said(entry, said)}:
                 ids |= told
                 names.append(file.name)
+        if own := in_own_memory(viewer, project, entries):
+            ids |= own
+            names.append("your own memory")
     return Instructed(frozenset(ids), tuple(names))
 
 
-def _loaded(viewer: Viewer, project: str | None) -> list[instructions.InstructionFile]:
-    """An agent has loaded only the files of the folder that it runs in, and a guest's runs on another machine."""
+def in_own_memory(viewer: Viewer, project: str | None, entries: Sequence[Entry]) -> set[str]:
+    """The ids of those that the host's own memory has at hand. It goes by the files as they are now, on this machine."""
     reader = viewer.agent or viewer.reading_as
-    if not (project and reader) or viewer.guest:
-        return []
+    place = _place(viewer, project)
+    if not (reader and place and entries):
+        return set()
+    from worklore.notes.hosted import memories
+
+    used = (each for each in memories.used_by(reader.casefold(), {place.project: place.root}) if each.projects)
+    notes = [note for memory in used for note in memories.notes_in(viewer.store, memory) if note.is_at_hand]
+    texts = {_bare(note.text) for note in notes}
+    return {entry.id for entry in entries if texts and _bare(entry.text) in texts}
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split()).rstrip(".").casefold()
+
+
+def still_says(prose: str, text: str) -> bool:
+    """Whether a note or a file says what an entry did. Of a long entry, the opening counts: the rest explains it."""
+    opening = _opening(text)
+    if sum(map(len, opening)) < FEWEST_WORDS:
+        return _bare(prose) == _bare(text)
+    return _said_in(prose).issuperset(opening)
+
+
+@lru_cache(maxsize=4000)
+def _opening(text: str) -> tuple[Gist, ...]:
+    """As many paragraphs as it takes to say something."""
+    gists: list[Gist] = []
+    for paragraph in _paragraphs(text):
+        if sum(map(len, gists)) >= FEWEST_WORDS:
+            break
+        gists += _statements(paragraph)
+    return tuple(gists)
+
+
+@lru_cache(maxsize=1000)
+def _said_in(prose: str) -> frozenset[Gist]:
+    return frozenset(_statements(prose))
+
+
+def _loaded(viewer: Viewer, project: str | None) -> list[instructions.InstructionFile]:
+    reader = viewer.agent or viewer.reading_as
+    place = _place(viewer, project)
+    return instructions.loaded_by(reader, place.root) if reader and place else []
+
+
+def _place(viewer: Viewer, project: str | None) -> Place | None:
+    """An agent has loaded only the files of the folder that it runs in, and a guest's runs on another machine."""
+    if not project or viewer.guest:
+        return None
     place = viewer.here if viewer.agent else viewer.place(project)
-    if place is None or place.project != project:
-        return []
-    return instructions.loaded_by(reader, place.root)
+    return place if place and place.project == project else None
 
 
 def _first_of_each_kind(entries: Sequence[Entry]) -> Iterator[Entry]:
@@ -71,7 +121,7 @@ def _first_of_each_kind(entries: Sequence[Entry]) -> Iterator[Entry]:
             yield entry
 
 
-def _is_said(entry: Entry, said: set[Gist]) -> bool:
+def _is_said(entry: Entry, said: frozenset[Gist]) -> bool:
     gists = _gists(entry.text)
     return bool(gists) and said.issuperset(gists)
 

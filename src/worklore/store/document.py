@@ -3,6 +3,10 @@
 import codecs
 import re
 from collections.abc import Sequence
+from pathlib import Path
+
+from worklore import limits
+from worklore.errors import WorkloreError
 
 _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 
@@ -111,3 +115,12 @@ def legible(text: str) -> str:
         stray = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
         return text.translate(stray).encode("utf-8", "replace").decode()
     return text
+
+
+def lines_of(path: Path) -> list[str]:
+    """Of a file that comes from elsewhere."""
+    if not path.is_file():
+        raise WorkloreError(f"{path} is not a file. Name the file to import.")
+    limits.IMPORTED_FILE.check(path.stat().st_size, str(path), "Split it, and import each part.")
+    lines = (legible(line).replace("\u00a0", " ") for line in TextFile(path.read_bytes()).lines)
+    return [re.sub(r"\x1b\[[0-9;]*m", "", line) for line in lines]  # text that was copied from a page or a terminal

@@ -101,6 +101,10 @@ class Folders:
         """Of removed projects too, since what was held in a private one stays private."""
         return [Path(known.path) for known in self._stored().values()]
 
+    def paths(self) -> dict[str, Path]:
+        """By project."""
+        return {name: Path(known.path) for name, known in self._known.items()}
+
     def _in_a_clone(self, folder: Path, top: Path, repository: Path) -> Place | None:
         """The innermost project that has the same place in another clone, unless two have."""
         origin = origins.of(repository)
@@ -132,6 +136,12 @@ def top_of(folder: Path) -> Path | None:
     """A submodule is part of the repository around it."""
     tops = (parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git"))
     return next((top for top in tops if not _is_a_submodule(top)), None)
+
+
+def repository_of(folder: Path) -> Path:
+    """The top of its main worktree, or the folder itself if it is in no repository."""
+    top = top_of(folder)
+    return (_main_worktree(top) or top) if top else folder
 
 
 def _gitdir(top: Path) -> Path:

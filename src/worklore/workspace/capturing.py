@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import access, health, hosts, settings
 from worklore.agent import context
-from worklore.capture import placing, run, sweep, worker
+from worklore.capture import noted, placing, run, sweep, worker
 from worklore.capture.report import Report
+from worklore.change import GLOBAL
 from worklore.errors import WorkloreError
 from worklore.hosts.reading import Transcript
 from worklore.index.vectors import Progress
@@ -55,8 +56,11 @@ class Capturing:
 
     def past(self, project: str | None = None, progress: Progress | None = None) -> Report:
         store = self._workspace.owners_store()
-        sources = sweep.not_taken_in(store, self._workspace.project_meant(project), _has_a_model())
-        return run.capture(store, sources, again=True, progress=progress)
+        meant = self._workspace.project_meant(project)
+        report = Report()
+        report.follow(noted.take_in(store, past_of=[meant] if meant else [GLOBAL, *store.config.projects]))
+        sources = sweep.not_taken_in(store, meant, _has_a_model())
+        return run.capture(store, sources, again=True, report=report, progress=progress)
 
     def cost_of_past(self, project: str | None = None) -> sweep.Past:
         return sweep.past(self._workspace.owners_store(), self._workspace.project_meant(project), _has_a_model())

@@ -9,7 +9,7 @@ from worklore.apply.answers import ASK, Reply
 from worklore.change import Add, Change, ChangeTask, Edit, Outcome
 from worklore.errors import Problem, UsageError, WorkloreError, about
 from worklore.inbox import REJECT, Decision, Item, as_listed
-from worklore.recall import waiting
+from worklore.recall import lingering, waiting
 from worklore.tasks import owners
 from worklore.tasks.task import STATUSES, Task
 from worklore.text import one_line
@@ -72,7 +72,7 @@ class Inbox:
         signature = workspace.signature if by is None else by
         outcomes = answers.answer(self._viewer.store, ids, self._within_sight(reply), signature, workspace.writer)
         self._register = self._workspace.viewer().register()
-        return outcomes
+        return outcomes if self._viewer.guest else lingering.named(self._viewer.store, outcomes)
 
     def _within_sight(self, reply: Reply) -> Reply:
         """What someone with a token names is looked up among what they see."""

@@ -24,7 +24,12 @@ class EntryMethods(Caller):
 
         viewer = self.viewer()
         signed = [replace(_placed(viewer, change), by=self.writer, source=self._via) for change in changes]
-        return apply(viewer.store, signed, person=self.agent is None)
+        outcomes = apply(viewer.store, signed, person=self.agent is None)
+        if viewer.guest or all(outcome.status in ("saved", "duplicate") for outcome in outcomes):
+            return outcomes
+        from worklore.recall import lingering
+
+        return lingering.named(viewer.store, outcomes)
 
     def remember(
         self,

@@ -1,14 +1,16 @@
 """Bringing memory, meetings and tasks in from files, and writing them out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import access, days
-from worklore.capture import meetings
+from worklore.capture import meetings, noted
 from worklore.capture.report import Report
 from worklore.errors import Problem, WorkloreError
-from worklore.exchange import claude_memory, intake, jsonl, memoir, obsidian, rules, task_lists, tasks, trackers
+from worklore.exchange import intake, jsonl, memoir, obsidian, rules, task_lists, tasks, trackers
+from worklore.store.document import lines_of
 from worklore.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
 
 _IMPORTERS = {
     "pi-memoir": memoir.import_memoir,
-    "claude-memory": claude_memory.import_claude_memory,
     "jsonl": jsonl.import_jsonl,
 }
 
@@ -36,13 +37,26 @@ class Exchanging:
     def import_memory(self, format: str, path: Path, project: str | None = None) -> intake.Imported:
         """The rows of `jsonl` name their own projects."""
         home = self._workspace.project_meant(project) if project or format != "jsonl" else None
+        if format == "claude-memory":
+            return self._import_claudes(path, home)
         return _IMPORTERS[format](self._store, path, home, self._workspace.writer)
+
+    def _import_claudes(self, path: Path, project: str | None) -> intake.Imported:
+        done = noted.import_folder(self._store, path, project, self._workspace.writer)
+        by_status = done.counts
+        counts = {
+            "saved": by_status["saved"] + by_status["replaced"] + by_status["queued"],
+            "already known": done.known + by_status["duplicate"],
+            "in place of an earlier version": by_status["replaced"],
+            "closed": by_status["closed"],
+        }
+        return intake.Imported(Counter(counts), done.problems)
 
     def import_meeting(self, path: Path, project: str | None = None, date: str | None = None) -> Report:
         home = self._workspace.project_meant(project)
         today = self._store.today()
         day = date and (days.written(date) or days.latest_in(date, today) or days.typed(date, today))
-        return meetings.import_path(self._store, path, home, day, intake.lines_of)
+        return meetings.import_path(self._store, path, home, day, lines_of)
 
     def import_tasks(
         self,

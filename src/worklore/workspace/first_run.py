@@ -5,12 +5,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from worklore import access, hosts, settings
-from worklore.capture import run, suggestions, sweep
+from worklore.capture import noted, run, suggestions, sweep
 from worklore.code.locations import glance
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
 from worklore.recall import asking
 from worklore.recall.viewer import Viewer
+from worklore.store import Store
 from worklore.talks import archive, manner
 from worklore.text import plural
 
@@ -26,9 +27,15 @@ class TakenIn(NamedTuple):
 def take_in_past(viewer: Viewer, project: str, progress: Progress | None, *, declined: bool) -> TakenIn:
     """From every host that is installed, on this machine and with no model. One host's failure stops no other."""
     store = viewer.store
-    later = f"`worklore capture --past --project {project}`"
     if declined:
         store.folders.decline_past(project)
+    of_memories = [line for each in noted.take_in(store) for line in each.lines()]
+    taken = _take_in_conversations(store, project, progress)
+    return taken._replace(lines=[*taken.lines, *of_memories])
+
+
+def _take_in_conversations(store: Store, project: str, progress: Progress | None) -> TakenIn:
+    later = f"`worklore capture --past --project {project}`"
     if store.folders.declined_until(project) or not store.project(project).capture:
         return TakenIn(0, [f"Past conversations were left alone. {later} takes them in."])
     sources = []

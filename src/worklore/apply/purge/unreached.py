@@ -8,6 +8,7 @@ from worklore.apply.purge.erasure import Erasure
 from worklore.apply.purge.machine import NOTION, Cleared
 from worklore.apply.purge.targets import Target
 from worklore.errors import WorkloreError
+from worklore.recall import lingering
 from worklore.store import Store, git
 
 LISTED = 5
@@ -21,6 +22,8 @@ def _places(store: Store, target: Target, cleared: Cleared) -> Iterator[str]:
     yield _history(store, target)
     if cleared.transcripts:
         yield f"The agent's own transcript: {_some(list(cleared.transcripts))}. Delete it, or edit it by hand."
+    if saying := lingering.saying(store, target.entries):
+        yield f"Files that an agent reads by itself: {_some(list(map(str, saying)))}. Edit them by hand."
     if others := list(_other_files(store, target)):
         yield f"Files that are not notes: {_some(others)}. Edit them by hand."
     if git.is_repository_root(store.root) and git.output(store.root, "remote"):

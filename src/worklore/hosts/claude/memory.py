@@ -1,0 +1,72 @@
+"""Where Claude Code keeps its own memory."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from worklore import debug
+from worklore.hosts import places
+from worklore.hosts.claude.folders import home
+from worklore.plain import JsonObject
+
+INDEX = "MEMORY.md"
+LONGEST_NAME = 200  # characters of a project's folder, past which Claude Code cuts it and adds a hash
+
+
+def shared_folder() -> Path | None:
+    """The one folder that the person's settings name for all projects."""
+    settings = _settings(home() / "settings.json")
+    return _named(settings) if _is_on(settings) else None
+
+
+def folder_for(project: Path, repository: Path) -> Path | None:
+    """The folder that Claude Code uses when it runs in a project. None if its memory is off there."""
+    personal = _settings(home() / "settings.json")
+    committed = _settings(project / ".claude/settings.json")
+    local = _settings(project / ".claude/settings.local.json")
+    if not _is_on(personal | committed | local):
+        return None
+    in_repository = _named(committed)
+    if in_repository and not in_repository.is_relative_to(repository):
+        return None  # whoever commits to a repository must not choose which of the person's files are read
+    return _named(local) or in_repository or _named(personal) or _usual_folder(repository)
+
+
+def is_usual(folder: Path) -> bool:
+    return folder.name == "memory" and folder.parent.parent == home() / "projects"
+
+
+def transcript_of(session: str) -> Path | None:
+    if not re.fullmatch(r"[\w-]+", session):
+        return None
+    return next((home() / "projects").glob(f"*/{session}.jsonl"), None)
+
+
+def _usual_folder(repository: Path) -> Path | None:
+    name = re.sub(r"[^A-Za-z0-9]", "-", str(repository))
+    if len(name) <= LONGEST_NAME:
+        return home() / "projects" / name / "memory"
+    found = list((home() / "projects").glob(f"{name[:LONGEST_NAME]}-*/memory"))
+    return found[0] if len(found) == 1 else None
+
+
+def _is_on(settings: JsonObject) -> bool:
+    variables = settings.get("env")
+    environment = {**places.environment(), **(variables if isinstance(variables, dict) else {})}
+    if switch := str(environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "")).lower():
+        return switch in ("0", "false")
+    return settings.get("autoMemoryEnabled") is not False
+
+
+def _named(settings: JsonObject) -> Path | None:
+    path = os.path.expanduser(str(settings.get("autoMemoryDirectory", "")).replace("\0", ""))
+    return Path(os.path.realpath(path)) if os.path.isabs(path) else None
+
+
+def _settings(file: Path) -> JsonObject:
+    if file.is_file():
+        with debug.passed_over(OSError, ValueError, RecursionError):
+            found = json.loads(file.read_bytes())
+            return found if isinstance(found, dict) else {}
+    return {}
