@@ -175,7 +175,11 @@ def test_the_file_is_named_for_an_entry_that_came_from_elsewhere(user, source):
     user.write(source / "CLAUDE.md", "- Never mock the loans database in tests\n")
     folder = fill(user, folder_of(user, source))
     said = user.run("forget", id)
-    assert [str(file) in said for file in (folder / "mocks.md", source / "CLAUDE.md", folder / "MEMORY.md")] == [1, 1, 0]
+    assert [str(file) in said for file in (folder / "mocks.md", source / "CLAUDE.md", folder / "MEMORY.md")] == [
+        1,
+        1,
+        0,
+    ]
     user.run("capture")
     assert user.texts() == [FINES]
 

@@ -99,7 +99,9 @@ def follow(
     gone = {
         key: seen
         for key, seen in before.items()
-        if key not in present and str(memory.folder / seen.file) not in unread and only in (None, memory.folder / seen.file)
+        if key not in present
+        and str(memory.folder / seen.file) not in unread
+        and only in (None, memory.folder / seen.file)
     }
     new = {key: each for key, each in present.items() if each.is_asked_for or key not in before}
     wanted = {key: each for key, each in new.items() if each.project is not None and not each.is_declined}
@@ -118,7 +120,9 @@ def follow(
         if step.old:
             seen[step.old] = gone[step.old]
     state.save(store.data / FILE, {**folders, _name(memory): SeenFolder("" if unread or refused else stamp, seen)})
-    failures = (Problem("A note was not followed.", said.notes[0], str(memory.folder / step.file)) for step, said in refused)
+    failures = (
+        Problem("A note was not followed.", said.notes[0], str(memory.folder / step.file)) for step, said in refused
+    )
     is_vouched_for = person or memory.host in store.config.trusted_writers
     return Followed(
         memory,

@@ -32,7 +32,7 @@ def take_in(store: Store, *, past_of: Sequence[str] = ()) -> list[Followed]:
         except OSError as error:
             debug.note(f"{memory.folder} was not read: {error}")
             continue
-        with disk.locked(store.data / following.LOCK), places.within(memory.host, memory.place):
+        with disk.locked(store.data / following.LOCK), places.within(memory.host, memory.place or {}):
             if past_of or stamp != following.stamp_of(store, memory):
                 done += _follow(store, memory, files, stamp, past_of)
     return done

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from worklore import days
 from worklore.errors import Problem, UsageError, WorkloreError
 from worklore.exchange import tables, task_rows, tracker_json, trackers
-from worklore.store.document import lines_of
 from worklore.exchange.tables import Table, TableLine
 from worklore.exchange.task_rows import TaskRow
 from worklore.secrets import redact
 from worklore.store import Store, markdown, marker
+from worklore.store.document import lines_of
 from worklore.tasks.register import cell_texts
 from worklore.tasks.task import RANKS, STATUSES, status_of
 from worklore.text import clean, one_line, plain_name, plural

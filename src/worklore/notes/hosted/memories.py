@@ -25,7 +25,7 @@ class HostMemory(NamedTuple):
     folder: Path
     projects: tuple[str, ...] = ()  # those for which the host uses it, of this machine's projects past and present
     is_for_all: bool = False  # the host keeps the notes of every folder in it
-    place: places.Place = {}
+    place: places.Place | None = None  # of its host, if this environment may have another
 
     def files(self) -> list[Path]:
         """Raises OSError if the folder is missing or cannot be listed."""
