@@ -83,6 +83,7 @@ def test_others_are_told_and_the_one_that_has_it_is_not(user, memory):
     assert "Not repeated from your own memory: 2 entries" in brief
     assert FINES not in brief
     assert "Never mock" in told(user, "SubagentStart", agent_id="a1", agent_type="Explore")
+    assert "Never mock" not in told(user, "SubagentStart", agent_id="a2", agent_type="general-purpose")
     shutil.rmtree(memory)  # as on another machine
     assert FINES in told(user, session_id="s2")
 

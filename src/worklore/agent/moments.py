@@ -122,6 +122,7 @@ class Moment:
             self._brief_if_due()
         from worklore.agent import starting
 
+        self._count_own_memory_as_told()
         self._follow_the_team(is_telling=True)
         if handover := starting.taking_over(self._visit, event.text):
             self.why = "the prompt asks to go on with earlier work"
@@ -134,7 +135,15 @@ class Moment:
     def _subagent_started(self) -> None:
         from worklore.agent import starting
 
+        self._count_own_memory_as_told()
         self._say(starting.for_a_subagent(self._visit))
+
+    def _count_own_memory_as_told(self) -> None:
+        from worklore.recall.instructed import told_by_own_memory
+
+        visit = self._visit
+        if self._hooks.has_own_memory(visit.origin):
+            visit.context = visit.context.telling(told_by_own_memory(visit.viewer, visit.project, visit.context.told))
 
     def _tool_used(self, event: ToolUsed) -> None:
         from worklore.agent import at_work
@@ -157,6 +166,7 @@ class Moment:
         if not (visit.project_in_hand and reminder.is_on(visit.viewer)):
             return
         with visit.alone():
+            self._count_own_memory_as_told()
             if has_failed:
                 self._say(lessons.about_a_failure(visit, call))
             if leads and not self._said:

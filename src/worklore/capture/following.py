@@ -17,7 +17,7 @@ from worklore.apply.session import fingerprint
 from worklore.change import GLOBAL, Add, Change, Close, Outcome
 from worklore.entry import Entry
 from worklore.errors import Problem
-from worklore.notes import files, log, repeats
+from worklore.notes import files, hosted, log, repeats
 from worklore.notes.hosted.memories import HostMemory
 from worklore.notes.hosted.note import HostNote
 from worklore.notes.purged import MASK, Purged
@@ -26,7 +26,6 @@ from worklore.recall.passage import content
 from worklore.store import Store
 from worklore.text import digest, essence, plural
 
-FILE = "host-memories.json"
 LOCK = "host-memories.lock"
 SUFFIX = "-memory:"  # in an entry's source, between the host and the file
 
@@ -119,7 +118,9 @@ def follow(
         seen.pop(step.new, None)
         if step.old:
             seen[step.old] = gone[step.old]
-    state.save(store.data / FILE, {**folders, _name(memory): SeenFolder("" if unread or refused else stamp, seen)})
+    state.save(
+        store.data / hosted.SEEN, {**folders, _name(memory): SeenFolder("" if unread or refused else stamp, seen)}
+    )
     failures = (
         Problem("A note was not followed.", said.notes[0], str(memory.folder / step.file)) for step, said in refused
     )
@@ -285,7 +286,7 @@ def _is_ours(record: log.Record) -> bool:
 
 
 def _folders(store: Store) -> dict[str, SeenFolder]:
-    return state.load(store.data / FILE, dict[str, SeenFolder])
+    return state.load(store.data / hosted.SEEN, dict[str, SeenFolder])
 
 
 def _name(memory: HostMemory) -> str:

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from worklore import limits
-from worklore.capture.following import Followed
 from worklore.capture.gist import Cost
 from worklore.change import Outcome
 from worklore.text import plural
+
+if TYPE_CHECKING:
+    from worklore.capture.following import Followed
 
 _PAST_A_LIMIT = (limits.TRANSCRIPT_LINE.passed, limits.JSON_DEPTH.passed)
 
@@ -33,7 +36,7 @@ class Report:
             if outcome.status == "refused":
                 self.notes += outcome.notes
 
-    def follow(self, folders: Iterable[Followed]) -> None:
+    def follow(self, folders: "Iterable[Followed]") -> None:
         for each in folders:
             self.count(outcome for outcome in each.outcomes if outcome.status != "refused")
             self.notes += each.lines()

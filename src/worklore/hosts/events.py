@@ -14,6 +14,7 @@ class Origin(NamedTuple):
     cwd: str
     subagent: str = ""  # its id, if the event is a subagent's
     in_a_group: bool = False  # other people read this conversation, and write in it
+    role: str = ""  # a subagent's type
 
 
 class Started(NamedTuple):

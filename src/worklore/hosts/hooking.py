@@ -91,7 +91,12 @@ class Hooks:
             transcript=text(payload, "transcript_path"),
             cwd=text(payload, "cwd"),
             subagent=text(payload, "agent_id"),
+            role=text(payload, "agent_type"),
         )
+
+    def has_own_memory(self, origin: Origin) -> bool:
+        """Whether the host gives this agent what it has noted by itself."""
+        return not origin.subagent
 
     def prompt(self, payload: Row) -> str:
         return text(payload, "prompt")

@@ -19,6 +19,10 @@ class ClaudeHooks(Hooks):
     def is_own(self, payload: Row) -> bool:
         return not borrowing.borrower(payload)
 
+    def has_own_memory(self, origin: Origin) -> bool:
+        """Explore does not get it, and an agent of the person's own can be set not to."""
+        return not origin.subagent or origin.role == "general-purpose"
+
     def fill(self, origin: Origin, payload: Row) -> Fill | None:
         used = _tokens_used(Path(origin.transcript))
         if not used:
