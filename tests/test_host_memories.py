@@ -33,7 +33,7 @@ def told(user, event="SessionStart", host="claude", **payload):
 
 
 def id_of(user, text):
-    return next(entry["id"] for entry in user.entries() if entry["text"] == text)
+    return next(entry["id"] for entry in user.entries("--project", "") if entry["text"] == text)
 
 
 def everything(user):
@@ -160,7 +160,7 @@ def test_what_a_person_confirmed_is_only_proposed_for_closing(user, memory):
 
 @pytest.mark.parametrize(
     "command",
-    [("forget",), ("close",), ("forget", "--purge", "--yes"), ("remember", "Mocks are fine", "--replaces")],
+    [("forget",), ("close",), ("forget", "--purge"), ("remember", "Mocks are fine", "--replaces")],
     ids=" ".join,
 )
 def test_what_is_taken_back_names_its_file_and_stays_out(user, memory, command):
@@ -202,6 +202,7 @@ def test_a_declined_past_stays_out_until_it_is_asked_for(user):
     codex(user, group(project, "The van is painted blue"))
     user.run("capture")
     assert user.texts() == ["Loans last a month"]
+    assert "German" not in everything(user)
     user.run("capture", "--past")
     assert set(user.texts()) == {"Loans last a month", FINES, MOCKS, "The van is painted blue"}
 
@@ -211,7 +212,7 @@ def test_a_project_that_opted_out_gets_nothing(user, source):
     fill(user, folder_of(user, source))
     codex(user, group(source, "The van is blue"), preference="Answer in German")
     user.run("capture")
-    assert user.texts() == []
+    assert user.texts("--project", "") == []
 
 
 def test_a_config_dir_is_followed_also_where_its_variable_is_not_set(user, source, monkeypatch):
@@ -246,7 +247,7 @@ def test_one_folder_for_all_projects_goes_by_each_notes_conversation(user, sourc
     user.write(user.home / "notes/mocks.md", topic(MOCKS, "  originSessionId: s7\n"))
     append(folder_of(user, source).with_name("s7.jsonl"), [claude_row("user", "Hi", cwd=str(source), sessionId="s7")])
     user.run("capture")
-    assert {entry["text"]: entry["project"] for entry in user.entries()} == {MOCKS: "app", FINES: None}
+    assert {entry["text"]: entry["project"] for entry in user.entries("--project", "")} == {MOCKS: "app", FINES: None}
     assert FINES not in told(user, host="codex")
 
 
@@ -324,8 +325,21 @@ LONG = "Do not cache shelf lists in the kiosk. Ask the catalogue instead.\n\n**W
         ("The kiosk listens on port 81", "The printer listens on port 90.", False),
         ("The kiosk listens on port 81", "The kiosk listens on port 81.", False),
         ("The kiosk listens on port 81", "It was slow. The kiosk listens on port 90.", True),
+        ("Loans are stored in SQLite", "It was slow. Loans are stored in Postgres instead of SQLite.", True),
+        ("PR #12 is merged to main", "It was slow. PR #14 is not merged to main.", False),
         ("Cache shelf lists in the kiosk", "It was slow.", True),
     ],
 )
 def test_a_long_text_contradicts_only_through_one_of_its_sentences(short, sentence, is_a_conflict):
     assert (relations.relation(short, LONG.format(sentence)) == "conflict") == is_a_conflict
+
+
+def test_a_field_of_a_long_text_is_about_that_text():
+    outage = "The kiosk froze.\n\n**First seen on**: 2026-03-01"
+    assert relations.relation(outage, "A van broke down.\n\n**First seen on**: 2026-03-04") != "conflict"
+
+
+def test_a_word_of_change_in_a_long_sentence_is_no_contradiction():
+    older = "When the reader asks where a book is, give the shelf and the floor, since the signs upstairs are too small to read"
+    newer = "When the reader asks about a fine, give the exact amount and the day it is due instead of sending them to the desk upstairs"
+    assert relations.relation(older, newer) != "conflict"

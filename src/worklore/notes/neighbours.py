@@ -128,7 +128,7 @@ def as_of_one_day(one: str, other: str) -> tuple[str, str]:
 def _is_worth_reading(candidate: Relative, new: Entry) -> bool:
     """The model knows single statements in English, and other scripts not at all."""
     texts = (candidate.entry.text, new.text)
-    is_legible = all(map(_is_in_latin_script, texts)) and not any(map(claims.is_long, texts))
+    is_legible = all(map(_is_in_latin_script, texts)) and all(len(text) <= claims.LONGEST for text in texts)
     return candidate.cosine >= WORTH_READING and _comparable(candidate.entry, new, "conflict") and is_legible
 
 

@@ -17,6 +17,7 @@ from worklore.text import word_set
 
 SAME_WORDS = 0.6  # shares of the words of two texts
 ONE_MATTER = 0.5
+RELATED = 0.3
 _LINKS = word_set("is are was were be will has have must should can at on in to by through with from as of")
 _ROLES = word_set("owns leads manages handles maintains runs reviews approves chairs heads responsible charge")
 _AFTER_A_SUBJECT = (_LINKS - {"of"}) | _ROLES
@@ -150,12 +151,16 @@ def _has_clashing_claims(older: str, newer: str) -> bool:
 def _clash(older: str, newer: str) -> bool:
     old = wording(older)
     new = wording(newer)
-    shared = len(old.about & new.about)
-    if shared < 2:
+    alike = _alike(old, new)
+    if len(old.about & new.about) < 2 or alike < RELATED or _are_of_two_tickets(older, newer):
         return False
-    if shared >= SAME_WORDS * min(len(old.about), len(new.about)) and is_plain_conflict(older, newer):
-        return True
-    return _alike(old, new) >= ONE_MATTER and _of_statements(older, newer) == "conflict"
+    return is_plain_conflict(older, newer) or (alike >= ONE_MATTER and _of_statements(older, newer) == "conflict")
+
+
+def _are_of_two_tickets(older: str, newer: str) -> bool:
+    was = set(re.findall(r"#\d+", older))
+    now = set(re.findall(r"#\d+", newer))
+    return bool(was and now) and was.isdisjoint(now)
 
 
 def _of_statements(
