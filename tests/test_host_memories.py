@@ -9,6 +9,7 @@ from user import append, claude_row, snapshot
 
 from worklore.notes import relations
 from worklore.notes.hosted import memories
+from worklore.workspace import Workspace
 
 FINES = "Fines are rounded down to whole euros"
 MOCKS = "Never mock the loans database in tests.\n\n**Why:** A mock hid a broken migration."
@@ -32,8 +33,12 @@ def told(user, event="SessionStart", host="claude", **payload):
     return user.hook(event, host, **payload).get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
+def all_entries(user):
+    return user.entries("--project", "")
+
+
 def id_of(user, text):
-    return next(entry["id"] for entry in user.entries("--project", "") if entry["text"] == text)
+    return next(entry["id"] for entry in all_entries(user) if entry["text"] == text)
 
 
 def everything(user):
@@ -185,6 +190,14 @@ def test_the_file_is_named_for_an_entry_that_came_from_elsewhere(user, source):
     assert user.texts() == [FINES]
 
 
+def test_an_entry_that_was_merged_into_a_notes_does_not_keep_the_note_out(user, memory):
+    twin = user.remember("Do not mock the loans database in tests", project="app")["id"]
+    Workspace(user.workspace).settle_pair(twin, id_of(user, MOCKS), "newer")
+    user.write(memory / "mocks.md", topic(f"{MOCKS} Twice."))
+    user.run("capture")
+    assert f"{MOCKS} Twice." in user.texts()
+
+
 def test_a_renamed_project_keeps_following(user, memory):
     user.run("project", "rename", "app", "library")
     (memory / "mocks.md").unlink()
@@ -212,7 +225,7 @@ def test_a_project_that_opted_out_gets_nothing(user, source):
     fill(user, folder_of(user, source))
     codex(user, group(source, "The van is blue"), preference="Answer in German")
     user.run("capture")
-    assert user.texts("--project", "") == []
+    assert all_entries(user) == []
 
 
 def test_a_config_dir_is_followed_also_where_its_variable_is_not_set(user, source, monkeypatch):
@@ -247,7 +260,7 @@ def test_one_folder_for_all_projects_goes_by_each_notes_conversation(user, sourc
     user.write(user.home / "notes/mocks.md", topic(MOCKS, "  originSessionId: s7\n"))
     append(folder_of(user, source).with_name("s7.jsonl"), [claude_row("user", "Hi", cwd=str(source), sessionId="s7")])
     user.run("capture")
-    assert {entry["text"]: entry["project"] for entry in user.entries("--project", "")} == {MOCKS: "app", FINES: None}
+    assert {entry["text"]: entry["project"] for entry in all_entries(user)} == {MOCKS: "app", FINES: None}
     assert FINES not in told(user, host="codex")
 
 

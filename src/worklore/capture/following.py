@@ -51,10 +51,10 @@ class SeenFolder(NamedTuple):
 class Followed(NamedTuple):
     memory: HostMemory
     outcomes: list[Outcome]
-    known: int  # notes that were looked at, and gave no change
-    unconfirmed: int
-    unplaced: int
     problems: list[Problem]
+    known: int = 0  # notes that were looked at, and gave no change
+    unconfirmed: int = 0
+    unplaced: int = 0
 
     @property
     def counts(self) -> Counter[str]:
@@ -167,9 +167,16 @@ class NoteChanges:
             self._last.setdefault(record.id, record)
             if record.op == "added" and "origin" in record.meta:
                 self._added.setdefault(record.meta["origin"], record)
-        left = (each for each in self._last.values() if each.op in ("forgotten", "replaced", "closed"))
-        former = (each.former() for each in left if each.id not in self._entries and not _is_ours(each))
-        self._withdrawn = list(filter(None, former))
+        self._withdrawn = list(filter(None, map(self._withdrawn_by, self._last.values())))
+
+    def _withdrawn_by(self, record: log.Record) -> Entry | None:
+        """What was merged into the entry of a note was not taken back."""
+        if record.op not in ("forgotten", "replaced", "closed") or record.id in self._entries or _is_ours(record):
+            return None
+        former = record.former()
+        successor = self._entries.get(record.meta.get("with", ""))
+        is_merged = former and successor and SUFFIX in successor.meta.get("from", "")
+        return None if is_merged else former
 
     def origin(self, placed: PlacedNote) -> str:
         """The one that the log has, if the project had another name then."""

@@ -10,7 +10,7 @@ from worklore import access, clock, debug, disk, hosts
 from worklore.capture import following
 from worklore.capture.following import Followed, PlacedNote
 from worklore.change import GLOBAL
-from worklore.errors import WorkloreError
+from worklore.errors import Problem, WorkloreError
 from worklore.hosts import places
 from worklore.hosts.claude.memory import transcript_of
 from worklore.notes.hosted import memories
@@ -27,14 +27,13 @@ def take_in(store: Store, *, past_of: Sequence[str] = ()) -> list[Followed]:
     done = []
     for memory in memories.everywhere(store):
         try:
-            files = memory.files()
-            stamp = _stamp(store, memory, files)
-        except OSError as error:
-            debug.note(f"{memory.folder} was not read: {error}")
-            continue
-        with disk.locked(store.data / following.LOCK), places.within(memory.host, memory.place or {}):
-            if past_of or stamp != following.stamp_of(store, memory):
-                done += _follow(store, memory, files, stamp, past_of)
+            with disk.locked(store.data / following.LOCK), places.within(memory.host, memory.place or {}):
+                files = memory.files()
+                stamp = _stamp(store, memory, files)
+                if past_of or stamp != following.stamp_of(store, memory):
+                    done += _follow(store, memory, files, stamp, past_of)
+        except (OSError, WorkloreError) as error:  # it stops neither another folder nor the conversations
+            done.append(Followed(memory, [], [Problem("It was not read:", str(error), str(memory.folder))]))
     return done
 
 

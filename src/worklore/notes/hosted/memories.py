@@ -46,7 +46,10 @@ def everywhere(store: Store) -> list[HostMemory]:
     folders = access.every_folder(store).paths()
     found: dict[Path, HostMemory] = {}
     for host in HOSTS:
-        for place in connection.places_in_use(hosts.installer(host)):
+        in_use = [places.current(host)]
+        with debug.passed_over(WorkloreError):  # `doctor` reports a damaged record of connections
+            in_use = connection.places_in_use(hosts.installer(host))
+        for place in in_use:
             with places.within(host, place):
                 found |= {each.folder: each._replace(place=place) for each in used_by(host, folders)}
     return list(found.values())
