@@ -195,6 +195,7 @@ def test_an_entry_that_was_merged_into_a_notes_does_not_keep_the_note_out(user, 
     Workspace(user.workspace).settle_pair(twin, id_of(user, MOCKS), "newer")
     user.write(memory / "mocks.md", topic(f"{MOCKS} Twice."))
     user.run("capture")
+    user.run("approve", user.inbox()[0]["id"], "--by", "ana")
     assert f"{MOCKS} Twice." in user.texts()
 
 
