@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from worklore import limits
-from worklore.capture.gist import Cost
+from worklore.capture.batches import Cost
 from worklore.change import Outcome
 from worklore.text import plural
 

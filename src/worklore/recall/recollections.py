@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from worklore import debug
@@ -59,7 +60,11 @@ def considered(viewer: Viewer, prompt: str, listener: Listener, deadline: float 
     cue = Cue(_own_words(prompt), _scope(viewer, listener), is_prompt=True, purpose=Purpose.REMINDER)
     retrieved = retrieve(viewer, cue, deadline)
     outside = [each for each in retrieved.passages if not _is_in_context(each, listener)][: 4 * CONSIDERED]
-    passages = list(_without_repeats([each for each in outside if _says_something(each, prompt)][:CONSIDERED]))
+    sources = {each.document.origin for each in outside if each.document.kind}  # an entry speaks for its turn
+    is_asked_for = retrieved.asking.wants_an_answer
+    wanted = (each for each in outside if not (each.ref in sources and each.document.has(Trait.PERSON)))
+    telling = (each for each in wanted if _says_something(each, prompt) and (is_asked_for or not _is_a_command(each)))
+    passages = list(_without_repeats(list(islice(telling, CONSIDERED))))
     episodes, chore = _from_the_archive(viewer, prompt, passages, outside)
     groups: dict[str, list[Passage]] = {}
     for passage in passages:
@@ -131,6 +136,11 @@ def _is_in_context(passage: Passage, listener: Listener) -> bool:
     return said_here and is_since_the_compaction and not may_be_forgotten
 
 
+def _is_a_command(passage: Passage) -> bool:
+    """One that worked. That it was run before is no news to whoever is to do some work."""
+    return passage.document.has(Trait.COMMAND) and not passage.document.has(Trait.FAILURE)
+
+
 def _says_something(passage: Passage, prompt: str) -> bool:
     """Not "Noted.", which is found for the turn before it, nor "Committed as 84b5be2", nor the prompt over again."""
     document = passage.document
@@ -163,7 +173,11 @@ def _from_the_archive(
     viewer: Viewer, prompt: str, passages: Sequence[Passage], found: Sequence[Passage]
 ) -> tuple[dict[str, Episode], tuple[Passage, str] | None]:
     """By the ref of a turn, its episode. And the latest request for the same chore, with how that was done."""
-    asked = [each for each in found if each.document.has(Trait.PERSON) and manner.asks_the_same(prompt, each.text)]
+    asked = [
+        each
+        for each in found
+        if each.held and each.document.has(Trait.PERSON) and manner.asks_the_same(prompt, each.text)
+    ]
     said = [each for each in (*passages, *asked) if each.source == shelves.TALKS]
     if said and archive.exists(viewer.store):
         with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.05, may_upgrade=False) as talks:
