@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from worklore.capture import excerpts
-from worklore.capture.excerpts import Line, Voice
+from worklore.capture.excerpts import ShownLine, Voice
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import plural
@@ -23,15 +23,15 @@ class Cost(NamedTuple):
         return f"about {plural(self.calls, 'call')} and {self.tokens:,} tokens"
 
 
-class Stretch(NamedTuple):
+class UnreadStretch(NamedTuple):
     """What a model has not read of one episode, or as much of that as fits a call."""
 
     talk: Conversation
     episode: Episode | None  # a meeting has none
     first_place: int  # of the episode
     parts: Sequence[Recorded]  # that are dealt with once it is read
-    lines: Sequence[Line]
-    before: Sequence[Line] = ()  # already dealt with, and shown so that a "yes" can be understood
+    lines: Sequence[ShownLine]
+    before: Sequence[ShownLine] = ()  # already dealt with, and shown so that a "yes" can be understood
     is_cut: bool = False  # the episode goes on in another stretch
 
     @property
@@ -49,7 +49,7 @@ class Room(NamedTuple):
     size: int  # bytes of lines
     spoken: int  # messages of people
 
-    def holds(self, stretches: Sequence[Stretch]) -> bool:
+    def holds(self, stretches: Sequence[UnreadStretch]) -> bool:
         return (
             len(stretches) <= EPISODES
             and sum(each.size for each in stretches) <= self.size
@@ -57,7 +57,7 @@ class Room(NamedTuple):
         )
 
 
-def _size(line: Line) -> int:
+def _size(line: ShownLine) -> int:
     return LINE_HEAD + len(f"{line.speaker}{line.text}".encode())
 
 
@@ -68,7 +68,7 @@ def stretches_of(
     owed: Container[int],
     withheld: Container[int],
     recurrences: Mapping[str, int],
-) -> list[Stretch]:
+) -> list[UnreadStretch]:
     """One for each episode with parts whose ids are `owed`. None if all that is new is a trifle."""
     found = []
     runs = list(_by_episode(parts, episodes))
@@ -83,12 +83,14 @@ def stretches_of(
         else:
             lines = excerpts.of(new, recurrences, ends_the_talk=run is runs[-1][1])
         if lines:
-            found.append(Stretch(talk, episode, run[0].place, new, lines, _shortened(excerpts.whole(earlier[-2:]))))
+            found.append(
+                UnreadStretch(talk, episode, run[0].place, new, lines, _shortened(excerpts.whole(earlier[-2:])))
+            )
     is_worth_a_call = any(len(line.text.encode()) > TRIFLE for each in found for line in each.lines)
     return found if is_worth_a_call else []
 
 
-def _shortened(lines: Sequence[Line]) -> list[Line]:
+def _shortened(lines: Sequence[ShownLine]) -> list[ShownLine]:
     said = (line for line in lines if line.voice is not Voice.FOREIGN)
     return [line._replace(text=excerpts.ends(line.text, excerpts.REPORT)) for line in said]
 
@@ -108,10 +110,10 @@ def _by_episode(
     yield episode, own
 
 
-def batches(conversations: Iterable[Sequence[Stretch]], room: Room) -> list[list[Stretch]]:
+def batches(conversations: Iterable[Sequence[UnreadStretch]], room: Room) -> list[list[UnreadStretch]]:
     """In the order given. Only conversations of one project share a call, and a meeting shares none."""
-    found: list[list[Stretch]] = []
-    filling: dict[str, list[Stretch]] = {}  # by project
+    found: list[list[UnreadStretch]] = []
+    filling: dict[str, list[UnreadStretch]] = {}  # by project
     for stretches in filter(None, conversations):
         talk = stretches[0].talk
         shares_as = talk.project if talk.host != "meeting" else None
@@ -129,7 +131,7 @@ def batches(conversations: Iterable[Sequence[Stretch]], room: Room) -> list[list
     return found
 
 
-def _pieces(stretch: Stretch, room: Room) -> Iterator[Stretch]:
+def _pieces(stretch: UnreadStretch, room: Room) -> Iterator[UnreadStretch]:
     """A part belongs to the piece that shows the last of it."""
     piece = stretch._replace(lines=[])
     for line in _in_parts(stretch.lines, room.size // 3):
@@ -141,7 +143,7 @@ def _pieces(stretch: Stretch, room: Room) -> Iterator[Stretch]:
     yield piece
 
 
-def _in_parts(lines: Sequence[Line], size: int) -> Iterator[Line]:
+def _in_parts(lines: Sequence[ShownLine], size: int) -> Iterator[ShownLine]:
     for line in lines:
         width = max(200, size * len(line.text) // len(line.text.encode()))
         for at in range(0, len(line.text), width):

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from worklore import clock
 from worklore.capture import extraction
-from worklore.capture.batches import Cost, Room, Stretch
-from worklore.capture.excerpts import Line
+from worklore.capture.batches import Cost, Room, UnreadStretch
+from worklore.capture.excerpts import ShownLine
 from worklore.capture.extraction import ExtractedChange, InView
 from worklore.change import Change
 from worklore.index.terms import STOP_WORDS, stems
@@ -73,7 +73,7 @@ def room(store: Store, call_tokens: int) -> Room:
     return Room(min(max(free * 2 // 3, 600), LINES), max(store.config.limits.batch_messages, 1))
 
 
-def cost(batches: Iterable[Sequence[Stretch]]) -> Cost:
+def cost(batches: Iterable[Sequence[UnreadStretch]]) -> Cost:
     """Memory fills as it is read, so half the room for entries is reckoned as used."""
     talks = set()
     sizes = []
@@ -84,7 +84,7 @@ def cost(batches: Iterable[Sequence[Stretch]]) -> Cost:
     return Cost(len(talks), len(sizes), sum(sizes))
 
 
-def digest(store: Store, talks: Archive, model: Model, batch: Sequence[Stretch]) -> Digested:
+def digest(store: Store, talks: Archive, model: Model, batch: Sequence[UnreadStretch]) -> Digested:
     batch = sorted(batch, key=lambda each: (each.talk.first or "", each.talk.id))
     so_far = {each.ref: each for id in {each.talk.id for each in batch} for each in talks.digests.of(id)}
     unfinished = dict(enumerate(_unfinished(store, talks, batch), len(batch) + 1))
@@ -114,7 +114,7 @@ def _in_short(subject: str, left: str) -> str:
     return one_line(f"{subject}. Left: {left}" if left else subject, 200)
 
 
-def _unfinished(store: Store, talks: Archive, batch: Sequence[Stretch]) -> list[Episode]:
+def _unfinished(store: Store, talks: Archive, batch: Sequence[UnreadStretch]) -> list[Episode]:
     """Only those that a model has read, since all of their words were fit to be sent."""
     talk = batch[0].talk
     if not (talk.project and talk.first and batch[0].episode):
@@ -127,7 +127,7 @@ def _unfinished(store: Store, talks: Archive, batch: Sequence[Stretch]) -> list[
     return [each._replace(left=left[each.ref].left) for each in still_open][:NEIGHBOURS]
 
 
-def _later(talks: Archive, batch: Sequence[Stretch]) -> list[Digest]:
+def _later(talks: Archive, batch: Sequence[UnreadStretch]) -> list[Digest]:
     """The past is read newest first, so what came next is often known."""
     talk = batch[-1].talk
     if not (talk.project and talk.last and batch[-1].episode):
@@ -137,7 +137,7 @@ def _later(talks: Archive, batch: Sequence[Stretch]) -> list[Digest]:
     return [each for each in following if each.conversation not in own][:NEIGHBOURS]
 
 
-def _shown(batch: Sequence[Stretch], so_far: dict[str, Digest]) -> Iterator[str]:
+def _shown(batch: Sequence[UnreadStretch], so_far: dict[str, Digest]) -> Iterator[str]:
     """Episodes and lines are numbered through the whole call."""
     turn = 0
     for _, own in groupby(enumerate(batch, 1), key=lambda pair: pair[1].talk.id):
@@ -156,7 +156,7 @@ def _shown(batch: Sequence[Stretch], so_far: dict[str, Digest]) -> Iterator[str]
                 yield _ending(stretch, stretch.episode)
 
 
-def _when(line: Line, before: str) -> str:
+def _when(line: ShownLine, before: str) -> str:
     """People's lines have the time of day, and the date if that has changed."""
     time = line.source.time
     if not line.is_spoken:
@@ -164,12 +164,12 @@ def _when(line: Line, before: str) -> str:
     return f"{time[11:16]} " if time[:10] == before[:10] else f"{time[:10]} {time[11:16]} "
 
 
-def _said(line: Line) -> str:
+def _said(line: ShownLine) -> str:
     """Indented, so that no text can pass for the start of another line."""
     return f"{one_line(line.speaker, 60)}: " + "\n  ".join(line.text.splitlines())
 
 
-def _ending(stretch: Stretch, episode: Episode) -> str:
+def _ending(stretch: UnreadStretch, episode: Episode) -> str:
     if stretch.is_cut:
         return "(It goes on.)"
     facts = [f"Ends {episode.last[11:16]}"]
@@ -180,7 +180,7 @@ def _ending(stretch: Stretch, episode: Episode) -> str:
     return f"({'; '.join(facts)})"
 
 
-def _check_numbers(answer: DigestAnswer, batch: Sequence[Stretch]) -> None:
+def _check_numbers(answer: DigestAnswer, batch: Sequence[UnreadStretch]) -> None:
     """With one number wrong, the other accounts may stand with the wrong episodes too."""
     numbers = [each.n for each in answer.episodes]
     if len(set(numbers)) < len(numbers) or not all(1 <= n <= len(batch) for n in numbers):
@@ -188,7 +188,7 @@ def _check_numbers(answer: DigestAnswer, batch: Sequence[Stretch]) -> None:
 
 
 def _digest_of(
-    told: EpisodeAnswer, stretch: Stretch, earlier: dict[int, Episode], so_far: dict[str, Digest]
+    told: EpisodeAnswer, stretch: UnreadStretch, earlier: dict[int, Episode], so_far: dict[str, Digest]
 ) -> Iterator[Digest]:
     """None for an account that has no word in common with its episode, such as a refusal."""
     episode = stretch.episode

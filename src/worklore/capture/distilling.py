@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from worklore import access, state
 from worklore.capture import batches
-from worklore.capture.batches import Stretch
+from worklore.capture.batches import UnreadStretch
 from worklore.capture.report import Report
 from worklore.capture.writing import write
 from worklore.model import Model, ModelError
@@ -38,7 +38,7 @@ def distil(store: Store, talks: Archive, wanted: list[Conversation], model: Mode
         model.avoided("nothing new")
 
 
-def _read(store: Store, talks: Archive, unread: dict[str, list[Stretch]], model: Model, report: Report) -> None:
+def _read(store: Store, talks: Archive, unread: dict[str, list[UnreadStretch]], model: Model, report: Report) -> None:
     """Each call is saved before the next, so a run that is stopped goes on from there."""
     from worklore.capture import digesting
 
@@ -104,7 +104,7 @@ def _owed(talks: Archive, talk: Conversation) -> Sequence[Recorded]:
     return [each for each in parts if not each.distilled and each.place >= first]
 
 
-def _stretches(store: Store, talks: Archive, talk: Conversation, recurrences: dict[str, int]) -> list[Stretch]:
+def _stretches(store: Store, talks: Archive, talk: Conversation, recurrences: dict[str, int]) -> list[UnreadStretch]:
     owed = {each.id for each in _owed(talks, talk)}
     if not owed:
         return []

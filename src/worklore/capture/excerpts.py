@@ -32,7 +32,7 @@ class Voice(Enum):
     FOREIGN = auto()  # pasted, or from a tool or a program
 
 
-class Line(NamedTuple):
+class ShownLine(NamedTuple):
     source: Recorded
     voice: Voice
     speaker: str
@@ -47,18 +47,18 @@ def is_read_whole(host: str) -> bool:
     return host in ("meeting", "plain")
 
 
-def whole(parts: Sequence[Recorded]) -> list[Line]:
+def whole(parts: Sequence[Recorded]) -> list[ShownLine]:
     """As for a meeting: no message is cut or left out."""
     voices = {Author.PERSON: Voice.PERSON, Author.GUEST: Voice.GUEST, Author.AGENT: Voice.AGENT}
     return [
-        Line(each, voice, each.speaker, each.text)
+        ShownLine(each, voice, each.speaker, each.text)
         for each in parts
         for author, voice in voices.items()
         if each.is_by(author) and each.text.strip()
     ]
 
 
-def of(parts: Sequence[Recorded], recurrences: Mapping[str, int], *, ends_the_talk: bool) -> list[Line]:
+def of(parts: Sequence[Recorded], recurrences: Mapping[str, int], *, ends_the_talk: bool) -> list[ShownLine]:
     """In time order. `recurrences` says, by ref, in how many conversations the same was said or has failed."""
     run = exchanges.of(parts)
     lines = [*_failures(parts, recurrences), *_plans(parts), *_steps_left(parts)]
@@ -86,26 +86,28 @@ def _times(speaker: str, count: int) -> str:
     return f"{speaker} (in {count} conversations)" if count > 1 else speaker
 
 
-def _asked(exchange: Exchange, recurrences: Mapping[str, int]) -> Iterator[Line]:
+def _asked(exchange: Exchange, recurrences: Mapping[str, int]) -> Iterator[ShownLine]:
     request = exchange.request
     if request and request.is_by(Author.PERSON):
         own = typed.own_words(request.text)
-        yield Line(request, Voice.PERSON, _times(request.speaker, recurrences.get(request.ref, 0)), ends(own, TYPED))
+        yield ShownLine(
+            request, Voice.PERSON, _times(request.speaker, recurrences.get(request.ref, 0)), ends(own, TYPED)
+        )
         own_lines = {one_line(line) for line in own.split("\n")}
         lines = (one_line(line).removesuffix("\\").strip() for line in request.text.split("\n"))
         rest = " ".join(line for line in lines if line not in own_lines)
-        yield Line(request, Voice.FOREIGN, "pasted", ends(rest, PASTED if own else 2 * PASTED))
+        yield ShownLine(request, Voice.FOREIGN, "pasted", ends(rest, PASTED if own else 2 * PASTED))
     elif request and request.is_by(Author.GUEST):
-        yield Line(request, Voice.GUEST, f"guest {request.speaker}", ends(request.text, TYPED))
+        yield ShownLine(request, Voice.GUEST, f"guest {request.speaker}", ends(request.text, TYPED))
     elif request:
-        yield Line(request, Voice.FOREIGN, "program", one_line(request.text, ASIDE))
+        yield ShownLine(request, Voice.FOREIGN, "program", one_line(request.text, ASIDE))
     for each in exchange.parts:
         if isinstance(each.part, Answered) and each.part.choice:
             answer = f"{one_line(each.part.question, ASIDE)} → {ends(each.part.choice, TYPED)}"
-            yield Line(each, Voice.PERSON, "user, asked", answer)
+            yield ShownLine(each, Voice.PERSON, "user, asked", answer)
 
 
-def _plans(parts: Sequence[Recorded]) -> Iterator[Line]:
+def _plans(parts: Sequence[Recorded]) -> Iterator[ShownLine]:
     """The last in some detail, and the titles of those that it took the place of."""
     plans = [(each, each.part) for each in parts if isinstance(each.part, Plan)]
     is_carried_out = any(isinstance(each.part, ToolCall) and exchanges.changed_by(each.part) for each in parts)
@@ -114,36 +116,36 @@ def _plans(parts: Sequence[Recorded]) -> Iterator[Line]:
             text = one_line(plan.text, PLAN // 3 if is_carried_out else PLAN)
         else:
             text = one_line(steps.title(plan.text) or plan.text, ASIDE)
-        yield Line(each, Voice.AGENT, f"plan ({plan.verdict.value})", text)
+        yield ShownLine(each, Voice.AGENT, f"plan ({plan.verdict.value})", text)
 
 
-def _steps_left(parts: Sequence[Recorded]) -> Iterator[Line]:
+def _steps_left(parts: Sequence[Recorded]) -> Iterator[ShownLine]:
     lists = [(each, each.part) for each in parts if isinstance(each.part, Todos)]
     for each, todos in lists[-1:]:
         left = [step.text for step in todos.steps if step.text and step.status in (Status.TODO, Status.DOING)]
-        yield Line(each, Voice.AGENT, "still to do", one_line("; ".join(left), REPORT))
+        yield ShownLine(each, Voice.AGENT, "still to do", one_line("; ".join(left), REPORT))
 
 
-def _work(exchange: Exchange) -> Iterator[Line]:
+def _work(exchange: Exchange) -> Iterator[ShownLine]:
     ran = [(each, call.command) for each, call in exchange.calls if not (call.failed or call.refused)]
     commits = [(each, command) for each, command in ran if git_commands.commits(command)]
     for each, command in commits[-COMMITS:]:
-        yield Line(each, Voice.AGENT, "commit", one_line(git_commands.commit_subject(command), 70) or "made")
+        yield ShownLine(each, Voice.AGENT, "commit", one_line(git_commands.commit_subject(command), 70) or "made")
 
 
-def _report(exchange: Exchange, room: int) -> Iterator[Line]:
+def _report(exchange: Exchange, room: int) -> Iterator[ShownLine]:
     """The agent's last message. A reply may refer to its end, so that is kept too."""
     said = [each for each in exchange.parts if each.is_by(Author.AGENT)]
     if said and exchange.closing:
         text = manner.without_filler(said[-1].text) or said[-1].text
-        yield Line(said[-1], Voice.AGENT, "agent", ends(text.replace("**", ""), room))
+        yield ShownLine(said[-1], Voice.AGENT, "agent", ends(text.replace("**", ""), room))
     elif said and room > ASIDE:
-        yield Line(said[-1], Voice.AGENT, "agent, before its last steps", ends(said[-1].text, REPORT))
+        yield ShownLine(said[-1], Voice.AGENT, "agent, before its last steps", ends(said[-1].text, REPORT))
 
 
-def _failures(parts: Sequence[Recorded], recurrences: Mapping[str, int]) -> list[Line]:
+def _failures(parts: Sequence[Recorded], recurrences: Mapping[str, int]) -> list[ShownLine]:
     """Each kind once: those that recur, then those that were fixed. A fault in the work in hand teaches least."""
-    ranked: dict[str, tuple[tuple[int, bool], Line]] = {}
+    ranked: dict[str, tuple[tuple[int, bool], ShownLine]] = {}
     for at, each in enumerate(parts):
         found = causes.of(each.part) if isinstance(each.part, ToolCall) and each.part.failed else None
         if found is None or found.key in ranked:
@@ -158,5 +160,5 @@ def _failures(parts: Sequence[Recorded], recurrences: Mapping[str, int]) -> list
         is_passing = found.cause in (Cause.WORK, Cause.UNSAID)
         if count > 1 or (worked and found.error and not (is_passing and ranked)):
             text = f"{one_line(str(found.culprit), 80)} → {one_line(found.error, 120)}{worked}"
-            ranked[found.key] = ((count, not is_passing), Line(each, Voice.FOREIGN, _times("failed", count), text))
+            ranked[found.key] = ((count, not is_passing), ShownLine(each, Voice.FOREIGN, _times("failed", count), text))
     return [line for _, line in sorted(ranked.values(), key=lambda pair: pair[0], reverse=True)[:FAILURES]]

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from worklore import access, clock
-from worklore.capture.batches import Stretch
-from worklore.capture.excerpts import Line, Voice, is_read_whole
+from worklore.capture.batches import UnreadStretch
+from worklore.capture.excerpts import ShownLine, Voice, is_read_whole
 from worklore.capture.rules import named_in
 from worklore.capture.statements import writer_for
 from worklore.change import GLOBAL, Add, Change, ChangeTask, Close, Edit
@@ -19,7 +19,8 @@ from worklore.notes import files
 from worklore.parts import Answered
 from worklore.store import Store
 from worklore.talks.typed import own_words
-from worklore.tasks.register import Register, Task
+from worklore.tasks.register import Register
+from worklore.tasks.task import Task
 from worklore.text import clip, essence, one_line, plural
 
 Kind = Literal[
@@ -47,7 +48,7 @@ class ExtractedChange(BaseModel):
     quote: str = ""
 
 
-def room_for_entries(batch: Sequence[Stretch]) -> int:
+def room_for_entries(batch: Sequence[UnreadStretch]) -> int:
     """Bytes. A meeting goes over many entries in few words."""
     size = sum(each.size for each in batch)
     return 6000 if is_read_whole(batch[0].talk.host) else 700 + size // 8
@@ -56,7 +57,7 @@ def room_for_entries(batch: Sequence[Stretch]) -> int:
 class InView:
     """What one call is shown of memory, and so may change."""
 
-    def __init__(self, store: Store, batch: Sequence[Stretch], free: int) -> None:
+    def __init__(self, store: Store, batch: Sequence[UnreadStretch], free: int) -> None:
         self._talk = batch[0].talk
         self._hosts = {each.talk.id: each.talk.host for each in batch}
         self._lines = [line for each in batch for line in each.lines]
@@ -115,7 +116,7 @@ class InView:
             notes.append(f"The model gave {plural(unsaid, 'quote')} that nobody said. Nothing was changed for that.")
         return changes, notes
 
-    def _holders(self, step: ExtractedChange) -> list[Line]:
+    def _holders(self, step: ExtractedChange) -> list[ShownLine]:
         """The lines that hold its quote, the one that it names first."""
         quote = _quote(step)
         is_telling = len(quote.encode()) >= 8
@@ -148,7 +149,7 @@ class InView:
         elif text and step.op != "close":
             yield self._added(step, text, kind, base)
 
-    def _signed(self, step: ExtractedChange, holders: list[Line], *, needs_the_person: bool) -> Change:
+    def _signed(self, step: ExtractedChange, holders: list[ShownLine], *, needs_the_person: bool) -> Change:
         if needs_the_person:
             holders = sorted(holders, key=lambda line: line.voice is not Voice.PERSON)
         line = holders[0] if holders else self._lines[min(max((step.turn or 0) - 1, -1), len(self._lines) - 1)]
@@ -172,7 +173,7 @@ class InView:
             confidence="medium" if holders else "low",
         )
 
-    def _not_the_persons(self, step: ExtractedChange, holders: list[Line]) -> str | None:
+    def _not_the_persons(self, step: ExtractedChange, holders: list[ShownLine]) -> str | None:
         """Why a change to a rule, or to what all agents are told, cannot be taken as the person's own word."""
         if all(line.voice is Voice.AGENT for line in holders):
             return "only the agent said it"
@@ -240,7 +241,7 @@ def _ends_it(step: ExtractedChange) -> bool:
     return step.op in ("close", "replace") or (step.op == "task" and step.text in ("done", "cancelled"))
 
 
-def _typed(line: Line) -> str:
+def _typed(line: ShownLine) -> str:
     if line.voice is not Voice.PERSON:
         return ""
     return line.text if isinstance(line.source.part, Answered) else own_words(line.source.text)
@@ -250,7 +251,7 @@ def _quote(step: ExtractedChange) -> str:
     return essence(step.quote.strip(" \"'“”…"))
 
 
-def _kind(step: ExtractedChange, holders: list[Line]) -> str:
+def _kind(step: ExtractedChange, holders: list[ShownLine]) -> str:
     """Only people give orders, and nothing is decided by what was pasted or by a program. That is at most a fact."""
     voices = {line.voice for line in holders}
     if step.kind in ORDERS and voices == {Voice.AGENT}:

@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from worklore import limits
 from worklore.capture.batches import Cost
 from worklore.change import Outcome
 from worklore.text import plural
+
+if TYPE_CHECKING:
+    from worklore.capture.following import Followed
 
 _PAST_A_LIMIT = (limits.TRANSCRIPT_LINE.passed, limits.JSON_DEPTH.passed)
 
@@ -31,6 +35,11 @@ class Report:
             self.changes += outcome.status not in ("duplicate", "refused", "unchanged", "rejected", "accepted")
             if outcome.status == "refused":
                 self.notes += outcome.notes
+
+    def follow(self, folders: "Iterable[Followed]") -> None:
+        for each in folders:
+            self.count(outcome for outcome in each.outcomes if outcome.status != "refused")
+            self.notes += each.lines()
 
     def __str__(self) -> str:
         counts = []

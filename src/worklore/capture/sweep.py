@@ -129,7 +129,7 @@ def _parts_of(transcript: Transcript) -> list[Recorded]:
     return parts
 
 
-def _stretches(source: Source, parts: list[Recorded], owed: list[Recorded]) -> list[batches.Stretch]:
+def _stretches(source: Source, parts: list[Recorded], owed: list[Recorded]) -> list[batches.UnreadStretch]:
     transcript = source.transcript
     talk = Conversation(
         transcript.conversation, transcript.host, source.project, 0, "", None, None, 0, None, None, "", ""

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import access, health, hosts, settings
 from worklore.agent import context
-from worklore.capture import placing, run, sweep, worker
+from worklore.capture import noted, placing, run, sweep, worker
 from worklore.capture.report import Report
+from worklore.change import GLOBAL
 from worklore.errors import WorkloreError
 from worklore.hosts.reading import Transcript
 from worklore.index.vectors import Progress
@@ -56,11 +57,13 @@ class Capturing:
 
     def past(self, project: str | None = None, progress: Progress | None = None) -> Report:
         store = self._workspace.owners_store()
-        project = self._workspace.project_meant(project)
-        if project and project in past.unfinished(store) and _has_a_model():
-            return past.resume(store, project, progress)
-        sources = sweep.not_taken_in(store, project, _has_a_model())
-        return run.capture(store, sources, again=True, progress=progress)
+        meant = self._workspace.project_meant(project)
+        if meant and meant in past.unfinished(store) and _has_a_model():
+            return past.resume(store, meant, progress)
+        report = Report()
+        report.follow(noted.take_in(store, past_of=[meant] if meant else [GLOBAL, *store.config.projects]))
+        sources = sweep.not_taken_in(store, meant, _has_a_model())
+        return run.capture(store, sources, again=True, report=report, progress=progress)
 
     def stop_past(self, project: str | None = None) -> list[str]:
         """Have the model stop reading in the background. Returns the projects whose past it had not finished."""
