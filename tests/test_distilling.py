@@ -72,6 +72,16 @@ def test_history_goes_newest_first_and_says_what_is_left(user, source):
     assert "shelf 9 " in user.prompts[1]
 
 
+def test_an_update_from_older_talk_is_not_dropped_in_silence(user, source):
+    id = user.remember("Loans of shelf 4 last 90 days", "-p", "app")["id"]
+    Talk(user, source, "old", 30).person("Loans of shelf 4 last 60 days for now").agent("It is done.")
+    update = {"op": "update", "id": id, "text": "Loans last 60 days", "turn": 1, "quote": "last 60 days"}
+    user.model({"changes": [update]})
+    said = user.run("capture", "--past", "-p", "app")
+    assert f"The model's change to {id} was not made. Later events have overtaken it." in said
+    assert user.texts("--project", "app") == ["Loans of shelf 4 last 90 days"]
+
+
 def asks(talk):
     return "memo_store" in talk.hook("Stop")
 

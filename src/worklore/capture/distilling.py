@@ -67,8 +67,13 @@ def _read(store: Store, talks: Archive, unread: dict[str, list[UnreadStretch]], 
             return
         if _has_changed(talks, revisions):
             continue
-        write(store, digested.changes, report, meeting=batch[0].talk.host == "meeting")
+        outcomes = write(store, digested.changes, report, meeting=batch[0].talk.host == "meeting")
         report.notes += digested.notes
+        report.notes += [
+            f"The model's change to {each.id} was not made. {' '.join(each.notes)}"
+            for each in outcomes
+            if each.status == "unchanged" and each.id and each.notes
+        ]
         talks.digests.put(digested.digests, revisions)
         talks.mark_distilled(part for each in batch for part in each.parts)
         for id in revisions:

@@ -4,21 +4,22 @@ from collections.abc import Sequence
 
 from worklore.apply import apply
 from worklore.capture.report import Report
-from worklore.change import Change, words_of
+from worklore.change import Change, Outcome, words_of
 from worklore.notes import log
 from worklore.store import Store
 from worklore.text import one_line
 
 
-def write(store: Store, changes: Sequence[Change], report: Report, *, meeting: bool = False) -> None:
+def write(store: Store, changes: Sequence[Change], report: Report, *, meeting: bool = False) -> list[Outcome]:
     """The log knows what each turn gave even when our own cursors were lost, so a closed entry does not return."""
     if not changes:
-        return
+        return []
     conversations = {change.source.partition("#")[0] + "#" for change in changes}
     records = log.read(store, *conversations)
     done = {
         (record.meta.get("from"), one_line(text, 200)) for record in records for text in (record.text, record.quote)
     }
     fresh = [each for each in changes if (each.source, one_line(words_of(each) or each.quote or "", 200)) not in done]
-    if fresh:
-        report.count(apply(store, fresh, person=False, each_alone=True, meeting=meeting))
+    outcomes = apply(store, fresh, person=False, each_alone=True, meeting=meeting) if fresh else []
+    report.count(outcomes)
+    return outcomes
