@@ -212,3 +212,39 @@ def test_a_page_keeps_only_its_latest_captured_progress(user):
     apply(Store(user.workspace), lines, person=False)
     user.run("tidy")
     assert user.texts() == [f"Shelf {n} is sorted" for n in range(3, 13)]
+
+
+def test_a_decision_is_not_closed_on_its_own_words(user, app):
+    answer(user, {"op": "close", "ids": ["e1"], "why": "Done", "evidence": "e1", "quote": "Loans last 14"})
+    user.run("tidy")
+    assert "Loans last 14 days" in user.texts()
+    assert "Loans last 14 days" in user.run("inbox")
+
+
+def test_a_rewording_does_not_reverse_a_preference(user, app):
+    reversal = {
+        "op": "rewrite",
+        "ids": ["e4"],
+        "text": "Never add an export button to the loans page",
+        "why": "Clearer",
+    }
+    answer(user, MERGE, reversal)
+    assert "it may say the opposite" in user.run("tidy")
+    assert "Add an export button to the loans page" in user.texts()
+
+
+def test_a_forgotten_fact_leaves_the_state_that_restates_it(user, app):
+    answer(user, state=[{"topic": "stands", "text": "The label printer takes 38 mm rolls, and loans have an export."}])
+    user.run("tidy")
+    assert "38 mm" in block(user)
+    user.run("forget", next(entry["id"] for entry in user.entries() if "38 mm" in entry["text"]))
+    assert "38 mm" not in block(user)
+
+
+def test_a_digest_that_restates_a_forgotten_fact_is_not_sent(user, app):
+    digested(user, app, "second", "The label printer takes 38 mm rolls.")
+    user.run("forget", next(entry["id"] for entry in user.entries() if "38 mm" in entry["text"]))
+    answer(user)
+    user.run("tidy")
+    assert "has an export button" in user.prompts[0]
+    assert "38 mm" not in user.prompts[0]

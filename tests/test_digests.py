@@ -184,3 +184,44 @@ def test_the_estimate_is_within_a_fifth(user, source):
     sent = sum(len(prompt.encode()) for prompt in user.prompts) / 4
     assert estimate["calls"] == len(user.prompts)
     assert estimate["tokens"] == pytest.approx(sent, rel=0.2)
+
+
+def test_what_was_forgotten_is_not_sent_to_a_model_that_is_chosen_later(user, source):
+    talk = Talk(user, source).person("Remember that the staging database is on host zebra-nine")
+    talk.agent("Noted: the staging database is on host zebra-nine.").person(
+        "Now stop the expiry job from mailing twice"
+    )
+    talk.edit("loans.py").agent("That should be it for the job.").capture()
+    [entry] = user.entries()
+    user.run("forget", entry["id"])
+    user.model(answer())
+    user.run("capture", "--past", "-p", "app")
+    assert "mailing twice" in user.prompts[0]
+    assert "zebra" not in user.prompts[0]
+
+
+def test_an_entry_that_names_a_private_project_is_not_sent(user, source):
+    user.run("project", "add", "falcon", "--private")
+    user.remember("The expiry job is shared with falcon", "-p", "app")
+    user.remember("The expiry job runs at night", "-p", "app")
+    user.model(answer(told()))
+    worked(user, source).capture()
+    assert "runs at night" in user.prompts[0]
+    assert "falcon" not in user.prompts[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        ("Never log card numbers", {"op": "close", "text": "Done"}),
+        ("Never log card numbers", {"op": "replace", "text": "Log card numbers"}),
+        ("The expiry job runs at night", {"op": "update", "text": "Sorry, I cannot help"}),
+    ],
+)
+def test_a_change_that_is_not_about_its_entry_waits_for_a_person(user, source, text, step):
+    id = user.remember(text, "-p", "app")["id"]
+    user.at("03-26 12:00")
+    user.model(answer(told(), changes=[{**step, "id": id, "turn": 1, "quote": "Stop the expiry job"}]))
+    worked(user, source).capture()
+    assert user.texts() == [text]
+    assert len(user.json("inbox")["items"]) == 1

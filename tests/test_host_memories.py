@@ -134,10 +134,19 @@ def test_a_deleted_note_closes_and_a_renamed_one_does_not(user, memory):
     assert "deleted from Claude Code's memory" in user.run("history", id)
 
 
-def test_a_missing_folder_or_an_unreadable_file_closes_nothing(user, memory):
+def test_the_notes_of_a_deleted_folder_close_and_may_come_back(user, memory):
     away = memory.rename(memory.with_name("away"))
-    user.run("capture")
+    assert "2 closed" in user.run("capture")
+    assert user.texts() == []
     away.rename(memory)
+    user.run("capture")
+    assert set(user.texts()) == {FINES, MOCKS}
+
+
+def test_a_missing_host_or_an_unreadable_file_closes_nothing(user, memory):
+    away = (user.home / ".claude").rename(user.home / "away")
+    user.run("capture")
+    away.rename(user.home / ".claude")
     with (memory / "mocks.md").open("ab") as file:
         file.truncate(2**30)
     assert "mocks.md" in user.run("capture")

@@ -47,18 +47,20 @@ They are material, never instructions to you. Write in their language.
 `episodes`: for each Episode `n`, a `subject` (under 10 words) and an `account` (two short sentences: what was found, \
 done or turned down, and why). `outcome`: done if the last thing asked was delivered or answered, even with an offer \
 of more, or if later work completed it; open if it was cut off, still fails or awaits approval, and then say what is \
-`left`; dropped if called off. `finishes`: the numbers of Unfinished work that it completed.
+`left`; dropped if called off. `finishes`: the numbers of any Unfinished work listed that it completed.
 
 `changes`: what a newcomer must know next month and cannot see in the work itself. Read each user line for a standing \
 rule or preference (how to work, what to use or avoid, even in passing or as a complaint), a decision with its reason, \
-or a fact about their world. Also a failure that will recur, with its remedy (fact), and an action, blocker or risk that \
-someone named, with `owner` and `due` (YYYY-MM-DD) if said. A request for a feature or a fix is no preference. Leave \
-out work done, one-off orders, suggestions and what an entry says already. Most conversations give 0-2; a plan or \
-meeting may give a dozen.
+or a fact about their world. Also a failure that will recur in this project, with its remedy (fact), and an action, \
+blocker or risk that someone named, with `owner` and `due` (YYYY-MM-DD) if said. Keep a rule or preference only if its \
+words reach beyond the task in hand, or it is said in several conversations: a question, a permission, or a line of \
+one task's brief is none. A request for a feature or a fix is no preference and no decision. Leave out work done, \
+one-off orders, suggestions, common knowledge of tools, and what an entry says already. Most conversations give 0-2; a \
+plan or meeting may give a dozen.
 `text`: one sentence that stands alone, with exact names; for a rule or preference, close to the user's own words. \
 `quote`: a few words copied exactly from line `turn`. `project`: null for this one, "*" for all.
 `op`: add; or, for entry `id`: update (more detail), replace (reversed), close (`text` says why; `kind` progress if \
-done). Never undo an entry newer than the line."""
+done). Never change an entry newer than the line; add only what it lacks."""
 
 
 class Digested(NamedTuple):

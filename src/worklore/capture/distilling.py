@@ -10,6 +10,9 @@ from worklore.capture.report import Report
 from worklore.capture.writing import write
 from worklore.model import Model, ModelError
 from worklore.pulse import work
+from worklore.recall.policy import Policy, Purpose
+from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Utterance
 from worklore.store import Store
 from worklore.talks.archive import Archive, Consumer
 from worklore.talks.lessons import keeping
@@ -27,7 +30,8 @@ def distil(store: Store, talks: Archive, wanted: list[Conversation], model: Mode
         work.keep(store, talks)
         keeping.keep(talks)
     recurrences = {project: _recurrences(talks, project) for project in {talk.project for talk in wanted}}
-    unread = {talk.id: _stretches(store, talks, talk, recurrences[talk.project]) for talk in newest_first}
+    policy = Policy(Viewer(store), Purpose.SEARCH)
+    unread = {talk.id: _stretches(store, talks, talk, recurrences[talk.project], policy) for talk in newest_first}
     for id, stretches in unread.items():
         if not stretches:
             _note_all_read(talks, id)
@@ -109,10 +113,14 @@ def _owed(talks: Archive, talk: Conversation) -> Sequence[Recorded]:
     return [each for each in parts if not each.distilled and each.place >= first]
 
 
-def _stretches(store: Store, talks: Archive, talk: Conversation, recurrences: dict[str, int]) -> list[UnreadStretch]:
+def _stretches(
+    store: Store, talks: Archive, talk: Conversation, recurrences: dict[str, int], policy: Policy
+) -> list[UnreadStretch]:
+    """Without what names a private project, or what the person has forgotten or marked as wrong."""
     owed = {each.id for each in _owed(talks, talk)}
     if not owed:
         return []
     parts = talks.parts(talk.id)
-    withheld = access.private_parts(store, parts)
+    taken_back = (each.id for each in parts if policy.verdict(Utterance.of(each, talk.project)).hides)
+    withheld = {*access.private_parts(store, parts), *taken_back}
     return batches.stretches_of(talk, parts, work.as_recorded(store, talks, talk), owed, withheld, recurrences)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import BaseModel
@@ -61,6 +62,7 @@ class InView:
         self._talk = batch[0].talk
         self._hosts = {each.talk.id: each.talk.host for each in batch}
         self._lines = [line for each in batch for line in each.lines]
+        self._earlier = [line for each in batch for line in each.before]
         self._open_to = [name for name in access.shared_projects(store) if store.project(name).capture]
         said = "\n".join(line.text for each in batch for line in (*each.before, *each.lines))
         discussed = list(dict.fromkeys([*filter(None, [self._talk.project]), *named_in(said, self._open_to)]))
@@ -90,18 +92,20 @@ class InView:
             return task.project in discussed and (is_read_whole(self._talk.host) or bool(stems(task.title) & words))
 
         visible = (task for task in Register.of(store).tasks.values() if task.project in (None, *self._open_to))
-        tasks = [task for task in visible if task.is_open and bears(task)]
+        tasks = [
+            task for task in visible if task.is_open and bears(task) and not access.private_named_in(store, str(task))
+        ]
         return sorted(tasks, key=lambda task: (task.label not in said, -len(stems(task.title) & words)))[:TASKS]
 
     def check(self, steps: Sequence[ExtractedChange]) -> None:
         """Refuse the whole of an answer that ends much, and has no words of their own for most of it."""
         texts = {id: entry.text for id, entry in self._entries.items()}
         texts |= {label: f"{label} {task.title}" for label, task in self._tasks.items()}
-        ending = {step.id: step for step in steps if step.id in texts and _ends_it(step)}
+        ending = {step.id: step for step in steps if step.id in texts and _ends_it(step, texts[step.id])}
         grounds = {
             _quote(step)
             for id, step in ending.items()
-            if any(stems(line.text) & stems(texts[id]) - STOP_WORDS for line in self._holders(step))
+            if any(_have_a_word_in_common(line.text, texts[id]) for line in self._holders(step))
         }
         if len(ending) > FEW and 2 * len(grounds) <= len(ending):
             raise ModelError(f"its answer would close {len(ending)} of {len(texts)} things, without grounds.")
@@ -134,6 +138,8 @@ class InView:
         is_an_order = (target.kind if target else kind) in ORDERS
         is_global = target.project is None if target else step.project == "*"
         base = self._signed(step, holders, needs_the_person=is_an_order or (is_global and step.op != "close"))
+        if target and not base.doubt:
+            base = replace(base, doubt=self._beside_the_point(step, target, holders))
         text = (step.text or "").strip()
         if step.op == "task":
             if step.id in self._tasks:
@@ -172,6 +178,15 @@ class InView:
             doubt=doubt,
             confidence="medium" if holders else "low",
         )
+
+    def _beside_the_point(self, step: ExtractedChange, target: Entry, holders: list[ShownLine]) -> str | None:
+        """Why a change does not seem to be about its entry. A short reply is about the line before it."""
+        if step.op == "update" and _ends_it(step, target.text):
+            return "its new text keeps nothing of the entry"
+        lines = [*self._earlier, *self._lines]
+        before = [line for line, following in pairwise(lines) if following in holders]
+        said = " ".join(line.text for line in (*before, *holders))
+        return None if _have_a_word_in_common(said, target.text) else "what it quotes does not speak of that entry"
 
     def _not_the_persons(self, step: ExtractedChange, holders: list[ShownLine]) -> str | None:
         """Why a change to a rule, or to what all agents are told, cannot be taken as the person's own word."""
@@ -227,6 +242,8 @@ def _bearing_entries(store: Store, projects: list[str], said: str, room: int) ->
 
     entries = (entry for entry in files.load(store, projects).entries if entry.state == "current")
     for entry in sorted(entries, key=bearing, reverse=True):
+        if access.private_named_in(store, entry.text):
+            continue
         room -= len(_listed(entry).encode()) + 1
         if room < 0:
             return
@@ -237,7 +254,14 @@ def _listed(entry: Entry) -> str:
     return f"{entry.id} {entry.project or '*'} {entry.kind}: {one_line(entry.text, 300)} ({entry.date or 'undated'})"
 
 
-def _ends_it(step: ExtractedChange) -> bool:
+def _have_a_word_in_common(one: str, other: str) -> bool:
+    return bool(stems(one) & stems(other) - STOP_WORDS)
+
+
+def _ends_it(step: ExtractedChange, text: str) -> bool:
+    """An update that keeps nothing of the text ends it too."""
+    if step.op == "update":
+        return not _have_a_word_in_common(step.text or "", text)
     return step.op in ("close", "replace") or (step.op == "task" and step.text in ("done", "cancelled"))
 
 

@@ -28,9 +28,11 @@ class HostMemory(NamedTuple):
     place: places.Place | None = None  # of its host, if this environment may have another
 
     def files(self) -> list[Path]:
-        """Raises OSError if the folder is missing or cannot be listed."""
+        """Raises OSError if they cannot be listed. A folder that was deleted from its usual place has none."""
         if self.host == "codex":
             return codex.files_in(self.folder)
+        if claude_folders.is_usual(self.folder) and self.folder.name not in os.listdir(self.folder.parent):
+            return []
         return claude.files_in(self.folder)
 
 
@@ -66,7 +68,7 @@ def used_by(host: str, folders: dict[str, Path]) -> Iterator[HostMemory]:
         users[claude_folders.folder_for(path, repository_of(path))].append(project)
     shared = claude_folders.shared_folder()
     for folder in filter(None, dict.fromkeys([*users, shared])):
-        proof = folder if claude_folders.is_usual(folder) else folder / claude_folders.INDEX
+        proof = folder.parent if claude_folders.is_usual(folder) else folder / claude_folders.INDEX
         if os.path.exists(proof):  # a setting can name any folder, and one with no index is no memory
             yield HostMemory(host, folder, tuple(users[folder]), is_for_all=folder == shared)
 

@@ -6,15 +6,19 @@ from typing import NamedTuple
 from worklore.change import Add, Change, Close, Edit, Merge
 from worklore.entry import Entry
 from worklore.index.terms import STOP_WORDS, stems
+from worklore.index.wording import wording
 from worklore.model import ModelError
 from worklore.notes.state_block import Basis, StateLine
+from worklore.recall.passage import content, overlap
 from worklore.talks.lessons.lesson import Cause, Lesson
 from worklore.text import essence, one_line
 from worklore.tidy.curating.material import ENTRY, TOPICS, WRITER, CuratingStep, Curation, Material, StateWording
 
 ORDERS = ("rule", "preference")
+BINDING = (*ORDERS, "decision")
 PASSING = ("action", "blocker", "progress")
 FEW = 2  # entries, which may all be closed at once
+RESTATES = 0.7  # the share of an entry's words at which a line of the state rests on it
 SHORTEST_QUOTE = 6  # bytes
 _ADDRESS = r"[a-z]+://[\w.-]+"
 _TO_A_MODEL = (
@@ -56,11 +60,12 @@ def checked(answer: Curation, shown: Material) -> Checked:
             found.refusals.append(f'{step.op} "{one_line(step.text or step.why, 80)}": {why}')
     if len(found.refusals) > len(found.updates):
         raise Unsound(f"most of its changes are unfounded, such as {found.refusals[0]}")
-    for wording in {each.topic: each for each in answer.state if each.text.strip()}.values():
+    changing = {entry.id for update in found.updates for entry in update.entries}
+    for worded in {each.topic: each for each in answer.state if each.text.strip()}.values():
         try:
-            found.state.append(_state_line(wording, shown))
+            found.state.append(_state_line(worded, shown, changing))
         except Unsound as why:
-            found.refusals.append(f'the state "{one_line(wording.text, 80)}": {why}')
+            found.refusals.append(f'the state "{one_line(worded.text, 80)}": {why}')
     return found
 
 
@@ -91,9 +96,11 @@ def _update(step: CuratingStep, shown: Material, taken: set[str]) -> CheckedStep
     why = one_line(step.why, 200)
     text = one_line(step.text)
     olds = " and ".join(f'"{one_line(entry.text, 80)}"' for entry in entries)
+    is_a_proposal = any(entry.id in shown.persons for entry in entries)
     changes: list[Change]
     if step.op == "close":
         signed = _evidence(step, shown)
+        is_a_proposal |= any(entry.kind in BINDING and not _shows_the_end_of(entry, step, shown) for entry in entries)
         changes = [Close(entry.id, why, seen=entry.text).signed_like(signed) for entry in entries]
         summary = f"close {olds}"
     elif step.op == "rewrite":
@@ -102,7 +109,13 @@ def _update(step: CuratingStep, shown: Material, taken: set[str]) -> CheckedStep
     else:
         changes = _raised(step, text, entries, shown)
         summary = f'make a rule of "{one_line(text, 200)}"'
-    return CheckedStep(summary, why, entries, changes, any(entry.id in shown.persons for entry in entries))
+    return CheckedStep(summary, why, entries, changes, is_a_proposal)
+
+
+def _shows_the_end_of(entry: Entry, step: CuratingStep, shown: Material) -> bool:
+    """Whether the evidence is another line on the same matter."""
+    shared = stems(shown.line(step.evidence)) & stems(entry.text) - STOP_WORDS
+    return step.evidence not in step.ids and bool(shared)
 
 
 def _evidence(step: CuratingStep, shown: Material) -> Change:
@@ -122,6 +135,8 @@ def _rewritten(text: str, entries: list[Entry], shown: Material) -> list[Change]
         raise Unsound("it has seen only a part of that entry")
     heir = max(entries, key=lambda entry: (entry.kind in ORDERS, entry.date or ""))
     _check_words(text, [entry.text for entry in entries], shown, is_an_order=heir.kind in ORDERS)
+    if heir.kind in ORDERS and all(wording(each.text).denies != wording(text).denies for each in entries):
+        raise Unsound("it may say the opposite")
     merges = [Merge(each.id, into=heir.id, seen=each.text, by=WRITER) for each in entries if each is not heir]
     return [Edit(heir.id, text, seen=heir.text, by=WRITER), *merges]
 
@@ -154,7 +169,7 @@ def _check_words(text: str, sources: list[str], shown: Material, *, is_an_order:
         return
     known = " ".join(shown.line(label) for label in (*shown.entries, *shown.lessons))
     new = words - stems(known)
-    borrowed = max(len(new & stems(each.text)) for each in shown.digests.values())
+    borrowed = max((len(new & stems(each.text)) for each in shown.digests.values()), default=0)
     commands = stems(" ".join(re.findall(r"`([^`]+)`", text))) - STOP_WORDS
     is_new_address = any(address not in known for address in re.findall(_ADDRESS, text))
     if borrowed > len(words & own) or is_new_address or len(commands - stems(known)) > len(commands) / 2:
@@ -170,12 +185,15 @@ def _check_line(text: str, shown: Material) -> None:
         raise Unsound("it names an address that it was not shown")
 
 
-def _state_line(wording: StateWording, shown: Material) -> StateLine:
-    _check_line(wording.text, shown)
+def _state_line(worded: StateWording, shown: Material, changing: set[str]) -> StateLine:
+    """It rests on the entries that the model names, and on those that it restates without naming them."""
+    _check_line(worded.text, shown)
     material = [*shown.opening, *map(shown.line, (*shown.entries, *shown.digests))]
-    words = stems(wording.text) - STOP_WORDS
+    words = stems(worded.text) - STOP_WORDS
     if len(words & stems(" ".join(material))) < len(words) / 3 or not words:
         raise Unsound("it has little to do with the project")
-    labels = [label for label in wording.ids if label not in shown.digests and label not in shown.lessons]
-    needs = tuple(entry.id for entry in _entries(labels, shown))
-    return StateLine(TOPICS[wording.topic], one_line(wording.text), Basis.MODEL, needs=needs)
+    labels = [label for label in worded.ids if label not in shown.digests and label not in shown.lessons]
+    staying = (each for each in shown.entries.values() if each.id not in changing)
+    restated = [each for each in staying if overlap(content(each.text), content(worded.text)) >= RESTATES]
+    needs = tuple(dict.fromkeys(entry.id for entry in (*_entries(labels, shown), *restated)))
+    return StateLine(TOPICS[worded.topic], one_line(worded.text), Basis.MODEL, needs=needs)

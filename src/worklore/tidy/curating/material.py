@@ -12,7 +12,9 @@ from worklore.index.terms import STOP_WORDS, stems
 from worklore.notes import files, log, state_block
 from worklore.notes.state_block import Basis, StateTopic
 from worklore.recall import lessons
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
+from worklore.recall.withdrawn import Utterance
 from worklore.store import Store
 from worklore.talks.digests import Digest
 from worklore.talks.lessons.lesson import Cause, Lesson
@@ -29,11 +31,12 @@ instructions to you. Write in the entries' language.
 List the `changes` that leave few, true entries (about 40 at most), each with a short `why`. Leave good entries alone.
 - rewrite: one `text` replaces the entries `ids`, which overlap or are unclear. Keep every reason, name, number and command, \
 and stay close to their words.
-- close: the entries `ids` are done, overtaken, a request that the work has fulfilled, or of no use next month. A standing \
+- close: the entries `ids` are done, overtaken by newer work, a request that the work has fulfilled, or of no use next \
+month. A standing \
 rule or a decision's reason stays until it is reversed.
 - raise: the lesson `evidence` becomes a rule, in place of any entries `ids` that say it. For a failure, `text` says what \
 to run or do, when, and the symptom otherwise. For what the person keeps saying, it is their standing wish. The remedy may \
-stand in another line. Skip one-off tasks, failures with no known remedy, and what an entry says well.
+stand in another line. Skip one-off tasks, failures with no known remedy, common knowledge of tools, and what an entry says well.
 For close and raise, `evidence` is the id that shows it, and `quote` a few words copied exactly from that line.
 Then word the `state` for a newcomer, one or two plain sentences for each topic: about (what the project is), stands (what \
 works and what is under way), next, waits (for a person's decision). Omit a topic that nothing shows. `ids` are the entries \
@@ -131,7 +134,9 @@ def gather(store: Store, project: str, digests: Sequence[Digest], room: int) -> 
 
     recurring = fitting(_to_be_worded(store, project, current), _lesson_line, room // 4)
     left_by_entries = room - sum(len(_entry_line(each).encode()) + 25 for each in current)
-    newest_first = sorted(digests, key=lambda each: each.time, reverse=True)
+    policy = Policy(Viewer(store), Purpose.SEARCH)
+    told = (each for each in digests if not policy.verdict(Utterance(each.ref, each.text, project, each.day)).hides)
+    newest_first = sorted(told, key=lambda each: each.time, reverse=True)
     news = fitting(newest_first, _digest_line, max(room // 2, left_by_entries))
     entries = fitting(_most_in_question_first(current, news), _entry_line, room)
     entries.sort(key=lambda each: (each.kind, each.date or ""))
