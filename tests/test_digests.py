@@ -41,8 +41,8 @@ def test_a_digest_is_shown_and_found_first(user, source):
         assert "Backfill the ledger" in view
         assert "That should be it" not in view
     first = user.hits("expiry job twice", "--source", "talks")[0]
-    assert ACCOUNT in first["text"]
-    assert first["speaker"] == "summary"
+    assert first["text"] == f"Duplicate expiry notices: {ACCOUNT}"
+    assert first["kind"] == "summary"
 
 
 def test_a_summary_of_advice_comes_with_the_objection(user, source):

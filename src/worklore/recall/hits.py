@@ -61,9 +61,10 @@ def _is_as_good(retrieved: Retrieved, passage: Passage) -> bool:
 
 
 def _ranked(retrieved: Retrieved, passages: list[Passage]) -> Ranked:
-    """The best passage of a turn, with as many of its other good ones as fit."""
+    """The best passage of a turn, with as many of its other good ones as fit. A summary is not the turn's own words."""
     best = passages[0]
-    good = [Offer(each, each.text) for each in passages if each.score >= best.score - GOOD]
+    alike = (each for each in passages if each.document.has(Trait.SUMMARY) == best.document.has(Trait.SUMMARY))
+    good = [Offer(each, each.text) for each in alike if each.score >= best.score - GOOD]
     if best.source == TALKS:
         text = joined([offer.item for offer in pack(good, SIZE).taken] or [best])
     else:

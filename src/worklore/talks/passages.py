@@ -47,11 +47,12 @@ def of_digest(talk: Conversation, digest: Digest, parts: Sequence[Recorded]) -> 
     asked = max((each.place for each in own if not _is_agents(each)), default=0)
     ending_of = endings.of(spoken)
     late = [ending_of[each.id] for each in own if each.id in ending_of and ending_of[each.id].place >= asked]
+    request = next((each.text[:LEAD] for each in own if each.ref == digest.ref), "")
     text = digest._replace(left="").text  # what was left may have been done since
     document = _document(talk, cited, text, Trait.SUMMARY | Trait.CONCLUSION)._replace(speaker="summary")
     yield (
         _with_ending(document, late[-1] if late else None),
-        Surroundings(digest.subject, day=clock.in_words(cited.day)),
+        Surroundings(digest.subject, request, clock.in_words(cited.day)),
     )
 
 
