@@ -248,3 +248,11 @@ def test_a_digest_that_restates_a_forgotten_fact_is_not_sent(user, app):
     user.run("tidy")
     assert "has an export button" in user.prompts[0]
     assert "38 mm" not in user.prompts[0]
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_merge_may_take_the_words_of_either_entry(user, app, kept):
+    answer(user, {**MERGE, "text": CAPTURED[kept][1]})
+    said = user.run("tidy")
+    assert [text for text in user.texts() if "oan" in text and "export" not in text] == [CAPTURED[kept][1]], said
+    assert len(user.prompts) == 1

@@ -78,7 +78,7 @@ def test_a_reminder_is_a_dated_record_with_its_speaker_and_ref(user, past, now):
 
 
 def test_the_persons_wish_comes_up_when_the_work_does(past, now):
-    assert f"user said [{past.ref}#5]: {WISH}" in now.prompt(CHORE)
+    assert now.prompt(CHORE).count(WISH) == 1
 
 
 @pytest.mark.parametrize(

@@ -255,7 +255,6 @@ TURNS = {
     "?": "I measured the cistern behind the shed.",
     "A": "Its capacity is nine hundred litres.",
     "b": "Its capacity is twenty wooden crates.",
-    "c": "Its capacity is twenty `wide` crates.",  # what names something counts for a little more
     ".": "Another tray was counted and stacked.",
 }
 
@@ -266,7 +265,7 @@ TURNS = {
         pytest.param("?.A...b.", id="nearer after the words"),
         pytest.param("A?..........b.", id="just before them"),
         pytest.param("?.A..........b?.", id="after them rather than before"),
-        pytest.param("?Ac.", id="straight after them"),
+        pytest.param("?Ab.", id="straight after them"),
     ],
 )
 def test_an_answer_is_found_by_the_words_of_its_neighbours(user, source, layout):

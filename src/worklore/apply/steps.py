@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from worklore.apply.session import Session
 from worklore.change import Add, Alter, Change, Close, Confirm, Edit, Merge, Move, Outcome
 from worklore.entry import UNCONFIRMED, Entry, new_id
+from worklore.errors import WorkloreError
 from worklore.notes import headings, syntax
 from worklore.notes.sheet import Sheet
 
@@ -150,6 +151,8 @@ def _done(status: str, session: Session, entry: Entry) -> Outcome:
 
 def _merge(session: Session, change: Merge, sheet: Sheet, entry: Entry) -> Outcome:
     home, heir = session.find(change.into)
+    if heir.id == entry.id:
+        raise WorkloreError(f"{entry.id} cannot replace itself. Nothing was changed.")
     heir = remark(session, "confirmed", change, home, heir, {"verified": session.today})
     leave(session, "replaced", change, sheet, entry, {"with": heir.id})
     return _done("replaced", session, heir)._replace(notes=(f"It replaces {entry.id}.",))

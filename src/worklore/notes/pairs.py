@@ -55,17 +55,19 @@ def noted(source: "Store | Transaction") -> bytes:
 def among(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]:
     """The pairs of which both entries are given. A later row overrides an earlier one, but `distinct` is final."""
     lines = noted(source).splitlines()
-    by_key: dict[str, dict[str | None, Entry]] = {}
+    by_key: dict[str, dict[str | None, list[Entry]]] = {}
     if lines:
         for entry in entries:
             if entry.state == "current":
-                by_key.setdefault(key(entry), {})[entry.project] = entry
+                by_key.setdefault(key(entry), {}).setdefault(entry.project, []).append(entry)
     found: dict[tuple[str, str], Pair] = {}
     for line in lines:
         with debug.passed_over(ValueError, TypeError, KeyError):
             row = json.loads(line)
-            for project, older in by_key[row["older"]].items():
-                newer = by_key[row["newer"]].get(project)
+            for project, alike in by_key[row["older"]].items():
+                older = alike[0]
+                others = (each for each in by_key[row["newer"]].get(project, [])[::-1] if each.id != older.id)
+                newer = next(others, None)  # twins with the same text have one key, and neither pairs with itself
                 if newer and ((ids := (older.id, newer.id)) not in found or found[ids].relation != DISTINCT):
                     found[ids] = Pair(older, newer, row["relation"], bool(row.get("judged")))
     return list(found.values())
