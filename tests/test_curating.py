@@ -256,3 +256,12 @@ def test_a_merge_may_take_the_words_of_either_entry(user, app, kept):
     said = user.run("tidy")
     assert [text for text in user.texts() if "oan" in text and "export" not in text] == [CAPTURED[kept][1]], said
     assert len(user.prompts) == 1
+
+
+def test_one_loose_wording_does_not_cost_the_state(user, app):
+    answer(
+        user, {"op": "rewrite", "ids": ["e3"], "text": "Stickers come on narrow spools", "why": "Clearer"}, state=STATE
+    )
+    assert "little to do with its sources" in user.run("tidy")
+    assert "An app for loans of tools." in block(user)
+    assert "The label printer takes 38 mm rolls" in user.texts()

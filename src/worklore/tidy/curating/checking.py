@@ -32,6 +32,10 @@ class Unsound(ModelError):
     """An answer, or one step of it, does not follow from what the model was shown."""
 
 
+class TooFree(Unsound):
+    """A text strays from the words of its sources. A good model's does too, now and then."""
+
+
 class CheckedStep(NamedTuple):
     """One step of an answer. Its changes are made together or not at all."""
 
@@ -52,20 +56,24 @@ def checked(answer: Curation, shown: Material) -> Checked:
     """Raises Unsound if nothing of the answer can be trusted."""
     _refuse_a_clean_sweep(answer, shown)
     found = Checked([], [], [])
+    invented = 0
     for step in answer.changes:
         taken = {entry.id for update in found.updates for entry in update.entries}
         try:
             found.updates.append(_update(step, shown, taken))
         except Unsound as why:
             found.refusals.append(f'{step.op} "{one_line(step.text or step.why, 80)}": {why}')
-    if len(found.refusals) > len(found.updates):
-        raise Unsound(f"most of its changes are unfounded, such as {found.refusals[0]}")
+            invented += not isinstance(why, TooFree)
+    refused = len(found.refusals)
     changing = {entry.id for update in found.updates for entry in update.entries}
     for worded in {each.topic: each for each in answer.state if each.text.strip()}.values():
         try:
             found.state.append(_state_line(worded, shown, changing))
         except Unsound as why:
             found.refusals.append(f'the state "{one_line(worded.text, 80)}": {why}')
+    excused = FEW if found.state else 0  # loose wordings, beside a state that is sound
+    if invented > len(found.updates) or refused > max(len(found.updates), excused):
+        raise Unsound(f"most of its changes are unfounded, such as {found.refusals[0]}")
     return found
 
 
@@ -164,7 +172,7 @@ def _check_words(text: str, sources: list[str], shown: Material, *, is_an_order:
     words = stems(text) - STOP_WORDS
     own = stems(" ".join(sources))
     if len(words & own) < len(words) / 5 or not words:
-        raise Unsound("its text has little to do with its sources")
+        raise TooFree("its text has little to do with its sources")
     if not is_an_order:
         return
     known = " ".join(shown.line(label) for label in (*shown.entries, *shown.lessons))
@@ -173,7 +181,7 @@ def _check_words(text: str, sources: list[str], shown: Material, *, is_an_order:
     commands = stems(" ".join(re.findall(r"`([^`]+)`", text))) - STOP_WORDS
     is_new_address = any(address not in known for address in re.findall(_ADDRESS, text))
     if borrowed > len(words & own) or is_new_address or len(commands - stems(known)) > len(commands) / 2:
-        raise Unsound("its words come from no entry and no lesson")
+        raise TooFree("its words come from no entry and no lesson")
 
 
 def _check_line(text: str, shown: Material) -> None:
