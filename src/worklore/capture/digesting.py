@@ -54,10 +54,9 @@ rule or preference (how to work, what to use or avoid, even in passing or as a c
 or a fact about their world. Also a failure that will recur in this project, with its remedy (fact), and an action, \
 blocker or risk that someone named, with `owner` and `due` (YYYY-MM-DD) if said. Keep a rule or preference only if its \
 words reach beyond the task in hand, or it is said in several conversations: a question, a permission, or a line of \
-one task's brief is none. Keep a decision only if later work could go against it: a feature that was asked for, or a \
-rename, move or cleanup that is now made, is none. Keep a fact only if not knowing it would cost someone time. Leave out \
-work done, one-off orders, suggestions, common knowledge of tools, what later work has changed, and what an entry says \
-already. When in doubt, leave it out. Most conversations give 0-1; a plan or meeting may give a dozen.
+one task's brief is none. A request for a feature or a fix is no preference and no decision. Leave out work done, \
+one-off orders, suggestions, common knowledge of tools, and what an entry says already. Most conversations give 0-2; a \
+plan or meeting may give a dozen.
 `text`: one sentence that stands alone, with exact names; for a rule or preference, close to the user's own words. \
 `quote`: a few words copied exactly from line `turn`. `project`: null for this one, "*" for all.
 `op`: add; or, for entry `id`: update (more detail), replace (reversed), close (`text` says why; `kind` progress if \
