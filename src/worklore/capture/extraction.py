@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Literal
 
 from pydantic import BaseModel
@@ -180,12 +179,12 @@ class InView:
         )
 
     def _beside_the_point(self, step: ExtractedChange, target: Entry, holders: list[ShownLine]) -> str | None:
-        """Why a change does not seem to be about its entry. A short reply is about the line before it."""
+        """Why a change does not seem to be about its entry. A reply is about the exchange before it."""
         if step.op == "update" and _ends_it(step, target.text):
             return "its new text keeps nothing of the entry"
         lines = [*self._earlier, *self._lines]
-        before = [line for line, following in pairwise(lines) if following in holders]
-        said = " ".join(line.text for line in (*before, *holders))
+        exchanges = (lines[max(at - 2, 0) : at + 1] for at, line in enumerate(lines) if line in holders)
+        said = " ".join(line.text for exchange in exchanges for line in exchange)
         return None if _have_a_word_in_common(said, target.text) else "what it quotes does not speak of that entry"
 
     def _not_the_persons(self, step: ExtractedChange, holders: list[ShownLine]) -> str | None:
