@@ -3,6 +3,7 @@
 import pytest
 from claude_talk import Talk
 
+from worklore.capture import digesting
 from worklore.store import Store
 from worklore.talks import archive
 
@@ -75,6 +76,13 @@ def test_only_what_is_new_is_read_again(user, source):
     assert "commit: Record each notice" in user.prompts[1]
     assert [each.outcome for each in digests(user, cursor=first.id)] == ["done"]
     assert len(digests(user)) == 1
+
+
+def test_the_opening_plan_is_shown(user, source):
+    user.model(answer())
+    talk = Talk(user, source).person("Implement the following plan:\n\n# Ledger of notices\n\n1. Add it\n2. Fill it")
+    talk.edit("loans.py").agent("Both steps are carried out.").capture()
+    assert "Ledger of notices" in user.prompts[0]
 
 
 def test_later_work_finishes_what_was_open(user, source):
@@ -182,8 +190,9 @@ def test_the_estimate_is_within_a_fifth(user, source):
     estimate = user.json("capture", "--past", "--dry-run", "-p", "app")
     user.run("capture", "--past", "-p", "app")
     sent = sum(len(prompt.encode()) for prompt in user.prompts) / 4
-    assert estimate["calls"] == len(user.prompts)
-    assert estimate["tokens"] == pytest.approx(sent, rel=0.2)
+    curating = digesting.CURATING + digesting.CURATING_AN_EPISODE * "".join(user.prompts).count("## Episode")
+    assert estimate["calls"] == len(user.prompts) + 1
+    assert estimate["tokens"] == pytest.approx(sent + curating, rel=0.2)
 
 
 def test_what_was_forgotten_is_not_sent_to_a_model_that_is_chosen_later(user, source):

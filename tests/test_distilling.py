@@ -62,8 +62,8 @@ def test_history_goes_newest_first_and_says_what_is_left(user, source):
             "It is done."
         )
     user.limit(batch_messages=1)
-    user.model(NOTHING, daily_tokens=1200)
-    assert user.json("capture", "--past", "--dry-run", "-p", "app")["calls"] == 3
+    user.model(NOTHING, daily_tokens=1000)
+    assert user.json("capture", "--past", "--dry-run", "-p", "app")["calls"] == 4  # one curates
     said = user.run("capture", "--past", "-p", "app", exits=1)
     assert ["shelf 2 " in prompt for prompt in user.prompts] == [True]
     assert "Left for the model: 2 conversations, about 2 calls and" in said

@@ -159,11 +159,11 @@ def test_a_headless_prompt_becomes_the_persons_when_they_go_on(user, entry):
     assert (by_me(user, "kiln"), user.texts()) == ([first], [MONGO])
 
 
-def test_a_model_is_told_what_a_program_said(user):
+def test_a_model_is_not_shown_what_a_program_said(user):
     user.model({"changes": []})
     capture(user, Claude().person(WORDS).person(TEAMMATE).agent("The lid is loose."))
     assert WORDS in user.prompts[0]
-    assert [line for line in user.prompts[0].split("\n") if "linter" in line and "] program: " not in line] == []
+    assert "linter" not in user.prompts[0]
     assert user.texts() == []
 
 

@@ -1,5 +1,6 @@
 """One call to a model: the episodes of a batch go in, and their digests and the changes to memory come out."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -24,6 +25,8 @@ from worklore.talks.episodes.sequels import DAYS
 from worklore.text import one_line, plural, tokens
 
 NEIGHBOURS = 3  # episodes of other conversations that are shown, before and after
+CURATING = 600  # tokens of its instructions
+CURATING_AN_EPISODE = 85
 LINES = 32_000  # bytes of one call; a small model reads more than that less well
 
 
@@ -84,6 +87,13 @@ def cost(batches: Iterable[Sequence[UnreadStretch]]) -> Cost:
         prompt = "\n".join([INSTRUCTIONS, *_shown(batch, {})])
         sizes.append(tokens(framed(prompt, DigestAnswer)) + extraction.room_for_entries(batch) // 8)
     return Cost(len(talks), len(sizes), sum(sizes))
+
+
+def cost_of_curating(batches: Iterable[Sequence[UnreadStretch]], call_tokens: int) -> Cost:
+    """One call for each project, with its digests and the entries that came with them."""
+    episodes = Counter(each.talk.project for batch in batches for each in batch if each.episode and not each.is_cut)
+    sizes = [min(CURATING + CURATING_AN_EPISODE * count, call_tokens) for count in episodes.values()]
+    return Cost(0, len(sizes), sum(sizes))
 
 
 def digest(store: Store, talks: Archive, model: Model, batch: Sequence[UnreadStretch]) -> Digested:

@@ -9,6 +9,7 @@ from worklore.capture.batches import UnreadStretch
 from worklore.capture.report import Report
 from worklore.capture.writing import write
 from worklore.model import Model, ModelError
+from worklore.parts import Plan
 from worklore.pulse import work
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
@@ -106,10 +107,10 @@ def _owed(talks: Archive, talk: Conversation) -> Sequence[Recorded]:
     """The model is never ahead of the rules. What stands among turns that it has read is not sent either."""
     ruled = talks.cursor(Consumer.RULES, talk.id)
     parts = [each for each in talks.after(talk.id, talks.cursor(Consumer.MODEL, talk.id)) if each.id <= ruled]
-    unread = [each.place for each in parts if each.number and not each.distilled]
+    unread = [each.place for each in parts if (each.number or isinstance(each.part, Plan)) and not each.distilled]
     if not unread:
         return []
-    first = min(unread)
+    first = min(unread) - 1  # with what followed the last turn that was read
     return [each for each in parts if not each.distilled and each.place >= first]
 
 

@@ -20,6 +20,7 @@ PLAN = 2400  # that has not been carried out; else a third of it
 LAST_REPORT = 900  # of a conversation
 REPORT = 400  # of an earlier episode
 ASIDE = 220  # of a report within an episode
+ASIDES = 1100  # of all those, unless that leaves each less than half of that
 
 FAILURES = 3  # of one episode
 COMMITS = 2  # of one exchange
@@ -29,7 +30,7 @@ class Voice(Enum):
     PERSON = auto()
     GUEST = auto()
     AGENT = auto()
-    FOREIGN = auto()  # pasted, or from a tool or a program
+    FOREIGN = auto()  # pasted, or a tool's output
 
 
 class ShownLine(NamedTuple):
@@ -63,7 +64,7 @@ def of(parts: Sequence[Recorded], recurrences: Mapping[str, int], *, ends_the_ta
     run = exchanges.of(parts)
     lines = [*_failures(parts, recurrences), *_plans(parts), *_steps_left(parts)]
     for exchange in run:
-        room = ASIDE
+        room = min(max(ASIDES // len(run), ASIDE // 2), ASIDE)
         if exchange is run[-1]:
             room = LAST_REPORT if ends_the_talk else REPORT
         lines += [*_asked(exchange, recurrences), *_work(exchange), *_report(exchange, room)]
@@ -99,8 +100,6 @@ def _asked(exchange: Exchange, recurrences: Mapping[str, int]) -> Iterator[Shown
         yield ShownLine(request, Voice.FOREIGN, "pasted", ends(rest, PASTED if own else 2 * PASTED))
     elif request and request.is_by(Author.GUEST):
         yield ShownLine(request, Voice.GUEST, f"guest {request.speaker}", ends(request.text, TYPED))
-    elif request:
-        yield ShownLine(request, Voice.FOREIGN, "program", one_line(request.text, ASIDE))
     for each in exchange.parts:
         if isinstance(each.part, Answered) and each.part.choice:
             answer = f"{one_line(each.part.question, ASIDE)} → {ends(each.part.choice, TYPED)}"

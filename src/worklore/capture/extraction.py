@@ -167,7 +167,7 @@ class InView:
         elif needs_the_person:
             doubt = self._not_the_persons(step, holders)
         elif step.op != "add" and all(each.voice is Voice.FOREIGN for each in holders):
-            doubt = "it was pasted, or a program said it"
+            doubt = "it was pasted, or is a tool's output"
         return Change(
             by=writer_for(self._hosts[turn.conversation]),
             source=turn.ref,

@@ -110,9 +110,11 @@ def past(store: Store, project: str | None, for_model: bool) -> Past:
             if not source.transcript.parent and access.is_shared(store, source.project):
                 conversations.append(_stretches(source, parts, owed))
     model = Model.for_job(store, "capture")
-    room = digesting.room(store, (model.caps if model else Caps()).call_tokens)
-    cost = digesting.cost(batches.batches(reversed(conversations), room))
-    return Past(sources, turns, cost.calls, cost.tokens)
+    call_tokens = (model.caps if model else Caps()).call_tokens
+    calls = batches.batches(reversed(conversations), digesting.room(store, call_tokens))
+    reading = digesting.cost(calls)
+    curating = digesting.cost_of_curating(calls, call_tokens)
+    return Past(sources, turns, reading.calls + curating.calls, reading.tokens + curating.tokens)
 
 
 def _parts_of(transcript: Transcript) -> list[Recorded]:
