@@ -99,7 +99,7 @@ def test_declined_conversations_wait_until_they_are_asked_for(user, source):
     user.run("start", "--no-past", "--connect")
     user.run("start")
     user.run("capture")
-    assert user.json("capture", "--past", "--dry-run")["calls"] == 1
+    assert user.json("capture", "--past", "--dry-run")["calls"] == 2  # one curates
     assert said(user) == []
     assert user.json("capture", "--past")["turns"] == 1
 
