@@ -164,7 +164,7 @@ def test_stop_a_reminder_and_keep_a_suggestion(user, source, person):
     user.run("capture", user.talk("The label printer jams whenever a barcode is too wide.", name="old"))
     for number in range(5):
         user.run("capture", user.talk(f"Paint shelf {number} in green please", name=f"later{number}"))
-    user.run("capture", user.talk("use tabs in the makefile", name="rule"))
+    user.run("capture", user.talk("use tabs instead of spaces in the makefile", name="rule"))
     prompt = "why does the label printer jam on a wide barcode?"
     person.go("/projects/app")
     person.press("What agents are told")
