@@ -28,7 +28,7 @@ from worklore import Workspace, hosts
 from worklore.agent import reminder
 from worklore.capture import run
 from worklore.index.documents import Scope
-from worklore.recall import recollections
+from worklore.recall import quoting, recollections
 from worklore.recall.recollections import Listener, Recollection
 from worklore.recall.retrieve import Cue, retrieve
 from worklore.recall.viewer import Viewer
@@ -111,7 +111,7 @@ def of_questions(data: Path, name: str, with_meaning: bool) -> list[SpeakingTria
 def _considered(viewer: Viewer, prompt: str, listener: Listener) -> Iterator[tuple[Recollection, str]]:
     retrieved, found = recollections.considered(viewer, prompt, listener)
     for each in found:
-        yield each, reminder.line(each._replace(passages=reminder.quoted(each, retrieved)), retrieved.asking.query)
+        yield each, reminder.line(each._replace(passages=quoting.best_passages(each, retrieved)), retrieved)
 
 
 def _as_weighed(found: Recollection) -> tuple[list[float], bool, bool, bool]:

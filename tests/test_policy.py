@@ -324,7 +324,19 @@ def test_what_only_shares_the_subject_in_its_conversation_stays(user, source):
 
 
 def test_a_subject_is_a_copy_too(user, source, forgotten):
-    assert "courier" not in user.run("brief") + user.run("resume")
+    for command in ("brief", "resume", "talks", "pulse", "today", "report", "review prepare"):
+        assert "courier" not in user.run(*command.split()), command
+
+
+def test_a_conversation_that_is_marked_wrong_leaves_every_view(user, source):
+    talk = Talk(user, source, "past", 1).person("Move the pelican exports to a nightly job").agent("They are moved.")
+    talk.capture()
+    views = [["talks"], ["pulse"], ["today"], ["report"]]
+    assert all("pelican" in user.run(*view) for view in views)
+    stop(f"{talk.ref}#1", "wrong")
+    assert not any("pelican" in user.run(*view) for view in views)
+    user.run("review", "run")
+    assert "pelican" not in user.run("today")
 
 
 def test_a_plan_outlives_a_rule_that_was_stated_with_it(user, source):

@@ -7,7 +7,7 @@ from worklore import clock
 from worklore.agent import frame
 from worklore.errors import WorkloreError
 from worklore.parts import Status, Step
-from worklore.recall import resuming
+from worklore.recall import earlier_work
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.viewer import Viewer
 from worklore.talks.episodes import steps
@@ -41,13 +41,13 @@ def find(viewer: Viewer, project: str | None, ref: str | None) -> Handover:
         raise WorkloreError("Conversations are not shared with this token. The brief has the unfinished plans.")
     if ref:
         id = split_ref(ref.strip("[] "))[0]
-        if not (named := _current(resuming.of_conversation(viewer, id))):
+        if not (named := _current(earlier_work.to_resume(viewer, id))):
             raise WorkloreError(
                 f"There is no conversation talk:{id} with work to resume. `worklore talks` lists their refs."
             )
         return Handover(named[0], [])
     projects = [viewer.check(project)] if project else [*viewer.projects(None), None]
-    return choose(resuming.latest(viewer, projects), viewer.here and viewer.here.root)
+    return choose(earlier_work.latest(viewer, projects), viewer.here and viewer.here.root)
 
 
 def _current(episodes: list[Episode]) -> list[Episode]:

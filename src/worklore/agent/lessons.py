@@ -11,6 +11,7 @@ from worklore.recall.first_look import Lead
 from worklore.recall.in_hand import InHand, Pertinent
 from worklore.recall.lessons import FailedCall
 from worklore.recall.pack import Offer, cost, pack
+from worklore.recall.quoting import source_of
 from worklore.recall.retrieve import retrieve
 from worklore.talks.lessons.lesson import Lesson, Setback
 
@@ -34,7 +35,7 @@ def about(visit: Visit, leads: list[Lead]) -> Addition | None:
 def _line(found: Pertinent) -> str:
     document = found.document
     ending = f" — {frame.inert(document.ending)} [{document.ending_ref}]" if document.ending else ""
-    about = " ".join(filter(None, (document.date, frame.source(document))))
+    about = " ".join(filter(None, (document.date, source_of(document))))
     return f"- {frame.inert(about)}: {frame.marked(document.text, found.mark, LINE)}{ending}"
 
 

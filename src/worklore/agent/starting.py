@@ -57,11 +57,11 @@ def taking_over(visit: Visit, prompt: str) -> Addition | None:
     if not (visit.project or visit.whole_workspace) or visit.context.compacted:
         return None
     from worklore.agent import handover
-    from worklore.recall import resuming
+    from worklore.recall import earlier_work
 
     viewer = visit.viewer
     projects = [visit.project] if visit.project else viewer.projects(None)
-    episodes = resuming.latest(viewer, projects, in_a_hook=True)
+    episodes = earlier_work.latest(viewer, projects, in_a_hook=True)
     own = [each for each in episodes if each.talk == f"talk:{visit.conversation}"]
     if any(each.course or each.files or each.commits for each in own):
         return None  # it has work of its own to go on with

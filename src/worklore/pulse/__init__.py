@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from worklore.pulse.status import QUIET, Pulse, order, take, with_work
+    from worklore.pulse.status import QUIET, Pulse, order, take
 
-__all__ = ["QUIET", "Pulse", "order", "take", "with_work"]
+__all__ = ["QUIET", "Pulse", "order", "take"]
 
 
 def __getattr__(name: str) -> object:

@@ -108,16 +108,6 @@ def take(store: Store, names: Sequence[str] | None = None, source: "Transaction 
     return sorted(pulses, key=lambda pulse: order(pulse.label, pulse.name))
 
 
-def with_work(store: Store, pulses: list[Pulse]) -> list[Pulse]:
-    """With what each project was last worked on. Conversations stay on their machine, so the board is without."""
-    from worklore.pulse import work
-
-    def latest(name: str) -> "Episode | None":
-        return next(iter(work.quietly(store, name)), None)
-
-    return [pulse._replace(lately=latest(pulse.name)) for pulse in pulses]
-
-
 def order(label: str, name: str) -> tuple[bool, list[bool], str]:
     return "escalated" not in label, [not label.startswith(status) for status in STATUSES], name.casefold()
 

@@ -237,13 +237,10 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         items = [item for item in items if item.project or _is_vouched_for(viewer, item)]
     told = []
     if project and viewer.hears_talks and (talks.has_any(viewer.store) or any(item.plan is not None for item in items)):
-        from worklore.pulse import work
-        from worklore.recall import lately
+        from worklore.recall import earlier_work, lately
 
-        episodes = [
-            each for each in work.quietly(viewer.store, project, in_a_hook=bool(without)) if each.talk != without
-        ]
-        told = lately.lines(Policy(viewer, Purpose.BRIEF).episodes(episodes), viewer.store.today())
+        episodes = earlier_work.for_a_view(viewer, project, in_a_hook=bool(without))
+        told = lately.lines([each for each in episodes if each.talk != without], viewer.store.today())
         items = [item for item in items if item.plan is None]
     lines = [Line("work", f"- {item}") for item in items]
     return [*lines, *(Line("open" if each.is_open else "lately", each.text, each.ref, each.keys) for each in told)]

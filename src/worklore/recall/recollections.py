@@ -13,7 +13,7 @@ from worklore.notes.search import entry_of
 from worklore.recall import grounds, shelves
 from worklore.recall.grounds import Grounds
 from worklore.recall.passage import Passage, content, overlap
-from worklore.recall.policy import Policy, Purpose
+from worklore.recall.policy import Purpose
 from worklore.recall.retrieve import Cue, Retrieved, retrieve
 from worklore.recall.viewer import Viewer
 from worklore.talks import archive, manner
@@ -207,11 +207,11 @@ def _as_they_stand(viewer: Viewer, recollections: list[Recollection]) -> list[Re
     ids = {split_ref(each.episode.talk)[0] for each in recollections if each.episode}
     now: dict[str, Episode] = {}
     if ids:
-        from worklore.pulse import work
+        from worklore.recall import earlier_work
 
         with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.05, may_upgrade=False) as talks:
             held = [talk for talk in map(talks.conversation, ids) if talk and talk.project]
-            episodes = Policy(viewer, Purpose.REMINDER).episodes(work.of_conversations(viewer.store, talks, held))
+            episodes = earlier_work.of_conversations(viewer, talks, held, Purpose.REMINDER)
             now = {each.ref: each for each in episodes}
     return [each._replace(episode=each.episode and now.get(each.episode.ref)) for each in recollections]
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from worklore import access, clock
 from worklore.errors import UsageError, WorkloreError
 from worklore.parts import ToolCall
-from worklore.pulse import work
+from worklore.recall import earlier_work
 from worklore.recall.pack import Offer, pack
-from worklore.recall.policy import Policy, Purpose
+from worklore.recall.policy import WITHHELD, Policy, Purpose
 from worklore.recall.shown import SIZE, Details, Shown, ShownTurn
 from worklore.recall.viewer import Viewer
 from worklore.recall.withdrawn import Utterance
@@ -70,19 +70,21 @@ def listing(
 
     with archive.opened(viewer.store) as talks:
         wanted = [talk for talk in reversed(talks.conversations().values()) if is_wanted(talk)]
-        by_talk = episodes(viewer, talks, wanted[shown])
+        by_talk = episodes(viewer, talks, wanted[shown], Purpose.SEARCH)
         listed = [_listed(viewer, talks, talk, by_talk.get(talk.ref, [])) for talk in wanted[shown]]
     return Listing(listed, len(wanted))
 
 
-def episodes(viewer: Viewer, talks: Archive, wanted: Sequence[Conversation]) -> dict[str, list[Episode]]:
+def episodes(
+    viewer: Viewer, talks: Archive, wanted: Sequence[Conversation], purpose: Purpose
+) -> dict[str, list[Episode]]:
     """By the ref of their conversation. None of one that has parts which are hidden, since they would quote those."""
     whole = [talk for talk in wanted if not hidden_parts(viewer, talks, talk)]
-    return by_conversation(work.of_conversations(viewer.store, talks, whole))
+    return by_conversation(earlier_work.of_conversations(viewer, talks, whole, purpose))
 
 
 def _listed(viewer: Viewer, talks: Archive, talk: Conversation, own: list[Episode]) -> ListedTalk:
-    named = subject(talks, talk, own, hidden_parts(viewer, talks, talk))
+    named = subject(Policy(viewer, Purpose.SEARCH), talks, talk, own, hidden_parts(viewer, talks, talk))
     current = where_it_stands(own) if own else None
     outcome = current.outcome if current else WorkOutcome.UNKNOWN
     evidence = current.evidence if current else ""
@@ -91,13 +93,17 @@ def _listed(viewer: Viewer, talks: Archive, talk: Conversation, own: list[Episod
     )
 
 
-def subject(talks: Archive, talk: Conversation, own: Sequence[Episode] = (), hidden: Container[int] = ()) -> str:
+def subject(
+    policy: Policy, talks: Archive, talk: Conversation, own: Sequence[Episode] = (), hidden: Container[int] = ()
+) -> str:
     """Without episodes, as of a meeting, the first thing said that has a few words."""
     if own:
         return subject_of(own)
-    prompts = [each.text for each in islice(talks.prompts(talk.id), 6) if each.id not in hidden]
+    stored = [each for each in islice(talks.prompts(talk.id), 6) if each.id not in hidden]
+    prompts = [each.text for each in stored if not policy.verdict(Utterance.of(each, talk.project)).hides]
     telling = [text for text in prompts if len(text.split()) >= 3]
-    return one_line(next(iter([*telling, *prompts]), "(no prompt is stored)")[:2000], SUBJECT)
+    otherwise = WITHHELD if stored else "(no prompt is stored)"
+    return one_line(next(iter([*telling, *prompts]), otherwise)[:2000], SUBJECT)
 
 
 def show(viewer: Viewer, ref: str) -> Shown | None:
@@ -171,7 +177,7 @@ def _page(policy: Policy, talks: Archive, talk: Conversation, number: int, hidde
     following = f"{talk.ref}@{number + 1}" if number < len(pages) else None
     lines = [f"{talk.ref}, {_held(talk)}: {plural(talk.turns, 'turn')}. Page {number} of {len(pages)}."]
     if number == 1:
-        lines += (f"Subagent {each.ref}: {subject(talks, each)}" for each in talks.subagents(talk.id)[:20])
+        lines += (f"Subagent {each.ref}: {subject(policy, talks, each)}" for each in talks.subagents(talk.id)[:20])
     for offer in shown:
         if isinstance(offer.item.part, ToolCall):
             lines.append(f"  [#{offer.item.label}] {offer.text}")

@@ -12,7 +12,7 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.parts import Author, ToolCall
-from worklore.pulse import work
+from worklore.recall import earlier_work
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
 from worklore.recall.withdrawn import Utterance
@@ -97,7 +97,7 @@ def why(viewer: Viewer, typed: str, project: str | None, limit: int) -> Why:
             (talk, parts) for talk in holding if (parts := list(_involving(policy, talk, talks.parts(talk.id), path)))
         ]
         shown = [talk for talk, _ in found[:limit]]
-        episodes = by_conversation(policy.episodes(work.of_conversations(viewer.store, talks, shown)))
+        episodes = by_conversation(earlier_work.of_conversations(viewer, talks, shown, Purpose.SEARCH))
     commits = _commits(place, path) if found else []
     visits = []
     for talk, parts in found[:limit]:

@@ -11,8 +11,9 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.notes.reviews import NO_CHANGE, UNCONFIRMED, UPDATED, ReviewRow
-from worklore.pulse import work
 from worklore.pulse.activity import Activity, tracker
+from worklore.recall import earlier_work
+from worklore.recall.viewer import Viewer
 from worklore.review import checkpoint
 from worklore.review.checkpoint import Point
 from worklore.secrets import redact
@@ -181,7 +182,7 @@ class _ProjectCheck:
     def look_at_talks(self, last_review: str) -> None:
         """The episodes since the checkpoint. One that names a private project is left out."""
         store = self._store
-        episodes = work.quietly(store, self._name)
+        episodes = earlier_work.for_a_view(Viewer(store), self._name)
         since = self._old.talked
         if since is None:
             since = self._first_day if self._is_first else last_review

@@ -7,8 +7,10 @@ from worklore import access, clock, debug, health, inbox
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.notes.working import Work
-from worklore.pulse import Pulse, shared_plans, work
+from worklore.pulse import Pulse, shared_plans
+from worklore.recall import earlier_work
 from worklore.recall.veil import Veil
+from worklore.recall.viewer import Viewer
 from worklore.recall.waiting import as_they_are_now
 from worklore.review.rules import STANDING
 from worklore.review.sources import Evidence
@@ -54,7 +56,7 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
 def _in_the_middle_of(store: Store, items: list[Work]) -> Iterator[Evidence]:
     """A plan may have been committed since working memory was last written."""
     planning = {item.project for item in items if item.plan}
-    episodes = (each for project in planning for each in work.quietly(store, project))
+    episodes = (each for project in planning for each in earlier_work.for_a_view(Viewer(store), project))
     still_open = {shared_plans.id_of(each.open_course): each for each in episodes if each.open_course}
     for item in items:
         if item.id in still_open:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from worklore import clock, inbox, pulse
 from worklore.notes import overview, reviews
 from worklore.pulse import Pulse, board
+from worklore.recall import earlier_work
 from worklore.recall.viewer import Viewer
 from worklore.review import record, slots, standing
 from worklore.store import Store
@@ -61,7 +62,7 @@ def today(viewer: Viewer, why_overdue: Callable[[Store], str]) -> Today:
     store = viewer.store
     pulses = pulse.take(viewer.store)
     if viewer.hears_talks:
-        pulses = pulse.with_work(store, pulses)
+        pulses = earlier_work.with_work(viewer, pulses)
     view = viewer.veil().overview(with_talks=viewer.hears_talks)
     due = slots.due(store)
     failed = reviews.trouble(store)

@@ -8,8 +8,9 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.notes.log import Record
-from worklore.pulse import work
 from worklore.pulse.activity import Activity
+from worklore.recall import earlier_work
+from worklore.recall.viewer import Viewer
 from worklore.review import rules
 from worklore.review.sources import Evidence
 from worklore.store import Store
@@ -77,7 +78,7 @@ def week(store: Store, names: list[str], *, with_talks: bool) -> Week:
 
 def _worked_on(store: Store, project: str, first: str) -> list[str]:
     """Open work first, then what changed something."""
-    episodes = [each for each in work.quietly(store, project) if first <= each.day <= store.today()]
+    episodes = [each for each in earlier_work.for_a_view(Viewer(store), project) if first <= each.day <= store.today()]
     episodes.sort(key=lambda each: (not each.is_open, not (each.files or each.commits)))
     said = (each._replace(subject=one_line(each.subject, 70)).in_short() for each in episodes)
     return [text for text in said if access.private_named_in(store, text) in (None, project)]

@@ -10,7 +10,9 @@ from worklore.code import files
 from worklore.errors import WorkloreError
 from worklore.notes import state_block
 from worklore.notes.state_block import Basis, StateLine, StateTopic
-from worklore.pulse import current_state, work
+from worklore.pulse import current_state
+from worklore.recall import earlier_work
+from worklore.recall.viewer import Viewer
 from worklore.store import Store
 from worklore.text import one_line, plural
 
@@ -43,7 +45,7 @@ def _first_paragraph(text: str) -> str:
 def _lines(store: Store, project: str) -> Iterator[StateLine]:
     if opening := readme_opening(store, project):
         yield StateLine(StateTopic.ABOUT, opening, Basis.README)
-    episodes = work.quietly(store, project)
+    episodes = earlier_work.for_a_view(Viewer(store), project)
     if not episodes:
         return
     said = [f"Last worked on {episodes[0].day}."]

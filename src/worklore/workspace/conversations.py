@@ -52,15 +52,16 @@ def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPag
     missing = WorkloreError("There is no such conversation, or no longer.")
     if not (viewer.hears_talks and archive.exists(viewer.store)):
         raise missing
+    policy = Policy(viewer, Purpose.RECORD)
     with archive.opened(viewer.store) as talks:
         talk = talks.conversation(id)
         if talk is None or not viewer.sees(talk.project):
             raise missing
         hidden = reading.hidden_parts(viewer, talks, talk)
         parts = [each for each in talks.parts(id) if each.id not in hidden]
-        episodes = reading.episodes(viewer, talks, [talk]).get(talk.ref, [])
-        subject = reading.subject(talks, talk, episodes, hidden)
-        subagents = {each.id: reading.subject(talks, each) for each in talks.subagents(id)[:50]}
+        episodes = reading.episodes(viewer, talks, [talk], Purpose.RECORD).get(talk.ref, [])
+        subject = reading.subject(policy, talks, talk, episodes, hidden)
+        subagents = {each.id: reading.subject(policy, talks, each) for each in talks.subagents(id)[:50]}
     if not parts or (holding and all(each.label != holding for each in parts)):
         raise missing
     pages = list(_pages(parts))
@@ -68,7 +69,6 @@ def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPag
         number = next(at for at, own in enumerate(pages, 1) if any(each.label == holding for each in own))
     number = min(max(number, 1), len(pages))
     shown = pages[number - 1]
-    policy = Policy(viewer, Purpose.RECORD)
     marks = {
         each.ref: mark
         for each in shown

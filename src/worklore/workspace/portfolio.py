@@ -9,6 +9,7 @@ from worklore.notes import overview, reviews
 from worklore.notes.reviews import STATES, UNCONFIRMED, Review, ReviewRow
 from worklore.pulse import Pulse, board
 from worklore.pulse.activity import Activity
+from worklore.recall import earlier_work
 from worklore.review import ReviewResult, Skipped, confirmation, escalations, outbox, record, slots, sources, week
 from worklore.review.today import Today, today
 from worklore.schedule import overdue
@@ -57,7 +58,7 @@ class Portfolio:
     def pulses(self) -> Pulses:
         """It also brings PROJECT-PULSE.md up to date."""
         review.close_killed(self._store)
-        projects = pulse.with_work(self._store, escalations.refresh(self._store)[0])
+        projects = earlier_work.with_work(self._viewer, escalations.refresh(self._store)[0])
         return Pulses(projects, board.warning(reviews.trouble(self._store)))
 
     def activity(self, projects: list[str]) -> dict[str, dict[str, int]]:

@@ -12,7 +12,7 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.index.documents import passage_key
 from worklore.index.passages import cut
 from worklore.notes import files, log
-from worklore.recall import resuming, stops
+from worklore.recall import earlier_work, stops
 from worklore.recall import talks as reading
 from worklore.recall.brief import brief
 from worklore.recall.stops import USELESS, WRONG, Stop
@@ -78,7 +78,7 @@ class Telling:
         return brief(self._as_an_agent(project, host), project, portfolio=False).text
 
     def plans(self, project: str) -> list[Episode]:
-        return [each for each in resuming.latest(self._viewer, [self._viewer.check(project)]) if each.open_course]
+        return [each for each in earlier_work.latest(self._viewer, [self._viewer.check(project)]) if each.open_course]
 
     def try_prompt(self, project: str, host: str, prompt: str) -> Tried:
         """As the first prompt of a conversation, after the brief."""
