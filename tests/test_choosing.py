@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from user import PROGRAM, eventually
 
 from worklore import disk, settings
-from worklore.model import Model, ModelError
+from worklore.model import Model, ModelError, Prompt
 from worklore.schedule import past
 from worklore.store import Store
 
@@ -47,7 +47,7 @@ def runs(user):
 
 def ask(user, spec):
     with suppress(ModelError):  # the stand-in answers only as Claude Code does
-        Model(Store(user.workspace), "capture", spec).ask("Anything?", Anything)
+        Model(Store(user.workspace), "capture", spec).ask(Prompt("Anything?"), Anything)
     return runs(user)[-1]
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from rig import agents, model_server, permissive
 from rig.model_server import Step
 
-from worklore.model import Model, ModelError
+from worklore.model import Model, ModelError, Prompt
 from worklore.store import Store
 
 HOSTS = [
@@ -55,7 +55,7 @@ def host(request, user, source, model):
 
 
 def ask(host, prompt):
-    return Model(Store(host.user.workspace), "capture", f"host:{host.name}").ask(prompt, Door)
+    return Model(Store(host.user.workspace), "capture", f"host:{host.name}").ask(Prompt(prompt), Door)
 
 
 def offered(model):
@@ -106,7 +106,7 @@ def test_a_prompt_that_the_hosts_server_cut_is_a_failure(host, model):
 
 
 def request_for(user, model, spec):
-    assert Model(Store(user.workspace), "capture", spec).ask(QUESTION, Door) == Door(**ANSWER)
+    assert Model(Store(user.workspace), "capture", spec).ask(Prompt(QUESTION), Door) == Door(**ANSWER)
     return model.requests[-1]
 
 

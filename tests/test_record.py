@@ -12,9 +12,8 @@ import pytest
 from claude_talk import Talk
 from user import snapshot
 
-from worklore.notes import purged
 from worklore.parts import Action, Answered, Author, Message, Plan, Status, Step, Todos, ToolCall, Verdict
-from worklore.store import Store
+from worklore.store import Store, purged
 from worklore.talks import archive
 from worklore.talks.archive import Consumer
 from worklore.text import PURGED, digest

@@ -1,4 +1,4 @@
-"""Who may see a thing, and whether it may leave the machine. No other module decides either.
+"""Who may see a thing, and whether it may leave the machine. `outgoing.py` applies this to all that does.
 
 When in doubt, a thing is private: only what belongs to no project, or to a registered one that is not marked, is shared.
 """
@@ -107,7 +107,12 @@ def spellings(name: str) -> str:
 
 def private_named_in(store: "Store", text: str) -> str | None:
     """A private project that a text names. A short name counts only as a word, since "app" is also in "happy"."""
-    return next((project for name, project in private_names(store).items() if _is_named(name, text)), None)
+    names = private_names(store)
+    return names.get(first_named(names, text) or "")
+
+
+def first_named(names: Iterable[str], text: str) -> str | None:
+    return next((name for name in names if _is_named(name, text)), None)
 
 
 def _is_named(name: str, text: str) -> bool:

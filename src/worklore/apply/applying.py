@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from worklore import settings
 from worklore.apply import gate
-from worklore.apply.screen import Screen
 from worklore.apply.session import Session, transact
 from worklore.change import Add, Change, Close, Edit, Forget, Outcome, target_of
 from worklore.errors import Unavailable, WorkloreError
 from worklore.store import Store
+from worklore.store.screen import Screen
 
 
 def apply(

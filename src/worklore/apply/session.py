@@ -7,7 +7,6 @@ from itertools import chain
 
 from worklore import debug
 from worklore.apply import acts, views
-from worklore.apply.screen import Screen
 from worklore.change import Add, Change, Outcome, words_of
 from worklore.config import config_of
 from worklore.entry import Entry, new_id
@@ -19,6 +18,7 @@ from worklore.notes.page import FACTS, LEARNINGS, MEMORY
 from worklore.notes.sheet import Sheet
 from worklore.settings import CONFIG, server_of
 from worklore.store import Store, writer
+from worklore.store.screen import Screen
 from worklore.tasks.register import FILE, Register
 from worklore.text import digest, plural
 

@@ -15,7 +15,7 @@ from worklore.capture.extraction import ExtractedChange, InView
 from worklore.change import Change
 from worklore.index.terms import STOP_WORDS, stems
 from worklore.model import Model, ModelError
-from worklore.model.gateway import framed
+from worklore.model.gateway import Prompt, framed
 from worklore.pulse import work
 from worklore.store import Store
 from worklore.talks.archive import Archive
@@ -112,7 +112,7 @@ def digest(store: Store, talks: Archive, model: Model, batch: Sequence[UnreadStr
         _check_numbers(answer, batch)
         view.check(answer.changes)
 
-    prompt = "\n\n".join([INSTRUCTIONS, view.listing, "\n".join(material)])
+    prompt = Prompt(INSTRUCTIONS, "\n\n".join([view.listing, "\n".join(material)]))
     answer = model.ask(prompt, DigestAnswer, batch[0].talk.project, check)
     earlier = unfinished | {n: each.episode for n, each in enumerate(batch, 1) if each.episode}
     digests = [each for told in answer.episodes for each in _digest_of(told, batch[told.n - 1], earlier, so_far)]

@@ -10,6 +10,7 @@ from worklore.capture.minutes.fireflies import of_record
 from worklore.capture.report import Report
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
+from worklore.outgoing import Gate
 from worklore.services.fireflies import Fireflies, ListedMeeting, Withheld
 from worklore.store import Store
 from worklore.text import one_line
@@ -41,7 +42,7 @@ def sync(
 ) -> Report:
     """A meeting's transcript is taken at once, and its action items when its summary is ready."""
     run = _Run(store, project, since, dry_run, asked, mine)
-    with Fireflies() as service:
+    with Fireflies(Gate(store)) as service:
         try:
             run.fetch(service, progress)
         except WorkloreError as error:

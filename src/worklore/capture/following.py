@@ -20,10 +20,10 @@ from worklore.errors import Problem
 from worklore.notes import files, hosted, log, repeats
 from worklore.notes.hosted.memories import HostMemory
 from worklore.notes.hosted.note import HostNote
-from worklore.notes.purged import MASK, Purged
 from worklore.recall.instructed import still_says
 from worklore.recall.passage import content
 from worklore.store import Store
+from worklore.store.purged import MASK, Purged
 from worklore.text import digest, essence, plural
 
 LOCK = "host-memories.lock"

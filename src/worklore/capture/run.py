@@ -15,11 +15,11 @@ from worklore.errors import WorkloreError, explain
 from worklore.hosts.reading import Reading, Transcript
 from worklore.index.vectors import Progress
 from worklore.notes import search as notes_search
-from worklore.notes.purged import Purged
 from worklore.parts import Part
 from worklore.pulse import work
 from worklore.recall.safe import Redactor
 from worklore.store import Store
+from worklore.store.purged import Purged
 from worklore.talks import archive
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer, Outdated

@@ -13,9 +13,8 @@ from worklore.capture.standing import StandingRules
 from worklore.capture.writing import write
 from worklore.change import Add, Change, ChangeTask
 from worklore.model import Model
-from worklore.notes import purged
 from worklore.parts import Author
-from worklore.store import Store
+from worklore.store import Store, purged
 from worklore.talks.archive import Archive, Consumer
 from worklore.talks.record import Conversation, Recorded
 from worklore.talks.statements import Heard

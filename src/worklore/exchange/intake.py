@@ -10,10 +10,10 @@ from worklore.apply import apply
 from worklore.change import Add
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import log
-from worklore.notes.purged import MASK, Purged
 from worklore.plain import JsonObject
 from worklore.store import Store
 from worklore.store.document import lines_of
+from worklore.store.purged import MASK, Purged
 from worklore.text import plural
 
 

@@ -8,7 +8,7 @@ from worklore.workspace import Workspace
 from worklore.workspace.remote import ServerCalls
 
 _QUEUED = "The server is away. This is kept here, and is sent as soon as it answers."
-_FROM_THE_MIRROR = "The server is away, so this is from the copy on this machine."
+_FROM_THE_MIRROR = "The server is away, or is not asked from this folder, so this is from the copy on this machine."
 
 
 def call(remote: ServerCalls, name: str, arguments: Arguments) -> str:

@@ -1,5 +1,5 @@
 """The one way to a model."""
 
-from worklore.model.gateway import JOBS, Caps, Model, ModelError, framed, validated
+from worklore.model.gateway import JOBS, Caps, Model, ModelError, Prompt, framed, validated
 
-__all__ = ["JOBS", "Caps", "Model", "ModelError", "framed", "validated"]
+__all__ = ["JOBS", "Caps", "Model", "ModelError", "Prompt", "framed", "validated"]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from worklore import clock, disk, health, settings
 from worklore.errors import WorkloreError
 from worklore.model import ledger
+from worklore.outgoing import Gate
 from worklore.secrets import redact
 from worklore.store import Store
 from worklore.text import digest, one_line, tokens
@@ -24,6 +25,17 @@ FAILURES = 3  # in a row, before a pause
 
 class ModelError(WorkloreError):
     """The model was not called, or gave nothing usable."""
+
+
+class Prompt(NamedTuple):
+    instructions: str  # our own words
+    material: str = ""  # anyone else's, which pass the gate
+
+    def __str__(self) -> str:
+        return "\n\n".join(filter(None, self))
+
+    def released(self, store: Store, project: str | None = None) -> "Prompt":
+        return self._replace(material=Gate(store).release(self.material, project))
 
 
 class Caps(NamedTuple):
@@ -92,13 +104,17 @@ class Model:
         return 4 * self.caps.call_tokens - len(framed("", shape).encode())
 
     def ask(
-        self, prompt: str, shape: type[Shape], project: str | None = None, check: Callable[[Shape], None] | None = None
+        self,
+        asked: Prompt,
+        shape: type[Shape],
+        project: str | None = None,
+        check: Callable[[Shape], None] | None = None,
     ) -> Shape:
-        """One call, with no retry. The ledger counts it for `project`. It has failed if `check` raises a ModelError."""
+        """One call, with no retry. It is about `project`, for which the ledger counts it. It has failed if `check` raises a ModelError."""
         from worklore.model.backends import call
 
         schema = _schema(shape)
-        prompt = framed(redact(prompt), shape)
+        prompt = framed(asked.released(self.store, project), shape)
         with disk.locked(self.store.data / "model.lock", patience=self.caps.timeout_seconds + 60):
             self._admit(tokens(prompt))
             self.calls += 1
@@ -176,7 +192,7 @@ def _sketch(node: dict[str, Any]) -> str:
     return str(node.get("type", "any"))
 
 
-def framed(prompt: str, shape: type["BaseModel"]) -> str:
+def framed(prompt: Prompt | str, shape: type["BaseModel"]) -> str:
     sketch = _sketch(json.loads(_schema(shape)))
     return f"{prompt}\n\nAnswer with one JSON object and nothing else. Its schema:\n{sketch}\n"
 

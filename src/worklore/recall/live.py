@@ -7,7 +7,6 @@ from worklore import debug, hosts
 from worklore.errors import WorkloreError
 from worklore.hosts.positions import AtOffset, Position, Unread
 from worklore.hosts.reading import Transcript
-from worklore.notes.purged import Purged
 from worklore.parts import Message, Part
 from worklore.pulse import work
 from worklore.recall.pack import Offer, cost, pack
@@ -16,6 +15,7 @@ from worklore.recall.safe import Redactor
 from worklore.recall.viewer import Viewer
 from worklore.recall.withdrawn import Utterance
 from worklore.store import Store
+from worklore.store.purged import Purged
 from worklore.talks import archive, intake
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation, Recorded

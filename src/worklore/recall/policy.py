@@ -170,7 +170,7 @@ class Policy:
             yield flaw
 
     def _of_its_own(self, entry: Entry) -> Iterator[Flaw]:
-        if entry.project and not self._sees(entry.project):
+        if (entry.project and not self._sees(entry.project)) or self._reader.is_kept_from(entry.text):
             yield Flaw(Condition.PRIVATE)
         if entry.state != "current":
             if self._reader.agent and self._veil.over("", [entry.id]):
@@ -219,7 +219,7 @@ class Policy:
                     Utterance(document.ending_ref, document.ending, document.project, day, True)
                 )
         else:
-            if document.project and not self._sees(document.project):
+            if (document.project and not self._sees(document.project)) or self._reader.is_kept_from(document.text):
                 yield Flaw(Condition.PRIVATE)
             if document.past:
                 yield Flaw(Condition.LEFT, document.past)
@@ -228,7 +228,7 @@ class Policy:
         return (Flaw(condition, f"its ending: {mark}") for condition, mark in self._of_an_utterance(ending))
 
     def _of_an_utterance(self, said: Utterance) -> Iterator[Flaw]:
-        if not self._sees(said.project):
+        if not self._sees(said.project) or self._reader.is_kept_from(said.text):
             yield Flaw(Condition.PRIVATE)
         yield from self._of_a_ref(said.ref)
         for gone in self._withdrawn.copied_in(said):

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore import clock, secrets
-from worklore.notes.purged import MASK, Purged
 from worklore.parts import Message, Part, ToolCall
 from worklore.store import Store
+from worklore.store.purged import MASK, Purged
 from worklore.store.seen import Seen
 from worklore.talks.record import reworded, texts_of
 from worklore.text import clean, clip, one_line

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from worklore.notes.log import Record
     from worklore.recall.veil import Veil
     from worklore.tasks.register import Register
+    from worklore.tasks.task import Task
 
 
 class Viewer(NamedTuple):
@@ -53,8 +54,15 @@ class Viewer(NamedTuple):
         from worklore.tasks.register import Register
 
         register = Register.of(self.store)
-        register.tasks = {id: task for id, task in register.tasks.items() if self.sees(task.project)}
+        register.tasks = {id: task for id, task in register.tasks.items() if self._sees_task(task)}
         return register
+
+    def _sees_task(self, task: "Task") -> bool:
+        return self.sees(task.project) and not self.is_kept_from(" ".join(task.fields.values()))
+
+    def is_kept_from(self, text: str) -> bool:
+        """The gate would withhold it from a token, so the thing that holds it is better left out whole."""
+        return self.guest and access.private_named_in(self.store, text) is not None
 
     def veil(self) -> "Veil":
         from worklore.recall.veil import Veil
@@ -68,7 +76,9 @@ class Viewer(NamedTuple):
         veil = self.veil()
         placed = (item for item in items if item.projects or self.sees(None))
         shared = (item for item in placed if all(map(self.sees, item.projects)) and not item.is_owners)
-        return [item for item in shared if not veil.over_item(item)]
+        return [
+            item for item in shared if not (veil.over_item(item) or self.is_kept_from(f"{item.summary} {item.old}"))
+        ]
 
     def sees_item(self, item: "Item") -> bool:
         return bool(self.items([item]))
@@ -120,7 +130,11 @@ class Viewer(NamedTuple):
         """The open work of some projects, and of none."""
         items = working.read(self.store)
         homes = (None, *projects) if self.sees(None) else projects
-        return [item for item in items if not item.is_finished and item.project in homes]
+        return [
+            item
+            for item in items
+            if not item.is_finished and item.project in homes and not self.is_kept_from(str(item.stored))
+        ]
 
     def code(self, project: str | None) -> Place:
         """The folder of one project: the one named, the current one, or the only one that has a folder."""

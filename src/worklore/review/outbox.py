@@ -6,10 +6,10 @@ from typing import NamedTuple
 from worklore import access, clock, disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.notes import overview
+from worklore.outgoing import Gate
 from worklore.pulse import Pulse
 from worklore.recall.veil import Veil
 from worklore.review.week import week
-from worklore.secrets import redact
 from worklore.services import chat, http
 from worklore.store import Store
 from worklore.text import digest
@@ -46,7 +46,7 @@ def send(store: Store, key: str, text: str) -> int:
     with disk.locked(store.data / "sent.lock"):
         for title in titles:
             try:
-                sent += _deliver(store, title, key, redact(text))
+                sent += _deliver(store, title, key, text)
             except http.ServiceError as error:
                 errors.append(str(error))
     if errors:
@@ -71,11 +71,12 @@ def _deliver(store: Store, title: str, key: str, text: str) -> int:
         raise http.ServiceError(
             f"The {title} webhook no longer exists. Set a new {chat.SECRETS[title]}; `worklore doctor --fix` tries this one again."
         )
-    parts = chat.parts(title, text)
+    gate = Gate(store)
+    parts = chat.parts(title, gate.release(text))  # before it is split, which could cut a secret in two
     if key in hook.messages:
         veil = Veil(store)
-        parts = [part for part in hook.messages[key] if not (veil.over(part) or access.private_named_in(store, part))]
-    with chat.Webhook(title) as webhook:
+        parts = [part for part in hook.messages[key] if not (veil.over(part) or gate.withholds(part))]
+    with chat.Webhook(gate, title) as webhook:
         for done, part in enumerate(parts, 1):
             try:
                 webhook.post(part)

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from worklore import access
 from worklore.errors import WorkloreError
+from worklore.model import Prompt
 from worklore.notes import overview
 from worklore.notes.reviews import NO_CHANGE, STATES
+from worklore.outgoing import Gate
 from worklore.pulse import Pulse
 from worklore.recall.veil import Veil
 from worklore.review import rules, slots
 from worklore.review.sources import Check, Evidence
-from worklore.secrets import redact
 from worklore.store import Store, blocks
 from worklore.store.document import legible
 from worklore.text import clean, one_line
@@ -52,7 +53,7 @@ _NOUNS = {
 
 
 class Package(NamedTuple):
-    text: str
+    prompt: Prompt
     shown: list[int]  # the numbers of the evidence in it
     cut: str
 
@@ -77,13 +78,15 @@ def build(
     size: int,
 ) -> Package:
     """At most `size` bytes. Of a private project, not even the name is in it."""
+    gate = Gate(store)
     labels = {pulse.name: pulse.label for pulse in pulses}
-    shared = [check for check in checks if access.is_shared(store, check.name)]
+    shared = [check for check in checks if gate.opens(check.name)]
     register: dict[str, list[str]] = {}
     for check in shared:
         register.setdefault(f"{STATES[check.state]} ({labels[check.name]})", []).append(check.name)
     sections = "; ".join(slots.SECTIONS[slot.name])
-    head = [_INSTRUCTIONS.format(slot=slot.name, day=store.today(), sections=sections), "", "## Register"]
+    instructions = _INSTRUCTIONS.format(slot=slot.name, day=store.today(), sections=sections)
+    head = ["## Register"]
     head += (f"{state}: {', '.join(names)}" for state, names in register.items())
     queues: dict[str, list[_Queued]] = {}  # by heading: number, type, line
     unchanged = {check.name for check in shared if check.state == NO_CHANGE}
@@ -91,7 +94,7 @@ def build(
     for number, each in sorted(evidence.items(), key=lambda pair: _rank(pair[1])):
         held[each.project, each.type] += 1
         is_spare = each.project in unchanged and each.type in ("next", "todo") and held[each.project, each.type] > 2
-        if access.is_shared(store, each.project) and not is_spare:
+        if gate.opens(each.project) and not (is_spare or gate.withholds(each.text)):
             queued = _Queued(f"E{number} {_NOUNS.get(each.type, each.type)}: {each.text}", each.type, number)
             queues.setdefault(each.project or NO_PROJECT, []).append(queued)
     previous = Veil(store).overview()
@@ -101,14 +104,13 @@ def build(
         PROTECTED: list(_without_private_sections(store, protected(store.read(overview.FILE)))),
     }
     for heading, lines in others.items():
-        kept = [line for line in lines if line and not access.private_named_in(store, line)]
-        if kept:
+        if kept := [gate.release(clean(line)) for line in lines if line and not gate.withholds(line)]:
             width = 160 if heading == PREVIOUS else 300
-            queues[heading] = [_Queued(one_line(redact(clean(line)), width)) for line in kept]
-    room = size - len("\n".join(head).encode())
+            queues[heading] = [_Queued(one_line(line, width)) for line in kept]
+    room = size - len("\n".join([instructions, "", *head]).encode())
     while room > 0:
-        package = _filled(head, queues, room)
-        if (excess := len(package.text.encode()) - size) <= 0:
+        package = _filled(instructions, head, queues, room)
+        if (excess := len(str(package.prompt).encode()) - size) <= 0:
             return package
         room -= excess
     raise WorkloreError(
@@ -134,7 +136,7 @@ def _rank(each: Evidence) -> tuple[int, bool]:
     return place, rules.is_chore(each)
 
 
-def _filled(head: list[str], queues: dict[str, list[_Queued]], room: int) -> Package:
+def _filled(instructions: str, head: list[str], queues: dict[str, list[_Queued]], room: int) -> Package:
     """Whoever has had the fewest bytes goes next, so that what a small project leaves goes to the large ones."""
     taken = Counter[str]()
     turns = [(0, heading) for heading in sorted(queues)]
@@ -161,4 +163,4 @@ def _filled(head: list[str], queues: dict[str, list[_Queued]], room: int) -> Pac
     said = f"Left out for lack of room: {'; '.join(cut)}" if cut else ""
     if cut:
         lines += ["", said]
-    return Package("\n".join(lines), shown, said)
+    return Package(Prompt(instructions, "\n".join(lines)), shown, said)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import access, clock, disk, pulse, state
 from worklore.errors import WorkloreError, explain
-from worklore.model import Model, framed, validated
+from worklore.model import Model, Prompt, framed, validated
 from worklore.notes import overview, reviews
 from worklore.review import checkpoint, escalations, gates, package, record, rules, slots, sources, standing
 from worklore.review.record import Opened
@@ -64,7 +64,7 @@ def run(store: Store, name: str | None = None, trigger: str = "command") -> Revi
             opened, prompt = _prepare(store, slot, checks, trigger, asked.name if asked else RULES, asked)
             if _is_repeat(store, slot, opened):
                 raise Skipped("complete", "It is already complete, and nothing has changed since.")
-            if asked and trigger == TICK and (why := asked.unreachable(tokens(prompt))):
+            if asked and trigger == TICK and (why := asked.unreachable(tokens(str(prompt)))):
                 raise Skipped("unreachable", f"The model cannot be reached: {why}.")
             record.open_(store, opened)
             if asked:
@@ -90,7 +90,7 @@ def prepare(store: Store, name: str | None, by: str) -> tuple[str, str]:
         slot = slots.due(store, name)
         opened, prompt = _prepare(store, slot, _start(store, slot, record.PREPARED), record.PREPARED, by, None)
         record.open_(store, opened)
-    return opened.review.file, framed(prompt, WrittenReview)
+    return opened.review.file, framed(prompt.released(store), WrittenReview)
 
 
 def submit(store: Store, said: str) -> ReviewResult:
@@ -186,7 +186,7 @@ def _is_repeat(store: Store, slot: slots.Slot, opened: Opened) -> bool:
 
 def _prepare(
     store: Store, slot: slots.Slot, checks: list[sources.Check], trigger: str, executor: str, model: Model | None
-) -> tuple[Opened, str]:
+) -> tuple[Opened, Prompt]:
     pulses = pulse.take(store)
     now = store.now().isoformat(timespec="seconds")
     if any(each.escalated and each.is_merely_quiet for each in pulses):
@@ -198,7 +198,7 @@ def _prepare(
     )
     changes = (each for check in checks for each in check.changes)
     evidence = dict(enumerate([*gaps, *standing.gather(store, pulses), *changes], 1))
-    made = package.Package("", [], "")
+    made = package.Package(Prompt(""), [], "")
     if executor != RULES:
         from worklore.review.answer import WrittenReview
 
@@ -219,7 +219,7 @@ def _prepare(
     points = {check.name: check.point for check in checks}
     return Opened(
         review, evidence, made.shown, alarms, gates.headings(store.read(overview.FILE)), points, made.cut
-    ), made.text
+    ), made.prompt
 
 
 def _close(store: Store, opened: Opened, ask: "Callable[[], WrittenReview] | None", reason: str = "") -> ReviewResult:

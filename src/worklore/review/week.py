@@ -80,8 +80,8 @@ def _worked_on(store: Store, project: str, first: str) -> list[str]:
     """Open work first, then what changed something."""
     episodes = [each for each in earlier_work.for_a_view(Viewer(store), project) if first <= each.day <= store.today()]
     episodes.sort(key=lambda each: (not each.is_open, not (each.files or each.commits)))
-    said = (each._replace(subject=one_line(each.subject, 70)).in_short() for each in episodes)
-    return [text for text in said if access.private_named_in(store, text) in (None, project)]
+    told = (each for each in episodes if access.private_named_in(store, each.in_short()) in (None, project))
+    return [each._replace(subject=one_line(each.subject, 70)).in_short() for each in told]
 
 
 def _week_of(project: pulse.Pulse, recent: list[Entry], activity: Activity, first: str) -> ProjectWeek:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore import limits
+from worklore.outgoing import Gate
 from worklore.services import http
 from worklore.shapes import Row, dig
 
@@ -35,9 +36,9 @@ class ListedMeeting(NamedTuple):
 
 
 class Fireflies(http.Client):
-    def __init__(self) -> None:
+    def __init__(self, gate: Gate) -> None:
         key = http.needed_secret(KEY)
-        super().__init__("Fireflies", key, {"Authorization": f"Bearer {key}"})
+        super().__init__(gate, "Fireflies", key, {"Authorization": f"Bearer {key}"})
         self._url = http.address("fireflies_url", "https://api.fireflies.ai/graphql")
         self._pause = 0.0
 

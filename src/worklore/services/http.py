@@ -4,12 +4,15 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from worklore import __version__, limits, settings
 from worklore.errors import WorkloreError
 from worklore.secrets import MASK, redact
 from worklore.text import one_line
+
+if TYPE_CHECKING:
+    from worklore.outgoing import Gate
 
 LONGEST_WAIT = 120  # seconds; a longer one is left to a later run
 
@@ -75,11 +78,14 @@ class HttpReply(NamedTuple):
 
 
 class Client:
-    def __init__(self, title: str, credential: str, headers: Mapping[str, str]) -> None:
+    text_fields: tuple[str, ...] = ()  # of a request's body: what stands in them passes the gate
+
+    def __init__(self, gate: "Gate", title: str, credential: str, headers: Mapping[str, str]) -> None:
         import httpx2
 
         if not (credential.isascii() and credential.isprintable()):
             raise WorkloreError(f"The credential for {title} holds a character that none has. Copy it again.")
+        self.gate = gate
         self.title = title
         self.requests = 0
         self._credential = credential
@@ -95,6 +101,7 @@ class Client:
         import httpx2
 
         self.requests += 1
+        body = self.gate.release_fields(body, self.text_fields)
         try:
             with self._http.stream(method, url, json=body) as response:
                 return HttpReply(response.status_code, response.headers, self._body(response.iter_bytes()))

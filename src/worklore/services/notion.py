@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from worklore.outgoing import Gate
 from worklore.plain import JsonObject
 from worklore.services import http
 
@@ -39,9 +40,11 @@ def is_unsure(error: http.ServiceError) -> bool:
 
 
 class Notion(http.Client):
-    def __init__(self) -> None:
+    text_fields = ("content",)
+
+    def __init__(self, gate: Gate) -> None:
         token = http.needed_secret(TOKEN)
-        super().__init__("Notion", token, {"Authorization": f"Bearer {token}", "Notion-Version": VERSION})
+        super().__init__(gate, "Notion", token, {"Authorization": f"Bearer {token}", "Notion-Version": VERSION})
         self._url = http.address("notion_url", "https://api.notion.com").removesuffix("/v1") + "/v1/"
         self._pace = 0.0
         self._page_size = 100

@@ -26,6 +26,10 @@ class TooSlow(http.ServiceError):
     """No answer came in the time that there was."""
 
 
+class _Server(http.Client):
+    text_fields = ("arguments", "text", "quote", "reason", "meta", "items")
+
+
 def endpoint(url: str) -> str:
     with suppress(ValueError):
         parts = urlsplit(url)
@@ -106,8 +110,10 @@ def _token(url: str) -> str:
 
 
 def _send(url: str, address: str, body: object, headers: dict[str, str]) -> JsonObject:
+    from worklore.outgoing import Gate
+
     token = _token(url)
-    with http.Client(_TITLE, token, {"Authorization": f"Bearer {token}", **headers}) as client:
+    with _Server(Gate.to_server(url), _TITLE, token, {"Authorization": f"Bearer {token}", **headers}) as client:
         reply = client.send("POST", address, body)
         if reply.status != 200 or not isinstance(reply.body, dict):
             raise client.failure(f"answered {reply.status}: {_said(reply.body)}", reply)

@@ -12,8 +12,7 @@ from worklore.apply.task_twins import ask_about_collisions
 from worklore.change import Outcome
 from worklore.config import is_project_name
 from worklore.errors import Unavailable, WorkloreError
-from worklore.notes import purged
-from worklore.store import Store, git, machine
+from worklore.store import Store, git, machine, purged
 
 FILE = "received.json"
 

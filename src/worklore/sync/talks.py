@@ -12,9 +12,8 @@ from typing import NamedTuple
 from worklore import access, disk, health, settings, state
 from worklore.apply import purge
 from worklore.errors import WorkloreError
-from worklore.notes import purged
 from worklore.recall.safe import Redactor
-from worklore.store import Store, git
+from worklore.store import Store, git, purged
 from worklore.sync.shelf import Overtaken, TalkShelf
 from worklore.talks import archive, record
 from worklore.talks import search as talks_search

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from worklore import access
-from worklore.model import Model, ModelError
+from worklore.model import Model, ModelError, Prompt
 from worklore.store import Store
 from worklore.tasks.register import Register
 from worklore.tasks.similar import Finder
@@ -49,8 +49,9 @@ def same_goals(store: Store, proposed: Sequence[Mapping[str, str]]) -> tuple[dic
         )
         for number, (title, close) in enumerate(asked, 1)
     )
+    prompt = Prompt(_PROMPT, "\n\n".join(listing))
     try:
-        same = {(each.number, each.label) for each in model.ask("\n\n".join([_PROMPT, *listing]), SameGoals).same}
+        same = {(each.number, each.label) for each in model.ask(prompt, SameGoals).same}
     except ModelError as error:
         return {}, [f"Duplicates were checked by rules alone. {error}"]
     return {

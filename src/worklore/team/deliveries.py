@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore import disk, health, settings, state
-from worklore.change import Change, to_stored
+from worklore.change import Change, to_stored, words_of
 from worklore.errors import WorkloreError
+from worklore.outgoing import Gate
 from worklore.services import team
 from worklore.services.http import ServiceError
 from worklore.text import digest
@@ -64,7 +65,8 @@ def add(root: Path, *more: Delivery) -> None:
 
 
 def add_changes(root: Path, changes: Sequence[Change]) -> None:
-    rows = [to_stored(change) for change in changes]
+    gate = Gate.to_server(settings.server_of(root) or "")
+    rows = [to_stored(change) for change in changes if not gate.withholds(words_of(change) or "")]
     batches = (rows[at : at + _CHANGES_AT_ONCE] for at in range(0, len(rows), _CHANGES_AT_ONCE))
     add(root, *(Delivery(new_id(), changes=batch) for batch in batches))
 

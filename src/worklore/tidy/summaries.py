@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from worklore import access
-from worklore.model import Model, ModelError
+from worklore.model import Model, ModelError, Prompt
 from worklore.notes import headings, log
 from worklore.notes.page import Page
 from worklore.secrets import redact
@@ -119,7 +119,7 @@ def by_model(store: Store, model: Model, names: list[str], errors: list[str]) ->
                 room = room - len(text.encode()) - 20
         logs = (f"Log {number}:\n{text}" for number, text in enumerate(texts.values(), 1))
         try:
-            points = model.ask("\n\n".join([_PROMPT, *logs]), Summary).points if texts else []
+            points = model.ask(Prompt(_PROMPT, "\n\n".join(logs)), Summary).points if texts else []
         except ModelError as error:
             errors.append(f"{error} The logs were summarised by rules instead.")
             break

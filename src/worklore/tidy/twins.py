@@ -10,7 +10,7 @@ from worklore.apply import gate
 from worklore.apply.session import Session
 from worklore.change import Merge
 from worklore.entry import Entry, new_id
-from worklore.model import Model, ModelError
+from worklore.model import Model, ModelError, Prompt
 from worklore.notes import pairs
 from worklore.notes.neighbours import Neighbours
 from worklore.notes.pairs import Pair
@@ -100,7 +100,7 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
         pairs: list[Verdict]
 
     asked = list[Pair]()
-    lines = [_PROMPT]
+    lines = []
     room = model.room(Verdicts) - len(_PROMPT)
     for pair in found:
         sides = (f"  {e.date or 'undated'} {e.kind}: {one_line(e.text)}" for e in (pair.older, pair.newer))
@@ -109,8 +109,9 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
             asked.append(pair)
             lines.append(shown)
             room = room - len(shown.encode()) - 2 if len(asked) < 100 else 0
+    prompt = Prompt(_PROMPT, "\n\n".join(lines))
     try:
-        said = {v.number: v.verdict for v in model.ask("\n\n".join(lines), Verdicts).pairs} if asked else {}
+        said = {v.number: v.verdict for v in model.ask(prompt, Verdicts).pairs} if asked else {}
     except ModelError as error:
         errors.append(f"{error} The pairs go to the inbox instead.")
         return {}

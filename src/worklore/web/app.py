@@ -3,6 +3,7 @@
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -33,9 +34,14 @@ def _tools(root: Path, helpers: Helpers) -> mcp.ToolRunner:
             )
         workspace = members.for_agents(root, account)
         arguments = _in_the_folders_project(workspace, name, arguments, unquote(headers.get(members.FOLDER, "")))
-        return receiving.once(
-            root, account.name, headers.get(members.ONCE, ""), lambda: helpers.run(workspace, name, arguments)
-        )
+        gate = members.gate_for(workspace)
+        try:
+            run = partial(helpers.run, workspace, name, arguments)
+            return gate.release(receiving.once(root, account.name, headers.get(members.ONCE, ""), run))
+        except WorkloreError as error:
+            if not gate.withholds(str(arguments)):  # a hole in the answer to a guessed name would confirm it
+                error.args = (gate.release(str(error)),)
+            raise
 
     return call
 

@@ -2,7 +2,9 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +31,24 @@ def _bars(values: Mapping[str, int], height: int, most: int = 0) -> list[tuple[s
     return [(label, value, max(round(value / most * height), 3) if value else 0) for label, value in values.items()]
 
 
+def _unchanged(text: str) -> str:
+    return text
+
+
+_release = ContextVar[Callable[[str], str]]("release", default=_unchanged)  # the gate, while a token's page is rendered
+
+
+def _released(value: object) -> object:
+    """For every value that a template prints. Markup has passed as the text from which it was made."""
+    return value if isinstance(value, Markup | int) else _release.get()(str(value))
+
+
+def _of_released(render: Callable[..., object]) -> Callable[..., object]:
+    return lambda text, *more: render(_released(text), *more)
+
+
 _templates = jinja2.Environment(
+    finalize=_released,
     loader=jinja2.FileSystemLoader(_FOLDER),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -38,10 +57,12 @@ _templates = jinja2.Environment(
 )
 _templates.globals |= {"style": Markup(_STYLE), "script": Markup(_SCRIPT), "bars": _bars, "digest": digest}
 _templates.filters |= {
-    "markdown": prose.block,
-    "inline": prose.inline,
-    "plain": prose.plain,
-    "marked": prose.marked,
+    "markdown": _of_released(prose.block),
+    "inline": _of_released(prose.inline),
+    "plain": _of_released(prose.plain),
+    "marked": _of_released(prose.marked),
+    "truncate": _of_released(partial(jinja2.filters.do_truncate, _templates)),
+    "own_words": prose.inline,  # an answer to what the visitor typed: a hole in it would confirm a guessed name
     "tokens": tokens,
     "number": "{:,}".format,
     "ago": clock.ago,
@@ -50,8 +71,13 @@ _templates.filters |= {
 }
 
 
-def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(f"{template}.html").render(values).encode("utf-8", "replace"), status)
+def page(template: str, status: int = 200, release: Callable[[str], str] = _unchanged, **values: Any) -> HTMLResponse:
+    before = _release.set(release)
+    try:
+        html = _templates.get_template(f"{template}.html").render(values)
+    finally:
+        _release.reset(before)
+    return HTMLResponse(html.encode("utf-8", "replace"), status)
 
 
 def sign_in(to: str, draft: str = "", problem: str = "") -> HTMLResponse:

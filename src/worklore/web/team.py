@@ -26,7 +26,8 @@ def _memory(workspace: Workspace, body: object) -> object:
 
 
 def _delivery(workspace: Workspace, body: object) -> object:
-    return receiving.receive(workspace, state.decode(body, receiving.Delivery))
+    acknowledgement = receiving.receive(workspace, state.decode(body, receiving.Delivery))
+    return members.gate_for(workspace).release_fields(state.encode(acknowledgement), ("refused",))
 
 
 def _route(root: Path, path: str, role: str, act: Callable[[Workspace, object], object]) -> Route:

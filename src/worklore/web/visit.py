@@ -77,7 +77,9 @@ class PageVisit:
             self.session.notice = None
         if self.mistake:
             status = self.mistake.refusal.status
-        return render.page(template, status, visit=self, **values)
+        if self.account.role == members.OWNER:
+            return render.page(template, status, visit=self, **values)
+        return render.page(template, status, members.gate_for(self.workspace).release, visit=self, **values)
 
     # For templates
 

@@ -10,11 +10,11 @@ from worklore import state
 from worklore.errors import Problem
 from worklore.hosts import connection
 from worklore.model import ledger
-from worklore.notes import pairs, purged
+from worklore.notes import pairs
 from worklore.review import outbox, sources
 from worklore.schedule import system
 from worklore.services import team
-from worklore.store import Store, accounts, machine
+from worklore.store import Store, accounts, machine, purged
 from worklore.store.seen import Seen
 from worklore.sync.notion import agreed
 from worklore.talks import archive

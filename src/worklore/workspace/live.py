@@ -6,12 +6,14 @@ from functools import partial
 from pydantic import BaseModel
 
 from worklore.errors import Problem, WorkloreError
-from worklore.model import JOBS, Model
+from worklore.model import JOBS, Model, Prompt
+from worklore.outgoing import Gate
 from worklore.services import chat, fireflies, http, notion
 from worklore.store import Store, git
 from worklore.sync import talks
 
 Check = Callable[[], object]
+_TEST = Prompt("This is a test. Answer with `ok` set to true.")
 
 
 class _Greeting(BaseModel):
@@ -32,31 +34,32 @@ def check(store: Store) -> Iterator[Problem | str]:
 
 
 def _checks(store: Store) -> Iterator[tuple[str, Check]]:
+    gate = Gate(store)
     if store.config.notion or http.secret(notion.TOKEN):
-        yield "Notion", partial(_notion, str(store.config.notion.get("memory", "")))
+        yield "Notion", partial(_notion, gate, str(store.config.notion.get("memory", "")))
     if http.secret(fireflies.KEY):
-        yield "Fireflies", _fireflies
+        yield "Fireflies", partial(_fireflies, gate)
     for title in chat.configured():
-        yield title, partial(_webhook, title)
+        yield title, partial(_webhook, gate, title)
     if git.is_repository_root(store.root):
         for name in (git.output(store.root, "remote") or "").split():
             yield f"the git remote {name}", partial(git.run, store.root, "ls-remote", "--heads", "--", name)
     if talks.remote():
         yield "the remote of conversations", partial(git.run, store.root, "ls-remote", "--heads", "--", talks.remote())
     for model in filter(None, (Model.for_job(store, job) for job in JOBS)):
-        yield f"the model {model.name}", partial(model.ask, "This is a test. Answer with `ok` set to true.", _Greeting)
+        yield f"the model {model.name}", partial(model.ask, _TEST, _Greeting)
 
 
-def _notion(source: str) -> None:
-    with notion.Notion() as service:
+def _notion(gate: Gate, source: str) -> None:
+    with notion.Notion(gate) as service:
         service.call("GET", f"data_sources/{source}" if source else "users/me")
 
 
-def _fireflies() -> None:
-    with fireflies.Fireflies() as service:
+def _fireflies(gate: Gate) -> None:
+    with fireflies.Fireflies(gate) as service:
         service.check()
 
 
-def _webhook(title: str) -> None:
-    with chat.Webhook(title) as service:
+def _webhook(gate: Gate, title: str) -> None:
+    with chat.Webhook(gate, title) as service:
         service.check()

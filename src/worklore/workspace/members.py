@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from worklore import clock, days, settings
+from worklore.outgoing import Gate
 from worklore.services.team import FOLDER, LOOPBACK, ONCE, endpoint
 from worklore.store import Store, accounts
 from worklore.store.accounts import APPROVER, CONTRIBUTOR, OWNER, READER, ROLES, Account, hashed, new_token
@@ -47,6 +48,12 @@ def for_agents(root: Path, account: Account) -> Workspace:
     if account.role == OWNER:
         return Workspace(root, "agent", via="mcp")
     return workspace_of(root, account, "mcp")
+
+
+def gate_for(workspace: Workspace) -> Gate:
+    """For all that a token's holder is sent."""
+    viewer = workspace.viewer()
+    return Gate(viewer.store, viewer.only)
 
 
 def approves_their_own(account: Account) -> bool:

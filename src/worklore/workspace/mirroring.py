@@ -13,7 +13,9 @@ from worklore.errors import WorkloreError
 from worklore.index import database
 from worklore.notes import about, files, syntax, working
 from worklore.notes.page import FACTS, LEARNINGS, Page
+from worklore.outgoing import Gate
 from worklore.recall.viewer import Viewer
+from worklore.store import purged
 from worklore.tasks import register
 from worklore.team.mirror import ROUTE as ROUTE
 from worklore.team.mirror import Held as Held
@@ -34,7 +36,7 @@ class _Audience:
         self.viewer = viewer
         self.projects = viewer.projects(None)
         names = [settings.CONFIG, register.FILE, working.FILE, *files.entry_files(viewer.store, self.projects)]
-        stamps = [_stamp(viewer, name) for name in names]
+        stamps = [_stamp(viewer, name) for name in (*names, purged.FILE)]
         self.revision = digest(viewer.store.root, self.projects, viewer.sees(None), stamps, size=16)
 
     def __eq__(self, other: object) -> bool:
@@ -46,7 +48,7 @@ class _Audience:
 
 def update_for(workspace: "Workspace", held: Held) -> Update:
     """A private project is in no mirror, whoever asks."""
-    audience = _Audience(workspace.viewer()._replace(agent=workspace.agent or "agent", here=None))
+    audience = _Audience(workspace.viewer()._replace(agent=workspace.agent or "agent", here=None, guest=True))
     if audience.revision == held.revision:
         return Update(Held(held.revision))
     copy = _copy(audience)
@@ -72,8 +74,9 @@ def _identities(audience: _Audience) -> Iterator[tuple[str, str]]:
 @lru_cache(maxsize=_AUDIENCES)
 def _copy(audience: _Audience) -> dict[str, str]:
     viewer = audience.viewer
+    gate = Gate(viewer.store, viewer.only)
     pages, loaded = files.load_pages(viewer.store, audience.projects)
-    entries = [entry for entry in loaded.entries if entry.state == "current"]
+    entries = [entry for entry in loaded.entries if entry.state == "current" and not gate.withholds(entry.text)]
     rules = [entry for entry in entries if entry.kind == "rule"]
     others: dict[str | None, list[Entry]] = {}
     for entry in entries:
@@ -81,19 +84,18 @@ def _copy(audience: _Audience) -> dict[str, str]:
             others.setdefault(entry.project, []).append(entry)
     copy = {
         settings.CONFIG: _config(audience),
-        LEARNINGS: _text(["# Rules", "", *_items(rules)]),
-        FACTS: _text(["# Facts", *_sections(others.get(None, []))]),
-        register.FILE: _tasks(viewer),
+        LEARNINGS: _text(["# Rules", "", *_items(gate, rules)]),
+        FACTS: _text(["# Facts", *_sections(gate, others.get(None, []))]),
+        register.FILE: _tasks(gate, viewer),
     }
     for project in audience.projects:
-        described = _about(page for page in pages if page.project == project)
+        described = _about(gate, (page for page in pages if page.project == project))
         copy[f"projects/{project}/PROJECT.md"] = _text(
-            [f"# {project}", *described, *_sections(others.get(project, []))]
+            [f"# {project}", *described, *_sections(gate, others.get(project, []))]
         )
     with debug.passed_over(WorkloreError):  # it is damaged, which the owner's `doctor` reports
-        copy[working.FILE] = working.encode(
-            {"tasks": [item.stored for item in viewer.work(audience.projects)]}
-        ).decode()
+        items = [item.stored for item in viewer.work(audience.projects)]
+        copy[working.FILE] = working.encode(gate.release_fields({"tasks": items}, ("tasks",))).decode()
     return copy
 
 
@@ -108,33 +110,35 @@ def _config(audience: _Audience) -> str:
     return tomlkit.dumps({"format": FORMAT, "timezone": config.timezone, "limits": limits, "projects": projects})
 
 
-def _tasks(viewer: Viewer) -> str:
+def _tasks(gate: Gate, viewer: Viewer) -> str:
     copy = register.Register(viewer.store, None)
     for task in viewer.register().tasks.values():
         if task.is_open:
-            copy.put(None, task.fields, task.id)
+            copy.put(None, {field: gate.release(value) for field, value in task.fields.items()}, task.id)
     return copy.document.to_bytes().decode("utf-8", "replace")
 
 
-def _about(pages: Iterable[Page]) -> Iterator[str]:
-    said = [each for page in pages for each in about.read(page)]
+def _about(gate: Gate, pages: Iterable[Page]) -> Iterator[str]:
+    said = [each for page in pages for each in about.read(page) if not gate.withholds(each.text)]
     for topic, title in _ABOUT.items():
-        if lines := [f"- {each.text}" for each in said if each.topic == topic]:
+        if lines := [f"- {gate.release(each.text)}" for each in said if each.topic == topic]:
             yield from ("", f"## {title}", *lines)
 
 
-def _sections(entries: list[Entry]) -> Iterator[str]:
+def _sections(gate: Gate, entries: list[Entry]) -> Iterator[str]:
     for kind, title in SECTIONS.items():
         if of_the_kind := [entry for entry in entries if entry.kind == kind]:
-            yield from ("", f"## {title}", *_items(of_the_kind))
+            yield from ("", f"## {title}", *_items(gate, of_the_kind))
 
 
-def _items(entries: list[Entry]) -> Iterator[str]:
+def _items(gate: Gate, entries: list[Entry]) -> Iterator[str]:
     for entry in entries:
-        marks = {**entry.meta, "id": entry.id}
+        marks = {key: gate.release(value) for key, value in entry.meta.items()} | {"id": entry.id}
         if entry.project and entry.kind == "rule":
             marks["project"] = entry.project
-        yield from syntax.write_item(entry._replace(meta=marks, date=entry.date or ""))
+        yield from syntax.write_item(
+            entry._replace(text=gate.release(entry.text, entry.project), meta=marks, date=entry.date or "")
+        )
 
 
 def _text(lines: list[str]) -> str:

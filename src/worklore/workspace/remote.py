@@ -1,18 +1,18 @@
 """A workspace that is on a team's server, as the tools on this machine use it."""
 
 from pathlib import Path
-from typing import Any
 
 from worklore import debug, settings
 from worklore.errors import WorkloreError
+from worklore.outgoing import Gate
 from worklore.plain import JsonObject
-from worklore.secrets import redact
 from worklore.services import team
 from worklore.services.http import ServiceError
 from worklore.team import deliveries, exchange, folders, mirror
 from worklore.team.deliveries import Delivery
 from worklore.workspace.api import Workspace
 
+_KEPT_APART = "The user's own workspace keeps this folder apart, so nothing goes to the server from it."
 _PATIENCE = 2  # seconds for refreshing the mirror before it is read
 
 
@@ -33,7 +33,11 @@ class ServerCalls:
         return self._as_it_is()
 
     def read(self, tool: str, arguments: JsonObject) -> str | None:
-        """None if the server is away and there is a mirror to ask instead."""
+        """None if the mirror is to be asked instead: the server is away, or even a question must stay here."""
+        if self._folder and folders.is_kept_apart(self._folder):
+            if mirror.exists(self._root):
+                return None
+            raise WorkloreError(_KEPT_APART)
         try:
             return team.call(self._url, tool, arguments, self._project())
         except ServiceError as error:
@@ -44,10 +48,11 @@ class ServerCalls:
     def write(self, tool: str, arguments: JsonObject) -> str | None:
         """None if the server is away, and the call has been queued."""
         if self._folder and folders.is_kept_apart(self._folder):
-            raise WorkloreError(
-                "The user's own workspace keeps this folder apart, so nothing goes to the server from it."
-            )
-        safe = _redacted(arguments)
+            raise WorkloreError(_KEPT_APART)
+        gate = Gate.to_server(self._url)
+        if gate.withholds(str(arguments)):
+            raise WorkloreError("This names a private project of the user's, so it does not go to the team's server.")
+        safe = gate.release_fields(arguments, arguments)  # before it may wait in the queue
         delivery = Delivery(deliveries.new_id(), tool=tool, arguments=safe, project=self._project())
         try:
             deliveries.send_all(self._root, self._url)
@@ -70,11 +75,3 @@ class ServerCalls:
             return ""
         folders.enrol(self._root, self._folder)
         return self._as_it_is().project_meant(None) or ""
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_redacted(each) for each in value]
-    return redact(value) if isinstance(value, str) else value

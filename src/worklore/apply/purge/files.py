@@ -10,9 +10,9 @@ from worklore.apply.session import Session
 from worklore.errors import WorkloreError
 from worklore.notes import files, log, overview, state_block, working
 from worklore.notes.page import Page
-from worklore.notes.purged import MASK
 from worklore.store import IN_REPO, Store, marker
 from worklore.store.markdown import Block
+from worklore.store.purged import MASK
 from worklore.store.writer import Transaction
 
 _MARKDOWN = re.compile(r"(?i)\.md(?:\.\w+\.interrupted|\.conflict-\w+)?$")  # with the copies that we leave beside one

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from worklore import debug, disk
 from worklore.apply.purge.erasure import Erasure
 from worklore.index import database
-from worklore.notes import purged
 from worklore.notes import search as notes_search
 from worklore.parts import Part
-from worklore.store import OWED, WHEREABOUTS, Store, seen
+from worklore.store import OWED, WHEREABOUTS, Store, purged, seen
 from worklore.talks import archive
 from worklore.talks import search as talks_search
 from worklore.talks.record import Recorded, reworded

@@ -14,8 +14,8 @@ from worklore.apply.purge.erasure import Erasure
 from worklore.apply.purge.targets import Target
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
-from worklore.notes import log, purged
-from worklore.store import Store
+from worklore.notes import log
+from worklore.store import Store, purged
 from worklore.text import digest
 
 _FOLLOWED = "purges-followed.json"

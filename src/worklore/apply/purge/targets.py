@@ -10,10 +10,10 @@ from worklore.change import Add
 from worklore.entry import KINDS, PRIORITIES, SECTIONS, Entry
 from worklore.errors import UsageError, WorkloreError
 from worklore.index.terms import STOP_WORDS
-from worklore.notes import files, log, purged
-from worklore.notes.purged import Fingerprint
+from worklore.notes import files, log
 from worklore.secrets import looks
-from worklore.store import Store, marker
+from worklore.store import Store, marker, purged
+from worklore.store.purged import Fingerprint
 from worklore.talks import archive
 from worklore.talks.archive import Archive
 from worklore.talks.record import Conversation, Recorded, split_ref

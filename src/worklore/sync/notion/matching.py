@@ -10,6 +10,7 @@ from typing import NamedTuple
 from worklore import access, pulse
 from worklore.entry import PRIORITIES, Entry
 from worklore.notes import files, log
+from worklore.outgoing import Gate
 from worklore.store import Store
 from worklore.sync.notion import schema
 from worklore.sync.notion.agreed import Link
@@ -58,6 +59,10 @@ class Matching:
                 "project": each.name,
                 "source": "pulse",
             }
+        gate = Gate(store)
+        self.kept_inside = {id for id in self.entries if gate.withholds(" ".join(self.here[id].values()))}
+        for id in self.here.keys() - self.kept_inside:  # so that both sides agree on what has passed the gate
+            self.here[id] = gate.release_fields(self.here[id], schema.FREE_TEXT)
         self.twins: list[str] = []  # rows that repeat another, id and all, and that nobody has touched
         self._link()
 

@@ -10,10 +10,10 @@ from datetime import timedelta
 from worklore import clock, debug
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
-from worklore.notes.purged import Purged
 from worklore.services.http import ServiceError
 from worklore.services.notion import Json, Notion, plain, rich
 from worklore.store import Store
+from worklore.store.purged import Purged
 from worklore.sync.notion import agreed, schema
 from worklore.sync.notion.agreed import HIDDEN, TRASHED, WITHDRAWN, Agreed, Link, NotionRow, Round
 from worklore.sync.notion.schema import Values

@@ -7,6 +7,7 @@ from worklore import disk, health
 from worklore.change import Outcome
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
+from worklore.outgoing import Gate
 from worklore.services.http import ServiceError
 from worklore.services.notion import Notion
 from worklore.store import Store
@@ -58,7 +59,7 @@ def sync(
     store: Store, dry_run: bool = False, full: bool = False, progress: Progress | None = None, refill: bool = False
 ) -> NotionSynced:
     done = NotionSynced(dry_run)
-    with Notion() as notion, disk.locked(store.data / "notion.lock", patience=5):
+    with Notion(Gate(store)) as notion, disk.locked(store.data / "notion.lock", patience=5):
         chosen = options.read(store)
         remote = Remote(store, notion, chosen.memory, progress, afresh=refill)
         try:

@@ -25,6 +25,7 @@ PROPERTIES = {
     "id": ("worklore id", "rich_text"),
 }
 SHARED = ("text", "kind", "project", "priority", "for", "expires", "verified")  # these go both ways
+FREE_TEXT = ("text", "source", "for")
 _OPTIONS = {
     "kind": (*KINDS, STATE),
     "scope": ("Global", "Project", "Agent"),

@@ -9,6 +9,7 @@ from worklore.apply import register
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome
 from worklore.errors import UsageError, WorkloreError
+from worklore.outgoing import Gate
 from worklore.services.http import ServiceError
 from worklore.services.notion import Json, Notion, is_unsure, rich
 from worklore.store import Store
@@ -23,7 +24,7 @@ def set_up(store: Store, given: str, trusted: bool | None) -> list[str]:
     if not (ids := re.findall(rf"{options.ID}(?![0-9a-fA-F])", re.split("[?#]", given)[0])):
         raise UsageError(f"{given!r} is not a Notion page. Give its link, or the 32 characters at the end of it.")
     done: list[str] = []
-    with Notion() as notion:
+    with Notion(Gate(store)) as notion:
         try:
             database = notion.call("GET", f"databases/{ids[-1]}")
         except ServiceError as error:

@@ -43,12 +43,13 @@ def _shared(values: Values | None) -> Values:
 
 def decide(store: Store, options: Options, matching: Matching, match: Match) -> RowStep | None:
     id, page, agreed, here, there = match
+    is_kept_inside = id in matching.kept_inside
 
     def syncs(values: Values | None) -> bool:
         return bool(values and options.takes(values) and access.is_shared(store, values.get("project")))
 
     if page is None or there is None:
-        return RowStep("create", match) if syncs(here) else None
+        return RowStep("create", match) if syncs(here) and not is_kept_inside else None
     gone = matching.remote.rows[page].gone
     is_ours = id.startswith(schema.STATE)
     if gone == HIDDEN:
@@ -60,7 +61,7 @@ def decide(store: Store, options: Options, matching: Matching, match: Match) -> 
         if gone:
             return RowStep("unlink", match)
         return _only_there(store, options, matching, match, is_edited)
-    if not access.is_shared(store, here["project"]) or (not options.takes(here) and syncs(agreed)):
+    if is_kept_inside or not access.is_shared(store, here["project"]) or (not options.takes(here) and syncs(agreed)):
         last = _both(store, matching, match, _shared(here), there) if is_edited else None  # its edit is taken in first
         if last and last.action in INWARD:
             return last

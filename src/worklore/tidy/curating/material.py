@@ -9,6 +9,7 @@ from worklore import access
 from worklore.entry import Entry
 from worklore.hosts import NAMES as HOSTS
 from worklore.index.terms import STOP_WORDS, stems
+from worklore.model import Prompt
 from worklore.notes import files, log, state_block
 from worklore.notes.state_block import Basis, StateTopic
 from worklore.recall import lessons
@@ -87,7 +88,7 @@ class Material(NamedTuple):
         return ""
 
     @property
-    def prompt(self) -> str:
+    def prompt(self) -> Prompt:
         sections: dict[str, Collection[str]] = {
             "Entries:": self.entries,
             "New work, oldest first:": self.digests,
@@ -98,7 +99,7 @@ class Material(NamedTuple):
             for title, things in sections.items()
             if things
         ]
-        return "\n\n".join([INSTRUCTIONS, "\n".join(self.opening), *listed])
+        return Prompt(INSTRUCTIONS, "\n\n".join(["\n".join(self.opening), *listed]))
 
 
 def _entry_line(entry: Entry) -> str:
@@ -160,7 +161,7 @@ def _opening(store: Store, project: str) -> list[str]:
     lines = [f"Until now, {line.topic.lower()}: {line.text}" for line in told]
     if all(line.topic is not StateTopic.ABOUT for line in told) and (readme := readme_opening(store, project)):
         lines.append(f"Its README opens: {readme}")
-    return [f"The project is {project}.", *(line for line in lines if not access.private_named_in(store, line))]
+    return [f"The project is {project}.", *lines]
 
 
 def _to_be_worded(store: Store, project: str, entries: list[Entry]) -> list[Lesson]:

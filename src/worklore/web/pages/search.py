@@ -4,7 +4,6 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, urlencode
 
-from markupsafe import Markup
 from starlette.responses import RedirectResponse, Response
 
 from worklore.errors import WorkloreError
@@ -31,7 +30,7 @@ _MARKS = {
 
 class ShownHit(NamedTuple):
     hit: "Hit"
-    text: Markup
+    text: str
     address: str
     marks: dict[str, str]  # the ref behind each, if it has one
 
@@ -48,7 +47,8 @@ def search(visit: PageVisit) -> Response:
         sources = ["notes", "code", "talks"]
     else:
         sources = ["notes", "code"]
-    return visit.page("search", results=results, hits=[_shown(hit, text) for hit in results or ()], sources=sources)
+    hits = [_shown(hit, text) for hit in results or ()]
+    return visit.page("search", results=results, hits=hits, words=prose.Sought.of(text).words, sources=sources)
 
 
 def _shown(hit: "Hit", query: str) -> ShownHit:
@@ -61,8 +61,7 @@ def _shown(hit: "Hit", query: str) -> ShownHit:
     else:
         project = hit.project if hit.source == "code" else None
         address = "/show?" + urlencode({"ref": hit.ref, "project": project or ""})
-    words = prose.Sought.of(query).words
-    return ShownHit(hit, prose.marked(text or hit.path or "", words), address, dict(map(_in_words, hit.marks)))
+    return ShownHit(hit, text or hit.path or "", address, dict(map(_in_words, hit.marks)))
 
 
 def _in_words(mark: str) -> tuple[str, str]:

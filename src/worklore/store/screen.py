@@ -1,8 +1,8 @@
 """What may not be stored, even where nothing around it gives it away."""
 
 from worklore import secrets
-from worklore.notes.purged import Purged
 from worklore.store import Store
+from worklore.store.purged import Purged
 from worklore.store.seen import Seen
 from worklore.text import clean
 
@@ -16,4 +16,7 @@ class Screen:
         """A text without its secrets, those that were seen before, and purged strings."""
         text = clean(typed)
         self._seen.keep(secrets.values(text))
-        return self._purged.scrub(self._seen.mask(secrets.redact(text)))
+        return self.mask_known(secrets.redact(text))
+
+    def mask_known(self, text: str) -> str:
+        return self._purged.scrub(self._seen.mask(text))
