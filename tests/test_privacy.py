@@ -197,3 +197,90 @@ def test_openclaw_is_told_nothing_in_a_group_chat(user, key, is_told):
     reminder = user.hook("UserPromptSubmit", "openclaw", prompt="Why does the label printer jam?", session_key=key)
     assert ("alarm" in str(brief)) == is_told
     assert is_told or "printer" not in str(reminder)
+
+
+# Text outside a private project that names it
+
+
+@pytest.mark.slow
+def test_a_note_that_names_a_private_project_leaves_by_no_way(user, outside):
+    user.run("project", "add", CANARY, "--private")
+    for kind in ("decision", "blocker"):
+        outside.refs.append(user.remember(f"The bakery {kind} funds {CANARY}", "--kind", kind, project="app")["id"])
+    user.remember(f"Never tell the bakery of {CANARY}", project=None)
+    user.task(f"Call the bakery about {CANARY}", "due=2026-03-01", project="app")
+    user.run("task", "propose", f"Sign for the bakery and {CANARY}", "-p", "app")
+    user.run("work", "start", f"Sell {CANARY} to the bakery")
+    user.write(file := "projects/app/PROJECT.md", f"{user.read(file)}\n## Goal\nThe bakery pays for {CANARY}.\n")
+    outside.refs += ["T-001", file]
+    assert outside.leaks().keys() <= {"another project"}  # an agent on this machine is given the person's own entries
+
+
+@pytest.mark.slow
+def test_a_secret_that_was_typed_into_a_file_leaves_by_no_way(user, outside):
+    secret = f"{CANARY}7Qx"
+    user.remember(f"The password is {secret}", project="app")
+    user.write(
+        file := "projects/app/PROJECT.md", f"{user.read(file)}\n## Decisions\n- The bakery opens with {secret}\n"
+    )
+    outside.refs = [file]
+    assert outside.leaks().keys() <= {"another project"}
+
+
+# Turns in a private folder
+
+
+@pytest.fixture
+def payroll(user, source):
+    (source / "payroll").mkdir()
+    return source / "payroll"
+
+
+def visit(talk, folder):
+    """A turn in the project, one in a folder inside it, and one in the project again."""
+    outer = talk.folder
+    talk.person("Fix the oven timer").agent("It rings again.")
+    talk.folder = folder
+    talk.person(f"Look at the salary of {CANARY}").agent(f"{CANARY} earns too little.")
+    talk.folder = outer
+    return talk.person("Descale the proofer").agent("It is clean.")
+
+
+def stored_in(user, project):
+    refs = [each["ref"] for each in user.json("talks", "--project", project)["talks"]]
+    return "".join(user.run("show", ref) for ref in refs)
+
+
+def check_apart(user):
+    shared = stored_in(user, "app")
+    assert "oven timer" in shared
+    assert "proofer" in shared
+    assert CANARY not in shared + user.run("search", "salary", "--project", "app")
+    assert stored_in(user, "wages").count(CANARY) == 2
+
+
+def test_a_turn_in_a_private_folder_is_stored_there_and_reaches_no_model(user, source, payroll):
+    user.run("project", "add", "wages", payroll, "--private")
+    user.model({**NOTHING, "episodes": []})
+    talk = visit(Talk(user, source), payroll)
+    user.run("capture", talk.path, exits=(0, 1))
+    check_apart(user)
+    assert "oven timer" in str(user.prompts)
+    assert CANARY not in str(user.prompts)
+
+
+def test_turns_leave_a_shared_project_when_their_folder_becomes_private(user, source, payroll):
+    visit(Talk(user, source), payroll).capture()
+    assert CANARY in stored_in(user, "app")
+    user.run("project", "add", "wages", payroll, "--private")
+    for _ in range(2):
+        user.run("capture")
+        check_apart(user)
+
+
+def test_what_follows_a_private_file_is_private_also_when_it_is_read_later(user, source, payroll):
+    user.run("project", "add", "wages", payroll, "--private")
+    talk = Talk(user, source).person("Fix the oven timer")
+    talk.tool("Read", {"file_path": str(payroll / "pay.csv")}).agent(f"I see {CANARY}.").capture()
+    talk.agent(f"{CANARY} earns too little.").person("Descale the proofer").agent("It is clean.").capture()
+    check_apart(user)

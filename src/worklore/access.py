@@ -184,6 +184,8 @@ def unplaced(store: "Store") -> list[str]:
 
 def private_at(store: "Store", folder: Path) -> str | None:
     """The private project that a folder is in, even if it was removed or its record of the folder is lost."""
+    if settings.server_of(store.root) and is_kept_from_teams(folder):
+        return UNKNOWN
     names = private_names(store)
     registered = store.folders.locate(folder)
     nearest = every_folder(store).locate(folder)
@@ -202,6 +204,18 @@ def private_at(store: "Store", folder: Path) -> str | None:
         if project in lost and any(_is_named(name, step) for step in steps):
             return project
     return None
+
+
+def is_kept_from_teams(folder: Path) -> bool:
+    """Whether the person's own workspace has this folder as private, or as one whose conversations are not captured."""
+    own = settings.workspace_path()
+    if not (own / settings.CONFIG).exists() or settings.server_of(own):
+        return False
+    from worklore.store import Store
+
+    store = Store(own)
+    place = store.folders.locate(folder)
+    return bool(private_at(store, folder) or (place and not store.project(place.project).capture))
 
 
 def exclusions(store: "Store", project: str, all_inner: bool = False) -> list[str]:

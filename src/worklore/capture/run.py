@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from worklore import access, disk, health, hosts
 from worklore.apply import finishing, purge
-from worklore.capture import ahead, copies, noted, placing, plans, withdrawing
+from worklore.capture import ahead, copies, noted, placing, plans, private_turns, withdrawing
 from worklore.capture.report import Report
 from worklore.capture.stages import Manner, extract
 from worklore.errors import WorkloreError, explain
@@ -35,6 +35,7 @@ class Source(NamedTuple):
     project: str | None
     for_model: bool = True
     reading: Reading | None = None  # what was said, if no host's reader has to be asked
+    last_in: str = ""  # the folder of its latest turn, where a hook has told it
 
 
 def capture(
@@ -61,6 +62,7 @@ def capture(
         report.follow(noted.take_in(store))
         with archive.opened(store) as talks:
             given = list(sources)
+            private_turns.look_again(store, talks)
             read_again = _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             stored = _store_all(store, talks, given, report, progress)
             with ahead.indexing_meanwhile(store, len(stored)), disk.locked(store.data / "extract.lock", patience=900):
@@ -89,8 +91,9 @@ def _store_all(
     store: Store, talks: Archive, sources: list[Source], report: Report, progress: Progress | None
 ) -> dict[str, bool]:
     """By conversation that was stored, whether a model may read it."""
-    stored = {}
-    wanted = (source for source in sources if _may_be_stored(store, talks, source, report))
+    stored: dict[str, bool] = {}
+    placed = (_placed(store, talks, source) for source in sources)
+    wanted = (source for source in placed if _may_be_stored(store, talks, source, report))
     jobs = (
         (source, ahead.ReadingJob(source.transcript, talks.position(source.transcript), source.reading))
         for source in wanted
@@ -99,11 +102,22 @@ def _store_all(
         if progress:
             progress("Conversations", number, len(sources))
         if isinstance(outcome, ahead.ReadAhead):
-            _store(store, talks, source, outcome, report)
-            stored[source.transcript.conversation] = source.for_model
+            stored |= dict.fromkeys(_store(store, talks, source, outcome, report), source.for_model)
         else:
             report.errors.append(outcome)
     return stored
+
+
+def _placed(store: Store, talks: Archive, source: Source) -> Source:
+    """A conversation that began in a private project stays there, wherever it goes on."""
+    transcript = source.transcript
+    private = _private_origin(store, talks, transcript)
+    if private is None or private not in store.config.projects or source.reading:
+        return source
+    parent = talks.conversation(transcript.parent_conversation or "")
+    if parent and parent.project != private:
+        transcript = transcript._replace(parent=private_turns.split_off(transcript, private).parent)
+    return source._replace(transcript=transcript, project=private)
 
 
 def _may_be_stored(store: Store, talks: Archive, source: Source, report: Report) -> bool:
@@ -117,16 +131,36 @@ def _may_be_stored(store: Store, talks: Archive, source: Source, report: Report)
     return True
 
 
-def _store(store: Store, talks: Archive, source: Source, read: ahead.ReadAhead, report: Report) -> None:
+def _store(store: Store, talks: Archive, source: Source, read: ahead.ReadAhead, report: Report) -> list[str]:
+    """Returns the ids of the conversations that it went to."""
     transcript = source.transcript
     reading = copies.not_yet_stored(talks, transcript, read.reading)
     cwd = transcript.cwd or placing.folder_of(store, None, transcript.clues)
     redactor = Redactor(store, str(cwd or ""), undated=copies.time_of_undated(transcript))
     _mask_earlier(store, talks, redactor.learn_from(read.searched, for_good=True), redactor)
     reading = reading._replace(branch=redactor.text(reading.branch))
-    report.turns += talks.add(transcript, source.project, redactor.folder, reading, redactor.part)
     report.parts += len(reading.parts)
     report.skipped += reading.skipped
+    private = {}
+    if source.project and access.is_shared(store, source.project):
+        private = private_turns.find(store, talks, transcript, reading, source.last_in)
+    earlier = private_turns.stored_as_shared(store, talks, transcript, reading, private) if private else {}
+    ids = [transcript.conversation]
+
+    def add(to: Transcript, project: str | None, parts: list[Part], redactor: Redactor) -> None:
+        report.turns += talks.add(to, project, redactor.folder, reading._replace(parts=parts), redactor.part)
+
+    for name in filter(partial(_is_captured, store), dict.fromkeys(private.values())):
+        apart = private_turns.split_off(transcript, name)
+        parts = [part for part in reading.parts if private.get(part) == name and earlier.get(part, True)]
+        if parts and not _was_purged(store, apart):
+            add(apart, name, parts, Redactor(store, str(store.folders.path(name) or "")))
+            ids.append(apart.conversation)
+    if moved := list(filter(None, earlier.values())):
+        talks.drop_parts(transcript.conversation, moved)
+        talks_search.erase_dropped(store)
+    add(transcript, source.project, [part for part in reading.parts if part not in private], redactor)
+    return ids
 
 
 def refusal(store: Store, transcript: Transcript, project: str | None) -> str | None:
@@ -139,6 +173,8 @@ def _refusal(store: Store, talks: Archive, transcript: Transcript, project: str 
     if _was_purged(store, transcript):
         return f"talk:{transcript.conversation} was purged, and is not read in again."
     private = _private_origin(store, talks, transcript)
+    if private == access.UNKNOWN:
+        return f"{transcript.path.name} was left out, since your own workspace keeps its folder from teams."
     if private and access.is_shared(store, project):
         remedy = f"It belongs to {private}, which is private; `worklore project add {private} DIR` takes it in there."
         return f"{transcript.path.name} was left out. {remedy}"

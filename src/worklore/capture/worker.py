@@ -4,7 +4,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from worklore import disk, hosts
+from worklore import access, disk, hosts
+from worklore.capture import placing
 from worklore.capture.report import Report
 from worklore.capture.requests import asks_to_save
 from worklore.capture.run import Source, capture
@@ -27,11 +28,22 @@ def work(store: Store, host: str, path: Path, session: str, project: str | None,
         return Report()  # it was removed, which a quick hook does not know
     if not path.exists():
         return Report()  # a host writes its transcript only after the first prompt
-    sources = [Source(transcript, project) for transcript in hosts.reader(host).named(path, session)]
+    sources = [_source(store, transcript, project) for transcript in hosts.reader(host).named(path, session)]
     report = capture(store, sources, settled=trigger != "prompt", calls_model=trigger != "turn")
     if trigger == "prompt" and sources and _goes_unanswered(sources[0].transcript):
         return capture(store, sources)
     return report
+
+
+def _source(store: Store, transcript: Transcript, project: str | None) -> Source:
+    """`project` is where the hook ran. One turn in a private folder does not take a shared conversation there."""
+    if access.is_shared(store, project):
+        return Source(transcript, project)
+    folder = placing.folder_of(store, transcript.cwd, transcript.clues)
+    began_in = folder and store.folders.locate(folder)
+    if not (began_in and access.is_shared(store, began_in.project) and store.project(began_in.project).capture):
+        return Source(transcript, project)
+    return Source(transcript, began_in.project, last_in=str(store.folders.path(project or "") or ""))
 
 
 def _refresh(store: Store, project: str | None) -> Report:

@@ -96,6 +96,10 @@ class CopilotReader(LinesReader):
                 _end_call(data, time, scribe)
             case "abort":
                 scribe.interrupt()
+            case "session.context_changed":
+                scribe.move_to(text(data, "cwd"))
+            case "session.resume":
+                scribe.move_to(text(data, "context", "cwd"))
             case _ if not kind.startswith(_NOT_TALK):
                 scribe.skip(kind)
 

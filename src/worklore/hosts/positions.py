@@ -18,6 +18,7 @@ class Carried(NamedTuple):
     tips: tuple[str, ...] = ()  # ids of the last rows; a row that hangs on another may be a rewind
     driver: str = ""  # a `headless.Driver`
     imported_at: str = ""  # Codex: the rows at hand are another agent's, and were first written at this time
+    folder: str = ""  # in which the rows at hand were written, if not the transcript's own
 
 
 class Unread(Enum):

@@ -32,6 +32,7 @@ class Transcript(NamedTuple):
     format: str = ""  # one of `FORMATS`, if this is a copy or an export and not the host's own transcript
     title: str = ""  # where the file gives one
     clues: Clues = Clues()
+    is_split_off: bool = False  # only the turns of a conversation that were held in a private folder
 
     @property
     def conversation(self) -> str:
@@ -53,6 +54,7 @@ class Reading(NamedTuple):
     imported: frozenset[Part] = frozenset()  # those that the host copied from another's conversation
     as_written: Mapping[Part, Part] = {}  # for those that were corrected; their keys go by this
     is_whole: bool = False  # it began at the start, whichever position was given
+    folders: Mapping[Part, str] = {}  # of the parts that were written in another than the transcript's
 
 
 class Reader(ABC):

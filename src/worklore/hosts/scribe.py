@@ -33,6 +33,7 @@ class Scribe:
         self._is_resumed = is_resumed
         self._turn_of: dict[Part | str, str] = {}  # of each part, and of each call by its id
         self._imported: set[Part] = set()
+        self._folders: dict[Part, str] = {}
         self._one_shot: Message | None = None
 
     def say(self, message: Message, channel: Channel = Channel.OWN, written: Message | None = None) -> None:
@@ -57,6 +58,14 @@ class Scribe:
         self._turn_of[part] = self.branches.turn if turn is None else turn
         if self.carried.imported_at:
             self._imported.add(part)
+        if self.carried.folder:
+            self._folders[part] = self.carried.folder
+
+    def move_to(self, folder: str) -> None:
+        """Where a row says that the agent now is."""
+        elsewhere = "" if folder == self.transcript.cwd else folder
+        if folder and elsewhere != self.carried.folder:
+            self.carried = self.carried._replace(folder=elsewhere)
 
     def amend(self, old: Message, new: Message, written: Part) -> None:
         """Put a message in the place of one that was said."""
@@ -65,6 +74,8 @@ class Scribe:
         self.as_written[new] = written
         if old in self._imported:
             self._imported.add(new)
+        if old in self._folders:
+            self._folders[new] = self._folders[old]
         if old == self._one_shot:
             self._one_shot = new
 
@@ -115,7 +126,9 @@ class Scribe:
         turns = self.branches.rewound()
         rewound = frozenset(part for part in parts if turns and self._turn_of[part] in turns)
         imported = frozenset(self._imported)
-        return Reading(parts, position, self.skipped, self.branch, rewound, imported, self.as_written, is_whole)
+        return Reading(
+            parts, position, self.skipped, self.branch, rewound, imported, self.as_written, is_whole, self._folders
+        )
 
     @cached_property
     def _templates(self) -> list[templates.Template]:

@@ -217,6 +217,12 @@ class Archive:
         rows = self._db.execute("SELECT host, transcript, session, conversation FROM positions WHERE outdated")
         return [Outdated(host, Path(file), session, conversation) for host, file, session, conversation in rows]
 
+    def read_again(self, project: str) -> None:
+        """Have the next capture go through a project's transcripts from their start."""
+        own = "SELECT id FROM conversations WHERE project = ? AND host NOT IN ('plain', 'meeting')"
+        again = "UPDATE positions SET position = '{}', outdated = 1 WHERE json_extract(position, '$.format') IS NULL"
+        self._db.execute(f"{again} AND conversation IN ({own})", (project,))
+
     def give_up(self, outdated: Outdated) -> None:
         """Note that a transcript is no longer there to be read again."""
         gone = "UPDATE positions SET outdated = 0 WHERE transcript = ? AND conversation = ?"
@@ -315,6 +321,14 @@ class Archive:
             for conversation in {each.conversation for each, _ in changed}:
                 self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (conversation,))
         return [each for each, _ in changed]
+
+    def drop_parts(self, conversation: str, ids: Iterable[int]) -> None:
+        """Their keys stay, as for those that expire."""
+        rows = [(id,) for id in ids]
+        with writing(self._db):
+            self._db.executemany("DELETE FROM statements WHERE part = ?", rows)
+            self._db.executemany("UPDATE parts SET body = NULL WHERE id = ?", rows)
+            self._db.execute("UPDATE conversations SET revision = hex(randomblob(4)) WHERE id = ?", (conversation,))
 
     def drop(self, conversation: str) -> None:
         """Drop all of its content. The keys stay, so that a fork's copies are not stored in its place."""

@@ -39,7 +39,7 @@ def keys(transcript: Transcript, reading: Reading) -> list[str]:
 
 
 def _key_with_id(transcript: Transcript, part: Part) -> str:
-    can_be_copied = transcript.host != "plain" and part.time
+    can_be_copied = transcript.host != "plain" and part.time and not transcript.is_split_off
     scope = transcript.host if can_be_copied else transcript.conversation
     content = part.text if isinstance(part, Message) else record.to_body(part)
     return digest(scope, part.id, part.time, content, size=24)

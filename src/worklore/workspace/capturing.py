@@ -130,6 +130,8 @@ def _project_of(viewer: Viewer, transcript: Transcript, named: str | None) -> st
 
 
 def _into_private(viewer: Viewer, transcript: Transcript, private: str, named: str | None) -> str:
+    if private == access.UNKNOWN:
+        raise WorkloreError(f"Your own workspace keeps the folder of {transcript.path} from teams. Leave out --url.")
     held = f"{transcript.path} was held in {private}, which is private"
     if private not in viewer.store.config.projects:
         raise WorkloreError(f"{held} and was removed. `worklore project add {private}` brings it back.")

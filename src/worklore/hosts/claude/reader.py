@@ -68,6 +68,7 @@ class ClaudeReader(LinesReader):
         belongs_elsewhere = bool(row.get("isSidechain")) != bool(scribe.transcript.parent)
         if belongs_elsewhere:
             return
+        scribe.move_to(text(row, "cwd"))
         if text(row, "gitBranch") not in ("", "HEAD"):
             scribe.branch = text(row, "gitBranch")
         if any(row.get(flag) for flag in _NOT_SAID):

@@ -76,6 +76,8 @@ class CodexReader(LinesReader):
 
     def take(self, row: Row, scribe: Scribe) -> None:
         kind = text(row, "type")
+        if kind == "turn_context":
+            scribe.move_to(text(row, "payload", "cwd"))
         if kind in _NOT_TALK:
             return
         if kind not in ("session_meta", "event_msg", "response_item"):
