@@ -152,12 +152,109 @@ def test_while_the_server_is_away_nothing_is_lost_or_doubled(user, source):
     assert user.read("memory/qmd/current.json").count("Fire the kiln") == 1
 
 
+def test_a_waiting_write_outlasts_a_passing_refusal_and_follows_a_rename(user, source):
+    with serving(user) as server:
+        ana = Mate(user, source, server, "ana")
+    ana.mirror("capture", ana.started().person(RULE).agent("Noted.").path)
+    ana.tool("memo_store", content="Flour comes on Tuesdays")
+    user.run("project", "rename", "app", "library")
+    user.git("checkout", "-q", "--detach")
+    with serving(user, "--port", port_of(server)):
+        assert "waits here" in ana.mirror("capture")
+        user.git("checkout", "-q", "-")
+        assert "waits here" not in ana.mirror("capture")
+        user.git("checkout", "-q", "--detach")
+        assert "kept here" in ana.tool("memo_store", content="The van is rented")
+        user.git("checkout", "-q", "-")
+        ana.mirror("capture")
+    assert sorted((each["text"], each["project"]) for each in user.entries()) == [
+        (text, "library") for text in ("Flour comes on Tuesdays", RULE, "The van is rented")
+    ]
+    assert "force-push" in ana.mirror("talks", "-p", "library")
+
+
+def test_a_refused_write_is_kept_shown_and_can_be_sent_again_or_dropped(user, source):
+    with serving(user) as server:
+        ana = Mate(user, source, server, "ana")
+    ana.started()
+    ana.tool("memo_store", content="Flour comes on Tuesdays")
+    ana.mirror("remember", "Glaze is blue", "-p", "app")
+    ana.mirror("remember", "The kiln is hot", "-p", "shop")
+    ana.tool("memo_update", id="zzzzzzzz", action="close")
+    user.run("project", "set", "app", "--private")
+    with serving(user, "--port", port_of(server)):
+        assert "refused 3 earlier writes" in ana.mirror("capture")
+        assert "refused 3 earlier writes" in ana.hook(ana.talk("next"), "SessionStart")
+        shown = ana.user.run("doctor")
+        assert [word in shown for word in ("Flour comes", "Glaze is blue", "kiln")] == [True, True, False]
+        user.run("project", "set", "app", "--no-private")
+        assert "refused 1 earlier write " in ana.user.run("doctor", "--refused", "retry")
+        assert "zzzzzzzz" not in ana.user.run("doctor", "--refused", "drop")
+    assert sorted(user.texts("--project", "app")) == ["Flour comes on Tuesdays", "Glaze is blue"]
+
+
+def test_a_revoked_token_ends_the_mirror_and_keeps_what_waits(user, source):
+    user.remember("The scanner is late", "--kind", "blocker", project="app")
+    with serving(user) as server:
+        ana = Mate(user, source, server, "ana")
+    ana.started()
+    assert "scanner is late" in ana.tool("memo_search", query="scanner")
+    ana.tool("memo_store", content="Flour comes on Tuesdays")
+    user.run("token", "revoke", "ana")
+    with serving(user, "--port", port_of(server)):
+        assert "revoked" in ana.mirror("capture")
+        assert "revoked" in ana.hook(ana.talk("next"), "SessionStart")
+        assert "scanner is late" not in str(snapshot(ana.user.home))
+        token = user.json("token", "add", "ana", "--role", "contributor")["token"]
+        ana.run("connect", "claude", "--url", server.url, WORKLORE_TOKEN=token)
+        ana.mirror("capture")
+    assert "Flour comes on Tuesdays" in user.texts()
+
+
+def test_a_lost_or_altered_file_of_a_mirror_is_fetched_again(user, source, server):
+    user.remember("The scanner is late", project="app")
+    ana = Mate(user, source, server, "ana")
+    (root,) = ana.user.home.glob(".local/share/worklore/mirrors/*")
+    whole = snapshot(root)
+    for damaged in ("worklore.toml", "LEARNINGS.md"):
+        (root / "projects/app/PROJECT.md").unlink()
+        (root / damaged).write_text("- [half a li")
+        ana.mirror("capture")
+        assert snapshot(root) == whole
+
+
+KILLED_AFTER_WRITING = """
+import os, pathlib, sys
+from worklore.workspace import Workspace, receiving
+workspace = Workspace(pathlib.Path(sys.argv[1]), "ana", via="mcp", guest=True)
+def call():
+    workspace.remember("Oven two is broken", "blocker", "app")
+    os._exit(0)
+print(receiving.once(workspace, "abc", call))
+"""
+
+
+def test_a_write_is_made_once_though_the_server_dies_after_it_and_git_syncs(user, source):
+    def send():
+        command = [sys.executable, "-c", KILLED_AFTER_WRITING, user.workspace]
+        return subprocess.check_output(command, env={**os.environ, "HOME": str(user.home)}, text=True)
+
+    user.git("init", "-q", "--bare", user.home / "memory.git")
+    user.git("remote", "add", "origin", user.home / "memory.git")
+    assert send() == ""
+    user.run("close", user.entries()[0]["id"])
+    user.run("sync", "git")
+    assert "already" in send()
+    assert user.texts() == []
+
+
 def test_a_server_that_never_answers_is_not_waited_for(user, source):
     user.remember("The scanner is late", "--kind", "blocker", project="app")
     with serving(user) as server:
         ana = Mate(user, source, server, "ana")
     with socket.create_server(("127.0.0.1", int(port_of(server)))):
         assert "The scanner is late" in ana.hook(ana.talk(), "SessionStart")
+        assert "kept here" in ana.tool("memo_store", content="Flour comes on Tuesdays")
 
 
 @contextmanager

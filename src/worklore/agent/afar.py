@@ -7,7 +7,8 @@ from worklore.agent import moments
 from worklore.agent.visit import Visit
 from worklore.errors import WorkloreError
 from worklore.hosts.events import Event, Prompted, Started
-from worklore.hosts.hooking import Hooks
+from worklore.hosts.hooking import Hooks, Notice
+from worklore.parts import OURS
 from worklore.shapes import Row
 
 PATIENCE = 0.22  # seconds for the server, so that with our own part a prompt waits under 0.3
@@ -24,13 +25,29 @@ def respond(url: str, hooks: Hooks, event: Event, payload: Row) -> str:
     if isinstance(event, Started | Prompted):
         from worklore.team import folders, mirror
 
-        if _refresh(url, Visit(root, event.origin)) == _NO_SUCH_ROUTE and not mirror.exists(root):
+        had_a_mirror = mirror.exists(root)
+        failure = _refresh(url, Visit(root, event.origin))
+        if isinstance(failure, mirror.TokenRefused):
+            is_news = had_a_mirror or _is_start(hooks, event, payload)
+            return Notice(f"{OURS} {failure}") if is_news and access.may_be_told(event.origin) else ""
+        if getattr(failure, "status", None) == _NO_SUCH_ROUTE and not mirror.exists(root):
             return _brief_of_an_older_server(url, hooks, event, payload, folder)
         if folder and mirror.exists(root):
             folders.enrol(root, folder)
     if not (root / settings.CONFIG).exists():
         return ""
-    return moments.respond(root, hooks, event, payload)
+    answer = moments.respond(root, hooks, event, payload)
+    if isinstance(event, Started | Prompted) and _is_start(hooks, event, payload) and access.may_be_told(event.origin):
+        from worklore.team import deliveries
+
+        return "\n".join(filter(None, [answer, *(f"{OURS} {each}" for each in deliveries.notices(root))]))
+    return answer
+
+
+def _is_start(hooks: Hooks, event: Event, payload: Row) -> bool:
+    if hooks.briefs_on_prompt:
+        return isinstance(event, Prompted) and not hooks.fill(event.origin, payload)
+    return isinstance(event, Started)
 
 
 def _is_kept_apart(folder: Path) -> bool:
@@ -41,8 +58,8 @@ def _is_kept_apart(folder: Path) -> bool:
     return folders.is_kept_apart(folder)
 
 
-def _refresh(url: str, visit: Visit) -> int | None:
-    """Returns the status with which the server refused, if it did. What takes longer is left to a worker."""
+def _refresh(url: str, visit: Visit) -> WorkloreError | None:
+    """Returns why it failed, if it did. What takes longer is left to a worker."""
     from worklore.services import team
     from worklore.team import deliveries, mirror
 
@@ -53,7 +70,7 @@ def _refresh(url: str, visit: Visit) -> int | None:
         visit.start_worker("team", None)
     except WorkloreError as error:
         debug.note(f"the mirror stays as it is: {error}")
-        return getattr(error, "status", None)
+        return error
     else:
         if deliveries.waiting(visit.root):
             visit.start_worker("team", None)
@@ -64,10 +81,6 @@ def _brief_of_an_older_server(url: str, hooks: Hooks, event: Event, payload: Row
     """A server of 0.1.0 has only its tools."""
     from worklore.services import team
 
-    if hooks.briefs_on_prompt:
-        is_start = isinstance(event, Prompted) and not hooks.fill(event.origin, payload)
-    else:
-        is_start = isinstance(event, Started)
-    if not (is_start and access.may_be_told(event.origin)):
+    if not (_is_start(hooks, event, payload) and access.may_be_told(event.origin)):
         return ""
     return team.call(url, "memo_brief", {}, team.name_of(folder))

@@ -4,6 +4,7 @@ The daily log has the steps of a change to entries and tasks. This list adds wha
 were one command, what worklore.toml held before, and the acts that cannot be taken back.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from worklore.apply.session import Session
 
 FILE = "acts.json"
-KEPT = 30
+KEPT = 30  # for each person, so that a busy team on the page pushes out nobody's
 
 
 class Act(NamedTuple):
@@ -63,7 +64,13 @@ def save(session: "Session", acts: list[Act]) -> None:
 
 
 def _encoded(data: Path, acts: list[Act]) -> bytes:
-    return state.to_bytes(data / FILE, _Acts(acts[-KEPT:]))
+    later = Counter[str]()
+    kept = []
+    for act in reversed(acts):
+        later[act.by] += 1
+        if later[act.by] <= KEPT:
+            kept.append(act)
+    return state.to_bytes(data / FILE, _Acts(kept[::-1]))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 from worklore import debug
-from worklore.apply import acts, views
+from worklore.apply import acts, receipts, views
 from worklore.change import Add, Change, Outcome, words_of
 from worklore.config import config_of
 from worklore.entry import Entry, new_id
@@ -209,6 +209,7 @@ def transact(
             notes = session.flush()
             if not dry_run:
                 acts.note(session)
+                receipts.note(session, outcomes)
             try:
                 if not dry_run and (note := transaction.commit(session.message or "Update memory")):
                     notes.append(note)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from worklore import clock, inbox
+from worklore import inbox
 from worklore.apply import acts, tasks
 from worklore.apply.acts import Act
 from worklore.apply.session import Session, fingerprint, transact
@@ -27,7 +27,7 @@ def undo(store: Store, change: str | None, by: str) -> Outcome:
     def work(session: Session) -> list[Outcome]:
         session.is_no_act = True
         known = acts.latest(store.data)
-        act = _named(known, change) if change else _last(store, known, by)
+        act = _named(known, change) if change else _last(known, by)
         acts.save(session, [each._replace(is_undone=True) if each == act else each for each in known])
         if not act.changes:
             return [Outcome(_IDLE, act.what)]
@@ -48,15 +48,13 @@ def _named(known: list[Act], change: str) -> Act:
     return next(whole, Act(change, "", change, "", [change]))
 
 
-def _last(store: Store, known: list[Act], by: str) -> Act:
-    """The log also has the changes that were made on other machines."""
+def _last(known: list[Act], by: str) -> Act:
+    """Only of this machine. A name in the log may be a teammate's too, since everyone starts with the same."""
     act = next((each for each in reversed(known) if each.by == by and not each.is_undone), None)
-    noted = {change for each in known for change in each.changes}
-    record = next((each for each in _standing(store) if _is_own(each, by) and each.change not in noted), None)
-    if record and (act is None or _is_later(store, record, act)):
-        return Act(record.change, by, record.change, "", [record.change])
     if act is None:
-        raise WorkloreError("You have no change left to undo. `worklore history` lists the changes.")
+        raise WorkloreError(
+            "You have no change left to undo on this machine. To take back another, name it from `worklore history`."
+        )
     if not act.is_covered:
         raise WorkloreError(
             f"Your last act, {act.what}, cannot be undone, so nothing was changed. Reverse it with a command of its own, "
@@ -65,20 +63,10 @@ def _last(store: Store, known: list[Act], by: str) -> Act:
     return act
 
 
-def _is_own(record: log.Record, by: str) -> bool:
-    return by in (record.meta.get("by"), record.meta.get("user")) and "undoes" not in record.meta
-
-
-def _is_later(store: Store, record: log.Record, act: Act) -> bool:
-    logged = clock.parse(f"{record.date}T{record.time}", store.zone)
-    noted = clock.parse(act.at)
-    return logged is not None and noted is not None and logged > noted
-
-
-def _standing(store: Store, *holding: str) -> Iterator[log.Record]:
+def _standing(store: Store) -> Iterator[log.Record]:
     """The steps of the changes that have not been undone, newest first."""
     undone: set[str] = set()
-    for record in log.read(store, *holding or ["<!-- wl change="]):
+    for record in log.read(store, "<!-- wl change="):
         if record.change not in undone:
             undone.add(record.meta.get("undoes", ""))
             yield record

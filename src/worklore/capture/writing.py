@@ -11,6 +11,13 @@ from worklore.text import one_line
 
 
 def write(store: Store, changes: Sequence[Change], report: Report, *, meeting: bool = False) -> list[Outcome]:
+    fresh = not_yet_written(store, changes)
+    outcomes = apply(store, fresh, person=False, each_alone=True, meeting=meeting) if fresh else []
+    report.count(outcomes)
+    return outcomes
+
+
+def not_yet_written(store: Store, changes: Sequence[Change]) -> list[Change]:
     """The log knows what each turn gave even when our own cursors were lost, so a closed entry does not return."""
     if not changes:
         return []
@@ -19,7 +26,4 @@ def write(store: Store, changes: Sequence[Change], report: Report, *, meeting: b
     done = {
         (record.meta.get("from"), one_line(text, 200)) for record in records for text in (record.text, record.quote)
     }
-    fresh = [each for each in changes if (each.source, one_line(words_of(each) or each.quote or "", 200)) not in done]
-    outcomes = apply(store, fresh, person=False, each_alone=True, meeting=meeting) if fresh else []
-    report.count(outcomes)
-    return outcomes
+    return [each for each in changes if (each.source, one_line(words_of(each) or each.quote or "", 200)) not in done]

@@ -197,16 +197,18 @@ def uninstall() -> None:
 @click.option(
     "--secrets", type=click.Choice(["purge", "keep"]), help="What to do about the stored secrets that it has found."
 )
+@click.option("--refused", type=click.Choice(["retry", "drop"]), help="What to do about writes that a server refused.")
 @click.option("--live", is_flag=True, help="Also send each service and model one harmless request.")
-def check(fix: bool, live: bool, secrets: str | None) -> None:
+def check(fix: bool, live: bool, secrets: str | None, refused: str | None) -> None:
     """Check the files, the hooks, capture, reviews and syncs."""
+    fixed = list(doctor.settle_refused(retry=refused == "retry")) if refused else []
     if not workspace().exists():
         checkup = doctor.examine_servers()
         if checkup.facts or checkup.problems:
-            emit({**as_json(checkup), "fixed": []}, [checkup])
+            emit({**as_json(checkup), "fixed": fixed}, [*fixed, checkup])
             return
     store = workspace().owners_store()
-    fixed = doctor.repair(store) if fix else []
+    fixed += doctor.repair(store) if fix else []
     if secrets == "purge":
         outcome = leaks.purge_all(store, workspace().writer)
         fixed += [str(outcome._replace(notes=())), *outcome.notes]

@@ -28,6 +28,10 @@ def as_context(payload: Row, text: str) -> Row:
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}}
 
 
+class Notice(str):
+    """An answer that is for the person too, where a host can show it to them."""
+
+
 class Hooks:
     """The defaults speak the hook protocol that Claude Code introduced, which our own shims use too."""
 

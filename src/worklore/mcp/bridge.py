@@ -7,7 +7,7 @@ from worklore.mcp.tools import Arguments
 from worklore.workspace import Workspace
 from worklore.workspace.remote import ServerCalls
 
-_QUEUED = "The server is away. This is kept here, and is sent as soon as it answers."
+_QUEUED = "The server is away, or takes no write for now. This is kept here and will be sent, so do not repeat it."
 _FROM_THE_MIRROR = "The server is away, or is not asked from this folder, so this is from the copy on this machine."
 
 

@@ -79,6 +79,7 @@ class HttpReply(NamedTuple):
 
 class Client:
     text_fields: tuple[str, ...] = ()  # of a request's body: what stands in them passes the gate
+    patience = 70  # seconds of silence after which a request is given up
 
     def __init__(self, gate: "Gate", title: str, credential: str, headers: Mapping[str, str]) -> None:
         import httpx2
@@ -89,7 +90,7 @@ class Client:
         self.title = title
         self.requests = 0
         self._credential = credential
-        self._http = httpx2.Client(headers={"User-Agent": f"worklore/{__version__}", **headers}, timeout=70)
+        self._http = httpx2.Client(headers={"User-Agent": f"worklore/{__version__}", **headers}, timeout=self.patience)
 
     def __enter__(self) -> Any:
         return self

@@ -1,19 +1,23 @@
 """A worklore server on another machine, as the agents on this one use it."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote, urlsplit
 
 from worklore import limits, settings, state
 from worklore.errors import UsageError, WorkloreError
 from worklore.plain import JsonObject
 from worklore.services import http
+from worklore.shapes import mapping
 
 TOKEN = "WORKLORE_TOKEN"
 FOLDER = "Worklore-Folder"  # this header names the project that a call is about by default
 ONCE = "Worklore-Once"  # and this one has an id, for which the server acts only once
+NOT_NOW = "The workspace cannot be written for now."  # how a tool's refusal starts if it may pass
+UNAUTHORISED = 401
+_SILENCE = 10  # seconds after which a request is given up
+_INTERNAL_ERROR = -32603  # of JSON-RPC
 _TITLE = "The worklore server"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -28,6 +32,7 @@ class TooSlow(http.ServiceError):
 
 class _Server(http.Client):
     text_fields = ("arguments", "text", "quote", "reason", "meta", "items")
+    patience = _SILENCE
 
 
 def endpoint(url: str) -> str:
@@ -84,25 +89,38 @@ def name_of(folder: Path | None) -> str:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder).name
 
 
-def call(url: str, tool: str, arguments: JsonObject, project: str = "", once: str = "") -> str:
+def call(
+    url: str, tool: str, arguments: JsonObject, project: str = "", once: str = "", seconds: float | None = None
+) -> str:
+    """With `seconds`, give up after that long, whatever the network does."""
     headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": "2025-11-25"}
     headers |= {name: quote(value) for name, value in ((FOLDER, project), (ONCE, once)) if value}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
-    body = _send(url, url, request, headers)
+    body = _within(seconds, lambda: _send(url, url, request, headers))
     if "result" not in body:
-        raise http.ServiceError(f"{_TITLE} answered: {str(body)[:200]}", 400)
+        is_its_own_fault = mapping(body, "error").get("code") == _INTERNAL_ERROR
+        raise http.ServiceError(f"{_TITLE} answered: {str(body)[:200]}", 500 if is_its_own_fault else 400)
     text = "\n".join(block.get("text", "") for block in body["result"]["content"])
     if body["result"].get("isError"):
-        raise ToolRefused(text)
+        raise http.ServiceError(text, 503) if text.startswith(NOT_NOW) else ToolRefused(text)
     return text
 
 
 def post(url: str, route: str, body: object, seconds: float | None = None) -> JsonObject:
     """To one of the routes beside the tools."""
-    address = url.removesuffix("/mcp") + route
-    if seconds is None:
-        return _send(url, address, body, {})
-    return _send_within(seconds, address, body, _token(url))
+    return _within(seconds, lambda: _send(url, url.removesuffix("/mcp") + route, body, {}))
+
+
+def ask_quickly(url: str, route: str, body: object, seconds: float) -> JsonObject:
+    """For a hook, which has no time to load the usual client. The body passes no gate, so it may hold no text."""
+    token = _token(url)
+    try:
+        return _within(seconds, lambda: _send_plainly(url.removesuffix("/mcp") + route, body, token))
+    except TooSlow:
+        raise
+    except Exception as error:
+        status = getattr(error, "status", 0)
+        raise http.ServiceError(f"{_TITLE} could not be asked ({status or type(error).__name__}).", status) from None
 
 
 def _token(url: str) -> str:
@@ -127,15 +145,17 @@ def _said(body: object) -> str:
     return "it may be older than this worklore."
 
 
-def _send_within(seconds: float, address: str, body: object, token: str) -> JsonObject:
-    """For a hook, which has no time to load the usual client. Looking up a name obeys no timeout, hence the thread."""
+def _within(seconds: float | None, send: Callable[[], JsonObject]) -> JsonObject:
+    """Looking up a name obeys no timeout, and nor does an answer that trickles in, hence the thread."""
     import threading
 
-    outcome: list[Any] = []
+    if seconds is None:
+        return send()
+    outcome: list[JsonObject | Exception] = []
 
     def attempt() -> None:
         try:
-            outcome.append(_send_plainly(address, body, token))
+            outcome.append(send())
         except Exception as error:
             outcome.append(error)
 
@@ -145,9 +165,8 @@ def _send_within(seconds: float, address: str, body: object, token: str) -> Json
     if not outcome:
         raise TooSlow(f"{_TITLE} did not answer in time.")
     if isinstance(outcome[0], Exception):
-        status = getattr(outcome[0], "status", 0)
-        raise http.ServiceError(f"{_TITLE} could not be asked ({status or type(outcome[0]).__name__}).", status)
-    return dict(outcome[0])
+        raise outcome[0]
+    return outcome[0]
 
 
 def _send_plainly(address: str, body: object, token: str) -> JsonObject:
@@ -156,7 +175,7 @@ def _send_plainly(address: str, body: object, token: str) -> JsonObject:
 
     parts = urlsplit(address)
     connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-    with closing(connect(parts.netloc, timeout=10)) as connection:
+    with closing(connect(parts.netloc, timeout=_SILENCE)) as connection:
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         connection.request("POST", parts.path, json.dumps(body), headers)
         reply = connection.getresponse()

@@ -215,14 +215,12 @@ class Transaction:
             with debug.passed_over(OSError):
                 _recover(self.store.data)
             if isinstance(error, OSError):
-                raise WorkloreError(f"Nothing was written: {explain(error)}") from None
+                raise Unavailable(f"Nothing was written: {explain(error)}") from None
             raise
         try:
             _recover(self.store.data)
         except OSError as error:
-            raise WorkloreError(
-                f"The change is recorded, and the next command completes it: {explain(error)}"
-            ) from None
+            raise Unavailable(f"The change is recorded, and the next command completes it: {explain(error)}") from None
         self._before.update(self._after)
 
 

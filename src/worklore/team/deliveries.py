@@ -1,6 +1,8 @@
 """What waits to go to the server, in order. Each has an id, so that the server acts on it once however often it comes."""
 
+import json
 import os
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -12,12 +14,13 @@ from worklore.errors import WorkloreError
 from worklore.outgoing import Gate
 from worklore.services import team
 from worklore.services.http import ServiceError
-from worklore.text import digest
+from worklore.text import digest, plural
 
 ROUTE = "/team/deliveries"
 HEALTH = "team"
 _FILE = "deliveries.json"
 _CHANGES_AT_ONCE = 20  # so that the longest entries still fit a request
+_FOR_THE_LOCK = 10  # seconds that a worker waits for another
 _FOR_GOOD = (400, 403, 413, 422)  # statuses after which another try would fare no better
 
 
@@ -40,14 +43,30 @@ class Delivery(NamedTuple):
     arguments: Mapping[str, object] = {}
     project: str = ""  # that the call was made in
 
+    @property
+    def words(self) -> str:
+        """What a person needs in order to write it again."""
+        plans = self.plans.items if self.plans else ()
+        call = [{"tool": self.tool, "project": self.project, **self.arguments}] if self.tool else []
+        return json.dumps([*call, *self.changes, *plans], ensure_ascii=False)[1:-1]
+
+
+class Refused(NamedTuple):
+    """It is kept until the person has it sent again or dropped."""
+
+    delivery: Delivery
+    reason: str
+
 
 class Acknowledgement(NamedTuple):
-    refused: Sequence[str] = ()
+    refused: Sequence[str] = ()  # reasons
+    places: Sequence[int] = ()  # of the changes that they are for
 
 
 class _Queue(NamedTuple):
     waiting: Sequence[Delivery] = ()
     plans_sent: Mapping[str, str] = {}  # by project: a digest of the last
+    refused: Sequence[Refused] = ()
 
 
 def new_id() -> str:
@@ -56,6 +75,27 @@ def new_id() -> str:
 
 def waiting(root: Path) -> Sequence[Delivery]:
     return _load(root).waiting
+
+
+def refused(root: Path) -> Sequence[Refused]:
+    return _load(root).refused
+
+
+def notices(root: Path) -> list[str]:
+    """For an agent to pass on. They quote nothing, since a write may be about another project."""
+    if not (kept := refused(root)):
+        return []
+    writes = plural(len(kept), "earlier write")
+    return [f"The team's server refused {writes} from this machine. The user can see why with `worklore doctor`."]
+
+
+def settle_refused(root: Path, *, retry: bool) -> int:
+    """Queue them again, or drop them. Returns how many there were."""
+    with _locked(root):
+        queue = _load(root)
+        again = [each.delivery._replace(id=new_id()) for each in queue.refused if retry]
+        _save(root, queue._replace(waiting=[*queue.waiting, *again], refused=[]))
+    return len(queue.refused)
 
 
 def add(root: Path, *more: Delivery) -> None:
@@ -78,36 +118,50 @@ def add_plans(root: Path, plans: Plans, progress: Sequence[Change]) -> None:
         queue = _load(root)
         if queue.plans_sent.get(plans.project) != mark:
             delivery = Delivery(new_id(), [to_stored(change) for change in progress], plans)
-            _save(root, _Queue([*queue.waiting, delivery], {**queue.plans_sent, plans.project: mark}))
+            sent = {**queue.plans_sent, plans.project: mark}
+            _save(root, queue._replace(waiting=[*queue.waiting, delivery], plans_sent=sent))
 
 
-def send_all(root: Path, url: str) -> list[str]:
-    """Returns what the server refused. If it is away, that is raised, and the rest goes on waiting."""
-    refused: list[str] = []
+def send_all(root: Path, url: str, seconds: float | None = None) -> None:
+    """What the server cannot take for now is raised, and goes on waiting. So does what is left after `seconds`."""
+    if not waiting(root):
+        return
     data = settings.folder_for("data", root)
-    with disk.locked(data / "sending.lock"):
+    deadline = time.monotonic() + (seconds or 0)
+    with disk.locked(data / "sending.lock", patience=seconds or _FOR_THE_LOCK):  # whoever holds it sends ours too
         while queued := waiting(root):
-            refused += _send(url, queued[0])
+            left = seconds and max(deadline - time.monotonic(), 0.01)
+            try:
+                refusals = _send(url, queued[0], left)
+            except WorkloreError as error:
+                health.record(data, HEALTH, str(error))
+                raise
             with _locked(root):
                 queue = _load(root)
-                _save(root, queue._replace(waiting=[each for each in queue.waiting if each.id != queued[0].id]))
-            health.record(data, HEALTH, f"The server refused: {refused[-1]}" if refused else None)
-    return refused
+                rest = [each for each in queue.waiting if each.id != queued[0].id]
+                _save(root, queue._replace(waiting=rest, refused=[*queue.refused, *refusals]))
+        health.record(data, HEALTH)
 
 
-def _send(url: str, delivery: Delivery) -> Sequence[str]:
+def _send(url: str, delivery: Delivery, seconds: float | None) -> list[Refused]:
     try:
         if delivery.tool:
-            team.call(url, delivery.tool, dict(delivery.arguments), delivery.project, once=delivery.id)
-            return ()
-        return state.decode(team.post(url, ROUTE, state.encode(delivery)), Acknowledgement).refused
+            team.call(url, delivery.tool, dict(delivery.arguments), delivery.project, delivery.id, seconds)
+            return []
+        answer = state.decode(team.post(url, ROUTE, state.encode(delivery), seconds), Acknowledgement)
+        if answer.refused and not answer.places:  # an older server does not say which
+            return [Refused(delivery, " ".join(answer.refused))]
+        return [
+            Refused(Delivery(delivery.id, [delivery.changes[place]]), reason)
+            for place, reason in zip(answer.places, answer.refused, strict=True)
+        ]
     except ServiceError as error:
         if error.status not in _FOR_GOOD:
             raise
-        return [str(error)]
+        return [Refused(delivery, str(error))]
     except team.ToolRefused as error:
-        return [str(error)]
-    except ValueError:
+        return [Refused(delivery, str(error))]
+    except (ValueError, IndexError):
         raise WorkloreError(f"{url} did not answer as a worklore server does. Check its address.") from None
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from worklore import settings
 from worklore.errors import WorkloreError
+from worklore.services.http import ServiceError
 from worklore.team import deliveries, mirror
 
 
@@ -12,9 +13,16 @@ def run(root: Path) -> list[str]:
     url = settings.server_of(root)
     if url is None:
         return []
+    failures: list[WorkloreError] = []
     try:
-        refused = deliveries.send_all(root, url)
-        mirror.refresh(url)
+        deliveries.send_all(root, url)
     except WorkloreError as error:
-        return [f"{error} What is for the server waits here until it answers."]
-    return [f"The server refused: {reason}" for reason in refused]
+        failures.append(error)
+    is_silent = any(isinstance(error, ServiceError) and not error.status for error in failures)
+    if not is_silent:  # a server that takes no write for now can still be read
+        try:
+            mirror.refresh(url)
+        except WorkloreError as error:
+            failures.append(error)
+    remarks = [f"{error} What is for the server waits here until it takes it." for error in failures[-1:]]
+    return [*remarks, *deliveries.notices(root)]

@@ -1,18 +1,26 @@
 """Keeping a mirror's notes as the server has them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import disk, settings, state
+from worklore import debug, disk, settings, state
 from worklore.errors import WorkloreError
 from worklore.services import team
+from worklore.services.http import ServiceError
+from worklore.store import Store
 from worklore.text import digest
 
 ROUTE = "/team/memory"
 _STATE = ".mirror.json"
-_FILE = r"worklore\.toml|LEARNINGS\.md|TASKS\.md|memory/facts\.md|memory/qmd/current\.json|projects/[^/\\:.][^/\\:]*/PROJECT\.md"
+_LOCK = ".mirror.lock"
+_FIXED = ("LEARNINGS.md", "TASKS.md", "memory/facts.md", "memory/qmd/current.json")
+_OF_A_PROJECT = r"projects/[^/\\:.][^/\\:]*/PROJECT\.md"
+
+
+class TokenRefused(ServiceError):
+    """The server does not know this machine's token, so the mirror is gone."""
 
 
 class Held(NamedTuple):
@@ -45,8 +53,14 @@ def sum_of(content: str) -> str:
 def refresh(url: str, seconds: float | None = None) -> None:
     """With `seconds`, give up after that long, whatever the network does."""
     root = settings.mirror_of(url)
-    before = held(root) if exists(root) else Held()
-    answer = team.post(url, ROUTE, state.encode(before._replace(identities={})), seconds)
+    before = _on_disk(root)
+    asking = state.encode(before)
+    try:
+        answer = team.post(url, ROUTE, asking) if seconds is None else team.ask_quickly(url, ROUTE, asking, seconds)
+    except ServiceError as error:
+        if error.status != team.UNAUTHORISED:
+            raise
+        raise withdraw(url) from None
     try:
         update = state.decode(answer, Update)
     except ValueError:
@@ -55,19 +69,81 @@ def refresh(url: str, seconds: float | None = None) -> None:
         _follow(root, url, before, update)
 
 
+def withdraw(url: str) -> TokenRefused:
+    """Delete all that came from the server. This machine's conversations and its waiting writes stay."""
+    import shutil
+
+    root = settings.mirror_of(url)
+    if root.is_dir():
+        with disk.locked(root / _LOCK):
+            for path in (root / settings.CONFIG, root / _STATE, root / "MEMORY.md", *_files(root)):
+                path.unlink(missing_ok=True)
+            for folder in (root / "projects", settings.folder_for("cache", root)):
+                shutil.rmtree(folder, ignore_errors=True)
+    return TokenRefused(
+        f"The server answered 401: this machine's token is wrong, expired or revoked, so the team's memory is no longer "
+        f"kept here. Ask the owner for a new token, set {team.TOKEN}, and run `worklore connect HOST --url {url}`.",
+        team.UNAUTHORISED,
+    )
+
+
+def _files(root: Path) -> Iterator[Path]:
+    yield from (root / name for name in _FIXED if (root / name).is_file())
+    yield from root.glob("projects/*/PROJECT.md")
+
+
+def _on_disk(root: Path) -> Held:
+    """If a file is lost or altered, it has no revision, so that the server sends that file again."""
+    noted = held(root)
+    sums = {path.relative_to(root).as_posix(): _sum_at(path) for path in _files(root)}
+    if settings.CONFIG in noted.sums and _lists_the_projects(root, noted):
+        sums[settings.CONFIG] = noted.sums[settings.CONFIG]
+    return Held(noted.revision if sums == noted.sums else "", sums)
+
+
+def _sum_at(path: Path) -> str:
+    with debug.passed_over(OSError):
+        return sum_of(path.read_bytes().decode("utf-8", "replace"))
+    return ""
+
+
+def _lists_the_projects(root: Path, noted: Held) -> bool:
+    """More is not asked of worklore.toml, since `project set` may change it here."""
+    projects = {name.split("/")[1] for name in noted.sums if name.startswith("projects/")}
+    with debug.passed_over(WorkloreError):
+        return exists(root) and projects <= Store(root).config.projects.keys()
+    return False
+
+
 def _follow(root: Path, url: str, before: Held, update: Update) -> None:
     for name in (*update.files, *update.held.sums):
-        if not re.fullmatch(_FILE, name):
+        if not (name in (settings.CONFIG, *_FIXED) or re.fullmatch(_OF_A_PROJECT, name)):
             raise WorkloreError(
                 f"{url} sent the file {name!r}, which no mirror has. Upgrade worklore, or check the address."
             )
     disk.private_folder(root)
-    with disk.locked(root / ".mirror.lock", patience=0.05):
-        if exists(root) and held(root) != before:
+    with disk.locked(root / _LOCK, patience=0.05):
+        if _on_disk(root) != before:
             return  # another hook was quicker
         disk.replace(root / settings.SERVER_OF_A_MIRROR, url.encode())
         for name in sorted(update.files, key=lambda name: name == settings.CONFIG):
             disk.replace(root / name, update.files[name].encode("utf-8", "replace"))
         for name in before.sums.keys() - update.held.sums.keys():
             (root / name).unlink(missing_ok=True)
+        if settings.CONFIG in update.files:
+            _follow_renames(Store(root))
         state.save(root / _STATE, update.held)
+
+
+def _follow_renames(store: Store) -> None:
+    """A renamed project keeps its folder and its conversations on this machine."""
+    projects = store.config.projects
+    renames = [(old, new) for new, each in projects.items() for old in each.former_names if old not in projects]
+    for old, new in renames:
+        from worklore.talks import archive
+
+        if archive.exists(store):
+            with archive.opened(store, patience=0.3) as talks:
+                talks.rename_project(old, new)
+        if (store.data / "projects.json").exists():
+            disk.replace(store.data / "projects.json", store.folders.encode_renamed(old, new))

@@ -3,7 +3,6 @@
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -16,7 +15,7 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.mcp import server as mcp
 from worklore.mcp import tools
 from worklore.web.guard import Guard
-from worklore.web.helpers import Helpers
+from worklore.web.helpers import Helpers, ToolCall
 from worklore.web.routes import Site
 from worklore.web.team import routes as mirror_routes
 from worklore.workspace import Workspace, members, receiving
@@ -33,11 +32,12 @@ def _tools(root: Path, helpers: Helpers) -> mcp.ToolRunner:
                 f"{name} needs the role {CONTRIBUTOR}, and this token's is {account.role}. Ask the owner."
             )
         workspace = members.for_agents(root, account)
-        arguments = _in_the_folders_project(workspace, name, arguments, unquote(headers.get(members.FOLDER, "")))
+        once = headers.get(members.ONCE, "")
+        folder = unquote(headers.get(members.FOLDER, ""))
+        arguments = _in_its_project(workspace, name, arguments, folder, is_a_mirrors=bool(once))
         gate = members.gate_for(workspace)
         try:
-            run = partial(helpers.run, workspace, name, arguments)
-            return gate.release(receiving.once(root, account.name, headers.get(members.ONCE, ""), run))
+            return gate.release(helpers.run(ToolCall(workspace, name, arguments, once)))
         except WorkloreError as error:
             if not gate.withholds(str(arguments)):  # a hole in the answer to a guessed name would confirm it
                 error.args = (gate.release(str(error)),)
@@ -46,15 +46,20 @@ def _tools(root: Path, helpers: Helpers) -> mcp.ToolRunner:
     return call
 
 
-def _in_the_folders_project(
-    workspace: Workspace, name: str, arguments: tools.Arguments, folder: str
+def _in_its_project(
+    workspace: Workspace, name: str, arguments: tools.Arguments, folder: str, *, is_a_mirrors: bool
 ) -> tools.Arguments:
+    """A mirror's write names a project that existed. If that is out of reach by now, the write must not become global."""
+    if isinstance(arguments.get("project"), str):
+        return {**arguments, "project": receiving.name_now(workspace.viewer(), arguments["project"])}
     takes_a_project = name in tools.TOOLS and "project" in tools.TOOLS[name].properties
     if not (folder and takes_a_project) or arguments.keys() & {"project", "replaces", "task", "promote"}:
         return arguments
-    named = [own for own in workspace.viewer().projects(None) if own.casefold() == folder.casefold()]
+    viewer = workspace.viewer()
+    project = receiving.name_now(viewer, folder)
+    named = [own for own in viewer.projects(None) if own.casefold() == project.casefold()]
     if not named:
-        return arguments
+        return {**arguments, "project": project} if is_a_mirrors else arguments
     return {**arguments, "project": named[0]}
 
 

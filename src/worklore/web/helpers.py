@@ -14,7 +14,7 @@ from worklore import debug
 from worklore.errors import WorkloreError, explain
 from worklore.mcp import tools
 from worklore.processes import SPAWN, follow_the_parent, starting
-from worklore.workspace import Workspace
+from worklore.workspace import Workspace, receiving
 
 BUSY = 4  # calls at once. A server that never has as many stays one process
 
@@ -24,12 +24,22 @@ class _Answer(NamedTuple):
     is_an_error: bool = False
 
 
+class ToolCall(NamedTuple):
+    workspace: Workspace
+    name: str
+    arguments: tools.Arguments
+    once: str  # the id of a write from a mirror
+
+    def run(self) -> str:
+        return receiving.once(self.workspace, self.once, lambda: tools.run(self.workspace, self.name, self.arguments))
+
+
 class _Tools:
     """It lives in a helper, where each of the server's threads has a thread of its own."""
 
-    def run(self, workspace: Workspace, name: str, arguments: tools.Arguments) -> _Answer:
+    def run(self, call: ToolCall) -> _Answer:
         try:
-            return _Answer(tools.run(workspace, name, arguments))
+            return _Answer(call.run())
         except WorkloreError as error:
             return _Answer(str(error), is_an_error=True)
         except OSError as error:
@@ -77,11 +87,11 @@ class Helpers:
         self._lock = threading.Lock()
         self._running = 0
 
-    def run(self, workspace: Workspace, name: str, arguments: tools.Arguments) -> str:
+    def run(self, call: ToolCall) -> str:
         with self._counted():
-            answer = self._from_a_helper(workspace, name, arguments)
+            answer = self._from_a_helper(call)
             if answer is None:
-                return tools.run(workspace, name, arguments)
+                return call.run()
         if answer.is_an_error:
             raise WorkloreError(answer.text)
         return answer.text
@@ -103,14 +113,14 @@ class Helpers:
             with self._lock:
                 self._running -= 1
 
-    def _from_a_helper(self, workspace: Workspace, name: str, arguments: tools.Arguments) -> _Answer | None:
+    def _from_a_helper(self, call: ToolCall) -> _Answer | None:
         """A write that is cut short is wholly done or undone, and the gate knows a repeat, so it can be made again."""
-        helper = self._writer if tools.writes(name, arguments) else self._reader
+        helper = self._writer if tools.writes(call.name, call.arguments) else self._reader
         there = helper.tools
         if there is None:
             return None
         try:
-            return there.run(workspace, name, arguments)
+            return there.run(call)
         except (EOFError, OSError) as error:
             debug.note(f"a helper has ended: {error!r}")
             helper.tools = None

@@ -17,7 +17,7 @@ from worklore.store import Store, machine, markdown, writer
 from worklore.sync import conflicts
 from worklore.talks import archive
 from worklore.tasks.register import Register
-from worklore.team import deliveries
+from worklore.team import deliveries, exchange
 from worklore.text import left_to_json, plural
 from worklore.workspace import damage, git_health, leaks, live
 
@@ -84,10 +84,22 @@ def examine_servers() -> Checkup:
         root = settings.mirror_of(url)
         if waiting := len(deliveries.waiting(root)):
             checkup.facts.append(f"Waiting for {url}: {plural(waiting, 'delivery', 'deliveries')}")
+        for kept in deliveries.refused(root):
+            what = f"{url} refused {kept.delivery.words}: {kept.reason}"
+            checkup.problems.append(Problem(what, "Run `worklore doctor --refused retry`, or `--refused drop`."))
         for job in (deliveries.HEALTH, "capture", "hook"):
             if error := health.read(settings.folder_for("data", root), job).error:
                 checkup.problems.append(Problem(error, f"Once that is put right, run `worklore --url {url} capture`."))
     return checkup
+
+
+def settle_refused(*, retry: bool) -> Iterator[str]:
+    """Send again, or drop, the writes that servers have refused."""
+    for url in {each.workspace for each in _connections() if each.workspace.startswith("http")}:
+        root = settings.mirror_of(url)
+        if count := deliveries.settle_refused(root, retry=retry):
+            yield f"{'Queued again' if retry else 'Dropped'}: {plural(count, 'refused write')}."
+            yield from exchange.run(root)
 
 
 def repair(store: Store) -> list[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import tomlkit
 
 from worklore import debug, settings
-from worklore.config import FORMAT, Limits
+from worklore.config import FORMAT, Config, Limits
 from worklore.entry import SECTIONS, Entry
 from worklore.errors import WorkloreError
 from worklore.index import database
@@ -103,11 +103,14 @@ def _config(audience: _Audience) -> str:
     config = audience.viewer.store.config
     usual = Limits()._asdict()
     limits = {key: value for key, value in config.limits._asdict().items() if value != usual[key]}
-    projects = {
-        name: {"capture": config.projects[name].capture, "exclude": list(config.projects[name].exclude)}
-        for name in audience.projects
-    }
+    projects = {name: _project(config, name) for name in audience.projects}
     return tomlkit.dumps({"format": FORMAT, "timezone": config.timezone, "limits": limits, "projects": projects})
+
+
+def _project(config: Config, name: str) -> dict[str, object]:
+    project = config.projects[name]
+    former = [each for each in project.former_names if each not in config.projects and each not in config.removed]
+    return {"capture": project.capture, "exclude": list(project.exclude), "earlier_names": former}
 
 
 def _tasks(gate: Gate, viewer: Viewer) -> str:

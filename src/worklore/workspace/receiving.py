@@ -1,25 +1,27 @@
 """The server's side of a delivery. It comes from another machine, so it is taken on its token's word and no further."""
 
 import re
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from worklore import disk, settings, state
+from worklore import disk, state
+from worklore.apply import apply, receipts
 from worklore.apply.session import Session, transact
 from worklore.capture import writing
-from worklore.capture.report import Report
 from worklore.change import Add, Change, ChangeTask, Close, Confirm, Edit, Forget, Outcome, from_stored, target_of
 from worklore.entry import Entry
-from worklore.errors import UsageError, WorkloreError
+from worklore.errors import Unavailable, UsageError, WorkloreError, explain
 from worklore.notes import files, working
 from worklore.notes.working import Work
 from worklore.pulse import shared_plans
 from worklore.recall.viewer import Viewer
+from worklore.services.team import NOT_NOW
+from worklore.store.git import GitError
+from worklore.store.writer import ChangedMeanwhile
 from worklore.tasks.task import FIELDS, Task
 from worklore.team.deliveries import ROUTE as ROUTE
-from worklore.team.deliveries import Acknowledgement, Plans
+from worklore.team.deliveries import Acknowledgement, Plans, new_id
 from worklore.team.deliveries import Delivery as Delivery
 from worklore.text import digest
 
@@ -27,47 +29,78 @@ if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
 
 ALREADY = "This had arrived already."
-_REMEMBERED = 5000  # ids
+_PASSING = (Unavailable, ChangedMeanwhile, GitError, disk.Busy, state.Damaged, OSError)  # no fault of the request's
 _MARKS = ("tags", "priority", "topic", "expires", "summary", "for")
 
 
-def once(root: Path, sender: str, id: str, act: Callable[[], str]) -> str:
-    """Act, unless this was done for the same id: the first answer may have been lost on its way."""
+def once(workspace: "Workspace", id: str, call: Callable[[], str]) -> str:
+    """Run a tool, unless this was done for the same id: the first answer may have been lost on its way."""
     if not id:
-        return act()
-    data = settings.folder_for("data", root)
-    key = digest(sender, id, size=20)
-    with disk.locked(data / "received.lock"):
-        received = state.load(data / "received.json", dict[str, bool])
-        if key in received:
-            return ALREADY
-        answer = act()
-        state.save(data / "received.json", dict.fromkeys([*received, key][-_REMEMBERED:], True))
-        return answer
+        return call()
+    answers = [ALREADY]
+
+    def act() -> list[Outcome]:
+        answers.append(call())
+        return []
+
+    try:
+        receipts.once(workspace.viewer().store, _key(workspace, id), act, lambda outcomes: {})
+    except _PASSING as error:
+        raise Unavailable(f"{NOT_NOW} {explain(error) if isinstance(error, OSError) else error}") from None
+    return answers[-1]
 
 
 def receive(workspace: "Workspace", delivery: Delivery) -> Acknowledgement:
-    report = Report()
+    viewer = workspace.viewer()
+    out_of_bounds: dict[str, str] = {}
+    places: list[str] = []  # of the changes that go to the gate
 
-    def act() -> str:
-        viewer = workspace.viewer()
-        changes = []
-        for row in delivery.changes:
+    def act() -> list[Outcome]:
+        changes = {}
+        for place, row in enumerate(delivery.changes):
             try:
-                changes.append(_as_the_senders(viewer, from_stored(row), workspace.writer))
+                changes[str(place)] = _as_the_senders(viewer, from_stored(row), workspace.writer)
+            except _PASSING:
+                raise
             except WorkloreError as error:
-                report.notes.append(str(error))
+                out_of_bounds[str(place)] = str(error)
         if delivery.plans:
-            _keep_plans(viewer, delivery.plans, workspace.writer)
-        writing.write(viewer.store, changes, report)
-        return ""
+            with receipts.aside():
+                _keep_plans(viewer, delivery.plans, workspace.writer)
+        fresh = writing.not_yet_written(viewer.store, list(changes.values()))
+        places.extend(place for place, change in changes.items() if change in fresh)
+        return apply(viewer.store, fresh, person=False, each_alone=True) if fresh else []
 
-    once(workspace.root, workspace.writer, delivery.id, act)
-    return Acknowledgement(report.notes)
+    def refusals(outcomes: Sequence[Outcome]) -> receipts.Receipt:
+        refused = (each for each in zip(places, outcomes, strict=True) if each[1].status == "refused")
+        return out_of_bounds | {place: outcome.notes[0] for place, outcome in refused}
+
+    receipt = receipts.once(viewer.store, _key(workspace, delivery.id or new_id()), act, refusals)
+    return Acknowledgement(list(receipt.values()), list(map(int, receipt)))
+
+
+def name_now(viewer: Viewer, project: str) -> str:
+    """A project may have been renamed while a write waited."""
+    registered = viewer.store.config.projects
+    if project in registered:
+        return project
+    return next((name for name in viewer.projects(None) if project in registered[name].former_names), project)
+
+
+def _key(workspace: "Workspace", id: str) -> str:
+    return digest(workspace.writer, id, size=20)
+
+
+def _following_renames(viewer: Viewer, change: Change) -> Change:
+    if isinstance(change, Add | Edit) and change.project:
+        return replace(change, project=name_now(viewer, change.project))
+    if isinstance(change, ChangeTask) and change.meta.get("project"):
+        return replace(change, meta={**change.meta, "project": name_now(viewer, change.meta["project"])})
+    return change
 
 
 def _as_the_senders(viewer: Viewer, given: Change, sender: str) -> Change:
-    change = _within_bounds(viewer, given)
+    change = _following_renames(viewer, _within_bounds(viewer, given))
     homes = _homes(viewer, change)
     for home in homes:
         viewer.check_writes_to(home)
@@ -122,7 +155,7 @@ def _homes(viewer: Viewer, change: Change) -> list[str | None]:
 
 def _keep_plans(viewer: Viewer, plans: Plans, sender: str) -> None:
     try:
-        project = viewer.check(plans.project)
+        project = viewer.check(name_now(viewer, plans.project))
     except WorkloreError as error:
         raise UsageError(str(error)) from None
 

@@ -2,18 +2,19 @@
 
 from pathlib import Path
 
-from worklore import debug, settings
+from worklore import debug, disk, settings
 from worklore.errors import WorkloreError
 from worklore.outgoing import Gate
 from worklore.plain import JsonObject
 from worklore.services import team
 from worklore.services.http import ServiceError
-from worklore.team import deliveries, exchange, folders, mirror
+from worklore.team import deliveries, folders, mirror
 from worklore.team.deliveries import Delivery
 from worklore.workspace.api import Workspace
 
 _KEPT_APART = "The user's own workspace keeps this folder apart, so nothing goes to the server from it."
 _PATIENCE = 2  # seconds for refreshing the mirror before it is read
+_PATIENCE_FOR_A_CALL = 5  # seconds, after which the mirror answers or the write waits
 
 
 class ServerCalls:
@@ -25,8 +26,9 @@ class ServerCalls:
 
     def mirror(self) -> Workspace | None:
         """As fresh as the server allows. None if it has never answered, or is too old to give one."""
-        with debug.passed_over(WorkloreError):
-            mirror.refresh(self._url, _PATIENCE)
+        if self._refresh():
+            with debug.passed_over(WorkloreError):
+                deliveries.send_all(self._root, self._url, _PATIENCE)
         self._project()
         if not mirror.exists(self._root):
             return None
@@ -38,32 +40,52 @@ class ServerCalls:
             if mirror.exists(self._root):
                 return None
             raise WorkloreError(_KEPT_APART)
+        seconds = _PATIENCE_FOR_A_CALL if mirror.exists(self._root) else None
         try:
-            return team.call(self._url, tool, arguments, self._project())
+            return team.call(self._url, tool, arguments, self._project(), seconds=seconds)
         except ServiceError as error:
             if error.may_pass and mirror.exists(self._root):
                 return None
             raise
 
     def write(self, tool: str, arguments: JsonObject) -> str | None:
-        """None if the server is away, and the call has been queued."""
+        """None if the server cannot take it for now, and the call has been queued."""
         if self._folder and folders.is_kept_apart(self._folder):
             raise WorkloreError(_KEPT_APART)
         gate = Gate.to_server(self._url)
         if gate.withholds(str(arguments)):
             raise WorkloreError("This names a private project of the user's, so it does not go to the team's server.")
         safe = gate.release_fields(arguments, arguments)  # before it may wait in the queue
-        delivery = Delivery(deliveries.new_id(), tool=tool, arguments=safe, project=self._project())
+        if not mirror.exists(self._root):
+            self._refresh()
+        project = self._project()
+        if not mirror.exists(self._root):  # then no queue would be sent either
+            return team.call(self._url, tool, safe, project)
+        delivery = Delivery(deliveries.new_id(), tool=tool, arguments=safe, project=project)
         try:
-            deliveries.send_all(self._root, self._url)
-            answer = team.call(self._url, tool, safe, delivery.project, once=delivery.id)
-        except ServiceError as error:
-            if not (error.may_pass and mirror.exists(self._root)):
+            deliveries.send_all(self._root, self._url, _PATIENCE)
+            answer = team.call(self._url, tool, safe, project, delivery.id, _PATIENCE_FOR_A_CALL)
+        except (ServiceError, disk.Busy) as error:
+            if isinstance(error, ServiceError) and error.status == team.UNAUTHORISED:
+                raise mirror.withdraw(self._url) from None
+            if isinstance(error, ServiceError) and not error.may_pass:
                 raise
-            deliveries.add(self._root, delivery)
+            deliveries.add(self._root, delivery)  # under the same id, since the server may have acted on it
             return None
-        exchange.run(self._root)
-        return answer
+        with debug.passed_over(mirror.TokenRefused):
+            self._refresh()
+        return "\n".join([answer, *deliveries.notices(self._root)])
+
+    def _refresh(self) -> bool:
+        """Whether the server answered."""
+        try:
+            mirror.refresh(self._url, _PATIENCE)
+        except mirror.TokenRefused:
+            raise
+        except WorkloreError as error:
+            debug.note(f"the mirror stays as it is: {error}")
+            return False
+        return True
 
     def _as_it_is(self) -> Workspace:
         return Workspace(self._root, self._agent, self._folder, via="mcp")

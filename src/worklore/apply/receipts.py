@@ -1,0 +1,72 @@
+"""Which of other machines' requests this workspace has acted on. A receipt is written together with what it is for."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, NamedTuple
+
+from worklore import disk, state
+from worklore.change import Outcome
+from worklore.store import Store, writer
+
+if TYPE_CHECKING:
+    from worklore.apply.session import Session
+
+FILE = "receipts.json"
+_REMEMBERED = 5000
+
+Receipt = Mapping[str, str]  # why each refused change was refused, by its place in the request
+Refusals = Callable[[Sequence[Outcome]], Receipt]
+
+
+class _Request(NamedTuple):
+    key: str
+    refusals: Refusals
+
+
+_running: ContextVar[_Request | None] = ContextVar("request", default=None)
+
+
+def once(store: Store, key: str, act: Callable[[], Sequence[Outcome]], refusals: Refusals) -> Receipt:
+    """Act, unless that was done under this key. `act` may change the workspace in one transaction."""
+    with disk.locked(disk.private_folder(store.data) / "receipts.lock"):
+        writer.wait_until_whole(store)
+        known = _load(store)
+        if key in known:
+            return known[key]
+        with _serving(_Request(key, refusals)):
+            receipt = refusals(act())
+        if _load(store).get(key) != receipt:  # it changed nothing
+            disk.replace(store.data / FILE, _with(store, key, receipt))
+        return receipt
+
+
+def aside() -> AbstractContextManager[None]:
+    """For a step of a request that can be done twice, and so gets no receipt."""
+    return _serving(None)
+
+
+@contextmanager
+def _serving(request: _Request | None) -> Iterator[None]:
+    token = _running.set(request)
+    try:
+        yield
+    finally:
+        _running.reset(token)
+
+
+def note(session: "Session", outcomes: Sequence[Outcome]) -> None:
+    if (request := _running.get()) and session.transaction.changed():
+        session.transaction.write_state(FILE, _with(session.store, request.key, request.refusals(outcomes)))
+
+
+def _load(store: Store) -> dict[str, Receipt]:
+    if (store.data / FILE).exists():
+        return state.load(store.data / FILE, dict[str, Receipt])
+    earlier = state.load(store.data / "received.json", dict[str, object])  # which they once shared with `sync git`
+    return {key: {} for key, value in earlier.items() if value is True}
+
+
+def _with(store: Store, key: str, receipt: Receipt) -> bytes:
+    latest = [*_load(store).items(), (key, receipt)][-_REMEMBERED:]
+    return state.to_bytes(store.data / FILE, dict(latest))
