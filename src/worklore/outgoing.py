@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from worklore import access, secrets, settings
+from worklore.config import config_of
 from worklore.errors import WorkloreError
 from worklore.store import Store
 from worklore.store.screen import Screen
@@ -32,7 +33,12 @@ class Gate:
     def to_server(cls, url: str) -> "Gate":
         """A machine with a mirror may have a workspace of its own too, with its private projects, secrets and purges."""
         own = settings.workspace_path()
-        return cls(Store(settings.mirror_of(url)), beside=Store(own) if (own / settings.CONFIG).exists() else None)
+        root = settings.mirror_of(url)
+        try:
+            mirror = Store(root)
+        except WorkloreError:  # it is still to be fetched, or to be fetched again
+            mirror = Store(root, config_of({}, root))
+        return cls(mirror, beside=Store(own) if (own / settings.CONFIG).exists() else None)
 
     def release(self, text: str, project: str | None = None) -> str:
         """A text as it may leave: without secrets, purged strings, and the lines that name a private project."""

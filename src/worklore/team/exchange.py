@@ -3,9 +3,19 @@
 from pathlib import Path
 
 from worklore import settings
+from worklore.config import read_config
 from worklore.errors import WorkloreError
 from worklore.services.http import ServiceError
 from worklore.team import deliveries, mirror
+
+
+def restore(root: Path) -> None:
+    """Fetch a mirror that cannot be opened. It does nothing for a workspace."""
+    if url := settings.server_of(root):
+        try:
+            read_config(root)
+        except WorkloreError:
+            mirror.refresh(url)
 
 
 def run(root: Path) -> list[str]:

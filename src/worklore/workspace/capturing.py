@@ -49,6 +49,7 @@ class Capturing:
 
     def connected(self, project: str | None = None) -> Report:
         """What the connected hosts have written since."""
+        exchange.restore(self._workspace.root)
         store = self._workspace.owners_store()
         if project:
             store.project(project)
