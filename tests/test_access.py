@@ -5,7 +5,7 @@ import pytest
 from worklore import access
 from worklore.errors import WorkloreError
 from worklore.parts import Author, Message
-from worklore.store import Store
+from worklore.store import Store, accounts
 from worklore.store.folders import Folder
 from worklore.talks.record import Recorded
 
@@ -87,12 +87,19 @@ def test_an_agent_sees_a_private_project_only_from_inside(store, project, inside
         (("shop",), "blog", False),
         (("shop",), None, False),
         (("typo",), "typo", False),
-        (("store",), "shop", True),
         (("blog",), "shop", False),
     ],
 )
-def test_a_token_opens_its_own_projects_and_follows_a_rename(store, only, project, opens):
+def test_a_token_opens_its_own_projects(store, only, project, opens):
     assert access.token_opens(store, only, project) is opens
+
+
+@pytest.mark.parametrize(
+    ("stored", "now"), [("shop", "shop"), ("store", "shop"), ("blog", "blog"), ("garden", accounts.GONE)]
+)
+def test_a_token_that_was_stored_with_names_finds_its_project(store, stored, now):
+    account = accounts.Account("ben", "reader", "2026-01-01", (stored,))
+    assert accounts.with_current_names(store, account).projects == (now,)
 
 
 def test_an_agent_in_a_private_folder_writes_only_to_that_project(store):

@@ -64,14 +64,8 @@ def agent_sees(store: "Store", project: str | None, inside: str | None) -> bool:
 
 
 def token_opens(store: "Store", only: Sequence[str], project: str | None) -> bool:
-    """A token for some projects opens nothing that belongs to none, since that may be about any. It follows a rename."""
-    if not only:
-        return True
-    registered = store.config.projects.get(project or "")
-    if registered is None:
-        return False
-    former = (name for name in registered.former_names if name not in store.config.projects)
-    return not set(only).isdisjoint([registered.name, *former])
+    """A token for some projects opens nothing that belongs to none, since that may be about any."""
+    return not only or (project in only and project in store.config.projects)
 
 
 def check_kept_inside(store: "Store", private: str, homes: Iterable[str | None]) -> None:

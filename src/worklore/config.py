@@ -64,6 +64,7 @@ class Project(NamedTuple):
     earlier_names: tuple[str, ...] = ()  # before `formerly`
     why: str = ""  # the reason that was given for the status
     share_talks: bool = False  # through each person's own remote
+    ids: tuple[str, ...] = ()  # by which tokens know it, whatever its name. Two machines may each have given it one
 
     @property
     def former_names(self) -> list[str]:
@@ -80,6 +81,18 @@ class Config(NamedTuple):
     schedule: Schedule = Schedule()
     notion: Mapping[str, object] = {}
     removed: Mapping[str, Project] = {}  # as they were set when they were removed
+
+    def ids_of(self, project: Project) -> tuple[str, ...]:
+        """One that was typed by hand, or added by 0.2.0, goes by those of its names that can mean no other."""
+        if project.ids:
+            return project.ids
+        others = [each for each in (*self.projects.values(), *self.removed.values()) if each is not project]
+        taken = {id for each in others for id in each.ids}
+        ambiguous = {name for each in others if not each.ids for name in (each.name, *each.former_names)}
+        own = project.name
+        while own in taken:
+            own += "/"  # which no name has
+        return own, *(name for name in project.former_names if name not in taken | ambiguous)
 
 
 def read_config(workspace: Path) -> Config:
@@ -156,9 +169,8 @@ def _project(name: str, table: Table, path: Path) -> Project:
         values[key] = setting(table, key, Project._field_defaults[key], path)
     if values.get("status", "") not in ("", *STATUSES):
         raise WorkloreError(f"{path}: set the `status` of {name} to one of: {', '.join(STATUSES)}.")
-    exclude = tuple(setting(table, "exclude", [], path)) if "exclude" in table else ()
-    earlier = tuple(setting(table, "earlier_names", [], path)) if "earlier_names" in table else ()
-    return Project(name, exclude=exclude, earlier_names=earlier)._replace(**values)  # type: ignore[arg-type]
+    lists = {key: tuple(setting(table, key, [], path)) for key in table.keys() & {"exclude", "earlier_names", "ids"}}
+    return Project(name)._replace(**values, **lists)  # type: ignore[arg-type]
 
 
 def is_project_name(name: str) -> bool:

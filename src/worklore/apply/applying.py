@@ -13,7 +13,13 @@ from worklore.store.screen import Screen
 
 
 def apply(
-    store: Store, changes: Sequence[Change], *, person: bool, each_alone: bool = False, meeting: bool = False
+    store: Store,
+    changes: Sequence[Change],
+    *,
+    person: bool,
+    each_alone: bool = False,
+    meeting: bool = False,
+    may_settle: bool = False,
 ) -> list[Outcome]:
     """Apply changes in one commit. One that is refused stops them all, unless `each_alone` is set.
 
@@ -29,6 +35,7 @@ def apply(
 
     def attempt(session: Session, change: Change) -> Outcome:
         session.asked = session.meeting = meeting  # a meeting yields only proposals, so the inbox must take them all
+        session.may_settle |= may_settle
         try:
             return gate.admit(session, change)
         except WorkloreError as error:

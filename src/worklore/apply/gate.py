@@ -95,18 +95,32 @@ def _alter(session: Session, change: Alter, sheet: Sheet, entry: Entry) -> Outco
         return held
     if isinstance(change, Edit) and (after.text, after.project) != (entry.text, entry.project):
         change = _vouched(session, change, after)
+    is_respelled = after.text != entry.text and essence(after.text) == essence(entry.text)
+    if is_respelled and not session.may_settle:
+        _carry_pairs_over(session, entry, after)
     outcome = steps.alter(session, change, sheet, entry)
-    if outcome.status == "confirmed":
+    if outcome.status == "confirmed" and session.may_settle:
         _settle_pairs_of(session, entry, outcome.id)
     elif outcome.status == "edited" and after.text != entry.text:
         return _with_related(session, outcome)
     return outcome
 
 
+def _open_pairs(session: Session, project: str | None) -> list[pairs.Pair]:
+    own = (entry for sheet in session.sheets_of(project) for entry in sheet.entries.values())
+    return pairs.unsettled(session.transaction, own)
+
+
+def _carry_pairs_over(session: Session, old: Entry, new: Entry) -> None:
+    """A pair knows its entries by their text, so another comma would end it."""
+    standing = _open_pairs(session, old.project)
+    pairs.note(session.transaction, [pair._replace(older=new) for pair in standing if pair.older.id == old.id])
+    pairs.note(session.transaction, [pair._replace(newer=new) for pair in standing if pair.newer.id == old.id])
+
+
 def _settle_pairs_of(session: Session, entry: Entry, id: str) -> None:
     """To confirm the older of two entries says that both hold."""
-    own = (other for each in session.sheets_of(entry.project) for other in each.entries.values())
-    standing = (pair for pair in pairs.among(session.transaction, own) if pair.older.id == id)
+    standing = (pair for pair in _open_pairs(session, entry.project) if pair.older.id == id)
     pairs.note(session.transaction, [pair._replace(relation=pairs.DISTINCT) for pair in standing])
     if entry.priority == "critical":
         session.outdated.add("critical")
@@ -137,6 +151,9 @@ def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> O
         return held
     if not same and _is_hearsay(session, change, new):
         new = new._replace(meta={**new.meta, UNCONFIRMED: "yes"})
+    for _, old in replaced:
+        if essence(old.text) == essence(new.text) and not session.may_settle:
+            _carry_pairs_over(session, old, new)
     outcome = steps.add(session, change, new, replaced, same[0] if same else None)
     if new.is_unconfirmed:
         note = f"It is global, so other agents' briefs leave it out until a person runs `worklore confirm {new.id}`."

@@ -1,5 +1,7 @@
 """A person's own change to the register: a proposal and its approval in one step."""
 
+from collections.abc import Callable
+
 from worklore import inbox
 from worklore.apply import answers, proposals
 from worklore.apply.session import Session, transact
@@ -8,7 +10,9 @@ from worklore.store import Store
 from worklore.tasks.judging import same_goals
 
 
-def decide(store: Store, change: ChangeTask, approver: str, *, despite_twins: bool = False) -> Outcome:
+def decide(
+    store: Store, change: ChangeTask, approver: str, sees: Callable[[str | None], bool], *, despite_twins: bool = False
+) -> Outcome:
     """A new task that may repeat another is left in the inbox. Otherwise the outcome's id is the task's label."""
     name = answers.approver(approver)
     is_new = not change.id and bool(change.meta.get("title"))
@@ -18,6 +22,7 @@ def decide(store: Store, change: ChangeTask, approver: str, *, despite_twins: bo
         session.approver = name
         session.user = change.by
         session.asked = True
+        session.sees = sees
         proposed = proposals.propose(session, change, same.get(change.meta.get("title", ""), set()))
         has_a_twin = any(each.reason for each in proposed.similar)
         if proposed.status == "accepted":

@@ -1,6 +1,6 @@
 """Proposals for the task register: the duplicate check, and the answers that a person can give."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import count
 
@@ -22,13 +22,14 @@ BEFORE = "It was proposed before."
 WITH_TASK = ("merge", "update", "duplicate")  # answers that name a registered task
 
 
-def propose_one(store: Store, change: ChangeTask, asked: bool) -> Outcome:
+def propose_one(store: Store, change: ChangeTask, asked: bool, sees: Callable[[str | None], bool]) -> Outcome:
     """An `asked` proposal was wanted by a person, and does not count against the inbox's allowance."""
     title = "" if change.id else change.meta.get("title", "")
     same, notes = same_goals(store, [change.meta] if title else [])
 
     def work(session: Session) -> list[Outcome]:
         session.asked = asked
+        session.sees = sees
         return [propose(session, change, same.get(title, set()))]
 
     outcome = transact(store, work)[0]
@@ -147,7 +148,7 @@ def _identity(
             return id, item and Outcome("pending", id, notes=(BEFORE,))
         if item.decision.answer == inbox.LAPSED:
             continue
-        made = session.register.labelled(item.decision.result)
+        made = [task for task in session.register.labelled(item.decision.result) if session.sees(task.project)]
         is_echo = item.source == change.source and (session.meeting or change.source.startswith("talk:"))
         if item.decision.answer == inbox.REJECT and not _may_return(session, item, change, target):
             why = f"A person rejected this on {item.decision.day}. They can propose it again, with evidence."
@@ -171,7 +172,7 @@ def _similar(
         and item.id not in (own, *session.lapsed)
     ]
     store = session.store
-    known = (*session.register.tasks.values(), *waiting)
+    known = (task for task in (*session.register.tasks.values(), *waiting) if session.sees(task.project))
     finder = Finder(
         store,
         (task for task in known if access.is_shared(store, task.project) or task.project == fields.get("project")),

@@ -13,6 +13,7 @@ from worklore.apply.in_repo import move_in
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import Outcome, SetStatus
 from worklore.config import FORMAT, STATUSES, Config, Limits, is_project_name
+from worklore.entry import new_id
 from worklore.errors import UsageError, WorkloreError, about
 from worklore.pulse import board
 from worklore.settings import CONFIG
@@ -115,11 +116,16 @@ def add_all(session: Session, names: Sequence[str]) -> None:
     def edit(document: Any) -> None:
         for name in names:
             check_name(session.store, name)
-            _table(document, name)["added"] = session.today
+            _table(document, name).update(_as_new(session))
 
     if names:
         edit_config(session, edit)
         session.assume_config()
+
+
+def _as_new(session: Session) -> dict[str, object]:
+    """Also for one that is brought back, which its earlier tokens do not open."""
+    return {"ids": [new_id()], "added": session.today}
 
 
 def _table(document: Any, name: str) -> Any:
@@ -158,7 +164,7 @@ def configure(
             table = _table(document, name)
             table.update(options or {})
             if is_new:
-                table["added"] = session.today
+                table.update(_as_new(session))
             if folder:
                 table["has_folder"] = True
 

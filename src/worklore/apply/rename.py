@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from worklore import debug, inbox
-from worklore.apply import owed, register, tasks
+from worklore.apply import owed, register, reused_names, tasks
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import ChangeTask, Outcome
 from worklore.errors import WorkloreError
@@ -14,7 +14,6 @@ from worklore.plain import JsonObject
 from worklore.store import Store, marker
 from worklore.store.document import TextFile
 from worklore.store.writer import Transaction
-from worklore.talks import archive
 
 
 def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcome:
@@ -26,6 +25,7 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
         if earlier := [name for name in store.project(old).former_names if name != new]:
             table["earlier_names"] = earlier
         table["formerly"] = old
+        table["ids"] = list(store.config.ids_of(store.project(old)))
 
     def work(session: Session) -> list[Outcome]:
         if not registered:
@@ -46,6 +46,9 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
         owed.add(session, rename=(old, new))
         return [Outcome("renamed", new)]
 
+    if not registered:  # what a sync that was cut short has noted holds only for the names as they are
+        reused_names.set_aside(store)
+        reused_names.hand_back(store)
     outcome = transact(store, work)[0]
     carry_through(store, old, new, with_views=not registered)
     owed.settle(store, owed.Owed([(old, new)]))
@@ -60,9 +63,7 @@ def carry_through(store: Store, old: str, new: str, *, with_views: bool = True) 
     for folder, _, _ in os.walk(store.root / "projects" / old, topdown=False):
         with debug.passed_over(OSError):
             os.rmdir(folder)
-    if archive.exists(store):
-        with archive.opened(store) as talks:
-            talks.rename_project(old, new)
+    reused_names.move_records(store, old, new)
     if with_views:
         rebuild_views(store)
 

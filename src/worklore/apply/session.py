@@ -28,6 +28,8 @@ class Session:
         self.transaction = transaction
         self.store = transaction.store
         self.person = person
+        self.may_settle = person  # a contradiction, by saying that both entries hold
+        self.sees: Callable[[str | None], bool] = lambda project: True  # whoever is answered
         self.change = new_id()
         self.now = self.store.now()
         self.today = self.now.date().isoformat()

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import click
 
@@ -102,16 +103,18 @@ def _serve(agent: str | None, host: str | None, *, is_superfluous: bool) -> None
         greeted = greeting.greet(sys.stdin.buffer, sys.stdout.buffer)
     from worklore.mcp import bridge, server
     from worklore.workspace.remote import ServerCalls
+    from worklore.workspace.served import Served
 
-    folder = connecting.served_folder(host, here())
-    if is_superfluous:
-        server.serve(None, greeted)
-    elif url := os.environ.get(settings.URL):
-        remote = ServerCalls(url, folder, agent or host or "agent")
-        server.serve(lambda context, tool, arguments: bridge.call(remote, tool, arguments), greeted)
-    else:
-        named_host = None if host == ANY_CLIENT else host
-        server.serve(server.local(root(), folder, agent or named_host), greeted)
+    url = os.environ.get(settings.URL)
+    served = Served(settings.workspace_path() if url else root(), url, host, here())
+
+    def tools_in(folder: Path | None) -> server.ToolRunner:
+        if url:
+            remote = ServerCalls(url, folder, agent or host or "agent")
+            return lambda context, tool, arguments: bridge.call(remote, tool, arguments)
+        return server.local(served.root, folder, agent or (None if host == ANY_CLIENT else host))
+
+    server.serve(None if is_superfluous else server.in_the_clients_folder(served, tools_in), greeted)
 
 
 @command("hook claude < payload.json")

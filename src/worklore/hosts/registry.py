@@ -40,6 +40,7 @@ class Traits(NamedTuple):
     variables: tuple[str, ...] = ()  # of the environment: those that move its files
     history_variables: tuple[str, ...] = ()  # those that move only its conversations
     folder_variable: str = ""  # tells our MCP server the project's folder, where it is not started in it
+    starts_server_at_home: bool = False  # so the folder that our MCP server runs in says nothing
 
 
 def traits(name: str) -> Traits:

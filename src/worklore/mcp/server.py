@@ -1,7 +1,7 @@
 """The tools behind the MCP library."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,15 @@ from mcp.shared.message import SessionMessage
 
 from worklore import __version__, limits
 from worklore.errors import WorkloreError, explain
-from worklore.mcp import greeting, stdio, tools
+from worklore.mcp import greeting, roots, stdio, tools
 from worklore.mcp.tools import Arguments
 from worklore.workspace import Workspace
+from worklore.workspace.served import Served
 from worklore.workspace.vocabulary import ADVICE_ON_TOOLS as INSTRUCTIONS
 
 Context = ServerRequestContext[Any, Any]
 ToolRunner = Callable[[Context, str, Arguments], str]
+Answer = types.CallToolResult | types.InputRequiredResult
 _CLIENTS = ("claude", "codex", "gemini", "openclaw", "opencode", "cursor", "copilot")
 
 
@@ -37,31 +39,56 @@ def local(root: Path, folder: Path | None, agent: str | None) -> ToolRunner:
 
 
 def build(call: ToolRunner) -> Server[Any]:
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        return await _result(call, context, params)
+
+    return _with_tools(call_tool)
+
+
+def in_the_clients_folder(served: Served, tools_in: Callable[[Path | None], ToolRunner]) -> Server[Any]:
+    """For a client on this machine."""
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> Answer:
+        opened = await roots.ask(context, params)
+        if isinstance(opened, types.InputRequiredResult):
+            return opened
+
+        def call(context: Context, tool: str, arguments: Arguments) -> str:
+            folder = served.folder(opened, writes=tools.writes(tool, arguments))
+            return tools_in(folder)(context, tool, arguments)
+
+        return await _result(call, context, params)
+
+    return _with_tools(call_tool)
+
+
+async def _result(call: ToolRunner, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    arguments = {key: value for key, value in (params.arguments or {}).items() if value is not None}
+    failed = True
+    if isinstance(arguments.get("tags"), list):
+        arguments["tags"] = ",".join(map(str, arguments["tags"]))
+    try:
+        text = await asyncio.to_thread(call, context, params.name, arguments)
+        failed = False
+    except WorkloreError as error:
+        text = str(error)
+    except OSError as error:
+        text = explain(error)
+    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+
+def _with_tools(call_tool: Callable[[Context, types.CallToolRequestParams], Awaitable[Answer]]) -> Server[Any]:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[types.Tool.model_validate(each) for each in greeting.listed_tools()])
-
-    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        arguments = {key: value for key, value in (params.arguments or {}).items() if value is not None}
-        failed = True
-        if isinstance(arguments.get("tags"), list):
-            arguments["tags"] = ",".join(map(str, arguments["tags"]))
-        try:
-            text = await asyncio.to_thread(call, context, params.name, arguments)
-            failed = False
-        except WorkloreError as error:
-            text = str(error)
-        except OSError as error:
-            text = explain(error)
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
     return Server(
         "worklore", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
 
 
-def serve(call: ToolRunner | None, greeted: greeting.Greeted) -> None:
-    """Over stdio. With no `call`, it offers no tools."""
-    server = build(call) if call else Server[Any]("worklore", version=__version__)
+def serve(server: Server[Any] | None, greeted: greeting.Greeted) -> None:
+    """Over stdio. With no `server`, it offers no tools."""
+    server = server or Server[Any]("worklore", version=__version__)
     asyncio.run(_serve(server, chain(greeted.for_the_library, greeted.rest)))
 
 

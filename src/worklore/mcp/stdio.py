@@ -9,6 +9,7 @@ from contextlib import suppress
 from mcp import types
 
 from worklore import limits
+from worklore.mcp import roots
 
 _STEP = "Nothing was stored. Send less at a time."
 _ID = rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]{1,100}")'
@@ -31,7 +32,7 @@ async def messages(
             refusals.put_nowait(types.JSONRPCError(jsonrpc="2.0", id=_request_id(line.data), error=error))
             await refusals.join()
         else:
-            yield message
+            yield roots.with_file_uris(message)
 
 
 def check_depth(message: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from worklore import access, debug
+from worklore import access, debug, inbox
 from worklore.errors import WorkloreError
 from worklore.inbox import Item
 from worklore.index.documents import Document, Hit
@@ -34,10 +34,11 @@ class Veil:
         self._sees = sees or partial(access.is_shared, store)
         names = {name: name for name in store.config.projects} | access.private_names(store)
         self._projects = {name: now for name, now in names.items() if not self._sees(now)}
+        self._hides_the_unplaced = not self._sees(None)
 
     def over(self, text: str, refs: Iterable[str] = ()) -> str | None:
         """The hidden project whose entry or task a text cites or quotes."""
-        if not self._projects:
+        if not (self._projects or self._hides_the_unplaced):
             return None
         for ref in refs:
             if ref in self._names:
@@ -47,7 +48,10 @@ class Veil:
 
     def over_item(self, item: Item) -> str | None:
         targets = [str(change.get(key)) for change in item.stored_changes() for key in ("id", "into")]
-        return self.over(f"{item.summary} {item.old}", [*targets, *item.needs])
+        refs = [*targets, *item.needs, *item.flagged, *item.answers]
+        if item.type == "task" and not (item.decision or item.old):
+            return self.over("", refs)  # its words are its own, and to hide them would tell that a hidden task has them
+        return self.over(f"{item.summary} {item.old}", refs)
 
     def over_hit(self, hit: Hit | Document) -> str | None:
         """An entry that stands in its file says itself whose it is. What the logs keep of it does not."""
@@ -66,9 +70,18 @@ class Veil:
                 return False
             if line.startswith(("- ", "> ")) and not (overview.projects_of(line) or self._sees(None)):
                 return False
-            return not (line.startswith(("- ", "> ")) and self.over(line, overview.refs_of(line)))
+            if not line.startswith(("- ", "> ")):
+                return True
+            refs = overview.refs_of(line)
+            return not (self.over(line, refs) or any(map(self._is_a_hidden_item, refs)))
 
         return overview.read(self._store, is_shown)
+
+    def _is_a_hidden_item(self, ref: str) -> bool:
+        with debug.passed_over(WorkloreError, OSError):
+            item = inbox.find(self._store, ref) if re.fullmatch(r"q[0-9a-f]{9}", ref) else None
+            return bool(item and self.over_item(item))
+        return True
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -81,7 +94,13 @@ class Veil:
 
     @cached_property
     def _hidden(self) -> list[_Hidden]:
-        return [*self._in_files(), *self._in_the_log()]
+        return [*self._in_files(), *self._in_the_log(), *self._in_the_inbox()]
+
+    def _in_the_inbox(self) -> Iterator[_Hidden]:
+        """Proposed tasks, which another proposal may be said to repeat. It names them by their ids."""
+        for item in inbox.everything(self._store):
+            if item.type == "task" and not self._sees(item.project or None):
+                yield _Hidden(item.project or access.UNKNOWN, (item.id,), "")
 
     def _in_files(self) -> Iterator[_Hidden]:
         for entry in files.load(self._store, self._projects).entries:
@@ -92,9 +111,13 @@ class Veil:
             for task in Register.of(self._store).tasks.values():
                 if task.project in self._projects:
                     yield _Hidden(self._projects[task.project], (task.id, task.label), task.title)
+                elif not task.project and self._hides_the_unplaced:
+                    yield _Hidden(access.UNKNOWN, (task.id, task.label), task.title)
 
     def _in_the_log(self) -> Iterator[_Hidden]:
         """What was last seen in a hidden project, and may have left its file since."""
+        if not self._projects:
+            return
         seen = set()
         for record in log.read(self._store, *(f"project={name.split()[0]}" for name in self._projects)):
             project = self._projects.get(record.meta.get("project", ""))

@@ -16,6 +16,7 @@ APPROVER = "approver"
 OWNER = "owner"
 ROLES = (READER, CONTRIBUTOR, APPROVER, OWNER)
 FILE = "tokens.json"
+GONE = "(a removed project)"  # no project can have this name
 _OUR_WRITERS = ("worklore", "tidy", "review", "sync", "notion", "meeting", "capture")
 
 
@@ -23,7 +24,7 @@ class Account(NamedTuple):
     name: str
     role: str
     created: str = ""
-    projects: tuple[str, ...] = ()  # none means all that are not private
+    projects: tuple[str, ...] = ()  # none means all that are not private. The file has their ids, not their names
     expires: str = ""  # the last day on which it works
 
     def has_expired(self, today: str) -> bool:
@@ -42,8 +43,21 @@ def hashed(token: str) -> str:
 
 
 def known(store: Store) -> dict[str, Account]:
-    """By hash."""
+    """By hash, as they are stored."""
     return state.load(store.data / FILE, dict[str, Account], precious=True)
+
+
+def with_current_names(store: Store, account: Account) -> Account:
+    names = (_name_of(store, id, account.created) for id in account.projects)
+    return account._replace(projects=tuple(dict.fromkeys(names)))
+
+
+def _name_of(store: Store, id: str, created: str) -> str:
+    for project in store.config.projects.values():
+        is_a_later_namesake = id in (project.name, *project.former_names) and "" < created < project.added
+        if not is_a_later_namesake and id in store.config.ids_of(project):
+            return project.name
+    return GONE
 
 
 def with_token(store: Store, key: str) -> Account | None:
@@ -51,7 +65,7 @@ def with_token(store: Store, key: str) -> Account | None:
     path = store.data / FILE
     stored = state.load(path, dict[str, object], precious=True).get(key)
     try:
-        return state.decode(stored, Account) if stored else None
+        return with_current_names(store, state.decode(stored, Account)) if stored else None
     except ValueError as error:
         raise state.Damaged(path, error) from None
 
@@ -75,7 +89,8 @@ def add(store: Store, name: str, role: str, owner: str, projects: Sequence[str] 
         if any(account.name.casefold() == name.casefold() for account in accounts.values()):
             raise WorkloreError(f"{name} has a token already. For a new one, first run `worklore token revoke {name}`.")
         token = new_token()
-        _save(store, {**accounts, hashed(token): Account(name, role, store.today(), tuple(projects), expires)})
+        ids = tuple(store.config.ids_of(store.project(project))[0] for project in projects)
+        _save(store, {**accounts, hashed(token): Account(name, role, store.today(), ids, expires)})
     return token
 
 

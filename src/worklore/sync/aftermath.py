@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tomlkit
 
 from worklore import debug, state
-from worklore.apply import in_repo, purge, register, rename
+from worklore.apply import in_repo, purge, register, rename, reused_names
 from worklore.apply.session import Session, transact
 from worklore.apply.task_twins import ask_about_collisions
 from worklore.change import Outcome
@@ -26,6 +26,7 @@ class Received(NamedTuple):
 
 
 def expect(store: Store, commit: str, *, is_a_merge: bool) -> None:
+    reused_names.expect(store)
     earlier = state.load(store.data / FILE, Received)
     projects = list(dict.fromkeys([*earlier.projects, *store.config.projects]))
     state.save(store.data / FILE, Received(earlier.commit or commit, is_a_merge or earlier.is_a_merge, projects))
@@ -36,7 +37,9 @@ def settle(store: Store, take_over: bool) -> tuple[list[str], list[str]]:
     received = state.load(store.data / FILE, Received)
     merged = received.is_a_merge
     questions: list[str] = []
+    reused_names.set_aside(store)
     unrenamed = list(_follow_renames(store, received))
+    reused_names.hand_back(store)
     notes = [*unrenamed]
     purge.follow(store, _purges_in(store, received.commit) if merged else None)
     name = machine.name(store)

@@ -54,6 +54,11 @@ class Caller:
         return self.viewer().store.today()
 
     @property
+    def may_settle(self) -> bool:
+        """Whether their word settles a contradiction."""
+        return self.may_approve or not self._guest
+
+    @property
     def writer(self) -> str:
         person = str(settings.user_config().get("name") or "person")
         if self.agent is None:

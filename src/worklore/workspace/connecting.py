@@ -1,6 +1,5 @@
 """Connecting the agents of this machine to a workspace or a server."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -77,19 +76,6 @@ def settings_to_paste(name: str, target: Target) -> dict[str, object]:
     if isinstance(target, str):
         return {"mcpServers": {"worklore": {"url": target, "headers": {"Authorization": "Bearer TOKEN"}}}}
     return {"mcpServers": {"worklore": Launch.of(name, target).server()}}
-
-
-def served_folder(name: str | None, here: Path | None) -> Path | None:
-    """The folder that the MCP server of a host works in. None means the whole workspace."""
-    if name is None or name not in HOSTS:
-        return here
-    traits = hosts.traits(name)
-    if traits.whole_workspace:
-        return None
-    given = os.environ.get(traits.folder_variable, "")
-    if given and not Path(given).is_dir():
-        given = given.partition(",")[0]  # the first of a window's folders
-    return Path(given) if given else here
 
 
 def lending_the_model(root: Path) -> AbstractContextManager[None]:

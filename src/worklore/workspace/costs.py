@@ -47,16 +47,14 @@ def of(viewer: Viewer, month: str = "") -> Costs:
     store = viewer.store
     since = clock.later(store.today(), -365)[:8] + "01"
     prices = _prices()
-    calls = [_priced(row, prices) for row in ledger.rows_since(store, since)]
-    additions = list(told.since(store, since))
+    calls = [_priced(row, prices) for row in ledger.rows_since(store, since) if viewer.sees(row.project)]
+    additions = [row for row in told.since(store, since) if viewer.sees(row.project)]
     own_calls = [row for row in calls if row.at.startswith(month)]
     own_additions = [row for row in additions if row.at.startswith(month)]
     daily = _sums(calls, [], lambda row: row.at[:10])
 
     def project_of(row: ledger.LedgerRow | Told) -> str:
-        if row.project and viewer.sees(row.project):
-            return row.project
-        return SEVERAL
+        return row.project or SEVERAL
 
     def model_of(row: ledger.LedgerRow) -> str:
         if row.model and viewer.agent is None:  # its name can be a program of the owner's

@@ -51,7 +51,8 @@ class Inbox:
     def waiting(self) -> Waiting:
         store = self._viewer.store
         items, problems = inbox.waiting(store)
-        return Waiting(waiting.as_they_are_now(store, self._viewer.items(items)), problems)
+        shown = waiting.as_they_are_now(store, self._viewer.items(items))
+        return Waiting(shown, [] if self._viewer.only else problems)  # a damaged item may be any project's
 
     def answered(self) -> list[Item]:
         """Newest first."""

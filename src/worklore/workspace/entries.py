@@ -24,7 +24,7 @@ class EntryMethods(Caller):
 
         viewer = self.viewer()
         signed = [replace(_placed(viewer, change), by=self.writer, source=self._via) for change in changes]
-        outcomes = apply(viewer.store, signed, person=self.agent is None)
+        outcomes = apply(viewer.store, signed, person=self.agent is None, may_settle=self.may_settle)
         if viewer.guest or all(outcome.status in ("saved", "duplicate") for outcome in outcomes):
             return outcomes
         from worklore.recall import lingering
@@ -143,6 +143,8 @@ class EntryMethods(Caller):
         from worklore.apply.reopening import keep_both
         from worklore.change import Merge
 
+        if not self.may_settle:
+            raise WorkloreError("Only an approver settles a contradiction. Ask one.")
         viewer = self.viewer()
         if self.agent:
             for id in (older, newer):

@@ -71,10 +71,10 @@ class Tokens:
         """`expires` is a day, or a span such as 30d."""
         last_day = self._last_day(expires) if expires else ""
         token = accounts.add(self._store, name, role, self._owner, projects, last_day)
-        return token, accounts.known(self._store)[hashed(token)]
+        return token, accounts.with_current_names(self._store, accounts.known(self._store)[hashed(token)])
 
     def all(self) -> list[Account]:
-        return list(accounts.known(self._store).values())
+        return [accounts.with_current_names(self._store, each) for each in accounts.known(self._store).values()]
 
     def revoke(self, name: str) -> None:
         accounts.revoke(self._store, name)

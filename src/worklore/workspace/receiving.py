@@ -123,7 +123,8 @@ def _within_bounds(viewer: Viewer, change: Change) -> Change:
             meta = _only(change.meta, FIELDS)
             if meta.get("depends"):
                 meta["depends"] = viewer.register().ids_of(meta["depends"])
-            return replace(change, meta=meta, promotes=None, known_as=None)
+            id = change.id and viewer.register().find(change.id).id  # a hidden task may have its label too
+            return replace(change, id=id, meta=meta, promotes=None, known_as=None)
     raise UsageError(f"A delivery cannot {change.op} anything.")
 
 

@@ -31,7 +31,7 @@ class TaskMethods(Caller):
         change = replace(
             self._task_change(viewer, fields, task, project, promote), quote=evidence, confidence=confidence
         )
-        return propose_one(viewer.store, change, asked=self.agent is None or self._via == "web")
+        return propose_one(viewer.store, change, asked=self.agent is None or self._via == "web", sees=viewer.sees)
 
     def decide_task(
         self,
@@ -49,7 +49,7 @@ class TaskMethods(Caller):
             raise WorkloreError("Only a person changes the register. Propose it instead.")
         viewer = self.viewer()
         change = self._task_change(viewer, fields, task, project, None)
-        return own_tasks.decide(viewer.store, change, by or self.signature, despite_twins=despite_twins)
+        return own_tasks.decide(viewer.store, change, by or self.signature, viewer.sees, despite_twins=despite_twins)
 
     def _task_change(
         self, viewer: Viewer, fields: Mapping[str, str], task: str | None, project: str | None, promote: str | None
@@ -101,7 +101,8 @@ class TaskMethods(Caller):
             found = [task for task in found if task.is_open]
         if ready:
             found = [task for task in found if register.is_ready(task)]
-        return sorted(found, key=lambda task: (not task.is_open, task.urgency)), register.problems
+        problems = [] if viewer.only else register.problems  # they may be in any project's rows
+        return sorted(found, key=lambda task: (not task.is_open, task.urgency)), problems
 
     def similar_tasks(self, title: str, limit: int = 5) -> "list[Similar]":
         """The registered tasks that are closest to a title. Nothing is written."""

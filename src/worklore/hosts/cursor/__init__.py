@@ -8,4 +8,5 @@ TRAITS = Traits(
     "cursor",
     history_variables=(editors.VARIABLE,),
     folder_variable="WORKSPACE_FOLDER_PATHS",
+    starts_server_at_home=True,
 )

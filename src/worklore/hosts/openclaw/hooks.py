@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from worklore.hosts.events import Origin
+from worklore.hosts.events import Event, Origin
 from worklore.hosts.hooking import Hooks
-from worklore.hosts.openclaw import DATABASE, TRAITS
+from worklore.hosts.openclaw import DATABASE, TRAITS, turns
 from worklore.hosts.openclaw.folders import home
 from worklore.hosts.openclaw.groups import is_a_group
 from worklore.shapes import Row, text
@@ -14,6 +14,21 @@ from worklore.shapes import Row, text
 class OpenClawHooks(Hooks):
     name = TRAITS.name
     can_go_on = False
+
+    def event(self, payload: Row) -> Event | None:
+        self._follow_turns(payload)
+        return super().event(payload)
+
+    def _follow_turns(self, payload: Row) -> None:
+        """Also those that no person began, since a job or a subagent answers into its group too."""
+        name = self.event_name(payload)
+        session = text(payload, "session_key") or text(payload, "session_id")
+        if name in ("Stop", "SessionEnd"):
+            turns.end(session)
+        elif name != "UserPromptSubmit":
+            turns.go_on(session)
+        elif self.origin(payload).in_a_group:
+            turns.begin(session)
 
     def origin(self, payload: Row) -> Origin:
         agent = Path(text(payload, "agent") or "main").name

@@ -2,4 +2,4 @@
 
 from worklore.hosts import Traits, editors
 
-TRAITS = Traits("vscode", "VS Code", "code", variables=(editors.VARIABLE,))
+TRAITS = Traits("vscode", "VS Code", "code", variables=(editors.VARIABLE,), starts_server_at_home=True)
