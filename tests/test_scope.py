@@ -3,7 +3,6 @@
 import pytest
 from rig.server import serving
 
-from worklore.apply import reused_names
 from worklore.model import ledger
 from worklore.notes import files, pairs
 from worklore.store import Store, accounts
@@ -48,20 +47,6 @@ def test_a_token_and_its_spend_follow_renames_and_pass_to_no_namesake(user, owne
     projects.remove("depot")
     projects.add("depot")
     assert opened(ben()) == []
-
-
-def test_a_swap_that_arrives_takes_this_machines_folder_along(user, owner, tmp_path):
-    (tmp_path / "code").mkdir()
-    owner.projects().change("depot", {}, tmp_path / "code", None)
-    ben = holder(owner)
-    reused_names.expect(Store(owner.root))
-    swapped = user.read("worklore.toml").replace(".shop]", ".x]").replace(".depot]", ".shop]").replace(".x]", ".depot]")
-    user.write("worklore.toml", swapped)
-    for step in (reused_names.set_aside, reused_names.set_aside, reused_names.hand_back):
-        step(Store(owner.root))
-    assert opened(ben()) == ["depot"]
-    assert Store(owner.root).folders.path("shop") == (tmp_path / "code").resolve()
-    assert Store(owner.root).folders.path("depot") != (tmp_path / "code").resolve()
 
 
 @pytest.mark.parametrize("home", ["depot", ""])

@@ -287,6 +287,21 @@ def test_a_rename_takes_along_all_that_the_other_machine_did(user, other):
     assert len(user.texts()) == 4
 
 
+def test_a_swap_of_names_takes_along_this_machines_tokens_and_folders(user, other):
+    user.run("project", "add", "depot")
+    exchange(user, other)
+    other.run("project", "set", "shop", "--path", other.repository("shop"))
+    other.run("token", "add", "ben", "--role", "reader", "--project", "shop")
+    exchange(other, user)
+    for old, new in (("shop", "spare"), ("depot", "shop"), ("spare", "depot")):
+        user.run("project", "rename", old, new)
+    exchange(user, other)
+    paths = {project["name"]: project["path"] for project in other.json("project", "list")["projects"]}
+    assert paths == {"depot": str(other.home / "shop"), "shop": None}
+    assert "Only for depot." in other.run("token", "list")
+    assert {entry["project"] for entry in other.entries()} == {"depot"}
+
+
 def test_two_moves_of_one_entry_are_asked_about(user, other):
     for machine, kind in ((user, "decision"), (other, "risk")):
         machine.run("edit", id_of(machine, "Leeds"), "--kind", kind)
