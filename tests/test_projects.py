@@ -53,7 +53,7 @@ def test_the_register_keeps_comments_and_unknown_keys_and_no_paths(user):
     user.run("project", "rename", "shop", "studio")
     text = user.read("worklore.toml")
     assert "# mine\nfuture = 1" in text
-    assert "[projects.studio]\nadded = \"2026-03-25\"\ncolour = 'red'  # why not" in text
+    assert "added = \"2026-03-25\"\ncolour = 'red'  # why not" in text.partition("[projects.studio]")[2]
     assert "home" not in text
 
 

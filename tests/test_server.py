@@ -262,7 +262,7 @@ def test_agents_on_another_machine_need_no_files(user, server):
             command=entry["command"], args=entry["args"], env={"HOME": str(other.home)}, cwd=other.home / "Shop"
         )
         async with Client(bridge) as client:
-            await client.call_tool("memo_store", {"content": "Glaze is blue"})
+            assert "Saved" in (await client.call_tool("memo_store", {"content": "Glaze is blue"})).content[0].text
         async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}) as http:
             for mode in ("legacy", "auto"):
                 async with Client(streamable_http_client(f"{server.url}/mcp", http_client=http), mode=mode) as client:

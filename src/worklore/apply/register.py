@@ -125,7 +125,7 @@ def add_all(session: Session, names: Sequence[str]) -> None:
 
 def _as_new(session: Session) -> dict[str, object]:
     """Also for one that is brought back, which its earlier tokens do not open."""
-    return {"added": session.today, "ids": [new_id()]}
+    return {"ids": [new_id()], "added": session.today}
 
 
 def _table(document: Any, name: str) -> Any:
