@@ -1,5 +1,6 @@
 """One person's conversations on two machines."""
 
+import json
 import subprocess
 
 import pytest
@@ -108,6 +109,69 @@ def test_a_purge_reaches_the_remote_and_the_other_machine(user, source, laptop, 
     assert "zebrafish" not in in_history(remote)
     assert "zebrafish" not in anywhere_on(user)
     assert "zebrafish" not in anywhere_on(laptop)
+
+
+@pytest.mark.parametrize(("away", "back"), [("--private", "--no-private"), ("--no-share-talks", "--share-talks")])
+def test_a_machine_that_has_not_heard_does_not_put_a_withdrawn_project_back(user, source, laptop, remote, away, back):
+    Talk(user, source).person(REMARK).capture()
+    sync(user, laptop)
+    user.run("project", "set", "app", away)
+    sync(user)
+    assert "has withdrawn it" in laptop.run("sync", "talks")
+    assert "label printer" not in in_history(remote)
+    user.run("project", "set", "app", back)
+    user.run("project", "set", "app", "--share-talks")
+    assert [each["projects"] for each in sync(user, laptop)] == [["app"], ["app"]]
+    assert "label printer" in in_history(remote)
+
+
+def test_turns_about_a_private_project_stay_at_home_and_whole(user, source, laptop, remote):
+    talk = Talk(user, source).person("How is the shop doing?").agent("It sold nine kilns.").person(REMARK)
+    talk.capture()
+    sync(user, laptop)
+    user.run("project", "set", "shop", "--private")
+    sync(user, laptop)
+    tip = user.git("rev-parse", "worklore-talks", cwd=remote)
+    sync(user, laptop)
+    assert user.git("rev-parse", "worklore-talks", cwd=remote) == tip
+    assert [word in in_history(remote) for word in ("shop", "kilns", "label printer")] == [False, False, True]
+    assert "How is the shop doing?" in user.run("show", talk.ref)
+
+
+def diverged(user, source, laptop):
+    talk = Talk(user, source).person("Have a look at the front desk.").agent("It is tidy.")
+    common = list(talk.rows)
+    talk.person("The safe word is narwhal.").agent("Understood.").capture()
+    for role, text in (("user", "Never force-push to the release branch."), ("assistant", "I will not.")):
+        content = [{"type": "text", "text": text}]
+        row = {**common[0], "uuid": role, "parentUuid": common[-1]["uuid"], "timestamp": "2026-03-25T08:55:00Z"}
+        common.append({**row, "type": role, "message": {"role": role, "content": content}})
+    copy = laptop.write(laptop.home / talk.path.name, "".join(json.dumps(row) + "\n" for row in common))
+    laptop.run("capture", copy, "--project", "app")
+    return talk
+
+
+def test_a_conversation_that_went_on_on_two_machines_keeps_both_sets_of_turns(user, source, laptop):
+    talk = diverged(user, source, laptop)
+    sync(user, laptop, user)
+    shown = user.run("show", talk.ref)
+    assert laptop.run("show", talk.ref) == shown
+    assert shown.index("narwhal") < shown.index("Understood") < shown.index("force-push") < shown.index("I will not")
+    assert f"from={talk.ref}#3~" in str(snapshot(laptop.workspace))
+    assert f"from={talk.ref}#3 " not in str(snapshot(laptop.workspace))
+
+
+@pytest.mark.parametrize("met", [True, False])
+def test_a_purge_of_a_turn_spares_the_other_machines_turn_of_that_number(user, source, laptop, met):
+    talk = diverged(user, source, laptop)
+    if met:
+        sync(user, laptop, user)
+    user.run("forget", f"{talk.ref}#3", "--purge")
+    sync(user, laptop, user)
+    for machine in (user, laptop):
+        assert "force-push" in machine.run("show", talk.ref)
+        assert "narwhal" not in anywhere_on(machine)
+    assert len(laptop.entries()) == 1
 
 
 def test_it_needs_a_remote_of_its_own(user, source, remote):

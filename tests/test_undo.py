@@ -77,3 +77,19 @@ def test_undo_takes_back_the_last_act_or_nothing(user, seed):
             assert state(user) == before, act
             undone += 1
     assert undone >= 3
+
+
+def test_undo_leaves_what_another_clone_wrote_under_the_same_name(user, source):
+    remote = user.home.with_name("memory.git")
+    user.git("init", "-q", "--bare", remote)
+    user.git("remote", "add", "origin", remote)
+    user.run("sync", "git")
+    mate = user.machine("mate")
+    user.git("clone", "-q", "-b", user.git("branch", "--show-current").strip(), remote, mate.workspace)
+    assert "no change left" in mate.run("undo", exits=1)
+    user.remember("A typo about ovens", project="app")
+    mate.at("2026-03-25T23:00:00Z").remember("We use the blue supplier", project="app")
+    mate.run("sync", "git")
+    user.run("tick")
+    user.run("undo")
+    assert user.texts() == ["We use the blue supplier"]

@@ -1,26 +1,28 @@
 """`sync talks`: the conversations of projects that have opted in, through a git remote of the person's own.
 
-The remote has a file for each conversation, and the fingerprints of what was purged. Whenever something is withdrawn
-its history starts anew, so that no commit keeps the text.
+The remote has a file for each conversation, the fingerprints of what was purged, and a list of what was withdrawn.
+Whenever something is withdrawn its history starts anew, so that no commit keeps the text.
 """
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from worklore import access, disk, health, settings, state
-from worklore.apply import purge
+from worklore.apply import moved_turns, purge
 from worklore.errors import WorkloreError
+from worklore.outgoing import Gate
 from worklore.recall.safe import Redactor
 from worklore.store import Store, git, purged
+from worklore.sync import withdrawn
 from worklore.sync.shelf import Overtaken, TalkShelf
 from worklore.talks import archive, record
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer
 from worklore.talks.copying import StoredPart, TalkHeading, heading_of
 from worklore.talks.record import Conversation
-from worklore.text import plural
+from worklore.text import digest, plural
 
 JOB = "talks"
 SETTING = "talks_remote"
@@ -35,11 +37,16 @@ class Shared(NamedTuple):
     sent: int = 0
     withdrawn: int = 0
     projects: tuple[str, ...] = ()
+    held_back: tuple[str, ...] = ()  # remarks on the projects that another machine has withdrawn
 
     def __str__(self) -> str:
         counts = f"{plural(self.received, 'conversation')} received, {self.sent:,} sent, {self.withdrawn:,} withdrawn."
+        if self.held_back:
+            counts = " ".join([counts, *self.held_back])
         if self.projects:
             return f"{counts} Shared: {', '.join(self.projects)}."
+        if self.held_back:
+            return counts
         return f"{counts} No project shares its conversations; `worklore project set NAME --share-talks` opts in."
 
 
@@ -49,9 +56,7 @@ class _Agreed(NamedTuple):
     revision: str = ""
     parts: int = 0
     blob: str = ""
-
-    def holds_for(self, talk: Conversation) -> bool:
-        return (self.revision, self.parts) == (talk.revision, talk.parts)
+    secrecy: str = ""  # a digest of the private projects' names, which decide what stays at home
 
 
 def remote() -> str:
@@ -101,7 +106,10 @@ class _Run:
     def __init__(self, store: Store, shelf: TalkShelf) -> None:
         self._store = store
         self._shelf = shelf
-        self._projects = [name for name in store.config.projects if access.shares_talks(store, name)]
+        self._gate = Gate(store)
+        self._secrecy = digest(sorted(access.private_names(store)))
+        self._projects: list[str] = []
+        self._kept_home: set[str] = set()  # the keys of parts
         self._agreed = state.load(store.data / _STATE, dict[str, _Agreed])
         self._withdraws = False
         self.received = 0
@@ -111,20 +119,33 @@ class _Run:
         if self._follow_purges(there):
             there = self._shelf.fetch()  # a purge has deleted the copy of the remote too
         with archive.opened(self._store) as talks:
+            gone = self._withdrawn(talks, there)
+            opted_in = [name for name in self._store.config.projects if access.shares_talks(self._store, name)]
+            holders = {name: gone.holder(self._store, name) for name in opted_in}
+            self._projects = [name for name in opted_in if not holders[name]]
+            self._kept_home = set(gone.parts)
             for name, blob in there.items():
                 if found := re.fullmatch(_TALK, name):
                     self._receive(talks, found[1], blob)
             shared = [talk for talk in talks.conversations().values() if talk.project in self._projects and talk.parts]
             files = {f"{talk.id}.jsonl": self._blob_of(talks, talk, there) for talk in shared}
         sent = [name for name, blob in files.items() if there.get(name) != blob]
-        withdrawn = [name for name in there if re.fullmatch(_TALK, name) and name not in files]
+        dropped = [name for name in there if re.fullmatch(_TALK, name) and name not in files]
         if fingerprints := self._fingerprints(shared, there):
             files[_PURGED] = self._shelf.add(fingerprints)
+        if gone.projects or self._kept_home:
+            files[withdrawn.FILE] = self._shelf.add(gone._replace(parts=list(self._kept_home)).encode())
         if files != there:
             has_new_purges = files.get(_PURGED) != there.get(_PURGED)
-            self._shelf.push(files, anew=self._withdraws or has_new_purges or bool(withdrawn))
+            self._shelf.push(files, anew=self._withdraws or has_new_purges or bool(dropped))
         state.save(self._store.data / _STATE, {talk.id: self._agreed[talk.id] for talk in shared})
-        return Shared(self.received, len(sent), len(withdrawn), tuple(self._projects))
+        held_back = (f"{name} is not sent, since {by} has withdrawn it." for name, by in holders.items() if by)
+        return Shared(self.received, len(sent), len(dropped), tuple(self._projects), tuple(held_back))
+
+    def _withdrawn(self, talks: Archive, there: Mapping[str, str]) -> withdrawn.Withdrawn:
+        noted = withdrawn.parse(self._shelf.read(there[withdrawn.FILE]) if withdrawn.FILE in there else "{}")
+        shared_before = {talk.project for talk in talks.conversations().values() if talk.id in self._agreed}
+        return noted.as_known_here(self._store, filter(None, shared_before))
 
     def _lines_there(self, there: Mapping[str, str]) -> list[str]:
         if _PURGED not in there:
@@ -153,22 +174,23 @@ class _Run:
             return
         heading, rows = self._parsed(id, blob)
         own = talks.conversation(id)
-        project = (own and own.project) or heading.project
+        project = (own and own.project) or self._name_now(heading.project)
         if project not in self._projects or f"talk:{id}" in purged.Purged.of(self._store).talks:
             return
         folder = str(self._store.folders.path(project) or "")
         redactor = Redactor(self._store, None)
         safe = [_made_safe(row, f"talk:{id}#{row.label}", redactor) for row in rows]
-        self.received += bool(talks.copying.take(id, heading, folder, safe, Consumer))
+        moved_turns.follow(self._store, talks.copying.in_the_way(id, safe))
+        self.received += bool(talks.copying.take(id, heading._replace(project=project), folder, safe, Consumer))
         now = talks.conversation(id)
         if own and now and own.revision != now.revision:
             talks_search.erase_dropped(self._store)
-        here = {row.key: row for row in talks.copying.rows(id)}
-        self._withdraws |= any(here.get(row.key, row).body != row.body for row in rows)
-        if now and _content(here.values()) == _content(rows):
-            self._agreed[id] = _Agreed(now.revision, now.parts, blob)
-        else:
-            self._agreed.pop(id, None)
+        self._agreed.pop(id, None)
+
+    def _name_now(self, project: str) -> str:
+        registered = self._store.config.projects
+        renamed = (name for name in self._projects if project in registered[name].former_names)
+        return project if project in registered else next(renamed, project)
 
     def _parsed(self, id: str, blob: str) -> tuple[TalkHeading, list[StoredPart]]:
         try:
@@ -184,18 +206,42 @@ class _Run:
             ) from None
 
     def _blob_of(self, talks: Archive, talk: Conversation, there: Mapping[str, str]) -> str:
-        agreed = self._agreed.get(talk.id)
-        if agreed and agreed.holds_for(talk) and there.get(f"{talk.id}.jsonl") == agreed.blob:
-            return agreed.blob
-        self._withdraws |= agreed is not None and agreed.revision != talk.revision
-        lines = (json.dumps(state.encode(each)) for each in (heading_of(talk), *talks.copying.rows(talk.id)))
-        blob = self._shelf.add("\n".join(lines) + "\n")
-        self._agreed[talk.id] = _Agreed(talk.revision, talk.parts, blob)
+        blob = there.get(f"{talk.id}.jsonl", "")
+        as_it_is = _Agreed(talk.revision, talk.parts, blob, self._secrecy)
+        if blob and self._agreed.get(talk.id) == as_it_is:
+            return blob
+        rows = self._leaving(talks, talk)
+        theirs = self._parsed(talk.id, blob)[1] if blob else []
+        if not blob or _content(rows) != _content(theirs):
+            bodies = {row.key: row.body for row in rows}
+            self._withdraws |= any(bodies.get(row.key) != row.body for row in theirs)
+            heading = heading_of(talk)._replace(branch=self._gate.release(talk.branch, talk.project))
+            blob = self._shelf.add("".join(json.dumps(state.encode(each)) + "\n" for each in (heading, *rows)))
+        self._agreed[talk.id] = as_it_is._replace(blob=blob)
         return blob
+
+    def _leaving(self, talks: Archive, talk: Conversation) -> list[StoredPart]:
+        """A part about a private project is left out whole. With holes in it, it would come back in place of our own."""
+        parts = talks.with_rewound(talk.id)
+        private = access.private_parts(self._store, parts)
+        labels = {
+            each.label
+            for each in parts
+            if each.id in private or any(map(self._gate.withholds, record.texts_of(each.part)))
+        }
+        rows = talks.copying.rows(talk.id)
+        self._kept_home |= {row.key for row in rows if row.label in labels}
+        return [_reworded(row, self._gate.release) for row in rows if row.key not in self._kept_home]
 
 
 def _content(rows: Iterable[StoredPart]) -> set[tuple[str, str | None, int]]:
     return {(row.key, row.body, row.rewinds) for row in rows}
+
+
+def _reworded(row: StoredPart, change: Callable[[str], str]) -> StoredPart:
+    if row.body is None:
+        return row
+    return row._replace(body=record.to_body(record.reworded(record.from_body(row.kind, row.body), change)))
 
 
 def _made_safe(row: StoredPart, ref: str, redactor: Redactor) -> StoredPart:

@@ -1,0 +1,44 @@
+"""When a turn gets another ref, the entries that were taken from it follow."""
+
+from collections.abc import Sequence
+
+from worklore import clock
+from worklore.apply.session import Session, transact
+from worklore.change import Outcome
+from worklore.notes import files, log
+from worklore.store import Store, marker
+from worklore.store.document import TextFile
+from worklore.talks.copying import Moved
+
+
+def follow(store: Store, moves: Sequence[Moved]) -> None:
+    """Another machine's turn has the old ref too, so an entry is known by when it was said."""
+    new_refs = {(move.old, clock.parse(move.time)): move.new for move in moves}
+
+    def work(session: Session) -> list[Outcome]:
+        by_entry = {}
+        names = set(files.entry_files(store, list(store.config.projects)))
+        for record in log.read(store, *{move.old for move in moves}):
+            source = record.meta.get("from", "")
+            if new := new_refs.get((source, clock.parse(record.meta.get("said", "")))):
+                by_entry[record.id, source] = new
+                names.add(f"memory/{record.date}.md")
+        for name in names if by_entry else ():
+            if data := session.transaction.read(name):
+                session.transaction.write(name, _with_new_refs(data, by_entry))
+        session.message = "Follow turns to their new refs"
+        session.is_no_act = True
+        return []
+
+    if moves:
+        transact(store, work, person=False)
+
+
+def _with_new_refs(data: bytes, by_entry: dict[tuple[str, str], str]) -> bytes:
+    document = TextFile(data)
+    for number, line in enumerate(document.lines):
+        pairs = marker.parse(line) if "from=talk:" in line else {}
+        if new := by_entry.get((pairs.get("id", ""), pairs.get("from", ""))):
+            moved = line.replace(f"from={pairs['from']} ", f"from={new} ")
+            document.set(document.take(number, number + 1), [moved])
+    return document.to_bytes()
