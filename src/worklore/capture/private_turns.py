@@ -86,7 +86,9 @@ def stored_as_shared(
     """Those that were stored before their folder was private, with their ids. None for one whose text is gone for good."""
     known = talks.keys(transcript.conversation)
     purged = Purged.of(store)
-    legible = {each.id for each in talks.with_rewound(transcript.conversation) if not purged.covers(each.ref)}
+    legible = {
+        each.id for each in talks.with_rewound(transcript.conversation) if not purged.covers(each.ref, each.time)
+    }
     keyed = zip(reading.parts, intake.keys(transcript, reading), strict=True)
     ids = {part: known[key] for part, key in keyed if part in private and key in known}
     return {part: id if id in legible else None for part, id in ids.items()}

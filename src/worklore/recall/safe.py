@@ -68,14 +68,15 @@ class Redactor:
     def part(self, part: Part, ref: str = "") -> Part:
         if isinstance(part, ToolCall):
             part = part._replace(paths=tuple(map(self._relative, part.paths)))
-        if self._purged.covers(ref):
+        time = self._time(part.time or self._undated)
+        if self._purged.covers(ref, time if part.time else ""):
             part = reworded(part, lambda text: MASK)
         part = reworded(part, lambda text: self.text(text, ref))
         if isinstance(part, Message):
             part = part._replace(speaker=one_line(part.speaker, 60))
         if isinstance(part, ToolCall):
             part = part._replace(command=clip(part.command, LONGEST_COMMAND))
-        return part._replace(time=self._time(part.time or self._undated))
+        return part._replace(time=time)
 
     def _relative(self, path: str) -> str:
         """From the project's folder, if it is inside."""

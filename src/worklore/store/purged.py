@@ -8,11 +8,12 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple, TypedDict
 
-from worklore import debug
+from worklore import clock, debug
 from worklore.store import Store
 from worklore.text import PURGED, digest
 
@@ -30,6 +31,7 @@ Fingerprint = TypedDict(
     {
         # A turn, or a whole conversation
         "turn": str,
+        "at": str,  # when that was said, since another machine may have given its ref to another turn
         "talk": str,
         # A long phrase
         "words": int,
@@ -117,7 +119,7 @@ def lines(store: Store) -> list[bytes]:
 
 class Purged:
     def __init__(self, lines: Iterable[bytes] = (), *, only_strings: bool = False) -> None:
-        self.turns: set[str] = set()
+        self.turns: dict[str, set[datetime | None]] = {}  # by ref: when each was said, if that is known
         self.talks: set[str] = set()
         self.has_strings = False
         self._echoes: dict[str, Purged] = {}  # by conversation: the words of a turn that was purged from it
@@ -134,7 +136,7 @@ class Purged:
             for talk in row.pop("in"):
                 self._echoes.setdefault(talk, Purged())._take(row)
         elif "turn" in row:
-            self.turns.add(row["turn"])
+            self.turns.setdefault(row["turn"], set()).add(clock.parse(row.get("at")))
         elif "talk" in row:
             self.talks.add(row["talk"])
         elif "scrypt" in row and int(row["count"]) > 0:
@@ -148,9 +150,14 @@ class Purged:
     def of(cls, store: Store, *, only_strings: bool = False) -> "Purged":
         return cls(lines(store), only_strings=only_strings)
 
-    def covers(self, ref: str) -> bool:
-        """Whether a turn was purged, alone or with its conversation."""
-        return ref in self.turns or ref.partition("#")[0] in self.talks
+    def covers(self, ref: str, time: str = "") -> bool:
+        """Whether a turn was purged, alone or with its conversation. Its `time` tells it from another with that ref."""
+        if ref.partition("#")[0] in self.talks:
+            return True
+        if ref not in self.turns:
+            return False
+        said = clock.parse(time)
+        return said is None or not self.turns[ref].isdisjoint([said, None])
 
     def scrub(self, text: str, ref: str = "") -> str:
         """Mask each purged phrase, whatever its case, markup and line breaks. `ref` says where the text stands."""

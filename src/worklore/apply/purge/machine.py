@@ -55,7 +55,7 @@ def _discard_indexes(store: Store, erasure: Erasure) -> None:
 
 def _clear_talks(store: Store, erasure: Erasure) -> Cleared:
     def cleared(each: Recorded) -> Part:
-        if erasure.marks.covers(each.ref):
+        if erasure.marks.covers(each.ref, each.time):
             return reworded(each.part, lambda text: purged.MASK)
         return reworded(each.part, lambda text: erasure.in_a_record(text, each.ref))
 

@@ -116,6 +116,8 @@ def _family(talks: Archive, held: Conversation) -> list[Conversation]:
 
 def _turn(talks: Archive, held: Conversation, turn: Recorded) -> Target:
     rows: list[Fingerprint] = [{"turn": turn.ref}]
+    if held.host not in ("plain", "meeting"):  # whose times may be those of reading
+        rows[0]["at"] = turn.time
     if _is_distinctive(turn.text) and len(purged.words_of(turn.text)) <= LONGEST_PHRASE:
         rows.append(purged.phrase_row(turn.text))
     family = _family(talks, held)
