@@ -158,6 +158,7 @@ def test_a_waiting_write_outlasts_a_passing_refusal_and_follows_a_rename(user, s
     ana.mirror("capture", ana.started().person(RULE).agent("Noted.").path)
     ana.tool("memo_store", content="Flour comes on Tuesdays")
     user.run("project", "rename", "app", "library")
+    user.run("project", "add", "app", user.repository("newer", {"new.txt": "new"}))
     user.git("checkout", "-q", "--detach")
     with serving(user, "--port", port_of(server)):
         assert "waits here" in ana.mirror("capture")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from worklore import limits, settings, state
@@ -14,6 +15,7 @@ from worklore.shapes import mapping
 TOKEN = "WORKLORE_TOKEN"
 FOLDER = "Worklore-Folder"  # this header names the project that a call is about by default
 ONCE = "Worklore-Once"  # and this one has an id, for which the server acts only once
+PROJECT_ID = "Worklore-Project-Id"
 NOT_NOW = "The workspace cannot be written for now."  # how a tool's refusal starts if it may pass
 UNAUTHORISED = 401
 _SILENCE = 10  # seconds after which a request is given up
@@ -28,6 +30,13 @@ class ToolRefused(WorkloreError):
 
 class TooSlow(http.ServiceError):
     """No answer came in the time that there was."""
+
+
+class Once(NamedTuple):
+    """What goes with a mirror's write."""
+
+    id: str
+    project_id: str
 
 
 class _Server(http.Client):
@@ -90,11 +99,17 @@ def name_of(folder: Path | None) -> str:
 
 
 def call(
-    url: str, tool: str, arguments: JsonObject, project: str = "", once: str = "", seconds: float | None = None
+    url: str,
+    tool: str,
+    arguments: JsonObject,
+    project: str = "",
+    once: Once | None = None,
+    seconds: float | None = None,
 ) -> str:
     """With `seconds`, give up after that long, whatever the network does."""
     headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": "2025-11-25"}
-    headers |= {name: quote(value) for name, value in ((FOLDER, project), (ONCE, once)) if value}
+    ours = {FOLDER: project, **({ONCE: once.id, PROJECT_ID: once.project_id} if once else {})}
+    headers |= {name: quote(value) for name, value in ours.items() if value}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
     body = _within(seconds, lambda: _send(url, url, request, headers))
     if "result" not in body:

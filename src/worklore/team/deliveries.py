@@ -14,6 +14,7 @@ from worklore.errors import WorkloreError
 from worklore.outgoing import Gate
 from worklore.services import team
 from worklore.services.http import ServiceError
+from worklore.team import mirror
 from worklore.text import digest, plural
 
 ROUTE = "/team/deliveries"
@@ -42,6 +43,7 @@ class Delivery(NamedTuple):
     tool: str = ""
     arguments: Mapping[str, object] = {}
     project: str = ""  # that the call was made in
+    ids: Mapping[str, str] = {}  # of the projects, by the names that they had when it was queued
 
     @property
     def words(self) -> str:
@@ -99,9 +101,16 @@ def settle_refused(root: Path, *, retry: bool) -> int:
 
 
 def add(root: Path, *more: Delivery) -> None:
+    ids = mirror.project_ids(root)
+    more = tuple(each._replace(ids=_named_in(each, ids)) for each in more)
     with _locked(root):
         queue = _load(root)
         _save(root, queue._replace(waiting=[*queue.waiting, *more]))
+
+
+def _named_in(delivery: Delivery, ids: Mapping[str, str]) -> dict[str, str]:
+    words = delivery.words
+    return {name: id for name, id in ids.items() if f'"project": {json.dumps(name, ensure_ascii=False)}' in words}
 
 
 def add_changes(root: Path, changes: Sequence[Change]) -> None:
@@ -117,7 +126,9 @@ def add_plans(root: Path, plans: Plans, progress: Sequence[Change]) -> None:
     with _locked(root):
         queue = _load(root)
         if queue.plans_sent.get(plans.project) != mark:
-            delivery = Delivery(new_id(), [to_stored(change) for change in progress], plans)
+            delivery = Delivery(
+                new_id(), [to_stored(change) for change in progress], plans, ids=mirror.project_ids(root)
+            )
             sent = {**queue.plans_sent, plans.project: mark}
             _save(root, queue._replace(waiting=[*queue.waiting, delivery], plans_sent=sent))
 
@@ -143,16 +154,23 @@ def send_all(root: Path, url: str, seconds: float | None = None) -> None:
         health.record(data, HEALTH)
 
 
+def call(url: str, delivery: Delivery, seconds: float | None) -> str:
+    """Send an agent's call of a tool. Returns the tool's answer."""
+    project_id = delivery.ids.get(str(delivery.arguments.get("project", delivery.project)), "")
+    once = team.Once(delivery.id, project_id)
+    return team.call(url, delivery.tool, dict(delivery.arguments), delivery.project, once, seconds)
+
+
 def _send(url: str, delivery: Delivery, seconds: float | None) -> list[Refused]:
     try:
         if delivery.tool:
-            team.call(url, delivery.tool, dict(delivery.arguments), delivery.project, delivery.id, seconds)
+            call(url, delivery, seconds)
             return []
         answer = state.decode(team.post(url, ROUTE, state.encode(delivery), seconds), Acknowledgement)
         if answer.refused and not answer.places:  # an older server does not say which
             return [Refused(delivery, " ".join(answer.refused))]
         return [
-            Refused(Delivery(delivery.id, [delivery.changes[place]]), reason)
+            Refused(delivery._replace(changes=[delivery.changes[place]], plans=None), reason)
             for place, reason in zip(answer.places, answer.refused, strict=True)
         ]
     except ServiceError as error:

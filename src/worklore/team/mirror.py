@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore import debug, disk, settings, state
+from worklore.config import config_of, read_config
 from worklore.errors import WorkloreError
 from worklore.services import team
 from worklore.services.http import ServiceError
@@ -44,6 +45,13 @@ def held(root: Path) -> Held:
 
 def exists(root: Path) -> bool:
     return (root / settings.CONFIG).exists()
+
+
+def project_ids(root: Path) -> dict[str, str]:
+    """By name. With these the server knows which project was meant, whatever has that name by then."""
+    with debug.passed_over(WorkloreError):
+        return {name: project.ids[0] for name, project in read_config(root).projects.items() if project.ids}
+    return {}
 
 
 def sum_of(content: str) -> str:
@@ -111,7 +119,7 @@ def _lists_the_projects(root: Path, noted: Held) -> bool:
     """More is not asked of worklore.toml, since `project set` may change it here."""
     projects = {name.split("/")[1] for name in noted.sums if name.startswith("projects/")}
     with debug.passed_over(WorkloreError):
-        return exists(root) and projects <= Store(root).config.projects.keys()
+        return exists(root) and projects <= read_config(root).projects.keys()
     return False
 
 
@@ -126,24 +134,32 @@ def _follow(root: Path, url: str, before: Held, update: Update) -> None:
         if _on_disk(root) != before:
             return  # another hook was quicker
         disk.replace(root / settings.SERVER_OF_A_MIRROR, url.encode())
+        if settings.CONFIG in update.files:
+            _follow_renames(root, update.files[settings.CONFIG])
         for name in sorted(update.files, key=lambda name: name == settings.CONFIG):
             disk.replace(root / name, update.files[name].encode("utf-8", "replace"))
         for name in before.sums.keys() - update.held.sums.keys():
             (root / name).unlink(missing_ok=True)
-        if settings.CONFIG in update.files:
-            _follow_renames(Store(root))
         state.save(root / _STATE, update.held)
 
 
-def _follow_renames(store: Store) -> None:
+def _follow_renames(root: Path, coming: str) -> None:
     """A renamed project keeps its folder and its conversations on this machine."""
+    store = Store(root, config_of(settings.parse_toml(coming.encode(), root / settings.CONFIG), root))
     projects = store.config.projects
-    renames = [(old, new) for new, each in projects.items() for old in each.former_names if old not in projects]
-    for old, new in renames:
-        from worklore.talks import archive
+    renames = {old: new for new, each in projects.items() for old in each.former_names}
+    names = {id: name for name, each in projects.items() for id in each.ids}
+    renames |= {old: names[id] for old, id in project_ids(root).items() if names.get(id, old) != old}
+    if not renames:
+        return
+    from worklore.talks import archive
 
-        if archive.exists(store):
-            with archive.opened(store, patience=0.3) as talks:
-                talks.rename_project(old, new)
-        if (store.data / "projects.json").exists():
-            disk.replace(store.data / "projects.json", store.folders.encode_renamed(old, new))
+    if archive.exists(store):
+        with archive.opened(store, patience=0.3) as talks:
+            for old in renames:  # by way of a name that none has, since two may have swapped theirs
+                talks.rename_project(old, f"{old}/")
+            for old, new in renames.items():
+                talks.rename_project(f"{old}/", new)
+    path = store.data / "projects.json"
+    if folders := state.load(path, dict[str, object], precious=True):
+        disk.write_json(path, {renames.get(name, name): folder for name, folder in folders.items()})

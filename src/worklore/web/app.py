@@ -1,7 +1,7 @@
 """The server: the pages and the MCP tools, behind the guard."""
 
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -33,8 +33,7 @@ def _tools(root: Path, helpers: Helpers) -> mcp.ToolRunner:
             )
         workspace = members.for_agents(root, account)
         once = headers.get(members.ONCE, "")
-        folder = unquote(headers.get(members.FOLDER, ""))
-        arguments = _in_its_project(workspace, name, arguments, folder, is_a_mirrors=bool(once))
+        arguments = _in_its_project(workspace, name, arguments, headers)
         gate = members.gate_for(workspace)
         try:
             return gate.release(helpers.run(ToolCall(workspace, name, arguments, once)))
@@ -47,19 +46,21 @@ def _tools(root: Path, helpers: Helpers) -> mcp.ToolRunner:
 
 
 def _in_its_project(
-    workspace: Workspace, name: str, arguments: tools.Arguments, folder: str, *, is_a_mirrors: bool
+    workspace: Workspace, name: str, arguments: tools.Arguments, headers: Mapping[str, str]
 ) -> tools.Arguments:
     """A mirror's write names a project that existed. If that is out of reach by now, the write must not become global."""
+    folder = unquote(headers.get(members.FOLDER, ""))
+    id = unquote(headers.get(members.PROJECT_ID, ""))
     if isinstance(arguments.get("project"), str):
-        return {**arguments, "project": receiving.name_now(workspace.viewer(), arguments["project"])}
+        return {**arguments, "project": receiving.name_now(workspace.viewer(), arguments["project"], id)}
     takes_a_project = name in tools.TOOLS and "project" in tools.TOOLS[name].properties
     if not (folder and takes_a_project) or arguments.keys() & {"project", "replaces", "task", "promote"}:
         return arguments
     viewer = workspace.viewer()
-    project = receiving.name_now(viewer, folder)
+    project = receiving.name_now(viewer, folder, id)
     named = [own for own in viewer.projects(None) if own.casefold() == project.casefold()]
     if not named:
-        return {**arguments, "project": project} if is_a_mirrors else arguments
+        return {**arguments, "project": project} if members.ONCE in headers else arguments
     return {**arguments, "project": named[0]}
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklore import clock, days, settings
 from worklore.outgoing import Gate
-from worklore.services.team import FOLDER, LOOPBACK, ONCE, endpoint
+from worklore.services.team import FOLDER, LOOPBACK, ONCE, PROJECT_ID, endpoint
 from worklore.store import Store, accounts
 from worklore.store.accounts import APPROVER, CONTRIBUTOR, OWNER, READER, ROLES, Account, hashed, new_token
 from worklore.workspace.api import Workspace
@@ -18,6 +18,7 @@ __all__ = [
     "LOOPBACK",
     "ONCE",
     "OWNER",
+    "PROJECT_ID",
     "READER",
     "ROLES",
     "Account",

@@ -110,7 +110,8 @@ def _config(audience: _Audience) -> str:
 def _project(config: Config, name: str) -> dict[str, object]:
     project = config.projects[name]
     former = [each for each in project.former_names if each not in config.projects and each not in config.removed]
-    return {"capture": project.capture, "exclude": list(project.exclude), "earlier_names": former}
+    ids = list(config.ids_of(project))
+    return {"capture": project.capture, "exclude": list(project.exclude), "earlier_names": former, "ids": ids}
 
 
 def _tasks(gate: Gate, viewer: Viewer) -> str:

@@ -59,14 +59,15 @@ def receive(workspace: "Workspace", delivery: Delivery) -> Acknowledgement:
         changes = {}
         for place, row in enumerate(delivery.changes):
             try:
-                changes[str(place)] = _as_the_senders(viewer, from_stored(row), workspace.writer)
+                change = _following_renames(viewer, from_stored(row), delivery.ids)
+                changes[str(place)] = _as_the_senders(viewer, change, workspace.writer)
             except _PASSING:
                 raise
             except WorkloreError as error:
                 out_of_bounds[str(place)] = str(error)
         if delivery.plans:
             with receipts.aside():
-                _keep_plans(viewer, delivery.plans, workspace.writer)
+                _keep_plans(viewer, delivery.plans, delivery.ids, workspace.writer)
         fresh = writing.not_yet_written(viewer.store, list(changes.values()))
         places.extend(place for place, change in changes.items() if change in fresh)
         return apply(viewer.store, fresh, person=False, each_alone=True) if fresh else []
@@ -79,28 +80,34 @@ def receive(workspace: "Workspace", delivery: Delivery) -> Acknowledgement:
     return Acknowledgement(list(receipt.values()), list(map(int, receipt)))
 
 
-def name_now(viewer: Viewer, project: str) -> str:
-    """A project may have been renamed while a write waited."""
-    registered = viewer.store.config.projects
-    if project in registered:
+def name_now(viewer: Viewer, project: str, id: str | None) -> str:
+    """A project may have been renamed while a write waited, and another may have taken its name."""
+    config = viewer.store.config
+    visible = [config.projects[name] for name in viewer.projects(None)]
+    if id:
+        for each in visible:
+            if id in config.ids_of(each):
+                return each.name
+        raise WorkloreError(f"The project that was called {project} is gone, or out of this token's reach.")
+    if project in config.projects:
         return project
-    return next((name for name in viewer.projects(None) if project in registered[name].former_names), project)
+    return next((each.name for each in visible if project in each.former_names), project)
 
 
 def _key(workspace: "Workspace", id: str) -> str:
     return digest(workspace.writer, id, size=20)
 
 
-def _following_renames(viewer: Viewer, change: Change) -> Change:
-    if isinstance(change, Add | Edit) and change.project:
-        return replace(change, project=name_now(viewer, change.project))
-    if isinstance(change, ChangeTask) and change.meta.get("project"):
-        return replace(change, meta={**change.meta, "project": name_now(viewer, change.meta["project"])})
+def _following_renames(viewer: Viewer, change: Change, ids: Mapping[str, str]) -> Change:
+    if isinstance(change, Add | Edit) and (project := change.project):
+        return replace(change, project=name_now(viewer, project, ids.get(project)))
+    if isinstance(change, ChangeTask) and (project := change.meta.get("project")):
+        return replace(change, meta={**change.meta, "project": name_now(viewer, project, ids.get(project))})
     return change
 
 
 def _as_the_senders(viewer: Viewer, given: Change, sender: str) -> Change:
-    change = _following_renames(viewer, _within_bounds(viewer, given))
+    change = _within_bounds(viewer, given)
     homes = _homes(viewer, change)
     for home in homes:
         viewer.check_writes_to(home)
@@ -154,9 +161,9 @@ def _homes(viewer: Viewer, change: Change) -> list[str | None]:
     return [target.project, named or None]
 
 
-def _keep_plans(viewer: Viewer, plans: Plans, sender: str) -> None:
+def _keep_plans(viewer: Viewer, plans: Plans, ids_of_projects: Mapping[str, str], sender: str) -> None:
     try:
-        project = viewer.check(name_now(viewer, plans.project))
+        project = viewer.check(name_now(viewer, plans.project, ids_of_projects.get(plans.project)))
     except WorkloreError as error:
         raise UsageError(str(error)) from None
 

@@ -62,9 +62,11 @@ class ServerCalls:
         if not mirror.exists(self._root):  # then no queue would be sent either
             return team.call(self._url, tool, safe, project)
         delivery = Delivery(deliveries.new_id(), tool=tool, arguments=safe, project=project)
+        if "project" not in safe:  # a name that the agent gives means what it does now
+            delivery = delivery._replace(ids=mirror.project_ids(self._root))
         try:
             deliveries.send_all(self._root, self._url, _PATIENCE)
-            answer = team.call(self._url, tool, safe, project, delivery.id, _PATIENCE_FOR_A_CALL)
+            answer = deliveries.call(self._url, delivery, _PATIENCE_FOR_A_CALL)
         except (ServiceError, disk.Busy) as error:
             if isinstance(error, ServiceError) and error.status == team.UNAUTHORISED:
                 raise mirror.withdraw(self._url) from None
