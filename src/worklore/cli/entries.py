@@ -6,8 +6,9 @@ import click
 
 from worklore import limits
 from worklore.change import GLOBAL, Outcome
-from worklore.cli.common import Undoing, command, emit, project_option, tag_option, wants_json, workspace
+from worklore.cli.common import Undoing, command, emit, on_terminal, project_option, tag_option, wants_json, workspace
 from worklore.entry import KINDS, PRIORITIES, Entry
+from worklore.errors import WorkloreError
 from worklore.plain import JsonObject, as_json
 from worklore.text import annotated, one_line
 
@@ -29,6 +30,19 @@ def _unseen_input() -> str:
     if not sys.stdin.isatty():
         return _piped()
     return str(click.prompt("String to purge", hide_input=True, err=True))
+
+
+def _purge_text(text: str, yes: bool) -> Outcome:
+    from worklore.workspace.purging import HitsDatesOrIds
+
+    try:
+        return workspace().purge_text(text, in_dates_and_ids=yes)
+    except HitsDatesOrIds as hits:
+        if not on_terminal():
+            raise WorkloreError(f"{hits} To mask them too, add --yes.") from None
+        click.echo(str(hits), err=True)
+    click.confirm("Mask them too?", abort=True, err=True)
+    return workspace().purge_text(text, in_dates_and_ids=True)
 
 
 def _done(outcome: Outcome) -> None:
@@ -148,10 +162,11 @@ def confirm(id: str) -> None:
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--reason", help="Kept in the daily log.")
 @click.option(
-    "--purge", is_flag=True, help="Delete it from the logs, stored conversations and index too. Cannot be undone."
+    "--purge", is_flag=True, help="Delete it from logs, conversations and unpushed history too. Cannot be undone."
 )
 @click.option("--text", metavar="-", help="With --purge: a string to delete wherever it stands, read from stdin.")
-def forget(ids: tuple[str, ...], reason: str | None, purge: bool, text: str | None) -> None:
+@click.option("--yes", "-y", is_flag=True, help="With --text: purge it even where it is part of dates or ids.")
+def forget(ids: tuple[str, ...], reason: str | None, purge: bool, text: str | None, yes: bool) -> None:
     """Take back entries that were wrong. To purge, ID may also be a turn (talk:ID#3) or a conversation (talk:ID)."""
     if purge and len(ids) > 1:
         raise click.UsageError("A purge cannot be undone, so it takes one ID at a time. Nothing was changed.")
@@ -160,7 +175,7 @@ def forget(ids: tuple[str, ...], reason: str | None, purge: bool, text: str | No
     elif ids and text is None:
         outcomes = workspace().forget_all(ids, reason)
     elif not ids and text == "-" and purge:
-        outcomes = [workspace().purge_text(_unseen_input())]
+        outcomes = [_purge_text(_unseen_input(), yes)]
     elif text not in (None, "-"):
         raise click.UsageError("Give `--text -` and the string on stdin, so that it stays out of your shell's history.")
     else:

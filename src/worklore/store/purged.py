@@ -2,6 +2,7 @@
 
 Whoever holds a fingerprint can test guesses against it, as a clone must test its own text. So a short text gets a
 sieve that is too coarse to confirm a guess, and a salted, slow hash that each guess which passes has to pay for.
+That does not save a PIN, so the fingerprint of what can be guessed stays on the machine that made it.
 """
 
 import json
@@ -13,14 +14,15 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple, TypedDict
 
-from worklore import clock, debug
-from worklore.store import Store
+from worklore import clock, debug, disk
+from worklore.store import OWED, Store
 from worklore.text import PURGED, digest
 
 FILE = "memory/purged.jsonl"
-OWN_FILE = "purged.jsonl"  # in this machine's data: words that are masked in one conversation only
+OWN_FILE = "purged.jsonl"  # in this machine's data: what is masked in one conversation only, or can be guessed
 MASK = PURGED
-UNMISTAKABLE = 8  # letters and digits from which a string is also masked as part of a longer word
+UNMISTAKABLE = 8  # characters from which a string is also masked as part of a longer word
+_FEW = 10  # letters below which a text can be guessed. A digit counts half
 _LONG = 32  # letters and digits from which a text is past guessing
 # Scripts without spaces are matched character by character.
 _WORD = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+"
@@ -39,9 +41,15 @@ Fingerprint = TypedDict(
         # A short one
         "count": int,
         "size": int,
+        "first": int,  # the size of its first word, if it is also masked inside longer words
         "sieve": str,
         "salt": str,
         "scrypt": str,
+        # A purge that has no fingerprint to share. Other machines still clear what they made from the files
+        "notice": str,
+        # Who does not get it
+        "local": bool,  # any other machine
+        "private": bool,  # a token's mirror
         # Where a phrase is masked, if not in entries alone
         "everywhere": bool,
         "in": list[str],  # conversations
@@ -57,6 +65,15 @@ class SlowPrint(NamedTuple):
     slow: str
 
 
+class Joinable(NamedTuple):
+    """A purged string whose first word may end a longer one, and whose last may start one."""
+
+    words: int
+    size: int
+    first: int  # 0 if 0.2.0 made the fingerprint
+    known: SlowPrint
+
+
 def words_of(text: str) -> list[str]:
     return [word.casefold() for word in re.findall(_WORD, text)]
 
@@ -65,17 +82,44 @@ def size_of(text: str) -> int:
     return sum(map(len, words_of(text)))
 
 
+def can_be_guessed(text: str) -> bool:
+    def worth(character: str) -> float:
+        if character.isdigit():
+            return 0.5
+        return 2 if character >= "\u3040" else 1
+
+    return sum(map(worth, "".join(words_of(text)))) < _FEW
+
+
 def phrase_row(text: str) -> Fingerprint:
-    """For the words of an entry. The row of a long one is understood by every release."""
+    """For the words of an entry. Those around a number are soon guessed, as in "the door PIN is 4417"."""
     words = words_of(text)
-    if size_of(text) >= _LONG:
-        return {"words": len(words), "sum": digest(*words)}
-    return _salted(words)
+    row: Fingerprint = {"words": len(words), "sum": digest(*words)} if size_of(text) >= _LONG else _salted(words)
+    has_a_code = any(word.isdigit() and len(word) >= 4 for word in words)
+    if can_be_guessed(text) or (has_a_code and size_of(text) < 2 * _LONG):
+        row["local"] = True
+    return row
 
 
 def string_row(text: str) -> Fingerprint:
     """For a string that may stand nowhere, not even in other entries or a person's own notes."""
-    return {**_salted(words_of(text)), "everywhere": True}
+    words = words_of(text)
+    row: Fingerprint = {**_salted(words), "everywhere": True}
+    if len(text) >= UNMISTAKABLE:
+        row["first"] = len(words[0])
+    return row
+
+
+def notice_row(*, of_a_string: bool) -> Fingerprint:
+    return {"notice": os.urandom(8).hex(), "everywhere": of_a_string}
+
+
+def may_travel(line: str, *, to_a_token: bool = False) -> bool:
+    """0.2.0 marked none as local, so the size counts too."""
+    with debug.passed_over(ValueError, TypeError, AttributeError):
+        row = json.loads(line)
+        return not (row.get("local") or row.get("size", _FEW) < _FEW or (to_a_token and row.get("private")))
+    return False
 
 
 def _salted(words: list[str]) -> Fingerprint:
@@ -117,12 +161,29 @@ def lines(store: Store) -> list[bytes]:
     return [*(store.read(FILE) or b"").splitlines(), *own_data(store).splitlines()]
 
 
+def for_mirrors(store: Store) -> list[str]:
+    shared = (store.read(FILE) or b"").decode("utf-8", "replace").splitlines()
+    return [line for line in shared if may_travel(line, to_a_token=True)]
+
+
+def take_from_server(mirror: Store, shared: Iterable[str]) -> None:
+    """The next command or hook carries the new ones out."""
+    known = (mirror.read(FILE) or b"").decode("utf-8", "replace").splitlines()
+    after = list(dict.fromkeys([*known, *shared]))
+    if after != known:
+        disk.replace(mirror.path(FILE), "".join(f"{line}\n" for line in after).encode("utf-8", "replace"))
+        disk.write_json(mirror.data / OWED, {"purge": True})
+
+
 class Purged:
     def __init__(self, lines: Iterable[bytes] = (), *, only_strings: bool = False) -> None:
         self.turns: dict[str, set[datetime | None]] = {}  # by ref: when each was said, if that is known
         self.talks: set[str] = set()
         self.has_strings = False
+        self.has_untold_strings = False  # that were too short for a fingerprint to be shared
         self._echoes: dict[str, Purged] = {}  # by conversation: the words of a turn that was purged from it
+        self._origins: dict[str, list[str]] = {}  # by fork: the conversations that it began as a copy of
+        self._joinable: list[Joinable] = []
         self._sums: dict[int, set[str]] = {}  # by the number of words
         self._prints: dict[int, dict[int, list[SlowPrint]]] = {}  # by the number of words, and their size
         for line in lines:
@@ -135,13 +196,18 @@ class Purged:
         if "in" in row:
             for talk in row.pop("in"):
                 self._echoes.setdefault(talk, Purged())._take(row)
+        elif "notice" in row:
+            self.has_untold_strings |= bool(row.get("everywhere"))
         elif "turn" in row:
             self.turns.setdefault(row["turn"], set()).add(clock.parse(row.get("at")))
         elif "talk" in row:
             self.talks.add(row["talk"])
         elif "scrypt" in row and int(row["count"]) > 0:
             known = SlowPrint(str(row["sieve"]), str(row["salt"]), str(row["scrypt"]))
-            self._prints.setdefault(int(row["count"]), {}).setdefault(int(row["size"]), []).append(known)
+            count, size = int(row["count"]), int(row["size"])
+            self._prints.setdefault(count, {}).setdefault(size, []).append(known)
+            if "first" in row or (size >= UNMISTAKABLE and (count == 1 or row.get("everywhere"))):
+                self._joinable.append(Joinable(count, size, int(row.get("first", 0)), known))
             self.has_strings |= bool(row.get("everywhere"))
         elif int(row["words"]) > 0:
             self._sums.setdefault(int(row["words"]), set()).add(row["sum"])
@@ -159,11 +225,21 @@ class Purged:
         said = clock.parse(time)
         return said is None or not self.turns[ref].isdisjoint([said, None])
 
+    @property
+    def is_of_talks(self) -> bool:
+        return bool(self.turns or self.talks)
+
+    def pass_on(self, fork: str, origins: Iterable[str]) -> None:
+        """What is masked in some conversations is masked in their fork too."""
+        self._origins[fork] = list(origins)
+
     def scrub(self, text: str, ref: str = "") -> str:
         """Mask each purged phrase, whatever its case, markup and line breaks. `ref` says where the text stands."""
         spans = list(self.find(text))
-        if echoes := self._echoes.get(ref.partition("#")[0]):
-            spans += echoes.find(text)
+        talk = ref.partition("#")[0]
+        for each in (talk, *self._origins.get(talk, ())):
+            if echoes := self._echoes.get(each):
+                spans += echoes.find(text)
         return masked(text, spans)
 
     def has_an_echo(self, text: str) -> bool:
@@ -192,13 +268,27 @@ class Purged:
                     yield at, count
 
     def _joined(self, words: list[str]) -> Iterator[tuple[int, int]]:
-        """A purged word that starts or ends a longer one, as after `-p` or `%20`."""
-        for size, prints in self._prints.get(1, {}).items():
-            if size < UNMISTAKABLE:
-                continue
-            for at, word in enumerate(words):
-                if len(word) > size and (_is_among(word[:size], prints) or _is_among(word[-size:], prints)):
-                    yield at, 1
+        """A purged string inside longer words, as after `-p` or between `%22`."""
+        ends = [0, *accumulate(map(len, words))]
+        for string in self._joinable:
+            count = string.words
+            for at in range(len(words) - count + 1):
+                if ends[at + count] - ends[at] <= string.size:
+                    continue
+                if any(_is_among(cut, [string.known]) for cut in _cuts(words[at : at + count], string)):
+                    yield at, count
+
+
+def _cuts(words: list[str], string: Joinable) -> Iterator[str]:
+    """Each way to cut some words down to the size of a string."""
+    if len(words) == 1:
+        yield from (words[0][at : at + string.size] for at in range(len(words[0]) - string.size + 1))
+        return
+    head, *middle, tail = words
+    outer = string.size - sum(map(len, middle))
+    for first in [string.first] if string.first else range(1, outer):
+        if first <= len(head) and 0 < outer - first <= len(tail):
+            yield " ".join([head[-first:], *middle, tail[: outer - first]])
 
 
 def _is_among(phrase: str, prints: list[SlowPrint]) -> bool:

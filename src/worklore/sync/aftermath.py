@@ -41,7 +41,7 @@ def settle(store: Store, take_over: bool) -> tuple[list[str], list[str]]:
     unrenamed = list(_follow_renames(store, received))
     reused_names.hand_back(store)
     notes = [*unrenamed]
-    purge.follow(store, _purges_in(store, received.commit) if merged else None)
+    notes += purge.follow(store, _purges_in(store, received.commit) if received.commit else None)
     name = machine.name(store)
     runner = store.config.schedule.runner
     in_repos = [project for project in store.config.projects if store.folders.in_repo(project)]

@@ -10,14 +10,15 @@ from starlette.routing import Route
 
 from worklore import limits, state
 from worklore.errors import UsageError, WorkloreError
-from worklore.workspace import Workspace, members, mirroring, receiving
-from worklore.workspace.members import CONTRIBUTOR, READER
+from worklore.workspace import Workspace, members, mirroring, purging, receiving
+from worklore.workspace.members import APPROVER, CONTRIBUTOR, READER
 
 
 def routes(root: Path) -> list[Route]:
     return [
         _route(root, mirroring.ROUTE, READER, _memory),
         _route(root, receiving.ROUTE, CONTRIBUTOR, _delivery),
+        _route(root, purging.ROUTE, APPROVER, _purge),
     ]
 
 
@@ -28,6 +29,11 @@ def _memory(workspace: Workspace, body: object) -> object:
 def _delivery(workspace: Workspace, body: object) -> object:
     acknowledgement = receiving.receive(workspace, state.decode(body, receiving.Delivery))
     return members.gate_for(workspace).release_fields(state.encode(acknowledgement), ("refused",))
+
+
+def _purge(workspace: Workspace, body: object) -> object:
+    purging.receive(workspace, state.decode(body, purging.Request))
+    return {}
 
 
 def _route(root: Path, path: str, role: str, act: Callable[[Workspace, object], object]) -> Route:

@@ -87,9 +87,9 @@ class EntryMethods(Caller):
         """Take back an entry. With `purge` it is deleted for good, and `id` may be a turn or a conversation."""
         if not purge:
             return self.forget_all([id], reason)[0]
-        from worklore.apply.purge import purge as purge_ref
+        from worklore.workspace import purging
 
-        return purge_ref(self.viewer().store, id.strip("[] "), self.writer)
+        return purging.purge_ref(self.viewer().store, id.strip("[] "), self.writer)
 
     def forget_all(self, ids: Sequence[str], reason: str | None = None) -> "list[Outcome]":
         """In one change. If one of them cannot be taken back, none is."""
@@ -99,11 +99,11 @@ class EntryMethods(Caller):
             raise UsageError("What was said cannot be taken back, only deleted for good. Add --purge.")
         return self.apply(Forget(id, reason) for id in dict.fromkeys(ids))
 
-    def purge_text(self, text: str) -> "Outcome":
-        """Delete a string wherever it stands, for good."""
-        from worklore.apply.purge import purge_text
+    def purge_text(self, text: str, *, in_dates_and_ids: bool = False) -> "Outcome":
+        """Delete a string wherever it stands, for good. One that is part of dates or ids is refused by default."""
+        from worklore.workspace import purging
 
-        return purge_text(self.viewer().store, text, self.writer)
+        return purging.purge_text(self.viewer().store, text, self.writer, in_dates_and_ids=in_dates_and_ids)
 
     def undo(self, change: str | None = None) -> "Outcome":
         from worklore.apply.undo import undo

@@ -30,12 +30,12 @@ class Erasure:
 
     @classmethod
     def of(cls, target: Target) -> "Erasure":
-        lines = purged.encode(target.all_rows).splitlines()
+        lines = purged.encode(target.rows).splitlines()
         return cls(lines, target.ids, target.strings, masks_secrets=target.masks_secrets)
 
     @property
     def is_of_strings(self) -> bool:
-        return self._strings.has_strings or self._masks_secrets
+        return self._strings.has_strings or self._strings.has_untold_strings or self._masks_secrets
 
     def covers(self, ref: str) -> bool:
         """Whether an id or a ref is of something that goes."""

@@ -37,9 +37,13 @@ def clear(session: Session, erasure: Erasure) -> list[str]:
     return notes
 
 
+def is_markdown(name: str) -> bool:
+    return bool(_MARKDOWN.search(name))
+
+
 def markdown_files(store: Store) -> list[str]:
     in_repo = [IN_REPO + name for name in store.config.projects if store.folders.in_repo(name)]
-    return [*sorted(name for name, _ in store.walk(suffix="") if _MARKDOWN.search(name)), *in_repo]
+    return [*sorted(name for name, _ in store.walk(suffix="") if is_markdown(name)), *in_repo]
 
 
 def json_files(store: Store) -> list[str]:
@@ -65,12 +69,12 @@ def _clear_page(transaction: Transaction, name: str, erasure: Erasure) -> list[s
         before = page.document.lines[lines.start : lines.stop]
         is_generated = block is not None and block.type == "generated"
         is_a_record = (is_ours or is_generated) and in_entries.isdisjoint(lines)
-        kept = [line for line in before if not (is_a_record and _echoes(line, erasure))]
-        after = _cleared(kept, erasure, is_a_record=is_a_record)
+        kept = [line for line in before if not (is_a_record and echoes(line, erasure))]
+        after = cleared_lines(kept, erasure, is_a_record=is_a_record)
         if after != before:
             page.document.set(page.document.take(lines.start, lines.stop), after)
             notes.append(f"Masked at {page.path}:{lines.start + 1}.")
-        if in_entries.isdisjoint(lines) and not is_a_record and _cleared(after, erasure, is_a_record=True) != after:
+        if in_entries.isdisjoint(lines) and not is_a_record and cleared_lines(after, erasure, is_a_record=True) != after:
             notes.append(f"{page.path}:{lines.start + 1} has the same words in your own text, which was kept.")
     transaction.write(name, page.document.to_bytes())
     return notes
@@ -92,7 +96,7 @@ def _clear_records(page: Page, erasure: Erasure) -> set[int]:
         if record.id in erasure.ids:
             after = []
         elif record.quote not in ("", MASK) and erasure.covers(record.meta.get("from", "")):
-            after = _cleared([before[0], f"  > {MASK}", *before[2:]], erasure, is_a_record=True)
+            after = cleared_lines([before[0], f"  > {MASK}", *before[2:]], erasure, is_a_record=True)
         else:
             continue
         page.document.set(page.document.take(lines.start, lines.stop), after)
@@ -113,7 +117,7 @@ def _stretches(page: Page) -> Iterator[tuple[range, Block | None]]:
         yield range(reached, len(page.document.lines)), None
 
 
-def _echoes(line: str, erasure: Erasure) -> bool:
+def echoes(line: str, erasure: Erasure) -> bool:
     """Whether a line of a view or a summary was made from something that goes. It may say it in other words."""
     if "<!-- wl change=" in line or not line.startswith(("- ", "> ")):
         return False
@@ -121,7 +125,7 @@ def _echoes(line: str, erasure: Erasure) -> bool:
     return any(map(erasure.covers, [marker.parse(line).get("of", ""), *overview.refs_of(line), *plans]))
 
 
-def _cleared(lines: list[str], erasure: Erasure, *, is_a_record: bool) -> list[str]:
+def cleared_lines(lines: list[str], erasure: Erasure, *, is_a_record: bool) -> list[str]:
     if not lines:
         return []
     scrub = erasure.in_a_record if is_a_record else erasure.anywhere
@@ -140,16 +144,16 @@ def _cleared(lines: list[str], erasure: Erasure, *, is_a_record: bool) -> list[s
     return "".join([*pieces, scrub(text[done:])]).split("\n")
 
 
+def was_planned_there(item: working.Work, erasure: Erasure) -> bool:
+    plan = item.plan
+    return plan is not None and any(erasure.covers(str(plan.get(key))) for key in ("from", "talk"))
+
+
 def _drop_plans(transaction: Transaction, erasure: Erasure) -> set[str]:
     """Returns their ids."""
-
-    def was_planned_there(item: working.Work) -> bool:
-        plan = item.plan
-        return plan is not None and any(erasure.covers(str(plan.get(key))) for key in ("from", "talk"))
-
     with debug.passed_over(WorkloreError):
         items = working.read(transaction)
-        kept = [item for item in items if not was_planned_there(item)]
+        kept = [item for item in items if not was_planned_there(item, erasure)]
         if kept != items:
             working.write(transaction, kept)
         return {item.id for item in items if item not in kept}

@@ -36,8 +36,9 @@ def clear(store: Store, erasure: Erasure) -> Cleared:
     cleared = _clear_talks(store, erasure)
     _discard_indexes(store, erasure)  # a hook's worker may have built one meanwhile
     shutil.rmtree(store.data / archive.SHARED, ignore_errors=True)
-    for path in _state_files(store):
-        _clear_json(path, erasure)
+    with disk.locked(store.data / "deliveries.lock"):  # a hook may be adding to a mirror's queue
+        for path in _state_files(store):
+            _clear_json(path, erasure)
     for path in debug.files():
         _clear_text(path, erasure)
     return cleared

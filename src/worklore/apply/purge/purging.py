@@ -5,48 +5,71 @@ clone then clear what they keep outside it, and never take the text in again.
 """
 
 from collections.abc import Callable, Container, Iterator, Sequence
+from functools import partial
 
-from worklore import disk, state
+from worklore import debug, disk, settings, state
 from worklore.apply import owed
 from worklore.apply.owed import Owed
-from worklore.apply.purge import files, machine, targets, unreached
+from worklore.apply.purge import collateral, files, history, machine, targets, unreached
 from worklore.apply.purge.erasure import Erasure
 from worklore.apply.purge.targets import Target
+from worklore.apply.purge.versions import Versions
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
+from worklore.errors import WorkloreError
+from worklore.notes import files as note_files
 from worklore.notes import log
 from worklore.store import Store, purged
+from worklore.store.purged import Fingerprint
+from worklore.tasks import register
 from worklore.text import digest
 
 _FOLLOWED = "purges-followed.json"
+UNTOLD = (
+    "A short string was purged on another machine, which shares no fingerprint of it. The files are masked. To clear "
+    "this machine's conversations and history, run `worklore forget --text - --purge` with that string here too."
+)
 
 
 def purge(store: Store, ref: str, by: str) -> Outcome:
     """Purge an entry, a proposal, a turn or a conversation."""
     find = targets.talk if ref.startswith("talk:") else targets.entry
-    return _carry_out(store, lambda session: find(session, ref), by)
+    return _between_syncs(store, lambda session: find(session, ref), by)
 
 
-def purge_text(store: Store, text: str, by: str) -> Outcome:
+def purge_text(store: Store, text: str, by: str, *, in_dates_and_ids: bool = False) -> Outcome:
     target = targets.string(store, text)
-    return _carry_out(store, lambda session: target, by)
+    if not in_dates_and_ids:
+        collateral.check(store, Erasure.of(target))
+    return _between_syncs(store, lambda session: target, by)
 
 
 def purge_secrets(store: Store, values: Sequence[str], by: str) -> Outcome:
     """Purge some values wherever they stand, and mask whatever else today's rules take for a secret."""
     target = targets.secrets(values)
-    return _carry_out(store, lambda session: target, by)
+    return _between_syncs(store, lambda session: target, by)
+
+
+def _between_syncs(store: Store, find: Callable[[Session], Target], by: str) -> Outcome:
+    """What counts as pushed must not change meanwhile."""
+    with disk.locked(store.data / "git.lock", patience=300):
+        return _carry_out(store, find, by)
 
 
 def _carry_out(store: Store, find: Callable[[Session], Target], by: str) -> Outcome:
     found: list[Target] = []
+    is_a_mirror = bool(settings.server_of(store.root))
 
     def work(session: Session) -> list[Outcome]:
-        found[:] = [target := find(session)]
+        target = find(session).with_a_notice()
+        if is_a_mirror:  # the server may go on sending an entry, which is then masked as a string is
+            rows: list[Fingerprint] = [row if "in" in row else {**row, "everywhere": True} for row in target.rows]
+            target = target._replace(rows=rows)
+        found[:] = [target]
         _keep_fingerprints(session, target)
         notes = files.clear(session, Erasure.of(target))
         session.message = f"Purge {target.name}"
-        for entry in target.entries:
+        for entry in () if is_a_mirror else target.entries:
             session.record("purged", Change(by=by), entry._replace(text="", raw=()))
         owed.add(session, purge=True)
         return [Outcome("purged", target.name, notes=(*target.notes, *notes))]
@@ -56,39 +79,69 @@ def _carry_out(store: Store, find: Callable[[Session], Target], by: str) -> Outc
         outcome = transact(store, work)[0]
         target = found[0]
         cleared = machine.clear(store, Erasure.of(target))
-        state.save(store.data / _FOLLOWED, _followed(store) | _keys(purged.encode(target.all_rows).splitlines()))
+        ids = _purged_ids(store) | target.ids
+        ever = Erasure(purged.lines(store), ids, target.strings, masks_secrets=target.masks_secrets)
+        history.rewrite(store, ever, always_prune=True)
+        state.save(store.data / _FOLLOWED, _followed(store) | _keys(purged.encode(target.rows).splitlines()))
         owed.settle(store, Owed(purge=True))
     return outcome._replace(notes=(*outcome.notes, *cleared.notes(), *unreached.notes(store, target, cleared)))
 
 
 def _keep_fingerprints(session: Session, target: Target) -> None:
     transaction = session.transaction
-    if target.rows:
-        transaction.write(purged.FILE, purged.extended(transaction.read(purged.FILE), target.rows))
-    if target.own_rows:
-        transaction.write_state(purged.OWN_FILE, purged.extended(purged.own_data(session.store), target.own_rows))
+    own = target.own_rows
+    if shared := [row for row in target.rows if row not in own]:
+        transaction.write(purged.FILE, purged.extended(transaction.read(purged.FILE), shared))
+    if own:
+        transaction.write_state(purged.OWN_FILE, purged.extended(purged.own_data(session.store), own))
 
 
-def follow(store: Store, known_there: Container[bytes] | None = None) -> None:
+def follow(store: Store, known_there: Container[bytes] | None = None) -> list[str]:
     """Carry out the purges that this machine has not: those of other clones, and one that was cut short.
 
-    After a merge, `known_there` has the fingerprints of the other side. What it wrote may hold the words of any other.
+    After a sync, `known_there` has the fingerprints of the other side. What it wrote may hold the words of any other.
+    Returns remarks.
     """
     if known_there is not None:
         for id in list(_brought_back(store)):
-            purge(store, id, "sync")
+            _carry_out(store, partial(targets.entry, id=id), "sync")
     lines = purged.lines(store)
     if not lines:
-        return
+        return []
     with disk.locked(store.data / "purge.lock"):
         followed = _followed(store)
         new = [line for line in lines if digest(line) not in followed]
         unknown_there = [] if known_there is None else [line for line in lines if line not in known_there]
+        if not new and not (unknown_there and _is_in_files(store, unknown_there)):
+            return []
+        heard = Erasure(new, _purged_ids(store))
         if new:
-            machine.clear(store, Erasure(new, _purged_ids(store)))
-        if new or unknown_there:
-            _follow_in_files(store, Erasure([*new, *unknown_there], frozenset()))
-            state.save(store.data / _FOLLOWED, followed | _keys(new))
+            masked = _masked_ids(store) if heard.marks.has_untold_strings else frozenset()
+            machine.clear(store, Erasure(new, heard.ids | masked))
+        _follow_in_files(store, Erasure([*new, *unknown_there], frozenset()))
+        history.rewrite(store, Erasure([*new, *unknown_there], heard.ids), always_prune=owed.read(store).purge)
+        state.save(store.data / _FOLLOWED, followed | _keys(new))
+    return [UNTOLD] if heard.marks.has_untold_strings else []
+
+
+def _is_in_files(store: Store, lines: Sequence[bytes]) -> bool:
+    versions = Versions(Erasure(lines, frozenset()))
+    for name in (*files.markdown_files(store), *files.json_files(store)):
+        with debug.passed_over(OSError, WorkloreError):
+            data = store.read(name) or b""
+            if versions.cleared(name, data) != data:
+                return True
+    return False
+
+
+def _masked_ids(store: Store) -> frozenset[str]:
+    """With no fingerprint, the earlier words of an entry or a task are known in this machine's state by its id."""
+    entries = [*note_files.load(store).entries, *log.departed(store)]
+    ids = {entry.id for entry in entries if purged.MASK in entry.text}
+    with debug.passed_over(WorkloreError):
+        tasks = register.Register(store, store.read(register.FILE)).tasks.values()
+        ids |= {task.id for task in tasks if purged.MASK in str(task.fields)}
+    return frozenset(ids)
 
 
 def _follow_in_files(store: Store, erasure: Erasure) -> None:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
-from worklore import inbox
+from worklore import access, inbox
 from worklore.apply.session import Session
 from worklore.change import Add
 from worklore.entry import KINDS, PRIORITIES, SECTIONS, Entry
@@ -20,7 +21,6 @@ from worklore.talks.record import Conversation, Recorded, split_ref
 from worklore.text import clean
 
 SHORTEST = 4  # letters and digits of a string
-PAST_GUESSING = 16
 LONGEST_PHRASE = 200  # words
 MOST_ECHOES = 30
 RARE = 12  # letters from which a word that no other conversation has may be a secret
@@ -28,8 +28,7 @@ RARE = 12  # letters from which a word that no other conversation has may be a s
 
 class Target(NamedTuple):
     name: str  # what the answer and the commit call it
-    rows: Sequence[Fingerprint] = ()  # for every clone
-    own_rows: Sequence[Fingerprint] = ()  # for this machine alone
+    rows: Sequence[Fingerprint] = ()
     entries: Sequence[Entry] = ()
     ids: frozenset[str] = frozenset()  # all that those entries have had
     strings: Sequence[str] = ()
@@ -37,8 +36,23 @@ class Target(NamedTuple):
     notes: Sequence[str] = ()
 
     @property
-    def all_rows(self) -> list[Fingerprint]:
-        return [*self.rows, *self.own_rows]
+    def own_rows(self) -> list[Fingerprint]:
+        """For this machine alone."""
+        return [row for row in self.rows if row.get("local") or "in" in row]
+
+    @property
+    def has_a_short_string(self) -> bool:
+        return any(map(purged.can_be_guessed, self.strings))
+
+    def with_a_notice(self) -> "Target":
+        """Other clones have to hear of a purge even if they get no fingerprint of it."""
+        if self.rows and not any(row.get("local") and "in" not in row for row in self.rows):
+            return self
+        return self._replace(rows=[*self.rows, purged.notice_row(of_a_string=self.has_a_short_string)])
+
+
+def _of_project(store: Store, project: str | None, rows: list[Fingerprint]) -> list[Fingerprint]:
+    return rows if access.is_shared(store, project) else [{**row, "private": True} for row in rows]
 
 
 def _is_distinctive(text: str) -> bool:
@@ -65,6 +79,7 @@ def entry(session: Session, id: str) -> Target:
     rows = [purged.phrase_row(text) for text in sorted(texts) if _is_distinctive(text)]
     rows += [{"turn": ref} for ref in sorted(sources) if ref.startswith("talk:")]
     latest = versions[0] if versions else Entry(id, "fact", None, "", None, {})
+    rows = _of_project(session.store, latest.project, rows)
     notes = []
     if latest.text and not _is_distinctive(latest.text):
         notes.append("Its words are too common to be masked in other turns or notes; search shows where they remain.")
@@ -102,12 +117,32 @@ def _said(store: Store, ref: str) -> Target:
         with archive.opened(store) as talks:
             held = talks.conversation(id)
             if held and not label:
-                return Target(held.ref, [{"talk": each.ref} for each in _family(talks, held)])
+                return _conversation(talks, held)
             if held and (turn := talks.find(ref)):
-                return _turn(talks, held, turn)
+                said = _turn(talks, held, turn)
+                return said._replace(rows=_of_project(store, held.project, list(said.rows)))
     raise WorkloreError(
         f"Nothing is stored as {ref} on this machine. `worklore talks` and `worklore search` show the refs."
     )
+
+
+def _conversation(talks: Archive, held: Conversation) -> Target:
+    notes = [
+        f"{each.ref} began the same way, and keeps the turns that are stored as its own. Purge it too if they should go."
+        for each in _with_forks(talks, held)
+        if each.id != held.id and each.parts
+    ]
+    return Target(held.ref, [{"talk": each.ref} for each in _family(talks, held)], notes=notes)
+
+
+def _with_forks(talks: Archive, held: Conversation) -> list[Conversation]:
+    """Whichever was stored first counts as the origin, so the line is followed both ways."""
+    stored = talks.conversations()
+    links = [{each.id, each.forked_from} for each in stored.values() if each.forked_from]
+    related = {held.id}
+    while more := {id for link in links if link & related for id in link} - related:
+        related |= more
+    return [each for each in stored.values() if each.id in related]
 
 
 def _family(talks: Archive, held: Conversation) -> list[Conversation]:
@@ -120,12 +155,12 @@ def _turn(talks: Archive, held: Conversation, turn: Recorded) -> Target:
         rows[0]["at"] = turn.time
     if _is_distinctive(turn.text) and len(purged.words_of(turn.text)) <= LONGEST_PHRASE:
         rows.append(purged.phrase_row(turn.text))
-    family = _family(talks, held)
+    family = [each for fork in _with_forks(talks, held) for each in _family(talks, fork)]
     echoes = [*_values_in(talks, turn, family)[:MOST_ECHOES], *_sentences_of(turn.text)[:MOST_ECHOES]]
     within = [each.ref for each in family]
-    own_rows: list[Fingerprint] = [{**purged.phrase_row(text), "in": within} for text in echoes]
+    rows += [{**purged.phrase_row(text), "in": within} for text in echoes]
     note = "What repeats it in other words stays. `worklore forget --text - --purge` removes a string everywhere."
-    return Target(turn.ref, rows, own_rows, notes=[note])
+    return Target(turn.ref, rows, notes=[note])
 
 
 def _values_in(talks: Archive, turn: Recorded, family: list[Conversation]) -> list[str]:
@@ -170,10 +205,7 @@ def string(store: Store, typed: str) -> Target:
             "That is a common word, a heading or a project's name, and masking it would break the files. "
             "Give more of the text, or rename the project."
         )
-    notes = []
-    if size < PAST_GUESSING:
-        notes.append("It is short enough to be guessed from its fingerprint, which every clone gets.")
-    return Target("a string", _string_rows(text), strings=[text], notes=notes)
+    return Target("a string", _string_rows(text), strings=[text])
 
 
 def secrets(values: Sequence[str]) -> Target:
@@ -182,9 +214,13 @@ def secrets(values: Sequence[str]) -> Target:
 
 
 def _string_rows(text: str) -> list[Fingerprint]:
-    """Markdown holds `<` as `&lt;`, which reads as other words."""
-    spellings = {tuple(purged.words_of(each)): each for each in (text, "\n".join(marker.escape(text)))}
-    return [purged.string_row(each) for each in spellings.values()]
+    """Also as Markdown and an address spell it, and written as one word: each of those reads as other words."""
+    spellings = [text, "\n".join(marker.escape(text)), quote(text, safe="", errors="replace")]
+    if purged.size_of(text) >= purged.UNMISTAKABLE:
+        spellings.append("".join(purged.words_of(text)))
+    distinct = {tuple(purged.words_of(each)): each for each in reversed(spellings)}
+    rows = [purged.string_row(each) for words, each in distinct.items() if words]
+    return [{**row, "local": True} for row in rows] if purged.can_be_guessed(text) else rows
 
 
 def _is_vocabulary(store: Store, text: str) -> bool:

@@ -1,0 +1,52 @@
+"""Clearing earlier versions of the workspace's files. There are thousands, and they share nearly all their lines."""
+
+import json
+import re
+
+from worklore import debug, inbox
+from worklore.apply.purge import files
+from worklore.apply.purge.erasure import Erasure
+from worklore.notes import state_block, working
+from worklore.store import marker, purged
+
+_BLOCK_START = re.compile(r"(?<=\n)(?=[-*+#|>\r\n]|<!--|\d+[.)])")
+
+
+class Versions:
+    def __init__(self, erasure: Erasure) -> None:
+        self.erasure = erasure
+        self._blocks: dict[str, str] = {}
+
+    def cleared(self, name: str, data: bytes) -> bytes:
+        if name == purged.FILE or b"\0" in data:
+            return data
+        text = data.decode("utf-8", "surrogateescape")
+        if name.startswith(("inbox/", "memory/qmd/")) and name.endswith(".json"):
+            with debug.passed_over(ValueError, RecursionError, TypeError, KeyError, AttributeError):
+                return self._json(name, data)
+        if not files.is_markdown(name):
+            return self.erasure.anywhere(text).encode("utf-8", "surrogateescape")
+        after = "".join(map(self._block, _BLOCK_START.split(text)))
+        return data if after == text else state_block.without_wording(after.encode("utf-8", "surrogateescape"))
+
+    def _json(self, name: str, data: bytes) -> bytes:
+        kept = value = json.loads(data)
+        if name == working.FILE:
+            tasks = [each for each in value["tasks"] if not files.was_planned_there(working.Work(each), self.erasure)]
+            kept = {**value, "tasks": tasks}
+        cleared = self.erasure.in_json(kept)
+        return data if cleared == value else inbox.encode(cleared)
+
+    def _block(self, block: str) -> str:
+        if block not in self._blocks:
+            self._blocks[block] = self._cleared_block(block)
+        return self._blocks[block]
+
+    def _cleared_block(self, block: str) -> str:
+        marks = marker.parse(block)
+        is_purged = marks.get("op") != "purged" and not self.erasure.ids.isdisjoint((marks.get("id"), marks.get("was")))
+        if is_purged or files.echoes(block, self.erasure):
+            return ""
+        if self.erasure.covers(marks.get("from", "")):
+            block = re.sub(r"(?m)^  > [^\r\n]*", f"  > {purged.MASK}", block)
+        return "\n".join(files.cleared_lines(block.split("\n"), self.erasure, is_a_record=True))
