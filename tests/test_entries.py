@@ -158,7 +158,7 @@ def test_a_proposal_against_an_entry_that_has_changed_is_refused(user):
     assert "Ask above $150" in said
 
 
-def test_purge_clears_everything_but_git_and_capture_cannot_bring_it_back(user):
+def test_purge_clears_everything_and_capture_cannot_bring_it_back(user):
     echo = {"role": "assistant", "text": "Noted that the safe is behind the Vermeer."}
     talk = user.talk("Save this: the safe is behind the Vermeer", echo, "The glaze is late")
     user.run("capture", talk, "--project", "shop")
@@ -167,7 +167,8 @@ def test_purge_clears_everything_but_git_and_capture_cannot_bring_it_back(user):
     user.remember("Keep me")
     user.write("memory/2026-03-01.md", "- We agreed: The safe is **behind** the\n  Vermeer.\n")
     assert len(user.found("Vermeer")) > 2
-    assert "Git history still holds" in user.run("forget", id, "--purge")
+    user.run("forget", id, "--purge")
+    assert "Vermeer" not in user.git("log", "-p")
     talk.rename(moved := user.home.parent / "copy.jsonl")
     user.run("capture", moved, "--project", "shop")
     assert user.found("Vermeer", "--all") == []

@@ -151,7 +151,7 @@ def test_doctor_finds_what_older_rules_let_through_and_purges_it_when_told(user,
     assert "#1" in said
     assert leaked not in said
     assert len(holders(user, leaked)) > 2
-    assert "Git history" in user.run("doctor", "--secrets", "purge")
+    assert "Purged" in user.run("doctor", "--secrets", "purge")
     user.run("capture", "--past")
     assert all(name.startswith(".claude/") for name in holders(user, leaked))
     assert user.texts() == ["The mailer runs with MAILER_KEY=[purged]"]

@@ -10,6 +10,7 @@ from worklore.hosts.events import Event, Prompted, Started
 from worklore.hosts.hooking import Hooks, Notice
 from worklore.parts import OURS
 from worklore.shapes import Row
+from worklore.store import OWED, Store
 
 PATIENCE = 0.22  # seconds for the server, so that with our own part a prompt waits under 0.3
 _NO_SUCH_ROUTE = 404
@@ -36,6 +37,10 @@ def respond(url: str, hooks: Hooks, event: Event, payload: Row) -> str:
             folders.enrol(root, folder)
     if not (root / settings.CONFIG).exists():
         return ""
+    if (settings.folder_for("data", root) / OWED).exists():  # the server has sent a purge
+        from worklore.apply.finishing import finish
+
+        finish(Store(root))
     answer = moments.respond(root, hooks, event, payload)
     if isinstance(event, Started | Prompted) and _is_start(hooks, event, payload) and access.may_be_told(event.origin):
         from worklore.team import deliveries

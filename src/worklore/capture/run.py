@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import access, disk, health, hosts
+from worklore import access, debug, disk, health, hosts
 from worklore.apply import finishing, purge
 from worklore.capture import ahead, copies, noted, placing, plans, private_turns, withdrawing
 from worklore.capture.report import Report
@@ -20,7 +20,7 @@ from worklore.pulse import work
 from worklore.recall.safe import Redactor
 from worklore.store import Store
 from worklore.store.purged import Purged
-from worklore.talks import archive
+from worklore.talks import archive, intake
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer, Outdated
 from worklore.talks.lessons import keeping
@@ -81,6 +81,8 @@ def capture(
         report.errors.append(_explained(error))
     _note_health(store, report)
     report.notes += exchange.run(store.root)
+    with debug.passed_over(WorkloreError, OSError):
+        finishing.finish(store)  # the server may have sent a purge
     if report.parts or report.changes or store.config.limits.keep_talk_days:
         notes_search.update(store, progress)
         talks_search.update(store, progress)
@@ -137,6 +139,8 @@ def _store(store: Store, talks: Archive, source: Source, read: ahead.ReadAhead, 
     reading = copies.not_yet_stored(talks, transcript, read.reading)
     cwd = transcript.cwd or placing.folder_of(store, None, transcript.clues)
     redactor = Redactor(store, str(cwd or ""), undated=copies.time_of_undated(transcript))
+    if redactor.minds_forks:
+        redactor.follow_origins(talks, transcript.conversation, intake.keys(transcript, reading))
     _mask_earlier(store, talks, redactor.learn_from(read.searched, for_good=True), redactor)
     reading = reading._replace(branch=redactor.text(reading.branch))
     report.parts += len(reading.parts)

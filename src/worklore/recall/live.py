@@ -58,7 +58,12 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
     redactor = Redactor(store, transcript.cwd)
     keyed = dict(zip(intake.keys(transcript, reading), reading.parts, strict=True))
     parts = _without(parts, {known[key] for key, part in keyed.items() if key in known and part in reading.rewound})
-    unread = [part for key, part in keyed.items() if key not in known]
+    purged_copies: set[str] = set()
+    if redactor.minds_forks and archive.exists(store):
+        purged_copies = set(keyed)  # unless the archive says otherwise
+        with debug.passed_over(WorkloreError), archive.opened(store, patience=0.3, may_upgrade=False) as talks:
+            purged_copies = redactor.follow_origins(talks, transcript.conversation, keyed)
+    unread = [part for key, part in keyed.items() if key not in known and key not in purged_copies]
     redactor.learn(unread[-UNREAD_PARTS:], for_good=False)
     parts += _numbered(transcript, talk.turns if talk else 0, unread, reading.rewound, redactor)
     first = parts[0].time if parts else None

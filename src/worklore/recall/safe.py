@@ -10,7 +10,8 @@ from worklore.parts import Message, Part, ToolCall
 from worklore.store import Store
 from worklore.store.purged import MASK, Purged
 from worklore.store.seen import Seen
-from worklore.talks.record import reworded, texts_of
+from worklore.talks.archive import Archive
+from worklore.talks.record import reworded, split_ref, texts_of
 from worklore.text import clean, clip, one_line
 
 LONGEST_TEXT = 400_000
@@ -58,6 +59,22 @@ class Redactor:
         if for_good:
             return self._seen.keep(values)
         return self._seen.notice(values)
+
+    @property
+    def minds_forks(self) -> bool:
+        return self._purged.is_of_talks
+
+    def follow_origins(self, talks: Archive, conversation: str, keys: Iterable[str]) -> set[str]:
+        """A fork inherits the purges of the conversations that it copies. Returns the keys of its purged copies."""
+        refs = talks.refs(keys)
+        origins = {conversation, *(split_ref(ref)[0] for ref in refs.values())}
+        while (
+            more := {each.forked_from for each in map(talks.conversation, origins) if each and each.forked_from}
+            - origins
+        ):
+            origins |= more
+        self._purged.pass_on(f"talk:{conversation}", (f"talk:{id}" for id in origins - {conversation}))
+        return {key for key, ref in refs.items() if self._purged.covers(ref)}
 
     def text(self, text: str, ref: str = "") -> str:
         if text not in self._harmless:

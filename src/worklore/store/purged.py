@@ -12,9 +12,10 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from worklore import clock, debug, disk
+from worklore import clock, debug, disk, settings
 from worklore.store import OWED, Store
 from worklore.text import PURGED, digest
 
@@ -150,8 +151,12 @@ def extended(data: bytes | None, rows: Iterable[Fingerprint]) -> bytes:
 
 
 def own_data(store: Store) -> bytes:
+    return _content(store.data / OWN_FILE)
+
+
+def _content(path: Path) -> bytes:
     try:
-        return (store.data / OWN_FILE).read_bytes()
+        return path.read_bytes()
     except FileNotFoundError:
         return b""
 
@@ -166,13 +171,15 @@ def for_mirrors(store: Store) -> list[str]:
     return [line for line in shared if may_travel(line, to_a_token=True)]
 
 
-def take_from_server(mirror: Store, shared: Iterable[str]) -> None:
-    """The next command or hook carries the new ones out."""
-    known = (mirror.read(FILE) or b"").decode("utf-8", "replace").splitlines()
-    after = list(dict.fromkeys([*known, *shared]))
+def take_from_server(mirror: Path, shared: Iterable[str]) -> "Purged":
+    """The next command or hook carries the new ones out. Returns all strings that were purged, there or here."""
+    data = settings.folder_for("data", mirror)
+    known = _content(mirror / FILE).splitlines()
+    after = list(dict.fromkeys([*known, *(line.encode("utf-8", "replace") for line in shared)]))
     if after != known:
-        disk.replace(mirror.path(FILE), "".join(f"{line}\n" for line in after).encode("utf-8", "replace"))
-        disk.write_json(mirror.data / OWED, {"purge": True})
+        disk.replace(mirror / FILE, b"\n".join(after) + b"\n")
+        disk.write_json(disk.private_folder(data) / OWED, {"purge": True})
+    return Purged([*after, *_content(data / OWN_FILE).splitlines()], only_strings=True)
 
 
 class Purged:

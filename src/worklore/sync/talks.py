@@ -167,7 +167,9 @@ class _Run:
         refs = [talk.ref for talk in shared]
         own = (line.decode("utf-8", "replace") for line in purged.lines(self._store))
         relevant = (line for line in own if '"in":' not in line or any(ref in line for ref in refs))
-        return "".join(f"{line}\n" for line in sorted({*relevant, *self._lines_there(there)}) if purged.may_travel(line))
+        return "".join(
+            f"{line}\n" for line in sorted({*relevant, *self._lines_there(there)}) if purged.may_travel(line)
+        )
 
     def _receive(self, talks: Archive, id: str, blob: str) -> None:
         if self._agreed.get(id, _Agreed()).blob == blob and talks.conversation(id):

@@ -177,6 +177,11 @@ class Archive:
         holding = f"SELECT DISTINCT conversation FROM parts WHERE key IN ({', '.join('?' * len(keys))})"
         return [id for (id,) in self._db.execute(holding, keys)]
 
+    def refs(self, keys: Iterable[str]) -> dict[str, str]:
+        """Where each of some parts is stored, whatever has become of it."""
+        where = "SELECT conversation, label FROM parts WHERE key = ?"
+        return {key: f"talk:{id}#{label}" for key in keys for id, label in self._db.execute(where, (key,))}
+
     def keys(self, conversation: str) -> dict[str, int]:
         """With the id of each part, whatever has become of it."""
         return dict(self._db.execute("SELECT key, id FROM parts WHERE conversation = ?", (conversation,)))

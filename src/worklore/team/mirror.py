@@ -1,7 +1,7 @@
 """Keeping a mirror's notes as the server has them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from worklore.config import config_of, read_config
 from worklore.errors import WorkloreError
 from worklore.services import team
 from worklore.services.http import ServiceError
-from worklore.store import Store
+from worklore.store import Store, purged
 from worklore.text import digest
 
 ROUTE = "/team/memory"
@@ -37,6 +37,7 @@ class Update(NamedTuple):
 
     held: Held
     files: Mapping[str, str] = {}  # those that differ
+    purges: Sequence[str] = ()  # fingerprints
 
 
 def held(root: Path) -> Held:
@@ -134,6 +135,7 @@ def _follow(root: Path, url: str, before: Held, update: Update) -> None:
         if _on_disk(root) != before:
             return  # another hook was quicker
         disk.replace(root / settings.SERVER_OF_A_MIRROR, url.encode())
+        update = _without_purged(root, update)
         if settings.CONFIG in update.files:
             _follow_renames(root, update.files[settings.CONFIG])
         for name in sorted(update.files, key=lambda name: name == settings.CONFIG):
@@ -163,3 +165,11 @@ def _follow_renames(root: Path, coming: str) -> None:
     path = store.data / "projects.json"
     if folders := state.load(path, dict[str, object], precious=True):
         disk.write_json(path, {renames.get(name, name): folder for name, folder in folders.items()})
+
+
+def _without_purged(root: Path, update: Update) -> Update:
+    """The server may still have a string that was purged here."""
+    strings = purged.take_from_server(root, update.purges)
+    files = {name: text if name == settings.CONFIG else strings.scrub(text) for name, text in update.files.items()}
+    sums = {**update.held.sums, **{name: sum_of(text) for name, text in files.items()}}
+    return update._replace(held=update.held._replace(sums=sums), files=files)

@@ -79,7 +79,10 @@ class Capturing:
         try:
             context.forget_old(data)
             if job.trigger == "team":
-                return Report(notes=exchange.run(root))
+                notes = exchange.run(root)
+                if self._workspace.exists():
+                    self._workspace.owners_store()  # which carries out a purge that the server has sent
+                return Report(notes=notes)
             store = self._workspace.owners_store()
             report = Report()
             if job.trigger != "past":

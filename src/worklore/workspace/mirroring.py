@@ -54,7 +54,9 @@ def update_for(workspace: "Workspace", held: Held) -> Update:
     copy = _copy(audience)
     sums = {name: sum_of(content) for name, content in copy.items()}
     differing = {name: content for name, content in copy.items() if held.sums.get(name) != sums[name]}
-    return Update(Held(audience.revision, sums, dict(_identities(audience))), differing)
+    return Update(
+        Held(audience.revision, sums, dict(_identities(audience))), differing, purged.for_mirrors(audience.viewer.store)
+    )
 
 
 def _stamp(viewer: Viewer, name: str) -> str:

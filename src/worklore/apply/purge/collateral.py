@@ -29,7 +29,9 @@ def check(store: Store, erasure: Erasure) -> None:
     lines += (f"- {hit}" for hit in hits[:_SHOWN])
     if len(hits) > _SHOWN:
         lines.append(f"- and {plural(len(hits) - _SHOWN, 'other')}")
-    lines.append("Nothing was changed. To spare them, give the string with a word beside it, or purge the entry by its id.")
+    lines.append(
+        "Nothing was changed. To spare them, give the string with a word beside it, or purge the entry by its id."
+    )
     raise HitsDatesOrIds("\n".join(lines))
 
 

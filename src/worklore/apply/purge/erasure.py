@@ -23,6 +23,7 @@ class Erasure:
         self, lines: Sequence[bytes], ids: frozenset[str], strings: Sequence[str] = (), *, masks_secrets: bool = False
     ) -> None:
         self.ids = ids
+        self.reworded: frozenset[str] = frozenset()  # ids of what stays, though all copies of its earlier words go
         self.marks = Purged(lines)
         self._strings = Purged(lines, only_strings=True)
         self._known = strings  # only the machine on which they were typed has the strings themselves
@@ -39,7 +40,7 @@ class Erasure:
 
     def covers(self, ref: str) -> bool:
         """Whether an id or a ref is of something that goes."""
-        return ref in self.ids or self.marks.covers(ref)
+        return ref in self.ids or ref in self.reworded or self.marks.covers(ref)
 
     def anywhere(self, text: str) -> str:
         """Without what may stand nowhere, not even in a person's own notes."""

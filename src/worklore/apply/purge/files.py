@@ -74,7 +74,11 @@ def _clear_page(transaction: Transaction, name: str, erasure: Erasure) -> list[s
         if after != before:
             page.document.set(page.document.take(lines.start, lines.stop), after)
             notes.append(f"Masked at {page.path}:{lines.start + 1}.")
-        if in_entries.isdisjoint(lines) and not is_a_record and cleared_lines(after, erasure, is_a_record=True) != after:
+        if (
+            in_entries.isdisjoint(lines)
+            and not is_a_record
+            and cleared_lines(after, erasure, is_a_record=True) != after
+        ):
             notes.append(f"{page.path}:{lines.start + 1} has the same words in your own text, which was kept.")
     transaction.write(name, page.document.to_bytes())
     return notes

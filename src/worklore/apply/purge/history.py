@@ -43,17 +43,19 @@ def why_not(root: Path) -> str | None:
     return None
 
 
-def rewrite(store: Store, erasure: Erasure, *, always_prune: bool) -> None:
+def rewrite(store: Store, erasure: Erasure, *, always_prune: bool) -> int:
+    """Returns how many commits were rewritten."""
     root = store.root
     if why_not(root):
-        return
+        return 0
     with writer.locked(store) as transaction:
         if obstacle := git_state.obstacle(root) or transaction.catch_up():
             raise Unavailable(f"Git's history is still to be cleared, which the next command tries again. {obstacle}")
-        if git.output(root, "rev-parse", "--verify", "HEAD"):
-            _Rewrite(store, Versions(erasure), transaction.lock).run()
+        has_commits = git.output(root, "rev-parse", "--verify", "HEAD")
+        rewritten = _Rewrite(store, Versions(erasure), transaction.lock).run() if has_commits else 0
         if always_prune or git.output(root, "rev-parse", "--verify", _DRAFT):
             _prune(root, transaction.lock)
+    return rewritten
 
 
 def holds(root: Path, erasure: Erasure, *tips: str) -> bool:
@@ -64,7 +66,7 @@ def holds(root: Path, erasure: Erasure, *tips: str) -> bool:
         return True
     listed = (line.partition(" ") for line in git.run(root, "rev-list", "--objects", *tips, "--").split("\n"))
     names = {id: name for id, _, name in listed if name}
-    return any(versions.cleared(names[id], data) != data for id, data in _read(root, names))
+    return any(versions.holds(names[id], data) for id, data in _read(root, names))
 
 
 class _Rewrite:
@@ -75,7 +77,7 @@ class _Rewrite:
         self._erasure = versions.erasure
         self._lock = lock
 
-    def run(self) -> None:
+    def run(self) -> int:
         self._commit_what_was_removed_by_hand()
         refs = {name: id for name, id in _refs(self._root).items() if name not in (_STASH, _DRAFT)}
         refs = {name: id for name, id in refs.items() if not name.startswith("refs/remotes/")}
@@ -88,6 +90,7 @@ class _Rewrite:
         if script := "".join(moves):
             git.patiently(self._root, ["update-ref", "--stdin"], script, self._lock)
         self._restash(stashes, new_ids)
+        return len(new_ids)
 
     def _git(self, *args: str, stdin: str = "") -> str:
         return git.run(self._root, *args, stdin=stdin, lock=self._lock)
@@ -98,7 +101,7 @@ class _Rewrite:
 
     def _commit_what_was_removed_by_hand(self) -> None:
         edited = set(self._git("diff", "--name-only", "--no-renames", "-z", "HEAD", "--").split("\0"))
-        stale = self._cleared(each for each in self._at_head() if each.name in edited)
+        stale = self._holding(each for each in self._at_head() if each.name in edited)
         git.commit(self._root, [each.name for each in stale], "Keep hand edits", self._lock)
 
     def _stashes(self) -> dict[str, str]:
@@ -128,20 +131,25 @@ class _Rewrite:
                 changes[commit] = []
         return changes
 
-    def _cleared(self, versions: Iterable[Version]) -> dict[Version, str]:
-        """The new blob of each that changes."""
+    def _contents(self, versions: Iterable[Version]) -> Iterator[tuple[Version, bytes]]:
         by_blob: dict[str, list[Version]] = {}
         for each in versions:
             if each.is_a_file:
                 by_blob.setdefault(each.blob, []).append(each)
-        cleared = {}
-        with TemporaryDirectory() as folder:
-            for blob, data in _read(self._root, by_blob):
-                for each in by_blob[blob]:
-                    if (after := self._versions.cleared(each.name, data)) != data:
-                        cleared[each] = Path(folder, str(len(cleared)))
-                        cleared[each].write_bytes(after)
-            paths = "".join(f"{path}\n" for path in cleared.values())
+        return ((each, data) for blob, data in _read(self._root, by_blob) for each in by_blob[blob])
+
+    def _holding(self, versions: Iterable[Version]) -> set[Version]:
+        return {each for each, data in self._contents(versions) if self._versions.holds(each.name, data)}
+
+    def _cleared(self, versions: Iterable[Version]) -> dict[Version, str]:
+        """The new blob of each that changes."""
+        cleared: dict[Version, Path] = {}
+        with TemporaryDirectory(prefix="purge-", dir=self._root / ".git") as folder:
+            for each, data in self._contents(versions):
+                if (after := self._versions.cleared(each.name, data)) != data:
+                    cleared[each] = Path(folder, str(len(cleared)))
+                    cleared[each].write_bytes(after)
+            paths = "".join(f"{path.relative_to(self._root)}\n" for path in cleared.values())
             blobs = self._git("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=paths).split()
         return dict(zip(cleared, blobs, strict=True))
 
@@ -150,27 +158,26 @@ class _Rewrite:
         changes = self._changes(commits)
         current = self._at_head()
         earlier = {each for versions in changes.values() for each in versions} - current
-        blobs = self._cleared(earlier)
         former_names = {each.name for each in earlier} - {each.name for each in current}
         names = {name: masked for name in former_names if (masked := self._erasure.anywhere(name)) != name}
-        marks: dict[str, str] = {}
-        script = []
+        holding = self._holding(earlier) | {each for each in earlier if each.name in names}
+        headings: dict[str, str] = {}
         for id, data in _read(self._root, commits, "commit"):
             header, _, message = data.decode("utf-8", "surrogateescape").partition("\n\n")
             said = self._erasure.in_a_record(message)
-            holds_it = said != message or any(each in blobs or each.name in names for each in changes[id])
-            if not holds_it and marks.keys().isdisjoint(commits[id]):
-                continue
-            marks[id] = f":{len(marks) + 1}"
-            script += [f"reset {_DRAFT}", f"commit {_DRAFT}", f"mark {marks[id]}"]
-            script += re.findall(r"(?m)^(?:author|committer|encoding) .*", header)
-            script += [f"data {len(said.encode('utf-8', 'surrogateescape'))}", said]
+            if said != message or holding.intersection(changes[id]) or any(each in headings for each in commits[id]):
+                headings[id] = _heading(header, said)
+        if not headings:
+            return {}
+        blobs = self._cleared({each for id in headings for each in changes[id]} - current)
+        marks = {id: f":{number}" for number, id in enumerate(headings, 1)}
+        script = []
+        for id, heading in headings.items():
+            script += [f"reset {_DRAFT}", f"commit {_DRAFT}", f"mark {marks[id]}", heading]
             script += (f"{'merge' if at else 'from'} {marks.get(each, each)}" for at, each in enumerate(commits[id]))
             for each in sorted(changes[id], key=lambda each: each.mode):  # removals first: a folder may become a file
                 path = _quoted(names.get(each.name, each.name))
                 script.append(f"M {each.mode} {blobs.get(each, each.blob)} {path}" if int(each.mode) else f"D {path}")
-        if not marks:
-            return {}
         script += ["", *(f"get-mark {mark}" for mark in marks.values()), "done", ""]
         new_ids = self._git("fast-import", "--quiet", "--force", "--done", stdin="\n".join(script)).split()
         return dict(zip(marks, new_ids, strict=True))
@@ -204,7 +211,8 @@ class _Rewrite:
 
 def _prune(root: Path, lock: int) -> None:
     """The stash's reflog is the list of stashes, so it stays."""
-    logged = [name for name in ("HEAD", *_refs(root)) if git.output(root, "reflog", "exists", name) is not None]
+    names = ["HEAD", *git.run(root, "for-each-ref", "--format=%(refname)").split()]
+    logged = [name for name in names if git.output(root, "reflog", "exists", name) is not None]
     if expiring := [name for name in logged if name != _STASH]:
         git.run(root, "reflog", "expire", "--expire=all", "--expire-unreachable=all", *expiring, lock=lock)
     for name in ("COMMIT_EDITMSG", "ORIG_HEAD", "AUTO_MERGE"):
@@ -232,6 +240,12 @@ def _read(root: Path, ids: Iterable[str], kind: str = "blob") -> Iterator[tuple[
             at = begin + int(size) + 1
             if found == kind:
                 yield id, answer[begin : at - 1]
+
+
+def _heading(header: str, message: str) -> str:
+    """Of a commit, as `git fast-import` reads it."""
+    size = len(message.encode("utf-8", "surrogateescape"))
+    return "\n".join([*re.findall(r"(?m)^(?:author|committer|encoding) .*", header), f"data {size}", message])
 
 
 def _quoted(path: str) -> str:

@@ -22,7 +22,7 @@ from worklore.notes import log
 from worklore.store import Store, purged
 from worklore.store.purged import Fingerprint
 from worklore.tasks import register
-from worklore.text import digest
+from worklore.text import digest, plural
 
 _FOLLOWED = "purges-followed.json"
 UNTOLD = (
@@ -65,9 +65,10 @@ def _carry_out(store: Store, find: Callable[[Session], Target], by: str) -> Outc
         if is_a_mirror:  # the server may go on sending an entry, which is then masked as a string is
             rows: list[Fingerprint] = [row if "in" in row else {**row, "everywhere": True} for row in target.rows]
             target = target._replace(rows=rows)
-        found[:] = [target]
         _keep_fingerprints(session, target)
-        notes = files.clear(session, Erasure.of(target))
+        erasure = Erasure.of(target)
+        notes = files.clear(session, erasure)
+        found[:] = [target._replace(ids=erasure.ids)]  # with those of the plans that went
         session.message = f"Purge {target.name}"
         for entry in () if is_a_mirror else target.entries:
             session.record("purged", Change(by=by), entry._replace(text="", raw=()))
@@ -81,10 +82,13 @@ def _carry_out(store: Store, find: Callable[[Session], Target], by: str) -> Outc
         cleared = machine.clear(store, Erasure.of(target))
         ids = _purged_ids(store) | target.ids
         ever = Erasure(purged.lines(store), ids, target.strings, masks_secrets=target.masks_secrets)
-        history.rewrite(store, ever, always_prune=True)
+        rewritten = history.rewrite(store, ever, always_prune=True)
         state.save(store.data / _FOLLOWED, _followed(store) | _keys(purged.encode(target.rows).splitlines()))
         owed.settle(store, Owed(purge=True))
-    return outcome._replace(notes=(*outcome.notes, *cleared.notes(), *unreached.notes(store, target, cleared)))
+    notes = [*outcome.notes, *cleared.notes()]
+    if rewritten:
+        notes.append(f"Git history: rewrote {plural(rewritten, 'unpushed commit')}, and emptied the reflog.")
+    return outcome._replace(notes=(*notes, *unreached.notes(store, target, cleared)))
 
 
 def _keep_fingerprints(session: Session, target: Target) -> None:
@@ -114,12 +118,16 @@ def follow(store: Store, known_there: Container[bytes] | None = None) -> list[st
         unknown_there = [] if known_there is None else [line for line in lines if line not in known_there]
         if not new and not (unknown_there and _is_in_files(store, unknown_there)):
             return []
-        heard = Erasure(new, _purged_ids(store))
+        ids = _purged_ids(store)
+        heard = Erasure(new, ids)
+        in_files = Erasure([*new, *unknown_there], frozenset())
+        in_history = Erasure([*new, *unknown_there], ids)
+        if heard.marks.has_untold_strings:
+            heard.reworded = in_files.reworded = in_history.reworded = _masked_ids(store)
         if new:
-            masked = _masked_ids(store) if heard.marks.has_untold_strings else frozenset()
-            machine.clear(store, Erasure(new, heard.ids | masked))
-        _follow_in_files(store, Erasure([*new, *unknown_there], frozenset()))
-        history.rewrite(store, Erasure([*new, *unknown_there], heard.ids), always_prune=owed.read(store).purge)
+            machine.clear(store, heard)
+        _follow_in_files(store, in_files)
+        history.rewrite(store, in_history, always_prune=owed.read(store).purge)
         state.save(store.data / _FOLLOWED, followed | _keys(new))
     return [UNTOLD] if heard.marks.has_untold_strings else []
 
@@ -128,8 +136,7 @@ def _is_in_files(store: Store, lines: Sequence[bytes]) -> bool:
     versions = Versions(Erasure(lines, frozenset()))
     for name in (*files.markdown_files(store), *files.json_files(store)):
         with debug.passed_over(OSError, WorkloreError):
-            data = store.read(name) or b""
-            if versions.cleared(name, data) != data:
+            if versions.holds(name, store.read(name) or b""):
                 return True
     return False
 

@@ -6,10 +6,11 @@ import re
 from worklore import debug, inbox
 from worklore.apply.purge import files
 from worklore.apply.purge.erasure import Erasure
-from worklore.notes import state_block, working
+from worklore.notes import working
 from worklore.store import marker, purged
 
 _BLOCK_START = re.compile(r"(?<=\n)(?=[-*+#|>\r\n]|<!--|\d+[.)])")
+_VIEW = re.compile(rb"(?ms)^(<!-- worklore:begin (\S+) -->\r?\n).*?^(?=<!-- worklore:end \2 -->)")
 
 
 class Versions:
@@ -17,7 +18,14 @@ class Versions:
         self.erasure = erasure
         self._blocks: dict[str, str] = {}
 
+    def holds(self, name: str, data: bytes) -> bool:
+        return self._without_the_words(name, data) != data
+
     def cleared(self, name: str, data: bytes) -> bytes:
+        """Generated views are emptied, since they shorten and reword what no fingerprint then fits."""
+        return self._without_the_words(name, _VIEW.sub(rb"\1", data) if files.is_markdown(name) else data)
+
+    def _without_the_words(self, name: str, data: bytes) -> bytes:
         if name == purged.FILE or b"\0" in data:
             return data
         text = data.decode("utf-8", "surrogateescape")
@@ -26,8 +34,7 @@ class Versions:
                 return self._json(name, data)
         if not files.is_markdown(name):
             return self.erasure.anywhere(text).encode("utf-8", "surrogateescape")
-        after = "".join(map(self._block, _BLOCK_START.split(text)))
-        return data if after == text else state_block.without_wording(after.encode("utf-8", "surrogateescape"))
+        return "".join(map(self._block, _BLOCK_START.split(text))).encode("utf-8", "surrogateescape")
 
     def _json(self, name: str, data: bytes) -> bytes:
         kept = value = json.loads(data)
@@ -45,8 +52,9 @@ class Versions:
     def _cleared_block(self, block: str) -> str:
         marks = marker.parse(block)
         is_purged = marks.get("op") != "purged" and not self.erasure.ids.isdisjoint((marks.get("id"), marks.get("was")))
-        if is_purged or files.echoes(block, self.erasure):
+        if is_purged:
             return ""
         if self.erasure.covers(marks.get("from", "")):
             block = re.sub(r"(?m)^  > [^\r\n]*", f"  > {purged.MASK}", block)
-        return "\n".join(files.cleared_lines(block.split("\n"), self.erasure, is_a_record=True))
+        lines = [line for line in block.split("\n") if not files.echoes(line.rstrip("\r"), self.erasure)]
+        return "\n".join(files.cleared_lines(lines, self.erasure, is_a_record=True))
