@@ -13,6 +13,7 @@ from user import snapshot
 
 from worklore import Workspace
 from worklore.store import git, purged
+from worklore.text import digest
 
 WORD = "quokkamarmalade"
 
@@ -296,6 +297,16 @@ def test_a_short_strings_fingerprint_stays_and_other_clones_are_still_cleared(us
     exchange(other, user)
     other.run("sync", "git")
     assert "The gate takes [purged] as well" in other.texts()
+
+
+def test_no_hash_of_an_entry_gives_its_masked_pin_away(user):
+    text = "The side door takes the code 58213"
+    user.remember(text)
+    (logged,) = re.findall(r"sum=\w+", user.read(f"memory/{Workspace.open().today()}.md"))
+    user.remember("The side door takes the code 70446")
+    assert digest(text) in user.read("memory/pairs.jsonl")
+    purge(user, "58213")
+    assert not re.search(f"{logged}|{digest(text)}", in_git(user.workspace))
 
 
 def test_a_short_fingerprint_of_an_earlier_release_still_masks_and_goes_no_further():

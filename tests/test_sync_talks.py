@@ -174,6 +174,17 @@ def test_a_purge_of_a_turn_spares_the_other_machines_turn_of_that_number(user, s
     assert len(laptop.entries()) == 1
 
 
+@pytest.mark.parametrize("purged", ["turn", "string"])
+def test_a_pin_is_purged_on_the_other_machine_without_its_fingerprint(user, source, laptop, remote, purged):
+    talk = Talk(user, source).person("The door takes 58213").agent("I will type 58213 there.")
+    talk.capture()
+    sync(user, laptop)
+    user.run("forget", *(["--text", "-"] if purged == "string" else [f"{talk.ref}#1"]), "--purge", stdin="58213")
+    sync(user, laptop, user)
+    assert "scrypt" not in in_history(remote)
+    assert "58213" not in in_history(remote) + anywhere_on(laptop)
+
+
 def test_it_needs_a_remote_of_its_own(user, source, remote):
     assert "--remote URL" in user.run("sync", "talks", exits=1)
     user.git("remote", "add", "origin", "git@example.org:me/memory.git")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from worklore import debug, inbox
+from worklore.apply.purge import sums
 from worklore.apply.purge.erasure import STRUCTURE, Erasure
 from worklore.apply.session import Session
 from worklore.errors import WorkloreError
@@ -21,6 +22,7 @@ _MARKDOWN = re.compile(r"(?i)\.md(?:\.\w+\.interrupted|\.conflict-\w+)?$")  # wi
 def clear(session: Session, erasure: Erasure) -> list[str]:
     """Returns remarks."""
     session.transaction.is_a_purge = True
+    sums.clear(session.transaction, erasure)
     for id in erasure.ids:
         if found := session.look_up(id):
             found[0].remove(found[1])

@@ -4,9 +4,9 @@ import json
 import re
 
 from worklore import debug, inbox
-from worklore.apply.purge import files
+from worklore.apply.purge import files, sums
 from worklore.apply.purge.erasure import Erasure
-from worklore.notes import working
+from worklore.notes import pairs, working
 from worklore.store import marker, purged
 
 _BLOCK_START = re.compile(r"(?<=\n)(?=[-*+#|>\r\n]|<!--|\d+[.)])")
@@ -22,8 +22,12 @@ class Versions:
         return self._without_the_words(name, data) != data
 
     def cleared(self, name: str, data: bytes) -> bytes:
-        """Generated views are emptied, since they shorten and reword what no fingerprint then fits."""
-        return self._without_the_words(name, _VIEW.sub(rb"\1", data) if files.is_markdown(name) else data)
+        """Views and sums go too: they shorten, reword or hash the text, so that no fingerprint fits."""
+        if name == pairs.FILE:
+            return b""
+        if files.is_markdown(name):
+            data = sums.blanked(_VIEW.sub(rb"\1", data))
+        return self._without_the_words(name, data)
 
     def _without_the_words(self, name: str, data: bytes) -> bytes:
         if name == purged.FILE or b"\0" in data:
