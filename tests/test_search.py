@@ -296,7 +296,7 @@ def test_the_brief_has_the_goal_people_and_open_questions_of_a_hand_written_page
     brief = user.run("brief", "--project", "shop")
     assert "## Goal\n- Sell seeds online by May.\n" in brief
     assert "## People\n- Łukasz, packing\n" in brief
-    assert "## Open questions\n- Do we ship abroad?\n" in brief
+    assert "## Open questions\n- Do we ship abroad? [" in brief
     assert "courier" not in brief
 
 

@@ -16,6 +16,7 @@ SECTIONS = {
     "metric": "Monitor",
     "preference": "Preferences",
     "decision": "Decisions",
+    "question": "Open questions",
     "risk": "Risks",
     "fact": "Facts",
 }

@@ -28,7 +28,7 @@ from worklore.secrets import MASK
 from worklore.text import essence, one_line
 
 # The same words as a plan and as work done, or as a fact and as a rule, are two entries.
-_APART = ("action", "progress", "blocker", "rule")
+_APART = ("action", "progress", "blocker", "question", "rule")
 
 
 class Rejected(WorkloreError):

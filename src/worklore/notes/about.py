@@ -1,4 +1,4 @@
-"""What a hand-written PROJECT.md says about the project itself: its goal, its people and its open questions."""
+"""What a hand-written PROJECT.md says about the project itself: its goal and its people."""
 
 import re
 from collections.abc import Iterator
@@ -14,15 +14,12 @@ from worklore.text import clean, one_line
 
 GOAL = "goal"
 PEOPLE = "people"
-QUESTIONS = "question"
 _TITLES = {
     GOAL: "goal, goals, project goal, aim, aims, objective, objectives, purpose, mission, vision, why, why we are doing "
     "this, overview, summary, about, description, what this is, what, scope, north star, ziel, ziele, objetivo, objectif, "
     "but, 目标, 项目目标, 目標, 目的",
     PEOPLE: "people, key people, team, the team, owner, owners, lead, contacts, contact, stakeholders, roles, who, "
     "who is who, who s who, members, maintainers, client, personen, beteiligte, equipo, équipe, 成员, 团队, 负责人, メンバー",
-    QUESTIONS: "open questions, open question, questions, unknowns, to decide, undecided, open points, open issues, "
-    "offene fragen, preguntas abiertas, questions ouvertes, 待定, 待解决问题, 未解決",
 }
 _TOPIC_OF = {title: topic for topic, titles in _TITLES.items() for title in titles.split(", ")}
 _FIELD = r"(?:[-*+] )?\**([^\W\d][\w' ]{1,25}?)\**\s*[:：]\**\s*(\S.*)"  # **Goal:** open by May
@@ -68,8 +65,7 @@ def _under_heading(topic: str, lines: list[str]) -> Iterator[About]:
         text = ", ".join(filter(None, markdown.cells(text)))
     if bullet := markdown.BULLET.match(text):
         text = text[bullet.end() :]
-    is_settled = topic == QUESTIONS and text.lower().startswith(("[x]", "~~"))
-    if text and not is_settled:
+    if text:
         yield About(topic, text.removeprefix("[ ] "))
 
 

@@ -23,6 +23,8 @@ ALIASES = {
     "偏好, 好み",
     "decision": "decisions, recent decisions, key decisions, decisions made, decision log, entscheidungen, decisiones, "
     "décisions, 决策, 决定, 关键决策, 決定事項",
+    "question": "open questions, open question, questions, unknowns, to decide, undecided, open points, open issues, "
+    "offene fragen, preguntas abiertas, questions ouvertes, 待定, 待解决问题, 未解決",
     "risk": "risks, key risks, known risks, open risks, risiken, riesgos, risques, 风险, 风险点, リスク",
     "fact": "facts, key facts, fakten, hechos, faits, 事实, 事実",
 }
@@ -41,7 +43,7 @@ def plain(heading: str) -> str:
 
 def is_past(heading: str) -> bool:
     """Whether a heading says that what it lists is over: "Resolved", "Tasks (done)", "Ideas - rejected"."""
-    words = word_set("resolved done closed rejected archived archive dropped cancelled completed old")
+    words = word_set("resolved answered done closed rejected archived archive dropped cancelled completed old")
     return not words.isdisjoint(plain(part) for part in re.split(r"[():]| [-–—] ", heading))
 
 

@@ -19,7 +19,7 @@ from worklore.text import clean, digest
 MEMORY = "MEMORY.md"
 FACTS = "memory/facts.md"
 LEARNINGS = "LEARNINGS.md"
-_CAN_FINISH = ("action", "blocker", "idea", "risk")
+_CAN_FINISH = ("action", "blocker", "idea", "question", "risk")
 
 
 class Section(NamedTuple):

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterator, Sequence
 from worklore import clock, inbox
 from worklore.entry import Entry
 from worklore.notes import about, files, state_block, working
-from worklore.notes.page import Page
 from worklore.notes.state_block import Basis, StateLine, StateTopic
 from worklore.store.writer import Transaction
 from worklore.tasks.register import Register
@@ -26,7 +25,7 @@ def rebuild(transaction: Transaction, project: str, news: Sequence[StateLine] = 
     carried = [*(line for line in state_block.read(data) if line.basis not in renewed), *news]
     carried = _still_true(carried, {entry.id for entry in entries}, gone)
     worded = [line for line in carried if line.basis is Basis.MODEL]
-    described = [each for page in pages if page.project == project for each in _described(page)]
+    described = [each for page in pages if page.project == project for each in about.read(page)]
     today = transaction.store.today()
     told = {id for line in worded for id in line.needs}
     untold = [each for each in entries if each.id not in told and not each.expired(today) and "for" not in each.meta]
@@ -36,13 +35,9 @@ def rebuild(transaction: Transaction, project: str, news: Sequence[StateLine] = 
         *_what_it_is(carried, described),
         *(line for line in worded if line.topic is not StateTopic.ABOUT),
         *(line._replace(topic=of_episodes) for line in carried if line.basis is Basis.EPISODES),
-        *_from_the_workspace(transaction, project, untold, described, topics),
+        *_from_the_workspace(transaction, project, untold, topics),
     ]
     transaction.write(name, state_block.put(data, project, lines))
-
-
-def _described(page: Page) -> list[about.About]:
-    return [each for each in about.read(page) if each.topic in (about.GOAL, about.QUESTIONS)]
 
 
 def _still_true(lines: list[StateLine], current: Container[str], gone: Container[str]) -> list[StateLine]:
@@ -67,7 +62,7 @@ def _what_it_is(carried: list[StateLine], described: list[about.About]) -> list[
 
 
 def _from_the_workspace(
-    transaction: Transaction, project: str, entries: list[Entry], described: list[about.About], worded: Container[str]
+    transaction: Transaction, project: str, entries: list[Entry], worded: Container[str]
 ) -> Iterator[StateLine]:
     def texts(kind: str) -> list[str]:
         newest_first = sorted(entries, key=lambda entry: (entry.date or "", entry.line), reverse=True)
@@ -82,7 +77,7 @@ def _from_the_workspace(
     if StateTopic.NEXT not in worded:
         coming = [*_plans(transaction, project), *coming, *texts("action")]
     yield from _listed(StateTopic.NEXT, coming)
-    waiting = [each.text for each in described if each.topic == about.QUESTIONS]
+    waiting = texts("question")
     if count := _in_the_inbox(transaction, project):
         waiting.insert(0, f"{plural(count, 'question')} in `worklore inbox`")
     yield from _listed(StateTopic.WAITS, waiting)

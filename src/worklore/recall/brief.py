@@ -61,7 +61,7 @@ GROUPS = {
     "blocker": Group("Blockers", 0, 8),
     "action": Group("Next actions", 0.1, 5),
     "task": Group("Open tasks", 0.1, 5),
-    about.QUESTIONS: Group("Open questions", 0.15, 4, 10),
+    "question": Group("Open questions", 0.15, 4, 10),
     "decision": Group("Decisions", 0.2, 4),
     about.PEOPLE: Group("People", 0.25, 4, 10),
     "risk": Group("Risks", 1, 2, 10),

@@ -25,7 +25,7 @@ from worklore.text import digest
 if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
 
-_ABOUT = {about.GOAL: "Goal", about.PEOPLE: "People", about.QUESTIONS: "Open questions"}
+_ABOUT = {about.GOAL: "Goal", about.PEOPLE: "People"}
 _AUDIENCES = 16  # whose copy is kept ready
 
 

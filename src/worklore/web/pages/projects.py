@@ -12,7 +12,7 @@ from worklore.web.forms import Done, Refusal
 from worklore.web.visit import ROWS, PageVisit
 from worklore.workspace import costs, outline
 
-_ORDER = "blocker action decision risk fact preference rule progress idea recurring metric"
+_ORDER = "blocker question action decision risk fact preference rule progress idea recurring metric"
 TITLES = {kind: SECTIONS.get(kind, "Rules") for kind in _ORDER.split()}
 NEWEST = 15  # entries of a kind
 STATUSES = ("auto", "green", "yellow", "red", "paused", "done")
