@@ -185,6 +185,15 @@ def test_a_pin_is_purged_on_the_other_machine_without_its_fingerprint(user, sour
     assert "58213" not in in_history(remote) + anywhere_on(laptop)
 
 
+def test_a_purge_of_an_entry_takes_only_its_own_turn_of_that_number(user, source, laptop):
+    talk = diverged(user, source, laptop)
+    laptop.run("forget", laptop.entries()[0]["id"], "--purge")
+    sync(user, laptop, user)
+    for machine in (user, laptop):
+        shown = machine.run("show", talk.ref)
+        assert ("narwhal" in shown, "force-push" in shown) == (True, False)
+
+
 def test_it_needs_a_remote_of_its_own(user, source, remote):
     assert "--remote URL" in user.run("sync", "talks", exits=1)
     user.git("remote", "add", "origin", "git@example.org:me/memory.git")

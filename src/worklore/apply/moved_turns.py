@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from worklore import clock
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome
 from worklore.notes import files, log
@@ -10,17 +9,19 @@ from worklore.store import Store, marker
 from worklore.store.document import TextFile
 from worklore.talks.copying import Moved
 
+_WITHOUT_ZONE = len("2026-03-25T10:00:00")  # as the log has a turn's time
+
 
 def follow(store: Store, moves: Sequence[Moved]) -> None:
     """Another machine's turn has the old ref too, so an entry is known by when it was said."""
-    new_refs = {(move.old, clock.parse(move.time)): move.new for move in moves}
+    new_refs = {(move.old, move.time[:_WITHOUT_ZONE]): move.new for move in moves}
 
     def work(session: Session) -> list[Outcome]:
         by_entry = {}
         names = set(files.entry_files(store, list(store.config.projects)))
         for record in log.read(store, *{move.old for move in moves}):
             source = record.meta.get("from", "")
-            if new := new_refs.get((source, clock.parse(record.meta.get("said", "")))):
+            if new := new_refs.get((source, record.meta.get("said", "")[:_WITHOUT_ZONE])):
                 by_entry[record.id, source] = new
                 names.add(f"memory/{record.date}.md")
         for name in names if by_entry else ():

@@ -250,4 +250,5 @@ def _made_safe(row: StoredPart, ref: str, redactor: Redactor) -> StoredPart:
     """This machine may know of secrets and purges that the other does not."""
     if row.body is None:
         return row
-    return row._replace(body=record.to_body(redactor.part(record.from_body(row.kind, row.body), ref)))
+    part = record.from_body(row.kind, row.body)._replace(time=row.time)
+    return row._replace(body=record.to_body(redactor.part(part, ref)))

@@ -77,13 +77,31 @@ def entry(session: Session, id: str) -> Target:
     texts |= {record.text for record in records if record.op not in log.LEFT}
     sources = {meta.get("from", "") for meta in (*(each.meta for each in versions), *(each.meta for each in records))}
     rows = [purged.phrase_row(text) for text in sorted(texts) if _is_distinctive(text)]
-    rows += [{"turn": ref} for ref in sorted(sources) if ref.startswith("talk:")]
+    said = {record.meta.get("from"): record.meta.get("said", "") for record in records}
+    rows += [_source_row(session.store, ref, said.get(ref, "")) for ref in sorted(sources) if ref.startswith("talk:")]
     latest = versions[0] if versions else Entry(id, "fact", None, "", None, {})
     rows = _of_project(session.store, latest.project, rows)
     notes = []
     if latest.text and not _is_distinctive(latest.text):
         notes.append("Its words are too common to be masked in other turns or notes; search shows where they remain.")
     return Target(latest.id, rows, entries=[latest], ids=frozenset(ids | {each.id for each in records}), notes=notes)
+
+
+def _source_row(store: Store, ref: str, said: str) -> Fingerprint:
+    """The log has a turn's time without its zone, so the archive's is taken."""
+    if not (said and archive.exists(store)):
+        return {"turn": ref}
+    with archive.opened(store) as talks:
+        turn = talks.find(ref)
+        time = turn.time if turn and turn.time.startswith(said) else ""
+        return _turn_row(talks.conversation(split_ref(ref)[0]), ref, time)
+
+
+def _turn_row(held: Conversation | None, ref: str, time: str) -> Fingerprint:
+    """The time of a turn in a plain file or a meeting may be that of its reading, which differs between machines."""
+    if time and held and held.host not in ("plain", "meeting"):
+        return {"turn": ref, "at": time}
+    return {"turn": ref}
 
 
 def _proposed(session: Session, id: str) -> Iterator[Entry]:
@@ -150,9 +168,7 @@ def _family(talks: Archive, held: Conversation) -> list[Conversation]:
 
 
 def _turn(talks: Archive, held: Conversation, turn: Recorded) -> Target:
-    rows: list[Fingerprint] = [{"turn": turn.ref}]
-    if held.host not in ("plain", "meeting"):  # whose times may be those of reading
-        rows[0]["at"] = turn.time
+    rows = [_turn_row(held, turn.ref, turn.time)]
     if _is_distinctive(turn.text) and len(purged.words_of(turn.text)) <= LONGEST_PHRASE:
         rows.append(purged.phrase_row(turn.text))
     family = [each for fork in _with_forks(talks, held) for each in _family(talks, fork)]
