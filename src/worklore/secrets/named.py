@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from worklore.secrets import looks
+from worklore.secrets import looks, prose
 from worklore.secrets.cues import Lowered
 from worklore.secrets.looks import Span
 from worklore.text import word_set
@@ -32,17 +32,32 @@ _JOINT = (
     r"(?:(?P<tight>=(?![=>~ ]))"
     r"|(?P<loose>(?:: ?(?:str|string|String) ?=| {0,20}(?::=|=>|={1,3}|[:：]))\*{0,2} {0,20}"
     r"|(?P<listed>(?<=[\"']), ?(?=[\"']))|>(?=[^\s<]{1,200}</)|(?<=[\"']) value=|\n {0,20}value: )"
-    r"|(?P<prose>(?: (?:for|of|on|to) [\w .@/-]{1,40}?)?(?:(?: is| was)(?: now| still)?:?|:| (?:set |changed |reset )?to) \**)"
+    r"|(?P<prose>(?: (?:for|of|on|to) [\w .@/-]{1,40}?)?"
+    r"(?:(?P<stated>(?: is| was| has been)? (?:set|changed|reset) to|(?: is| was|'s| will be)(?: now| still| just)?:?|:)"
+    r"| to| ist| [-–—→]) {1,3}\**)"
     r"|(?P<space>[ \t]{1,20}))"
 )
-_VALUE = r"\\?(?P<mark>[\"'`])(?P<quoted>[^\n]{1,500}?)\\?(?P=mark)|[\"'`]?(?P<bare>[^\s\"'`]{1,2000})"
+_VALUE = (
+    r"(?:[bfr]?(?P<mark>\\?[\"'`])(?!(?P=mark))|(?P<curly>[“‘„]))"
+    r"(?P<quoted>(?:\\.|[^\n\\]){1,500}?)(?(curly)[”’“]|(?P=mark))(?!\w|(?P=mark)\w)"
+    r"|[\"'`]?(?P<bare>[^\s\"'`](?:[^\s\"'`]|[\"'`](?=\w)){0,2000})"
+)
+_NEXT_SETTING = r"</\w+>|\\n|,[\"']|[;&,](?=(?:(?:[A-Z]?[a-z]{2,15}[_ ]?){1,3}|[A-Z_]{3,30})=)"
+_LOGIN = (
+    r"(?i:\b(?:log ?in|sign ?in|credentials|creds|account|user(?:name)? ?(?:/|and) ?pass(?:word)?)"
+    r"(?: (?:for|to|on) [\w .@-]{1,40}?)?(?:(?P<stated> is| are)|:| with| as):? )"
+    r"[\"'`]?(?P<user>[\w.@+-]{1,80})[\"'`]?(?:(?P<apart> / )|[/:])"
+)
 _CANDIDATE = r"(?<![\w/.+~=@-])[\w+~-][\w+/~-]{15,300}=*(?![\w/(@]|\.\w)"
+_TECHNICAL = r"\d+(?:-\d+|\+|[-+]?(?:bits?|bytes?|chars?|characters?|digits?))|(?i:argon2|pbkdf2|base(?=\d)|(?:sha|aes)-?(?=\d))[\w-]{0,4}"
 _NEAR = 80  # characters after a name within which a random value is taken for what it names
 
 _PASSWORDS = (
     r"(?:password|passwd|passwort|passphrase|passcode|storepass|keypass|requirepass|sshpass)s?$|^(?:pass|pwd|pw|psk)$"
 )
 _CREDENTIALS = r"(?:secret|token|credential|(?:api|access|secret|private|account|app)key)s?$|^(?:creds|pat)$"
+_SURE = r"(?i)(?:(?:api|access|secret)[_-]?key|\w[_-]?secret|(?:api|auth|access|refresh|bot)[_-]?token)$|(?-i:[A-Z_]*(?:TOKEN|SECRET))$"
+_OWNERS = word_set("db database smtp mail ftp admin root user mysql pg redis ssh proxy wifi auth become")  # of a `pass`
 _HINTS = word_set("key keys auth authorization salt pepper sig signature cookie session sessionid sessid phpsessid")
 _KINDS_OF_KEY = word_set("api access secret private account encryption signing master license app client auth")
 _NOT_SECRET = word_set(
@@ -74,8 +89,14 @@ class Value(NamedTuple):
     text: str
     is_quoted: bool
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.start + len(self.text)
+
 
 def find(text: str, lower: Lowered) -> Iterator[Span]:
+    if lower.holding(("log", "sign", "cred", "account", "user")):
+        yield from _logins(text)
     done = 0
     for at in sorted(_cues(lower)):
         if at < done:
@@ -108,7 +129,7 @@ def _name_around(text: str, at: int) -> Span:
 
 
 def _classify(name: str, before: str) -> Name | None:
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    words = looks.words_of(name)
     if not words or words[-1] in _ABOUT_A_SECRET:
         return None
     if words == ["tokens"] and before.rstrip()[-1:].isdigit():  # a count
@@ -128,65 +149,148 @@ def _classify(name: str, before: str) -> Name | None:
     return None
 
 
+def _logins(text: str) -> Iterator[Span]:
+    """As in "the login is shop / X"."""
+    for found in re.finditer(f"{_LOGIN}(?:{_VALUE})", text):
+        value = _value(found, Joint.SAID)
+        if len(value.text) < 4 or looks.stands_in(value.text) or prose.is_prose(found["user"]):
+            continue
+        if found["stated"] and found["apart"]:
+            is_secret = not (value.text.isalpha() and prose.is_prose(value.text))
+        else:
+            is_a_place = not found["apart"] and re.search(r"/|\.\w+(?::\d+)?$", value.text)
+            is_secret = _is_made_up(value.text) and not value.text.isalpha() and not is_a_place
+        if is_secret:
+            yield value.span
+
+
 def _attached(text: str, start: int, end: int, name: Name) -> Span | None:
     """The value that directly follows a name."""
     found = re.compile(f"{_JOINT}(?:{_VALUE})").match(text, end)
     if not found:
         return None
-    joint = _joint(found, text[start:end], text[max(0, start - 2) : start])
-    value = _value(found, joint, in_an_address=text[start - 1 : start] in ("?", "&"))
-    if found["listed"] and not (looks.is_mixed(value.text) and _is_made_up(value.text)):  # more often the next name
+    spelled = text[start:end]
+    before = text[max(0, start - 200) : start].rpartition("\n")[2]
+    joint = _joint(found, spelled, before)
+    value = _value(found, joint, in_an_address=before.endswith(("?", "&")))
+    if len(value.text) < 3 or looks.stands_in(value.text) or _ends_a_string(found, before, value):
         return None
-    if looks.stands_in(value.text) or not _is_secret(text[start:end], name, joint, value):
-        return None
-    return value.start, value.start + len(value.text)
+    if found["listed"]:  # more often the next name
+        is_secret = looks.is_mixed(value.text) and _is_made_up(value.text) and _looks_secret(spelled, name, joint, value)
+    elif _says_enough(spelled, name, joint, value):
+        return _unless_something_else(text, spelled, joint, value)
+    else:
+        is_secret = _looks_secret(spelled, name, joint, value)
+    return value.span if is_secret else None
 
 
 def _joint(found: re.Match[str], name: str, before: str) -> Joint:
     is_flag = name.startswith("-") and not found["quote"]
     if found["tight"]:
-        is_in_a_list = before.rstrip().endswith((";", "?", "&", "."))
-        if is_flag or is_in_a_list or name[0].isupper():
-            return Joint.LITERAL
-        return Joint.ASSIGNED
+        is_an_argument = re.search(r"\w\((?:[^()]*, ?)?$", before) or (before.isspace() and found[0].endswith(","))
+        return Joint.ASSIGNED if is_an_argument else Joint.LITERAL
     if found["space"]:
         return Joint.LITERAL if is_flag else Joint.BESIDE
-    return Joint.SAID if found["prose"] else Joint.ASSIGNED
+    if not found["prose"]:
+        return Joint.ASSIGNED
+    is_set = found["prose"].rstrip(" *").endswith(" to") and re.search(r"(?i)\b(?:(?:re)?set|changed?) [\w ]{0,30}$", before)
+    return Joint.SAID if found["stated"] or is_set else Joint.BESIDE
 
 
-def _value(found: re.Match[str], joint: Joint, *, in_an_address: bool) -> Value:
+def _value(found: re.Match[str], joint: Joint, *, in_an_address: bool = False) -> Value:
     if found["quoted"]:
         return Value(found.start("quoted"), found["quoted"], True)
-    text = found["bare"].partition("&")[0] if in_an_address else found["bare"]
-    text = re.split(r"</|\\n|[;&,](?=[A-Za-z_ ]{2,30}(?:=|$))", text)[0].rstrip(".,;:\\")
+    start, end = found.span("bare")
+    following = re.compile("&" if in_an_address else _NEXT_SETTING).search(found.string, start + 1, end + 30)
+    text = found.string[start : min(end, following.start()) if following else end].rstrip(".,;:\\")
     if joint is not Joint.LITERAL:
         text = text.removesuffix("**")
     for opening, closing in ("{}", "[]", "()"):
         if opening not in text:
             text = text.rstrip(closing + ".,;")
-    return Value(found.start("bare"), text, False)
+    return Value(start, text, False)
 
 
-def _is_secret(spelled: str, name: Name, joint: Joint, value: Value) -> bool:
-    text = value.text
-    if looks.is_code(text) and not (name is Name.PASSWORD and value.is_quoted and joint is Joint.ASSIGNED):
+def _ends_a_string(found: re.Match[str], before: str, value: Value) -> bool:
+    """As in `input("Password: ").strip()`, where the quote opens no value."""
+    mark = found.string[value.start - 1]
+    return mark in "\"'`" and not found["quote"] and before.count(mark) % 2 == 1 and value.text[0] in " ,+).;"
+
+
+def _says_enough(spelled: str, name: Name, joint: Joint, value: Value) -> bool:
+    """Whether the words before a value make it a secret, whatever it looks like."""
+    *owners, last = looks.words_of(spelled)
+    if name is not Name.PASSWORD:
+        is_set = joint in (Joint.LITERAL, Joint.ASSIGNED) and len(value.text) >= 6 and not value.text.isdecimal()
+        return is_set and name is Name.CREDENTIAL and bool(re.search(_SURE, spelled))
+    if last == "pass" and _OWNERS.isdisjoint(owners):  # also a verb, and a round of work
+        return joint is Joint.LITERAL and not value.text.isdecimal()
+    if joint is Joint.BESIDE:  # as SQL has it
+        return value.is_quoted and last == "password" and not owners and not re.match(r"-|.* ", value.text)
+    return joint is Joint.LITERAL or not re.search(r"(?:word|phrase|code)s$", last)
+
+
+def _unless_something_else(text: str, spelled: str, joint: Joint, value: Value) -> Span | None:
+    """A named value is masked, unless it is plainly code or the rest of a sentence."""
+    said = value.text
+    if _names_a_secret(said, spelled) and (said.isupper() or not value.is_quoted or text[value.start - 1] == "`"):
+        return None
+    if value.is_quoted:
+        is_a_message = joint is not Joint.LITERAL and re.fullmatch(r"(?:\D* \D*)", said) and prose.is_prose(said)
+        return None if is_a_message else value.span
+    if looks.is_code(said):
+        return None
+    if joint is Joint.LITERAL:
+        return None if spelled.startswith("-") and (said.startswith("--") or _is_a_word_of_prose(said)) else value.span
+    following = text[value.span[1] : value.span[1] + 2]
+    is_in_code = text[value.start - 1] == "=" or (joint is Joint.ASSIGNED and re.match(r"[,;)](?:\n|$)| [|=?]", following))
+    if is_in_code and looks.is_a_name(said) and not re.search(r"\d", said):
+        return None
+    if re.fullmatch(_TECHNICAL, said) or prose.is_a_remark(said) or _is_a_word_of_prose(said.rstrip("?!")):
+        is_a_passphrase = len(prose.clause(text, value.start).split()) >= 4
+        if not is_a_passphrase:
+            return None
+    if said.isalpha() and said[1:].islower():
+        value = value._replace(text=prose.clause(text, value.start))
+        return None if prose.is_prose(value.text) else value.span
+    return None if _is_a_word_of_prose(said) else value.span
+
+
+def _is_a_word_of_prose(text: str) -> bool:
+    return bool(re.fullmatch(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?:['’][a-z]+)?", text)) and prose.is_prose(text)
+
+
+def _names_a_secret(value: str, spelled: str) -> bool:
+    """Such as `new_password` or `OPENAI_API_KEY`: a variable that is called after what it holds."""
+    words = looks.words_of(value)
+    if not words or words[0] == "my" or not looks.is_a_name(value) or re.search(r"\d\d|!$", value):
         return False
-    if re.fullmatch(r"[A-Z]+\d?(?:_[A-Z]+\d?)+", text):  # the name of a variable
+    if len(words) == 1 and value.isalpha():
+        return words[0] in ("pw", "pwd", "key", *looks.words_of(spelled))
+    if re.search(_PASSWORDS, looks.words_of(spelled)[-1]) and not value.isupper():
+        return len(words) > 1 and bool(re.search(_PASSWORDS + "|^hash", words[-1]))
+    return len(words) > 1 and bool(re.search(f"{_PASSWORDS}|{_CREDENTIALS}|^key$", words[-1]))
+
+
+def _looks_secret(spelled: str, name: Name, joint: Joint, value: Value) -> bool:
+    """For a name that often means something else, or that only stands beside the value."""
+    text = value.text
+    if looks.is_code(text) or _names_a_secret(text, spelled) or re.fullmatch(r"[A-Z]+\d?(?:_[A-Z]+\d?)+", text):
         return False
     if name is Name.PASSWORD:
-        return _is_password(spelled, joint, value)
-    if not text.isascii() or " " in text:
+        is_a_verb = spelled.lower() == "pass"
+        if is_a_verb and joint is Joint.BESIDE:
+            return False
+        return " " not in text and (_is_made_up(text) or (text.isdecimal() and len(text) >= 6 and not is_a_verb))
+    if not text.isascii() or " " in text or (looks.is_a_name(text) and re.search(r"[.:(\[<]", text)):
         return False
     if name is Name.HINT:
         return _is_hinted(spelled, joint, text)
     if joint is Joint.BESIDE:
         return len(text) >= 16 and looks.is_random(text) and not _is_an_id(text)
-    is_surely_one = re.search(r"(?i)(?:secret|token|(?:api|access|secret)_?key)$", spelled)
-    if is_surely_one and joint is Joint.LITERAL and spelled.isupper():
-        return len(text) >= 6 and not text.isdecimal()
-    if value.is_quoted and re.search(r"(?i)secret(?:.?key)?$", spelled) and joint is Joint.ASSIGNED:
+    if value.is_quoted and spelled.lower() == "secret" and joint is not Joint.SAID:
         return len(text) >= 12 or looks.is_random(text)
-    if len(text) >= 12 and text.isalnum() and looks.is_mixed(text) and not text.islower():
+    if len(text) >= 12 and text.isalnum() and looks.is_mixed(text):
         return not re.fullmatch(r"[a-z]+\d*(?:[A-Z][a-z]+\d*)+", text)
     return len(text) >= 10 and looks.is_random(text)
 
@@ -202,33 +306,12 @@ def _is_an_id(text: str) -> bool:
     return looks.is_uuid(text) or (looks.is_hexadecimal(text) and len(text) == 40)
 
 
-def _is_password(spelled: str, joint: Joint, value: Value) -> bool:
-    text = value.text
-    if len(text) < 4:
-        return False
-    is_a_verb = spelled.lower() == "pass"
-    if joint is Joint.LITERAL:
-        return not (is_a_verb and text.isdecimal())
-    if value.is_quoted and not is_a_verb:
-        is_a_message = " " in text and (text[0].isupper() or text[0] in " ,+)" or "password" in text.lower())
-        is_in_sql = spelled.lower() == "password" and " " not in text and not text.startswith("-")
-        return not is_a_message and (joint is not Joint.BESIDE or is_in_sql)
-    if " " in text or not text.isascii():
-        return False
-    if is_a_verb and joint is not Joint.ASSIGNED:
-        return False
-    if joint is Joint.ASSIGNED and spelled.isupper() and not is_a_verb:
-        return True
-    if text.isdecimal():
-        return len(text) >= 6 and not is_a_verb
-    is_one_long_word = text.isalpha() and text.islower() and len(text) >= 16
-    return _is_made_up(text) or (is_one_long_word and joint is not Joint.BESIDE)
-
-
 def _is_made_up(text: str) -> bool:
     """Whether it is no word of prose and no name in code."""
-    if len(text) < 6 or re.fullmatch(r"\d+[-+]?[a-z]+|(?i:argon2|pbkdf2|base|sha-?|aes-?)\w{0,4}|.*_\w*[a-z]\d?", text):
+    if len(text) < 6 or re.fullmatch(rf"{_TECHNICAL}|.*_\w*[a-z]\d?", text):
         return looks.is_random(text) and len(text) >= 10
+    if not text.isascii() and not re.fullmatch(r"[^\W_]+\d+\W?", text):
+        return False
     if re.search(r"[/|]", text):
         return looks.is_random(text) and looks.is_mixed(text) and "." not in text
     return looks.is_mixed(text) or looks.is_random(text) or bool(re.search(r"\w[!@#$%^&]\w", text))

@@ -11,7 +11,7 @@ from worklore.secrets.cues import Lowered
 from worklore.secrets.looks import Span
 
 MASK = "[redacted]"
-RULES = 2  # raised whenever more is found, so that `doctor` looks again at what is stored
+RULES = 3  # raised whenever more is found, so that `doctor` looks again at what is stored
 _ECHOED = 50  # values of one text that are also looked for bare in it; a limit keeps the time linear
 
 

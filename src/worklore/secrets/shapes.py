@@ -17,8 +17,9 @@ class Rule(NamedTuple):
 
 _EDGE = r"(?<![A-Za-z0-9])"
 _START = r"(?<![\w-])"
-_ARGUMENT = r"[\"']?(?P<it>(?<=[\"'])[^\"'\n]{3,200}|[^\s\"'`]{3,200})"
+_ARGUMENT = r"[\"']?(?P<it>(?<=\")[^\"\n]{3,200}|(?<=')[^'\n]{3,200}|[^\s\"'`]{3,200})"
 _REST = r"[^\n|;&]{0,200}?"  # of one command
+_TRANSLATED = ("contraseña", "mot de passe", "senha", "kennwort", "wachtwoord", "hasło", "пароль", "비밀번호")
 
 _SHAPES = (
     Rule(
@@ -78,6 +79,7 @@ _PLACES = (
     ),
     Rule(("machine ",), r"machine \S{1,200}\s{1,9}login \S{1,200}\s{1,9}password (?P<it>\S{3,200})"),
     Rule(("密码", "パスワード"), r"(?:密码|パスワード)[:：是は] *(?P<it>[!-~]{6,})"),
+    Rule(_TRANSLATED, rf"(?i:{'|'.join(_TRANSLATED)}) ?[:=] ?{_ARGUMENT}"),
 )
 
 _RULES = (*_SHAPES, *_PLACES)
