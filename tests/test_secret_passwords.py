@@ -59,7 +59,9 @@ def test_a_bare_password_is_masked_but_for_what_may_end_the_sentence(form):
     chance = random.Random(form)
     for value in (draw(chance) for draw in (made_up, generated) for _ in range(150)):
         left = redact(form.format(value))
-        assert [sign for sign in left if sign.isalnum()] == [sign for sign in form.format(MASK) if sign.isalnum()], value
+        assert [sign for sign in left if sign.isalnum()] == [sign for sign in form.format(MASK) if sign.isalnum()], (
+            value
+        )
 
 
 @pytest.mark.parametrize(

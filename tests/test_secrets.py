@@ -163,3 +163,32 @@ def test_doctor_asks_no_more_once_they_are_to_be_kept(user, leaked):
     user.run("doctor", "--secrets", "keep")
     assert user.json("doctor")["problems"] == []
     assert leaked in user.read("projects/app/PROJECT.md")
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_late_secret_is_masked_in_all_that_worklore_wrote(user, source, is_killed):
+    value = noise(12)
+    Talk(user, source).person(f"try {value} on the label printer").capture()
+    user.task(f"Change {value} soon", project="app")
+    user.run("remember", f"The scanner takes {value}", "--topic", value)
+    assert user.found(value)
+    user.write("MEMORY.md", f"- By hand: {value}\n")
+    if is_killed:  # a dry run of another process leaves the masking owed, as a kill does
+        user.run(
+            "task",
+            "import",
+            user.write("todo.md", f"- [ ] Set password={value}\n") or user.home / "worklore/todo.md",
+            "--dry-run",
+        )
+        user.run("list")
+    else:
+        user.run("remember", f"The staging password is {value}", "--global")
+        user.run("undo")
+    assert {name for name in holders(user, value) if not name.startswith(".claude/")} <= {
+        "worklore/MEMORY.md",
+        "worklore/todo.md",
+        *(name for name in holders(user, "By hand") if name.endswith("notes.db")),
+    }
+    assert value in user.read("MEMORY.md")
+    if not is_killed:
+        assert "The scanner takes [redacted]" in user.run("undo")

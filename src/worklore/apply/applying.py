@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from worklore import settings
 from worklore.apply import gate
-from worklore.apply.session import Session, transact
+from worklore.apply.session import Session, mask_earlier, transact
 from worklore.change import Add, Change, Close, Edit, Forget, Outcome, target_of
 from worklore.errors import Unavailable, WorkloreError
 from worklore.store import Store
@@ -29,6 +29,7 @@ def apply(
         from worklore.team import deliveries
 
         deliveries.add_changes(store.root, [_without_secrets(store, change) for change in changes])
+        mask_earlier(store)
         return [
             Outcome("queued", target_of(change) or "it goes to the server with the next prompt") for change in changes
         ]

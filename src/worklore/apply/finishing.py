@@ -1,7 +1,7 @@
-"""Doing what a rename or a purge still owes."""
+"""Doing what a rename, a purge or a newly known secret still owes."""
 
 from worklore import disk
-from worklore.apply import owed, purge, rename
+from worklore.apply import masking, owed, purge, rename
 from worklore.store import Store
 
 
@@ -15,3 +15,4 @@ def finish(store: Store) -> None:
         if due.purge:
             purge.follow(store)
         owed.settle(store, due)
+    masking.catch_up(store)

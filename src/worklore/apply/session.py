@@ -220,9 +220,20 @@ def transact(
                     raise
                 continue
         break
+    if not dry_run:
+        mask_earlier(store)
     if outcomes:
         outcomes[-1] = outcomes[-1]._replace(notes=(*outcomes[-1].notes, *notes))
     return outcomes
+
+
+def mask_earlier(store: Store) -> None:
+    """The write has been made, so a failure here only leaves the masking owed."""
+    if store.owes_masking:
+        from worklore.apply import masking
+
+        with debug.passed_over(WorkloreError, OSError):
+            masking.catch_up(store)
 
 
 def _refuse_in_a_mirror(session: Session) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from worklore import access, debug, disk, health, hosts
 from worklore.apply import finishing, purge
+from worklore.apply.session import mask_earlier
 from worklore.capture import ahead, copies, noted, placing, plans, private_turns, withdrawing
 from worklore.capture.report import Report
 from worklore.capture.stages import Manner, extract
@@ -24,10 +25,7 @@ from worklore.talks import archive, intake
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer, Outdated
 from worklore.talks.lessons import keeping
-from worklore.talks.record import Recorded, reworded
 from worklore.team import exchange
-
-SOUGHT_SINGLY = 50  # new secrets; for more, one pass over the archive is quicker
 
 
 class Source(NamedTuple):
@@ -65,6 +63,7 @@ def capture(
             private_turns.look_again(store, talks)
             read_again = _store_all(store, talks, list(_outdated(store, talks)), report, progress)
             stored = _store_all(store, talks, given, report, progress)
+            mask_earlier(store)
             with ahead.indexing_meanwhile(store, len(stored)), disk.locked(store.data / "extract.lock", patience=900):
                 report.count(withdrawing.follow_rewinds(store, talks))
                 waiting = {}
@@ -141,7 +140,7 @@ def _store(store: Store, talks: Archive, source: Source, read: ahead.ReadAhead, 
     redactor = Redactor(store, str(cwd or ""), undated=copies.time_of_undated(transcript))
     if redactor.minds_forks:
         redactor.follow_origins(talks, transcript.conversation, intake.keys(transcript, reading))
-    _mask_earlier(store, talks, redactor.learn_from(read.searched, for_good=True), redactor)
+    redactor.learn_from(read.searched, for_good=True)
     reading = reading._replace(branch=redactor.text(reading.branch))
     report.parts += len(reading.parts)
     report.skipped += reading.skipped
@@ -188,20 +187,6 @@ def _refusal(store: Store, talks: Archive, transcript: Transcript, project: str 
 def _was_purged(store: Store, transcript: Transcript) -> bool:
     talks = Purged.of(store).talks
     return any(f"talk:{id}" in talks for id in (transcript.conversation, transcript.parent_conversation))
-
-
-def _mask_earlier(store: Store, talks: Archive, values: list[str], redactor: Redactor) -> None:
-    """A value may have been stored bare before anything showed it to be a secret."""
-
-    def masked(each: Recorded) -> Part:
-        return reworded(each.part, redactor.text)
-
-    if len(values) > SOUGHT_SINGLY:
-        changed = talks.rewrite(masked)
-    else:
-        changed = [each for value in values for each in talks.rewrite(masked, holding=value)]
-    if changed:
-        talks_search.erase_dropped(store)
 
 
 def _private_origin(store: Store, talks: Archive, transcript: Transcript) -> str | None:

@@ -49,16 +49,16 @@ class Redactor:
         place = store.folders.locate(Path(cwd)) if cwd else None
         self.folder = str(place.root) if place else self._cwd
 
-    def learn(self, parts: Iterable[Part], *, for_good: bool) -> list[str]:
-        """Note the secrets that some parts give away, so that they are masked where they stand bare. Returns the new."""
-        return self.learn_from(search(parts), for_good=for_good)
+    def learn(self, parts: Iterable[Part], *, for_good: bool) -> None:
+        """Note the secrets that some parts give away, so that they are masked where they stand bare."""
+        self.learn_from(search(parts), for_good=for_good)
 
-    def learn_from(self, searched: Searched, *, for_good: bool) -> list[str]:
+    def learn_from(self, searched: Searched, *, for_good: bool) -> None:
         self._harmless = searched.harmless
-        values = searched.values
         if for_good:
-            return self._seen.keep(values)
-        return self._seen.notice(values)
+            self._seen.keep(searched.values)
+        else:
+            self._seen.notice(searched.values)
 
     @property
     def minds_forks(self) -> bool:

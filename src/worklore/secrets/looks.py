@@ -22,9 +22,11 @@ _PATH = (
 )
 _PLACEHOLDER = (
     r"(?i)(?:^|[-_])your[-_ ]|^(?:my|some|the|insert|enter)[-_ ](?:api[-_ ])?(?:password|key|token|secret)$|[-_ ]here$"
-    r"|(?:^|[-_])x{4,}$|\*{3}$|^\*{4}|\.{3}$|…|•|redacted|purged|placeholder"
+    r"|(?:^|[-_])x{3,}$|\*{3}$|^\*{4}|\.{3}$|…|•|redacted|purged|placeholder"
 )
-_EXPRESSION = r"[!&*@:]?(?P<name>[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(?P<rest>[(\[<][\w\"'.,()\[\]<>=|*/$?-]*|[!?]?)"
+_EXPRESSION = (
+    r"[!&*@:]?(?P<name>[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(?P<rest>[(\[<][\w\"'.,()\[\]<>=|*/$?-]*|[!?]?)"
+)
 _CODE_WORDS = word_set(
     """self this os sys process env environ settings config conf cfg args opts options params props req request form
     body data ctx var vars secrets creds credentials get read input str string optional await new lambda"""
@@ -79,6 +81,11 @@ def is_uuid(value: str) -> bool:
     return bool(re.fullmatch(_UUID, value))
 
 
+def holds_an_id(value: str) -> bool:
+    """A UUID, or a date with something to tell it from others."""
+    return bool(re.search(rf"{_UUID}|^\d{{4}}-\d\d-\d\d-", value))
+
+
 def is_hexadecimal(value: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-fA-F-]+", value))
 
@@ -87,7 +94,9 @@ def stands_in(value: str) -> bool:
     """Whether it is a variable, a path or a placeholder, which only says where a secret is or goes."""
     if value.lower() in _NO_VALUES or not any(map(str.isalnum, value)):
         return True
-    if any(re.fullmatch(pattern, value) for pattern in (_VARIABLE, _TEMPLATE, _PATH)):
+    if re.fullmatch(_VARIABLE, value):
+        return not (is_mixed(value) and is_random(value))
+    if re.fullmatch(_TEMPLATE, value) or re.fullmatch(_PATH, value):
         return True
     return bool(re.search(_PLACEHOLDER, value))
 
@@ -108,10 +117,12 @@ def is_code(value: str) -> bool:
     if not found or not is_a_name(value):
         return False
     name, rest = found.groups()
+    if is_mixed(rest) and is_random(rest):
+        return False
     has_members = bool(re.search(r"[.:>]", name))
     if rest[:1] not in ("(", "[", "<"):
         return has_members and not _CODE_WORDS.isdisjoint(re.split(r"\W+", name.lower())[:-1])
-    is_a_call = re.match(r"\((?:\)|$)|.[\"']|\[\]", rest) or (rest[0] == "(" and ("_" in name or has_members))
+    is_a_call = re.match(r"\((?:\)|$)|.[\"']|\[\]", rest) or (re.match(r"\(\D", rest) and ("_" in name or has_members))
     return bool(is_a_call) or not _CODE_WORDS.isdisjoint(words_of(value))
 
 

@@ -175,8 +175,12 @@ def _attached(text: str, start: int, end: int, name: Name) -> Span | None:
     value = _value(found, joint, in_an_address=before.endswith(("?", "&")))
     if len(value.text) < 3 or looks.stands_in(value.text) or _ends_a_string(found, before, value):
         return None
+    if spelled.isupper() and found["loose"] == "= " and value.text.islower() and value.text.isalpha():
+        return None  # a shell empties it for the command that follows
     if found["listed"]:  # more often the next name
-        is_secret = looks.is_mixed(value.text) and _is_made_up(value.text) and _looks_secret(spelled, name, joint, value)
+        is_secret = (
+            looks.is_mixed(value.text) and _is_made_up(value.text) and _looks_secret(spelled, name, joint, value)
+        )
     elif _says_enough(spelled, name, joint, value):
         return _unless_something_else(text, spelled, joint, value)
     else:
@@ -193,7 +197,9 @@ def _joint(found: re.Match[str], name: str, before: str) -> Joint:
         return Joint.LITERAL if is_flag else Joint.BESIDE
     if not found["prose"]:
         return Joint.ASSIGNED
-    is_set = found["prose"].rstrip(" *").endswith(" to") and re.search(r"(?i)\b(?:(?:re)?set|changed?) [\w ]{0,30}$", before)
+    is_set = found["prose"].rstrip(" *").endswith(" to") and re.search(
+        r"(?i)\b(?:(?:re)?set|changed?) [\w ]{0,30}$", before
+    )
     return Joint.SAID if found["stated"] or is_set else Joint.BESIDE
 
 
@@ -236,24 +242,24 @@ def _unless_something_else(text: str, spelled: str, joint: Joint, value: Value) 
     if _names_a_secret(said, spelled) and (said.isupper() or not value.is_quoted or text[value.start - 1] == "`"):
         return None
     if value.is_quoted:
-        is_a_message = joint is not Joint.LITERAL and re.fullmatch(r"(?:\D* \D*)", said) and prose.is_prose(said)
-        return None if is_a_message else value.span
+        is_a_sentence = " " in said and (not said[0].islower() or "password" in said.lower())
+        return None if is_a_sentence and joint is not Joint.LITERAL and prose.is_prose(said) else value.span
     if looks.is_code(said):
         return None
     if joint is Joint.LITERAL:
         return None if spelled.startswith("-") and (said.startswith("--") or _is_a_word_of_prose(said)) else value.span
     following = text[value.span[1] : value.span[1] + 2]
-    is_in_code = text[value.start - 1] == "=" or (joint is Joint.ASSIGNED and re.match(r"[,;)](?:\n|$)| [|=?]", following))
+    is_in_code = text[value.start - 1] == "=" or (
+        joint is Joint.ASSIGNED and re.match(r"[,;)](?:\n|$)| [|=?]", following)
+    )
     if is_in_code and looks.is_a_name(said) and not re.search(r"\d", said):
         return None
-    if re.fullmatch(_TECHNICAL, said) or prose.is_a_remark(said) or _is_a_word_of_prose(said.rstrip("?!")):
-        is_a_passphrase = len(prose.clause(text, value.start).split()) >= 4
-        if not is_a_passphrase:
-            return None
-    if said.isalpha() and said[1:].islower():
-        value = value._replace(text=prose.clause(text, value.start))
-        return None if prose.is_prose(value.text) else value.span
-    return None if _is_a_word_of_prose(said) else value.span
+    if said.isalpha() and said[1:].islower():  # a passphrase may have several words
+        words = prose.clause(text, value.start)
+        is_a_remark = prose.is_prose(words) or (prose.is_prose(said) and words.count(" ") < 3)
+        return None if is_a_remark else (value.start, value.start + len(words))
+    is_a_remark = prose.is_a_remark(said) or _is_a_word_of_prose(said.rstrip("?!"))
+    return None if is_a_remark or re.fullmatch(_TECHNICAL, said) else value.span
 
 
 def _is_a_word_of_prose(text: str) -> bool:
@@ -296,7 +302,7 @@ def _looks_secret(spelled: str, name: Name, joint: Joint, value: Value) -> bool:
 
 
 def _is_hinted(spelled: str, joint: Joint, text: str) -> bool:
-    if len(text) < 16 or looks.is_uuid(text) or not re.fullmatch(r"[\w+/=.~%:-]+", text):
+    if len(text) < 16 or looks.holds_an_id(text) or not re.fullmatch(r"[\w+/=.~%:-]+", text):
         return False
     is_set = joint in (Joint.LITERAL, Joint.ASSIGNED) and spelled.lower() != "session"
     return looks.is_random(text) and (is_set or not _is_an_id(text))

@@ -18,6 +18,7 @@ NOT_NOTES = {".git", "node_modules", ".venv", "__pycache__", ".trash"}
 
 # In this machine's data. Every command looks for these, and imports what deals with them only if it must.
 OWED = "owed.json"  # while a rename or a purge is unfinished
+UNMASKED = "unmasked.json"  # while what was stored earlier may hold a secret that is known by now
 FORWARDING = "forwarding.json"  # while git replaces the working files
 WHEREABOUTS = "workspace.json"
 
@@ -53,7 +54,11 @@ class Store:
 
     @property
     def owes_work(self) -> bool:
-        return (self.data / OWED).exists()
+        return (self.data / OWED).exists() or self.owes_masking
+
+    @property
+    def owes_masking(self) -> bool:
+        return (self.data / UNMASKED).exists()
 
     def reload(self) -> None:
         self.assume(read_config(self.root))

@@ -1,5 +1,7 @@
 """What may not be stored, even where nothing around it gives it away."""
 
+from collections.abc import Iterable
+
 from worklore import secrets
 from worklore.store import Store
 from worklore.store.purged import Purged
@@ -15,8 +17,12 @@ class Screen:
     def __call__(self, typed: str) -> str:
         """A text without its secrets, those that were seen before, and purged strings."""
         text = clean(typed)
-        self._seen.keep(secrets.values(text))
+        self.learn([text])
         return self.mask_known(secrets.redact(text))
+
+    def learn(self, texts: Iterable[str]) -> None:
+        """Keep the secrets that these show. The next write masks them in what was stored earlier."""
+        self._seen.keep([value for text in texts for value in secrets.values(clean(text))])
 
     def mask_known(self, text: str) -> str:
         return self._purged.scrub(self._seen.mask(text))

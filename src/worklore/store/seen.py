@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 from worklore import disk, secrets, state
 from worklore.secrets.looks import Span
+from worklore.store.opened import UNMASKED
 from worklore.text import digest
 
 FILE = "seen-secrets.json"
 KEPT = 5000
 _RUN = r"[A-Za-z0-9]{2,}"
+_at_hand: dict[str, str] = {}  # by sum: what this process has learned, until it is masked everywhere
 
 
 class Print(NamedTuple):
@@ -33,9 +35,14 @@ class Stored(NamedTuple):
     prints: tuple[tuple[int, int, int, str], ...] = ()
 
 
+class Unmasked(NamedTuple):
+    sums: tuple[str, ...] = ()
+
+
 class Seen:
     def __init__(self, data: Path) -> None:
         self._path = data / FILE
+        self._unmasked = data / UNMASKED
         self._load()
 
     def _load(self) -> None:
@@ -54,15 +61,46 @@ class Seen:
         return new
 
     def keep(self, values: list[str]) -> list[str]:
-        """Know these from now on. Returns those that were new."""
+        """Know these from now on, and owe their masking in what is stored. Returns those that were new."""
         if not self.notice(values):
             return []
         with disk.locked(self._path.with_suffix(".lock")):
             self._load()
             new = self.notice(values)
+            learned = {self._sum(value): value for value in new}
+            _at_hand.update(learned)
+            self._owe([*self._owed(), *learned])
             rows = [list(each) for each in self._prints][-KEPT:]
             disk.write_json(self._path, {"key": self._key, "prints": rows})
         return new
+
+    def owed(self) -> list[str]:
+        """The sums of the values that may still stand in what was stored before they were known."""
+        with disk.locked(self._path.with_suffix(".lock")):
+            self._load()
+            return self._owed()
+
+    def at_hand(self, sums: list[str]) -> list[str] | None:
+        """Their values, if this process has learned them all."""
+        return [_at_hand[each] for each in sums] if all(each in _at_hand for each in sums) else None
+
+    def settle(self, sums: list[str]) -> None:
+        with disk.locked(self._path.with_suffix(".lock")):
+            self._owe([each for each in self._owed() if each not in sums])
+        for each in sums:
+            _at_hand.pop(each, None)
+
+    def _owed(self) -> list[str]:
+        """A note that cannot be read still says that something is owed."""
+        if not self._unmasked.exists():
+            return []
+        return list(state.load(self._unmasked, Unmasked).sums) or ["unknown"]
+
+    def _owe(self, sums: list[str]) -> None:
+        if sums:
+            state.save(self._unmasked, Unmasked(tuple(sums)))
+        else:
+            self._unmasked.unlink(missing_ok=True)
 
     def mask(self, text: str) -> str:
         return secrets.masked(text, self.find(text))

@@ -181,6 +181,7 @@ class _Run:
             return
         folder = str(self._store.folders.path(project) or "")
         redactor = Redactor(self._store, None)
+        redactor.learn((record.from_body(row.kind, row.body) for row in rows if row.body is not None), for_good=True)
         safe = [_made_safe(row, f"talk:{id}#{row.label}", redactor) for row in rows]
         moved_turns.follow(self._store, talks.copying.in_the_way(id, safe))
         self.received += bool(talks.copying.take(id, heading._replace(project=project), folder, safe, Consumer))

@@ -3,11 +3,14 @@
 from pathlib import Path
 
 from worklore import debug, disk, settings
+from worklore.apply.session import mask_earlier
 from worklore.errors import WorkloreError
 from worklore.outgoing import Gate
 from worklore.plain import JsonObject
 from worklore.services import team
 from worklore.services.http import ServiceError
+from worklore.store import Store
+from worklore.store.screen import Screen
 from worklore.team import deliveries, folders, mirror
 from worklore.team.deliveries import Delivery
 from worklore.workspace.api import Workspace
@@ -52,6 +55,10 @@ class ServerCalls:
         """None if the server cannot take it for now, and the call has been queued."""
         if self._folder and folders.is_kept_apart(self._folder):
             raise WorkloreError(_KEPT_APART)
+        if mirror.exists(self._root):
+            store = Store(self._root)
+            Screen(store).learn(each for each in arguments.values() if isinstance(each, str))
+            mask_earlier(store)
         gate = Gate.to_server(self._url)
         if gate.withholds(str(arguments)):
             raise WorkloreError("This names a private project of the user's, so it does not go to the team's server.")

@@ -37,7 +37,7 @@ def clear(store: Store, erasure: Erasure) -> Cleared:
     _discard_indexes(store, erasure)  # a hook's worker may have built one meanwhile
     shutil.rmtree(store.data / archive.SHARED, ignore_errors=True)
     with disk.locked(store.data / "deliveries.lock"):  # a hook may be adding to a mirror's queue
-        for path in _state_files(store):
+        for path in state_files(store):
             _clear_json(path, erasure)
     for path in debug.files():
         _clear_text(path, erasure)
@@ -77,7 +77,7 @@ def _clear_talks(store: Store, erasure: Erasure) -> Cleared:
         return Cleared(sum(talk.parts for talk in whole) + len(changed), talks.transcripts_of(ids))
 
 
-def _state_files(store: Store) -> Iterator[Path]:
+def state_files(store: Store) -> Iterator[Path]:
     """All but those that are named, so that a new kind of state is cleared unless someone decides otherwise."""
     for path in (*store.data.glob("*.json"), *store.data.glob("health/*.json")):
         if path.name not in (NOTION, *_WITHOUT_TEXT):

@@ -76,6 +76,16 @@ def of_entry(entry: Entry) -> Values:
     }
 
 
+def texts(row: Json) -> list[str]:
+    """As they were typed."""
+    return [
+        plain(each.get(kind))
+        for each in row["properties"].values()
+        for kind in ("title", "rich_text")
+        if each.get(kind)
+    ]
+
+
 def read(row: Json, properties: Mapping[str, Json]) -> Values:
     """The fields that the database has. `project` is a page's id."""
     by_id = {each["id"]: each for each in row["properties"].values()}
