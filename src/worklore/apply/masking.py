@@ -6,6 +6,7 @@ a file is theirs, and stays.
 
 import json
 import re
+import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
@@ -169,10 +170,11 @@ def _written_by_us(page: Page) -> set[int]:
 
 
 def _erase_from_indexes(store: Store) -> None:
+    def follow_the_files(db: sqlite3.Connection) -> None:
+        notes_search.refresh(store, db)
+        documents.erase_dropped(db)
+
     if archive.exists(store):
         talks_search.erase_dropped(store)
-    path = notes_search.index_path(store)
-    if path.exists():
-        database.using(
-            path, documents.SCHEMA, lambda db: (notes_search.refresh(store, db), documents.erase_dropped(db))
-        )
+    if (path := notes_search.index_path(store)).exists():
+        database.using(path, documents.SCHEMA, follow_the_files)
