@@ -12,7 +12,7 @@ import json
 import os
 import subprocess
 import uuid
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ LEFT_UNANSWERED = ("quiet-project",)
 class Person:
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._now = datetime.min
+        self._now = datetime.now(UTC)
 
     def at(self, day: str, time: str) -> None:
         self._now = datetime.fromisoformat(f"{day}T{time}:00+00:00")
