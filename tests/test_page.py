@@ -68,6 +68,15 @@ def test_a_correction_goes_into_a_merge_and_into_an_entry(user, server):
     assert [(entry["text"], entry["project"]) for entry in user.entries()] == [("Use tabs in Makefiles", "shop")]
 
 
+def test_a_plans_steps_are_corrected_or_left_out(user, server):
+    plan = "The plan:\n- Ana to book the hall\n- Tom to print the posters"
+    user.run("capture", user.talk(plan), "-p", "shop")
+    server.owner().submit("/inbox", "/inbox/", answer="accept", **{"1": "skip", "2.owner": "Bo"})
+    assert [(task["title"], task["owner"]) for task in user.json("task", "list")["tasks"]] == [
+        ("Print the posters", "Bo")
+    ]
+
+
 def test_a_form_that_is_sent_twice_at_once_acts_once(user, server):
     owner = server.owner()
     address, hidden = owner.form("/tasks", "/tasks")

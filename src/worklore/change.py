@@ -115,6 +115,7 @@ class ChangeTask(Change):
     was: Mapping[str, str] = field(default_factory=dict)  # the values that those were proposed against
     promotes: str | None = None  # an action that it takes the place of
     undoes: str | None = None  # the change that it takes back
+    plan: str | None = None  # the conversation of whose plan it is a step; such steps share an inbox item
     known_as: str | None = None  # the id that a new task has elsewhere too
 
 
@@ -150,7 +151,7 @@ _BY_OP = {kind.op: kind for kind in (Add, Edit, Close, Forget, Confirm, Merge, M
 _STORED_AS = {"replaces": "id", "reason": "text", "promotes": "into"}
 _KEYS = (
     "id", "text", "kind", "project", "meta", "by", "source", "quote", "date", "seen", "doubt", "was", "confidence",
-    "into", "origin", "known_as", "state", "said",
+    "into", "origin", "known_as", "state", "said", "plan",
 )  # fmt: skip
 
 

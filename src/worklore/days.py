@@ -31,6 +31,11 @@ _HOUR = r"(?:,? (?:morning|afternoon|evening|night|noon|eod|at the latest|(?:at 
 _DEADLINE = (
     rf"(?i)\b(?:{_BY} (?P<named>{_AFTER_BY}|{_BY_ITSELF})|(?P<bare>{_BY_ITSELF}|this {_WEEKDAY})){_HOUR}(?![\w'’])"
 )
+_ON_A_DAY = rf"(?:{_WEEKDAY},? )?(?:{WHOLE}|{_IN_WORDS}|the \d\d?(?:st|nd|rd|th))"
+_IN_A_PLAN = (
+    rf"(?i)\b(?:from (?:{_AFTER_BY}) |(?:{_AFTER_BY}) ?(?=→|->)|\d\d? ?[-–] ?(?=\d\d? {_MONTH}))?(?:(?:{_BY}|to) |(?:→|->) ?)?"
+    rf"(?P<day>{_ON_A_DAY}|{_BY_ITSELF}|(?:this )?(?:{'|'.join(_WEEKDAYS)})(?: next week)?|(?<=by ){_WEEKDAY}){_HOUR}(?![\w'’])"
+)
 
 
 class Order(StrEnum):
@@ -194,3 +199,12 @@ def deadline_in(sentence: str, said_on: str | None) -> Deadline | None:
     if said_on and not day:
         day = relative(phrase, said_on)
     return Deadline(day, *found[-1].span())
+
+
+def planned_in(step: str, said_on: str) -> Deadline | None:
+    """The day of a plan's step, which needs no "by". Of several it is one after "by" or "due", or else the last."""
+    found = sorted(re.finditer(_IN_A_PLAN, step), key=lambda each: each[0].lower().startswith(("by", "due", "dead")))
+    if not found:
+        return None
+    phrase = re.sub(rf"(?i)^{_WEEKDAY},? (?=the |\d|{_MONTH})", "", found[-1]["day"])
+    return Deadline(written(phrase) or relative(phrase, said_on), *found[-1].span())

@@ -16,6 +16,7 @@ from worklore.text import clean, digest, one_line
 
 REJECT = "reject"
 LAPSED = "lapsed"  # an item lapses when an entry that it `needs` changes
+PLAN = "plan"  # the type of an item that holds the steps of one
 MEETINGS = "meeting input"
 INTAKE = "intake"
 DUPLICATES = "possible duplicates"

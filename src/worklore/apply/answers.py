@@ -55,7 +55,11 @@ def settle(session: Session, id: str, reply: Reply, by: str) -> Outcome:
     session.outdated.add(f"project:{item.project}")
     if verb == ASK:
         return _leave_waiting(session, item, by, name)
-    changes = proposals.edited(session, _changes(session, item, chosen, reply.corrections), reply.edits)
+    if item.type == inbox.PLAN and chosen != inbox.REJECT:
+        edits = {**reply.corrections, **reply.edits}
+        changes = proposals.edited_steps(session, item, _changes(session, item, chosen, {}), edits)
+    else:
+        changes = proposals.edited(session, _changes(session, item, chosen, reply.corrections), reply.edits)
     done = [_admit(session, item, change) for change in changes if _still_applies(session, item, change)]
     _follow_up(session, item, chosen, done)
     result = next((outcome.id for outcome in done), None)
@@ -103,7 +107,8 @@ def _was_vouched_for(session: Session, id: str) -> bool:
 
 def _admit(session: Session, item: inbox.Item, change: Change) -> Outcome:
     if isinstance(change, ChangeTask) and not change.id:  # two machines that approve one proposal make one task
-        change = replace(change, known_as="t" + digest(item.id, size=9))
+        step = [change.meta["title"], change.meta.get("due")] if item.type == inbox.PLAN else []
+        change = replace(change, known_as="t" + digest(item.id, *step, size=9))
     return gate.admit(session, change)
 
 
@@ -126,6 +131,8 @@ def _changes(session: Session, item: inbox.Item, chosen: str, corrections: Mappi
     if verb == "project" and name and accepted:
         session.store.project(name)
         return [_into(name, change) for change in accepted]
+    if item.type == inbox.PLAN:
+        return item.changes(chosen)
     if new_task and verb in proposals.WITH_TASK and (name or corrections or verb not in item.answers):
         name = name or _twin_of(item)
         if not name:

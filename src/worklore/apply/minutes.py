@@ -7,15 +7,17 @@ from typing import NamedTuple
 from worklore import inbox
 from worklore.apply import gate, proposals
 from worklore.apply.session import Session, transact
-from worklore.change import Add, ChangeTask, Edit, Outcome, target_of
+from worklore.change import Add, Change, ChangeTask, Edit, Outcome, target_of
 from worklore.errors import Unavailable, WorkloreError
 from worklore.inbox import Item
 from worklore.notes import log
 from worklore.store import Store
+from worklore.tasks import titles
 from worklore.tasks.judging import same_goals
 from worklore.text import essence, one_line, plural
 
 Proposal = Add | ChangeTask
+SHORT_TITLE = 8  # words
 
 
 class Minutes(NamedTuple):
@@ -50,6 +52,62 @@ def take(store: Store, minutes: Minutes, asked: bool) -> Taken:
         taken.notes.append(f"Brought {plural(taken.moved, 'earlier item')} in line with this import.")
     taken.notes += notes
     return taken
+
+
+def without_twins(store: Store, talk: str, changes: Sequence[Change]) -> list[Change]:
+    """A model's changes, less the tasks that the rules have proposed from this meeting. Those it can only improve."""
+    by_rules = [
+        (item, task)
+        for item in inbox.everything(store)
+        if item.answer != inbox.LAPSED and isinstance(task := _accepted(item), ChangeTask) and task.origin
+    ]
+    sources = {task.source for _, task in by_rules if f"({talk}#" in (task.quote or "")}
+    own = [(item, task) for item, task in by_rules if task.source in sources]
+    others = []
+    improved: dict[str, tuple[Item, ChangeTask]] = {}
+    for change in changes:
+        fits = [(_likeness(task, change), at) for at, (_, task) in enumerate(own)]
+        likeness, at = max(fits, default=(0, 0))
+        if not (likeness and isinstance(change, ChangeTask)):
+            others.append(change)
+            continue
+        item, task = own[at]
+        if not item.decision and (better := _improved(task, change)) != task:
+            improved[item.id] = (item, better)
+
+    def work(session: Session) -> list[Outcome]:
+        session.asked = session.meeting = True
+        for id, (item, better) in improved.items():
+            if (now := inbox.find(session.transaction, id)) and not now.decision:
+                inbox.decide(session.transaction, item, inbox.LAPSED, better.by, change=session.change)
+                session.lapsed.add(id)
+                proposals.propose(session, better)
+        return []
+
+    if improved:
+        transact(store, work, person=False)
+    return others
+
+
+def _likeness(by_rules: ChangeTask, by_model: Change) -> int:
+    """The words that two titles share, if they mean one task: by the titles, or by resting on the same sentence."""
+    if not isinstance(by_model, ChangeTask) or by_model.id:
+        return 0
+    one, other = (titles.parsed(each.meta["title"]) for each in (by_rules, by_model))
+    fewer, more = sorted((titles.words_in(each.meta.get("owner", "")) for each in (by_rules, by_model)), key=len)
+    has_its_sentence = bool(by_model.quote) and essence(by_model.quote or "") in essence(by_rules.quote or "")
+    is_alike = fewer <= more and titles.are_the_same(by_rules.meta["title"], by_model.meta["title"])
+    if is_alike or (has_its_sentence and (one.rest & other.rest or one.verb == other.verb)):
+        return len(one.words & other.words) + 1
+    return 0
+
+
+def _improved(by_rules: ChangeTask, by_model: ChangeTask) -> ChangeTask:
+    fields = dict(by_rules.meta)
+    fields |= {name: by_model.meta[name] for name in ("owner", "due") if name in by_model.meta and not fields.get(name)}
+    if len(by_model.meta["title"].split()) <= SHORT_TITLE < len(fields["title"].split()):
+        fields["title"] = by_model.meta["title"]
+    return replace(by_rules, meta=fields)
 
 
 def _accepted(item: Item) -> Proposal | None:

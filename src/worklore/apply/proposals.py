@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from worklore import access, clock, inbox
-from worklore.apply import asking, tasks
+from worklore.apply import asking, task_plans, tasks
 from worklore.apply.checks import attributed, checked
 from worklore.apply.session import Session, transact
 from worklore.change import Add, Change, ChangeTask, Close, Edit, Outcome, Similar, target_of
@@ -37,6 +37,8 @@ def propose_one(store: Store, change: ChangeTask, asked: bool, sees: Callable[[s
 
 
 def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset[str] = frozenset()) -> Outcome:
+    if given.plan:
+        return task_plans.propose(session, given)
     register = session.register
     change = attributed(session, given)
     target = register.find(change.id) if change.id else None
@@ -207,6 +209,15 @@ def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) ->
         fields = tasks.checked(session, {name.rpartition(".")[2]: edits[name]}, task)
         changes = [*changes, tasks.against(task, fields, base)]
     return changes
+
+
+def edited_steps(session: Session, item: inbox.Item, steps: list[Change], edits: Mapping[str, str]) -> list[Change]:
+    """A plan's steps with a person's edits, less those that are left out."""
+    by_step, others = task_plans.edits_by_step(item, edits)
+    kept = [_with_edits(session, step, own) for step, own in zip(steps, by_step, strict=True) if own is not None]
+    if not kept:
+        raise UsageError("That leaves out every step. Reject the plan instead.")
+    return edited(session, [task_plans.without_twins(session, step) for step in kept], others)
 
 
 def _with_edits(session: Session, change: Change | None, edits: Mapping[str, str]) -> Change:

@@ -11,6 +11,7 @@ from worklore.change import GLOBAL, Add, Outcome
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import log, working
 from worklore.notes.working import Work
+from worklore.pulse import shared_plans
 from worklore.store import Store, blocks, marker
 from worklore.text import essence
 
@@ -152,7 +153,9 @@ def hold(session: Session) -> list[str]:
         return []
     items = _still_open(items)
     while items and working.with_items(transaction, items).count(b"\n") > most:
-        stalest = min(items, key=lambda item: item.updated_at)
+        stalest = min(items, key=lambda item: (_has_dates_to_come(item, session.today), item.updated_at))
+        if _has_dates_to_come(stalest, session.today):
+            break
         items.remove(stalest)
         done.append(_park(session, stalest))
     working.write(transaction, items)
@@ -162,9 +165,30 @@ def hold(session: Session) -> list[str]:
     return done
 
 
+def _has_dates_to_come(item: Work, today: str) -> bool:
+    shared = shared_plans.from_item(item)
+    return bool(shared and shared.course and shared_plans.last_day(shared.course) >= today)
+
+
+def keep_plans(session: Session, items: list[Work]) -> None:
+    """Make these the items of working memory. Each plan that is not among them gets its line in the log."""
+    staying = {item.id for item in items}
+    for item in working.read(session.transaction):
+        if item.plan is not None and item.id not in staying:
+            _log_leaving(session, item)
+    working.write(session.transaction, items)
+
+
+def _log_leaving(session: Session, plan: Work) -> None:
+    name = f"memory/{session.today}.md"
+    line = log.lost_line(session.store, "A plan left working memory", plan.title, plan.id, plan.project)
+    session.transaction.write(name, log.extended(session.transaction.read(name), session.today, "## Plans", [line]))
+
+
 def _park(session: Session, item: Work) -> str:
     title = item.title or "Work"
     if item.plan is not None:  # its conversation still has it
+        _log_leaving(session, item)
         return f"A plan that has gone stale leaves working memory: {title}"
     text = "\n- ".join([title, *item.fields("title", "project", "id", "status", "agent", "updated_at")])
     writer = "".join(item.texts("agent")) or "tidy"

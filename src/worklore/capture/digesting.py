@@ -63,7 +63,9 @@ plan or meeting may give a dozen.
 `text`: one sentence that stands alone, with exact names; for a rule or preference, close to the user's own words. \
 `quote`: a few words copied exactly from line `turn`. `project`: null for this one, "*" for all.
 `op`: add; or, for entry `id`: update (more detail), replace (reversed), close (`text` says why; `kind` progress if \
-done). Never change an entry newer than the line; add only what it lacks."""
+done). Never change an entry newer than the line; add only what it lacks. `op` step: each step of a plan with dates or \
+owners that the user accepted, as corrected; never coding steps. A step, or a meeting's action, has as `text` an order \
+of under 9 words, with no owner or date in it."""
 
 
 class Digested(NamedTuple):

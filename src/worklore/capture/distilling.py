@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from worklore import access, state
+from worklore.apply import minutes
 from worklore.capture import batches
 from worklore.capture.batches import UnreadStretch
 from worklore.capture.report import Report
@@ -72,7 +73,9 @@ def _read(store: Store, talks: Archive, unread: dict[str, list[UnreadStretch]], 
             return
         if _has_changed(talks, revisions):
             continue
-        outcomes = write(store, digested.changes, report, meeting=batch[0].talk.host == "meeting")
+        is_meeting = batch[0].talk.host == "meeting"
+        changes = minutes.without_twins(store, batch[0].talk.ref, digested.changes) if is_meeting else digested.changes
+        outcomes = write(store, changes, report, meeting=is_meeting)
         report.notes += digested.notes
         report.notes += [
             f"The model's change to {each.id} was not made. {' '.join(each.notes)}"

@@ -1,5 +1,6 @@
 """The changes that a model proposes, each checked against the line that it quotes and the entries that it was shown."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -7,8 +8,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from worklore import access, clock
+from worklore.capture import task_news
 from worklore.capture.batches import UnreadStretch
 from worklore.capture.excerpts import ShownLine, Voice, is_read_whole
+from worklore.capture.minutes import actions
 from worklore.capture.rules import named_in
 from worklore.capture.statements import writer_for
 from worklore.change import GLOBAL, Add, Change, ChangeTask, Close, Edit
@@ -19,6 +22,7 @@ from worklore.notes import files
 from worklore.parts import Answered
 from worklore.store import Store
 from worklore.talks.typed import own_words
+from worklore.tasks import titles
 from worklore.tasks.register import Register
 from worklore.tasks.task import Task
 from worklore.text import clip, essence, one_line, plural
@@ -31,12 +35,12 @@ TASKS = 15  # that are shown
 FEW = 2  # entries or tasks; an answer that ends more has to show grounds for each
 HOW_TO_CHANGE_A_TASK = (
     "To change a task: `op` task, its label as `id`, and the new value of its `field` as `text`. "
-    "A status is todo, in-progress, blocked, done or cancelled."
+    "A status is todo, in-progress, blocked, done or cancelled. It is done only if the user says that it is."
 )
 
 
 class ExtractedChange(BaseModel):
-    op: Literal["add", "update", "close", "replace", "task"]
+    op: Literal["add", "update", "close", "replace", "task", "step"]
     id: str | None = None
     project: str | None = None
     kind: Kind | None = None
@@ -59,14 +63,16 @@ class InView:
 
     def __init__(self, store: Store, batch: Sequence[UnreadStretch], free: int) -> None:
         self._talk = batch[0].talk
+        self._today = store.today()
         self._hosts = {each.talk.id: each.talk.host for each in batch}
         self._lines = [line for each in batch for line in each.lines]
         self._earlier = [line for each in batch for line in each.before]
         self._open_to = [name for name in access.shared_projects(store) if store.project(name).capture]
         said = "\n".join(line.text for each in batch for line in (*each.before, *each.lines))
         discussed = list(dict.fromkeys([*filter(None, [self._talk.project]), *named_in(said, self._open_to)]))
+        self._planned = task_news.within_reach(store, self._talk, with_waiting_steps=True)
         self._tasks = {task.label: task for task in self._bearing_tasks(store, discussed, said)}
-        lines = [self._projects(discussed), *(f"Task {one_line(str(task), 160)}" for task in self._tasks.values())]
+        lines = [self._projects(discussed), *map(self._task_line, self._tasks.values())]
         if self._tasks:
             lines.append(HOW_TO_CHANGE_A_TASK)
         room = min(room_for_entries(batch), free - len("\n".join(lines).encode()) - 80)
@@ -82,11 +88,17 @@ class InView:
         names = ", ".join(dict.fromkeys([*discussed, *self._open_to])) or "none"
         return clip(f"Give each change its `project`, or null if you cannot tell. Projects: {names}", 1500)
 
+    def _task_line(self, task: Task) -> str:
+        elsewhere = f" in {task.project}" if task.project not in (None, self._talk.project) else ""
+        return f"Task {one_line(str(task), 160)}{elsewhere}"
+
     def _bearing_tasks(self, store: Store, discussed: list[str], said: str) -> list[Task]:
+        """A catch-up speaks of any project's tasks, so the person's own words bring those in."""
         words = stems(said) - STOP_WORDS
+        typed = stems(" ".join(map(_typed, self._lines)))
 
         def bears(task: Task) -> bool:
-            if task.label in said or self._talk.host == "meeting":
+            if task.label in said or self._talk.host == "meeting" or titles.parsed(task.title).rest & typed:
                 return True
             return task.project in discussed and (is_read_whole(self._talk.host) or bool(stems(task.title) & words))
 
@@ -113,7 +125,9 @@ class InView:
         """With notes on what was not taken."""
         changes = [change for step in steps for change in self._changes(step)]
         notes = []
-        if unknown := sum(step.op != "add" and step.id not in (*self._entries, *self._tasks) for step in steps):
+        if unknown := sum(
+            step.op not in ("add", "step") and step.id not in (*self._entries, *self._tasks) for step in steps
+        ):
             notes.append(f"The model gave {plural(unknown, 'id')} that it was not shown. Nothing was changed for that.")
         if unsaid := sum(not self._holders(step) for step in steps):
             notes.append(f"The model gave {plural(unsaid, 'quote')} that nobody said. Nothing was changed for that.")
@@ -132,6 +146,12 @@ class InView:
 
     def _changes(self, step: ExtractedChange) -> Iterator[Change]:
         holders = self._holders(step)
+        is_a_duty = step.op == "step" or (step.op == "add" and step.kind == "action")
+        if is_a_duty and self._talk.host == "meeting":
+            step = step.model_copy(update={"op": "add", "kind": "action"})
+        elif is_a_duty and (step.op == "step" or self._as_planned(step)):
+            yield from self._plan_step(step, holders)
+            return
         target = self._entries.get(step.id or "") if step.op != "add" else None
         kind = _kind(step, holders)
         is_an_order = (target.kind if target else kind) in ORDERS
@@ -142,7 +162,9 @@ class InView:
         text = (step.text or "").strip()
         if step.op == "task":
             if step.id in self._tasks:
-                yield ChangeTask(step.id, {step.field or "status": text}).signed_like(base)
+                is_a_move = step.field in ("due", "owner") and self._talk.host != "meeting" and not base.doubt
+                plan = base.source.partition("#")[0] if is_a_move else None
+                yield ChangeTask(step.id, {step.field or "status": text}, plan=plan).signed_like(base)
         elif target and step.op == "close":
             yield Close(target.id, text or None, seen=target.text).signed_like(base)
             if target.kind == "action" and step.kind == "progress":
@@ -153,6 +175,42 @@ class InView:
             yield Add(text, replaces=target.id, seen=target.text).signed_like(base)
         elif text and step.op != "close":
             yield self._added(step, text, kind, base)
+
+    def _as_planned(self, step: ExtractedChange) -> Task | None:
+        """The task, or the waiting step, that a model has put into its own words."""
+        title = actions.of_item(step.text or "", "", (), self._lines[-1].source.day or None).title
+        own = [task for task in self._planned if self._talk.project in (None, task.project)]
+        same = [task for task in own if titles.are_the_same(task.title, title)]
+        quoted = [
+            task for task in own if essence(task.title) in _quote(step) and _have_a_word_in_common(task.title, title)
+        ]
+        return task_news.only(same) or task_news.only(quoted)
+
+    def _plan_step(self, step: ExtractedChange, holders: list[ShownLine]) -> Iterator[Change]:
+        """Only with an owner or a date, and never on the word of a guest or of a tool."""
+        base = self._signed(step, holders, needs_the_person=False)
+        duty = self._duty(step)
+        if base.doubt or not (step.text and duty) or duty.get("due", "9") < self._today:
+            return
+        if task := self._as_planned(step):
+            fields = {"title": task.title, "project": task.get("project")}
+        else:
+            named = step.project if step.project in self._open_to else None
+            fields = {"title": actions.as_title(step.text), "project": self._talk.project or named or GLOBAL}
+        yield ChangeTask(meta=fields | duty, plan=base.source.partition("#")[0]).signed_like(base)
+
+    def _meeting_task(self, step: ExtractedChange, text: str) -> dict[str, str]:
+        """What the model has left in the title, or left out, is read as the rules read it."""
+        people = list(dict.fromkeys(line.speaker for line in self._lines if line.speaker != "someone"))
+        line = next(iter(self._holders(step)), None)
+        day = (line or self._lines[0]).source.day or None
+        action = actions.of_item(text, "", people, day)
+        duty = self._duty(step)
+        promises = line and line.speaker in people and re.search(r"\bI(?:['’]ll| will| can)\b", step.quote)
+        owner = duty.get("owner") or action.owner or (line.speaker if line and promises else "")
+        due = duty.get("due") or action.due or actions.dated(step.quote if line else "", day).due
+        fields = {"title": one_line(action.title or text, 160), "owner": actions.owners(owner, people), "due": due}
+        return {field: value for field, value in fields.items() if value}
 
     def _signed(self, step: ExtractedChange, holders: list[ShownLine], *, needs_the_person: bool) -> Change:
         if needs_the_person:
@@ -212,7 +270,7 @@ class InView:
             base = replace(base, doubt=base.doubt or f"it would {step.op} an entry that does not exist")
         duty = self._duty(step)
         if kind == "action" and self._talk.host == "meeting":
-            return ChangeTask(meta={"title": text, "project": project, **duty}).signed_like(base)
+            return ChangeTask(meta={**self._meeting_task(step, text), "project": project}).signed_like(base)
         if unsaid := [f"{name}: {value}" for name, value in duty.items() if value not in text]:
             text = f"{text.rstrip('.')} ({', '.join(unsaid)})"
         return Add(text, kind, project).signed_like(base)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore import access, clock, settings
+from worklore import access, clock
 from worklore.apply import minutes
 from worklore.capture import run
 from worklore.capture.minutes import files, results
@@ -95,9 +95,8 @@ def take_in(store: Store, meeting: Meeting, project: str | None, report: Report,
         return True
     start = clock.parse(meeting.date, store.zone)
     turns = turns_of(meeting.speeches)
-    has_model = settings.model_for("capture") and access.is_shared(store, project)
     day = start.astimezone(store.zone).date().isoformat() if start else None
-    found = results.of_meeting(meeting, turns, day, hears_speech=manner.is_whole and not has_model)
+    found = results.of_meeting(meeting, turns, day, hears_speech=manner.is_whole)
     source = f"meeting {one_line(meeting.title, 80)}"
     if day and day not in source:
         source += f", {day}"

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from worklore import clock, settings
 from worklore.apply import gate
 from worklore.apply.session import Session, transact
+from worklore.apply.work import keep_plans
 from worklore.change import Add, Change, Close, Outcome
 from worklore.errors import WorkloreError
 from worklore.notes import files, log, working
@@ -17,6 +18,7 @@ from worklore.store import Store
 from worklore.talks.archive import Archive, Consumer
 from worklore.talks.episodes.episode import Course, Episode, WorkOutcome
 from worklore.talks.record import Conversation
+from worklore.tasks.register import Register
 from worklore.team import deliveries
 from worklore.text import PURGED, one_line
 
@@ -52,6 +54,17 @@ def _oldest_day(store: Store) -> str:
     return clock.later(store.today(), -min(FRESH_DAYS, store.config.limits.keep_talk_days or FRESH_DAYS))
 
 
+def _has_had_its_time(store: Store, episode: Episode) -> bool:
+    """A plan with dates stays until the last of them, or until the register has its steps."""
+    course = episode.course
+    last_day = shared_plans.last_day(course) if course else ""
+    if course and last_day and any(task.get("source") == course.ref for task in Register.of(store).tasks.values()):
+        return True
+    kept_for = store.config.limits.keep_talk_days
+    is_past_keeping = bool(kept_for) and episode.day < clock.later(store.today(), -kept_for)
+    return episode.day < _oldest_day(store) and (last_day < store.today() or is_past_keeping)
+
+
 def _with_plans(store: Store) -> list[str]:
     try:
         items = working.read(store)
@@ -78,7 +91,7 @@ def _keep_project(store: Store, project: str, grown: set[str]) -> list[Outcome]:
         before = working.read(session.transaction)
         after = _in_step(store, project, before, episodes, grown)
         if after != before:
-            working.write(session.transaction, after)
+            keep_plans(session, after)
         session.message = f"Follow the plans of {project}"
         return [gate.admit(session, each) for each in progress]
 
@@ -111,11 +124,10 @@ def _ended(episodes: list[Episode]) -> set[str]:
 
 def _in_step(store: Store, project: str, items: list[Work], episodes: list[Episode], grown: set[str]) -> list[Work]:
     """Working memory as it should be. A plan that someone has closed by hand comes back only if its talk goes on."""
-    oldest = _oldest_day(store)
     known = {each.talk for each in episodes}
     current = {}
     for each in episodes:
-        if (course := each.open_course) and _is_worth_keeping(course) and each.day >= oldest:
+        if (course := each.open_course) and _is_worth_keeping(course) and not _has_had_its_time(store, each):
             current[shared_plans.id_of(course)] = (each, shared_plans.to_item(each, course, project))
     ended = _ended(episodes)
     kept = []
@@ -124,7 +136,7 @@ def _in_step(store: Store, project: str, items: list[Work], episodes: list[Episo
         if shared and item.id in current:
             fresh = current.pop(item.id)[1]
             kept.append(shared_plans.refreshed(item, fresh))
-        elif not shared or not (item.id in ended or shared.talk in known or shared.day < oldest):
+        elif not shared or not (item.id in ended or shared.talk in known or _has_had_its_time(store, shared)):
             kept.append(item)
     return [*kept, *(item for each, item in current.values() if each.talk in grown)]
 

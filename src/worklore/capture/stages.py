@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from worklore import access, clock
-from worklore.capture import guesses, hearing, requests, rules, statements, suggestions
+from worklore.capture import agreed_plans, guesses, hearing, requests, rules, statements, suggestions, task_news
 from worklore.capture.distilling import distil
 from worklore.capture.report import Report
 from worklore.capture.standing import StandingRules
@@ -85,6 +85,10 @@ class _ByRules:
         if talk.project in (None, *self._store.config.projects):
             for each in (each for each in parts if each.id > start):
                 self._changes[talk.host == "meeting"] += _asked_for(self._store, talk, each, reports=not uses_model)
+            if talk.host != "meeting" and not talk.parent:
+                first = min(each.place for each in parts) - agreed_plans.LOOKS_BACK
+                recent = self._talks.between(talk.id, first, max(each.place for each in parts))
+                self._changes[False] += agreed_plans.changes_in(self._store, talk, recent, start)
             if not uses_model:
                 self._heard += statements.heard_in(self._store, talk, parts)
         if uses_model:
@@ -120,10 +124,14 @@ def _before_last_prompt(parts: list[Recorded]) -> list[Recorded]:
 
 
 def _asked_for(store: Store, talk: Conversation, turn: Recorded, *, reports: bool) -> Iterator[Change]:
-    """What the person asked to keep, and with `reports` what they said of a task's status."""
-    if not turn.is_by(Author.PERSON) or turn.stored:
+    """What the person asked to keep, which tasks they said are done, and with `reports` the news of labelled ones."""
+    if not turn.is_by(Author.PERSON):
         return
     said = Change(by=statements.writer_for(talk.host), source=turn.ref, said=turn.time)
+    for task, clause in task_news.reports(store, talk, turn):
+        yield replace(ChangeTask(task.label, {"status": "done"}).signed_like(said), quote=clause)
+    if turn.stored:
+        return
     if reports:
         for label, status, sentence in rules.task_reports(turn.text):
             if len(tasks := Register.of(store).labelled(label)) == 1:

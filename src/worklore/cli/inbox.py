@@ -11,7 +11,7 @@ from worklore.cli.tasks import fields_of, set_option
 from worklore.errors import WorkloreError
 from worklore.plain import as_json
 from worklore.text import clean, one_line
-from worklore.workspace.deciding import REJECT, Decision, Item, Reply, as_listed
+from worklore.workspace.deciding import PLAN, REJECT, Decision, Item, Reply, as_listed
 
 
 @command("inbox", name="inbox")
@@ -51,6 +51,9 @@ def _in_a_list(item: Item) -> Iterator[str]:
     elif item.needs_confirmation:
         mark = " [needs confirmation]"
     yield f"{item.id}  {item.summary}{mark}"
+    if item.type == PLAN:
+        yield from (f"    {one_line(clean(line))}" for line in item.new.splitlines())
+        yield "    to correct it first: --set 2.due=friday, --set 3=skip"
     if item.evidence:
         yield f"    from: {one_line(clean(item.evidence), 300)}"
     if len(item.answers) > 1:
@@ -94,7 +97,7 @@ def _walk(item: Item, position: str) -> bool:
     if item.evidence:
         click.echo(f"From: {one_line(clean(item.evidence), 400)}")
     keys = dict(zip("123456789", item.answers, strict=False))
-    if item.type == "task":
+    if item.type in ("task", PLAN):
         keys["e"] = "edit"
     keys |= {"a": "ask", "r": REJECT, "s": "skip", "q": "quit"}
     while True:
@@ -105,7 +108,8 @@ def _walk(item: Item, position: str) -> bool:
             return key == "s"
         try:
             settings: list[str] = []
-            while key == "e" and (typed := click.prompt("FIELD=VALUE, or Enter to accept", "", show_default=False)):
+            form = "STEP.FIELD=VALUE, STEP=skip" if item.type == PLAN else "FIELD=VALUE"
+            while key == "e" and (typed := click.prompt(f"{form}, or Enter to accept", "", show_default=False)):
                 settings.append(typed)
             answer = None if key == "e" else keys[key]
             click.echo(_answer([item.id], answer, None, fields_of(settings))[0])
@@ -135,6 +139,7 @@ def approve(ids: tuple[str, ...], answer: str | None, settings: tuple[str, ...],
 
     Besides an item's own answers, ANSWER can be ask[:NAME] (it waits for someone) or project:NAME, and for a new task
     merge:LABEL, update:LABEL or duplicate:LABEL. --set edits the task or entry, or with LABEL.FIELD=VALUE another task.
+    Of a plan, --set 2.due=friday corrects the second step, and --set 3=skip leaves out the third.
     """
     _done(_answer(ids, answer, person(by), fields_of(settings)))
 

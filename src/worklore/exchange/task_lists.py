@@ -20,6 +20,10 @@ from worklore.tasks.task import RANKS, STATUSES, status_of
 from worklore.text import clean, one_line, plain_name, plural
 
 _BOX = re.compile(r"(\s*)(?:[-*+•]|\d{1,9}[.)])\s+(\[.?\])\s+(.*)")
+_LABELLED = (
+    r"(?!(?:UTF|COVID|ISO|SHA|RFC|GPT|CVE|AES|MD|HTTP)-\d+ )[*`\[(]*((?:[A-Z]+-|[tT])\d+(?:\.\d+)*)[*`\])]*"
+    r"(?: *\\?[|·•—] *| +(?:--?|[–:/]) +|[:.]?\** +)"
+)
 _TAGS = {
     "due": "due",
     "logged": "created",
@@ -105,6 +109,11 @@ class _Reader:
 
     def _of_table(self, table: Table) -> list[TaskRow]:
         self.tables.append(table)
+        roles = trackers.roles_of(table.headings, self._options.mapped)
+        for heading, role in zip(table.headings, roles, strict=True):
+            if role == "title" and plain_name(heading) == "description" and "description" not in self._options.mapped:
+                fix = "If that is wrong, `worklore undo`, and export it with its titles or give --map COLUMN=title."
+                self._report(1, f"It has no column of titles, so {clean(heading)!r} was taken for them.", fix)
         return task_rows.rows_of(table, self._options.mapped)
 
     def _of_markdown(self, lines: list[str]) -> Iterator[TaskRow]:
@@ -215,9 +224,7 @@ def _checkboxes(lines: list[str], first: int, status: str) -> Iterator[TaskRow]:
             fields = {"status": "todo"}
         else:
             fields = {"status": status}
-        if label := re.match(
-            r"(?!(?:UTF|COVID|ISO|SHA|RFC|GPT|CVE|AES|MD|HTTP)-\d+ )\**((?:[A-Z]+-|[tT])\d+(?:\.\d+)*)\**:? +", title
-        ):
+        if label := re.match(_LABELLED, title):
             fields["label"] = label[1]
             title = title[label.end() :]
         for tag in re.finditer(rf"(?<!\S)(?:({'|'.join(_TAGS)}):|(@)(?!\S*/)|(📅) *)(\S+)", title):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from worklore import debug, state
+from worklore import clock, days, debug, state
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.notes.working import Work
@@ -16,6 +16,12 @@ FINISHED = "Finished the plan"  # starts the line of progress that it leaves
 
 def id_of(course: Course) -> str:
     return f"plan-{digest(course.ref, size=8)}"
+
+
+def last_day(course: Course) -> str:
+    """The latest date of a step, if it has any."""
+    dates = (days.planned_in(step.text, course.made[:10]) for step in course.steps) if clock.parse(course.made) else ()
+    return max((each.day or "" for each in dates if each), default="")
 
 
 def to_item(episode: Episode, course: Course, project: str) -> Work:

@@ -1,11 +1,12 @@
 """A task's values, and a change to them, as the inbox shows them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from worklore.change import ChangeTask
 from worklore.tasks.task import Task
-from worklore.text import one_line
+from worklore.text import one_line, plural
 
+_NAMED_STEPS = 4  # in the summary of a plan
 _FIRST = ("title", "project", "owner", "due")
 
 
@@ -23,3 +24,27 @@ def summary_of_change(task: Task, change: ChangeTask) -> str:
     moved = [field for field, was in change.was.items() if task.get(field) not in (was, change.meta.get(field))]
     since = f" (its {' and '.join(moved)} changed after this was proposed)" if moved else ""
     return f'Change {task.label} "{one_line(task.title, 80)}": {one_line(steps, 300)}{since}'
+
+
+def step_in_words(step: ChangeTask, registered: Mapping[str, Task]) -> str:
+    """A new task of a plan, or a change to one."""
+    if step.id:
+        title = registered[step.id].title if step.id in registered else "A task that is gone"
+        details = [f"{field} {step.was.get(field) or '(none)'} → {value}" for field, value in step.meta.items()]
+    else:
+        title = step.meta["title"]
+        details = [step.meta.get("owner", ""), f"due {step.meta['due']}" if step.meta.get("due") else ""]
+    said = ", ".join(filter(None, details))
+    return f'"{one_line(title, 160)}"' + (f" ({said})" if said else "")
+
+
+def summary_of_plan(steps: Sequence[ChangeTask], registered: Mapping[str, Task], project: str | None) -> str:
+    new = sum(not step.id for step in steps)
+    counts = [f"add {plural(new, 'task')}"] if new else []
+    if new < len(steps):
+        counts.append(f"change {plural(len(steps) - new, 'task')}")
+    named = [step_in_words(step, registered) for step in steps[:_NAMED_STEPS]]
+    if len(steps) > _NAMED_STEPS:
+        named.append(f"and {len(steps) - _NAMED_STEPS} more")
+    whose = f" for {project}" if project else ""
+    return f"The plan{whose} would {' and '.join(counts)}: {', '.join(named)}"

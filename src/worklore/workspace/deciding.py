@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import inbox
-from worklore.apply import answers, proposals
+from worklore.apply import answers, proposals, task_plans
 from worklore.apply.answers import ASK, Reply
 from worklore.change import Add, Change, ChangeTask, Edit, Outcome
 from worklore.errors import Problem, UsageError, WorkloreError, about
-from worklore.inbox import REJECT, Decision, Item, as_listed
+from worklore.inbox import PLAN, REJECT, Decision, Item, as_listed
 from worklore.recall import lingering, waiting
 from worklore.tasks import owners
 from worklore.tasks.task import STATUSES, Task
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ASK",
+    "PLAN",
     "REJECT",
     "TASK_FIELDS",
     "TASK_STATUSES",
@@ -112,9 +113,20 @@ class Inbox:
             return dict(zip(proposals.ENTRY_FIELDS, given, strict=True))
         return {}
 
+    def steps_of(self, item: Item) -> list[dict[str, str]]:
+        """What can be corrected of each step of a plan, with the values that accepting would give."""
+        steps = []
+        for step in task_plans.steps_of(item):
+            task = self._register.tasks.get(step.id or "")
+            values = {**(task.fields if task else {}), **step.meta}
+            steps.append({field: values.get(field, "") for field in ("title", "owner", "due")})
+        return steps
+
     def corrections(self, item: Item, given: Mapping[str, str]) -> dict[str, str]:
         """Those of some values that differ from the proposal's."""
         proposed = self.fields_of(item)
+        for number, step in enumerate(self.steps_of(item), 1):
+            proposed |= {str(number): "", **{f"{number}.{field}": value for field, value in step.items()}}
         return {
             field: given[field]
             for field in proposed
@@ -139,6 +151,8 @@ class Inbox:
         result = next(iter(self._register.labelled(item.decision.result)), None)
         if verb == REJECT:
             return f"Rejected: {one_line(item.summary, 140)}"
+        if item.type == PLAN:
+            return f"Accepted the plan for {name or item.project or 'no project'}. Its tasks are in the register."
         if result and verb in _WITH_A_TASK and is_new_task(item):
             if verb == "duplicate":
                 other = self._register.labelled(result.get("duplicates"))
@@ -155,6 +169,9 @@ class Inbox:
 
 
 def proposal_of(item: Item) -> Change | None:
+    """None for a plan, which has several."""
+    if item.type == PLAN:
+        return None
     try:
         return next(iter(item.changes("accept")), None)
     except WorkloreError:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from worklore import disk, state
 from worklore.apply import apply, receipts
 from worklore.apply.session import Session, transact
+from worklore.apply.work import keep_plans
 from worklore.capture import writing
 from worklore.change import Add, Change, ChangeTask, Close, Confirm, Edit, Forget, Outcome, from_stored, target_of
 from worklore.entry import Entry
@@ -183,7 +184,7 @@ def _keep_plans(viewer: Viewer, plans: Plans, ids_of_projects: Mapping[str, str]
         kept = [item for item in current if not is_overtaken(item)]
         kept = [item for item in kept if not (item.id in ids and item.project == project)]
         if sorted(map(repr, [*kept, *fresh])) != sorted(map(repr, current)):
-            working.write(session.transaction, [*kept, *fresh])
+            keep_plans(session, [*kept, *fresh])
         session.message = f"Follow the plans of {project}"
         return []
 

@@ -41,7 +41,7 @@ def dated(text: str, day: str | None) -> ActionItem:
     deadline = days.deadline_in(text, day)
     if deadline is None or deadline.day is None:
         return ActionItem(text, lacks_day=deadline is not None and day is None)
-    return ActionItem(_tidy(f"{text[: deadline.start]} {text[deadline.end :]}"), due=deadline.day)
+    return ActionItem(tidy(f"{text[: deadline.start]} {text[deadline.end :]}"), due=deadline.day)
 
 
 def owners(text: str, people: Collection[str]) -> str:
@@ -53,7 +53,7 @@ def owners(text: str, people: Collection[str]) -> str:
 
 
 def as_title(text: str) -> str:
-    title = _tidy(text).rstrip(".")
+    title = tidy(text).rstrip(".")
     first = title.partition(" ")[0]
     if first.isalpha() and first.islower():
         return title[:1].upper() + title[1:]
@@ -64,7 +64,7 @@ def _each(text: str) -> list[str]:
     return [name for part in re.split(r",(?![^()]*\))|&| and | ?/ ?(?![^()]*\))", text) if (name := part.strip(" @"))]
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     """What taking words out leaves behind."""
     text = re.sub(r" ?[(\[][ ,;]*[)\]]", "", " ".join(text.split()))
     text = re.sub(r"[ ,;]+(?=[)\]])|(?<=[(\[])[ ,;]+| (?=[,.;](?: |$))", "", text)

@@ -88,7 +88,9 @@ def found_in(sentences: Sequence[Sentence], people: Collection[str], day: str | 
 def _spoken(text: str) -> str:
     """Without fillers and stutters."""
     text = re.sub(_NOISE, "", text[: _LONGEST_SENTENCE * 2].replace("’", "'"))
-    return re.sub(r"(?i)\b(\w+(?: \w+)?)(?:,? \1\b)+", r"\1", " ".join(text.split()))
+    return re.sub(
+        r"(?i)(?<![\w'])([\w']+(?: [\w']+){0,3}?)(?:(?:[,…–—-]|\.\.\.)? \1(?![\w']))+", r"\1", " ".join(text.split())
+    )
 
 
 def _plain_verb(what: str) -> str:

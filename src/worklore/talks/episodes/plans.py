@@ -149,7 +149,7 @@ class Follower:
         text = each.text
         if self._takes_an_order(each):
             return
-        if any(re.search(_DROPS_IT, said) and not said.endswith("?") for said in steps.sentences(text[:500])):
+        if drops_the_plan(text):
             self._proposal = None
             if self.course and self.course.left:
                 self.course = self.course._replace(is_dropped=True, time=each.time)
@@ -319,6 +319,10 @@ class Follower:
             self._matcher = Matcher(listed)
             return
         self._tick(course.marking(statuses, time)._replace(side=side))
+
+
+def drops_the_plan(text: str) -> bool:
+    return any(re.search(_DROPS_IT, said) and not said.endswith("?") for said in steps.sentences(text[:500]))
 
 
 def is_a_revision(earlier: Course, later: Course) -> bool:
