@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from worklore.plain import JsonObject
+from worklore.text import digest
 
 # Each kind, and the heading that worklore writes for it.
 SECTIONS = {
@@ -22,6 +23,8 @@ SECTIONS = {
 }
 KINDS = (*SECTIONS, "rule")
 PRIORITIES = ("critical", "important", "reference")
+_IMPORTANCE: dict[str | None, int] = {"critical": 2, "important": 1, "reference": -1}
+CELLS = " | "  # between the cells in a row's text
 UNCONFIRMED = "unconfirmed"  # marks a global entry that no person has seen, and that only its writer is briefed on
 
 
@@ -36,11 +39,23 @@ class Entry(NamedTuple):
     line: int = 0
     raw: tuple[str, ...] = ()  # its lines as they stand in the file
     state: str = "current"  # or closed, replaced, forgotten
-    heading: str = ""
+    heading: str = ""  # the nearest one above it
+    under: str = ""  # the sub-headings and the lead-in line that qualify it, such as "Rejected"
+    columns: str = ""  # of a row: the headers of the cells in its text, joined as those are
+
+    @property
+    def told(self) -> str:
+        """Its text for a reader who does not see its place in the file."""
+        return in_context(self.text, self.under, self.columns)
 
     @property
     def priority(self) -> str | None:
         return self.meta.get("priority")
+
+    @property
+    def importance(self) -> int:
+        """Its priority as a number, which is 0 for none."""
+        return _IMPORTANCE.get(self.priority, 0)
 
     @property
     def tags(self) -> list[str]:
@@ -71,9 +86,36 @@ class Entry(NamedTuple):
         return self.state == "current" and not self.expired(today)
 
     def as_json(self) -> JsonObject:
-        fields = ("id", "kind", "project", "text", "date", "path", "line", "state")
+        fields = ("id", "kind", "project", "text", "date", "path", "line", "state", "under", "columns")
         marked = ("by", "from", "priority", "topic", "for", "verified", "expires")
         return {**{f: getattr(self, f) for f in fields}, "tags": self.tags, **{k: self.meta.get(k) for k in marked}}
+
+
+def in_context(text: str, under: str, columns: str) -> str:
+    """Such as "Production: Metric: uptime | Target: 99.9%"."""
+    if columns:
+        names = columns.split(CELLS)
+        cells = text.split(CELLS)
+        if len(names) == len(cells):
+            text = CELLS.join(f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=True))
+        else:
+            text = f"({columns}) {text}"
+    return f"{under}: {text}" if under else text
+
+
+def out_of_context(text: str, of: Entry) -> str:
+    """A new text for an entry, without the labels that its writer has copied from `told`."""
+    if of.under:
+        text = text.removeprefix(f"{of.under}: ")
+    names = of.columns.split(CELLS)
+    cells = text.split(CELLS)
+    if of.columns and len(names) == len(cells):
+        return CELLS.join(cell.removeprefix(f"{name}: ") for name, cell in zip(names, cells, strict=True))
+    return text
+
+
+def fingerprint(entry: Entry) -> str:
+    return digest(*(line.strip() for line in entry.raw), size=6)
 
 
 def split_tags(tags: str) -> list[str]:

@@ -25,7 +25,7 @@ def of_the_team(visit: Visit) -> Addition | None:
     new = [rule for rule in rules if rule.id not in known and not rule.meta.get("from", "").startswith(own)]
     opening = frame.opening("New rules from the team's memory")
     marks = Policy(visit.viewer, Purpose.BRIEF).marks(new)
-    offers = (Offer(rule.id, f"- {frame.marked(rule.text, marks.get(rule.id), 240)} [{rule.id}]") for rule in new)
+    offers = (Offer(rule.id, f"- {frame.marked(rule.told, marks.get(rule.id), 240)} [{rule.id}]") for rule in new)
     taken = pack(offers, SIZE - cost(opening)).taken
     if not taken:
         return None

@@ -91,7 +91,7 @@ def for_a_subagent(visit: Visit) -> Addition | None:
     opening = frame.opening(f"The standing rules and lessons of {visit.project or 'this workspace'}")
     room = SUBAGENT - cost(opening) - cost(f"({len(rules)} more; memo_brief has them.)")
     marks = Policy(visit.viewer, Purpose.BRIEF).marks(rules)
-    ruled = [Offer(entry.id, f"- {frame.marked(entry.text, marks.get(entry.id), 240)}") for entry in rules]
+    ruled = [Offer(entry.id, f"- {frame.marked(entry.told, marks.get(entry.id), 240)}") for entry in rules]
     failures = lessons.for_a_subagent(visit.viewer, visit.project, [entry.text for entry in standing])
     left_by_rules = room - sum(cost(offer.text) for offer in ruled)
     offers = (Offer(lesson.ref, f"- {frame.inert(lesson.line)}") for lesson in failures)

@@ -11,6 +11,7 @@ from worklore.change import (
     Alter,
     Change,
     ChangeTask,
+    Close,
     Confirm,
     Edit,
     Outcome,
@@ -98,17 +99,26 @@ def _alter(session: Session, change: Alter, sheet: Sheet, entry: Entry) -> Outco
     is_respelled = after.text != entry.text and essence(after.text) == essence(entry.text)
     if is_respelled and not session.may_settle:
         _carry_pairs_over(session, entry, after)
+    rivals = _contradicting(session, entry) if isinstance(change, Close) and entry.importance > 0 else []
     outcome = steps.alter(session, change, sheet, entry)
+    if len(rivals) == 1 and rivals[0].importance < entry.importance and session.vouches_for(change):
+        heir = steps.inherit_priority(session, change, *session.find(rivals[0].id), [entry])
+        return outcome._replace(notes=(f"{heir.id}, which contradicted it, is now {heir.priority} in its place.",))
     if outcome.status == "confirmed" and session.may_settle:
         _settle_pairs_of(session, entry, outcome.id)
     elif outcome.status == "edited" and after.text != entry.text:
-        return _with_related(session, outcome)
+        return with_related(session, outcome)
     return outcome
 
 
 def _open_pairs(session: Session, project: str | None) -> list[pairs.Pair]:
-    own = (entry for sheet in session.sheets_of(project) for entry in sheet.entries.values())
-    return pairs.unsettled(session.transaction, own)
+    own = [entry for sheet in session.sheets_of(project) for entry in sheet.entries.values()]
+    return pairs.unsettled(session.transaction, own, pairs.noticed(session.store))
+
+
+def _contradicting(session: Session, entry: Entry) -> list[Entry]:
+    sides = [(pair.older, pair.newer) for pair in _open_pairs(session, entry.project) if pair.relation == "conflict"]
+    return [newer if older.id == entry.id else older for older, newer in sides if entry.id in (older.id, newer.id)]
 
 
 def _carry_pairs_over(session: Session, old: Entry, new: Entry) -> None:
@@ -127,10 +137,12 @@ def _settle_pairs_of(session: Session, entry: Entry, id: str) -> None:
 
 
 def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> Outcome:
+    if target and target[1].kind == "question":
+        change = steps.answering(change, target[1])
     new = steps.drafted(session, change, target[1] if target else None)
     if change.state:
         op = change.state if change.state in log.LEFT else "closed"
-        session.record(op, change, new, before=syntax.write_item(new))
+        session.record(op, change, new, before=new._replace(raw=tuple(syntax.write_item(new))))
         return Outcome(op, new.id)
     sheets = session.sheets_of(new.project)
     same = [(sheet, old) for sheet in sheets for old in sheet.saying(new.text) if _repeats(change, new, old, target)]
@@ -158,7 +170,7 @@ def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> O
     if new.is_unconfirmed:
         note = f"It is global, so other agents' briefs leave it out until a person runs `worklore confirm {new.id}`."
         outcome = outcome._replace(notes=(*outcome.notes, note))
-    return outcome if same else _with_related(session, outcome)
+    return outcome if same else with_related(session, outcome)
 
 
 def _is_hearsay(session: Session, change: Change, entry: Entry) -> bool:
@@ -171,7 +183,7 @@ def _vouched(session: Session, change: Edit, after: Entry) -> Edit:
     return replace(change, meta={**change.meta, UNCONFIRMED: mark})
 
 
-def _with_related(session: Session, outcome: Outcome) -> Outcome:
+def with_related(session: Session, outcome: Outcome) -> Outcome:
     """List what a saved entry may repeat or contradict, and keep those pairs open until they are settled."""
     new = session.find(outcome.id)[1]
     sheets = session.sheets_of(new.project)
@@ -186,7 +198,7 @@ def _with_related(session: Session, outcome: Outcome) -> Outcome:
     doubtful = [(old, how) for old, how in found if how != "similar" and old.project == new.project]
     session.outdated |= {"critical" for old, _ in doubtful if old.priority == "critical"}
     pairs.note(session.transaction, (_by_age(old, new, how) for old, how in doubtful))
-    return outcome._replace(related=tuple(Related(old.id, one_line(old.text, 200), how) for old, how in found))
+    return outcome._replace(related=tuple(Related(old.id, one_line(old.told, 200), how) for old, how in found))
 
 
 def _by_age(known: Entry, new: Entry, relation: str) -> pairs.Pair:
@@ -196,7 +208,7 @@ def _by_age(known: Entry, new: Entry, relation: str) -> pairs.Pair:
 
 
 def _repeats(change: Add, new: Entry, old: Entry, target: tuple[Sheet, Entry] | None) -> bool:
-    if old.project != new.project or old.state != "current":
+    if old.project != new.project or old.state != "current" or old.under != new.under:
         return False
     if old.meta.get("for") not in (None, new.meta.get("for")):
         return False
@@ -245,7 +257,7 @@ def _summary(change: Add | Alter, old: Entry | None, new: Entry) -> str:
     what = f"critical {new.kind}" if new.priority == "critical" else new.kind
     what = f"{what} in {new.project}" if new.project else f"global {what}"
     verb = "replace" if old and isinstance(change, Add) else change.op
-    texts = dict.fromkeys(f'"{one_line(entry.text, 200)}"' for entry in (old, new) if entry)
+    texts = dict.fromkeys(f'"{one_line(entry.told, 200)}"' for entry in (old, new) if entry)
     summary = f"{change.by} wants to {verb} a {what}: {' -> '.join(texts)}"
     if change.doubt:
         summary += f" ({change.doubt})"

@@ -1,8 +1,8 @@
 """Moving a project's memory into its repository, so that no entry stands in both files."""
 
 from worklore.apply import views
-from worklore.apply.session import Session, fingerprint
-from worklore.entry import Entry
+from worklore.apply.session import Session
+from worklore.entry import Entry, fingerprint
 from worklore.notes import log, state_block
 from worklore.notes.sheet import Sheet
 from worklore.store import IN_REPO, blocks

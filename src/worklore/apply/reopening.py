@@ -1,11 +1,15 @@
 """Bringing back an entry that was closed, and settling two entries that may contradict each other."""
 
+from itertools import takewhile
+
 from worklore import inbox
+from worklore.apply import gate
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Merge, Outcome
-from worklore.entry import Entry, new_id
+from worklore.entry import Entry, in_context, new_id
 from worklore.errors import WorkloreError
-from worklore.notes import log, pairs
+from worklore.notes import headings, log, pairs
+from worklore.notes.page import CAN_FINISH, LABELS
 from worklore.store import Store
 from worklore.text import one_line
 
@@ -18,30 +22,42 @@ def reopen(store: Store, id: str, by: str, source: str, *, person: bool) -> Outc
         found = session.look_up(id)
         if found and found[1].state == "current":
             return [Outcome("unchanged", id, found[1].path, notes=("It is open already.",))]
-        closed = found[1] if found else _departed(store, id)
+        closed, where = (found[1], {"file": found[0].name}) if found else _departed(store, id)
         if closed.reaches_every_agent and not person:
             raise WorkloreError("It would reach every agent, so only the owner can reopen it.")
-        entry = closed._replace(state="current", line=0, date=closed.date or session.today)
+        entry = _open_again(closed)._replace(line=0, date=closed.date or session.today)
+        moved = {}
         if found:  # it was ticked or struck out by hand
+            where["next"] = found[0].follower(closed) or ""
+            moved = {"old-kind": closed.kind, "old-project": closed.project or "", **where}
             found[0].remove(closed)
             own_id = new_id() if closed.provisional else closed.id
             entry = entry._replace(id=own_id, raw=(), meta={**closed.meta, "id": own_id})
-        entry = session.home(entry.kind, entry.project).add(entry)
-        moved = {"old-kind": closed.kind, "old-project": closed.project or ""} if found else {}
-        session.record("restored", change, entry, before=closed.raw if found else (), more=moved)
-        return [Outcome("reopened", entry.id, entry.path, change=session.change)]
+            entry = entry._replace(text=in_context(entry.text, "", entry.columns), columns="")
+        follower = where.get("next") if entry.heading == closed.heading else None
+        entry = session.former_home(entry, where.get("file")).add(entry, before=follower)
+        session.record("restored", change, entry, before=closed if found else None, more=moved)
+        return [gate.with_related(session, Outcome("reopened", entry.id, entry.path, change=session.change))]
 
     return transact(store, work, person=person)[0]
 
 
-def _departed(store: Store, id: str) -> Entry:
+def _open_again(closed: Entry) -> Entry:
+    """Under a heading such as "Resolved" it would count as closed."""
+    labels = closed.under.split(LABELS)
+    if closed.kind in CAN_FINISH and any(map(headings.is_past, labels)):
+        still_true = takewhile(lambda label: not headings.is_past(label), labels)
+        closed = closed._replace(heading="", under=LABELS.join(still_true))
+    return closed._replace(state="current")
+
+
+def _departed(store: Store, id: str) -> tuple[Entry, dict[str, str]]:
+    """With the file that it was in, and the entry that came next."""
     last = log.last_of(log.read(store, id), id)
     entry = last.former() if last and last.op in REOPENABLE else None
-    if entry is None:
+    if last is None or entry is None:
         raise WorkloreError(f"There is no closed entry {id!r}. `worklore list --all` shows them.")
-    if entry.project:
-        store.project(entry.project)
-    return entry
+    return entry, {key: last.meta.get(key, "") for key in ("file", "next")}
 
 
 def keep_both(store: Store, older: str, newer: str, by: str) -> Outcome:
@@ -67,7 +83,7 @@ def _question(session: Session, pair: pairs.Pair, keys: list[str]) -> inbox.Item
         name: [Merge(gone.id, into=stays.id, by="tidy", seen=gone.text)]
         for name, gone, stays in (("keep-newer", pair.older, pair.newer), ("keep-older", pair.newer, pair.older))
     }
-    summary = f'"{one_line(pair.newer.text, 200)}" may contradict the older "{one_line(pair.older.text, 200)}"'
+    summary = f'"{one_line(pair.newer.told, 200)}" may contradict the older "{one_line(pair.older.told, 200)}"'
     about = {"project": pair.older.project, "old": pair.older.text, "new": pair.newer.text, "pair": keys}
     inbox.put(
         session.transaction,

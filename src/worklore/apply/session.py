@@ -9,7 +9,7 @@ from worklore import debug
 from worklore.apply import acts, receipts, views
 from worklore.change import Add, Change, Outcome, words_of
 from worklore.config import config_of
-from worklore.entry import Entry, new_id
+from worklore.entry import Entry, fingerprint, new_id
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
 from worklore.notes.log import Record
@@ -17,10 +17,10 @@ from worklore.notes.neighbours import Neighbours
 from worklore.notes.page import FACTS, LEARNINGS, MEMORY
 from worklore.notes.sheet import Sheet
 from worklore.settings import CONFIG, server_of
-from worklore.store import Store, writer
+from worklore.store import SHARED_FILES, Store, writer
 from worklore.store.screen import Screen
 from worklore.tasks.register import FILE, Register
-from worklore.text import digest, plural
+from worklore.text import plural
 
 
 class Session:
@@ -85,6 +85,12 @@ class Session:
             return self.sheet(self.store.project_files(project)[0])
         return self.sheet(FACTS)
 
+    def former_home(self, entry: Entry, file: str | None) -> Sheet:
+        """Where an entry goes back to. `file` is the one that its log record names."""
+        if entry.project:
+            self.store.project(entry.project)
+        return self.sheet(file) if file in SHARED_FILES else self.home(entry.kind, entry.project)
+
     def sheets_of(self, project: str | None) -> list[Sheet]:
         """The readable files that can hold entries of a project, or global ones."""
         sheets = []
@@ -128,13 +134,14 @@ class Session:
         change: Change,
         entry: Entry,
         *,
-        before: Sequence[str] = (),
+        before: Entry | None = None,
         more: Mapping[str, str | None] | None = None,
     ) -> None:
         """Log one step. `entry` is as the step leaves it, or as it was if the step took it away."""
         gone = op in log.LEFT
         was_in_memory = gone and f" {entry.id})".encode() in (self.store.read(MEMORY) or b"")
-        was_critical = any("priority=critical" in line for line in before[:1])
+        lines = before.raw if before else ()
+        was_critical = any("priority=critical" in line for line in lines[:1])
         if entry.priority == "critical" or was_critical or was_in_memory:
             self.outdated.add("critical")
         self.outdated |= {f"project:{name}" for name in (entry.project, (more or {}).get("old-project")) if name}
@@ -146,7 +153,8 @@ class Session:
             said = replace(change, quote=None)
         elif gone:
             text = words_of(change)
-        self.log(op, said, entry.id, entry.kind, entry.project, text, {**about, **(more or {})}, before)
+        place = log.place_of(before) if before else {}
+        self.log(op, said, entry.id, entry.kind, entry.project, text, {**about, **place, **(more or {})}, lines)
         subject = f"{op.capitalize()} {entry.kind} {entry.id} in {entry.project or 'global memory'}"
         self.message = self.message or subject
 
@@ -191,10 +199,6 @@ class Session:
         self.neighbours = {}
         self._departures = {}
         return notes
-
-
-def fingerprint(entry: Entry) -> str:
-    return digest(*(line.strip() for line in entry.raw), size=6)
 
 
 def transact(

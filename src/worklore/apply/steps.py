@@ -1,11 +1,13 @@
 """What an admitted change does to the files, and the log record of each step."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from worklore.apply.session import Session
 from worklore.change import Add, Alter, Change, Close, Confirm, Edit, Merge, Move, Outcome
-from worklore.entry import UNCONFIRMED, Entry, new_id
+from worklore.entry import UNCONFIRMED, Entry, in_context, new_id, out_of_context
 from worklore.errors import WorkloreError
+from worklore.index.wording import wording
 from worklore.notes import headings, syntax
 from worklore.notes.sheet import Sheet
 
@@ -46,12 +48,29 @@ def drafted(session: Session, change: Add, old: Entry | None) -> Entry:
     date = change.date or session.today
     if old and old.date and still_blocks:
         date = old.date
-    return _placed(Entry(id, kind, project, change.text, date, meta))
+    new = _placed(Entry(id, kind, project, change.text, date, meta))
+    if old and (old.kind, old.project) == (kind, project) and not old.raw[0].startswith("#"):
+        return new._replace(text=out_of_context(new.text, old), heading=old.heading, under=old.under)
+    return new
+
+
+def answering(change: Add, question: Entry) -> Add:
+    """What replaces a question, and is none itself, is the decision. One such as "Yes" keeps the question's words."""
+    is_reworded = change.kind is None and change.text.rstrip().endswith(("?", "？"))
+    if is_reworded or change.kind == "question":
+        return change
+    stands_alone = len(wording(change.text).about) > 1 and wording(change.text).about & wording(question.text).about
+    text = change.text if stands_alone or question.text in change.text else f"{question.told} — {change.text}"
+    return replace(change, text=text, kind=change.kind or "decision", meta={"expires": "", **change.meta})
 
 
 def edited(session: Session, change: Edit, entry: Entry) -> Entry:
     project = entry.project if change.project is None else change.project or None
-    new = entry._replace(text=change.text or entry.text, kind=change.kind or entry.kind, project=project)
+    new = entry._replace(
+        text=out_of_context(change.text, entry) if change.text else entry.text,
+        kind=change.kind or entry.kind,
+        project=project,
+    )
     stale = {"summary": None} if new.text != entry.text else {}
     return _placed(new._replace(meta=_with(entry.meta, {**stale, **change.meta}), date=entry.date or session.today))
 
@@ -65,7 +84,12 @@ def add(
 ) -> Outcome:
     """Save an entry in place of some others. If `same` says it already, that one takes their place."""
     home = session.home(new.kind, new.project)
-    successor = refresh(session, change, *same).id if same else new.id
+    if new.heading and not new.project and session.vouches_for(change):  # it stays in a file such as MEMORY.md
+        home = replaced[0][0]
+    successor = new.id
+    if same:
+        kept = session.find(refresh(session, change, *same).id)
+        successor = inherit_priority(session, change, *kept, [old for _, old in replaced]).id
     row = next((old for sheet, old in replaced if sheet is home and old.id in home.rows and old.kind == new.kind), None)
     follower = home.follower(row) if row else None
     ids = [leave(session, "replaced", change, sheet, old, {"with": successor}).id for sheet, old in replaced]
@@ -74,14 +98,24 @@ def add(
     else:
         new = new._replace(meta=_with(new.meta, {"replaces": next(iter(ids), None)}))
         if row:
-            new = new._replace(raw=tuple(syntax.reworded(row, new, row=True)))
+            new = new._replace(raw=tuple(syntax.reworded(row, new, row=True)), columns=row.columns)
         new = home.add(new, before=follower)
         if len(session.records) == len(ids):
             session.message = ""
         session.record("added", change, new, more={"replaces": new.meta.get("replaces")})
     if not ids:
         return Outcome("saved", successor, new.path, change=session.change)
-    return Outcome("replaced", successor, new.path, change=session.change, notes=(f"It replaces {', '.join(ids)}.",))
+    where = f', and stands under "{new.under}"' if new.under else ""
+    note = f"It replaces {', '.join(ids)}{where}."
+    return Outcome("replaced", successor, new.path, change=session.change, notes=(note,))
+
+
+def inherit_priority(session: Session, change: Change, sheet: Sheet, heir: Entry, gone: Sequence[Entry]) -> Entry:
+    """What takes the place of other entries matters as much as any of them did."""
+    highest = max([heir, *gone], key=lambda entry: entry.importance)
+    if highest is heir:
+        return heir
+    return remark(session, "edited", change, sheet, heir, {"priority": highest.priority})
 
 
 def leave(
@@ -94,7 +128,7 @@ def leave(
     if not sheet.project and sheet.name != usual:
         where["file"] = sheet.name
     sheet.remove(entry)
-    session.record(op, change, known, before=entry.raw, more={**where, **(more or {})})
+    session.record(op, change, known, before=entry, more={**where, **(more or {})})
     return known
 
 
@@ -104,7 +138,7 @@ def remark(
     """Change an entry's marker and nothing else."""
     new = _with_real_id(entry._replace(meta=_with(entry.meta, pairs)))
     new = sheet.put(entry, new._replace(raw=tuple(syntax.with_marker(entry.raw, new.meta, entry.id in sheet.rows))))
-    session.record(op, change, new, before=entry.raw)
+    session.record(op, change, new, before=entry)
     return new
 
 
@@ -154,6 +188,7 @@ def _merge(session: Session, change: Merge, sheet: Sheet, entry: Entry) -> Outco
     if heir.id == entry.id:
         raise WorkloreError(f"{entry.id} cannot replace itself. Nothing was changed.")
     heir = remark(session, "confirmed", change, home, heir, {"verified": session.today})
+    heir = inherit_priority(session, change, home, heir, [entry])
     leave(session, "replaced", change, sheet, entry, {"with": heir.id})
     return _done("replaced", session, heir)._replace(notes=(f"It replaces {entry.id}.",))
 
@@ -172,11 +207,11 @@ def _confirm(session: Session, change: Confirm, sheet: Sheet, entry: Entry) -> O
 def _move(session: Session, change: Change, sheet: Sheet, old: Entry) -> Outcome:
     """Take an entry to where a new one would go. Its heading stays with it as a tag."""
     pairs = {"tags": old.meta.get("tags") or headings.plain(old.heading)}
-    new = _with_real_id(old._replace(meta=_with(old.meta, pairs)))
+    new = _with_real_id(old._replace(meta=_with(old.meta, pairs), heading=""))
     more = {"old-kind": old.kind, "old-project": old.project or "", "next": sheet.follower(old), "file": sheet.name}
     sheet.remove(old)
     new = session.home(old.kind, old.project).add(new._replace(raw=tuple(syntax.with_marker(old.raw, new.meta, False))))
-    session.record("edited", change, new, before=old.raw, more=more)
+    session.record("edited", change, new, before=old, more=more)
     return Outcome("moved", new.id, new.path, change=session.change)
 
 
@@ -192,8 +227,10 @@ def _edit(session: Session, change: Edit, sheet: Sheet, old: Entry, new: Entry) 
         more = {"old-kind": old.kind, "old-project": old.project or "", "next": sheet.follower(old)}
         more["file"] = None if sheet.project else sheet.name
         sheet.remove(old)
-        new = home.add(new)
+        if new.text == old.text:  # a row that leaves its table
+            new = new._replace(text=in_context(new.text, "", new.columns))
+        new = home.add(new._replace(heading="" if moves else old.heading, columns=""))
     else:
         new = sheet.put(old, new)
-    session.record("edited", change, new, before=old.raw, more=more)
+    session.record("edited", change, new, before=old, more=more)
     return new

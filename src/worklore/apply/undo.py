@@ -6,15 +6,14 @@ from dataclasses import replace
 from worklore import inbox
 from worklore.apply import acts, tasks
 from worklore.apply.acts import Act
-from worklore.apply.session import Session, fingerprint, transact
+from worklore.apply.session import Session, transact
 from worklore.change import Change, ChangeTask, Outcome
-from worklore.entry import Entry
+from worklore.entry import fingerprint
 from worklore.errors import WorkloreError
 from worklore.inbox import Item
 from worklore.notes import files, log, pairs
-from worklore.notes.sheet import Sheet
 from worklore.settings import CONFIG
-from worklore.store import SHARED_FILES, Store
+from worklore.store import Store
 from worklore.text import digest, one_line
 
 _SAID = 20  # steps that the answer names
@@ -184,7 +183,7 @@ def _reverse(session: Session, record: log.Record, change: Change) -> str:
         sheet, entry = found
         more |= {"next": sheet.follower(entry), "file": None if sheet.project else sheet.name}
         sheet.remove(entry)
-        session.record("withdrawn", change, entry, before=entry.raw, more=more)
+        session.record("withdrawn", change, entry, before=entry, more=more)
         return f'Took out "{one_line(entry.text, 80)}".'
     former = former._replace(state="current", line=0)
     if found and "old-kind" not in record.meta:
@@ -192,16 +191,8 @@ def _reverse(session: Session, record: log.Record, change: Change) -> str:
     else:
         if found:
             more |= {"old-kind": found[1].kind, "old-project": found[1].project or ""}
+            more["file"] = None if found[0].project else found[0].name
             found[0].remove(found[1])
-        restored = _home(session, record, former).add(former, before=record.meta.get("next"))
-    session.record("restored", change, restored, before=found[1].raw if found else (), more=more)
-    return f'Restored "{one_line(former.text, 80)}".'
-
-
-def _home(session: Session, record: log.Record, entry: Entry) -> Sheet:
-    if entry.project:
-        session.store.project(entry.project)
-    name = record.meta.get("file")
-    if name in SHARED_FILES:
-        return session.sheet(name)
-    return session.home(entry.kind, entry.project)
+        restored = session.former_home(former, record.meta.get("file")).add(former, before=record.meta.get("next"))
+    session.record("restored", change, restored, before=found[1] if found else None, more=more)
+    return f'Restored "{one_line(former.told, 80)}".'

@@ -299,7 +299,7 @@ def _bearing_entries(store: Store, projects: list[str], said: str, room: int) ->
 
     entries = (entry for entry in files.load(store, projects).entries if entry.state == "current")
     for entry in sorted(entries, key=bearing, reverse=True):
-        if access.private_named_in(store, entry.text):
+        if access.private_named_in(store, entry.told):
             continue
         room -= len(_listed(entry).encode()) + 1
         if room < 0:
@@ -308,7 +308,7 @@ def _bearing_entries(store: Store, projects: list[str], said: str, room: int) ->
 
 
 def _listed(entry: Entry) -> str:
-    return f"{entry.id} {entry.project or '*'} {entry.kind}: {one_line(entry.text, 300)} ({entry.date or 'undated'})"
+    return f"{entry.id} {entry.project or '*'} {entry.kind}: {one_line(entry.told, 300)} ({entry.date or 'undated'})"
 
 
 def _have_a_word_in_common(one: str, other: str) -> bool:

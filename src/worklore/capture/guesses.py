@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 
 from worklore import inbox, settings
 from worklore.apply import asking
-from worklore.apply.session import Session, fingerprint, transact
+from worklore.apply.session import Session, transact
 from worklore.capture import hearing
 from worklore.capture.standing import StandingRules
 from worklore.change import Close, Outcome
-from worklore.entry import Entry
+from worklore.entry import Entry, fingerprint
 from worklore.notes import files, log
 from worklore.parts import Author
 from worklore.store import Store

@@ -12,6 +12,7 @@ from worklore.capture.run import Source, capture
 from worklore.code import documents as code_documents
 from worklore.hosts.positions import Unread
 from worklore.hosts.reading import Transcript
+from worklore.notes import noticing
 from worklore.notes import search as notes_search
 from worklore.parts import Action, Author, Message, ToolCall
 from worklore.store import Store
@@ -22,6 +23,9 @@ PATIENCE = 15  # seconds for an agent to act on a "save this"
 
 
 def work(store: Store, host: str, path: Path, session: str, project: str | None, trigger: str) -> Report:
+    if trigger != "prompt":
+        for scope in {None, project}:
+            noticing.look(store, scope, noticing.IN_THE_BACKGROUND)
     if trigger == "index":
         return _refresh(store, project)
     if project and project not in store.config.projects:

@@ -68,7 +68,7 @@ def _notes(outcomes: list[Outcome]) -> list[str]:
 @click.option("--topic", help="Replaces the entry that has the same topic.")
 @click.option("--for", "agent", metavar="AGENT", help="Only this agent is briefed on it.")
 @click.option("--expires", metavar="DATE", help="Its last day in the brief, as YYYY-MM-DD.")
-@click.option("--replaces", metavar="ID", help="The entry that this one corrects.")
+@click.option("--replaces", metavar="ID", help="The entry that this one corrects, or the question that it answers.")
 def remember(
     text: str, kind: str | None, project: str | None, everywhere: bool, tags: tuple[str, ...], **more: str | None
 ) -> None:
@@ -108,7 +108,7 @@ def list_entries(project: str | None, kind: str | None, tags: tuple[str, ...], l
 
 def _as_listed(entry: Entry, mark: str | None) -> str:
     project = entry.project or "(global)"
-    return annotated(f"{entry.id:<12} {entry.date or '':<10} {project} {entry.kind}: {one_line(entry.text, 200)}", mark)
+    return annotated(f"{entry.id:<12} {entry.date or '':<10} {project} {entry.kind}: {one_line(entry.told, 200)}", mark)
 
 
 @command('edit k3f9x2qa "The scanner arrives on 3 April" --priority important', act=Undoing.ALWAYS)

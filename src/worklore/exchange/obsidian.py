@@ -78,10 +78,10 @@ def _entries(vault: Vault, project: str, entries: list[Entry]) -> None:
         facts = {key: value for key, value in entry.as_json().items() if value and key not in ("text", "path", "line")}
         head = ["---", *(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in facts.items()), "---"]
         vault.page(["entries", entry.id]).extend(
-            [*head, _plain(entry.text), "", vault.link(["projects", project], project)]
+            [*head, _plain(entry.told), "", vault.link(["projects", project], project)]
         )
     for kind in dict.fromkeys(entry.kind for entry in entries):
-        links = (vault.link(["entries", entry.id], entry.text) for entry in entries if entry.kind == kind)
+        links = (vault.link(["entries", entry.id], entry.told) for entry in entries if entry.kind == kind)
         vault.section(["projects", project], kind.capitalize(), links)
 
 
@@ -98,7 +98,7 @@ def _code(vault: Vault, db: sqlite3.Connection, place: Place, entries: list[Entr
         return ["files", project, *path.split("/")]
 
     def notes(parts: list[str], label: str, found: list[Entry]) -> None:
-        vault.section(parts, "Notes", (vault.link(["entries", entry.id], entry.text) for entry in found))
+        vault.section(parts, "Notes", (vault.link(["entries", entry.id], entry.told) for entry in found))
         for entry in found:
             vault.page(["entries", entry.id]).append(vault.link(parts, label))
 

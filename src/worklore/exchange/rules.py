@@ -102,7 +102,7 @@ def _is_hidden_from_claude(target: Path, folder: Path) -> bool:
 
 
 def _line(rule: Entry, is_disputed: bool) -> str:
-    text = _without_imports(marker.escape(one_line(rule.text))[0])
+    text = _without_imports(marker.escape(one_line(rule.told))[0])
     if expires := rule.meta.get("expires"):
         text = f"{text.rstrip('.')}. Holds until {marker.escape(one_line(expires))[0]}."
     if is_disputed:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore.entry import KINDS, Entry
+from worklore.entry import KINDS, Entry, in_context
 from worklore.index import database, vectors
 from worklore.index.terms import quoted, terms
 from worklore.index.traits import Trait as Trait
@@ -122,6 +122,12 @@ class Hit(NamedTuple):
     kind: str | None = None  # of an entry; for a turn, its speaker
     marks: tuple[str, ...] = ()  # such as "replaced" or "expired"
     entry: Entry | None = None  # for a current entry: its whole text, and what the index keeps of its marker
+    under: str = ""  # as an entry has them
+    columns: str = ""
+
+    @property
+    def told(self) -> str:
+        return in_context(self.text, self.under, self.columns)
 
     def as_json(self) -> JsonObject:
         return {**{key: value for key, value in self._asdict().items() if key != "entry"}, "marks": list(self.marks)}
@@ -131,7 +137,7 @@ class Hit(NamedTuple):
             record = "" if self.kind in (None, self.ref) else f" ({self.kind})"
             return f"{self.ref}{record} {self.text}"
         about = " ".join(part for part in (self.date, self.project, self.kind) if part)
-        said = f"{about}: {self.text}" if about else self.text
+        said = f"{about}: {self.told}" if about else self.told
         marks = "".join(f" ({mark})" for mark in self.marks)
         return f"[{self.ref}] {said}{marks}"
 

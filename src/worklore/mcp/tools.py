@@ -194,7 +194,7 @@ TOOLS = {
     ),
     "memo_update": Tool(
         _update,
-        "Close an entry that is done or no longer applies, confirm one that still holds, or replace its text.",
+        "Close an entry that is done or no longer applies, confirm one that still holds, or replace its text (or answer a question).",
         {
             "id": _text(),
             "action": _text(choices=("close", "confirm", "replace")),

@@ -29,6 +29,16 @@ ALIASES = {
     "fact": "facts, key facts, fakten, hechos, faits, 事实, 事実",
 }
 _BUILT_IN = {alias: kind for kind, names in ALIASES.items() for alias in names.split(", ")}
+_NOT_IN_FORCE = word_set(
+    "rejected declined dropped discarded abandoned cancelled canceled superseded deprecated obsolete outdated old former "
+    "archive archived parked deferred considered alternatives options proposed not no non never won don against ruled out "
+    "abgelehnt verworfen rechazado descartado rejeté 已否决 否决 却下"
+)
+_TIMES = word_set(
+    "january february march april may june july august september october november december jan feb mar apr jun jul aug "
+    "sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun st nd rd th "
+    "today yesterday this last week month day of w q kw session update updated recent latest earlier 年 月 日"
+)
 
 
 def plain(heading: str) -> str:
@@ -45,6 +55,25 @@ def is_past(heading: str) -> bool:
     """Whether a heading says that what it lists is over: "Resolved", "Tasks (done)", "Ideas - rejected"."""
     words = word_set("resolved answered done closed rejected archived archive dropped cancelled completed old")
     return not words.isdisjoint(plain(part) for part in re.split(r"[():]| [-–—] ", heading))
+
+
+def sets_aside(label: str) -> bool:
+    """Whether a sub-heading says that what it lists is not in force."""
+    return not _NOT_IN_FORCE.isdisjoint(plain(re.sub(r"[()]", " ", label)).split())
+
+
+def is_a_time(heading: str) -> bool:
+    """Such as "2026-03-02" or "Week 12". It says when its lines were written, and not what they are about."""
+    return all(word in _TIMES for word in re.findall(r"[^\W\d_]+", plain(heading)))
+
+
+def lead_in(line: str) -> str:
+    """The words of a line that introduces a list, such as `Rejected:` or `**Rejected**`. Empty for any other."""
+    line = line.strip()
+    words = line.strip("*_ ")
+    is_bold = line[:2] == line[-2:] in ("**", "__") and line[:2] not in words
+    is_a_label = words.endswith((":", "：")) or (is_bold and not re.search(r"[:：]|[.!。]$", words))
+    return words.rstrip(":：*_ ").replace("**", "") if is_a_label else ""
 
 
 def kind_of(heading: str, aliases: Mapping[str, list[str]]) -> str | None:

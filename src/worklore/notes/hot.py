@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from worklore import access, debug
-from worklore.entry import Entry
+from worklore.entry import Entry, in_context
 from worklore.errors import WorkloreError
 from worklore.notes import files, pairs
 from worklore.notes.page import MEMORY, Page
@@ -54,7 +54,8 @@ def rebuild(transaction: Transaction) -> MemoryFill:
 
 def _line(entry: Entry, mark: str | None) -> str:
     scope = f"{entry.project}: " if entry.project else ""
-    text = scope + blocks.inline(entry.meta.get("summary") or entry.text, 300)
+    summary = entry.meta.get("summary")
+    text = scope + blocks.inline(in_context(summary, entry.under, "") if summary else entry.told, 300)
     if mark is None:
         return f"- {text}"
     dated = f"{entry.date} " if entry.date else ""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from worklore import debug
-from worklore.entry import Entry
+from worklore.entry import SECTIONS, Entry
 from worklore.errors import WorkloreError
 from worklore.notes import syntax
 from worklore.plain import JsonObject
@@ -16,6 +16,7 @@ from worklore.text import clean, one_line
 
 HEADING = "## Memory changes"
 _MARK = "<!-- wl change="
+_PLACE = ("heading", "under", "columns")
 LEFT = ("closed", "replaced", "forgotten", "withdrawn", "archived")  # after these ops an entry is no longer in its file
 
 
@@ -69,7 +70,9 @@ class Record(NamedTuple):
         project = self.meta.get("old-project", project) or None
         state = self.op if self.op in LEFT else "superseded"
         text = redact(clean(typed.text))
-        return Entry(self.id, kind, project, text, typed.date, typed.meta, self.path, self.line, self.before, state)
+        entry = Entry(self.id, kind, project, text, typed.date, typed.meta, self.path, self.line, self.before, state)
+        heading, under, columns = (redact(clean(self.meta.get(key, ""))) for key in _PLACE)
+        return entry._replace(heading=heading, under=under, columns=columns)
 
     def as_json(self) -> JsonObject:
         former = self.former()
@@ -107,6 +110,12 @@ class Record(NamedTuple):
         if self.quote:
             lines.append(f'    quote: "{one_line(self.quote, 300)}"')
         return "\n".join(lines)
+
+
+def place_of(entry: Entry) -> dict[str, str]:
+    """What a record keeps of where an entry stood, to put it back there."""
+    heading = "" if entry.heading == SECTIONS.get(entry.kind) else redact(clean(entry.heading))
+    return dict(zip(_PLACE, (heading, entry.under, entry.columns), strict=True))
 
 
 def render(record: Record) -> list[str]:
@@ -159,10 +168,10 @@ def changed_in_two_places(store: Store) -> set[str]:
     return {id for text in texts(store) for id in re.findall(r"(?m)^- \d\d:\d\d .*<!-- wl of=(\w+)", text)}
 
 
-def texts(store: Store) -> Iterator[str]:
+def texts(store: Store, since: str = "") -> Iterator[str]:
     for name, _ in store.walk("memory"):
         with debug.passed_over(OSError, WorkloreError):
-            if day_of(name):
+            if (day := day_of(name)) and day >= since:
                 yield (store.read(name) or b"").decode("utf-8", "replace")
             else:
                 yield ""

@@ -1,13 +1,13 @@
 """Which of some entries a new one may repeat or contradict."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, cmp_to_key
 from typing import NamedTuple
 
 from worklore.entry import Entry
 from worklore.index import documents, entailment
 from worklore.index.wording import wording
-from worklore.notes import claims, replacing, search, weighing
+from worklore.notes import claims, pairs, replacing, search, weighing
 from worklore.notes.holders import Holders
 from worklore.notes.relations import relation
 from worklore.store import Store
@@ -32,17 +32,18 @@ class Relative(NamedTuple):
 
 class Neighbours:
     def __init__(self, store: Store, entries: Iterable[Entry] = (), readings: int = READ_IN_ONE_WRITE) -> None:
-        """After so many `readings` by the entailment model, the rules decide alone."""
+        """After so many `readings` by the entailment model, the rules decide alone. With none, no model is loaded."""
         self._store = store
         self._entries: dict[str, Entry] = {}
         self._holders = Holders()
         self._readings_left = readings
+        self._uses_models = readings > 0
         for entry in entries:
             self.add(entry)
 
     @cached_property
     def _has_meaning(self) -> bool:
-        return documents.has_meaning()
+        return self._uses_models and documents.has_meaning()
 
     def add(self, entry: Entry) -> None:
         self._entries[entry.id] = entry
@@ -110,6 +111,30 @@ class Neighbours:
         return [each._replace(relation=verdicts.get(each.entry.id, each.relation)) for each in candidates]
 
 
+def pairs_of(store: Store, chosen: list[Entry], among: list[Entry], readings: int) -> Iterator[pairs.Pair]:
+    """Where both of a pair are chosen, the newer one's view counts."""
+    if not chosen:
+        return
+    neighbours = Neighbours(store, among, readings)
+    chosen_ids = {entry.id for entry in chosen}
+    for entry in chosen:
+        for other, how in neighbours.of(entry):
+            if how == "similar" or (entry.is_row and other.is_row):
+                continue
+            older, newer = sorted((other, entry), key=cmp_to_key(_by_age))
+            if older is other or other.id not in chosen_ids:
+                yield pairs.Pair(older, newer, how)
+
+
+def _by_age(a: Entry, b: Entry) -> int:
+    """By date where both have one. Else what stands later in a file is newer, and what has a date at all."""
+    if a.date and b.date and a.date != b.date:
+        return -1 if a.date < b.date else 1
+    if a.path == b.path:
+        return a.line - b.line
+    return bool(a.date) - bool(b.date)
+
+
 def _in_time_order(one: Entry, other: Entry) -> tuple[str, str]:
     """Their texts, the older first, whichever was stored first."""
     if one.date and other.date and one.date != other.date:
@@ -138,6 +163,8 @@ def _is_in_latin_script(text: str) -> bool:
 
 def _comparable(old: Entry, new: Entry, how: str) -> bool:
     """A project may differ from what is global, and one agent's entry from another's."""
+    if not pairs.can_pair(old, new, how):
+        return False
     if old.project != new.project or old.meta.get("for") != new.meta.get("for"):
         return how == "duplicate" and old.project is None and "for" not in old.meta
     return (old.kind in STATES and new.kind in STATES) or (how == "duplicate" and old.kind == new.kind != "progress")

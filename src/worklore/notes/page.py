@@ -3,23 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from worklore import access
-from worklore.entry import KINDS, Entry
+from worklore.entry import CELLS, KINDS, Entry
 from worklore.errors import Problem
 from worklore.notes import dates, headings, plainness, syntax
 from worklore.secrets import redact
 from worklore.store import IN_REPO, Store, markdown, marker
 from worklore.store.document import TextFile, legible
 from worklore.store.markdown import Block
-from worklore.text import clean, digest
+from worklore.text import clean, digest, one_line
 
 MEMORY = "MEMORY.md"
 FACTS = "memory/facts.md"
 LEARNINGS = "LEARNINGS.md"
-_CAN_FINISH = ("action", "blocker", "idea", "question", "risk")
+LABELS = " / "  # between the sub-headings of one entry
+_LONGEST_LABEL = 160  # bytes
+CAN_FINISH = ("action", "blocker", "idea", "question", "risk")
 
 
 class Section(NamedTuple):
@@ -28,6 +30,11 @@ class Section(NamedTuple):
     kind: str | None = None
     date: str | None = None
     past: bool = False
+    labels: tuple[str, ...] = ()  # the sub-headings and the lead-in line that qualify its entries
+
+    @property
+    def under(self) -> str:
+        return one_line(LABELS.join(self.labels), _LONGEST_LABEL) if self.labels else ""
 
 
 def project_of(name: str) -> str | None:
@@ -53,6 +60,26 @@ def pick(entries: Iterable[Entry], id: str) -> Entry | None:
 def _cleaned(typed: syntax.Typed) -> syntax.Typed:
     meta = {key: redact(clean(value)) for key, value in typed.meta.items()}
     return typed._replace(text=redact(clean(typed.text)), meta=meta)
+
+
+@lru_cache(maxsize=64)
+def _as_a_label(written: str) -> str:
+    return redact(clean(marker.unescape([written])))
+
+
+def columns_of(row: str, header: str) -> str:
+    """The headers of the cells that are not empty."""
+    names = [name.strip("* ") for name in markdown.cells(legible(header))]
+    values = markdown.cells(marker.strip(row))
+    filled = [name for name, value in zip([*names, *[""] * len(values)], values, strict=False) if value]
+    return _as_a_label(CELLS.join(filled)) if any(filled) else ""
+
+
+def _naming(title: str) -> tuple[str, ...]:
+    """A heading as a label, unless it only tells the time."""
+    if headings.is_a_time(title) and not headings.is_past(title):
+        return ()
+    return (_as_a_label(title.strip("*_:： ")),)
 
 
 class Contents(NamedTuple):
@@ -145,19 +172,48 @@ class Page:
     def sections(self) -> Iterator[tuple[Block, Section]]:
         """Each block with its section. A subheading keeps the kind and date of the heading above it."""
         stack = [Section()]
+        section = stack[0]
         tops = [block for block in self.blocks if block.level == 1]
         for block in self.blocks:
             if block.type == "heading":
                 while stack[-1].level >= block.level:
                     stack.pop()
-                title = marker.strip(legible(block.title))
-                above = stack[-1]
-                is_title = block.level == 1 and block is tops[0] and len(tops) == 1
-                kind = None if is_title else headings.kind_of(title, self._aliases)
-                date = dates.within(title, self._today) or above.date
-                past = headings.is_past(title) or (above.past and not kind)
-                stack.append(Section(block.level, "" if is_title else title, kind or above.kind, date, past))
-            yield block, stack[-1]
+                section = self._section(block, stack[-1])
+                if tops == [block]:  # the file's title
+                    section = Section(1, date=section.date)
+                stack.append(section)
+            elif block.type in ("text", "fence", "ruler"):
+                section = self._led_in(block, stack[-1])
+            yield block, section
+
+    def _section(self, heading: Block, above: Section) -> Section:
+        title = marker.strip(legible(heading.title))
+        kind = headings.kind_of(title, self._aliases)
+        is_past = headings.is_past(title)
+        labels = above.labels
+        if kind:
+            is_one_of_several = heading.level > 2 and self._nested_kinds[kind] > 1 and not above.kind
+            labels = (labels or _naming(above.title)) if is_one_of_several else ()
+        # An outermost heading sorts a file by topic, and what stands under two topics may well be at odds.
+        if (is_past and kind != "progress") or (not kind and (above.kind or heading.level > 2)):
+            labels += _naming(title)
+        date = dates.within(title, self._today) or above.date
+        return Section(heading.level, title, kind or above.kind, date, is_past or (above.past and not kind), labels)
+
+    @cached_property
+    def _nested_kinds(self) -> Counter[str | None]:
+        """A kind that comes twice, as under "Production" and "Staging", is qualified by the heading above it."""
+        return Counter(headings.kind_of(block.title, self._aliases) for block in self.blocks if block.level > 2)
+
+    def lead_in(self, block: Block) -> str:
+        """The words with which a paragraph introduces the list below it, if it does."""
+        return headings.lead_in(legible(self.document.lines[block.end - 1])) if block.type == "text" else ""
+
+    def _led_in(self, block: Block, section: Section) -> Section:
+        words = self.lead_in(block)
+        if not words or (section.kind and headings.kind_of(words, self._aliases) == section.kind):
+            return section
+        return section._replace(labels=section.labels + _naming(words), past=section.past or headings.is_past(words))
 
     def _read(self, is_plain: bool, only_at: int | None = None) -> Contents:
         """`is_plain` says that no text needs cleaning or redaction."""
@@ -194,6 +250,8 @@ class Page:
                 if may_hide_something or not is_plain:
                     typed = _cleaned(typed)
                 entry = self._entry(typed, section, block.start, end, contents)
+                if block.type == "row":
+                    entry = entry._replace(columns=columns_of(lines[block.start], header))
                 contents.entries[entry.id] = entry
                 if block.type == "row":
                     contents.rows.add(entry.id)
@@ -201,14 +259,14 @@ class Page:
 
     def _usual(self, block: Block, section: Section) -> Entry | None:
         """A current entry of a project, on one line as we wrote it. This is what `_entry` makes of it, only sooner."""
-        if block.type != "item" or block.end - block.start > 1 or not section.kind or section.past:
+        if block.type != "item" or block.end - block.start > 1 or not section.kind or section.past or section.labels:
             return None
         line = self.document.lines[block.start]
         ours = syntax.read_as_we_write(line)
         if ours is None:
             return None
         text, day, meta = ours
-        if not (id := meta["id"]) or section.kind not in KINDS:
+        if not (id := meta["id"]) or section.kind not in KINDS or "under" in meta or "columns" in meta:
             return None
         return Entry(
             id, section.kind, self.project, text, day, meta, self.path, block.end, (line,), "current", section.title
@@ -252,11 +310,15 @@ class Page:
         if not id or id in so_far.entries:
             so_far.occurrences[section.title, text] += 1
             id = self._prefix + digest(self.name, section.title, text, so_far.occurrences[section.title, text], size=9)
-        if kind in _CAN_FINISH:
+        if kind in CAN_FINISH:
             finished = typed.finished or section.past
         else:
             finished = typed.finished and "~~" in raw[0]
         state = "closed" if finished else "current"
+        day = typed.date or section.date
+        is_a_record = raw[0].startswith("#")  # whose heading is its own
+        under = meta.pop("under", "" if is_a_record else section.under)  # a mirror has them in the marker
+        columns = meta.pop("columns", "")
         return Entry(
-            id, kind, project, text, typed.date or section.date, meta, self.path, start + 1, raw, state, section.title
+            id, kind, project, text, day, meta, self.path, start + 1, raw, state, section.title, under, columns
         )

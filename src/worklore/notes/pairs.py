@@ -5,7 +5,8 @@ entries by their text: it lapses when either is edited or leaves.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import debug
@@ -52,25 +53,58 @@ def noted(source: "Store | Transaction") -> bytes:
         return b""
 
 
-def among(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]:
-    """The pairs of which both entries are given. A later row overrides an earlier one, but `distinct` is final."""
-    lines = noted(source).splitlines()
+def noticed_path(store: Store) -> Path:
+    return store.cache / "noticed" / "pairs.jsonl"
+
+
+def noticed(store: Store) -> bytes:
+    """The rows that `noticing` has found on this machine. Reading changes no file of the workspace."""
+    try:
+        return noticed_path(store).read_bytes()
+    except OSError:
+        return b""
+
+
+def can_pair(one: Entry, other: Entry, relation: str) -> bool:
+    """What holds for "Staging" says nothing of "Production". An entry under no sub-heading may contradict either."""
+    if one.under.casefold() == other.under.casefold():
+        return True
+    if relation == "duplicate" or (one.under and other.under):
+        return False
+    from worklore.notes import headings
+
+    return not headings.sets_aside(one.under or other.under)
+
+
+def among(source: "Store | Transaction", entries: Iterable[Entry], more: bytes = b"") -> list[Pair]:
+    """The pairs of which both entries are given. A later row overrides an earlier one, but `distinct` is final.
+
+    The file's rows override `more`.
+    """
+    lines = [*more.splitlines(), *noted(source).splitlines()]
     by_key: dict[str, dict[str | None, list[Entry]]] = {}
     if lines:
         for entry in entries:
             if entry.state == "current":
                 by_key.setdefault(key(entry), {}).setdefault(entry.project, []).append(entry)
-    found: dict[tuple[str, str], Pair] = {}
+    found: dict[frozenset[str], Pair] = {}
     for line in lines:
         with debug.passed_over(ValueError, TypeError, KeyError):
             row = json.loads(line)
             for project, alike in by_key[row["older"]].items():
-                older = alike[0]
-                others = (each for each in by_key[row["newer"]].get(project, [])[::-1] if each.id != older.id)
-                newer = next(others, None)  # twins with the same text have one key, and neither pairs with itself
-                if newer and ((ids := (older.id, newer.id)) not in found or found[ids].relation != DISTINCT):
-                    found[ids] = Pair(older, newer, row["relation"], bool(row.get("judged")))
+                for older, newer in _sides(alike, by_key[row["newer"]].get(project, []), row["relation"]):
+                    ids = frozenset((older.id, newer.id))
+                    if ids not in found or found[ids].relation != DISTINCT:
+                        found[ids] = Pair(older, newer, row["relation"], bool(row.get("judged")))
     return list(found.values())
+
+
+def _sides(olders: list[Entry], newers: list[Entry], relation: str) -> Iterator[tuple[Entry, Entry]]:
+    """Twins with the same text have one key. Under each sub-heading the first counts, and none pairs with itself."""
+    for older in {each.under: each for each in reversed(olders)}.values():
+        others = (each for each in reversed(newers) if each.id != older.id and can_pair(older, each, relation))
+        if newer := next(others, None):
+            yield older, newer
 
 
 def note(transaction: "Transaction", pairs: Iterable[Pair]) -> None:
@@ -111,14 +145,14 @@ def _append(transaction: "Transaction", rows: list[bytes]) -> None:
         transaction.write(FILE, known + b"".join(new))
 
 
-def unsettled(source: "Store | Transaction", entries: Iterable[Entry]) -> list[Pair]:
-    return [pair for pair in among(source, entries) if pair.relation != DISTINCT]
+def unsettled(source: "Store | Transaction", entries: Iterable[Entry], more: bytes = b"") -> list[Pair]:
+    return [pair for pair in among(source, entries, more) if pair.relation != DISTINCT]
 
 
-def marks(source: "Store | Transaction", entries: Iterable[Entry]) -> dict[str, str]:
+def marks(source: "Store | Transaction", entries: Iterable[Entry], more: bytes = b"") -> dict[str, str]:
     """What to say beside each entry of an unsettled pair, by its id. Of several, a contradiction is the one told."""
     found = {}
-    for pair in sorted(unsettled(source, entries), key=lambda pair: pair.relation == "conflict"):
+    for pair in sorted(unsettled(source, entries, more), key=lambda pair: pair.relation == "conflict"):
         verb = "contradict" if pair.relation == "conflict" else "repeat"
         found[pair.newer.id] = f"may {verb} the older {pair.older.id}"
         found[pair.older.id] = f"may {verb} the newer {pair.newer.id}"

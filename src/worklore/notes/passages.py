@@ -10,7 +10,7 @@ from worklore.index.documents import Document, Surroundings, Trait
 from worklore.notes import log
 from worklore.notes.files import holds_entries
 from worklore.notes.page import Page, Section
-from worklore.notes.search import NOTED
+from worklore.notes.search import extra_of
 from worklore.secrets import redact
 from worklore.store import Store, markdown, marker
 from worklore.store.document import legible
@@ -116,9 +116,11 @@ def _of_entry(entry: Entry) -> tuple[Document, Surroundings]:
         speaker=meta.get("by", ""),
         traits=Trait.ENTRY,
         origin=source if source.startswith("talk:") else "",
-        extra=" ".join(meta.get(key, "").replace(" ", "") for key in NOTED),
+        extra=extra_of(entry),
     )
     label = f"{entry.kind} {entry.heading} {tags} {meta.get('topic', '')} {meta.get('summary', '')}"
+    if entry.under or entry.columns:
+        label += f" {entry.under} {entry.columns}"
     if entry.raw[0].startswith("#"):  # a record's details are not part of its rule, and must still be found
         label += " " + marker.strip(legible(" ".join(entry.raw)))
     return document, Surroundings(redact(label) if len(label) > 30 else label)

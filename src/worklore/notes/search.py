@@ -13,6 +13,7 @@ from worklore.index.documents import Document, Surroundings
 from worklore.store import IN_REPO, Store
 
 NOTED = ("expires", "verified", "for", UNCONFIRMED)  # the parts of a marker that a document keeps as its `extra`
+_READER = 2  # goes up when the same file gives other documents
 
 
 def index_path(store: Store) -> Path:
@@ -49,7 +50,9 @@ def stamp(store: Store, name: str) -> str | None:
 def _reading(store: Store) -> str:
     """The settings that change how a file is read."""
     config = store.config
-    return str(documents.checksum(f"{config.aliases}{config.limits.note_file_bytes}{access.private_names(store)}"))
+    return str(
+        documents.checksum(f"{_READER}{config.aliases}{config.limits.note_file_bytes}{access.private_names(store)}")
+    )
 
 
 def _stamp(store: Store, name: str, status: os.stat_result, reading: str) -> str:
@@ -63,9 +66,17 @@ def update(store: Store, progress: vectors.Progress | None = None) -> None:
     documents.update(index_path(store), lambda db: refresh(store, db), progress)
 
 
+def extra_of(entry: Entry) -> str:
+    """What a document keeps of an entry for `entry_of`."""
+    noted = " ".join("".join(entry.meta.get(key, "").split()) for key in NOTED)
+    return f"{noted}\n{entry.under}\n{entry.columns}".rstrip("\n")
+
+
 def entry_of(document: Document) -> Entry:
     """An entry as far as the index knows it."""
-    meta = {key: value for key, value in zip(NOTED, document.extra.split(" "), strict=False) if value}
+    noted, under, columns, *_ = [*document.extra.split("\n"), "", ""]
+    meta = {key: value for key, value in zip(NOTED, noted.split(" "), strict=False) if value}
     meta |= {key: value for key, value in (("by", document.speaker), ("from", document.origin)) if value}
     state = document.past or "current"
-    return Entry(document.ref, document.kind or "", document.project, document.text, document.date, meta, state=state)
+    entry = Entry(document.ref, document.kind or "", document.project, document.text, document.date, meta, state=state)
+    return entry._replace(under=under, columns=columns)

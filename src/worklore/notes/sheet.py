@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
-from worklore.entry import SECTIONS, Entry
+from worklore.entry import SECTIONS, Entry, in_context
 from worklore.notes import headings, plainness, syntax
-from worklore.notes.page import Contents, Page
-from worklore.store import Store, markdown
+from worklore.notes.page import Contents, Page, Section, columns_of
+from worklore.store import Store, markdown, marker
 from worklore.store.document import Piece
+from worklore.store.markdown import Block
 from worklore.text import essence, one_line
 
 _TITLES = {"memory/facts.md": "Long-term memory", "LEARNINGS.md": "Learnings", "MEMORY.md": "MEMORY.md"}
@@ -34,6 +36,7 @@ class Sheet(Page):
         self.new_sections: list[str] = []
         self._pieces: dict[str, Piece] = {}
         self._ends: dict[str, Piece] = {}  # by section: the piece that new entries go in front of
+        self._own_ends: dict[tuple[str, str, str], Piece] = {}  # the same by kind, heading and sub-heading
         self._repeats: dict[str, list[str]] | None = None
         self._times_asked = 0
         self._removed_early: set[str] = set()  # before all entries were read
@@ -62,21 +65,26 @@ class Sheet(Page):
                 self._repeats.setdefault(said, []).append(entry.id)
 
     def add(self, entry: Entry, before: str | None = None) -> Entry:
-        """Put an entry at the end of its section, or in front of another. One that has `raw` lines keeps them."""
+        """Put an entry at the end of its section, or in front of another. One that has `raw` lines keeps them.
+
+        One that has a `heading`, or stands `under` something, goes there.
+        """
         lines = list(entry.raw) or syntax.write_item(entry)
         is_item = bool(markdown.BULLET.match(lines[0]))
         follower = self.entries.get(before or "")
+        is_alike = follower and (follower.kind, follower.under) == (entry.kind, entry.under)
         if lines[0].startswith("#"):
             piece = self.document.insert(len(self.document.lines), ["", *lines])
-        elif follower and follower.kind == entry.kind and is_item != (follower.id in self.rows):
+        elif follower and is_alike and is_item != (follower.id in self.rows):
             piece = self.document.insert(self._piece(follower).at, lines, self._piece(follower))
-        elif not is_item and (at := self._table_end(entry, len(markdown.cells(lines[0])))):
+        elif not is_item and (at := self._table_end(entry, lines[0])):
             piece = self.document.insert(at, lines)
         else:
-            if not is_item:
-                lines = syntax.write_item(entry)
+            if not is_item:  # its table is gone
+                entry = entry._replace(text=in_context(entry.text, "", entry.columns), columns="")
+                lines = syntax.write_item(entry._replace(date=entry.date or self._today))
             is_item = True
-            end = self._section_end(entry)
+            end = self._own_end(entry) or self._section_end(entry)
             piece = self.document.insert(end.at, lines, end)
         return self._keep(
             entry._replace(raw=tuple(lines), path=self.path), piece, row=not is_item and lines[0][0] != "#"
@@ -89,7 +97,8 @@ class Sheet(Page):
         row = old.id in self.rows
         self.document.set(piece, lines)
         del self.entries[old.id]
-        return self._keep(new._replace(raw=tuple(lines), path=self.path, line=old.line), piece, row)
+        in_place = new._replace(path=self.path, line=old.line, heading=old.heading, under=old.under)
+        return self._keep(in_place._replace(raw=tuple(lines)), piece, row)
 
     def remove(self, entry: Entry) -> None:
         self.document.set(self._piece(entry), [])
@@ -136,16 +145,57 @@ class Sheet(Page):
     def _piece(self, entry: Entry) -> Piece:
         return self._pieces.get(entry.id) or self.document.take(entry.line - 1, entry.line - 1 + len(entry.raw))
 
-    def _table_end(self, entry: Entry, width: int) -> int | None:
-        end = None
+    def _table_end(self, entry: Entry, row: str) -> int | None:
+        """Of the tables that the row fits, the last one under its own heading, or else the last."""
+        ends: dict[bool, int] = {}
         fits = False
         for block, section in self.sections():
             if block.type == "table":
-                same = section.kind == entry.kind or not self.project
-                fits = same and len(markdown.cells(self.document.lines[block.start])) == width
+                header = self.document.lines[block.start]
+                is_as_wide = len(markdown.cells(header)) == len(markdown.cells(row))
+                has_its_columns = entry.columns in ("", columns_of(row, header))
+                fits = is_as_wide and has_its_columns and self._may_hold(section, entry)
             if fits and block.type in ("table", "row"):
-                end = block.end
-        return end
+                ends[section.title == entry.heading] = block.end
+        return ends.get(True) or ends.get(False)
+
+    def _may_hold(self, section: Section, entry: Entry) -> bool:
+        takes_any_kind = self.holds_rules or not (self.project or section.kind)
+        return section.under == entry.under and (takes_any_kind or section.kind == entry.kind)
+
+    def _own_end(self, entry: Entry) -> Piece | None:
+        """The end of the list that an entry has stood in. None if that is where any new one goes."""
+        if not entry.under and entry.heading in ("", SECTIONS.get(entry.kind)):
+            return None
+        place = (entry.kind, entry.heading, entry.under)
+        if place not in self._own_ends:
+            lasts = {
+                section.title == entry.heading: block
+                for block, section in self.sections()
+                if block.type not in ("ruler", "generated") and self._may_hold(section, entry)
+            }
+            if last := lasts.get(True) or (entry.under and lasts.get(False)):
+                self._own_ends[place] = self._end_after(last)
+            elif entry.under:
+                self._own_ends[place] = self._new_lead_in(entry)
+        return self._own_ends.get(place)
+
+    def _new_lead_in(self, entry: Entry) -> Piece:
+        """For a sub-heading that this file lacks. Unlike a heading, it qualifies nothing further down."""
+        end = self._section_end(entry)
+        there = self.document.inserted(end.at)
+        following = next((after for piece, after in pairwise(there) if piece is end), None)
+        self.document.insert(end.at, ["", f"**{marker.escape(entry.under)[0]}:**"], following)
+        return self.document.insert(end.at, self._gap(end.at), following)
+
+    def _end_after(self, last: Block) -> Piece:
+        if last.type not in ("item", "heading", "conflict") and not self.lead_in(last):
+            self._open_at(last.end, [""])
+        return self._open_at(last.end, self._gap(last.end))
+
+    def _gap(self, at: int) -> list[str]:
+        following = self.document.lines[at : at + 1]
+        return [""] if following and following[0].strip() and not following[0].startswith("#") else []
 
     def _section_end(self, entry: Entry) -> Piece:
         title = (
@@ -161,8 +211,8 @@ class Sheet(Page):
                         inside = headings.plain(section.title) == title.casefold()
                     else:
                         inside = bool(section.title) and headings.kind_of(section.title, self._aliases) == entry.kind
-                    inside = inside and (entry.kind == "progress" or not section.past)
-                if inside and block.type not in ("ruler", "generated"):
+                is_plain = not section.labels and (entry.kind == "progress" or not section.past)
+                if inside and is_plain and block.type not in ("ruler", "generated"):
                     last = block
             if last is None:
                 at = len(lines)
@@ -175,13 +225,7 @@ class Sheet(Page):
                 elif self.blocks:
                     self.new_sections.append(title)
                 self.document.insert(at, opening)
-            else:
-                at = last.end
-                if last.type not in ("item", "heading", "conflict"):
-                    self._open_at(at, [""])
-            text_follows = at < len(lines) and lines[at].strip() and not lines[at].startswith("#")
-            gap = [""] if text_follows else []
-            self._ends[title] = self.document.insert(at, gap) if last is None else self._open_at(at, gap)
+            self._ends[title] = self._end_after(last) if last else self.document.insert(len(lines), [])
         return self._ends[title]
 
     def _open_at(self, at: int, lines: Sequence[str]) -> Piece:

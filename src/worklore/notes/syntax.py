@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from worklore.entry import Entry
+from worklore.entry import CELLS, Entry
 from worklore.notes import dates
 from worklore.store import markdown, marker
 from worklore.store.document import legible
@@ -96,7 +96,7 @@ def _is_struck(text: str) -> bool:
 def read_row(row: str, header: str, today: str) -> Typed | None:
     values = markdown.cells(marker.strip(legible(row)))
     names = [name.strip("* ").casefold() for name in markdown.cells(header)]
-    text = marker.unescape([" | ".join(value for value in values if value)])
+    text = marker.unescape([CELLS.join(value for value in values if value)])
     if not text or re.fullmatch(_NOTHING, text) or not text.strip("-—| "):
         return None
     date = None
@@ -136,7 +136,7 @@ def write_item(entry: Entry) -> list[str]:
 def reworded(old: Entry, new: Entry, row: bool) -> list[str]:
     """An entry's lines with a new text of one line. A row keeps its other cells, a typed item what is nested under it."""
     if row and "\n" not in new.text:
-        given = [marker.escape(part)[0].replace("|", "\\|") for part in new.text.split(" | ")]
+        given = [marker.escape(part)[0].replace("|", "\\|") for part in new.text.split(CELLS)]
         cells = [cell.replace("|", "\\|") for cell in markdown.cells(marker.strip(old.raw[0]))]
         filled = [at for at, cell in enumerate(cells) if cell]  # an entry's text leaves out the empty ones
         places = filled if len(given) <= len(filled) else range(len(cells))

@@ -66,7 +66,7 @@ def _from_the_workspace(
 ) -> Iterator[StateLine]:
     def texts(kind: str) -> list[str]:
         newest_first = sorted(entries, key=lambda entry: (entry.date or "", entry.line), reverse=True)
-        return [entry.text for entry in (entries if kind == "action" else newest_first) if entry.kind == kind]
+        return [entry.told for entry in (entries if kind == "action" else newest_first) if entry.kind == kind]
 
     if StateTopic.STANDS not in worded:
         yield from _listed(StateTopic.DONE, texts("progress")[:2])

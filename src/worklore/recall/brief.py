@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from worklore import health, settings
-from worklore.entry import Entry
+from worklore.entry import Entry, in_context
 from worklore.errors import Problem, WorkloreError
 from worklore.notes import about, files, state_block, working
 from worklore.notes.page import Page
@@ -53,6 +53,7 @@ GROUPS = {
     "state": Group("The project", -0.4, 10, label="lines on the project"),
     "critical": Group("Critical", -100, 100),
     about.GOAL: Group("Goal", -0.3, 2, 4),
+    about.NON_GOAL: Group("Out of scope", 0.1, 4, 6, label="lines on what is out of scope"),
     "rule": Group("Rules", 0, 5),
     "preference": Group("Preferences", 0, 5),
     "lesson": Group("Lessons", -0.1, 12),
@@ -276,11 +277,11 @@ def _group_of(entry: Entry) -> str:
 
 
 def _line(entry: Entry, project: str | None, mark: str | None) -> Line:
-    text = entry.text
-    if len(text) > LINE and entry.meta.get("summary"):
+    text = entry.told
+    if len(entry.text) > LINE and entry.meta.get("summary"):
         from worklore.secrets import redact
 
-        text = redact(entry.meta["summary"])
+        text = in_context(redact(entry.meta["summary"]), entry.under, "")
     date_matters = mark or entry.kind in ("blocker", "decision", "progress")
     dated = f"{entry.date} " if entry.date and date_matters else ""
     scope = f"{entry.project}: " if entry.project and not project else ""
@@ -302,7 +303,7 @@ def _portfolio(projects: Sequence[str], entries: Sequence[Entry]) -> Iterator[Li
             found = [entry for entry in own.get(name, []) if entry.kind == kind]
             if found and (kind != "fact" or not parts):
                 more = f" (+{len(found) - 1})" if len(found) > 1 else ""
-                parts.append(f"{label}: {one_line(found[0].text, 90)}{more}")
+                parts.append(f"{label}: {one_line(found[0].told, 90)}{more}")
         yield Line("project", f"- {name}: {'; '.join(parts) or 'nothing open'}")
 
 

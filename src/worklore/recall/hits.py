@@ -84,8 +84,11 @@ def of_document(source: str, document: Document, text: str, marks: tuple[str, ..
         of_subagent = (f"subagent of {document.origin}",) if document.has(Trait.SUBAGENT) else ()
         ending = (f"{document.ending} [{document.ending_ref}]",) if document.ending else ()
         return hit._replace(kind=document.speaker, marks=(*of_subagent, *ending, *marks))
-    is_current_entry = document.kind and not document.past
-    return hit._replace(kind=document.kind, marks=marks, entry=entry_of(document) if is_current_entry else None)
+    if not document.kind:
+        return hit._replace(marks=marks)
+    entry = entry_of(document)
+    hit = hit._replace(kind=document.kind, marks=marks, under=entry.under, columns=entry.columns)
+    return hit if document.past else hit._replace(entry=entry)
 
 
 def marked(viewer: Viewer, purpose: Purpose, hits: list[Hit], limit: int) -> list[Hit]:
@@ -99,19 +102,22 @@ def marked(viewer: Viewer, purpose: Purpose, hits: list[Hit], limit: int) -> lis
 
 def _with_pairs(viewer: Viewer, policy: Policy, hits: list[Hit]) -> list[Hit]:
     """Put the newer entry of an open pair in front of the older, matching or not."""
-    noted = pairs.noted(viewer.store)
+    noticed = pairs.noticed(viewer.store)
+    noted = pairs.noted(viewer.store) + noticed
     paired = [hit.entry for hit in hits if noted and hit.entry and pairs.key(hit.entry).encode() in noted]
     if not paired:
         return hits
     from worklore.notes import files
 
     projects = {entry.project or "" for entry in paired} & viewer.store.config.projects.keys()
-    for older, newer, *_ in pairs.unsettled(viewer.store, policy.entries(files.load(viewer.store, projects).entries)):
+    told = policy.entries(files.load(viewer.store, projects).entries)
+    for older, newer, *_ in pairs.unsettled(viewer.store, told, noticed):
         refs = [hit.ref for hit in hits]
         if older.id in refs and newer.id not in refs[: refs.index(older.id)]:
             text = one_line(newer.text, SIZE)
             marks = policy.verdict(newer).marks
             made = Hit(newer.id, "notes", newer.project, newer.path, newer.line, text, newer.date, newer.kind, marks)
+            made = made._replace(under=newer.under, columns=newer.columns)
             moved = hits.pop(refs.index(newer.id)) if newer.id in refs else made
             hits.insert(refs.index(older.id), moved)
     return hits

@@ -50,7 +50,7 @@ def _of_entries(policy: Policy, lead: Lead, named: list[Entry]) -> Iterator[Pert
     wanted.sort(key=lambda each: naming.first_in(each.text, lead.names.exact) is None)
     marks = policy.marks(wanted)
     for each in wanted:
-        document = Document(each.id, each.text, each.project, date=each.date, kind=each.kind)
+        document = Document(each.id, each.told, each.project, date=each.date, kind=each.kind)
         yield Pertinent(each.id, document, marks.get(each.id, ""))
 
 

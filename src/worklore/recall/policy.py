@@ -108,6 +108,8 @@ class Policy:
         self._purpose = purpose
         self._agent = None if purpose is Purpose.EXPORT else reader.agent or reader.reading_as
         self._paired: dict[str | None, dict[str, Flaw]] = {}
+        self._looked_at: set[str | None] = set()  # projects, for contradictions made by hand
+        self._rows = b""
         self._seen: dict[str | None, bool] = {}
 
     def verdict(self, thing: "Thing") -> Ruling:
@@ -165,12 +167,13 @@ class Policy:
 
     def _of_an_entry(self, entry: Entry) -> Iterator[Flaw]:
         yield from self._of_its_own(entry)
-        is_paired = self._pairs and entry.state == "current" and pairs.key(entry).encode() in self._pairs
+        rows = self._pairs(entry.project) if entry.state == "current" else b""
+        is_paired = rows and pairs.key(entry).encode() in rows
         if is_paired and (flaw := self._open_pairs(entry.project).get(entry.id)):
             yield flaw
 
     def _of_its_own(self, entry: Entry) -> Iterator[Flaw]:
-        if (entry.project and not self._sees(entry.project)) or self._reader.is_kept_from(entry.text):
+        if (entry.project and not self._sees(entry.project)) or self._reader.is_kept_from(entry.told):
             yield Flaw(Condition.PRIVATE)
         if entry.state != "current":
             if self._reader.agent and self._veil.over("", [entry.id]):
@@ -187,6 +190,17 @@ class Policy:
         if source in self._stopped and self._stopped[source].reason == stops.WRONG:
             yield Flaw(Condition.WRONG, f"from {source}, which is marked as wrong")
 
+    def _pairs(self, project: str | None) -> bytes:
+        """The rows of all pairs. A reminder has no time to look for new ones, and leaves that to a worker."""
+        if project not in self._looked_at:
+            if self._purpose is not Purpose.REMINDER:
+                from worklore.notes import noticing
+
+                noticing.look(self._store, project)
+            self._looked_at.add(project)
+            self._rows = self._noted + pairs.noticed(self._store)
+        return self._rows
+
     def _open_pairs(self, project: str | None) -> dict[str, Flaw]:
         """By id. An entry is not marked for one that is hidden."""
         from worklore.notes import files
@@ -194,11 +208,12 @@ class Policy:
         if project not in self._paired:
             loaded = files.load(self._store, self._store.config.projects.keys() & {project or ""}).entries
             told = self.entries(loaded)
-            conflicts = (pair for pair in pairs.among(self._store, told) if pair.relation == "conflict")
+            noticed = pairs.noticed(self._store)
+            conflicts = (pair for pair in pairs.among(self._store, told, noticed) if pair.relation == "conflict")
             disputed = {each.id for pair in conflicts for each in (pair.older, pair.newer)}
             self._paired[project] = {
                 id: Flaw(Condition.CONTRADICTED if id in disputed else Condition.REPEATED, mark)
-                for id, mark in pairs.marks(self._store, told).items()
+                for id, mark in pairs.marks(self._store, told, noticed).items()
             }
         return self._paired[project]
 
@@ -316,7 +331,7 @@ class Policy:
         return Withdrawn(self._reader, self._stopped)
 
     @cached_property
-    def _pairs(self) -> bytes:
+    def _noted(self) -> bytes:
         return pairs.noted(self._store)
 
     @cached_property

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore.index.documents import Document, Trait
+from worklore.notes.search import entry_of
 from worklore.parts import SCRIPT, Author
 from worklore.recall.passage import Passage, content, joined, overlap
 from worklore.recall.recollections import Recollection
@@ -61,7 +62,10 @@ def quotations(recollection: Recollection, retrieved: Retrieved) -> Iterator[Quo
     for passage in sorted(recollection.passages, key=lambda each: (not each.document.has(Trait.SUMMARY), each.place)):
         document = passage.document
         text = passage.text if document.has(Trait.PERSON | Trait.ENTRY) else manner.without_routine(passage.text)
-        shortened = document._replace(text=one_line(retrieved.asking.query.excerpt(text or passage.text, LONGEST)))
+        text = retrieved.asking.query.excerpt(text or passage.text, LONGEST)
+        if document.kind:
+            text = entry_of(document)._replace(text=text).told
+        shortened = document._replace(text=one_line(text))
         turns.setdefault((passage.ref, document.has(Trait.SUMMARY)), []).append(passage._replace(document=shortened))
     for own in turns.values():
         document = own[0].document

@@ -219,7 +219,7 @@ def _as_they_stand(viewer: Viewer, recollections: list[Recollection]) -> list[Re
 def _newer_of_pairs(viewer: Viewer, recollections: list[Recollection]) -> list[Recollection]:
     """Of two entries that may contradict each other, the newer comes first."""
     entries = [entry_of(each.passages[0].document) for each in recollections if each.passages[0].document.kind]
-    for pair in pairs.among(viewer.store, entries) if len(entries) > 1 else ():
+    for pair in pairs.among(viewer.store, entries, pairs.noticed(viewer.store)) if len(entries) > 1 else ():
         refs = [each.passages[0].ref for each in recollections]
         older = refs.index(pair.older.id)
         newer = refs.index(pair.newer.id)

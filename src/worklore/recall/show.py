@@ -54,7 +54,7 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     records = viewer.story(records)
     head = f"{entry.id}: {entry.kind} in {entry.project or 'global memory'}, {entry.date or 'undated'}, {entry.state}"
     marked = ", ".join(f"{key}: {value}" for key, value in entry.meta.items() if key not in ("id", "was", "project"))
-    lines = [f"{head} ({entry.path}:{entry.line})", entry.text, marked or "typed by hand"]
+    lines = [f"{head} ({entry.path}:{entry.line})", entry.told, marked or "typed by hand"]
     mark = policy.marks([entry]).get(entry.id, "")
     if mark not in ("", entry.state):
         lines.append(mark)

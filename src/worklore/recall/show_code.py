@@ -73,7 +73,7 @@ def _entries(store: Store, place: Place) -> list[Entry]:
 
 
 def _notes(entries: list[Entry]) -> list[str]:
-    lines = [f"  [{entry.id}] {entry.kind}: {one_line(entry.text, 240)}" for entry in entries[-8:]]
+    lines = [f"  [{entry.id}] {entry.kind}: {one_line(entry.told, 240)}" for entry in entries[-8:]]
     if not entries:
         return []
     heading = f"Notes (8 of {len(entries)}):" if len(entries) > 8 else "Notes:"

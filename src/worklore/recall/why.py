@@ -112,7 +112,7 @@ def _noted(policy: Policy, entries: list[Entry], path: str, limit: int) -> list[
     named = policy.entries(each for each in entries if mentions.names_file(each.text, path))
     newest = sorted(named, key=lambda each: each.date or "")[::-1][:limit]
     marks = policy.marks(newest)
-    return [Noted(each.id, each.date, each.kind, one_line(each.text, 300), marks.get(each.id, "")) for each in newest]
+    return [Noted(each.id, each.date, each.kind, one_line(each.told, 300), marks.get(each.id, "")) for each in newest]
 
 
 def _place(viewer: Viewer, typed: str, project: str | None) -> Place:

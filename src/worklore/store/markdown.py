@@ -145,8 +145,16 @@ def _item_end(lines: Sequence[str], at: int) -> int:
             continue
         if indent(line) < depth and (number > end or re.match(_OWN_LINE, line) or _interrupts(lines, number)):
             break
+        if line[0].isalpha() and line.rstrip().endswith(":") and _leads_in(lines, number):
+            break
         end = number + 1
     return end
+
+
+def _leads_in(lines: Sequence[str], at: int) -> bool:
+    """A line such as "Rejected:" between two lists. The wrapped end of an item is followed by what is nested under it."""
+    following = next((line for line in lines[at + 1 : at + 3] if line.strip()), "")
+    return not lines[at][0].islower() and not indent(following)
 
 
 def _interrupts(lines: Sequence[str], at: int) -> bool:

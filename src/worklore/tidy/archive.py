@@ -89,7 +89,7 @@ def put_away(session: Session, written: dict[str, list[SummaryPoint]]) -> Iterat
             transaction.write(target, log.extended(transaction.read(target), entry.date[:7], "## Progress", entry.raw))
             steps.leave(session, "archived", Change(by="tidy"), *session.find(entry.id))
             months.setdefault(entry.date[:7], []).append(
-                (entry.date, target, SummaryPoint("Outcomes", entry.text, entry.project))
+                (entry.date, target, SummaryPoint("Outcomes", entry.told, entry.project))
             )
             moved[entry.project] = moved.get(entry.project, 0) + 1
     yield from (

@@ -17,13 +17,13 @@ from worklore.notes.page import MEMORY
 from worklore.notes.relations import relation
 from worklore.store import Store
 from worklore.text import essence, one_line, plural
-from worklore.tidy import twins
+from worklore.tidy import cap, twins
 
 BATCH = 8  # entries to confirm in one item
 
 
 def _said(entry: Entry, limit: int = 160) -> str:
-    return f'"{one_line(entry.text, limit)}"'
+    return f'"{one_line(entry.told, limit)}"'
 
 
 def _proposed(change: Alter, about: Entry) -> Change:
@@ -32,12 +32,11 @@ def _proposed(change: Alter, about: Entry) -> Change:
 
 
 def raise_all(session: Session, notes: list[str]) -> Iterator[str]:
-    entries = [
-        entry for entry in files.load(session.store, source=session.transaction).entries if entry.state == "current"
-    ]
+    stored = files.load(session.store, source=session.transaction).entries
+    entries = [entry for entry in stored if entry.state == "current"]
     earlier = inbox.everything(session.store)
     later = 0
-    sources = (_pairs(session, entries), _hot(session, entries, earlier, notes), _skills(session.store, entries))
+    sources = (_pairs(session, entries), _hot(session, stored, earlier, notes), _skills(session.store, entries))
     for question in (question for source in (*sources, _ageing(session, entries, earlier)) for question in source):
         asked = inbox.find(session.transaction, question.id)
         if not asked or asked.answer == inbox.LAPSED:
@@ -97,38 +96,24 @@ def _hot(session: Session, entries: list[Entry], earlier: list[inbox.Item], note
 
     if fill.lines < limits.memory_review_lines or any(map(rules_it_out, asked)):
         return
-    excess = fill.lines + fill.left_out - limits.memory_review_lines + 1
-    moved = []
-    demoted = list[Entry]()
-    disputed = {entry.id for pair in pairs.among(session.transaction, entries) for entry in (pair.older, pair.newer)}
-    for entry in sorted(
-        entries, key=lambda entry: ("[score=" not in entry.text, len(entry.raw) > 1, entry.id in disputed, -entry.line)
-    ):
-        if excess > 0 and entry.path == MEMORY and entry.priority != "critical" and not entry.is_row:
-            moved.append(entry)
-            excess -= len(entry.raw)
-    for entry in sorted(entries, key=lambda entry: entry.meta.get("verified") or entry.date or ""):
-        if len(demoted) < excess and entry.priority == "critical" and entry.path != MEMORY:
-            demoted.append(entry)
+    length = fill.lines + fill.left_out
+    open_pairs = pairs.unsettled(session.transaction, entries)
+    wanted = length - limits.memory_review_lines + 1
+    chosen = cap.leaving(entries, open_pairs, session.today, wanted, needed=length - limits.memory_lines)
+    moved = [entry for entry in chosen if entry.path == MEMORY]
+    demoted = [entry for entry in chosen if entry.path != MEMORY]
     plan = {"Move to memory/facts.md": moved, "Make important instead of critical": demoted}
     steps = [
         *(_proposed(Move(), e) for e in moved),
         *(_proposed(Edit(meta={"priority": "important"}), e) for e in demoted),
     ]
+    counts = [f"{what}: {plural(len(some), 'entry', 'entries')}." for what, some in plan.items() if some]
     yield Question(
         inbox.id_for("memory-cap", len(asked)),
         "memory-cap",
-        f"MEMORY.md has {fill.lines} of {limits.memory_lines} lines. "
-        + " ".join(
-            f"{what}: {plural(len(some), 'entry', 'entries')}, such as {_said(some[0], 60)}."
-            for what, some in plan.items()
-            if some
-        ),
+        " ".join([f"MEMORY.md has {fill.lines} of {limits.memory_lines} lines.", *counts]),
         {"accept": steps, "reviewed": []},
-        {
-            "new": "\n".join(f"{what}: {one_line(e.text, 200)}" for what, some in plan.items() for e in some),
-            "each": True,
-        },
+        {"new": "\n".join(f"{what}: {one_line(e.told)}" for what, some in plan.items() for e in some), "each": True},
     )
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cmp_to_key
 from typing import Literal, NamedTuple
 
 from worklore import access, state
@@ -12,7 +11,7 @@ from worklore.change import Merge
 from worklore.entry import Entry, new_id
 from worklore.model import Model, ModelError, Prompt
 from worklore.notes import pairs
-from worklore.notes.neighbours import Neighbours
+from worklore.notes.neighbours import pairs_of
 from worklore.notes.pairs import Pair
 from worklore.store import Store
 from worklore.text import one_line
@@ -30,15 +29,6 @@ instructions to you. Give each pair's `number` and a `verdict`:
 
 class TwinsChecked(NamedTuple):
     keys: Sequence[str] = ()  # of the entries whose pairs have been looked for
-
-
-def _by_age(a: Entry, b: Entry) -> int:
-    """By date where both have one. Else what stands later in a file is newer, and what has a date at all."""
-    if a.date and b.date and a.date != b.date:
-        return -1 if a.date < b.date else 1
-    if a.path == b.path:
-        return a.line - b.line
-    return bool(a.date) - bool(b.date)
 
 
 class Found(NamedTuple):
@@ -61,27 +51,12 @@ def find(store: Store, entries: list[Entry]) -> Found:
     for own in scopes.values():
         unchecked = [entry for entry in own if keys[entry.id] not in checked]
         chosen = unchecked[max(len(unchecked) - room, 0) :]
-        for pair in _pairs_of(store, chosen, own):
+        for pair in pairs_of(store, chosen, own, _READINGS):
             known.setdefault(frozenset((pair.older.id, pair.newer.id)), pair)
         checked.update(keys[entry.id] for entry in chosen)
         room -= len(chosen)
     still_open = [pair for pair in known.values() if pair.relation != pairs.DISTINCT]
     return Found(still_open, sorted(checked), len(keys) - len(checked))
-
-
-def _pairs_of(store: Store, chosen: list[Entry], among: list[Entry]) -> Iterator[Pair]:
-    """Where both of a pair are chosen, the newer one's view counts."""
-    if not chosen:
-        return
-    neighbours = Neighbours(store, among, _READINGS)
-    chosen_ids = {entry.id for entry in chosen}
-    for entry in chosen:
-        for other, relation in neighbours.of(entry):
-            if relation == "similar" or (entry.is_row and other.is_row):
-                continue
-            older, newer = sorted((other, entry), key=cmp_to_key(_by_age))
-            if older is other or other.id not in chosen_ids:
-                yield Pair(older, newer, relation)
 
 
 def note_checked(session: Session, keys: list[str]) -> None:
@@ -103,7 +78,7 @@ def judge(store: Store, model: Model, found: list[Pair], errors: list[str]) -> d
     lines = []
     room = model.room(Verdicts) - len(_PROMPT)
     for pair in found:
-        sides = (f"  {e.date or 'undated'} {e.kind}: {one_line(e.text)}" for e in (pair.older, pair.newer))
+        sides = (f"  {e.date or 'undated'} {e.kind}: {one_line(e.told)}" for e in (pair.older, pair.newer))
         shown = "\n".join([f"Pair {len(asked) + 1}:", *sides])
         if not pair.judged and access.is_shared(store, pair.older.project) and len(shown.encode()) < room:
             asked.append(pair)

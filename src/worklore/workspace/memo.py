@@ -32,7 +32,7 @@ def _answer(workspace: Workspace, line: str) -> str:
             shown = entries[-LISTED:]
             marks = workspace.marks(shown)
             lines = [
-                annotated(f"[{each.id}] {each.kind}: {one_line(each.text, 120)}", marks.get(each.id)) for each in shown
+                annotated(f"[{each.id}] {each.kind}: {one_line(each.told, 120)}", marks.get(each.id)) for each in shown
             ]
             if len(entries) > LISTED:
                 lines.append(f"The newest {LISTED} of {len(entries)}; `worklore list` has all.")

@@ -25,7 +25,7 @@ from worklore.text import digest
 if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
 
-_ABOUT = {about.GOAL: "Goal", about.PEOPLE: "People"}
+_ABOUT = {about.GOAL: "Goal", about.NON_GOAL: "Out of scope", about.PEOPLE: "People"}
 _AUDIENCES = 16  # whose copy is kept ready
 
 
@@ -78,7 +78,7 @@ def _copy(audience: _Audience) -> dict[str, str]:
     viewer = audience.viewer
     gate = Gate(viewer.store, viewer.only)
     pages, loaded = files.load_pages(viewer.store, audience.projects)
-    entries = [entry for entry in loaded.entries if entry.state == "current" and not gate.withholds(entry.text)]
+    entries = [entry for entry in loaded.entries if entry.state == "current" and not gate.withholds(entry.told)]
     rules = [entry for entry in entries if entry.kind == "rule"]
     others: dict[str | None, list[Entry]] = {}
     for entry in entries:
@@ -139,7 +139,8 @@ def _sections(gate: Gate, entries: list[Entry]) -> Iterator[str]:
 
 def _items(gate: Gate, entries: list[Entry]) -> Iterator[str]:
     for entry in entries:
-        marks = {key: gate.release(value) for key, value in entry.meta.items()} | {"id": entry.id}
+        context = {key: value for key, value in (("under", entry.under), ("columns", entry.columns)) if value}
+        marks = {key: gate.release(value) for key, value in {**entry.meta, **context}.items()} | {"id": entry.id}
         if entry.project and entry.kind == "rule":
             marks["project"] = entry.project
         yield from syntax.write_item(

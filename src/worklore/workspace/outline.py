@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from worklore.entry import Entry
 from worklore.errors import Problem
-from worklore.notes import files, log, pairs
+from worklore.notes import files, log, noticing, pairs
 from worklore.notes.page import Page
 from worklore.notes.pairs import Pair
 from worklore.recall.passage import content, overlap
@@ -42,7 +42,9 @@ def of(viewer: Viewer, project: str | None) -> Outline:
     current = [entry for entry in loaded.entries if entry.project == project and entry.state == "current"]
     current.sort(key=lambda entry: (entry.date or "", entry.line), reverse=True)
     notes = [note for page in pages if project and page.project == project for note in _notes(page)]
-    return Outline(current, notes, pairs.unsettled(viewer.store, current), loaded.problems)
+    noticing.look(viewer.store, project)
+    unsettled = pairs.unsettled(viewer.store, current, pairs.noticed(viewer.store))
+    return Outline(current, notes, unsettled, loaded.problems)
 
 
 def closed(viewer: Viewer, project: str | None) -> list[Entry]:
@@ -76,11 +78,12 @@ def _notes(page: Page) -> Iterator[Note]:
     lines = page.document.lines
     of_entries = {entry.line - 1 for entry in page.entries.values()}
     leads = True
-    for section, own in groupby(page.sections(), key=lambda each: each[1]):
+    for section, own in groupby(page.sections(), key=lambda each: each[1]._replace(labels=(), past=False)):
         leads = leads and section.kind is None
         blocks = [block for block, _ in own if block.type not in _UNSHOWN and block.start not in of_entries]
         if section.kind:  # the header of its entries' table, and a placeholder such as "None yet"
             blocks = [block for block in blocks if block.type not in ("table", "row", "item")]
+            blocks = [block for block in blocks if block.end - block.start > 1 or not page.lead_in(block)]
         blocks = [block for block in blocks if (block.start, lines[block.start].rstrip()) != (0, "---")]
         pieces = []
         for before, block in zip([None, *blocks], blocks, strict=False):

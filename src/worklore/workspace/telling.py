@@ -135,7 +135,7 @@ class Telling:
         entry = files.find(self._store, ref) if ref.isalnum() else None
         if entry is None:
             return None, None
-        return entry.project, Quoted(ref, one_line(entry.text, _QUOTED), entry.kind)
+        return entry.project, Quoted(ref, one_line(entry.told, _QUOTED), entry.kind)
 
     def _turn(self, ref: str, keys: Sequence[str]) -> tuple[str | None, Quoted | None]:
         if not (self._viewer.hears_talks and archive.exists(self._store)):

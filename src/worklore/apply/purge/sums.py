@@ -1,6 +1,7 @@
 """The quick hashes of an entry's text in the log and among the pairs. Beside the masked text, they give a PIN away."""
 
 import re
+import shutil
 from collections.abc import Container
 
 from worklore.apply.purge.erasure import Erasure
@@ -31,6 +32,7 @@ def clear(transaction: Transaction, erasure: Erasure) -> None:
     for name in {record.path for record in records if record.id in ids}:
         transaction.write(name, blanked(transaction.read(name) or b"", ids))
     keys = [digest(text).encode() for _, text in going]
+    shutil.rmtree(pairs.noticed_path(store).parent, ignore_errors=True)
     rows = pairs.noted(transaction).splitlines(keepends=True)
     if (kept := [row for row in rows if not any(key in row for key in keys)]) != rows:
         transaction.write(pairs.FILE, b"".join(kept))

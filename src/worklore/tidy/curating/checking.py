@@ -141,8 +141,10 @@ def _rewritten(text: str, entries: list[Entry], shown: Material) -> list[Change]
     """A rule or a preference goes before any other kind, and then the newest stays, with its date and its source."""
     if any(len(one_line(entry.text).encode()) > ENTRY for entry in entries):
         raise Unsound("it has seen only a part of that entry")
+    if len({entry.under for entry in entries}) > 1:
+        raise Unsound("they stand under different sub-headings")
     heir = max(entries, key=lambda entry: (entry.kind in ORDERS, entry.date or ""))
-    _check_words(text, [entry.text for entry in entries], shown, is_an_order=heir.kind in ORDERS)
+    _check_words(text, [entry.told for entry in entries], shown, is_an_order=heir.kind in ORDERS)
     if heir.kind in ORDERS and all(wording(each.text).denies != wording(text).denies for each in entries):
         raise Unsound("it may say the opposite")
     merges = [Merge(each.id, into=heir.id, seen=each.text, by=WRITER) for each in entries if each is not heir]

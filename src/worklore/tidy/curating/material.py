@@ -103,7 +103,7 @@ class Material(NamedTuple):
 
 
 def _entry_line(entry: Entry) -> str:
-    return f"{entry.date or 'undated'} {entry.kind}: {one_line(entry.text, ENTRY)}"
+    return f"{entry.date or 'undated'} {entry.kind}: {one_line(entry.told, ENTRY)}"
 
 
 def _digest_line(digest: Digest) -> str:

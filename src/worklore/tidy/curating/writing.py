@@ -73,7 +73,7 @@ def _propose(session: Session, project: str, update: CheckedStep, changes: list[
         {"accept": [replace(change, said=None) for change in changes]},
         by=WRITER,
         project=project,
-        old="\n".join(entry.text for entry in update.entries),
+        old="\n".join(entry.told for entry in update.entries),
         evidence=" ".join(filter(None, (first.source, first.quote and f'"{first.quote}"'))),
         needs=[entry.id for entry in update.entries],
     )
