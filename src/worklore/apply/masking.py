@@ -13,7 +13,7 @@ from typing import Any
 from worklore import debug, disk, inbox, secrets, settings
 from worklore.apply.purge import files, machine
 from worklore.apply.purge.erasure import STRUCTURE
-from worklore.apply.session import fingerprint
+from worklore.entry import fingerprint
 from worklore.errors import WorkloreError
 from worklore.index import database, documents
 from worklore.notes import log, working

@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 from worklore import clock, hosts, state
 from worklore.apply import apply
-from worklore.apply.session import fingerprint
 from worklore.change import GLOBAL, Add, Change, Close, Outcome
-from worklore.entry import Entry
+from worklore.entry import Entry, fingerprint
 from worklore.errors import Problem
 from worklore.notes import files, hosted, log, repeats
 from worklore.notes.hosted.memories import HostMemory

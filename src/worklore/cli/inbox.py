@@ -54,6 +54,8 @@ def _in_a_list(item: Item) -> Iterator[str]:
     if item.type == PLAN:
         yield from (f"    {one_line(clean(line))}" for line in item.new.splitlines())
         yield "    to correct it first: --set 2.due=friday, --set 3=skip"
+    if item.type == "memory-cap":
+        yield from (f"    {line}" for line in clean(item.new or "").splitlines())
     if item.evidence:
         yield f"    from: {one_line(clean(item.evidence), 300)}"
     if len(item.answers) > 1:

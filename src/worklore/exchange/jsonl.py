@@ -9,7 +9,7 @@ from typing import Any
 from worklore import access, disk
 from worklore.apply import register
 from worklore.change import GLOBAL, Add
-from worklore.entry import Entry
+from worklore.entry import Entry, in_context
 from worklore.errors import Problem, WorkloreError
 from worklore.exchange.intake import Imported, rows_of, take_in
 from worklore.notes import files
@@ -56,7 +56,7 @@ def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Impo
         else:
             tags = said.get("tags", "")
         change = Add(
-            text=row["text"],
+            text=in_context(row["text"], said.get("under", ""), said.get("columns", "")),
             kind=said.get("kind"),
             project=home,
             meta={key: value for key, value in {**said, "tags": tags}.items() if key in (*_KEPT, "tags") and value},

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from worklore import clock
+from worklore.entry import in_context
 from worklore.text import digest, plural, tokens
 from worklore.web import prose
 
@@ -56,6 +57,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.globals |= {"style": Markup(_STYLE), "script": Markup(_SCRIPT), "bars": _bars, "digest": digest}
+_templates.globals["in_context"] = in_context
 _templates.filters |= {
     "markdown": _of_released(prose.block),
     "inline": _of_released(prose.inline),

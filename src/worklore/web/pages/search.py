@@ -53,7 +53,7 @@ def search(visit: PageVisit) -> Response:
 
 def _shown(hit: "Hit", query: str) -> ShownHit:
     is_source_code = hit.source == "code" and not (hit.path or "").endswith((".md", ".mdx"))
-    text = hit.text if is_source_code else prose.plain(hit.text)
+    text = hit.text if is_source_code else prose.plain(hit.told)
     if hit.source == "talks":
         id, _, label = hit.ref.removeprefix("talk:").partition("#")
         place = urlencode({"at": label, "q": query[:200], "near": one_line(text, 150)})
