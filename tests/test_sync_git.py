@@ -287,6 +287,38 @@ def test_a_rename_takes_along_all_that_the_other_machine_did(user, other):
     assert len(user.texts()) == 4
 
 
+@pytest.mark.parametrize("renamers", ["first", "second", "both"])
+@pytest.mark.parametrize("has_a_page", [False, True])
+def test_a_write_follows_a_rename_however_little_the_page_is_as_it_was(user, other, has_a_page, renamers):
+    user.run("project", "add", "depot")
+    texts = ["Pallets go by the door"] * has_a_page
+    for text in texts:
+        user.remember(text, project="depot")
+    exchange(user, other)
+    for machine, name, text in (
+        (user, "first", "Tape is in the drawer. " * 20),
+        (other, "second", "The van is rented"),
+    ):
+        texts.append(text.strip())
+        machine.remember(texts[-1], project="depot")
+        if renamers in (name, "both"):
+            machine.run("project", "rename", "depot", f"depot-{name}")
+    exchange(user, other)
+    assert sorted(each["text"] for each in user.entries() if each["project"].startswith("depot-")) == sorted(texts)
+    assert len(user.json("project", "list")["projects"]) == 2
+
+
+def test_a_project_that_was_renamed_twice_meanwhile_still_turns_private_and_keeps_its_rule(user, other):
+    other.run("project", "set", "shop", "--private")
+    other.remember("Never fire wet clay", "--kind", "rule")
+    other.run("sync", "git")
+    user.run("project", "rename", "shop", "studio")
+    user.run("project", "rename", "studio", "atelier")
+    exchange(user, other)
+    assert [(each["name"], each["private"]) for each in user.json("project", "list")["projects"]] == [("atelier", True)]
+    assert {each["project"] for each in user.entries()} == {"atelier"}
+
+
 def test_a_swap_of_names_takes_along_this_machines_tokens_and_folders(user, other):
     user.run("project", "add", "depot")
     exchange(user, other)

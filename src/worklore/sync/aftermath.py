@@ -82,7 +82,7 @@ def _follow_renames(store: Store, received: Received) -> Iterator[str]:
     for project in list(store.config.projects.values()):
         for old in project.former_names:
             is_gone = is_project_name(old) and old not in (*store.config.projects, *store.config.removed)
-            if is_gone and (old in received.projects or (received.is_a_merge and old == project.formerly)):
+            if is_gone and (old in received.projects or received.is_a_merge):
                 try:
                     rename.rename(store, old, project.name, registered=True)
                 except WorkloreError as error:

@@ -5,11 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from worklore import inbox
+from worklore import inbox, settings
 from worklore.notes import log, pairs
 from worklore.store import Store, git
 from worklore.store.document import TextFile
-from worklore.sync import pages, values
+from worklore.sync import pages, renames, values
 from worklore.sync.pages import Sides
 from worklore.sync.questions import Clashes
 from worklore.text import digest
@@ -40,6 +40,7 @@ class TreeMerge:
         self._base, self._here, self._there = (_tree(self.root, commit) for commit in (base, here, there))
         self._start = dict(self._here)
         self._read = dict[Blob, bytes]()
+        self._follow_projects()
         if base:
             self._follow_renames(base, here, self._there)
             self._follow_renames(base, there, self._here)
@@ -50,8 +51,14 @@ class TreeMerge:
         self._result: dict[str, Blob | bytes | None] = {}
         self._merge()
 
+    def _follow_projects(self) -> None:
+        """Git would not know a renamed project's page if that is new or has grown."""
+        trees = (self._base, self._here, self._there)
+        for tree, own in zip(trees, renames.of_each_side(self._sides(settings.CONFIG)), strict=True):
+            renames.in_a_tree(tree, own)
+
     def _follow_renames(self, base: str, side: str, other: Tree) -> None:
-        """A project that was renamed, or a log that was archived, takes the other side's changes along."""
+        """A file that was moved, such as a log that was archived, takes the other side's changes along."""
         rows = git.run(
             self.root,
             "diff-tree",

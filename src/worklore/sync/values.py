@@ -9,7 +9,7 @@ import tomlkit
 
 from worklore import access, debug, settings
 from worklore.notes import working
-from worklore.sync import plan
+from worklore.sync import plan, renames
 from worklore.sync.pages import Sides
 from worklore.sync.questions import Clashes
 
@@ -31,7 +31,7 @@ def merged(name: str, sides: Sides, clashes: Clashes) -> bytes | None:
         if name == settings.CONFIG:
             document = tomlkit.parse(here.decode("utf-8-sig"))
             tables = [tomllib.loads(side.decode("utf-8-sig")) for side in (base, here, there)]
-            _follow_renames(*(table.get("projects", {}) for table in tables))
+            renames.in_the_registers([table.get("projects", {}) for table in tables], renames.of_each_side(sides))
             _update(document, _tables(name, *tables, clashes=clashes))
             return tomlkit.dumps(document).encode()
         if name == working.FILE:
@@ -61,15 +61,6 @@ def merged(name: str, sides: Sides, clashes: Clashes) -> bytes | None:
         if is_text and (is_list or merges_cleanly):
             return "".join(line if line.endswith(("\n", "\r")) else f"{line}\n" for line in lines).encode()
     return None
-
-
-def _follow_renames(base: dict[str, Any], here: dict[str, Any], there: dict[str, Any]) -> None:
-    """What one side has set for a project goes with the name that the other has given it."""
-    for side, other in ((here, there), (there, here)):
-        for new, table in side.items():
-            if (old := table.get("formerly")) in base and old in other and old not in side and new not in other:
-                base[new] = base.pop(old)
-                other[new] = other.pop(old)
 
 
 def _tables(name: str, *sides: dict[str, Any], clashes: Clashes) -> dict[str, Any]:
