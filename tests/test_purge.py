@@ -223,9 +223,10 @@ def test_branches_tags_stashes_and_lost_commits_are_cleared_and_the_rest_of_hist
     assert user.git("status", "--porcelain") == user.git("fsck", "--strict") == ""
 
 
-@pytest.mark.parametrize("step", ["fast-import", "update-ref", "reflog", "gc"])
+@pytest.mark.parametrize("step", ["fast-import", "update-ref", "reflog", "prune", "gc"])
 def test_the_next_command_finishes_a_rewrite_that_was_cut_short(user, monkeypatch, step):
     user.remember(f"The door opens with {WORD}")
+    user.git("gc", "--quiet")
     run = git.run
 
     def dying(folder, *args, **options):
@@ -239,6 +240,15 @@ def test_the_next_command_finishes_a_rewrite_that_was_cut_short(user, monkeypatc
     monkeypatch.setattr(git, "run", run)
     assert user.texts() == ["The door opens with [purged]"]
     assert WORD not in in_git(user.workspace)
+
+
+def test_a_pack_that_holds_nothing_of_it_is_left_as_it_is(user):
+    user.git("gc", "--quiet")
+    packs = sorted(user.workspace.glob(".git/objects/pack/*"))
+    user.remember(f"The door opens with {WORD}")
+    purge(user)
+    assert WORD not in in_git(user.workspace)
+    assert sorted(user.workspace.glob(".git/objects/pack/*")) == packs
 
 
 def test_someone_elses_repository_is_left_alone(user):

@@ -217,8 +217,16 @@ def _prune(root: Path, lock: int) -> None:
         git.run(root, "reflog", "expire", "--expire=all", "--expire-unreachable=all", *expiring, lock=lock)
     for name in ("COMMIT_EDITMSG", "ORIG_HEAD", "AUTO_MERGE"):
         (root / ".git" / name).unlink(missing_ok=True)
-    git.run(root, "gc", "--quiet", "--prune=now", lock=lock)
+    git.run(root, "prune", "--expire=now", lock=lock)
+    if _has_unreachable_objects(root):  # in a pack, then
+        git.run(root, "gc", "--quiet", "--prune=now", lock=lock)
     git.run(root, "update-ref", "-d", _DRAFT, lock=lock)
+
+
+def _has_unreachable_objects(root: Path) -> bool:
+    stored = git.run(root, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    reached = git.run(root, "rev-list", "--objects", "--no-object-names", "--all", "--reflog", "--indexed-objects")
+    return not set(stored.split()) <= set(reached.split())
 
 
 def _refs(root: Path) -> dict[str, str]:
