@@ -10,6 +10,8 @@ from rig.server import serving
 
 from worklore import Workspace
 from worklore.mcp import tools
+from worklore.outgoing import Gate
+from worklore.store import Store
 
 CANARY = "canarygoldfinch"
 NOTHING = {"changes": [], "sections": [], "pairs": [], "same": [], "order": [], "points": []}
@@ -276,6 +278,38 @@ def test_turns_leave_a_shared_project_when_their_folder_becomes_private(user, so
     for _ in range(2):
         user.run("capture")
         check_apart(user)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("Grep", {"pattern": "salary", "path": "payroll"}),
+        ("Bash", {"command": "head -3 payroll/pay.csv"}),
+        ("Bash", {"command": "sh -c 'cd payroll && cat *'"}),
+        ("Bash", {"command": 'wc -l < "$HOME/app/payroll/pay 2.csv"'}),
+    ],
+)
+def test_a_search_or_a_command_in_a_private_folder_makes_the_turn_private(user, source, payroll, call):
+    user.run("project", "add", "wages", payroll, "--private")
+    talk = Talk(user, source).person("Fix the oven timer").tool(*call).agent(f"{CANARY}, yes, {CANARY}.")
+    talk.person("Descale the proofer").command("ls . /tmp").agent("The proofer is clean.").capture()
+    check_apart(user)
+    assert "is clean" in stored_in(user, "app")
+
+
+def test_a_conversation_of_no_project_leaves_its_private_turns_apart_too(user, source, payroll):
+    user.run("project", "add", "wages", payroll, "--private")
+    user.cd(user.home)
+    user.model({**NOTHING, "episodes": []})
+    user.run("capture", visit(Talk(user, user.home), payroll).path, exits=(0, 1))
+    assert stored_in(user, "wages").count(CANARY) == 2
+    assert CANARY not in str(user.prompts)
+
+
+def test_a_private_name_that_is_wrapped_over_two_lines_is_withheld(user):
+    user.run("project", "add", "blue-harbour", "--private")
+    text = "Bake bread.\nWe sell to Blue\r\n  Harbour in May.\nSweep up."
+    assert Gate(Store(user.workspace)).release(text) == "Bake bread.\n[withheld]\n[withheld]\nSweep up."
 
 
 def test_what_follows_a_private_file_is_private_also_when_it_is_read_later(user, source, payroll):

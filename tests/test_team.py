@@ -303,6 +303,18 @@ def test_a_namesake_and_a_folder_that_is_private_at_home_stay_out(user, source, 
     assert ana.hook(ana.talk(), "SessionStart") == ""
 
 
+def test_a_mirror_takes_none_of_a_turn_that_used_a_private_file_and_is_read_in_two_goes(user, source, server):
+    ana = Mate(user, source, server, "ana")
+    ana.user.run("init")
+    ana.user.run("project", "add", "content", ana.user.repository("journal"), "--private")
+    talk = ana.started().person("Fix the oven timer").tool("Read", {"file_path": str(ana.user.home / "journal/may")})
+    ana.mirror("capture", talk.path)
+    ana.mirror("capture", talk.agent(REMARK).person("Descale the proofer").agent("It is clean.").path)
+    stored = ana.mirror("show", talk.ref)
+    assert ("proofer" in stored, "label printer" in stored) == (True, False)
+    assert "Saved" in ana.tool("memo_store", content="Glaze is blue")  # an argument's name is not the project's
+
+
 def test_a_mirror_takes_no_change_that_it_would_lose(user, source, server):
     ana = Mate(user, source, server, "ana")
     adding = ("task", "add", "Paint", "-p", "app", "--by", "ana")

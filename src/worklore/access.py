@@ -96,7 +96,7 @@ def may_be_told(origin: "Origin") -> bool:
 
 def spellings(name: str) -> str:
     """A pattern for a name in case-folded text, however its words are joined."""
-    return r"[-_.\s]?".join(map(re.escape, re.split("[-_. ]+", _folded(name))))
+    return r"(?:[-_.]|\s{0,20})".join(map(re.escape, re.split("[-_. ]+", _folded(name))))
 
 
 def private_named_in(store: "Store", text: str) -> str | None:

@@ -6,6 +6,7 @@ choose better what to offer, but one that forgets to ask leaks nothing.
 
 from collections.abc import Container, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from worklore import access, secrets, settings
@@ -49,7 +50,12 @@ class Gate:
             text = screen.mask_known(text)
         if not self.withholds(text):
             return text
-        return "\n".join(WITHHELD if self.withholds(line) else line for line in text.split("\n"))
+        lines = text.split("\n")
+        kept = [not self.withholds(line) for line in lines]
+        for at, pair in enumerate(pairwise(lines)):  # a name of several words may be wrapped
+            if kept[at] and kept[at + 1] and self.withholds("\n".join(pair)):
+                kept[at] = kept[at + 1] = False
+        return "\n".join(line if is_kept else WITHHELD for line, is_kept in zip(lines, kept, strict=True))
 
     def release_fields(self, body: Any, fields: Container[str], *, is_text: bool = False) -> Any:
         """JSON with every string released that stands in or below one of these fields."""

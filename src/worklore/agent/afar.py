@@ -20,7 +20,7 @@ def respond(url: str, hooks: Hooks, event: Event, payload: Row) -> str:
     root = settings.mirror_of(url)
     in_a_folder = event.origin.cwd and not hosts.traits(hooks.name).whole_workspace
     folder = Path(event.origin.cwd) if in_a_folder else None
-    if folder and _is_kept_apart(folder):
+    if folder and access.is_kept_from_teams(folder):
         debug.note("silent: the person's own workspace keeps this folder apart")
         return ""
     if isinstance(event, Started | Prompted):
@@ -53,14 +53,6 @@ def _is_start(hooks: Hooks, event: Event, payload: Row) -> bool:
     if hooks.briefs_on_prompt:
         return isinstance(event, Prompted) and not hooks.fill(event.origin, payload)
     return isinstance(event, Started)
-
-
-def _is_kept_apart(folder: Path) -> bool:
-    if not (settings.workspace_path() / settings.CONFIG).exists():
-        return False
-    from worklore.team import folders
-
-    return folders.is_kept_apart(folder)
 
 
 def _refresh(url: str, visit: Visit) -> WorkloreError | None:

@@ -1,11 +1,13 @@
 """Privacy goes by each turn's folder. What a shared conversation did in a private one is stored apart, in that project."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from worklore import access, settings, state
+from worklore import access, disk, settings, state
 from worklore.hosts.reading import Reading, Transcript
 from worklore.parts import Author, Message, Part, ToolCall
 from worklore.store import Store
@@ -14,6 +16,8 @@ from worklore.talks import intake
 from worklore.talks.archive import Archive
 
 _KNOWN = "private-folders.json"
+_LEFT_IN = "private-turns.json"  # by conversation: the private project in which its last reading ended
+_WORD = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|((?:\\ |[^\s'";|&<>()=`])+)""")  # of a command
 
 
 def split_off(transcript: Transcript, private: str) -> Transcript:
@@ -29,7 +33,7 @@ def _session(session: str, private: str) -> str:
     return f"{session}@{private}"
 
 
-def find(store: Store, talks: Archive, transcript: Transcript, reading: Reading, last_in: str) -> dict[Part, str]:
+def find(store: Store, transcript: Transcript, reading: Reading, last_in: str) -> dict[Part, str]:
     """The private project of each part that has one. `last_in` is the folder that a hook gave for the latest turn.
 
     Once a turn has been in such a folder, or has used a file of it, the rest of that turn is private too.
@@ -40,13 +44,13 @@ def find(store: Store, talks: Archive, transcript: Transcript, reading: Reading,
     prompts = [part for part in reading.parts if _is_a_prompt(part)]
     last_prompt = prompts[-1] if prompts else next(iter(reading.parts), None)
     found = {}
-    private = None if reading.is_whole else _left_in(store, talks, transcript)
+    private = None if reading.is_whole else _left_in(store, transcript)
     for part in reading.parts:
         if _is_a_prompt(part):
             private = None
         if last_in and part == last_prompt and not reading.folders:
             private = private or private_at(last_in)
-        private = private or _first(private_at, _folders_of(part, reading.folders.get(part) or transcript.cwd))
+        private = private or _first(private_at, _folders_of(part, transcript, reading))
         if private:
             found[part] = private
     return found
@@ -60,24 +64,54 @@ def _is_a_prompt(part: Part) -> bool:
     return isinstance(part, Message) and part.author is not Author.AGENT
 
 
-def _folders_of(part: Part, cwd: str | None) -> Iterator[str]:
+def _folders_of(part: Part, transcript: Transcript, reading: Reading) -> Iterator[str]:
+    cwd = reading.folders.get(part) or transcript.cwd
     if cwd:
         yield cwd
-    for path in part.paths if isinstance(part, ToolCall) else ():
-        whole = os.path.join(cwd or "", path.replace("\0", ""))
-        if os.path.isabs(whole):
-            yield os.path.dirname(os.path.normpath(whole))
+    if not isinstance(part, ToolCall):
+        return
+    for path in (*part.paths, *reading.places.get(part, ())):
+        if whole := _whole(path, cwd):
+            yield whole if os.path.isdir(whole) else os.path.dirname(whole)
+    for word in _words_of(part.command):
+        if whole := _whole(word, cwd):
+            yield from filter(os.path.isdir, [whole, os.path.dirname(whole)] if "/" in word else [whole])
 
 
-def _left_in(store: Store, talks: Archive, transcript: Transcript) -> str | None:
+def _words_of(command: str) -> Iterator[str]:
+    """What is quoted may be one path, or a command in its turn."""
+    for single, double, bare in dict.fromkeys(_WORD.findall(command)):
+        yield single or double or bare.replace("\\ ", " ")
+        yield from _words_of(single or double)
+
+
+def _whole(path: str, cwd: str | None) -> str | None:
+    path = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/)", lambda _: os.path.expanduser("~"), path.replace("\0", ""))
+    whole = os.path.join(cwd or "", path)
+    return os.path.normpath(whole) if os.path.isabs(whole) else None
+
+
+def _left_in(store: Store, transcript: Transcript) -> str | None:
     """The private project in which the last reading ended, perhaps in the middle of a turn."""
+    name = state.load(store.data / _LEFT_IN, dict[str, str]).get(transcript.conversation, "")
+    return name if name == access.UNKNOWN else access.private_names(store).get(name)
 
-    def last(of: Transcript) -> str:
-        talk = talks.conversation(of.conversation)
-        return (talk and talk.last) or ""
 
-    ends = {name: last(split_off(transcript, name)) for name in access.private_names(store).values()}
-    return next((name for name, end in ends.items() if end and end >= last(transcript)), None)
+@contextmanager
+def storing(store: Store, transcript: Transcript, reading: Reading, private: dict[Part, str]) -> Iterator[None]:
+    """Note where a reading ends. After a kill in the middle, too much counts as private rather than too little."""
+    ends_in = private.get(reading.parts[-1]) if reading.parts else None
+    if ends_in:
+        _note_end(store, transcript, ends_in)
+    yield
+    if reading.parts and not ends_in and _left_in(store, transcript):
+        _note_end(store, transcript, None)
+
+
+def _note_end(store: Store, transcript: Transcript, private: str | None) -> None:
+    with disk.locked(store.data / "private-turns.lock"):
+        ends = {**state.load(store.data / _LEFT_IN, dict[str, str]), transcript.conversation: private}
+        state.save(store.data / _LEFT_IN, {id: name for id, name in ends.items() if name})
 
 
 def stored_as_shared(

@@ -145,8 +145,8 @@ def _store(store: Store, talks: Archive, source: Source, read: ahead.ReadAhead, 
     report.parts += len(reading.parts)
     report.skipped += reading.skipped
     private = {}
-    if source.project and access.is_shared(store, source.project):
-        private = private_turns.find(store, talks, transcript, reading, source.last_in)
+    if access.is_shared(store, source.project):
+        private = private_turns.find(store, transcript, reading, source.last_in)
     earlier = private_turns.stored_as_shared(store, talks, transcript, reading, private) if private else {}
     ids = [transcript.conversation]
 
@@ -162,7 +162,8 @@ def _store(store: Store, talks: Archive, source: Source, read: ahead.ReadAhead, 
     if moved := list(filter(None, earlier.values())):
         talks.drop_parts(transcript.conversation, moved)
         talks_search.erase_dropped(store)
-    add(transcript, source.project, [part for part in reading.parts if part not in private], redactor)
+    with private_turns.storing(store, transcript, reading, private):
+        add(transcript, source.project, [part for part in reading.parts if part not in private], redactor)
     return ids
 
 

@@ -55,6 +55,7 @@ class Reading(NamedTuple):
     as_written: Mapping[Part, Part] = {}  # for those that were corrected; their keys go by this
     is_whole: bool = False  # it began at the start, whichever position was given
     folders: Mapping[Part, str] = {}  # of the parts that were written in another than the transcript's
+    places: Mapping[Part, tuple[str, ...]] = {}  # where calls searched or ran, which is not stored
 
 
 class Reader(ABC):

@@ -8,7 +8,7 @@ from worklore.hosts.branches import EARLIER, Branches
 from worklore.hosts.headless import Channel, Driver
 from worklore.hosts.positions import Carried, Position
 from worklore.hosts.reading import Reading, Transcript
-from worklore.hosts.tools import Ending, Request, tool_call
+from worklore.hosts.tools import Ending, Request, places_of, tool_call
 from worklore.limits import PastLimit
 from worklore.parts import OURS, SCRIPT, Author, Message, Part
 from worklore.shapes import Row
@@ -34,6 +34,7 @@ class Scribe:
         self._turn_of: dict[Part | str, str] = {}  # of each part, and of each call by its id
         self._imported: set[Part] = set()
         self._folders: dict[Part, str] = {}
+        self._places: dict[Part, tuple[str, ...]] = {}
         self._one_shot: Message | None = None
 
     def say(self, message: Message, channel: Channel = Channel.OWN, written: Message | None = None) -> None:
@@ -79,6 +80,11 @@ class Scribe:
         if old == self._one_shot:
             self._one_shot = new
 
+    def _add_call(self, request: Request, result: Ending) -> None:
+        self.add(call := tool_call(request, result))
+        if (places := places_of(request)) and places != call.paths:
+            self._places[call] = places
+
     def interrupt(self) -> None:
         self.carried = self.carried._replace(interrupted=True)
 
@@ -94,7 +100,7 @@ class Scribe:
             for part in planning.parts_of(request, result):
                 self.add(part)
         else:
-            self.add(tool_call(request, result))
+            self._add_call(request, result)
         if result.refused:
             self.interrupt()
             self.say(Message(Author.PERSON, result.feedback.strip(), id, result.time, interrupts=True))
@@ -126,9 +132,8 @@ class Scribe:
         turns = self.branches.rewound()
         rewound = frozenset(part for part in parts if turns and self._turn_of[part] in turns)
         imported = frozenset(self._imported)
-        return Reading(
-            parts, position, self.skipped, self.branch, rewound, imported, self.as_written, is_whole, self._folders
-        )
+        reading = Reading(parts, position, self.skipped, self.branch, rewound, imported, self.as_written, is_whole)
+        return reading._replace(folders=self._folders, places=self._places)
 
     @cached_property
     def _templates(self) -> list[templates.Template]:

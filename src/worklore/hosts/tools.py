@@ -33,6 +33,7 @@ _PATH_ARGUMENTS = (
     "relativeWorkspacePath",
 )
 _PATH_LIST_ARGUMENTS = ("paths", "include")
+_FOLDER_ARGUMENTS = ("dir_path", "directory", "target_directory", "workdir", "cwd")
 _COMMAND_ARGUMENTS = ("command", "cmd")
 _PATCH_ARGUMENTS = ("patchText", "patch", "input", "command")
 _PATCH_START = "*** Begin Patch"
@@ -112,6 +113,12 @@ def excerpt(output: str) -> str:
     if len(lines) > 2 * ERROR_LINES:
         lines = [*lines[:ERROR_LINES], "…", *lines[-ERROR_LINES:]]
     return "\n".join(_cut(line, LINE_LENGTH) for line in lines)
+
+
+def places_of(request: Request) -> tuple[str, ...]:
+    """The files and folders that a call of any kind was given."""
+    folders = (text(request.arguments, key) for key in _FOLDER_ARGUMENTS)
+    return (*_paths(request.arguments), *filter(None, folders))
 
 
 def _described(request: Request) -> ToolCall:

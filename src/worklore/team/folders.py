@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from worklore import access, disk, settings
+from worklore import disk
 from worklore.store import Store
 from worklore.store.folders import identity_of
 from worklore.team import mirror
@@ -32,13 +32,3 @@ def _project_of(store: Store, name: str, identity: str) -> str | None:
         return related[0]
     namesakes = (each for each in unplaced if each.casefold() == name.casefold())
     return next((each for each in namesakes if each in related or not (identity and each in identities)), None)
-
-
-def is_kept_apart(folder: Path) -> bool:
-    """Whether the person's own workspace has this folder as private, or as one whose conversations are not captured."""
-    own = settings.workspace_path()
-    if not (own / settings.CONFIG).exists():
-        return False
-    store = Store(own)
-    place = store.folders.locate(folder)
-    return bool(access.private_at(store, folder) or (place and not store.project(place.project).capture))

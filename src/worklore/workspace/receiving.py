@@ -89,7 +89,7 @@ def name_now(viewer: Viewer, project: str, id: str | None) -> str:
         for each in visible:
             if id in config.ids_of(each):
                 return each.name
-        raise WorkloreError(f"The project that was called {project} is gone, or out of this token's reach.")
+        raise WorkloreError("Its project is gone, or out of this token's reach.")
     if project in config.projects:
         return project
     return next((each.name for each in visible if project in each.former_names), project)

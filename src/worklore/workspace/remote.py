@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from worklore import debug, disk, settings
+from worklore import access, debug, disk, settings
 from worklore.apply.session import mask_earlier
 from worklore.errors import WorkloreError
 from worklore.outgoing import Gate
@@ -39,7 +39,7 @@ class ServerCalls:
 
     def read(self, tool: str, arguments: JsonObject) -> str | None:
         """None if the mirror is to be asked instead: the server is away, or even a question must stay here."""
-        if self._folder and folders.is_kept_apart(self._folder):
+        if self._folder and access.is_kept_from_teams(self._folder):
             if mirror.exists(self._root):
                 return None
             raise WorkloreError(_KEPT_APART)
@@ -53,14 +53,14 @@ class ServerCalls:
 
     def write(self, tool: str, arguments: JsonObject) -> str | None:
         """None if the server cannot take it for now, and the call has been queued."""
-        if self._folder and folders.is_kept_apart(self._folder):
+        if self._folder and access.is_kept_from_teams(self._folder):
             raise WorkloreError(_KEPT_APART)
         if mirror.exists(self._root):
             store = Store(self._root)
             Screen(store).learn(each for each in arguments.values() if isinstance(each, str))
             mask_earlier(store)
         gate = Gate.to_server(self._url)
-        if gate.withholds(str(arguments)):
+        if gate.withholds("\n".join(map(str, arguments.values()))):
             raise WorkloreError("This names a private project of the user's, so it does not go to the team's server.")
         safe = gate.release_fields(arguments, arguments)  # before it may wait in the queue
         if not mirror.exists(self._root):
@@ -102,7 +102,7 @@ class ServerCalls:
     def _project(self) -> str:
         if self._folder is None or not mirror.exists(self._root):
             return team.name_of(self._folder)
-        if folders.is_kept_apart(self._folder):
+        if access.is_kept_from_teams(self._folder):
             return ""
         folders.enrol(self._root, self._folder)
         return self._as_it_is().project_meant(None) or ""

@@ -51,7 +51,7 @@ class Served(NamedTuple):
 
     def _one_of(self, opened: list[Path], own: Store | None, usual: Path | None) -> Path | None:
         for folder in opened:
-            if own and (team_folders.is_kept_apart(folder) if self.url else access.private_at(own, folder)):
+            if own and (access.is_kept_from_teams(folder) if self.url else access.private_at(own, folder)):
                 return folder
         projects = {folder: project for folder in opened if (project := self._project_at(folder))}
         if usual not in projects and len(set(projects.values())) > 1:
@@ -60,7 +60,7 @@ class Served(NamedTuple):
 
     def _project_at(self, folder: Path) -> str | None:
         root = settings.mirror_of(self.url) if self.url else self.root
-        if self.url and _existing(root) and not team_folders.is_kept_apart(folder):
+        if self.url and _existing(root) and not access.is_kept_from_teams(folder):
             team_folders.enrol(root, folder)
         store = _existing(root)
         place = store.folders.locate(folder) if store else None
