@@ -16,19 +16,12 @@ def test_an_overdue_task_counts_from_its_first_late_day(user):
 
 
 def test_a_quiet_project_asks_once_whether_to_pause(user):
-    assert [status(user, day) for day in ("03-31", "04-01", "04-05", "04-06", "04-07")] == [
-        "green",
-        "yellow",
-        "yellow",
-        "red!",
-        "red!",
-    ]
+    assert [status(user, day) for day in ("03-31", "04-01", "04-07")] == ["green", "yellow", "yellow"]
     (item,) = user.inbox()
     user.run("review", "run")
     assert "Pause it?" in item["summary"]
     assert "Pause it?" in user.read("OVERVIEW.md")
-    assert user.run("today").startswith("! shop: escalated after 6 days")
-    assert user.read("OVERVIEW.md").index("> **shop**: escalated") < user.read("OVERVIEW.md").index("### ")
+    assert "escalated" not in user.run("today")
     user.run("approve", item["id"], "--by", "ana")
     assert "| shop | paused |" in user.read("PROJECT-PULSE.md")
     assert status(user, "12-01") == "paused"
@@ -38,7 +31,7 @@ def test_a_quiet_project_asks_once_whether_to_pause(user):
 def test_any_sign_of_life_ends_the_quiet_and_the_question(user, sign):
     folder = user.repository("app")
     user.run("project", "set", "shop", "--path", folder)
-    assert status(user, "04-10") == "red!"
+    assert status(user, "04-10") == "yellow"
     if sign == "commit":
         user.commit(folder, {"a.py": "1"}, "Go on")
     elif sign == "talk":

@@ -43,7 +43,7 @@ def records(user):
 
 
 def section(user, title):
-    return user.read("OVERVIEW.md").partition(f"### {title}\n")[2].partition("\n\n")[0]
+    return user.read("OVERVIEW.md").partition(f"### {title}\n")[2].partition("\n\n")[0].partition("\n<!--")[0]
 
 
 @pytest.mark.parametrize(
@@ -145,16 +145,18 @@ def test_the_rule_made_views(user, app):
     user.task("File the tax return", "due=2026-03-24")
     user.json("task", "propose", "Repaint the door", "-p", "shop")
     user.run("review", "run")
-    assert re.findall(r"### (.*)", user.read("OVERVIEW.md")) == EVENING
+    assert re.findall(r"### (.*)", user.read("OVERVIEW.md")) == EVENING[:-1]
     assert '**app**: 2 commits, among them "Let loans be renewed"' in section(user, "Outcomes")
-    assert f"scanner has not arrived (since 2026-03-25) [{blocker}]" in section(user, "Still open")
+    assert f"scanner has not arrived <!-- wl refs={blocker} -->" in section(user, "Still open")
     assert "Repaint" in section(user, "Decisions needed")
     assert "Print the labels" in section(user, "Tomorrow")
     user.at("03-26 08:00").run("close", blocker)
     user.run("review", "run")
-    assert re.findall(r"### (.*)", user.read("OVERVIEW.md")) == MORNING
-    assert section(user, "Today's priorities").startswith("- **shop**: Overdue: T-001")
-    assert section(user, "Changes") == f"- **shop**: closed: The scanner has not arrived (blocker) [{blocker}]"
+    assert re.findall(r"### (.*)", user.read("OVERVIEW.md")) == [*MORNING[:2], "Changes"]
+    assert section(user, "Today's priorities").startswith(
+        "- **shop**: T-001 File the tax return, due 24 March (2 days overdue)"
+    )
+    assert section(user, "Changes") == f"- **shop**: closed: The scanner has not arrived <!-- wl refs={blocker} -->"
     assert user.json("review", "run")["skipped"] == "complete"
 
 
@@ -218,7 +220,7 @@ def test_an_agent_can_be_the_model_and_the_checkpoint_is_what_it_saw(user, app):
     assert text.endswith(foreign)
     assert not re.search(r"<script|\n## Forged|\]\(", text)
     assert section(user, "Outcomes").startswith("- **app**: Parser done")
-    assert section(user, "Outcomes").endswith("[NOTES.md]")
+    assert section(user, "Outcomes").endswith("<!-- wl refs=NOTES.md:1 -->")
     assert user.json("task", "list")["tasks"][0]["status"] == "todo"
     assert "todo → done" in user.inbox()[0]["summary"]
     assert row(user) == ("updated", "1 changed file")

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from enum import StrEnum
 from typing import NamedTuple
 
+from worklore.clock import MONTHS
 from worklore.errors import UsageError
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -170,6 +171,21 @@ def _without_year(phrase: str, today: date, looks_ahead: bool) -> date | None:
 
 def is_in(text: str) -> bool:
     return re.search(rf"(?i)\b(?:{WHOLE}|{_IN_WORDS})", text) is not None
+
+
+def all_in(text: str, said_on: str) -> list[str]:
+    """The days that a text names by their date, in its order."""
+    found = (each[0] for each in re.finditer(rf"(?i)\b(?:{WHOLE}|{_IN_WORDS}\b)", text))
+    return [day for phrase in found if (day := written(phrase) or relative(phrase, said_on))]
+
+
+def without(text: str) -> str:
+    return re.sub(rf"(?i)\b(?:{WHOLE}|{_IN_WORDS})", "", text)
+
+
+def spoken(day: str) -> str:
+    """Such as "5 March"."""
+    return f"{int(day[8:10])} {MONTHS[int(day[5:7]) - 1].capitalize()}"
 
 
 def latest_in(text: str, today: str) -> str | None:

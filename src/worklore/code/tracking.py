@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -74,23 +74,40 @@ class FolderTracker:
             else:
                 how = "cannot be read"
             raise Unavailable(f"its folder {how}") from None
-        self._in_git = git.is_repository_root(root) or bool(git.output(root, "ls-files", "--", "."))
+        self.in_git = git.is_repository_root(root) or bool(git.output(root, "ls-files", "--", "."))
 
     def counts(self, name: str) -> bool:
         is_own = self._is_workspace and _WORKSPACE.match(name)
         return self._sieve.reason(name) in ("", "binary") and not (is_own or _LITTER.search(name))
 
+    def names(self, is_wanted: Callable[[str], bool]) -> list[str]:
+        """Of the files that are there and count."""
+        if not self.in_git:
+            return [name for name in files.walk(self.root) if is_wanted(name) and self.counts(name)]
+        listed = git.run(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".")
+        wanted = filter(is_wanted, dict.fromkeys(listed.split("\0")))
+        return [name for name in wanted if self.counts(name) and (self.root / name).exists()]
+
+    def is_readable(self, name: str) -> bool:
+        path = self.root / name
+        return path.is_file() and not path.is_symlink() and path.stat().st_size <= self._size_limit
+
+    def had(self, name: str, before: State) -> bool:
+        if name in before.files or not before.head:
+            return name in before.files
+        return git.output(self.root, "cat-file", "-e", f"{before.head}:./{name}") is not None
+
     def state(self, before: State | None = None) -> State:
         known = before.files if before else {}
         found = {name: self._file(name, known.get(name)) for name in self._uncommitted()}
-        if not self._in_git:
+        if not self.in_git:
             return State(files=found)
         head = (git.output(self.root, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
         tips = git.run(self.root, "for-each-ref", "--format=%(objectname)", "refs/heads").split()
         return State(head, sorted({*tips, head} - {""}), found)
 
     def _uncommitted(self) -> list[str]:
-        if not self._in_git:
+        if not self.in_git:
             return list(filter(self.counts, files.walk(self.root)))
         prefix = git.run(self.root, "rev-parse", "--show-prefix").rstrip("\n")
         rows = git.run(
@@ -131,7 +148,7 @@ class FolderTracker:
 
     def commits(self, *selection: str) -> list[Commit]:
         """Newest first, those that change a file that counts. A merge adds nothing of its own."""
-        if not self._in_git:
+        if not self.in_git:
             return []
         listing = git.run(self.root, "log", "--ignore-missing", "-500", *_LOG_FORMAT, *selection, "--", ".")
         found = []
@@ -167,8 +184,7 @@ class FolderTracker:
         return sorted(name for name in names if name and self.counts(name))
 
     def added_lines(self, name: str, before: State) -> Iterator[str]:
-        path = self.root / name
-        if path.is_symlink() or not path.is_file() or path.stat().st_size > self._size_limit:
+        if not self.is_readable(name):
             return
         hashes = before.files[name].lines if name in before.files else None
         if hashes is not None:

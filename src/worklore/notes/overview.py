@@ -1,14 +1,13 @@
 """The decision view as it stands in OVERVIEW.md. A line names its projects first, so that it can be kept from some readers."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from worklore.store import Store, blocks, marker
 
 FILE = "OVERVIEW.md"
 BLOCK = "overview"
-CITED = 5  # refs that a line shows; its marker has the rest
 _NAMES = re.compile(r"(?:-|>) (\*\*[^*]+\*\*(?:, \*\*[^*]+\*\*)*): ")
 
 
@@ -17,21 +16,19 @@ class Overview(NamedTuple):
     made: str
     slot: str
     open: str  # a fingerprint of what was open then
+    refs: Mapping[str, list[str]]  # by line: its evidence
 
 
 def line(projects: Iterable[str | None], text: str, refs: Sequence[str] = (), bullet: str = "-") -> str:
     names = ", ".join(f"**{name}**" for name in dict.fromkeys(projects) if name)
     said = re.sub(r"\]\(", "] (", blocks.inline(text, 500).replace("**", ""))  # no link, and no forged name
-    refs = list(dict.fromkeys(refs))
-    cited = blocks.inline(", ".join(refs[:CITED]), 200)
-    unshown = f" {marker.render({'also': ','.join(refs[CITED:])})}" if refs[CITED:] else ""
     if names:
         said = f"{names}: {said}"
     elif re.match(r"[#>`~*+_-]", said):
         said = "\\" + said  # or it would be read as markup
-    if cited:
-        said += f" [{cited}]"
-    return f"{bullet} {said}{unshown}"
+    if refs:
+        said += " " + marker.render({"refs": ",".join(dict.fromkeys(refs))})
+    return f"{bullet} {said}"
 
 
 def projects_of(text: str) -> list[str]:
@@ -42,7 +39,9 @@ def projects_of(text: str) -> list[str]:
 
 
 def refs_of(text: str) -> list[str]:
-    """Of all the evidence that a line was made from."""
+    """Of all the evidence that a line was made from. Earlier releases showed some of it in brackets."""
+    if refs := marker.parse(text).get("refs"):
+        return refs.split(",")
     cited = marker.strip(text).rpartition(" [")[2].removesuffix("]")
     return [*cited.split(", "), *marker.parse(text).get("also", "").split(",")]
 
@@ -52,8 +51,11 @@ def read(store: Store, is_shown: Callable[[str], bool] = lambda line: True) -> O
     if not lines:
         return None
     about = marker.parse("\n".join(lines[:3]))
-    shown = [marker.strip(text) for text in lines if is_shown(text)]
-    return Overview(shown, about.get("made", ""), about.get("slot", ""), about.get("open", ""))
+    kept = list(filter(is_shown, lines))
+    filled = [text for text, below in zip(kept, [*kept[1:], ""], strict=False) if below or not text.startswith("### ")]
+    refs = {marker.strip(text): refs_of(text) for text in filled if "refs" in marker.parse(text)}
+    shown = [marker.strip(text) for text in filled]
+    return Overview(shown, about.get("made", ""), about.get("slot", ""), about.get("open", ""), refs)
 
 
 def plain(lines: Iterable[str]) -> list[str]:

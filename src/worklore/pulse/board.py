@@ -19,9 +19,7 @@ def _row(of: pulse.Pulse) -> str:
             cell += f" (+{len(texts) - 2})"
         return cell
 
-    causes = [cause.text for cause in of.causes]
-    causes += [entry.text for entry in of.blockers if all(cause.ref != entry.id for cause in of.causes)]
-    return f"| {of.name} | {of.label} | {cell(of.next)} | {cell(causes)} |"
+    return f"| {of.name} | {of.label} | {cell(of.next)} | {cell(of.obstacles)} |"
 
 
 def warning(review: reviews.Review | None) -> list[str]:

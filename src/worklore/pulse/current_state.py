@@ -70,10 +70,11 @@ def _from_the_workspace(
 
     if StateTopic.STANDS not in worded:
         yield from _listed(StateTopic.DONE, texts("progress")[:2])
-    yield from _listed(StateTopic.BLOCKED, texts("blocker"))
     tasks = Register.of(transaction.store, source=transaction).tasks.values()
     own = sorted((t for t in tasks if t.project == project and t.is_open), key=lambda t: (t.urgency, t.label))
-    coming = [f"{task.label} {task.title}" for task in own]
+    stuck = [f"{task.label} {task.title}" for task in own if task.get("status") == "blocked"]
+    yield from _listed(StateTopic.BLOCKED, [*texts("blocker"), *stuck])
+    coming = [f"{task.label} {task.title}" for task in own if task.get("status") != "blocked"]
     if StateTopic.NEXT not in worded:
         coming = [*_plans(transaction, project), *coming, *texts("action")]
     yield from _listed(StateTopic.NEXT, coming)

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import clock
+from worklore import clock, inbox
 from worklore.config import STATUSES, Project
 from worklore.entry import Entry
 from worklore.notes import files
+from worklore.plain import JsonObject
 from worklore.pulse.activity import Activity
 from worklore.store import Store, machine
 from worklore.tasks.register import Register
@@ -33,7 +34,7 @@ class Pulse(NamedTuple):
     name: str
     status: str
     escalated: bool
-    causes: list[StatusCause]  # oldest first
+    causes: list[StatusCause]  # oldest first, and quiet last
     blockers: list[Entry]
     actions: list[Entry]
     tasks: list[Task]  # the open ones, most urgent first
@@ -58,6 +59,17 @@ class Pulse(NamedTuple):
         return [*dated, *(entry.text for entry in self.actions), *others]
 
     @property
+    def obstacles(self) -> list[str]:
+        """The causes, and whatever else is blocked."""
+        told = {cause.ref for cause in self.causes}
+        stuck = (task for task in self.tasks if task.get("status") == "blocked" and task.label not in told)
+        return [
+            *(cause.text for cause in self.causes),
+            *(f"Blocked: {entry.text}" for entry in self.blockers if entry.id not in told),
+            *(f"{task.label} is blocked: {task.title}" for task in stuck),
+        ]
+
+    @property
     def label(self) -> str:
         label = self.status
         if self.escalated:
@@ -68,13 +80,10 @@ class Pulse(NamedTuple):
 
     def alarm(self, today: str) -> str:
         days = plural(clock.days_between(self.causes[0].since, today), "day")
-        alarm = f"escalated after {days} of yellow. {self.causes[0].text}"
-        if self.is_merely_quiet:
-            alarm += ". Pause it?"
-        return alarm
+        return f"escalated after {days} of yellow. {self.causes[0].text}"
 
     def __str__(self) -> str:
-        parts = [_first([cause.text for cause in self.causes] or [f"Blocked: {entry.text}" for entry in self.blockers])]
+        parts = [_first(self.obstacles)]
         if self.next and self.is_active:
             parts.append(f"Next: {_first(self.next)}")
         if self.lately and self.is_active:
@@ -108,6 +117,19 @@ def take(store: Store, names: Sequence[str] | None = None, source: "Transaction 
     return sorted(pulses, key=lambda pulse: order(pulse.label, pulse.name))
 
 
+def proposed_to_end(store: Store) -> set[str]:
+    """The ids of the tasks and entries that are finished or outdated, if a person accepts what waits in the inbox."""
+    proposed = (change for item in inbox.waiting(store)[0] for change in item.stored_changes("accept"))
+    return {str(change["id"]) for change in proposed if change.get("id") and _ends(change)}
+
+
+def _ends(change: JsonObject) -> bool:
+    """Of an entry, only its project's own log is believed that far."""
+    if change.get("op") == "task":
+        return bool(change.get("meta", {}).get("status") == "done")
+    return change.get("op") in ("close", "add") and change.get("by") in ("worklog", "review")
+
+
 def order(label: str, name: str) -> tuple[bool, list[bool], str]:
     return "escalated" not in label, [not label.startswith(status) for status in STATUSES], name.casefold()
 
@@ -119,12 +141,17 @@ def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: 
     pulse = Pulse(project.name, "green", False, [], blockers, actions, sorted(tasks, key=lambda task: task.urgency))
     if project.status == "done" or (project.status == "paused" and today < (project.until or "9")):
         return pulse._replace(status=project.status, until=project.until, causes=[_set_by_hand(project, today)])
-    causes = sorted(_causes(project, pulse, entries, activity, today))
+    causes = sorted(_causes(project, pulse, entries, activity, today), key=lambda cause: (cause.type == QUIET, cause))
+    if any(cause.type in ("overdue", "blocked") for cause in causes):
+        ending = proposed_to_end(activity.store)
+        finished = {task.label for task in tasks if task.id in ending}
+        causes = [cause for cause in causes if cause.ref not in finished]
     # A person's green answers what was there before that day, and the days of a pause are no days of yellow.
     if project.status == "green":
         causes = [cause for cause in causes if cause.since >= project.since and today > project.since]
     causes = [cause._replace(since=max(cause.since, project.until)) for cause in causes]
-    escalated = bool(causes) and clock.later(causes[0].since, activity.store.config.limits.yellow_days) <= today
+    patience = activity.store.config.limits.yellow_days
+    escalated = any(cause.type != QUIET and clock.later(cause.since, patience) <= today for cause in causes)
     if escalated or project.status == "red":
         status = "red"
     elif causes:

@@ -1,18 +1,21 @@
 """A model's answer: its shape, and the view and the proposals that it becomes."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from worklore import access
-from worklore.change import Change, ChangeTask
-from worklore.review import gates, rules, slots
+from worklore.change import Add, Change, ChangeTask, Close
+from worklore.notes import files
+from worklore.review import gates, marked, rules, settling, slots, standing
 from worklore.review.rules import Claim, View
 from worklore.review.sources import Evidence
 from worklore.secrets import redact
 from worklore.store import Store
-from worklore.text import clean, plain_name
+from worklore.text import clean, one_line, plain_name
 
 
 class Said(BaseModel):
@@ -32,15 +35,24 @@ class TaskSuggestion(BaseModel):
     evidence: int
 
 
+class EntrySuggestion(BaseModel):
+    op: Literal["add", "close", "replace"]
+    kind: Literal["blocker", "question", "decision", "fact"] | None = None
+    text: str = ""
+    target: int | None = None
+    evidence: int
+
+
 class WrittenReview(BaseModel):
     sections: list[ViewSection]
     tasks: list[TaskSuggestion] = Field(default=[], max_length=10)
+    entries: list[EntrySuggestion] = Field(default=[], max_length=15)
 
 
 def view(
     store: Store, slot: str, answer: WrittenReview, evidence: Mapping[int, Evidence], shown: Collection[int]
 ) -> View:
-    """The answer, if it passes the final gate, with the rules' lines for gaps, private projects and any change that it left out."""
+    """The answer, if it passes the final gate, with the rules' lines for gaps, private projects and whatever it left out."""
     titles = {plain_name(title): title for title in slots.SECTIONS[slot]}
     sections = [
         (
@@ -54,24 +66,23 @@ def view(
         raise gates.Refused(
             f"The final gate refused: a suggested task cites E{task.evidence}, which is not in the package."
         )
+    for each in (each for each in answer.entries if not {each.evidence, each.target or each.evidence} <= {*shown}):
+        raise gates.Refused(
+            f"The final gate refused: a suggestion to {each.op} an entry cites what is not in the package."
+        )
+    sections = [(title, [_with_age(claim, evidence) for claim in claims]) for title, claims in sections]
     cited = [evidence[number] for _, claims in sections for claim in claims for number in claim.evidence]
     covered = {each.project for each in cited if each.type not in rules.STANDING}
+    overtaken = {evidence[each.target].ref for each in answer.entries if each.target}
+    overtaken |= {task.label or "" for task in answer.tasks if task.field in ("status", "due")}
 
     def is_owed(each: Evidence) -> bool:
         is_left_out = each.type not in rules.STANDING and each.project not in covered
-        return is_left_out or each.type == "gap" or not access.is_shared(store, each.project)
+        is_dropped = each.type in rules.PRESSING and each not in cited and each.ref not in overtaken
+        return is_left_out or is_dropped or each.type == "gap" or not access.is_shared(store, each.project)
 
     owed = {number: each for number, each in evidence.items() if is_owed(each)}
     by_rules = rules.view(slot, owed)
-    # A section must not say "None" while something is blocked, overdue or waiting.
-    urgent = {
-        n: each
-        for n, each in evidence.items()
-        if each.type in ("blocked", "overdue", "inbox") and n not in owed and each not in cited
-    }
-    for title, claims in rules.view(slot, urgent).items():
-        if not dict(sections)[title]:
-            by_rules[title] = claims + by_rules[title]
 
     def only_repeats_gaps(title: str, claim: Claim) -> bool:
         return title == "Evidence gaps" and all(evidence[number].type == "gap" for number in claim.evidence)
@@ -82,7 +93,41 @@ def view(
     }
 
 
-def proposals(answer: WrittenReview, evidence: Mapping[int, Evidence], source: str) -> Iterator[Change]:
+def _with_age(claim: Claim, evidence: Mapping[int, Evidence]) -> Claim:
+    waiting = [evidence[number] for number in claim.evidence if evidence[number].type in ("blocked", "question")]
+    if len(waiting) != 1 or "since" in claim.text or any(evidence[number].type == "log" for number in claim.evidence):
+        return claim
+    return claim._replace(text=claim.text + standing.age_in(waiting[0].text))
+
+
+def _of_entry(store: Store, given: EntrySuggestion, evidence: Mapping[int, Evidence]) -> Change | None:
+    """What a log's own line bears out is added, and closed again, at once. Any other change waits for a person."""
+    cited = evidence[given.evidence]
+    is_logged = cited.type == "log"
+    doubt = f'going by "{one_line(cited.text, 160)}"'
+    signature = Change(by=marked.BY_A_MODEL, source=cited.ref, quote=cited.text, doubt=doubt)
+    if not cited.project:
+        return None
+    if given.op == "add":
+        is_borne_out = is_logged and settling.is_about(cited.text, given.text)
+        add = Add(given.text, given.kind, cited.project).signed_like(signature)
+        return replace(add, doubt=None, date=_day_of(cited)) if is_borne_out else add
+    entry = files.find(store, evidence[given.target].ref) if given.target else None
+    if entry is None or entry.project != cited.project:
+        return None
+    if given.op == "replace":
+        return Add(given.text, replaces=entry.id).signed_like(signature)
+    close = Close(entry.id, "It is settled.").signed_like(signature)
+    is_the_logs_own = is_logged and entry.meta.get("by") in (marked.WRITER, marked.BY_A_MODEL)
+    return replace(close, doubt=None) if is_the_logs_own else close
+
+
+def _day_of(line: Evidence) -> str | None:
+    return next(iter(re.findall(r"^\((\d{4}-\d\d-\d\d)", line.text)), None)
+
+
+def proposals(store: Store, answer: WrittenReview, evidence: Mapping[int, Evidence], source: str) -> Iterator[Change]:
+    yield from filter(None, (_of_entry(store, each, evidence) for each in answer.entries))
     for task in answer.tasks:
         cited = evidence[task.evidence]
         fields: dict[str, str] = {task.field: task.value}

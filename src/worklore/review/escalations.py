@@ -1,6 +1,6 @@
 """Bringing PROJECT-PULSE.md up to date, and asking whether a project that has gone quiet is to be paused."""
 
-from worklore import debug, inbox, pulse
+from worklore import clock, debug, inbox, pulse
 from worklore.apply import asking
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome, SetStatus
@@ -8,6 +8,13 @@ from worklore.pulse import Pulse, board
 from worklore.store import Store
 
 TYPE = "quiet-project"
+
+
+def _was_asked(store: Store, quiet: Pulse) -> bool:
+    """An answer is itself a sign of life, so the question comes again only after another."""
+    last_active = clock.later(quiet.causes[0].since, -store.config.limits.quiet_days)
+    own = (item for item in inbox.everything(store) if item.type == TYPE and item.project == quiet.name)
+    return any(item.decision and item.answer != inbox.LAPSED and item.decision.day >= last_active for item in own)
 
 
 def refresh(store: Store) -> tuple[list[Pulse], bool]:
@@ -21,7 +28,7 @@ def refresh(store: Store) -> tuple[list[Pulse], bool]:
         quiet = {
             inbox.id_for(TYPE, each.name, each.causes[0].since): each
             for each in pulses
-            if each.escalated and each.is_merely_quiet
+            if each.is_merely_quiet and not _was_asked(store, each)
         }
         for item in inbox.waiting(store)[0]:
             if item.type == TYPE and item.id not in quiet:

@@ -150,9 +150,9 @@ def complete(store: Store, opened: Opened, view: View, changes: list[Change], re
         transaction.write_state(checkpoint.FILE, state.to_bytes(store.data / checkpoint.FILE, reached))
         for change in changes:
             try:
-                notes.append(f"A suggested task change: {gate.admit(session, change)}")
+                notes.append(f"A suggested change: {gate.admit(session, change)}")
             except WorkloreError as error:
-                notes.append(f"A suggested task change was dropped: {error}")
+                notes.append(f"A suggested change was dropped: {error}")
         _close(session, f"Complete the review of {record.slot}")
         return []
 
@@ -195,10 +195,11 @@ def _lines(opened: Opened, record: Review, view: View) -> list[str]:
         *(line for alarm in opened.alarms for line in ("", alarm)),
     ]
     for title, claims in view.items():
-        lines += ["", f"### {title}"]
-        if not claims:
-            lines.append("None.")
+        if claims:
+            lines += ["", f"### {title}"]
         for claim in claims:
             cited = [opened.evidence[number] for number in claim.evidence if claim.about]
             lines.append(overview.line((each.project for each in cited), claim.text, [each.ref for each in cited]))
+    if not any(view.values()):
+        lines += ["", "Nothing needs you."]
     return lines

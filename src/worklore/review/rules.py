@@ -9,7 +9,8 @@ from worklore.review.slots import SECTIONS
 from worklore.review.sources import Evidence
 from worklore.text import one_line, plural
 
-MOST = 7  # lines in a section that a person is to act on
+MOST = 7  # lines of what can wait, in one section
+MOST_PRESSING = 20
 _CHORE = r"(?i)\W*(?:chore|ci|build|docs?|style|tests?|bump|pre-commit|typo|update (?:dev )?dep|upgrade|fix (?:a )?typo|wip)\b"
 _NEWS = {
     "decision": "decided",
@@ -17,9 +18,10 @@ _NEWS = {
     "closed": "closed",
     "task": "",
     "risk": "new risk",
-    "blocker": "new blocker",
 }
-STANDING = ("inbox", "overdue", "due", "doing", "next", "todo", "blocked", "gap")
+PRESSING = ("question", "inbox", "overdue", "due", "moved", "blocked")  # these stay in every view
+STANDING = (*PRESSING, "doing", "next", "todo", "dated", "gap")
+_TOLD_ELSEWHERE = ("blocker", "question", "action", "first")
 
 
 class Claim(NamedTuple):
@@ -36,7 +38,7 @@ def is_chore(each: Evidence) -> bool:
 
 
 def view(slot: str, evidence: Mapping[int, Evidence]) -> View:
-    def of(*types: str, more: str = "", each: int = 99) -> list[Claim]:
+    def of(*types: str, more: str, most: int = MOST_PRESSING) -> list[Claim]:
         held = Counter[str | None]()
         wanted = [(number, item) for type in types for number, item in evidence.items() if item.type == type]
         claims = []
@@ -44,28 +46,34 @@ def view(slot: str, evidence: Mapping[int, Evidence]) -> View:
             held[item.project] += 1
             if item.type == "risk":
                 claims.append(Claim(f"Risk: {item.text}", [number]))
-            elif item.type not in ("next", "todo") or held[item.project] <= each:
+            elif item.type not in ("next", "todo") or held[item.project] == 1:
                 claims.append(Claim(item.text, [number]))
-        if more and len(claims) > MOST + 1:
-            claims[MOST:] = [Claim(f"And {len(claims) - MOST} more: {more}", claims[MOST].evidence, about=False)]
+        if len(claims) > most + 1:
+            claims[most:] = [
+                Claim(f"And {len(claims) - most} more: `worklore {more}`", claims[most].evidence, about=False)
+            ]
         return claims
 
-    decisions = of("inbox", more="`worklore inbox`")
-    gaps = of("gap")
-    changes = list(_changes(evidence))
+    decisions = of("question", more="list --kind question") + of("inbox", more="inbox", most=MOST)
+    gaps = of("gap", more="review check")
+    changes = [*of("moved", more="report"), *_changes(evidence)]
     if slot == "morning":
-        priorities = of("overdue", "due", "doing", "next", "todo", more="`worklore pulse`", each=1)
-        sections = decisions, priorities, of("blocked", "risk", more="`worklore list --kind blocker`"), changes, gaps
+        priorities = of("overdue", "due", more="pulse") + of("doing", "next", "todo", more="pulse", most=MOST)
+        sections = decisions, priorities, of("blocked", "risk", more="list --kind blocker"), changes, gaps
     else:
-        still_open = of("overdue", "blocked", "doing", more="`worklore pulse`")
-        sections = changes, still_open, decisions, of("due", "next", "todo", more="`worklore pulse`", each=1), gaps
+        still_open = of("overdue", "blocked", "doing", more="pulse")
+        tomorrow = of("due", more="pulse") + of("next", "todo", more="pulse", most=MOST)
+        sections = changes, still_open, decisions, tomorrow, gaps
     return dict(zip(SECTIONS[slot], sections, strict=True))
 
 
 def _changes(evidence: Mapping[int, Evidence]) -> Iterator[Claim]:
+    first_seen = {each.project for each in evidence.values() if each.type == "first"}
     by_project: dict[str | None, dict[int, Evidence]] = {}
     for number, each in evidence.items():
-        if each.type not in STANDING:
+        is_marked = each.type == "log" and re.match(r"\((?:[\d-]+, )?[a-z, ]+\) ", each.text)
+        may_be_old = each.type == "log" and each.project in first_seen and not each.text.startswith("(")
+        if each.type not in (*STANDING, *_TOLD_ELSEWHERE) and not (is_marked or may_be_old):
             by_project.setdefault(each.project, {})[number] = each
     return map(_line_of, by_project.values())
 
@@ -77,13 +85,17 @@ def _line_of(own: Mapping[int, Evidence]) -> Claim:
         return [number for number, each in own.items() if each.type == type]
 
     news = [number for type in _NEWS for number in of_type(type)]
-    rest = [number for number, each in own.items() if each.type not in (*_NEWS, "commit", "file", "talk", "first")]
+    rest = [number for number, each in own.items() if each.type not in (*_NEWS, "commit", "file", "talk", "log")]
+    done = {own[number].text[:60] for number in of_type("progress")}
+    news = [number for number in news if own[number].type != "closed" or own[number].text[:60] not in done]
     parts = [_of_news(own[number], number) for number in news[:3]]
     if commits := of_type("commit"):
         parts.append(_of_commits(own, commits, most=1 if news else 3))
     if talks := of_type("talk"):
         subject = own[talks[0]].text.partition(" ")[2].partition(". The agent last said: ")[0]
         parts.append(Claim(f"worked on {subject}{_and_more(talks, 'episode')}", talks[:1]))
+    if logged := of_type("log"):
+        parts.append(_of_log(own, logged))
     files = of_type("file")
     if files and (len(parts) < 2 or not commits):
         first = own[files[0]]
@@ -97,11 +109,20 @@ def _line_of(own: Mapping[int, Evidence]) -> Claim:
         parts.append(Claim(f"{plural(others, 'more change')} in memory", []))
     text = "; ".join(part.text for part in parts)
     cited = [number for part in parts for number in part.evidence]
-    return Claim(text or "first review; nothing recent", cited or list(own)[:1])
+    return Claim(text, cited or list(own)[:1])
 
 
 def _of_news(news: Evidence, number: int) -> Claim:
     return Claim(": ".join(filter(None, (_NEWS[news.type], one_line(news.text, 90)))), [number])
+
+
+def _of_log(own: Mapping[int, Evidence], logged: list[int]) -> Claim:
+    """Only its latest day, since what it said before may be over."""
+    first = own[logged[0]]
+    stamp = "".join(re.findall(r"^\([\d-]{10}\) ", first.text))
+    latest = [number for number in logged if own[number].text.startswith(stamp)][:3]
+    said = " ".join(own[number].text.removeprefix(stamp) for number in latest)
+    return Claim(f'{first.ref.rpartition(":")[0]} says: "{one_line(said, 300)}"', latest)
 
 
 def _of_commits(own: Mapping[int, Evidence], commits: list[int], most: int) -> Claim:

@@ -8,7 +8,7 @@ from worklore import access, clock, disk, pulse, state
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, Prompt, framed, validated
 from worklore.notes import overview, reviews
-from worklore.review import checkpoint, escalations, gates, package, record, rules, slots, sources, standing
+from worklore.review import checkpoint, escalations, gates, marked, package, record, rules, slots, sources, standing
 from worklore.review.record import Opened
 from worklore.review.sources import Evidence
 from worklore.store import Store
@@ -168,6 +168,7 @@ def _start(store: Store, slot: slots.Slot, trigger: str) -> list[sources.Check]:
             raise Skipped(
                 "protected", f"The last attempt was {clock.ago(review.started)}; the next waits {PROTECTED} minutes."
             )
+    marked.follow(store)
     return sources.check(store)
 
 
@@ -189,7 +190,7 @@ def _prepare(
 ) -> tuple[Opened, Prompt]:
     pulses = pulse.take(store)
     now = store.now().isoformat(timespec="seconds")
-    if any(each.escalated and each.is_merely_quiet for each in pulses):
+    if any(each.is_merely_quiet for each in pulses):
         escalations.refresh(store)  # the view asks "Pause it?", so the inbox must have that question
     gaps = (
         Evidence(check.name, "gap", text, "review check")
@@ -236,7 +237,7 @@ def _close(store: Store, opened: Opened, ask: "Callable[[], WrittenReview] | Non
                 said = "The model was not shown all the evidence; the record says what was left out"
                 opened.evidence[0] = Evidence(None, "gap", said, review.file)
                 view["Evidence gaps"].append(rules.Claim(said, [0]))
-            changes = list(answer.proposals(given, opened.evidence, review.file))
+            changes = list(answer.proposals(store, given, opened.evidence, review.file))
         else:
             view = rules.view(review.slot.split()[1], opened.evidence)
             changes = []

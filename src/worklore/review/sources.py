@@ -14,7 +14,7 @@ from worklore.notes.reviews import NO_CHANGE, UNCONFIRMED, UPDATED, ReviewRow
 from worklore.pulse.activity import Activity, tracker
 from worklore.recall import earlier_work
 from worklore.recall.viewer import Viewer
-from worklore.review import checkpoint
+from worklore.review import checkpoint, worklogs
 from worklore.review.checkpoint import Point
 from worklore.secrets import redact
 from worklore.store import Store
@@ -26,11 +26,13 @@ CONFIRMED = "review-confirmed.json"
 FIRST_DAYS = 7  # what a project's first review looks back on
 EXCERPTS = 8  # files that are quoted
 GAPS_LISTED = 3
+LOG_DAYS = 30  # how far back a log is quoted
+LOG_LINES = 40  # of one log
 
 
 class Evidence(NamedTuple):
     project: str | None
-    type: str  # commit, file, closed, task, gap, an entry's kind, ...
+    type: str  # commit, file, log, closed, task, gap, an entry's kind, ...
     text: str
     ref: str  # what a person can look up
 
@@ -52,8 +54,11 @@ class Check(NamedTuple):
     @property
     def row(self) -> ReviewRow:
         types = Counter(
-            each.type if each.type in ("commit", "file", "task", "talk", "first") else "memory" for each in self.changes
+            each.type if each.type in ("commit", "file", "task", "talk", "first") else "memory"
+            for each in self.changes
+            if each.type != "log"
         )
+        types["file"] += len({each.ref.rpartition(":")[0] for each in self.changes if each.type == "log"})
         names = {
             "commit": "commit",
             "file": "changed file",
@@ -144,7 +149,7 @@ class _ProjectCheck:
         current = {digest(entry.kind, entry.text, size=10): entry for entry in entries if entry.state == "current"}
         self._point = self._point._replace(entries={key: _in_short(entry) for key, entry in current.items()})
         known = self._old.entries or {}
-        new = [entry for key, entry in current.items() if key not in known]
+        new = [entry for key, entry in current.items() if key not in known and entry.meta.get("by") != "review"]
         if self._old.entries is None:
             new = [entry for entry in new if (entry.date or "") >= self._first_day]
         for entry in reversed(new):
@@ -160,7 +165,7 @@ class _ProjectCheck:
         last_op = {id: record.op for record in oldest_first for id in (record.id, record.meta.get("was"))}
         for id, kind, text in left:
             if last_op.get(id) == "closed" or text in ticked:
-                self._note("closed", f"{text} ({kind})", id)
+                self._note("closed", text, id)
             else:  # it may have been wrong, or may have moved to a private project, so its text is left out
                 self._note("removed", f"one {kind}", id)
 
@@ -228,10 +233,29 @@ class _ProjectCheck:
 
         told = [path for path in changed if path not in unreadable and adds_to_the_commits(path)]
         told.sort(key=lambda path: not _is_note(path))
+        logs = (
+            {
+                path: quoted
+                for path, lines in worklogs.in_folder(folder, self._store.today()).items()
+                if lines and (before is None or path in changed) and (quoted := self._in_log(folder, lines, before))
+            }
+            if changed or before is None
+            else {}
+        )
+        told = [path for path in told if path not in logs]
         return [
             *(Evidence(self._name, "commit", commit.subject, commit.id) for commit in commits),
+            *(each for quoted in logs.values() for each in quoted),
             *(_file(self._name, folder, path, before or now, now, at < EXCERPTS) for at, path in enumerate(told)),
         ]
+
+    def _in_log(self, folder: FolderTracker, lines: list[worklogs.LogLine], before: State | None) -> list[Evidence]:
+        """Its new lines, the latest day first."""
+        added = set(folder.added_lines(lines[0].path, before or State()))
+        oldest = clock.later(self._store.today(), -LOG_DAYS)
+        new = [line for line in lines if (line.day or oldest) >= oldest and not added.isdisjoint(line.written)]
+        new.sort(key=lambda line: line.day, reverse=True)
+        return [Evidence(self._name, "log", line.quoted, _legible(line.ref)) for line in new[:LOG_LINES]]
 
     def _note_gaps(self, unreadable: Mapping[str, FileState], changed: Sequence[str]) -> None:
         for path, file in unreadable.items():
@@ -250,7 +274,7 @@ def _as_first_stored(point: Point) -> object:
 
 
 def _in_short(entry: Entry) -> tuple[str, str, str]:
-    is_told_when_closed = entry.kind in ("action", "blocker", "risk", "decision")
+    is_told_when_closed = entry.kind in ("action", "blocker", "risk", "decision", "question")
     return entry.id, entry.kind, one_line(entry.text, 120 if is_told_when_closed else 40)
 
 

@@ -3,54 +3,108 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from worklore import access, clock, debug, health, inbox
+from worklore import access, clock, days, debug, health, inbox
+from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.notes import working
+from worklore.notes import files, working
 from worklore.notes.working import Work
 from worklore.pulse import Pulse, shared_plans
+from worklore.pulse.activity import Activity
+from worklore.pulse.status import proposed_to_end
 from worklore.recall import earlier_work
 from worklore.recall.veil import Veil
 from worklore.recall.viewer import Viewer
 from worklore.recall.waiting import as_they_are_now
+from worklore.review import escalations, slips
 from worklore.review.rules import STANDING
 from worklore.review.sources import Evidence
 from worklore.store import Store
 from worklore.tasks.register import Register
 from worklore.tasks.task import RANKS, Task
-from worklore.text import digest, one_line
+from worklore.text import digest, one_line, plural
 
 SOON = 3  # days
+DATED = 10  # entries of a project with a date to come, which a model is shown so that it can move them
+_IDS = r" ?[\[(]?\b(?:q[0-9a-f]{9}|plan-\w+|talk:\w[\w#.~-]*)\b[\])]?| \((?:\w+ )?(?:0\.\d+|\d+%)(?: \w+)?\)"
 
 
 def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
-    """The types are inbox, overdue, due, doing, next, todo, blocked and gap."""
+    """Its types are `rules.STANDING`. What the inbox proposes to end is told as that question alone."""
     today = store.today()
     active = {pulse.name for pulse in pulses if pulse.is_active}
     veil = Veil(store)
+    ending = proposed_to_end(store)
+    tasks = sorted(Register.of(store).tasks.values(), key=lambda task: task.urgency)
     for item in as_they_are_now(store, inbox.waiting(store)[0]):
         private = [name for name in (*item.projects, veil.over_item(item)) if not access.is_shared(store, name)]
         own = re.escape(item.project)
         said = one_line(re.sub(rf"^(?:In {own}, |{own}: )", "", item.summary), 240)  # its line names the project
+        said = re.sub("|".join([_IDS, *(rf" ?[\[(]?\b{re.escape(id)}\b[\])]?" for id in item.needs)]), "", said)
+        said = re.sub(rf"^(?:worklog|review) wants to (\w+) a (\w+) in {own}:", r"Proposed: \1 the \2", said)
         if item.is_owners:
             said = f"A question of the type {item.type}"
-        yield Evidence(next(iter([*private, *item.projects]), None), "inbox", said, item.id)
-    for task in sorted(Register.of(store).tasks.values(), key=lambda task: task.urgency):
-        if task.is_open and (task.project in active or task.project not in store.config.projects):
+        if item.type != escalations.TYPE:  # which says since when
+            said += _age(item.created[:10], today)
+        yield Evidence(
+            next(iter([*private, *item.projects]), None), "inbox", said + _age(item.created[:10], today), item.id
+        )
+    for task in tasks:
+        if (
+            task.is_open
+            and task.id not in ending
+            and (task.project in active or task.project not in store.config.projects)
+        ):
             yield _task(task, today)
     with debug.passed_over(WorkloreError):
         items = [item for item in working.read(store) if not item.is_finished and item.project in (None, *active)]
         yield from _in_the_middle_of(store, items)
+    activity = Activity(store)
+    entries = [each for each in files.load(store, active).entries if each.holds(today) and each.id not in ending]
     for pulse in (pulse for pulse in pulses if pulse.is_active):
         yield from (Evidence(pulse.name, "blocked", each.text, "pulse") for each in pulse.causes if each.type == "set")
-        since = {cause.ref: cause.since for cause in pulse.causes}
-        for entry in pulse.blockers:
-            day = entry.date or since.get(entry.id)
-            text = one_line(entry.text, 200)
-            if day:
-                text += f" (since {day})"
-            yield Evidence(pulse.name, "blocked", text, entry.id)
-        yield from (Evidence(pulse.name, "next", one_line(entry.text, 200), entry.id) for entry in pulse.actions)
+        own_entries = [each for each in entries if each.project == pulse.name]
+        for entry in own_entries:
+            if type := {"blocker": "blocked", "question": "question"}.get(entry.kind):
+                text = one_line(entry.text, 240) + _age(entry.date or activity.typed(entry), today)
+                yield Evidence(pulse.name, type, text, entry.id)
+        yield from (_action(entry, today) for entry in pulse.actions if entry.id not in ending)
+        yield from _coming(own_entries, today)
+        yield from slips.since(clock.later(today, -1), pulse.name, activity, own_entries, tasks)
     yield from (Evidence(None, "gap", text, "doctor") for text in failing(store))
+
+
+def _age(since: str, today: str) -> str:
+    if not clock.parse(since) or since >= today:
+        return ""
+    return f" (for {plural(clock.days_between(since, today), 'day')}, since {days.spoken(since)})"
+
+
+def _when(due: str, today: str) -> str:
+    ahead = clock.days_between(today, due)
+    if ahead < 0:
+        return f" ({plural(-ahead, 'day')} overdue)"
+    return {0: " (today)", 1: " (tomorrow)"}.get(ahead, f" (in {ahead} days)")
+
+
+def _action(entry: Entry, today: str) -> Evidence:
+    """One that names its own deadline is due like a task."""
+    text = one_line(entry.text, 200)
+    deadline = days.deadline_in(entry.text, entry.date)
+    if not deadline or not deadline.day or deadline.day > clock.later(today, SOON):
+        return Evidence(entry.project, "next", text, entry.id)
+    return Evidence(
+        entry.project, "overdue" if deadline.day < today else "due", text + _when(deadline.day, today), entry.id
+    )
+
+
+def _coming(entries: list[Entry], today: str) -> Iterator[Evidence]:
+    """Facts and decisions about a day that was still to come when they were noted."""
+    noted = (each for each in entries if each.kind in ("fact", "decision") and days.is_in(each.text))
+    dated = [(day, each) for each in noted for day in days.all_in(each.text, each.date or today)[-1:]]
+    coming = [(day, each) for day, each in dated if day >= today and day > (each.date or "")]
+    for day, entry in sorted(coming, key=lambda pair: pair[0])[:DATED]:
+        type = "due" if day <= clock.later(today, SOON) else "dated"
+        yield Evidence(entry.project, type, one_line(entry.text, 240) + _when(day, today), entry.id)
 
 
 def _in_the_middle_of(store: Store, items: list[Work]) -> Iterator[Evidence]:
@@ -59,12 +113,11 @@ def _in_the_middle_of(store: Store, items: list[Work]) -> Iterator[Evidence]:
     episodes = (each for project in planning for each in earlier_work.for_a_view(Viewer(store), project))
     still_open = {shared_plans.id_of(each.open_course): each for each in episodes if each.open_course}
     for item in items:
+        text = f"In the middle of {re.sub(_IDS, '', str(item))}"
         if item.id in still_open:
-            yield Evidence(
-                item.project, "doing", f"In the middle of {item}{still_open[item.id].overtaken}", "work list"
-            )
+            yield Evidence(item.project, "doing", f"{text}{still_open[item.id].overtaken}", item.id)
         elif not shared_plans.from_item(item):
-            yield Evidence(item.project, "doing", f"In the middle of {item}", "work list")
+            yield Evidence(item.project, "doing", text, item.id)
 
 
 def failing(store: Store) -> list[str]:
@@ -96,12 +149,19 @@ def _task(task: Task, today: str) -> Evidence:
             type = "next"
         else:
             type = "todo"
-    text = one_line(str(task), 200)
-    if due < today:
-        text = f"Overdue: {text}"
+    about = [task.get("owner"), "" if status == "todo" else status.replace("-", " ")]
+    text = ", ".join(filter(None, [f"{task.label} {one_line(task.title, 160)}", *about]))
+    if task.due and clock.parse(task.due):
+        text += f", due {days.spoken(task.due)}{_when(task.due, today)}"
     return Evidence(task.project, type, text, task.label)
 
 
 def fingerprint(evidence: Iterable[Evidence]) -> str:
-    """Changes when what is open does."""
-    return digest([each for each in evidence if each.type in STANDING and each.type != "gap"], size=8)
+    """Changes when what is open does, and not as it ages."""
+    still_open = (each for each in evidence if each.type in STANDING and each.type not in ("gap", "moved"))
+    return digest(sorted((each.ref, each.text.removesuffix(age_in(each.text))) for each in still_open), size=8)
+
+
+def age_in(text: str) -> str:
+    """The end of a line that says how long it has been open, or how soon it is due."""
+    return "".join(re.findall(r" \((?:(?:for |in )?\d+ days?\b[^()]*|today|tomorrow)\)$", text))

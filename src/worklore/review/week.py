@@ -11,7 +11,7 @@ from worklore.notes.log import Record
 from worklore.pulse.activity import Activity
 from worklore.recall import earlier_work
 from worklore.recall.viewer import Viewer
-from worklore.review import rules
+from worklore.review import rules, slips
 from worklore.review.sources import Evidence
 from worklore.store import Store
 from worklore.tasks.register import Register
@@ -19,6 +19,7 @@ from worklore.text import one_line, plural
 
 DAYS = 7
 LISTED = 4
+ALL_BUT_A_FLOOD = 12
 
 
 class ProjectWeek(NamedTuple):
@@ -26,6 +27,8 @@ class ProjectWeek(NamedTuple):
     status: str
     done: list[str]
     decided: list[str]
+    moved: list[str]
+    undecided: list[str]
     commits: list[str]
     open: list[str]
     next: list[str]
@@ -36,13 +39,19 @@ class ProjectWeek(NamedTuple):
         lists = {
             "Done": self.done,
             "Decided": self.decided,
+            "Dates moved": self.moved,
             "Worked on": self.worked_on,
             "Commits": self.commits,
             "Open": self.open,
+            "To decide": self.undecided,
             "Next": self.next,
             "Not known": self.gaps,
         }
-        said = [f"- {title}: {_listed(texts)}" for title, texts in lists.items() if texts]
+        said = [
+            f"- {title}: {_listed(texts, ALL_BUT_A_FLOOD if title in ('Decided', 'Dates moved') else LISTED)}"
+            for title, texts in lists.items()
+            if texts
+        ]
         return "\n".join([f"{self.name} ({self.status})", *(said or ["- Nothing happened."])])
 
 
@@ -58,19 +67,18 @@ class Week(NamedTuple):
         return "\n\n".join([title, *map(str, self.projects)])
 
 
-def _listed(texts: list[str]) -> str:
-    listed = "; ".join(one_line(text, 120) for text in texts[:LISTED])
-    if len(texts) > LISTED:
-        listed += f" (and {plural(len(texts) - LISTED, 'other')})"
+def _listed(texts: list[str], most: int) -> str:
+    listed = "; ".join(one_line(text, 160).removesuffix(".") for text in texts[:most])
+    if len(texts) > most:
+        listed += f" (and {plural(len(texts) - most, 'other')})"
     return listed
 
 
 def week(store: Store, names: list[str], *, with_talks: bool) -> Week:
     first = clock.later(store.today(), 1 - DAYS)
     activity = Activity(store)
-    current = (entry for entry in files.load(store, names).entries if entry.state == "current")
-    recent = [entry for entry in current if first <= (entry.date or "") <= store.today()]
-    projects = [_week_of(each, recent, activity, first) for each in pulse.take(store, names)]
+    current = [entry for entry in files.load(store, names).entries if entry.state == "current"]
+    projects = [_week_of(each, current, activity, first) for each in pulse.take(store, names)]
     if with_talks:
         projects = [each._replace(worked_on=_worked_on(store, each.name, first)) for each in projects]
     return Week(first, store.today(), projects)
@@ -84,8 +92,10 @@ def _worked_on(store: Store, project: str, first: str) -> list[str]:
     return [each._replace(subject=one_line(each.subject, 70)).in_short() for each in told]
 
 
-def _week_of(project: pulse.Pulse, recent: list[Entry], activity: Activity, first: str) -> ProjectWeek:
+def _week_of(project: pulse.Pulse, entries: list[Entry], activity: Activity, first: str) -> ProjectWeek:
     name = project.name
+    recent = [entry for entry in entries if first <= (entry.date or "") <= activity.store.today()]
+    tasks = Register.of(activity.store).tasks.values()
 
     def noted(kind: str) -> list[str]:
         return [entry.text for entry in recent if entry.project == name and entry.kind == kind]
@@ -101,8 +111,10 @@ def _week_of(project: pulse.Pulse, recent: list[Entry], activity: Activity, firs
         project.label,
         done=list(dict.fromkeys([*noted("progress"), *_finished(activity, name, first)])),
         decided=noted("decision"),
+        moved=[each.text for each in slips.since(first, name, activity, entries, tasks)],
+        undecided=[entry.text for entry in entries if entry.project == name and entry.kind == "question"],
         commits=[commit.text for commit in sorted(commits, key=rules.is_chore)],
-        open=[cause.text for cause in project.causes],
+        open=project.obstacles,
         next=project.next if project.is_active else [],
         gaps=gaps,
         worked_on=[],
@@ -127,7 +139,10 @@ def _done_by(record: Record, store: Store, project: str) -> str | None:
     former = record.former()
     if record.op != "closed" or former is None or record.text == "It became a task":
         return None
-    return {"action": former.text, "blocker": f"Unblocked: {former.text}"}.get(former.kind)
+    if former.kind == "action" and record.meta.get("by") == "worklog":
+        return None  # its line may only have been deleted, and a ticked one is noted as progress
+    told = {"action": former.text, "blocker": f"Unblocked: {former.text}", "question": f"Settled: {former.text}"}
+    return told.get(former.kind)
 
 
 def _title(store: Store, id: str, project: str) -> str:

@@ -11,14 +11,20 @@ from worklore.web.visit import ROWS, PageVisit
 from worklore.workspace import costs
 from worklore.workspace.portfolio import STATES
 
+SOURCES = 5  # links after a line
 REVIEWS = 30  # on a page
-_WITHOUT_A_PAGE = r"[0-9a-f]{7,}|register|pulse|doctor|review check|work list"  # commits and commands
+_WITHOUT_A_PAGE = r"[0-9a-f]{7,}|register|pulse|doctor|review check|work list|plan-\w+"  # commits and commands
+
+
+class Source(NamedTuple):
+    name: str
+    address: str
 
 
 class ShownClaim(NamedTuple):
     projects: list[str]
     text: str
-    refs: dict[str, str]  # the address of each, if it has one
+    refs: list[Source]
 
 
 def home(visit: PageVisit) -> Response:
@@ -29,13 +35,22 @@ def home(visit: PageVisit) -> Response:
     for line in now.body:
         if line.startswith("### "):
             claims = sections[line[4:]] = []
-        elif found := re.fullmatch(r"- (?:\*\*.*\*\*: )?(.*?)(?: \[([^\[\]]*)\])?", line):
+        elif found := re.fullmatch(r"- (?:\*\*.*\*\*: )?(.*)", line):
             names = portfolio.projects_of(line)
-            refs = {ref: _address(ref, names) for ref in (found[2] or "").split(", ") if ref}
+            cited = now.view.refs.get(line, []) if now.view else []
+            refs = [Source(_name(ref), address) for ref in cited[:SOURCES] if (address := _address(ref, names))]
             claims.append(ShownClaim(names, found[1], refs))
     shown = now.pulses[visit.offset : visit.offset + ROWS]
     days = portfolio.activity([each.name for each in shown])
     return visit.page("home", today=now, pulses=shown, sections=sections, days=days)
+
+
+def _name(ref: str) -> str:
+    if ref.startswith("talk:"):
+        return "conversation"
+    if re.fullmatch(r"q[0-9a-f]{9}", ref):
+        return "answer"
+    return "details" if ref.isalnum() else ref
 
 
 def _address(ref: str, projects: list[str]) -> str:

@@ -1,0 +1,123 @@
+"""What a project's work logs, status notes and to-do files make of its state."""
+
+import json
+import re
+
+import pytest
+from user import snapshot
+
+from worklore.review import settling, worklogs
+
+LOG = """# Log
+
+## 2026-03-24
+- **Blocker:** the printer has not sent the
+  colour proof
+- Decision needed: matt or gloss paper?
+
+## 2026-01-12
+- Blocker: the scanner is broken
+"""
+
+
+@pytest.fixture
+def zine(user):
+    user.write(user.home / "zine/WORKLOG.md", LOG)
+    user.run("project", "add", "zine", user.home / "zine")
+    return user.home / "zine"
+
+
+def view(user, when):
+    user.at(when).run("review", "run")
+    return user.run("today")
+
+
+def held(user):
+    return {each["text"]: each for each in user.json("list", "--project", "zine")["entries"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        ("## Blockers\n- No van\n## Ideas\n- A stall", [("blocker", "No van")]),
+        ("Blockers:\r\n* No van\r\n\r\nSwept up", [("blocker", "No van")]),
+        ("- Next steps:\n  - Ring Al\n- Swept up", [("action", "Ring Al")]),
+        ("**Waiting on**: the bank\nNext: ring Al", [("blocker", "Waiting on the bank"), ("action", "ring Al")]),
+        ("- Blocker: nothing prints in colour", [("blocker", "nothing prints in colour")]),
+        ("- Blockers: none for now\n- Blocker: [describe it]\n```\nBlocker: a sample\n```", []),
+        ("- ~~Blocker: no van~~\n- Blocker: no ink (resolved)\n- [x] Ring Al", []),
+    ],
+)
+def test_what_is_marked_as_open(text, marked):
+    lines = worklogs.read(text, "log.md", "2026-03-25")
+    assert [(each.kind, each.text) for each in lines if each.kind and not (each.is_over or each.says_none)] == marked
+
+
+def test_a_repositorys_other_prose_is_no_log():
+    names = [
+        "README.md",
+        "CHANGELOG.md",
+        "docs/tasks.md",
+        ".github/todo.md",
+        "RELEASE_NOTES.md",
+        "design.md",
+        "TODO.md",
+    ]
+    assert [name for name in names if worklogs.is_log(name, in_git=True)] == ["TODO.md"]
+
+
+@pytest.mark.parametrize(
+    "line", ["The colour proof still has not arrived", "Chased the printer for the proof", "The ink arrived"]
+)
+def test_a_mention_settles_nothing(line):
+    assert not settling.settles(line, "blocker", "the printer has not sent the colour proof")
+
+
+def test_marked_lines_stay_with_their_age_until_the_file_settles_them(user, zine):
+    before = snapshot(zine)
+    assert "scanner" not in view(user, "03-25 18:05")
+    assert held(user)["matt or gloss paper?"]["from"] == "WORKLOG.md:6"
+    assert "colour proof (for 3 days, since 24 March)" in view(user, "03-27 08:05")
+    assert snapshot(zine) == before
+    user.write(zine / "WORKLOG.md", LOG + "\n## 2026-03-27\nThe colour proof arrived. The fair has moved to 9 May.\n")
+    user.run("close", held(user)["matt or gloss paper?"]["id"])
+    shown = view(user, "03-28 08:05")
+    assert "Blockers and risks" not in shown
+    assert "Decisions needed" not in shown
+    assert re.search("Dates moved: .*9 May", user.run("report"))
+
+
+def test_a_box_is_due_until_it_is_ticked_and_a_finished_task_turns_nothing_red(user, zine):
+    user.task("Print the cover", "due=2026-03-25", project="zine")
+    user.write(zine / "WORKLOG.md", "- [ ] Book the stall by 26 March\n")
+    assert "by 26 March (tomorrow)" in view(user, "03-25 18:05")
+    user.write(zine / "WORKLOG.md", "- [x] Book the stall by 26 March\n\n## 26 March\nPrinted the cover.\n")
+    shown = view(user, "03-31 08:05")
+    assert "overdue" not in shown
+    assert "escalated" not in shown
+    assert "todo → done" in user.inbox()[0]["summary"]
+    assert [each["kind"] for each in held(user).values()] == ["progress"]
+
+
+def test_a_model_reads_prose_and_cannot_drop_what_is_open(user, zine):
+    user.remember("The fair is on 2 May", project="zine")
+    view(user, "03-25 18:05")
+    user.write(zine / "WORKLOG.md", LOG + "\n## 2026-03-26\n- No binding without the stapler\n- Fair now 9 May\n")
+    package = user.at("03-26 18:05").run("review", "prepare")
+    stapler, old, new = (
+        int(re.search(rf"E(\d+) [^\n]*{words}", package)[1]) for words in ("stapler", "2 May", "9 May")
+    )
+    titles = ["Outcomes", "Still open", "Decisions needed", "Tomorrow", "Evidence gaps"]
+    answer = {
+        "sections": [{"title": title, "claims": [{"text": "Work goes on", "evidence": [new]}]} for title in titles],
+        "entries": [
+            {"op": "add", "kind": "blocker", "text": "No binding without the stapler", "evidence": stapler},
+            {"op": "replace", "text": "The fair is on 9 May", "target": old, "evidence": new},
+        ],
+    }
+    user.run("review", "submit", "-", stdin=json.dumps(answer))
+    assert "colour proof" in user.run("today")
+    user.run("approve", user.inbox()[0]["id"], "--by", "ana")
+    shown = view(user, "03-27 08:05")
+    assert "stapler (for 1 day" in shown
+    assert "The fair is on 9 May, moved from 2 May" in shown
