@@ -45,6 +45,7 @@ def held(user):
         ("**Waiting on**: the bank\nNext: ring Al", [("blocker", "Waiting on the bank"), ("action", "ring Al")]),
         ("- Blocker: nothing prints in colour", [("blocker", "nothing prints in colour")]),
         ("- Blockers: none for now\n- Blocker: [describe it]\n```\nBlocker: a sample\n```", []),
+        ("## Covers\n- Completed: 2026-03-02T12:08:22+08:00", []),
         ("- ~~Blocker: no van~~\n- Blocker: no ink (resolved)\n- [x] Ring Al", []),
     ],
 )

@@ -73,6 +73,8 @@ def _from_the_workspace(
     tasks = Register.of(transaction.store, source=transaction).tasks.values()
     own = sorted((t for t in tasks if t.project == project and t.is_open), key=lambda t: (t.urgency, t.label))
     stuck = [f"{task.label} {task.title}" for task in own if task.get("status") == "blocked"]
+    at_work = (item for item in working.read(transaction) if item.project == project and not item.is_finished)
+    stuck += (text for item in at_work for text in item.texts("blockers")[-1:])
     yield from _listed(StateTopic.BLOCKED, [*texts("blocker"), *stuck])
     coming = [f"{task.label} {task.title}" for task in own if task.get("status") != "blocked"]
     if StateTopic.NEXT not in worded:

@@ -169,7 +169,7 @@ class _LogChanges:
             fresh = self._new_lines(path) if lines else set()
             for line in lines or ():
                 age = clock.days_between(line.day, self._today) if line.day else 0
-                if line.says_none or age > (LAST_WORD if line.day == latest else RECENT):
+                if line.says_none or line.only_leads_in or age > (LAST_WORD if line.day == latest else RECENT):
                     continue
                 is_news = bool(line.day) or line.written[0] in fresh
                 if line.kind == "progress" or (line.is_box and line.is_over and line.kind == "action"):

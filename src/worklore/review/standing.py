@@ -25,7 +25,7 @@ from worklore.text import digest, one_line, plural
 
 SOON = 3  # days
 DATED = 10  # entries of a project with a date to come, which a model is shown so that it can move them
-_IDS = r" ?[\[(]?\b(?:q[0-9a-f]{9}|plan-\w+|talk:\w[\w#.~-]*)\b[\])]?| \((?:\w+ )?(?:0\.\d+|\d+%)(?: \w+)?\)"
+_IDS = r" ?[\[(]?\b(?:q[0-9a-f]{9}|plan-\w+|talk:\w[\w#.~-]*)\b[\])]?"
 
 
 def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
@@ -45,9 +45,7 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
             said = f"A question of the type {item.type}"
         if item.type != escalations.TYPE:  # which says since when
             said += _age(item.created[:10], today)
-        yield Evidence(
-            next(iter([*private, *item.projects]), None), "inbox", said + _age(item.created[:10], today), item.id
-        )
+        yield Evidence(next(iter([*private, *item.projects]), None), "inbox", said, item.id)
     for task in tasks:
         if (
             task.is_open
@@ -92,6 +90,8 @@ def _action(entry: Entry, today: str) -> Evidence:
     deadline = days.deadline_in(entry.text, entry.date)
     if not deadline or not deadline.day or deadline.day > clock.later(today, SOON):
         return Evidence(entry.project, "next", text, entry.id)
+    if deadline.day < (entry.date or "") and entry.text[deadline.start :].lower().startswith("on "):
+        return Evidence(entry.project, "next", text, entry.id)  # it tells when something happened
     return Evidence(
         entry.project, "overdue" if deadline.day < today else "due", text + _when(deadline.day, today), entry.id
     )
@@ -113,11 +113,13 @@ def _in_the_middle_of(store: Store, items: list[Work]) -> Iterator[Evidence]:
     episodes = (each for project in planning for each in earlier_work.for_a_view(Viewer(store), project))
     still_open = {shared_plans.id_of(each.open_course): each for each in episodes if each.open_course}
     for item in items:
-        text = f"In the middle of {re.sub(_IDS, '', str(item))}"
+        text = "In the middle of " + re.sub(rf" \({re.escape(item.id)}\b[^()]*\)", "", str(item))
+        type = "blocked" if item.texts("blockers") else "doing"
+        ref = item.id if item.id.startswith("plan-") else "work list"
         if item.id in still_open:
-            yield Evidence(item.project, "doing", f"{text}{still_open[item.id].overtaken}", item.id)
+            yield Evidence(item.project, type, f"{text}{still_open[item.id].overtaken}", ref)
         elif not shared_plans.from_item(item):
-            yield Evidence(item.project, "doing", text, item.id)
+            yield Evidence(item.project, type, text, ref)
 
 
 def failing(store: Store) -> list[str]:
