@@ -7,7 +7,6 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from enum import StrEnum
 from typing import NamedTuple
 
-from worklore.clock import MONTHS
 from worklore.errors import UsageError
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -185,7 +184,7 @@ def without(text: str) -> str:
 
 def spoken(day: str) -> str:
     """Such as "5 March"."""
-    return f"{int(day[8:10])} {MONTHS[int(day[5:7]) - 1].capitalize()}"
+    return f"{int(day[8:10])} {date.fromisoformat(day[:10]):%B}"
 
 
 def latest_in(text: str, today: str) -> str | None:
