@@ -135,6 +135,17 @@ def test_a_models_steps_join_those_of_the_rules(user, source):
     assert (tasks(user), user.texts()) == (STEPS, [])
 
 
+@pytest.mark.parametrize(("reply", "taken"), [("Machen wir so.", STEPS[:1]), ("No, too soon.", [])])
+def test_a_model_reads_a_plan_in_prose_unless_it_is_turned_down(user, source, reply, taken):
+    step = {"op": "step", "text": "Book the hall", "quote": "Ana gets us the hall", "owner": "Ana", "due": "2026-04-03"}
+    user.model({"changes": [step]})
+    talk = Talk(user, source).person("Help me plan the fair.").agent("Ana gets us the hall by 3 April. Agreed?")
+    talk.person(reply).agent("Noted.").capture()
+    if user.inbox():
+        approve(user)
+    assert tasks(user) == taken
+
+
 OPEN = [
     Task("", {"title": title, "project": project})
     for title, project in [
@@ -153,6 +164,8 @@ OPEN = [
         ("I wrote the homepage copy and sent the final invoice this morning.", [0, 2]),
         ("The deposit came in. Homepage copy isn't done.", [1]),
         ("Finished the homepage copy, can you proofread it?", [0]),
+        ("The final invoice and the homepage copy are done.", [0, 2]),
+        ("I finished the homepage copy and the glaze tests.", [0, 3]),
         ("Homepage copy is not done", []),
         ("Homepage copy is almost done", []),
         ("Homepage copy is done?", []),

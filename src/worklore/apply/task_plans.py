@@ -44,7 +44,7 @@ def propose(session: Session, given: ChangeTask) -> Outcome:
     revised = [*steps[:at], *_revised(step, task, steps[at] if at < len(steps) else None), *steps[at + 1 :]]
     if revised == steps:
         return Outcome("unchanged", task.label if task else id)
-    _put(session, id, revised, fields.get("project"), is_new=not steps)
+    _put(session, id, revised, fields.get("project"))
     return Outcome("pending", id)
 
 
@@ -134,7 +134,7 @@ def _revised(step: ChangeTask, task: Task | None, earlier: ChangeTask | None) ->
     return [replace(earlier, meta={**earlier.meta, **moved}, said=step.said, quote=step.quote)]
 
 
-def _put(session: Session, id: str, steps: list[ChangeTask], project: str | None, *, is_new: bool) -> None:
+def _put(session: Session, id: str, steps: list[ChangeTask], project: str | None) -> None:
     if not steps:
         session.transaction.write(inbox.open_file(id), None)
         session.outdated.add(f"project:{project}")
@@ -150,7 +150,7 @@ def _put(session: Session, id: str, steps: list[ChangeTask], project: str | None
         lines.append(f"{number}. {showing.step_in_words(step, registered)}{doubts}")
     latest = max(reversed(steps), key=lambda step: step.said or "")
     was_asked = session.asked
-    session.asked |= not is_new  # it has had its share of the day's allowance
+    session.asked = True  # a person has accepted it, so a full inbox does not lose it
     try:
         asking.ask(
             session,

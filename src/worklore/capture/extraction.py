@@ -21,6 +21,7 @@ from worklore.model import ModelError
 from worklore.notes import files
 from worklore.parts import Answered
 from worklore.store import Store
+from worklore.talks import manner
 from worklore.talks.typed import own_words
 from worklore.tasks import titles
 from worklore.tasks.register import Register
@@ -181,9 +182,9 @@ class InView:
         title = actions.of_item(step.text or "", "", (), self._lines[-1].source.day or None).title
         own = [task for task in self._planned if self._talk.project in (None, task.project)]
         same = [task for task in own if titles.are_the_same(task.title, title)]
-        quoted = [
-            task for task in own if essence(task.title) in _quote(step) and _have_a_word_in_common(task.title, title)
-        ]
+        quoted = [task for task in own if essence(task.title) in _quote(step)]
+        if step.op != "step":  # an action may only follow from the task that its quote names
+            quoted = [task for task in quoted if _have_a_word_in_common(task.title, title)]
         return task_news.only(same) or task_news.only(quoted)
 
     def _plan_step(self, step: ExtractedChange, holders: list[ShownLine]) -> Iterator[Change]:
@@ -192,12 +193,24 @@ class InView:
         duty = self._duty(step)
         if base.doubt or not (step.text and duty) or duty.get("due", "9") < self._today:
             return
+        if holders[0].voice is not Voice.PERSON and not self._is_taken_up(holders[0]):
+            return
         if task := self._as_planned(step):
             fields = {"title": task.title, "project": task.get("project")}
         else:
             named = step.project if step.project in self._open_to else None
             fields = {"title": actions.as_title(step.text), "project": self._talk.project or named or GLOBAL}
         yield ChangeTask(meta=fields | duty, plan=base.source.partition("#")[0]).signed_like(base)
+
+    def _is_taken_up(self, line: ShownLine) -> bool:
+        """Whether the person's next words do not turn an agent's line down. With none, the line only is a proposal."""
+        own = [each for each in self._lines if each.source.conversation == line.source.conversation]
+        at = own.index(line)
+        replies = [each.text for each in own[at:] if each.voice is Voice.PERSON]
+        if replies:
+            return not manner.dissents(replies[0])
+        asked = [each.text for each in (*self._earlier, *own[:at]) if each.voice is Voice.PERSON]
+        return not line.text.endswith("?") and any(map(manner.assents, asked[-1:]))
 
     def _meeting_task(self, step: ExtractedChange, text: str) -> dict[str, str]:
         """What the model has left in the title, or left out, is read as the rules read it."""

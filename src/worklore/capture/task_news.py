@@ -72,7 +72,9 @@ def named_by(name: str, tasks: Sequence[Task], talk: Conversation, context: str 
         subject = _subject_of(task)
         shared = words & subject
         is_at_home = task.project == talk.project or bool(project & (around - shared))
-        is_enough = is_at_home or len(shared) > 1 or shared == subject or (not talk.project and len(subject) == 2)
+        is_enough = (
+            is_at_home or len(around & subject) > 1 or shared == subject or (not talk.project and len(subject) == 2)
+        )
         if shared and is_enough and words <= title.words | project | titles.words_in(task.get("owner")):
             fits.append(((len(around & (title.words | project)), is_at_home), task))
     best = max((fit for fit, _ in fits), default=None)
@@ -121,7 +123,21 @@ def finished(message: str, talk: Conversation, tasks: Sequence[Task]) -> Iterato
                 lead_in = sentence.partition(clause)[0] if ":" in sentence else ""
                 if task := named_by(name, ended, talk, f"{lead_in} {clause}"):
                     yield task, clause
+                    for joined in _joined_to(clause, sentence):
+                        if other := named_by(joined, ended, talk):
+                            yield other, sentence
                     break
+
+
+def _joined_to(clause: str, sentence: str) -> list[str]:
+    """The logo, of "the logo and the copy are done" and of "I finished the copy and the logo"."""
+    before, _, after = sentence.partition(clause)
+    joined = []
+    if before.endswith(" and ") and re.search(r"\b(?:are|were|have)\b", clause):
+        joined.append(re.split(_CLAUSES, before.removesuffix(" and "))[-1])
+    if re.match(r"(?i)(?:i|we)\b", clause) and re.fullmatch(r" and the [\w -]+[.!]?", after):
+        joined.append(after.removeprefix(" and ").rstrip(".!"))
+    return [each for each in joined if each.partition(" ")[0].lower() not in WORK]
 
 
 def _what_was(before: str, verb: str, after: str) -> str:
