@@ -1,10 +1,13 @@
 """Sub-headings, table headers, open questions, contradictions made by hand, and what leaves a full MEMORY.md."""
 
 import pytest
+from user import snapshot
+
+from worklore import Workspace
 
 PAGE = "projects/shop/PROJECT.md"
 TARGETS = "# shop\n\n## Monitor\n### Market\n- The float is 200 euros\n\n### Kiosk\n- The float is 50 euros\n"
-LABELS = ["### Rejected", "**Rejected**", "**Rejected:**", "Rejected:"]
+LABELS = ["### Rejected", "**Rejected**", "**Rejected:**", "Rejected:", "**Rejected**\n\nWe tried this in spring.\n"]
 
 
 def id_of(user, words):
@@ -120,3 +123,26 @@ def test_the_cap_moves_spent_lines_first_and_keeps_what_binds(user):
     assert not set(moving) & set(binding)
     listed = user.run("inbox", "--limit", 99)
     assert all(f"facts.md: {line}" in listed for line in moving)
+
+
+def test_a_goal_in_bold_is_still_the_goal(user):
+    user.write(PAGE, "# shop\n\n## Goal\n**Sell seeds online by May**\n")
+    assert "## Goal\n- **Sell seeds online by May**" in brief(user)
+
+
+def test_reopening_puts_a_line_back_under_its_heading_and_marks_what_it_contradicts(user):
+    user.write(PAGE, TARGETS + "\n## Blockers\n### Resolved\n- The till is broken\n")
+    closed = user.json("close", id_of(user, "200"))["id"]
+    user.write(PAGE, user.read(PAGE).replace("### Market\n", "### Market\n- The float is 300 euros\n"))
+    workspace = Workspace(user.workspace)
+    assert [each.relation for each in workspace.reopen(closed).related] == ["conflict", "similar"]
+    assert "200" in user.read(PAGE).partition("### Kiosk")[0].partition("### Market")[2]
+    workspace.reopen(id_of(user, "till"))
+    assert user.texts("--kind", "blocker") == ["The till is broken"]
+
+
+def test_a_purge_reaches_the_sub_heading_that_the_log_has_kept(user):
+    user.write(PAGE, "# shop\n\n## Facts\n### Zoë Quarrel\n- Pays in cash\n")
+    user.run("close", id_of(user, "cash"))
+    user.run("forget", "--purge", "--text", "-", stdin="Zoë Quarrel")
+    assert not any(b"Quarrel" in data for data in snapshot(user.workspace).values())

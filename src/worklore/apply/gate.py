@@ -80,7 +80,7 @@ def _target(session: Session, change: Add | Alter) -> tuple[Sheet, Entry] | None
     if not id:
         return None
     sheet, entry = session.find(id)
-    if change.seen is not None and change.seen != entry.text:
+    if change.seen not in (None, entry.text, entry.told):
         raise WorkloreError(
             f'{id} has changed since this was proposed. It was "{one_line(change.seen, 200)}" and is now '
             f'"{one_line(entry.text, 200)}". Nothing was written; reject the proposal.'

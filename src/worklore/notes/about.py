@@ -47,7 +47,7 @@ def read(page: Page) -> Iterator[About]:
         elif section.kind or section.past or block.type not in ("item", "text", "row"):
             continue
         elif topic:
-            yield from _under_heading(topic, section.labels, _lines(page, block), bool(page.lead_in(block)))
+            yield from _under_heading(topic, section.labels, _lines(page, block))
         elif fields := list(_fields(_lines(page, block))):
             yield from fields
         elif number and page.blocks[number - 1].level == 1 and _is_description(_lines(page, block)):
@@ -64,10 +64,14 @@ def _lines(page: Page, block: Block) -> list[str]:
     return text.split("\n")
 
 
-def _under_heading(topic: str, labels: tuple[str, ...], lines: list[str], leads_in: bool) -> Iterator[About]:
-    if leads_in:  # its last line labels what follows
+def _under_heading(topic: str, labels: tuple[str, ...], lines: list[str]) -> Iterator[About]:
+    if headings.lead_in(lines[-1]) in labels and (lines[1:] or _is_only_a_label(lines[0])):  # of what follows
         lines = lines[:-1]
         labels = labels[:-1]
+    elif headings.lead_in(lines[-1]) in labels:  # a statement in bold
+        labels = labels[:-1]
+    elif len(lines) > 1 and headings.lead_in(lines[0]) in labels:
+        lines = lines[1:]
     if any(map(_excludes, labels)):
         topic = NON_GOAL
     under = LABELS.join(label for label in labels if _topic(label) != topic)
@@ -78,6 +82,10 @@ def _under_heading(topic: str, labels: tuple[str, ...], lines: list[str], leads_
             text = ", ".join(filter(None, markdown.cells(text)))
         if text := after(markdown.BULLET.match(text), text):
             yield About(own_topic, in_context(text.removeprefix("[ ] "), under, ""))
+
+
+def _is_only_a_label(line: str) -> bool:
+    return line.rstrip("*_ ").endswith((":", "：")) or bool(_topic(line)) or len(line.split()) < 3
 
 
 def _excludes(label: str) -> bool:

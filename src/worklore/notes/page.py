@@ -173,6 +173,7 @@ class Page:
         """Each block with its section. A subheading keeps the kind and date of the heading above it."""
         stack = [Section()]
         section = stack[0]
+        list_has_begun = False
         tops = [block for block in self.blocks if block.level == 1]
         for block in self.blocks:
             if block.type == "heading":
@@ -183,7 +184,11 @@ class Page:
                     section = Section(1, date=section.date)
                 stack.append(section)
             elif block.type in ("text", "fence", "ruler"):
-                section = self._led_in(block, stack[-1])
+                led_in = self._led_in(block, stack[-1])
+                if led_in or list_has_begun or block.type == "ruler":  # else it explains the lead-in above it
+                    section = led_in or stack[-1]
+            if block.type != "comment":
+                list_has_begun = block.type in ("item", "row")
             yield block, section
 
     def _section(self, heading: Block, above: Section) -> Section:
@@ -207,11 +212,16 @@ class Page:
 
     def lead_in(self, block: Block) -> str:
         """The words with which a paragraph introduces the list below it, if it does."""
-        return headings.lead_in(legible(self.document.lines[block.end - 1])) if block.type == "text" else ""
+        if block.type != "text":
+            return ""
+        first, last = (legible(self.document.lines[at]) for at in (block.start, block.end - 1))
+        return headings.lead_in(last) or headings.lead_in(first)
 
-    def _led_in(self, block: Block, section: Section) -> Section:
+    def _led_in(self, block: Block, section: Section) -> Section | None:
         words = self.lead_in(block)
-        if not words or (section.kind and headings.kind_of(words, self._aliases) == section.kind):
+        if not words:
+            return None
+        if section.kind and headings.kind_of(words, self._aliases) == section.kind:
             return section
         return section._replace(labels=section.labels + _naming(words), past=section.past or headings.is_past(words))
 

@@ -189,7 +189,7 @@ class Sheet(Page):
         return self.document.insert(end.at, self._gap(end.at), following)
 
     def _end_after(self, last: Block) -> Piece:
-        if last.type not in ("item", "heading", "conflict") and not self.lead_in(last):
+        if last.type not in ("item", "heading", "conflict") and not (self.lead_in(last) and last.end - last.start == 1):
             self._open_at(last.end, [""])
         return self._open_at(last.end, self._gap(last.end))
 

@@ -153,7 +153,7 @@ class _ProjectCheck:
         if self._old.entries is None:
             new = [entry for entry in new if (entry.date or "") >= self._first_day]
         for entry in reversed(new):
-            self._note(entry.kind, one_line(entry.text, 300), entry.id)
+            self._note(entry.kind, one_line(entry.told, 300), entry.id)
         present = {id for each in current.values() for id in (each.id, each.meta.get("was"), each.meta.get("replaces"))}
         gone = (row for key, row in known.items() if key not in current)
         if left := [(id, kind, text) for id, kind, text in gone if kind != "progress" and id not in present]:

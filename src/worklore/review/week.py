@@ -98,7 +98,7 @@ def _week_of(project: pulse.Pulse, entries: list[Entry], activity: Activity, fir
     tasks = Register.of(activity.store).tasks.values()
 
     def noted(kind: str) -> list[str]:
-        return [entry.text for entry in recent if entry.project == name and entry.kind == kind]
+        return [entry.told for entry in recent if entry.project == name and entry.kind == kind]
 
     commits = []
     gaps = []

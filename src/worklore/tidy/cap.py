@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum, auto
 
+from worklore import clock
 from worklore.entry import Entry
 from worklore.notes.page import MEMORY
 from worklore.notes.pairs import Pair
 from worklore.tidy.twins import leaver
 
+FRESH_DAYS = 90
 # An order, a ban, a need for leave, a limit, a danger or a sum of money.
 _BINDS = re.compile(
     r"(?i)\b(?:never|always|must|mustn['’]t|shall|should|do not|don['’]t|may not|cannot|avoid|forbidden|prohibited|banned"
@@ -25,7 +27,7 @@ _HEADS_RULES = re.compile(
 
 class Worth(IntEnum):
     SPENT = auto()  # closed, expired, or said better by another line
-    STALE = auto()  # a newer entry may contradict it, or a program copied it from a day's log
+    STALE = auto()  # old, perhaps contradicted by a newer entry, or copied from a day's log
     PLAIN = auto()
     CRITICAL = auto()
     BINDING = auto()
@@ -39,7 +41,8 @@ def leaving(entries: Sequence[Entry], open_pairs: Sequence[Pair], today: str, wa
     worth = {entry.id: _worth(entry, losers.get(entry.id), today) for entry in entries if _can_leave(entry, today)}
 
     def order(entry: Entry) -> tuple[Worth, int, str, int]:
-        return worth[entry.id], entry.importance, entry.meta.get("verified") or entry.date or "", -entry.line
+        """People write what matters most at the top, and add the rest below. The generated block has no such order."""
+        return worth[entry.id], entry.importance, "" if entry.path == MEMORY else _last_day(entry), -entry.line
 
     chosen = []
     freed = 0
@@ -48,6 +51,10 @@ def leaving(entries: Sequence[Entry], open_pairs: Sequence[Pair], today: str, wa
             chosen.append(entry)
             freed += len(entry.raw) if entry.path == MEMORY else 1
     return chosen
+
+
+def _last_day(entry: Entry) -> str:
+    return entry.meta.get("verified") or entry.date or ""
 
 
 def _takes_room(entry: Entry, today: str) -> bool:
@@ -69,4 +76,5 @@ def _worth(entry: Entry, loses_as: str | None, today: str) -> Worth:
     if is_critical:
         return Worth.CRITICAL
     is_of_a_day = entry.kind == "progress" or "[score=" in entry.text  # as OpenClaw marks what it promotes
-    return Worth.STALE if loses_as or is_of_a_day else Worth.PLAIN
+    is_old = "" < _last_day(entry) < clock.later(today, -FRESH_DAYS)
+    return Worth.STALE if loses_as or is_of_a_day or is_old else Worth.PLAIN

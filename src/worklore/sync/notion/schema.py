@@ -67,7 +67,7 @@ def of_entry(entry: Entry) -> Values:
     marked = {field: entry.meta.get(field, "") for field in SHARED[3:]}
     source = ", ".join(filter(None, (entry.meta.get("by"), entry.meta.get("from")))) or "typed by hand"
     return {
-        "text": entry.text,
+        "text": entry.told,
         "kind": entry.kind,
         "project": entry.project or "",
         **marked,
