@@ -240,7 +240,7 @@ def test_only_the_runner_does_the_shared_jobs_and_its_silence_is_noticed(user, o
     assert "gone quiet" not in other.run("doctor")
     assert "gone quiet" in other.at("03-27 12:00").run("doctor")
     assert "app: green" in other.at("04-20 12:00").run("pulse")
-    assert "app: red" in user.run("pulse")
+    assert "app: yellow · Quiet" in user.run("pulse")
     other.at("03-27 12:00").run("sync", "git", "--runner")
     assert "review" in other.json("tick")["ran"]
     assert "not known on this machine" in other.read("OVERVIEW.md")

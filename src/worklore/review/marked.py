@@ -150,7 +150,7 @@ class _LogChanges:
         purged = Purged.of(self._store)
         for line in sorted(self._candidates(), key=lambda line: not days.is_in(line.text)):
             origin = _origin(line.text) if line.kind != "progress" else _origin(f"done {line.text}")
-            is_spent = origin in self._dealt_with and line.day <= self._dealt_with[origin]
+            is_spent = origin in self._dealt_with and line.day <= clock.later(self._dealt_with[origin], LAST_WORD)
             is_full = (line.kind in OPEN_KINDS or (line.kind == "decision" and not line.day)) and held.count(
                 line.kind
             ) >= MOST

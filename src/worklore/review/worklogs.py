@@ -39,7 +39,7 @@ _NOTHING = (
 )
 _OVER = r"(?:resolved|done|fixed|unblocked|answered|cancell?ed|closed|sorted)"
 _MARKED_OVER = rf"^~~|^[✅✔☑]|[✅✔☑]\W*$|(?i:[(\[]{_OVER}\b|(?:[-–—→>]|\.) {_OVER}(?: on)?(?:[ :]+\d.*|:.*|\W*)$)|\b{_OVER.upper()}\b"
-_DATE_FIELD = r"(?i)(?:date|started|completed|finished): [\d\WTZ]+"  # it dates its section
+_DATE_FIELD = r"(?i)(?:date|\w+ed): [\d\WTZ]+"  # it dates its section
 _A_STAMP = 7  # as levels, below those of Markdown
 _A_LABEL = 8
 _STAMP = r"(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:\S+ ?){1,3}"
@@ -133,7 +133,8 @@ def read(text: str, path: str, today: str) -> list[LogLine]:
             if not is_under_it or markdown.indent(written[0]) <= above[-1].indent:
                 above.pop()
         if re.fullmatch(_DATE_FIELD, said) and (day := _day_in(said, today)):
-            above[-1] = above[-1]._replace(day=day)
+            if above[-1].level > 1:  # under the title, it only says when the file was last saved
+                above[-1] = above[-1]._replace(day=day)
         elif re.search(r"\w", said):
             line = _marked(said, above[-1], is_item, today)
             found.append(line._replace(path=path, number=number, written=tuple(each.strip() for each in written)))
