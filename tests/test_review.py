@@ -147,7 +147,7 @@ def test_the_rule_made_views(user, app):
     user.run("review", "run")
     assert re.findall(r"### (.*)", user.read("OVERVIEW.md")) == EVENING[:-1]
     assert '**app**: 2 commits, among them "Let loans be renewed"' in section(user, "Outcomes")
-    assert f"scanner has not arrived <!-- wl refs={blocker} -->" in section(user, "Still open")
+    assert f"scanner has not arrived (since 25 March) <!-- wl refs={blocker} -->" in section(user, "Still open")
     assert "Repaint" in section(user, "Decisions needed")
     assert "Print the labels" in section(user, "Tomorrow")
     user.at("03-26 08:00").run("close", blocker)

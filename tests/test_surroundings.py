@@ -21,7 +21,7 @@ def test_a_c_locale_a_path_with_spaces_and_utc_plus_13(newcomer):
     ):
         done = newcomer.process(*args, env=env)
         assert done.returncode == 0, done.stderr
-    assert "glüht 🔥 (since 2026-03-26)" in done.stdout
+    assert "glüht 🔥 (since 26 March)" in done.stdout
     assert "Evening view, 2026-03-25" in done.stdout
     assert (newcomer.workspace / "memory/2026-03-26.md").exists()
 

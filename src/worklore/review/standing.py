@@ -72,8 +72,10 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
 
 
 def _age(since: str, today: str) -> str:
-    if not clock.parse(since) or since >= today:
+    if not clock.parse(since):
         return ""
+    if since >= today:
+        return f" (since {days.spoken(since)})"
     return f" (for {plural(clock.days_between(since, today), 'day')}, since {days.spoken(since)})"
 
 
@@ -166,4 +168,4 @@ def fingerprint(evidence: Iterable[Evidence]) -> str:
 
 def age_in(text: str) -> str:
     """The end of a line that says how long it has been open, or how soon it is due."""
-    return "".join(re.findall(r" \((?:(?:for |in )?\d+ days?\b[^()]*|today|tomorrow)\)$", text))
+    return "".join(re.findall(r" \((?:(?:for |in )?\d+ days?\b[^()]*|since \d+ \w+|today|tomorrow)\)$", text))
