@@ -136,6 +136,10 @@ def _project_of(viewer: Viewer, transcript: Transcript, named: str | None) -> st
 def _into_private(viewer: Viewer, transcript: Transcript, private: str, named: str | None) -> str:
     if private == access.UNKNOWN:
         raise WorkloreError(f"Your own workspace keeps the folder of {transcript.path} from teams. Leave out --url.")
+    if settings.server_of(viewer.store.root):
+        raise WorkloreError(
+            f"{transcript.path} was held in {private}, which the server no longer gives this token. Ask its owner."
+        )
     held = f"{transcript.path} was held in {private}, which is private"
     if private not in viewer.store.config.projects:
         raise WorkloreError(f"{held} and was removed. `worklore project add {private}` brings it back.")
