@@ -22,7 +22,7 @@ INTAKE = "intake"
 DUPLICATES = "possible duplicates"
 MEMORY = "memory"
 GROUPS = (MEETINGS, INTAKE, DUPLICATES, MEMORY)
-ASKING = ("state", "doubted_by", "doubted_in", "waits_for", "asked_before")  # the keys that asking someone sets
+ASKING = ("state", "doubted_by", "doubted_in", "waits_for", "corrected", "asked_before")  # what asking someone sets
 
 
 class InboxFull(WorkloreError):
@@ -35,6 +35,7 @@ class Decision(NamedTuple):
     at: str
     result: str = ""  # the id or label of what the answer wrote
     change: str = ""  # undoing it puts the item back
+    said: str = ""  # what it wrote, with the values of that time
 
     @property
     def day(self) -> str:
@@ -76,6 +77,7 @@ class Item(NamedTuple):
     waits_for: str
     doubted_by: str
     doubted_in: str  # a change
+    corrected: dict[str, str]  # by whoever put it to them; any answer starts from these values
     stored: JsonObject  # its file, which may have keys that this release does not know
 
     @property
@@ -161,6 +163,7 @@ def item_of(id: str, stored: JsonObject) -> Item:
     def texts(key: str) -> list[str]:
         return [str(each) for each in listed(stored, key) if each]
 
+    corrected = stored.get("corrected")
     group = text("group")
     if group not in GROUPS:
         group = INTAKE if text("type") in ("task", "dependency") else MEMORY
@@ -192,6 +195,7 @@ def item_of(id: str, stored: JsonObject) -> Item:
         waits_for=text("waits_for"),
         doubted_by=text("doubted_by"),
         doubted_in=text("doubted_in"),
+        corrected={name: str(value) for name, value in corrected.items()} if isinstance(corrected, dict) else {},
         stored=stored,
     )
 
@@ -293,10 +297,19 @@ def encoded(store: Store, type: str, summary: str, answers: Mapping[str, Sequenc
 
 
 def decide(
-    transaction: Transaction, item: Item, answer: str, by: str, result: str | None = None, change: str | None = None
+    transaction: Transaction,
+    item: Item,
+    answer: str,
+    by: str,
+    result: str | None = None,
+    change: str | None = None,
+    said: str = "",
 ) -> None:
     """Undoing `change` puts the item back."""
     now = transaction.store.now().isoformat(timespec="seconds")
-    decision = Decision(answer, by, now, result or "", change or "")
+    file_as_decided(transaction, item, Decision(answer, by, now, result or "", change or "", said))
+
+
+def file_as_decided(transaction: Transaction, item: Item, decision: Decision) -> None:
     transaction.write(decided_file(item.id), encode({**item.stored, "decision": decision.as_stored()}))
     transaction.write(open_file(item.id), None)

@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from worklore import inbox
-from worklore.apply import gate, proposals, task_twins
+from worklore import days, inbox
+from worklore.apply import answer_wording, gate, proposals, task_twins
+from worklore.apply.answer_wording import Written
 from worklore.apply.session import Session, transact
 from worklore.change import Add, Alter, Change, ChangeTask, Close, Outcome, target_of
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes import log, pairs
 from worklore.secrets import redact
 from worklore.store import Store
+from worklore.tasks.task import Task, field_of, value_of
 from worklore.text import clean, digest, one_line
 
 ASK = "ask"  # leaves an item waiting, marked as needing confirmation. `ask:NAME` says whose
@@ -53,19 +55,53 @@ def settle(session: Session, id: str, reply: Reply, by: str) -> Outcome:
         return _repeated(item, item.decision, chosen, status)
     session.message = session.message or f"{status.capitalize()} {id}"
     session.outdated.add(f"project:{item.project}")
+    corrections = {**item.corrected, **reply.corrections}
     if verb == ASK:
-        return _leave_waiting(session, item, by, name)
-    if item.type == inbox.PLAN and chosen != inbox.REJECT:
-        edits = {**reply.corrections, **reply.edits}
-        changes = proposals.edited_steps(session, item, _changes(session, item, chosen, {}), edits)
-    else:
-        changes = proposals.edited(session, _changes(session, item, chosen, reply.corrections), reply.edits)
-    done = [_admit(session, item, change) for change in changes if _still_applies(session, item, change)]
+        return _leave_waiting(session, item, by, name, {**corrections, **reply.edits})
+    changes = _as_typed(session, item, chosen, corrections, reply.edits)
+    other = _other_task(session, item, corrections) if verb in proposals.WITH_TASK else None
+    steps = [_admit(session, item, change) for change in changes if _still_applies(session, item, change)]
+    done = [step.outcome for step in steps]
     _follow_up(session, item, chosen, done)
     result = next((outcome.id for outcome in done), None)
     path = next((outcome.path for outcome in done), None)
-    inbox.decide(session.transaction, item, chosen, by, result, session.change)
-    return Outcome(status, id, path, change=session.change, notes=tuple(map(str, done)))
+    said = answer_wording.in_words(item, verb, steps, other)
+    inbox.decide(session.transaction, _with_projects(item, steps), chosen, by, result, session.change, str(said))
+    details = said.details if corrections or reply.edits or verb in proposals.WITH_TASK else ()
+    return Outcome(status, id, path, change=session.change, notes=(*map(str, done), *details))
+
+
+def _as_typed(
+    session: Session, item: inbox.Item, chosen: str, corrections: Mapping[str, str], edits: Mapping[str, str]
+) -> list[Change]:
+    if item.type == inbox.PLAN and chosen != inbox.REJECT:
+        return proposals.edited_steps(session, item, _changes(session, item, chosen, {}), {**corrections, **edits})
+    return proposals.edited(session, _changes(session, item, chosen, corrections), edits)
+
+
+def _twins(session: Session, item: inbox.Item) -> list[Task]:
+    """The older and the newer, if the item is about two registered tasks."""
+    found = [session.register.look_up(id) for id in item.needs] if item.type in task_twins.TYPES else []
+    return [task for task in found if task] if len(found) == 2 and all(found) else []
+
+
+def _other_task(session: Session, item: inbox.Item, corrections: Mapping[str, str]) -> Mapping[str, str] | None:
+    """The values that a merge would bring."""
+    if twins := _twins(session, item):
+        return {field: value for field, value in twins[1].fields.items() if field != "status"}
+    if item.type != "task":
+        return None
+    proposed = next(iter(_changes(session, item, "accept", corrections)), None)
+    return proposed.meta if isinstance(proposed, ChangeTask) and not proposed.id else None
+
+
+def _with_projects(item: inbox.Item, steps: Sequence[Written]) -> inbox.Item:
+    """The answer's words may show other projects than the question did, and only who sees those may read them."""
+    named = [task.project for step in steps for task in (step.before, step.original) if task]
+    named += [step.change.project for step in steps if isinstance(step.change, Add)]
+    named += [step.change.meta.get("project") for step in steps if isinstance(step.change, ChangeTask)]
+    more = sorted({name for name in named if name}.difference(item.projects))
+    return item._replace(stored={**item.stored, "projects": [*item.projects, *more]}) if more else item
 
 
 def _repeated(item: inbox.Item, decision: inbox.Decision, chosen: str, status: str) -> Outcome:
@@ -76,17 +112,29 @@ def _repeated(item: inbox.Item, decision: inbox.Decision, chosen: str, status: s
     return Outcome(status, item.id, notes=(f"Nothing was written: {was}.",))
 
 
-def _leave_waiting(session: Session, item: inbox.Item, by: str, whom: str) -> Outcome:
+def _leave_waiting(session: Session, item: inbox.Item, by: str, whom: str, corrections: Mapping[str, str]) -> Outcome:
     whom = one_line(session.screen(whom), 60)
     marks = {"state": "needs-confirmation", "doubted_by": by, "doubted_in": session.change, "waits_for": whom}
     earlier = {key: item.stored[key] for key in inbox.ASKING if key in item.stored}
     data = {**item.stored, **marks, "asked_before": earlier}
+    if corrections:
+        _as_typed(session, item, "accept", corrections, {})  # a bad value is refused now, and not at the other's answer
+        data["corrected"] = {name: _lasting(session, name, typed) for name, typed in corrections.items()}
     session.transaction.write(inbox.open_file(item.id), inbox.encode(data))
     if whom:
         said = f"It waits for {whom}."
     else:
         said = "It waits, marked as needing confirmation."
     return Outcome("asked", item.id, change=session.change, notes=(said,))
+
+
+def _lasting(session: Session, name: str, typed: str) -> str:
+    """A correction as it is kept: "friday" would be another day next week."""
+    value = session.screen(typed)
+    if field_of(name.rpartition(".")[2]) == "due":
+        value = value_of("due", value)
+        return value and days.typed(value, session.today)
+    return value
 
 
 def _still_applies(session: Session, item: inbox.Item, change: Change) -> bool:
@@ -105,11 +153,15 @@ def _was_vouched_for(session: Session, id: str) -> bool:
     return any(record.op in ("confirmed", "edited") and "said" not in record.meta for record in own)
 
 
-def _admit(session: Session, item: inbox.Item, change: Change) -> Outcome:
-    if isinstance(change, ChangeTask) and not change.id:  # two machines that approve one proposal make one task
+def _admit(session: Session, item: inbox.Item, change: Change) -> Written:
+    if not isinstance(change, ChangeTask):
+        return Written(change, gate.admit(session, change), None, None)
+    before = session.register.find(change.id) if change.id else None
+    original = next(iter(session.register.labelled(change.meta.get("duplicates", ""))), None)
+    if not change.id:  # two machines that approve one proposal make one task
         step = [change.meta["title"], change.meta.get("due")] if item.type == inbox.PLAN else []
         change = replace(change, known_as="t" + digest(item.id, *step, size=9))
-    return gate.admit(session, change)
+    return Written(change, gate.admit(session, change), before, original)
 
 
 def _follow_up(session: Session, item: inbox.Item, chosen: str, done: list[Outcome]) -> None:
@@ -133,17 +185,23 @@ def _changes(session: Session, item: inbox.Item, chosen: str, corrections: Mappi
         return [_into(name, change) for change in accepted]
     if item.type == inbox.PLAN:
         return item.changes(chosen)
-    if new_task and verb in proposals.WITH_TASK and (name or corrections or verb not in item.answers):
-        name = name or _twin_of(item)
+    is_as_proposed = chosen == "update" and chosen in item.answers and not corrections  # it overwrites what was seen
+    if new_task and verb in proposals.WITH_TASK and not is_as_proposed:
+        name = name or twin_of(item)
         if not name:
             raise UsageError(f"Say with which task: --as {verb}:LABEL.")
-        return proposals.with_task(verb, session.register.find(name), new_task, accepted[1:])
+        return proposals.with_task(verb, session.register.find(name), new_task, accepted[1:], corrections)
+    if chosen == "merge" and (twins := _twins(session, item)):  # from the values that they have by now
+        return task_twins.merged(*twins)
     if accepted and (chosen == "accept" or (new_task and chosen == "keep-both")):
         return accepted
-    return item.changes(chosen)
+    changes = item.changes(chosen)
+    writes_the_proposal = accepted and changes and type(changes[0]) is type(accepted[0])
+    return proposals.edited(session, changes, corrections) if writes_the_proposal else changes
 
 
-def _twin_of(item: inbox.Item) -> str:
+def twin_of(item: inbox.Item) -> str:
+    """The id of the registered task that a new one may repeat."""
     if "update" not in item.answers:
         return ""
     return target_of(item.changes("update")[0]) or ""

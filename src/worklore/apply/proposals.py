@@ -1,6 +1,6 @@
 """Proposals for the task register: the duplicate check, and the answers that a person can give."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from itertools import count
 
@@ -11,6 +11,7 @@ from worklore.apply.session import Session, transact
 from worklore.change import Add, Change, ChangeTask, Close, Edit, Outcome, Similar, target_of
 from worklore.errors import UsageError, WorkloreError, about
 from worklore.store import Store
+from worklore.tasks import merging
 from worklore.tasks.judging import same_goals
 from worklore.tasks.showing import shown, summary_of_change
 from worklore.tasks.similar import REASONS, Finder
@@ -186,15 +187,15 @@ def _similar(
     return sorted(found, key=lambda each: REASONS.index(each.reason))
 
 
-def with_task(answer: str, task: Task, change: ChangeTask, extra: list[Change]) -> list[Change]:
+def with_task(
+    answer: str, task: Task, change: ChangeTask, extra: list[Change], corrected: Collection[str] = ()
+) -> list[Change]:
     """What becomes of a proposed new task that turns out to be a registered one."""
     fields = {field: value for field, value in change.meta.items() if field not in ("label", "created")}
     if answer == "duplicate":
         return [replace(change, meta={**fields, "status": "duplicate", "duplicates": task.label}), *extra]
     if answer == "merge":
-        fields = {field: value for field, value in fields.items() if not task.get(field)}
-        if essence(title := change.meta["title"]) != essence(task.title):
-            fields["notes"] = "; ".join(filter(None, (task.get("notes"), f"Also proposed as: {title}")))
+        fields = merging.taken_by(task, fields, corrected)
     return [tasks.against(task, fields, change), *extra]
 
 
@@ -214,10 +215,20 @@ def edited(session: Session, changes: list[Change], edits: Mapping[str, str]) ->
 def edited_steps(session: Session, item: inbox.Item, steps: list[Change], edits: Mapping[str, str]) -> list[Change]:
     """A plan's steps with a person's edits, less those that are left out."""
     by_step, others = task_plans.edits_by_step(item, edits)
-    kept = [_with_edits(session, step, own) for step, own in zip(steps, by_step, strict=True) if own is not None]
+    numbered = enumerate(zip(steps, by_step, strict=True), 1)
+    kept = [_edited_step(session, number, step, own) for number, (step, own) in numbered if own is not None]
     if not kept:
         raise UsageError("That leaves out every step. Reject the plan instead.")
-    return edited(session, [task_plans.without_twins(session, step) for step in kept], others)
+    return edited(session, kept, others)
+
+
+def _edited_step(session: Session, number: int, step: Change, edits: Mapping[str, str]) -> Change:
+    try:
+        return task_plans.without_twins(session, _with_edits(session, step, edits), edits.keys() - {"title"})
+    except WorkloreError as error:
+        error.field = f"{number}.{error.field}"
+        error.args = (f"Step {number}: {error}",)
+        raise
 
 
 def _with_edits(session: Session, change: Change | None, edits: Mapping[str, str]) -> Change:

@@ -3,7 +3,7 @@
 Steps arrive one by one, from the rules, a model or a mirror. Each joins the item that waits, or corrects it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -184,19 +184,19 @@ def edits_by_step(item: Item, edits: Mapping[str, str]) -> tuple[list[dict[str, 
             own[int(number) - 1] = {**(own[int(number) - 1] or {}), field: edits[name]}
         elif edits[name].strip().lower() == SKIP:
             own[int(number) - 1] = None
-        else:
+        elif edits[name].strip():
             raise UsageError(f"Correct a step with --set {number}.FIELD=VALUE, or leave it out with {number}={SKIP}.")
     if "title" in for_all:
         raise UsageError("Say of which step: --set 2.title=TEXT.")
     return own, others
 
 
-def without_twins(session: Session, change: Change) -> Change:
-    """A step may have become a task while the plan waited. Then it only fills what that task lacks."""
+def without_twins(session: Session, change: Change, corrected: Collection[str]) -> Change:
+    """A step may have become a task while the plan waited. That takes only what it lacks, and what was corrected."""
     if not isinstance(change, ChangeTask) or change.id:
         return change
     task = _registered(session.register, change)
     if task is None:
         return change
-    lacking = {field: value for field, value in change.meta.items() if not task.get(field)}
+    lacking = {field: value for field, value in change.meta.items() if field in corrected or not task.get(field)}
     return tasks.against(task, lacking, change)

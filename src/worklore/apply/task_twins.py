@@ -11,17 +11,28 @@ from worklore.tasks.similar import REASONS, Finder
 from worklore.tasks.task import Task, labels_in
 from worklore.text import one_line
 
+TYPES = ("task-twins", "label-collision")  # of the items whose `needs` are the older task and the newer
+_CHECK = Change(by="worklore", source="duplicate check")
+
+
+def merged(older: Task, newer: Task) -> list[Change]:
+    """The newer keeps its row, and so its title and its notes."""
+    missing = {field: value for field, value in newer.fields.items() if not older.get(field)}
+    return [tasks.against(older, missing, _CHECK), _marked(older, newer)]
+
+
+def _marked(older: Task, newer: Task) -> Change:
+    return tasks.against(newer, {"status": "duplicate", "duplicates": older.label}, _CHECK)
+
 
 def ask_about_twins(session: Session, older: Task, newer: Task, reason: str) -> None:
     """Two registered tasks that share a label, or may be one."""
-    base = Change(by="worklore", source="duplicate check")
     relabel = reason == REASONS[0]
-    marked = tasks.against(newer, {"status": "duplicate", "duplicates": older.label}, base)
-    missing = {field: value for field, value in newer.fields.items() if not older.get(field)}
-    answers = {"merge": [tasks.against(older, missing, base), marked], "duplicate": [marked], "keep-both": []}
+    marked = _marked(older, newer)
+    answers = {"merge": merged(older, newer), "duplicate": [marked], "keep-both": []}
     if relabel:
         answers = {
-            "relabel": [tasks.against(newer, {"label": tasks.FRESH}, base)],
+            "relabel": [tasks.against(newer, {"label": tasks.FRESH}, _CHECK)],
             "merge": answers["merge"],
             "duplicate": [marked],
         }

@@ -54,6 +54,8 @@ def _in_a_list(item: Item) -> Iterator[str]:
     if item.type == PLAN:
         yield from (f"    {one_line(clean(line))}" for line in item.new.splitlines())
         yield "    to correct it first: --set 2.due=friday, --set 3=skip"
+    if item.corrected:
+        yield f"    corrected: {_corrected(item)}"
     if item.type == "memory-cap":
         yield from (f"    {line}" for line in clean(item.new or "").splitlines())
     if item.evidence:
@@ -62,10 +64,16 @@ def _in_a_list(item: Item) -> Iterator[str]:
         yield f"    answers for --as: {', '.join(item.answers)}"
 
 
+def _corrected(item: Item) -> str:
+    return one_line(clean(", ".join(f"{name}={value}" for name, value in item.corrected.items())), 300)
+
+
 def _list_answers(items: list[Item], limit: int) -> None:
     lines = []
     for item in items[:limit]:
         lines.append(f"{item.id}  {item.summary}")
+        if item.decision and item.decision.said:
+            lines.append(f"    {one_line(clean(item.decision.said))}")
         if item.decision:
             lines.append(f"    {one_line(clean(_in_words(item.decision)))}")
     if len(items) > limit:
@@ -96,6 +104,8 @@ def _walk(item: Item, position: str) -> bool:
         table = Table(*sides)
         table.add_row(*map(Text, sides.values()))
         Console().print(table)
+    if item.corrected:
+        click.echo(f"Corrected: {_corrected(item)}")
     if item.evidence:
         click.echo(f"From: {one_line(clean(item.evidence), 400)}")
     keys = dict(zip("123456789", item.answers, strict=False))

@@ -70,8 +70,6 @@ def add(
 ) -> None:
     """Add a task of your own. One that may repeat another waits in the inbox."""
     given = {field: value for field, value in options.items() if value}
-    if "owner" in given:
-        given["owner"] = workspace().owner_meant(given["owner"])
     fields = {**given, **fields_of(settings), "title": title}
     _decided(workspace().decide_task(fields, None, project, by=person(by), despite_twins=anyway))
 

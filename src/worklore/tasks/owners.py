@@ -1,16 +1,18 @@
 """Finding tasks and their owners by as much of a title or a name as someone types."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from worklore.errors import UsageError
 from worklore.index.terms import fold
 from worklore.tasks.task import Task
 from worklore.text import plain_name
 
+_BETWEEN_NAMES = r"[,;/&+]| and "
+
 
 def owners_of(task: Task) -> list[str]:
-    return [name for part in re.split(r"[,;/&+]| and ", task.get("owner")) if (name := part.strip())]
+    return [name for part in re.split(_BETWEEN_NAMES, task.get("owner")) if (name := part.strip())]
 
 
 def _words(name: str) -> frozenset[str]:
@@ -31,6 +33,15 @@ def meant(typed: str, tasks: Iterable[Task]) -> list[str]:
     if exact := [name for name in fitting if _words(name) == wanted]:
         return exact
     raise UsageError(f"Which {typed} do you mean: {' or '.join(sorted(fullest.values()))}? Give more of the name.")
+
+
+def in_full(typed: str, tasks: Sequence[Task]) -> str:
+    """One owner or several, each as the register has them; else as typed."""
+    if whole := meant(typed, tasks):
+        return whole[0]
+    pieces = re.split(rf"(\s*(?:{_BETWEEN_NAMES})\s*)", typed)
+    pieces[::2] = [next(iter(meant(name, tasks)), name) for name in pieces[::2]]
+    return "".join(pieces)
 
 
 def holding(typed: str, tasks: Iterable[Task]) -> list[Task]:

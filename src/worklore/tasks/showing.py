@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from worklore import clock
 from worklore.change import ChangeTask
 from worklore.tasks.task import Task
 from worklore.text import one_line, plural
@@ -14,6 +15,20 @@ def shown(fields: Mapping[str, str]) -> str:
     """In one order, so that two sides can be compared line by line."""
     ordered = sorted(fields.items(), key=lambda pair: _FIRST.index(pair[0]) if pair[0] in _FIRST else len(_FIRST))
     return "\n".join(f"{field}: {value or '(none)'}" for field, value in ordered)
+
+
+def values_in_words(fields: Mapping[str, str]) -> str:
+    """Those that a person can type. A due date has its weekday, since it may have been typed in words."""
+    typed = ("title", "project", "status", "owner", "priority", "due", "depends", "notes")
+    return ", ".join(_value_in_words(field, fields[field]) for field in typed if field in fields)
+
+
+def _value_in_words(field: str, value: str) -> str:
+    if not value:
+        return f"no {field}"
+    if field == "due" and (day := clock.parse(value)):
+        return f"due {value} ({day:%A})"
+    return f"{field} {one_line(value, 100)}"
 
 
 def summary_of_change(task: Task, change: ChangeTask) -> str:

@@ -26,6 +26,7 @@ from worklore.workspace.members import OWNER, Account
 
 READ_TO_ITS_END = 20 * HTTP_REQUEST.most  # so that the client gets to see the refusal
 SESSIONS = 1000
+DRAFTS = 50
 HEADERS = {
     "Content-Security-Policy": render.POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -48,6 +49,13 @@ class BrowserSession:
         draft = self.draft
         self.draft = None
         return draft
+
+
+class Draft(NamedTuple):
+    """A form that was sent before signing in."""
+
+    page: str
+    form: str
 
 
 class Visitor(NamedTuple):
@@ -77,6 +85,7 @@ class Guard:
         self._cookie = f"worklore-{urlsplit(origins[0]).port}"  # browsers share cookies between ports
         self._pace = Pace(settings.requests_per_minute())
         self._sessions: dict[str, BrowserSession] = {}
+        self._drafts: dict[str, Draft] = {}  # by the hash of a cookie that opens nothing any more
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -136,7 +145,7 @@ class Guard:
             return self._admit_agent(request, body)
         form = _fields(body.decode("utf-8", "replace"))
         if request.url.path == "/sign-in" and "token" in form:
-            return self._sign_in(request, form["token"], form.get("next", "/"), form.get("draft", ""))
+            return self._sign_in(request, _token_in(form["token"]), form.get("next", "/"), form.get("draft", ""))
         if "token" in request.query_params:
             return self._sign_in(request, request.query_params["token"], address_of(request), "")
         token = _bearer(request)
@@ -146,10 +155,23 @@ class Guard:
         if account is None and is_reading:
             return render.sign_in(address_of(request))
         if account is None:
-            return render.sign_in(local(form.get("back", "/")), urlencode(form) if "which" in form else "")
+            draft = Draft(local(form.get("back", "/")), urlencode(form) if "which" in form else "")
+            self._keep(request, draft)
+            return render.sign_in(*draft)
         is_proven = session is None or secrets.compare_digest(form.get("proof", "").encode(), session.proof.encode())
         request.scope["visitor"] = Visitor(account, session, {} if is_reading else form, is_proven)
         return self._too_many(account)
+
+    def _browser(self, request: Request) -> str:
+        cookie = request.cookies.get(self._cookie)
+        return members.hashed(cookie) if cookie else ""
+
+    def _keep(self, request: Request, draft: Draft) -> None:
+        """The owner signs in by opening an address, and so without the sign-in form, which holds the draft too."""
+        if draft.form and (browser := self._browser(request)):
+            self._drafts[browser] = draft
+            for oldest in list(self._drafts)[:-DRAFTS]:
+                self._drafts.pop(oldest, None)
 
     def _admit_agent(self, request: Request, body: bytes) -> Response | None:
         account = self._account(members.hashed(_bearer(request)))
@@ -174,6 +196,9 @@ class Guard:
         key = members.hashed(token)
         if self._account(key) is None:
             return render.sign_in(to, draft, "That token is wrong, expired or revoked.")
+        kept = self._drafts.pop(self._browser(request), None)
+        if kept and not draft:
+            to, draft = kept
         own = [id for id, session in list(self._sessions.items()) if session.key == key]
         for id in own[:-SESSIONS]:
             self._sessions.pop(id, None)
@@ -183,6 +208,11 @@ class Guard:
         is_secure = f"https://{request.headers['host'].lower()}" in self._origins
         response.set_cookie(self._cookie, id, httponly=True, samesite="lax", secure=is_secure)
         return response
+
+
+def _token_in(typed: str) -> str:
+    """The owner may paste the whole address that `serve` printed."""
+    return typed.strip().rpartition("?token=")[2]
 
 
 def _bearer(request: Request) -> str:

@@ -19,6 +19,21 @@ if TYPE_CHECKING:
     from worklore.workspace.deciding import Inbox, Waiting
 
 ROWS = 100  # of a page
+_TYPED = (
+    "text",
+    "title",
+    "status",
+    "owner",
+    "priority",
+    "due",
+    "depends",
+    "notes",
+    "note",
+    "whom",
+    "into",
+    "reason",
+    "until",
+)
 
 
 class PageVisit:
@@ -89,6 +104,11 @@ class PageVisit:
             return None
         self._is_notice_shown = True
         return self.notice
+
+    @property
+    def what_was_typed(self) -> list[str]:
+        """Of the form that was sent. A plan's fields begin with the number of their step."""
+        return [value for name, value in self.form.items() if value and name.rpartition(".")[2] in _TYPED]
 
     def is_refused(self, form: str) -> bool:
         return self.mistake is not None and self.mistake.is_in(form)

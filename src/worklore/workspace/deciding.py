@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import inbox
-from worklore.apply import answers, proposals, task_plans
+from worklore.apply import answers, proposals, task_plans, task_twins
 from worklore.apply.answers import ASK, Reply
 from worklore.change import Add, Change, ChangeTask, Edit, Outcome
 from worklore.errors import Problem, UsageError, WorkloreError, about
 from worklore.inbox import PLAN, REJECT, Decision, Item, as_listed
 from worklore.recall import lingering, waiting
-from worklore.tasks import owners
+from worklore.tasks import merging, owners
 from worklore.tasks.task import STATUSES, Task
 from worklore.text import one_line
+from worklore.workspace.tasks import with_owners_in_full
 
 if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
@@ -27,6 +28,7 @@ __all__ = [
     "Inbox",
     "Item",
     "Reply",
+    "Task",
     "Waiting",
     "as_listed",
     "is_new_task",
@@ -35,12 +37,18 @@ __all__ = [
 
 TASK_STATUSES = tuple(STATUSES)
 TASK_FIELDS = ("title", "project", "status", "owner", "priority", "due", "depends", "notes")
-_WITH_A_TASK = {"merge": "Merged into", "update": "Updated", "duplicate": "Marked as a duplicate of"}
+_ANSWERED = {REJECT: "Rejected", "accept": "Accepted", "project": "Accepted", "merge": "Merged", "update": "Updated"}
 
 
 class Waiting(NamedTuple):
     items: list[Item]
     problems: list[Problem]
+
+
+class MergePreview(NamedTuple):
+    task: Task
+    remarks: list[str]
+    warnings: list[str]
 
 
 class Inbox:
@@ -72,6 +80,10 @@ class Inbox:
         if workspace.agent is not None and not workspace.may_approve:
             raise WorkloreError("Only a person answers the inbox.")
         signature = workspace.signature if by is None else by
+        reply = reply._replace(
+            edits=with_owners_in_full(self._viewer, reply.edits),
+            corrections=with_owners_in_full(self._viewer, reply.corrections),
+        )
         outcomes = answers.answer(self._viewer.store, ids, self._within_sight(reply), signature, workspace.writer)
         self._register = self._workspace.viewer().register()
         return outcomes if self._viewer.guest else lingering.named(self._viewer.store, outcomes)
@@ -91,7 +103,7 @@ class Inbox:
             with about("depends"):
                 corrections["depends"] = self._register.ids_of(corrections["depends"])
         answer = reply.answer
-        if name and verb in _WITH_A_TASK:
+        if name and verb in proposals.WITH_TASK:
             answer = f"{verb}:{self._register.find(name).id}"
         return reply._replace(answer=answer, corrections=corrections)
 
@@ -105,28 +117,31 @@ class Inbox:
         change = proposal_of(item)
         if isinstance(change, ChangeTask):
             task = self._register.tasks.get(change.id or "")
-            values = {"status": "todo", **(task.fields if task else {}), **change.meta}
+            values = {"status": "todo", **(task.fields if task else {}), **change.meta, **item.corrected}
             return {field: values.get(field, "") for field in TASK_FIELDS}
         if isinstance(change, Add | Edit) and change.text:
             project = item.project if change.project is None else change.project
             given = (change.text, change.kind or "", project or "", change.meta.get("priority", ""))
-            return dict(zip(proposals.ENTRY_FIELDS, given, strict=True))
+            proposed = zip(proposals.ENTRY_FIELDS, given, strict=True)
+            return {field: item.corrected.get(field, value) for field, value in proposed}
         return {}
 
     def steps_of(self, item: Item) -> list[dict[str, str]]:
         """What can be corrected of each step of a plan, with the values that accepting would give."""
         steps = []
-        for step in task_plans.steps_of(item):
+        for number, step in enumerate(task_plans.steps_of(item), 1):
             task = self._register.tasks.get(step.id or "")
-            values = {**(task.fields if task else {}), **step.meta}
-            steps.append({field: values.get(field, "") for field in ("title", "owner", "due")})
+            values = {**(task.fields if task else {}), **step.meta, **item.corrected}
+            editable = ("title", "owner", "due")
+            steps.append({field: values.get(f"{number}.{field}", values.get(field, "")) for field in editable})
         return steps
 
     def corrections(self, item: Item, given: Mapping[str, str]) -> dict[str, str]:
         """Those of some values that differ from the proposal's."""
         proposed = self.fields_of(item)
         for number, step in enumerate(self.steps_of(item), 1):
-            proposed |= {str(number): "", **{f"{number}.{field}": value for field, value in step.items()}}
+            proposed[str(number)] = item.corrected.get(str(number), "")
+            proposed |= {f"{number}.{field}": value for field, value in step.items()}
         return {
             field: given[field]
             for field in proposed
@@ -141,31 +156,34 @@ class Inbox:
         found = labelled or owners.holding(typed, self._register.tasks.values())
         return sorted((task for task in found if task.get("status") != "duplicate"), key=lambda task: not task.is_open)
 
-    def outcome_of(self, item: Item) -> str:
-        """What the answer did, in a sentence."""
+    def merge_preview(self, item: Item, given: Mapping[str, str], into: Task | None = None) -> MergePreview | None:
+        """What merging would do with some values, by default into the task that the item itself names."""
         proposal = proposal_of(item)
-        subject = one_line(_subject_of(proposal) or item.summary, 100)
+        if item.type in task_twins.TYPES:
+            twins = [self._register.tasks[id] for id in item.needs if id in self._register.tasks]
+            if len(twins) != 2:
+                return None
+            task, corrected = twins[0], {}
+            other = {field: value for field, value in twins[1].fields.items() if field != "status"}
+        elif isinstance(proposal, ChangeTask) and (found := into or self._register.tasks.get(answers.twin_of(item))):
+            task, corrected = found, {**item.corrected, **self.corrections(item, given)}
+            other = {"title": "", **proposal.meta, **corrected}
+        else:
+            return None
+        taken = merging.taken_by(task, other, corrected)
+        return MergePreview(task, merging.remarks(task, other, taken), merging.warnings(task, other, taken))
+
+    def outcome_of(self, item: Item) -> str:
+        """What the answer did at the time."""
         if not item.decision:
-            return f"It waits for {item.waits_for or 'confirmation'}: {subject}"
-        verb, _, name = item.decision.answer.partition(":")
-        result = next(iter(self._register.labelled(item.decision.result)), None)
-        if verb == REJECT:
-            return f"Rejected: {one_line(item.summary, 140)}"
-        if item.type == PLAN:
-            return f"Accepted the plan for {name or item.project or 'no project'}. Its tasks are in the register."
-        if result and verb in _WITH_A_TASK and is_new_task(item):
-            if verb == "duplicate":
-                other = self._register.labelled(result.get("duplicates"))
-            else:
-                other = [result]
-            return f"{_WITH_A_TASK[verb]} {_named(next(iter(other), result))}: “{subject}”"
-        if result and is_new_task(item):
-            return f"Added {_named(result)}"
-        if result and verb == "accept":
-            return f"Changed {result}"
-        if verb == "accept" and isinstance(proposal, Add):
-            return f"Saved in {name or item.project or 'global memory'}: {subject}"
-        return f"{verb.replace('-', ' ').capitalize()}: {one_line(item.summary, 140)}"
+            subject = one_line(_subject_of(proposal_of(item)) or item.summary, 100)
+            kept = ", with your corrections" if item.corrected else ""
+            return f"It waits for {item.waits_for or 'confirmation'}{kept}: {subject}"
+        if item.decision.said:
+            return item.decision.said
+        verb = item.decision.answer.partition(":")[0]
+        said = _ANSWERED.get(verb) or verb.replace("-", " ").capitalize()
+        return f"{said}: {one_line(item.summary, 140)}"
 
 
 def proposal_of(item: Item) -> Change | None:
@@ -189,7 +207,3 @@ def _subject_of(proposal: Change | None) -> str | None:
     if not isinstance(proposal, Add | Edit):
         return None
     return proposal.text
-
-
-def _named(task: Task) -> str:
-    return f"{task.label} {one_line(task.title, 100)}"

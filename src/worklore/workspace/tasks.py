@@ -14,6 +14,22 @@ if TYPE_CHECKING:
     from worklore.tasks.task import Task
 
 
+def with_owners_in_full(viewer: Viewer, typed: Mapping[str, str], label: str | None = None) -> dict[str, str]:
+    """A person's values, with each owner as the register has them. `label` names the task that they are for."""
+    from worklore.tasks.owners import in_full
+    from worklore.tasks.task import field_of
+
+    values = dict(typed)
+    if names := [name for name in values if field_of(name.rpartition(".")[2]) == "owner"]:
+        register = viewer.register()
+        own = register.look_up(label) if label else None
+        for name in names:
+            is_respelled = own is not None and own.get("owner").casefold() == values[name].casefold()
+            with about(name):
+                values[name] = values[name] if is_respelled else in_full(values[name], list(register.tasks.values()))
+    return values
+
+
 class TaskMethods(Caller):
     def propose(
         self,
@@ -62,6 +78,8 @@ class TaskMethods(Caller):
         meta = dict(fields)
         if home:
             meta["project"] = viewer.check(home)
+        if self.agent is None or self._via == "web":
+            meta = with_owners_in_full(viewer, meta, task)
         if self.agent:  # labels are resolved among the tasks that it sees
             register = viewer.register()
             if fields.get("project") == "" or not (home or task or promote):
@@ -117,9 +135,3 @@ class TaskMethods(Caller):
         if shown is None:
             raise WorkloreError(f"There is no task {label!r}. `worklore task list --all` shows the labels.")
         return shown
-
-    def owner_meant(self, typed: str) -> str:
-        """The whole name that the register has for a part of one; else the name as it was typed."""
-        from worklore.tasks import owners
-
-        return next(iter(owners.meant(typed, self.tasks("", past=True)[0])), typed)

@@ -7,12 +7,13 @@ from worklore.text import digest
 from worklore.web.forms import Done, Refusal
 from worklore.web.pages.tasks import CHOICES
 from worklore.web.visit import PageVisit
-from worklore.workspace.deciding import ASK, REJECT, Decision, Item, Reply, is_new_task
+from worklore.workspace.deciding import ASK, REJECT, Decision, Item, Reply, Task, is_new_task
 
 ITEMS = 25  # on a page
 SUGGESTED = 1000  # tasks that a browser offers while someone types
 CANDIDATES = 8
 END = "end"
+FIND = "find"  # the button that looks for a task to merge into
 
 
 def waiting(visit: PageVisit) -> Response:
@@ -25,7 +26,6 @@ def waiting(visit: PageVisit) -> Response:
     first = max(min(wanted, len(items) - 1), 0) // ITEMS * ITEMS
     shown = items[first : first + ITEMS]
     can_merge = any(map(is_new_task, shown))
-    typed = visit.mistake.typed.get("into", "") if visit.mistake else ""
     visit.query.pop("item", None)
     visit.address = visit.link(**{"from": first or None})
     return visit.page(
@@ -35,7 +35,8 @@ def waiting(visit: PageVisit) -> Response:
         step=ITEMS,
         problems=problems,
         tasks=visit.workspace.tasks("")[0][:SUGGESTED] if can_merge else [],
-        candidates=visit.inbox.tasks_like(typed)[:CANDIDATES] if typed.strip() else [],
+        typed_for=lambda item: visit.form if visit.is_refused(item.id) else {},
+        candidates=lambda item: _candidates(visit, item),
         choices={**CHOICES, "project": ["", *visit.viewer.projects(None)]},
         is_new_task=is_new_task,
         is_barred=lambda item: _is_barred(visit, item),
@@ -46,6 +47,11 @@ def waiting(visit: PageVisit) -> Response:
 def answered(visit: PageVisit) -> Response:
     items = visit.inbox.answered()
     return visit.page("answered", items=items[visit.offset : visit.offset + ITEMS], total=len(items), step=ITEMS)
+
+
+def _candidates(visit: PageVisit, item: Item) -> list[Task]:
+    typed = visit.typed(item.id, "into", "")
+    return visit.inbox.tasks_like(typed)[:CANDIDATES] if typed.strip() else []
 
 
 def _is_barred(visit: PageVisit, item: Item) -> bool:
@@ -73,7 +79,7 @@ def decide(visit: PageVisit) -> Done:
         raise Refusal(403, "This is your own proposal, so someone else has to approve it.")
     ids = [each.id for each in visit.waiting.items]
     following = next(iter(ids[ids.index(item.id) + 1 :]), END) if item.id in ids else END
-    corrections = {} if verb in (REJECT, ASK) else inbox.corrections(item, visit.form)
+    corrections = {} if verb == REJECT or _is_barred(visit, item) else inbox.corrections(item, visit.form)
     (outcome,) = inbox.answer([item.id], Reply(answer, corrections=corrections))
     said = inbox.outcome_of(inbox.find(item.id) or item)
     return visit.done(said, visit.back("/inbox"), outcome.change, item.id if verb == ASK else following)
@@ -94,20 +100,24 @@ def _answer(visit: PageVisit, item: Item) -> str:
         if not visit.form["whom"].strip():
             raise Refusal(400, "Say whom it waits for.", field="whom")
         return f"{ASK}:{visit.form['whom']}"
-    if given == "merge" and "into" in visit.form:
-        return f"merge:{_typed_task(visit)}"
+    is_typed = visit.form.get("into", "").strip() or "merge" not in item.answers
+    if is_new_task(item) and (given == FIND or (given == "merge" and is_typed)):
+        return f"merge:{_typed_task(visit, item)}"
     if given in (*item.answers, REJECT, ASK) or (given.startswith("merge:") and is_new_task(item)):
         return given
     raise Refusal(400, f"Answer with one of: {', '.join(item.answers)}.")
 
 
-def _typed_task(visit: PageVisit) -> str:
-    """Words alone merge nothing: the person is first shown the tasks that have them."""
-    typed = visit.form["into"]
+def _typed_task(visit: PageVisit, item: Item) -> str:
+    """Only a label merges at once. After words, or if there is a warning, the person is first shown the tasks."""
+    typed = visit.form.get("into", "")
     with about("into"):
         found = visit.inbox.tasks_like(typed)
     if len(found) == 1 and found[0].label.casefold() == typed.split()[0].casefold():
-        return found[0].id
+        preview = visit.inbox.merge_preview(item, visit.form, found[0])
+        if not (preview and preview.warnings):
+            return found[0].id
+        raise Refusal(400, "Nothing is merged yet. Read the warning below first.", field="into")
     if found:
         raise Refusal(400, "Choose the task below.", field="into")
     raise Refusal(400, "No task has these words. Try fewer.", field="into")

@@ -92,4 +92,5 @@ def _proposed(visit: PageVisit, outcome: Outcome) -> Done:
     said = "Proposed. It changes the register once it is approved."
     if twin:
         said = f"It may repeat {twin.label} {twin.title}, so it waits here for a decision."
+    said = " ".join((said, *outcome.notes))
     return visit.done(said, f"/inbox?{urlencode({'item': outcome.id})}", place=outcome.id)

@@ -6,7 +6,7 @@ let isSending = false;
 let isSettling = "settling" in document.body.dataset;
 
 if (isSettling) {
-  const buttons = [...document.querySelectorAll("form[method=post] button")];
+  const buttons = [...document.querySelectorAll("form[method=post] button:not([hidden])")];
   buttons.forEach((button) => (button.disabled = true));
   setTimeout(() => {
     buttons.forEach((button) => (button.disabled = false));
@@ -15,18 +15,45 @@ if (isSettling) {
   }, SETTLING);
 }
 
+// What was typed into other forms than the one that is sent comes back on the next page, if that has them.
+const typedInto = "form[method=post] :is(input:not([type=hidden], [type=password]), textarea, select)";
+const keyOf = (field) => `${field.form.elements.which?.value} ${field.name} ${field.type === "checkbox" ? field.value : ""}`;
+const valueOf = (field) => (field.type === "checkbox" ? "checked" : "value");
+const edited = new Set();
+addEventListener("input", (event) => event.target.matches(typedInto) && edited.add(event.target));
+
+function setAside(sent) {
+  const others = sent.matches(".who") ? [] : [...edited].filter((field) => field.form !== sent);
+  const typed = others.map((field) => [keyOf(field), field[valueOf(field)]]);
+  if (typed.length) sessionStorage.typed = JSON.stringify({ page: location.pathname, typed });
+}
+
+function takeBack() {
+  const { page, typed } = JSON.parse(sessionStorage.typed || "{}");
+  sessionStorage.removeItem("typed");
+  const values = new Map(page === location.pathname ? typed : []);
+  for (const field of document.querySelectorAll(typedInto)) {
+    if (!values.has(keyOf(field))) continue;
+    field[valueOf(field)] = values.get(keyOf(field));
+    edited.add(field);
+    field.closest("details")?.setAttribute("open", "");
+  }
+}
+
 addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   if (isSending || isSettling) return event.preventDefault();
   isSending = true;
   setTimeout(() => (isSending = false), 10_000); // in case the person has stopped the page from loading
+  setAside(form);
   const next = form.elements.next;
   if (next && !next.value.includes("#")) next.value += location.hash;
 });
 
 addEventListener("pageshow", () => {
   isSending = false;
+  takeBack();
   const wrong = document.querySelector("[aria-invalid], form .error");
   const opened = document.getElementById("passage") || document.querySelector(".turn[aria-current]");
   if (wrong) {
@@ -53,6 +80,10 @@ function press(control) {
 }
 
 addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.isComposing && event.target.matches(".item details input")) {
+    event.preventDefault();
+    return event.target.closest("details").querySelector("button").click(); // and not the item's first answer
+  }
   const isTyping = event.target.matches("input, textarea, select");
   if (!items.length || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const current = document.activeElement.closest(".item");
