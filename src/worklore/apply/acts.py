@@ -1,11 +1,12 @@
 """A person's latest acts on this machine, so that `undo` means the last one, whatever its kind.
 
 The daily log has the steps of a change to entries and tasks. This list adds what the log does not: that several changes
-were one command, what worklore.toml held before, and the acts that cannot be taken back.
+were one command, what worklore.toml held before, which suggestions were settled, and the acts
+that cannot be taken back.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -14,11 +15,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import clock, disk, settings, state
 from worklore.entry import new_id
+from worklore.inbox import Decision
 from worklore.notes import files, pairs
 from worklore.pulse import board
 from worklore.store import IN_REPO, Store
 from worklore.tasks import register
-from worklore.text import digest
 
 if TYPE_CHECKING:
     from worklore.apply.session import Session
@@ -35,8 +36,13 @@ class Act(NamedTuple):
     changes: Sequence[str] = ()
     is_covered: bool = True  # all that it did can be taken back
     config_before: str | None = None
-    config_after: str = ""  # a digest
+    config_after: str = ""
+    suggestions: Sequence[str] = ()  # that it kept or dropped
     is_undone: bool = False
+    # For redoing it
+    undone_in: str = ""  # a change
+    redone_in: str = ""
+    decisions: Mapping[str, Decision] = {}  # by item. They hold no words, which a purge would not find here
 
 
 class _Acts(NamedTuple):
@@ -114,11 +120,27 @@ def note(session: "Session") -> None:
     )
     if session.store.path(settings.CONFIG) in changed:
         before = (session.store.read(settings.CONFIG) or b"").decode("utf-8", "replace")
-        after = digest(session.transaction.read(settings.CONFIG))
+        after = (session.transaction.read(settings.CONFIG) or b"").decode("utf-8", "replace")
         act = act._replace(config_before=act.config_before or before, config_after=after)
     save(session, [*(each for each in acts if each.id != act.id), act])
     if command:
         command.is_noted = True
+
+
+def note_suggestions(store: Store, by: str, ids: Sequence[str], change: str | None) -> str:
+    """`change` saved those that were kept. Returns the change that `undo` takes for all of them."""
+    command = _running.get()
+    change = change or new_id()
+    id = command.id if command else change
+    with disk.locked(store.data / "write.lock"):
+        acts = latest(store.data)
+        new = Act(id, by, "settling suggestions", clock.now().isoformat(timespec="seconds"), [change])
+        act = next((each for each in acts if each.id == id), new)
+        act = act._replace(suggestions=[*act.suggestions, *ids])
+        disk.replace(store.data / FILE, _encoded(store.data, [*(each for each in acts if each.id != id), act]))
+    if command:
+        command.is_noted = True
+    return change
 
 
 def _covered(session: "Session") -> set[Path]:

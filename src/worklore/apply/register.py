@@ -211,7 +211,8 @@ def set_status(session: Session, change: SetStatus) -> Outcome:
     if until:
         said += f" until {until}"
     session.message = session.message or f"Set the status of {project.name}: {said}"
-    return Outcome("updated", project.name, notes=(f"Its status is {said}.",))
+    session.user = session.user or change.by  # it logs no step, and `undo` has to know whose act it was
+    return Outcome("updated", project.name, change=session.change, notes=(f"Its status is {said}.",))
 
 
 def remove(store: Store, name: str) -> Outcome:

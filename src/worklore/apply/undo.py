@@ -1,38 +1,49 @@
-"""Taking an act back: its steps in the daily log, what it did to the inbox, and its settings."""
+"""Taking an act back: its steps in the daily log, what it did to the inbox, and its settings. And redoing it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from worklore import inbox
-from worklore.apply import acts, tasks
+from worklore.apply import acts, tasks, undo_settings
 from worklore.apply.acts import Act
 from worklore.apply.session import Session, transact
 from worklore.change import Change, ChangeTask, Outcome
 from worklore.entry import fingerprint
 from worklore.errors import WorkloreError
 from worklore.inbox import Item
-from worklore.notes import files, log, pairs
-from worklore.settings import CONFIG
+from worklore.notes import log, pairs
 from worklore.store import Store
-from worklore.text import digest, one_line
+from worklore.talks import archive
+from worklore.tasks.task import labels_in
+from worklore.text import one_line, plural
 
 _SAID = 20  # steps that the answer names
 _IDLE = "idle"
 
 
 def undo(store: Store, change: str | None, by: str) -> Outcome:
-    """With no change named, it is the writer's last act or nothing."""
+    """With no change named, it is the writer's last act or nothing. Naming the change that undid an act redoes it."""
+    left: list[Act] = []
 
     def work(session: Session) -> list[Outcome]:
         session.is_no_act = True
         known = acts.latest(store.data)
         act = _named(known, change) if change else _last(known, by)
-        acts.save(session, [each._replace(is_undone=True) if each == act else each for each in known])
+        signed = Change(by=by, source="undo")
         if not act.changes:
-            return [Outcome(_IDLE, act.what)]
-        return [_take_back(session, act, Change(by=by, source="undo"), known)]
+            outcome, after = Outcome(_IDLE, act.what), act._replace(is_undone=True)
+        elif act.is_undone:
+            outcome, after = _redo(session, act, signed)
+        else:
+            outcome, after = _take_back(session, act, signed)
+        acts.save(session, [after if each == act else each for each in known] if act in known else [*known, after])
+        left[:] = [after]
+        return [outcome]
 
     outcome = transact(store, work)[0]
+    if left[0].suggestions and archive.exists(store):
+        with archive.opened(store) as talks:
+            talks.statements.settle(left[0].suggestions, not left[0].is_undone)
     if outcome.status == _IDLE:
         raise WorkloreError(
             f"Your last act, {outcome.id}, changed nothing, so nothing was undone. "
@@ -41,10 +52,21 @@ def undo(store: Store, change: str | None, by: str) -> Outcome:
     return outcome
 
 
+def subjects_of(store: Store, change: str) -> list[str]:
+    """The ids of the inbox items, suggestions, tasks and entries that undoing a change would touch."""
+    act = _named(acts.latest(store.data), change)
+    logged = (record.id for record in log.read(store, *act.changes) if record.change in act.changes)
+    return list(dict.fromkeys((*(item.id for item in _items(store, act)), *act.suggestions, *logged)))
+
+
 def _named(known: list[Act], change: str) -> Act:
     """Of an act that cannot be taken back whole, its logged steps can still be asked for."""
-    whole = (act for act in known if act.is_covered and list(act.changes) == [change] and not act.is_undone)
-    return next(whole, Act(change, "", change, "", [change]))
+    for act in known:
+        if act.is_undone and act.undone_in == change:
+            return act
+        if not act.is_undone and act.is_covered and (list(act.changes) == [change] or act.redone_in == change):
+            return act
+    return Act(change, "", change, "", [change])
 
 
 def _last(known: list[Act], by: str) -> Act:
@@ -71,22 +93,93 @@ def _standing(store: Store) -> Iterator[log.Record]:
             yield record
 
 
-def _take_back(session: Session, act: Act, by: Change, known: list[Act]) -> Outcome:
+def _items(store: Store, act: Act) -> list[Item]:
+    return [item for item in inbox.everything(store) if not item.changes_that_touched_it.isdisjoint(act.changes)]
+
+
+def _take_back(session: Session, act: Act, by: Change) -> tuple[Outcome, Act]:
+    """The outcome has a change only if the act wrote something, and can be redone whole."""
     records = _records(session.store, act.changes)
-    items = [
-        item for item in inbox.everything(session.store) if not item.changes_that_touched_it.isdisjoint(act.changes)
-    ]
-    if not (records or items or act.config_before):
+    items = _items(session.store, act)
+    if not (records or items or act.config_before or act.suggestions):
         raise WorkloreError(f"There is no change {act.changes[-1]!r} to undo. `worklore history` lists the changes.")
     session.message = f"Undo {act.changes[-1]}"
-    notes = [_reverse(session, record, by) for record in records]
+    notes = _reverse_all(session, records, by)
     notes += filter(None, [_put_back(session, item, act) for item in items])
     if act.config_before:
-        notes.append(_restore_config(session, act))
-    if redone := {record.meta["undoes"] for record in records if "undoes" in record.meta}:
-        acts.save(session, [each._replace(is_undone=False) if redone & {*each.changes} else each for each in known])
+        undo_settings.restore(session, act.config_before, act.config_after)
+        notes.append("The projects are set as before.")
+    if act.suggestions:
+        notes.append(f"Brought back {plural(len(act.suggestions), 'suggestion')}.")
+    decisions = {
+        item.id: item.decision._replace(said="")
+        for item in items
+        if item.decision and item.raised_in not in act.changes
+    }
+    can_be_redone = (records or act.config_before or act.suggestions) and all(item.decision for item in items)
+    outcome = Outcome("undone", act.changes[-1], change=session.change if can_be_redone else None, notes=_few(notes))
+    return outcome, act._replace(is_undone=True, undone_in=session.change, decisions=decisions)
+
+
+def _redo(session: Session, act: Act, by: Change) -> tuple[Outcome, Act]:
+    session.message = f"Redo {act.changes[-1]}"
+    answered = [(_still_waiting(session, id), decision) for id, decision in act.decisions.items()]
+    records = _records(session.store, [act.undone_in])
+    if not (records or answered or act.config_before or act.suggestions):
+        raise WorkloreError("That cannot be redone, so nothing was changed. Do it again instead.")
+    notes = _reverse_all(session, records, by)
+    for item, decision in answered:
+        inbox.file_as_decided(session.transaction, item, decision._replace(said=" ".join(_few(notes))))
+        session.outdated.add(f"project:{item.project}")
+        if item.pair and not decision.result and decision.answer != inbox.LAPSED:
+            pairs.set_apart(session.transaction, *item.pair)
+            session.outdated.add("critical")
+    if act.config_before:
+        undo_settings.restore(session, act.config_after, act.config_before)
+    outcome = Outcome("undone", act.undone_in, change=session.change, notes=_few(notes))
+    return outcome, act._replace(is_undone=False, redone_in=session.change, decisions={})
+
+
+def _still_waiting(session: Session, id: str) -> Item:
+    item = inbox.find(session.transaction, id)
+    if item is None or item.decision:
+        raise WorkloreError("Its inbox item has been settled since, so nothing was changed. Undo that answer first.")
+    return item
+
+
+def _few(notes: list[str]) -> tuple[str, ...]:
     more = [f"And {len(notes) - _SAID:,} more steps."] if len(notes) > _SAID else []
-    return Outcome("undone", act.changes[-1], change=session.change, notes=(*notes[:_SAID], *more))
+    return (*notes[:_SAID], *more)
+
+
+def _reverse_all(session: Session, records: list[log.Record], by: Change) -> list[str]:
+    added = [record.id for record in records if record.meta.get("kind") == "task" and record.op == "added"]
+    if added:
+        _check_nothing_rests_on(
+            session, added, {record.id for record in records}, {record.change for record in records}
+        )
+    return [_reverse(session, record, by) for record in records]
+
+
+def _check_nothing_rests_on(session: Session, added: list[str], undone: set[str], changes: set[str]) -> None:
+    """Neither a task nor a waiting proposal may be left naming a label that is gone. What is undone too does not count."""
+    register = session.register
+    going = {task.id for id in added if (task := register.look_up(id))}
+    resting = [(task.label, task.fields) for task in register.tasks.values() if task.id not in undone]
+    resting += [
+        ("A proposal in the inbox", change["meta"])
+        for item in inbox.waiting(session.store)[0]
+        for change in item.stored_changes("accept")
+        if item.raised_in not in changes and isinstance(change.get("meta"), dict)
+    ]
+    for name, fields in resting:
+        for field, relation in (("depends", "depends on"), ("duplicates", "is a duplicate of")):
+            for label in labels_in(str(fields.get(field, ""))):
+                meant = {task.id for task in register.labelled(label)}
+                if meant and meant <= going:
+                    raise WorkloreError(
+                        f"{name} {relation} {label}, so nothing was undone. Change that first, or cancel {label} instead."
+                    )
 
 
 def _records(store: Store, changes: Sequence[str]) -> list[log.Record]:
@@ -105,14 +198,14 @@ def _put_back(session: Session, item: Item, act: Act) -> str:
     decision = item.decision
     if decision and decision.change not in act.changes and decision.answer != inbox.LAPSED:
         raise WorkloreError(
-            f"{decision.by} has answered {item.id} since, so nothing was undone. Undo that answer first."
+            f"{decision.by} has answered “{one_line(item.summary, 100)}” since, so nothing was undone. Undo that answer first."
         )
     transaction.write(inbox.decided_file(item.id), None)
     if item.raised_in in act.changes:
         transaction.write(inbox.open_file(item.id), None)
         if decision:
             return ""
-        return f"Withdrew {item.id} from the inbox."
+        return f"Withdrew from the inbox: {one_line(item.summary, 100).rstrip('.')}."
     answered = item.stored_changes(decision.answer) if decision else []
     if not act.config_before and any(change.get("op") == "status" for change in answered):
         raise WorkloreError(f"{item.id} set a project's status elsewhere. Set it back with `worklore project set`.")
@@ -124,41 +217,28 @@ def _put_back(session: Session, item: Item, act: Act) -> str:
     if not decision:
         data |= item.stored.get("asked_before") or {}
     transaction.write(inbox.open_file(item.id), inbox.encode(data))
-    return f"{item.id} is back in the inbox."
-
-
-def _restore_config(session: Session, act: Act) -> str:
-    store = session.store
-    if digest(session.transaction.read(CONFIG)) != act.config_after:
-        raise WorkloreError(f"{CONFIG} has changed since, so nothing was undone. Use `worklore project set`.")
-    session.flush()
-    in_use = {entry.project for entry in files.load(store, None, session.transaction).entries}
-    in_use |= {task.project for task in session.register.tasks.values()}
-    registered = set(store.config.projects)
-    session.transaction.write(CONFIG, (act.config_before or "").encode())
-    session.assume_config()
-    for name in sorted(registered.difference(store.config.projects).intersection(in_use)):
-        raise WorkloreError(
-            f"{name} has entries or tasks by now, so nothing was undone. Use `worklore project remove`."
-        )
-    session.outdated.add("all")
-    return "The projects are set as before."
+    return f"“{one_line(item.summary, 100)}” is back in the inbox."
 
 
 def _reverse_task(session: Session, record: log.Record, change: Change) -> str:
     session.approver = change.by
     change = ChangeTask(undoes=record.change).signed_like(change)
     if record.op == tasks.WITHDRAWN:
-        return str(tasks.write(session, replace(change, meta=record.values("old"), known_as=record.id), as_given=True))
+        if again := session.register.tasks.get(record.id):
+            raise WorkloreError(f"It has been added again as {again.label}, so nothing was changed.")
+        tasks.write(session, replace(change, meta=record.values("old"), known_as=record.id), as_given=True)
+        return f"Restored {session.register.find(record.id)}."
     task = session.register.find(record.id)
     if record.op != "added":
         before = record.values("old")
         was = {field: record.values("new").get(field, "") for field in before}
-        return str(tasks.write(session, replace(change, id=record.id, meta=before, was=was), as_given=True))
+        if any(task.get(field) not in (was[field], before[field]) for field in before):
+            raise WorkloreError(f"{task.label} has changed since, so nothing was undone. Undo the later change first.")
+        tasks.write(session, replace(change, id=record.id, meta=before, was=was), as_given=True)
+        return f"Restored {session.register.find(task.id)}."
     if dict(task.fields) != {field: value for field, value in record.values("new").items() if value}:
         raise WorkloreError(
-            f"{task.label} has changed since {record.change}, so nothing was undone. "
-            f"Undo the later change first, or run `worklore task set {task.label} status=cancelled`."
+            f"{task.label} has changed since, so nothing was undone. Undo the later change first, or cancel the task."
         )
     tasks.withdraw(session, task, change)
     return f"Took {task.label} out of the register."

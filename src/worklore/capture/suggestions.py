@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from worklore.apply import apply
+from worklore.apply import acts, apply
 from worklore.capture.standing import StandingRules
 from worklore.capture.statements import as_a_change
 from worklore.change import Outcome
@@ -41,7 +41,7 @@ def hint(count: int) -> str:
 
 
 def settle(store: Store, projects: Sequence[str], keep: Sequence[str], drop: Sequence[str], by: str) -> list[Outcome]:
-    """Those that are kept become entries, in one commit. None of either is suggested again."""
+    """Those that are kept become entries, in one commit. None of either is suggested again, until `undo`."""
     known = {each.id: each for each in _candidates(store, projects)}
     for id in (*keep, *drop):
         if id not in known:
@@ -52,9 +52,13 @@ def settle(store: Store, projects: Sequence[str], keep: Sequence[str], drop: Seq
         raise WorkloreError(f"The suggestion {id} cannot be both kept and dropped. Nothing was changed.")
     changes = [replace(as_a_change(known[id]), by=by) for id in dict.fromkeys(keep)]
     outcomes = apply(store, changes, person=True) if changes else []
+    if not (settled := [*keep, *drop]):
+        return []
+    change = acts.note_suggestions(store, by, settled, next((each.change for each in outcomes if each.change), None))
     with archive.opened(store) as talks:
-        talks.statements.settle(known[id] for id in (*keep, *drop))
-    return [*outcomes, *(Outcome("dropped", id) for id in dict.fromkeys(drop))]
+        talks.statements.settle(settled)
+    dropped = (Outcome("dropped", id) for id in dict.fromkeys(drop))
+    return [each._replace(change=change) for each in (*outcomes, *dropped)]
 
 
 def _candidates(store: Store, projects: Sequence[str]) -> list[Heard]:

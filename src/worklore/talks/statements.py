@@ -79,9 +79,9 @@ class Statements:
             for kind, text, quote, sure, part, ref, time, host, alone, done in rows
         ]
 
-    def settle(self, heard: Iterable[Heard]) -> None:
+    def settle(self, ids: Iterable[str], is_settled: bool = True) -> None:
         with writing(self._db):
-            self._db.executemany("UPDATE statements SET is_settled = 1 WHERE id = ?", [(each.id,) for each in heard])
+            self._db.executemany("UPDATE statements SET is_settled = ? WHERE id = ?", [(is_settled, id) for id in ids])
 
     def guesses(self) -> set[Guess]:
         return {Guess(*row) for row in self._db.execute("SELECT ref, mark FROM guesses")}

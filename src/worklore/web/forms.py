@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -24,6 +24,8 @@ class Notice(NamedTuple):
     text: str
     change: str | None = None  # that undoing takes back
     place: str = ""  # the id of what it stands in front of; by default it stands at the top
+    is_of_an_undo: bool = False  # so taking its change back is a redo
+    subjects: Sequence[str] = ()  # the ids of what has come back, for the focus
 
 
 class Done(NamedTuple):

@@ -13,7 +13,7 @@ from worklore.errors import UsageError, WorkloreError, explain
 from worklore.text import digest
 from worklore.web.forms import Done, Mistake, Refusal, Repeats, local
 from worklore.web.guard import Visitor, address_of
-from worklore.web.pages import inbox, projects, search, talks, tasks, today
+from worklore.web.pages import inbox, projects, search, talks, tasks, today, undoing
 from worklore.web.visit import PageVisit
 from worklore.workspace.members import APPROVER, CONTRIBUTOR, OWNER, READER
 
@@ -53,7 +53,7 @@ ACTIONS = {
     "/entries": FormAction(CONTRIBUTOR, projects.add),
     "/entries/{id}": FormAction(CONTRIBUTOR, projects.change),
     "/tasks": FormAction(CONTRIBUTOR, tasks.change),
-    "/undo": FormAction(CONTRIBUTOR, projects.undo),
+    "/undo": FormAction(CONTRIBUTOR, undoing.undo),
     "/inbox/{id}": FormAction(APPROVER, inbox.decide),
     "/pairs": FormAction(APPROVER, projects.settle_pair),
     "/reminders": FormAction(APPROVER, talks.stop),

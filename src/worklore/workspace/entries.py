@@ -113,6 +113,12 @@ class EntryMethods(Caller):
             self._check_may_undo(viewer, change)
         return undo(viewer.store, change, self.writer)
 
+    def subjects_of(self, change: str) -> list[str]:
+        """The ids of what undoing a change would bring back or take out."""
+        from worklore.apply.undo import subjects_of
+
+        return subjects_of(self.viewer().store, change)
+
     def _check_may_undo(self, viewer: Viewer, change: str | None) -> None:
         """Someone with a token takes back their own changes, and an approver any answer, if they see all of it."""
         from worklore import inbox
@@ -120,12 +126,15 @@ class EntryMethods(Caller):
 
         store = viewer.store
         records = [record for record in log.read(store, change) if record.change == change] if change else []
-        items = [item for item in inbox.everything(store) if change and change in item.changes_that_touched_it]
+        subjects = self.subjects_of(change) if change else []
+        items = [item for item in inbox.everything(store) if item.id in subjects]
         is_own = all(self.writer == record.meta.get("by") for record in records)
-        is_own = is_own and all(self.writer == item.by and not item.decision for item in items)
-        is_an_answer = self.may_approve and any(item.raised_in != change or item.decision for item in items)
+        touched = [item for item in items if item.decision or change in item.changes_that_touched_it]
+        is_own = is_own and all(self.writer == item.by and item.raised_in == change for item in touched)
+        is_own = is_own and bool(records or touched) and not any(item.decision for item in touched)
+        is_an_answer = self.may_approve and any(item.raised_in != change or item.decision for item in touched)
         sees_all = len(viewer.story(records)) == len(records)
-        if not ((records or items) and (is_own or is_an_answer) and sees_all and viewer.items(items) == items):
+        if not ((is_own or is_an_answer) and sees_all and viewer.items(items) == items):
             raise WorkloreError("This is no change of yours, so nothing was undone. Ask the owner.")
 
     def reopen(self, id: str) -> "Outcome":

@@ -146,11 +146,4 @@ def set_status(visit: PageVisit) -> Done:
     form = visit.form
     until = form.get("until", "") if form.get("status") == "paused" else ""
     outcome = visit.workspace.portfolio().set_status(name, form.get("status", ""), until, form.get("reason", ""))
-    return visit.done(" ".join(outcome.notes), page_of(name))
-
-
-def undo(visit: PageVisit) -> Done:
-    if not visit.form.get("change"):
-        raise Refusal(400, "Say which change to undo.")
-    outcome = visit.workspace.undo(visit.form["change"])
-    return visit.done(" ".join(["Undone.", *outcome.notes]), visit.back("/"))
+    return visit.done(" ".join(outcome.notes), page_of(name), outcome.change)

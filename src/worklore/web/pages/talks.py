@@ -96,5 +96,5 @@ def suggestion(visit: PageVisit) -> Done:
         return visit.done(f"Kept as an entry: “{text}”", visit.back("/"), outcome.change)
     if visit.form.get("action") != "drop":
         raise Refusal(400, "Keep it or drop it.")
-    visit.workspace.settle_suggestions(drop=[id])
-    return visit.done(f"Dropped: “{text}”", visit.back("/"))
+    (outcome,) = visit.workspace.settle_suggestions(drop=[id])
+    return visit.done(f"Dropped: “{text}”", visit.back("/"), outcome.change)

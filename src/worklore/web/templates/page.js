@@ -56,9 +56,15 @@ addEventListener("pageshow", () => {
   takeBack();
   const wrong = document.querySelector("[aria-invalid], form .error");
   const opened = document.getElementById("passage") || document.querySelector(".turn[aria-current]");
+  const restored = [...document.querySelectorAll("[data-subject]")].map(rowOf).find(Boolean);
   if (wrong) {
     wrong.scrollIntoView({ block: "center" });
     wrong.focus({ preventScroll: true });
+  } else if (restored) {
+    restored.tabIndex = -1;
+    notice.scrollIntoView({ block: "nearest" });
+    restored.focus({ preventScroll: true });
+    (restored.querySelector("h3") || restored).scrollIntoView({ block: "nearest" });
   } else if (opened && !notice && ["", "#passage"].includes(location.hash)) {
     opened.scrollIntoView({ block: opened.id === "passage" ? "center" : "start" });
   } else if (items.length && document.activeElement.closest(".item") === null) {
@@ -67,6 +73,11 @@ addEventListener("pageshow", () => {
     (following || named || (notice ? items.at(-1) : items[0])).focus({ preventScroll: true });
   }
 });
+
+function rowOf({ dataset }) {
+  const id = CSS.escape(dataset.subject);
+  return document.querySelector(`.item#${id}, form[action$="/${id}"], a[href^="/show?ref=${id}&"]`)?.closest(".item, li, tr");
+}
 
 function isInView(item) {
   const title = item.querySelector("h3").getBoundingClientRect();
