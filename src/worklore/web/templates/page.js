@@ -25,13 +25,13 @@ addEventListener("input", (event) => event.target.matches(typedInto) && edited.a
 function setAside(sent) {
   const others = sent.matches(".who") ? [] : [...edited].filter((field) => field.form !== sent);
   const typed = others.map((field) => [keyOf(field), field[valueOf(field)]]);
-  if (typed.length) sessionStorage.typed = JSON.stringify({ page: location.pathname, typed });
+  if (typed.length) sessionStorage.typed = JSON.stringify(typed);
 }
 
 function takeBack() {
-  const { page, typed } = JSON.parse(sessionStorage.typed || "{}");
+  if (document.querySelector("[action='/sign-in']")) return;
+  const values = new Map(JSON.parse(sessionStorage.typed || "[]"));
   sessionStorage.removeItem("typed");
-  const values = new Map(page === location.pathname ? typed : []);
   for (const field of document.querySelectorAll(typedInto)) {
     if (!values.has(keyOf(field))) continue;
     field[valueOf(field)] = values.get(keyOf(field));
