@@ -45,6 +45,7 @@ def test_a_correction_is_merged_undone_and_redone(user, browser, way):  # noqa: 
         person.fill("Its label, or words of its title", "T-001")
         send(person, "into", "Find and merge")
         person.sees("T-001 is marked done")
+        person.sees("takes due 2026-03-27 (Friday). Until then it had due 2026-05-01")
         check_the_page(user, person, "merge")
         person.press("Merge into T-001")
         person.is_told("T-001 takes due 2026-03-27 (Friday).")

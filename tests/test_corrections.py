@@ -1,5 +1,7 @@
 """Nothing that is typed is dropped, and undo is safe and exact: on the command line and over HTTP."""
 
+import json
+
 import pytest
 from rig.server import serving
 from test_page import notice, propose, words
@@ -28,6 +30,17 @@ def test_a_merge_says_what_it_keeps_and_a_second_duplicate_follows(user):
     assert task(user, "T-001")["notes"] == notes
 
 
+def test_a_merge_into_another_project_is_shown_first(user):
+    user.run("project", "add", "mill")
+    user.run("task", "add", "Fix the roof", "-p", "mill", "--owner", "Bo", "--due", "2026-05-01", *BY)
+    propose(user, "Order clay", "--set", "owner=Cy")
+    with serving(user) as server:
+        shown = words(server.owner().submit("/inbox", "/inbox/", answer="find", into="T-001", due="friday"))
+    assert "takes due 2026-03-27 (Friday). Until then it had due 2026-05-01 (Friday)." in shown
+    assert "keeps owner Bo (not Cy). T-001 is in mill, not in shop." in shown
+    assert len(user.inbox()) == 1
+
+
 def test_owners_resolve_wherever_a_person_types_them(user):
     for title, owner in (("Fix the roof", "Ana Silva"), ("Order clay", "Ben Okafor"), ("Paint the door", "Ben Adler")):
         add(user, title, "--owner", owner)
@@ -43,6 +56,11 @@ def test_owners_resolve_wherever_a_person_types_them(user):
 def test_corrections_wait_with_a_question_and_the_answer_keeps_its_values(user):
     item = propose(user, "Order clay")
     user.run("approve", item, "--as", "ask:Cleo", "--set", "due=whenever", *BY, exits=2)
+    asked = user.read(f"inbox/{item}.json")
+    user.run("project", "add", "mill")
+    user.run("approve", item, "--as", "ask:Cleo", "--set", "project=mill", *BY)
+    user.run("undo")
+    assert json.loads(user.read(f"inbox/{item}.json")) == json.loads(asked)
     user.run("approve", item, "--as", "ask:Cleo", "--set", "due=friday", *BY)
     assert "corrected: due=2026-03-27" in user.run("inbox")
     user.at("03-30 09:00").run("approve", item, *BY)

@@ -115,11 +115,13 @@ def _repeated(item: inbox.Item, decision: inbox.Decision, chosen: str, status: s
 def _leave_waiting(session: Session, item: inbox.Item, by: str, whom: str, corrections: Mapping[str, str]) -> Outcome:
     whom = one_line(session.screen(whom), 60)
     marks = {"state": "needs-confirmation", "doubted_by": by, "doubted_in": session.change, "waits_for": whom}
-    earlier = {key: item.stored[key] for key in inbox.ASKING if key in item.stored}
+    earlier = {key: item.stored[key] for key in (*inbox.ASKING, "projects") if key in item.stored}
     data = {**item.stored, **marks, "asked_before": earlier}
     if corrections:
         _as_typed(session, item, "accept", corrections, {})  # a bad value is refused now, and not at the other's answer
         data["corrected"] = {name: _lasting(session, name, typed) for name, typed in corrections.items()}
+        named = (typed for name, typed in corrections.items() if typed and name.rpartition(".")[2] == "project")
+        data["projects"] = list(dict.fromkeys((*item.projects, *named)))  # only who sees them may answer it now
     session.transaction.write(inbox.open_file(item.id), inbox.encode(data))
     if whom:
         said = f"It waits for {whom}."

@@ -95,7 +95,7 @@ def _rename_in_working_memory(transaction: Transaction, old: str, new: str) -> N
 def _holders(item: inbox.Item) -> list[JsonObject]:
     """The parts of an item that can name a project."""
     changes = item.stored_changes()
-    inner = (change.get(key) for change in changes for key in ("meta", "was"))
+    inner = [item.stored.get("corrected"), *(change.get(key) for change in changes for key in ("meta", "was"))]
     return [item.stored, *changes, *(each for each in inner if isinstance(each, dict))]
 
 

@@ -212,7 +212,7 @@ def _put_back(session: Session, item: Item, act: Act) -> str:
     if item.pair:
         pairs.reopen(transaction, *item.pair)
         session.outdated.add("critical")
-    dropped = ("decision",) if decision else inbox.ASKING
+    dropped = ("decision",) if decision else (*inbox.ASKING, *(["projects"] if item.corrected else []))
     data = {key: value for key, value in item.stored.items() if key not in dropped}
     if not decision:
         data |= item.stored.get("asked_before") or {}

@@ -25,10 +25,12 @@ def taken_by(task: Task, other: Mapping[str, str], corrected: Collection[str] = 
 
 
 def remarks(task: Task, other: Mapping[str, str], taken: Mapping[str, str]) -> list[str]:
-    """Which values it takes, and which of its own it keeps against the other's."""
+    """Which values it takes, which those replace, and which of its own it keeps against the other's."""
     said = []
     if new := values_in_words({field: value for field, value in taken.items() if field not in ("title", "notes")}):
         said.append(f"{task.label} takes {new}.")
+    if lost := values_in_words({field: task.get(field) for field in _COMPARED if field in taken and task.get(field)}):
+        said.append(f"Until then it had {lost}.")
     kept = [
         f"{field} {task.get(field)} (not {other[field]})"
         for field in _COMPARED

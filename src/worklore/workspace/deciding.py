@@ -1,9 +1,10 @@
 """The inbox: what waits, what was answered, answering, and taking an answer back."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import inbox
+from worklore import days, inbox
 from worklore.apply import answers, proposals, task_plans, task_twins
 from worklore.apply.answers import ASK, Reply
 from worklore.change import Add, Change, ChangeTask, Edit, Outcome
@@ -166,12 +167,21 @@ class Inbox:
             task, corrected = twins[0], {}
             other = {field: value for field, value in twins[1].fields.items() if field != "status"}
         elif isinstance(proposal, ChangeTask) and (found := into or self._register.tasks.get(answers.twin_of(item))):
-            task, corrected = found, {**item.corrected, **self.corrections(item, given)}
+            task, corrected = found, {**item.corrected, **self._as_meant(self.corrections(item, given))}
             other = {"title": "", **proposal.meta, **corrected}
         else:
             return None
         taken = merging.taken_by(task, other, corrected)
         return MergePreview(task, merging.remarks(task, other, taken), merging.warnings(task, other, taken))
+
+    def _as_meant(self, typed: dict[str, str]) -> dict[str, str]:
+        """A value that cannot be read stays as it is, and is refused with the answer."""
+        with suppress(UsageError):
+            typed = with_owners_in_full(self._viewer, typed)
+        with suppress(UsageError):
+            if typed.get("due"):
+                typed = {**typed, "due": days.typed(typed["due"], self._viewer.store.today())}
+        return typed
 
     def outcome_of(self, item: Item) -> str:
         """What the answer did at the time."""
