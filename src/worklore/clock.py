@@ -1,7 +1,6 @@
 """The one clock. WORKLORE_NOW replaces it, for replays."""
 
 import os
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from worklore.errors import UsageError, WorkloreError
@@ -34,34 +33,6 @@ def later(day: str, days: int) -> str:
 
 def days_between(first: str, last: str) -> int:
     return (date.fromisoformat(last) - date.fromisoformat(first)).days
-
-
-def span(since: str | None, until: str | None, today: str) -> tuple[str, str]:
-    """The first and the last day of a range as someone typed it. Either may be empty."""
-    first = _typed_days(since, today)[0] if since else ""
-    last = _typed_days(until, today)[1] if until else ""
-    if first and last and first > last:
-        raise UsageError(f"{first} is after {last}, so no day lies between them. Swap --since and --until.")
-    return first, last
-
-
-def _typed_days(typed: str, today: str) -> tuple[str, str]:
-    """The first and last day that a date, a month or a distance such as 7d stands for."""
-    import re
-
-    text = typed.strip().lower()
-    back = {"today": 0, "yesterday": 1}.get(text)
-    if distance := re.fullmatch(r"(\d{1,4}) ?(?:(d)(?:ays?)?|w(?:eeks?)?)(?: ago)?", text):
-        days_in_each = 1 if distance[2] else 7
-        back = int(distance[1]) * days_in_each
-    if back is not None:
-        return later(today, -back), later(today, -back)
-    if written := re.fullmatch(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?)(?:[t ].*)?)?", text):
-        with suppress(ValueError):
-            first = date(int(written[1]), int(written[2]), int(written[3] or 1)).isoformat()
-            last = first if written[3] else f"{first[:8]}31"
-            return first, last
-    raise UsageError(f"{typed!r} is not a day. Write it as 2026-03-25, 2026-03, today, yesterday, 7d or 2w.")
 
 
 def minutes_since(moment: object) -> float:

@@ -82,6 +82,12 @@ class Config(NamedTuple):
     notion: Mapping[str, object] = {}
     removed: Mapping[str, Project] = {}  # as they were set when they were removed
 
+    def name_now(self, name: str) -> str:
+        """Of the project that was once called so, if that can be only one."""
+        heirs = [each.name for each in self.projects.values() if name in each.former_names]
+        is_in_use = name in self.projects or name in self.removed
+        return heirs[0] if len(heirs) == 1 and not is_in_use else name
+
     def ids_of(self, project: Project) -> tuple[str, ...]:
         """One that was typed by hand, or added by 0.2.0, goes by those of its names that can mean no other."""
         if project.ids:

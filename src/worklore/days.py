@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from worklore.errors import UsageError
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FRIDAY = 4
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
 _WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
@@ -34,7 +34,7 @@ _DEADLINE = (
 _ON_A_DAY = rf"(?:{_WEEKDAY},? )?(?:{WHOLE}|{_IN_WORDS}|the \d\d?(?:st|nd|rd|th))"
 _IN_A_PLAN = (
     rf"(?i)\b(?:from (?:{_AFTER_BY}) |(?:{_AFTER_BY}) ?(?=→|->)|\d\d? ?[-–] ?(?=\d\d? {_MONTH}))?(?:(?:{_BY}|to) |(?:→|->) ?)?"
-    rf"(?P<day>{_ON_A_DAY}|{_BY_ITSELF}|(?:this )?(?:{'|'.join(_WEEKDAYS)})(?: next week)?|(?<=by ){_WEEKDAY}){_HOUR}(?![\w'’])"
+    rf"(?P<day>{_ON_A_DAY}|{_BY_ITSELF}|(?:this )?(?:{'|'.join(WEEKDAYS)})(?: next week)?|(?<=by ){_WEEKDAY}){_HOUR}(?![\w'’])"
 )
 
 
@@ -136,7 +136,7 @@ def _by_weekday(phrase: str, today: date) -> date | None:
     found = re.fullmatch(rf"(next |this (?:coming )?)?({_WEEKDAY})( next week)?", phrase)
     if not found:
         return None
-    ahead = [name[:3] for name in _WEEKDAYS].index(found[2][:3]) - today.weekday()
+    ahead = [name[:3] for name in WEEKDAYS].index(found[2][:3]) - today.weekday()
     if found[1] == "next " or found[3]:
         return today + timedelta(days=ahead + 7)
     return today + timedelta(days=ahead % 7 or 7)

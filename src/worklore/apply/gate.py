@@ -168,7 +168,7 @@ def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> O
             _carry_pairs_over(session, old, new)
     outcome = steps.add(session, change, new, replaced, same[0] if same else None)
     if new.is_unconfirmed:
-        note = f"It is global, so other agents' briefs leave it out until a person runs `worklore confirm {new.id}`."
+        note = f"It is global, so other agents' briefs leave it out until a person confirms it: `worklore confirm {new.id}`."
         outcome = outcome._replace(notes=(*outcome.notes, note))
     return outcome if same else with_related(session, outcome)
 

@@ -188,18 +188,9 @@ def forget(ids: tuple[str, ...], reason: str | None, purge: bool, text: str | No
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 def history(id: str | None, limit: int) -> None:
     """Show what happened to one entry, or the latest changes."""
-    records = workspace().history(id)
-    cut = []
-    if len(records) > limit:
-        cut.append(f"The last {limit} of {len(records):,} steps; raise --limit for more.")
-    if id:
-        nothing = "It was typed by hand, and worklore has not changed it."
-    else:
-        nothing = "Nothing has been changed yet."
-    emit(
-        {"history": [as_json(r) for r in records[-limit:]], "total": len(records)},
-        [*cut, *records[-limit:]] or [nothing],
-    )
+    steps, total, why_none = workspace().history_in_short(id, limit)
+    cut = [f"{limit} of {total:,} steps; raise --limit for more."] if total > limit else []
+    emit({"history": [as_json(step) for step in steps], "total": total}, [*cut, *steps] or [why_none])
 
 
 @command("undo")

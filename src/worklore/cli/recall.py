@@ -7,7 +7,7 @@ from worklore.entry import KINDS
 from worklore.plain import as_json
 from worklore.text import tokens
 
-since_option = click.option("--since", metavar="DAY", help="From this day on: 2026-03-25, 2026-03, yesterday or 7d.")
+since_option = click.option("--since", metavar="DAY", help="From this day on: 2026-03-25, March, last week or 7d.")
 until_option = click.option("--until", metavar="DAY", help="Up to and including this day.")
 
 

@@ -48,6 +48,15 @@ class Caps(NamedTuple):
     pause_minutes: int = 60
 
 
+def name_of(spec: str) -> str:
+    """It is written to the workspace, so a command shows neither its folder nor its arguments."""
+    kind, _, rest = spec.partition(":")
+    name = spec
+    if kind == "command" and (program := re.match(r"""\s*(?:"[^"]*|'[^']*|\S*)""", rest)):
+        name = "command:" + re.split(r"""[/\\"']""", program[0])[-1]
+    return one_line(redact(name), 80)
+
+
 class Model:
     def __init__(self, store: Store, job: str, spec: str) -> None:
         self.store = store
@@ -67,12 +76,7 @@ class Model:
 
     @property
     def name(self) -> str:
-        """It is written to the workspace, so a command shows neither its folder nor its arguments."""
-        kind, _, rest = self.spec.partition(":")
-        name = self.spec
-        if kind == "command" and (program := re.match(r"""\s*(?:"[^"]*|'[^']*|\S*)""", rest)):
-            name = "command:" + re.split(r"""[/\\"']""", program[0])[-1]
-        return one_line(redact(name), 80)
+        return name_of(self.spec)
 
     def paused(self) -> str | None:
         """Why no call is made for now, if so."""
@@ -140,7 +144,8 @@ class Model:
             used = (answer.tokens_in, answer.tokens_out)
         else:
             used = (tokens(prompt), tokens(answer.text))
-        about = {"model": self.name, "project": project, "cost": answer.cost if answer else None}
+        cost = answer.cost if answer else None
+        about = {"model": self.name, "spec": ledger.key_of(self.spec), "project": project, "cost": cost}
         ledger.add(self.store, self.job, **about, tokens=used, estimated=not is_counted, failed=failed)
 
     def _admit(self, size: int) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from worklore import state
 from worklore.store import Store
+from worklore.text import digest
 
 
 class LedgerRow(NamedTuple):
@@ -18,8 +19,13 @@ class LedgerRow(NamedTuple):
     failed: bool = False
     avoided: str | None = None  # the reason
     model: str = ""
+    spec: str = ""  # a digest of the model as it is set, since two commands can have one name
     project: str | None = None  # None if the call was about several
     cost: float | None = None  # in US dollars, where the provider or the host says
+
+
+def key_of(spec: str) -> str:
+    return digest(spec.split(), size=8)
 
 
 def add(store: Store, job: str, **facts: object) -> None:

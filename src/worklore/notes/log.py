@@ -260,6 +260,27 @@ def story(store: Store, id: str) -> list[Record]:
     return [record for record in reversed(records) if record.id in ids]
 
 
+def abridged(records: Sequence[Record], most: int) -> list[Record]:
+    """So many steps of a story, in their order. The last stays, then the evidence; bare confirmations go first."""
+    first_quoted = next((each for each in records if each.quote), None)
+
+    def worth(at: int) -> tuple[int, ...]:
+        step = records[at]
+        is_evidence = step is first_quoted or step.op == "added"
+        return step is records[-1], is_evidence, step.op != "confirmed", bool(step.quote), at
+
+    return [records[at] for at in sorted(sorted(range(len(records)), key=worth)[-most:])]
+
+
+def why_no_story(entry: Entry) -> str:
+    """An entry travels with a project's repository, and its log does not."""
+    if "by" not in entry.meta and "from" not in entry.meta:
+        return "It was typed by hand, and worklore has not changed it."
+    who = entry.meta.get("by", "someone")
+    how = "captured from a conversation" if entry.meta.get("from", "").startswith("talk:") else "saved"
+    return f"It was {how} by {who}. Its history is not on record here, so it may be in a teammate's workspace."
+
+
 def departed(store: Store) -> list[Entry]:
     """The entries that have left their files, as they last stood."""
     latest: dict[str, Record] = {}

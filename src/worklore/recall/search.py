@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from worklore import clock
+from worklore import periods
 from worklore.entry import KINDS
 from worklore.errors import UsageError
 from worklore.index import documents, vectors
@@ -90,7 +90,7 @@ def _check(source: str | None, kind: str | None, limit: int) -> None:
 
 
 def _scope(viewer: Viewer, projects: list[str] | None, filters: Filters) -> Scope:
-    since, until = clock.span(filters.since, filters.until, viewer.store.today())
+    since, until = periods.span(filters.since, filters.until, viewer.store.today())
     return Scope(
         projects,
         filters.kind,
@@ -143,9 +143,7 @@ def _left_out(viewer: Viewer, projects: list[str], wanted: list[str]) -> Iterabl
 def _code(viewer: Viewer, projects: list[str], query: Query, most: int, filters: Filters) -> list[list[Hit]]:
     """The hits of each project."""
     if filters.since or filters.until or filters.by:
-        raise UsageError(
-            "Code has no date and no speaker. Leave out --since, --until and --by, or choose another source."
-        )
+        raise UsageError("Code has no date and no speaker. Search it without them, or choose another source.")
     if filters.kind or (filters.tags and not filters.asks_for_records):
         return []
     from worklore.code import search as in_code

@@ -12,7 +12,7 @@ from worklore.recall import talks
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.show_code import show_code
 from worklore.recall.show_task import show_task
-from worklore.recall.shown import SIZE, Details, Shown
+from worklore.recall.shown import MORE, SIZE, STEPS, Details, Shown, history_lines
 from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO
 from worklore.text import annotated, clip, essence, one_line
@@ -61,17 +61,22 @@ def _entry(viewer: Viewer, id: str) -> Shown | None:
     earlier = _before_a_hand_edit(entry, records)
     if earlier:
         lines.append(f'It was edited by hand since. Its history is about: "{earlier}"')
+    history = [record.as_json() for record in log.abridged(records, STEPS)]
+    details = Details(entry=entry.as_json(), history=history, steps=len(records), edited_from=earlier, mark=mark)
     if records:
-        heading = f"History (the last 10 of {len(records)}):" if len(records) > 10 else "History:"
-        lines += ["", heading, *map(str, records[-10:])]
-    history = [record.as_json() for record in records[-10:]]
-    details = Details(entry=entry.as_json(), history=history, edited_from=earlier, mark=mark)
+        lines += history_lines(records)
+    else:
+        details["no_history"] = log.why_no_story(entry)
     return Shown("entry", "\n".join(lines), details)
 
 
 def _before_a_hand_edit(entry: Entry, records: list[log.Record]) -> str | None:
     """The text that worklore last wrote, if the file now says something else."""
-    last = next((record for record in reversed(records) if record.id == entry.id), None)
+    own = [record for record in records if record.id == entry.id]
+    worded = [
+        record for record in own if record.op != "confirmed" or record.quote
+    ]  # a bare confirmation writes no text
+    last = next(reversed(worded or own), None)
     if entry.state != "current" or entry.is_row:
         return None
     if last is None or last.op in log.LEFT or not last.text:
@@ -122,7 +127,7 @@ def _note(viewer: Viewer, path: str, line: int) -> Shown | None:
     for doc in found[first:]:
         size += len(doc.text.encode())
         if size > SIZE // 2 and (doc.line or 0) > max(line, found[first].line or 0):
-            lines.append(f"More follows: show {path}:{doc.line}")
+            lines.append(f"{MORE}{path}:{doc.line}")
             break
         lines.append(annotated(f"{doc.line}: {clip(doc.text, SIZE)}", policy.verdict(doc).mark))
     return Shown("note", "\n".join(lines), {"path": path})

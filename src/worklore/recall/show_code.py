@@ -13,7 +13,7 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index.terms import Query
 from worklore.notes import files
-from worklore.recall.shown import SIZE, Details, Shown
+from worklore.recall.shown import MORE, SIZE, Details, Shown
 from worklore.store import Store
 from worklore.store.folders import Place
 from worklore.text import clip, one_line, plural
@@ -68,6 +68,11 @@ def show_code(store: Store, place: Place, ref: str, line: int, depth: int, exact
     return index.using(store, place, work)
 
 
+def lines_of(store: Store, place: Place, path: str) -> list[str]:
+    """All of an indexed file."""
+    return index.using(store, place, lambda db: index.text_of(db, path)).removesuffix("\n").split("\n")
+
+
 def _entries(store: Store, place: Place) -> list[Entry]:
     return [entry for entry in files.load(store, [place.project]).entries if entry.state == "current"]
 
@@ -84,7 +89,7 @@ def _within(lines: Iterable[tuple[int, str]], path: str, size: int, most: int) -
     for count, (number, line) in enumerate(lines):
         size -= len(line.encode())
         if size < 0 or count == most:
-            yield f"More follows: show {path}:{number}"
+            yield f"{MORE}{path}:{number}"
             return
         yield line
 

@@ -1,7 +1,7 @@
 """Opening a task."""
 
 from worklore.notes import log
-from worklore.recall.shown import Shown
+from worklore.recall.shown import Shown, history_lines
 from worklore.recall.viewer import Viewer
 from worklore.tasks.similar import Finder
 
@@ -27,7 +27,7 @@ def show_task(viewer: Viewer, label: str) -> Shown | None:
         *(f"{name}: {'; '.join(found[:10])}" for name, found in related.items() if found),
     ]
     if records:
-        lines += ["", "History:", *map(str, records[-10:])]
+        lines += history_lines(records)
     else:
         lines.append("It was typed by hand.")
     return Shown(

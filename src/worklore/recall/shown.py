@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
+from worklore.notes import log
 from worklore.plain import JsonObject
 
 if TYPE_CHECKING:
     from worklore.inbox import PrintedItem
 
 SIZE = 8000  # bytes in one answer
+STEPS = 10  # of a history
+MORE = "More follows: show "  # and a ref
 
 
 class ShownTurn(TypedDict):
@@ -26,6 +29,8 @@ class Details(TypedDict, total=False):
     task: JsonObject
     item: "PrintedItem"
     history: list[JsonObject]
+    steps: int  # in the whole history, of which `history` may be a part
+    no_history: str  # why it has none
     edited_from: str | None
     mark: str  # what is the matter with an entry, if anything
     # A note, a file, lines of one, or a symbol
@@ -43,6 +48,11 @@ class Details(TypedDict, total=False):
     page: int
     pages: int
     next: str | None
+
+
+def history_lines(records: list[log.Record]) -> list[str]:
+    heading = f"History ({STEPS} of {len(records)} steps):" if len(records) > STEPS else "History:"
+    return ["", heading, *map(str, log.abridged(records, STEPS))]
 
 
 class Shown(NamedTuple):

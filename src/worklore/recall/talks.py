@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from worklore import access, clock
+from worklore import access, periods
 from worklore.errors import UsageError, WorkloreError
 from worklore.parts import ToolCall
 from worklore.recall import earlier_work
@@ -55,7 +55,7 @@ class Listing(NamedTuple):
 def listing(
     viewer: Viewer, project: str | None, since: str | None, until: str | None, shown: slice, host: str | None = None
 ) -> Listing:
-    first_day, last_day = clock.span(since, until, viewer.store.today())
+    first_day, last_day = periods.span(since, until, viewer.store.today())
     if project:
         viewer.check(project)
     if not (viewer.hears_talks and archive.exists(viewer.store)):

@@ -1,5 +1,7 @@
 """A person's word on a gap in the evidence. It holds until the gap changes."""
 
+from collections.abc import Iterable
+
 from worklore import state
 from worklore.apply.answers import approver
 from worklore.apply.session import Session, transact
@@ -14,14 +16,16 @@ from worklore.text import clean
 
 def confirm(store: Store, project: str, by: str, note: str | None) -> list[str]:
     """Returns the gaps."""
-    (found,) = sources.check(store, [store.project(project).name])
+    project = store.project(project).name
+    (found,) = sources.check(store, [project])
     who = approver(by)
     if not found.gaps:
         raise WorkloreError(f"{project} has no gap to confirm. `worklore review check` shows each project's state.")
 
     def work(session: Session) -> list[Outcome]:
         words = sources.confirmations(store)
-        words[project] = dict.fromkeys(found.point.gaps, f"{who} on {session.today}")
+        earlier = words.get(project, {})
+        words[project] = {gap: earlier.get(gap, f"{who} on {session.today}") for gap in found.point.gaps}
         session.transaction.write_state(sources.CONFIRMED, state.to_bytes(store.data / sources.CONFIRMED, words))
         said = redact(clean(f"{who} confirmed for {project}: {'; '.join(found.gaps)}. {note or ''}"))
         line = f"- {session.now:%H:%M} {blocks.inline(said, 2000)} {marker.render({'project': project})}"
@@ -34,3 +38,11 @@ def confirm(store: Store, project: str, by: str, note: str | None) -> list[str]:
 
     transact(store, work)
     return found.gaps
+
+
+def given(store: Store, projects: Iterable[str]) -> dict[str, str]:
+    """Of some projects, those whose every gap is confirmed now, each with who did that and when."""
+    words = sources.confirmations(store)
+    asked = [name for name in dict.fromkeys(projects) if name in words and name in store.config.projects]
+    checks = sources.check(store, asked) if asked else []
+    return {each.name: words[each.name][each.point.gaps[-1]] for each in checks if each.point.gaps and not each.gaps}

@@ -76,7 +76,9 @@ class Check(NamedTuple):
 
 def confirmations(store: Store) -> dict[str, dict[str, str]]:
     """By project and gap: who gave their word, and when."""
-    return state.load(store.data / CONFIRMED, dict[str, dict[str, str]], precious=True)
+    words = state.load(store.data / CONFIRMED, dict[str, dict[str, str]], precious=True)
+    renamed = {store.config.name_now(name): gaps for name, gaps in words.items()}
+    return renamed | {name: gaps for name, gaps in words.items() if name in store.config.projects}
 
 
 def check(store: Store, names: list[str] | None = None) -> list[Check]:

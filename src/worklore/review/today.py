@@ -8,7 +8,7 @@ from worklore.notes import overview, reviews
 from worklore.pulse import Pulse, board
 from worklore.recall import earlier_work
 from worklore.recall.viewer import Viewer
-from worklore.review import record, slots, standing
+from worklore.review import confirmation, record, slots, standing
 from worklore.store import Store
 from worklore.talks.episodes.episode import Episode
 from worklore.text import plural
@@ -58,7 +58,7 @@ class Today(NamedTuple):
         return "\n".join([*lines, "", waiting])
 
 
-def today(viewer: Viewer, why_overdue: Callable[[Store], str]) -> Today:
+def today(viewer: Viewer, why_overdue: Callable[[Store], str], why_failed: Callable[[reviews.Review], str]) -> Today:
     store = viewer.store
     pulses = pulse.take(viewer.store)
     if viewer.hears_talks:
@@ -66,9 +66,7 @@ def today(viewer: Viewer, why_overdue: Callable[[Store], str]) -> Today:
     view = viewer.veil().overview(with_talks=viewer.hears_talks)
     due = slots.due(store)
     failed = reviews.trouble(store)
-    if failed and viewer.agent:
-        failed = failed._replace(reason="ask the owner.")
-    warnings = board.warning(failed)
+    warnings = board.warning(failed and failed._replace(reason=why_failed(failed)))
     if view is None:
         warnings.append(f"There is no view yet. {why_overdue(store)} `worklore review run` makes one now.")
     elif not slots.has_come(store, due, view.made):
@@ -82,4 +80,17 @@ def today(viewer: Viewer, why_overdue: Callable[[Store], str]) -> Today:
         )
     warnings += (f"{text}. See `worklore doctor`." for text in standing.failing(store))
     waiting = len(viewer.items(inbox.waiting(store)[0]))
-    return Today(store.today(), view, warnings, [each for each in pulses if viewer.sees(each.name)], waiting)
+    seen = [each for each in pulses if viewer.sees(each.name)]
+    return Today(store.today(), view and _with_confirmations(store, view), warnings, seen, waiting)
+
+
+def _with_confirmations(store: Store, view: overview.Overview) -> overview.Overview:
+    """A gap that has been confirmed since the view was made says so, as it will in the next."""
+    gaps = {
+        line: projects[0]
+        for line, refs in view.refs.items()
+        if refs == ["review check"] and "(confirmed by " not in line and (projects := overview.projects_of(line))
+    }
+    given = confirmation.given(store, gaps.values())
+    settled = {line: f"{line} (confirmed by {given[name]})" for line, name in gaps.items() if name in given}
+    return view._replace(lines=[settled.get(line, line) for line in view.lines])

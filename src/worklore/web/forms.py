@@ -26,6 +26,7 @@ class Notice(NamedTuple):
     place: str = ""  # the id of what it stands in front of; by default it stands at the top
     is_of_an_undo: bool = False  # so taking its change back is a redo
     subjects: Sequence[str] = ()  # the ids of what has come back, for the focus
+    tone: str = ""  # "failed" or "skipped", if what was asked for did not happen
 
 
 class Done(NamedTuple):

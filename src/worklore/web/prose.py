@@ -113,6 +113,21 @@ def _anchor(tokens: list[Token], passage: frozenset[str]) -> None:
         token.children.insert(starts[min(line, len(starts) - 1)], Token("html_inline", "", 0, content=_ANCHOR))
 
 
+def as_typed(text: str, sought: Sought | None = None) -> Markup:
+    """For a person's own words, in which a star or an indent is no markup."""
+    sought = sought or Sought()
+    lines = text.split("\n")
+    shown = [marked(line, sought.words) for line in lines]
+    if sought.passage:
+        best = max(range(len(lines)), key=lambda at: len(stems_of(lines[at]) & sought.passage))
+        shown[best] = Markup(_ANCHOR) + shown[best]
+    return Markup("\n").join(shown)
+
+
+def without_refs(text: str) -> str:
+    return re.sub(_REF, "", text)
+
+
 def inline(text: str) -> Markup:
     return Markup(_MARKDOWN.renderInline(text, {"sought": Sought()}))
 

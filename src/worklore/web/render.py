@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse
 from worklore import clock
 from worklore.entry import in_context
 from worklore.text import digest, plural, tokens
-from worklore.web import prose
+from worklore.web import prose, wording
 
 _FOLDER = Path(__file__).with_name("templates")
 _STYLE, _SCRIPT = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "page.js"))
@@ -60,6 +60,8 @@ _templates.globals |= {"style": Markup(_STYLE), "script": Markup(_SCRIPT), "bars
 _templates.globals["in_context"] = in_context
 _templates.filters |= {
     "markdown": _of_released(prose.block),
+    "as_typed": _of_released(prose.as_typed),
+    "marks": wording.marks,
     "inline": _of_released(prose.inline),
     "plain": _of_released(prose.plain),
     "marked": _of_released(prose.marked),

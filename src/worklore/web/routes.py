@@ -87,7 +87,7 @@ class Site:
             try:
                 return page(visit)
             except (WorkloreError, OSError) as error:
-                return _refused(visit, _refusal_of(error))
+                return _refused(visit, _refusal_of(visit, error))
 
         return answer
 
@@ -99,9 +99,9 @@ class Site:
                 _check(visitor, action.role)
                 done = self._once(visit, action)
             except (WorkloreError, OSError) as error:
-                return self._again(visitor, visit.back(""), _refusal_of(error))
+                return self._again(visitor, visit.back(""), _refusal_of(visit, error))
             if visit.session and done.notice.text:
-                visit.session.notice = done.notice
+                visit.session.notice = done.notice._replace(text=visit.worded(done.notice.text))
             anchor = "#notice" if done.notice.place else ""
             return RedirectResponse(done.to + anchor, 303)
 
@@ -134,13 +134,14 @@ def _check(visitor: Visitor, role: str) -> None:
         raise Refusal(403, f"This needs the role {role}, and yours is {visitor.account.role}. Ask the owner.")
 
 
-def _refusal_of(error: WorkloreError | OSError) -> Refusal:
+def _refusal_of(visit: PageVisit, error: WorkloreError | OSError) -> Refusal:
     if isinstance(error, Refusal):
+        error.args = (visit.worded(error),)
         return error
     if isinstance(error, OSError):
         return Refusal(500, explain(error))
     status = 400 if isinstance(error, UsageError) else 409
-    return Refusal(status, str(error), field=error.field)
+    return Refusal(status, visit.worded(error), field=error.field)
 
 
 def _refused(visit: PageVisit, refusal: Refusal) -> Response:

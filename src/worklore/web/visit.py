@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from starlette.responses import Response
 
-from worklore.web import render
+from worklore.web import render, wording
 from worklore.web.forms import Done, Mistake, Notice, Refusal, local
 from worklore.web.guard import Visitor
 from worklore.workspace import members
@@ -95,6 +95,10 @@ class PageVisit:
         if self.account.role == members.OWNER:
             return render.page(template, status, visit=self, **values)
         return render.page(template, status, members.gate_for(self.workspace).release, visit=self, **values)
+
+    def worded(self, said: object) -> str:
+        """An operation's message, for a page."""
+        return wording.message(self.viewer, str(said))
 
     # For templates
 

@@ -11,12 +11,13 @@ from worklore.agent import told
 from worklore.agent.told import Told
 from worklore.errors import WorkloreError
 from worklore.model import ledger
+from worklore.model.gateway import name_of
 from worklore.recall import lessons
 from worklore.recall.viewer import Viewer
 from worklore.store import Store
 from worklore.talks.lessons.lesson import Cause, Lesson
 
-SEVERAL = "Several projects"
+UNASSIGNED = "No single project"
 _MILLION = 1_000_000
 
 
@@ -47,14 +48,16 @@ def of(viewer: Viewer, month: str = "") -> Costs:
     store = viewer.store
     since = clock.later(store.today(), -365)[:8] + "01"
     prices = _prices()
-    calls = [_priced(row, prices) for row in ledger.rows_since(store, since) if viewer.sees(row.project)]
-    additions = [row for row in told.since(store, since) if viewer.sees(row.project)]
+
+    def project_of(row: ledger.LedgerRow | Told) -> str | None:
+        """Earlier releases left the old name in these rows when a project was renamed."""
+        return row.project and store.config.name_now(row.project)
+
+    calls = [_priced(row, prices) for row in ledger.rows_since(store, since) if viewer.sees(project_of(row))]
+    additions = [row for row in told.since(store, since) if viewer.sees(project_of(row))]
     own_calls = [row for row in calls if row.at.startswith(month)]
     own_additions = [row for row in additions if row.at.startswith(month)]
     daily = _sums(calls, [], lambda row: row.at[:10])
-
-    def project_of(row: ledger.LedgerRow | Told) -> str:
-        return row.project or SEVERAL
 
     def model_of(row: ledger.LedgerRow) -> str:
         if row.model and viewer.agent is None:  # its name can be a program of the owner's
@@ -68,29 +71,38 @@ def of(viewer: Viewer, month: str = "") -> Costs:
         },
         by_month=dict(sorted(_sums(calls, additions, lambda row: row.at[:7]).items(), reverse=True)),
         month=month,
-        by_project=_sums(made, own_additions, project_of),
+        by_project=_sums(made, own_additions, lambda row: project_of(row) or UNASSIGNED),
         by_job=_sums(own_calls, [], lambda row: row.job),
         by_model=_sums(made, [], model_of),
         by_moment=_sums([], own_additions, lambda row: row.moment),
     )
 
 
-def _prices() -> dict[str, list[float]]:
+class _Price(NamedTuple):
+    name: str
+    key: str
+    is_for_the_name: bool  # and so for every command that goes by it
+    a_million: list[float]  # tokens in, and out
+
+
+def _prices() -> list[_Price]:
     path = settings.user_config_path()
-    prices: dict[str, list[float]] = {}
+    prices = []
     for model, price in settings.setting(settings.user_config(), "prices", {}, path).items():
         if not (isinstance(price, list) and len(price) == 2 and all(type(each) in (int, float) for each in price)):
             raise WorkloreError(f"{path}: give {model} under [prices] as [IN, OUT], in dollars a million tokens.")
-        prices[model] = price
+        prices.append(_Price(name_of(model), ledger.key_of(model), name_of(model) == model, price))
     return prices
 
 
-def _priced(row: ledger.LedgerRow, prices: dict[str, list[float]]) -> ledger.LedgerRow:
-    if not (row.tokens and row.model in prices):
+def _priced(row: ledger.LedgerRow, prices: list[_Price]) -> ledger.LedgerRow:
+    """A row of an earlier release has only the model's name."""
+    exact = [each for each in prices if each.key == row.spec]
+    fitting = exact or [each for each in prices if each.name == row.model and (each.is_for_the_name or not row.spec)]
+    if not (row.tokens and fitting):
         return row
-    return row._replace(
-        cost=sum(count * price for count, price in zip(row.tokens, prices[row.model], strict=True)) / _MILLION
-    )
+    cost = sum(count * price for count, price in zip(row.tokens, fitting[0].a_million, strict=True)) / _MILLION
+    return row._replace(cost=cost)
 
 
 def _sums(calls: Iterable[ledger.LedgerRow], additions: Iterable[Told], key: Callable[..., str]) -> dict[str, Sum]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklore.errors import UsageError, WorkloreError
 from worklore.notes.working import Work
@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from worklore.change import Change, Outcome
     from worklore.notes.files import Loaded
     from worklore.notes.log import Record
+
+
+class StepsInShort(NamedTuple):
+    steps: "list[Record]"
+    total: int
+    why_none: str
 
 
 class EntryMethods(Caller):
@@ -207,6 +213,17 @@ class EntryMethods(Caller):
         if id and not records and not files.find(store, id):
             raise WorkloreError(f"There is no entry {id!r}, now or in the log. `worklore list --all` shows the ids.")
         return records
+
+    def history_in_short(self, id: str | None, most: int) -> StepsInShort:
+        """The latest steps of all entries, or those of one entry that tell the most."""
+        from worklore.notes import files, log
+
+        records = self.history(id)
+        if not id:
+            return StepsInShort(records[-most:], len(records), "Nothing has been changed yet.")
+        entry = None if records else files.find(self.viewer().store, id)
+        why_none = log.why_no_story(entry) if entry else "It was typed by hand, and worklore has not changed it."
+        return StepsInShort(log.abridged(records, most), len(records), why_none)
 
     def work(
         self, action: str, id: str | None, text: str | None, project: str | None = None, **more: str | None

@@ -6,7 +6,8 @@ from worklore import pulse, review
 from worklore.change import Outcome, SetStatus
 from worklore.errors import WorkloreError
 from worklore.notes import overview, reviews
-from worklore.notes.reviews import STATES, UNCONFIRMED, Review, ReviewRow
+from worklore.notes.reviews import UNCONFIRMED, Review, ReviewRow
+from worklore.outgoing import Gate
 from worklore.pulse import Pulse, board
 from worklore.pulse.activity import Activity
 from worklore.recall import earlier_work
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
 
 __all__ = ["STATES", "UNCONFIRMED", "Portfolio", "ReviewResult", "Skipped"]
+
+CONFIRMED_SINCE = "confirmed-since"  # no record has this state: it is that of a gap which no longer asks
+STATES = {**reviews.STATES, CONFIRMED_SINCE: "Confirmed since"}
 
 
 class Pulses(NamedTuple):
@@ -43,14 +47,25 @@ class Portfolio:
 
     def today(self) -> Today:
         archive.upgrade_quietly(self._store)
-        return today(self._viewer, lambda store: self._why_overdue())
+        return today(self._viewer, lambda store: self._why_overdue(), self._reason_of)
+
+    def _may_know(self, reason: str) -> bool:
+        """A reason can name any project, or a program of the owner's."""
+        if self._viewer.agent is None:
+            return True
+        oversees_all = self._workspace.may_approve and not self._viewer.only
+        return oversees_all and not Gate(self._store).withholds(reason)
 
     def _why_overdue(self) -> str:
-        """A reason can name a program of the owner's."""
         reason = overdue.why(self._store)
-        if self._viewer.agent is None:
+        if self._may_know(reason):
             return reason
         return reason.partition(":")[0].rstrip(".") + "."
+
+    def _reason_of(self, found: Review) -> str:
+        if found.reason == record.CUT_SHORT or self._may_know(found.reason):
+            return found.reason
+        return "" if found.status in (reviews.COMPLETED, reviews.PENDING) else "The owner can see why."
 
     def pulse_of(self, project: str) -> Pulse:
         return pulse.take(self._store, [self._viewer.check(project)])[0]
@@ -86,6 +101,8 @@ class Portfolio:
         store = self._store
         killed = record.killed(store)
         found = [self._as_seen(each, killed) for each in reviews.latest(store, first + most)[first:]]
+        if found and not first:
+            found[0] = self._with_confirmations(found[0])
         due = slots.due(store)
         view = overview.read(store)
         is_overdue = view is None or not slots.has_come(store, due, view.made)
@@ -94,12 +111,22 @@ class Portfolio:
 
     def _as_seen(self, found: Review, killed: record.Opened | None) -> Review:
         found = found._replace(rows=[row for row in found.rows if self._viewer.sees(row.name)])
-        if self._viewer.agent is not None:  # these can name a private project, or a program of the owner's
-            reason = found.reason if found.reason == record.CUT_SHORT else ""
-            found = found._replace(reason=reason, executor="rules" if found.executor == "rules" else "a model")
+        if self._viewer.agent is not None:  # its name can be a program of the owner's
+            executor = "rules" if found.executor == "rules" else "a model"
+            found = found._replace(reason=self._reason_of(found), executor=executor)
         if killed and killed.review.file == found.file:
             return found._replace(status=reviews.FAILED, reason=record.CUT_SHORT)
         return found
+
+    def _with_confirmations(self, latest: Review) -> Review:
+        given = confirmation.given(self._store, (row.name for row in latest.rows if row.state == UNCONFIRMED))
+        rows = [
+            ReviewRow(row.name, CONFIRMED_SINCE, f"{row.detail} (confirmed by {given[row.name]})")
+            if row.name in given
+            else row
+            for row in latest.rows
+        ]
+        return latest._replace(rows=rows)
 
     def check(self, projects: list[str] | None = None) -> list[ReviewRow]:
         return [found.row for found in sources.check(self._store, projects)]

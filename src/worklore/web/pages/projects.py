@@ -70,8 +70,10 @@ def add(visit: PageVisit) -> Done:
     text = visit.form.get("text", "")
     with about("text"):
         outcome = visit.workspace.remember(text, visit.form.get("kind") or None, project)
-    said = {"saved": "Saved", "duplicate": "It is there already:"}.get(outcome.status, "")
-    return visit.done(_in_words(outcome, f"{said} “{one_line(text, 80)}”."), page_of(project), outcome.change)
+    stored = outline.find(visit.viewer, outcome.id)  # what was typed may hold a secret
+    verb = "It is there already:" if outcome.status == "duplicate" else "Saved"
+    said = f"{verb} “{one_line(stored.text, 80)}”." if stored else "Saved."
+    return visit.done(_in_words(outcome, said), page_of(project), outcome.change)
 
 
 def change(visit: PageVisit) -> Done:

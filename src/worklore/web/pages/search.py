@@ -1,74 +1,85 @@
 """Searching, and opening a ref."""
 
-import re
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, urlencode
 
 from starlette.responses import RedirectResponse, Response
 
-from worklore.errors import WorkloreError
+from worklore import periods
+from worklore.errors import UsageError, WorkloreError
 from worklore.text import one_line
 from worklore.web import prose
 from worklore.web.forms import Refusal
 from worklore.web.pages import talks, tasks
 from worklore.web.visit import PageVisit
-from worklore.workspace import outline
+from worklore.workspace import outline, reading
 
 if TYPE_CHECKING:
     from worklore.index.documents import Hit
 
-HITS = 30
-_MARKS = {
-    r"newer: (?P<ref>\S+)": "something newer was said",
-    r"subagent of (?P<ref>\S+)": "from a subagent",
-    r"may contradict the older (?P<ref>\w+)": "may contradict an older entry",
-    r"may repeat the older (?P<ref>\w+)": "may repeat an older entry",
-    r"the newer (?P<ref>\w+) may contradict this": "a newer entry may contradict it",
-    r"the newer (?P<ref>\w+) may repeat this": "a newer entry may repeat it",
-}
+HITS = 30  # on a page
+RANKED = 10 * HITS  # at once, since the order depends on how many are asked for, and pages must not overlap
 
 
 class ShownHit(NamedTuple):
     hit: "Hit"
     text: str
     address: str
-    marks: dict[str, str]  # the ref behind each, if it has one
 
 
 def search(visit: PageVisit) -> Response:
     query = visit.query
     text = query.get("q", "")
-    results = None
-    if text.strip():
-        results = visit.workspace.search(
-            text, query.get("project", ""), query.get("source") or None, HITS, past="all" in query
-        )
+    since, until = (query.get(name, "").strip() for name in ("since", "until"))
+    first = last = ""
+    results = problem = None
+    try:
+        first, last = periods.span(since, until, visit.workspace.today())
+        if text.strip() or first or last:
+            results = visit.workspace.search(
+                text,
+                query.get("project", ""),
+                query.get("source") or None,
+                (visit.offset // RANKED + 1) * RANKED,
+                past="all" in query,
+                since=first,
+                until=last,
+            )
+    except UsageError as error:
+        problem = error
     if visit.viewer.hears_talks:
         sources = ["notes", "code", "talks"]
     else:
         sources = ["notes", "code"]
-    hits = [_shown(hit, text) for hit in results or ()]
-    return visit.page("search", results=results, hits=hits, words=prose.Sought.of(text).words, sources=sources)
+    return visit.page(
+        "search",
+        results=results,
+        hits=[_shown(hit, text) for hit in (results or [])[visit.offset : visit.offset + HITS]],
+        step=HITS,
+        problem=problem,
+        first=first,
+        last=last,
+        words=prose.Sought.of(text).words,
+        sources=sources,
+    )
 
 
 def _shown(hit: "Hit", query: str) -> ShownHit:
     is_source_code = hit.source == "code" and not (hit.path or "").endswith((".md", ".mdx"))
-    text = hit.text if is_source_code else prose.plain(hit.told)
+    if is_source_code:
+        text = hit.text
+    elif hit.source == "talks" and hit.kind == "user":
+        text = prose.without_refs(hit.told)
+    else:
+        text = prose.plain(hit.told)
     if hit.source == "talks":
         id, _, label = hit.ref.removeprefix("talk:").partition("#")
         place = urlencode({"at": label, "q": query[:200], "near": one_line(text, 150)})
         address = f"/talks/{quote(id)}?{place}#passage"
     else:
         project = hit.project if hit.source == "code" else None
-        address = "/show?" + urlencode({"ref": hit.ref, "project": project or ""})
-    return ShownHit(hit, text or hit.path or "", address, dict(map(_in_words, hit.marks)))
-
-
-def _in_words(mark: str) -> tuple[str, str]:
-    for pattern, words in _MARKS.items():
-        if found := re.fullmatch(pattern, mark):
-            return words, found["ref"]
-    return mark, ""
+        address = "/show?" + urlencode({"ref": hit.ref, "project": project or ""}) + ("#passage" if project else "")
+    return ShownHit(hit, text or hit.path or "", address)
 
 
 def show(visit: PageVisit) -> Response:
@@ -87,4 +98,8 @@ def show(visit: PageVisit) -> Response:
         return visit.page("entry", shown=shown, current=outline.find(visit.viewer, shown.details["entry"]["id"]))
     if shown.type == "task":
         return visit.page("task", shown=shown, choices={**tasks.CHOICES, "project": ["", *visit.viewer.projects(None)]})
-    return visit.page("shown", ref=ref, shown=shown)
+    details = shown.details
+    if shown.type == "lines":
+        source = reading.source(visit.viewer, details["project"] or "", details["path"], details["line"])
+        return visit.page("source", title=shown.text.partition("\n")[0], source=source, **details)
+    return visit.page("shown", ref=ref, shown=shown, more=reading.MORE)

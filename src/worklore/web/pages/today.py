@@ -6,7 +6,8 @@ from urllib.parse import urlencode
 
 from starlette.responses import Response
 
-from worklore.web.forms import Done, Refusal
+from worklore.web import wording
+from worklore.web.forms import Done, Notice, Refusal
 from worklore.web.visit import ROWS, PageVisit
 from worklore.workspace import costs
 from worklore.workspace.portfolio import STATES
@@ -39,7 +40,7 @@ def home(visit: PageVisit) -> Response:
             names = portfolio.projects_of(line)
             cited = now.view.refs.get(line, []) if now.view else []
             refs = [Source(_name(ref), address) for ref in cited[:SOURCES] if (address := _address(ref, names))]
-            claims.append(ShownClaim(names, found[1], refs))
+            claims.append(ShownClaim(names, wording.line_of_view(found[1]), refs))
     shown = now.pulses[visit.offset : visit.offset + ROWS]
     days = portfolio.activity([each.name for each in shown])
     return visit.page("home", today=now, pulses=shown, sections=sections, days=days)
@@ -70,7 +71,8 @@ def review(visit: PageVisit) -> Done:
     back = visit.back("/reviews")
     match visit.form.get("action"):
         case "run":
-            return visit.done(portfolio.run(), back)
+            result = portfolio.run()
+            return Done(Notice(str(result), tone="" if result.status == "completed" else result.status), back)
         case "cancel":
             portfolio.cancel()
             return visit.done("Cancelled the prepared review. The view is as it was.", back)
