@@ -170,7 +170,7 @@ def test_a_proposal_is_refused_once_its_entry_has_changed(gate):
 
 def test_an_item_says_who_wants_what_and_on_which_grounds(gate):
     item = gate.item(Add("Never push", "rule", GLOBAL, by="claude", source="talk:a#1", quote="never push"))
-    assert item.summary == 'claude wants to add a global rule: "Never push"'
+    assert item.summary == 'Add this global rule? "Never push" (from claude)'
     assert (item.type, item.group, item.projects) == ("global-change", "memory", [])
     assert (item.old, item.new, item.evidence) == ("", "Never push", 'talk:a#1 "never push"')
     assert item.changes("accept")[0].date == "2026-03-25"
@@ -180,7 +180,7 @@ def test_an_item_says_who_wants_what_and_on_which_grounds(gate):
 def test_an_item_about_a_replacement_has_both_texts(gate):
     old = gate.person(Add("Ship on Tuesdays", "fact", GLOBAL, CRITICAL)).id
     item = gate.item(Add("Ship on Fridays", replaces=old, by="claude", source="mcp", date="2026-03-24"))
-    assert item.summary == 'claude wants to replace a global critical fact: "Ship on Tuesdays" -> "Ship on Fridays"'
+    assert item.summary == 'Replace this global critical fact? "Ship on Tuesdays" → "Ship on Fridays" (from claude)'
     assert item.evidence == "mcp"
     (proposal,) = item.changes("accept")
     assert (proposal.seen, proposal.date) == ("Ship on Tuesdays", "2026-03-24")
@@ -196,7 +196,7 @@ def test_a_replacement_by_topic_is_not_bound_to_the_text_that_it_found(gate):
 def test_a_doubtful_change_waits_with_its_doubt(gate):
     id = gate.person(fact("We fire on Fridays")).id
     item = gate.item(Close(id, by="meeting", doubt="a guest said it"), meeting=True)
-    assert item.summary == 'meeting wants to close a fact in shop: "We fire on Fridays" (a guest said it)'
+    assert item.summary == 'Close this fact in shop? "We fire on Fridays" (from a meeting; a guest said it)'
     assert (item.type, item.group, item.projects) == ("doubtful", "meeting input", ["shop"])
     assert (item.old, item.new) == ("We fire on Fridays", "")
     assert item.changes("accept")[0].doubt is None

@@ -7,6 +7,8 @@ from release import RELEASES, STORED, restore, surface
 from user import snapshot
 
 pytestmark = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda path: path.name)
+# Lines of its files that were no entries to a release, and are now.
+ENTRIES_SINCE = {"0.2.0": ["Do members pay a deposit for power tools?"]}
 
 
 def narrowed(now, then):
@@ -21,7 +23,12 @@ def narrowed(now, then):
 def test_what_it_stored_opens_whole(newcomer, release):
     restore(newcomer, release)
     stored = json.loads((release / "stored.json").read_text())
-    assert narrowed({command: newcomer.json(*command.split()) for command in STORED}, stored) == stored
+    now = {command: newcomer.json(*command.split()) for command in STORED}
+    listed = now["list --all --limit 999"]
+    for text in ENTRIES_SINCE.get(release.name, ()):
+        listed["entries"].remove(next(entry for entry in listed["entries"] if entry["text"] == text))
+        listed["total"] -= 1
+    assert narrowed(now, stored) == stored
     assert snapshot(newcomer.workspace) == snapshot(release / "workspace")
     assert "Morning view, 2026-03-25" in newcomer.run("today")
     assert "first review" not in newcomer.run("review", "check")

@@ -156,7 +156,10 @@ def test_the_rule_made_views(user, app):
     assert section(user, "Today's priorities").startswith(
         "- **shop**: T-001 File the tax return, due 24 March (2 days overdue)"
     )
-    assert section(user, "Changes") == f"- **shop**: closed: The scanner has not arrived <!-- wl refs={blocker} -->"
+    assert (
+        section(user, "Changes")
+        == f"- **shop**: no longer in the way: The scanner has not arrived <!-- wl refs={blocker} -->"
+    )
     assert user.json("review", "run")["skipped"] == "complete"
 
 

@@ -122,3 +122,24 @@ def test_a_model_reads_prose_and_cannot_drop_what_is_open(user, zine):
     shown = view(user, "03-27 08:05")
     assert "stapler (for 1 day" in shown
     assert "The fair is on 9 May, moved from 2 May" in shown
+
+
+def test_once_the_log_goes_on_a_line_is_told_as_noted_with_what_bears_on_it(user, zine):
+    view(user, "2026-03-25T09:00:00Z")
+    user.write(zine / "WORKLOG.md", LOG + "\n## 2026-03-26\n- The colour proof looks lovely\n")
+    told = view(user, "2026-03-27T09:00:00Z")
+    assert '(noted 3 days ago, on 24 March; on 26 March the log says "The colour proof looks lovely")' in told
+    assert "gloss paper? (noted 3 days ago, on 24 March)" in told
+    assert "have changed since this view" not in told
+
+
+def test_a_moved_date_replaces_the_fact(user, zine):
+    user.run("remember", "The paper comes on 2 May", "--project", "zine")
+    user.write(zine / "WORKLOG.md", "## 2026-03-26\n- The paper has moved from 2 May to 9 May\n")
+    view(user, "2026-03-26T18:00:00Z")
+    [item] = user.inbox()
+    assert item["summary"].startswith('Replace this fact in zine? "The paper comes on 2 May" → "The paper has moved')
+    user.run("approve", item["id"], "--by", "ana")
+    told = view(user, "2026-03-27T09:00:00Z")
+    assert list(held(user)) == ["The paper has moved from 2 May to 9 May"]
+    assert "comes on 2 May" not in told

@@ -182,9 +182,18 @@ def without(text: str) -> str:
     return re.sub(rf"(?i)\b(?:{WHOLE}|{_IN_WORDS})", "", text)
 
 
-def spoken(day: str) -> str:
-    """Such as "5 March"."""
-    return f"{int(day[8:10])} {date.fromisoformat(day[:10]):%B}"
+def spoken(day: str, today: str = "") -> str:
+    """Such as "5 March", with its year if that is not `today`'s. What is no date stays as it was typed."""
+    try:
+        known = date.fromisoformat(day[:10])
+    except ValueError:
+        return day
+    year = f" {known.year}" if today and today[:4] != day[:4] else ""
+    return f"{known.day} {known:%B}{year}"
+
+
+def weekday(day: str) -> str:
+    return f"{date.fromisoformat(day[:10]):%A}"
 
 
 def latest_in(text: str, today: str) -> str | None:

@@ -15,7 +15,7 @@ from worklore.store.writer import Transaction
 from worklore.text import clean, digest, one_line
 
 REJECT = "reject"
-LAPSED = "lapsed"  # an item lapses when an entry that it `needs` changes
+LAPSED = "lapsed"  # an item lapses when an entry that it `needs` changes, or no answer could write anything
 PLAN = "plan"  # the type of an item that holds the steps of one
 MEETINGS = "meeting input"
 INTAKE = "intake"
@@ -23,6 +23,10 @@ DUPLICATES = "possible duplicates"
 MEMORY = "memory"
 GROUPS = (MEETINGS, INTAKE, DUPLICATES, MEMORY)
 ASKING = ("state", "doubted_by", "doubted_in", "waits_for", "corrected", "asked_before")  # what asking someone sets
+FULL = (
+    "This needs a person's approval, and the inbox takes no more items for now. "
+    "Store it as an entry of a project, or ask the person to do it themselves."
+)
 
 
 class InboxFull(WorkloreError):

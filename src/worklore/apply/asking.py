@@ -15,10 +15,7 @@ def ask(
         if session.inbox_room is None:
             session.inbox_room = inbox.room(session.store)
         if session.inbox_room <= 0:
-            raise inbox.InboxFull(
-                "This needs a person's approval, and the inbox takes no more items for now. "
-                "Store it as an entry of a project, or ask the person to do it themselves."
-            )
+            raise inbox.InboxFull(inbox.FULL)
         session.inbox_room -= 1
     inbox.put(session.transaction, id, type, summary, answers, asked=session.asked, change=session.change, **more)
     session.outdated.add(f"project:{more.get('project')}")

@@ -22,7 +22,7 @@ from worklore.change import (
 )
 from worklore.entry import UNCONFIRMED, Entry
 from worklore.errors import WorkloreError
-from worklore.notes import log, pairs, syntax
+from worklore.notes import log, pairs, repeats, syntax
 from worklore.notes.neighbours import Neighbours
 from worklore.notes.sheet import Sheet
 from worklore.secrets import MASK
@@ -30,6 +30,7 @@ from worklore.text import essence, one_line
 
 # The same words as a plan and as work done, or as a fact and as a rule, are two entries.
 _APART = ("action", "progress", "blocker", "question", "rule")
+_PROPOSERS = {"meeting": "from a meeting", "review": "from a review", "worklog": ""}  # a log is named in the doubt
 
 
 class Rejected(WorkloreError):
@@ -147,6 +148,8 @@ def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> O
     sheets = session.sheets_of(new.project)
     same = [(sheet, old) for sheet in sheets for old in sheet.saying(new.text) if _repeats(change, new, old, target)]
     replaced = [target] if target else []
+    if new.kind == "blocker" and change.said and not (same or target or session.person):
+        same = _still_blocking(session, sheets, new)[:1]
     if topic := new.meta.get("topic", "").casefold():
         entries = ((sheet, old) for sheet in sheets for old in sheet.entries.values() if old.project == new.project)
         on_topic = [(sheet, old) for sheet, old in entries if old.meta.get("topic", "").casefold() == topic]
@@ -171,6 +174,13 @@ def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> O
         note = f"It is global, so other agents' briefs leave it out until a person confirms it: `worklore confirm {new.id}`."
         outcome = outcome._replace(notes=(*outcome.notes, note))
     return outcome if same else with_related(session, outcome)
+
+
+def _still_blocking(session: Session, sheets: list[Sheet], new: Entry) -> list[tuple[Sheet, Entry]]:
+    """The blockers of which a conversation only says that they go on."""
+    own = ((sheet, old) for sheet in sheets for old in sheet.entries.values() if old.project == new.project)
+    blockers = ((sheet, old) for sheet, old in own if old.kind == "blocker" and old.holds(session.today))
+    return [(sheet, old) for sheet, old in blockers if repeats.goes_on(old.text, new.text)]
 
 
 def _is_hearsay(session: Session, change: Change, entry: Entry) -> bool:
@@ -258,7 +268,5 @@ def _summary(change: Add | Alter, old: Entry | None, new: Entry) -> str:
     what = f"{what} in {new.project}" if new.project else f"global {what}"
     verb = "replace" if old and isinstance(change, Add) else change.op
     texts = dict.fromkeys(f'"{one_line(entry.told, 200)}"' for entry in (old, new) if entry)
-    summary = f"{change.by} wants to {verb} a {what}: {' -> '.join(texts)}"
-    if change.doubt:
-        summary += f" ({change.doubt})"
-    return summary
+    grounds = "; ".join(filter(None, (_PROPOSERS.get(change.by, f"from {change.by}"), change.doubt)))
+    return f"{verb.capitalize()} this {what}? {' → '.join(texts)}" + (f" ({grounds})" if grounds else "")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from worklore import inbox
+from worklore.apply import lapsing
 from worklore.errors import WorkloreError
 from worklore.notes import hot, log, state_block
 from worklore.pulse import board
@@ -21,10 +21,7 @@ SHOWN = 15
 def follow(session: "Session", records: Sequence[log.Record]) -> list[str]:
     """Returns remarks for the writer. A view that cannot be written never costs the change itself."""
     notes = []
-    if gone := {name for r in records if _voids(r) for name in (r.id, r.meta.get("was"))}:
-        for item in inbox.waiting(session.store)[0]:
-            if gone.intersection(item.needs) and session.transaction.read(inbox.open_file(item.id)):
-                inbox.decide(session.transaction, item, inbox.LAPSED, "worklore", change=session.change)
+    lapsing.after(session, records, {name for r in records if _voids(r) for name in (r.id, r.meta.get("was"))})
     try:
         if session.outdated & {"critical", "all"} and (left_out := hot.rebuild(session.transaction).left_out):
             notes.append(f"MEMORY.md is full, and leaves out {plural(left_out, 'critical entry', 'critical entries')}.")

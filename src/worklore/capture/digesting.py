@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from worklore import clock
+from worklore import clock, days
 from worklore.capture import extraction
 from worklore.capture.batches import Cost, Room, UnreadStretch
 from worklore.capture.excerpts import ShownLine
@@ -55,7 +55,8 @@ of more, or if later work completed it; open if it was cut off, still fails or a
 `changes`: what a newcomer must know next month and cannot see in the work itself. Read each user line for a standing \
 rule or preference (how to work, what to use or avoid, even in passing or as a complaint), a decision with its reason, \
 or a fact about their world. Also a failure that will recur in this project, with its remedy (fact), and an action, \
-blocker or risk that someone named, with `owner` and `due` (YYYY-MM-DD) if said. Keep a rule or preference only if its \
+blocker, risk or question (a choice that the user has yet to make) that someone named, with `owner` and `due` (YYYY-MM-DD) if said. \
+Keep a rule or preference only if its \
 words reach beyond the task in hand, or it is said in several conversations: a question, a permission, or a line of \
 one task's brief is none. A request for a feature or a fix is no preference and no decision. Leave out work done, \
 one-off orders, suggestions, common knowledge of tools, and what an entry says already. Most conversations give 0-2; a \
@@ -63,8 +64,9 @@ plan or meeting may give a dozen.
 `text`: one sentence that stands alone, with exact names; for a rule or preference, close to the user's own words. \
 `quote`: a few words copied exactly from line `turn`. `project`: null for this one, "*" for all.
 `op`: add; or, for entry `id`: update (more detail), replace (reversed), close (`text` says why; `kind` progress if \
-done). Never change an entry newer than the line; add only what it lacks. `op` step: each step of a plan with dates or \
-owners that the user accepted, as corrected; never coding steps. A step, or a meeting's action, has as `text` an order \
+done). Never change an entry newer than the line; add only what it lacks, and close each that the line settles. \
+`op` step: each step of a plan with dates or \
+owners that the user accepted, as corrected; never coding steps. A step, or a meeting's action (`op` add), has as `text` an order \
 of under 9 words, with no owner or date in it."""
 
 
@@ -158,7 +160,8 @@ def _shown(batch: Sequence[UnreadStretch], so_far: dict[str, Digest]) -> Iterato
         yield "# Conversation"
         for n, stretch in own:
             time = stretch.lines[0].source.time
-            yield f"## Episode {n}, {time[:10]}" if stretch.episode else f"## Meeting, {time[:10]} (no episode)"
+            day = f"{days.weekday(time)} {time[:10]}" if clock.parse(time) else ""
+            yield f"## Episode {n}, {day}" if stretch.episode else f"## Meeting, {day} (no episode)"
             if earlier := stretch.episode and so_far.get(stretch.episode.ref):
                 yield f"So far (tell it as a whole): {earlier.text}"
             yield from (f"Read before: {_said(line)}" for line in stretch.before)

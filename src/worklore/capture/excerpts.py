@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from worklore.capture import plan_steps
 from worklore.parts import Answered, Author, Plan, Status, Todos, ToolCall, Verdict
 from worklore.talks import manner, typed
 from worklore.talks.episodes import exchanges, git_commands, steps
@@ -137,6 +138,8 @@ def _report(exchange: Exchange, room: int) -> Iterator[ShownLine]:
     said = [each for each in exchange.parts if each.is_by(Author.AGENT)]
     if said and exchange.closing:
         text = manner.without_filler(said[-1].text) or said[-1].text
+        if said[-1].day and plan_steps.read(said[-1].text, said[-1].day):  # each step has its owner or its date
+            text, room = said[-1].text, PLAN
         yield ShownLine(said[-1], Voice.AGENT, "agent", ends(text.replace("**", ""), room))
     elif said and room > ASIDE:
         yield ShownLine(said[-1], Voice.AGENT, "agent, before its last steps", ends(said[-1].text, REPORT))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from worklore import access, clock
+from worklore import access, clock, days
 from worklore.capture import task_news
 from worklore.capture.batches import UnreadStretch
 from worklore.capture.excerpts import ShownLine, Voice, is_read_whole
@@ -29,7 +29,18 @@ from worklore.tasks.task import Task
 from worklore.text import clip, essence, one_line, plural
 
 Kind = Literal[
-    "progress", "action", "blocker", "idea", "recurring", "metric", "preference", "decision", "risk", "fact", "rule"
+    "progress",
+    "action",
+    "blocker",
+    "question",
+    "idea",
+    "recurring",
+    "metric",
+    "preference",
+    "decision",
+    "risk",
+    "fact",
+    "rule",
 ]
 ORDERS = ("rule", "preference")
 TASKS = 15  # that are shown
@@ -54,9 +65,11 @@ class ExtractedChange(BaseModel):
 
 
 def room_for_entries(batch: Sequence[UnreadStretch]) -> int:
-    """Bytes. A meeting goes over many entries in few words."""
+    """Bytes. A meeting, or a catch-up outside any project, goes over many entries in few words."""
     size = sum(each.size for each in batch)
-    return 6000 if is_read_whole(batch[0].talk.host) else 700 + size // 8
+    if is_read_whole(batch[0].talk.host):
+        return 6000
+    return (700 if batch[0].talk.project else 3000) + size // 8
 
 
 class InView:
@@ -77,7 +90,8 @@ class InView:
         if self._tasks:
             lines.append(HOW_TO_CHANGE_A_TASK)
         room = min(room_for_entries(batch), free - len("\n".join(lines).encode()) - 80)
-        self._entries = {entry.id: entry for entry in _bearing_entries(store, discussed, said, room)}
+        others = [] if self._talk.project else [name for name in self._open_to if name not in discussed]
+        self._entries = {entry.id: entry for entry in _bearing_entries(store, discussed, others, said, room)}
         if self._entries:
             lines += ["Entries that may bear on it:", *map(_listed, self._entries.values())]
         self.listing = "\n".join(lines)
@@ -234,7 +248,8 @@ class InView:
         if not holders:
             doubt = f'its quote "{one_line(step.quote, 80)}" is not in the conversation'
         elif line.voice is Voice.GUEST:
-            doubt = f"{turn.speaker if self._talk.host == 'meeting' else 'a guest'} said it"
+            speaker = turn.speaker if self._talk.host == "meeting" else "a guest"
+            doubt = "nobody has confirmed it" if speaker == "someone" else f"{speaker} said it"
         elif needs_the_person:
             doubt = self._not_the_persons(step, holders)
         elif step.op != "add" and all(each.voice is Voice.FOREIGN for each in holders):
@@ -284,7 +299,8 @@ class InView:
         duty = self._duty(step)
         if kind == "action" and self._talk.host == "meeting":
             return ChangeTask(meta={**self._meeting_task(step, text), "project": project}).signed_like(base)
-        if unsaid := [f"{name}: {value}" for name, value in duty.items() if value not in text]:
+        told = " ".join([text, *days.all_in(text, base.date or self._today)])
+        if unsaid := [f"{name}: {value}" for name, value in duty.items() if value not in told]:
             text = f"{text.rstrip('.')} ({', '.join(unsaid)})"
         return Add(text, kind, project).signed_like(base)
 
@@ -300,19 +316,23 @@ class InView:
         return duty
 
 
-def _bearing_entries(store: Store, projects: list[str], said: str, room: int) -> Iterator[Entry]:
-    """Those that fit: what can be closed first, then what shares the most words with the talk."""
+def _bearing_entries(store: Store, projects: list[str], others: list[str], said: str, room: int) -> Iterator[Entry]:
+    """Those that fit: what can be closed first, then what shares the most words with the talk.
+
+    People seldom say a project's name, so `others` give what waits in them and what the talk has words of.
+    """
     words = stems(said) - STOP_WORDS
 
     def bearing(entry: Entry) -> tuple[int, str]:
         points = len(stems(entry.text[:300]) & words)
-        if entry.kind in ("action", "blocker"):
+        if entry.kind in ("action", "blocker", "question"):
             points += 2
         return points, entry.date or ""
 
-    entries = (entry for entry in files.load(store, projects).entries if entry.state == "current")
+    entries = (entry for entry in files.load(store, [*projects, *others]).entries if entry.state == "current")
     for entry in sorted(entries, key=bearing, reverse=True):
-        if access.private_named_in(store, entry.told):
+        is_far_off = entry.project in others and bearing(entry)[0] < (3 if entry.kind == "action" else 2)
+        if is_far_off or access.private_named_in(store, entry.told):
             continue
         room -= len(_listed(entry).encode()) + 1
         if room < 0:

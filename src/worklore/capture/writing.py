@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from worklore.apply import apply
+from worklore.apply import apply, postponed
 from worklore.capture.report import Report
 from worklore.change import Change, Outcome, words_of
 from worklore.notes import log
@@ -13,6 +13,8 @@ from worklore.text import one_line
 def write(store: Store, changes: Sequence[Change], report: Report, *, meeting: bool = False) -> list[Outcome]:
     fresh = not_yet_written(store, changes)
     outcomes = apply(store, fresh, person=False, each_alone=True, meeting=meeting) if fresh else []
+    refused = [change for change, outcome in zip(fresh, outcomes, strict=True) if postponed.met_a_full_inbox(outcome)]
+    postponed.keep(store, refused)
     report.count(outcomes)
     return outcomes
 

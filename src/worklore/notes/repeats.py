@@ -1,10 +1,14 @@
 """Whether a statement says again what another said. By words alone, so that every machine gives the same answer."""
 
+import re
+
 from worklore.index.wording import wording
 from worklore.notes.relations import relation
+from worklore.text import word_set
 
 ECHO = 0.5  # shares of the words of both
 RESTATED = 0.6
+_OPENERS = word_set("the a an no not nothing still we they it our my there waiting blocked")
 
 
 def echoes(earlier: str, later: str) -> bool:
@@ -17,6 +21,23 @@ def echoes(earlier: str, later: str) -> bool:
 def restates(earlier: str, later: str) -> bool:
     """The same, with no word of the earlier lost."""
     return wording(earlier).about <= wording(later).about and _agree(earlier, later, RESTATED)
+
+
+def goes_on(earlier: str, later: str) -> bool:
+    """The later says that what the earlier told is still so, mostly in its words and of no other name or figure."""
+    old = wording(earlier)
+    new = wording(later)
+    if not re.search(r"(?i)\b(?:still|yet)\b", later) or (old.values - new.values and new.values - old.values):
+        return False
+    if _names(earlier) - set(new.tokens) and _names(later) - set(old.tokens):
+        return False
+    shared = old.about & new.about
+    return (len(shared) > 2 and 2 * len(shared) > len(new.about)) or (len(shared) > 1 and shared == new.about)
+
+
+def _names(text: str) -> set[str]:
+    """A sentence's first word counts, unless it is one that only opens it."""
+    return {word.lower() for word in re.findall(r"\b[A-Z][a-z]+", text)} - _OPENERS
 
 
 def _agree(earlier: str, later: str, least: float) -> bool:

@@ -1,17 +1,23 @@
-"""Entries that were written after a plan and say otherwise, such as a new date or price. They are shown with it.
+"""What says otherwise since a plan was made: an entry with a new date or price, or a task that has moved. It is shown with it.
 
 The reviews read these too, so one that is for a single agent is left out. The policy takes out more for its reader.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
+from worklore import days, debug
 from worklore.clock import MONTHS
 from worklore.entry import Entry
+from worklore.errors import WorkloreError
 from worklore.store import Store
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Course, Episode, Quote
 from worklore.text import one_line
+
+if TYPE_CHECKING:
+    from worklore.tasks.task import Task
 
 MOST = 3
 _MONTH = rf"\b(?:{'|'.join(month.title() for month in MONTHS)})\b"
@@ -20,12 +26,49 @@ _MONEY = r"[$€£¥]"
 
 
 def marked(store: Store, project: str | None, episodes: list[Episode]) -> list[Episode]:
+    return _with_moved_tasks(store, project, _with_entries(store, project, episodes))
+
+
+def _with_moved_tasks(store: Store, project: str | None, episodes: list[Episode]) -> list[Episode]:
+    """Those that came of an episode's conversation, and have left a day that its words still give."""
+    worded = {each.ref: text for each in episodes if project and days.is_in(text := _words_of(each))}
+    if not worded:
+        return episodes
+    from worklore.notes import log
+    from worklore.tasks.register import Register
+
+    talks = {each.talk for each in episodes if each.ref in worded}
+    tasks: list[Task] = []
+    with debug.passed_over(WorkloreError, OSError):
+        own = (task for task in Register.of(store, project).tasks.values() if task.project == project)
+        tasks += (task for task in own if task.due and task.get("source").partition("#")[0] in talks)
+    if not tasks:
+        return episodes
+    records = log.read(store, *(task.id for task in tasks), since=min(each.first[:10] for each in episodes))
+    former = {(record.id, record.values("old").get("due")) for record in records}
+
+    def moved(episode: Episode) -> Iterator[Quote]:
+        told = days.all_in(worded[episode.ref], episode.day) if episode.ref in worded else []
+        for task in (task for task in tasks if task.get("source").partition("#")[0] == episode.talk):
+            if any((task.id, day) in former and day != task.due for day in told):
+                yield Quote(task.label, f"{one_line(task.title, 120)} has moved to {days.spoken(task.due or '')}")
+
+    return [each._replace(since=(*each.since, *moved(each))) for each in episodes]
+
+
+def _words_of(episode: Episode) -> str:
+    planned = (step.text for step in episode.course.left) if episode.course else ()
+    return "\n".join([episode.last_word.text if episode.last_word else "", *planned])
+
+
+def _with_entries(store: Store, project: str | None, episodes: list[Episode]) -> list[Episode]:
     if not (project in store.config.projects and any(each.open_course for each in episodes)):
         return episodes
-    from worklore.notes import files  # a prompt hook mostly gets no further
+    from worklore.notes import files, headings  # a prompt hook mostly gets no further
 
     today = store.today()
-    own = (each for each in files.load(store, [project or ""]).entries if each.project == project)
+    loaded = files.load(store, [project or ""]).entries
+    own = (each for each in loaded if each.project == project and not headings.sets_aside(each.under))
     entries = [each for each in own if each.holds(today) and each.kind != "progress" and "for" not in each.meta]
     return [
         each._replace(since=_since(store, each.open_course, entries)) if each.open_course else each for each in episodes
@@ -39,7 +82,7 @@ def _since(store: Store, course: Course, entries: Sequence[Entry]) -> tuple[Quot
         each for each in recent if any(_overtakes(each, text) for text in texts) and _is_later(store, each, course.made)
     ]
     found.sort(key=lambda each: each.date or "", reverse=True)
-    return tuple(Quote(each.id, one_line(each.text, 200)) for each in found[:MOST])
+    return tuple(Quote(each.id, one_line(each.told, 200)) for each in found[:MOST])
 
 
 def _is_later(store: Store, entry: Entry, time: str) -> bool:

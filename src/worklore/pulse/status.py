@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import clock, inbox
+from worklore import clock, days, inbox
 from worklore.config import STATUSES, Project
 from worklore.entry import Entry
-from worklore.notes import files
+from worklore.notes import files, headings
 from worklore.plain import JsonObject
 from worklore.pulse.activity import Activity
 from worklore.store import Store, machine
@@ -56,7 +56,7 @@ class Pulse(NamedTuple):
         dated, others = (
             [f"{task.label} {task.title}" for task in doable if bool(task.due) == has] for has in (True, False)
         )
-        return [*dated, *(entry.text for entry in self.actions), *others]
+        return [*dated, *(entry.told for entry in self.actions), *others]
 
     @property
     def obstacles(self) -> list[str]:
@@ -65,7 +65,7 @@ class Pulse(NamedTuple):
         stuck = (task for task in self.tasks if task.get("status") == "blocked" and task.label not in told)
         return [
             *(cause.text for cause in self.causes),
-            *(f"Blocked: {entry.text}" for entry in self.blockers if entry.id not in told),
+            *(f"Blocked: {entry.told}" for entry in self.blockers if entry.id not in told),
             *(f"{task.label} is blocked: {task.title}" for task in stuck),
         ]
 
@@ -79,15 +79,15 @@ class Pulse(NamedTuple):
         return label
 
     def alarm(self, today: str) -> str:
-        days = plural(clock.days_between(self.causes[0].since, today), "day")
-        return f"escalated after {days} of yellow. {self.causes[0].text}"
+        waited = plural(clock.days_between(self.causes[0].since, today), "day")
+        return f"escalated after {waited} of yellow. {self.causes[0].text}"
 
     def __str__(self) -> str:
         parts = [_first(self.obstacles)]
         if self.next and self.is_active:
             parts.append(f"Next: {_first(self.next)}")
         if self.lately and self.is_active:
-            parts.append(f"Worked on {self.lately.day}: {self.lately.in_short()}")
+            parts.append(f"Worked on {days.spoken(self.lately.day)}: {self.lately.for_people()}")
         return " · ".join(filter(None, [f"{self.name}: {self.label}", *parts]))
 
 
@@ -137,7 +137,7 @@ def order(label: str, name: str) -> tuple[bool, list[bool], str]:
 def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: Activity, today: str) -> Pulse:
     current = [entry for entry in entries if entry.holds(today)]
     blockers, actions = ([entry for entry in current if entry.kind == kind] for kind in ("blocker", "action"))
-    actions.sort(key=lambda entry: entry.priority not in ("critical", "important"))
+    actions.sort(key=lambda entry: (headings.sets_aside(entry.under), entry.priority not in ("critical", "important")))
     pulse = Pulse(project.name, "green", False, [], blockers, actions, sorted(tasks, key=lambda task: task.urgency))
     if project.status == "done" or (project.status == "paused" and today < (project.until or "9")):
         return pulse._replace(status=project.status, until=project.until, causes=[_set_by_hand(project, today)])
@@ -186,13 +186,15 @@ def _causes(
 ) -> Iterator[StatusCause]:
     for entry in pulse.blockers:
         since = entry.date or activity.typed(entry)
-        yield StatusCause(since, "blocker", f"Blocked since {since}: {one_line(entry.text, 200)}", entry.id)
+        yield StatusCause(
+            since, "blocker", f"Blocked since {days.spoken(since, today)}: {one_line(entry.told, 200)}", entry.id
+        )
     for task in pulse.tasks:
         if task.due and task.due < today and clock.parse(task.due):
             yield StatusCause(
                 clock.later(task.due, 1),
                 "overdue",
-                f"{task.label} was due {task.due}: {one_line(task.title, 200)}",
+                f"{task.label} was due {days.spoken(task.due, today)}: {one_line(task.title, 200)}",
                 task.label,
             )
     if project.status == "yellow":
@@ -204,7 +206,7 @@ def _causes(
         return
     if project.has_folder and not (folder or machine.is_runner(activity.store)):
         return  # only a machine that sees its folder can tell that it is quiet
-    days = activity.store.config.limits.quiet_days
-    last = activity.last(project, entries, enough=clock.later(today, 1 - days))
-    if last and clock.later(last, days) <= today:
-        yield StatusCause(clock.later(last, days), QUIET, f"Quiet since {last}")
+    patience = activity.store.config.limits.quiet_days
+    last = activity.last(project, entries, enough=clock.later(today, 1 - patience))
+    if last and clock.later(last, patience) <= today:
+        yield StatusCause(clock.later(last, patience), QUIET, f"Quiet since {days.spoken(last, today)}")

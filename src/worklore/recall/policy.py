@@ -304,14 +304,16 @@ class Policy:
             ending=ending,
             failure=failure,
             course=course,
-            since=tuple(filter(self._is_a_told_entry, episode.since)),
+            since=tuple(filter(self._may_be_told, episode.since)),
         )
 
-    def _is_a_told_entry(self, quote: "Quote") -> bool:
+    def _may_be_told(self, quote: "Quote") -> bool:
         from worklore.notes import files
+        from worklore.tasks.register import Register
 
-        entry = files.find(self._store, quote.ref)
-        return entry is not None and not self.verdict(entry).hides
+        if entry := files.find(self._store, quote.ref):
+            return not self.verdict(entry).hides
+        return any(self._sees(task.project) for task in Register.of(self._store).labelled(quote.ref))
 
     def _sees(self, project: str | None) -> bool:
         if project not in self._seen:

@@ -97,7 +97,8 @@ def _with_age(claim: Claim, evidence: Mapping[int, Evidence]) -> Claim:
     waiting = [evidence[number] for number in claim.evidence if evidence[number].type in ("blocked", "question")]
     if len(waiting) != 1 or "since" in claim.text or any(evidence[number].type == "log" for number in claim.evidence):
         return claim
-    return claim._replace(text=claim.text + standing.age_in(waiting[0].text))
+    age = re.sub(r";.*", ")", standing.age_in(waiting[0].text))  # the model has read the log's later words
+    return claim._replace(text=claim.text + age)
 
 
 def _of_entry(store: Store, given: EntrySuggestion, evidence: Mapping[int, Evidence]) -> Change | None:

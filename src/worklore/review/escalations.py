@@ -1,7 +1,7 @@
-"""Bringing PROJECT-PULSE.md up to date, and asking whether a project that has gone quiet is to be paused."""
+"""Bringing PROJECT-PULSE.md and the inbox up to date, and asking whether a project that has gone quiet is to be paused."""
 
 from worklore import clock, debug, inbox, pulse
-from worklore.apply import asking
+from worklore.apply import asking, lapsing
 from worklore.apply.session import Session, transact
 from worklore.change import Outcome, SetStatus
 from worklore.pulse import Pulse, board
@@ -23,6 +23,7 @@ def refresh(store: Store) -> tuple[list[Pulse], bool]:
     written = list[object]()
 
     def work(session: Session) -> list[Outcome]:
+        lapsing.sweep(session)
         pulses[:] = pulse.take(store)
         board.write(session.transaction, pulses)
         quiet = {

@@ -71,7 +71,8 @@ class _LogChanges:
         self._read_the_past(past())
         closes = {each.id: close for each in self._entries if (close := self._closing(each))}
         adds = [self._adding(line, closes) for line in self._news(closes)]
-        return [*closes.values(), *adds, *self._finished_tasks()]
+        moves = filter(None, (self._moving(each) for each in self._entries if each.kind == "fact"))
+        return [*closes.values(), *adds, *moves, *self._finished_tasks()]
 
     def _read_the_past(self, records: list[log.Record]) -> None:
         project = self._store.project(self._project)
@@ -94,8 +95,6 @@ class _LogChanges:
             return None
         path = entry.meta.get("from", "").rpartition(":")[0]
         is_from_a_log = entry.meta.get("by") in (WRITER, BY_A_MODEL) and bool(path)
-        if entry.kind == "fact":
-            return self._outdated(entry)
         if entry.kind not in OPEN_KINDS or self._logs.get(path, ()) is None:
             return None
         origin = self._origins.get(entry.id) or _origin(entry.text)
@@ -115,15 +114,19 @@ class _LogChanges:
         doubt = None if is_from_a_log else f'{word.path} says "{one_line(word.text, 120)}"'
         return Close(entry.id, "It is settled.", by=WRITER, source=word.ref, quote=word.text, doubt=doubt)
 
-    def _outdated(self, fact: Entry) -> Close | None:
-        """A fact whose date a later line has moved."""
+    def _moving(self, fact: Entry) -> Add | None:
+        """A later line that moves a fact's date takes its place. For a fact that no log gave, a person has to agree."""
+        if fact.id in self._closed_here:
+            return None
         for line in self._lines:
             if line.day >= (fact.date or self._today) and settling.tells_a_move(line.text):
                 told = days.all_in(fact.text, fact.date or self._today)
                 *earlier, new = days.all_in(line.text, line.day) or [""]
-                if told and new not in told and told[-1] in earlier and self._names_the_same(line, fact):
-                    doubt = f'{line.path} says "{one_line(line.text, 160)}"'
-                    return Close(fact.id, "Its date has moved.", by=WRITER, source=line.ref, doubt=doubt)
+                is_its_move = told and new not in told and told[-1] in earlier and self._names_the_same(line, fact)
+                if is_its_move and Purged.of(self._store).scrub(line.text) == line.text:
+                    doubt = None if fact.meta.get("by") in (WRITER, BY_A_MODEL) else f"{line.path} has moved its date"
+                    signature = Change(by=WRITER, source=line.ref, date=line.day, doubt=doubt)
+                    return Add(line.text, "fact", self._project, replaces=fact.id).signed_like(signature)
         return None
 
     @staticmethod
@@ -190,7 +193,7 @@ class _LogChanges:
         add = Add(line.text, line.kind, self._project, by=WRITER, source=line.ref, date=line.day or None, origin=origin)
         for entry in self._entries:
             is_leaving = entry.id in closes and not closes[entry.id].doubt
-            if is_leaving and entry.kind == line.kind and settling.is_rewording(entry.text, line.text):
+            if is_leaving and entry.kind == line.kind and settling.is_said_again(entry.text, line.text):
                 del closes[entry.id]
                 return replace(add, replaces=entry.id, date=entry.date)
         return add
@@ -231,7 +234,7 @@ def _ends(line: LogLine, thing: LogLine) -> bool:
         if not (is_a_later_day and thing.path):
             return False
         is_next_plan = thing.kind == "action" and not (thing.is_box or line.is_box or days.is_in(thing.text))
-        is_restated = essence(line.text) != essence(thing.text) and settling.is_rewording(line.text, thing.text)
+        is_restated = essence(line.text) != essence(thing.text) and settling.is_said_again(thing.text, line.text)
         return is_restated or (line.path == thing.path and (line.says_none or is_next_plan))
     if line.kind == RESOLVED or (thing.kind, line.kind) == ("question", "decision"):
         return settling.is_about(line.text, thing.text) or settling.is_about(thing.text, line.text)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from worklore import clock, debug, disk, state
-from worklore.apply import gate
+from worklore import clock, debug, disk, inbox, state
+from worklore.apply import gate, postponed
 from worklore.apply.session import Session, transact
 from worklore.change import Change, Outcome
 from worklore.entry import new_id
@@ -135,10 +135,12 @@ def check(store: Store, opened: Opened, source: Store | Transaction) -> Review:
 def complete(store: Store, opened: Opened, view: View, changes: list[Change], reason: str) -> list[str]:
     """The overview, the record and the checkpoint change together. Returns remarks."""
     notes: list[str] = []
+    without_room: list[Change] = []
 
     def work(session: Session) -> list[Outcome]:
         transaction = session.transaction
-        notes[:] = []
+        notes.clear()
+        without_room.clear()
         record = check(store, opened, transaction)._replace(status=reviews.COMPLETED, reason=reason)
         gates.final(record.slot.split()[1], list(view.items()), opened.evidence)
         transaction.write(
@@ -151,12 +153,16 @@ def complete(store: Store, opened: Opened, view: View, changes: list[Change], re
         for change in changes:
             try:
                 notes.append(f"A suggested change: {gate.admit(session, change)}")
+            except inbox.InboxFull:
+                without_room.append(change)
+                notes.append("A suggested change waits for room in the inbox.")
             except WorkloreError as error:
                 notes.append(f"A suggested change was dropped: {error}")
         _close(session, f"Complete the review of {record.slot}")
         return []
 
     transact(store, work, person=False)
+    postponed.keep(store, without_room)
     return notes
 
 

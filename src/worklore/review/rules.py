@@ -15,7 +15,7 @@ _CHORE = r"(?i)\W*(?:chore|ci|build|docs?|style|tests?|bump|pre-commit|typo|upda
 _NEWS = {
     "decision": "decided",
     "progress": "done",
-    "closed": "closed",
+    "closed": "",
     "task": "",
     "risk": "new risk",
 }
@@ -70,7 +70,12 @@ def view(slot: str, evidence: Mapping[int, Evidence]) -> View:
 def _changes(evidence: Mapping[int, Evidence]) -> Iterator[Claim]:
     first_seen = {each.project for each in evidence.values() if each.type == "first"}
     by_project: dict[str | None, dict[int, Evidence]] = {}
+    moved = {each.ref for each in evidence.values() if each.type == "moved"}
     for number, each in evidence.items():
+        if each.ref in moved and (
+            each.type != "task" or re.fullmatch(r"(?!.* and is now).* is now due \d+ \w+", each.text)
+        ):
+            continue  # the line of its move says it all
         is_marked = each.type == "log" and re.match(r"\((?:[\d-]+, )?[a-z, ]+\) ", each.text)
         may_be_old = each.type == "log" and each.project in first_seen and not each.text.startswith("(")
         if each.type not in (*STANDING, *_TOLD_ELSEWHERE) and not (is_marked or may_be_old):
@@ -87,13 +92,15 @@ def _line_of(own: Mapping[int, Evidence]) -> Claim:
     news = [number for type in _NEWS for number in of_type(type)]
     rest = [number for number, each in own.items() if each.type not in (*_NEWS, "commit", "file", "talk", "log")]
     done = {own[number].text[:60] for number in of_type("progress")}
-    news = [number for number in news if own[number].type != "closed" or own[number].text[:60] not in done]
+    repeated = [number for number in of_type("closed") if own[number].text.partition(": ")[2][:60] in done]
+    news = [number for number in news if number not in repeated]
     parts = [_of_news(own[number], number) for number in news[:3]]
     if commits := of_type("commit"):
         parts.append(_of_commits(own, commits, most=1 if news else 3))
     if talks := of_type("talk"):
         subject = own[talks[0]].text.partition(" ")[2].partition(". The agent last said: ")[0]
-        parts.append(Claim(f"worked on {subject}{_and_more(talks, 'episode')}", talks[:1]))
+        lead = "worked on " if subject.startswith('"') else ""
+        parts.append(Claim(f"{lead}{subject}{_and_more(talks, 'episode')}", talks[:1]))
     if logged := of_type("log"):
         parts.append(_of_log(own, logged))
     files = of_type("file")
@@ -113,7 +120,7 @@ def _line_of(own: Mapping[int, Evidence]) -> Claim:
 
 
 def _of_news(news: Evidence, number: int) -> Claim:
-    return Claim(": ".join(filter(None, (_NEWS[news.type], one_line(news.text, 90)))), [number])
+    return Claim(": ".join(filter(None, (_NEWS[news.type], one_line(news.text, 150)))), [number])
 
 
 def _of_log(own: Mapping[int, Evidence], logged: list[int]) -> Claim:

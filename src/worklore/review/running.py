@@ -4,11 +4,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import access, clock, disk, pulse, state
+from worklore import access, clock, disk, inbox, pulse, state
+from worklore.apply import postponed
 from worklore.errors import WorkloreError, explain
 from worklore.model import Model, Prompt, framed, validated
 from worklore.notes import overview, reviews
-from worklore.review import checkpoint, escalations, gates, marked, package, record, rules, slots, sources, standing
+from worklore.review import (
+    checkpoint,
+    escalations,
+    gates,
+    later_words,
+    marked,
+    package,
+    record,
+    rules,
+    slots,
+    sources,
+    standing,
+)
 from worklore.review.record import Opened
 from worklore.review.sources import Evidence
 from worklore.store import Store
@@ -57,9 +70,7 @@ def run(store: Store, name: str | None = None, trigger: str = "command") -> Revi
     try:
         with _alone(store):
             checks = _start(store, slot, trigger)
-            has_news = any(
-                access.is_shared(store, check.name) and (check.changes or check.has_new_gap) for check in checks
-            )
+            has_news = any(access.is_shared(store, check.name) and check.has_news for check in checks)
             asked = model if has_news else None
             opened, prompt = _prepare(store, slot, checks, trigger, asked.name if asked else RULES, asked)
             if _is_repeat(store, slot, opened):
@@ -169,6 +180,7 @@ def _start(store: Store, slot: slots.Slot, trigger: str) -> list[sources.Check]:
                 "protected", f"The last attempt was {clock.ago(review.started)}; the next waits {PROTECTED} minutes."
             )
     marked.follow(store)
+    postponed.retry(store)
     return sources.check(store)
 
 
@@ -190,15 +202,16 @@ def _prepare(
 ) -> tuple[Opened, Prompt]:
     pulses = pulse.take(store)
     now = store.now().isoformat(timespec="seconds")
-    if any(each.is_merely_quiet for each in pulses):
-        escalations.refresh(store)  # the view asks "Pause it?", so the inbox must have that question
+    if any(each.is_merely_quiet for each in pulses) or inbox.waiting(store)[0]:
+        escalations.refresh(store)  # the view asks what the inbox does, "Pause it?" included
     gaps = (
         Evidence(check.name, "gap", text, "review check")
         for check in checks
         for text in (*check.gaps, *check.confirmed)
     )
     changes = (each for check in checks for each in check.changes)
-    evidence = dict(enumerate([*gaps, *standing.gather(store, pulses), *changes], 1))
+    still_open = later_words.added_to(store, standing.gather(store, pulses))
+    evidence = dict(enumerate([*gaps, *still_open, *changes], 1))
     made = package.Package(Prompt(""), [], "")
     if executor != RULES:
         from worklore.review.answer import WrittenReview

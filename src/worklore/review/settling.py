@@ -3,7 +3,9 @@
 import re
 
 from worklore import days
+from worklore.entry import Entry
 from worklore.index.terms import stem
+from worklore.notes import repeats
 from worklore.recall.passage import content
 
 _DONE = r"done|finished|completed?|sorted|resolved|fixed"
@@ -27,6 +29,16 @@ def shared(one: str, other: str) -> int:
 
 def is_about(line: str, thing: str) -> bool:
     return shared(line, thing) >= min(2, len(content(thing)) or 1)
+
+
+def bears_on(line: str, entry: Entry) -> bool:
+    """One word in common is enough if the line tells that something is over."""
+    is_news = re.search(rf"(?i)(?:\b|(?=['’]))(?:{_CUES.get(entry.kind, _DONE)})\b", line)
+    return is_about(line, entry.text) or bool(is_news and shared(line, entry.text))
+
+
+def is_said_again(earlier: str, later: str) -> bool:
+    return is_rewording(earlier, later) or repeats.goes_on(earlier, later)
 
 
 def is_rewording(one: str, other: str) -> bool:

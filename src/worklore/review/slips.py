@@ -27,9 +27,9 @@ def since(
         if entry.project != project or entry.state != "current":
             continue
         if (entry.date or "") >= first and settling.tells_a_move(entry.text):
-            yield Evidence(project, "moved", one_line(entry.text, 240), entry.id)
+            yield Evidence(project, "moved", one_line(entry.told, 240), entry.id)
         elif entry.id in formerly and (former := formerly[entry.id].former()):
             old, new = (days.all_in(each.text, each.date or first) for each in (former, entry))
             if old and new and old[-1] != new[-1]:
-                text = f"{one_line(entry.text, 200).rstrip('.')}, moved from {days.spoken(old[-1])}"
+                text = f"{one_line(entry.told, 200).rstrip('.')}, moved from {days.spoken(old[-1])}"
                 yield Evidence(project, "moved", text, entry.id)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from worklore import access, clock, state
+from worklore import access, clock, days, state
 from worklore.code import paths
 from worklore.code.tracking import GONE, FileState, FolderTracker, State
 from worklore.entry import Entry
@@ -28,6 +28,8 @@ EXCERPTS = 8  # files that are quoted
 GAPS_LISTED = 3
 LOG_DAYS = 30  # how far back a log is quoted
 LOG_LINES = 40  # of one log
+_CLOSED_AS = {"blocker": "no longer in the way", "question": "no longer to decide", "action": "off the list"}
+_STATUS_AS = {"todo": "open", "needs-confirmation": "to be confirmed", "duplicate": "a duplicate"}
 
 
 class Evidence(NamedTuple):
@@ -50,6 +52,12 @@ class Check(NamedTuple):
         if self.gaps:
             return UNCONFIRMED
         return UPDATED if self.changes else NO_CHANGE
+
+    @property
+    def has_news(self) -> bool:
+        """A first review has none if there is nothing in the project yet."""
+        has_content = bool(self.point.entries or self.point.tasks)
+        return self.has_new_gap or any(each.type != "first" or has_content for each in self.changes)
 
     @property
     def row(self) -> ReviewRow:
@@ -162,13 +170,15 @@ class _ProjectCheck:
             self._note_departures(left, entries)
 
     def _note_departures(self, left: list[tuple[str, str, str]], entries: list[Entry]) -> None:
-        ticked = {one_line(entry.text, 120) for entry in entries if entry.state != "current"}
+        ticked = {one_line(entry.told, 120) for entry in entries if entry.state != "current"}
         oldest_first = reversed(self._activity.records[self._name])
         last_op = {id: record.op for record in oldest_first for id in (record.id, record.meta.get("was"))}
         for id, kind, text in left:
             if last_op.get(id) == "closed" or text in ticked:
-                self._note("closed", text, id)
-            else:  # it may have been wrong, or may have moved to a private project, so its text is left out
+                self._note("closed", f"{_CLOSED_AS.get(kind, 'no longer current')}: {text}", id)
+            elif (
+                last_op.get(id) != "replaced"
+            ):  # it may have been wrong, or may have moved to a private project, so its text is left out
                 self._note("removed", f"one {kind}", id)
 
     def look_at_tasks(self, tasks: list[Task]) -> None:
@@ -180,9 +190,9 @@ class _ProjectCheck:
         for task in tasks:
             was = known.get(task.label + task.get("created"))
             if was is None:
-                self._note("task", f"New task {one_line(str(task), 200)}", task.label)
+                self._note("task", f"New task {_for_people(task)}", task.label)
             elif steps := _steps(was, task):
-                self._note("task", f"{task.label} {one_line(task.title, 120)}: {one_line(steps, 120)}", task.label)
+                self._note("task", f"{task.label} {one_line(task.title, 120)} {one_line(steps, 120)}", task.label)
         for _ in known.keys() - now.keys():  # it may have moved to a private project, so its title is left out
             self._note("task", "A task has left its tasks", "TASKS.md")
 
@@ -195,7 +205,7 @@ class _ProjectCheck:
             since = self._first_day if self._is_first else last_review
         self._point = self._point._replace(talked=max([since, *(each.last for each in episodes)]))
         for each in (each for each in episodes if each.last > since):
-            text = f"{each.day} {each.in_short()}"
+            text = f"{each.day} {each.for_people()}"
             if each.last_word and not each.ending:
                 label = "Summary" if each.is_digested else "The agent last said"
                 text += f". {label}: {one_line(each.last_word.text, 160)}"
@@ -276,13 +286,27 @@ def _as_first_stored(point: Point) -> object:
 
 
 def _in_short(entry: Entry) -> tuple[str, str, str]:
-    is_told_when_closed = entry.kind in ("action", "blocker", "risk", "decision", "question")
-    return entry.id, entry.kind, one_line(entry.text, 120 if is_told_when_closed else 40)
+    return entry.id, entry.kind, one_line(entry.told, 40 if entry.kind == "progress" else 120)
 
 
 def _steps(was: Mapping[str, str], task: Task) -> str:
     changed = (field for field in {**was, **task.fields} if was.get(field, "") != task.get(field))
-    return ", ".join(f"{field} {task.get(field) or 'cleared'}" for field in changed)
+    return " and ".join(_step(field, task.get(field)) for field in changed)
+
+
+def _step(field: str, value: str) -> str:
+    if not value:
+        return f"has no {'due date' if field == 'due' else field} now"
+    if field == "status":
+        return f"is {_STATUS_AS.get(value, value.replace('-', ' '))}"
+    if field == "due":
+        return f"is now due {days.spoken(value)}"
+    return f"now has the {field} {value}"
+
+
+def _for_people(task: Task) -> str:
+    about = [task.get("owner"), task.due and f"due {days.spoken(task.due)}", not task.is_open and task.get("status")]
+    return ", ".join([f"{task.label} {one_line(task.title, 160)}", *(str(each) for each in about if each)])
 
 
 def _is_note(path: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from worklore import access, clock, days, debug, health, inbox
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.notes import files, working
+from worklore.notes import files, headings, working
 from worklore.notes.working import Work
 from worklore.pulse import Pulse, shared_plans
 from worklore.pulse.activity import Activity
@@ -40,7 +40,7 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
         own = re.escape(item.project)
         said = one_line(re.sub(rf"^(?:In {own}, |{own}: )", "", item.summary), 240)  # its line names the project
         said = re.sub("|".join([_IDS, *(rf" ?[\[(]?\b{re.escape(id)}\b[\])]?" for id in item.needs)]), "", said)
-        said = re.sub(rf"^(?:worklog|review) wants to (\w+) a (\w+) in {own}:", r"Proposed: \1 the \2", said)
+        said = re.sub(rf"^(\w+ this [\w ]+) in {own}\?", r"\1?", said)
         if item.is_owners:
             said = f"A question of the type {item.type}"
         if item.type != escalations.TYPE:  # which says since when
@@ -63,7 +63,7 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
         own_entries = [each for each in entries if each.project == pulse.name]
         for entry in own_entries:
             if type := {"blocker": "blocked", "question": "question"}.get(entry.kind):
-                text = one_line(entry.text, 240) + _age(entry.date or activity.typed(entry), today)
+                text = one_line(entry.told, 240) + _age(entry.date or activity.typed(entry), today)
                 yield Evidence(pulse.name, type, text, entry.id)
         yield from (_action(entry, today) for entry in pulse.actions if entry.id not in ending)
         yield from _coming(own_entries, today)
@@ -88,7 +88,7 @@ def _when(due: str, today: str) -> str:
 
 def _action(entry: Entry, today: str) -> Evidence:
     """One that names its own deadline is due like a task."""
-    text = one_line(entry.text, 200)
+    text = one_line(entry.told, 200)
     deadline = days.deadline_in(entry.text, entry.date)
     if not deadline or not deadline.day or deadline.day > clock.later(today, SOON):
         return Evidence(entry.project, "next", text, entry.id)
@@ -101,12 +101,13 @@ def _action(entry: Entry, today: str) -> Evidence:
 
 def _coming(entries: list[Entry], today: str) -> Iterator[Evidence]:
     """Facts and decisions about a day that was still to come when they were noted."""
-    noted = (each for each in entries if each.kind in ("fact", "decision") and days.is_in(each.text))
+    in_force = (each for each in entries if not headings.sets_aside(each.under))
+    noted = (each for each in in_force if each.kind in ("fact", "decision") and days.is_in(each.text))
     dated = [(day, each) for each in noted for day in days.all_in(each.text, each.date or today)[-1:]]
     coming = [(day, each) for day, each in dated if day >= today and day > (each.date or "")]
     for day, entry in sorted(coming, key=lambda pair: pair[0])[:DATED]:
         type = "due" if day <= clock.later(today, SOON) else "dated"
-        yield Evidence(entry.project, type, one_line(entry.text, 240) + _when(day, today), entry.id)
+        yield Evidence(entry.project, type, one_line(entry.told, 240) + _when(day, today), entry.id)
 
 
 def _in_the_middle_of(store: Store, items: list[Work]) -> Iterator[Evidence]:
@@ -168,4 +169,6 @@ def fingerprint(evidence: Iterable[Evidence]) -> str:
 
 def age_in(text: str) -> str:
     """The end of a line that says how long it has been open, or how soon it is due."""
-    return "".join(re.findall(r" \((?:(?:for |in )?\d+ days?\b[^()]*|since \d+ \w+|today|tomorrow)\)$", text))
+    return "".join(
+        re.findall(r" \((?:(?:for |in )?\d+ days?\b[^()]*|since \d+ \w+|today|tomorrow|noted \d+ days? ago.*)\)$", text)
+    )

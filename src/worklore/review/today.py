@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from worklore import clock, inbox, pulse
+from worklore import clock, days, inbox, pulse
 from worklore.notes import overview, reviews
 from worklore.pulse import Pulse, board
 from worklore.recall import earlier_work
@@ -48,7 +48,7 @@ class Today(NamedTuple):
             lines += [f"{title} (made {clock.ago(self.view.made)})", *rest]
             if self.lately:
                 lines += ["", "Worked on lately"]
-                lines += (f"- {name}, {work.day}: {work.in_short()}" for name, work in self.lately)
+                lines += (f"- {name}, {days.spoken(work.day)}: {work.for_people()}" for name, work in self.lately)
         else:
             lines += map(str, self.pulses)
         if self.inbox:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from worklore import access, clock, pulse
+from worklore import access, clock, days, pulse
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
@@ -61,7 +61,7 @@ class Week(NamedTuple):
     projects: list[ProjectWeek]
 
     def __str__(self) -> str:
-        title = f"The week from {self.first} to {self.last}"
+        title = f"The week from {days.spoken(self.first, self.last)} to {days.spoken(self.last)} {self.last[:4]}"
         if not self.projects:
             return f"{title}\nNo projects."
         return "\n\n".join([title, *map(str, self.projects)])
@@ -89,7 +89,7 @@ def _worked_on(store: Store, project: str, first: str) -> list[str]:
     episodes = [each for each in earlier_work.for_a_view(Viewer(store), project) if first <= each.day <= store.today()]
     episodes.sort(key=lambda each: (not each.is_open, not (each.files or each.commits)))
     told = (each for each in episodes if access.private_named_in(store, each.in_short()) in (None, project))
-    return [each._replace(subject=one_line(each.subject, 70)).in_short() for each in told]
+    return [each._replace(subject=one_line(each.subject, 70)).for_people() for each in told]
 
 
 def _week_of(project: pulse.Pulse, entries: list[Entry], activity: Activity, first: str) -> ProjectWeek:
@@ -112,7 +112,7 @@ def _week_of(project: pulse.Pulse, entries: list[Entry], activity: Activity, fir
         done=list(dict.fromkeys([*noted("progress"), *_finished(activity, name, first)])),
         decided=noted("decision"),
         moved=[each.text for each in slips.since(first, name, activity, entries, tasks)],
-        undecided=[entry.text for entry in entries if entry.project == name and entry.kind == "question"],
+        undecided=[entry.told for entry in entries if entry.project == name and entry.kind == "question"],
         commits=[commit.text for commit in sorted(commits, key=rules.is_chore)],
         open=project.obstacles,
         next=project.next if project.is_active else [],
@@ -141,8 +141,8 @@ def _done_by(record: Record, store: Store, project: str) -> str | None:
         return None
     if former.kind == "action" and record.meta.get("by") == "worklog":
         return None  # its line may only have been deleted, and a ticked one is noted as progress
-    told = {"action": former.text, "blocker": f"Unblocked: {former.text}", "question": f"Settled: {former.text}"}
-    return told.get(former.kind)
+    told = {"action": "", "blocker": "No longer in the way: ", "question": "Settled: "}
+    return told[former.kind] + former.told if former.kind in told else None
 
 
 def _title(store: Store, id: str, project: str) -> str:

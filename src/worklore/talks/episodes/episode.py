@@ -8,6 +8,7 @@ from worklore.parts import Status, Step
 from worklore.text import one_line, plural
 
 FIRST_LIMITS = 3  # of what was ruled out, since the first are mostly about the whole work
+ANSWERED = "answered"  # as the evidence of an outcome
 LAST_LIMITS = 5
 
 
@@ -158,6 +159,12 @@ class Episode(NamedTuple):
         if self.verdict:
             text += f" ({self.verdict})"
         return text + self.overtaken
+
+    def for_people(self) -> str:
+        """Without refs. That a question got its answer finishes no work."""
+        if self.evidence == ANSWERED:
+            return f'a chat, "{one_line(self.subject, 90)}"'
+        return self._replace(since=()).in_short() + "".join(f". Since then: {each.text}" for each in self.since)
 
     @property
     def overtaken(self) -> str:

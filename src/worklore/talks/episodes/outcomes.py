@@ -6,7 +6,7 @@ from typing import NamedTuple
 from worklore.parts import Author, Plan, Verdict
 from worklore.talks import commands, manner
 from worklore.talks.episodes import git_commands, steps
-from worklore.talks.episodes.episode import Course, Episode, Failure, WorkOutcome
+from worklore.talks.episodes.episode import ANSWERED, Course, Episode, Failure, WorkOutcome
 from worklore.talks.episodes.exchanges import Exchange, acts, changed_by
 from worklore.text import one_line, plural
 
@@ -210,5 +210,5 @@ def _by_the_report(episode: Episode, run: Sequence[Exchange]) -> Judgement:
     if episode.course:
         return Judgement(WorkOutcome.DONE, "all steps are done")
     if any(each.calls or "?" in each.asked for each in run):
-        return Judgement(WorkOutcome.DONE, "answered")
+        return Judgement(WorkOutcome.DONE, ANSWERED)
     return UNKNOWN
