@@ -21,6 +21,10 @@ class _Kept(NamedTuple):
     change: JsonObject
 
 
+class _Postponed(NamedTuple):
+    proposals: Sequence[_Kept] = ()
+
+
 def met_a_full_inbox(outcome: Outcome) -> bool:
     return inbox.FULL in outcome.notes
 
@@ -28,9 +32,9 @@ def met_a_full_inbox(outcome: Outcome) -> bool:
 def keep(store: Store, changes: Sequence[Change]) -> None:
     if changes:
         with disk.locked(store.data / LOCK):
-            kept = state.load(store.data / FILE, list[_Kept])
+            kept = state.load(store.data / FILE, _Postponed).proposals
             new = (_Kept(store.today(), to_stored(change)) for change in changes)
-            state.save(store.data / FILE, [*kept, *new][-MOST:])
+            state.save(store.data / FILE, _Postponed([*kept, *new][-MOST:]))
 
 
 def retry(store: Store) -> None:
@@ -39,12 +43,12 @@ def retry(store: Store) -> None:
         return
     with disk.locked(store.data / LOCK):
         due = []
-        for each in state.load(store.data / FILE, list[_Kept]):
+        for each in state.load(store.data / FILE, _Postponed).proposals:
             if clock.later(each.day, DAYS) >= store.today() and purged.MASK not in str(each.change):
                 with debug.passed_over(WorkloreError):
                     due.append((each, from_stored(each.change)))
         outcomes = apply(store, [change for _, change in due], person=False, each_alone=True) if due else []
         if left := [each for (each, _), outcome in zip(due, outcomes, strict=True) if met_a_full_inbox(outcome)]:
-            state.save(store.data / FILE, left)
+            state.save(store.data / FILE, _Postponed(left))
         else:
             (store.data / FILE).unlink(missing_ok=True)
