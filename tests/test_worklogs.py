@@ -143,3 +143,8 @@ def test_a_moved_date_replaces_the_fact(user, zine):
     told = view(user, "2026-03-27T09:00:00Z")
     assert list(held(user)) == ["The paper has moved from 2 May to 9 May"]
     assert "comes on 2 May" not in told
+    with (zine / "WORKLOG.md").open("a") as log:
+        log.write("\n## 2026-03-27\n- The paper has moved from 9 May to 12 May\n")
+    for when in ("2026-03-27T18:00:00Z", "2026-03-28T09:00:00Z"):
+        view(user, when)
+        assert list(held(user)) == ["The paper has moved from 9 May to 12 May"]

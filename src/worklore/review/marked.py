@@ -85,7 +85,8 @@ class _LogChanges:
                 self._dealt_with[record.meta["origin"]] = record.date
             elif is_ours and record.op in log.LEFT:
                 self._closed_here.add(record.id)
-                self._dealt_with.pop(self._origins.get(record.id, ""), None)
+                if record.meta.get("kind") != "fact":  # a line with an outdated date stays in its log
+                    self._dealt_with.pop(self._origins.get(record.id, ""), None)
             elif record.op in log.LEFT and (former := record.former()):
                 self._dealt_with[_origin(former.text)] = record.date
 
