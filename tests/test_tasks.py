@@ -164,7 +164,8 @@ def test_a_talk_that_reports_a_change_only_proposes_it(user):
         }
     )
     user.run("capture", user.talk("Bo takes the domain from now on", name="other"), "-p", "shop")
-    assert {item["new"] for item in user.json("inbox")["items"]} == {"status: done", "owner: bo"}
+    proposed = {item["new"] for item in user.json("inbox")["items"]}
+    assert proposed == {"status: done", '1. "Renew the domain" (owner (none) → bo)'}
     assert "Task T-001" in user.prompts[0]
     assert tasks(user)["T-001"]["status"] == "todo"
 
