@@ -51,6 +51,7 @@ REBUILT = (
     "data/*/sessions/*.json",
     "data/*/gone/*.json",
     "data/*/told/*.jsonl",
+    "data/*/sent/*.json",
     "data/*/workspace.json",
     "data/*/secrets-checked.json",
     "data/*/purges-followed.json",

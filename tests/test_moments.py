@@ -12,6 +12,7 @@ from worklore.hosts.events import Compacting, Ended, Origin, Prompted, Started, 
 from worklore.hosts.hooking import Hooks
 from worklore.parts import Action, ToolCall
 from worklore.store import Store
+from worklore.talks import sent
 from worklore.text import tokens
 
 BRIEF = "# Memory of app"
@@ -227,14 +228,14 @@ def test_no_reminder_gets_past_the_setting_whichever_moment_makes_it(host, monke
     assert host.fire(SubagentStarted) == ""
 
 
-def test_what_is_told_is_noted_with_its_cost_and_for_a_reminder_with_its_passages(host):
+def test_what_is_told_is_noted_with_its_cost_and_its_text(host):
     reminder = host.fire(Prompted, "How long do loans last?")
     brief = host.fire(Started)
-    noted = list(told.since(Store(host.user.workspace), "2026-03-25"))
-    assert [(each.tokens, each.project, bool(each.keys)) for each in noted] == [
-        (tokens(reminder), "app", True),
-        (tokens(brief), "app", False),
-    ]
+    store = Store(host.user.workspace)
+    noted = [(each.tokens, each.project) for each in told.since(store, "2026-03-25")]
+    assert noted == [(tokens(reminder), "app"), (tokens(brief), "app")]
+    kept = [(each.cue, each.text) for each in sent.read(store.data)]
+    assert kept == [("How long do loans last?", reminder), ("", brief)]
 
 
 def test_a_call_that_the_person_refused_brings_no_reminder(host):

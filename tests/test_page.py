@@ -120,7 +120,8 @@ def test_the_brief_and_the_reminder_are_those_that_a_hook_sends(user, source, se
     page = server.owner().get("/projects/app/told", params={"prompt": prompt}).text
     for id, event in (("brief", "SessionStart"), ("reminder", "UserPromptSubmit")):
         sent = user.hook(event, prompt=prompt)["hookSpecificOutput"]["additionalContext"]
-        assert html.unescape(re.search(rf'(?s)id="{id}">(.*?)</pre>', page)[1]) == sent
+        shown = re.findall(r'<p class="sent">(.*?)</p>', re.search(rf'(?s)id="{id}">(.*?)</ul>', page)[1])
+        assert html.unescape("\n".join(shown)) == sent
 
 
 def test_a_long_conversation_is_whole_and_paged(user, server):

@@ -393,7 +393,7 @@ def test_a_tried_prompt_gets_what_the_hook_gives_and_leaves_no_trace(user, sourc
     data = Workspace.open().viewer().store.data
     before = snapshot(data)
     tried = user.json("brief", "--prompt", prompt)["text"]
-    assert Workspace.open().telling().try_prompt("app", "claude", prompt).text == tried
+    assert Workspace.open().telling().try_prompt("app", "claude", prompt).added.text == tried
     assert snapshot(data) == before
     talk = Talk(user, source, "today")
     talk.start()

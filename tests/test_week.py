@@ -7,7 +7,13 @@ from rig.server import serving
 @pytest.mark.slow
 def test_a_week_in_three_projects(newcomer):
     user = newcomer.at("03-25 09:10")
+    outer = user.repository("outer")
+    before = (outer / ".git/config").read_text(), user.git("log", "--all", cwd=outer)
+    user.workspace = outer / "demo"
+    user.set(WORKLORE_WORKSPACE=user.workspace)
     user.run("demo", user.workspace)
+    assert ((outer / ".git/config").read_text(), user.git("log", "--all", cwd=outer)) == before
+    assert user.git("status", "--porcelain", cwd=outer) == "?? demo/\n"
     assert not (user.home / ".config").exists()
     assert user.json("doctor")["problems"] == []
     assert user.git("status", "--porcelain") == ""

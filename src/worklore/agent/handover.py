@@ -9,6 +9,7 @@ from worklore.errors import WorkloreError
 from worklore.parts import Status, Step
 from worklore.recall import earlier_work
 from worklore.recall.pack import Offer, cost, pack
+from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Episode, WorkOutcome, by_conversation, where_it_stands
@@ -24,8 +25,11 @@ class Handover(NamedTuple):
 
     episode: Episode | None
     others: list[Episode]
+    policy: Policy | None = None  # which leaves out the lines that are marked as wrong
 
     def __str__(self) -> str:
+        if self.policy and self.episode:
+            return self.policy.lines(text(self.episode, SIZE, others=self.others), self.episode.project)
         if self.episode:
             return text(self.episode, SIZE, others=self.others)
         if not self.others:
@@ -39,15 +43,16 @@ def find(viewer: Viewer, project: str | None, ref: str | None) -> Handover:
     """For `resume`: the conversation that is named, or the one that is most likely meant."""
     if not viewer.hears_talks:
         raise WorkloreError("Conversations are not shared with this token. The brief has the unfinished plans.")
+    policy = Policy(viewer, Purpose.BRIEF)
     if ref:
         id = split_ref(ref.strip("[] "))[0]
         if not (named := _current(earlier_work.to_resume(viewer, id))):
             raise WorkloreError(
                 f"There is no conversation talk:{id} with work to resume. `worklore talks` lists their refs."
             )
-        return Handover(named[0], [])
+        return Handover(named[0], [], policy)
     projects = [viewer.check(project)] if project else [*viewer.projects(None), None]
-    return choose(earlier_work.latest(viewer, projects), viewer.here and viewer.here.root)
+    return choose(earlier_work.latest(viewer, projects), viewer.here and viewer.here.root)._replace(policy=policy)
 
 
 def _current(episodes: list[Episode]) -> list[Episode]:

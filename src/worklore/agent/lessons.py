@@ -7,6 +7,7 @@ from worklore.agent.at_work import file_key
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
 from worklore.parts import ToolCall
+from worklore.recall import sent_lines
 from worklore.recall.first_look import Lead
 from worklore.recall.in_hand import InHand, Pertinent
 from worklore.recall.lessons import FailedCall
@@ -14,6 +15,7 @@ from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.quoting import source_of
 from worklore.recall.retrieve import retrieve
 from worklore.talks.lessons.lesson import Lesson, Setback
+from worklore.talks.sent import SentLine
 
 ABOUT_A_FILE = 800  # bytes
 ABOUT_A_FAILURE = 1200
@@ -29,7 +31,9 @@ def about(visit: Visit, leads: list[Lead]) -> Addition | None:
     keys = (*(offer.item.key for offer in taken), *(file_key(visit, lead.subject) for lead in leads))
     moment = "command" if all(lead.is_command for lead in leads) else "file"
     text = "\n".join([opening, *(offer.text for offer in taken)])
-    return Addition(moment, text, keys, tuple(offer.item.document.ref for offer in taken))
+    told = [(offer.text, offer.item.document) for offer in taken]
+    lines = tuple(sent_lines.quoting(line, [document], frame.inert(document.text, LINE)) for line, document in told)
+    return Addition(moment, text, keys, tuple(document.ref for _, document in told), lines)
 
 
 def _line(found: Pertinent) -> str:
@@ -48,7 +52,10 @@ def about_a_failure(visit: Visit, call: ToolCall) -> Addition | None:
     else:
         lines = [frame.opening(f"This failed the same way on {known.time[:10]} [{known.ref}]"), *_story(known)]
     taken = pack((Offer(None, line) for line in lines), ABOUT_A_FAILURE).taken
-    return Addition("failure", "\n".join(offer.text for offer in taken), (f"failure {known.key}",), (known.ref,))
+    keys = known.stop_keys if isinstance(known, Lesson) else (known.ref,)
+    advice = tuple(SentLine(offer.text, (known.ref,), keys) for offer in taken[1:])
+    text = "\n".join(offer.text for offer in taken)
+    return Addition("failure", text, (f"failure {known.key}",), (known.ref,), advice)
 
 
 def _story(setback: Setback) -> Iterator[str]:

@@ -31,6 +31,7 @@ class Moment:
         self._hooks = hooks
         self._payload = payload
         self._said: list[str] = []
+        self._cue = ""  # the prompt or the tool call that it answers
         self.why = ""  # it speaks at a prompt, or does not
 
     def respond(self, event: Event) -> str:
@@ -61,14 +62,19 @@ class Moment:
         if not (addition and addition.text):
             return
         from worklore.agent import told
+        from worklore.recall.policy import Policy, Purpose
 
         visit = self._visit
         if addition.moment in told.REMINDERS and not self._reminds():
             debug.note(f"silent: reminders are turned off, so there is no {addition.moment}")
             return
-        self._said.append(addition.text)
+        text = Policy(visit.viewer, Purpose.BRIEF).lines(addition.text, visit.project_in_hand)
+        if not text:
+            debug.note(f"silent: all lines of the {addition.moment} are marked as wrong")
+            return
+        self._said.append(text)
         visit.context = visit.context.telling(addition.keys)
-        visit.note_told(addition)
+        visit.note_told(addition._replace(text=text), self._cue)
 
     def _reminds(self) -> bool:
         from worklore.agent import reminder
@@ -119,6 +125,7 @@ class Moment:
         return True
 
     def _prompted(self, event: Prompted) -> None:
+        self._cue = event.text
         self._brief_if_owed()
         if self._hooks.briefs_on_prompt:
             self._brief_if_due()
@@ -153,6 +160,7 @@ class Moment:
 
         visit = self._visit
         call = event.call
+        self._cue = call.command or ", ".join(call.paths)
         if visit.context.is_owed_a_brief:
             with visit.alone():
                 self._brief_if_owed()
@@ -217,9 +225,9 @@ class Moment:
             self._ask(Occasion.CONTEXT_FULL if self._visit.context.full else Occasion.WORK_DONE)
 
     def _ask(self, occasion: Occasion) -> None:
-        from worklore.agent.told import Addition
+        from worklore.agent.told import REQUEST, Addition
 
-        self._say(Addition("request to store", for_the_agent(occasion)))
+        self._say(Addition(REQUEST, for_the_agent(occasion)))
 
     def _stopped(self) -> None:
         visit = self._visit

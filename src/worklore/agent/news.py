@@ -6,6 +6,7 @@ from worklore.agent.visit import Visit
 from worklore.recall.brief import standing_rules
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.policy import Policy, Purpose
+from worklore.talks.sent import SentLine
 from worklore.team import mirror
 
 MOMENT = "new rules"
@@ -30,4 +31,6 @@ def of_the_team(visit: Visit) -> Addition | None:
     if not taken:
         return None
     ids = tuple(offer.item for offer in taken)
-    return Addition(MOMENT, "\n".join([opening, *(offer.text for offer in taken)]), ids, ids)
+    quotes = {rule.id: frame.inert(rule.told, 240) for rule in new}
+    lines = tuple(SentLine(text, (id,), (id,), quotes[id]) for id, text, _ in taken)
+    return Addition(MOMENT, "\n".join([opening, *(offer.text for offer in taken)]), ids, ids, lines)

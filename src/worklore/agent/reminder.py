@@ -7,12 +7,13 @@ from typing import NamedTuple
 from worklore import settings
 from worklore.agent import frame
 from worklore.agent.told import Addition
-from worklore.recall import quoting, recollections
+from worklore.recall import quoting, recollections, sent_lines
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.recollections import Listener as Listener
 from worklore.recall.recollections import Recollection, was_told
 from worklore.recall.retrieve import Retrieved
 from worklore.recall.viewer import Viewer
+from worklore.talks.sent import SentLine
 from worklore.text import annotated
 
 MOMENT = "reminder"
@@ -56,8 +57,14 @@ def remind(viewer: Viewer, prompt: str, listener: Listener, in_a_hook: bool = Tr
     passages = [passage for offer in taken for passage in offer.item.passages]
     text = "\n".join([OPENING, *(offer.text for offer in taken)])
     refs = tuple(dict.fromkeys(each.ref for each in passages))
-    addition = Addition(MOMENT, text, tuple(map(recollections.key_of, passages)), refs)
+    lines = tuple(_described(offer, retrieved) for offer in taken)
+    addition = Addition(MOMENT, text, tuple(map(recollections.key_of, passages)), refs, lines)
     return Reminder(addition, "it bears on the prompt", retrieved.is_behind)
+
+
+def _described(offer: Offer[Recollection], retrieved: Retrieved) -> SentLine:
+    quote = "\n".join(each.words for each in quoting.quotations(offer.item, retrieved))
+    return sent_lines.quoting(offer.text, [each.document for each in offer.item.passages], quote)
 
 
 def line(recollection: Recollection, retrieved: Retrieved, with_project: bool = False) -> str:

@@ -9,6 +9,7 @@ from worklore.agent.visit import Visit
 from worklore.recall import forks
 from worklore.recall.defusing import defused
 from worklore.talks import manner
+from worklore.talks.sent import SentLine
 
 SUBAGENT = 1200  # bytes
 LATELY = 3  # days within which a bare "continue" can mean a conversation that left no plan
@@ -24,7 +25,7 @@ def additions(visit: Visit, compacted: bool) -> list[Addition]:
     own = f"talk:{visit.conversation}"
     made = brief(visit.viewer, visit.project, budget, portfolio=visit.whole_workspace, without=own)
     visit.note_success()
-    return [Addition("brief", made.text, tuple(sorted(made.keys)), tuple(sorted(made.refs))), earlier]
+    return [Addition("brief", made.text, tuple(sorted(made.keys)), tuple(sorted(made.refs)), made.lines), earlier]
 
 
 def _before_the_compaction(visit: Visit) -> Addition:
@@ -104,7 +105,10 @@ def for_a_subagent(visit: Visit) -> Addition | None:
     if packed.left:
         lines.append(f"({len(packed.left)} more; memo_brief has them.)")
     refs = tuple(offer.item for offer in taken)
-    return Addition("subagent", "\n".join(lines), refs, refs)
+    keys = {lesson.ref: lesson.stop_keys for lesson in failures}
+    quotes = {entry.id: frame.inert(entry.told, 240) for entry in rules}
+    told = tuple(SentLine(text, (ref,), keys.get(ref, (ref,)), quotes.get(ref, "")) for ref, text, _ in taken)
+    return Addition("subagent", "\n".join(lines), refs, refs, told)
 
 
 def inherited(visit: Visit) -> tuple[str, ...]:

@@ -1,14 +1,21 @@
-"""What was added to agents' contexts: when, where and at what cost. It holds refs, and no text."""
+"""What was added to agents' contexts: a ledger of when, where and at what cost, and the latest of it word for word."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore import clock, debug, state
+from worklore.errors import WorkloreError
+from worklore.recall import sent_lines
 from worklore.store import Store
+from worklore.talks import sent
+from worklore.talks.sent import Sent, SentLine
+from worklore.text import clip
 
 # The moments at which memory speaks by its own choice.
 REMINDERS = ("reminder", "where to look", "file", "command", "failure")
+REQUEST = "request to store"
+CUE = 2000  # bytes
 
 
 class Addition(NamedTuple):
@@ -17,7 +24,13 @@ class Addition(NamedTuple):
     moment: str
     text: str
     keys: tuple[str, ...] = ()  # by which its context remembers it
-    refs: tuple[str, ...] = ()  # of the entries and turns that it quotes, for the page
+    refs: tuple[str, ...] = ()  # of the entries and turns that it quotes
+    lines: tuple[SentLine, ...] = ()  # those of its lines that each give one thing
+
+    def split(self, project: str | None) -> list[SentLine]:
+        if self.moment == REQUEST:
+            return list(map(SentLine, self.text.split("\n")))
+        return sent_lines.split(self.text, project, self.lines, self.refs)
 
 
 class Told(NamedTuple):
@@ -27,7 +40,6 @@ class Told(NamedTuple):
     conversation: str = ""
     project: str | None = None
     refs: tuple[str, ...] = ()
-    keys: tuple[str, ...] = ()  # of a reminder's passages
 
 
 class MomentCost(NamedTuple):
@@ -39,6 +51,20 @@ class MomentCost(NamedTuple):
 def note(store: Store, told: Told) -> None:
     with debug.passed_over(OSError):  # the agent gets its text even if the disk is full
         state.append(store.data / "told" / f"{told.at[:7]}.jsonl", told)
+
+
+def keep_text(store: Store, told: Told, addition: Addition, cue: str) -> None:
+    """The cue is screened before it is cut, since half a secret would not be recognised."""
+    from worklore.store.screen import Screen
+
+    with debug.passed_over(OSError, WorkloreError):
+        screen = Screen(store)
+        lines = tuple(
+            line._replace(text=screen.mask(line.text), quote=screen.mask(line.quote))
+            for line in addition.split(told.project)
+        )
+        cue = clip(screen.mask(cue[: 5 * CUE]), CUE)
+        sent.keep(store.data, Sent(told.at, told.moment, told.conversation, told.project, cue, lines))
 
 
 def since(store: Store, day: str) -> Iterator[Told]:

@@ -39,7 +39,8 @@ def of_a_prompt(reader: Viewer, prompt: str) -> Rehearsed:
     text = "\n\n".join(each.text for each in added)
     keys = tuple(key for each in added for key in each.keys)
     refs = tuple(dict.fromkeys(ref for each in added for ref in each.refs))
-    return Rehearsed(Addition(added[0].moment, text, keys, refs), moment.why)
+    lines = tuple(line for each in added for line in each.split(visit.project))
+    return Rehearsed(Addition(added[0].moment, text, keys, refs, lines), moment.why)
 
 
 class _Trial(Visit):
@@ -56,7 +57,7 @@ class _Trial(Visit):
         self.context = Context()
         self.added: list[Addition] = []
 
-    def note_told(self, addition: Addition) -> None:
+    def note_told(self, addition: Addition, cue: str) -> None:
         self.added.append(addition)
 
     def hand_over(self, trigger: str) -> bool:

@@ -112,16 +112,15 @@ class Visit:
             yield
             self.save()
 
-    def note_told(self, addition: "Addition") -> None:
+    def note_told(self, addition: "Addition", cue: str) -> None:
         from worklore.agent import told
 
         now = self.store.now().isoformat(timespec="seconds")
         size = tokens(addition.text)
-        keys = addition.keys if addition.moment in told.REMINDERS else ()
-        told.note(
-            self.store,
-            told.Told(now, addition.moment, size, self.conversation, self.project_in_hand, addition.refs, keys),
-        )
+        row = told.Told(now, addition.moment, size, self.conversation, self.project_in_hand, addition.refs)
+        told.note(self.store, row)
+        if self.is_kept:
+            told.keep_text(self.store, row, addition, cue)
         debug.note(f"{addition.moment}: {size} tokens: {' '.join(addition.refs[:20])}")
 
     def note_handover(self, plan: str) -> None:

@@ -28,7 +28,6 @@ from worklore.talks import search as talks_search
 from worklore.talks.record import Recorded, reworded
 
 SOUGHT_SINGLY = 50  # values; for more, one pass over the archive is quicker
-_QUEUE = "deliveries.json"  # a mirror's, which has a lock of its own
 _ESCAPE = r"(&(?:lt|gt|amp|excl);|\\\|)"
 
 
@@ -108,8 +107,10 @@ def _mask_talks(store: Store, masker: _Masker) -> None:
 
 def _mask_state(store: Store, masker: _Masker) -> None:
     for path in machine.state_files(store):
-        lock = path.with_suffix(".lock") if path.name == _QUEUE else store.data / "masking-state.lock"
-        with disk.locked(lock), debug.passed_over(FileNotFoundError, ValueError, RecursionError):
+        with (
+            disk.locked(machine.lock_of(store, path)),
+            debug.passed_over(FileNotFoundError, ValueError, RecursionError),
+        ):
             data = path.read_bytes()
             if masker.concerns(data) and (masked := masker.json(value := json.loads(data))) != value:
                 disk.write_json(path, masked)

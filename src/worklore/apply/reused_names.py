@@ -52,9 +52,12 @@ def move_records(store: Store, old: str, new: str) -> None:
         with archive.opened(store) as talks:
             talks.rename_project(old, new)
     before, after = (f'"project": {json.dumps(name)}'.encode() for name in (old, new))
-    for path in (*store.data.glob("usage/*.jsonl"), *store.data.glob("told/*.jsonl")):
-        if before in (rows := path.read_bytes()):
-            disk.replace(path, rows.replace(before, after))
+    lessons_before, lessons_after = (json.dumps(f"lesson:{name}:")[:-1].encode() for name in (old, new))
+    patterns = ("usage/*.jsonl", "told/*.jsonl", "sent/*.json", "stopped.json")
+    for path in (path for pattern in patterns for path in store.data.glob(pattern)):
+        rows = path.read_bytes()
+        if (moved := rows.replace(before, after).replace(lessons_before, lessons_after)) != rows:
+            disk.replace(path, moved)
 
 
 def _names_by_id(store: Store) -> dict[str, str]:

@@ -37,7 +37,7 @@ def keep(store: Store, talks: Archive, conversations: Iterable[Conversation]) ->
         grown.setdefault(project, {})
     outcomes = []
     for project, reached in grown.items():
-        outcomes += _keep_project(store, project, {f"talk:{id}" for id in reached})
+        outcomes += follow(store, project, {f"talk:{id}" for id in reached})
         for id, last in reached.items():
             talks.move(Consumer.PLANS, id, last)
     return outcomes
@@ -46,7 +46,7 @@ def keep(store: Store, talks: Archive, conversations: Iterable[Conversation]) ->
 def look_again(store: Store) -> None:
     """At the plans in working memory, which may have been committed since."""
     for project in _with_plans(store):
-        _keep_project(store, project, set())
+        follow(store, project, set())
 
 
 def _oldest_day(store: Store) -> str:
@@ -74,7 +74,8 @@ def _with_plans(store: Store) -> list[str]:
     return [project for project in store.config.projects if project in planning]
 
 
-def _keep_project(store: Store, project: str, grown: set[str]) -> list[Outcome]:
+def follow(store: Store, project: str, grown: set[str]) -> list[Outcome]:
+    """Only the plans of the conversations in `grown` can enter working memory."""
     episodes = work.of_project(store, project)
     if settings.server_of(store.root):
         _deliver(store, project, episodes, grown)
@@ -148,10 +149,13 @@ def _progress(store: Store, project: str, episodes: list[Episode]) -> Iterator[C
         course = episode.course
         if course is None or not _is_worth_keeping(course) or PURGED in episode.subject:
             continue
-        if episode.outcome is WorkOutcome.DROPPED and course.is_finished:
+        is_denied = episode.is_corrected and episode.outcome is not WorkOutcome.DONE
+        if is_denied or (episode.outcome is WorkOutcome.DROPPED and course.is_finished):
             entries = files.load(store, [project]).entries
             noted = (each for each in entries if each.kind == "progress" and each.meta.get("from") == course.ref)
             yield from (Close(each.id, episode.evidence.capitalize(), by=episode.host) for each in noted)
+        elif episode.is_corrected:
+            continue  # a line of progress would still settle it after the correction is taken back
         elif episode.outcome is WorkOutcome.DONE and episode.day >= oldest and _is_news(store, project, course):
             text = f"{shared_plans.FINISHED}: {one_line(course.goal, 160)}"
             quote = one_line(course.steps[-1].text, 200)

@@ -21,7 +21,7 @@ from worklore.pulse import work
 from worklore.recall.safe import Redactor
 from worklore.store import Store
 from worklore.store.purged import Purged
-from worklore.talks import archive, intake
+from worklore.talks import archive, intake, sent
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer, Outdated
 from worklore.talks.lessons import keeping
@@ -74,8 +74,11 @@ def capture(
                 keeping.keep(talks)
                 report.count(plans.keep(store, talks, filter(None, map(talks.conversation, read_again | stored))))
             days = store.config.limits.keep_talk_days
-            if days and talks.expire((store.now() - timedelta(days=days)).date().isoformat()):
-                talks_search.erase_dropped(store)
+            if days:
+                oldest = (store.now() - timedelta(days=days)).date().isoformat()
+                sent.expire(store.data, oldest)
+                if talks.expire(oldest):
+                    talks_search.erase_dropped(store)
     except (WorkloreError, OSError) as error:
         report.errors.append(_explained(error))
     _note_health(store, report)

@@ -57,7 +57,9 @@ Shall I start?"""
 
 
 def setting_up(stage: Stage) -> None:
-    stage.at(7).run("init", stage.workspace)
+    stage.workspace.mkdir(parents=True, exist_ok=True)
+    stage.at(7).git(stage.workspace, "init", "-q")  # inside another repository, `init` would make none
+    stage.run("init", stage.workspace)
     stage.write(stage.workspace / "README.md", _ABOUT)
     stage.write(stage.workspace / ".gitignore", "/demo-code/\n")
     stage.commit(LIBRARY, "loans.py", _LOANS, "Lend tools and find overdue loans")

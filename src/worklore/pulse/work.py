@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from worklore import debug
 from worklore.errors import WorkloreError
 from worklore.parts import Author, ToolCall
-from worklore.pulse import overtaking, shared_plans
+from worklore.pulse import corrections, overtaking, shared_plans
 from worklore.store import Store
 from worklore.talks import archive, handovers, manner
 from worklore.talks.archive import Archive
@@ -24,7 +24,7 @@ SEQUELS = 40  # conversations after an old one, which are looked at for what bec
 def of_project(store: Store, project: str | None, *, in_a_hook: bool = False) -> list[Episode]:
     """Of its latest conversations, and the plans that other machines have shared. Newest first."""
     if not archive.exists(store):
-        return overtaking.marked(store, project, shared_plans.of_project(store, project))
+        return _with_the_last_word(store, project, shared_plans.of_project(store, project))
     with archive.opened(store, patience=0.3 if in_a_hook else 120, may_upgrade=not in_a_hook) as talks:
         planning = (talks.conversation(split_ref(each.talk)[0]) for each in shared_plans.of_project(store, project))
         held = [*talks.latest(project, CONVERSATIONS), *(talk for talk in planning if talk and talk.project == project)]
@@ -74,7 +74,13 @@ def _as_it_stands(store: Store, talks: Archive, project: str | None, held: list[
     episodes = sequels.settled([*own, *foreign])
     episodes = repository.settled(episodes, store.folders.path(project or ""))
     episodes = [digested.worded(each, digests.get(each.ref)) for each in episodes]
-    return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
+    return _with_the_last_word(store, project, episodes)
+
+
+def _with_the_last_word(store: Store, project: str | None, episodes: list[Episode]) -> list[Episode]:
+    """Which other machines have over the record, and a person over all."""
+    corrected = corrections.applied(store.data, shared_plans.with_news(store, project, episodes))
+    return overtaking.marked(store, project, corrected)
 
 
 def _stored_or_own(talks: Archive, talk: Conversation) -> list[Episode]:
@@ -127,7 +133,7 @@ def of_live(store: Store, project: str | None, talk: Conversation, parts: Sequen
     ):
         source = _taken_over(store, talks, talk._replace(project=project), parts)
     episodes = [each._replace(project=project) for each in cutting.episodes_of(talk, parts, source=source)]
-    return overtaking.marked(store, project, shared_plans.with_news(store, project, episodes))
+    return _with_the_last_word(store, project, episodes)
 
 
 def parts_of(talks: Archive, talk: Conversation) -> list[Recorded]:
@@ -147,7 +153,8 @@ def _taken_over(store: Store, talks: Archive, talk: Conversation, parts: Sequenc
     stored = [episode for each in earlier[:CONVERSATIONS] for episode in _stored_or_own(talks, each)]
     shared = shared_plans.of_project(store, talk.project)
     others = [each for each in shared if talks.conversation(split_ref(each.ref)[0]) is None]  # from other machines
-    with_a_plan = [each for each in sequels.settled([*stored, *others]) if each.course and each.course.left]
+    standing = corrections.applied(store.data, sequels.settled([*stored, *others]))
+    with_a_plan = [each for each in standing if each.course and each.course.left]
     if handed:
         return next((each for each in with_a_plan if each.course and each.course.ref == handed), None)
     here = [each for each in with_a_plan if each.is_open and each.folder in ("", talk.folder)]

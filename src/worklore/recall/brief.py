@@ -19,6 +19,7 @@ from worklore.recall.viewer import Viewer
 from worklore.store import IN_REPO, Store
 from worklore.talks import search as talks
 from worklore.talks.lessons.lesson import Cause, Lesson
+from worklore.talks.sent import SentLine
 from worklore.text import clip, one_line, plural
 
 TOOLS = (
@@ -82,6 +83,8 @@ class Line(NamedTuple):
     text: str
     ref: str = ""  # of the entry, task or turn that it gives
     keys: tuple[str, ...] | None = None  # of the passages that it quotes, if it is not the whole of its ref
+    stops: tuple[str, ...] = ()  # what a mark on it would stop; with none, a line of the same words
+    quote: str = ""  # of an entry
 
     @property
     def covers(self) -> tuple[str, ...]:
@@ -92,6 +95,7 @@ class Brief(NamedTuple):
     text: str
     refs: frozenset[str] = frozenset()
     keys: frozenset[str] = frozenset()  # of what it holds, so that no reminder repeats it
+    lines: tuple[SentLine, ...] = ()
 
 
 def brief(
@@ -145,6 +149,7 @@ def brief(
     head = [title, TOOLS, *_warnings(viewer, len(loaded.problems)), *known.remarks()]
     if not (lines or known.ids or unworded.total()):
         head.append("Nothing is stored yet.")
+    lines = [line for line in lines if policy.lines(defused(line.text), project)]
     fitted = _fitted(head, lines, unworded, size, USUAL if project and not budget else size)
     return fitted._replace(keys=fitted.keys | known.ids)
 
@@ -169,7 +174,8 @@ def _lessons(ranked: list[Lesson], entries: list[Entry], known: Container[str], 
     for lesson in ranked[:MOST_LESSONS]:
         entry = next((each for each in standing if lessons.is_worded_by(lesson, each)), None)
         if entry is None:
-            lines[Line("lesson", f"- {lesson.line}", lesson.ref, (lesson.told_as,))] = lesson.cause is Cause.SAID
+            line = Line("lesson", f"- {lesson.line}", lesson.ref, (lesson.told_as,), lesson.stop_keys)
+            lines[line] = lesson.cause is Cause.SAID
         elif entry.id not in known and entry.priority != "critical":
             line = _line(entry, entry.project, marks.get(entry.id))
             lines[line if is_a_rule(entry) else line._replace(group="lesson")] = False
@@ -244,7 +250,10 @@ def _work(viewer: Viewer, project: str | None, projects: list[str], without: str
         told = lately.lines([each for each in episodes if each.talk != without], viewer.store.today())
         items = [item for item in items if item.plan is None]
     lines = [Line("work", f"- {item}") for item in items]
-    return [*lines, *(Line("open" if each.is_open else "lately", each.text, each.ref, each.keys) for each in told)]
+    return [
+        *lines,
+        *(Line("open" if each.is_open else "lately", each.text, each.ref, each.keys, each.stops) for each in told),
+    ]
 
 
 def _is_vouched_for(viewer: Viewer, item: working.Work) -> bool:
@@ -286,7 +295,8 @@ def _line(entry: Entry, project: str | None, mark: str | None) -> Line:
     dated = f"{entry.date} " if entry.date and date_matters else ""
     scope = f"{entry.project}: " if entry.project and not project else ""
     marked = f" ({mark})" if mark else ""
-    return Line(_group_of(entry), f"- {dated}{scope}{one_line(text, LINE)}{marked} [{one_line(entry.id)}]", entry.id)
+    told = f"- {dated}{scope}{one_line(text, LINE)}{marked} [{one_line(entry.id)}]"
+    return Line(_group_of(entry), told, entry.id, stops=(entry.id,), quote=one_line(text, LINE))
 
 
 def _portfolio(projects: Sequence[str], entries: Sequence[Entry]) -> Iterator[Line]:
@@ -336,7 +346,8 @@ def _fitted(head: list[str], lines: list[Line], unworded: Counter[str], size: in
         body.append(_left_out(left))
     taken = [offer.item for offer in packed.taken if offer.item.ref]
     keys = frozenset(key for line in taken for key in line.covers)
-    return Brief(clip("\n".join([*head, *body]), size - 1), frozenset(line.ref for line in taken), keys)
+    described = tuple(SentLine(line.text, (line.ref,), line.stops, line.quote) for line in taken if line.stops)
+    return Brief(clip("\n".join([*head, *body]), size - 1), frozenset(line.ref for line in taken), keys, described)
 
 
 def _in_turn(lines: list[Line], size: int, usual: int) -> list[Line]:

@@ -21,6 +21,7 @@ class Mention(NamedTuple):
     ref: str
     keys: tuple[str, ...] = ()  # of the passages that it quotes whole
     is_open: bool = False
+    stops: tuple[str, ...] = ()  # what a mark on it would stop
 
 
 def lines(episodes: list[Episode], today: str) -> list[Mention]:
@@ -28,7 +29,7 @@ def lines(episodes: list[Episode], today: str) -> list[Mention]:
     recent = [each for each in episodes if each.day >= clock.later(today, -DAYS)]
     if not recent:
         return [
-            Mention(f"- Last worked on {each.day}: {each.in_short()} [{each.talk}]", each.talk) for each in episodes[:1]
+            _mention(each, f"- Last worked on {each.day}: {each.in_short()} [{each.talk}]") for each in episodes[:1]
         ]
     still_open = [each for each in recent if each.is_open]
     shown = [*still_open[:OPEN], *(each for each in recent if not each.is_open)]
@@ -41,10 +42,11 @@ def lines(episodes: list[Episode], today: str) -> list[Mention]:
 
 def _mention(episode: Episode, line: str) -> Mention:
     said = episode.last_word
+    stops = (episode.stop_key,)
     if said and said.text in line:
         keys = (passage_key(said.text), *(passage_key(each.text) for each in cut(said.text)))
-        return Mention(line, said.ref, keys, episode.is_open)
-    return Mention(line, episode.talk, is_open=episode.is_open)
+        return Mention(line, said.ref, keys, episode.is_open, (*stops, said.ref))
+    return Mention(line, episode.talk, is_open=episode.is_open, stops=stops)
 
 
 def _line(episode: Episode, width: int) -> str:

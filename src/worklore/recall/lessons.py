@@ -79,9 +79,9 @@ def for_a_subagent(viewer: Viewer, project: str | None, rules: Sequence[str]) ->
 
 
 def is_worded_by(lesson: Lesson, entry: Entry) -> bool:
-    """Whether curating made the entry of it, or the entry says the same."""
+    """Whether curating or a person made the entry of it, or the entry says the same."""
     was_raised = entry.meta.get("by") == "tidy" and any(entry.meta.get("from") == at.ref for at in lesson.occurrences)
-    return was_raised or is_stated_by(lesson, entry.text)
+    return was_raised or entry.text == lesson.statement or is_stated_by(lesson, entry.text)
 
 
 def is_stated_by(lesson: Lesson, text: str) -> bool:

@@ -10,11 +10,12 @@ from worklore.entry import Entry
 from worklore.index.documents import Document, Trait
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
-from worklore.recall import stops, withdrawn
+from worklore.recall import sent_lines, stops, withdrawn
 from worklore.recall.viewer import Viewer
 from worklore.recall.withdrawn import Utterance, Withdrawn
 from worklore.store import SHARED_FILES
-from worklore.talks.lessons.lesson import Cause, Lesson, Setback
+from worklore.talks.lessons.lesson import Cause, Lesson, Setback, stop_key
+from worklore.text import essence
 
 if TYPE_CHECKING:
     from worklore.recall.veil import Veil
@@ -142,7 +143,20 @@ class Policy:
             said = Utterance(each.ref.partition("#")[0], each.said, project, each.time[:10])
             return each._replace(said="") if each.said and self.verdict(said).hides else each
 
-        return [trimmed(each) for each in setbacks if not self._ruling(self._of_a_ref(each.ref)).hides]
+        def is_told(each: Setback) -> bool:
+            flaws = [*self._of_a_ref(each.ref), *self._of_a_stopped_lesson(project, [each.key, each.ref])]
+            return not self._ruling(flaws).hides
+
+        return [trimmed(each) for each in setbacks if is_told(each)]
+
+    def lines(self, text: str, project: str | None) -> str:
+        """Without the lines that are marked by their words. Empty if that leaves only headings."""
+        stopped = stops.stopped_lines(self._stopped, project)
+        if not stopped:
+            return text
+        lines = text.split("\n")
+        kept = [line for line in lines if essence(line) not in stopped]
+        return "" if kept != lines and all(map(sent_lines.is_frame, kept)) else "\n".join(kept)
 
     def _ruling(self, flaws: Iterable[Flaw]) -> Ruling:
         marks = []
@@ -238,6 +252,8 @@ class Policy:
                 yield Flaw(Condition.PRIVATE)
             if document.past:
                 yield Flaw(Condition.LEFT, document.past)
+            if self._stopped:
+                yield from self._of_a_ref(sent_lines.key_of(document))
 
     def _of_an_ending(self, ending: Utterance) -> Iterator[Flaw]:
         return (Flaw(condition, f"its ending: {mark}") for condition, mark in self._of_an_utterance(ending))
@@ -252,13 +268,20 @@ class Policy:
                 yield Flaw(_OF_A_COPY.get(gone.how, Condition.OUTDATED), f"as in {gone.ref}, which is {how}")
 
     def _of_a_ref(self, ref: str) -> Iterator[Flaw]:
-        if stop := self._stopped.get(ref):
+        if (stop := self._stopped.get(ref)) and stop.reason != stops.FORGOTTEN:
             yield Flaw(Condition.WRONG if stop.reason == stops.WRONG else Condition.USELESS, "marked as wrong")
+
+    def _of_a_stopped_lesson(self, project: str, known_by: Iterable[str]) -> Iterator[Flaw]:
+        """For whatever reason it was stopped, no brief has it either."""
+        if self._stopped and any(stop_key(project, each) in self._stopped for each in known_by):
+            yield Flaw(Condition.WRONG, "stopped")
 
     def _of_a_lesson(self, lesson: Lesson) -> Iterator[Flaw]:
         """It quotes another occurrence as they add up, so what holds for any of them holds for the lesson."""
         is_said = lesson.cause is Cause.SAID
-        text = lesson.subject if is_said else lesson.text
+        text = lesson.statement
+        refs = (each.ref for each in lesson.occurrences)
+        yield from self._of_a_stopped_lesson(lesson.project, [lesson.key, *lesson.keys, *refs])
         for each in lesson.occurrences:
             yield from self._of_an_utterance(Utterance(each.ref, text, lesson.project, each.time[:10], is_said))
 
@@ -270,6 +293,7 @@ class Policy:
                 yield Flaw(Condition.PRIVATE)
         yield from self._of_a_ref(episode.talk)
         yield from self._of_a_ref(episode.ref)
+        yield from self._of_a_ref(episode.stop_key)
         yield from self._of_an_utterance(_said_in(episode, "" if episode.open_course else episode.ref, episode.subject))
         if episode.course:
             yield from self._of_a_ref(episode.course.ref)

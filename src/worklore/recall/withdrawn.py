@@ -6,6 +6,7 @@ This only finds them. `policy` says what follows for each output.
 import sqlite3
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore import debug
@@ -18,7 +19,7 @@ from worklore.notes import search as notes
 from worklore.parts import Author
 from worklore.recall import shelves
 from worklore.recall.passage import content, overlap
-from worklore.recall.stops import WRONG, Stop
+from worklore.recall.stops import FORGOTTEN, WRONG, Stop
 from worklore.recall.viewer import Viewer
 
 if TYPE_CHECKING:
@@ -137,7 +138,7 @@ class Withdrawn:
 
     @cached_property
     def _all(self) -> list[Withdrawal]:
-        found = [*map(_of_an_entry, self._departed()), *self._marked_wrong()]
+        found = [*map(_of_an_entry, self._departed()), *self._marked_wrong(), *self._told_in_error()]
         seen = set(filter(self._viewer.sees_entries_of, {each.project for each in found}))
         return [each._replace(beginnings=_beginnings(each.text)) for each in found if each.project in seen]
 
@@ -171,7 +172,7 @@ class Withdrawn:
 
     def _marked_wrong(self) -> Iterator[Withdrawal]:
         """Each sentence of such a turn. They come from the archive, so a purge or a rewind takes them along."""
-        refs = [ref for ref, stop in self._stopped.items() if stop.reason == WRONG]
+        refs = [ref for ref, stop in self._stopped.items() if stop.reason == WRONG and ref.startswith("talk:")]
         if not refs:
             return
         from worklore.talks import archive
@@ -186,6 +187,19 @@ class Withdrawn:
                     day = self._stopped[turn.ref].day
                     whole = Withdrawal(turn.ref, WRONG, "", talk.project, turn.ref, day, not turn.is_by(Author.PERSON))
                     yield from (whole._replace(text=each) for each in sentences(turn.text))
+
+    def _told_in_error(self) -> Iterator[Withdrawal]:
+        """What a wrong line stated. An agent that was told it repeats it in its own words, as if in answer to it."""
+        for stop in set(self._stopped.values()):
+            if stop.line and stop.line.quote and stop.reason in (WRONG, FORGOTTEN):
+                from worklore.talks.episodes.steps import sentences
+
+                origins = [f"talk:{id}#0" for id in stop.heard_in] or [""]
+                for text, origin in product(sentences(stop.line.quote), origins):
+                    if len(self._words_of(text)) >= FEWEST_WORDS:
+                        yield Withdrawal(
+                            "a line that agents were told", stop.reason, text, stop.project, origin, stop.day
+                        )
 
 
 def _of_an_entry(entry: Document) -> Withdrawal:

@@ -20,6 +20,10 @@ class Screen:
         self.learn([text])
         return self.mask_known(secrets.redact(text))
 
+    def mask(self, typed: str) -> str:
+        """The same, but it notes nothing, so a hook need not wait."""
+        return self.mask_known(secrets.redact(clean(typed)))
+
     def learn(self, texts: Iterable[str]) -> None:
         """Keep the secrets that these show. The next write masks them in what was stored earlier."""
         self._seen.keep([value for text in texts for value in secrets.values(clean(text))])

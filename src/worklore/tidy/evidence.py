@@ -1,7 +1,7 @@
 """What only this machine can tell of a project's state. None of it quotes a conversation, since the page is shared."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from worklore import access, debug
 from worklore.apply.session import Session, transact
@@ -14,6 +14,7 @@ from worklore.pulse import current_state
 from worklore.recall import earlier_work
 from worklore.recall.viewer import Viewer
 from worklore.store import Store
+from worklore.store.writer import Transaction
 from worklore.text import one_line, plural
 
 _READMES = ("README.md", "README.rst", "README.txt", "README", "readme.md", "Readme.md")
@@ -42,7 +43,7 @@ def _first_paragraph(text: str) -> str:
     return next((one_line(each, 300) for each in paragraphs if each[:1].isalpha() and len(each.encode()) >= 20), "")
 
 
-def _lines(store: Store, project: str) -> Iterator[StateLine]:
+def state_lines(store: Store, project: str) -> Iterator[StateLine]:
     if opening := readme_opening(store, project):
         yield StateLine(StateTopic.ABOUT, opening, Basis.README)
     episodes = earlier_work.for_a_view(Viewer(store), project)
@@ -57,9 +58,16 @@ def _lines(store: Store, project: str) -> Iterator[StateLine]:
     yield StateLine(StateTopic.STANDS, " ".join(said), Basis.EPISODES, episodes[0].last[:19])
 
 
-def write_states(store: Store, notes: list[str]) -> None:
-    """Give each project's page its block. An account of later work, from another machine, stays."""
-    found = {project: list(_lines(store, project)) for project in store.config.projects}
+def newer(source: Store | Transaction, project: str, lines: list[StateLine]) -> list[StateLine]:
+    """An account of later work, from another machine, stays."""
+    standing = state_block.read(source.read(state_block.file_of(project)))
+    known = max((line.made for line in standing if line.basis is Basis.EPISODES), default="")
+    return [line for line in lines if line.basis is Basis.README or line.made >= known]
+
+
+def write_states(store: Store, notes: list[str], only: Sequence[str] = ()) -> None:
+    """Give each project's page its block."""
+    found = {project: list(state_lines(store, project)) for project in only or store.config.projects}
 
     def change(session: Session) -> list[Outcome]:
         session.message = "Rebuild the generated views"
@@ -67,9 +75,7 @@ def write_states(store: Store, notes: list[str]) -> None:
         failures = []
         for project in filter(found.__contains__, store.config.projects):
             try:
-                standing = state_block.read(session.transaction.read(state_block.file_of(project)))
-                known = max((line.made for line in standing if line.basis is Basis.EPISODES), default="")
-                news = (line for line in found[project] if line.basis is Basis.README or line.made >= known)
+                news = newer(session.transaction, project, found[project])
                 screened = [line._replace(text=session.screen(line.text)) for line in news]
                 current_state.rebuild(session.transaction, project, screened)
             except (WorkloreError, OSError) as error:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from worklore.workspace.deciding import Inbox
     from worklore.workspace.exchanging import Exchanging
     from worklore.workspace.harvesting import Harvested
+    from worklore.workspace.learning import Learning
     from worklore.workspace.members import Tokens
     from worklore.workspace.portfolio import Portfolio
     from worklore.workspace.projects import Projects
@@ -55,6 +56,11 @@ class Workspace(EntryMethods, TaskMethods, RecallMethods):
         from worklore.workspace.telling import Telling
 
         return Telling(self)
+
+    def learning(self, project: str) -> "Learning":
+        from worklore.workspace.learning import Learning
+
+        return Learning(self, project)
 
     def projects(self) -> "Projects":
         from worklore.workspace.projects import Projects

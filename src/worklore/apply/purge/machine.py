@@ -11,19 +11,22 @@ from worklore.apply.purge.erasure import Erasure
 from worklore.index import database
 from worklore.notes import search as notes_search
 from worklore.parts import Part
+from worklore.recall import stops
 from worklore.store import OWED, WHEREABOUTS, Store, purged, seen
-from worklore.talks import archive
+from worklore.talks import archive, sent
 from worklore.talks import search as talks_search
 from worklore.talks.record import Recorded, reworded
 from worklore.text import plural
 
 NOTION = "notion.json"  # it has to say what Notion holds, or the next sync would see nothing to correct
+_QUEUE = "deliveries.json"
 _WITHOUT_TEXT = ("projects.json", "tokens.json", "machine.json", WHEREABOUTS, OWED, seen.FILE)
 
 
 class Cleared(NamedTuple):
     parts: int = 0
     transcripts: Sequence[str] = ()  # that they were read from
+    talks: frozenset[str] = frozenset()  # the refs of their conversations
 
     def notes(self) -> list[str]:
         if not self.parts:
@@ -36,8 +39,9 @@ def clear(store: Store, erasure: Erasure) -> Cleared:
     cleared = _clear_talks(store, erasure)
     _discard_indexes(store, erasure)  # a hook's worker may have built one meanwhile
     shutil.rmtree(store.data / archive.SHARED, ignore_errors=True)
-    with disk.locked(store.data / "deliveries.lock"):  # a hook may be adding to a mirror's queue
-        for path in state_files(store):
+    _clear_sent_lines(store, erasure, cleared.talks)
+    for path in state_files(store):
+        with disk.locked(lock_of(store, path)):
             _clear_json(path, erasure)
     for path in debug.files():
         _clear_text(path, erasure)
@@ -74,12 +78,36 @@ def _clear_talks(store: Store, erasure: Erasure) -> Cleared:
         talks.episodes.forget_borrowed()
         talks.compact()
         ids = {talk.id for talk in whole} | {each.conversation for each in changed}
-        return Cleared(sum(talk.parts for talk in whole) + len(changed), talks.transcripts_of(ids))
+        return Cleared(
+            sum(talk.parts for talk in whole) + len(changed),
+            talks.transcripts_of(ids),
+            frozenset(f"talk:{id}" for id in ids),
+        )
+
+
+def _clear_sent_lines(store: Store, erasure: Erasure, cleared: frozenset[str]) -> None:
+    """A line about a conversation may quote any of its turns. A string is found by its letters, in `state_files`."""
+    talks = {ref.partition("#")[0] for ref in (*erasure.marks.turns, *erasure.marks.talks)}
+
+    def is_gone(ref: str) -> bool:
+        return erasure.covers(ref) or ref.partition("#")[0] in talks
+
+    if talks or erasure.ids or erasure.reworded:
+        talks |= cleared
+        sent.purge(store.data, is_gone)
+        stops.purge(store.data, is_gone)
+
+
+def lock_of(store: Store, path: Path) -> Path:
+    """Of a state file. A hook may be adding to what was sent, or to a mirror's queue."""
+    if path.parent.name == sent.FOLDER:
+        return store.data / sent.LOCK
+    return store.data / {stops.FILE: stops.LOCK, _QUEUE: "deliveries.lock"}.get(path.name, "masking-state.lock")
 
 
 def state_files(store: Store) -> Iterator[Path]:
     """All but those that are named, so that a new kind of state is cleared unless someone decides otherwise."""
-    for path in (*store.data.glob("*.json"), *store.data.glob("health/*.json")):
+    for path in (*store.data.glob("*.json"), *store.data.glob("health/*.json"), *sent.files(store.data)):
         if path.name not in (NOTION, *_WITHOUT_TEXT):
             yield path
 

@@ -121,6 +121,12 @@ class Episode(NamedTuple):
     is_digested: bool = False  # a model has read all of it
     read: tuple[str, ...] = ()  # the files that were opened, in that order
     project: str | None = None  # filled in when it is read, since a conversation can move
+    is_corrected: bool = False  # a person has set its outcome
+
+    @property
+    def stop_key(self) -> str:
+        """Under which a person's mark on it is kept. A mark on its ref would be on the request that opened it."""
+        return f"episode:{self.ref}"
 
     @property
     def day(self) -> str:

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from worklore import clock
+from worklore.text import digest
 
 HALF_LIFE = 45  # days, of one occurrence
 
@@ -77,6 +78,11 @@ class Occurrence(NamedTuple):
     conversation: str
 
 
+def stop_key(project: str, known_by: str) -> str:
+    """Under which a person's mark on a lesson is kept."""
+    return f"lesson:{project}:{digest(known_by)}"
+
+
 class Lesson(NamedTuple):
     key: str
     project: str
@@ -100,6 +106,16 @@ class Lesson(NamedTuple):
     def told_as(self) -> str:
         """By which a context remembers that it was told beforehand."""
         return f"lesson {self.key}"
+
+    @property
+    def stop_keys(self) -> tuple[str, ...]:
+        """Its key can change as occurrences add up, so it is also known by its failures and by what it quotes."""
+        return tuple(dict.fromkeys(stop_key(self.project, each) for each in (self.key, *self.keys, self.ref)))
+
+    @property
+    def statement(self) -> str:
+        """As an entry has it."""
+        return self.subject if self.cause is Cause.SAID else self.text
 
     @property
     def line(self) -> str:

@@ -7,10 +7,10 @@ from starlette.responses import Response
 from worklore.change import Add, Close, Confirm, Edit, Outcome
 from worklore.entry import SECTIONS, Entry
 from worklore.errors import about
-from worklore.text import digest, essence, one_line
+from worklore.text import digest, essence, one_line, plural
 from worklore.web.forms import Done, Refusal
 from worklore.web.visit import ROWS, PageVisit
-from worklore.workspace import costs, outline
+from worklore.workspace import outline
 
 _ORDER = "blocker question action decision risk fact preference rule progress idea recurring metric"
 TITLES = {kind: SECTIONS.get(kind, "Rules") for kind in _ORDER.split()}
@@ -47,7 +47,7 @@ def project(visit: PageVisit) -> Response:
         pulse=name and visit.workspace.portfolio().pulse_of(name),
         settings=name and visit.workspace.settings_of(name),
         outline=found,
-        lessons=costs.lesson_counts(visit.viewer, name) if name else [],
+        learning=visit.workspace.learning(name) if name and not only else None,
         sections={kind: own for kind, own in by_kind.items() if own or kind in with_notes},
         disputed={entry.id: pair.relation for pair in found.pairs for entry in (pair.older, pair.newer)},
         titles=TITLES,
@@ -104,6 +104,46 @@ def change(visit: PageVisit) -> Done:
     if not back.startswith(page_of(entry.project)):
         back = page_of(entry.project)
     return visit.done(said, back, outcome.change)
+
+
+def close_ticked(visit: PageVisit) -> Done:
+    """In one change, so all or none, and one undo."""
+    seen = {name.removeprefix("tick "): value for name, value in visit.form.items() if name.startswith("tick ")}
+    if not seen:
+        raise Refusal(400, "Tick the entries to close first.")
+    current = {entry.id: entry for entry in visit.workspace.entries(visit.form.get("project", "")).entries}
+    if any(id not in current or digest(current[id].text) != seen[id] for id in seen):
+        raise Refusal(409, "One of them has changed since you saw it, so none was closed. Check them, and try again.")
+    outcomes = visit.workspace.apply([Close(id, seen=current[id].text) for id in seen])
+    waiting = sum(outcome.status == "pending" for outcome in outcomes)
+    said = f"Closed {plural(len(outcomes) - waiting, 'entry', 'entries')}."
+    if waiting:
+        said += f" Closing {waiting} more would reach every agent, so that waits in the inbox."
+    change = next(filter(None, (outcome.change for outcome in outcomes)), None)
+    return visit.done(said, visit.back(page_of(visit.form.get("project"))), change)
+
+
+def correct_outcome(visit: PageVisit) -> Done:
+    name = named(visit) or ""
+    episode = visit.workspace.learning(name).correct(visit.form.get("ref", ""), visit.form.get("outcome", ""))
+    how = "is now marked as" if episode.is_corrected else "goes by its record again:"
+    return visit.done(f"“{one_line(episode.subject, 80)}” {how} {episode.outcome}.", visit.back(page_of(name)))
+
+
+def settle_lesson(visit: PageVisit) -> Done:
+    name = named(visit) or ""
+    learning = visit.workspace.learning(name)
+    key = visit.form.get("key", "")
+    text = one_line(learning.lesson(key).statement, 80)
+    back = visit.back(page_of(name))
+    if visit.form.get("action") == "keep":
+        outcome = learning.keep(key)
+        said = "It is there already" if outcome.status == "duplicate" else "Kept as an entry"
+        return visit.done(_in_words(outcome, f"{said}: “{text}”"), back, outcome.change)
+    if visit.form.get("action") != "stop":
+        raise Refusal(400, "Keep it or stop it.")
+    learning.stop(key)
+    return visit.done(f"Stopped: “{text}” You can allow it again under “What agents are told”.", back)
 
 
 def _in_words(outcome: Outcome, said: str) -> str:

@@ -9,7 +9,7 @@ from worklore.web.pages import projects
 from worklore.web.prose import Sought
 from worklore.web.visit import PageVisit
 from worklore.workspace import conversations
-from worklore.workspace.telling import HOSTS, WRONG
+from worklore.workspace.telling import HOSTS, WRONG, line_from
 
 LISTED = 50
 
@@ -61,6 +61,7 @@ def told(visit: PageVisit) -> Response:
         name=name,
         hosts=HOSTS,
         brief=telling.brief(name, host),
+        latest=telling.latest(name),
         plans=telling.plans(name),
         tried=telling.try_prompt(name, host, prompt) if prompt.strip() else None,
         stopped=telling.stopped(name),
@@ -70,21 +71,22 @@ def told(visit: PageVisit) -> Response:
 
 def stop(visit: PageVisit) -> Done:
     telling = visit.workspace.telling()
-    ref = visit.form.get("ref", "")
+    line = line_from(visit.form.get("line", ""))
+    project = visit.form.get("project") or None
     reason = visit.form.get("reason", "")
     if reason == "allow":
-        telling.allow(ref)
-        return visit.done("It can come up as a reminder again.", visit.back("/"))
-    outcome = telling.stop(ref, reason)
-    is_forgotten = reason == WRONG and outcome.status != "stopped"
-    if is_forgotten:
-        said = "The entry is forgotten, so no agent is told it."
-    elif reason == WRONG:
-        said = "No agent is told it any more, nor an entry that was taken from it."
-    else:
-        said = "It no longer comes up as a reminder."
+        outcome = telling.unmark(line, project)
+        said = "It waits in the inbox." if outcome.status == "pending" else "Agents can be told it again."
+        return visit.done(said, visit.back("/"))
+    outcome = telling.mark(line, project, reason, visit.form.get("conversation", ""))
     if outcome.status == "pending":
         said = "It reaches every agent, so forgetting it waits in the inbox."
+    elif outcome.status != "stopped":
+        said = "The entry is forgotten, so no agent is told it."
+    elif reason == WRONG:
+        said = "Marked as wrong. No agent on this machine is told it any more."
+    else:
+        said = "It no longer comes up as a reminder."
     return visit.done(said, visit.back("/"), outcome.change)
 
 

@@ -1,0 +1,85 @@
+"""The text that hooks sent to agents, in a file for each conversation and day. A hook does not write to the archive."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from worklore import disk, state
+from worklore.text import PURGED
+
+FOLDER = "sent"
+LOCK = "sent.lock"
+MOST_FILES = 300
+FILE_SIZE = 100_000  # characters of text, past which a file's oldest go
+
+
+class SentLine(NamedTuple):
+    text: str
+    refs: tuple[str, ...] = ()  # of what its words were taken from
+    keys: tuple[str, ...] = ()  # what a mark on it stops. A line of our own frame has none
+    quote: str = ""  # what it states, without dates and speakers
+
+    def purged(self, is_gone: Callable[[str], bool]) -> "SentLine":
+        """A shortened copy fits no fingerprint, so a line goes whole, unless it is known to be from something else."""
+        if self.keys and (not self.refs or any(map(is_gone, self.refs))):
+            return self._replace(text=PURGED, quote="")
+        return self
+
+
+class Sent(NamedTuple):
+    at: str
+    moment: str
+    conversation: str
+    project: str | None = None
+    cue: str = ""  # the prompt or the tool call that it answered
+    lines: tuple[SentLine, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+
+class _Day(NamedTuple):
+    sent: tuple[Sent, ...] = ()
+
+
+def files(data: Path, conversation: str = "*") -> list[Path]:
+    """Oldest day first."""
+    return sorted(data.glob(f"{FOLDER}/????-??-??-{conversation}.json"))
+
+
+def keep(data: Path, new: Sent) -> None:
+    path = data / FOLDER / f"{new.at[:10]}-{new.conversation}.json"
+    with disk.locked(data / LOCK, patience=1):
+        kept = [*state.load(path, _Day).sent, new]
+        if len(kept) == 1:
+            disk.private_folder(path.parent)
+            for old in files(data)[: 1 - MOST_FILES]:
+                old.unlink(missing_ok=True)
+        while len(kept) > 1 and sum(len(each.text) + len(each.cue) for each in kept) > FILE_SIZE:
+            del kept[0]
+        state.save(path, _Day(tuple(kept)))
+
+
+def read(data: Path, conversation: str = "*") -> Iterator[Sent]:
+    """Oldest day first."""
+    for path in files(data, conversation):
+        yield from state.load(path, _Day).sent
+
+
+def expire(data: Path, before: str) -> None:
+    for path in files(data):
+        if path.name[:10] < before:
+            path.unlink(missing_ok=True)
+
+
+def purge(data: Path, is_gone: Callable[[str], bool]) -> None:
+    def cleared(each: Sent) -> Sent:
+        cue = PURGED if each.cue and is_gone(f"talk:{each.conversation}") else each.cue
+        return each._replace(cue=cue, lines=tuple(line.purged(is_gone) for line in each.lines))
+
+    with disk.locked(data / LOCK):
+        for path in files(data):
+            before = state.load(path, _Day)
+            if (after := _Day(tuple(map(cleared, before.sent)))) != before:
+                state.save(path, after)
