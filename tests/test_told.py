@@ -62,7 +62,7 @@ def test_a_wrong_reminder_stays_away_and_so_does_the_agents_echo(user, source, o
 
     line = mark("forty", "reminder")
     later = Talk(user, source, "next")
-    assert "forty" not in later.start() + later.prompt(ASKED) + str(user.found("printer barcode"))
+    assert "forty" not in later.start() + later.prompt(ASKED) + str(user.found("printer barcode", "--source", "talks"))
     assert [each.line.text for each in telling().stopped("app")] == [line.text]
     telling().unmark(line, "app")
     assert "forty" in Talk(user, source, "again").prompt(ASKED)
@@ -80,7 +80,13 @@ def test_every_moment_opens_to_what_was_sent_and_each_line_can_be_marked(user, s
     compacted = talk.compact()
     with serving(user) as server:
         page = html.unescape(server.owner().get(f"/talks/{talk.ref[5:]}").text)
-        assert "ledger" not in server.member("bo", "approver").get("/projects/app/told").text.partition("Plans in")[0]
+        assert "kiln" in server.owner().get("/projects/app/told").text.partition('id="told"')[2]
+        assert "kiln" not in server.member("bo", "approver").get("/projects/app/told").text
+    user.write(
+        user.home / ".config/worklore/config.toml", f'workspace = "{user.workspace}"\n[server]\nshare_talks = true\n'
+    )
+    with serving(user) as server:
+        assert "kiln" in server.member("cy", "reader").get("/projects/app/told").text.partition('id="told"')[2]
     assert all(told.values())
     assert all(line in page for text in (*told.values(), compacted) for line in text.splitlines())
     cues = {each.moment: each.cue for each in telling().latest("app")}

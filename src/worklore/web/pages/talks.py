@@ -84,7 +84,7 @@ def stop(visit: PageVisit) -> Done:
     elif outcome.status != "stopped":
         said = "The entry is forgotten, so no agent is told it."
     elif reason == WRONG:
-        said = "Marked as wrong. No agent on this machine is told it any more."
+        said = "Marked as wrong. No agent on this machine is told it unasked any more."
     else:
         said = "It no longer comes up as a reminder."
     return visit.done(said, visit.back("/"), outcome.change)
