@@ -131,9 +131,11 @@ def test_the_kept_text_is_redacted_masked_later_and_purged(user, source):
 
 def test_the_kept_text_is_bounded(tmp_path):
     for number in range(sent.MOST_FILES + 2):
-        sent.keep(tmp_path, sent.Sent("2026-03-25T12:00", "brief", f"{number:04}"))
+        sent.keep(tmp_path, sent.SentText("2026-03-25T12:00", "brief", f"{number:04}"))
     for number in range(30):
-        sent.keep(tmp_path, sent.Sent("2026-03-26T12:00", "brief", "long", lines=(sent.SentLine(f"{number:9999}"),)))
+        sent.keep(
+            tmp_path, sent.SentText("2026-03-26T12:00", "brief", "long", lines=(sent.SentLine(f"{number:9999}"),))
+        )
     assert len(sent.files(tmp_path)) == sent.MOST_FILES
     assert [int(each.text) for each in sent.read(tmp_path, "long")] == list(range(20, 30))
     sent.expire(tmp_path, "2026-03-26")

@@ -9,7 +9,7 @@ from worklore.errors import WorkloreError
 from worklore.recall import sent_lines
 from worklore.store import Store
 from worklore.talks import sent
-from worklore.talks.sent import Sent, SentLine
+from worklore.talks.sent import SentText, SentLine
 from worklore.text import clip
 
 # The moments at which memory speaks by its own choice.
@@ -64,7 +64,7 @@ def keep_text(store: Store, told: Told, addition: Addition, cue: str) -> None:
             for line in addition.split(told.project)
         )
         cue = clip(screen.mask(cue[: 5 * CUE]), CUE)
-        sent.keep(store.data, Sent(told.at, told.moment, told.conversation, told.project, cue, lines))
+        sent.keep(store.data, SentText(told.at, told.moment, told.conversation, told.project, cue, lines))
 
 
 def since(store: Store, day: str) -> Iterator[Told]:

@@ -26,7 +26,7 @@ class SentLine(NamedTuple):
         return self
 
 
-class Sent(NamedTuple):
+class SentText(NamedTuple):
     at: str
     moment: str
     conversation: str
@@ -40,7 +40,7 @@ class Sent(NamedTuple):
 
 
 class _Day(NamedTuple):
-    sent: tuple[Sent, ...] = ()
+    sent: tuple[SentText, ...] = ()
 
 
 def files(data: Path, conversation: str = "*") -> list[Path]:
@@ -48,7 +48,7 @@ def files(data: Path, conversation: str = "*") -> list[Path]:
     return sorted(data.glob(f"{FOLDER}/????-??-??-{conversation}.json"))
 
 
-def keep(data: Path, new: Sent) -> None:
+def keep(data: Path, new: SentText) -> None:
     path = data / FOLDER / f"{new.at[:10]}-{new.conversation}.json"
     with disk.locked(data / LOCK, patience=1):
         kept = [*state.load(path, _Day).sent, new]
@@ -61,7 +61,7 @@ def keep(data: Path, new: Sent) -> None:
         state.save(path, _Day(tuple(kept)))
 
 
-def read(data: Path, conversation: str = "*") -> Iterator[Sent]:
+def read(data: Path, conversation: str = "*") -> Iterator[SentText]:
     """Oldest day first."""
     for path in files(data, conversation):
         yield from state.load(path, _Day).sent
@@ -74,7 +74,7 @@ def expire(data: Path, before: str) -> None:
 
 
 def purge(data: Path, is_gone: Callable[[str], bool]) -> None:
-    def cleared(each: Sent) -> Sent:
+    def cleared(each: SentText) -> SentText:
         cue = PURGED if each.cue and is_gone(f"talk:{each.conversation}") else each.cue
         return each._replace(cue=cue, lines=tuple(line.purged(is_gone) for line in each.lines))
 

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklore import clock
+from worklore import clock, debug
 from worklore.apply import apply
 from worklore.capture import plans
 from worklore.change import Add, Outcome
@@ -16,6 +16,7 @@ from worklore.recall import earlier_work, lessons
 from worklore.recall.brief import STANDING, current_entries
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.stops import USELESS
+from worklore.store.screen import Screen
 from worklore.talks.episodes.episode import Episode, WorkOutcome
 from worklore.talks.lessons.lesson import Cause, Lesson
 from worklore.talks.record import split_ref
@@ -62,13 +63,14 @@ class Learning:
 
     def state(self) -> list[StateLine]:
         """The block that opens PROJECT.md, as the next tidying would write it."""
-        hears = self._viewer.hears_talks
-        news = [
-            line for line in evidence.state_lines(self._store, self._project) if hears or line.basis is Basis.README
-        ]
-        lines = current_state.lines(self._store, self._project, evidence.newer(self._store, self._project, news))
-        shared = (line for line in lines if hears or line.basis in (Basis.README, Basis.WORKSPACE))
-        return [line for line in shared if not self._viewer.is_kept_from(line.text)]
+        bases = set(Basis) if self._viewer.hears_talks else {Basis.README, Basis.WORKSPACE}
+        lines = []
+        with debug.passed_over(WorkloreError, OSError):  # a damaged file, which `doctor` reports, costs only this
+            news = [line for line in evidence.state_lines(self._store, self._project) if line.basis in bases]
+            lines = current_state.lines(self._store, self._project, evidence.newer(self._store, self._project, news))
+        screen = Screen(self._store)
+        shared = (line for line in lines if line.basis in bases and not self._viewer.is_kept_from(line.text))
+        return [line._replace(text=screen.mask(line.text)) for line in shared]
 
     def episodes(self) -> list[Episode]:
         """Newest first."""

@@ -21,7 +21,7 @@ from worklore.store.screen import Screen
 from worklore.talks import archive, sent
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation, split_ref
-from worklore.talks.sent import Sent, SentLine
+from worklore.talks.sent import SentText, SentLine
 from worklore.text import PURGED, one_line, tokens
 
 if TYPE_CHECKING:
@@ -143,7 +143,7 @@ class Telling:
         candidates = self._workspace.suggestions(talk.project) if talk.project else []
         return Learned(own, [each for each in candidates if each.ref.startswith(start)])
 
-    def _as_sent(self, kept: Sent) -> Added:
+    def _as_sent(self, kept: SentText) -> Added:
         lines = self._markable(map(self._readable, kept.lines), kept.project)
         return Added(kept.moment, lines, tokens(kept.text), kept.at, kept.conversation, kept.cue)
 
@@ -152,7 +152,7 @@ class Telling:
         lines = [each._replace(stop=self._stops.get(each.line.refs[0])) for each in now]
         return Added(row.moment, lines, row.tokens, row.at, row.conversation, is_as_sent=False)
 
-    def _may_read(self, kept: Sent) -> bool:
+    def _may_read(self, kept: SentText) -> bool:
         """A chat that covers the whole workspace may have been told of any project, so its text is the owner's."""
         if not self._viewer.guest:
             return self._viewer.sees(kept.project)
