@@ -9,7 +9,7 @@ from worklore.errors import WorkloreError
 from worklore.recall import sent_lines
 from worklore.store import Store
 from worklore.talks import sent
-from worklore.talks.sent import SentText, SentLine
+from worklore.talks.sent import SentLine, SentText
 from worklore.text import clip
 
 # The moments at which memory speaks by its own choice.

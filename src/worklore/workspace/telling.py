@@ -21,7 +21,7 @@ from worklore.store.screen import Screen
 from worklore.talks import archive, sent
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation, split_ref
-from worklore.talks.sent import SentText, SentLine
+from worklore.talks.sent import SentLine, SentText
 from worklore.text import PURGED, one_line, tokens
 
 if TYPE_CHECKING:
