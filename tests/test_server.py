@@ -25,6 +25,7 @@ ROUTES = {
     ("POST", "/mcp"): "reader",
     ("POST", "/team/memory"): "reader",
     ("POST", "/team/deliveries"): "contributor",
+    ("POST", "/team/purge"): "approver",
     ("POST", "/entries"): "contributor",
     ("POST", "/entries/{id}"): "contributor",
     ("POST", "/closings"): "contributor",

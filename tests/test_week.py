@@ -21,7 +21,7 @@ def test_a_week_in_three_projects(newcomer):
     today = user.json("today")
     assert [each["name"] for each in today["escalations"]] == ["ferry-timetable"]
     assert today["warnings"] == []
-    assert "Overdue: T-002" in today["view"]
+    assert "Ben, due 24 March (1 day overdue)" in today["view"]
     assert "Copy existing loans" in today["view"]
     assert 'seats 120" may contradict' in today["view"]
     assert today["inbox"] == 3  # two tasks, and that contradiction
