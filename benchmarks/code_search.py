@@ -17,7 +17,7 @@ from statistics import mean
 from sandbox import new_home, rows, worklore
 
 from worklore import Workspace
-from worklore.index.terms import STOP_WORDS
+from worklore.language.small_words import STOP_WORDS
 from worklore.text import tokens
 
 Answer = tuple[list[str], str]  # paths, and the reply for five hits

@@ -20,7 +20,8 @@ from sandbox import rows
 
 from worklore.capture import hearing, requests
 from worklore.capture.standing import StandingRules
-from worklore.talks.statements import Heard, Statement, Sureness
+from worklore.language.statement_cues import Sureness
+from worklore.talks.statements import Heard, Statement
 
 ORDERS = ("rule", "preference", "decision")
 QUOTED = 0.7  # of an entry's runs of six letters

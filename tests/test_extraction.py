@@ -6,7 +6,7 @@ import pytest
 from rig import model_server
 
 from worklore.capture import hearing
-from worklore.talks.statements import Sureness
+from worklore.language.statement_cues import Sureness
 
 TALK = "The scanner came today, the labels are printed, and loans now last 90 days. Next we write the expiry job."
 

@@ -10,11 +10,11 @@ from user import eventually
 
 from worklore.agent import handover
 from worklore.errors import WorkloreError
+from worklore.language import manner
 from worklore.recall.brief import brief
 from worklore.recall.viewer import Viewer
 from worklore.recall.why import why
 from worklore.store import Store
-from worklore.talks import manner
 
 GOAL = "Plan the move to the new schema."
 LIMIT = "Do not touch the reports."

@@ -6,7 +6,8 @@ import pytest
 from claude_talk import Talk
 from user import snapshot
 
-from worklore.capture import cues, hearing
+from worklore.capture import hearing
+from worklore.language import statement_cues as cues
 
 DOUBTFUL = "use crc32 hashes because they are quick"
 AS_AN_ENTRY = "Use crc32 hashes because they are quick"

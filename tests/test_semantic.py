@@ -2,29 +2,35 @@
 
 import json
 import math
+import shutil
 from pathlib import Path
 
 import pytest
 from statement_pairs import BOTH_TRUE, CONTRADICTIONS
 
 from worklore import Workspace
-from worklore.index import entailment
+from worklore.index import entailment, hub, vectors
 from worklore.workspace import memo
 
 REWORDED = ("The API is open to anyone", "Every call to the API needs a key")
 
 
-@pytest.fixture
-def reader(user):
-    """Someone whose model is fetched. Only what reaches the model hub is taken from the real environment."""
+def harvest(user, cache=Path(__file__).parents[1] / ".cache/huggingface"):
+    """Only what reaches the model hub is taken from the real environment."""
     reach = {
         key: value
         for key, value in user.outside.items()
         if key.upper().startswith(("HF_", "SSL_", "HTTP", "REQUESTS_"))
     }
-    done = user.process("harvest", env={**reach, "HF_HOME": str(Path(__file__).parents[1] / ".cache/huggingface")})
+    done = user.process("harvest", env={**reach, "HF_HOME": str(cache)})
     assert done.returncode == 0
-    assert "could not be fetched" not in done.stdout
+    assert "model" not in done.stdout
+
+
+@pytest.fixture
+def reader(user):
+    """Someone whose model is fetched."""
+    harvest(user)
     return user
 
 
@@ -105,12 +111,35 @@ def test_a_hook_stores_without_the_entailment_model_and_tidy_catches_up(reader):
 
 
 @pytest.mark.semantic
-def test_with_a_damaged_entailment_model_the_rules_decide_and_harvest_says_so(reader):
+def test_with_a_damaged_entailment_model_the_rules_decide(reader):
     damaged = str(reader.write(reader.home / "hub/model/snapshots/1/file", "half a download"))
-    record = reader.home / ".local/share/worklore/entailment-model.json"
-    record.write_text(json.dumps({entailment.WEIGHTS: damaged, entailment.TOKENIZER: damaged}))
+    entailment.MODEL.record.write_text(json.dumps({entailment.MODEL.weights: damaged, hub.TOKENIZER: damaged}))
     assert relations(reader, "Tea is at 3", "Tea is at 4") == ["conflict"]
-    assert "does not load" in reader.run("harvest")
+
+
+@pytest.mark.semantic
+def test_a_damaged_file_in_the_hubs_cache_is_fetched_again(reader):
+    paths = json.loads(vectors.ENGLISH.record.read_text())
+    cache = reader.home / "cache"
+    for model in (vectors.ENGLISH, entailment.MODEL):
+        folder = Path(json.loads(model.record.read_text())[hub.TOKENIZER]).parents[2]
+        shutil.copytree(folder, cache / "hub" / folder.name, symlinks=True)
+    (weights,) = cache.glob(f"hub/*/snapshots/*/{vectors.ENGLISH.weights}")
+    weights.resolve().write_text("half a download")
+    vectors.ENGLISH.record.write_text(json.dumps(paths | {vectors.ENGLISH.weights: str(weights)}))
+    harvest(reader, cache)
+    assert weights.read_bytes() == Path(paths[vectors.ENGLISH.weights]).read_bytes()
+
+
+@pytest.mark.semantic
+def test_meaning_is_matched_across_languages_once_one_is_in_use(reader):
+    for text in ("Orders ship on Fridays", "Soup is served at noon", "The oven needs a new door"):
+        reader.remember(text)
+    question = "Wann werden die Bestellungen verschickt?"
+    assert "only in English so far" in reader.run("search", question)
+    harvest(reader)
+    for asked in (question, "Когда отправляют заказы?", "订单什么时候发货？", "when do parcels go out?"):
+        assert reader.found(asked, "--source", "notes")[:1] == ["Orders ship on Fridays"]
 
 
 def test_without_the_model_search_says_so_once(user):

@@ -12,7 +12,7 @@ from test_secrets import SECRETS
 from worklore.capture import ahead
 from worklore.entry import KINDS
 from worklore.index import database, documents
-from worklore.index.wording import wording
+from worklore.language.wording import wording
 from worklore.notes import holders, plainness, syntax
 from worklore.notes import search as notes
 from worklore.notes.page import pick

@@ -130,7 +130,7 @@ class Moment:
         if self._hooks.briefs_on_prompt:
             self._brief_if_due()
         from worklore.agent import starting
-        from worklore.talks import manner
+        from worklore.language import manner
 
         self._count_own_memory_as_told()
         self._follow_the_team(is_telling=True)

@@ -6,9 +6,9 @@ from worklore import clock
 from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
+from worklore.language import manner
 from worklore.recall import forks
 from worklore.recall.defusing import defused
-from worklore.talks import manner
 from worklore.talks.sent import SentLine
 
 SUBAGENT = 1200  # bytes

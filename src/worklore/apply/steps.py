@@ -7,7 +7,7 @@ from worklore.apply.session import Session
 from worklore.change import Add, Alter, Change, Close, Confirm, Edit, Merge, Move, Outcome
 from worklore.entry import UNCONFIRMED, Entry, in_context, new_id, out_of_context
 from worklore.errors import WorkloreError
-from worklore.index.wording import wording
+from worklore.language.wording import wording
 from worklore.notes import headings, syntax
 from worklore.notes.sheet import Sheet
 

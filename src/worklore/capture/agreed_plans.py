@@ -9,12 +9,12 @@ from worklore.capture import plan_steps, rules, task_news
 from worklore.capture.minutes.actions import ActionItem
 from worklore.capture.plan_steps import ListedPlan
 from worklore.capture.plans import FRESH_DAYS
-from worklore.capture.requests import sentences
 from worklore.capture.statements import writer_for
 from worklore.change import GLOBAL, ChangeTask
+from worklore.language import manner
+from worklore.language.sentences import sentences
 from worklore.parts import Author, Plan, Verdict
 from worklore.store import Store
-from worklore.talks import manner
 from worklore.talks.episodes import plans
 from worklore.talks.record import Conversation, Recorded
 from worklore.talks.typed import own_words

@@ -13,7 +13,8 @@ from worklore.capture.batches import Cost, Room, UnreadStretch
 from worklore.capture.excerpts import ShownLine
 from worklore.capture.extraction import ExtractedChange, InView
 from worklore.change import Change
-from worklore.index.terms import STOP_WORDS, stems
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stems
 from worklore.model import Model, ModelError
 from worklore.model.gateway import Prompt, framed
 from worklore.pulse import work

@@ -5,8 +5,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from worklore.capture import plan_steps
+from worklore.language import manner
 from worklore.parts import Answered, Author, Plan, Status, Todos, ToolCall, Verdict
-from worklore.talks import manner, typed
+from worklore.talks import typed
 from worklore.talks.episodes import exchanges, git_commands, steps
 from worklore.talks.episodes.exchanges import Exchange
 from worklore.talks.lessons import causes, fixes

@@ -16,12 +16,13 @@ from worklore.capture.rules import named_in
 from worklore.capture.statements import writer_for
 from worklore.change import GLOBAL, Add, Change, ChangeTask, Close, Edit
 from worklore.entry import Entry
-from worklore.index.terms import STOP_WORDS, stems
+from worklore.language import manner
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stems
 from worklore.model import ModelError
 from worklore.notes import files
 from worklore.parts import Answered
 from worklore.store import Store
-from worklore.talks import manner
 from worklore.talks.typed import own_words
 from worklore.tasks import titles
 from worklore.tasks.register import Register

@@ -13,12 +13,13 @@ from worklore.capture import hearing
 from worklore.capture.standing import StandingRules
 from worklore.change import Close, Outcome
 from worklore.entry import Entry, fingerprint
+from worklore.language.statement_cues import Sureness
 from worklore.notes import files, log
 from worklore.parts import Author
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks.archive import Archive
-from worklore.talks.statements import Guess, Heard, Sureness, mark_of
+from worklore.talks.statements import Guess, Heard, mark_of
 from worklore.text import essence, one_line, plural
 
 TYPE = "guessed"

@@ -6,10 +6,19 @@ A sentence counts if it is short, has a cue and raises no doubt. Everything else
 import re
 from collections.abc import Iterator
 
-from worklore.capture.cues import CLOSING, CUES, DOUBTS, OPENING, TAKEN_BACK, StatementCue
-from worklore.capture.requests import sentences
-from worklore.index.wording import wording
-from worklore.talks.statements import RESOLVED, Statement, Sureness
+from worklore.language.sentences import sentences
+from worklore.language.statement_cues import (
+    CLOSING,
+    CUES,
+    DOUBTS,
+    OPENING,
+    RESOLVED,
+    TAKEN_BACK,
+    StatementCue,
+    Sureness,
+)
+from worklore.language.wording import wording
+from worklore.talks.statements import Statement
 from worklore.talks.typed import own_words
 
 LONGEST_SENTENCE = 220  # characters

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from worklore import days
 from worklore.capture.minutes import actions, names
 from worklore.capture.minutes.actions import ActionItem
-from worklore.capture.minutes.verbs import WORK
+from worklore.language.verbs import WORK
 from worklore.store import markdown
 from worklore.tasks.task import field_of
 from worklore.text import one_line, plain_name, word_set

@@ -3,29 +3,64 @@
 import re
 from collections.abc import Iterator
 
+from worklore.language import on_purpose
+from worklore.language.on_purpose import AT_THE_END
+from worklore.language.sentences import sentences
+from worklore.language.words import is_unspaced, terms
 from worklore.talks.typed import own_words
 
 _LEAD = (
-    r"(?im)(?:^|(?<=[.!?;。,]))[ \t]*(?:[-*] )?(?:(?:ok(?:ay)?|also|and|oh|btw|now|just|please|pls)[, ]+)*"
+    r"(?im)(?:^|(?<=[.!?;。,]))[ \t]*(?:[-*] )?"
+    r"(?:(?:ok(?:ay)?|also|and|oh|btw|now|just|please|pls|bitte|por favor|prosím|пожалуйста|lütfen)[, ]+)*"
     r"(?P<polite>(?:can|could|would) you (?:please )?)?"
 )
 _FOR_LATER = r"(?: (?:please|for (?:later|next time|the future)|(?:to|in) (?:your |the |project )?memory))*"
-_CUE = (
-    rf"(?:(?:(?:save|remember|memori[sz]e) (?:this|that|the following)|remember|note for later|merk dir){_FOR_LATER}"
-    r" *(?:[:：]|[-–—]+ )|记住[:：]|覚えて(?:おいて)?[:：]"
-    rf"|(?P<bare>(?:save|remember) (?:all )?(?:this|that){_FOR_LATER} *(?:[.!?]|$))"
-    r"|(?P<clause>remember,? that ))"
-)
-_PLAIN_WORDS = ("save ", "remember", "memori", "note for", "merk dir", "记住", "覚えて")
+_SAVE = r"(?:save|remember|memori[sz]e) (?:this|that|the following)|remember|note for later"
+_BARE = r"(?:save|remember) (?:all )?(?:this|that)"
+_CLAUSE = r"remember,? that "
+_PLAIN_WORDS = ("save ", "remember", "memori", "note for")
+SHORTEST = 3  # words of a statement; in a script without spaces, pairs of characters
 
 
-def sentences(text: str) -> list[str]:
-    end = r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e|Inc|Ltd)\.)\s+|\n"
-    return [part.strip() for part in re.split(end, text) if part.strip()]
+def _pattern(text: str) -> str:
+    """For the cues that a text may hold, in any language. Empty if it holds none."""
+    saves = [_loosely(phrase) for phrase in on_purpose.in_text("save", text)]
+    clauses = [phrase for phrase in on_purpose.in_text("remember_that", text) if phrase[0] != AT_THE_END]
+    if not (saves or clauses or any(word in text.lower() for word in _PLAIN_WORDS)):
+        return ""
+    openings = (_loosely(phrase) + ("" if is_unspaced(phrase[0]) else " ") for phrase in clauses)
+    return (
+        rf"{_LEAD}(?:(?:{'|'.join([_SAVE, *saves])}){_FOR_LATER} *(?:[:：]|[-–—]+ )"
+        rf"|(?P<bare>(?:{'|'.join([_BARE, *saves])}){_FOR_LATER} *(?:[.!?。！]|$))"
+        rf"|(?P<clause>{'|'.join([_CLAUSE, *openings])}))"
+    )
+
+
+def _loosely(phrase: str) -> str:
+    return re.escape(phrase).replace("'", "['’]")
+
+
+def _cues(text: str) -> list[re.Match[str]]:
+    pattern = _pattern(text)
+    return list(re.finditer(pattern, text)) if pattern else []
+
+
+def _closed_by_a_cue(text: str) -> list[str]:
+    """The sentences that end with "remember this", as they do in Turkish, Japanese and Korean."""
+    endings = tuple(each[1:] for each in on_purpose.in_text("remember_that", text) if each[0] == AT_THE_END)
+    said = (each for each in sentences(text) if each.lower().rstrip(".!。！").endswith(endings)) if endings else ()
+    return [each for each in said if _size(each) >= SHORTEST + max(map(_size, endings))]
+
+
+def _size(text: str) -> int:
+    return len(text.split()) if text.isascii() else len(terms(text).split())
 
 
 def asks_to_save(text: str) -> bool:
-    return any(word in text.lower() for word in _PLAIN_WORDS) and bool(re.search(_LEAD + _CUE, own_words(text)))
+    if not (_pattern(text) or on_purpose.in_text("remember_that", text)):
+        return False
+    typed = own_words(text)
+    return bool(_cues(typed) or _closed_by_a_cue(typed))
 
 
 def requested(message: str) -> Iterator[tuple[str, str]]:
@@ -33,20 +68,23 @@ def requested(message: str) -> Iterator[tuple[str, str]]:
     if not asks_to_save(message):
         return
     text = own_words(message)
-    cues = list(re.finditer(_LEAD + _CUE, text))
+    cues = _cues(text)
+    if not cues:
+        yield from ((each, each) for each in _closed_by_a_cue(text))
+        return
     for cue, end in zip(cues, [*(cue.start() for cue in cues[1:]), len(text)], strict=True):
         start = cue.start()
         rest = text[cue.end() : end]
         if cue["bare"]:  # "The launch is in May. Remember this."
             before = text[:start].rstrip().rpartition("\n\n")[2] if len(cues) == 1 else ""
-            is_statement = len(before.split()) > 3 and "?" not in before and not before.endswith(",")
+            is_statement = _size(before) > SHORTEST and "?" not in before and not before.endswith(",")
             kept = before if is_statement else ""
             start = start - len(before)
         elif cue["clause"]:
             kept = sentences(rest.partition("\n")[0])[0] if rest.partition("\n")[0].strip() else ""
             reminisces = re.match(r"(?i)(?:one )?(?:time|day|night|thing) (?:we|i|you|when)\b", kept)
-            is_question = kept.endswith("?") and not cue["polite"]
-            if is_question or reminisces or len(kept.split()) < 3:
+            is_question = kept.endswith(("?", "？")) and not cue["polite"]
+            if is_question or reminisces or _size(kept) < SHORTEST:
                 kept = ""
             kept = kept.rstrip("?")
         else:  # with its code, which `own_words` has taken out

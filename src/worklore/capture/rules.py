@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from worklore import access
-from worklore.capture.requests import sentences
 from worklore.change import GLOBAL
+from worklore.language.sentences import sentences
 from worklore.store import Store
 from worklore.talks.record import Conversation
 from worklore.talks.typed import own_words

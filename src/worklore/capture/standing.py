@@ -6,9 +6,10 @@ The answer depends on the statements and their times alone, and so not on the or
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from worklore.index.wording import wording
+from worklore.language.statement_cues import RESOLVED, Sureness
+from worklore.language.wording import wording
 from worklore.notes import repeats
-from worklore.talks.statements import RESOLVED, Heard, Sureness
+from worklore.talks.statements import Heard
 
 _OF_WAITING = wording("blocked blocker unblocked waiting arrived received finally came through").about
 

@@ -9,11 +9,12 @@ from worklore.capture.rules import project_of
 from worklore.capture.standing import StandingRules, resolves
 from worklore.change import Add, Change, Close
 from worklore.entry import Entry
+from worklore.language.statement_cues import RESOLVED
 from worklore.notes import files, log
 from worklore.parts import Author
 from worklore.store import Store, purged
 from worklore.talks.record import Conversation, Recorded
-from worklore.talks.statements import RESOLVED, Heard, Statement
+from worklore.talks.statements import Heard, Statement
 from worklore.text import essence
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from worklore import access, days, debug, inbox
 from worklore.apply import task_plans
 from worklore.capture import rules
-from worklore.capture.minutes.verbs import WORK
-from worklore.capture.requests import sentences
 from worklore.errors import WorkloreError
+from worklore.language.sentences import sentences
+from worklore.language.verbs import WORK
 from worklore.store import Store
 from worklore.talks.record import Conversation, Recorded
 from worklore.talks.typed import own_words

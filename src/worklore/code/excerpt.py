@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from worklore.code.index import SPAN
 from worklore.code.ranking import RankedChunk
-from worklore.index.terms import Query, stem, stems
+from worklore.index.query import Query
+from worklore.language.stemming import stem, stems
 from worklore.text import clip
 
 SIZE = 190  # bytes of a hit, besides its path

@@ -10,7 +10,8 @@ from worklore.code import index, paths
 from worklore.code.imports import Imports
 from worklore.code.languages import family_of
 from worklore.code.symbols import Call, Symbol, calls
-from worklore.index.terms import terms
+from worklore.index.query import quoted
+from worklore.language.words import terms
 
 FILES = 80  # the most that are read for one symbol's callers
 _SELF = ("self", "this", "cls", "Self")
@@ -123,7 +124,7 @@ class Graph:
         holding = "SELECT path FROM file_words JOIN files ON id = file_words.rowid WHERE file_words MATCH ?"
         word = "".join(terms(of.symbol.name).split()[:1])
         family = family_of(of.path)
-        files = [path for (path,) in self.db.execute(holding, (f'"{word}"',)) if family_of(path) == family]
+        files = [path for (path,) in self.db.execute(holding, (quoted(word),)) if family_of(path) == family]
         files.sort(key=lambda p: (paths.role(p) != "source", p != of.path and of.path not in self.imports.of(p)[0], p))
         self.unread += len(files[FILES:])
         links: dict[Definition, CallSite] = {}

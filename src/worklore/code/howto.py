@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from worklore.code import index, paths
 from worklore.index.documents import Hit
-from worklore.index.terms import STOP_WORDS, Query, stem
+from worklore.index.query import Query
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stem
 from worklore.store.folders import Place
 from worklore.text import one_line, word_set
 

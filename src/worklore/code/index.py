@@ -8,8 +8,8 @@ from worklore import access, debug, state
 from worklore.code import files, paths
 from worklore.code.locations import Gone, Locations
 from worklore.index import database
-from worklore.index.terms import terms
 from worklore.index.vectors import Progress
+from worklore.language.stemming import index_terms
 from worklore.store import Store, git
 from worklore.store.folders import Place
 
@@ -91,7 +91,7 @@ def refresh(
         for (path,) in db.execute("SELECT path FROM files WHERE id = ?", (id,)).fetchall():
             named = db.execute("SELECT name FROM symbols WHERE file = ? AND kind != 'heading'", (id,))
             dropped.update({f"/{path}": path, **{name: path for (name,) in named}})
-            _words(db, "delete", id, [terms(text) for text in _chunks(db, id)])
+            _words(db, "delete", id, [index_terms(text) for text in _chunks(db, id)])
             db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", (id * SPAN, (id + 1) * SPAN - 1))
             db.execute("DELETE FROM symbols WHERE file = ?", (id,))
             db.execute("DELETE FROM files WHERE id = ?", (id,))
@@ -108,7 +108,7 @@ def _words(db: sqlite3.Connection, command: str | None, id: int, chunks: Sequenc
     rows = ((command, number, words) for number, words in enumerate(chunks, id * SPAN))
     db.executemany("INSERT INTO chunk_words (chunk_words, rowid, body) VALUES (?, ?, ?)", rows)
     db.execute("INSERT INTO file_words (file_words, rowid, body) VALUES (?, ?, ?)", (command, id, " ".join(chunks)))
-    named = (command, id, terms(path), terms(defined), terms(about))
+    named = (command, id, index_terms(path), index_terms(defined), index_terms(about))
     db.execute("INSERT INTO name_words (name_words, rowid, path, defined, about) VALUES (?, ?, ?, ?, ?)", named)
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from worklore.code import files, paths
 from worklore.code.symbols import Symbol, outline
-from worklore.index.terms import terms
+from worklore.language.stemming import index_terms
 from worklore.text import one_line
 
 SHORTEST = 14
@@ -41,7 +41,7 @@ def parse(root: Path, name: str, with_grammar: bool = True) -> Parsed:
     symbols, imports = outline(name, text, with_grammar)
     lines = text.removesuffix("\n").split("\n")
     pieces = ((start + 1, "\n".join(lines[start:end])) for start, end in pairwise(_cuts(lines, symbols)))
-    chunks = [(line, piece, terms(piece)) for line, piece in pieces]
+    chunks = [(line, piece, index_terms(piece)) for line, piece in pieces]
     is_main = paths.role(name) == "source" and any(mark in text for mark in _MAIN)
     return Parsed("", len(lines), _about(name, text), is_main, imports, symbols, chunks)
 

@@ -5,7 +5,7 @@ import sqlite3
 from typing import NamedTuple
 
 from worklore.code.signals import CodeSignals, MatchingFiles
-from worklore.index.terms import Query
+from worklore.index.query import Query
 from worklore.text import word_set
 
 CANDIDATES = 80

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from worklore.code import index, manifests, paths, ranking
 from worklore.errors import UsageError
 from worklore.index.documents import Hit
-from worklore.index.terms import Query
+from worklore.index.query import Query
 from worklore.store.folders import Place
 from worklore.text import one_line, plural
 

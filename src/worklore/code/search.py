@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from worklore.code import excerpt, howto, index, ranking
 from worklore.index.documents import Hit
-from worklore.index.terms import STOP_WORDS, Query
+from worklore.index.query import Query
+from worklore.language.small_words import STOP_WORDS
 from worklore.store import Store
 from worklore.store.folders import Place
 

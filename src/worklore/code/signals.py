@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from worklore.code import paths
 from worklore.code.index import SPAN
-from worklore.index.terms import Query, expand, stem, terms
+from worklore.index.query import Query, quoted
+from worklore.language.stemming import stem
+from worklore.language.words import expand, terms
 
 FURTHER = 0.5  # each further chunk of a file counts for this much of the one before
 _BY_NAME = 20  # files that are candidates for their names alone
@@ -156,7 +158,7 @@ class _Words:
 
 
 def _files_with(db: sqlite3.Connection, word: str) -> set[int]:
-    rows = db.execute("SELECT rowid FROM file_words WHERE file_words MATCH ?", (f'"{word}"',))
+    rows = db.execute("SELECT rowid FROM file_words WHERE file_words MATCH ?", (quoted(word),))
     return {file for (file,) in rows}
 
 

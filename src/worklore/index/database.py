@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from worklore import __version__, debug, disk
-from worklore.index.terms import fold
+from worklore.index import hub
+from worklore.language import stemming
+from worklore.language.words import fold
 
 T = TypeVar("T")
-TOKENIZER = "tokenize=\"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
+TOKENIZER = "tokenize=\"unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 _SOURCES = "CREATE TABLE sources (id INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp TEXT, skipped TEXT);"
 _WHOLE = "CREATE TABLE whole (stamp TEXT);"  # of all sources together, where one stamp can tell that none has changed
 _STILL_BUILDING = "Another worklore process is still building the index. Try again later."
@@ -67,7 +69,9 @@ def in_memory(schema: str) -> sqlite3.Connection:
 
 
 def _version(schema: str) -> int:
-    return zlib.crc32(f"{__version__}{_WHOLE}{schema}".encode()) >> 1
+    """Other stems or another model's vectors are of no use."""
+    is_multilingual = hub.record_of(hub.MULTILINGUAL_JOB).exists()
+    return zlib.crc32(f"{__version__}{stemming.VERSION}{is_multilingual}{_WHOLE}{schema}".encode()) >> 1
 
 
 def discard(path: Path) -> None:

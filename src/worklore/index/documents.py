@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from worklore.entry import KINDS, Entry, in_context
 from worklore.index import database, vectors
-from worklore.index.terms import quoted, terms
+from worklore.index.query import quoted
 from worklore.index.traits import Trait as Trait
+from worklore.language.small_words import is_plainly_english
+from worklore.language.stemming import index_terms
 from worklore.plain import JsonObject
 
 SCHEMA = f"""
@@ -26,6 +28,7 @@ CREATE VIRTUAL TABLE words USING fts5 (body, label, lead, day, home, {database.T
 {vectors.SCHEMA}
 """
 _FEW_PROJECTS = 3
+MAY_BE_FOREIGN = "foreign"  # in the column `home`
 EMBEDDED_IN_A_QUERY = 24
 
 
@@ -221,14 +224,15 @@ def _insert(db: sqlite3.Connection, source: int, loaded: list[Indexed], with_fin
     placed = []
     words = []
     for id, (document, context) in enumerate(loaded, first):
-        body = terms(document.text)
+        body = index_terms(document.text)
         size = body.count(" ") + 1
         if not context.continues:
             thread = id
         thread_sizes[thread] = thread_sizes.get(thread, 0) + size
         fingerprint = _fingerprint(document, context) if with_fingerprints else None
         placed.append((id, thread, size, fingerprint, document))
-        words.append((id, body, terms(context.label), terms(context.lead), terms(context.day), _home(document.project)))
+        home = f"{_home(document.project)} {MAY_BE_FOREIGN if _may_be_foreign(document, body) else ''}"
+        words.append((id, body, *map(index_terms, (context.label, context.lead, context.day)), home))
     rows = (
         (id, source, thread, size, thread_sizes[thread], _vector_key(document), fingerprint, *document)
         for id, thread, size, fingerprint, document in placed
@@ -236,6 +240,10 @@ def _insert(db: sqlite3.Connection, source: int, loaded: list[Indexed], with_fin
     columns = f"id, source, thread, size, thread_size, sum, fingerprint, {FIELDS}"
     db.executemany(f"INSERT INTO documents ({columns}) VALUES ({placeholders(columns.split())})", rows)
     db.executemany("INSERT INTO words (rowid, body, label, lead, day, home) VALUES (?, ?, ?, ?, ?, ?)", words)
+
+
+def _may_be_foreign(document: Document, body: str) -> bool:
+    return not (document.has(Trait.COMMAND | Trait.CODE) or is_plainly_english(body.split()))
 
 
 def _vector_key(document: Document) -> int | None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from worklore import debug, disk
-from worklore.index import database, meaning, vectors
+from worklore.index import database, hub, meaning, vectors
 from worklore.index.documents import SCHEMA, Scope
 from worklore.index.meaning import Neighbour
 
@@ -71,7 +71,7 @@ def _receive(line: "socket.socket", deadline: float, most: int) -> bytes:
 @contextmanager
 def lent(data: Path, cache: Path) -> Iterator[None]:
     """Answer hooks meanwhile, if the model is installed. Enter this before any other thread is started."""
-    listener = _listen(data) if vectors.installed() and data.is_dir() else None
+    listener = _listen(data) if hub.installed() and data.is_dir() else None
     if listener is None:
         yield
         return

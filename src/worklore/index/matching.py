@@ -10,13 +10,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from worklore.index import synonyms
-from worklore.index.documents import FIELDS, Document, Scope, Trait
-from worklore.index.terms import quoted
+from worklore.index.documents import FIELDS, MAY_BE_FOREIGN, Document, Scope, Trait
+from worklore.index.query import quoted
+from worklore.language import synonyms
 
 MOST_HOLDERS = 800  # of one word, latest first. A commoner one says little, and is looked for in few older documents
 SAMPLE = 200  # of its earliest holders
 SYNONYM = 0.6  # how much a synonym counts for
+HEAD = 5  # letters
 LABEL = 0.6  # a word of the heading, kind or tags
 DATE = 1.5  # a word of the date, if the query names one
 FADE_BEFORE = 0.85  # with each passage between; the answer tends to follow the words that ask for it
@@ -33,6 +34,8 @@ _LAST_ID = "SELECT max(id) FROM documents"
 class Word(NamedTuple):
     text: str
     is_date: bool = False
+    beginning: str = ""  # of its other forms, in a text that is not English
+    may_be_no_word: bool = False  # a pair of Chinese characters, which may straddle two words
 
 
 class Candidate(NamedTuple):
@@ -72,8 +75,8 @@ class _Spread:
         self.thread_of: dict[int, int] = {}
         self.asked: set[int] = set()  # the threads whose request, or what that answers, has the word
         self._thread_sizes: dict[int, int] = {}
-        self.holders = self._note("body", [word.text], 1.0)
         self._word = word
+        self.holders = self._note("body", [word.text], 1.0)
         self._unread_before = min(self.strength) if len(self.strength) == MOST_HOLDERS else 0
         says_little = bool(self._unread_before)  # and each further look at so common a word takes long
         if not says_little:
@@ -81,6 +84,8 @@ class _Spread:
         if word.is_date:
             self.holders += self._note("day", [word.text], DATE)
         self._note_synonyms(word.text)
+        if not self.holders and len(word.beginning) > HEAD:
+            self._note_head(word.beginning[:HEAD])
         only_entries = bool(scope.kind)  # and they answer no request
         if not (says_little or only_entries):
             self.asked.update(thread for _, thread, _, _ in self._rows("lead", [word.text]))
@@ -91,7 +96,7 @@ class _Spread:
         """Of a common word only the latest holders were read, and other words have brought up these documents."""
         if older := [str(id) for id in ids if id < self._unread_before]:
             found = f"{_HOLDERS} AND words.rowid IN ({', '.join(older)})"
-            self._keep(self._db.execute(found, (f"body: {quoted(self._word.text)}",)).fetchall(), 1.0)
+            self._keep(self._db.execute(found, (self._forms("body", [self._word.text]),)).fetchall(), 1.0)
             self._ids = sorted(self.strength)
             self.whole = self._by_thread()
 
@@ -100,7 +105,13 @@ class _Spread:
         return self._db.execute(rows, (self._query(column, words), *self._values)).fetchall()
 
     def _query(self, column: str, words: Sequence[str]) -> str:
-        return self._scope.narrowed(f"{column}: ({' OR '.join(map(quoted, words))})")
+        return self._scope.narrowed(self._forms(column, words))
+
+    def _forms(self, column: str, words: Sequence[str]) -> str:
+        exact = f"{column}: ({' OR '.join(map(quoted, words))})"
+        if not (self._word.beginning and self._word.text in words):
+            return exact
+        return f'({exact} OR ({column}: "{self._word.beginning}"* AND home: {MAY_BE_FOREIGN}))'
 
     def _note(self, column: str, words: Sequence[str], strength: float) -> int:
         rows = self._rows(column, words)
@@ -128,6 +139,11 @@ class _Spread:
                 rows,
                 SYNONYM * min(1, rarity(len(rows), self._total) / rarity(self.holders, self._total)),
             )
+
+    def _note_head(self, head: str) -> None:
+        """Of a long word that is not known, as a compound often is."""
+        self._word = self._word._replace(beginning=head)
+        self.holders = self._note("body", [self._word.text], SYNONYM)
 
     def _keep(self, rows: list[tuple[int, int, int, int]], strength: float) -> None:
         for id, thread, thread_size, traits in rows:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from worklore.language.sentences import sentences
+
 SIZE = 260  # bytes up to which sentences are joined
 LONGEST = 380  # bytes at which one sentence is cut
-_SENTENCE_END = r"(?<=[.!?。！？])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e|etc)\.)(?<!^\d\.)\s+"
 _FENCE = r"\s*(?:```|~~~)"
 _TABLE_RULE = r"[\s|:=*_─━-]*"
 
@@ -53,10 +54,10 @@ def _pieces(text: str) -> Iterator[tuple[Cut, bool]]:
             continue
         plain = " ".join(line.split()) if in_code else _plain(line)
         is_heading = not in_code and _is_heading(line, plain)
-        sentences = [plain] if in_code or is_heading else re.split(_SENTENCE_END, plain)
+        own = [plain] if in_code or is_heading else sentences(plain)
         if is_heading:
             heading = plain
-        for sentence in sentences:
+        for sentence in own:
             for piece in _within_size(sentence):
                 yield Cut(piece, heading, number, in_code), is_heading
 

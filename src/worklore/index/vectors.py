@@ -2,17 +2,25 @@
 
 import os
 import sqlite3
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from worklore import debug, disk, settings, state
+from worklore import debug, disk, settings
 from worklore.index import database, numeric
+from worklore.index.hub import MULTILINGUAL_JOB, HubModel, installed
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
-WEIGHTS = "onnx/model_quantized.onnx"
-TOKENIZER = "tokenizer.json"
+ENGLISH = HubModel(
+    "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", "onnx/model_quantized.onnx", "embedding"
+)
+# It is twenty times as large and far slower, so it takes over only where another language is in use.
+MULTILINGUAL = HubModel(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "model.safetensors",
+    MULTILINGUAL_JOB,
+)
 DIMENSIONS = 384
 SCHEMA = (
     "CREATE TABLE vectors (sum INTEGER PRIMARY KEY, vector BLOB)"  # by the text's hash, so edits elsewhere cost nothing
@@ -21,50 +29,30 @@ _MISSING = "FROM documents WHERE sum NOT NULL AND sum NOT IN (SELECT sum FROM ve
 Progress = Callable[[str, int, int], None]  # what, how many are done, of how many
 
 
-def _record() -> Path:
-    """Where the model's folder is noted. Hosts strip HF_HOME from a server's environment, so it cannot be worked out."""
-    return settings.home("data") / "embedding-model.json"
+def in_use() -> HubModel:
+    return MULTILINGUAL if MULTILINGUAL.record.exists() else ENGLISH
 
 
-def _paths() -> dict[str, str]:
-    """Where each of the model's files is, by its name in the hub."""
-    return state.load(_record(), dict[str, str])
+def _asked_in_another_language() -> Path:
+    return settings.home("data") / "asked-in-another-language"
 
 
-@cache
-def installed() -> bool:
-    from importlib.util import find_spec
-
-    return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
-
-
-def download(model: str, names: Sequence[str], revision: str | None = None) -> dict[str, str]:
-    """Where each of a model's files is. The hub is asked only for those that its cache lacks."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    paths = {}
-    for name in names:
-        cached = try_to_load_from_cache(model, name, revision=revision)
-        if isinstance(cached, str):
-            paths[name] = cached
-        else:
-            paths[name] = hf_hub_download(model, name, revision=revision)
-    return paths
+def fetch(*, for_other_languages: bool) -> str | None:
+    """Returns a remark if that fails."""
+    wanted = MULTILINGUAL if for_other_languages or _asked_in_another_language().exists() else in_use()
+    remark = wanted.fetch(_kind_of(wanted))
+    if remark and wanted is not in_use():
+        ENGLISH.fetch(EnglishEmbedder)
+    return remark and f"{remark} Search works {'as before' if embedder() else 'by words'} meanwhile."
 
 
-def fetch() -> str | None:
-    """Get the model into the Hugging Face cache. Returns a remark if that fails."""
-    if not installed() or embedder():
+def note_another_language() -> str | None:
+    """For a search that is not in English. The next harvest then fetches the model for it."""
+    if in_use() is MULTILINGUAL or not is_at_hand():
         return None
-    try:
-        paths = download(MODEL, (WEIGHTS, TOKENIZER))
-    except Exception as error:  # the hub's client raises errors of several libraries
-        return f"The embedding model {MODEL} could not be fetched ({type(error).__name__}). Search works by words meanwhile."
-    state.save(_record(), _paths() | paths)
-    if embedder():
-        return None
-    return f"The embedding model does not load. Delete {paths[WEIGHTS]} and harvest again."
+    with debug.passed_over(OSError):
+        disk.replace(_asked_in_another_language(), b"")
+    return "Meaning is matched only in English so far. `worklore harvest` fetches a model for 50 languages (470 MB)."
 
 
 def absence_note() -> str | None:
@@ -81,27 +69,17 @@ def absence_note() -> str | None:
     return f"Search matches words only. To match meaning too, {step}. (This is said once.)"
 
 
-class Embedder:
-    def __init__(self, weights: str, tokenizer: str) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        numpy = numeric.numpy()
-        import onnxruntime
-        from tokenizers import Tokenizer
+class Embedder(ABC):
+    def __init__(self) -> None:
+        self.numpy = numeric.numpy()
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self.numpy = numpy
-        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(tokenizer)
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(256)
+    @abstractmethod
+    def _states(self, text: str) -> Any:
+        """Of each token."""
 
     def embed(self, text: str) -> Any:
-        """A unit vector. Texts go one at a time, because a quantised model's result depends on the rest of its batch."""
-        ids = self.numpy.array([self._tokenizer.encode(text[:2000]).ids], dtype="int64")
-        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        vector = self._session.run(None, inputs)[0][0].mean(axis=0)
+        """A unit vector."""
+        vector = self._states(text[:2000]).mean(axis=0)
         return vector / self.numpy.linalg.norm(vector)
 
     def matrix(self, stored: Sequence[bytes]) -> Any:
@@ -111,30 +89,56 @@ class Embedder:
         return self.matrix(stored) @ self.embed(text)
 
 
+class EnglishEmbedder(Embedder):
+    def __init__(self, weights: str, tokenizer: str) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        super().__init__()
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(tokenizer)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(256)
+
+    def _states(self, text: str) -> Any:
+        """Texts go one at a time, because a quantised model's result depends on the rest of its batch."""
+        ids = self.numpy.array([self._tokenizer.encode(text).ids], dtype="int64")
+        return self._session.run(None, {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0})[0][
+            0
+        ]
+
+
+class MultilingualEmbedder(Embedder):
+    def __init__(self, weights: str, tokenizer: str) -> None:
+        from worklore.index.encoder import MultilingualEncoder
+
+        super().__init__()
+        self._encoder = MultilingualEncoder(weights, tokenizer)
+
+    def _states(self, text: str) -> Any:
+        return self._encoder.states(text)
+
+
+def _kind_of(model: HubModel) -> Callable[[str, str], Embedder]:
+    return MultilingualEmbedder if model is MULTILINGUAL else EnglishEmbedder
+
+
 def is_at_hand() -> bool:
     """Found out without loading it."""
-    paths = _paths()
-    return TOKENIZER in paths and os.path.exists(paths.get(WEIGHTS, "")) and installed()
+    return in_use().is_at_hand()
 
 
 def embedder() -> Embedder | None:
-    if not is_at_hand():
-        return None
-    paths = _paths()
-    return _load(paths[WEIGHTS], paths[TOKENIZER])
-
-
-@cache
-def _load(weights: str, tokenizer: str) -> Embedder | None:
-    """Once in a process, which keeps the model warm in a server."""
-    try:
-        return Embedder(weights, tokenizer)
-    except Exception:  # the extra was removed, or the files are damaged; `harvest` says so
-        return None
+    model = in_use()
+    return model.loaded(_kind_of(model))
 
 
 def is_fetched() -> bool:
-    return _record().exists()
+    return in_use().record.exists()
 
 
 def lacks_any(db: sqlite3.Connection) -> bool:

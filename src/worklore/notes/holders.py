@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from worklore.index.wording import beginnings, wording
+from worklore.language.wording import beginnings, wording
 
 FEW = 200  # texts, which are simply all taken apart
 SOUGHT_SINGLY = 300  # words; for more, that pays with any number of texts

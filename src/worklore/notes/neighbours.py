@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from worklore.entry import Entry
 from worklore.index import documents, entailment
-from worklore.index.wording import wording
+from worklore.language.wording import wording
 from worklore.notes import claims, pairs, replacing, search, weighing
 from worklore.notes.holders import Holders
 from worklore.notes.relations import relation

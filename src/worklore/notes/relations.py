@@ -11,7 +11,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from worklore.index.wording import Wording, root, wording
+from worklore.language.wording import Wording, root, wording
 from worklore.notes import claims, replacing
 from worklore.text import word_set
 

@@ -2,7 +2,7 @@
 
 import re
 
-from worklore.index.wording import wording
+from worklore.language.wording import wording
 from worklore.notes.relations import relation
 from worklore.text import word_set
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from worklore.index.wording import Wording, wording
+from worklore.language.wording import Wording, wording
 
 _CLAUSE_END = r"(?=[,;:!?()—]|\.(?:\s|$)| - |\s(?:because|since|but|so|and|now)\b|$)"
 _SCOPE_START = r"(?=\s(?:for|in|on|when|as|to|at)\b)"

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore.index.entailment import Comparison, EntailmentModel
-from worklore.index.wording import wording
+from worklore.language.wording import wording
 from worklore.notes import relations
 
 WEIGHTS = Path(__file__).with_name("weights.json")

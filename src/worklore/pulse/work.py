@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from worklore import debug
 from worklore.errors import WorkloreError
+from worklore.language import manner
 from worklore.parts import Author, ToolCall
 from worklore.pulse import corrections, overtaking, shared_plans
 from worklore.store import Store
-from worklore.talks import archive, handovers, manner
+from worklore.talks import archive, handovers
 from worklore.talks.archive import Archive
 from worklore.talks.episodes import digested, repository, sequels
 from worklore.talks.episodes.episode import Episode, WorkOutcome

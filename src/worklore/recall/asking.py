@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from worklore.clock import MONTHS
 from worklore.index.matching import Word
-from worklore.index.terms import STOP_WORDS, Query, stem, terms
+from worklore.index.query import Query
+from worklore.language import manner, on_purpose, small_words
+from worklore.language.small_words import STOP_WORDS, UNKNOWN
+from worklore.language.stemming import beginning, stem
+from worklore.language.words import is_unspaced, terms
 from worklore.text import word_set
 
 MOST_WORDS = 32
@@ -38,6 +42,7 @@ class Asking(NamedTuple):
     wants_latest: bool
     about_me: bool  # "what did I say ..."
     speakers: frozenset[str]  # whom it names
+    is_foreign: bool  # it is not in English
 
     @property
     def stems(self) -> set[str]:
@@ -52,18 +57,39 @@ def read(text: str, speakers: Collection[str] = (), *, is_prompt: bool = False) 
     not_telling = _FRAME | STOP_WORDS | {part for name in named for part in terms(name).split()}
     if is_prompt:
         not_telling |= _URGING
-    telling = [word for word in query.words if word not in not_telling]
+    is_surely_foreign = small_words.is_foreign(typed)
+    is_foreign = is_surely_foreign or (query.language == UNKNOWN and _has_a_foreign_letter(text))
+    telling = [word for word in query.words if not (word in not_telling or (is_foreign and on_purpose.is_frame(word)))]
+    if is_prompt and manner.only_urges(text):
+        telling = []
     if not (telling or is_prompt):
         telling = query.words  # whoever searches for "point" or "Ana" means it
     names_a_date = not set(MONTHS).isdisjoint(telling) or bool(re.search(r"\b(?:19|20)\d\d\b", text))
-    is_question = "?" in text or (bool(typed) and typed[0] in _OPENS_A_QUESTION)
+    opens_a_question = on_purpose.is_question(text) if is_foreign else bool(typed) and typed[0] in _OPENS_A_QUESTION
+    is_question = "?" in text or "？" in text or opens_a_question
+    is_chinese = is_foreign and on_purpose.language_of_text(text) == "zh"
+    may_be_foreign = is_foreign or (query.language == UNKNOWN and not is_prompt)
+
+    def searched(word: str) -> Word:
+        is_date = names_a_date and (word in MONTHS or word[0].isdigit())
+        start = beginning(word, query.language) if may_be_foreign else ""
+        return Word(word, is_date, start, may_be_no_word=is_chinese and is_unspaced(word[0]))
+
+    def has(field: str, *, in_english: bool) -> bool:
+        return bool(on_purpose.has(field, text)) if is_foreign else in_english
+
     return Asking(
         query,
-        [Word(word, names_a_date and (word in MONTHS or word[0].isdigit())) for word in telling[:MOST_WORDS]],
+        [searched(word) for word in telling[:MOST_WORDS]],
         is_question,
         wants_an_answer=is_question and len(text) < 400 and not re.search(_ASKS_FOR_WORK, text),
-        looks_back=is_question and not _PAST.isdisjoint(typed),
-        wants_latest=bool(re.search(_PRESENT, text[:2000].lower())),
-        about_me=is_question and not {"i", "my"}.isdisjoint(typed),
+        looks_back=is_question and has("looks_back", in_english=not _PAST.isdisjoint(typed)),
+        wants_latest=has("now", in_english=bool(re.search(_PRESENT, text[:2000].lower()))),
+        about_me=is_question and has("about_me", in_english=not {"i", "my"}.isdisjoint(typed)),
         speakers=named,
+        is_foreign=is_surely_foreign,
     )
+
+
+def _has_a_foreign_letter(text: str) -> bool:
+    return not text.isascii() and any(each.isalpha() and not each.isascii() for each in text[:2000])

@@ -22,7 +22,7 @@ def dormant(entries: Sequence[Entry], at_hand: Sequence[str], today: str) -> set
         old = [entry for entry in old if not entry.provisional]
     if not old:
         return set()
-    from worklore.index.wording import wording
+    from worklore.language.wording import wording
 
     recent = [*at_hand, *(entry.text for entry in entries[:300] if _last_day(entry) >= since)]
     mentions: dict[str, list[int]] = defaultdict(list)  # by word: the recent texts that have it

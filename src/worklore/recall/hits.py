@@ -18,6 +18,9 @@ ENOUGH = 0.4  # of a query, for a hit that has only one of its words
 ENOUGH_ALONE = 0.25  # the same when only code is searched
 CLOSE = 0.4  # the cosine at which a passage bears on a query without sharing a word
 CLOSE_IF_SHORT = 0.33  # the same for a query of a few words, whose cosines are lower
+RARE = 0.7
+NEARLY_ALL = 0.9
+UNKNOWN_FOR_EACH = 2  # words of a question at most, for each that a passage holds
 NEARLY = 12.0
 GOOD = 6.0  # how far below a turn's best passage another may score and still be shown with it
 
@@ -49,7 +52,15 @@ def _bears_on(retrieved: Retrieved, passage: Passage) -> bool:
     else:
         words = passage.around
     share = sum(retrieved.weights[at] for at in words)
-    return share >= ENOUGH or (len(words) >= 2 and retrieved.familiar >= ENOUGH)
+    return share >= ENOUGH or (len(words) >= 2 and retrieved.familiar >= ENOUGH) or _has_all_known(retrieved, passage)
+
+
+def _has_all_known(retrieved: Retrieved, passage: Passage) -> bool:
+    """A question's words that memory has never met do not count against a passage that has the others, if one is rare."""
+    share = sum(retrieved.weights[at] for at in passage.held)
+    is_rare = any(retrieved.rarities[at] >= RARE for at in passage.held)
+    is_enough = len(passage.held) * (1 + UNKNOWN_FOR_EACH) >= len(retrieved.weights)
+    return retrieved.asking.is_question and is_rare and is_enough and share >= NEARLY_ALL * retrieved.familiar
 
 
 def _is_as_good(retrieved: Retrieved, passage: Passage) -> bool:

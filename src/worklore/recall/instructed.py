@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from worklore.entry import Entry
 from worklore.hosts import instructions
-from worklore.index.terms import stem
+from worklore.language.sentences import clauses
+from worklore.language.stemming import stem
 from worklore.notes import files, hosted
 from worklore.recall.viewer import Viewer
 from worklore.store import marker
@@ -27,7 +28,6 @@ _IDLE = word_set(
     "remember here directly straight important note of than that this project repo"
 )
 _ITEM = re.compile(r"\s*(?:[-*+>]|\d{1,3}[.)])\s+")
-_SENTENCE_END = re.compile(r"[.!;][*_]*\s+|\s(?=because\b)")
 _FRONTED = re.compile(r"((?:before|after|when|if|in|for|on)\b[^,]*),(.*)")
 _WORD = re.compile(r"[^\s,;:!()\"“”*`—]+")
 Gist = tuple[str, ...]
@@ -172,7 +172,7 @@ def _paragraphs(text: str) -> Iterator[str]:
 @lru_cache(maxsize=4000)
 def _gists(text: str) -> tuple[Gist, ...]:
     plain = re.sub(r"n['’]t\b", " not", " ".join(text.casefold().split()))
-    return tuple(filter(None, map(_gist, _SENTENCE_END.split(plain))))
+    return tuple(filter(None, map(_gist, clauses(plain.replace(" because ", "; because ")))))
 
 
 def _gist(sentence: str) -> Gist:

@@ -23,14 +23,16 @@ from worklore.code.locations import Locations
 from worklore.code.signals import RoughMatch, RoughSignals, rough_match
 from worklore.errors import WorkloreError
 from worklore.index import database
-from worklore.index.terms import Query, stem, stems
+from worklore.index.query import Query
+from worklore.language import manner
+from worklore.language.stemming import stem, stems
 from worklore.recall import asking, stops, weights
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
 from worklore.recall.withdrawn import Utterance
 from worklore.store import Store
 from worklore.store.folders import Place
-from worklore.talks import archive, manner
+from worklore.talks import archive
 from worklore.talks.episodes.episode import Footprint
 from worklore.text import word_set
 

@@ -1,10 +1,9 @@
 """A passage that `retrieve` has found."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from worklore.index.documents import Document
-from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.language import stemming
 from worklore.recall.scoring import Signals
 
 
@@ -29,10 +28,9 @@ class Passage(NamedTuple):
         return self.document.text
 
 
-@lru_cache(maxsize=2000)
 def content(text: str) -> frozenset[str]:
-    """The stems that say what a text is about."""
-    return frozenset(stem(word) for word in terms(text[:1000]).split() if word not in STOP_WORDS)
+    """What its start is about."""
+    return stemming.content(text[:1000])
 
 
 def overlap(own: frozenset[str], other: frozenset[str]) -> float:

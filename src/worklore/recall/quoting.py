@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore.index.documents import Document, Trait
+from worklore.language import manner
 from worklore.notes.search import entry_of
 from worklore.parts import SCRIPT, Author
 from worklore.recall.passage import Passage, content, joined, overlap
 from worklore.recall.recollections import Recollection
 from worklore.recall.retrieve import Retrieved
-from worklore.talks import manner
 from worklore.talks.episodes.episode import Quote
 from worklore.text import one_line
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from worklore import debug
 from worklore.errors import WorkloreError
 from worklore.index.documents import Scope, Trait, passage_key
+from worklore.language import manner
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
 from worklore.recall import grounds, shelves
@@ -16,7 +17,7 @@ from worklore.recall.passage import Passage, content, overlap
 from worklore.recall.policy import Purpose
 from worklore.recall.retrieve import Cue, Retrieved, retrieve
 from worklore.recall.viewer import Viewer
-from worklore.talks import archive, manner
+from worklore.talks import archive
 from worklore.talks.archive import Archive
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import split_ref

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from worklore.talks.lessons.lesson import Lesson, Setback
 
 BY_MEANING = 30  # documents that are considered for their meaning alone
+NO_WORD = 0.3  # the weight of what may be no word, if memory has never met it
 
 
 class Cue(NamedTuple):
@@ -84,7 +85,10 @@ def _by_words(viewer: Viewer, cue: Cue, deadline: float | None) -> Retrieved:
     found = reading.all()
     total = sum(each.matches.total for each in found)
     holders = [sum(each.matches.holders[at] for each in found) for at in range(len(reading.asking.words))]
-    rarities = [matching.rarity(count, total) for count in holders]
+    rarities = [
+        matching.rarity(count, total) * (1 if count or not word.may_be_no_word else NO_WORD)
+        for word, count in zip(reading.asking.words, holders, strict=True)
+    ]
     weights = [rarity / sum(rarities) for rarity in rarities]
     has_meaning = any(each.neighbours for each in found)
     passages = _allowed(Policy(viewer, cue.purpose), _scored(found, reading.asking, weights, has_meaning))

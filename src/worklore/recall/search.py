@@ -8,7 +8,8 @@ from worklore.entry import KINDS
 from worklore.errors import UsageError
 from worklore.index import documents, vectors
 from worklore.index.documents import Hit, Scope
-from worklore.index.terms import Query, fold
+from worklore.index.query import Query
+from worklore.language.words import fold
 from worklore.recall import hits, scoring, shelves
 from worklore.recall.hits import Ranked
 from worklore.recall.policy import Policy, Purpose
@@ -70,6 +71,8 @@ def search(
         notes += retrieved.problems
         if query.words and (absence := vectors.absence_note()):
             notes.append(absence)
+        if retrieved.asking.is_foreign and not viewer.guest and (remark := vectors.note_another_language()):
+            notes.append(remark)
     else:
         found = [*_newest(viewer, purpose, sources, projects, scope, most), *(hit for each in in_code for hit in each)]
     if rerank:

@@ -11,7 +11,7 @@ from worklore.code.graph import CallSite, Definition, Graph
 from worklore.code.records import listed
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
-from worklore.index.terms import Query
+from worklore.index.query import Query
 from worklore.notes import files
 from worklore.recall.shown import MORE, SIZE, Details, Shown
 from worklore.store import Store

@@ -157,7 +157,7 @@ def _visit(
 def _remarks(policy: Policy, talk: Conversation, each: Recorded, path: str) -> Iterator[str]:
     """The sentences of a message that name the file."""
     if each.is_by(Author.PERSON) and path.rpartition("/")[2] in each.text:
-        for sentence in steps.sentences(own_words(each.text)):
+        for sentence in steps.prose_sentences(own_words(each.text)):
             if mentions.names_file(sentence, path):
                 ruling = policy.verdict(Utterance.of(each, talk.project)._replace(text=sentence))
                 if not ruling.hides:

@@ -14,7 +14,8 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.index import matching
 from worklore.index.documents import Document
-from worklore.index.terms import STOP_WORDS, terms
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.words import terms
 from worklore.notes import search as notes
 from worklore.parts import Author
 from worklore.recall import shelves
@@ -176,7 +177,7 @@ class Withdrawn:
         if not refs:
             return
         from worklore.talks import archive
-        from worklore.talks.episodes.steps import sentences
+        from worklore.talks.episodes.steps import prose_sentences
 
         if not archive.exists(self._store):
             return
@@ -186,7 +187,7 @@ class Withdrawn:
                 if talk and turn.number and not turn.rewound:
                     day = self._stopped[turn.ref].day
                     whole = Withdrawal(turn.ref, WRONG, "", talk.project, turn.ref, day, not turn.is_by(Author.PERSON))
-                    yield from (whole._replace(text=each) for each in sentences(turn.text))
+                    yield from (whole._replace(text=each) for each in prose_sentences(turn.text))
 
     def _told_in_error(self) -> Iterator[Withdrawal]:
         """What a wrong line stated. An agent that was told it repeats it in its own words, as if in answer to it."""
@@ -236,7 +237,7 @@ def _may_answer(ref: str, origin: str) -> bool:
 
 def _gives_other_values(text: str, statement: str) -> bool:
     """As "on Fridays" does beside "on Tuesdays"."""
-    from worklore.index.wording import wording
+    from worklore.language.wording import wording
 
     given = wording(text).values
     stated = wording(statement).values
@@ -245,11 +246,11 @@ def _gives_other_values(text: str, statement: str) -> bool:
 
 def _restates(text: str, statement: str) -> bool:
     """One sentence has nearly all of its words and all of its values, and does not say the opposite."""
-    from worklore.index.wording import wording
-    from worklore.talks.episodes.steps import sentences
+    from worklore.language.wording import wording
+    from worklore.talks.episodes.steps import prose_sentences
 
     stated = wording(statement)
-    pieces = [text, *sentences(text)] if len(sentences(statement)) > 1 else sentences(text)
+    pieces = [text, *prose_sentences(text)] if len(prose_sentences(statement)) > 1 else prose_sentences(text)
     for each in map(wording, pieces):
         has_its_words = overlap(stated.about, each.about) >= RESTATES and overlap(each.about, stated.about) >= MAKES_UP
         if has_its_words and stated.values <= each.values and stated.denies == each.denies:

@@ -4,7 +4,7 @@ import re
 
 from worklore import days
 from worklore.entry import Entry
-from worklore.index.terms import stem
+from worklore.language.stemming import stem
 from worklore.notes import repeats
 from worklore.recall.passage import content
 

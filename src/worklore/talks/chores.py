@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from worklore.talks import commands, manner
+from worklore.language import manner
+from worklore.talks import commands
 from worklore.talks.archive import Archive
 from worklore.talks.episodes import exchanges
 from worklore.talks.record import Recorded

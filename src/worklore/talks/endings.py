@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from worklore.language import manner
 from worklore.parts import Author, Message
-from worklore.talks import manner, typed
+from worklore.talks import typed
 from worklore.talks.episodes import steps
 from worklore.talks.record import Recorded
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from worklore import clock
 from worklore.index.documents import Document, Indexed, Surroundings, Trait
 from worklore.index.passages import Cut, cut
+from worklore.language import manner
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
-from worklore.talks import endings, manner, typed
+from worklore.talks import endings, typed
 from worklore.talks.digests import Digest
 from worklore.talks.record import Conversation, Recorded
 from worklore.text import one_line

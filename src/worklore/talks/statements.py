@@ -2,19 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterable
-from enum import IntEnum
 from typing import NamedTuple
 
 from worklore.index.database import writing
+from worklore.language.statement_cues import Sureness
 from worklore.text import digest, essence
-
-RESOLVED = "resolved"  # as a kind: what was waited for has come. It closes a blocker, and is no entry.
-
-
-class Sureness(IntEnum):
-    FAINT = 0  # counts only if it is said again
-    LIKELY = 1  # is suggested, too
-    SURE = 2  # becomes an entry
 
 
 class Statement(NamedTuple):

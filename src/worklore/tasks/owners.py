@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from worklore.errors import UsageError
-from worklore.index.terms import fold
+from worklore.language.words import fold
 from worklore.tasks.task import Task
 from worklore.text import plain_name
 

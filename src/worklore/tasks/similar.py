@@ -7,8 +7,10 @@ from functools import lru_cache
 
 from worklore.change import Similar
 from worklore.index import documents
-from worklore.index.terms import STOP_WORDS, stem, terms
-from worklore.index.wording import wording
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stem
+from worklore.language.wording import wording
+from worklore.language.words import terms
 from worklore.store import Store
 from worklore.tasks.task import Task
 from worklore.text import essence

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stem
+from worklore.language.words import terms
 from worklore.text import word_set
 
 # Verbs that stand for each other in a title, with their irregular pasts.

@@ -9,10 +9,11 @@ from worklore.capture import noted, run, suggestions, sweep
 from worklore.code.harvest import code_map
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
+from worklore.language import manner
 from worklore.recall import asking
 from worklore.recall.viewer import Viewer
 from worklore.store import Store
-from worklore.talks import archive, manner
+from worklore.talks import archive
 from worklore.text import plural
 
 

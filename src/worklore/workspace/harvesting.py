@@ -1,17 +1,26 @@
 """Bringing the indexes up to date."""
 
 from collections import Counter
+from itertools import islice
 from typing import NamedTuple
 
 from worklore.code import harvest as code
 from worklore.code.index import NAMED, Harvest
 from worklore.errors import WorkloreError
-from worklore.index import entailment, vectors
+from worklore.index import entailment, hub, vectors
 from worklore.index.vectors import Progress
+from worklore.language.small_words import is_foreign
+from worklore.language.words import terms
+from worklore.notes import files
 from worklore.notes import search as notes
 from worklore.recall.viewer import Viewer
+from worklore.store import Store
+from worklore.talks import archive
 from worklore.talks import search as talks
 from worklore.text import plural
+
+SAMPLE = 200  # entries, and as many prompts
+FOREIGN = 0.1  # the share of them from which the multilingual model is worth its cost
 
 
 class Harvested(NamedTuple):
@@ -42,8 +51,9 @@ def harvest(viewer: Viewer, project: str | None, progress: Progress | None = Non
     """Bring every index up to date. With `fetch`, get the `semantic` extra's models first."""
     store = viewer.store
     done = Harvested([], [])
-    if fetch:
-        done.notes.extend(filter(None, (vectors.fetch(), entailment.fetch())))
+    if fetch and hub.installed():
+        remarks = vectors.fetch(for_other_languages=_is_in_other_languages(store)), entailment.fetch()
+        done.notes.extend(filter(None, remarks))
     for place in filter(None, map(viewer.place, viewer.projects(project or (viewer.here and viewer.here.project)))):
         if place.root.is_dir():
             done.projects.append(code.harvest(store, place, progress))
@@ -54,3 +64,12 @@ def harvest(viewer: Viewer, project: str | None, progress: Progress | None = Non
     notes.update(store, progress)
     talks.update(store, progress)
     return done
+
+
+def _is_in_other_languages(store: Store) -> bool:
+    texts = [entry.text for entry in files.load(store).entries[-SAMPLE:]]
+    if archive.exists(store):
+        with archive.opened(store) as stored:
+            prompts = (each.text for id in reversed(stored.conversations()) for each in stored.prompts(id))
+            texts += islice(prompts, SAMPLE)
+    return sum(is_foreign(terms(text[:500]).split()) for text in texts) > FOREIGN * len(texts)

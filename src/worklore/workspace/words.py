@@ -1,7 +1,5 @@
 """Words as search compares them, for a surface that marks them."""
 
-from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.language.stemming import content as stems_of
 
-
-def stems_of(text: str) -> frozenset[str]:
-    return frozenset(stem(word) for word in terms(text).split() if word not in STOP_WORDS)
+__all__ = ["stems_of"]

@@ -10,7 +10,8 @@ from worklore.apply.session import Session
 from worklore.change import Add
 from worklore.entry import KINDS, PRIORITIES, SECTIONS, Entry
 from worklore.errors import UsageError, WorkloreError
-from worklore.index.terms import STOP_WORDS
+from worklore.language.sentences import sentences
+from worklore.language.small_words import STOP_WORDS
 from worklore.notes import files, log
 from worklore.secrets import looks
 from worklore.store import Store, marker, purged
@@ -197,8 +198,7 @@ def _values_in(talks: Archive, turn: Recorded, family: list[Conversation]) -> li
 
 
 def _sentences_of(text: str) -> list[str]:
-    sentences = dict.fromkeys(re.split(r"(?<=[.!?])\s+|\n", text))
-    return [each for each in sentences if 4 <= len(purged.words_of(each)) <= LONGEST_PHRASE]
+    return [each for each in dict.fromkeys(sentences(text)) if 4 <= len(purged.words_of(each)) <= LONGEST_PHRASE]
 
 
 def _taken_from(store: Store, marks: purged.Purged) -> list[str]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from worklore import days
 from worklore.capture.minutes import names
-from worklore.capture.minutes.verbs import WORK
-from worklore.index.terms import STOP_WORDS
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.verbs import WORK
 
 _WHO = rf"(?P<who>[^:]{{1,{names.LONGEST}}}?)"
 _MARKED = [

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 
 from worklore import days
-from worklore.index.terms import STOP_WORDS, fold
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.words import fold
 from worklore.text import plain_name, word_set
 
 LONGEST = 80

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from worklore import clock
+from worklore.language import manner
 from worklore.parts import Answered, Author, Plan, ToolCall, Verdict
-from worklore.talks import endings, manner, typed
+from worklore.talks import endings, typed
 from worklore.talks.episodes import exchanges, git_commands, outcomes, steps, subjects
 from worklore.talks.episodes.episode import Course, Episode, Quote, WorkCommit, WorkOutcome
 from worklore.talks.episodes.exchanges import Exchange
@@ -160,7 +161,7 @@ def _commits(exchange: Exchange) -> list[WorkCommit]:
 def _objections(exchange: Exchange, opening: Exchange) -> Iterator[Quote]:
     request = exchange.request
     if request and request.is_by(Author.PERSON):
-        limits = [sentence for sentence in steps.sentences(exchange.asked) if manner.rules_out(sentence)]
+        limits = [sentence for sentence in steps.prose_sentences(exchange.asked) if manner.rules_out(sentence)]
         if not limits and exchange is not opening and endings.objects(request, exchange.closing):
             limits = [exchange.asked]
         yield from (Quote(request.ref, one_line(text, LIMIT)) for text in limits if len(steps.about(text)) > 1)

@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from worklore.language import manner
 from worklore.parts import Action, Answered, Author, Message, Plan, ToolCall, Verdict
-from worklore.talks import commands, manner, typed
+from worklore.talks import commands, typed
 from worklore.talks.episodes import git_commands, steps
 from worklore.talks.record import Recorded
 

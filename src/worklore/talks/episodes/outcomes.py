@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from worklore.language import manner
 from worklore.parts import Author, Plan, Verdict
-from worklore.talks import commands, manner
+from worklore.talks import commands
 from worklore.talks.episodes import git_commands, steps
 from worklore.talks.episodes.episode import ANSWERED, Course, Episode, Failure, WorkOutcome
 from worklore.talks.episodes.exchanges import Exchange, acts, changed_by
@@ -70,7 +71,7 @@ def _without_the_farewell(run: Sequence[Exchange], *, has_a_plan: bool) -> Seque
 
 def _question(last: Exchange) -> str:
     closing = last.closing.text[-1500:] if last.closing else ""
-    asked = last.open_questions or [each for each in steps.sentences(closing)[-8:] if each.endswith(("?", "？"))]
+    asked = last.open_questions or [each for each in steps.prose_sentences(closing)[-8:] if each.endswith(("?", "？"))]
     return one_line(" ".join(asked[-3:]), 400)
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from worklore.language import manner
 from worklore.parts import Author, Message, Plan, Status, Step, Todos, ToolCall, Verdict
-from worklore.talks import manner, typed
+from worklore.talks import typed
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Course
 from worklore.talks.episodes.exchanges import acts, changed_by
@@ -210,7 +211,7 @@ class Follower:
     def _is_a_new_plan(self, written: WrittenPlan) -> bool:
         """Not a list of options or of work done, and not the present plan said again."""
         lead_in = written.lead_in[-300:].replace("’", "'")
-        announcement = "".join(steps.sentences(lead_in)[-1:])
+        announcement = "".join(steps.prose_sentences(lead_in)[-1:])
         is_asked_for = re.search(r"(?i)\b(?:plan|steps)\b", self._request)
         is_planning = re.search(_PLANNING, lead_in) or re.search(_ASKS_TO_START, written.closing) or is_asked_for
         if re.search(_ASKS_FOR_ANSWERS, announcement) and not re.search(_SURELY_A_PLAN, announcement):
@@ -322,7 +323,7 @@ class Follower:
 
 
 def drops_the_plan(text: str) -> bool:
-    return any(re.search(_DROPS_IT, said) and not said.endswith("?") for said in steps.sentences(text[:500]))
+    return any(re.search(_DROPS_IT, said) and not said.endswith("?") for said in steps.prose_sentences(text[:500]))
 
 
 def is_a_revision(earlier: Course, later: Course) -> bool:
@@ -332,7 +333,9 @@ def is_a_revision(earlier: Course, later: Course) -> bool:
 
 def _says_all_done(report: str) -> bool:
     certain = (
-        each for each in steps.sentences(report) if not re.search(r"(?i)\b(?:once|when|if|not|until|after)\b", each)
+        each
+        for each in steps.prose_sentences(report)
+        if not re.search(r"(?i)\b(?:once|when|if|not|until|after)\b", each)
     )
     return any(re.search(_ALL_DONE, sentence) for sentence in certain)
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.language.sentences import sentences
+from worklore.language.stemming import content
 from worklore.parts import Status, Step
 from worklore.text import one_line
 
@@ -152,7 +153,7 @@ def title(text: str) -> str:
 
 def about(text: str, opening: int = 300) -> frozenset[str]:
     """The stems of a step's or a sentence's opening words."""
-    return frozenset(stem(word) for word in terms(text[:opening]).split() if word not in STOP_WORDS)
+    return content(text[:opening])
 
 
 class Matcher:
@@ -180,15 +181,15 @@ class Matcher:
         return len(step & words) >= max(2, 0.6 * len(step)) and len(own & words) >= 0.6 * len(own)
 
 
-def sentences(text: str) -> list[str]:
+def prose_sentences(text: str) -> list[str]:
     lines = (_plain(line).replace("’", "'") for line in _prose(text[:20_000]))
-    return [sentence for line in lines for sentence in re.split(r"(?<=[a-z\d)][.!?;])\s+(?=[A-Z])", line)]
+    return [sentence for line in lines for sentence in sentences(line)]
 
 
 def reported(text: str, steps: Sequence[Step], matcher: Matcher, *, by_number: bool) -> dict[int, Status]:
     """The steps that a message says are done or begun, by their place. Numbers count only within the plan's own talk."""
     found: dict[int, Status] = {}
-    for sentence in sentences(text):
+    for sentence in prose_sentences(text):
         lower = re.sub(_FIRST_FEW, _as_a_range, sentence.lower())
         for clause in re.split(_NEXT_CLAUSE, lower):
             is_past = not re.search(_NOT_YET, clause)
@@ -198,7 +199,7 @@ def reported(text: str, steps: Sequence[Step], matcher: Matcher, *, by_number: b
             is_a_deed = re.search(_DID, clause) and not re.search(_ONLY_APPROACHED, clause)
             if is_past and is_a_deed and not _merely_restates(clause, steps, matcher):
                 found |= dict.fromkeys(matcher.named_in(clause), Status.DONE)
-    whole = " ".join(sentences(text)).lower()
+    whole = " ".join(prose_sentences(text)).lower()
     begun = {at: Status.DOING for number in re.findall(_DOING, whole) for at in _places(number, steps)}
     return begun | found if by_number else found
 
@@ -227,7 +228,9 @@ def numbers_in(text: str, steps: Sequence[Step]) -> list[int]:
 
 def skipped(text: str, steps: Sequence[Step]) -> list[int]:
     """The steps that the person wants left out."""
-    orders = (sentence.lower() for sentence in sentences(text) if not re.match(r"(?i)(?:why|did|should)\b", sentence))
+    orders = (
+        sentence.lower() for sentence in prose_sentences(text) if not re.match(r"(?i)(?:why|did|should)\b", sentence)
+    )
     return [at for order in orders for numbers in re.findall(_SKIPPED, order) for at in _places(numbers, steps)]
 
 

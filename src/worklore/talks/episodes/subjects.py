@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from worklore.index.passages import cut
+from worklore.language import manner
 from worklore.parts import Author
-from worklore.talks import manner
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.episodes.exchanges import Exchange
@@ -55,10 +55,12 @@ def _titles(episode: Episode, run: Sequence[Exchange]) -> Iterator[Title]:
         weight = 1 / (1 + place)
         if len(request.encode()) <= SUBJECT:
             yield Title(request, 2 * weight)
-        yield from (Title(sentence, weight) for sentence in steps.sentences(request)[:4] if not sentence.endswith(":"))
+        yield from (
+            Title(sentence, weight) for sentence in steps.prose_sentences(request)[:4] if not sentence.endswith(":")
+        )
     yield from (Title(commit.subject, 1.5 / (1 + place / 2)) for place, commit in enumerate(episode.commits[:3]))
     if episode.last_word:
-        yield from (Title(sentence, 0.3) for sentence in steps.sentences(episode.last_word.text)[:1])
+        yield from (Title(sentence, 0.3) for sentence in steps.prose_sentences(episode.last_word.text)[:1])
     if episode.files:
         yield Title(f"Changes to {', '.join(path.rpartition('/')[2] for path in episode.files[:3])}", 0.2)
     if run[0].request:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from worklore.language import manner
+from worklore.language.sentences import sentences
 from worklore.parts import Author, ToolCall
-from worklore.talks import commands, manner
+from worklore.talks import commands
 from worklore.talks.lessons import causes, fixes
 from worklore.talks.lessons.causes import Diagnosis
 from worklore.talks.lessons.lesson import Cause, Experience, Fix, Pass, Setback, TypedSentence
@@ -17,7 +19,6 @@ LONGEST_MESSAGE = 1200  # characters; a longer one sets a task
 LONGEST_SENTENCE = 220
 HEEDED_WITHIN = 6  # parts
 _ABSOLUTE = r"""["']?(?:[/~$]|\w:)"""
-_SENTENCE_END = r"(?<=[.!?])\s+|(?<=[。！？])|\n"
 
 
 def of(talk: Conversation, parts: Sequence[Recorded]) -> Experience:
@@ -88,10 +89,10 @@ def _sayings(parts: Sequence[Recorded]) -> Iterator[TypedSentence]:
         typed = own_words(each.text) if each.is_by(Author.PERSON) else ""
         if len(typed) > LONGEST_MESSAGE or PURGED in typed:
             continue
-        sentences = list(filter(None, map(str.strip, re.split(_SENTENCE_END, typed))))
-        for sentence in sentences:
+        said = sentences(typed)
+        for sentence in said:
             if len(sentence) <= LONGEST_SENTENCE and not _only_prods(sentence):
-                sets_the_task = at < first_answer and sentence == sentences[0]
+                sets_the_task = at < first_answer and sentence == said[0]
                 yield TypedSentence(each.ref, each.time, sentence, sets_the_task, _taught(sentence, parts, at))
 
 

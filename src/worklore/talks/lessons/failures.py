@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from worklore.index.terms import STOP_WORDS, stems
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stems
 from worklore.talks import commands
 from worklore.talks.lessons.lesson import Cause, Experience, Fix, Lesson, Occurrence, Setback
 from worklore.text import one_line

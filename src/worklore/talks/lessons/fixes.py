@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from worklore.index.passages import cut
+from worklore.language import manner
 from worklore.parts import Action, Author, ToolCall
-from worklore.talks import commands, endings, manner
+from worklore.talks import commands, endings
 from worklore.talks.commands import ShellCommand
 from worklore.talks.lessons import causes
 from worklore.talks.lessons.causes import Diagnosis

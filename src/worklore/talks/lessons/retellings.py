@@ -8,8 +8,10 @@ from itertools import chain
 from statistics import mean
 from typing import NamedTuple
 
-from worklore.index.terms import STOP_WORDS, stem, terms
-from worklore.talks import manner
+from worklore.language import manner
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stem
+from worklore.language.words import terms
 from worklore.talks.lessons.lesson import Cause, Experience, Lesson, Occurrence, TypedSentence
 from worklore.text import digest, one_line
 

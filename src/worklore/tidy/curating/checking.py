@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from worklore.change import Add, Change, Close, Edit, Merge
 from worklore.entry import Entry
-from worklore.index.terms import STOP_WORDS, stems
-from worklore.index.wording import wording
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stems
+from worklore.language.wording import wording
 from worklore.model import ModelError
 from worklore.notes.state_block import Basis, StateLine
 from worklore.recall.passage import content, overlap

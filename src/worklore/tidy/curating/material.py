@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from worklore import access
 from worklore.entry import Entry
 from worklore.hosts import NAMES as HOSTS
-from worklore.index.terms import STOP_WORDS, stems
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stems
 from worklore.model import Prompt
 from worklore.notes import files, log, state_block
 from worklore.notes.state_block import Basis, StateTopic

@@ -5,7 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from worklore.clock import MONTHS
-from worklore.index.terms import STOP_WORDS, stem, terms
+from worklore.language import synonyms
+from worklore.language.small_words import STOP_WORDS
+from worklore.language.stemming import stem
+from worklore.language.words import terms
 from worklore.text import word_set
 
 _NUMBERS = {
@@ -34,16 +37,12 @@ _FILLER = STOP_WORDS | word_set(
     "der die das den dem des ein eine ist sind wir und im am um le la les de du des un une et est à el los las y en o os"
 )
 _NAMES_LIKE_FILLER = {"US": "usa", "Go": "golang"}
+_ROOT = 7  # letters of a stem
 _SAME = {
-    stem(stem(word))[:7]: group.split()[0]
-    for group in (
-        "cost price pay paid fee charge", "ship deploy release", "repo repository git", "staff employee", "max maximum limit cap",
-        "client customer", "begin start", "approv approval approve", "short concise brief", "reply answer response",
-        "secret credential password", "meet meeting call", "buy purchase order bought", "keep retain store", "db database",
-        "like love hate dislike",
-    )
-    for word in group.split()
-}  # fmt: skip
+    stem(word)[:_ROOT]: stem(group[0])[:_ROOT]
+    for group in (*synonyms.alike(), ["like", "love", *_AVERSIONS])
+    for word in group
+}
 _CHANGED = re.compile(
     r"\b(?:now(?! and then)|no longer(?! than)|any ?more|instead|these days|nowadays|from (?:here|now) on|going forward|switch(?:ed|ing)|"
     r"mov(?:ed|ing)|migrated|replac(?:ed|ing|es)|changed|renamed|dropped|discontinued|cancell?ed|scrapped|retired|"
@@ -68,17 +67,15 @@ def root(token: str) -> str | None:
     """A word's stem, or None for a value and for a word that says nothing of the subject."""
     if "=" in token or token in _FILLER or token in _NO or token in _YES or token == "off":
         return None
-    if len(token) > 6:
-        token = token.removesuffix("ly")
-    word = stem(stem(token))[:7]
+    word = stem(token)[:_ROOT]
     return _SAME.get(word, word)
 
 
 def beginnings(word: str) -> set[str]:
-    """How the words that have this root begin. A stem may end in an i where its word has a y."""
+    """How the words that have this root begin. A stem may end in an i for a y, or in an e that its word has lost."""
     stems = {word, *(other for other, same in _SAME.items() if same == word)}
     names = {written.lower() for written, name in _NAMES_LIKE_FILLER.items() if root(name) == word}
-    return {each.removesuffix("i") or each for each in stems} | names
+    return {each.rstrip("ie") or each for each in stems} | names
 
 
 def _value(word: str, before: str, after: str, capital: bool) -> str | None:

@@ -4,9 +4,16 @@ Each pattern is for one sentence in lower case, with straight apostrophes. A tes
 `benchmarks/hearing.py` counts how often each cue is right on real histories.
 """
 
+from enum import IntEnum
 from typing import NamedTuple
 
-from worklore.talks.statements import RESOLVED, Sureness
+RESOLVED = "resolved"  # as a kind: what was waited for has come. It closes a blocker, and is no entry.
+
+
+class Sureness(IntEnum):
+    FAINT = 0  # counts only if it is said again
+    LIKELY = 1  # is suggested, too
+    SURE = 2  # becomes an entry
 
 
 class StatementCue(NamedTuple):
