@@ -193,10 +193,10 @@ class Withdrawn:
         """What a wrong line stated. An agent that was told it repeats it in its own words, as if in answer to it."""
         for stop in set(self._stopped.values()):
             if stop.line and stop.line.quote and stop.reason in (WRONG, FORGOTTEN):
-                from worklore.talks.episodes.steps import sentences
+                from worklore.talks.episodes.steps import prose_sentences
 
                 origins = [f"talk:{id}#0" for id in stop.heard_in] or [""]
-                for text, origin in product(sentences(stop.line.quote), origins):
+                for text, origin in product(prose_sentences(stop.line.quote), origins):
                     if len(self._words_of(text)) >= FEWEST_WORDS:
                         yield Withdrawal(
                             "a line that agents were told", stop.reason, text, stop.project, origin, stop.day
