@@ -217,7 +217,10 @@ def test_usage_and_the_page_count_before_and_since_it_was_told(user, source):
     (lesson,) = user.json("usage")["lessons"]
     assert (lesson["before"], lesson["since"], lesson["told"]) == (2, 1, "2026-03-25")
     with serving(user) as server:
-        assert "<td>2</td><td>1</td><td>2026-03-25</td>" in server.owner().get("/projects/app").text
+        assert (
+            "2 conversations before agents were first told on 2026-03-25, and in 1 since"
+            in server.owner().get("/projects/app").text
+        )
 
 
 @pytest.mark.parametrize(
