@@ -26,7 +26,6 @@ ROUTES = {
     ("POST", "/team/memory"): "reader",
     ("POST", "/team/deliveries"): "contributor",
     ("POST", "/team/purge"): "approver",
-    ("POST", "/team/purge"): "approver",
     ("POST", "/entries"): "contributor",
     ("POST", "/entries/{id}"): "contributor",
     ("POST", "/closings"): "contributor",

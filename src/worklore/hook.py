@@ -10,11 +10,13 @@ from worklore import debug, hosts, limits, settings
 from worklore.agent import moments
 from worklore.hosts import twice
 from worklore.hosts.events import Commanded, Event, Started
-from worklore.hosts.hooking import Hooks, Notice
+from worklore.hosts.hooking import Hooks, HostNotice
 from worklore.parts import OURS
 from worklore.shapes import Row
 
-NO_WORKSPACE = Notice(f"{OURS} There is no memory yet. To begin, the user runs `worklore start` in a project's folder.")
+NO_WORKSPACE = HostNotice(
+    f"{OURS} There is no memory yet. To begin, the user runs `worklore start` in a project's folder."
+)
 
 
 def main(name: str, workspace: str | None) -> None:
@@ -25,7 +27,7 @@ def main(name: str, workspace: str | None) -> None:
         event = hooks.event(payload) if isinstance(payload, dict) and hooks.is_own(payload) else None
         debug.note(f"{name}: {type(event).__name__ if event else 'no event of ours'}")
         if event and (text := _answer(workspace, hooks, event, payload)):
-            for_the_person = {"systemMessage": text} if isinstance(text, Notice) else {}
+            for_the_person = {"systemMessage": text} if isinstance(text, HostNotice) else {}
             print(json.dumps(hooks.reply(payload, text) | for_the_person))
     except Exception as error:
         print(f"worklore: {error}", file=sys.stderr)

@@ -7,7 +7,7 @@ from worklore.agent import moments
 from worklore.agent.visit import Visit
 from worklore.errors import WorkloreError
 from worklore.hosts.events import Event, Prompted, Started
-from worklore.hosts.hooking import Hooks, Notice
+from worklore.hosts.hooking import Hooks, HostNotice
 from worklore.parts import OURS
 from worklore.shapes import Row
 from worklore.store import OWED, Store
@@ -30,7 +30,7 @@ def respond(url: str, hooks: Hooks, event: Event, payload: Row) -> str:
         failure = _refresh(url, Visit(root, event.origin))
         if isinstance(failure, mirror.TokenRefused):
             is_news = had_a_mirror or _is_start(hooks, event, payload)
-            return Notice(f"{OURS} {failure}") if is_news and access.may_be_told(event.origin) else ""
+            return HostNotice(f"{OURS} {failure}") if is_news and access.may_be_told(event.origin) else ""
         if getattr(failure, "status", None) == _NO_SUCH_ROUTE and not mirror.exists(root):
             return _brief_of_an_older_server(url, hooks, event, payload, folder)
         if folder and mirror.exists(root):

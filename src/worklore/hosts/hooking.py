@@ -28,7 +28,7 @@ def as_context(payload: Row, text: str) -> Row:
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}}
 
 
-class Notice(str):
+class HostNotice(str):
     """An answer that is for the person too, where a host can show it to them."""
 
 

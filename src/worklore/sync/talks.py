@@ -142,7 +142,7 @@ class _Run:
         held_back = (f"{name} is not sent, since {by} has withdrawn it." for name, by in holders.items() if by)
         return Shared(self.received, len(sent), len(dropped), tuple(self._projects), tuple(held_back))
 
-    def _withdrawn(self, talks: Archive, there: Mapping[str, str]) -> withdrawn.Withdrawn:
+    def _withdrawn(self, talks: Archive, there: Mapping[str, str]) -> withdrawn.WithdrawnProjects:
         noted = withdrawn.parse(self._shelf.read(there[withdrawn.FILE]) if withdrawn.FILE in there else "{}")
         shared_before = {talk.project for talk in talks.conversations().values() if talk.id in self._agreed}
         return noted.as_known_here(self._store, filter(None, shared_before))

@@ -12,7 +12,7 @@ from worklore.text import digest
 FILE = "withdrawn.json"
 
 
-class Withdrawn(NamedTuple):
+class WithdrawnProjects(NamedTuple):
     projects: Mapping[str, str] = {}  # by a hash of each name: the machine that withdrew it, and alone may put it back
     parts: Sequence[str] = ()  # keys
 
@@ -20,7 +20,7 @@ class Withdrawn(NamedTuple):
         """The machine that has withdrawn a project, under this name or an earlier one."""
         return next((self.projects[mark] for mark in _marks(store, project) if mark in self.projects), None)
 
-    def as_known_here(self, store: Store, shared_before: Iterable[str]) -> "Withdrawn":
+    def as_known_here(self, store: Store, shared_before: Iterable[str]) -> "WithdrawnProjects":
         """With the projects that this machine knows to be private or to have opted out, less its own that are back."""
         here = machine.name(store)
         shared = [name for name in store.config.projects if access.shares_talks(store, name)]
@@ -34,9 +34,9 @@ class Withdrawn(NamedTuple):
         return json.dumps({"projects": self.projects, "parts": sorted(self.parts)}, indent=1, sort_keys=True)
 
 
-def parse(content: str) -> Withdrawn:
+def parse(content: str) -> WithdrawnProjects:
     try:
-        return state.decode(json.loads(content), Withdrawn)
+        return state.decode(json.loads(content), WithdrawnProjects)
     except (ValueError, RecursionError):
         raise WorkloreError(f"The remote's {FILE} cannot be read. Upgrade worklore, or repair it there.") from None
 

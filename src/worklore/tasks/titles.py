@@ -38,7 +38,7 @@ IRREGULAR_PASTS = frozenset(_PASTS) | word_set("wrote written made built sent bo
 GET = min(_GETTING)
 
 
-class Title(NamedTuple):
+class TaskTitle(NamedTuple):
     verb: str  # its first word, as `verb_of` gives it
     rest: frozenset[str]
     words: frozenset[str]
@@ -54,9 +54,9 @@ def words_in(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in terms(text[:500]).split() if word not in STOP_WORDS)
 
 
-def parsed(title: str) -> Title:
+def parsed(title: str) -> TaskTitle:
     first, _, rest = title.strip().partition(" ")
-    return Title(verb_of(first), words_in(rest), words_in(title))
+    return TaskTitle(verb_of(first), words_in(rest), words_in(title))
 
 
 def are_the_same(one: str, other: str) -> bool:

@@ -53,7 +53,7 @@ class Delivery(NamedTuple):
         return json.dumps([*call, *self.changes, *plans], ensure_ascii=False)[1:-1]
 
 
-class Refused(NamedTuple):
+class RefusedDelivery(NamedTuple):
     """It is kept until the person has it sent again or dropped."""
 
     delivery: Delivery
@@ -68,7 +68,7 @@ class Acknowledgement(NamedTuple):
 class _Queue(NamedTuple):
     waiting: Sequence[Delivery] = ()
     plans_sent: Mapping[str, str] = {}  # by project: a digest of the last
-    refused: Sequence[Refused] = ()
+    refused: Sequence[RefusedDelivery] = ()
 
 
 def new_id() -> str:
@@ -79,7 +79,7 @@ def waiting(root: Path) -> Sequence[Delivery]:
     return _load(root).waiting
 
 
-def refused(root: Path) -> Sequence[Refused]:
+def refused(root: Path) -> Sequence[RefusedDelivery]:
     return _load(root).refused
 
 
@@ -161,24 +161,24 @@ def call(url: str, delivery: Delivery, seconds: float | None) -> str:
     return team.call(url, delivery.tool, dict(delivery.arguments), delivery.project, once, seconds)
 
 
-def _send(url: str, delivery: Delivery, seconds: float | None) -> list[Refused]:
+def _send(url: str, delivery: Delivery, seconds: float | None) -> list[RefusedDelivery]:
     try:
         if delivery.tool:
             call(url, delivery, seconds)
             return []
         answer = state.decode(team.post(url, ROUTE, state.encode(delivery), seconds), Acknowledgement)
         if answer.refused and not answer.places:  # an older server does not say which
-            return [Refused(delivery, " ".join(answer.refused))]
+            return [RefusedDelivery(delivery, " ".join(answer.refused))]
         return [
-            Refused(delivery._replace(changes=[delivery.changes[place]], plans=None), reason)
+            RefusedDelivery(delivery._replace(changes=[delivery.changes[place]], plans=None), reason)
             for place, reason in zip(answer.places, answer.refused, strict=True)
         ]
     except ServiceError as error:
         if error.status not in _FOR_GOOD:
             raise
-        return [Refused(delivery, str(error))]
+        return [RefusedDelivery(delivery, str(error))]
     except team.ToolRefused as error:
-        return [Refused(delivery, str(error))]
+        return [RefusedDelivery(delivery, str(error))]
     except (ValueError, IndexError):
         raise WorkloreError(f"{url} did not answer as a worklore server does. Check its address.") from None
 

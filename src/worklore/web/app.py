@@ -15,7 +15,7 @@ from worklore.errors import UsageError, WorkloreError
 from worklore.mcp import server as mcp
 from worklore.mcp import tools
 from worklore.web.guard import Guard
-from worklore.web.helpers import Helpers, ToolCall
+from worklore.web.helpers import CallForAHelper, Helpers
 from worklore.web.routes import Site
 from worklore.web.team import routes as mirror_routes
 from worklore.workspace import Workspace, members, receiving
@@ -36,7 +36,7 @@ def _tools(root: Path, helpers: Helpers) -> mcp.ToolRunner:
         arguments = _in_its_project(workspace, name, arguments, headers)
         gate = members.gate_for(workspace)
         try:
-            return gate.release(helpers.run(ToolCall(workspace, name, arguments, once)))
+            return gate.release(helpers.run(CallForAHelper(workspace, name, arguments, once)))
         except WorkloreError as error:
             if not gate.withholds(str(arguments)):  # a hole in the answer to a guessed name would confirm it
                 error.args = (gate.release(str(error)),)

@@ -24,7 +24,7 @@ class _Answer(NamedTuple):
     is_an_error: bool = False
 
 
-class ToolCall(NamedTuple):
+class CallForAHelper(NamedTuple):
     workspace: Workspace
     name: str
     arguments: tools.Arguments
@@ -37,7 +37,7 @@ class ToolCall(NamedTuple):
 class _Tools:
     """It lives in a helper, where each of the server's threads has a thread of its own."""
 
-    def run(self, call: ToolCall) -> _Answer:
+    def run(self, call: CallForAHelper) -> _Answer:
         try:
             return _Answer(call.run())
         except WorkloreError as error:
@@ -87,7 +87,7 @@ class Helpers:
         self._lock = threading.Lock()
         self._running = 0
 
-    def run(self, call: ToolCall) -> str:
+    def run(self, call: CallForAHelper) -> str:
         with self._counted():
             answer = self._from_a_helper(call)
             if answer is None:
@@ -113,7 +113,7 @@ class Helpers:
             with self._lock:
                 self._running -= 1
 
-    def _from_a_helper(self, call: ToolCall) -> _Answer | None:
+    def _from_a_helper(self, call: CallForAHelper) -> _Answer | None:
         """A write that is cut short is wholly done or undone, and the gate knows a repeat, so it can be made again."""
         helper = self._writer if tools.writes(call.name, call.arguments) else self._reader
         there = helper.tools

@@ -32,7 +32,7 @@ def _delivery(workspace: Workspace, body: object) -> object:
 
 
 def _purge(workspace: Workspace, body: object) -> object:
-    purging.receive(workspace, state.decode(body, purging.Request))
+    purging.receive(workspace, state.decode(body, purging.PurgeRequest))
     return {}
 
 

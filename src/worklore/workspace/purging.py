@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 ROUTE = "/team/purge"
 
 
-class Request(NamedTuple):
+class PurgeRequest(NamedTuple):
     """An empty one only asks whether the token may purge."""
 
     string: str = ""
@@ -32,7 +32,7 @@ def purge_ref(store: Store, ref: str, by: str) -> Outcome:
     if url is None:
         return purge.purge(store, ref, by)
     if not ref.startswith("talk:"):
-        if failure := _ask(store, url, Request(entries=[ref])):
+        if failure := _ask(store, url, PurgeRequest(entries=[ref])):
             raise WorkloreError(f"Nothing was purged. {failure} {_next_step(ref)}")
         return Outcome("purged", ref, notes=(_reached(url),))
     _catch_up(store, url)
@@ -40,16 +40,16 @@ def purge_ref(store: Store, ref: str, by: str) -> Outcome:
     outcome = purge.purge(store, ref, by)
     marks = Purged.of(store)
     taken = [entry.id for entry in entries if marks.covers(entry.meta.get("from", ""))]
-    return _pass_on(store, url, Request(entries=taken), outcome) if taken else outcome
+    return _pass_on(store, url, PurgeRequest(entries=taken), outcome) if taken else outcome
 
 
 def purge_text(store: Store, text: str, by: str, *, in_dates_and_ids: bool) -> Outcome:
     outcome = purge.purge_text(store, text, by, in_dates_and_ids=in_dates_and_ids)
     url = settings.server_of(store.root)
-    return _pass_on(store, url, Request(string=text), outcome) if url else outcome
+    return _pass_on(store, url, PurgeRequest(string=text), outcome) if url else outcome
 
 
-def _pass_on(store: Store, url: str, request: Request, here: Outcome) -> Outcome:
+def _pass_on(store: Store, url: str, request: PurgeRequest, here: Outcome) -> Outcome:
     failure = _ask(store, url, request)
     if failure is None:
         return here._replace(notes=(_reached(url), *here.notes))
@@ -58,10 +58,10 @@ def _pass_on(store: Store, url: str, request: Request, here: Outcome) -> Outcome
     raise WorkloreError("\n".join([head, failure, *steps, *here.notes]))
 
 
-def _ask(store: Store, url: str, request: Request) -> str | None:
+def _ask(store: Store, url: str, request: PurgeRequest) -> str | None:
     """Returns why the server has not purged. It is told no string until it has said that it would."""
     try:
-        for each in (Request(), request):
+        for each in (PurgeRequest(), request):
             team.post(url, ROUTE, state.encode(each))
     except WorkloreError as error:
         return str(error)
@@ -87,7 +87,7 @@ def _next_step(what: str) -> str:
     return f"Have the server's owner run {command}, or run it with `--url` and an approver's token when the server answers."
 
 
-def receive(workspace: "Workspace", request: Request) -> None:
+def receive(workspace: "Workspace", request: PurgeRequest) -> None:
     """The answer says nothing of where the text stood, since that may be in a private project."""
     viewer = workspace.viewer()
     if viewer.only:

@@ -22,7 +22,7 @@ _STASH = "refs/stash"
 _AT_ONCE = 200  # objects that are read
 
 
-class Version(NamedTuple):
+class FileVersion(NamedTuple):
     name: str
     mode: str  # zeros if the commit removes the file
     blob: str
@@ -95,9 +95,9 @@ class _Rewrite:
     def _git(self, *args: str, stdin: str = "") -> str:
         return git.run(self._root, *args, stdin=stdin, lock=self._lock)
 
-    def _at_head(self) -> set[Version]:
+    def _at_head(self) -> set[FileVersion]:
         rows = (row.partition("\t") for row in self._git("ls-tree", "-r", "-z", "HEAD").split("\0") if row)
-        return {Version(name, about.split()[0], about.split()[2]) for about, _, name in rows}
+        return {FileVersion(name, about.split()[0], about.split()[2]) for about, _, name in rows}
 
     def _commit_what_was_removed_by_hand(self) -> None:
         edited = set(self._git("diff", "--name-only", "--no-renames", "-z", "HEAD", "--").split("\0"))
@@ -115,35 +115,35 @@ class _Rewrite:
         listed = self._git("rev-list", *order, "--stdin", "--not", "--remotes", stdin="\n".join(tips) + "\n")
         return {id: parents for id, *parents in map(str.split, listed.splitlines())}
 
-    def _changes(self, commits: Mapping[str, list[str]]) -> dict[str, list[Version]]:
+    def _changes(self, commits: Mapping[str, list[str]]) -> dict[str, list[FileVersion]]:
         """What each commit has that its first parent has not."""
         pairs = "".join(" ".join([id, *parents[:1]]) + "\n" for id, parents in commits.items())
         options = ("--stdin", "--root", "--always", "-r", "-z", "--no-renames")
         fields = iter(self._git("diff-tree", *options, stdin=pairs).split("\0"))
-        changes: dict[str, list[Version]] = {}
+        changes: dict[str, list[FileVersion]] = {}
         commit = ""
         for field in fields:
             if field.startswith(":"):
                 _, mode, _, blob, _ = field.split()
-                changes[commit].append(Version(next(fields), mode, blob))
+                changes[commit].append(FileVersion(next(fields), mode, blob))
             else:
                 commit = field.strip()
                 changes[commit] = []
         return changes
 
-    def _contents(self, versions: Iterable[Version]) -> Iterator[tuple[Version, bytes]]:
-        by_blob: dict[str, list[Version]] = {}
+    def _contents(self, versions: Iterable[FileVersion]) -> Iterator[tuple[FileVersion, bytes]]:
+        by_blob: dict[str, list[FileVersion]] = {}
         for each in versions:
             if each.is_a_file:
                 by_blob.setdefault(each.blob, []).append(each)
         return ((each, data) for blob, data in _read(self._root, by_blob) for each in by_blob[blob])
 
-    def _holding(self, versions: Iterable[Version]) -> set[Version]:
+    def _holding(self, versions: Iterable[FileVersion]) -> set[FileVersion]:
         return {each for each, data in self._contents(versions) if self._versions.holds(each.name, data)}
 
-    def _cleared(self, versions: Iterable[Version]) -> dict[Version, str]:
+    def _cleared(self, versions: Iterable[FileVersion]) -> dict[FileVersion, str]:
         """The new blob of each that changes."""
-        cleared: dict[Version, Path] = {}
+        cleared: dict[FileVersion, Path] = {}
         with TemporaryDirectory(prefix="purge-", dir=self._root / ".git") as folder:
             for each, data in self._contents(versions):
                 if (after := self._versions.cleared(each.name, data)) != data:

@@ -17,7 +17,7 @@ REVIEWS = 30  # on a page
 _WITHOUT_A_PAGE = r"[0-9a-f]{7,}|register|pulse|doctor|review check|work list|plan-\w+"  # commits and commands
 
 
-class Source(NamedTuple):
+class CitedSource(NamedTuple):
     name: str
     address: str
 
@@ -25,7 +25,7 @@ class Source(NamedTuple):
 class ShownClaim(NamedTuple):
     projects: list[str]
     text: str
-    refs: list[Source]
+    refs: list[CitedSource]
 
 
 def home(visit: PageVisit) -> Response:
@@ -39,7 +39,7 @@ def home(visit: PageVisit) -> Response:
         elif found := re.fullmatch(r"- (?:\*\*.*\*\*: )?(.*)", line):
             names = portfolio.projects_of(line)
             cited = now.view.refs.get(line, []) if now.view else []
-            refs = [Source(_name(ref), address) for ref in cited[:SOURCES] if (address := _address(ref, names))]
+            refs = [CitedSource(_name(ref), address) for ref in cited[:SOURCES] if (address := _address(ref, names))]
             claims.append(ShownClaim(names, wording.line_of_view(found[1]), refs))
     shown = now.pulses[visit.offset : visit.offset + ROWS]
     days = portfolio.activity([each.name for each in shown])
