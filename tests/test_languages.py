@@ -1,5 +1,6 @@
 """Search, reminders and the cues that people type on purpose, in their own language."""
 
+import html
 import re
 import time
 
@@ -11,6 +12,10 @@ from worklore.language import manner, manner_cues, on_purpose
 from worklore.language.phrases import BY_LANGUAGE
 from worklore.language.sentences import sentences
 from worklore.language.stemming import stem
+from worklore.notes import repeats
+from worklore.notes.relations import relation
+from worklore.recall import asking
+from worklore.web import prose
 
 # An entry, another that is beside the point, a search in another form of one word, and a question.
 MEMORIES = """
@@ -106,3 +111,94 @@ def test_each_english_cue_fits_its_example_and_not_a_plain_remark():
     for pattern, example in cues:
         assert re.search(pattern, example), example
         assert not re.match(pattern, "Bread costs four crowns"), example
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("Merk dir bitte: {}", "Die Rechnungen gehen freitags raus"),
+        ("Merk dir, dass {} Mach weiter.", "wir z. B. am 3. Mai liefern."),
+        ("Retiens ça\u202f: {}", "les factures partent le vendredi"),
+        ("Souviens-toi qu’{}", "il faut lancer les tests."),
+        ("¡Recuerda que {}", "el Sr. García aprueba las facturas!"),
+        ("Zapamatuj si prosim, ze {}", "uzávěrka je 3. května večer."),
+        ("Запомни, пожалуйста, что {}", "релиз в 2026 г. переносится на май."),
+        ("好的，记住：{}", "我们周五不部署。"),
+        ("覚えておいて、{}", "金曜日はデプロイしない。"),
+    ],
+)
+def test_a_request_to_save_as_people_really_type_it(said, kept):
+    assert [text for text, _ in requests.requested(said.format(kept))] == [kept]
+
+
+@pytest.mark.parametrize("text", ["Ano, pokračuj", "Ja gerne", "ca marche", "Хорошо)"])
+def test_assent_as_people_really_type_it(text):
+    assert manner.assents(text)
+
+
+@pytest.mark.parametrize("text", ["café menu", "ask José", "µs latency", "translate 你好", "de es fr translations"])
+def test_a_name_or_a_loan_word_does_not_call_for_the_multilingual_model(text):
+    assert not asking.read(text).is_foreign
+
+
+@pytest.mark.parametrize("text", ["warum haben wir SQLite genommen?", "где счета", "发票什么时候寄？"])
+def test_a_question_in_another_language_calls_for_it(text):
+    assert asking.read(text).is_foreign
+
+
+@pytest.mark.parametrize("text", ["tar -x -z -v", "run e2e on ci", "du -s -h"])
+def test_a_command_line_keeps_its_words(text):
+    assert asking.read(text).query.language in ("", "en")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Wir nutzen Docker im Betrieb", "Wir nutzen keinen Docker im Betrieb"),
+        ("Die Rechnungsnummer steht oben rechts", "Die Rechnungsadresse steht oben rechts"),
+        ("Faturalar cuma günü postayla gönderilir", "Faturalar cuma günü postayla gönderilmez"),
+        ("Faktury posíláme klientům poštou v pátek", "Faktury posíláme klientům poštou v pondělí"),
+        ("周五部署生产环境", "别在周五部署生产环境"),
+        ("The driver is written in C#", "The driver is written in C++"),
+    ],
+)
+def test_two_facts_are_not_taken_for_one(one, other):
+    assert relation(one, other) in ("similar", "conflict")
+    assert not repeats.echoes(one, other)
+    assert not repeats.restates(one, other)
+
+
+def test_the_same_words_in_another_order_are_a_repeat():
+    assert relation("Счета отправляем по пятницам", "По пятницам отправляем счета") == "duplicate"
+
+
+def test_small_words_do_not_make_two_tasks_one(user):
+    user.task("Escribir una guía para los clientes")
+
+    def reasons(title):
+        similar = user.json("task", "propose", title, "-p", "shop")["similar"]
+        return [each["reason"] for each in similar if each["reason"]]
+
+    assert reasons("Comprar una mesa para los clientes") == []
+    assert reasons("Escribir la guía de los clientes") == ["same goal in other words"]
+
+
+def test_a_foreign_question_finds_other_forms_in_code(user, source):
+    user.commit(source, {"mail.py": "def send():\n    # odešle faktury zákazníkům\n    return 3\n"}, "Send")
+    hits = user.hits("kde se odesílá faktura zákazníkovi?", "--source", "code")
+    assert [hit["path"] for hit in hits] == ["mail.py"]
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ("faktura", "<mark>Faktury</mark> posíláme v pátek"),
+        ("was war mit den Rechnungen?", "Die <mark>Rechnung</mark> ist mit der Post weg"),
+        ("发票什么时候寄？", "每周五把<mark>发票</mark>交给会计"),
+        ("C#", "<mark>C#</mark>, not C or C++"),
+        ("policy", "Police <mark>policies</mark> &lt;b&gt;"),
+    ],
+)
+def test_the_page_marks_what_search_matched(query, shown):
+    text = html.unescape(re.sub("</?mark>", "", shown))
+    assert prose.marked(text, prose.Sought.of(query).words) == shown

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from worklore.language import on_purpose
 from worklore.language.on_purpose import AT_THE_END
 from worklore.language.sentences import sentences
-from worklore.language.words import is_unspaced, terms
+from worklore.language.words import terms
 from worklore.talks.typed import own_words
 
 _LEAD = (
-    r"(?im)(?:^|(?<=[.!?;。,]))[ \t]*(?:[-*] )?"
-    r"(?:(?:ok(?:ay)?|also|and|oh|btw|now|just|please|pls|bitte|por favor|prosím|пожалуйста|lütfen)[, ]+)*"
+    r"(?im)(?:^|(?<=[.!?;,。！？，、]))[ \t¡]*(?:[-*] )?"
+    r"(?:(?:ok(?:ay)?|also|and|oh|btw|now|just|please|pls{others})[, ]+)*"
     r"(?P<polite>(?:can|could|would) you (?:please )?)?"
 )
 _FOR_LATER = r"(?: (?:please|for (?:later|next time|the future)|(?:to|in) (?:your |the |project )?memory))*"
@@ -24,19 +24,34 @@ SHORTEST = 3  # words of a statement; in a script without spaces, pairs of chara
 
 def _pattern(text: str) -> str:
     """For the cues that a text may hold, in any language. Empty if it holds none."""
-    saves = [_loosely(phrase) for phrase in on_purpose.in_text("save", text)]
+    saves = on_purpose.in_text("save", text)
     clauses = [phrase for phrase in on_purpose.in_text("remember_that", text) if phrase[0] != AT_THE_END]
     if not (saves or clauses or any(word in text.lower() for word in _PLAIN_WORDS)):
         return ""
-    openings = (_loosely(phrase) + ("" if is_unspaced(phrase[0]) else " ") for phrase in clauses)
+    polite = [_escaped(phrase) for phrase in on_purpose.in_text("polite", text)] if saves or clauses else []
+    aside = f"(?:[, ]+(?:{'|'.join(polite)}))*" if polite else ""  # "Merk dir bitte, dass"
+    bare = [_loosely(phrase, aside) + aside for phrase in saves]
+    before_a_colon = [*bare, *(_loosely(phrase, aside) for phrase in clauses)]
+    openings = (_loosely(phrase, aside) + _space_after(phrase) for phrase in clauses)
+    lead = _LEAD.format(others="".join(f"|{each}" for each in polite))
     return (
-        rf"{_LEAD}(?:(?:{'|'.join([_SAVE, *saves])}){_FOR_LATER} *(?:[:：]|[-–—]+ )"
-        rf"|(?P<bare>(?:{'|'.join([_BARE, *saves])}){_FOR_LATER} *(?:[.!?。！]|$))"
+        rf"{lead}(?:(?:{'|'.join([_SAVE, *before_a_colon])}){_FOR_LATER}[ \u202f]*(?:[:：]|[-–—]+ )"
+        rf"|(?P<bare>(?:{'|'.join([_BARE, *bare])}){_FOR_LATER} *(?:[.!?。！]|$))"
         rf"|(?P<clause>{'|'.join([_CLAUSE, *openings])}))"
     )
 
 
-def _loosely(phrase: str) -> str:
+def _loosely(phrase: str, aside: str) -> str:
+    """With or without its commas, and with an aside between any two words."""
+    ending = "[,，、] ?" if phrase.endswith(("，", "、")) else ""
+    return f"{aside}[, ]+".join(map(_escaped, on_purpose.words_of(phrase))) + ending
+
+
+def _space_after(phrase: str) -> str:
+    return "" if "\u3040" <= phrase[0] <= "\u9fff" or phrase.endswith("'") else " "
+
+
+def _escaped(phrase: str) -> str:
     return re.escape(phrase).replace("'", "['’]")
 
 
@@ -77,7 +92,7 @@ def requested(message: str) -> Iterator[tuple[str, str]]:
         rest = text[cue.end() : end]
         if cue["bare"]:  # "The launch is in May. Remember this."
             before = text[:start].rstrip().rpartition("\n\n")[2] if len(cues) == 1 else ""
-            is_statement = _size(before) > SHORTEST and "?" not in before and not before.endswith(",")
+            is_statement = _size(before) > SHORTEST and "?" not in before and not before.endswith((",", "，", "、"))
             kept = before if is_statement else ""
             start = start - len(before)
         elif cue["clause"]:

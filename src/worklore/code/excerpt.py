@@ -56,6 +56,13 @@ def _lines(db: sqlite3.Connection, query: Query, file: RankedChunk) -> dict[int,
 
 def _stems_held(query: Query, lines: dict[int, str]) -> dict[int, set[str]]:
     wanted = {stem(part) for word in query.words for part in word.split()}
+    if starts := set(filter(None, map(query.beginning_of, query.words))):
+        wanted |= starts
+        found = {
+            number: {word for each in stems(line[:1000]) for word in wanted if each.startswith(word)}
+            for number, line in lines.items()
+        }
+        return {number: words for number, words in found.items() if words}
     return {
         number: stems(line[:1000]) & wanted
         for number, line in lines.items()

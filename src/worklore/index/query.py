@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from worklore.language.small_words import UNKNOWN, language_of, small_words
-from worklore.language.stemming import stem, stems
-from worklore.language.words import is_unspaced, terms
+from worklore.language.small_words import LATIN, UNKNOWN, language_of, small_words
+from worklore.language.stemming import beginning, stem, stems
+from worklore.language.words import fold, is_unspaced, terms
 from worklore.text import clip, one_line
 
 
@@ -43,12 +43,23 @@ class Query(NamedTuple):
 
     def match(self) -> str:
         """The FTS5 expression."""
-        return " OR ".join(map(quoted, self.words))
+        starts = filter(None, map(self.beginning_of, self.words))
+        return " OR ".join([*map(quoted, self.words), *(f'"{start}"*' for start in starts)])
+
+    def beginning_of(self, word: str) -> str:
+        """Of its other forms, where the index has no stems for the query's language."""
+        return fold(beginning(word, self.language)) if self.language in LATIN else ""
 
     def coverage(self, text: str) -> float:
         """The share of the query's words that a text holds."""
         held = stems(text)
-        return sum(all(stem(part) in held for part in word.split()) for word in self.words) / max(len(self.words), 1)
+
+        def is_held(word: str) -> bool:
+            if (start := self.beginning_of(word)) and any(each.startswith(start) for each in held):
+                return True
+            return all(stem(part) in held for part in word.split())
+
+        return sum(map(is_held, self.words)) / max(len(self.words), 1)
 
     def names(self, text: str) -> int:
         """How many of the query's identifiers a text holds exactly."""

@@ -14,23 +14,32 @@ LONGEST = 80  # characters of a message that says no more than "yes" or "go on"
 _SCRIPTS = {"ja": r"[\u3040-\u30ff]", "ko": r"[\uac00-\ud7af]", "zh": r"[\u3400-\u9fff]"}
 _HARD_TO_TELL_APART = (("es", "pt"), ("cs", "pl"), ("ru", "uk"))  # by a few small words
 _ANYWHERE = ("ok", "okay")
+_UNACCENTED = str.maketrans("áàâãäåąçčćďéèêěęğíìîıłňńóôõöřšśşťúùûůüýžźż", "aaaaaaacccdeeeeegiiiilnnoooorssstuuuuuyzzz")
+_ALSO_WITHOUT_ACCENTS = ("save", "remember_that", "go_on", "where_we_left_off", "assent", "polite")
 
 
 @cache
 def of(field: str) -> tuple[str, ...]:
     """Those of all languages, longest first."""
     found = {phrase for each in BY_LANGUAGE.values() for phrase in getattr(each, field).split("|")}
+    if field in _ALSO_WITHOUT_ACCENTS:
+        found |= {phrase.translate(_UNACCENTED) for phrase in found if phrase < "\u0370" and not phrase.isascii()}
     return tuple(sorted(found, key=lambda phrase: (-len(phrase), phrase)))
 
 
 def in_text(field: str, text: str) -> list[str]:
-    """Those that stand in it at all, so that a pattern has to be made of only these."""
+    """Those whose words all stand in it, so that a pattern has to be made of only these."""
     lower = text.lower().replace("’", "'")
-    return [phrase for phrase in of(field) if phrase.removeprefix(AT_THE_END) in lower]
+    return [phrase for phrase in of(field) if all(map(lower.__contains__, words_of(phrase)))]
+
+
+@cache
+def words_of(phrase: str) -> list[str]:
+    return phrase.strip(f"{AT_THE_END}，、").replace(",", "").split()
 
 
 def _spaced(text: str) -> str:
-    return " {} ".format(" ".join(re.split(r"[\s,.!;:¡。，、！]+", text.lower().replace("’", "'"))))
+    return " {} ".format(" ".join(re.split(r"[\s,.!;:…)¡。，、！]+", text.lower().replace("’", "'"))))
 
 
 def _as_it_stands(phrase: str) -> str:
@@ -57,7 +66,7 @@ def _without(text: str, phrases: list[str]) -> str:
 
 def assents(text: str) -> bool:
     """Only plainly: what a reservation means is for a model to say."""
-    return _says_only(text, of("assent"), of("polite"))
+    return _says_only(text, of("assent"), (*of("polite"), *of("go_on")))
 
 
 def asks_to_go_on(text: str) -> bool:
@@ -65,7 +74,8 @@ def asks_to_go_on(text: str) -> bool:
 
 
 def names_earlier_work(text: str) -> bool:
-    return len(text) < 300 and bool(in_text("where_we_left_off", text))
+    lower = text[:300].lower().replace("’", "'")
+    return len(text) < 300 and any(phrase in lower for phrase in of("where_we_left_off"))
 
 
 def is_question(text: str) -> bool:

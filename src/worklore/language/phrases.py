@@ -32,12 +32,13 @@ class Phrases(NamedTuple):
 
 BY_LANGUAGE = {
     "de": Phrases(
-        save="merk dir|merke dir|merk dir das|merke dir das|speichere das|speicher das",
+        save="merk dir|merke dir|merk dir das|merke dir das|speichere das|speicher das|speicher dir das|"
+        "merk dir folgendes|merke dir folgendes",
         remember_that="merk dir, dass|merke dir, dass|merk dir dass|denk daran, dass|denk dran, dass",
         go_on="weiter|mach weiter|weitermachen|fahre fort|fahr fort|fortfahren|lass uns weitermachen",
         where_we_left_off="wo wir aufgehört haben|wo waren wir|wo wir stehen geblieben|wo wir stehengeblieben",
         assent="ja|gut|passt|genau|einverstanden|klingt gut|sieht gut aus|mach das|mach es|leg los|so machen wir es|"
-        "so machen wir das|machen wir so|perfekt|in ordnung",
+        "so machen wir das|machen wir so|perfekt|in ordnung|gern|gerne",
         polite="bitte|danke|mal|jetzt|dann|das",
         asks="warum|wieso|weshalb|wie|wo|wann|wer|welche|welcher|welches|wofür|womit",
         looks_back="wir|uns|unser|unsere|war|waren|hatte|hatten|wurde|wurden|wollte|gesagt|nochmal",
@@ -55,7 +56,7 @@ BY_LANGUAGE = {
     ),
     "fr": Phrases(
         save="retiens|retiens ça|retiens ceci|mémorise|mémorise ça|enregistre ça|enregistre ceci|souviens-toi",
-        remember_that="retiens que|souviens-toi que|rappelle-toi que",
+        remember_that="retiens que|souviens-toi que|rappelle-toi que|retiens qu'|souviens-toi qu'|rappelle-toi qu'",
         go_on="continue|continuez|continuons|on continue|poursuis|reprends|reprenons",
         where_we_left_off="où nous en étions|où on en était|où on s'est arrêté|où en étions-nous",
         assent="oui|d'accord|parfait|ça marche|ça me va|vas-y|allons-y|c'est bon|très bien|entendu",
@@ -289,7 +290,7 @@ BY_LANGUAGE = {
         remember_that="记住，|请记住|記住，|請記住",
         go_on="继续|接着做|继续做|繼續",
         where_we_left_off="上次停下|上次中断|上次的工作|我们做到哪",
-        assent="好|好的|可以|行|是的|对|没问题|同意|就这样|就这么办|开始",
+        assent="好|好的|可以|可以的|行|是的|对|没问题|同意|就这样|就这么办|开始",
         polite="请|吧|谢谢|我们|請",
         asks="为什么|怎么|什么|哪|如何|為什麼",
         looks_back="我们|当时|之前|上次|来着|说过|我們",
@@ -303,7 +304,7 @@ BY_LANGUAGE = {
     ),
     "ja": Phrases(
         save="覚えて|覚えておいて|これを覚えて|これを覚えておいて|これを保存して|メモして",
-        remember_that="…覚えておいて|…覚えておいてください|…覚えて|…覚えてください",
+        remember_that="覚えておいて、|…覚えておいて|…覚えておいてください|…覚えて|…覚えてください",
         go_on="続けて|続き|続きを|続行|続けましょう",
         where_we_left_off="前回の続き|昨日の続き|中断したところから|続きから",
         assent="はい|うん|いいよ|いいです|いいですね|それでいい|それで|了解|了解です|お願いします|進めて|大丈夫です",
@@ -324,7 +325,7 @@ BY_LANGUAGE = {
     ),
     "ko": Phrases(
         save="기억해|기억해 줘|기억해줘|이거 기억해|이거 저장해|이거 저장해 줘",
-        remember_that="…기억해|…기억해 줘|…기억해줘|…기억해 주세요|…기억하세요",
+        remember_that="…기억해 줘|…기억해줘|…기억해 주세요|…기억하세요",
         go_on="계속|계속해|계속해줘|계속하자|이어서|이어서 해",
         where_we_left_off="하던 거 이어서|멈춘 곳부터|어디까지 했",
         assent="네|응|예|좋아|좋아요|좋습니다|그래|진행해|진행해줘|그렇게 해",

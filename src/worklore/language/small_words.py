@@ -2,10 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
-from worklore.language.words import is_unspaced, spelled
+from worklore.language.words import is_unspaced, spelled, terms
 from worklore.text import word_set
 
 STOP_WORDS = word_set("""a about after again all also am an and any are as at be been before being between both but by can could did do
@@ -22,26 +22,39 @@ _ONLY_ENGLISH = word_set(
 )
 _ENGLISH_IF_ONE_IN = 12  # words
 _FOREIGN_IF_ONE_IN = 5
+_SURE_SIGNS = 3
 
 
 @cache
-def _lists() -> dict[str, list[str]]:
-    """Those of stopwordsiso. Importing it takes a hook five times as long as reading its file."""
-    import json
+def _lists() -> bytes:
+    """The JSON file of stopwordsiso. Importing that takes a hook many times as long as reading the lists that it needs."""
     from importlib.machinery import PathFinder
 
     spec = PathFinder.find_spec("stopwordsiso")
     assert spec
     assert spec.origin
     with open(os.path.join(os.path.dirname(spec.origin), "stopwords-iso.json"), "rb") as file:
-        lists: dict[str, list[str]] = json.load(file)
-    return lists
+        return file.read()
+
+
+@cache
+def _list(language: str) -> str:
+    """Its words in the spelling of `words.terms`, each on a line. Looking for a few is quicker than making a set."""
+    import json
+
+    start = _lists().index(b"[", _lists().index(f'"{language}":'.encode()))
+    end = _lists().find(b'":', start)  # of the next language's name
+    words, _ = json.JSONDecoder().raw_decode(_lists()[start : end if end > 0 else None].decode())
+    return spelled("\n".join(["", *words, ""]))
 
 
 @cache
 def listed(language: str) -> frozenset[str]:
-    """In the spelling of `words.terms`."""
-    return frozenset(map(spelled, _lists()[language]))
+    return frozenset(_list(language).strip().split("\n"))
+
+
+def _among(words: Iterable[str], language: str) -> set[str]:
+    return {word for word in words if f"\n{word}\n" in _list(language)}
 
 
 def is_plainly_english(words: Sequence[str]) -> bool:
@@ -60,14 +73,20 @@ def language_of(words: Sequence[str]) -> str:
     if len(spaced) < 3 and not foreign:
         return UNKNOWN
     is_latin = all(word < "\u0370" for word in foreign)
-    counts = Counter({language: len(spaced & listed(language)) for language in (LATIN if is_latin else OTHERS)})
+    counts = Counter({language: len(_among(spaced, language)) for language in (LATIN if is_latin else OTHERS)})
     language, count = counts.most_common(1)[0]
     if not is_latin:
         return language if count else UNKNOWN
     english = len(spaced & STOP_WORDS)
-    if count > english and count + bool(foreign) >= 2 and count * _FOREIGN_IF_ONE_IN >= len(spaced):
+    signs = count + 1 if foreign else len(_own_small_words(spaced, language))
+    if count > english and signs >= 2 and count * _FOREIGN_IF_ONE_IN >= len(spaced):
         return language
     return ENGLISH if english and not foreign else UNKNOWN
+
+
+def _own_small_words(words: Iterable[str], language: str) -> set[str]:
+    """The lists have every letter too, and so has a command line."""
+    return {word for word in _among(words, language) if len(word) > 1} - STOP_WORDS
 
 
 def is_foreign(words: Sequence[str]) -> bool:
@@ -75,10 +94,29 @@ def is_foreign(words: Sequence[str]) -> bool:
     language = language_of(words)
     if language != UNKNOWN:
         return language != ENGLISH
-    return sum(not word.isascii() for word in words) * _FOREIGN_IF_ONE_IN >= max(len(words), 1)
+    foreign = sum(not word.isascii() for word in words)
+    return foreign * _FOREIGN_IF_ONE_IN >= max(len(words), 1) and foreign >= len(STOP_WORDS.intersection(words))
+
+
+def is_surely_foreign(words: Sequence[str]) -> bool:
+    """Mostly in another script, or with the small words of a sentence. A name or a loan word does not make it so."""
+    whole = [word for word in words if len(word) > 1]
+    if 2 * sum(word >= "\u0370" for word in whole) > len(whole):
+        return True
+    language = language_of(words)
+    if language in (ENGLISH, UNKNOWN):
+        return False
+    return len(_own_small_words(words, language)) + any(not word.isascii() for word in words) >= _SURE_SIGNS
 
 
 @cache
 def small_words(language: str) -> frozenset[str]:
     """The English ones too, since any text may quote some English."""
     return STOP_WORDS if language in (ENGLISH, UNKNOWN) else STOP_WORDS | listed(language)
+
+
+def telling(text: str) -> list[str]:
+    """Its words, less the small ones of its language."""
+    words = terms(text).split()
+    small = small_words(language_of(words))
+    return [word for word in words if word not in small]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from worklore.clock import MONTHS
 from worklore.language import synonyms
-from worklore.language.small_words import STOP_WORDS
+from worklore.language.small_words import STOP_WORDS, is_foreign
 from worklore.language.stemming import stem
 from worklore.language.words import terms
 from worklore.text import word_set
@@ -37,6 +37,7 @@ _FILLER = STOP_WORDS | word_set(
     "der die das den dem des ein eine ist sind wir und im am um le la les de du des un une et est à el los las y en o os"
 )
 _NAMES_LIKE_FILLER = {"US": "usa", "Go": "golang"}
+_NAMES_LIKE_FILLER |= {name: terms(name) for name in ("C#", "c#", "F#", "f#", "C++", "c++")}
 _ROOT = 7  # letters of a stem
 _SAME = {
     stem(word)[:_ROOT]: stem(group[0])[:_ROOT]
@@ -102,7 +103,7 @@ def _value(word: str, before: str, after: str, capital: bool) -> str | None:
 @lru_cache(maxsize=20_000)
 def wording(text: str) -> Wording:
     plain = re.sub(r"n['’]t\b", " not", re.sub(r"['’](?:s|d|ve|re|ll)\b", "", text.partition("\n- ")[0][:600]))
-    typed = re.findall(r"\d{1,40}(?:[.,:/-]\d{1,9})*[a-zA-Z]{0,2}\b|[^\W_]+(?:_\w+)*", plain)
+    typed = re.findall(r"[CcFf]#(?!\w)|[Cc]\+\+|\d{1,40}(?:[.,:/-]\d{1,9})*[a-zA-Z]{0,2}\b|[^\W_]+(?:_\w+)*", plain)
     if not plain.isascii():
         typed = [part for word in typed for part in _in_parts(word)]
     words = ["", *(word.lower() for word in typed), ""]
@@ -121,6 +122,14 @@ def wording(text: str) -> Wording:
         denies=denials % 2 == 1,
         changes=bool(_CHANGED.search(plain.lower())),
     )
+
+
+def may_differ_unseen(one: str, other: str) -> bool:
+    """Outside English, any word or ending that only one of them has may be a denial or another value."""
+    words, others = (terms(text[:600]).split() for text in (one, other))
+    if not (is_foreign(words) or is_foreign(others)):
+        return False
+    return {*map(stem, {*words} - _FILLER)} != {*map(stem, {*others} - _FILLER)}
 
 
 def _in_parts(word: str) -> list[str]:

@@ -8,7 +8,7 @@ _PART = r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7AF))
 # Letters that Unicode does not count as a plain letter with an accent, so that the tokenizer leaves them as they are.
-_FOLDED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+_FOLDED = {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _WITH_A_SIGN = r"(?i)(?<![A-Za-z0-9_])(?:([cf])#(?![A-Za-z0-9_])|c\+\+)"
 
 
@@ -52,7 +52,10 @@ def _foreign(token: str) -> list[str]:
 
 def spelled(word: str) -> str:
     """Turkish İ would else become an i and a dot."""
-    return word.replace("İ", "i").casefold().translate(_FOLDED)
+    word = word.replace("İ", "i").casefold()
+    for letter, plain in _FOLDED.items():  # on a long text, far quicker than `translate`
+        word = word.replace(letter, plain)
+    return word
 
 
 @lru_cache(maxsize=50_000)
@@ -62,7 +65,7 @@ def fold(name: str) -> str:
         return name.lower()
     import unicodedata
 
-    letters = unicodedata.normalize("NFKD", name.casefold().translate(_FOLDED))
+    letters = unicodedata.normalize("NFKD", spelled(name))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 

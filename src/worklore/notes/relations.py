@@ -11,7 +11,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from worklore.language.wording import Wording, root, wording
+from worklore.language.wording import Wording, may_differ_unseen, root, wording
 from worklore.notes import claims, replacing
 from worklore.text import word_set
 
@@ -201,4 +201,4 @@ def _of_statements(
         telling and old.values == new.values and any(re.fullmatch(r"number=(?!20..$)\d{3,}", v) for v in old.values)
     )
     is_same = not types and old.denies == new.denies and (alike >= 0.6 or near >= 0.85 or has_figure)
-    return "duplicate" if is_same else "similar"
+    return "duplicate" if is_same and not may_differ_unseen(older, newer) else "similar"

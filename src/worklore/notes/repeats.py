@@ -2,7 +2,7 @@
 
 import re
 
-from worklore.language.wording import wording
+from worklore.language.wording import may_differ_unseen, wording
 from worklore.notes.relations import relation
 from worklore.text import word_set
 
@@ -45,4 +45,6 @@ def _agree(earlier: str, later: str, least: float) -> bool:
     new = wording(later)
     if not old.about or len(old.about & new.about) < least * len(old.about | new.about):
         return False
-    return old.denies == new.denies and old.values == new.values and relation(earlier, later) != "conflict"
+    if old.denies != new.denies or old.values != new.values or may_differ_unseen(earlier, later):
+        return False
+    return relation(earlier, later) != "conflict"

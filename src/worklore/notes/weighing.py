@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore.index.entailment import Comparison, EntailmentModel
-from worklore.language.wording import wording
+from worklore.language.wording import may_differ_unseen, wording
 from worklore.notes import relations
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -67,7 +67,7 @@ def verdict(reader: EntailmentModel, older: str, newer: str, cosine: float, by_r
     inputs = [*signals(read, older, newer, cosine, by_rules), *read.impression]
     for relation in ("conflict", "duplicate"):
         if sum(each * weight for each, weight in zip(inputs, _weights(relation), strict=True)) > 0:
-            return relation
+            return "similar" if relation == "duplicate" and may_differ_unseen(older, newer) else relation
     return "similar"
 
 

@@ -42,7 +42,7 @@ class Asking(NamedTuple):
     wants_latest: bool
     about_me: bool  # "what did I say ..."
     speakers: frozenset[str]  # whom it names
-    is_foreign: bool  # it is not in English
+    is_foreign: bool  # it is surely not in English
 
     @property
     def stems(self) -> set[str]:
@@ -57,8 +57,7 @@ def read(text: str, speakers: Collection[str] = (), *, is_prompt: bool = False) 
     not_telling = _FRAME | STOP_WORDS | {part for name in named for part in terms(name).split()}
     if is_prompt:
         not_telling |= _URGING
-    is_surely_foreign = small_words.is_foreign(typed)
-    is_foreign = is_surely_foreign or (query.language == UNKNOWN and _has_a_foreign_letter(text))
+    is_foreign = small_words.is_foreign(typed) or (query.language == UNKNOWN and _has_a_foreign_letter(text))
     telling = [word for word in query.words if not (word in not_telling or (is_foreign and on_purpose.is_frame(word)))]
     if is_prompt and manner.only_urges(text):
         telling = []
@@ -87,7 +86,7 @@ def read(text: str, speakers: Collection[str] = (), *, is_prompt: bool = False) 
         wants_latest=has("now", in_english=bool(re.search(_PRESENT, text[:2000].lower()))),
         about_me=is_question and has("about_me", in_english=not {"i", "my"}.isdisjoint(typed)),
         speakers=named,
-        is_foreign=is_surely_foreign,
+        is_foreign=is_foreign and small_words.is_surely_foreign(typed),
     )
 
 

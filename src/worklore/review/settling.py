@@ -4,6 +4,7 @@ import re
 
 from worklore import days
 from worklore.entry import Entry
+from worklore.language.sentences import sentences
 from worklore.language.stemming import stem
 from worklore.notes import repeats
 from worklore.recall.passage import content
@@ -50,7 +51,7 @@ def settles(line: str, kind: str, thing: str) -> bool:
     cue = _CUES.get(kind)
     if cue is None:
         return False
-    for sentence in re.split(r"(?<=[.!?;])\s+", line):
+    for sentence in (part for each in sentences(line) for part in each.split("; ")):
         if re.search(_NOT_YET, sentence) or not is_about(sentence, thing):
             continue
         if kind == "action" and shared(sentence, thing) * 2 < len(content(thing)) - 1:

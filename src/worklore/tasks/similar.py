@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from worklore.change import Similar
 from worklore.index import documents
-from worklore.language.small_words import STOP_WORDS
+from worklore.language.small_words import STOP_WORDS, is_foreign, telling
 from worklore.language.stemming import stem
-from worklore.language.wording import wording
+from worklore.language.wording import root, wording
 from worklore.language.words import terms
 from worklore.store import Store
 from worklore.tasks.task import Task
@@ -92,6 +92,12 @@ _CHANNELS = ("", "cli", "mcp", "web", "library")  # these say how a proposal cam
 REASONS = ("same label", "same project and title", "same source and outcome", "same goal in other words", None)
 
 
+def _about(title: str) -> frozenset[str]:
+    if not is_foreign(terms(title).split()):
+        return wording(title).about
+    return frozenset(root(word) or word for word in telling(title))
+
+
 def _check(fields: Mapping[str, str], task: Task, score: float, meaning: float) -> int:
     """The first check that holds, as an index of REASONS."""
     if fields.get("label", "").casefold() == task.label.casefold():
@@ -102,8 +108,9 @@ def _check(fields: Mapping[str, str], task: Task, score: float, meaning: float) 
     new = wording(fields["title"])
     if old.values - new.values and new.values - old.values:  # the March issue is not the April issue
         return 4
-    shared = len(old.about & new.about)
-    least = min(len(old.about), len(new.about))
+    was, now = _about(task.title), _about(fields["title"])
+    shared = len(was & now)
+    least = min(len(was), len(now))
     if (
         fields.get("source", "") not in _CHANNELS
         and fields.get("source") == task.get("source")

@@ -9,20 +9,19 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from worklore.workspace.words import stems_of
+from worklore.workspace.words import Marks, stems_of
 
-_WORD = r"([^\W_]+)"
 _REF = r" ?[\[(]talk:\w+(?:#[\w.~-]+)?[\])]"
 _ANCHOR = '<span id="passage"></span>'
 
 
 class Sought(NamedTuple):
-    words: frozenset[str] = frozenset()  # to mark, as stems
+    words: Marks = Marks()
     passage: frozenset[str] = frozenset()  # the stems of the passage to open at
 
     @classmethod
     def of(cls, query: str, passage: str = "") -> "Sought":
-        return cls(stems_of(query), stems_of(f"{passage} {query}"))
+        return cls(Marks.of(query), stems_of(f"{passage} {query}"))
 
 
 class _Markdown(MarkdownIt):
@@ -80,12 +79,11 @@ for _name, _rule in (
     _MARKDOWN.add_render_rule(_name, _rule)
 
 
-def marked(text: str, words: frozenset[str]) -> Markup:
-    if not words:
+def marked(text: str, words: Marks | None) -> Markup:
+    if not (words and words.stems):
         return escape(text)
-    pieces = re.split(_WORD, text)
     return Markup("").join(
-        Markup("<mark>{}</mark>").format(each) if stems_of(each) & words else each for each in pieces
+        Markup("<mark>{}</mark>").format(each) if is_marked else each for each, is_marked in words.pieces(text)
     )
 
 

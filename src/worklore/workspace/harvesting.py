@@ -9,7 +9,7 @@ from worklore.code.index import NAMED, Harvest
 from worklore.errors import WorkloreError
 from worklore.index import entailment, hub, vectors
 from worklore.index.vectors import Progress
-from worklore.language.small_words import is_foreign
+from worklore.language.small_words import is_surely_foreign
 from worklore.language.words import terms
 from worklore.notes import files
 from worklore.notes import search as notes
@@ -72,4 +72,4 @@ def _is_in_other_languages(store: Store) -> bool:
         with archive.opened(store) as stored:
             prompts = (each.text for id in reversed(stored.conversations()) for each in stored.prompts(id))
             texts += islice(prompts, SAMPLE)
-    return sum(is_foreign(terms(text[:500]).split()) for text in texts) > FOREIGN * len(texts)
+    return sum(is_surely_foreign(terms(text[:500]).split()) for text in texts) > FOREIGN * len(texts)
