@@ -130,6 +130,19 @@ def test_a_double_press_answers_one_item(user, person, gap):
     assert len(user.inbox()) == 2
 
 
+@pytest.mark.parametrize("person", ["mouse"], indirect=True)
+def test_a_form_that_is_sent_again_keeps_the_change_of_someone_else(user, person):
+    user.task("Fix the roof", "owner=Ana")
+    person.go("/show?ref=T-001")
+    person.fill("Due", "friday")
+    user.run("task", "set", "T-001", "owner=Bo", "--by", "bo")
+    person.press("Save")
+    person.sees("has changed since you saw it")
+    person.press("Save")
+    person.is_told("Changed")
+    assert tasks(user) == [("Fix the roof", "Bo", "2026-03-27")]
+
+
 def test_the_notice_covers_no_button(user, person):
     propose(user)
     person.go("/inbox")

@@ -133,3 +133,13 @@ def test_the_page_undoes_a_pause_and_only_who_undid_an_approval_redoes_it(user):
         assert "no change of yours" in words(ben.post("/undo", data={"change": undone}))
         assert cleo.post("/undo", data={"change": undone}).status_code == 303
     assert (task(user, "T-001")["title"], user.inbox()) == ("Order clay", [])
+
+
+def test_a_proposal_can_be_approved_once_its_reworded_entry_was_shown(user):
+    action = user.remember("Order clay from the mill", "--kind", "action")["id"]
+    item = user.json("task", "propose", "--promote", action)["id"]
+    user.swap("projects/shop/PROJECT.md", "Order clay from the mill", "Order red clay from the mill")
+    assert 'now reads "Order red clay' in user.run("approve", item, *BY, exits=1)
+    assert user.json("task", "list")["tasks"] == []
+    user.run("approve", item, *BY)
+    assert (task(user, "T-001")["title"], user.texts()) == ("Order clay from the mill", [])

@@ -206,9 +206,9 @@ def test_a_meeting_gives_decisions_and_proposals_with_their_evidence(user):
         ("decision", "We keep the old oven", MONDAY)
     ]
     labels, quote = sorted(user.inbox(), key=lambda item: item["summary"])
-    assert labels["summary"] == 'New task "Print labels" (Ana Vik, 2026-03-24, shop)'
+    assert labels["summary"] == 'New task "Print labels" (Ana Vik, 24 March, shop)'
     assert labels["evidence"].endswith('Ana: Print labels by next Tuesday"')
-    assert quote["summary"] == 'New task "Send the revised quote" (Bo Lund, 2026-03-20, shop)'
+    assert quote["summary"] == 'New task "Send the revised quote" (Bo Lund, 20 March, shop)'
     assert "Bo Lund at 05:30" in quote["evidence"]
     assert quote["evidence"].endswith(": I'll send the revised quote by Friday.\"")
 
@@ -258,7 +258,7 @@ def test_with_no_date_it_says_so_and_a_date_can_be_given_later(user):
     assert "03/04/2026 could be either way round" in answer
     assert "gives no date, so it is filed under today, and 1 proposal got no due date" in answer
     user.run("import", "meeting", path, "--date", "4 March")
-    assert [item["summary"] for item in user.inbox()] == ['New task "Send the quote" (Bo, 2026-03-06, shop)']
+    assert [item["summary"] for item in user.inbox()] == ['New task "Send the quote" (Bo, 6 March, shop)']
     assert {hit["date"] for hit in user.hits("quote", "--source", "talks")} == {"2026-03-04"}
 
 
@@ -281,6 +281,6 @@ def test_a_folder_with_a_word_file_and_a_damaged_one(user):
     document.save(user.home / "notes/sync.docx")
     assert "broken.docx cannot be read" in user.run("import", "meeting", user.home / "notes", "-p", "shop", exits=1)
     assert sorted(item["summary"] for item in user.inbox()) == [
-        'New task "Call the maker" (Bo Lund, 2026-03-17, shop)',
+        'New task "Call the maker" (Bo Lund, 17 March, shop)',
         'New task "Order flour" (Ana, shop)',
     ]

@@ -13,6 +13,7 @@ from test_page import notice, words
 from test_schedule import CRONTAB
 
 from worklore import periods
+from worklore.change import Add
 from worklore.errors import UsageError
 from worklore.web import wording
 from worklore.workspace import Workspace
@@ -127,6 +128,13 @@ def test_a_teammates_captured_entry_was_not_typed_by_hand(user, server):
     for said in (words(server.owner().get("/show?ref=k3f9x2qa")), user.run("history", "k3f9x2qa")):
         assert "captured from a conversation by codex" in said
         assert "by hand" not in said
+
+
+def test_a_conversation_of_another_machine_is_named_and_not_linked(user, server):
+    Workspace.open().apply([Add("The kiln is hot", project="shop", by="codex", source="talk:7c1e#4")])
+    page = server.owner().get(f"/show?ref={user.entries()[0]['id']}")
+    assert "a conversation that is not on this machine" in words(page)
+    assert "ref=talk" not in page.text
 
 
 def test_an_approver_sees_why_a_review_failed_unless_that_names_what_is_hidden(user, server):

@@ -93,7 +93,7 @@ def test_a_missing_folder_is_not_green(user):
 
 def test_a_colour_that_was_set_by_hand_has_its_reason(user):
     user.run("project", "set", "shop", "--status", "red", "--reason", "The lease ends")
-    assert pulse(user) == ("red", "A person set it to red on 2026-03-25: The lease ends")
+    assert pulse(user) == ("red", "A person set it to red on 25 March: The lease ends")
     assert "The lease ends" in user.read("PROJECT-PULSE.md")
 
 

@@ -4,8 +4,10 @@ import pytest
 from claude_talk import Talk
 
 from worklore.capture import plan_steps, task_news
+from worklore.change import ChangeTask
 from worklore.talks.record import Conversation
 from worklore.tasks.task import Task
+from worklore.workspace import Workspace
 
 STEPS = [("Book the hall", "Ana", "2026-04-03"), ("Print the posters", "Tom", "2026-04-20")]
 PLAN = "Here is a plan:\n\n1. Book the hall by 3 April (Ana)\n2. Print the posters by 20 April (Tom)\n\nShall we?"
@@ -110,6 +112,16 @@ def test_a_plan_that_moves_is_one_item(user, source, is_approved):
     later.person("Push the hall to 7 April, and the posters slipped to 24 April.").agent("Ok.").capture()
     approve(user)
     assert tasks(user) == [("Book the hall", "Ana", "2026-04-07"), ("Print the posters", "Tom", "2026-04-24")]
+
+
+def test_parked_corrections_follow_their_step_through_a_revision(user, source):
+    planned(user, source)
+    approve(user, "--as", "ask:Cleo", "--set", "1.owner=Di", "--set", "2.owner=Bo")
+    lost = {"title": "Book the hall", "project": "app", "status": "cancelled"}
+    Workspace.open().apply([ChangeTask(None, lost, by="claude", source="talk:later#1", plan="later")])
+    assert [item["waits_for"] for item in user.inbox()] == ["Cleo"]
+    approve(user)
+    assert tasks(user) == [("Print the posters", "Bo", "2026-04-20")]
 
 
 def test_a_plan_that_is_dropped_leaves_the_inbox(user, source):

@@ -1,7 +1,11 @@
 """The demo's week, from an empty home folder to the last morning."""
 
+import shutil
+
 import pytest
 from rig.server import serving
+
+from worklore import settings
 
 
 @pytest.mark.slow
@@ -14,7 +18,9 @@ def test_a_week_in_three_projects(newcomer):
     user.run("demo", user.workspace)
     assert ((outer / ".git/config").read_text(), user.git("log", "--all", cwd=outer)) == before
     assert user.git("status", "--porcelain", cwd=outer) == "?? demo/\n"
-    assert not (user.home / ".config").exists()
+    assert not any((user.home / name).exists() for name in settings.XDG.values())
+    shutil.copytree(user.workspace, copy := outer / "copy")
+    assert not settings.folder_for("data", copy).is_relative_to(copy)
     assert user.json("doctor")["problems"] == []
     assert user.git("status", "--porcelain") == ""
 

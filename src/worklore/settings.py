@@ -17,6 +17,7 @@ MODEL_RUN = "WORKLORE_MODEL_RUN"  # set for a program that runs as our model, so
 URL = "WORKLORE_URL"  # the server that `mcp` and `hook` use in place of a workspace
 VIA = "WORKLORE_VIA"  # is `plugin` if a host's plugin started us, and not its own settings
 SERVER_OF_A_MIRROR = ".server"
+_INSIDE = ".git/worklore"
 XDG = {"config": ".config", "data": ".local/share", "cache": ".cache"}
 
 
@@ -33,7 +34,28 @@ def home(kind: str) -> Path:
 
 
 def folder_for(kind: str, workspace: Path) -> Path:
+    if _is_self_contained(workspace):
+        return workspace / _INSIDE / kind
     return home(kind) / _name_for(workspace)
+
+
+def make_self_contained(workspace: Path) -> None:
+    """The demo keeps its data and its index in its own folder, so that deleting that leaves nothing."""
+    (workspace / _INSIDE).mkdir(mode=0o700)
+    (workspace / _INSIDE / "seal").write_text(_seal(workspace), "ascii")
+
+
+def _is_self_contained(workspace: Path) -> bool:
+    """A workspace from elsewhere must bring no tokens or paths. No clone has this folder, and no copy has its seal."""
+    seal = workspace / _INSIDE / "seal"
+    try:
+        return seal.is_file() and seal.read_bytes() == _seal(workspace).encode()
+    except OSError:
+        return False
+
+
+def _seal(workspace: Path) -> str:
+    return digest(workspace, (workspace / _INSIDE).lstat().st_ino, size=32)
 
 
 @lru_cache(maxsize=8)

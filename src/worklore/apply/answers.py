@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from worklore import days, inbox
-from worklore.apply import answer_wording, gate, proposals, task_twins
+from worklore.apply import answer_wording, gate, proposals, renewing, task_twins
 from worklore.apply.answer_wording import Written
 from worklore.apply.session import Session, transact
 from worklore.change import Add, Alter, Change, ChangeTask, Close, Outcome, target_of
@@ -34,14 +34,23 @@ class Reply(NamedTuple):
 def answer(store: Store, ids: Sequence[str], reply: Reply, by: str, user: str) -> list[Outcome]:
     """Settle items together."""
     name = approver(by)
+    approves = (reply.answer or "").partition(":")[0] not in (inbox.REJECT, ASK)
+    reworded = list[str]()
 
     def work(session: Session) -> list[Outcome]:
+        reworded[:] = filter(None, (renewing.renew(session, id, reply.answer) for id in ids if approves))
+        if reworded:
+            return []
         session.approver = name
         session.user = user
         session.asked = True
         return [settle(session, id, reply, name) for id in dict.fromkeys(ids)]
 
-    return transact(store, work)
+    outcomes = transact(store, work)
+    if reworded:
+        said = " ".join(reworded)
+        raise WorkloreError(f"An entry has changed since this was proposed: {said} Approve again if you still want it.")
+    return outcomes
 
 
 def settle(session: Session, id: str, reply: Reply, by: str) -> Outcome:

@@ -13,7 +13,7 @@ from worklore.errors import UsageError, WorkloreError, about
 from worklore.store import Store
 from worklore.tasks import merging
 from worklore.tasks.judging import same_goals
-from worklore.tasks.showing import shown, summary_of_change
+from worklore.tasks.showing import shown, spoken, summary_of_change
 from worklore.tasks.similar import REASONS, Finder
 from worklore.tasks.task import Task, labels_in
 from worklore.text import essence, one_line
@@ -72,9 +72,9 @@ def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset
     if twin:
         answers |= {name: with_task(name, twin, change, extra) for name in WITH_TASK} | {"keep-both": answers["accept"]}
     if target:
-        summary = summary_of_change(target, change)
+        summary = summary_of_change(target, change, session.today)
     else:
-        summary = _summary_of_new(change, flags)
+        summary = _summary_of_new(change, flags, session.today)
     if change.doubt:
         summary += f" ({change.doubt})"
     if flags:
@@ -110,9 +110,10 @@ def propose(session: Session, given: ChangeTask, same_goal: set[str] | frozenset
     return Outcome("pending", id, notes=notes, similar=tuple(similar))
 
 
-def _summary_of_new(change: ChangeTask, flags: str) -> str:
+def _summary_of_new(change: ChangeTask, flags: str, today: str) -> str:
     summary = f'New task "{one_line(change.meta["title"], 200)}"'
-    if details := [value for field, value in change.meta.items() if field in ("project", "owner", "due")]:
+    named = (field for field in change.meta if field in ("project", "owner", "due"))
+    if details := [spoken(field, change.meta[field], today) for field in named]:
         summary += f" ({', '.join(details)})"
     if not flags:
         return summary

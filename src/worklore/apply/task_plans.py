@@ -14,6 +14,8 @@ from worklore.apply.session import Session
 from worklore.change import Change, ChangeTask, Outcome
 from worklore.errors import UsageError
 from worklore.inbox import PLAN, Item
+from worklore.plain import JsonObject
+from worklore.shapes import mapping
 from worklore.tasks import showing, titles
 from worklore.tasks.register import Register
 from worklore.tasks.similar import Finder
@@ -44,7 +46,8 @@ def propose(session: Session, given: ChangeTask) -> Outcome:
     revised = [*steps[:at], *_revised(step, task, steps[at] if at < len(steps) else None), *steps[at + 1 :]]
     if revised == steps:
         return Outcome("unchanged", task.label if task else id)
-    _put(session, id, revised, fields.get("project"))
+    lost = at + 1 if len(revised) < len(steps) else None
+    _put(session, id, revised, fields.get("project"), _parked(inbox.find(session.transaction, id), lost))
     return Outcome("pending", id)
 
 
@@ -134,7 +137,28 @@ def _revised(step: ChangeTask, task: Task | None, earlier: ChangeTask | None) ->
     return [replace(earlier, meta={**earlier.meta, **moved}, said=step.said, quote=step.quote)]
 
 
-def _put(session: Session, id: str, steps: list[ChangeTask], project: str | None) -> None:
+def _parked(item: Item | None, lost: int | None) -> JsonObject:
+    """Whom a plan waits for, and its corrections, which outlast a revision. `lost` is the number of a step that went."""
+    if item is None or item.decision:
+        return {}
+    return _renumbered({key: item.stored[key] for key in (*inbox.ASKING, "projects") if key in item.stored}, lost)
+
+
+def _renumbered(parked: JsonObject, lost: int | None) -> JsonObject:
+    if lost is None:
+        return parked
+    corrected = {}
+    for name, value in mapping(parked, "corrected").items():
+        number, dot, field = name.partition(".")
+        if not number.isdecimal() or int(number) < lost:
+            corrected[name] = value
+        elif int(number) > lost:
+            corrected[f"{int(number) - 1}{dot}{field}"] = value
+    earlier = mapping(parked, "asked_before")
+    return {**parked, "corrected": corrected, "asked_before": earlier and _renumbered(earlier, lost)}
+
+
+def _put(session: Session, id: str, steps: list[ChangeTask], project: str | None, parked: JsonObject) -> None:
     if not steps:
         session.transaction.write(inbox.open_file(id), None)
         session.outdated.add(f"project:{project}")
@@ -147,7 +171,7 @@ def _put(session: Session, id: str, steps: list[ChangeTask], project: str | None
     for number, step in enumerate(steps, 1):
         alike = [] if step.id else [each for each in finder.like(step.meta, 1) if each.reason]
         doubts = "".join(f'; may repeat {each.label} "{each.title}"' for each in alike)
-        lines.append(f"{number}. {showing.step_in_words(step, registered)}{doubts}")
+        lines.append(f"{number}. {showing.step_in_words(step, registered, session.today)}{doubts}")
     latest = max(reversed(steps), key=lambda step: step.said or "")
     was_asked = session.asked
     session.asked = True  # a person has accepted it, so a full inbox does not lose it
@@ -156,7 +180,7 @@ def _put(session: Session, id: str, steps: list[ChangeTask], project: str | None
             session,
             id,
             PLAN,
-            showing.summary_of_plan(steps, registered, project),
+            showing.summary_of_plan(steps, registered, project, session.today),
             {"accept": steps},
             group=inbox.INTAKE,
             by=latest.by,
@@ -164,6 +188,7 @@ def _put(session: Session, id: str, steps: list[ChangeTask], project: str | None
             source=steps[0].source,
             evidence=" ".join(filter(None, (latest.source, latest.quote and f'"{latest.quote}"'))),
             new="\n".join(lines),
+            **parked,
         )
     finally:
         session.asked = was_asked

@@ -10,7 +10,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from worklore import clock
+from worklore import clock, settings
 from worklore.errors import WorkloreError
 
 
@@ -43,7 +43,7 @@ class Stage:
     def day(self, ahead: int) -> str:
         return clock.later(self.now.date().isoformat(), ahead)
 
-    def _run(self, command: list[str], stdin: str = "", **more: str) -> str:
+    def _run(self, command: list[str], stdin: str = "") -> str:
         kept = {key: value for key, value in os.environ.items() if not key.startswith(("WORKLORE_", "GIT_"))}
         person = {
             f"GIT_{role}_{key}": value
@@ -54,9 +54,8 @@ class Stage:
             **kept,
             **person,
             "GIT_CONFIG_GLOBAL": os.devnull,
-            "XDG_CONFIG_HOME": str(self.scratch / "config"),
+            **{f"XDG_{kind.upper()}_HOME": str(self.scratch / kind) for kind in settings.XDG},
             "WORKLORE_NOW": self.now.isoformat(),
-            **more,
         }
         done = subprocess.run(
             command,
@@ -75,9 +74,8 @@ class Stage:
 
     def run(self, *args: object, laptop: bool = False) -> Any:
         """One worklore command, on this machine or on a second one."""
-        apart = {f"XDG_{kind}_HOME": str(self.scratch / kind) for kind in ("DATA", "CACHE") if laptop}
         workspace = self.scratch / "laptop" if laptop else self.workspace
-        return json.loads(self._run([*_worklore(workspace), *map(str, args), "--json"], **apart))
+        return json.loads(self._run([*_worklore(workspace), *map(str, args), "--json"]))
 
     def git(self, folder: Path, *args: object) -> None:
         self._run(["git", "-C", str(folder), *map(str, args)])

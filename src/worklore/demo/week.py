@@ -1,5 +1,6 @@
 """The demo's story. Its town, projects and people are invented."""
 
+from worklore import settings
 from worklore.demo.stage import Ran, Stage
 
 LIBRARY = "tool-library"
@@ -59,6 +60,7 @@ Shall I start?"""
 def setting_up(stage: Stage) -> None:
     stage.workspace.mkdir(parents=True, exist_ok=True)
     stage.at(7).git(stage.workspace, "init", "-q")  # inside another repository, `init` would make none
+    settings.make_self_contained(stage.workspace)
     stage.run("init", stage.workspace)
     stage.write(stage.workspace / "README.md", _ABOUT)
     stage.write(stage.workspace / ".gitignore", "/demo-code/\n")

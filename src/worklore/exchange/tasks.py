@@ -236,7 +236,7 @@ class _Intake:
             self._session,
             id,
             "task",
-            summary_of_change(task, change),
+            summary_of_change(task, change, self._session.today),
             {"accept": [change]},
             project=task.project,
             label=task.label,

@@ -102,7 +102,8 @@ def _from_the_workspace(
 def _plans(source: Store | Transaction, project: str) -> Iterator[str]:
     for item in working.read(source):
         if item.project == project and not item.is_finished:
-            yield ": ".join(text for key in ("title", "next") for text in working.texts(item.stored.get(key)) if text)
+            texts = (text for key in ("title", "next") for text in working.texts(item.stored.get(key)))
+            yield ": ".join(text.removesuffix(".") for text in texts if text)
 
 
 def _in_the_inbox(store: Store, transaction: Transaction | None, project: str) -> int:

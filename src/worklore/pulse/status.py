@@ -164,7 +164,7 @@ def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: 
 
 
 def _set_by_hand(project: Project, today: str) -> StatusCause:
-    day = f" on {project.since}" if project.since else ""
+    day = f" on {days.spoken(project.since, today)}" if project.since else ""
     why = f": {one_line(project.why, 200)}" if project.why else ""
     return StatusCause(project.since or today, "set", f"A person set it to {project.status}{day}{why}")
 

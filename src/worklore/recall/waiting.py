@@ -13,16 +13,16 @@ def as_they_are_now(store: Store, items: list[Item]) -> list[Item]:
     if not any(item.type in ("task", "task-twins", "label-collision") for item in items):
         return items
     register = Register.of(store)
-    return [_refreshed(item, register) for item in items]
+    return [_refreshed(item, register, store.today()) for item in items]
 
 
-def _refreshed(item: Item, register: Register) -> Item:
+def _refreshed(item: Item, register: Register, today: str) -> Item:
     with debug.passed_over(WorkloreError):
-        return inbox.item_of(item.id, item.stored | _sides(item, register))
+        return inbox.item_of(item.id, item.stored | _sides(item, register, today))
     return item
 
 
-def _sides(item: Item, register: Register) -> dict[str, str]:
+def _sides(item: Item, register: Register, today: str) -> dict[str, str]:
     twins = [register.tasks.get(id) for id in item.needs]
     if item.type != "task":
         return {side: shown(task.fields) for side, task in zip(("old", "new"), twins, strict=False) if task}
@@ -30,7 +30,7 @@ def _sides(item: Item, register: Register) -> dict[str, str]:
         if isinstance(change, ChangeTask) and (task := register.tasks.get(change.id or "")):
             now = {field: task.get(field) for field in change.meta}
             doubt = f" ({item.doubt})" if item.doubt else ""
-            return {"summary": summary_of_change(task, change) + doubt, "old": shown(now)}
+            return {"summary": summary_of_change(task, change, today) + doubt, "old": shown(now)}
     if "update" in item.answers:
         for change in item.changes("update")[:1]:
             if task := register.tasks.get(target_of(change) or ""):

@@ -116,7 +116,7 @@ def _in_the_middle_of(store: Store, items: list[Work]) -> Iterator[Evidence]:
     episodes = (each for project in planning for each in earlier_work.for_a_view(Viewer(store), project))
     still_open = {shared_plans.id_of(each.open_course): each for each in episodes if each.open_course}
     for item in items:
-        text = "In the middle of " + re.sub(rf" \({re.escape(item.id)}\b[^()]*\)", "", str(item))
+        text = "In the middle of: " + re.sub(rf"\.? \({re.escape(item.id)}\b[^()]*\)", "", str(item))
         type = "blocked" if item.texts("blockers") else "doing"
         ref = item.id if item.id.startswith("plan-") else "work list"
         if item.id in still_open:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from worklore import clock
+from worklore import clock, days
 from worklore.change import ChangeTask
 from worklore.tasks.task import Task
 from worklore.text import one_line, plural
@@ -31,34 +31,48 @@ def _value_in_words(field: str, value: str) -> str:
     return f"{field} {one_line(value, 100)}"
 
 
-def summary_of_change(task: Task, change: ChangeTask) -> str:
+def spoken(field: str, value: str | None, today: str) -> str:
+    if not value:
+        return "(none)"
+    return days.spoken(value, today) if field == "due" else value
+
+
+def _moves(before: Mapping[str, str], change: ChangeTask, today: str) -> list[str]:
+    return [
+        f"{field} {spoken(field, before.get(field), today)} → {spoken(field, value, today)}"
+        for field, value in change.meta.items()
+    ]
+
+
+def summary_of_change(task: Task, change: ChangeTask, today: str) -> str:
     """From the values that the task has now."""
-    steps = ", ".join(
-        f"{field} {task.get(field) or '(none)'} → {value or '(none)'}" for field, value in change.meta.items()
-    )
+    steps = ", ".join(_moves({field: task.get(field) for field in change.meta}, change, today))
     moved = [field for field, was in change.was.items() if task.get(field) not in (was, change.meta.get(field))]
     since = f" (its {' and '.join(moved)} changed after this was proposed)" if moved else ""
     return f'Change {task.label} "{one_line(task.title, 80)}": {one_line(steps, 300)}{since}'
 
 
-def step_in_words(step: ChangeTask, registered: Mapping[str, Task]) -> str:
+def step_in_words(step: ChangeTask, registered: Mapping[str, Task], today: str) -> str:
     """A new task of a plan, or a change to one."""
     if step.id:
         title = registered[step.id].title if step.id in registered else "A task that is gone"
-        details = [f"{field} {step.was.get(field) or '(none)'} → {value}" for field, value in step.meta.items()]
+        details = _moves(step.was, step, today)
     else:
         title = step.meta["title"]
-        details = [step.meta.get("owner", ""), f"due {step.meta['due']}" if step.meta.get("due") else ""]
+        due = step.meta.get("due", "")
+        details = [step.meta.get("owner", ""), due and f"due {days.spoken(due, today)}"]
     said = ", ".join(filter(None, details))
     return f'"{one_line(title, 160)}"' + (f" ({said})" if said else "")
 
 
-def summary_of_plan(steps: Sequence[ChangeTask], registered: Mapping[str, Task], project: str | None) -> str:
+def summary_of_plan(
+    steps: Sequence[ChangeTask], registered: Mapping[str, Task], project: str | None, today: str
+) -> str:
     new = sum(not step.id for step in steps)
     counts = [f"add {plural(new, 'task')}"] if new else []
     if new < len(steps):
         counts.append(f"change {plural(len(steps) - new, 'task')}")
-    named = [step_in_words(step, registered) for step in steps[:_NAMED_STEPS]]
+    named = [step_in_words(step, registered, today) for step in steps[:_NAMED_STEPS]]
     if len(steps) > _NAMED_STEPS:
         named.append(f"and {len(steps) - _NAMED_STEPS} more")
     whose = f" for {project}" if project else ""

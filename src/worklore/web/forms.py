@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from worklore.errors import WorkloreError
+from worklore.text import digest, one_line
 
 REMEMBERED = 2000  # forms
 
@@ -32,6 +33,16 @@ class Notice(NamedTuple):
 class Done(NamedTuple):
     notice: Notice
     to: str
+
+
+def as_shown(value: str) -> str:
+    """Sent beside a field as `shown NAME`, to tell what a person typed from what they left alone."""
+    return digest(one_line(value))
+
+
+def touched(form: Mapping[str, str]) -> dict[str, str]:
+    """Less the fields that were left as they were shown. Someone else may have changed those since."""
+    return {name: value for name, value in form.items() if form.get(f"shown {name}") != as_shown(value)}
 
 
 @dataclass

@@ -12,10 +12,11 @@ import jinja2
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from worklore import clock
+from worklore import clock, days
 from worklore.entry import in_context
 from worklore.text import digest, plural, tokens
 from worklore.web import prose, wording
+from worklore.web.forms import as_shown
 
 _FOLDER = Path(__file__).with_name("templates")
 _STYLE, _SCRIPT = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "page.js"))
@@ -70,7 +71,9 @@ _templates.filters |= {
     "tokens": tokens,
     "number": "{:,}".format,
     "ago": clock.ago,
+    "spoken": days.spoken,
     "digest": digest,
+    "as_shown": as_shown,
     "plural": plural,
 }
 

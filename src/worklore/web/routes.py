@@ -11,7 +11,7 @@ from starlette.routing import Route, compile_path
 
 from worklore.errors import UsageError, WorkloreError, explain
 from worklore.text import digest
-from worklore.web.forms import Done, Mistake, Refusal, Repeats, local
+from worklore.web.forms import Done, Mistake, Refusal, Repeats, local, touched
 from worklore.web.guard import Visitor, address_of
 from worklore.web.pages import inbox, projects, search, talks, tasks, today, undoing
 from worklore.web.visit import PageVisit
@@ -118,7 +118,7 @@ class Site:
 
     def _again(self, visitor: Visitor, address: str, refusal: Refusal) -> Response:
         """The form's own page, with what was typed and what is wrong. If the form is gone, a page that keeps the text."""
-        mistake = Mistake(visitor.form, refusal)
+        mistake = Mistake(touched(visitor.form), refusal)
         for path, page in PAGES.items():
             if found := compile_path(path)[0].fullmatch(unquote(urlsplit(address).path)):
                 try:

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from worklore.web import render, wording
 from worklore.web.forms import Done, Mistake, Notice, Refusal, local
 from worklore.web.guard import Visitor
-from worklore.workspace import members
+from worklore.workspace import conversations, members
 
 if TYPE_CHECKING:
     from worklore.recall.viewer import Viewer
@@ -101,6 +101,9 @@ class PageVisit:
         return wording.message(self.viewer, str(said))
 
     # For templates
+
+    def can_open(self, ref: str) -> bool:
+        return not ref.startswith("talk:") or conversations.is_here(self.viewer, ref)
 
     def notice_at(self, place: str | None) -> Notice | None:
         """None asks for it wherever it belongs, if no other place has shown it."""

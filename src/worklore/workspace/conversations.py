@@ -1,5 +1,6 @@
 """A whole conversation, in pages, for a person to read."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -47,9 +48,18 @@ class TalkPage(NamedTuple):
     marks: dict[str, str]  # of the turns on this page that have one, by ref
 
 
+def is_here(viewer: Viewer, ref: str) -> bool:
+    """An entry travels to other machines, and the conversation that it came from does not."""
+    if not (viewer.hears_talks and archive.exists(viewer.store)):
+        return False
+    with archive.opened(viewer.store) as talks:
+        talk = talks.conversation(re.split("[#@]", ref.removeprefix("talk:"))[0])
+    return talk is not None and viewer.sees(talk.project)
+
+
 def page(viewer: Viewer, id: str, number: int = 1, holding: str = "") -> TalkPage:
     """With `holding`, the page that has the part of this label."""
-    missing = WorkloreError("There is no such conversation, or no longer.")
+    missing = WorkloreError("There is no such conversation here. It may have been held on another machine, or removed.")
     if not (viewer.hears_talks and archive.exists(viewer.store)):
         raise missing
     policy = Policy(viewer, Purpose.RECORD)

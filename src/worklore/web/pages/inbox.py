@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from worklore.errors import about
 from worklore.text import digest
-from worklore.web.forms import Done, Refusal
+from worklore.web.forms import Done, Refusal, touched
 from worklore.web.pages.tasks import CHOICES
 from worklore.web.visit import PageVisit
 from worklore.workspace.deciding import ASK, REJECT, Decision, Item, Reply, Task, is_new_task
@@ -35,7 +35,7 @@ def waiting(visit: PageVisit) -> Response:
         step=ITEMS,
         problems=problems,
         tasks=visit.workspace.tasks("")[0][:SUGGESTED] if can_merge else [],
-        typed_for=lambda item: visit.form if visit.is_refused(item.id) else {},
+        typed_for=lambda item: touched(visit.form) if visit.is_refused(item.id) else {},
         candidates=lambda item: _candidates(visit, item),
         choices={**CHOICES, "project": ["", *visit.viewer.projects(None)]},
         is_new_task=is_new_task,
@@ -60,7 +60,7 @@ def _is_barred(visit: PageVisit, item: Item) -> bool:
 
 
 def _seen(visit: PageVisit, item: Item) -> str:
-    return digest(item.stored["answers"], [str(task) for task in visit.inbox.targets(item)])
+    return digest(item.stored["answers"], item.corrected, [str(task) for task in visit.inbox.targets(item)])
 
 
 def decide(visit: PageVisit) -> Done:

@@ -38,7 +38,7 @@ def home(visit: PageVisit) -> Response:
             claims = sections[line[4:]] = []
         elif found := re.fullmatch(r"- (?:\*\*.*\*\*: )?(.*)", line):
             names = portfolio.projects_of(line)
-            cited = now.view.refs.get(line, []) if now.view else []
+            cited = list(filter(visit.can_open, now.view.refs.get(line, []) if now.view else []))
             refs = [CitedSource(_name(ref), address) for ref in cited[:SOURCES] if (address := _address(ref, names))]
             claims.append(ShownClaim(names, wording.line_of_view(found[1]), refs))
     shown = now.pulses[visit.offset : visit.offset + ROWS]
