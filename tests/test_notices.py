@@ -13,7 +13,6 @@ from test_page import notice, words
 from test_schedule import CRONTAB
 
 from worklore import periods
-from worklore.change import Add
 from worklore.errors import UsageError
 from worklore.web import wording
 from worklore.workspace import Workspace
@@ -131,8 +130,11 @@ def test_a_teammates_captured_entry_was_not_typed_by_hand(user, server):
 
 
 def test_a_conversation_of_another_machine_is_named_and_not_linked(user, server):
-    Workspace.open().apply([Add("The kiln is hot", project="shop", by="codex", source="talk:7c1e#4")])
-    page = server.owner().get(f"/show?ref={user.entries()[0]['id']}")
+    user.run("capture", user.talk(f"Remember this: {SAID}"), "-p", "shop")
+    address = f"/show?ref={user.entries()[0]['id']}"
+    assert "ref=talk" in server.owner().get(address).text
+    (Workspace.open().viewer().store.data / "talks.db").unlink()
+    page = server.owner().get(address)
     assert "a conversation that is not on this machine" in words(page)
     assert "ref=talk" not in page.text
 
