@@ -2,6 +2,8 @@
 
 import pytest
 
+from worklore.capture import agreed_plans
+from worklore.capture.minutes.actions import ActionItem
 from worklore.notes import repeats
 
 BLOCKER = "The printer has not sent the colour proof for the cover"
@@ -80,3 +82,17 @@ def test_the_brief_tells_that_a_step_of_a_plan_has_moved(user):
     user.run("approve", user.inbox()[0]["id"], "--by", "ana")
     user.run("task", "set", "T-001", "due=2026-04-06", "--by", "ana")
     assert "Print the flyers has moved to 6 April" in user.run("brief", "--project", "shop")
+
+
+@pytest.mark.parametrize(
+    ("reply", "due"),
+    [
+        ("flyers should be the 29th, the hall answers the 28th", "2026-03-29"),
+        ("flyers not on the 27th, make it the 30th", "2026-03-30"),
+        ("Bo is doing the flyers, and he can't until 22 April", "2026-04-22"),
+        ("flyers have to wait, the hall answers the 28th", ""),
+    ],
+)
+def test_a_reason_is_not_taken_for_the_corrected_date(reply, due):
+    steps = [ActionItem("Print the flyers", "Bo", "2026-03-27")]
+    assert agreed_plans._corrected(steps, reply, "2026-03-25")[0].due == due

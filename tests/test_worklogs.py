@@ -6,7 +6,7 @@ import re
 import pytest
 from user import snapshot
 
-from worklore.review import settling, worklogs
+from worklore.pulse import settling, worklogs
 
 LOG = """# Log
 
@@ -148,3 +148,67 @@ def test_a_moved_date_replaces_the_fact(user, zine):
     for when in ("2026-03-27T18:00:00Z", "2026-03-28T09:00:00Z"):
         view(user, when)
         assert list(held(user)) == ["The paper has moved from 9 May to 12 May"]
+
+
+@pytest.mark.parametrize("stamp", ["3/{} -", "{}/3:", "{}.3. -", "Mar {}:", "{} March -", "3/{}/26 -"])
+def test_each_dated_line_of_a_journal_stands_alone(stamp):
+    said = "folded sheets on the kitchen table until the light was gone"
+    lines = worklogs.read("\n".join(f"{stamp.format(day)} {said}" for day in (9, 11)), "zine.txt", "2026-03-25")
+    assert [(each.day, each.text) for each in lines] == [("2026-03-09", said), ("2026-03-11", said)]
+
+
+def test_the_newest_lines_of_an_undated_log_reach_the_model(user, zine):
+    user.write(
+        zine / "diary.txt", "".join(f"folded and trimmed bundle {n} on the table by the window\n" for n in range(600))
+    )
+    assert "bundle 599" in user.at("03-25 18:05").run("review", "prepare")
+
+
+def test_a_status_table_blocks_and_finishes(user, zine):
+    table = "| Page | Status | Notes |\n|---|---|---|\n| Poems | Blocked | no rights |\n| Index | {} | |\n"
+    user.task("Typeset the index page", "due=2026-03-26", project="zine")
+    user.write(zine / "status.md", table.format("Drafting"))
+    assert "Poems: Blocked; no rights" in view(user, "03-25 18:05")
+    user.write(zine / "status.md", table.format("Done"))
+    view(user, "03-26 18:05")
+    assert "Page: Index; Status: Done" in json.dumps(user.inbox())
+
+
+@pytest.mark.parametrize(
+    ("later", "is_late"),
+    [
+        ("Bo handled the stall booking", False),
+        ("No stall booking yet. Bo will do it 4/20", False),
+        ("The stall is still not booked", True),
+    ],
+)
+def test_later_words_stand_beside_a_task_in_place_of_overdue(user, zine, later, is_late):
+    user.task("Book the stall", "due=2026-03-26", project="zine")
+    user.write(zine / "WORKLOG.md", f"3/27 - {later}\n")
+    shown = view(user, "04-02 08:05")
+    assert ("overdue" in shown, "escalated" in shown) == (is_late, is_late)
+    assert is_late or f'the log says "{later}"' in shown
+
+
+def test_a_log_makes_no_twin_of_a_blocker(user, zine):
+    user.remember("We cannot print until the printer sends the colour proof", "--kind", "blocker", project="zine")
+    user.write(zine / "WORKLOG.md", "Waiting on: colour proof from the printer\n")
+    view(user, "03-25 18:05")
+    assert len(held(user)) == 1
+
+
+def test_a_model_is_shown_the_entry_that_news_bears_on_and_cannot_add_it_again(user, zine):
+    fact = "The paper now comes 4/15 instead of 4/9"
+    user.remember(fact, project="zine")
+    view(user, "03-25 18:05")
+    user.write(zine / "WORKLOG.md", LOG + "\n## 2026-03-26\n- Made room for the paper that comes 4/15\n")
+    package = user.at("03-26 18:05").run("review", "prepare")
+    assert f"[entry]: {fact}" in package
+    line = int(re.search(r"E(\d+) [^\n]*Made room", package)[1])
+    titles = ["Outcomes", "Still open", "Decisions needed", "Tomorrow", "Evidence gaps"]
+    answer = {
+        "sections": [{"title": title, "claims": [{"text": "Work goes on", "evidence": [line]}]} for title in titles],
+        "entries": [{"op": "add", "kind": "fact", "text": "The paper comes 4/15", "evidence": line}],
+    }
+    user.run("review", "submit", "-", stdin=json.dumps(answer))
+    assert [text for text in held(user) if "4/15" in text] == [fact]

@@ -44,6 +44,7 @@ _LEAVES_OUT = r"(?i)(?<!n't )(?<!not )\b(?:skip|drop|leave out|without|forget|no
 _GIVES_TO = (
     r"\b([A-Z]\w+) (?:(?:will|can|should|is going to) (?:do|take|handle)|is (?:doing|taking|handling)|does|takes) (.+)"
 )
+_ONLY_A_DATE = "make do move push say try go put let use instead better actually maybe rather works fine please due ok"
 _NUMBER = r"(?i)(?:\b(?:step|number|item) |#)(\d\d?)\b"
 
 
@@ -213,10 +214,14 @@ def _accepts(reply: str) -> bool:
 
 
 def _corrected(steps: list[ActionItem], reply: str, day: str) -> list[ActionItem]:
-    """With the owners, dates and omissions that a reply gives. A date with no step is of the step last named."""
+    """With the owners, dates and omissions that a reply gives.
+
+    A date by itself is of the step last named. One that is said of something else is a reason, and only casts doubt.
+    """
     kept: dict[int, ActionItem] = dict(enumerate(steps))
     for sentence in (each for each in sentences(reply) if not each.endswith("?")):
         at = None
+        dated = set[int]()
         for clause in re.split(r"[,;] | but | and ", sentence):
             omitted = re.search(_LEAVES_OUT, clause)
             named = _step_named(omitted[1] if omitted else clause, steps)
@@ -230,8 +235,17 @@ def _corrected(steps: list[ActionItem], reply: str, day: str) -> list[ActionItem
             if given and titles.words_in(given[1]):
                 kept[at] = kept[at]._replace(owner=given[1])
             is_refused = re.search(r"(?i)(?:\bnot|n't)\b(?!.*\b(?:until|till|before)\b)", clause)
-            if (found := days.planned_in(clause, day)) and found.day and not is_refused:
+            found = days.planned_in(clause, day)
+            if not (found and found.day):
+                continue
+            beside_it = titles.words_in(f"{clause[: found.start]} {clause[found.end :]}")
+            goes_on = at not in dated and re.match(r"(?i)(?:and |so )?(?:s?he|they|it|that|i|we|let's)\b", clause)
+            is_its_own = named is not None or given or goes_on or beside_it <= titles.words_in(_ONLY_A_DATE)
+            if is_its_own and not is_refused:
                 kept[at] = kept[at]._replace(due=found.day)
+                dated.add(at)
+            elif at not in dated and (found.day == kept[at].due if is_refused else found.day != kept[at].due):
+                kept[at] = kept[at]._replace(due="")
     return list(kept.values())
 
 

@@ -146,6 +146,7 @@ def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: 
         ending = proposed_to_end(activity.store)
         finished = {task.label for task in tasks if task.id in ending}
         causes = [cause for cause in causes if cause.ref not in finished]
+        causes = _beyond_doubt(causes, tasks, project.name, activity)
     # A person's green answers what was there before that day, and the days of a pause are no days of yellow.
     if project.status == "green":
         causes = [cause for cause in causes if cause.since >= project.since and today > project.since]
@@ -161,6 +162,16 @@ def _pulse(project: Project, entries: list[Entry], tasks: list[Task], activity: 
     if project.status == "red":  # it is red already, so this has no days of yellow to count
         causes.insert(len(causes) if escalated else 0, _set_by_hand(project, today))
     return pulse._replace(status=status, escalated=escalated, causes=causes)
+
+
+def _beyond_doubt(causes: list[StatusCause], tasks: list[Task], project: str, activity: Activity) -> list[StatusCause]:
+    """A task is not known to be late if later words may have finished or moved it."""
+    from worklore.pulse.doubts import Doubts
+
+    doubts = Doubts(activity, project)
+    late = {cause.ref for cause in causes if cause.type == "overdue"}
+    doubted = {task.label for task in tasks if task.label in late and doubts.about_task(task)}
+    return [cause for cause in causes if cause.type != "overdue" or cause.ref not in doubted]
 
 
 def _set_by_hand(project: Project, today: str) -> StatusCause:

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from worklore import access
 from worklore.change import Add, Change, ChangeTask, Close
 from worklore.notes import files
-from worklore.review import gates, marked, rules, settling, slots, standing
+from worklore.pulse import settling
+from worklore.review import gates, marked, rules, slots, standing
 from worklore.review.rules import Claim, View
 from worklore.review.sources import Evidence
 from worklore.secrets import redact
@@ -37,7 +38,7 @@ class TaskSuggestion(BaseModel):
 
 class EntrySuggestion(BaseModel):
     op: Literal["add", "close", "replace"]
-    kind: Literal["blocker", "question", "decision", "fact"] | None = None
+    kind: Literal["blocker", "question", "decision", "fact", "action", "risk"] | None = None
     text: str = ""
     target: int | None = None
     evidence: int
@@ -97,8 +98,14 @@ def _with_age(claim: Claim, evidence: Mapping[int, Evidence]) -> Claim:
     waiting = [evidence[number] for number in claim.evidence if evidence[number].type in ("blocked", "question")]
     if len(waiting) != 1 or "since" in claim.text or any(evidence[number].type == "log" for number in claim.evidence):
         return claim
-    age = re.sub(r";.*", ")", standing.age_in(waiting[0].text))  # the model has read the log's later words
-    return claim._replace(text=claim.text + age)
+    age = standing.age_in(waiting[0].text)
+    others = (evidence[number] for number in claim.evidence if evidence[number].type in rules.STANDING)
+    shared = settling.shared(claim.text, waiting[0].text.removesuffix(age))
+    if not shared or any(
+        settling.shared(claim.text, each.text.removesuffix(standing.age_in(each.text))) > shared for each in others
+    ):
+        return claim  # it is about something else, whose age this is not
+    return claim._replace(text=claim.text + re.sub(r";.*", ")", age))  # the model has read the log's later words
 
 
 def _of_entry(store: Store, given: EntrySuggestion, evidence: Mapping[int, Evidence]) -> Change | None:
@@ -110,6 +117,9 @@ def _of_entry(store: Store, given: EntrySuggestion, evidence: Mapping[int, Evide
     if not cited.project:
         return None
     if given.op == "add":
+        held = (each for each in files.load(store, [cited.project]).entries if each.project == cited.project)
+        if any(each.state == "current" and settling.adds_nothing_to(each, given.kind, given.text) for each in held):
+            return None
         is_borne_out = is_logged and settling.is_about(cited.text, given.text)
         add = Add(given.text, given.kind, cited.project).signed_like(signature)
         return replace(add, doubt=None, date=_day_of(cited)) if is_borne_out else add

@@ -14,9 +14,10 @@ from worklore.code.tracking import FolderTracker, State
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files, log
+from worklore.pulse import settling, worklogs
 from worklore.pulse.activity import tracker
-from worklore.review import checkpoint, settling, worklogs
-from worklore.review.worklogs import RESOLVED, LogLine
+from worklore.pulse.worklogs import RESOLVED, LogLine
+from worklore.review import checkpoint
 from worklore.store import Store
 from worklore.store.purged import Purged
 from worklore.tasks.register import Register
@@ -158,7 +159,11 @@ class _LogChanges:
             is_full = (line.kind in OPEN_KINDS or (line.kind == "decision" and not line.day)) and held.count(
                 line.kind
             ) >= MOST
-            if origin in known or is_spent or is_full or purged.scrub(line.text) != line.text:
+            is_known = origin in known or any(
+                each.meta.get("by") != WRITER and settling.adds_nothing_to(each, line.kind, line.text)
+                for each in staying
+            )
+            if is_known or is_spent or is_full or purged.scrub(line.text) != line.text:
                 continue
             if line.kind not in OPEN_KINDS or not self._settled_by(line):
                 known.add(origin)
@@ -194,14 +199,20 @@ class _LogChanges:
         add = Add(line.text, line.kind, self._project, by=WRITER, source=line.ref, date=line.day or None, origin=origin)
         for entry in self._entries:
             is_leaving = entry.id in closes and not closes[entry.id].doubt
-            if is_leaving and entry.kind == line.kind and settling.is_said_again(entry.text, line.text):
+            is_its_row = bool(line.subject) and entry.text.startswith(f"{line.subject}: ")
+            if is_leaving and entry.kind == line.kind and (is_its_row or settling.is_said_again(entry.text, line.text)):
                 del closes[entry.id]
                 return replace(add, replaces=entry.id, date=entry.date)
         return add
 
     def _finished_tasks(self) -> Iterator[ChangeTask]:
         since = clock.later(self._today, -RECENT)
-        said = [line for line in self._lines if line.day >= since or (line.is_box and line.is_over)]
+        said = [
+            line for line in self._lines if not line.subject and (line.day >= since or (line.is_box and line.is_over))
+        ]
+        done_rows = [line for line in self._lines if line.subject and line.is_over]
+        fresh = {path: self._new_lines(path) for path in {line.path for line in done_rows}}
+        said += (line for line in done_rows if line.written[0] in fresh[line.path])
         said += (
             LogLine(each.text, day=each.date or "", path=each.path, number=each.line)
             for each in self._entries
@@ -223,6 +234,10 @@ def _is_marked_over(line: LogLine, over: Mapping[str, str]) -> bool:
 
 
 def _finishes(line: LogLine, thing: LogLine) -> bool:
+    if line.subject:
+        subject, about = settling.content(line.subject), settling.content(thing.text.partition(" ")[2])
+        is_all_of_it = bool(subject) and subject <= about <= subject | settling.content(line.subject_header)
+        return line.is_over and (is_all_of_it or settling.is_rewording(line.subject, thing.text))
     if line.is_over or line.kind == "progress":
         return settling.is_rewording(line.text, thing.text)
     return line.kind not in OPEN_KINDS and settling.settles(line.text, thing.kind, thing.text)

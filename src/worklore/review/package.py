@@ -27,7 +27,7 @@ that you do not cite are added for you. Write for a person: no ids or evidence n
 an earlier one: never call open what the evidence shows as settled. \
 In `entries`, keep each project's memory true to its log lines and conversations: `add` a blocker, a question (a decision \
 that the person has yet to make), a decision or a dated fact that is told there, still holds and is not listed yet, in \
-the line's own words; `close` a listed entry that is settled; `replace` one whose date or content has changed. `target` \
+the line's own words; `close` a listed entry of any kind that is settled; `replace` one whose date or content has changed. `target` \
 is the number of that entry, which is one marked [entry], and `evidence` that of the line which says so. What "waits for \
 a decision" is in the inbox already: do not suggest it again. \
 In `tasks`, suggest a change to the register only where the evidence plainly calls for one, as when it is done or has moved: \
@@ -42,6 +42,7 @@ _FIRST = (
     "question",
     "inbox",
     "log",
+    "known",
     "decision",
     "closed",
     "progress",
@@ -56,6 +57,7 @@ _NOUNS = {
     "question": "undecided",
     "log": "log line",
     "dated": "noted earlier",
+    "known": "noted earlier",
     "todo": "open task",
     "due": "due soon",
     "doing": "in progress",
@@ -78,6 +80,7 @@ class _Queued(NamedTuple):
     text: str
     type: str = "line"
     number: int | None = None  # of its evidence
+    place: tuple[int, str, int] = (0, "", 0)  # in the package, where a log's lines stand in their file's order
 
 
 def build(
@@ -106,8 +109,9 @@ def build(
     held = Counter[tuple[str | None, str]]()
     entries = {entry.id for entry in files.load(store).entries}
     listed = set[str]()  # of those
+    told = {each.ref for each in evidence.values() if each.type != "known"}
     for number, each in sorted(evidence.items(), key=lambda pair: _rank(pair[1])):
-        if each.ref in listed:
+        if each.ref in listed or (each.type == "known" and each.ref in told):
             continue
         noun = _NOUNS.get(each.type, each.type)
         if each.ref in entries:
@@ -118,7 +122,7 @@ def build(
             each.project in unchanged and each.type in ("next", "todo", "dated") and held[each.project, each.type] > 2
         )
         if gate.opens(each.project) and not (is_spare or gate.withholds(each.text)):
-            queued = _Queued(f"E{number} {noun}: {each.text}", each.type, number)
+            queued = _Queued(f"E{number} {noun}: {each.text}", each.type, number, (_rank(each)[0], *each.place))
             queues.setdefault(each.project or NO_PROJECT, []).append(queued)
     previous = Veil(store).overview()
     said_before = overview.plain(previous.lines) if previous else []
@@ -177,7 +181,7 @@ def _filled(instructions: str, head: list[str], queues: dict[str, list[_Queued]]
     shown = list[int]()
     cut = []
     for heading, queue in queues.items():
-        fitting = queue[: taken[heading]]
+        fitting = sorted(queue[: taken[heading]], key=lambda each: each.place)
         if fitting:
             lines += ["", f"## {heading}", *(each.text for each in fitting)]
         shown += (each.number for each in fitting if each.number)

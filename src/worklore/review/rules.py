@@ -21,7 +21,7 @@ _NEWS = {
 }
 PRESSING = ("question", "inbox", "overdue", "due", "moved", "blocked")  # these stay in every view
 STANDING = (*PRESSING, "doing", "next", "todo", "dated", "gap")
-_TOLD_ELSEWHERE = ("blocker", "question", "action", "first")
+_TOLD_ELSEWHERE = ("blocker", "question", "action", "first", "known")
 
 
 class Claim(NamedTuple):
@@ -128,6 +128,7 @@ def _of_log(own: Mapping[int, Evidence], logged: list[int]) -> Claim:
     first = own[logged[0]]
     stamp = "".join(re.findall(r"^\([\d-]{10}\) ", first.text))
     latest = [number for number in logged if own[number].text.startswith(stamp)][:3]
+    latest.sort(key=lambda number: own[number].place)
     said = " ".join(own[number].text.removeprefix(stamp) for number in latest)
     return Claim(f'{first.ref.rpartition(":")[0]} says: "{one_line(said, 300)}"', latest)
 

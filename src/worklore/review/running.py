@@ -209,9 +209,9 @@ def _prepare(
         for check in checks
         for text in (*check.gaps, *check.confirmed)
     )
-    changes = (each for check in checks for each in check.changes)
+    changes = [each for check in checks for each in check.changes]
     still_open = later_words.added_to(store, standing.gather(store, pulses))
-    evidence = dict(enumerate([*gaps, *still_open, *changes], 1))
+    evidence = dict(enumerate([*gaps, *still_open, *changes, *later_words.known(store, changes)], 1))
     made = package.Package(Prompt(""), [], "")
     if executor != RULES:
         from worklore.review.answer import WrittenReview

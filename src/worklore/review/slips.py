@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from worklore import clock, days
 from worklore.entry import Entry
+from worklore.pulse import settling
 from worklore.pulse.activity import Activity
-from worklore.review import settling
 from worklore.review.sources import Evidence
 from worklore.tasks.task import Task
 from worklore.text import one_line

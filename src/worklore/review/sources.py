@@ -11,10 +11,11 @@ from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.notes import files
 from worklore.notes.reviews import NO_CHANGE, UNCONFIRMED, UPDATED, ReviewRow
+from worklore.pulse import worklogs
 from worklore.pulse.activity import Activity, tracker
 from worklore.recall import earlier_work
 from worklore.recall.viewer import Viewer
-from worklore.review import checkpoint, worklogs
+from worklore.review import checkpoint
 from worklore.review.checkpoint import Point
 from worklore.secrets import redact
 from worklore.store import Store
@@ -37,6 +38,12 @@ class Evidence(NamedTuple):
     type: str  # commit, file, log, closed, task, gap, an entry's kind, ...
     text: str
     ref: str  # what a person can look up
+
+    @property
+    def place(self) -> tuple[str, int]:
+        """The file and the line number of a log's line."""
+        path, _, number = self.ref.rpartition(":")
+        return (path, int(number)) if self.type == "log" and number.isdecimal() else ("", 0)
 
 
 class Check(NamedTuple):
@@ -262,11 +269,14 @@ class _ProjectCheck:
         ]
 
     def _in_log(self, folder: FolderTracker, lines: list[worklogs.LogLine], before: State | None) -> list[Evidence]:
-        """Its new lines, the latest day first."""
+        """Its new lines, the newest first, since the last may find no room."""
         added = set(folder.added_lines(lines[0].path, before or State()))
         oldest = clock.later(self._store.today(), -LOG_DAYS)
         new = [line for line in lines if (line.day or oldest) >= oldest and not added.isdisjoint(line.written)]
-        new.sort(key=lambda line: line.day, reverse=True)
+        grows_at_the_top = lines[0] in new and lines[-1] not in new
+        new.sort(
+            key=lambda line: (line.day, -line.number if line.day or grows_at_the_top else line.number), reverse=True
+        )
         return [Evidence(self._name, "log", line.quoted, _legible(line.ref)) for line in new[:LOG_LINES]]
 
     def _note_gaps(self, unreadable: Mapping[str, FileState], changed: Sequence[str]) -> None:

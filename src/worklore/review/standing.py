@@ -164,11 +164,15 @@ def _task(task: Task, today: str) -> Evidence:
 def fingerprint(evidence: Iterable[Evidence]) -> str:
     """Changes when what is open does, and not as it ages."""
     still_open = (each for each in evidence if each.type in STANDING and each.type not in ("gap", "moved"))
+    still_open = (each for each in still_open if not each.ref.startswith("talk:"))  # words beside a line
     return digest(sorted((each.ref, each.text.removesuffix(age_in(each.text))) for each in still_open), size=8)
 
 
 def age_in(text: str) -> str:
     """The end of a line that says how long it has been open, or how soon it is due."""
     return "".join(
-        re.findall(r" \((?:(?:for |in )?\d+ days?\b[^()]*|since \d+ \w+|today|tomorrow|noted \d+ days? ago.*)\)$", text)
+        re.findall(
+            r" \((?:(?:for |in )?\d+ days?\b[^()]*|since \d+ \w+|today|tomorrow|noted \d+ days? ago.*|may be done or moved.*)\)$",
+            text,
+        )
     )

@@ -1,9 +1,11 @@
 """How an episode ended, by what its own conversation shows. Without evidence the outcome stays unknown."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from worklore.language import manner
+from worklore.language.verbs import WORK
 from worklore.parts import Author, Plan, Verdict
 from worklore.talks import commands
 from worklore.talks.episodes import git_commands, steps
@@ -15,6 +17,7 @@ BRIEF = 600  # characters, up to which a message is no full report
 QUESTION = 300  # the same, for one that asks something
 CURT = 60
 ASIDES = 2  # requests for other work
+_ASKS = r"(?i)\?|\b(?:please|you|what|how|why|which|tell|show|give|explain|need|want|go ahead|do it)\b"
 
 
 class Judgement(NamedTuple):
@@ -151,9 +154,22 @@ def _unanswered(episode: Episode, run: Sequence[Exchange]) -> Judgement:
     if episode.course and episode.course.next:
         return Judgement(WorkOutcome.OPEN, "its plan was accepted")
     request = run[-1].request
+    if _is_a_last_remark(run):
+        return UNKNOWN
     if request and request.is_by(Author.PERSON) and (manner.is_a_request(run[-1].asked) or len(run) > 1):
         return Judgement(WorkOutcome.OPEN, "a request is not answered", run[-1].asked or request.text)
     return UNKNOWN
+
+
+def _is_a_last_remark(run: Sequence[Exchange]) -> bool:
+    """After an answer in a mere chat, words that ask, order and dispute nothing need no reply."""
+    answer = run[-2].closing if len(run) > 1 else None
+    if answer is None or answer.text.endswith("?") or any(each.calls for each in run):
+        return False
+    said = run[-1].asked
+    openers = {*re.findall(r"(?:^|[.,;!] )(?:(?:and|now|then|also) )*(\w+)", said.lower())}
+    asks = re.search(_ASKS, said) or not openers.isdisjoint(WORK) or manner.asks_to_go_on(said)
+    return said.replace("’", "").isascii() and not (asks or manner.dissents(said))
 
 
 def _after_a_failure(episode: Episode, failure: Failure, last: Exchange) -> Judgement:
