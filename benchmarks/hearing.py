@@ -19,7 +19,7 @@ from pathlib import Path
 from sandbox import rows
 
 from worklore.capture import hearing, requests
-from worklore.capture.standing import StandingRules
+from worklore.capture.in_force import StandingRules
 from worklore.language.statement_cues import Sureness
 from worklore.talks.statements import Heard, Statement
 
@@ -66,9 +66,9 @@ class LabelledHistory:
                 heard += (Heard(each, name, row, ref, message["time"], "") for each in hearing.hear(message["text"]))
                 for text, quote in requests.requested(message["text"]):
                     self.entries.append((ASKED_FOR, Statement(hearing.kind_of(text) or "fact", text, quote)))
-        standing = StandingRules(heard)
-        self.entries += (with_its_cue(each.statement) for each in standing.entries())
-        self.suggestions = [with_its_cue(each.statement) for each in standing.candidates()]
+        in_force = StandingRules(heard)
+        self.entries += (with_its_cue(each.statement) for each in in_force.entries())
+        self.suggestions = [with_its_cue(each.statement) for each in in_force.candidates()]
 
     def judged(self, statements: list[tuple[str, Statement]]) -> list[Judged]:
         orders = ((cue, statement.text) for cue, statement in statements if statement.kind in ORDERS)

@@ -10,7 +10,7 @@ from user import eventually
 
 from worklore.agent import handover
 from worklore.errors import WorkloreError
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.recall.brief import brief
 from worklore.recall.viewer import Viewer
 from worklore.recall.why import why
@@ -209,13 +209,13 @@ def test_nothing_to_resume(user, source):
     ],
 )
 def test_prompts_that_name_earlier_work(prompt):
-    assert manner.names_earlier_work(prompt)
+    assert phrasing.names_earlier_work(prompt)
 
 
 @pytest.mark.parametrize("prompt", ["continue", "Continue.", "please continue", "keep going", "go on", "resume work"])
 def test_prompts_that_only_ask_to_go_on(prompt):
-    assert manner.asks_to_go_on(prompt)
-    assert not manner.names_earlier_work(prompt)
+    assert phrasing.asks_to_go_on(prompt)
+    assert not phrasing.names_earlier_work(prompt)
 
 
 @pytest.mark.parametrize(
@@ -230,7 +230,7 @@ def test_prompts_that_only_ask_to_go_on(prompt):
     ],
 )
 def test_prompts_that_ask_for_new_work(prompt):
-    assert not manner.asks_to_go_on(prompt)
+    assert not phrasing.asks_to_go_on(prompt)
 
 
 def test_a_bare_continue_counts_only_as_the_first_prompt(user, source):

@@ -8,7 +8,7 @@ import pytest
 from claude_talk import Talk
 
 from worklore.capture import requests
-from worklore.language import manner, manner_cues, on_purpose
+from worklore.language import on_purpose, phrasing, phrasing_cues
 from worklore.language.phrases import BY_LANGUAGE
 from worklore.language.sentences import sentences
 from worklore.language.stemming import stem
@@ -75,20 +75,20 @@ def test_the_examples_of_each_language(language):
     assert kept == save.replace("：", ":").partition(":")[2].strip()
     ((kept, _),) = requests.requested(remember_that)
     assert len(kept) > len(remember_that) / 2
-    assert manner.asks_to_go_on(go_on)
-    assert manner.assents(assent)
+    assert phrasing.asks_to_go_on(go_on)
+    assert phrasing.assents(assent)
     assert on_purpose.is_question(question)
     assert on_purpose.has("looks_back", question)
     for other in (go_on, assent, question):
         assert not requests.asks_to_save(other)
     for other in (save, remember_that, question):
-        assert not manner.assents(other)
-        assert not manner.asks_to_go_on(other)
+        assert not phrasing.assents(other)
+        assert not phrasing.asks_to_go_on(other)
 
 
 @pytest.mark.parametrize("text", ["Ja, aber noch nicht anfangen", "Да, но не сейчас", "Non merci", "好像不行", "Bitte"])
 def test_only_plain_assent_is_assent(text):
-    assert not manner.assents(text)
+    assert not phrasing.assents(text)
 
 
 @pytest.mark.parametrize("text", ["记住密码的功能坏了", "Ricorda che ora è?", "Warum merk dir die App nichts?"])
@@ -106,7 +106,7 @@ def test_sentences_end_in_any_script_and_not_at_an_abbreviation():
 
 
 def test_each_english_cue_fits_its_example_and_not_a_plain_remark():
-    cues = [each for each in vars(manner_cues).values() if isinstance(each, manner_cues.EnglishCue)]
+    cues = [each for each in vars(phrasing_cues).values() if isinstance(each, phrasing_cues.EnglishCue)]
     assert cues
     for pattern, example in cues:
         assert re.search(pattern, example), example
@@ -133,7 +133,7 @@ def test_a_request_to_save_as_people_really_type_it(said, kept):
 
 @pytest.mark.parametrize("text", ["Ano, pokračuj", "Ja gerne", "ca marche", "Хорошо)"])
 def test_assent_as_people_really_type_it(text):
-    assert manner.assents(text)
+    assert phrasing.assents(text)
 
 
 @pytest.mark.parametrize("text", ["café menu", "ask José", "µs latency", "translate 你好", "de es fr translations"])

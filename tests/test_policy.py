@@ -140,7 +140,7 @@ class States:
 
     def said_allowed_again(self):
         self.said_wrong_turn()
-        Workspace.open().telling().allow(self.turn)
+        Workspace.open().agents_told().allow(self.turn)
 
     def said_brought_back(self):
         self.said_forgotten()
@@ -166,7 +166,7 @@ class States:
 
 
 def stop(ref, reason):
-    Workspace.open().telling().stop(ref, reason)
+    Workspace.open().agents_told().stop(ref, reason)
 
 
 def settle(user):
@@ -393,7 +393,7 @@ def test_a_tried_prompt_gets_what_the_hook_gives_and_leaves_no_trace(user, sourc
     data = Workspace.open().viewer().store.data
     before = snapshot(data)
     tried = user.json("brief", "--prompt", prompt)["text"]
-    assert Workspace.open().telling().try_prompt("app", "claude", prompt).added.text == tried
+    assert Workspace.open().agents_told().try_prompt("app", "claude", prompt).added.text == tried
     assert snapshot(data) == before
     talk = Talk(user, source, "today")
     talk.start()

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from worklore.entry import SECTIONS, Entry
 from worklore.notes.page import Page
-from worklore.notes.sheet import Sheet
+from worklore.notes.page_editor import PageEditor
 from worklore.store import Store, marker
 from worklore.store.document import TextFile
 from worklore.text import clean
@@ -67,16 +67,16 @@ def entry(text, kind="idea"):
 )
 def test_any_document_read_and_written_back_is_the_same_bytes(user, data):
     assert TextFile(data).to_bytes() == data
-    assert Sheet(Store(user.workspace), NAME, data).document.to_bytes() == data
+    assert PageEditor(Store(user.workspace), NAME, data).document.to_bytes() == data
 
 
 @settings(max_examples=600)
 @given(texts, st.sampled_from(["idea", "action"]))
 def test_any_text_stored_reads_back_as_one_entry_and_forges_nothing(user, text, kind):
     store = Store(user.workspace)
-    sheet = Sheet(store, NAME, None)
-    sheet.add(entry(text, kind))
-    data = sheet.document.to_bytes()
+    editor = PageEditor(store, NAME, None)
+    editor.add(entry(text, kind))
+    data = editor.document.to_bytes()
     page = Page(store, NAME, data)
     assert [(e.id, e.kind, e.text, e.state) for e in page.entries.values()] == [("newentry", kind, text, "current")]
     assert page.problems == []
@@ -91,14 +91,14 @@ def test_any_text_stored_reads_back_as_one_entry_and_forges_nothing(user, text, 
 @given(markup, st.sampled_from(list(SECTIONS)))
 def test_adding_to_any_document_keeps_its_lines_and_entries(user, document, kind):
     store = Store(user.workspace)
-    sheet = Sheet(store, NAME, document.encode())
-    before = [(e.kind, e.text) for e in sheet.entries.values()]
-    sheet.add(entry("Fresh words", kind))
-    page = Page(store, NAME, sheet.document.to_bytes())
+    editor = PageEditor(store, NAME, document.encode())
+    before = [(e.kind, e.text) for e in editor.entries.values()]
+    editor.add(entry("Fresh words", kind))
+    page = Page(store, NAME, editor.document.to_bytes())
     assert page.entries.pop("newentry")[1:4] == (kind, "shop", "Fresh words")
     assert [(e.kind, e.text) for e in page.entries.values()] == before
     remaining = iter(page.document.lines)
-    assert all(line in remaining for line in sheet.document.lines)
+    assert all(line in remaining for line in editor.document.lines)
 
 
 @given(st.dictionaries(st.text(min_size=1), st.text(), min_size=1))

@@ -16,7 +16,7 @@ from worklore.language.wording import wording
 from worklore.notes import holders, plainness, syntax
 from worklore.notes import search as notes
 from worklore.notes.page import pick
-from worklore.notes.sheet import Sheet
+from worklore.notes.page_editor import PageEditor
 from worklore.secrets import cues, redact
 from worklore.store import Store
 from worklore.tidy import twins
@@ -127,8 +127,8 @@ PAGES = st.lists(st.sampled_from(LINES), max_size=9).map(lambda lines: "\n".join
 @given(data=PAGES, id=st.sampled_from(["k1", "k2", "k3", "k4", "k5", "k6"]))
 def test_an_entry_that_is_read_alone_is_found_and_removed_as_among_all(user, data, id):
     store = Store(user.workspace)
-    quick = Sheet(store, "projects/shop/PROJECT.md", data)
-    whole = Sheet(store, "projects/shop/PROJECT.md", data)
+    quick = PageEditor(store, "projects/shop/PROJECT.md", data)
+    whole = PageEditor(store, "projects/shop/PROJECT.md", data)
     entry = pick(whole.entries.values(), id)
     assert quick.with_id(id) == entry
     if entry:
@@ -152,7 +152,7 @@ USUAL_LINES = [
 @given(lines=st.lists(st.sampled_from([*LINES, *USUAL_LINES]), max_size=12))
 def test_a_page_that_is_known_to_be_plain_reads_as_any_other(user, lines):
     data = "\n".join(["## Facts", *(line for line in lines if "hunter" not in line)]).encode()
-    page = Sheet(Store(user.workspace), "projects/shop/PROJECT.md", data)
+    page = PageEditor(Store(user.workspace), "projects/shop/PROJECT.md", data)
     assert page._read(is_plain=True) == page._read(is_plain=False)
 
 

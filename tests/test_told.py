@@ -17,15 +17,15 @@ ASKED = "why does the label printer jam on a wide barcode?"
 STEPS = ["Add the batch column to the ledger", "Print the batch on each label", "Describe batches in the manual"]
 
 
-def telling():
-    return Workspace.open().telling()
+def agents_told():
+    return Workspace.open().agents_told()
 
 
 def mark(words, moment):
     """As the page does, in the latest text of that moment."""
-    added = next(each for each in telling().latest("app") if each.moment == moment)
+    added = next(each for each in agents_told().latest("app") if each.moment == moment)
     line = next(each.line for each in added.lines if words in each.line.text)
-    telling().mark(line, "app", "wrong", added.conversation)
+    agents_told().mark(line, "app", "wrong", added.conversation)
     return line
 
 
@@ -63,10 +63,10 @@ def test_a_wrong_reminder_stays_away_and_so_does_the_agents_echo(user, source, o
     line = mark("forty", "reminder")
     later = Talk(user, source, "next")
     assert "forty" not in later.start() + later.prompt(ASKED) + str(user.found("printer barcode", "--source", "talks"))
-    assert [each.line.text for each in telling().stopped("app")] == [line.text]
-    telling().unmark(line, "app")
+    assert [each.line.text for each in agents_told().stopped("app")] == [line.text]
+    agents_told().unmark(line, "app")
     assert "forty" in Talk(user, source, "again").prompt(ASKED)
-    assert telling().stopped("app") == []
+    assert agents_told().stopped("app") == []
 
 
 def test_every_moment_opens_to_what_was_sent_and_each_line_can_be_marked(user, source):
@@ -89,7 +89,7 @@ def test_every_moment_opens_to_what_was_sent_and_each_line_can_be_marked(user, s
         assert "kiln" in server.member("cy", "reader").get("/projects/app/told").text.partition('id="told"')[2]
     assert all(told.values())
     assert all(line in page for text in (*told.values(), compacted) for line in text.splitlines())
-    cues = {each.moment: each.cue for each in telling().latest("app")}
+    cues = {each.moment: each.cue for each in agents_told().latest("app")}
     assert (cues["handover"], cues["failure"], cues["after compaction"]) == ("continue", "make test", "")
 
     mark(STEPS[1], "handover")
@@ -108,7 +108,7 @@ def test_marking_what_an_entry_used_to_say_spares_the_entry(user, source):
     user.run("edit", id, "--text", "Loans last 21 days")
     mark("14 days", "brief")
     assert "21 days" in user.run("brief")
-    assert any(each.stop for each in telling().latest("app")[0].lines)
+    assert any(each.stop for each in agents_told().latest("app")[0].lines)
 
 
 def test_the_kept_text_is_redacted_masked_later_and_purged(user, source):

@@ -54,9 +54,9 @@ def _answer(workspace: str | None, hooks: Hooks, event: Event, payload: Row) -> 
     if os.environ.get(settings.MODEL_RUN) or twice.is_superfluous(hooks.name):
         return ""
     if url := os.environ.get(settings.URL):
-        from worklore.agent import afar
+        from worklore.agent import on_a_mirror
 
-        return afar.respond(url, hooks, event, payload)
+        return on_a_mirror.respond(url, hooks, event, payload)
     root = settings.workspace_path(workspace)
     if twice.is_plugin() and not (root / settings.CONFIG).exists():
         if isinstance(event, Started) and not event.compacted:

@@ -130,7 +130,7 @@ class Moment:
         if self._hooks.briefs_on_prompt:
             self._brief_if_due()
         from worklore.agent import starting
-        from worklore.language import manner
+        from worklore.language import phrasing
 
         self._count_own_memory_as_told()
         self._follow_the_team(is_telling=True)
@@ -139,7 +139,7 @@ class Moment:
             self._say(handover)
         else:
             self._remind(event.text)
-        self._update_context(prompted=True, at_work=self._visit.context.at_work or not manner.only_urges(event.text))
+        self._update_context(prompted=True, at_work=self._visit.context.at_work or not phrasing.only_urges(event.text))
         self._ask_to_store(event.text)
 
     def _subagent_started(self) -> None:

@@ -6,7 +6,7 @@ from worklore import clock
 from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.recall import forks
 from worklore.recall.defusing import defused
 from worklore.talks.sent import SentLine
@@ -52,8 +52,8 @@ def _before_the_compaction(visit: Visit) -> Addition:
 
 def taking_over(visit: Visit, prompt: str) -> Addition | None:
     """A bare "continue" means another conversation only as the first prompt, and only if work was left."""
-    is_explicit = manner.names_earlier_work(prompt)
-    if not (is_explicit or (manner.asks_to_go_on(prompt) and not visit.context.prompted)):
+    is_explicit = phrasing.names_earlier_work(prompt)
+    if not (is_explicit or (phrasing.asks_to_go_on(prompt) and not visit.context.prompted)):
         return None
     if not (visit.project or visit.whole_workspace) or visit.context.compacted:
         return None

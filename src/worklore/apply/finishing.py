@@ -1,7 +1,7 @@
 """Doing what a rename, a purge or a newly known secret still owes."""
 
 from worklore import disk
-from worklore.apply import masking, owed, purge, rename
+from worklore.apply import follow_up, masking, purge, rename
 from worklore.store import Store
 
 
@@ -9,10 +9,10 @@ def finish(store: Store) -> None:
     if not store.owes_work:
         return
     with disk.locked(store.data / "owed.lock"):
-        due = owed.read(store)
+        due = follow_up.read(store)
         for old, new in due.renames:
             rename.carry_through(store, old, new)
         if due.purge:
             purge.follow(store)
-        owed.settle(store, due)
+        follow_up.settle(store, due)
     masking.catch_up(store)

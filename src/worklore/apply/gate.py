@@ -24,7 +24,7 @@ from worklore.entry import UNCONFIRMED, Entry
 from worklore.errors import WorkloreError
 from worklore.notes import log, pairs, repeats, syntax
 from worklore.notes.neighbours import Neighbours
-from worklore.notes.sheet import Sheet
+from worklore.notes.page_editor import PageEditor
 from worklore.secrets import MASK
 from worklore.text import essence, one_line
 
@@ -76,20 +76,20 @@ def _admit_entry(session: Session, given: Add | Alter) -> Outcome:
     return outcome
 
 
-def _target(session: Session, change: Add | Alter) -> tuple[Sheet, Entry] | None:
+def _target(session: Session, change: Add | Alter) -> tuple[PageEditor, Entry] | None:
     id = target_of(change)
     if not id:
         return None
-    sheet, entry = session.find(id)
+    editor, entry = session.find(id)
     if change.seen not in (None, entry.text, entry.told):
         raise WorkloreError(
             f'{id} has changed since this was proposed. It was "{one_line(change.seen, 200)}" and is now '
             f'"{one_line(entry.text, 200)}". Nothing was written; reject the proposal.'
         )
-    return sheet, entry
+    return editor, entry
 
 
-def _alter(session: Session, change: Alter, sheet: Sheet, entry: Entry) -> Outcome:
+def _alter(session: Session, change: Alter, editor: PageEditor, entry: Entry) -> Outcome:
     after = steps.edited(session, change, entry) if isinstance(change, Edit) else entry
     is_felt = not isinstance(change, Confirm) or entry.expired(session.today)  # confirming brings an expired entry back
     wide = is_felt and (entry.reaches_every_agent or after.reaches_every_agent)
@@ -101,7 +101,7 @@ def _alter(session: Session, change: Alter, sheet: Sheet, entry: Entry) -> Outco
     if is_respelled and not session.may_settle:
         _carry_pairs_over(session, entry, after)
     rivals = _contradicting(session, entry) if isinstance(change, Close) and entry.importance > 0 else []
-    outcome = steps.alter(session, change, sheet, entry)
+    outcome = steps.alter(session, change, editor, entry)
     if len(rivals) == 1 and rivals[0].importance < entry.importance and session.vouches_for(change):
         heir = steps.inherit_priority(session, change, *session.find(rivals[0].id), [entry])
         return outcome._replace(notes=(f"{heir.id}, which contradicted it, is now {heir.priority} in its place.",))
@@ -113,7 +113,7 @@ def _alter(session: Session, change: Alter, sheet: Sheet, entry: Entry) -> Outco
 
 
 def _open_pairs(session: Session, project: str | None) -> list[pairs.Pair]:
-    own = [entry for sheet in session.sheets_of(project) for entry in sheet.entries.values()]
+    own = [entry for editor in session.editors_of(project) for entry in editor.entries.values()]
     return pairs.unsettled(session.transaction, own, pairs.noticed(session.store))
 
 
@@ -137,7 +137,7 @@ def _settle_pairs_of(session: Session, entry: Entry, id: str) -> None:
         session.outdated.add("critical")
 
 
-def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> Outcome:
+def _add(session: Session, change: Add, target: tuple[PageEditor, Entry] | None) -> Outcome:
     if target and target[1].kind == "question":
         change = steps.answering(change, target[1])
     new = steps.drafted(session, change, target[1] if target else None)
@@ -145,14 +145,16 @@ def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> O
         op = change.state if change.state in log.LEFT else "closed"
         session.record(op, change, new, before=new._replace(raw=tuple(syntax.write_item(new))))
         return Outcome(op, new.id)
-    sheets = session.sheets_of(new.project)
-    same = [(sheet, old) for sheet in sheets for old in sheet.saying(new.text) if _repeats(change, new, old, target)]
+    editors = session.editors_of(new.project)
+    same = [
+        (editor, old) for editor in editors for old in editor.saying(new.text) if _repeats(change, new, old, target)
+    ]
     replaced = [target] if target else []
     if new.kind == "blocker" and change.said and not (same or target or session.person):
-        same = _still_blocking(session, sheets, new)[:1]
+        same = _still_blocking(session, editors, new)[:1]
     if topic := new.meta.get("topic", "").casefold():
-        entries = ((sheet, old) for sheet in sheets for old in sheet.entries.values() if old.project == new.project)
-        on_topic = [(sheet, old) for sheet, old in entries if old.meta.get("topic", "").casefold() == topic]
+        entries = ((editor, old) for editor in editors for old in editor.entries.values() if old.project == new.project)
+        on_topic = [(editor, old) for editor, old in entries if old.meta.get("topic", "").casefold() == topic]
         replaced += [pair for pair in on_topic if pair not in replaced]
     replaced = [pair for pair in replaced if not same or pair[1].id != same[0][1].id]
     if same and not replaced:
@@ -176,11 +178,11 @@ def _add(session: Session, change: Add, target: tuple[Sheet, Entry] | None) -> O
     return outcome if same else with_related(session, outcome)
 
 
-def _still_blocking(session: Session, sheets: list[Sheet], new: Entry) -> list[tuple[Sheet, Entry]]:
+def _still_blocking(session: Session, editors: list[PageEditor], new: Entry) -> list[tuple[PageEditor, Entry]]:
     """The blockers of which a conversation only says that they go on."""
-    own = ((sheet, old) for sheet in sheets for old in sheet.entries.values() if old.project == new.project)
-    blockers = ((sheet, old) for sheet, old in own if old.kind == "blocker" and old.holds(session.today))
-    return [(sheet, old) for sheet, old in blockers if repeats.goes_on(old.text, new.text)]
+    own = ((editor, old) for editor in editors for old in editor.entries.values() if old.project == new.project)
+    blockers = ((editor, old) for editor, old in own if old.kind == "blocker" and old.holds(session.today))
+    return [(editor, old) for editor, old in blockers if repeats.goes_on(old.text, new.text)]
 
 
 def _is_hearsay(session: Session, change: Change, entry: Entry) -> bool:
@@ -196,14 +198,14 @@ def _vouched(session: Session, change: Edit, after: Entry) -> Edit:
 def with_related(session: Session, outcome: Outcome) -> Outcome:
     """List what a saved entry may repeat or contradict, and keep those pairs open until they are settled."""
     new = session.find(outcome.id)[1]
-    sheets = session.sheets_of(new.project)
+    editors = session.editors_of(new.project)
     if new.project not in session.neighbours:
-        own = (old for sheet in sheets for old in sheet.entries.values() if old.project in (None, new.project))
+        own = (old for editor in editors for old in editor.entries.values() if old.project in (None, new.project))
         session.neighbours[new.project] = Neighbours(session.store, (old for old in own if old.state == "current"))
     else:
         session.neighbours[new.project].add(new)
     found = [
-        (old, how) for old, how in session.neighbours[new.project].of(new) if any(old.id in s.entries for s in sheets)
+        (old, how) for old, how in session.neighbours[new.project].of(new) if any(old.id in s.entries for s in editors)
     ]
     doubtful = [(old, how) for old, how in found if how != "similar" and old.project == new.project]
     session.outdated |= {"critical" for old, _ in doubtful if old.priority == "critical"}
@@ -217,7 +219,7 @@ def _by_age(known: Entry, new: Entry, relation: str) -> pairs.Pair:
     return pairs.Pair(new, known, relation)
 
 
-def _repeats(change: Add, new: Entry, old: Entry, target: tuple[Sheet, Entry] | None) -> bool:
+def _repeats(change: Add, new: Entry, old: Entry, target: tuple[PageEditor, Entry] | None) -> bool:
     if old.project != new.project or old.state != "current" or old.under != new.under:
         return False
     if old.meta.get("for") not in (None, new.meta.get("for")):

@@ -4,7 +4,7 @@ from worklore.apply import views
 from worklore.apply.session import Session
 from worklore.entry import Entry, fingerprint
 from worklore.notes import log, state_block
-from worklore.notes.sheet import Sheet
+from worklore.notes.page_editor import PageEditor
 from worklore.store import IN_REPO, blocks
 
 
@@ -20,8 +20,8 @@ def move_in(session: Session, project: str) -> None:
         transaction.write(own_name, None)
         return
     join_twins(session, project)
-    own = session.sheet(own_name)
-    shared = session.sheet(shared_name)
+    own = session.editor(own_name)
+    shared = session.editor(shared_name)
     for entry in list(shared.entries.values()):
         if _has_left(session, entry):  # while the file in the repository was not in use
             shared.remove(entry)
@@ -32,8 +32,8 @@ def move_in(session: Session, project: str) -> None:
 
 def join_twins(session: Session, project: str) -> None:
     """Of an entry that both files have, the later version stays, in the repository's."""
-    own = session.sheet(f"projects/{project}/PROJECT.md")
-    shared = session.sheet(IN_REPO + project)
+    own = session.editor(f"projects/{project}/PROJECT.md")
+    shared = session.editor(IN_REPO + project)
     for entry in list(own.entries.values()):
         twin = _twin_of(entry, shared)
         if twin is None:
@@ -52,7 +52,7 @@ def join_twins(session: Session, project: str) -> None:
             _keep_in_the_log(session, entry)
 
 
-def _twin_of(entry: Entry, shared: Sheet) -> Entry | None:
+def _twin_of(entry: Entry, shared: PageEditor) -> Entry | None:
     if entry.id in shared.entries:
         return shared.entries[entry.id]
     alike = (other for other in shared.saying(entry.text) if other.kind == entry.kind)

@@ -78,7 +78,7 @@ class _Present:
         store = self._session.store
         if project not in store.config.projects or store.folders.in_repo(project):
             return False
-        return any(sheet.project == project and sheet.entries for sheet in self._session.sheets_of(project))
+        return any(editor.project == project and editor.entries for editor in self._session.editors_of(project))
 
     def _holds(self, change: Change) -> bool:
         if isinstance(change, ChangeTask):
@@ -86,8 +86,8 @@ class _Present:
         if isinstance(change, Edit) and (found := self._session.look_up(change.id)):
             entries = [found[1]] if change.text in (None, found[1].text) else []
         elif isinstance(change, Add) and not (change.replaces or change.state):
-            sheets = self._session.sheets_of(change.project or None)
-            said = (entry for sheet in sheets for entry in sheet.saying(change.text))
+            editors = self._session.editors_of(change.project or None)
+            said = (entry for editor in editors for entry in editor.saying(change.text))
             entries = [entry for entry in said if entry.project == (change.project or None)]
         else:
             return False

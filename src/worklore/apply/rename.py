@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from worklore import debug, inbox
-from worklore.apply import owed, register, reused_names, tasks
+from worklore.apply import follow_up, register, reused_names, tasks
 from worklore.apply.session import Session, rebuild_views, transact
 from worklore.change import ChangeTask, Outcome
 from worklore.errors import WorkloreError
@@ -43,7 +43,7 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
         for task in [task for task in session.register.tasks.values() if task.project == old]:
             tasks.write(session, ChangeTask(task.id, meta={"project": new}, by=session.approver))
         session.message = f"Rename the project {old} to {new}"
-        owed.add(session, rename=(old, new))
+        follow_up.add(session, rename=(old, new))
         return [Outcome("renamed", new)]
 
     if not registered:  # what a sync that was cut short has noted holds only for the names as they are
@@ -51,7 +51,7 @@ def rename(store: Store, old: str, new: str, registered: bool = False) -> Outcom
         reused_names.hand_back(store)
     outcome = transact(store, work)[0]
     carry_through(store, old, new, with_views=not registered)
-    owed.settle(store, owed.Owed([(old, new)]))
+    follow_up.settle(store, follow_up.FollowUp([(old, new)]))
     return outcome
 
 

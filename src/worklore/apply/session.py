@@ -15,7 +15,7 @@ from worklore.notes import files, log
 from worklore.notes.log import Record
 from worklore.notes.neighbours import Neighbours
 from worklore.notes.page import FACTS, LEARNINGS, MEMORY
-from worklore.notes.sheet import Sheet
+from worklore.notes.page_editor import PageEditor
 from worklore.settings import CONFIG, server_of
 from worklore.store import SHARED_FILES, Store, writer
 from worklore.store.screen import Screen
@@ -44,7 +44,7 @@ class Session:
         self.labels: set[str] | None = None  # of tasks, as far as the log knows them
         self.highest = 0
         self.records: list[Record] = []
-        self.sheets: dict[str, Sheet] = {}
+        self.editors: dict[str, PageEditor] = {}
         self.neighbours: dict[str | None, Neighbours] = {}  # by project
         self._departures: dict[str, list[Record]] = {}  # by the day since which they were read
         self.outdated: set[str] = set()  # views to rebuild: `critical`, `pulse`, `project:NAME` or `all`
@@ -72,46 +72,46 @@ class Session:
         """Whether a person or a trusted writer stands behind it. Capture holds back what the person did not say."""
         return self.person or bool(change.said) or change.by in self.store.config.trusted_writers
 
-    def sheet(self, name: str) -> Sheet:
-        if name not in self.sheets:
-            self.sheets[name] = Sheet(self.store, name, self.transaction.read(name))
-        return self.sheets[name]
+    def editor(self, name: str) -> PageEditor:
+        if name not in self.editors:
+            self.editors[name] = PageEditor(self.store, name, self.transaction.read(name))
+        return self.editors[name]
 
-    def home(self, kind: str, project: str | None) -> Sheet:
+    def home(self, kind: str, project: str | None) -> PageEditor:
         """Where a new entry goes."""
         if kind == "rule":
-            return self.sheet(LEARNINGS)
+            return self.editor(LEARNINGS)
         if project:
-            return self.sheet(self.store.project_files(project)[0])
-        return self.sheet(FACTS)
+            return self.editor(self.store.project_files(project)[0])
+        return self.editor(FACTS)
 
-    def former_home(self, entry: Entry, file: str | None) -> Sheet:
+    def former_home(self, entry: Entry, file: str | None) -> PageEditor:
         """Where an entry goes back to. `file` is the one that its log record names."""
         if entry.project:
             self.store.project(entry.project)
-        return self.sheet(file) if file in SHARED_FILES else self.home(entry.kind, entry.project)
+        return self.editor(file) if file in SHARED_FILES else self.home(entry.kind, entry.project)
 
-    def sheets_of(self, project: str | None) -> list[Sheet]:
+    def editors_of(self, project: str | None) -> list[PageEditor]:
         """The readable files that can hold entries of a project, or global ones."""
-        sheets = []
+        editors = []
         for name in files.entry_files(self.store, [project] if project else []):
             with debug.passed_over(WorkloreError, OSError):
-                sheets.append(self.sheet(name))
-        return sheets
+                editors.append(self.editor(name))
+        return editors
 
-    def look_up(self, id: str) -> tuple[Sheet, Entry] | None:
-        for sheet in self.sheets.values():
-            if id in sheet.entries:
-                return sheet, sheet.entries[id]
-        for name in chain(list(self.sheets), files.may_hold(self.store, id)):
-            if entry := self.sheet(name).with_id(id):
-                return self.sheets[name], entry
+    def look_up(self, id: str) -> tuple[PageEditor, Entry] | None:
+        for editor in self.editors.values():
+            if id in editor.entries:
+                return editor, editor.entries[id]
+        for name in chain(list(self.editors), files.may_hold(self.store, id)):
+            if entry := self.editor(name).with_id(id):
+                return self.editors[name], entry
         return None
 
     def is_taken(self, id: str, project: str | None) -> bool:
-        return any(id in sheet.entries for sheet in self.sheets_of(project or None))
+        return any(id in editor.entries for editor in self.editors_of(project or None))
 
-    def find(self, id: str) -> tuple[Sheet, Entry]:
+    def find(self, id: str) -> tuple[PageEditor, Entry]:
         if found := self.look_up(id):
             return found
         last = log.last_of(log.read(self.store, id), id)
@@ -180,12 +180,12 @@ class Session:
     def flush(self) -> list[str]:
         """Hand the edited files and the log to the transaction. Returns remarks for the writer."""
         notes = []
-        for name, sheet in self.sheets.items():
-            if sheet.dirty:
-                self.transaction.write(name, sheet.finished())
+        for name, editor in self.editors.items():
+            if editor.dirty:
+                self.transaction.write(name, editor.finished())
                 if name == MEMORY:
                     self.outdated.add("critical")
-                notes += [f"Added the heading {title!r}." for title in sheet.new_sections if self.person]
+                notes += [f"Added the heading {title!r}." for title in editor.new_sections if self.person]
         if (register := vars(self).pop("register", None)) and register.dirty:
             self.transaction.write(FILE, register.document.to_bytes())
         if self.records:
@@ -194,7 +194,7 @@ class Session:
             more = f" (and {plural(len(self.records) - 1, 'more step')})" if len(self.records) > 1 else ""
             self.message += f"{more}\n\nChange {self.change} by {self.records[0].meta.get('by')}."
         notes += views.follow(self, self.records)
-        self.sheets = {}
+        self.editors = {}
         self.records = []
         self.neighbours = {}
         self._departures = {}

@@ -9,7 +9,7 @@ from worklore.entry import UNCONFIRMED, Entry, in_context, new_id, out_of_contex
 from worklore.errors import WorkloreError
 from worklore.language.wording import wording
 from worklore.notes import headings, syntax
-from worklore.notes.sheet import Sheet
+from worklore.notes.page_editor import PageEditor
 
 _INHERITED = ("priority", "tags", "topic", "for")
 
@@ -79,8 +79,8 @@ def add(
     session: Session,
     change: Add,
     new: Entry,
-    replaced: Sequence[tuple[Sheet, Entry]],
-    same: tuple[Sheet, Entry] | None,
+    replaced: Sequence[tuple[PageEditor, Entry]],
+    same: tuple[PageEditor, Entry] | None,
 ) -> Outcome:
     """Save an entry in place of some others. If `same` says it already, that one takes their place."""
     home = session.home(new.kind, new.project)
@@ -90,9 +90,11 @@ def add(
     if same:
         kept = session.find(refresh(session, change, *same).id)
         successor = inherit_priority(session, change, *kept, [old for _, old in replaced]).id
-    row = next((old for sheet, old in replaced if sheet is home and old.id in home.rows and old.kind == new.kind), None)
+    row = next(
+        (old for editor, old in replaced if editor is home and old.id in home.rows and old.kind == new.kind), None
+    )
     follower = home.follower(row) if row else None
-    ids = [leave(session, "replaced", change, sheet, old, {"with": successor}).id for sheet, old in replaced]
+    ids = [leave(session, "replaced", change, editor, old, {"with": successor}).id for editor, old in replaced]
     if same:
         new = same[1]
     else:
@@ -110,39 +112,39 @@ def add(
     return Outcome("replaced", successor, new.path, change=session.change, notes=(note,))
 
 
-def inherit_priority(session: Session, change: Change, sheet: Sheet, heir: Entry, gone: Sequence[Entry]) -> Entry:
+def inherit_priority(session: Session, change: Change, editor: PageEditor, heir: Entry, gone: Sequence[Entry]) -> Entry:
     """What takes the place of other entries matters as much as any of them did."""
     highest = max([heir, *gone], key=lambda entry: entry.importance)
     if highest is heir:
         return heir
-    return remark(session, "edited", change, sheet, heir, {"priority": highest.priority})
+    return remark(session, "edited", change, editor, heir, {"priority": highest.priority})
 
 
 def leave(
-    session: Session, op: str, change: Change, sheet: Sheet, entry: Entry, more: Mapping[str, str] | None = None
+    session: Session, op: str, change: Change, editor: PageEditor, entry: Entry, more: Mapping[str, str] | None = None
 ) -> Entry:
     """Move an entry from its file to the log."""
     known = _with_real_id(entry)
     usual = session.store.project_files(entry.project)[0] if entry.project else None
-    where = {"next": sheet.follower(entry), "file": None}
-    if not sheet.project and sheet.name != usual:
-        where["file"] = sheet.name
-    sheet.remove(entry)
+    where = {"next": editor.follower(entry), "file": None}
+    if not editor.project and editor.name != usual:
+        where["file"] = editor.name
+    editor.remove(entry)
     session.record(op, change, known, before=entry, more={**where, **(more or {})})
     return known
 
 
 def remark(
-    session: Session, op: str, change: Change, sheet: Sheet, entry: Entry, pairs: Mapping[str, str | None]
+    session: Session, op: str, change: Change, editor: PageEditor, entry: Entry, pairs: Mapping[str, str | None]
 ) -> Entry:
     """Change an entry's marker and nothing else."""
     new = _with_real_id(entry._replace(meta=_with(entry.meta, pairs)))
-    new = sheet.put(entry, new._replace(raw=tuple(syntax.with_marker(entry.raw, new.meta, entry.id in sheet.rows))))
+    new = editor.put(entry, new._replace(raw=tuple(syntax.with_marker(entry.raw, new.meta, entry.id in editor.rows))))
     session.record(op, change, new, before=entry)
     return new
 
 
-def refresh(session: Session, change: Add, sheet: Sheet, entry: Entry) -> Outcome:
+def refresh(session: Session, change: Add, editor: PageEditor, entry: Entry) -> Outcome:
     """Note that an entry was said again."""
     day = change.date or session.today
     pairs: dict[str, str | None] = {"expires": change.meta.get("expires")} if entry.expired(day) else {}
@@ -158,42 +160,42 @@ def refresh(session: Session, change: Add, sheet: Sheet, entry: Entry) -> Outcom
         pairs[UNCONFIRMED] = None
     if not pairs:
         return Outcome("duplicate", entry.id, entry.path, notes=notes)
-    entry = remark(session, "confirmed", change, sheet, entry, pairs)
+    entry = remark(session, "confirmed", change, editor, entry, pairs)
     return Outcome("duplicate", entry.id, entry.path, change=session.change, notes=notes)
 
 
-def alter(session: Session, change: Alter, sheet: Sheet, entry: Entry) -> Outcome:
+def alter(session: Session, change: Alter, editor: PageEditor, entry: Entry) -> Outcome:
     match change:
         case Merge():
-            return _merge(session, change, sheet, entry)
+            return _merge(session, change, editor, entry)
         case Move():
-            return _move(session, change, sheet, entry)
+            return _move(session, change, editor, entry)
         case Confirm():
-            return _confirm(session, change, sheet, entry)
+            return _confirm(session, change, editor, entry)
         case Edit():
             new = edited(session, change, entry)
             if new._replace(date=entry.date) == entry:
                 return Outcome("unchanged", entry.id, entry.path)
-            return _done("edited", session, _edit(session, change, sheet, entry, new))
+            return _done("edited", session, _edit(session, change, editor, entry, new))
     status = "closed" if isinstance(change, Close) else "forgotten"
-    return _done(status, session, leave(session, status, change, sheet, entry))
+    return _done(status, session, leave(session, status, change, editor, entry))
 
 
 def _done(status: str, session: Session, entry: Entry) -> Outcome:
     return Outcome(status, entry.id, entry.path, change=session.change)
 
 
-def _merge(session: Session, change: Merge, sheet: Sheet, entry: Entry) -> Outcome:
+def _merge(session: Session, change: Merge, editor: PageEditor, entry: Entry) -> Outcome:
     home, heir = session.find(change.into)
     if heir.id == entry.id:
         raise WorkloreError(f"{entry.id} cannot replace itself. Nothing was changed.")
     heir = remark(session, "confirmed", change, home, heir, {"verified": session.today})
     heir = inherit_priority(session, change, home, heir, [entry])
-    leave(session, "replaced", change, sheet, entry, {"with": heir.id})
+    leave(session, "replaced", change, editor, entry, {"with": heir.id})
     return _done("replaced", session, heir)._replace(notes=(f"It replaces {entry.id}.",))
 
 
-def _confirm(session: Session, change: Confirm, sheet: Sheet, entry: Entry) -> Outcome:
+def _confirm(session: Session, change: Confirm, editor: PageEditor, entry: Entry) -> Outcome:
     pairs: dict[str, str | None] = {"verified": session.today}
     if entry.expired(session.today):
         pairs["expires"] = None
@@ -201,36 +203,36 @@ def _confirm(session: Session, change: Confirm, sheet: Sheet, entry: Entry) -> O
         pairs[UNCONFIRMED] = None
     if _with(entry.meta, pairs) == entry.meta:
         return Outcome("confirmed", entry.id, entry.path)
-    return _done("confirmed", session, remark(session, "confirmed", change, sheet, entry, pairs))
+    return _done("confirmed", session, remark(session, "confirmed", change, editor, entry, pairs))
 
 
-def _move(session: Session, change: Change, sheet: Sheet, old: Entry) -> Outcome:
+def _move(session: Session, change: Change, editor: PageEditor, old: Entry) -> Outcome:
     """Take an entry to where a new one would go. Its heading stays with it as a tag."""
     pairs = {"tags": old.meta.get("tags") or headings.plain(old.heading)}
     new = _with_real_id(old._replace(meta=_with(old.meta, pairs), heading=""))
-    more = {"old-kind": old.kind, "old-project": old.project or "", "next": sheet.follower(old), "file": sheet.name}
-    sheet.remove(old)
+    more = {"old-kind": old.kind, "old-project": old.project or "", "next": editor.follower(old), "file": editor.name}
+    editor.remove(old)
     new = session.home(old.kind, old.project).add(new._replace(raw=tuple(syntax.with_marker(old.raw, new.meta, False))))
     session.record("edited", change, new, before=old, more=more)
     return Outcome("moved", new.id, new.path, change=session.change)
 
 
-def _edit(session: Session, change: Edit, sheet: Sheet, old: Entry, new: Entry) -> Entry:
+def _edit(session: Session, change: Edit, editor: PageEditor, old: Entry, new: Entry) -> Entry:
     moves = (new.kind, new.project) != (old.kind, old.project)
     if new.text == old.text and not moves:
-        return remark(session, "edited", change, sheet, old, change.meta)
+        return remark(session, "edited", change, editor, old, change.meta)
     new = _with_real_id(new)
     more = {}
-    new = new._replace(raw=() if moves else tuple(syntax.reworded(old, new, old.id in sheet.rows)))
+    new = new._replace(raw=() if moves else tuple(syntax.reworded(old, new, old.id in editor.rows)))
     if not new.raw:
-        home = session.home(new.kind, new.project) if moves else sheet
-        more = {"old-kind": old.kind, "old-project": old.project or "", "next": sheet.follower(old)}
-        more["file"] = None if sheet.project else sheet.name
-        sheet.remove(old)
+        home = session.home(new.kind, new.project) if moves else editor
+        more = {"old-kind": old.kind, "old-project": old.project or "", "next": editor.follower(old)}
+        more["file"] = None if editor.project else editor.name
+        editor.remove(old)
         if new.text == old.text:  # a row that leaves its table
             new = new._replace(text=in_context(new.text, "", new.columns))
         new = home.add(new._replace(heading="" if moves else old.heading, columns=""))
     else:
-        new = sheet.put(old, new)
+        new = editor.put(old, new)
     session.record("edited", change, new, before=old, more=more)
     return new

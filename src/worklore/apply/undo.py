@@ -260,9 +260,9 @@ def _reverse(session: Session, record: log.Record, change: Change) -> str:
         pairs.take_back(session.transaction, found[1], distinct=record.op == "confirmed")
     if former is None:
         assert found
-        sheet, entry = found
-        more |= {"next": sheet.follower(entry), "file": None if sheet.project else sheet.name}
-        sheet.remove(entry)
+        editor, entry = found
+        more |= {"next": editor.follower(entry), "file": None if editor.project else editor.name}
+        editor.remove(entry)
         session.record("withdrawn", change, entry, before=entry, more=more)
         return f'Took out "{one_line(entry.text, 80)}".'
     former = former._replace(state="current", line=0)

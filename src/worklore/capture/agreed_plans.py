@@ -11,7 +11,7 @@ from worklore.capture.plan_steps import ListedPlan
 from worklore.capture.plans import FRESH_DAYS
 from worklore.capture.statements import writer_for
 from worklore.change import GLOBAL, ChangeTask
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.language.sentences import sentences
 from worklore.parts import Author, Plan, Verdict
 from worklore.store import Store
@@ -128,7 +128,7 @@ class _Listener:
     def _keep_open(self, put: Recorded, steps: list[ActionItem], said: str, day: str) -> None:
         """A proposal can still be accepted after a question or a correction."""
         corrected = _corrected(steps, said, day)
-        if self._waited < plans.PATIENCE and (corrected != steps or "?" in said) and not manner.dissents(said):
+        if self._waited < plans.PATIENCE and (corrected != steps or "?" in said) and not phrasing.dissents(said):
             self._proposal = (put, corrected)
             self._waited += 1
 
@@ -204,12 +204,12 @@ def _is_the_persons(listed: ListedPlan) -> bool:
 
 
 def _accepts(reply: str) -> bool:
-    if re.search(_HESITATES, reply) or manner.dissents(reply):
+    if re.search(_HESITATES, reply) or phrasing.dissents(reply):
         return False
     stated = (each for each in sentences(reply) if not re.search(r"(?i)\?|\b(?:if|not|none)\b|n't", each))
     opening = "".join(sentences(reply)[:1])
     is_only_polite = re.match(r"(?i)(?:\w+\W+)?thank", opening) and not re.match(r"(?i)y|perfect|agreed", opening)
-    is_assent = manner.assents(reply) or (manner.assents(opening) and len(opening.split()) > 1)
+    is_assent = phrasing.assents(reply) or (phrasing.assents(opening) and len(opening.split()) > 1)
     return (is_assent and not is_only_polite) or any(re.search(_AGREES, each) for each in stated)
 
 

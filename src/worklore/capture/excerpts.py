@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from worklore.capture import plan_steps
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Answered, Author, Plan, Status, Todos, ToolCall, Verdict
 from worklore.talks import typed
 from worklore.talks.episodes import exchanges, git_commands, steps
@@ -138,7 +138,7 @@ def _report(exchange: Exchange, room: int) -> Iterator[ShownLine]:
     """The agent's last message. A reply may refer to its end, so that is kept too."""
     said = [each for each in exchange.parts if each.is_by(Author.AGENT)]
     if said and exchange.closing:
-        text = manner.without_filler(said[-1].text) or said[-1].text
+        text = phrasing.without_filler(said[-1].text) or said[-1].text
         if said[-1].day and plan_steps.read(said[-1].text, said[-1].day):  # each step has its owner or its date
             text, room = said[-1].text, PLAN
         yield ShownLine(said[-1], Voice.AGENT, "agent", ends(text.replace("**", ""), room))

@@ -16,7 +16,7 @@ from worklore.capture.rules import named_in
 from worklore.capture.statements import writer_for
 from worklore.change import GLOBAL, Add, Change, ChangeTask, Close, Edit
 from worklore.entry import Entry
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.language.small_words import STOP_WORDS
 from worklore.language.stemming import stems
 from worklore.model import ModelError
@@ -223,9 +223,9 @@ class InView:
         at = own.index(line)
         replies = [each.text for each in own[at:] if each.voice is Voice.PERSON]
         if replies:
-            return not manner.dissents(replies[0])
+            return not phrasing.dissents(replies[0])
         asked = [each.text for each in (*self._earlier, *own[:at]) if each.voice is Voice.PERSON]
-        return not line.text.endswith("?") and any(map(manner.assents, asked[-1:]))
+        return not line.text.endswith("?") and any(map(phrasing.assents, asked[-1:]))
 
     def _meeting_task(self, step: ExtractedChange, text: str) -> dict[str, str]:
         """What the model has left in the title, or left out, is read as the rules read it."""

@@ -115,8 +115,8 @@ class _Run:
             return True
         if not data:
             return True
-        manner = meetings.MeetingManner(self._asked, is_whole=stage == DONE)
-        if not meetings.take_in(self._store, of_record(data), self._project, self.report, manner):
+        phrasing = meetings.MeetingManner(self._asked, is_whole=stage == DONE)
+        if not meetings.take_in(self._store, of_record(data), self._project, self.report, phrasing):
             return False
         if stage == WAITING:
             self.report.notes.append(f"The summary of {title!r} is not ready; a later run takes it.")

@@ -10,7 +10,7 @@ from worklore import inbox, settings
 from worklore.apply import asking
 from worklore.apply.session import Session, transact
 from worklore.capture import hearing
-from worklore.capture.standing import StandingRules
+from worklore.capture.in_force import StandingRules
 from worklore.change import Close, Outcome
 from worklore.entry import Entry, fingerprint
 from worklore.language.statement_cues import Sureness

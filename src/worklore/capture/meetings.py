@@ -82,7 +82,7 @@ def _import_file(
         )
 
 
-def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, manner: MeetingManner) -> bool:
+def take_in(store: Store, meeting: Meeting, project: str | None, report: Report, phrasing: MeetingManner) -> bool:
     """False if the inbox had no room for all of its items."""
     transcript = Transcript(HOST, Path(HOST, meeting.id), meeting.id)
     stored = _stored(store, transcript)
@@ -96,15 +96,15 @@ def take_in(store: Store, meeting: Meeting, project: str | None, report: Report,
     start = clock.parse(meeting.date, store.zone)
     turns = turns_of(meeting.speeches)
     day = start.astimezone(store.zone).date().isoformat() if start else None
-    found = results.of_meeting(meeting, turns, day, hears_speech=manner.is_whole)
+    found = results.of_meeting(meeting, turns, day, hears_speech=phrasing.is_whole)
     source = f"meeting {one_line(meeting.title, 80)}"
     if day and day not in source:
         source += f", {day}"
     changes = [_change(result, transcript, source, project, day) for result in found]
-    taken = minutes.take(store, minutes.Minutes(transcript.conversation, source, project, changes), manner.asked)
+    taken = minutes.take(store, minutes.Minutes(transcript.conversation, source, project, changes), phrasing.asked)
 
     messages = [_message(meeting, number, turn, start) for number, turn in enumerate(turns)]
-    if stored and manner.is_file and stored.turns == len(messages):
+    if stored and phrasing.is_file and stored.turns == len(messages):
         _redate(store, stored, start)
         messages = []
     run.capture(

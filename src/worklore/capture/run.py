@@ -11,7 +11,7 @@ from worklore.apply import finishing, purge
 from worklore.apply.session import mask_earlier
 from worklore.capture import ahead, copies, noted, placing, plans, private_turns, withdrawing
 from worklore.capture.report import Report
-from worklore.capture.stages import Manner, extract
+from worklore.capture.stages import ExtractionOptions, extract
 from worklore.errors import WorkloreError, explain
 from worklore.hosts.reading import Reading, Transcript
 from worklore.index.vectors import Progress
@@ -69,7 +69,7 @@ def capture(
                 waiting = {}
                 if backlog:
                     waiting = dict.fromkeys([*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)], True)
-                extract(store, talks, waiting | stored, report, Manner(settled, again, calls_model))
+                extract(store, talks, waiting | stored, report, ExtractionOptions(settled, again, calls_model))
                 work.keep(store, talks)
                 keeping.keep(talks)
                 report.count(plans.keep(store, talks, filter(None, map(talks.conversation, read_again | stored))))

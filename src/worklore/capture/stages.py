@@ -8,8 +8,8 @@ from typing import NamedTuple
 from worklore import access, clock
 from worklore.capture import agreed_plans, guesses, hearing, requests, rules, statements, suggestions, task_news
 from worklore.capture.distilling import distil
+from worklore.capture.in_force import StandingRules
 from worklore.capture.report import Report
-from worklore.capture.standing import StandingRules
 from worklore.capture.writing import write
 from worklore.change import Add, Change, ChangeTask
 from worklore.model import Model
@@ -21,7 +21,7 @@ from worklore.talks.statements import Heard
 from worklore.tasks.register import Register
 
 
-class Manner(NamedTuple):
+class ExtractionOptions(NamedTuple):
     """As `run.capture` describes them."""
 
     settled: bool
@@ -29,26 +29,26 @@ class Manner(NamedTuple):
     calls_model: bool
 
 
-def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Report, manner: Manner) -> None:
+def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Report, options: ExtractionOptions) -> None:
     """`wanted` says of each conversation whether a model may read it."""
     model = Model.for_job(store, "capture")
     known = [talk for talk in map(talks.conversation, wanted) if talk]
     for_model = []
-    by_rules = _ByRules(store, talks, manner.settled)
+    by_rules = _ByRules(store, talks, options.settled)
     for talk in known:
         is_shared = access.is_shared(store, talk.project)
         uses_model = model is not None and wanted[talk.id] and is_shared and not talk.parent
         had_new = by_rules.read(talk, uses_model=uses_model)
         if uses_model:
             for_model.append(talk)
-        if model and manner.calls_model and had_new and not is_shared:
+        if model and options.calls_model and had_new and not is_shared:
             model.avoided("private project")
     by_rules.write(report)
     report.notes += guesses.offer_to_close(store)
-    if manner.again:
+    if options.again:
         for talk in for_model:
             talks.move(Consumer.MODEL, talk.id, 0)
-    if model and manner.calls_model:
+    if model and options.calls_model:
         distil(store, talks, for_model, model, report)
     elif not model and report.turns and all(talk.host == "meeting" for talk in known):
         report.notes.append("No model is set, so only lists and plain commitments were taken. All is searchable.")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from worklore.capture import hearing, requests
+from worklore.capture.in_force import StandingRules, resolves
 from worklore.capture.rules import project_of
-from worklore.capture.standing import StandingRules, resolves
 from worklore.change import Add, Change, Close
 from worklore.entry import Entry
 from worklore.language.statement_cues import RESOLVED
@@ -39,14 +39,14 @@ def _statements(message: str) -> Iterator[Statement]:
 def changes_for(store: Store, project: str, known: Sequence[Heard], new: Sequence[Heard]) -> Iterator[Change]:
     """What brings a project's entries in line with some more statements."""
     stood = StandingRules(known).entries()
-    standing = StandingRules([*known, *new])
-    stands = standing.entries()
+    in_force = StandingRules([*known, *new])
+    stands = in_force.entries()
     captured = [entry for entry in files.load(store, [project]).entries if _is_captured(entry, project)]
     by_words = {essence(entry.text): entry for entry in captured}
     overtaken: dict[Heard, list[Entry]] = {}
     for heard in set(stood).difference(stands):
         entry = by_words.get(essence(heard.statement.text))
-        if entry and (successor := standing.successor(heard)):
+        if entry and (successor := in_force.successor(heard)):
             overtaken.setdefault(successor, []).append(entry)
     fresh = _never_written(store, {*stands}.difference(stood))
     for heard in sorted(fresh.union(overtaken), key=lambda each: (each.time, each.part)):

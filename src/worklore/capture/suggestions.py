@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from worklore.apply import acts, apply
-from worklore.capture.standing import StandingRules
+from worklore.capture.in_force import StandingRules
 from worklore.capture.statements import as_a_change
 from worklore.change import Outcome
 from worklore.errors import WorkloreError

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from worklore import debug
 from worklore.errors import WorkloreError
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Author, ToolCall
 from worklore.pulse import corrections, overtaking, shared_plans
 from worklore.store import Store
@@ -148,7 +148,7 @@ def _taken_over(store: Store, talks: Archive, talk: Conversation, parts: Sequenc
     """The episode whose plan it was handed. Or it opens with "continue", and only one plan is open there."""
     handed = handovers.read(store.data).get(talk.ref)
     opening = next((each.text for each in parts if each.is_by(Author.PERSON)), "")
-    if not (handed or manner.asks_to_go_on(opening)):
+    if not (handed or phrasing.asks_to_go_on(opening)):
         return None
     earlier = [each for each in talks.latest(talk.project, -1) if (each.first or "") < (talk.first or "9")]
     stored = [episode for each in earlier[:CONVERSATIONS] for episode in _stored_or_own(talks, each)]

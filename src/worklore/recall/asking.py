@@ -7,7 +7,7 @@ from typing import NamedTuple
 from worklore.clock import MONTHS
 from worklore.index.matching import Word
 from worklore.index.query import Query
-from worklore.language import manner, on_purpose, small_words
+from worklore.language import on_purpose, phrasing, small_words
 from worklore.language.small_words import STOP_WORDS, UNKNOWN
 from worklore.language.stemming import beginning, stem
 from worklore.language.words import is_unspaced, terms
@@ -59,7 +59,7 @@ def read(text: str, speakers: Collection[str] = (), *, is_prompt: bool = False) 
         not_telling |= _URGING
     is_foreign = small_words.is_foreign(typed) or (query.language == UNKNOWN and _has_a_foreign_letter(text))
     telling = [word for word in query.words if not (word in not_telling or (is_foreign and on_purpose.is_frame(word)))]
-    if is_prompt and manner.only_urges(text):
+    if is_prompt and phrasing.only_urges(text):
         telling = []
     if not (telling or is_prompt):
         telling = query.words  # whoever searches for "point" or "Ana" means it

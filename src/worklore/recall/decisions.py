@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from worklore import clock
 from worklore.entry import Entry
 from worklore.index.documents import Scope
+from worklore.recall.indexes import NOTES
 from worklore.recall.retrieve import Cue, retrieve
-from worklore.recall.shelves import NOTES
 from worklore.recall.viewer import Viewer
 
 HALF_LIFE = 30  # days

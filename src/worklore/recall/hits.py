@@ -5,11 +5,11 @@ from typing import NamedTuple
 from worklore.index.documents import Document, Hit, Trait
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
+from worklore.recall.indexes import DOCUMENTS, TALKS
 from worklore.recall.pack import Offer, pack
 from worklore.recall.passage import Passage, joined
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.retrieve import Retrieved
-from worklore.recall.shelves import DOCUMENTS, TALKS
 from worklore.recall.viewer import Viewer
 from worklore.text import one_line
 

@@ -24,7 +24,7 @@ from worklore.code.signals import RoughMatch, RoughSignals, rough_match
 from worklore.errors import WorkloreError
 from worklore.index import database
 from worklore.index.query import Query
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.language.stemming import stem, stems
 from worklore.recall import asking, stops, weights
 from worklore.recall.policy import Policy, Purpose
@@ -121,7 +121,7 @@ def _has_touched_nothing(so_far: Sequence[Footprint]) -> bool:
 
 def query_of(prompt: str) -> Query | None:
     """None for assent, a chore, and whatever else names no subject."""
-    if not manner.is_a_request(prompt):
+    if not phrasing.is_a_request(prompt):
         return None
     asked = asking.read(re.sub(r"https?://\S+", " ", prompt[:2000]), is_prompt=True)
     typed = [word.text for word in asked.words]

@@ -18,7 +18,7 @@ from worklore.talks.lessons.lesson import Cause, Lesson, Setback, stop_key
 from worklore.text import essence
 
 if TYPE_CHECKING:
-    from worklore.recall.veil import Veil
+    from worklore.recall.gone_private import GonePrivate
     from worklore.talks.episodes.episode import Episode, Quote
 
     Thing = Entry | Document | Utterance | Episode | Lesson
@@ -190,7 +190,7 @@ class Policy:
         if (entry.project and not self._sees(entry.project)) or self._reader.is_kept_from(entry.told):
             yield Flaw(Condition.PRIVATE)
         if entry.state != "current":
-            if self._reader.agent and self._veil.over("", [entry.id]):
+            if self._reader.agent and self._gone_private.project_of("", [entry.id]):
                 yield Flaw(Condition.PRIVATE)
             yield Flaw(Condition.LEFT, entry.state)
         if entry.expired(self._today):
@@ -234,7 +234,7 @@ class Policy:
     def _of_a_passage(self, document: Document) -> Iterator[Flaw]:
         """Advice is told only with its ending, so what hides the ending hides the advice."""
         is_of_a_log = (document.path or "").startswith("memory/") and document.path not in SHARED_FILES
-        if is_of_a_log and self._reader.agent and self._veil.over_hit(document):
+        if is_of_a_log and self._reader.agent and self._gone_private.project_of_hit(document):
             yield Flaw(Condition.PRIVATE)
         if document.kind:
             yield from self._of_an_entry(entry_of(document))
@@ -361,8 +361,8 @@ class Policy:
         return pairs.noted(self._store)
 
     @cached_property
-    def _veil(self) -> "Veil":
-        return self._reader.veil()
+    def _gone_private(self) -> "GonePrivate":
+        return self._reader.gone_private()
 
 
 def _said_in(episode: "Episode", ref: str, text: str, is_persons: bool = False) -> Utterance:

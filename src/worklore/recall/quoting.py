@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklore.index.documents import Document, Trait
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.notes.search import entry_of
 from worklore.parts import SCRIPT, Author
 from worklore.recall.passage import Passage, content, joined, overlap
@@ -61,7 +61,7 @@ def quotations(recollection: Recollection, retrieved: Retrieved) -> Iterator[Quo
     turns: dict[tuple[str, bool], list[Passage]] = {}
     for passage in sorted(recollection.passages, key=lambda each: (not each.document.has(Trait.SUMMARY), each.place)):
         document = passage.document
-        text = passage.text if document.has(Trait.PERSON | Trait.ENTRY) else manner.without_routine(passage.text)
+        text = passage.text if document.has(Trait.PERSON | Trait.ENTRY) else phrasing.without_routine(passage.text)
         text = retrieved.asking.query.excerpt(text or passage.text, LONGEST)
         if document.kind:
             text = entry_of(document)._replace(text=text).told

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from worklore import debug
 from worklore.errors import WorkloreError
 from worklore.index.documents import Scope, Trait, passage_key
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.notes import pairs
 from worklore.notes.search import entry_of
-from worklore.recall import grounds, shelves
+from worklore.recall import grounds, indexes
 from worklore.recall.grounds import Grounds
 from worklore.recall.passage import Passage, content, overlap
 from worklore.recall.policy import Purpose
@@ -148,9 +148,9 @@ def _says_something(passage: Passage, prompt: str) -> bool:
     if document.kind:
         return True
     words = content(document.text)
-    if passage.source == shelves.TALKS:
+    if passage.source == indexes.TALKS:
         only_acknowledges = not passage.held and len(words) <= 1
-        is_routine = not (document.has(Trait.PERSON) or manner.without_routine(document.text))
+        is_routine = not (document.has(Trait.PERSON) or phrasing.without_routine(document.text))
         if only_acknowledges or is_routine or document.has(Trait.CURT):
             return False
     return overlap(words, content(prompt)) <= 0.9
@@ -177,9 +177,9 @@ def _from_the_archive(
     asked = [
         each
         for each in found
-        if each.held and each.document.has(Trait.PERSON) and manner.asks_the_same(prompt, each.text)
+        if each.held and each.document.has(Trait.PERSON) and phrasing.asks_the_same(prompt, each.text)
     ]
-    said = [each for each in (*passages, *asked) if each.source == shelves.TALKS]
+    said = [each for each in (*passages, *asked) if each.source == indexes.TALKS]
     if said and archive.exists(viewer.store):
         with debug.passed_over(WorkloreError), archive.opened(viewer.store, patience=0.05, may_upgrade=False) as talks:
             stored = {id: talks.episodes.of(id) or [] for id in {split_ref(each.ref)[0] for each in said}}

@@ -6,7 +6,7 @@ from worklore import access
 from worklore.errors import WorkloreError
 from worklore.index.documents import Hit
 from worklore.model import Model, ModelError, Prompt
-from worklore.recall.veil import Veil
+from worklore.recall.gone_private import GonePrivate
 from worklore.store import Store
 from worklore.text import one_line
 
@@ -25,9 +25,11 @@ def reranked(store: Store, query: str, project: str | None, hits: list[Hit]) -> 
     if not access.is_shared(store, project) or access.private_named_in(store, query):
         model.avoided("private project")
         return hits, ["A search of a private project is not reranked."]
-    veil = Veil(store)
+    gone_private = GonePrivate(store)
     places = [
-        at for at, hit in enumerate(hits[:MOST]) if access.is_shared(store, hit.project) and not veil.over_hit(hit)
+        at
+        for at, hit in enumerate(hits[:MOST])
+        if access.is_shared(store, hit.project) and not gone_private.project_of_hit(hit)
     ]
     if len(places) < 2:
         model.avoided("nothing to reorder")

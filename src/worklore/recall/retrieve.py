@@ -15,11 +15,11 @@ from worklore.index import database, documents, matching, meaning, vectors
 from worklore.index.documents import Document, Scope
 from worklore.index.matching import Candidate, Matches
 from worklore.index.meaning import Neighbour
-from worklore.recall import asking, newer, scoring, shelves
+from worklore.recall import asking, indexes, newer, scoring
 from worklore.recall.asking import Asking
+from worklore.recall.indexes import DOCUMENTS, NOTES, TALKS, SearchIndex
 from worklore.recall.passage import Passage
 from worklore.recall.policy import Policy, Purpose
-from worklore.recall.shelves import DOCUMENTS, NOTES, TALKS, Shelf
 from worklore.recall.viewer import Viewer
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class _Reading:
             self._projects = viewer.projects(None)
         else:
             self._projects = list(cue.scope.projects)
-        self._shelves = list(shelves.shelves(viewer, cue.sources, self._projects))
+        self._indexes = list(indexes.indexes(viewer, cue.sources, self._projects))
         self.is_behind = False
         self.problems: list[str] = []
         self.asking = asking.read(cue.text, self._main_speakers(), is_prompt=cue.is_prompt)
@@ -158,16 +158,16 @@ class _Reading:
         if not self.asking.words:
             return []
         if self._deadline is None:
-            return [found for shelf in self._shelves for found in self._for_a_command(shelf)]
+            return [found for index in self._indexes for found in self._for_a_command(index)]
         lent = self._borrowed()
-        return [found for shelf in self._shelves for found in self._for_a_hook(shelf, lent.get(shelf.path.name, []))]
+        return [found for index in self._indexes for found in self._for_a_hook(index, lent.get(index.path.name, []))]
 
     def _main_speakers(self) -> list[str]:
         """People who have a name, and do much of the talking."""
-        for shelf in self._shelves:
-            if shelf.source == TALKS and not self._cue.is_prompt:
+        for index in self._indexes:
+            if index.source == TALKS and not self._cue.is_prompt:
                 try:
-                    read = shelf.as_it_is if self._deadline else shelf.up_to_date
+                    read = index.as_it_is if self._deadline else index.up_to_date
                     counts = read(lambda db: documents.speakers(db, self._cue.scope))
                 except (WorkloreError, sqlite3.Error):
                     return []  # the search itself says so
@@ -179,33 +179,33 @@ class _Reading:
         also = [each.id for each in neighbours[:BY_MEANING]]
         return matching.match(db, self.asking.words, self._cue.scope, self._cue.most, also)
 
-    def _for_a_command(self, shelf: Shelf) -> list[_Found]:
+    def _for_a_command(self, index: SearchIndex) -> list[_Found]:
         def work(db: sqlite3.Connection) -> _Found:
             neighbours = []
-            model = self._model_for(shelf, db)
+            model = self._model_for(index, db)
             if model:
                 vectors.fill(db, model, documents.EMBEDDED_IN_A_QUERY, among=self._cue.scope.where())
             with database.reading(db):
                 if model:
                     neighbours = meaning.nearest(meaning.load(db, model, self._cue.scope), model.embed(self._cue.text))
-                return _Found(shelf.source, self._match(db, neighbours), neighbours)
+                return _Found(index.source, self._match(db, neighbours), neighbours)
 
         try:
-            return [shelf.up_to_date(work)]
+            return [index.up_to_date(work)]
         except disk.Busy:
-            self.problems.append(f"Another process is updating the index of {shelf.source}, so some may be missing.")
-            return self._for_a_hook(shelf, [])
+            self.problems.append(f"Another process is updating the index of {index.source}, so some may be missing.")
+            return self._for_a_hook(index, [])
         except WorkloreError as error:
-            if self._cue.sources == (shelf.source,):
+            if self._cue.sources == (index.source,):
                 raise
-            self.problems.append(f"The {shelf.source} were not searched. {error}")
+            self.problems.append(f"The {index.source} were not searched. {error}")
             return []
 
-    def _model_for(self, shelf: Shelf, db: sqlite3.Connection) -> vectors.Embedder | None:
+    def _model_for(self, index: SearchIndex, db: sqlite3.Connection) -> vectors.Embedder | None:
         if not (self._cue.by_meaning and vectors.is_at_hand()):
             return None
         if not meaning.is_covered(db, self._cue.scope, with_more=documents.EMBEDDED_IN_A_QUERY):
-            self.problems.append(f"The {shelf.source} were searched by words alone. `worklore harvest` adds meaning.")
+            self.problems.append(f"The {index.source} were searched by words alone. `worklore harvest` adds meaning.")
             return None
         return vectors.embedder()
 
@@ -214,32 +214,32 @@ class _Reading:
             return {}
         from worklore.index import lending
 
-        scopes = {shelf.path.name: self._cue.scope for shelf in self._shelves}
+        scopes = {index.path.name: self._cue.scope for index in self._indexes}
         return lending.borrow(self._store.data, self._cue.text, scopes)
 
-    def _for_a_hook(self, shelf: Shelf, neighbours: Sequence[Neighbour]) -> list[_Found]:
+    def _for_a_hook(self, index: SearchIndex, neighbours: Sequence[Neighbour]) -> list[_Found]:
         """What has changed in a file since it was indexed is not quoted. Memory files are then read directly."""
-        watched = shelves.memory_files(self._store, self._projects) if shelf.source == NOTES else set()
+        watched = indexes.memory_files(self._store, self._projects) if index.source == NOTES else set()
 
         def file_of(candidate: Candidate) -> str:
-            return shelves.file_of(shelf.source, candidate.document)
+            return indexes.file_of(index.source, candidate.document)
 
         def work(db: sqlite3.Connection) -> tuple[list[_Found], set[str]]:
             if deadline := self._deadline:
                 db.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
             matches = self._match(db, neighbours)
-            outdated = shelf.outdated(db, watched | set(map(file_of, matches.candidates)))
+            outdated = index.outdated(db, watched | set(map(file_of, matches.candidates)))
             current = [each for each in matches.candidates if file_of(each) not in outdated]
-            return [_Found(shelf.source, matches._replace(candidates=current), neighbours)], outdated
+            return [_Found(index.source, matches._replace(candidates=current), neighbours)], outdated
 
         try:
-            found, outdated = shelf.as_it_is(work)
+            found, outdated = index.as_it_is(work)
             self.is_behind |= bool(outdated)
         except sqlite3.Error as error:
-            debug.note(f"the index of {shelf.source} was not read: {error}")
+            debug.note(f"the index of {index.source} was not read: {error}")
             found = []
             outdated = watched
             self.is_behind = True
         if changed := outdated & watched:
-            found.append(_Found(NOTES, shelves.from_files(self._store, changed, lambda db: self._match(db, []))))
+            found.append(_Found(NOTES, indexes.from_files(self._store, changed, lambda db: self._match(db, []))))
         return found

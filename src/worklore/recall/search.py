@@ -10,11 +10,11 @@ from worklore.index import documents, vectors
 from worklore.index.documents import Hit, Scope
 from worklore.index.query import Query
 from worklore.language.words import fold
-from worklore.recall import hits, scoring, shelves
+from worklore.recall import hits, indexes, scoring
 from worklore.recall.hits import Ranked
+from worklore.recall.indexes import DOCUMENTS, NOTES, TALKS
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.retrieve import Cue, retrieve
-from worklore.recall.shelves import DOCUMENTS, NOTES, TALKS
 from worklore.recall.viewer import Viewer
 
 CODE = "code"
@@ -202,10 +202,10 @@ def _newest(
     query = Query.parse("")
     policy = Policy(viewer, purpose)
     found = [
-        hits.of_document(shelf.source, document, query.excerpt(document.text, hits.SIZE), ruling.marks)
-        for shelf in shelves.shelves(viewer, sources, projects)
-        if shelf.source != DOCUMENTS
-        for document in shelf.up_to_date(lambda db: documents.newest(db, scope, 2 * most))
+        hits.of_document(index.source, document, query.excerpt(document.text, hits.SIZE), ruling.marks)
+        for index in indexes.indexes(viewer, sources, projects)
+        if index.source != DOCUMENTS
+        for document in index.up_to_date(lambda db: documents.newest(db, scope, 2 * most))
         if not (ruling := policy.verdict(document)).hides
     ]
     return sorted(found, key=lambda hit: hit.date or "", reverse=True)

@@ -12,7 +12,7 @@ from worklore.store.folders import Place
 if TYPE_CHECKING:
     from worklore.inbox import Item
     from worklore.notes.log import Record
-    from worklore.recall.veil import Veil
+    from worklore.recall.gone_private import GonePrivate
     from worklore.tasks.register import Register
     from worklore.tasks.task import Task
 
@@ -64,20 +64,22 @@ class Viewer(NamedTuple):
         """The gate would withhold it from a token, so the thing that holds it is better left out whole."""
         return self.guest and access.private_named_in(self.store, text) is not None
 
-    def veil(self) -> "Veil":
-        from worklore.recall.veil import Veil
+    def gone_private(self) -> "GonePrivate":
+        from worklore.recall.gone_private import GonePrivate
 
-        return Veil(self.store, self.sees)
+        return GonePrivate(self.store, self.sees)
 
     def items(self, items: "list[Item]") -> "list[Item]":
         """Those of some inbox items that this viewer may see."""
         if self.agent is None:
             return items
-        veil = self.veil()
+        gone_private = self.gone_private()
         placed = (item for item in items if item.projects or self.sees(None))
         shared = (item for item in placed if all(map(self.sees, item.projects)) and not item.is_owners)
         return [
-            item for item in shared if not (veil.over_item(item) or self.is_kept_from(f"{item.summary} {item.old}"))
+            item
+            for item in shared
+            if not (gone_private.project_of_item(item) or self.is_kept_from(f"{item.summary} {item.old}"))
         ]
 
     def sees_item(self, item: "Item") -> bool:

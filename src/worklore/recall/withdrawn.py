@@ -18,7 +18,7 @@ from worklore.language.small_words import STOP_WORDS
 from worklore.language.words import terms
 from worklore.notes import search as notes
 from worklore.parts import Author
-from worklore.recall import shelves
+from worklore.recall import indexes
 from worklore.recall.passage import content, overlap
 from worklore.recall.stops import FORGOTTEN, WRONG, Stop
 from worklore.recall.viewer import Viewer
@@ -146,20 +146,20 @@ class Withdrawn:
     def _departed(self) -> list[Document]:
         """What leaves a file moves to the daily log, so the files that the index has not seen are read directly."""
         store = self._store
-        (shelf,) = shelves.shelves(self._viewer, (shelves.NOTES,), [])
-        own = shelves.memory_files(store, list(store.config.projects)) - {"TASKS.md"}
+        (index,) = indexes.indexes(self._viewer, (indexes.NOTES,), [])
+        own = indexes.memory_files(store, list(store.config.projects)) - {"TASKS.md"}
         logs = {f"memory/{path.name}" for path in store.root.glob("memory/????-??-??.md")}
         lately = set(sorted(logs)[-1:])
 
         def look(db: sqlite3.Connection) -> tuple[list[Document], set[str]]:
-            unseen = shelf.outdated(db, own | lately)
-            return matching.given_up(db), unseen and shelf.outdated(db, own | logs)
+            unseen = index.outdated(db, own | lately)
+            return matching.given_up(db), unseen and index.outdated(db, own | logs)
 
         indexed: list[Document] = []
         unseen = own | logs
         with debug.passed_over(sqlite3.Error):
-            indexed, unseen = shelf.as_it_is(look)
-        found = [each for each in indexed if shelves.file_of(shelves.NOTES, each) not in unseen]
+            indexed, unseen = index.as_it_is(look)
+        found = [each for each in indexed if indexes.file_of(indexes.NOTES, each) not in unseen]
         for name in filter(self._tells_of_a_departure, unseen):
             read = (document for document, _ in notes.load(store, name))
             found += (each for each in read if each.past in LEFT)

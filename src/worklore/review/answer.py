@@ -11,7 +11,7 @@ from worklore import access
 from worklore.change import Add, Change, ChangeTask, Close
 from worklore.notes import files
 from worklore.pulse import settling
-from worklore.review import gates, marked, rules, slots, standing
+from worklore.review import gates, marked, open_items, rules, slots
 from worklore.review.rules import Claim, View
 from worklore.review.sources import Evidence
 from worklore.secrets import redact
@@ -98,11 +98,11 @@ def _with_age(claim: Claim, evidence: Mapping[int, Evidence]) -> Claim:
     waiting = [evidence[number] for number in claim.evidence if evidence[number].type in ("blocked", "question")]
     if len(waiting) != 1 or "since" in claim.text or any(evidence[number].type == "log" for number in claim.evidence):
         return claim
-    age = standing.age_in(waiting[0].text)
+    age = open_items.age_in(waiting[0].text)
     others = (evidence[number] for number in claim.evidence if evidence[number].type in rules.STANDING)
     shared = settling.shared(claim.text, waiting[0].text.removesuffix(age))
     if not shared or any(
-        settling.shared(claim.text, each.text.removesuffix(standing.age_in(each.text))) > shared for each in others
+        settling.shared(claim.text, each.text.removesuffix(open_items.age_in(each.text))) > shared for each in others
     ):
         return claim  # it is about something else, whose age this is not
     return claim._replace(text=claim.text + re.sub(r";.*", ")", age))  # the model has read the log's later words

@@ -11,7 +11,7 @@ from worklore.pulse import settling, worklogs
 from worklore.pulse.activity import Activity, tracker
 from worklore.pulse.doubts import Doubts, LaterWords
 from worklore.pulse.worklogs import LogLine
-from worklore.review import marked, standing
+from worklore.review import marked, open_items
 from worklore.review.sources import Evidence
 from worklore.store import Store
 from worklore.store.purged import Purged
@@ -39,7 +39,7 @@ def added_to(store: Store, evidence: Iterable[Evidence]) -> Iterator[Evidence]:
         if entry and entry.project and entry.date:
             lines = lines_of(entry.project, entry.meta.get("from", "").rpartition(":")[0])
             if later := [line for line in lines if line.day > entry.date]:
-                text = each.text.removesuffix(standing.age_in(each.text))
+                text = each.text.removesuffix(open_items.age_in(each.text))
                 yield each._replace(text=f"{text} ({_as_noted(store, entry, entry.date, later)})")
                 continue
         yield each
@@ -68,7 +68,7 @@ def _day_of(entry: Entry, today: str) -> str:
 
 def _doubted(store: Store, dated: Evidence, words: LaterWords) -> Iterator[Evidence]:
     """A conversation's words get a line of their own, which only those see who may read conversations."""
-    text = dated.text.removesuffix(standing.age_in(dated.text))
+    text = dated.text.removesuffix(open_items.age_in(dated.text))
     when = f"on {days.spoken(words.day)} " if words.day else ""
     said = f'{when}{words.where} says "{one_line(words.text, 200)}"'
     is_private = access.private_named_in(store, words.text) not in (None, dated.project)

@@ -8,7 +8,7 @@ from worklore.errors import WorkloreError
 from worklore.notes import overview
 from worklore.outgoing import Gate
 from worklore.pulse import Pulse
-from worklore.recall.veil import Veil
+from worklore.recall.gone_private import GonePrivate
 from worklore.review.week import week
 from worklore.services import chat, http
 from worklore.store import Store
@@ -74,8 +74,8 @@ def _deliver(store: Store, title: str, key: str, text: str) -> int:
     gate = Gate(store)
     parts = chat.parts(title, gate.release(text))  # before it is split, which could cut a secret in two
     if key in hook.messages:
-        veil = Veil(store)
-        parts = [part for part in hook.messages[key] if not (veil.over(part) or gate.withholds(part))]
+        gone_private = GonePrivate(store)
+        parts = [part for part in hook.messages[key] if not (gone_private.project_of(part) or gate.withholds(part))]
     with chat.Webhook(gate, title) as webhook:
         for done, part in enumerate(parts, 1):
             try:
@@ -104,7 +104,7 @@ def report(store: Store, day: str) -> int:
 
 
 def view(store: Store) -> int:
-    latest = Veil(store).overview()
+    latest = GonePrivate(store).overview()
     if latest is None or clock.minutes_since(latest.made) > 12 * 60:
         return 0
     return send(store, f"view {latest.slot}", "\n".join(overview.plain(latest.lines)))

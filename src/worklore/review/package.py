@@ -12,7 +12,7 @@ from worklore.notes import files, overview
 from worklore.notes.reviews import NO_CHANGE, STATES
 from worklore.outgoing import Gate
 from worklore.pulse import Pulse
-from worklore.recall.veil import Veil
+from worklore.recall.gone_private import GonePrivate
 from worklore.review import rules, slots
 from worklore.review.sources import Check, Evidence
 from worklore.store import Store, blocks
@@ -124,7 +124,7 @@ def build(
         if gate.opens(each.project) and not (is_spare or gate.withholds(each.text)):
             queued = _Queued(f"E{number} {noun}: {each.text}", each.type, number, (_rank(each)[0], *each.place))
             queues.setdefault(each.project or NO_PROJECT, []).append(queued)
-    previous = Veil(store).overview()
+    previous = GonePrivate(store).overview()
     said_before = overview.plain(previous.lines) if previous else []
     others = {
         PREVIOUS: [line for line in said_before if line.startswith("- ")],

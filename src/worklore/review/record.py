@@ -14,7 +14,7 @@ from worklore.errors import WorkloreError
 from worklore.notes import overview, reviews
 from worklore.notes.reviews import Review
 from worklore.pulse import board, take
-from worklore.review import checkpoint, gates, standing
+from worklore.review import checkpoint, gates, open_items
 from worklore.review.checkpoint import Checkpoint, Point
 from worklore.review.rules import STANDING, View
 from worklore.review.sources import Evidence
@@ -195,7 +195,7 @@ def _lines(opened: Opened, record: Review, view: View) -> list[str]:
                 "made": record.started,
                 "slot": record.slot,
                 "record": record.file,
-                "open": standing.fingerprint(opened.evidence.values()),
+                "open": open_items.fingerprint(opened.evidence.values()),
             }
         ),
         *(line for alarm in opened.alarms for line in ("", alarm)),

@@ -15,12 +15,12 @@ from worklore.review import (
     gates,
     later_words,
     marked,
+    open_items,
     package,
     record,
     rules,
     slots,
     sources,
-    standing,
 )
 from worklore.review.record import Opened
 from worklore.review.sources import Evidence
@@ -210,7 +210,7 @@ def _prepare(
         for text in (*check.gaps, *check.confirmed)
     )
     changes = [each for check in checks for each in check.changes]
-    still_open = later_words.added_to(store, standing.gather(store, pulses))
+    still_open = later_words.added_to(store, open_items.gather(store, pulses))
     evidence = dict(enumerate([*gaps, *still_open, *changes, *later_words.known(store, changes)], 1))
     made = package.Package(Prompt(""), [], "")
     if executor != RULES:

@@ -8,7 +8,7 @@ from worklore.notes import overview, reviews
 from worklore.pulse import Pulse, board
 from worklore.recall import earlier_work
 from worklore.recall.viewer import Viewer
-from worklore.review import confirmation, record, slots, standing
+from worklore.review import confirmation, open_items, record, slots
 from worklore.store import Store
 from worklore.talks.episodes.episode import Episode
 from worklore.text import plural
@@ -63,7 +63,7 @@ def today(viewer: Viewer, why_overdue: Callable[[Store], str], why_failed: Calla
     pulses = pulse.take(viewer.store)
     if viewer.hears_talks:
         pulses = earlier_work.with_work(viewer, pulses)
-    view = viewer.veil().overview(with_talks=viewer.hears_talks)
+    view = viewer.gone_private().overview(with_talks=viewer.hears_talks)
     due = slots.due(store)
     failed = reviews.trouble(store)
     warnings = board.warning(failed and failed._replace(reason=why_failed(failed)))
@@ -74,11 +74,11 @@ def today(viewer: Viewer, why_overdue: Callable[[Store], str], why_failed: Calla
         warnings.append(f"{overdue} {why_overdue(store)} `worklore review run` does it now.")
     elif record.killed(store):
         warnings.append("The last review was cut short. `worklore review run` makes a new one.")
-    elif view.open and view.open != standing.fingerprint(standing.gather(store, pulses)):
+    elif view.open and view.open != open_items.fingerprint(open_items.gather(store, pulses)):
         warnings.append(
             "Blockers, tasks or the inbox have changed since this view. `worklore review run` makes a new one."
         )
-    warnings += (f"{text}. See `worklore doctor`." for text in standing.failing(store))
+    warnings += (f"{text}. See `worklore doctor`." for text in open_items.failing(store))
     waiting = len(viewer.items(inbox.waiting(store)[0]))
     seen = [each for each in pulses if viewer.sees(each.name)]
     return Today(store.today(), view and _with_confirmations(store, view), warnings, seen, waiting)

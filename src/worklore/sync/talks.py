@@ -16,7 +16,7 @@ from worklore.outgoing import Gate
 from worklore.recall.safe import Redactor
 from worklore.store import Store, git, purged
 from worklore.sync import withdrawn
-from worklore.sync.shelf import Overtaken, TalkShelf
+from worklore.sync.talks_remote import Overtaken, TalksRemote
 from worklore.talks import archive, record
 from worklore.talks import search as talks_search
 from worklore.talks.archive import Archive, Consumer
@@ -92,7 +92,7 @@ def sync(store: Store) -> Shared:
 def _until_not_overtaken(store: Store) -> Shared:
     received = 0
     for _ in range(_ATTEMPTS):
-        run = _Run(store, TalkShelf(store.data / archive.SHARED, remote()))
+        run = _Run(store, TalksRemote(store.data / archive.SHARED, remote()))
         try:
             done = run.run()
         except Overtaken:
@@ -103,9 +103,9 @@ def _until_not_overtaken(store: Store) -> Shared:
 
 
 class _Run:
-    def __init__(self, store: Store, shelf: TalkShelf) -> None:
+    def __init__(self, store: Store, talks_remote: TalksRemote) -> None:
         self._store = store
-        self._shelf = shelf
+        self._remote = talks_remote
         self._gate = Gate(store)
         self._secrecy = digest(sorted(access.private_names(store)))
         self._projects: list[str] = []
@@ -115,9 +115,9 @@ class _Run:
         self.received = 0
 
     def run(self) -> Shared:
-        there = self._shelf.fetch()
+        there = self._remote.fetch()
         if self._follow_purges(there):
-            there = self._shelf.fetch()  # a purge has deleted the copy of the remote too
+            there = self._remote.fetch()  # a purge has deleted the copy of the remote too
         with archive.opened(self._store) as talks:
             gone = self._withdrawn(talks, there)
             opted_in = [name for name in self._store.config.projects if access.shares_talks(self._store, name)]
@@ -132,25 +132,25 @@ class _Run:
         sent = [name for name, blob in files.items() if there.get(name) != blob]
         dropped = [name for name in there if re.fullmatch(_TALK, name) and name not in files]
         if fingerprints := self._fingerprints(shared, there):
-            files[_PURGED] = self._shelf.add(fingerprints)
+            files[_PURGED] = self._remote.add(fingerprints)
         if gone.projects or self._kept_home:
-            files[withdrawn.FILE] = self._shelf.add(gone._replace(parts=list(self._kept_home)).encode())
+            files[withdrawn.FILE] = self._remote.add(gone._replace(parts=list(self._kept_home)).encode())
         if files != there:
             has_new_purges = files.get(_PURGED) != there.get(_PURGED)
-            self._shelf.push(files, anew=self._withdraws or has_new_purges or bool(dropped))
+            self._remote.push(files, anew=self._withdraws or has_new_purges or bool(dropped))
         state.save(self._store.data / _STATE, {talk.id: self._agreed[talk.id] for talk in shared})
         held_back = (f"{name} is not sent, since {by} has withdrawn it." for name, by in holders.items() if by)
         return Shared(self.received, len(sent), len(dropped), tuple(self._projects), tuple(held_back))
 
     def _withdrawn(self, talks: Archive, there: Mapping[str, str]) -> withdrawn.WithdrawnProjects:
-        noted = withdrawn.parse(self._shelf.read(there[withdrawn.FILE]) if withdrawn.FILE in there else "{}")
+        noted = withdrawn.parse(self._remote.read(there[withdrawn.FILE]) if withdrawn.FILE in there else "{}")
         shared_before = {talk.project for talk in talks.conversations().values() if talk.id in self._agreed}
         return noted.as_known_here(self._store, filter(None, shared_before))
 
     def _lines_there(self, there: Mapping[str, str]) -> list[str]:
         if _PURGED not in there:
             return []
-        return self._shelf.read(there[_PURGED]).splitlines()
+        return self._remote.read(there[_PURGED]).splitlines()
 
     def _follow_purges(self, there: Mapping[str, str]) -> bool:
         """They may get here before the workspace brings them."""
@@ -160,7 +160,7 @@ class _Run:
             own = [*purged.own_data(self._store).splitlines(), *new]
             disk.replace(self._store.data / purged.OWN_FILE, b"\n".join(own) + b"\n")
         purge.follow(self._store)
-        return not self._shelf.exists()
+        return not self._remote.exists()
 
     def _fingerprints(self, shared: list[Conversation], there: Mapping[str, str]) -> str:
         """Those that hold for one conversation only go along only if it does."""
@@ -197,7 +197,7 @@ class _Run:
 
     def _parsed(self, id: str, blob: str) -> tuple[TalkHeading, list[StoredPart]]:
         try:
-            first, *rest = self._shelf.read(blob).rstrip("\n").split("\n")
+            first, *rest = self._remote.read(blob).rstrip("\n").split("\n")
             rows = [state.decode(json.loads(line), StoredPart) for line in rest]
             for row in rows:
                 if row.body is not None:
@@ -219,7 +219,7 @@ class _Run:
             bodies = {row.key: row.body for row in rows}
             self._withdraws |= any(bodies.get(row.key) != row.body for row in theirs)
             heading = heading_of(talk)._replace(branch=self._gate.release(talk.branch, talk.project))
-            blob = self._shelf.add("".join(json.dumps(state.encode(each)) + "\n" for each in (heading, *rows)))
+            blob = self._remote.add("".join(json.dumps(state.encode(each)) + "\n" for each in (heading, *rows)))
         self._agreed[talk.id] = as_it_is._replace(blob=blob)
         return blob
 

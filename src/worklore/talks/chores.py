@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.talks import commands
 from worklore.talks.archive import Archive
 from worklore.talks.episodes import exchanges
@@ -39,10 +39,10 @@ def recipe(talks: Archive, request: Recorded) -> Recipe | None:
     first, *later = exchanges.of(parts)
     run = [first]
     for exchange in later:
-        if manner.is_a_request(exchange.asked):
+        if phrasing.is_a_request(exchange.asked):
             break
         run.append(exchange)
-    if run[-1].closing is None or manner.leaves_work(run[-1].closing.text):
+    if run[-1].closing is None or phrasing.leaves_work(run[-1].closing.text):
         return None
     files = list(dict.fromkeys(path for exchange in run for path in exchange.files))
     ran = [call.command for exchange in run for call in exchange.succeeded if exchanges.acts(call)]

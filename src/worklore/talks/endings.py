@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Author, Message
 from worklore.talks import typed
 from worklore.talks.episodes import steps
@@ -17,15 +17,15 @@ def objects(reply: Recorded, answer: Recorded | None) -> bool:
     if not (isinstance(reply.part, Message) and reply.part.author is Author.PERSON):
         return False
     said = typed.own_words(reply.text)[:OPENING]
-    if manner.only_urges(said):
+    if phrasing.only_urges(said):
         return False
-    return reply.part.interrupts or manner.dissents(said) or bool(answer and manner.gives_way(answer.text))
+    return reply.part.interrupts or phrasing.dissents(said) or bool(answer and phrasing.gives_way(answer.text))
 
 
 def may_object(reply: Recorded, answer: Recorded | None) -> bool:
     """A reply too many costs a line, and one too few passes on advice that was turned down."""
     said = typed.own_words(reply.text)[:OPENING] if reply.is_by(Author.PERSON) else ""
-    return objects(reply, answer) or manner.may_disagree(said)
+    return objects(reply, answer) or phrasing.may_disagree(said)
 
 
 def of(spoken: Sequence[Recorded]) -> dict[int, Recorded]:
@@ -38,10 +38,10 @@ def of(spoken: Sequence[Recorded]) -> dict[int, Recorded]:
             answer = next((later for later in spoken[at + 1 : at + 2] if later.is_by(Author.AGENT)), None)
             if may_object(each, answer):
                 found = dict.fromkeys((said.id for said in standing), each) | found
-            doubted = standing if manner.is_a_request(each.text) else [*doubted, *standing][-REACH:]
+            doubted = standing if phrasing.is_a_request(each.text) else [*doubted, *standing][-REACH:]
             standing = []
             continue
-        if each.is_by(Author.AGENT) and manner.takes_back(each.text):
+        if each.is_by(Author.AGENT) and phrasing.takes_back(each.text):
             taken_back = [*standing, *doubted, *_on_the_same_matter(each, spoken[max(at - REACH, 0) : at])]
             found |= {said.id: each for said in taken_back if not _is_objected_to(found.get(said.id))}
         standing.append(each)
@@ -55,4 +55,4 @@ def _on_the_same_matter(retraction: Recorded, earlier: Sequence[Recorded]) -> li
 
 def _is_objected_to(ending: Recorded | None) -> bool:
     """With a reason. After a bare "Are you sure?", what the agent then found says more."""
-    return ending is not None and manner.is_a_request(ending.text) and not ending.text.endswith("?")
+    return ending is not None and phrasing.is_a_request(ending.text) and not ending.text.endswith("?")

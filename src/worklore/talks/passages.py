@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from worklore import clock
 from worklore.index.documents import Document, Indexed, Surroundings, Trait
 from worklore.index.passages import Cut, cut
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Answered, Author, Message, Plan, Todos, ToolCall, Verdict
 from worklore.talks import endings, typed
 from worklore.talks.digests import Digest
@@ -96,7 +96,7 @@ def _of_spoken(
     elif talk.parent:
         lead = request[:LEAD]
     objects = is_reply and endings.objects(each, after)
-    text = manner.without_filler(each.text) if each.is_by(Author.AGENT) else each.text
+    text = phrasing.without_filler(each.text) if each.is_by(Author.AGENT) else each.text
     for number, passage in enumerate(cut(text if text.strip() else each.text)):
         if _is_agents(each):
             traits = _agents_traits(each, passage, is_conclusion)
@@ -117,9 +117,9 @@ def _agents_traits(each: Recorded, passage: Cut, is_conclusion: bool) -> int:
         traits |= Trait.PLAN
     elif is_conclusion:
         traits |= Trait.CONCLUSION
-    if manner.is_narration(passage.text):
+    if phrasing.is_narration(passage.text):
         traits |= Trait.NARRATION
-    if manner.explains(passage.text):
+    if phrasing.explains(passage.text):
         traits |= Trait.EXPLAINS
     if "`" in passage.text:
         traits |= Trait.NAMES
@@ -130,15 +130,15 @@ def _persons_traits(each: Recorded, passage: Cut, number: int, is_reply: bool) -
     if each.is_by(Author.PROGRAM):
         return Trait.PASTED
     traits = Trait.PERSON
-    if len(each.text) < CURT and not manner.corrects(each.text):
+    if len(each.text) < CURT and not phrasing.corrects(each.text):
         return traits | Trait.CURT
-    if passage.is_code or (len(each.text) > PASTED and number > 0 and not manner.is_prose(passage.text)):
+    if passage.is_code or (len(each.text) > PASTED and number > 0 and not phrasing.is_prose(passage.text)):
         return traits | Trait.PASTED
     if is_reply:
         traits |= Trait.REPLY
-    if isinstance(each.part, Answered) or manner.corrects(passage.text):
+    if isinstance(each.part, Answered) or phrasing.corrects(passage.text):
         traits |= Trait.CORRECTS
-    if each.is_by(Author.PERSON) and manner.is_lasting(typed.own_words(passage.text)):
+    if each.is_by(Author.PERSON) and phrasing.is_lasting(typed.own_words(passage.text)):
         traits |= Trait.LASTING
     return traits
 
@@ -146,7 +146,7 @@ def _persons_traits(each: Recorded, passage: Cut, number: int, is_reply: bool) -
 def _common_traits(passage: Cut) -> int:
     if passage.is_code:
         return Trait.CODE
-    if not manner.announces_change(passage.text):
+    if not phrasing.announces_change(passage.text):
         return 0
     return Trait.CHANGES
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from worklore.index.vectors import Progress
     from worklore.recall.audit import Audit
     from worklore.tidy.run import Tidied
+    from worklore.workspace.agents_told import AgentsTold
     from worklore.workspace.capturing import Capturing
     from worklore.workspace.costs import Usage
     from worklore.workspace.deciding import Inbox
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from worklore.workspace.projects import Projects
     from worklore.workspace.scheduling import Scheduling
     from worklore.workspace.syncing import Syncing
-    from worklore.workspace.telling import Telling
 
 
 class Workspace(EntryMethods, TaskMethods, RecallMethods):
@@ -52,10 +52,10 @@ class Workspace(EntryMethods, TaskMethods, RecallMethods):
 
         return Portfolio(self)
 
-    def telling(self) -> "Telling":
-        from worklore.workspace.telling import Telling
+    def agents_told(self) -> "AgentsTold":
+        from worklore.workspace.agents_told import AgentsTold
 
-        return Telling(self)
+        return AgentsTold(self)
 
     def learning(self, project: str) -> "Learning":
         from worklore.workspace.learning import Learning

@@ -9,7 +9,7 @@ from worklore.capture import noted, run, suggestions, sweep
 from worklore.code.harvest import code_map
 from worklore.errors import WorkloreError
 from worklore.index.vectors import Progress
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.recall import asking
 from worklore.recall.viewer import Viewer
 from worklore.store import Store
@@ -67,7 +67,7 @@ def search_to_try(viewer: Viewer, project: str) -> str:
             for talk in talks.latest(project, 10):
                 for prompt in islice(talks.prompts(talk.id), 1):
                     words = [word.text for word in asking.read(prompt.text, is_prompt=True).words]
-                    if manner.is_prose(prompt.text[:200]) and len(words) >= 3:
+                    if phrasing.is_prose(prompt.text[:200]) and len(words) >= 3:
                         return " ".join(words[:4])
     place = viewer.place(project)
     if place:

@@ -120,7 +120,7 @@ class Learning:
     def stop(self, key: str) -> Outcome:
         lesson = self.lesson(key)
         line = SentLine(lesson.text, (lesson.ref,), lesson.stop_keys)
-        return self._workspace.telling().mark(line, self._project, USELESS)
+        return self._workspace.agents_told().mark(line, self._project, USELESS)
 
     def lesson(self, key: str) -> Lesson:
         for lesson in lessons.on_record(self._viewer, self._project):

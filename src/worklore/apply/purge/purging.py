@@ -8,8 +8,8 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 
 from worklore import debug, disk, settings, state
-from worklore.apply import owed
-from worklore.apply.owed import Owed
+from worklore.apply import follow_up
+from worklore.apply.follow_up import FollowUp
 from worklore.apply.purge import collateral, files, history, machine, targets, unreached
 from worklore.apply.purge.erasure import Erasure
 from worklore.apply.purge.targets import Target
@@ -72,7 +72,7 @@ def _carry_out(store: Store, find: Callable[[Session], Target], by: str) -> Outc
         session.message = f"Purge {target.name}"
         for entry in () if is_a_mirror else target.entries:
             session.record("purged", Change(by=by), entry._replace(text="", raw=()))
-        owed.add(session, purge=True)
+        follow_up.add(session, purge=True)
         return [Outcome("purged", target.name, notes=(*target.notes, *notes))]
 
     follow(store)
@@ -84,7 +84,7 @@ def _carry_out(store: Store, find: Callable[[Session], Target], by: str) -> Outc
         ever = Erasure(purged.lines(store), ids, target.strings, masks_secrets=target.masks_secrets)
         rewritten = history.rewrite(store, ever, always_prune=True)
         state.save(store.data / _FOLLOWED, _followed(store) | _keys(purged.encode(target.rows).splitlines()))
-        owed.settle(store, Owed(purge=True))
+        follow_up.settle(store, FollowUp(purge=True))
     notes = [*outcome.notes, *cleared.notes()]
     if rewritten:
         notes.append(f"Git history: rewrote {plural(rewritten, 'unpushed commit')}, and emptied the reflog.")
@@ -127,7 +127,7 @@ def follow(store: Store, known_there: Container[bytes] | None = None) -> list[st
         if new:
             machine.clear(store, heard)
         _follow_in_files(store, in_files)
-        history.rewrite(store, in_history, always_prune=owed.read(store).purge)
+        history.rewrite(store, in_history, always_prune=follow_up.read(store).purge)
         state.save(store.data / _FOLLOWED, followed | _keys(new))
     return [UNTOLD] if heard.marks.has_untold_strings else []
 

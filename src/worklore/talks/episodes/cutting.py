@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from worklore import clock
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Answered, Author, Plan, ToolCall, Verdict
 from worklore.talks import endings, typed
 from worklore.talks.episodes import exchanges, git_commands, outcomes, steps, subjects
@@ -84,7 +84,7 @@ def _follows_up(exchange: Exchange, run: list[Exchange]) -> bool:
         return True
     if _pause_between(before, exchange) > PAUSE or (before.ships and exchange.files):
         return False
-    if manner.assents(exchange.asked) or not exchange.request.is_by(Author.PERSON):
+    if phrasing.assents(exchange.asked) or not exchange.request.is_by(Author.PERSON):
         return True
     if files and exchange.files:
         return not _is_apart(exchange, run)
@@ -95,7 +95,7 @@ def _follows_up(exchange: Exchange, run: list[Exchange]) -> bool:
 def _is_apart(exchange: Exchange, run: list[Exchange]) -> bool:
     """It changes other files, for a request in other words."""
     is_elsewhere = all(set(each.files).isdisjoint(exchange.files) for each in run)
-    return is_elsewhere and manner.is_a_request(exchange.asked) and not _shares_words(exchange, run)
+    return is_elsewhere and phrasing.is_a_request(exchange.asked) and not _shares_words(exchange, run)
 
 
 def _shares_words(exchange: Exchange, run: list[Exchange]) -> bool:
@@ -117,7 +117,7 @@ def _episode(talk: Conversation, run: list[Exchange], course: Course | None) -> 
     plans = [each.part for each in parts if isinstance(each.part, Plan)]
     is_only_proposed = plans and plans[-1].verdict is not Verdict.ACCEPTED
     asked = [exchange.asked for exchange in run if exchange.asked]
-    request = next(filter(manner.is_a_request, asked), next(iter(asked), ""))
+    request = next(filter(phrasing.is_a_request, asked), next(iter(asked), ""))
     last_word, ending = _last_word(run)
     episode = Episode(
         ref=parts[0].ref,
@@ -161,7 +161,7 @@ def _commits(exchange: Exchange) -> list[WorkCommit]:
 def _objections(exchange: Exchange, opening: Exchange) -> Iterator[Quote]:
     request = exchange.request
     if request and request.is_by(Author.PERSON):
-        limits = [sentence for sentence in steps.prose_sentences(exchange.asked) if manner.rules_out(sentence)]
+        limits = [sentence for sentence in steps.prose_sentences(exchange.asked) if phrasing.rules_out(sentence)]
         if not limits and exchange is not opening and endings.objects(request, exchange.closing):
             limits = [exchange.asked]
         yield from (Quote(request.ref, one_line(text, LIMIT)) for text in limits if len(steps.about(text)) > 1)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Action, Answered, Author, Message, Plan, ToolCall, Verdict
 from worklore.talks import commands, typed
 from worklore.talks.episodes import git_commands, steps
@@ -59,7 +59,7 @@ class Exchange:
     def closing(self) -> Recorded | None:
         """The agent's last message, if it did nothing after it and announced nothing in it."""
         last = next((each for each in reversed(self.parts) if isinstance(each.part, Message | ToolCall | Plan)), None)
-        if last and last.is_by(Author.AGENT) and not manner.announces(last.text):
+        if last and last.is_by(Author.AGENT) and not phrasing.announces(last.text):
             return last
         return None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.language.verbs import WORK
 from worklore.parts import Author, Plan, Verdict
 from worklore.talks import commands
@@ -66,7 +66,7 @@ def _without_the_farewell(run: Sequence[Exchange], *, has_a_plan: bool) -> Seque
     while len(run) > 1 and not has_a_plan and run[-2].closing and not run[-1].calls:
         last = run[-1]
         is_a_reply = run[-2].closing.text.endswith("?")
-        if manner.is_a_request(last.asked) or manner.dissents(last.asked) or (is_a_reply and not last.is_answered):
+        if phrasing.is_a_request(last.asked) or phrasing.dissents(last.asked) or (is_a_reply and not last.is_answered):
             break
         run = run[:-1]
     return run
@@ -101,7 +101,7 @@ def _taken_back(episode: Episode, run: Sequence[Exchange]) -> Judgement | None:
             return Judgement(WorkOutcome.DROPPED, "it was reverted")
         if not is_committed and not episode.commits and git_commands.discards(call.command):
             return Judgement(WorkOutcome.DROPPED, "its changes were discarded")
-    if len(run) > 1 and manner.calls_off(run[-1].asked) and not (run[-1].succeeded or episode.commits):
+    if len(run) > 1 and phrasing.calls_off(run[-1].asked) and not (run[-1].succeeded or episode.commits):
         return Judgement(WorkOutcome.DROPPED, "it was called off")
     return None
 
@@ -132,7 +132,7 @@ def _at_the_end(episode: Episode, run: Sequence[Exchange], afterwards: Afterward
             if is_only_a_question
             else UNKNOWN
         )
-    if manner.leaves_work(last.closing.text) and not (episode.course and episode.course.is_finished):
+    if phrasing.leaves_work(last.closing.text) and not (episode.course and episode.course.is_finished):
         return _of_an_uncounted_plan(last) if episode.course else UNKNOWN
     if shipped := _shipped(run):
         return Judgement(WorkOutcome.DONE, shipped)
@@ -156,7 +156,7 @@ def _unanswered(episode: Episode, run: Sequence[Exchange]) -> Judgement:
     request = run[-1].request
     if _is_a_last_remark(run):
         return UNKNOWN
-    if request and request.is_by(Author.PERSON) and (manner.is_a_request(run[-1].asked) or len(run) > 1):
+    if request and request.is_by(Author.PERSON) and (phrasing.is_a_request(run[-1].asked) or len(run) > 1):
         return Judgement(WorkOutcome.OPEN, "a request is not answered", run[-1].asked or request.text)
     return UNKNOWN
 
@@ -168,8 +168,8 @@ def _is_a_last_remark(run: Sequence[Exchange]) -> bool:
         return False
     said = run[-1].asked
     openers = {*re.findall(r"(?:^|[.,;!] )(?:(?:and|now|then|also) )*(\w+)", said.lower())}
-    asks = re.search(_ASKS, said) or not openers.isdisjoint(WORK) or manner.asks_to_go_on(said)
-    return said.replace("’", "").isascii() and not (asks or manner.dissents(said))
+    asks = re.search(_ASKS, said) or not openers.isdisjoint(WORK) or phrasing.asks_to_go_on(said)
+    return said.replace("’", "").isascii() and not (asks or phrasing.dissents(said))
 
 
 def _after_a_failure(episode: Episode, failure: Failure, last: Exchange) -> Judgement:
@@ -208,7 +208,7 @@ def _cut_short(run: Sequence[Exchange]) -> Judgement:
     is_a_report = len(final.text) > BRIEF or last.ships
     if final.is_by(Author.AGENT) and is_a_report and not final.text.endswith(":"):
         return UNKNOWN
-    return Judgement(WorkOutcome.OPEN, "it was interrupted", last.asked if manner.is_a_request(last.asked) else "")
+    return Judgement(WorkOutcome.OPEN, "it was interrupted", last.asked if phrasing.is_a_request(last.asked) else "")
 
 
 def _of_an_uncounted_plan(last: Exchange) -> Judgement:
@@ -216,7 +216,7 @@ def _of_an_uncounted_plan(last: Exchange) -> Judgement:
     if last.closing and len(last.closing.text) <= BRIEF:
         if not last.calls:
             return Judgement(WorkOutcome.OPEN, "its plan was accepted")
-        if manner.leaves_work(last.closing.text):
+        if phrasing.leaves_work(last.closing.text):
             return Judgement(WorkOutcome.OPEN, "the agent said that work is left")
     return UNKNOWN
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Author, Message, Plan, Status, Step, Todos, ToolCall, Verdict
 from worklore.talks import typed
 from worklore.talks.episodes import steps
@@ -154,7 +154,7 @@ class Follower:
             self._proposal = None
             if self.course and self.course.left:
                 self.course = self.course._replace(is_dropped=True, time=each.time)
-        elif self._proposal and manner.assents(text):
+        elif self._proposal and phrasing.assents(text):
             self._start(self._proposal._replace(time=each.time))
         elif self._proposal:
             self._waited += 1
@@ -172,7 +172,7 @@ class Follower:
         if len(written.steps) >= 3 and is_an_order and len(written.lead_in) < 600:
             self._request = one_line(written.lead_in, GOAL)
             self._start(self._course_of(each, written))
-        elif manner.is_a_request(own := typed.own_words(text)[:2000].strip()) and not self._proposal:
+        elif phrasing.is_a_request(own := typed.own_words(text)[:2000].strip()) and not self._proposal:
             self._request = one_line(own, GOAL)
 
     def _is_next(self, named: list[int]) -> bool:
@@ -252,7 +252,7 @@ class Follower:
 
     def _holds_back(self, course: Course, report: str) -> bool:
         """A short one may be about single steps, in any language."""
-        if manner.announces(report) or manner.is_narration(report) or manner.leaves_work(report):
+        if phrasing.announces(report) or phrasing.is_narration(report) or phrasing.leaves_work(report):
             return True
         named = steps.numbers_in(report[-REMARK:], course.steps)
         if len(report) <= REMARK:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from worklore.index.passages import cut
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Author
 from worklore.talks.episodes import steps
 from worklore.talks.episodes.episode import Episode
@@ -50,7 +50,7 @@ def of(episode: Episode, run: Sequence[Exchange]) -> str:
 def _titles(episode: Episode, run: Sequence[Exchange]) -> Iterator[Title]:
     if episode.course:
         yield Title(episode.course.goal, 2)
-    asked = [exchange.asked for exchange in run if manner.is_a_request(exchange.asked)][:REQUESTS]
+    asked = [exchange.asked for exchange in run if phrasing.is_a_request(exchange.asked)][:REQUESTS]
     for place, request in enumerate(asked):
         weight = 1 / (1 + place)
         if len(request.encode()) <= SUBJECT:
@@ -74,7 +74,7 @@ def _plain(text: str) -> str:
 
 def gist(message: str, size: int) -> str:
     """The opening of what the agent reports, without its cheers and its code."""
-    prose = (each.text for each in cut(manner.without_filler(message[:4000])) if not each.is_code)
-    telling = [text for text in map(manner.without_routine, prose) if text and not manner.is_narration(text)]
+    prose = (each.text for each in cut(phrasing.without_filler(message[:4000])) if not each.is_code)
+    telling = [text for text in map(phrasing.without_routine, prose) if text and not phrasing.is_narration(text)]
     quoted = telling[:2] if len(" ".join(telling[:2])) <= size else telling[:1]
     return one_line(" ".join(quoted), size)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.language.sentences import sentences
 from worklore.parts import Author, ToolCall
 from worklore.talks import commands
@@ -97,8 +97,8 @@ def _sayings(parts: Sequence[Recorded]) -> Iterator[TypedSentence]:
 
 
 def _only_prods(sentence: str) -> bool:
-    is_mere_assent = len(sentence.split()) < 8 and manner.assents(sentence)
-    return is_mere_assent or manner.only_urges(sentence) or manner.asks_to_go_on(sentence)
+    is_mere_assent = len(sentence.split()) < 8 and phrasing.assents(sentence)
+    return is_mere_assent or phrasing.only_urges(sentence) or phrasing.asks_to_go_on(sentence)
 
 
 def _taught(sentence: str, parts: Sequence[Recorded], at: int) -> str:

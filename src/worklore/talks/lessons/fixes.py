@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from worklore.index.passages import cut
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.parts import Action, Author, ToolCall
 from worklore.talks import commands, endings
 from worklore.talks.commands import ShellCommand
@@ -142,6 +142,6 @@ def explanation(parts: Sequence[Recorded], at: int) -> str:
     following = parts[at + 1 : at + REACH]
     spoken = [each for each in following[:FIRST_WORDS] if each.is_by(Author.AGENT)]
     overtaken = endings.of([each for each in following if each.number]) if spoken else ()
-    messages = (manner.without_filler(each.text[:3000]) for each in spoken if each.id not in overtaken)
+    messages = (phrasing.without_filler(each.text[:3000]) for each in spoken if each.id not in overtaken)
     passages = (each.text for text in messages for each in cut(text) if not each.is_code)
-    return one_line(next(filter(manner.explains, passages), ""), 380)
+    return one_line(next(filter(phrasing.explains, passages), ""), 380)

@@ -8,7 +8,7 @@ from itertools import chain
 from statistics import mean
 from typing import NamedTuple
 
-from worklore.language import manner
+from worklore.language import phrasing
 from worklore.language.small_words import STOP_WORDS
 from worklore.language.stemming import stem
 from worklore.language.words import terms
@@ -86,7 +86,7 @@ def _fitness(said: _Said, alike: Sequence[_Said]) -> float:
 
 def _binds(sentence: str) -> bool:
     """Only English can show this. It is never needed, and makes a sentence count sooner."""
-    return manner.is_lasting(sentence)
+    return phrasing.is_lasting(sentence)
 
 
 def _words(text: str) -> frozenset[str]:

@@ -9,7 +9,7 @@ from worklore.web.pages import projects
 from worklore.web.prose import Sought
 from worklore.web.visit import PageVisit
 from worklore.workspace import conversations
-from worklore.workspace.telling import HOSTS, WRONG, line_from
+from worklore.workspace.agents_told import HOSTS, WRONG, line_from
 
 LISTED = 50
 
@@ -40,45 +40,45 @@ def open_at(visit: PageVisit, id: str, label: str) -> Response:
         page = conversations.page(visit.viewer, id, visit.number("page", 1), label)
     except WorkloreError as error:
         raise Refusal(404, str(error)) from None
-    telling = visit.workspace.telling()
+    agents_told = visit.workspace.agents_told()
     return visit.page(
         "talk",
         page=page,
         at=label,
         sought=Sought.of(visit.query.get("q", ""), visit.query.get("near", "")),
-        added=telling.added_to(page.talk),
-        learned=telling.learned_from(page.talk),
+        added=agents_told.added_to(page.talk),
+        learned=agents_told.learned_from(page.talk),
     )
 
 
 def told(visit: PageVisit) -> Response:
     name = projects.named(visit) or ""
-    telling = visit.workspace.telling()
+    agents_told = visit.workspace.agents_told()
     host = visit.query.get("host") or HOSTS[0]
     prompt = visit.query.get("prompt", "")
     return visit.page(
         "told",
         name=name,
         hosts=HOSTS,
-        brief=telling.brief(name, host),
-        latest=telling.latest(name),
-        plans=telling.plans(name),
-        tried=telling.try_prompt(name, host, prompt) if prompt.strip() else None,
-        stopped=telling.stopped(name),
+        brief=agents_told.brief(name, host),
+        latest=agents_told.latest(name),
+        plans=agents_told.plans(name),
+        tried=agents_told.try_prompt(name, host, prompt) if prompt.strip() else None,
+        stopped=agents_told.stopped(name),
         suggestions=visit.workspace.suggestions(name),
     )
 
 
 def stop(visit: PageVisit) -> Done:
-    telling = visit.workspace.telling()
+    agents_told = visit.workspace.agents_told()
     line = line_from(visit.form.get("line", ""))
     project = visit.form.get("project") or None
     reason = visit.form.get("reason", "")
     if reason == "allow":
-        outcome = telling.unmark(line, project)
+        outcome = agents_told.unmark(line, project)
         said = "It waits in the inbox." if outcome.status == "pending" else "Agents can be told it again."
         return visit.done(said, visit.back("/"))
-    outcome = telling.mark(line, project, reason, visit.form.get("conversation", ""))
+    outcome = agents_told.mark(line, project, reason, visit.form.get("conversation", ""))
     if outcome.status == "pending":
         said = "It reaches every agent, so forgetting it waits in the inbox."
     elif outcome.status != "stopped":

@@ -5,8 +5,8 @@ These cues are for English; `on_purpose.py` has the few for other languages.
 
 import re
 
-from worklore.language import manner_cues as cues
 from worklore.language import on_purpose
+from worklore.language import phrasing_cues as cues
 from worklore.language.sentences import sentences
 from worklore.language.small_words import STOP_WORDS
 from worklore.language.stemming import content

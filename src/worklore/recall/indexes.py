@@ -27,7 +27,7 @@ PATIENCE = 10  # seconds that a command waits for another writer of an index
 READ_AT_ONCE = 400_000  # bytes of changed memory files that a hook reads in place of the index
 
 
-class Shelf(NamedTuple):
+class SearchIndex(NamedTuple):
     source: str
     path: Path
     refresh: Callable[[sqlite3.Connection], object]
@@ -56,14 +56,14 @@ class Shelf(NamedTuple):
         return {name for name in names if indexed.get(name) != self.stamp(name)}
 
 
-def shelves(viewer: Viewer, sources: tuple[str, ...], projects: list[str]) -> Iterator[Shelf]:
+def indexes(viewer: Viewer, sources: tuple[str, ...], projects: list[str]) -> Iterator[SearchIndex]:
     store = viewer.store
     if NOTES in sources:
-        yield Shelf(
+        yield SearchIndex(
             NOTES, notes.index_path(store), lambda db: notes.refresh(store, db), lambda n: notes.stamp(store, n)
         )
     if TALKS in sources and viewer.hears_talks and talks.has_any(store):
-        yield Shelf(TALKS, talks.index_path(store), lambda db: talks.refresh(store, db))
+        yield SearchIndex(TALKS, talks.index_path(store), lambda db: talks.refresh(store, db))
     if DOCUMENTS in sources:
         for place in filter(None, map(viewer.place, projects)):
             has_own_index = Locations.of(store, place).database.exists()
@@ -72,7 +72,7 @@ def shelves(viewer: Viewer, sources: tuple[str, ...], projects: list[str]) -> It
                 yield _of_documents(store, place._replace(root=folder))
 
 
-def _of_documents(store: Store, place: Place) -> Shelf:
+def _of_documents(store: Store, place: Place) -> SearchIndex:
     """Whoever searches them has just searched the code, so that index is fresh."""
 
     def refresh(db: sqlite3.Connection) -> int:
@@ -84,7 +84,7 @@ def _of_documents(store: Store, place: Place) -> Shelf:
         except OSError:
             return None
 
-    return Shelf(DOCUMENTS, code_documents.index_path(store, place), refresh, stamp)
+    return SearchIndex(DOCUMENTS, code_documents.index_path(store, place), refresh, stamp)
 
 
 def memory_files(store: Store, projects: list[str]) -> set[str]:

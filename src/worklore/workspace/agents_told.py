@@ -27,7 +27,7 @@ from worklore.text import PURGED, one_line, tokens
 if TYPE_CHECKING:
     from worklore.workspace.api import Workspace
 
-__all__ = ["HOSTS", "USELESS", "WRONG", "Telling", "line_from"]
+__all__ = ["HOSTS", "USELESS", "WRONG", "AgentsTold", "line_from"]
 
 HOSTS = hosts.NAMES
 LATEST = 20  # texts of a project
@@ -89,7 +89,7 @@ def _keys_of(line: SentLine, project: str | None) -> tuple[str, ...]:
     return (*line.keys, stops.line_key(project, line.text)) if line.keys else ()
 
 
-class Telling:
+class AgentsTold:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
         self._viewer = workspace.viewer()

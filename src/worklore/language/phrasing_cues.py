@@ -1,4 +1,4 @@
-"""The turns of phrase by which `manner.py` tells how something is said in English. A test runs every example."""
+"""The turns of phrase by which `phrasing.py` tells how something is said in English. A test runs every example."""
 
 from typing import NamedTuple
 

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from worklore.apply.session import Session
 
 
-class Owed(NamedTuple):
+class FollowUp(NamedTuple):
     renames: Sequence[tuple[str, str]] = ()  # of projects, old name and new
     purge: bool = False
 
 
-def read(store: Store) -> Owed:
-    return state.load(store.data / OWED, Owed, precious=True)
+def read(store: Store) -> FollowUp:
+    return state.load(store.data / OWED, FollowUp, precious=True)
 
 
 def add(session: "Session", *, rename: tuple[str, str] | None = None, purge: bool = False) -> None:
@@ -24,11 +24,11 @@ def add(session: "Session", *, rename: tuple[str, str] | None = None, purge: boo
     renames = list(before.renames)
     if rename:
         renames.append(rename)
-    after = Owed(renames, before.purge or purge)
+    after = FollowUp(renames, before.purge or purge)
     session.transaction.write_state(OWED, state.to_bytes(session.store.data / OWED, after))
 
 
-def settle(store: Store, done: Owed) -> None:
+def settle(store: Store, done: FollowUp) -> None:
     """Unless another change has added to it meanwhile."""
     with writer.locked(store):
         if read(store) == done:

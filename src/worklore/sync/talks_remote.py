@@ -17,7 +17,7 @@ class Overtaken(WorkloreError):
     """Another machine pushed since we fetched."""
 
 
-class TalkShelf:
+class TalksRemote:
     def __init__(self, folder: Path, remote: str) -> None:
         """`folder` is for a bare copy, which can be deleted at any time."""
         self._folder = folder

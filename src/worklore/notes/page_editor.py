@@ -29,7 +29,7 @@ def _essences(entry: Entry) -> set[str]:
     return {essence(entry.text)}
 
 
-class Sheet(Page):
+class PageEditor(Page):
     def __init__(self, store: Store, name: str, data: bytes | None) -> None:
         super().__init__(store, name, data or b"")
         self.dirty = False

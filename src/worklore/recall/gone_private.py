@@ -26,7 +26,7 @@ class _Hidden(NamedTuple):
     text: str
 
 
-class Veil:
+class GonePrivate:
     """For one reader; by default for whatever leaves the machine. It reads the files once, when it is first asked."""
 
     def __init__(self, store: Store, sees: Callable[[str | None], bool] | None = None) -> None:
@@ -36,7 +36,7 @@ class Veil:
         self._projects = {name: now for name, now in names.items() if not self._sees(now)}
         self._hides_the_unplaced = not self._sees(None)
 
-    def over(self, text: str, refs: Iterable[str] = ()) -> str | None:
+    def project_of(self, text: str, refs: Iterable[str] = ()) -> str | None:
         """The hidden project whose entry or task a text cites or quotes."""
         if not (self._projects or self._hides_the_unplaced):
             return None
@@ -46,19 +46,21 @@ class Veil:
         letters = _letters(text)
         return next((project for opening, project in self._openings.items() if opening in letters), None)
 
-    def over_item(self, item: Item) -> str | None:
+    def project_of_item(self, item: Item) -> str | None:
         targets = [str(change.get(key)) for change in item.stored_changes() for key in ("id", "into")]
         refs = [*targets, *item.needs, *item.flagged, *item.answers]
         if item.type == "task" and not (item.decision or item.old):
-            return self.over("", refs)  # its words are its own, and to hide them would tell that a hidden task has them
-        return self.over(f"{item.summary} {item.old}", refs)
+            return self.project_of(
+                "", refs
+            )  # its words are its own, and to hide them would tell that a hidden task has them
+        return self.project_of(f"{item.summary} {item.old}", refs)
 
-    def over_hit(self, hit: Hit | Document) -> str | None:
+    def project_of_hit(self, hit: Hit | Document) -> str | None:
         """An entry that stands in its file says itself whose it is. What the logs keep of it does not."""
         is_of_the_past = (hit.path or "").startswith("memory/") and hit.path not in SHARED_FILES
         if not is_of_the_past:
             return None
-        return self.over(hit.text, [hit.ref])
+        return self.project_of(hit.text, [hit.ref])
 
     def overview(self, *, with_talks: bool = True) -> overview.Overview | None:
         """The decision view, without the lines that are about a hidden project. It also quotes conversations."""
@@ -73,14 +75,14 @@ class Veil:
             if not line.startswith(("- ", "> ")):
                 return True
             refs = overview.refs_of(line)
-            return not (self.over(line, refs) or any(map(self._is_a_hidden_item, refs)))
+            return not (self.project_of(line, refs) or any(map(self._is_a_hidden_item, refs)))
 
         return overview.read(self._store, is_shown)
 
     def _is_a_hidden_item(self, ref: str) -> bool:
         with debug.passed_over(WorkloreError, OSError):
             item = inbox.find(self._store, ref) if re.fullmatch(r"q[0-9a-f]{9}", ref) else None
-            return bool(item and self.over_item(item))
+            return bool(item and self.project_of_item(item))
         return True
 
     @cached_property

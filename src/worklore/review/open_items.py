@@ -12,7 +12,7 @@ from worklore.pulse import Pulse, shared_plans
 from worklore.pulse.activity import Activity
 from worklore.pulse.status import proposed_to_end
 from worklore.recall import earlier_work
-from worklore.recall.veil import Veil
+from worklore.recall.gone_private import GonePrivate
 from worklore.recall.viewer import Viewer
 from worklore.recall.waiting import as_they_are_now
 from worklore.review import escalations, slips
@@ -32,11 +32,13 @@ def gather(store: Store, pulses: list[Pulse]) -> Iterator[Evidence]:
     """Its types are `rules.STANDING`. What the inbox proposes to end is told as that question alone."""
     today = store.today()
     active = {pulse.name for pulse in pulses if pulse.is_active}
-    veil = Veil(store)
+    gone_private = GonePrivate(store)
     ending = proposed_to_end(store)
     tasks = sorted(Register.of(store).tasks.values(), key=lambda task: task.urgency)
     for item in as_they_are_now(store, inbox.waiting(store)[0]):
-        private = [name for name in (*item.projects, veil.over_item(item)) if not access.is_shared(store, name)]
+        private = [
+            name for name in (*item.projects, gone_private.project_of_item(item)) if not access.is_shared(store, name)
+        ]
         own = re.escape(item.project)
         said = one_line(re.sub(rf"^(?:In {own}, |{own}: )", "", item.summary), 240)  # its line names the project
         said = re.sub("|".join([_IDS, *(rf" ?[\[(]?\b{re.escape(id)}\b[\])]?" for id in item.needs)]), "", said)
