@@ -113,10 +113,10 @@ def test_a_busy_server_hands_calls_to_helpers_and_outlives_them(user, monkeypatc
     served = helpers.Helpers()
 
     def store(text, project="shop"):
-        return served.run(guest, "memo_store", {"content": text, "project": project})
+        return served.run(helpers.CallForAHelper(guest, "memo_store", {"content": text, "project": project}, ""))
 
     def found():
-        return served.run(guest, "memo_search", {"query": "kiln"})
+        return served.run(helpers.CallForAHelper(guest, "memo_search", {"query": "kiln"}, ""))
 
     others = set(multiprocessing.active_children())
     found()

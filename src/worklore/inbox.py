@@ -39,7 +39,7 @@ class Decision(NamedTuple):
     at: str
     result: str = ""  # the id or label of what the answer wrote
     change: str = ""  # undoing it puts the item back
-    said: str = ""  # what it wrote, with the values of that time
+    wrote: str = ""  # in words, with the values of that time
 
     @property
     def day(self) -> str:
@@ -307,11 +307,11 @@ def decide(
     by: str,
     result: str | None = None,
     change: str | None = None,
-    said: str = "",
+    wrote: str = "",
 ) -> None:
     """Undoing `change` puts the item back."""
     now = transaction.store.now().isoformat(timespec="seconds")
-    file_as_decided(transaction, item, Decision(answer, by, now, result or "", change or "", said))
+    file_as_decided(transaction, item, Decision(answer, by, now, result or "", change or "", wrote))
 
 
 def file_as_decided(transaction: Transaction, item: Item, decision: Decision) -> None:

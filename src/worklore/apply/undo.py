@@ -112,7 +112,7 @@ def _take_back(session: Session, act: Act, by: Change) -> tuple[Outcome, Act]:
     if act.suggestions:
         notes.append(f"Brought back {plural(len(act.suggestions), 'suggestion')}.")
     decisions = {
-        item.id: item.decision._replace(said="")
+        item.id: item.decision._replace(wrote="")
         for item in items
         if item.decision and item.raised_in not in act.changes
     }
@@ -129,7 +129,7 @@ def _redo(session: Session, act: Act, by: Change) -> tuple[Outcome, Act]:
         raise WorkloreError("That cannot be redone, so nothing was changed. Do it again instead.")
     notes = _reverse_all(session, records, by)
     for item, decision in answered:
-        inbox.file_as_decided(session.transaction, item, decision._replace(said=" ".join(_few(notes))))
+        inbox.file_as_decided(session.transaction, item, decision._replace(wrote=" ".join(_few(notes))))
         session.outdated.add(f"project:{item.project}")
         if item.pair and not decision.result and decision.answer != inbox.LAPSED:
             pairs.set_apart(session.transaction, *item.pair)

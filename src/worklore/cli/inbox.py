@@ -72,8 +72,8 @@ def _list_answers(items: list[Item], limit: int) -> None:
     lines = []
     for item in items[:limit]:
         lines.append(f"{item.id}  {item.summary}")
-        if item.decision and item.decision.said:
-            lines.append(f"    {one_line(clean(item.decision.said))}")
+        if item.decision and item.decision.wrote:
+            lines.append(f"    {one_line(clean(item.decision.wrote))}")
         if item.decision:
             lines.append(f"    {one_line(clean(_in_words(item.decision)))}")
     if len(items) > limit:

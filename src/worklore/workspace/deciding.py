@@ -189,8 +189,8 @@ class Inbox:
             subject = one_line(_subject_of(proposal_of(item)) or item.summary, 100)
             kept = ", with your corrections" if item.corrected else ""
             return f"It waits for {item.waits_for or 'confirmation'}{kept}: {subject}"
-        if item.decision.said:
-            return item.decision.said
+        if item.decision.wrote:
+            return item.decision.wrote
         verb = item.decision.answer.partition(":")[0]
         said = _ANSWERED.get(verb) or verb.replace("-", " ").capitalize()
         return f"{said}: {one_line(item.summary, 140)}"

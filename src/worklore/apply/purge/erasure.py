@@ -79,6 +79,8 @@ class Erasure:
             cleared |= {key: MASK for key in ("text", "quote", "evidence", "new") if value.get(key)}
         if "summary" in value and cleared != value:  # it may quote only a part
             cleared["summary"] = MASK
+            if isinstance(cleared.get("decision"), dict):
+                cleared["decision"].pop("wrote", None)
         return cleared
 
     def _in_row(self, row: list[Any]) -> list[Any]:
