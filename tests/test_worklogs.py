@@ -190,6 +190,14 @@ def test_later_words_stand_beside_a_task_in_place_of_overdue(user, zine, later, 
     assert is_late or f'the log says "{later}"' in shown
 
 
+def test_a_chat_of_no_project_casts_doubt_too(user, zine):
+    user.task("Book the stall", "due=2026-03-26", project="zine")
+    user.at("03-27 10:00").run("capture", user.talk("The stall booking has moved to 20 April"))
+    shown = view(user, "04-02 08:05")
+    assert "moved to 20 April" in shown
+    assert "overdue" not in shown
+
+
 def test_a_log_makes_no_twin_of_a_blocker(user, zine):
     user.remember("We cannot print until the printer sends the colour proof", "--kind", "blocker", project="zine")
     user.write(zine / "WORKLOG.md", "Waiting on: colour proof from the printer\n")

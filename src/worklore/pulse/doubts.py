@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from worklore import clock, debug
+from worklore import access, clock, debug
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
 from worklore.language.sentences import sentences
@@ -75,14 +75,18 @@ class Doubts:
             yield from (LaterWords(line.day, line.text, "the log", line.ref) for line in lines or ())
 
     def _in_talks(self) -> Iterator[LaterWords]:
+        """Also in those of no project, where a person catches up on several at once."""
         if not archive.exists(self._store):
             return
         oldest = clock.later(self._store.today(), -DAYS)
         with archive.opened(self._store, patience=0.3, may_upgrade=False) as talks:
-            for talk in reversed(talks.latest(self._project, CONVERSATIONS)):
+            held = [*talks.latest(self._project, CONVERSATIONS), *talks.latest(None, CONVERSATIONS)]
+            for talk in sorted(held, key=lambda each: each.last or ""):
                 if (talk.last or "") < oldest:
                     continue
-                for turn in talks.between(talk.id, max(talk.turns - LAST_TURNS, 0), talk.turns):
+                turns = talks.between(talk.id, max(talk.turns - LAST_TURNS, 0), talk.turns)
+                private = access.private_parts(self._store, turns)
+                for turn in (each for each in turns if private.get(each.id) in (None, self._project)):
                     if turn.day and turn.is_by(Author.PERSON):
                         yield LaterWords(turn.day, own_words(turn.text)[:LONGEST], "a chat", turn.ref)
                     elif turn.day and turn.is_by(Author.GUEST):
