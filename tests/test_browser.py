@@ -219,13 +219,13 @@ def test_the_whole_project_with_a_contradiction_and_a_closed_entry(user, person)
     person.press("Undo")
     person.press("Keep the newer")
     person.is_told("Kept “The van takes 12 crates”")
-    person.press("No longer applies")
+    person.press(person.page.locator(".rows li", has_text="12 crates").get_by_role("button", name="No longer applies"))
     person.is_told("Closed")
-    assert user.texts() == []
+    assert user.texts() == ["Which clay?"]
     person.press(person.page.get_by_role("link", name="Closed"))
     person.press("Reopen")
     person.is_told("Reopened")
-    assert user.texts() == ["The van takes 12 crates"]
+    assert sorted(user.texts()) == ["The van takes 12 crates", "Which clay?"]
 
 
 def test_add_filter_change_and_finish_a_task(user, person):

@@ -8,7 +8,7 @@ from worklore import disk, state
 from worklore.text import PURGED
 
 FOLDER = "sent"
-LOCK = "sent.lock"
+LOCK = "sent-to-agents.lock"
 MOST_FILES = 300
 FILE_SIZE = 100_000  # characters of text, past which a file's oldest go
 

@@ -82,12 +82,15 @@ def withdraw(url: str) -> TokenRefused:
     """Delete all that came from the server. This machine's conversations and its waiting writes stay."""
     import shutil
 
+    from worklore.talks import sent
+
     root = settings.mirror_of(url)
+    told_to_agents = settings.folder_for("data", root) / sent.FOLDER
     if root.is_dir():
         with disk.locked(root / _LOCK):
             for path in (root / settings.CONFIG, root / _STATE, root / "MEMORY.md", *_files(root)):
                 path.unlink(missing_ok=True)
-            for folder in (root / "projects", settings.folder_for("cache", root)):
+            for folder in (root / "projects", settings.folder_for("cache", root), told_to_agents):
                 shutil.rmtree(folder, ignore_errors=True)
     return TokenRefused(
         f"The server answered 401: this machine's token is wrong, expired or revoked, so the team's memory is no longer "
