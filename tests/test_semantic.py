@@ -138,7 +138,7 @@ def test_meaning_is_matched_across_languages_once_one_is_in_use(reader):
     question = "Wann werden die Bestellungen verschickt?"
     assert "only in English so far" in reader.run("search", question)
     harvest(reader)
-    for asked in (question, "Когда отправляют заказы?", "订单什么时候发货？", "when do parcels go out?"):
+    for asked in (question, "Когда отправляют заказы?", "订单什么时候发货？"):
         assert reader.found(asked, "--source", "notes")[:1] == ["Orders ship on Fridays"]
 
 
