@@ -54,13 +54,13 @@ def note(store: Store, told: Told) -> None:
 
 
 def keep_text(store: Store, told: Told, addition: Addition, cue: str) -> None:
-    """The cue is screened before it is cut, since half a secret would not be recognised."""
+    """What we said was redacted when it was read. The cue is screened before it is cut, since half a secret would not be recognised."""
     from worklore.store.screen import Screen
 
     with debug.passed_over(OSError, WorkloreError):
         screen = Screen(store)
         lines = tuple(
-            line._replace(text=screen.mask(line.text), quote=screen.mask(line.quote))
+            line._replace(text=screen.mask_known(line.text), quote=screen.mask_known(line.quote))
             for line in addition.split(told.project)
         )
         cue = clip(screen.mask(cue[: 5 * CUE]), CUE)

@@ -20,6 +20,14 @@ OTHERS = ("ru", "uk", "bg", "el", "ko")  # in scripts that English does not use
 _ONLY_ENGLISH = word_set(
     "the and that this with what which when where why how you your our should would could does did are were from not it"
 )
+# Text in plain ASCII is looked up in the lists only if it has one of these, which spares terse English the search.
+_COMMONEST_ABROAD = word_set(
+    """der die das den dem und ist sind wir ich nicht ein eine mit von zu auf wie wo wann warum haben bitte le la les de
+    des du un une et est nous pas que qui pour dans sur el los las en por para con del se es una al como donde il lo gli
+    di che non per sono della dove cosa da em um uma com nos onde het een van niet voor op zijn wat hoe och att det som
+    vi inte vad nie na jak jest czy dla ze je jsme jsou kde kdy pro ve bir bu ne ile mi neden og er ikke ja ei az egy nem
+    si nu cu"""
+)
 _ENGLISH_IF_ONE_IN = 12  # words
 _FOREIGN_IF_ONE_IN = 5
 _SURE_SIGNS = 3
@@ -72,6 +80,8 @@ def language_of(words: Sequence[str]) -> str:
     foreign = [word for word in spaced if not word.isascii()]
     if len(spaced) < 3 and not foreign:
         return UNKNOWN
+    if not foreign and spaced.isdisjoint(_COMMONEST_ABROAD):
+        return UNKNOWN if spaced.isdisjoint(STOP_WORDS) else ENGLISH
     is_latin = all(word < "\u0370" for word in foreign)
     counts = Counter({language: len(_among(spaced, language)) for language in (LATIN if is_latin else OTHERS)})
     language, count = counts.most_common(1)[0]

@@ -1,14 +1,18 @@
 """How work stands, as it may be told: the episodes of `pulse/work.py`, after the policy."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from worklore.pulse import Pulse, shared_plans, work
+from worklore.pulse import shared_plans, work
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
 from worklore.talks import archive
 from worklore.talks.archive import Archive
 from worklore.talks.episodes.episode import Episode
 from worklore.talks.record import Conversation
+
+if TYPE_CHECKING:
+    from worklore.pulse import Pulse
 
 
 def latest(viewer: Viewer, projects: Iterable[str | None], *, in_a_hook: bool = False) -> list[Episode]:
@@ -30,7 +34,7 @@ def for_a_view(viewer: Viewer, project: str | None, *, in_a_hook: bool = False) 
     return Policy(viewer, Purpose.BRIEF).episodes(work.quietly(viewer.store, project, in_a_hook=in_a_hook))
 
 
-def with_work(viewer: Viewer, pulses: list[Pulse]) -> list[Pulse]:
+def with_work(viewer: Viewer, pulses: "list[Pulse]") -> "list[Pulse]":
     """With what each project was last worked on. Conversations stay on their machine, so the board is without."""
     return [pulse._replace(lately=next(iter(for_a_view(viewer, pulse.name)), None)) for pulse in pulses]
 

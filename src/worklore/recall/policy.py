@@ -76,6 +76,7 @@ TREATMENTS = {
 }  # fmt: skip
 _OF_A_COPY = {"forgotten": Condition.WRONG, stops.WRONG: Condition.WRONG, withdrawn.FINISHED: Condition.FINISHED}
 WITHHELD = "(taken back since)"  # in the place of a step
+NOTICED_AT_ONCE = 2  # projects whose hand edits one output compares, those of its first entries
 CHECKED_AGAINST_CODE = 300  # entries at once
 
 
@@ -207,7 +208,7 @@ class Policy:
     def _pairs(self, project: str | None) -> bytes:
         """The rows of all pairs. A reminder has no time to look for new ones, and leaves that to a worker."""
         if project not in self._looked_at:
-            if self._purpose is not Purpose.REMINDER:
+            if self._purpose is not Purpose.REMINDER and len(self._looked_at) < NOTICED_AT_ONCE:
                 from worklore.notes import noticing
 
                 noticing.look(self._store, project)

@@ -1,5 +1,6 @@
 """The text that hooks sent to agents, in a file for each conversation and day. A hook does not write to the archive."""
 
+import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from worklore.text import PURGED
 FOLDER = "sent"
 LOCK = "sent-to-agents.lock"
 MOST_FILES = 300
-FILE_SIZE = 100_000  # characters of text, past which a file's oldest go
+FILE_SIZE = 300_000  # bytes, past which a file's oldest go
 
 
 class SentLine(NamedTuple):
@@ -51,14 +52,22 @@ def files(data: Path, conversation: str = "*") -> list[Path]:
 def keep(data: Path, new: SentText) -> None:
     path = data / FOLDER / f"{new.at[:10]}-{new.conversation}.json"
     with disk.locked(data / LOCK, patience=1):
-        kept = [*state.load(path, _Day).sent, new]
+        kept = [*_as_stored(path), state.encode(new)]
         if len(kept) == 1:
             disk.private_folder(path.parent)
             for old in files(data)[: 1 - MOST_FILES]:
                 old.unlink(missing_ok=True)
-        while len(kept) > 1 and sum(len(each.text) + len(each.cue) for each in kept) > FILE_SIZE:
-            del kept[0]
-        state.save(path, _Day(tuple(kept)))
+        rows = list(map(json.dumps, kept))
+        while len(rows) > 1 and sum(map(len, rows)) > FILE_SIZE:
+            del rows[0]
+        disk.replace(path, f'{{"sent": [{", ".join(rows)}]}}'.encode())
+
+
+def _as_stored(path: Path) -> list[object]:
+    """A hook has no time to make records of them."""
+    day = disk.read_json(path)
+    rows = day.get("sent") if isinstance(day, dict) else None
+    return rows if isinstance(rows, list) else []
 
 
 def read(data: Path, conversation: str = "*") -> Iterator[SentText]:
