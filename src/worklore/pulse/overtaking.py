@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from worklore import days, debug
+from worklore import debug
 from worklore.clock import MONTHS
 from worklore.entry import Entry
 from worklore.errors import WorkloreError
@@ -31,6 +31,13 @@ def marked(store: Store, project: str | None, episodes: list[Episode]) -> list[E
 
 def _with_moved_tasks(store: Store, project: str | None, episodes: list[Episode]) -> list[Episode]:
     """Those that came of an episode's conversation, and have left a day that its words still give."""
+    register = b""
+    with debug.passed_over(WorkloreError, OSError):
+        register = store.read("TASKS.md") or b""
+    if b"talk" not in register:  # no task came of a conversation, so a hook is spared all that follows
+        return episodes
+    from worklore import days
+
     worded = {each.ref: text for each in episodes if project and days.is_in(text := _words_of(each))}
     if not worded:
         return episodes

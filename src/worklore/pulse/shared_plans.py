@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from worklore import clock, days, debug, state
+from worklore import clock, debug, state
 from worklore.errors import WorkloreError
 from worklore.notes import working
 from worklore.notes.working import Work
@@ -20,6 +20,8 @@ def id_of(course: Course) -> str:
 
 def last_day(course: Course) -> str:
     """The latest date of a step, if it has any."""
+    from worklore import days
+
     dates = (days.planned_in(step.text, course.made[:10]) for step in course.steps) if clock.parse(course.made) else ()
     return max((each.day or "" for each in dates if each), default="")
 

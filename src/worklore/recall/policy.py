@@ -76,7 +76,6 @@ TREATMENTS = {
 }  # fmt: skip
 _OF_A_COPY = {"forgotten": Condition.WRONG, stops.WRONG: Condition.WRONG, withdrawn.FINISHED: Condition.FINISHED}
 WITHHELD = "(taken back since)"  # in the place of a step
-NOTICED_AT_ONCE = 2  # projects whose hand edits one output compares, those of its first entries
 CHECKED_AGAINST_CODE = 300  # entries at once
 
 
@@ -206,9 +205,10 @@ class Policy:
             yield Flaw(Condition.WRONG, f"from {source}, which is marked as wrong")
 
     def _pairs(self, project: str | None) -> bytes:
-        """The rows of all pairs. A reminder has no time to look for new ones, and leaves that to a worker."""
+        """The rows of all pairs. New ones are looked for in an output's first project. A reminder leaves that to a worker."""
         if project not in self._looked_at:
-            if self._purpose is not Purpose.REMINDER and len(self._looked_at) < NOTICED_AT_ONCE:
+            is_first = project is None or not any(self._looked_at)
+            if self._purpose is not Purpose.REMINDER and is_first:
                 from worklore.notes import noticing
 
                 noticing.look(self._store, project)
