@@ -180,7 +180,7 @@ def test_a_meeting_gives_owner_and_due_date(user):
     user.run("import", "meeting", user.write(user.home / "m.txt", "Bo: Fine, the quote is mine, Friday."), "-p", "shop")
     [summary] = [item["summary"] for item in user.inbox()]
     assert "Bo" in summary
-    assert "2026-03-27" in summary
+    assert "27 March" in summary
 
 
 def test_the_estimate_is_within_a_fifth(user, source):

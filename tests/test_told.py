@@ -137,7 +137,7 @@ def test_the_kept_text_is_bounded(tmp_path):
             tmp_path, sent.SentText("2026-03-26T12:00", "brief", "long", lines=(sent.SentLine(f"{number:9999}"),))
         )
     assert len(sent.files(tmp_path)) == sent.MOST_FILES
-    assert [int(each.text) for each in sent.read(tmp_path, "long")] == list(range(20, 30))
+    assert [int(each.text) for each in sent.read(tmp_path, "long")] == list(range(11, 30))
     sent.expire(tmp_path, "2026-03-26")
     assert len(sent.files(tmp_path)) == 1
 

@@ -26,7 +26,8 @@ _COMMONEST_ABROAD = word_set(
     des du un une et est nous pas que qui pour dans sur el los las en por para con del se es una al como donde il lo gli
     di che non per sono della dove cosa da em um uma com nos onde het een van niet voor op zijn wat hoe och att det som
     vi inte vad nie na jak jest czy dla ze je jsme jsou kde kdy pro ve bir bu ne ile mi neden og er ikke ja ei az egy nem
-    si nu cu"""
+    si nu cu waarom waar wanneer welke hebben wieso welche welcher werden wird wurde pourquoi quand avons sont cuando
+    quando perche abbiamo qual hur dlaczego gdzie kiedy proc hangi nerede"""
 )
 _ENGLISH_IF_ONE_IN = 12  # words
 _FOREIGN_IF_ONE_IN = 5

@@ -11,7 +11,7 @@ from worklore.text import PURGED
 FOLDER = "sent"
 LOCK = "sent-to-agents.lock"
 MOST_FILES = 300
-FILE_SIZE = 300_000  # bytes, past which a file's oldest go
+FILE_SIZE = 200_000  # bytes, past which a file's oldest go
 
 
 class SentLine(NamedTuple):
