@@ -27,6 +27,7 @@ from transcripts import (
 from worklore import Workspace, hosts
 from worklore.agent import reminder
 from worklore.capture import run
+from worklore.capture.storing import Source
 from worklore.common.text import digest, one_line
 from worklore.index.documents import Scope
 from worklore.recall import quoting, recollections
@@ -128,7 +129,7 @@ def of_live_prompts(data: Path, name: str, with_meaning: bool) -> list[SpeakingT
             os.environ["WORKLORE_NOW"] = start.isoformat()
             ended = [each for each in running if each.steps[-1].time < start]
             running = running[len(ended) :]
-            run.capture(viewer.store, [run.Source(_written(each, folder), name) for each in ended])
+            run.capture(viewer.store, [Source(_written(each, folder), name) for each in ended])
             trials += _prompts_of(name, conversation, viewer)
     return trials
 

@@ -3,14 +3,13 @@
 import pytest
 from rig.server import serving
 
-from worklore import review
 from worklore.access import accounts
 from worklore.apply.answers import Reply
 from worklore.common.change import Confirm, Edit
 from worklore.model import ledger
 from worklore.notes import files, pairs
 from worklore.store import Store
-from worklore.workspace import Workspace, costs, members, receiving
+from worklore.workspace import Workspace, members, receiving
 
 OUTSIDE = "Renew the zanzibar domain name"
 
@@ -23,7 +22,7 @@ def owner(user):
 
 
 def holder(owner, role="contributor", project="shop"):
-    key = accounts.hashed(accounts.add(owner.owners_store(), role[:3], role, owner.writer, [project])[0])
+    key = accounts.hashed(owner.tokens.add(role[:3], role, [project])[0])
     return lambda: members.workspace_of(owner.root, members.with_token(owner.root, key), "web")
 
 
@@ -43,8 +42,8 @@ def test_a_token_and_its_spend_follow_renames_and_pass_to_no_namesake(user, owne
         user.run("project", "rename", old, new)
     user.run("project", "add", "spare")
     assert opened(ben()) == ["depot"]
-    assert accounts.listed(owner.owners_store())[0].projects == ("depot",)
-    spent = costs.of(ben().viewer())
+    assert owner.tokens.listed()[0].projects == ("depot",)
+    spent = ben().spending.costs()
     assert [each.tokens for each in (*spent.by_month.values(), spent.by_project["depot"])] == [1, 1]
     user.run("project", "remove", "depot")
     user.run("project", "add", "depot")
@@ -74,11 +73,11 @@ def test_no_page_or_tool_tells_of_what_is_outside(user, owner):
     owner.tasks.decide({"title": "Fire the kiln", "depends": "T-001, T-002"}, project="shop")
     owner.tasks.propose({"title": "Renew the domain name"}, project="shop")
     owner.tasks.propose({"title": "Paint the shed"}, project="shop")
-    review.run(owner.owners_store(), None)
+    owner.reviews.run()
     pages = "/ /reviews /usage /projects/shop /projects/shop/told /global /global/closed /inbox /answered /talks"
     pages += " /tasks?status=all /show?ref=T-003 /show?ref=T-002 /search?q=kiln+domain+shed+visit&all"
     with serving(user) as server:
-        cleo = server.visitor(accounts.add(owner.owners_store(), "cleo", "approver", owner.writer, ["shop"])[0])
+        cleo = server.visitor(owner.tokens.add("cleo", "approver", ["shop"])[0])
         told = {page: cleo.get(page).text for page in pages.split()}
         told["mirror"] = cleo.post("/team/memory", json={}).text
         for tool, arguments in [

@@ -16,6 +16,7 @@ from worklore.common.errors import UsageError
 from worklore.language import periods
 from worklore.web import wording
 from worklore.workspace import Workspace
+from worklore.workspace.mentions import Mentions
 
 CONFIG = ".config/worklore/config.toml"
 SAID = "The kiln takes a whole night to cool down after firing."
@@ -75,13 +76,13 @@ def test_what_is_no_period_is_refused(typed):
 )
 def test_a_message_on_a_page_has_no_id_and_no_command_for_a_button(user, said, shown):
     saved = user.remember("The kiln is hot")
-    assert wording.message(Workspace(user.workspace).viewer(), said.format(**saved)) == (shown or said).format(**saved)
+    assert wording.message(Mentions(Workspace(user.workspace)), said.format(**saved)) == (shown or said).format(**saved)
 
 
 def test_an_id_is_not_explained_to_someone_who_may_not_see_its_entry(user):
     user.run("project", "add", "diary", "--private")
     id = user.remember("The key is under the heron", project="diary")["id"]
-    assert "heron" not in wording.message(Workspace(user.workspace, "ben", guest=True).viewer(), f"{id} has changed.")
+    assert "heron" not in wording.message(Mentions(Workspace(user.workspace, "ben", guest=True)), f"{id} has changed.")
 
 
 def test_real_notices_and_refusals_hold_no_secret_id_or_command(user, server):

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from worklore import access
 from worklore.apply import minutes
-from worklore.capture import run
+from worklore.capture import run, storing
 from worklore.capture.minutes import files, findings
 from worklore.capture.minutes.findings import Finding
 from worklore.capture.minutes.meeting import Kind, Meeting, Speech, clock_of, turns_of
 from worklore.capture.placing import named_in
 from worklore.capture.report import Report
+from worklore.capture.storing import Source
 from worklore.common import clock
 from worklore.common.change import Add, ChangeTask
 from worklore.common.errors import WorkloreError
@@ -91,7 +92,7 @@ def take_in(store: Store, meeting: Meeting, project: str | None, report: Report,
     if project and not store.project(project).capture:
         report.notes.append(f"{project} has opted out of capture, so {meeting.title!r} was left out.")
         return True
-    if refusal := run.refusal(store, transcript, project):
+    if refusal := storing.refusal(store, transcript, project):
         report.notes.append(refusal)
         return True
     start = clock.parse(meeting.date, store.zone)
@@ -110,9 +111,7 @@ def take_in(store: Store, meeting: Meeting, project: str | None, report: Report,
     if stored and options.is_file and stored.turns == len(messages):
         _redate(store, stored, start)
         messages = []
-    run.capture(
-        store, [run.Source(transcript, project, reading=Reading(messages, Unread.START, Counter()))], report=report
-    )
+    run.capture(store, [Source(transcript, project, reading=Reading(messages, Unread.START, Counter()))], report=report)
     report.meetings += 1
     report.proposals += taken.proposed
     report.changes += taken.entries

@@ -6,7 +6,17 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from worklore import access
-from worklore.capture import agreed_plans, guesses, hearing, placing, requests, statements, suggestions, task_news
+from worklore.capture import (
+    agreed_plans,
+    guesses,
+    hearing,
+    placing,
+    requests,
+    rewinds,
+    statements,
+    suggestions,
+    task_news,
+)
 from worklore.capture.model_stage import read_backlog
 from worklore.capture.report import Report
 from worklore.capture.statements import StatementsInForce
@@ -26,12 +36,16 @@ class ExtractionOptions(NamedTuple):
     """As `run.capture` describes them."""
 
     settled: bool
+    backlog: bool
     again: bool
     calls_model: bool
 
 
 def extract(store: Store, talks: Archive, wanted: dict[str, bool], report: Report, options: ExtractionOptions) -> None:
     """`wanted` says of each conversation whether a model may read it."""
+    report.count(rewinds.follow_rewinds(store, talks))
+    if options.backlog:
+        wanted = dict.fromkeys([*talks.backlog(), *talks.unseen_by(Consumer.STATEMENTS)], True) | wanted
     model = Model.for_job(store, "capture")
     known = [talk for talk in map(talks.conversation, wanted) if talk]
     for_model = []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from worklore import access, hosts
 from worklore.capture import batches, placing
-from worklore.capture.run import Source
+from worklore.capture.storing import Source
 from worklore.common import settings
 from worklore.common.parts import Message
 from worklore.common.text import plural

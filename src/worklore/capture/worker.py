@@ -8,7 +8,8 @@ from worklore import access, hosts
 from worklore.capture import placing
 from worklore.capture.report import Report
 from worklore.capture.requests import asks_to_save
-from worklore.capture.run import Source, capture
+from worklore.capture.run import capture
+from worklore.capture.storing import Source
 from worklore.capture.worker_job import Trigger
 from worklore.code import documents as code_documents
 from worklore.common import disk

@@ -19,7 +19,6 @@ from worklore.cli.common import (
     printable,
     root,
     wants_json,
-    workspace,
 )
 from worklore.common import limits, settings
 from worklore.common.errors import WorkloreError
@@ -30,6 +29,7 @@ from worklore.hosts.connection import ConnectionPlan
 from worklore.hosts.launch import Launch
 from worklore.services import team
 from worklore.team import mirror
+from worklore.workspace import Workspace
 
 ANY_CLIENT = "mcp"
 
@@ -76,7 +76,7 @@ def connect(name: str, dry_run: bool, yes: bool, url: str | None) -> None:
     HOST is claude, codex, pi, openclaw, gemini, opencode, cursor, copilot or vscode. For mcp (any other client), it
     prints the settings to paste.
     """
-    target = team.endpoint(url) if url else workspace().owners_store().root
+    target = team.endpoint(url) if url else Workspace.open(root()).root
     if name == ANY_CLIENT:
         if isinstance(target, str):
             pasted = {"mcpServers": {"worklore": {"url": target, "headers": {"Authorization": "Bearer TOKEN"}}}}

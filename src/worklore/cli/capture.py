@@ -6,12 +6,9 @@ from pathlib import Path
 
 import click
 
-from worklore.capture import sweep
 from worklore.capture.worker_job import WorkerJob
 from worklore.cli.common import UndoMode, command, emit, fail_for, progress, report, workspace
-from worklore.common import settings, state
-from worklore.schedule import backfill
-from worklore.workspace import costs
+from worklore.common import state
 from worklore.workspace.costs import Usage
 
 
@@ -31,13 +28,12 @@ def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool
     if title and not paths:
         raise click.UsageError("--title goes with a FILE.")
     if stop:
-        stopped = backfill.stop(workspace().owners_store(), workspace().project_meant(project))
+        stopped = workspace().capture.stop_past(project)
         said = [f"The model stops on the past of {name}, after the conversations in hand." for name in stopped]
         emit({"stopped": stopped}, said or ["No past is being read."])
         return
     if dry_run:
-        for_model = bool(settings.model_for("capture"))
-        cost = sweep.past(workspace().owners_store(), workspace().project_meant(project), for_model)
+        cost = workspace().capture.cost_of_past(project)
         emit(
             {"conversations": len(cost.sources), "turns": cost.turns, "calls": cost.calls, "tokens": cost.tokens},
             [cost],
@@ -58,7 +54,7 @@ def capture(paths: tuple[Path, ...], project: str | None, title: str, past: bool
 @click.option("--days", type=click.IntRange(1, 3650), default=30, show_default=True, metavar="N")
 def usage(days: int) -> None:
     """Show model calls and tokens by day and job, the calls that were avoided, what agents were told, and lessons."""
-    used = costs.usage(workspace().owners_store(), days)
+    used = workspace().spending.usage(days)
     totals = {key: sum(getattr(day, key) for day in used.days) for key in ("calls", "input_tokens", "output_tokens")}
     totals["avoided"] = sum(sum(day.avoided.values()) for day in used.days)
     data = {"days": [day._asdict() for day in used.days], **totals, "added": [cost._asdict() for cost in used.added]}

@@ -4,14 +4,13 @@ from typing import BinaryIO
 
 import click
 
-from worklore import review
 from worklore.cli.common import UndoMode, command, emit, project_names, workspace
 from worklore.common import clock, limits
 from worklore.common.json_output import JsonObject, as_json
 from worklore.common.text import annotated, plural
 from worklore.notes.reviews import UNCONFIRMED
 from worklore.pulse.status import Pulse
-from worklore.review import ReviewResult, Skipped, confirmation, outbox, sources
+from worklore.review import ReviewResult, Skipped
 from worklore.store.document import TextFile, legible
 from worklore.workspace.portfolio import STATES
 
@@ -68,7 +67,7 @@ def weekly(send: bool) -> None:
     if not send:
         emit({**as_json(made), "text": str(made), "sent": 0}, [made])
         return
-    sent = outbox.report(workspace().owners_store(), workspace().today())
+    sent = workspace().reviews.send_report()
     if sent:
         said = f"Sent as {plural(sent, 'message')}."
     else:
@@ -79,7 +78,7 @@ def weekly(send: bool) -> None:
 @command("review check")
 def check() -> None:
     """Say which projects have changed since the last review. Nothing is written."""
-    rows = [found.row for found in sources.check(workspace().owners_store(), None)]
+    rows = workspace().reviews.check()
     lines = [annotated(f"{row.name}: {STATES[row.state]}", row.detail) for row in rows]
     if any(row.state == UNCONFIRMED for row in rows):
         lines.append("If you know what happened there: `worklore review confirm PROJECT`.")
@@ -92,9 +91,8 @@ def check() -> None:
 @click.option("--by", metavar="NAME", help="Who confirms.")
 def confirm(project: str, note: str | None, by: str | None) -> None:
     """Give your word on a project's gap, so that it no longer needs confirmation."""
-    store = workspace().owners_store()
-    gaps = confirmation.confirm(store, project, by or workspace().signature, note)
-    rows = [found.row._asdict() for found in sources.check(store, [project])]
+    gaps = workspace().reviews.confirm(project, note, by)
+    rows = [row._asdict() for row in workspace().reviews.check([project])]
     emit({"projects": rows}, [f"Confirmed for {project}: {'; '.join(gaps)}."])
 
 
@@ -110,7 +108,7 @@ def _finish(result: ReviewResult) -> None:
 @slot_option
 def run(slot: str | None) -> None:
     """Make the morning or evening view."""
-    _finish(review.run(workspace().owners_store(), slot))
+    _finish(workspace().reviews.run(slot))
 
 
 @command("review prepare > package.txt")
@@ -119,7 +117,7 @@ def run(slot: str | None) -> None:
 def prepare(slot: str | None, by: str) -> None:
     """Open a review and print its evidence package, so that an agent can write the view."""
     try:
-        file, package = review.prepare(workspace().owners_store(), slot, by)
+        file, package = workspace().reviews.prepare(slot, by)
     except Skipped as skipped:
         emit({"status": "skipped", "reason": str(skipped), "model_calls": 0}, [], [f"No review was opened. {skipped}"])
         return
@@ -132,13 +130,13 @@ def prepare(slot: str | None, by: str) -> None:
 def submit(file: BinaryIO) -> None:
     """Hand in the answer to a prepared review. A FILE of - is read from stdin."""
     answer = limits.read(file, limits.REVIEW_ANSWER, "The answer", "Shorten it and submit it again.")
-    _finish(review.submit(workspace().owners_store(), legible("\n".join(TextFile(answer).lines))))
+    _finish(workspace().reviews.submit(legible("\n".join(TextFile(answer).lines))))
 
 
 @command("review cancel")
 def cancel() -> None:
     """Drop the prepared review, so that another can run."""
-    file = review.cancel(workspace().owners_store(), workspace().signature)
+    file = workspace().reviews.cancel()
     emit({"status": "cancelled", "record": file}, [f"Cancelled {file}. The view is as it was."])
 
 

@@ -4,12 +4,9 @@ from pathlib import Path
 
 import click
 
-from worklore.apply import apply, project_edits
 from worklore.apply.project_edits import RemoveProject, SetProject
 from worklore.cli.common import UndoMode, command, emit, project_names, report, workspace
 from worklore.common.config import STATUSES
-from worklore.common.errors import WorkloreError
-from worklore.workspace import setup
 from worklore.workspace.setup import RegisteredProject
 
 Folder = click.Path(path_type=Path)
@@ -23,17 +20,15 @@ Folder = click.Path(path_type=Path)
 def add(name: str, folder: Path | None, in_repo: bool, private: bool) -> None:
     """Register a project, or say where a registered one is on this machine."""
     options = {"private": True} if private else {}
-    store = workspace().owners_store()
     change = SetProject(name, add=True, folder=folder, in_repo=in_repo or None, options=options)
-    report(apply(store, [change], person=True)[0])
+    report(workspace().setup.change(change))
 
 
 @command("project scan ~/code", act=UndoMode.ALWAYS)
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def scan(folder: Path) -> None:
     """Register every git repository up to three levels below DIR."""
-    store = workspace().owners_store()
-    found = [setup.enrol(store.root, repository, exact=True) for repository in setup.repositories(folder)]
+    found = workspace().setup.scan(folder)
     data = {"projects": [{"name": outcome.id, "path": outcome.path, "status": outcome.status} for outcome in found]}
     emit(data, [f"{o.status.capitalize()}: {o.id} ({o.path})" for o in found] or [f"No git repository under {folder}."])
 
@@ -41,7 +36,7 @@ def scan(folder: Path) -> None:
 @command("project list", name="list")
 def list_projects() -> None:
     """List the registered projects."""
-    found = setup.registered(workspace().owners_store()).values()
+    found = workspace().setup.registered().values()
     rows = [
         {**each.settings._asdict(), "path": each.folder and str(each.folder), "in_repo": each.in_repo} for each in found
     ]
@@ -97,10 +92,7 @@ def set_project(
     if status or until:
         outcome = workspace().portfolio.set_status(name, status or "paused", until or "", reason or "")
     if options or folder or in_repo is not None:
-        store = workspace().owners_store()
-        if options.get("share_talks") and options.get("private", store.project(name).private):
-            raise WorkloreError(f"{name} is private, so its conversations stay on this machine.")
-        outcome = apply(store, [SetProject(name, folder=folder, in_repo=in_repo, options=options)], person=True)[0]
+        outcome = workspace().setup.change(SetProject(name, folder=folder, in_repo=in_repo, options=options))
     if outcome is None:
         raise click.UsageError("Say what to change; --help lists the options.")
     report(outcome)
@@ -111,14 +103,14 @@ def set_project(
 @click.argument("new")
 def rename(old: str, new: str) -> None:
     """Rename a project, with all its memory."""
-    report(project_edits.rename(workspace().owners_store(), old, new))
+    report(workspace().setup.rename(old, new))
 
 
 @command("project remove shop", act=UndoMode.ALWAYS)
 @click.argument("name", shell_complete=project_names)
 def remove(name: str) -> None:
     """Unregister a project. Its memory stays in the workspace."""
-    report(apply(workspace().owners_store(), [RemoveProject(name)], person=True)[0])
+    report(workspace().setup.change(RemoveProject(name)))
 
 
 project = click.Group(

@@ -4,7 +4,6 @@ from collections import Counter
 
 import click
 
-from worklore.agent import handover, trial
 from worklore.cli.common import (
     command,
     emit,
@@ -17,17 +16,12 @@ from worklore.cli.common import (
     wants_json,
     workspace,
 )
-from worklore.code.bench import bench
 from worklore.common.json_output import JsonObject, as_json
 from worklore.common.parts import Status
 from worklore.common.text import tokens
 from worklore.hosts import connection
-from worklore.recall.brief import brief
-from worklore.recall.show import show
-from worklore.recall.talks import listing
-from worklore.recall.why import why
 from worklore.talks.episodes.episode import Episode
-from worklore.workspace import indexing
+from worklore.workspace.indexing import Harvested
 
 
 @command("talks --since 7d")
@@ -38,8 +32,7 @@ from worklore.workspace import indexing
 def talks(project: str | None, since: str | None, until: str | None, limit: int | None) -> None:
     """List the stored conversations, newest first. `show talk:ID` opens one."""
     usual_limit = 100_000 if wants_json() else 30
-    viewer = workspace().viewer()
-    report(listing(viewer, viewer.project_or_current(project), since, until, slice(0, limit or usual_limit), None))
+    report(workspace().conversations.listing(project, since, until, slice(0, limit or usual_limit)))
 
 
 @command("show k3f9x2qa", name="show")
@@ -48,8 +41,7 @@ def talks(project: str | None, since: str | None, until: str | None, limit: int 
 @click.option("--depth", type=click.IntRange(0, 5), default=1, metavar="N", help="How far to follow a symbol's calls.")
 def show_ref(ref: str, project: str | None, depth: int) -> None:
     """Open an entry, a conversation or a turn, a FILE (its outline), FILE:LINE, or a SYMBOL (with its callers and callees)."""
-    viewer = workspace().viewer()
-    shown = show(viewer, ref, viewer.project_or_current(project), depth)
+    shown = workspace().recall.show(ref, project, depth)
     emit({"type": shown.type, "text": shown.text, **shown.details}, [shown])
 
 
@@ -59,7 +51,7 @@ def show_ref(ref: str, project: str | None, depth: int) -> None:
 @click.option("--limit", type=click.IntRange(1, 1000), default=10, show_default=True, metavar="N")
 def why_file(path: str, project: str | None, limit: int) -> None:
     """List the entries and conversations behind a file, with what was asked and what was committed."""
-    report(why(workspace().viewer(), path, project or None, limit))
+    report(workspace().recall.why(path, project, limit))
 
 
 @command("resume talk:7c1e09ab42")
@@ -67,8 +59,7 @@ def why_file(path: str, project: str | None, limit: int) -> None:
 @project_option
 def resume(conversation: str | None, project: str | None) -> None:
     """Print what an agent needs to take over a conversation's work: by default the last one here."""
-    viewer = workspace().viewer()
-    found = handover.find(viewer, viewer.project_or_current(project), conversation)
+    found = workspace().recall.handover(project, conversation)
     others = [{"ref": each.talk, "host": each.host, "date": each.day, "goal": each.goal} for each in found.others]
     emit({**_episode_json(found.episode), "candidates": others, "text": str(found)}, [found])
 
@@ -103,7 +94,7 @@ def _episode_json(episode: Episode | None) -> JsonObject:
 @click.option("--budget", type=click.IntRange(20), default=1000, show_default=True, metavar="TOKENS")
 def code_map(project: str | None, budget: int) -> None:
     """Print the most central files and symbols."""
-    text = indexing.code_map(workspace().viewer(), project, budget)
+    text = workspace().indexing.code_map(project, budget)
     emit({"text": text, "tokens": tokens(text)}, [text])
 
 
@@ -112,9 +103,8 @@ def code_map(project: str | None, budget: int) -> None:
 @click.option("--limit", type=click.IntRange(1, 1000), default=50, show_default=True, help="Commits to ask about.")
 def run_bench(project: str | None, limit: int) -> None:
     """Measure code search on your own repository, beside grep."""
-    viewer = workspace().viewer()
     with progress() as step:
-        measured = bench(workspace().owners_store(), viewer.code(project), limit, step)
+        measured = workspace().indexing.bench(project, limit, step)
     report(measured)
 
 
@@ -126,12 +116,11 @@ def run_bench(project: str | None, limit: int) -> None:
 def print_brief(project: str | None, budget: int | None, prompt: str | None, reader: str | None) -> None:
     """Print what an agent is told when it starts, or at a prompt."""
     reader = reader or usual_agent()
-    viewer = workspace().viewer()
     if prompt is None:
-        text = brief(viewer._replace(reading_as=reader), viewer.project_or_current(project), budget).text
+        text = workspace().recall.brief(project, budget, reader)
         emit({"text": text, "tokens": tokens(text)}, [text])
         return
-    reminder = trial.of_a_prompt(trial.as_an_agent(viewer, viewer.project_or_current(project), reader), prompt)
+    reminder = workspace().recall.reminder(project, prompt, reader)
     text = reminder.addition.text if reminder.addition else ""
     remarks = [] if text else [f"No reminder: {reminder.why}."]
     emit({"text": text, "tokens": tokens(text), "why": reminder.why}, [text], remarks)
@@ -142,11 +131,11 @@ def print_brief(project: str | None, budget: int | None, prompt: str | None, rea
 def harvest(project: str | None) -> None:
     """Bring the index wholly up to date."""
     with progress() as step:
-        done = indexing.harvest(workspace().viewer(), project, step)
+        done = workspace().indexing.harvest(project, step)
     emit(harvest_json(done), [done])
 
 
-def harvest_json(done: indexing.Harvested) -> JsonObject:
+def harvest_json(done: Harvested) -> JsonObject:
     projects = [
         {
             "project": each.project,

@@ -5,15 +5,16 @@ import click
 from worklore.cli.common import UndoMode, command, emit, report, root, workspace
 from worklore.common import clock
 from worklore.common.errors import WorkloreError
-from worklore.schedule import status, tick
+from worklore.schedule import status
 from worklore.schedule import system as scheduler
 from worklore.schedule.formats import SYSTEMS
+from worklore.workspace.ticks import ScheduleStatus
 
 
 @command("tick", name="tick")
 def run_tick() -> None:
     """Run what is due: capture, syncs, tidy, the pulse, a review, the report."""
-    done = tick.tick(workspace().owners_store())
+    done = workspace().ticks.run()
     report(done)
     if done.failed:
         raise WorkloreError("\n".join(f"{job} failed: {error}" for job, error in done.failed.items()))
@@ -24,12 +25,12 @@ def run_tick() -> None:
 @click.option("--dry-run", is_flag=True, help="Show what would be written and run.")
 def install(system: str | None, dry_run: bool) -> None:
     """Have the system run `worklore tick` every 15 minutes."""
-    store = workspace().owners_store()
+    ticks = workspace().ticks
     plan = scheduler.plan(root(), system)
     if not dry_run:
         scheduler.install(plan)
     undo = "`worklore schedule remove` undoes this."
-    lines = [f"Installed with {plan.system}: a tick every 15 minutes. {status.review_times(store)} {undo}"]
+    lines = [f"Installed with {plan.system}: a tick every 15 minutes. {ticks.review_times()} {undo}"]
     if plan.system == "systemd":
         lines.append("To have it run while you are logged out: `loginctl enable-linger`.")
     if unseen := ", ".join(status.secrets_only_in_the_shell()):
@@ -56,12 +57,12 @@ def remove() -> None:
 @command("schedule status", name="status")
 def show_status() -> None:
     """Show the schedule in force, and what the last ticks did."""
-    store = workspace().owners_store()
-    now = status.of(store)
+    ticks = workspace().ticks
+    now = ticks.status()
     runner = f"on {now.runner}" if now.runner else "here"
     lines = [
         _state(now),
-        status.review_times(store),
+        ticks.review_times(),
         f"Syncs: {', '.join(now.syncs) or 'none'}. Shared jobs: {runner}.",
     ]
     for row in now.ticks[-5:]:
@@ -78,7 +79,7 @@ def show_status() -> None:
     emit(data, lines)
 
 
-def _state(now: status.ScheduleStatus) -> str:
+def _state(now: ScheduleStatus) -> str:
     if not now.system:
         return "No schedule is installed; `worklore schedule install` does that."
     if not now.is_active:

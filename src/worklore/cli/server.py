@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import click
 
-from worklore.access import accounts
 from worklore.access.accounts import ROLES, Account, new_token
-from worklore.cli.common import UndoMode, command, emit, workspace
+from worklore.cli.common import UndoMode, command, emit, root, workspace
 from worklore.services.team import LOOPBACK
+from worklore.workspace import Workspace
 
 
 @command("serve --port 8737")
@@ -21,8 +21,7 @@ def serve(port: int, host: str, url: str | None) -> None:
     """Serve the page and the MCP tools. The first line is an address that signs you in."""
     from worklore.web import app
 
-    served = workspace()
-    served.viewer()  # if there is no workspace, say so before listening
+    served = Workspace.open(root())  # if there is none, say so before listening
     token = new_token()
     listener, origins = app.listen(host, port, url)
     remarks = ["That address signs you in as the owner until you stop the server with Ctrl-C. Keep it to yourself."]
@@ -44,7 +43,7 @@ def serve(port: int, host: str, url: str | None) -> None:
 @click.option("--expires", metavar="DATE", help="The last day on which it works, or a span such as 30d.")
 def add(name: str, role: str, projects: tuple[str, ...], expires: str | None) -> None:
     """Make a token for a person or an agent. It is shown only now."""
-    token, account = accounts.add(workspace().owners_store(), name, role, workspace().writer, projects, expires or "")
+    token, account = workspace().tokens.add(name, role, projects, expires or "")
     made = {"name": name, "role": role, "token": token, "projects": list(projects), "expires": account.expires}
     emit(made, [token], [f"Give this to {name}. It cannot be shown again.", *_limits(account)])
 
@@ -61,7 +60,7 @@ def _limits(account: Account) -> Iterator[str]:
 @command("token list", name="list")
 def list_tokens() -> None:
     """List who has a token."""
-    found = accounts.listed(workspace().owners_store())
+    found = workspace().tokens.listed()
     lines = ["  ".join([each.name, each.role, f"since {each.created}", *_limits(each)]) for each in found]
     emit(
         {"tokens": [account._asdict() for account in found]},
@@ -73,7 +72,7 @@ def list_tokens() -> None:
 @click.argument("name")
 def revoke(name: str) -> None:
     """End a token, at once."""
-    accounts.revoke(workspace().owners_store(), name)
+    workspace().tokens.revoke(name)
     emit({"revoked": name}, [f"The token of {name} no longer works."])
 
 

@@ -12,12 +12,12 @@ from worklore.cli.recall import harvest_json, usual_agent
 from worklore.common import settings
 from worklore.common.errors import WorkloreError
 from worklore.common.json_output import as_json
-from worklore.doctor import checks, leaks
+from worklore.doctor import checks
 from worklore.hosts import connection
-from worklore.recall.brief import brief
 from worklore.schedule import system
 from worklore.services import team
-from worklore.workspace import Workspace, first_run, indexing, setup
+from worklore.workspace import Workspace, first_run, setup
+from worklore.workspace.first_run import FirstRun
 
 BRIEF_LINES = 22
 WITH_A_MODEL = "With a model, each conversation is digested and PROJECT.md stays current by itself."
@@ -42,24 +42,24 @@ def start(folder: Path | None, connect: bool, model: str | None, in_repo: bool, 
     if not workspace().exists():
         made = setup.init(root())
         _say(f"{made.status.capitalize()} the workspace {root()}.", *made.notes)
-    project = setup.enrol(root(), folder or Path.cwd(), in_repo, exact=folder is not None)
+    project = workspace().setup.enrol(folder or Path.cwd(), in_repo, exact=folder is not None)
     verb = "Found" if project.status == "known" else "Registered"
     _say(f"{verb} the project {project.id} at {project.path}.", *project.notes)
-    if setup.registered(workspace().owners_store())[project.id].has_ignored_memory:
+    if workspace().setup.registered()[project.id].has_ignored_memory:
         _say(
             "Its repository has shared memory in .worklore/, which is ignored until you run `worklore start --in-repo`."
         )
     in_it = Workspace(root(), folder=Path(project.path or "."))
+    first = FirstRun(in_it, project.id)
     with progress() as step:
-        harvested = indexing.harvest(in_it.viewer(), project.id, step)
-        past = first_run.take_in_past(in_it.viewer(), project.id, step, declined=no_past)
+        harvested = in_it.indexing.harvest(project.id, step)
+        past = first.take_in_past(step, declined=no_past)
     _say(harvested if verbose else harvested.in_short(), past)
     connected = _offer_agents(connect, verbose)
-    _offer_model(project.id, connected, named)
+    _offer_model(first, connected, named)
     _offer_schedule()
-    viewer = in_it.viewer()._replace(reading_as=usual_agent())
-    text = brief(viewer, project.id).text
-    search = first_run.search_to_try(in_it.viewer(), project.id)
+    text = in_it.recall.brief(project.id, reader=usual_agent())
+    search = first.search_to_try()
     data = {
         "workspace": str(root()),
         "project": project.id,
@@ -98,14 +98,13 @@ def _offer_agents(connect: bool, verbose: bool) -> list[str]:
     return connection.connected(root())
 
 
-def _offer_model(project: str, connected: list[str], named: str | None) -> None:
+def _offer_model(first: FirstRun, connected: list[str], named: str | None) -> None:
     """Nothing is sent to a model unless the person says so here."""
-    store = workspace().owners_store()
-    if not named and (state := first_run.state_of_past(store, project)):
+    if not named and (state := first.state_of_past()):
         _say(state)
         return
     if settings.model_for("capture") and not named:
-        _offer_past(project)
+        _offer_past(first)
         return
     if not named and "model" in settings.user_config():
         return
@@ -113,13 +112,13 @@ def _offer_model(project: str, connected: list[str], named: str | None) -> None:
         example = next((offer.spec for offer in first_run.model_offers(connected)), "host:claude")
         _say(f"No model is set. {WITH_A_MODEL} To choose one: worklore start --model {example}")
         return
-    cost = first_run.cost_of_past(store, project)
+    cost = first.cost_of_past()
     if named not in (None, first_run.NO_MODEL) and cost.calls:
         _say(cost)
     chosen = named or _ask_for_a_model(first_run.model_offers(connected), cost)
     setup.set_user_config("model", chosen)
     if chosen != first_run.NO_MODEL:
-        _switch_on(chosen, project, cost)
+        _switch_on(chosen, first, cost)
 
 
 def _ask_for_a_model(offers: list[first_run.ModelOffer], cost: first_run.PastCost) -> str:
@@ -137,7 +136,7 @@ def _ask_for_a_model(offers: list[first_run.ModelOffer], cost: first_run.PastCos
             _say(error)
 
 
-def _switch_on(model: str, project: str, cost: first_run.PastCost) -> None:
+def _switch_on(model: str, first: FirstRun, cost: first_run.PastCost) -> None:
     key = first_run.key_needed(model) if on_terminal() else None
     if key and click.confirm(f"That agent is not logged in. Bill the calls to {key}?", default=False):
         first_run.allow_billing()
@@ -145,23 +144,23 @@ def _switch_on(model: str, project: str, cost: first_run.PastCost) -> None:
     if obstacle := first_run.obstacle_to(model):
         _say(f"Nothing was sent. {obstacle} Then run `worklore start` again.")
     elif cost.calls:
-        _read_past(project, cost)
+        _read_past(first, cost)
 
 
-def _offer_past(project: str) -> None:
+def _offer_past(first: FirstRun) -> None:
     """The model was chosen earlier, with no word of what this project would cost."""
-    cost = first_run.cost_of_past(workspace().owners_store(), project)
+    cost = first.cost_of_past()
     if not cost.calls:
         return
     _say(cost)
     if on_terminal() and click.confirm("Have your model read them?", default=True):
-        _read_past(project, cost)
+        _read_past(first, cost)
     else:
-        _say(f"To have your model read them: worklore capture --past --project {project}")
+        _say(f"To have your model read them: worklore capture --past --project {first.project}")
 
 
-def _read_past(project: str, cost: first_run.PastCost) -> None:
-    first_run.read_past(workspace().owners_store(), project, cost)
+def _read_past(first: FirstRun, cost: first_run.PastCost) -> None:
+    first.read_past(cost)
     _say("They are read in the background. `worklore doctor` says how far; `worklore capture --past --stop` stops it.")
 
 
@@ -211,20 +210,7 @@ def uninstall() -> None:
 @click.option("--live", is_flag=True, help="Also send each service and model one harmless request.")
 def check(fix: bool, live: bool, secrets: str | None, refused: str | None) -> None:
     """Check the files, the hooks, capture, reviews and syncs."""
-    fixed = list(checks.settle_refused(retry=refused == "retry")) if refused else []
-    if not workspace().exists():
-        checkup = checks.examine_servers()
-        if checkup.facts or checkup.problems:
-            emit({**as_json(checkup), "fixed": fixed}, [*fixed, checkup])
-            return
-    store = workspace().owners_store()
-    fixed += checks.repair(store) if fix else []
-    if secrets == "purge":
-        outcome = leaks.purge_all(store, workspace().writer)
-        fixed += [str(outcome._replace(notes=())), *outcome.notes]
-    elif secrets == "keep":
-        leaks.accept(store)
-    checkup = checks.examine(store, ask_services=live)
+    fixed, checkup = checks.run(workspace(), fix=fix, ask_services=live, secrets=secrets, refused=refused)
     emit({**as_json(checkup), "fixed": fixed}, [*fixed, checkup])
 
 

@@ -1,15 +1,8 @@
 """Commands that sync with other machines and services."""
 
-import os
-
 import click
 
-from worklore.capture import fireflies
 from worklore.cli.common import command, dry_run_option, emit, fail_for, on_terminal, progress, report, workspace
-from worklore.sync import clones, talks
-from worklore.sync.notion import run as notion
-from worklore.sync.notion.setup import set_up
-from worklore.workspace import setup
 
 
 @command("sync fireflies --since 2026-03-01", name="fireflies")
@@ -21,9 +14,8 @@ from worklore.workspace import setup
 @dry_run_option
 def with_fireflies(project: str | None, since: str | None, mine: bool | None, dry_run: bool) -> None:
     """Take in new meetings. Needs FIREFLIES_API_KEY."""
-    named = workspace().project_meant(project) if project else None
     with progress() as step:
-        done = fireflies.sync(workspace().owners_store(), named, since, dry_run, True, step, mine=mine)
+        done = workspace().upkeep.sync_fireflies(project, since, step, dry_run=dry_run, mine=mine)
     report(done)
     fail_for(done.errors)
 
@@ -33,19 +25,14 @@ def with_fireflies(project: str | None, since: str | None, mine: bool | None, dr
 @click.option("--runner", is_flag=True, help="Make this the machine whose tick does the shared jobs.")
 def with_git(dry_run: bool, runner: bool) -> None:
     """Commit hand edits, merge with the workspace's git remote, and push."""
-    report(clones.sync(workspace().owners_store(), dry_run, runner))
+    report(workspace().upkeep.sync_git(dry_run=dry_run, as_runner=runner))
 
 
 @command("sync talks --remote git@example.org:me/talks.git", name="talks")
 @click.option("--remote", metavar="URL", help="A private git remote for conversations alone. It is remembered.")
 def with_talks(remote: str | None) -> None:
     """Exchange the conversations of projects that have opted in with your other machines."""
-    store = workspace().owners_store()
-    if remote:
-        address = os.path.abspath(remote) if os.path.isdir(remote) else remote
-        talks.check_remote(store, address)
-        setup.set_user_config(talks.SETTING, address)
-    done = talks.sync(store)
+    done = workspace().upkeep.sync_talks(remote)
     emit(done._asdict(), [done])
 
 
@@ -64,7 +51,7 @@ def with_talks(remote: str | None) -> None:
 @dry_run_option
 def with_notion(page: str | None, trust: bool | None, full: bool, refill: bool, dry_run: bool) -> None:
     """Sync decisions, facts, preferences and rules with Notion, both ways. Needs NOTION_TOKEN."""
-    store = workspace().owners_store()
+    upkeep = workspace().upkeep
     if (page and dry_run) or (trust is not None and not page):
         raise click.UsageError("--trust goes with --setup, and --dry-run does not.")
     if page:
@@ -72,11 +59,11 @@ def with_notion(page: str | None, trust: bool | None, full: bool, refill: bool, 
             trust = click.confirm(
                 "May whoever edits that page change global rules and critical entries, without your approval?"
             )
-        said = set_up(store, page, trust)
+        said = upkeep.set_up_notion(page, trust)
         emit({"notes": said}, [*said, "`worklore sync notion --dry-run` shows what the first sync will send."])
         return
     with progress() as step:
-        done = notion.sync(store, dry_run, full, step, refill)
+        done = upkeep.sync_notion(step, dry_run=dry_run, full=full, refill=refill)
     report(done)
     fail_for(done.errors)
 

@@ -10,12 +10,9 @@ from worklore.cli.common import UndoMode, by_option, command, emit, person, proj
 from worklore.cli.exchange import imported_json
 from worklore.common import clock
 from worklore.common.change import Outcome
-from worklore.common.errors import WorkloreError
 from worklore.common.json_output import as_json
 from worklore.exchange.tasks import Preview
 from worklore.language.days import Order
-from worklore.recall.audit import audit
-from worklore.recall.show import show_task
 from worklore.tasks.task import STATUSES, Task
 
 set_option = click.option(
@@ -132,9 +129,7 @@ def list_tasks(
 @click.argument("label")
 def show(label: str) -> None:
     """Show a task with what it waits for, its twins and its history."""
-    shown = show_task(workspace().viewer(), label)
-    if shown is None:
-        raise WorkloreError(f"There is no task {label!r}. `worklore task list --all` shows the labels.")
+    shown = workspace().tasks.show(label)
     emit({"type": shown.type, "text": shown.text, **shown.details}, [shown])
 
 
@@ -180,7 +175,7 @@ def export(path: Path | None, project: str | None) -> None:
 @command("audit", name="audit")
 def run_audit() -> None:
     """List the changes to the register that no approval explains."""
-    report(audit(workspace().owners_store()))
+    report(workspace().tasks.audit())
 
 
 task = click.Group(

@@ -2,10 +2,7 @@
 
 import click
 
-from worklore.capture import plans
-from worklore.capture.guesses import offer_to_close
 from worklore.cli.common import UndoMode, command, emit, fail_for, project_option, report, workspace
-from worklore.tidy.run import tidy
 
 next_option = click.option("--next", metavar="TEXT", help="The next step.")
 
@@ -14,12 +11,7 @@ next_option = click.option("--next", metavar="TEXT", help="The next step.")
 @click.option("--dry-run", is_flag=True, help="Show the plan. No model is called.")
 def run_tidy(dry_run: bool) -> None:
     """Curate with your model, write each project's state, archive old logs, and ask about repeats and old entries."""
-    store = workspace().owners_store()
-    offered = offer_to_close(store, dry_run=dry_run)
-    if not dry_run:
-        plans.look_again(store)
-    done = tidy(workspace().owners_store(), workspace().writer, dry_run)
-    done = done._replace(steps=[*offered, *done.steps])
+    done = workspace().upkeep.tidy(dry_run=dry_run)
     report(done)
     fail_for(done.errors)
 

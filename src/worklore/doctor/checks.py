@@ -21,6 +21,7 @@ from worklore.sync import conflict_markers
 from worklore.talks import archive
 from worklore.tasks.register import Register
 from worklore.team import deliveries, sync
+from worklore.workspace.caller import Caller
 
 
 class Checkup(NamedTuple):
@@ -32,6 +33,25 @@ class Checkup(NamedTuple):
         more = left_to_json(self.problems, shown=50)
         verdict = f"{plural(len(self.problems), 'problem')}:" if shown else "No problems."
         return "\n".join([*self.facts, verdict, *shown, *more])
+
+
+def run(
+    caller: Caller, *, fix: bool, ask_services: bool, secrets: str | None, refused: str | None
+) -> tuple[list[str], Checkup]:
+    """What was repaired or settled, and what is found after that."""
+    fixed = list(settle_refused(retry=refused == "retry")) if refused else []
+    if not caller.exists():
+        checkup = examine_servers()
+        if checkup.facts or checkup.problems:
+            return fixed, checkup
+    store = caller.owners_store()
+    fixed += repair(store) if fix else []
+    if secrets == "purge":
+        outcome = leaks.purge_all(store, caller.writer)
+        fixed += [str(outcome._replace(notes=())), *outcome.notes]
+    elif secrets == "keep":
+        leaks.accept(store)
+    return fixed, examine(store, ask_services=ask_services)
 
 
 def examine(store: Store, *, ask_services: bool = False) -> Checkup:

@@ -4,16 +4,12 @@ from collections.abc import Callable, Iterator
 
 import jsonschema
 
-from worklore.agent import handover
 from worklore.common.change import GLOBAL, Add, Close, Confirm
 from worklore.common.errors import UsageError
 from worklore.common.json_output import JsonObject
 from worklore.common.text import one_line
 from worklore.mcp.schemas import TASK_FIELDS, TOOLS
-from worklore.recall.brief import brief
-from worklore.recall.show import show
-from worklore.recall.why import why
-from worklore.workspace import Workspace, indexing
+from worklore.workspace import Workspace
 from worklore.workspace.mcp_scope import WriteTarget, check_targets
 
 Arguments = JsonObject
@@ -69,24 +65,22 @@ def _tasks(workspace: Workspace, given: Arguments, owner: str = "") -> str:
 def _show(workspace: Workspace, given: Arguments) -> object:
     if given["ref"].partition(":")[0].lower() == "tasks":
         return _tasks(workspace, given, given["ref"].partition(":")[2].strip())
-    viewer = workspace.viewer()
     if given["ref"] == "map":
-        return indexing.code_map(viewer, _project(given))
+        return workspace.indexing.code_map(_project(given))
+    recall = workspace.recall
     if given["ref"].startswith(("why:", "why ")):
-        return why(viewer, given["ref"][4:].strip(), _project(given) or None, limit=10)
-    shown = show(viewer, given["ref"], viewer.project_or_current(_project(given)), int(given.get("depth", 1)))
+        return recall.why(given["ref"][4:].strip(), _project(given), limit=10)
+    shown = recall.show(given["ref"], _project(given), int(given.get("depth", 1)))
     if shown.type != "file":
         return shown
-    behind = why(viewer, shown.details["path"], shown.details["project"], limit=3)._replace(entries=[])
+    behind = recall.why(shown.details["path"], shown.details["project"], limit=3)._replace(entries=[])
     return f"{shown}\n{behind}" if behind.talks else shown
 
 
 def _brief(workspace: Workspace, given: Arguments) -> object:
-    viewer = workspace.viewer()
-    project = viewer.project_or_current(_project(given))
     if wanted := given.get("resume"):
-        return handover.find(viewer, project, None if wanted in ("last", "true") else wanted)
-    return brief(viewer, project, given.get("budget") and int(given["budget"])).text
+        return workspace.recall.handover(_project(given), None if wanted in ("last", "true") else wanted)
+    return workspace.recall.brief(_project(given), given.get("budget") and int(given["budget"]))
 
 
 def _work(workspace: Workspace, given: Arguments) -> object:
@@ -112,7 +106,7 @@ def _update(workspace: Workspace, given: Arguments) -> object:
 
 
 def _harvest(workspace: Workspace, given: Arguments) -> object:
-    return indexing.harvest(workspace.viewer(), given.get("project"), fetch=False)
+    return workspace.indexing.harvest(given.get("project"), fetch=False)
 
 
 _HANDLERS: dict[str, Callable[[Workspace, Arguments], object]] = {
@@ -162,5 +156,5 @@ def writes(name: str, arguments: Arguments) -> bool:
 def run(workspace: Workspace, name: str, arguments: Arguments) -> str:
     check(name, arguments)
     if not TOOLS[name].reads and workspace.folder:
-        check_targets(workspace.viewer(), _targets(arguments))
+        check_targets(workspace, _targets(arguments))
     return str(_HANDLERS[name](workspace, arguments))

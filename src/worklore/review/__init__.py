@@ -1,5 +1,5 @@
 """The review of all projects, and the daily views."""
 
-from worklore.review.running import COMPLETE, TICK, ReviewResult, Skipped, cancel, close_killed, prepare, run, submit
+from worklore.review.running import COMPLETE, TICK, ReviewResult, Skipped, close_killed, run
 
-__all__ = ["COMPLETE", "TICK", "ReviewResult", "Skipped", "cancel", "close_killed", "prepare", "run", "submit"]
+__all__ = ["COMPLETE", "TICK", "ReviewResult", "Skipped", "close_killed", "run"]

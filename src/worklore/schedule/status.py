@@ -1,9 +1,7 @@
-"""Whether ticks are scheduled, what the last ones did, and why a review that is due has not been made."""
+"""What a scheduler would not see, and why a review that is due has not been made."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from worklore.common import clock, settings
 from worklore.model import Model
@@ -14,25 +12,6 @@ from worklore.store import Store, machine
 
 _SECRETS = ("NOTION_TOKEN", "FIREFLIES_API_KEY", *webhooks.SECRETS.values())
 SILENT = 45  # minutes without a tick, of which there should be one every 15
-
-
-class ScheduleStatus(NamedTuple):
-    system: str | None
-    is_active: bool
-    runner: str | None  # None is this machine
-    syncs: list[str]
-    ticks: Sequence[tick.PastTick]
-
-
-def of(store: Store) -> ScheduleStatus:
-    kind, is_active = system.status(store.root)
-    runner = None if machine.is_runner(store) else store.config.schedule.runner
-    return ScheduleStatus(kind, is_active, runner, tick.syncs(store), tick.history(store))
-
-
-def review_times(store: Store) -> str:
-    config = store.config
-    return f"Reviews are at {config.schedule.morning} and {config.schedule.evening} ({config.timezone})."
 
 
 def secrets_file() -> Path:

@@ -50,20 +50,15 @@ def _tools(root: Path, processes: ToolProcesses) -> mcp.ToolRunner:
 def _in_its_project(
     workspace: Workspace, name: str, arguments: tools.Arguments, headers: Mapping[str, str]
 ) -> tools.Arguments:
-    """A mirror's write names a project that existed. If that is out of reach by now, the write must not become global."""
     folder = unquote(headers.get(team.FOLDER, ""))
     id = unquote(headers.get(team.PROJECT_ID, ""))
     if isinstance(arguments.get("project"), str):
-        return {**arguments, "project": receiving.name_now(workspace.viewer(), arguments["project"], id)}
+        return {**arguments, "project": receiving.project_named(workspace, arguments["project"], id)}
     takes_a_project = name in TOOLS and "project" in TOOLS[name].properties
     if not (folder and takes_a_project) or arguments.keys() & {"project", "replaces", "task", "promote"}:
         return arguments
-    viewer = workspace.viewer()
-    project = receiving.name_now(viewer, folder, id)
-    named = [own for own in viewer.projects(None) if own.casefold() == project.casefold()]
-    if not named:
-        return {**arguments, "project": project} if team.ONCE in headers else arguments
-    return {**arguments, "project": named[0]}
+    project = receiving.project_of_folder(workspace, folder, id, must_be_one=team.ONCE in headers)
+    return {**arguments, "project": project} if project else arguments
 
 
 def build(root: Path) -> Starlette:

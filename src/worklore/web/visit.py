@@ -10,12 +10,13 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from starlette.responses import Response
 
 from worklore.access.accounts import OWNER
-from worklore.recall.viewer import Viewer
 from worklore.web import render, wording
 from worklore.web.forms import FormResult, Notice, Refusal, RefusedForm, local
 from worklore.web.guard import Visitor
-from worklore.workspace import conversations, members
+from worklore.workspace import members
+from worklore.workspace.conversations import Conversations
 from worklore.workspace.inbox import Inbox, WaitingItems
+from worklore.workspace.mentions import Mentions
 
 ROWS = 100  # of a page
 _TYPED = (
@@ -58,8 +59,16 @@ class PageVisit:
         self._is_notice_shown = False
 
     @cached_property
-    def viewer(self) -> Viewer:
-        return self.workspace.viewer()
+    def projects(self) -> list[str]:
+        return self.workspace.projects.names()
+
+    @cached_property
+    def conversations(self) -> Conversations:
+        return self.workspace.conversations
+
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions(self.workspace)
 
     @cached_property
     def inbox(self) -> Inbox:
@@ -102,12 +111,12 @@ class PageVisit:
 
     def for_the_page(self, said: object) -> str:
         """An operation's message, for a page."""
-        return wording.message(self.viewer, str(said))
+        return wording.message(self._mentions, str(said))
 
     # For templates
 
     def can_open(self, ref: str) -> bool:
-        return not ref.startswith("talk:") or conversations.is_readable(self.viewer, ref)
+        return not ref.startswith("talk:") or self.conversations.is_readable(ref)
 
     def notice_at(self, place: str | None) -> Notice | None:
         """None asks for it wherever it belongs, if no other place has shown it."""

@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from worklore.recall.viewer import Viewer
 from worklore.secrets import redact
-from worklore.workspace import mentions
+from worklore.workspace.mentions import ID, Mentions
 
 _QUOTED = r'“[^”]*”|"[^"]*"'  # someone's own words, which stay as they are
 _HELD = "\0"  # stands for such a quote meanwhile
@@ -43,15 +42,15 @@ def _mark(said: str) -> Mark:
     return Mark(said)
 
 
-def message(viewer: Viewer, said: str) -> str:
+def message(mentions: Mentions, said: str) -> str:
     """A notice, a warning or a refusal."""
     said = redact(said.replace(_HELD, ""))
     quotes = re.findall(_QUOTED, said)
     ours = re.sub(_QUOTED, _HELD, said)
-    ours = re.sub(rf"(?<=There is no )([a-z ]+) '{mentions.ID}'", _no_such, ours)
+    ours = re.sub(rf"(?<=There is no )([a-z ]+) '{ID}'", _no_such, ours)
     sentences = re.split(r"(?<=[.?])\s+", ours)
     ours = " ".join(filter(None, map(_without_commands, sentences))) or ours
-    ours = _with_names(ours, mentions.named_in(viewer, ours))
+    ours = _with_names(ours, mentions.named_in(ours))
     return re.sub(_HELD, lambda _: quotes.pop(0), ours)
 
 
@@ -83,7 +82,7 @@ def _with_names(text: str, names: Mapping[str, str]) -> str:
         opens_a_sentence = not found.start() or text[: found.start()].endswith(". ")
         return _capitalized(names[found["id"]]) if opens_a_sentence else names[found["id"]]
 
-    return re.sub(rf"(?:[Tt]he change |inbox item )?(?P<id>{mentions.ID})", name, text)
+    return re.sub(rf"(?:[Tt]he change |inbox item )?(?P<id>{ID})", name, text)
 
 
 def _capitalized(text: str) -> str:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from worklore.common import settings
 from worklore.workspace.caller import Caller, tag_list
@@ -13,17 +14,62 @@ if TYPE_CHECKING:
     from worklore.tasks.register import Register
     from worklore.workspace.agents_told import AgentsTold
     from worklore.workspace.capture import Capture
+    from worklore.workspace.conversations import Conversations
+    from worklore.workspace.costs import Spending
     from worklore.workspace.entries import Entries
     from worklore.workspace.exchange import ImportExport
     from worklore.workspace.history import ChangeHistory
     from worklore.workspace.inbox import Inbox, Suggestions
+    from worklore.workspace.indexing import Indexing
     from worklore.workspace.portfolio import Portfolio
+    from worklore.workspace.projects import Projects
+    from worklore.workspace.recall import Recall
+    from worklore.workspace.reviews import Reviews
+    from worklore.workspace.setup import ProjectSetup
     from worklore.workspace.tasks import Tasks
+    from worklore.workspace.ticks import Ticks
+    from worklore.workspace.tokens import Tokens
+    from worklore.workspace.upkeep import Upkeep
     from worklore.workspace.work import WorkingMemory
+
+T = TypeVar("T")
+
+
+class _Lazy(Generic[T]):
+    """A component, by its module and class. A search or a `remember` has no time to load the others."""
+
+    def __init__(self, place: str) -> None:
+        self._module, self._name = place.split(".")
+
+    def __get__(self, caller: Caller | None, owner: type) -> T:
+        if caller is None:
+            return cast(T, self)
+        return cast(T, getattr(import_module(f"worklore.workspace.{self._module}"), self._name)(caller))
 
 
 class Workspace(Caller):
     """One person's memory. Every call, and every component that is handed out, sees the files as they are now."""
+
+    entries: "_Lazy[Entries]" = _Lazy("entries.Entries")
+    history: "_Lazy[ChangeHistory]" = _Lazy("history.ChangeHistory")
+    work: "_Lazy[WorkingMemory]" = _Lazy("work.WorkingMemory")
+    tasks: "_Lazy[Tasks]" = _Lazy("tasks.Tasks")
+    inbox: "_Lazy[Inbox]" = _Lazy("inbox.Inbox")
+    suggestions: "_Lazy[Suggestions]" = _Lazy("inbox.Suggestions")
+    recall: "_Lazy[Recall]" = _Lazy("recall.Recall")
+    conversations: "_Lazy[Conversations]" = _Lazy("conversations.Conversations")
+    indexing: "_Lazy[Indexing]" = _Lazy("indexing.Indexing")
+    projects: "_Lazy[Projects]" = _Lazy("projects.Projects")
+    portfolio: "_Lazy[Portfolio]" = _Lazy("portfolio.Portfolio")
+    spending: "_Lazy[Spending]" = _Lazy("costs.Spending")
+    agents_told: "_Lazy[AgentsTold]" = _Lazy("agents_told.AgentsTold")
+    capture: "_Lazy[Capture]" = _Lazy("capture.Capture")
+    exchange: "_Lazy[ImportExport]" = _Lazy("exchange.ImportExport")
+    setup: "_Lazy[ProjectSetup]" = _Lazy("setup.ProjectSetup")
+    reviews: "_Lazy[Reviews]" = _Lazy("reviews.Reviews")
+    ticks: "_Lazy[Ticks]" = _Lazy("ticks.Ticks")
+    upkeep: "_Lazy[Upkeep]" = _Lazy("upkeep.Upkeep")
+    tokens: "_Lazy[Tokens]" = _Lazy("tokens.Tokens")
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None) -> "Workspace":
@@ -88,63 +134,3 @@ class Workspace(Caller):
     @property
     def register(self) -> "Register":
         return self.viewer().register()
-
-    @property
-    def entries(self) -> "Entries":
-        from worklore.workspace.entries import Entries
-
-        return Entries(self)
-
-    @property
-    def history(self) -> "ChangeHistory":
-        from worklore.workspace.history import ChangeHistory
-
-        return ChangeHistory(self)
-
-    @property
-    def work(self) -> "WorkingMemory":
-        from worklore.workspace.work import WorkingMemory
-
-        return WorkingMemory(self)
-
-    @property
-    def tasks(self) -> "Tasks":
-        from worklore.workspace.tasks import Tasks
-
-        return Tasks(self)
-
-    @property
-    def inbox(self) -> "Inbox":
-        from worklore.workspace.inbox import Inbox
-
-        return Inbox(self)
-
-    @property
-    def suggestions(self) -> "Suggestions":
-        from worklore.workspace.inbox import Suggestions
-
-        return Suggestions(self)
-
-    @property
-    def portfolio(self) -> "Portfolio":
-        from worklore.workspace.portfolio import Portfolio
-
-        return Portfolio(self)
-
-    @property
-    def agents_told(self) -> "AgentsTold":
-        from worklore.workspace.agents_told import AgentsTold
-
-        return AgentsTold(self)
-
-    @property
-    def capture(self) -> "Capture":
-        from worklore.workspace.capture import Capture
-
-        return Capture(self)
-
-    @property
-    def exchange(self) -> "ImportExport":
-        from worklore.workspace.exchange import ImportExport
-
-        return ImportExport(self)

@@ -107,6 +107,14 @@ class Component:
         self._store = self._viewer.store
 
 
+class OwnersComponent:
+    """One that only the owner is handed."""
+
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+        self._store = caller.owners_store()
+
+
 def open_store(root: Path) -> Store:
     """With a rename or a purge finished, if one was cut short. If it cannot be yet, `doctor` says why."""
     store = Store(root)

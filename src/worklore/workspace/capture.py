@@ -7,6 +7,7 @@ from worklore import access, hosts
 from worklore.agent import context
 from worklore.capture import host_notes, placing, run, sweep, worker
 from worklore.capture.report import Report
+from worklore.capture.storing import Source
 from worklore.capture.worker_job import Trigger, WorkerJob
 from worklore.common import health, settings
 from worklore.common.change import GLOBAL
@@ -33,7 +34,7 @@ class Capture:
         if project:
             viewer.check(project)
         transcripts = [transcript for path in paths for transcript in hosts.transcripts_in(path.resolve())]
-        found = [run.Source(each, _project_of(viewer, each, project)) for each in _chosen(transcripts, title)]
+        found = [Source(each, _project_of(viewer, each, project)) for each in _chosen(transcripts, title)]
         return run.capture(store, found, again=True)
 
     def connected(self, project: str | None = None) -> Report:
@@ -54,6 +55,13 @@ class Capture:
         report.follow(host_notes.take_in(store, past_of=[meant] if meant else [GLOBAL, *store.config.projects]))
         sources = sweep.not_taken_in(store, meant, _has_a_model())
         return run.capture(store, sources, again=True, report=report, progress=progress)
+
+    def cost_of_past(self, project: str | None) -> sweep.Past:
+        return sweep.past(self._caller.owners_store(), self._caller.project_meant(project), _has_a_model())
+
+    def stop_past(self, project: str | None) -> list[str]:
+        """Returns the projects whose past the model was reading."""
+        return backfill.stop(self._caller.owners_store(), self._caller.project_meant(project))
 
     def run_worker_job(self, job: WorkerJob) -> Report:
         root = self._caller.root

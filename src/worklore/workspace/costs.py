@@ -14,8 +14,8 @@ from worklore.model import ledger
 from worklore.model.gateway import name_of
 from worklore.recall import lessons
 from worklore.recall.viewer import Viewer
-from worklore.store import Store
 from worklore.talks.lessons.lesson import Cause, Lesson
+from worklore.workspace.caller import Component
 
 UNASSIGNED = "No single project"
 _MILLION = 1_000_000
@@ -44,35 +44,57 @@ class Costs(NamedTuple):
     by_moment: dict[str, CostTotal]
 
 
-def of(viewer: Viewer, month: str = "") -> Costs:
-    store = viewer.store
-    since = clock.later(store.today(), -365)[:8] + "01"
-    prices = _prices()
+class LessonCount(NamedTuple):
+    project: str
+    text: str
+    ref: str
+    before: int  # conversations in which it happened before it was first told, or all if it never was
+    since: int
+    told: str  # the day on which it first was
+    ended: str
 
-    calls = [_priced(row, prices) for row in ledger.rows_since(store, since) if viewer.sees(row.project)]
-    additions = [row for row in told.since(store, since) if viewer.sees(row.project)]
-    own_calls = [row for row in calls if row.at.startswith(month)]
-    own_additions = [row for row in additions if row.at.startswith(month)]
-    daily = _sums(calls, [], lambda row: row.at[:10])
 
-    def model_of(row: ledger.LedgerRow) -> str:
-        if row.model and viewer.agent is None:  # its name can be a program of the owner's
-            return row.model
-        return "a model"
+class Usage(NamedTuple):
+    days: list[ledger.Day]  # of calls to models
+    added: list[told.MomentCost]  # to agents, by moment
+    lessons: list[LessonCount]
 
-    made = [row for row in own_calls if row.tokens]
-    return Costs(
-        by_day={
-            day: daily.get(day, CostTotal())
-            for day in (clock.later(store.today(), -back) for back in range(29, -1, -1))
-        },
-        by_month=dict(sorted(_sums(calls, additions, lambda row: row.at[:7]).items(), reverse=True)),
-        month=month,
-        by_project=_sums(made, own_additions, lambda row: row.project or UNASSIGNED),
-        by_job=_sums(own_calls, [], lambda row: row.job),
-        by_model=_sums(made, [], model_of),
-        by_moment=_sums([], own_additions, lambda row: row.moment),
-    )
+
+class Spending(Component):
+    def costs(self, month: str = "") -> Costs:
+        since = clock.later(self._store.today(), -365)[:8] + "01"
+        prices = _prices()
+
+        calls = [
+            _priced(row, prices) for row in ledger.rows_since(self._store, since) if self._viewer.sees(row.project)
+        ]
+        additions = [row for row in told.since(self._store, since) if self._viewer.sees(row.project)]
+        own_calls = [row for row in calls if row.at.startswith(month)]
+        own_additions = [row for row in additions if row.at.startswith(month)]
+        daily = _sums(calls, [], lambda row: row.at[:10])
+
+        def model_of(row: ledger.LedgerRow) -> str:
+            if row.model and self._viewer.agent is None:  # its name can be a program of the owner's
+                return row.model
+            return "a model"
+
+        made = [row for row in own_calls if row.tokens]
+        return Costs(
+            by_day={
+                day: daily.get(day, CostTotal())
+                for day in (clock.later(self._store.today(), -back) for back in range(29, -1, -1))
+            },
+            by_month=dict(sorted(_sums(calls, additions, lambda row: row.at[:7]).items(), reverse=True)),
+            month=month,
+            by_project=_sums(made, own_additions, lambda row: row.project or UNASSIGNED),
+            by_job=_sums(own_calls, [], lambda row: row.job),
+            by_model=_sums(made, [], model_of),
+            by_moment=_sums([], own_additions, lambda row: row.moment),
+        )
+
+    def usage(self, days: int) -> Usage:
+        store = self._caller.owners_store()
+        return Usage(ledger.summary(store, days), told.costs(store, days), lesson_counts(self._viewer))
 
 
 class _Price(NamedTuple):
@@ -125,16 +147,6 @@ def _sums(
     return dict(sorted(sums.items(), key=lambda each: -each[1].tokens - each[1].added))
 
 
-class LessonCount(NamedTuple):
-    project: str
-    text: str
-    ref: str
-    before: int  # conversations in which it happened before it was first told, or all if it never was
-    since: int
-    told: str  # the day on which it first was
-    ended: str
-
-
 def lesson_counts(viewer: Viewer, project: str | None = None) -> list[LessonCount]:
     """Of each lesson that has come back, has been told, or is about to be."""
     first_told: dict[str, str] = {}
@@ -160,13 +172,3 @@ def _counted(lesson: Lesson, first_told: datetime | None) -> LessonCount:
     since = sum(bool(first_told and start and start > first_told) for start in starts.values())
     day = first_told.date().isoformat() if first_told else ""
     return LessonCount(lesson.project, lesson.text, lesson.ref, len(starts) - since, since, day, lesson.ended)
-
-
-class Usage(NamedTuple):
-    days: list[ledger.Day]  # of calls to models
-    added: list[told.MomentCost]  # to agents, by moment
-    lessons: list[LessonCount]
-
-
-def usage(store: Store, days: int) -> Usage:
-    return Usage(ledger.summary(store, days), told.costs(store, days), lesson_counts(Viewer(store)))

@@ -13,7 +13,7 @@ from worklore.exchange import entry_files, obsidian, rules, task_lists, tasks, t
 from worklore.language import days
 from worklore.store.document import lines_of
 from worklore.tasks.task import Task
-from worklore.workspace.caller import Caller
+from worklore.workspace.caller import OwnersComponent
 from worklore.workspace.entries import Entries
 from worklore.workspace.tasks import Tasks
 
@@ -30,11 +30,7 @@ class Exported(NamedTuple):
     vault: obsidian.WrittenVault | None = None
 
 
-class ImportExport:
-    def __init__(self, caller: Caller) -> None:
-        self._caller = caller
-        self._store = caller.owners_store()
-
+class ImportExport(OwnersComponent):
     def import_memory(self, format: str, path: Path, project: str | None = None) -> entry_files.Imported:
         """The rows of `jsonl` name their own projects."""
         home = self._caller.project_meant(project) if project or format != "jsonl" else None

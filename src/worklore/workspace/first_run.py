@@ -17,11 +17,10 @@ from worklore.index.vectors import Progress
 from worklore.language import phrasing
 from worklore.model import Model, backends
 from worklore.recall import query_intent
-from worklore.recall.viewer import Viewer
 from worklore.schedule import backfill
-from worklore.store import Store
 from worklore.talks import archive
 from worklore.workspace import setup
+from worklore.workspace.caller import Caller, Component
 
 
 class PastImport(NamedTuple):
@@ -30,57 +29,6 @@ class PastImport(NamedTuple):
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
-
-
-def take_in_past(viewer: Viewer, project: str, progress: Progress | None, *, declined: bool) -> PastImport:
-    """From every host that is installed, on this machine and with no model. One host's failure stops no other."""
-    store = viewer.store
-    if declined:
-        store.folders.decline_past(project)
-    of_memories = [line for each in host_notes.take_in(store) for line in each.lines()]
-    taken = _take_in_conversations(store, project, progress)
-    return taken._replace(lines=[*taken.lines, *of_memories])
-
-
-def _take_in_conversations(store: Store, project: str, progress: Progress | None) -> PastImport:
-    later = f"`worklore capture --past --project {project}`"
-    if store.folders.declined_until(project) or not store.project(project).capture:
-        return PastImport(0, [f"Past conversations were left alone. {later} takes them in."])
-    sources = []
-    problems = []
-    for host in hosts.NAMES:
-        try:
-            sources += sweep.unread(store, sweep.of_project(store, project, host))
-        except (WorkloreError, OSError) as error:
-            problems.append(f"The past conversations of {hosts.traits(host).title} were not read: {error}")
-    if not sources:
-        return PastImport(0, problems or ["There are no past conversations to take in."])
-    sources.sort(key=lambda source: source.transcript.modified)
-    report = run.capture(store, [source._replace(for_model=False) for source in sources], progress=progress)
-    counts = Counter(hosts.traits(each.transcript.host).title for each in sources if not each.transcript.parent)
-    where = ", ".join(f"{count:,} in {title}" for title, count in counts.most_common())
-    found = f"Took in {plural(counts.total(), 'past conversation')} ({where}): {plural(report.turns, 'turn')}"
-    lines = [f"{found}, {plural(report.changes, 'entry', 'entries')}. The conversations stay on this machine."]
-    if candidates := suggestions.waiting(store, [project]):
-        lines.append(suggestions.hint(len(candidates)))
-    return PastImport(counts.total(), [*lines, *problems, *report.errors])
-
-
-def search_to_try(viewer: Viewer, project: str) -> str:
-    """A few words of something that the person asked lately; else of the code."""
-    store = viewer.store
-    if archive.exists(store):
-        with archive.opened(store) as talks:
-            for talk in talks.latest(project, 10):
-                for prompt in islice(talks.prompts(talk.id), 1):
-                    words = [word.text for word in query_intent.read(prompt.text, is_prompt=True).words]
-                    if phrasing.is_prose(prompt.text[:200]) and len(words) >= 3:
-                        return " ".join(words[:4])
-    place = viewer.place(project)
-    if place:
-        for line in code_map(store, place, 2000)[:1]:
-            return line.rpartition(": ")[2].partition(",")[0]
-    return "what is this project?"
 
 
 NO_MODEL = "none"
@@ -146,28 +94,77 @@ def obstacle_to(spec: str) -> str | None:
     return None
 
 
-def cost_of_past(store: Store, project: str) -> PastCost:
-    """Nothing, for a past that no model may read."""
-    if store.folders.declined_until(project) or not access.is_shared(store, project):
-        return PastCost()
-    try:
-        unread = sweep.past(store, project, for_model=True)
-    except (WorkloreError, OSError):
-        return PastCost()  # taking in the past has said what could not be read
-    conversations = sum(not source.transcript.parent for source in unread.sources)
-    budget = Model(store, "capture", NO_MODEL).caps.daily_tokens
-    return PastCost(conversations, unread.calls, unread.tokens, math.ceil(unread.tokens / max(budget, 1)))
+class FirstRun(Component):
+    def __init__(self, caller: Caller, project: str) -> None:
+        super().__init__(caller)
+        self.project = project
 
+    def take_in_past(self, progress: Progress | None, *, declined: bool) -> PastImport:
+        """From every host that is installed, on this machine and with no model. One host's failure stops no other."""
+        if declined:
+            self._store.folders.decline_past(self.project)
+        of_memories = [line for each in host_notes.take_in(self._store) for line in each.lines()]
+        taken = self._take_in_conversations(progress)
+        return taken._replace(lines=[*taken.lines, *of_memories])
 
-def read_past(store: Store, project: str, cost: PastCost) -> None:
-    """In the background."""
-    backfill.begin(store, project, cost.conversations)
-    WorkerJob(Trigger.PAST).start(store.root)
+    def _take_in_conversations(self, progress: Progress | None) -> PastImport:
+        later = f"`worklore capture --past --project {self.project}`"
+        if self._store.folders.declined_until(self.project) or not self._store.project(self.project).capture:
+            return PastImport(0, [f"Past conversations were left alone. {later} takes them in."])
+        sources = []
+        problems = []
+        for host in hosts.NAMES:
+            try:
+                sources += sweep.unread(self._store, sweep.of_project(self._store, self.project, host))
+            except (WorkloreError, OSError) as error:
+                problems.append(f"The past conversations of {hosts.traits(host).title} were not read: {error}")
+        if not sources:
+            return PastImport(0, problems or ["There are no past conversations to take in."])
+        sources.sort(key=lambda source: source.transcript.modified)
+        report = run.capture(self._store, [source._replace(for_model=False) for source in sources], progress=progress)
+        counts = Counter(hosts.traits(each.transcript.host).title for each in sources if not each.transcript.parent)
+        where = ", ".join(f"{count:,} in {title}" for title, count in counts.most_common())
+        found = f"Took in {plural(counts.total(), 'past conversation')} ({where}): {plural(report.turns, 'turn')}"
+        lines = [f"{found}, {plural(report.changes, 'entry', 'entries')}. The conversations stay on this machine."]
+        if candidates := suggestions.waiting(self._store, [self.project]):
+            lines.append(suggestions.hint(len(candidates)))
+        return PastImport(counts.total(), [*lines, *problems, *report.errors])
 
+    def search_to_try(self) -> str:
+        """A few words of something that the person asked lately; else of the code."""
+        if archive.exists(self._store):
+            with archive.opened(self._store) as talks:
+                for talk in talks.latest(self.project, 10):
+                    for prompt in islice(talks.prompts(talk.id), 1):
+                        words = [word.text for word in query_intent.read(prompt.text, is_prompt=True).words]
+                        if phrasing.is_prose(prompt.text[:200]) and len(words) >= 3:
+                            return " ".join(words[:4])
+        place = self._viewer.place(self.project)
+        if place:
+            for line in code_map(self._store, place, 2000)[:1]:
+                return line.rpartition(": ")[2].partition(",")[0]
+        return "what is this project?"
 
-def state_of_past(store: Store, project: str) -> str | None:
-    """If the model has begun on it, and has not finished."""
-    return backfill.status(store, project) if project in backfill.unfinished(store) else None
+    def cost_of_past(self) -> PastCost:
+        """Nothing, for a past that no model may read."""
+        if self._store.folders.declined_until(self.project) or not access.is_shared(self._store, self.project):
+            return PastCost()
+        try:
+            unread = sweep.past(self._store, self.project, for_model=True)
+        except (WorkloreError, OSError):
+            return PastCost()  # taking in the past has said what could not be read
+        conversations = sum(not source.transcript.parent for source in unread.sources)
+        budget = Model(self._store, "capture", NO_MODEL).caps.daily_tokens
+        return PastCost(conversations, unread.calls, unread.tokens, math.ceil(unread.tokens / max(budget, 1)))
+
+    def read_past(self, cost: PastCost) -> None:
+        """In the background."""
+        backfill.begin(self._store, self.project, cost.conversations)
+        WorkerJob(Trigger.PAST).start(self._store.root)
+
+    def state_of_past(self) -> str | None:
+        """If the model has begun on it, and has not finished."""
+        return backfill.status(self._store, self.project) if self.project in backfill.unfinished(self._store) else None
 
 
 def allow_billing() -> None:

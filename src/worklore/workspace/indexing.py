@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from worklore.code import harvest as code
+from worklore.code.bench import Bench, bench
 from worklore.code.index import NAMED, Harvest
 from worklore.common.errors import WorkloreError
 from worklore.common.text import plural
@@ -15,10 +16,10 @@ from worklore.language.words import terms
 from worklore.notes import files
 from worklore.notes import search as notes
 from worklore.recall import show_code
-from worklore.recall.viewer import Viewer
 from worklore.store import Store
 from worklore.talks import archive
 from worklore.talks import search as talks
+from worklore.workspace.caller import Component
 
 SAMPLE = 200  # entries, and as many prompts
 FOREIGN = 0.1  # the share of them from which the multilingual model is worth its cost
@@ -50,25 +51,6 @@ class Harvested(NamedTuple):
         return "\n".join([*lines, *self.notes]) or "Notes and conversations are indexed. No project has a folder here."
 
 
-def harvest(viewer: Viewer, project: str | None, progress: Progress | None = None, fetch: bool = True) -> Harvested:
-    """Bring every index up to date. With `fetch`, get the `semantic` extra's models first."""
-    store = viewer.store
-    done = Harvested([], [])
-    if fetch and hub.installed():
-        remarks = vectors.fetch(for_other_languages=_is_in_other_languages(store)), entailment.fetch()
-        done.notes.extend(filter(None, remarks))
-    for place in filter(None, map(viewer.place, viewer.projects(project or (viewer.here and viewer.here.project)))):
-        if place.root.is_dir():
-            done.projects.append(code.harvest(store, place, progress))
-        elif project:
-            raise WorkloreError(f"{place.root} is missing. Run `worklore project set {project} --path DIR`.")
-        else:
-            done.notes.append(f"{place.project}: {place.root} is missing. See `worklore doctor`.")
-    notes.update(store, progress)
-    talks.update(store, progress)
-    return done
-
-
 def _is_in_other_languages(store: Store) -> bool:
     texts = [entry.text for entry in files.load(store).entries[-SAMPLE:]]
     if archive.exists(store):
@@ -78,18 +60,46 @@ def _is_in_other_languages(store: Store) -> bool:
     return sum(is_surely_foreign(terms(text[:500]).split()) for text in texts) > FOREIGN * len(texts)
 
 
-def code_map(viewer: Viewer, project: str | None, budget: int = 1000) -> str:
-    """A project's most central files and symbols, within a budget of tokens."""
-    return "\n".join(code.code_map(viewer.store, viewer.code(project), 4 * budget)) or "No file here defines anything."
-
-
 class SourceLines(NamedTuple):
     lines: dict[int, str]  # by number
     total: int
 
 
-def source(viewer: Viewer, project: str, path: str, line: int) -> SourceLines:
-    """A long stretch of a file, for a person to read."""
-    lines = show_code.lines_of(viewer.store, viewer.code(project), path)
-    first = max(line - LINES_ABOVE, 1)
-    return SourceLines(dict(enumerate(lines[first - 1 : first - 1 + LINES_SHOWN], first)), len(lines))
+class Indexing(Component):
+    def harvest(self, project: str | None, progress: Progress | None = None, fetch: bool = True) -> Harvested:
+        """Bring every index up to date. With `fetch`, get the `semantic` extra's models first."""
+        done = Harvested([], [])
+        if fetch and hub.installed():
+            remarks = vectors.fetch(for_other_languages=_is_in_other_languages(self._store)), entailment.fetch()
+            done.notes.extend(filter(None, remarks))
+        for place in filter(
+            None,
+            map(
+                self._viewer.place, self._viewer.projects(project or (self._viewer.here and self._viewer.here.project))
+            ),
+        ):
+            if place.root.is_dir():
+                done.projects.append(code.harvest(self._store, place, progress))
+            elif project:
+                raise WorkloreError(f"{place.root} is missing. Run `worklore project set {project} --path DIR`.")
+            else:
+                done.notes.append(f"{place.project}: {place.root} is missing. See `worklore doctor`.")
+        notes.update(self._store, progress)
+        talks.update(self._store, progress)
+        return done
+
+    def code_map(self, project: str | None, budget: int = 1000) -> str:
+        """A project's most central files and symbols, within a budget of tokens."""
+        return (
+            "\n".join(code.code_map(self._store, self._viewer.code(project), 4 * budget))
+            or "No file here defines anything."
+        )
+
+    def source(self, project: str, path: str, line: int) -> SourceLines:
+        """A long stretch of a file, for a person to read."""
+        lines = show_code.lines_of(self._store, self._viewer.code(project), path)
+        first = max(line - LINES_ABOVE, 1)
+        return SourceLines(dict(enumerate(lines[first - 1 : first - 1 + LINES_SHOWN], first)), len(lines))
+
+    def bench(self, project: str | None, commits: int, progress: Progress | None) -> Bench:
+        return bench(self._caller.owners_store(), self._viewer.code(project), commits, progress)

@@ -12,10 +12,10 @@ from worklore.common.errors import WorkloreError
 from worklore.hosts.base_traits import Traits
 from worklore.hosts.openclaw import groups
 from worklore.notes import files, working
-from worklore.recall.viewer import Viewer
 from worklore.store import Store
 from worklore.tasks.register import Register
 from worklore.team import mirror
+from worklore.workspace.caller import Caller
 
 
 class UnknownRoots(Enum):
@@ -109,8 +109,9 @@ class WriteTarget(NamedTuple):
     task: str | None = None
 
 
-def check_targets(viewer: Viewer, targets: Iterable[WriteTarget]) -> None:
+def check_targets(caller: Caller, targets: Iterable[WriteTarget]) -> None:
     """An agent that works in a private project's folder writes only to that project."""
+    viewer = caller.viewer()
     if viewer.folder and (private := access.private_at(viewer.store, viewer.folder)):
         access.check_kept_inside(
             viewer.store, private, (home for target in targets for home in _homes(viewer.store, target))

@@ -6,7 +6,7 @@ from worklore.common.change import Forget
 from worklore.common.errors import WorkloreError
 from worklore.common.text import annotated, one_line, plural
 from worklore.index import entailment
-from worklore.workspace import Workspace, indexing
+from worklore.workspace import Workspace
 
 USAGE = "/memo store TEXT [--tags A,B] | search QUERY | list [--tags A,B] | delete ID | harvest | stats | path"
 LISTED = 20
@@ -43,7 +43,7 @@ def _answer(workspace: Workspace, line: str) -> str:
         case "delete", id if id:
             return f"{workspace.apply([Forget(id)])[0]} `worklore undo` brings it back."
         case "harvest", _:
-            return str(indexing.harvest(workspace.viewer(), None, fetch=False))
+            return str(workspace.indexing.harvest(None, fetch=False))
         case "stats", _:
             kinds = Counter(entry.kind for entry in workspace.entries.matching().entries)
             counts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())

@@ -88,7 +88,20 @@ def receive(caller: Caller, delivery: Delivery) -> Acknowledgement:
     return Acknowledgement(list(receipt.values()), list(map(int, receipt)))
 
 
-def name_now(viewer: Viewer, project: str, id: str | None) -> str:
+def project_named(caller: Caller, name: str, id: str) -> str:
+    """Of a call that names one."""
+    return _name_now(caller.viewer(), name, id)
+
+
+def project_of_folder(caller: Caller, folder: str, id: str, *, must_be_one: bool) -> str | None:
+    """Of a call that names none. A mirror's write `must_be_one`: if that is out of reach, it must not become global."""
+    viewer = caller.viewer()
+    name = _name_now(viewer, folder, id)
+    visible = (own for own in viewer.projects(None) if own.casefold() == name.casefold())
+    return next(visible, name if must_be_one else None)
+
+
+def _name_now(viewer: Viewer, project: str, id: str | None) -> str:
     """A project may have been renamed while a write waited, and another may have taken its name."""
     config = viewer.store.config
     visible = [config.projects[name] for name in viewer.projects(None)]
@@ -108,9 +121,9 @@ def _key(caller: Caller, id: str) -> str:
 
 def _following_renames(viewer: Viewer, change: Change, ids: Mapping[str, str]) -> Change:
     if isinstance(change, Add | Edit) and (project := change.project):
-        return replace(change, project=name_now(viewer, project, ids.get(project)))
+        return replace(change, project=_name_now(viewer, project, ids.get(project)))
     if isinstance(change, ChangeTask) and (project := change.meta.get("project")):
-        return replace(change, meta={**change.meta, "project": name_now(viewer, project, ids.get(project))})
+        return replace(change, meta={**change.meta, "project": _name_now(viewer, project, ids.get(project))})
     return change
 
 
@@ -173,7 +186,7 @@ def _plans(viewer: Viewer, delivery: Delivery, sender: str) -> Iterator[Change]:
     if not (plans := delivery.plans):
         return
     try:
-        project = viewer.check(name_now(viewer, plans.project, delivery.ids.get(plans.project)))
+        project = viewer.check(_name_now(viewer, plans.project, delivery.ids.get(plans.project)))
     except WorkloreError as error:
         raise UsageError(str(error)) from None
 

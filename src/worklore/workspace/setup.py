@@ -9,12 +9,13 @@ from typing import NamedTuple
 import tomlkit
 
 from worklore.apply import apply, project_edits
-from worklore.apply.project_edits import SetProject
+from worklore.apply.project_edits import RemoveProject, SetProject
 from worklore.common import disk, settings
 from worklore.common.change import Outcome
 from worklore.common.config import Project, is_project_name
 from worklore.common.errors import WorkloreError
 from worklore.store import Store, git
+from worklore.workspace.caller import OwnersComponent
 
 
 def init(root: Path) -> Outcome:
@@ -34,28 +35,6 @@ def set_user_config(key: str, value: str | bool) -> None:
     disk.replace(path, tomlkit.dumps(document).encode())
 
 
-def enrol(root: Path, folder: Path, in_repo: bool = False, exact: bool = False) -> Outcome:
-    """Register a folder under its own name, unless it belongs to a project already."""
-    store = Store(root)
-    folder = Path(os.path.realpath(folder))
-    if not folder.is_dir():
-        raise WorkloreError(f"{folder} is not a folder. Give the folder of a project.")
-    top = git.output(folder, "rev-parse", "--show-toplevel")
-    repository = Path(os.path.realpath(top.rstrip("\n"))) if top else None
-    known = store.folders.locate(folder)
-    if known and (known.root == folder or not (exact or repository == folder)):
-        if in_repo:
-            apply(store, [SetProject(known.project, in_repo=True)], person=True)
-        return Outcome("known", known.project, str(known.root))
-    if repository and not exact and repository != Path.home().resolve():
-        folder = repository
-    if folder in (Path.home().resolve(), folder.parent):
-        raise WorkloreError(f"{folder} is no project. Run `worklore start` in a project's folder, or name one.")
-    name = _free_name(store, folder)
-    (outcome,) = apply(store, [SetProject(name, add=True, folder=folder, in_repo=in_repo or None)], person=True)
-    return outcome._replace(path=str(folder))
-
-
 def _free_name(store: Store, folder: Path) -> str:
     """The folder's name; for a namesake, with its parent's or a number."""
     own, parent = (re.sub(r"[^\w.+-]+", "-", part).strip(".-")[:30] for part in (folder.name, folder.parent.name))
@@ -67,14 +46,14 @@ def _free_name(store: Store, folder: Path) -> str:
     raise WorkloreError(f"No name could be made from {folder}. Use `worklore project add NAME {folder}`.")
 
 
-def repositories(folder: Path, depth: int = 3) -> Iterator[Path]:
+def _repositories(folder: Path, depth: int = 3) -> Iterator[Path]:
     if git.is_repository_root(folder):
         if not (folder / settings.CONFIG).exists():
             yield folder
     elif depth and os.access(folder, os.R_OK | os.X_OK):
         for child in sorted(folder.iterdir()):
             if child.is_dir() and not child.is_symlink() and not child.name.startswith((".", "node_modules")):
-                yield from repositories(child, depth - 1)
+                yield from _repositories(child, depth - 1)
 
 
 class RegisteredProject(NamedTuple):
@@ -88,8 +67,43 @@ class RegisteredProject(NamedTuple):
         return not self.in_repo and self.folder is not None and (self.folder / ".worklore/PROJECT.md").exists()
 
 
-def registered(store: Store) -> dict[str, RegisteredProject]:
-    return {
-        name: RegisteredProject(project, store.folders.path(name), store.folders.in_repo(name))
-        for name, project in store.config.projects.items()
-    }
+class ProjectSetup(OwnersComponent):
+    def enrol(self, folder: Path, in_repo: bool = False, exact: bool = False) -> Outcome:
+        """Register a folder under its own name, unless it belongs to a project already."""
+        folder = Path(os.path.realpath(folder))
+        if not folder.is_dir():
+            raise WorkloreError(f"{folder} is not a folder. Give the folder of a project.")
+        top = git.output(folder, "rev-parse", "--show-toplevel")
+        repository = Path(os.path.realpath(top.rstrip("\n"))) if top else None
+        known = self._store.folders.locate(folder)
+        if known and (known.root == folder or not (exact or repository == folder)):
+            if in_repo:
+                self.change(SetProject(known.project, in_repo=True))
+            return Outcome("known", known.project, str(known.root))
+        if repository and not exact and repository != Path.home().resolve():
+            folder = repository
+        if folder in (Path.home().resolve(), folder.parent):
+            raise WorkloreError(f"{folder} is no project. Run `worklore start` in a project's folder, or name one.")
+        name = _free_name(self._store, folder)
+        outcome = self.change(SetProject(name, add=True, folder=folder, in_repo=in_repo or None))
+        return outcome._replace(path=str(folder))
+
+    def registered(self) -> dict[str, RegisteredProject]:
+        return {
+            name: RegisteredProject(project, self._store.folders.path(name), self._store.folders.in_repo(name))
+            for name, project in self._store.config.projects.items()
+        }
+
+    def scan(self, folder: Path) -> list[Outcome]:
+        """Register each repository below a folder."""
+        return [ProjectSetup(self._caller).enrol(each, exact=True) for each in _repositories(folder)]
+
+    def change(self, change: SetProject | RemoveProject) -> Outcome:
+        if isinstance(change, SetProject) and change.options.get("share_talks"):
+            is_private = change.options.get("private", self._store.project(change.name).private)
+            if is_private:
+                raise WorkloreError(f"{change.name} is private, so its conversations stay on this machine.")
+        return apply(self._store, [change], person=True)[0]
+
+    def rename(self, old: str, new: str) -> Outcome:
+        return project_edits.rename(self._store, old, new)

@@ -7,6 +7,9 @@ from worklore.apply import task_requests
 from worklore.apply.task_requests import ProposeTask
 from worklore.common.change import ChangeTask, Outcome
 from worklore.common.errors import Problem, WorkloreError, about
+from worklore.recall.audit import Audit, audit
+from worklore.recall.show import show_task
+from worklore.recall.shown import Shown
 from worklore.recall.viewer import Viewer
 from worklore.tasks.owners import holding, in_full, owned_by
 from worklore.tasks.register import Register
@@ -56,6 +59,14 @@ class Tasks(Component):
             found = [task for task in found if register.is_ready(task)]
         problems = [] if self._viewer.only else register.problems  # they may be in any project's rows
         return sorted(found, key=lambda task: (not task.is_open, task.urgency)), problems
+
+    def show(self, label: str) -> Shown:
+        if shown := show_task(self._viewer, label):
+            return shown
+        raise WorkloreError(f"There is no task {label!r}. `worklore task list --all` shows the labels.")
+
+    def audit(self) -> Audit:
+        return audit(self._caller.owners_store())
 
     def propose(
         self,

@@ -40,7 +40,7 @@ def waiting(visit: PageVisit) -> Response:
         tasks=visit.workspace.tasks.matching("")[0][:SUGGESTED] if can_merge else [],
         typed_for=lambda item: edited_fields(visit.form) if visit.is_refused(item.id) else {},
         candidates=lambda item: _candidates(visit, item),
-        choices={**CHOICES, "project": ["", *visit.viewer.projects(None)]},
+        choices={**CHOICES, "project": ["", *visit.projects]},
         is_new_task=is_new_task,
         is_barred=lambda item: _is_barred(visit, item),
         seen=lambda item: _seen(visit, item),

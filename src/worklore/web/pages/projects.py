@@ -10,7 +10,6 @@ from worklore.common.errors import about
 from worklore.common.text import digest, essence, one_line, plural
 from worklore.web.forms import FormResult, Refusal
 from worklore.web.visit import ROWS, PageVisit
-from worklore.workspace import outline
 from worklore.workspace.learning import Learning
 
 _ORDER = "blocker question action decision risk fact preference rule progress idea recurring metric"
@@ -22,7 +21,7 @@ STATUSES = ("auto", "green", "yellow", "red", "paused", "done")
 def named(visit: PageVisit) -> str | None:
     """None on the page of what is global."""
     name = visit.named.get("name")
-    if name and name not in visit.viewer.projects(None):
+    if name and name not in visit.projects:
         raise Refusal(404, f"There is no project {name!r}.")
     return name
 
@@ -35,7 +34,7 @@ def page_of(project: str | None) -> str:
 
 def project(visit: PageVisit) -> Response:
     name = named(visit)
-    found = outline.of(visit.viewer, name)
+    found = visit.workspace.projects.outline(name)
     only = visit.query.get("kind")
     most = ROWS if only else NEWEST
     with_notes = {note.kind for note in found.notes}
@@ -62,7 +61,7 @@ def project(visit: PageVisit) -> Response:
 
 def closed(visit: PageVisit) -> Response:
     name = named(visit)
-    entries = outline.closed(visit.viewer, name)
+    entries = visit.workspace.projects.closed(name)
     return visit.page("closed", name=name, entries=entries[visit.offset : visit.offset + ROWS], total=len(entries))
 
 
@@ -160,8 +159,8 @@ def _as_seen(visit: PageVisit) -> Entry:
     form = visit.form
     entry = visit.workspace.entries.find(visit.named["id"])
     if entry is None:
-        now = outline.successor(
-            visit.viewer, visit.named["id"], form.get("project"), form.get("place", ""), form.get("was", "")
+        now = visit.workspace.projects.successor(
+            visit.named["id"], form.get("project"), form.get("place", ""), form.get("was", "")
         )
         raise Refusal(
             409, "This entry has been closed, replaced or edited since you saw it.", now.text if now else None

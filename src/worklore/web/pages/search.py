@@ -9,13 +9,11 @@ from worklore.common.errors import UsageError, WorkloreError
 from worklore.common.text import one_line
 from worklore.index.documents import Hit
 from worklore.language import periods
-from worklore.recall.show import show
 from worklore.recall.shown import MORE
 from worklore.web import prose
 from worklore.web.forms import Refusal
 from worklore.web.pages import talks, tasks
 from worklore.web.visit import PageVisit
-from worklore.workspace import indexing
 
 HITS = 30  # on a page
 RANKED = 10 * HITS  # at once, since the order depends on how many are asked for, and pages must not overlap
@@ -47,7 +45,7 @@ def search(visit: PageVisit) -> Response:
             )
     except UsageError as error:
         problem = error
-    if visit.viewer.hears_talks:
+    if visit.conversations.are_shared:
         sources = ["notes", "code", "talks"]
     else:
         sources = ["notes", "code"]
@@ -91,15 +89,15 @@ def open_ref(visit: PageVisit) -> Response:
     if len(visit.workspace.register.labelled(ref)) > 1:
         return RedirectResponse(f"/tasks?{urlencode({'q': ref, 'status': 'all'})}", 303)
     try:
-        shown = show(visit.viewer, ref, visit.query.get("project") or None)
+        shown = visit.workspace.recall.show(ref, visit.query.get("project") or None)
     except (WorkloreError, ValueError):
         raise Refusal(404, "Nothing has that ref, or no longer. Search for it.") from None
     if shown.type == "entry":
         return visit.page("entry", shown=shown, current=visit.workspace.entries.find(shown.details["entry"]["id"]))
     if shown.type == "task":
-        return visit.page("task", shown=shown, choices={**tasks.CHOICES, "project": ["", *visit.viewer.projects(None)]})
+        return visit.page("task", shown=shown, choices={**tasks.CHOICES, "project": ["", *visit.projects]})
     details = shown.details
     if shown.type == "lines":
-        source = indexing.source(visit.viewer, details["project"] or "", details["path"], details["line"])
+        source = visit.workspace.indexing.source(details["project"] or "", details["path"], details["line"])
         return visit.page("source", title=shown.text.partition("\n")[0], source=source, **details)
     return visit.page("shown", ref=ref, shown=shown, more=MORE)

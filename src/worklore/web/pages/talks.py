@@ -5,13 +5,11 @@ from starlette.responses import Response
 from worklore.common.errors import UsageError, WorkloreError
 from worklore.common.text import one_line
 from worklore.hosts import NAMES as HOSTS
-from worklore.recall import talks
 from worklore.recall.stops import WRONG
 from worklore.web.forms import FormResult, Refusal
 from worklore.web.pages import projects
 from worklore.web.prose import SearchTerms
 from worklore.web.visit import PageVisit
-from worklore.workspace import conversations
 from worklore.workspace.agents_told import line_from
 
 LISTED = 50
@@ -21,8 +19,7 @@ def listing(visit: PageVisit) -> Response:
     query = visit.query
     problem = found = None
     try:
-        found = talks.listing(
-            visit.viewer,
+        found = visit.conversations.listing(
             query.get("project") or None,
             query.get("since") or None,
             query.get("until") or None,
@@ -40,7 +37,7 @@ def conversation(visit: PageVisit) -> Response:
 
 def open_at(visit: PageVisit, id: str, label: str) -> Response:
     try:
-        page = conversations.page(visit.viewer, id, visit.number("page", 1), label)
+        page = visit.conversations.page(id, visit.number("page", 1), label)
     except WorkloreError as error:
         raise Refusal(404, str(error)) from None
     agents_told = visit.workspace.agents_told

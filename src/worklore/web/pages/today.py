@@ -7,11 +7,9 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 from worklore.notes.overview import projects_of
-from worklore.review import cancel, confirmation, run
 from worklore.web import wording
 from worklore.web.forms import FormResult, Notice, Refusal
 from worklore.web.visit import ROWS, PageVisit
-from worklore.workspace import costs
 from worklore.workspace.portfolio import STATES
 
 SOURCES = 5  # links after a line
@@ -69,25 +67,24 @@ def reviews(visit: PageVisit) -> Response:
 
 
 def review(visit: PageVisit) -> FormResult:
-    store = visit.workspace.owners_store()
-    signature = visit.workspace.signature
+    reviews = visit.workspace.reviews
     back = visit.back("/reviews")
     match visit.form.get("action"):
         case "run":
-            result = run(store, None)
+            result = reviews.run()
             return FormResult(Notice(str(result), tone="" if result.status == "completed" else result.status), back)
         case "cancel":
-            cancel(store, signature)
+            reviews.cancel()
             return visit.done("Cancelled the prepared review. The view is as it was.", back)
         case "confirm":
             project = visit.form.get("project", "")
-            gaps = confirmation.confirm(store, project, signature, visit.form.get("note") or None)
+            gaps = reviews.confirm(project, visit.form.get("note") or None)
             return visit.done(f"Confirmed for {project}: {'; '.join(gaps)}.", back)
     raise Refusal(400, "Run a review, cancel one, or confirm a gap.")
 
 
 def usage(visit: PageVisit) -> Response:
-    found = costs.of(visit.viewer, visit.query.get("month", "")[:7])
+    found = visit.workspace.spending.costs(visit.query.get("month", "")[:7])
     calls = {day: total.calls for day, total in found.by_day.items()}
     avoided = {day: total.avoided.total() for day, total in found.by_day.items()}
     most = max(calls[day] + avoided[day] for day in calls)

@@ -13,10 +13,10 @@ from worklore.notes.page import Page
 from worklore.notes.pairs import Pair
 from worklore.recall.passage import content, overlap
 from worklore.recall.policy import Policy, Purpose
-from worklore.recall.viewer import Viewer
 from worklore.secrets import redact
 from worklore.store import marker
 from worklore.store.document import legible
+from worklore.workspace.caller import Component
 
 _UNSHOWN = ("heading", "generated", "comment", "ruler")
 
@@ -38,35 +38,40 @@ class Outline(NamedTuple):
     settings: Project | None
 
 
-def of(viewer: Viewer, project: str | None) -> Outline:
-    """With no project, of what is global."""
-    pages, loaded = files.load_pages(viewer.store, [viewer.check(project)] if project else [])
-    current = [entry for entry in loaded.entries if entry.project == project and entry.state == "current"]
-    current.sort(key=lambda entry: (entry.date or "", entry.line), reverse=True)
-    notes = [note for page in pages if project and page.project == project for note in _notes(page)]
-    conflict_scan.look(viewer.store, project)
-    unsettled = pairs.unsettled(viewer.store, current, pairs.noticed(viewer.store))
-    return Outline(current, notes, unsettled, loaded.problems, viewer.store.project(project) if project else None)
+class Projects(Component):
+    def names(self) -> list[str]:
+        return self._viewer.projects(None)
 
+    def outline(self, project: str | None) -> Outline:
+        """With no project, of what is global."""
+        pages, loaded = files.load_pages(self._store, [self._viewer.check(project)] if project else [])
+        current = [entry for entry in loaded.entries if entry.project == project and entry.state == "current"]
+        current.sort(key=lambda entry: (entry.date or "", entry.line), reverse=True)
+        notes = [note for page in pages if project and page.project == project for note in _notes(page)]
+        conflict_scan.look(self._store, project)
+        unsettled = pairs.unsettled(self._store, current, pairs.noticed(self._store))
+        return Outline(current, notes, unsettled, loaded.problems, self._store.project(project) if project else None)
 
-def closed(viewer: Viewer, project: str | None) -> list[Entry]:
-    """Those that were ticked in their file, then those that have left it, newest first."""
-    store = viewer.store
-    in_files = files.load(store, [viewer.check(project)] if project else []).entries
-    present = {id for entry in in_files for id in (entry.id, entry.meta.get("was"))}
-    left = [entry for entry in reversed(log.departed(store)) if entry.id not in present and entry.state != "withdrawn"]
-    found = [*(entry for entry in in_files if entry.state != "current"), *left]
-    return Policy(viewer, Purpose.RECORD).entries(entry for entry in found if entry.project == project)
+    def closed(self, project: str | None) -> list[Entry]:
+        """Those that were ticked in their file, then those that have left it, newest first."""
+        in_files = files.load(self._store, [self._viewer.check(project)] if project else []).entries
+        present = {id for entry in in_files for id in (entry.id, entry.meta.get("was"))}
+        left = [
+            entry
+            for entry in reversed(log.departed(self._store))
+            if entry.id not in present and entry.state != "withdrawn"
+        ]
+        found = [*(entry for entry in in_files if entry.state != "current"), *left]
+        return Policy(self._viewer, Purpose.RECORD).entries(entry for entry in found if entry.project == project)
 
-
-def successor(viewer: Viewer, id: str, project: str | None, place: str, text: str) -> Entry | None:
-    """What has replaced an entry. A line without a marker gets another id when it is edited, but keeps its place."""
-    for entry in files.load(viewer.store, viewer.projects(project) if project else []).entries:
-        is_in_its_place = entry.provisional and f"{entry.path}:{entry.line}" == place
-        is_edited = is_in_its_place and overlap(content(text), content(entry.text)) >= 0.3
-        if viewer.sees_entries_of(entry.project) and (is_edited or entry.meta.get("replaces") == id):
-            return entry
-    return None
+    def successor(self, id: str, project: str | None, place: str, text: str) -> Entry | None:
+        """What has replaced an entry. A line without a marker gets another id when it is edited, but keeps its place."""
+        for entry in files.load(self._store, self._viewer.projects(project) if project else []).entries:
+            is_in_its_place = entry.provisional and f"{entry.path}:{entry.line}" == place
+            is_edited = is_in_its_place and overlap(content(text), content(entry.text)) >= 0.3
+            if self._viewer.sees_entries_of(entry.project) and (is_edited or entry.meta.get("replaces") == id):
+                return entry
+        return None
 
 
 def _notes(page: Page) -> Iterator[Note]:
