@@ -12,12 +12,12 @@ from worklore.talks.archive import Archive
 
 
 def not_yet_stored(talks: Archive, transcript: Transcript, reading: Reading) -> Reading:
-    other_formats = _formats_taken(talks.positions(transcript.conversation)) - {transcript.format}
+    other_formats = _formats_taken(talks.transcripts.positions(transcript.conversation)) - {transcript.format}
     if transcript.format and other_formats:
         return reading._replace(parts=[], position=Copied(transcript.format, passed_over=True))
     if transcript.format:
         return reading._replace(position=Copied(transcript.format, passed_over=False))
-    if other_formats and (reading.is_whole or talks.position(transcript) is Unread.START):
+    if other_formats and (reading.is_whole or talks.transcripts.position(transcript) is Unread.START):
         return reading._replace(parts=_after_the_copy(talks, transcript, reading))
     return reading
 

@@ -139,5 +139,5 @@ def look_again(store: Store, talks: Archive) -> None:
     new = [Path(folder) for folder in private.values() if folder not in known.values()]
     for name, path in paths.items():
         if access.is_shared(store, name) and any(folder.is_relative_to(path) for folder in new):
-            talks.read_again(name)
+            talks.transcripts.read_again(name)
     state.save(store.data / _KNOWN, private)

@@ -17,7 +17,8 @@ from worklore.store import Store
 from worklore.store.purged import Purged
 from worklore.talks import archive, intake
 from worklore.talks import search as talks_search
-from worklore.talks.archive import Archive, Outdated
+from worklore.talks.archive import Archive
+from worklore.talks.transcripts import Outdated
 
 
 class Source(NamedTuple):
@@ -41,7 +42,7 @@ def store_all(
             continue
         transcript = source.transcript
         try:
-            reading = source.reading or hosts.reader_of(transcript).read(transcript, talks.position(transcript))
+            reading = source.reading or hosts.reader_of(transcript).read(transcript, talks.transcripts.position(transcript))
         except (WorkloreError, OSError) as error:
             report.errors.append(explain(error))
             continue
@@ -91,7 +92,7 @@ def _store(store: Store, talks: Archive, source: Source, whole: Reading, report:
     ids = [transcript.conversation]
 
     def add(to: Transcript, project: str | None, parts: list[Part], redactor: Redactor) -> None:
-        report.turns += talks.add(to, project, redactor.folder, reading._replace(parts=parts), redactor.part)
+        report.turns += talks.transcripts.add(to, project, redactor.folder, reading._replace(parts=parts), redactor.part)
 
     for name in filter(partial(placing.is_captured, store), dict.fromkeys(private.values())):
         apart = private_turns.split_off(transcript, name)
@@ -157,10 +158,10 @@ def outdated(store: Store, talks: Archive) -> Iterator[Source]:
         talk = talks.conversation(each.conversation)
         return (talk and talk.first) or "9"
 
-    for each in sorted(talks.outdated(), key=began):
+    for each in sorted(talks.transcripts.outdated(), key=began):
         talk = talks.conversation(each.conversation)
         transcript = in_file(each.host, each.path).get(each.session)
         if transcript and talk and placing.is_captured(store, talk.project):
             yield Source(transcript, talk.project)
         else:
-            talks.give_up(each)
+            talks.transcripts.give_up(each)

@@ -50,7 +50,7 @@ def unread(store: Store, sources: Iterable[Source]) -> list[Source]:
     stamps = {}
     if archive.exists(store):
         with archive.opened(store) as talks:
-            stamps = talks.stamps()
+            stamps = talks.transcripts.stamps()
 
     def has_grown(transcript: Transcript) -> bool:
         return stamps.get((str(transcript.path), transcript.session)) != transcript.stamp

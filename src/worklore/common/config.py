@@ -1,17 +1,22 @@
 """The workspace's worklore.toml."""
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from worklore.common import disk
 from worklore.common.entry import SECTIONS
 from worklore.common.errors import WorkloreError
-from worklore.common.settings import CONFIG, Table, parse_toml, record_of, setting
+from worklore.common.settings import CONFIG, Table, folder_for, parse_toml, record_of, setting
+from worklore.common.text import hex_sum
 
 FORMAT = 1
+PARSED = "settings.json"  # in the cache: what worklore.toml said when it was last read
 STATUSES = ("red", "yellow", "green", "paused", "done")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
@@ -105,18 +110,31 @@ def read_config(workspace: Path) -> Config:
     path = workspace / CONFIG
     if path.is_symlink():
         raise WorkloreError(f"{path} is a symbolic link, which a workspace may not use. Put the file itself there.")
-    try:
-        data = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    data = disk.content(path)
+    if data is None:
         raise WorkloreError(
             f"There is no workspace at {workspace}. Run `worklore start` in a project, or `worklore init`."
-        ) from None
+        )
     return _parsed(data, workspace)
 
 
 @lru_cache(maxsize=8)
 def _parsed(data: bytes, workspace: Path) -> Config:
-    return config_of(parse_toml(data, workspace / CONFIG), workspace)
+    return config_of(_table(data, workspace), workspace)
+
+
+def _table(data: bytes, workspace: Path) -> Table:
+    """It is parsed once after each edit, since the parser is slow to load."""
+    kept = folder_for("cache", workspace) / PARSED
+    key = hex_sum(data)
+    table = disk.read_json(kept).get(key)
+    if isinstance(table, dict):
+        return table
+    parsed = parse_toml(data, workspace / CONFIG)
+    if kept.parent.is_dir():
+        with suppress(OSError, TypeError):  # JSON cannot hold a date without quotes
+            disk.replace(kept, json.dumps({key: parsed}).encode())
+    return parsed
 
 
 def config_of(data: Table, workspace: Path) -> Config:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from worklore.common import disk
 from worklore.common.errors import WorkloreError
 from worklore.common.text import digest
 
@@ -78,6 +79,8 @@ def user_setting(name: str, default: Any) -> Any:
     """From the user's config, checked as `setting` does. A key in a table is named `TABLE.KEY`."""
     table, _, key = name.rpartition(".")
     path = user_config_path()
+    if key.encode() not in (disk.content(path) or b""):  # most are never set, and then a hook needs no parser
+        return default
     values = setting(user_config(), table, {}, path) if table else user_config()
     return setting(values, key, default, path)
 
@@ -116,11 +119,8 @@ def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:
 
 
 def read_toml(path: Path) -> Table | None:
-    try:
-        data = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return parse_toml(data, path)
+    data = disk.content(path)
+    return None if data is None else parse_toml(data, path)
 
 
 @lru_cache(maxsize=8)  # a server reads the same few files for each request

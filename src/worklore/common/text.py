@@ -1,8 +1,14 @@
 """Measuring, shortening and comparing text."""
 
-import hashlib
 import re
+import sys
 from collections.abc import Sized
+from importlib import import_module
+
+try:  # Python's own, since hashlib takes longer to load OpenSSL than a hook takes for all of its hashing
+    sha256 = import_module("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+except ImportError:
+    from hashlib import sha256
 
 PURGED = "[purged]"  # stands where text was deleted for good
 
@@ -65,7 +71,11 @@ def essence(text: str) -> str:
 
 
 def digest(*parts: object, size: int = 12) -> str:
-    return hashlib.sha256("\0".join(map(str, parts)).encode("utf-8", "replace")).hexdigest()[:size]
+    return hex_sum("\0".join(map(str, parts)).encode("utf-8", "replace"))[:size]
+
+
+def hex_sum(data: bytes) -> str:
+    return str(sha256(data).hexdigest())
 
 
 def plural(count: int, one: str, many: str = "") -> str:

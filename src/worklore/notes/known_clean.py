@@ -4,13 +4,12 @@ Searching a large page for secrets takes longer than reading it. So the sum of o
 cache, and again after a write that added only plain lines. Any other change gives it another sum.
 """
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from worklore import __version__
 from worklore.common import debug, disk
-from worklore.common.text import clean, digest
+from worklore.common.text import clean, digest, hex_sum
 from worklore.secrets import RULES, redact
 from worklore.store import Store
 
@@ -43,4 +42,4 @@ def _note_of(store: Store, name: str) -> Path:
 
 
 def _sum(data: bytes) -> bytes:
-    return f"{__version__} {RULES} {hashlib.sha256(data).hexdigest()}".encode()
+    return f"{__version__} {RULES} {hex_sum(data)}".encode()

@@ -7,7 +7,6 @@ from worklore import hosts
 from worklore.common import debug
 from worklore.common.errors import WorkloreError
 from worklore.hosts.events import Origin
-from worklore.hosts.positions import Unread
 from worklore.store import Store
 from worklore.talks import archive
 
@@ -32,6 +31,7 @@ def have_touched_no_file(store: Store, refs: Iterable[str]) -> bool:
 
 def inherited(store: Store, origin: Origin) -> list[str]:
     """The stored conversations whose turns a resumed one holds. A fork is known by this before it is stored itself."""
+    from worklore.hosts.positions import Unread
     from worklore.talks import intake
 
     path = Path(origin.transcript)

@@ -51,7 +51,7 @@ def read(store: Store, host: str, path: Path, session: str) -> Live | None:
         ):
             talk = talks.conversation(transcript.conversation)
             parts = work.parts_of(talks, talk) if talk else []
-            position = talks.position(transcript)
+            position = talks.transcripts.position(transcript)
             known = talks.keys(transcript.conversation)
     offset = position.offset if isinstance(position, AtOffset) else 0
     is_too_much = path.suffix == ".jsonl" and path.stat().st_size - offset > UNREAD_BYTES

@@ -5,7 +5,6 @@ sieve that is too coarse to confirm a guess, and a salted, slow hash that each g
 That does not save a PIN, so the fingerprint of what can be guessed stays on the machine that made it.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -133,6 +132,8 @@ def _salted(words: list[str]) -> Fingerprint:
 
 @lru_cache(maxsize=4096)
 def _slow(phrase: str, salt: str) -> str:
+    import hashlib
+
     data = phrase.encode("utf-8", "replace")
     return hashlib.scrypt(data, salt=salt.encode("utf-8", "replace"), n=2**14, r=8, p=1, dklen=12).hex()
 

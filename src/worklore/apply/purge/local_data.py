@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklore.apply.purge.erasure import Erasure
-from worklore.common import debug, disk, state
+from worklore.common import config, debug, disk, state
 from worklore.common.parts import Part
 from worklore.common.settings import LOCATION
 from worklore.common.text import plural
@@ -57,6 +57,7 @@ def _discard_indexes(store: Store, erasure: Erasure) -> None:
         indexes = [notes_search.index_path(store), talks_search.index_path(store)]
     for index in indexes:
         database.discard(index)
+    (store.cache / config.PARSED).unlink(missing_ok=True)
 
 
 def _clear_talks(store: Store, erasure: Erasure) -> Cleared:
@@ -81,7 +82,7 @@ def _clear_talks(store: Store, erasure: Erasure) -> Cleared:
         ids = {talk.id for talk in whole} | {each.conversation for each in changed}
         return Cleared(
             sum(talk.parts for talk in whole) + len(changed),
-            talks.transcripts_of(ids),
+            talks.transcripts.files_of(ids),
             frozenset(f"talk:{id}" for id in ids),
         )
 

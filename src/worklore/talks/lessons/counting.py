@@ -17,7 +17,7 @@ def counted(project: str, experiences: Sequence[LessonEvidence]) -> list[Lesson]
 def _shown_by(talks: Archive, talk: Conversation) -> LessonEvidence:
     """One that was copied from another machine says nothing about this one."""
     shown = evidence.of(talk, talks.parts(talk.id))
-    if talks.positions(talk.id):
+    if talks.transcripts.positions(talk.id):
         return shown
     return shown._replace(setbacks=[each for each in shown.setbacks if each.cause is not Cause.MACHINE])
 
