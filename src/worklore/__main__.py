@@ -31,9 +31,9 @@ def main() -> None:
         args = args[2:]
     if len(args) == 2 and args[0] == "hook" and not args[1].startswith("-"):
         gc.disable()  # a hook is over in a moment
-        from worklore import hook
+        from worklore.hook import main as hook
 
-        hook.main(args[1], workspace)
+        hook(args[1], workspace)
         _leave_at_once()
     from worklore.cli.main import cli
     from worklore.common import settings

@@ -89,7 +89,7 @@ class Visit:
         from worklore.recall.viewer import Viewer
         from worklore.store import Store
 
-        store = Store(self.root)
+        store = Store(self.root, for_one_event=True)
         here = None
         if self.origin.cwd and not self.whole_workspace:
             here = store.folders.locate(Path(self.origin.cwd))

@@ -41,8 +41,9 @@ def store_all(
         if not _may_be_stored(store, talks, source, report):
             continue
         transcript = source.transcript
+        position = talks.transcripts.position(transcript)
         try:
-            reading = source.reading or hosts.reader_of(transcript).read(transcript, talks.transcripts.position(transcript))
+            reading = source.reading or hosts.reader_of(transcript).read(transcript, position)
         except (WorkloreError, OSError) as error:
             report.errors.append(explain(error))
             continue
@@ -92,7 +93,9 @@ def _store(store: Store, talks: Archive, source: Source, whole: Reading, report:
     ids = [transcript.conversation]
 
     def add(to: Transcript, project: str | None, parts: list[Part], redactor: Redactor) -> None:
-        report.turns += talks.transcripts.add(to, project, redactor.folder, reading._replace(parts=parts), redactor.part)
+        report.turns += talks.transcripts.add(
+            to, project, redactor.folder, reading._replace(parts=parts), redactor.part
+        )
 
     for name in filter(partial(placing.is_captured, store), dict.fromkeys(private.values())):
         apart = private_turns.split_off(transcript, name)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from worklore.common.entry import KINDS, UNCONFIRMED, Entry, in_context
 from worklore.index import database, vectors
-from worklore.index.query import quoted
+from worklore.index.query import prefixed, quoted
 from worklore.index.traits import Trait as Trait
 from worklore.language.small_words import is_plainly_english
 from worklore.language.stemming import index_terms
@@ -23,9 +23,11 @@ CREATE INDEX documents_by_source ON documents (source);
 CREATE INDEX documents_by_project ON documents (project, speaker);
 CREATE INDEX given_up ON documents (past) WHERE past NOT NULL;
 CREATE INDEX lasting ON documents (project) WHERE traits & {Trait.LASTING};
-CREATE VIRTUAL TABLE words USING fts5 (body, label, lead, day, home, {database.TOKENIZER});
+CREATE VIRTUAL TABLE words USING fts5 (body, label, lead, day, home, {database.TOKENIZER}, columnsize=0);
 {vectors.SCHEMA}
 """
+# FTS5 keeps one list of documents for a term, whatever its column. With a prefix, the short columns have short lists.
+PREFIXES = {"body": "", "label": "1", "lead": "2", "day": "3"}
 _FEW_PROJECTS = 3
 MAY_BE_FOREIGN = "foreign"  # in the column `home`
 EMBEDDED_IN_A_QUERY = 24
@@ -75,7 +77,7 @@ class Scope(NamedTuple):
     def narrowed(self, match: str) -> str:
         """A full-text query that leaves other projects and kinds out by itself, which is far quicker than `where`."""
         if self.kind in KINDS:  # an entry's label starts with its kind
-            match = f"{match} AND label: {quoted(self.kind)}"
+            match = f"{match} AND label: {quoted(self.kind, PREFIXES['label'])}"
         if self.projects is None or len(self.projects) > _FEW_PROJECTS:
             return match
         return f"{match} AND home: ({' OR '.join(map(_home, [None, *self.projects]))})"
@@ -228,7 +230,10 @@ def _insert(db: sqlite3.Connection, source: int, loaded: list[Indexed], with_fin
         fingerprint = _fingerprint(document, context) if with_fingerprints else None
         placed.append((id, thread, size, fingerprint, document))
         home = f"{_home(document.project)} {MAY_BE_FOREIGN if _may_be_foreign(document, body) else ''}"
-        words.append((id, body, *map(index_terms, (context.label, context.lead, context.day)), home))
+        label = prefixed(index_terms(context.label), PREFIXES["label"])
+        lead = prefixed(index_terms(context.lead), PREFIXES["lead"])
+        day = prefixed(index_terms(context.day), PREFIXES["day"])
+        words.append((id, body, label, lead, day, home))
     rows = (
         (id, source, thread, size, thread_sizes[thread], _vector_key(document), fingerprint, *document)
         for id, thread, size, fingerprint, document in placed

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from worklore.index.documents import FIELDS, MAY_BE_FOREIGN, Document, Scope, Trait
+from worklore.index.documents import FIELDS, MAY_BE_FOREIGN, PREFIXES, Document, Scope, Trait
 from worklore.index.query import quoted
 from worklore.language import synonyms
 
@@ -66,8 +66,9 @@ def rarity(holders: int, total: int) -> float:
 class _Spread:
     """Where one word stands."""
 
-    def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, total: int) -> None:
+    def __init__(self, db: sqlite3.Connection, word: Word, scope: Scope, total: int, *, narrows: bool) -> None:
         self._db = db
+        self._narrows = narrows
         self._scope = scope
         self._total = total
         self._where, self._values = scope.where()
@@ -102,16 +103,15 @@ class _Spread:
 
     def _rows(self, column: str, words: Sequence[str]) -> list[tuple[int, int, int, int]]:
         rows = f"{_HOLDERS} AND {self._where} ORDER BY words.rowid DESC LIMIT {MOST_HOLDERS}"
-        return self._db.execute(rows, (self._query(column, words), *self._values)).fetchall()
-
-    def _query(self, column: str, words: Sequence[str]) -> str:
-        return self._scope.narrowed(self._forms(column, words))
+        forms = self._forms(column, words)
+        query = self._scope.narrowed(forms) if self._narrows else forms
+        return self._db.execute(rows, (query, *self._values)).fetchall()
 
     def _forms(self, column: str, words: Sequence[str]) -> str:
-        exact = f"{column}: ({' OR '.join(map(quoted, words))})"
+        exact = f"{column}: ({' OR '.join(quoted(word, PREFIXES[column]) for word in words)})"
         if not (self._word.beginning and self._word.text in words):
             return exact
-        return f'({exact} OR ({column}: "{self._word.beginning}"* AND home: {MAY_BE_FOREIGN}))'
+        return f'({exact} OR ({column}: "{PREFIXES[column]}{self._word.beginning}"* AND home: {MAY_BE_FOREIGN}))'
 
     def _note(self, column: str, words: Sequence[str], strength: float) -> int:
         rows = self._rows(column, words)
@@ -123,7 +123,8 @@ class _Spread:
     def _holders_before(self, id: int, column: str, words: Sequence[str]) -> int:
         """Counting them all takes long, so beyond a sample they are taken to follow each other as its later half does."""
         first = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid < ? ORDER BY rowid LIMIT {SAMPLE}"
-        sample: list[int] = [each for (each,) in self._db.execute(first, (self._query(column, words), id))]
+        query = self._scope.narrowed(self._forms(column, words))
+        sample: list[int] = [each for (each,) in self._db.execute(first, (query, id))]
         if len(sample) < SAMPLE:
             return len(sample)
         later_half = sample[SAMPLE // 2 :]
@@ -184,7 +185,10 @@ class _Spread:
 def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int, also: Sequence[int] = ()) -> Matches:
     """The `most` documents that hold the words best, those around them, and those named by `also`."""
     total = _count(db, scope)
-    spreads = [_Spread(db, word, scope, total) for word in words]
+    narrows = bool(scope.kind) or 2 * total < (
+        db.execute(_LAST_ID).fetchone()[0] or 0
+    )  # else it costs more than it saves
+    spreads = [_Spread(db, word, scope, total, narrows=narrows) for word in words]
     seeds = _seeds(spreads, total, most)
     for spread in spreads:
         spread.look_in(seeds)

@@ -9,10 +9,16 @@ from worklore.language.stemming import beginning, stem, stems
 from worklore.language.words import fold, is_unspaced, terms
 
 
-def quoted(word: str) -> str:
+def quoted(word: str, prefix: str = "") -> str:
     """A word or phrase for FTS5, in which nothing that a user types is syntax. A lone character of Chinese starts a pair."""
-    starts_a_pair = len(word) == 1 and is_unspaced(word)
-    return f'"{word}"*' if starts_a_pair else f'"{" ".join(map(stem, word.split()))}"'
+    if len(word) == 1 and is_unspaced(word):
+        return f'"{prefix}{word}"*'
+    return f'"{prefixed(" ".join(map(stem, word.split())), prefix)}"'
+
+
+def prefixed(terms: str, prefix: str) -> str:
+    """FTS5 also starts a term after an underscore."""
+    return " ".join(prefix + term for term in terms.replace("_", " ").split()) if prefix else terms
 
 
 class Query(NamedTuple):

@@ -31,23 +31,26 @@ _IRREGULAR = """
 """
 
 
+@cache
 def _groups() -> list[list[str]]:
     return [group.split() for line in (_GROUPS + _IRREGULAR).split("\n") for group in line.split("|") if group.strip()]
 
 
 @cache
-def _by_stem() -> dict[str, list[str]]:
+def _by_stem(initial: str) -> dict[str, list[str]]:
+    """Of the words with one first letter, which a stem keeps. A prompt needs only a few."""
     found: dict[str, list[str]] = {}
     for group in _groups():
         words = [word for word in group if word != "="]
         for word in words:
-            found.setdefault(stem(word), []).extend(words)
+            if word[0] == initial:
+                found.setdefault(stem(word), []).extend(words)
     return found
 
 
 def of(word: str) -> list[str]:
     own = stem(word)
-    return [other for other in dict.fromkeys(_by_stem().get(own, ())) if stem(other) != own]
+    return [other for other in dict.fromkeys(_by_stem(own[:1]).get(own, ())) if stem(other) != own]
 
 
 def alike() -> list[list[str]]:

@@ -21,7 +21,6 @@ from worklore.recall.viewer import Viewer
 from worklore.secrets import redact
 from worklore.store import IN_REPO, Store
 from worklore.talks import search as talks
-from worklore.talks.lessons.lesson import Cause
 from worklore.talks.sent import SentLine
 
 TOOLS = (
@@ -171,6 +170,7 @@ def _lessons(
 ) -> list[Line]:
     """Weightiest first. An entry that states a lesson is told in its place."""
     from worklore.recall import lessons
+    from worklore.talks.lessons.lesson import Cause
 
     lasting = [entry for entry in entries if entry.kind in LASTING_KINDS][:300]
     lines: dict[Line, bool] = {}  # with whether it quotes the person

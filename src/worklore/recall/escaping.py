@@ -22,7 +22,9 @@ def escape_tags(text: str) -> str:
         text = re.sub(_JOINER, "", re.sub(_INVISIBLE, "", text))
     if "<" in text:
         text = re.sub(_TAG, _harmless, text)
-    return re.sub(_OUR_FRAME, "(worklore)", text)
+    if "[" in text:
+        text = re.sub(_OUR_FRAME, "(worklore)", text)
+    return text
 
 
 def _harmless(tag: re.Match[str]) -> str:

@@ -3,9 +3,11 @@
 A command brings an index up to date first. A hook reads it as it is: it never writes, builds or waits.
 """
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -59,9 +61,7 @@ class SearchIndex(NamedTuple):
 def indexes(viewer: Viewer, sources: tuple[str, ...], projects: list[str]) -> Iterator[SearchIndex]:
     store = viewer.store
     if NOTES in sources:
-        yield SearchIndex(
-            NOTES, notes.index_path(store), lambda db: notes.refresh(store, db), lambda n: notes.stamp(store, n)
-        )
+        yield of_notes(store)
     if TALKS in sources and viewer.hears_talks and talks.has_any(store):
         yield SearchIndex(TALKS, talks.index_path(store), lambda db: talks.refresh(store, db))
     if DOCUMENTS in sources:
@@ -70,6 +70,10 @@ def indexes(viewer: Viewer, sources: tuple[str, ...], projects: list[str]) -> It
             folder = place.root if has_own_index else store.folders.path(place.project)  # a new worktree borrows
             if folder and folder.is_dir():
                 yield _of_documents(store, place._replace(root=folder))
+
+
+def of_notes(store: Store) -> SearchIndex:
+    return SearchIndex(NOTES, notes.index_path(store), partial(notes.refresh, store), partial(notes.stamp, store))
 
 
 def _of_documents(store: Store, place: Place) -> SearchIndex:
@@ -96,7 +100,7 @@ def memory_files(store: Store, projects: list[str]) -> set[str]:
 def file_of(source: str, document: Document) -> str:
     """The name by which an index knows the file of a document."""
     path = document.path or ""
-    is_in_repo = source == NOTES and Path(path).is_absolute()
+    is_in_repo = source == NOTES and os.path.isabs(path)
     if not is_in_repo:
         return path
     return f"{IN_REPO}{document.project}"

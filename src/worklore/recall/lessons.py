@@ -57,15 +57,14 @@ def _own(talks: Archive, project: str) -> list[Lesson]:
 
 
 def _holding(viewer: Viewer, project: str | None, purpose: Purpose, wanted: Callable[[Lesson], bool]) -> list[Lesson]:
-    policy = Policy(viewer, purpose)
     found = (each for each in _counted(viewer, project) if not each.ended and wanted(each))
-    return [each for each in found if not policy.verdict(each).hides]
+    return Policy(viewer, purpose).lessons(found)
 
 
 def on_record(viewer: Viewer, project: str) -> list[Lesson]:
     """The project's own, for a person to look through."""
-    policy = Policy(viewer, Purpose.SEARCH)
-    return [each for each in _counted(viewer, project) if each.project == project and not policy.verdict(each).hides]
+    own = (each for each in _counted(viewer, project) if each.project == project)
+    return Policy(viewer, Purpose.SEARCH).lessons(own)
 
 
 def ranked(viewer: Viewer, project: str | None) -> list[Lesson]:

@@ -14,13 +14,13 @@ from worklore.recall import sent_lines, stops, withdrawn
 from worklore.recall.viewer import Viewer
 from worklore.recall.withdrawn import Utterance, Withdrawn
 from worklore.store import SHARED_FILES
-from worklore.talks.lessons.lesson import Cause, Lesson, PastFailure, stop_key
 
 if TYPE_CHECKING:
     from worklore.recall.gone_private import GonePrivate
     from worklore.talks.episodes.episode import Episode, Quote
+    from worklore.talks.lessons.lesson import Lesson, PastFailure
 
-    Thing = Entry | Document | Utterance | Episode | Lesson
+    Thing = Entry | Document | Utterance | Episode
 
 
 class Purpose(Enum):
@@ -135,14 +135,18 @@ class Policy:
         """Those that are not hidden, each without the words in it that are."""
         return [self._trimmed(each) for each in episodes if not self.verdict(each).hides]
 
-    def setbacks(self, setbacks: Iterable[PastFailure], project: str) -> list[PastFailure]:
+    def lessons(self, lessons: Iterable["Lesson"]) -> list["Lesson"]:
+        """Those that are not hidden."""
+        return [each for each in lessons if not self._ruling(self._of_a_lesson(each)).hides]
+
+    def setbacks(self, setbacks: Iterable["PastFailure"], project: str) -> list["PastFailure"]:
         """Those that are not hidden, each without the agent's words on it if they are."""
 
-        def trimmed(each: PastFailure) -> PastFailure:
+        def trimmed(each: "PastFailure") -> "PastFailure":
             said = Utterance(each.ref.partition("#")[0], each.said, project, each.time[:10])
             return each._replace(said="") if each.said and self.verdict(said).hides else each
 
-        def is_told(each: PastFailure) -> bool:
+        def is_told(each: "PastFailure") -> bool:
             flaws = [*self._of_a_ref(each.ref), *self._of_a_stopped_lesson(project, [each.key, each.ref])]
             return not self._ruling(flaws).hides
 
@@ -174,8 +178,6 @@ class Policy:
             return self._of_a_passage(thing)
         if isinstance(thing, Utterance):
             return self._of_an_utterance(thing)
-        if isinstance(thing, Lesson):
-            return self._of_a_lesson(thing)
         return self._of_an_episode(thing)
 
     def _of_an_entry(self, entry: Entry) -> Iterator[Flaw]:
@@ -273,11 +275,15 @@ class Policy:
 
     def _of_a_stopped_lesson(self, project: str, known_by: Iterable[str]) -> Iterator[Flaw]:
         """For whatever reason it was stopped, no brief has it either."""
+        from worklore.talks.lessons.lesson import stop_key
+
         if self._stopped and any(stop_key(project, each) in self._stopped for each in known_by):
             yield Flaw(Condition.WRONG, "stopped")
 
-    def _of_a_lesson(self, lesson: Lesson) -> Iterator[Flaw]:
+    def _of_a_lesson(self, lesson: "Lesson") -> Iterator[Flaw]:
         """It quotes another occurrence as they add up, so what holds for any of them holds for the lesson."""
+        from worklore.talks.lessons.lesson import Cause
+
         is_said = lesson.cause is Cause.SAID
         text = lesson.statement
         refs = (each.ref for each in lesson.occurrences)

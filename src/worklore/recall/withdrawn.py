@@ -22,6 +22,7 @@ from worklore.recall import indexes
 from worklore.recall.passage import content, overlap
 from worklore.recall.stops import FORGOTTEN, WRONG, Stop
 from worklore.recall.viewer import Viewer
+from worklore.store import Store
 
 if TYPE_CHECKING:
     from worklore.talks.record import Recorded
@@ -139,37 +140,10 @@ class Withdrawn:
 
     @cached_property
     def _all(self) -> list[Withdrawal]:
-        found = [*map(_of_an_entry, self._departed()), *self._marked_wrong(), *self._told_in_error()]
+        departed = self._store.once_an_event(_departed)
+        found = [*map(_of_an_entry, departed), *self._marked_wrong(), *self._told_in_error()]
         seen = set(filter(self._viewer.sees_entries_of, {each.project for each in found}))
         return [each._replace(beginnings=_beginnings(each.text)) for each in found if each.project in seen]
-
-    def _departed(self) -> list[Document]:
-        """What leaves a file moves to the daily log, so the files that the index has not seen are read directly."""
-        store = self._store
-        (index,) = indexes.indexes(self._viewer, (indexes.NOTES,), [])
-        own = indexes.memory_files(store, list(store.config.projects)) - {"TASKS.md"}
-        logs = {f"memory/{path.name}" for path in store.root.glob("memory/????-??-??.md")}
-        lately = set(sorted(logs)[-1:])
-
-        def look(db: sqlite3.Connection) -> tuple[list[Document], set[str]]:
-            unseen = index.outdated(db, own | lately)
-            return matching.given_up(db), unseen and index.outdated(db, own | logs)
-
-        indexed: list[Document] = []
-        unseen = own | logs
-        with debug.passed_over(sqlite3.Error):
-            indexed, unseen = index.as_it_is(look)
-        found = [each for each in indexed if indexes.file_of(indexes.NOTES, each) not in unseen]
-        for name in filter(self._tells_of_a_departure, unseen):
-            read = (document for document, _ in notes.load(store, name))
-            found += (each for each in read if each.past in LEFT)
-        return found
-
-    def _tells_of_a_departure(self, name: str) -> bool:
-        with debug.passed_over(OSError, WorkloreError):
-            data = self._store.read(name) or b""
-            return any(sign.encode() in data for sign in ("[x]", "[X]", "~~", *(f"op={op}" for op in LEFT)))
-        return False
 
     def _marked_wrong(self) -> Iterator[Withdrawal]:
         """Each sentence of such a turn. They come from the archive, so a purge or a rewind takes them along."""
@@ -201,6 +175,35 @@ class Withdrawn:
                         yield Withdrawal(
                             "a line that agents were told", stop.reason, text, stop.project, origin, stop.day
                         )
+
+
+def _departed(store: Store) -> list[Document]:
+    """What leaves a file moves to the daily log, so the files that the index has not seen are read directly."""
+    index = indexes.of_notes(store)
+    own = indexes.memory_files(store, list(store.config.projects)) - {"TASKS.md"}
+    logs = {f"memory/{path.name}" for path in store.root.glob("memory/????-??-??.md")}
+    lately = set(sorted(logs)[-1:])
+
+    def look(db: sqlite3.Connection) -> tuple[list[Document], set[str]]:
+        unseen = index.outdated(db, own | lately)
+        return matching.given_up(db), unseen and index.outdated(db, own | logs)
+
+    indexed: list[Document] = []
+    unseen = own | logs
+    with debug.passed_over(sqlite3.Error):
+        indexed, unseen = index.as_it_is(look)
+    found = [each for each in indexed if indexes.file_of(indexes.NOTES, each) not in unseen]
+    for name in unseen:
+        if _tells_of_a_departure(store, name):
+            found += (document for document, _ in notes.load(store, name) if document.past in LEFT)
+    return found
+
+
+def _tells_of_a_departure(store: Store, name: str) -> bool:
+    with debug.passed_over(OSError, WorkloreError):
+        data = store.read(name) or b""
+        return any(sign.encode() in data for sign in ("[x]", "[X]", "~~", *(f"op={op}" for op in LEFT)))
+    return False
 
 
 def _of_an_entry(entry: Document) -> Withdrawal:

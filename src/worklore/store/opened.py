@@ -1,17 +1,20 @@
 """An open workspace: its settings, its folders on this machine, and safe reading of its files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, tzinfo
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+from typing import Any, TypeVar
 
 from worklore.common import clock, settings
 from worklore.common.config import Config, Project, read_config
 from worklore.common.errors import Unavailable, WorkloreError
 from worklore.common.settings import FAST_FORWARD, LOCATION
 from worklore.store.folders import Folders
+
+T = TypeVar("T")
 
 IN_REPO = "repo:"  # `repo:NAME` stands for .worklore/PROJECT.md in that project's own repository
 SHARED_FILES = ("MEMORY.md", "memory/facts.md", "LEARNINGS.md", "memory/LEARNINGS.md", ".learnings/LEARNINGS.md")
@@ -41,8 +44,9 @@ def _is_plainly_inside(root: Path, name: str) -> bool:
 class Store:
     """Files are named by their path in the workspace, with forward slashes."""
 
-    def __init__(self, root: Path, config: Config | None = None) -> None:
+    def __init__(self, root: Path, config: Config | None = None, *, for_one_event: bool = False) -> None:
         self.root = root
+        self._read_once: dict[object, Any] | None = {} if for_one_event else None
         self.data = settings.folder_for("data", root)
         self.cache = settings.folder_for("cache", root)
         if not (self.data / LOCATION).exists() and (root / settings.CONFIG).exists():
@@ -58,6 +62,15 @@ class Store:
             from worklore.store import migrations
 
             migrations.upgrade(root, self.data, self.config, done)
+
+    def once_an_event(self, read: Callable[["Store"], T]) -> T:
+        """A hook changes no note, so what it has read stays true. Anyone else reads anew."""
+        if self._read_once is None:
+            return read(self)
+        if read not in self._read_once:
+            self._read_once[read] = read(self)
+        found: T = self._read_once[read]
+        return found
 
     @cached_property
     def folders(self) -> Folders:
