@@ -26,6 +26,7 @@ def pytest_configure():
 def pytest_collection_finish():
     """The collector need not walk through all that has been loaded, again and again."""
     gc.freeze()
+    gc.set_threshold(100_000)  # as the program does
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from click.testing import CliRunner
+from rig import preloaded
 
 from worklore import Workspace
 from worklore.cli.main import cli
@@ -22,6 +23,8 @@ NOW = "2026-03-25T12:00:00Z"
 
 
 class User:
+    starts_hooks_afresh = False
+
     def __init__(self, folder, monkeypatch):
         self.home = folder.resolve() / "home of ana"
         self.workspace = self.home / "worklore"
@@ -76,7 +79,9 @@ class User:
 
     def hook(self, event, host="claude", **payload):
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": os.getcwd(), **payload}
-        done = self.process("hook", host, stdin=json.dumps(payload, default=str))
+        done = (self.process if self.starts_hooks_afresh else preloaded.run)(
+            "hook", host, stdin=json.dumps(payload, default=str)
+        )
         assert (done.returncode, done.stderr) == (0, "")
         return json.loads(done.stdout or "{}")
 

@@ -1,13 +1,15 @@
 """`worklore serve` as a real process, and its visitors."""
 
 import html
+import os
 import re
-import subprocess
+import signal
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import httpx2
-from user import PROGRAM
+
+from rig import preloaded
 
 
 class Visitor(httpx2.Client):
@@ -40,7 +42,8 @@ class Server:
         self.url = f"http://{urlsplit(address).netloc}"
 
     def visitor(self, token=None):
-        return Visitor(base_url=self.url, headers={"Authorization": f"Bearer {token}"} if token else {}, timeout=60)
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return Visitor(base_url=self.url, headers=headers, timeout=60, verify=False)  # it loads no certificates
 
     def member(self, name, role):
         return self.visitor(self.user.json("token", "add", name, "--role", role)["token"])
@@ -54,8 +57,12 @@ class Server:
 
 @contextmanager
 def serving(user, *options):
-    with subprocess.Popen([PROGRAM, "serve", "--port", "0", *options], stdout=subprocess.PIPE, text=True) as child:
+    reading, writing = os.pipe()
+    with open(os.devnull) as nothing, open(reading) as output:
+        pid = preloaded.start("serve", "--port", "0", *options, stdin=nothing.fileno(), stdout=writing, stderr=2)
+        os.close(writing)
         try:
-            yield Server(user, child.stdout.readline().strip())
+            yield Server(user, output.readline().strip())
         finally:
-            child.kill()
+            os.kill(pid, signal.SIGKILL)
+            preloaded.wait(pid)
