@@ -175,7 +175,9 @@ def identity_of(folder: Path) -> str | None:
 
     first = git.output(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
     if first:
-        return f"git:{first.split()[0]}:{(git.output(folder, 'rev-parse', '--show-prefix') or '').strip()}"
+        is_the_top = (folder / ".git" / "HEAD").exists()
+        place = "" if is_the_top else git.output(folder, "rev-parse", "--show-prefix") or ""
+        return f"git:{first.split()[0]}:{place.strip()}"
     try:
         oldest = min(
             ((item.stat().st_mtime_ns, item.inode()) for item in os.scandir(folder) if item.is_file()), default=0
