@@ -5,7 +5,8 @@ from pathlib import Path
 from worklore.agent import frame
 from worklore.agent.told import Addition
 from worklore.agent.visit import Visit
-from worklore.recall.brief import HOSTS_CAP, brief
+from worklore.capture.worker_job import Trigger
+from worklore.recall.brief import HOSTS_CAP, awaits_a_capture, brief
 from worklore.recall.entries import standing_rules
 from worklore.recall.escaping import escape_tags
 from worklore.recall.pack import Offer, cost, pack
@@ -23,6 +24,8 @@ def additions(visit: Visit, compacted: bool) -> list[Addition]:
     own = f"talk:{visit.conversation}"
     made = brief(visit.viewer, visit.project, budget, portfolio=visit.whole_workspace, without=own)
     visit.afterwards(visit.note_success)
+    if visit.is_kept and awaits_a_capture(visit.store):
+        visit.start_worker(Trigger.UPGRADE, None)
     return [Addition("brief", made.text, tuple(sorted(made.keys)), tuple(sorted(made.refs)), made.lines), earlier]
 
 

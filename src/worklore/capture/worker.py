@@ -31,6 +31,8 @@ def work(store: Store, host: str, path: Path, session: str, project: str | None,
             conflict_scan.look(store, scope, conflict_scan.IN_THE_BACKGROUND)
     if trigger is Trigger.INDEX:
         return _refresh(store, project)
+    if trigger is Trigger.UPGRADE:
+        return capture(store, [], calls_model=False)
     if project and project not in store.config.projects:
         return Report()  # it was removed, which a quick hook does not know
     if not path.exists():

@@ -17,6 +17,7 @@ class Trigger(StrEnum):
     COMPACT = "compact"
     END = "end"
     INDEX = "index"  # a hook has found an index behind
+    UPGRADE = "upgrade"  # a hook has found the archive as an earlier release left it
     TEAM = "team"  # a mirror is to be refreshed, or its writes sent
     PAST = "past"  # a model is to read earlier conversations
 

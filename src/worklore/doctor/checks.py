@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from worklore import hosts, inbox
 from worklore.capture import sweep
+from worklore.capture.run import capture
 from worklore.common import clock, debug, disk, health, settings, state
 from worklore.common.errors import Problem, WorkloreError
 from worklore.common.text import left_to_json, plural
@@ -125,7 +126,7 @@ def settle_refused(*, retry: bool) -> Iterator[str]:
 def repair(store: Store) -> list[str]:
     """Do the fixes that need no decision, and say what was done."""
     done: list[str] = []
-    for fix in (conflict_markers.resolve, _fix_webhooks, git_health.repair, _fix_hosts, _fix_models):
+    for fix in (conflict_markers.resolve, _fix_webhooks, git_health.repair, _fix_hosts, _fix_models, _fix_archive):
         with debug.passed_over(state.Damaged):  # `examine` reports it
             done.extend(fix(store))
     return done
@@ -154,6 +155,12 @@ def _fix_models(store: Store) -> Iterator[str]:
         if model.paused():
             model.resume()
             yield f"Ended the pause of {model.name}."
+
+
+def _fix_archive(store: Store) -> Iterator[str]:
+    if archive.awaits_a_capture(store):
+        report = capture(store, [], calls_model=False)
+        yield from report.errors or ["Brought the stored conversations up to date.", *report.notes]
 
 
 def _files(store: Store) -> Iterator[Problem | str]:

@@ -165,6 +165,15 @@ def _state(viewer: Viewer, pages: list[Page], entries: list[Entry]) -> Iterator[
             yield Line("state", one_line(f"- {topic}{dated}: {redact(line.text)}", state_block.LINE + 40))
 
 
+def awaits_a_capture(store: Store) -> bool:
+    """Whether briefs lack lessons and earlier work, since none has run after an upgrade."""
+    if not talks.has_any(store):
+        return False
+    from worklore.talks import archive
+
+    return archive.awaits_a_capture(store)
+
+
 def _lessons(
     viewer: Viewer, project: str | None, entries: list[Entry], known: Container[str], marks: dict[str, str]
 ) -> list[Line]:

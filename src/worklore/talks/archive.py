@@ -83,6 +83,15 @@ def upgrade_quietly(store: Store) -> None:
             pass
 
 
+def awaits_a_capture(store: Store) -> bool:
+    """After an upgrade it has no lessons, and less of each transcript, until one has run."""
+    if exists(store):
+        with debug.passed_over(sqlite3.Error), closing(sqlite3.connect(path(store), timeout=0)) as db:
+            is_older = 0 < migrations.version(db) < migrations.VERSION
+            return is_older or bool(db.execute("SELECT 1 FROM positions WHERE outdated").fetchone())
+    return False
+
+
 def _in_a_body(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1]
 
