@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore.common import debug, state
 from worklore.common.change import Change, from_stored, to_stored
 from worklore.common.errors import Problem, WorkloreError
 from worklore.common.json_output import JsonObject
-from worklore.common.loose_json import listed
+from worklore.common.loose_json import listed, mapping
 from worklore.common.text import clean, digest, one_line
 from worklore.store import Store
 
@@ -110,6 +111,13 @@ class Item(NamedTuple):
             raise WorkloreError(f"{self.id} has no answer {answer!r}. Use --as with one of: {', '.join(self.answers)}.")
         return [from_stored(change) for change in self.stored["answers"][answer]]
 
+    @property
+    def proposal(self) -> Change | None:
+        """The first change of accepting it, if that can be read."""
+        with suppress(WorkloreError):
+            return next(iter(self.changes("accept")), None)
+        return None
+
     def stored_changes(self, answer: str | None = None) -> list[JsonObject]:
         """Of one answer or of all, unread, so that a change which is damaged or of a later release is among them."""
         chosen = (changes for name, changes in self.stored["answers"].items() if answer in (None, name))
@@ -134,7 +142,6 @@ def item_of(id: str, stored: JsonObject) -> Item:
     def texts(key: str) -> list[str]:
         return [str(each) for each in listed(stored, key) if each]
 
-    corrected = stored.get("corrected")
     group = text("group")
     if group not in GROUPS:
         group = INTAKE if text("type") in ("task", "dependency") else MEMORY
@@ -166,7 +173,7 @@ def item_of(id: str, stored: JsonObject) -> Item:
         waits_for=text("waits_for"),
         doubted_by=text("doubted_by"),
         doubted_in=text("doubted_in"),
-        corrected={name: str(value) for name, value in corrected.items()} if isinstance(corrected, dict) else {},
+        corrected={name: str(value) for name, value in mapping(stored, "corrected").items()},
         stored=stored,
     )
 

@@ -7,6 +7,7 @@ from worklore.agent import frame
 from worklore.common import clock
 from worklore.common.errors import WorkloreError
 from worklore.common.parts import Status, Step
+from worklore.common.text import some_of
 from worklore.recall import earlier_work
 from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.policy import Policy, Purpose
@@ -176,12 +177,7 @@ def _facts(episode: Episode, is_own: bool) -> list[str]:
         if said and not is_own
         else "",
         "Commits": "; ".join(" ".join(filter(None, commit)) for commit in episode.commits[-5:]),
-        "Files changed": _listed(episode.files, 20),
+        "Files changed": some_of(episode.files, 20),
         "Done": frame.escaped("; ".join(done), 900),
     }
     return [f"{label}: {frame.escaped(value)}" for label, value in facts.items() if value]
-
-
-def _listed(names: tuple[str, ...], most: int) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

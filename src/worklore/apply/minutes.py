@@ -116,10 +116,7 @@ def _improved(by_rules: ChangeTask, by_model: ChangeTask) -> ChangeTask:
 
 
 def _accepted(item: Item) -> Proposal | None:
-    try:
-        first = next(iter(item.changes("accept")), None)
-    except WorkloreError:
-        return None
+    first = item.proposal
     return first if isinstance(first, Proposal) else None
 
 

@@ -26,7 +26,7 @@ _running: ContextVar[_Request | None] = ContextVar("request", default=None)
 
 def once(store: Store, key: str, act: Callable[[], Sequence[Outcome]], refusals: Refusals) -> Receipt:
     """Act, unless that was done under this key. `act` may change the workspace in one transaction."""
-    with disk.locked(disk.private_folder(store.data) / "receipts.lock"):
+    with disk.locked(store.data / "receipts.lock"):
         journal.wait_until_whole(store.root, store.data)
         known = _load(store)
         if key in known:

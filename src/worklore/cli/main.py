@@ -59,8 +59,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (WorkloreError, OSError) as error:
-            cause = explain(error) if isinstance(error, OSError) else error
-            click.echo(f"worklore: {cause}", err=True)
+            click.echo(f"worklore: {explain(error)}", err=True)
             status = 2 if isinstance(error, UsageError) else 1
             raise click.exceptions.Exit(status) from None
 

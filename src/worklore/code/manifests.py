@@ -7,13 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from worklore.code import paths
+from worklore.common.loose_json import dig
 
 Lists = dict[str, list[str]]
 
 
 def _at(data: Any, path: str) -> Any:
-    for key in path.split("."):
-        data = data.get(key) if isinstance(data, dict) else None
+    data = dig(data, *path.split("."))
     return data if isinstance(data, dict | list) else {}
 
 

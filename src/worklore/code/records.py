@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from worklore.code import index, manifests, paths, ranking
 from worklore.common.errors import UsageError
-from worklore.common.text import one_line, plural
+from worklore.common.text import one_line, plural, some_of
 from worklore.index.documents import Hit
 from worklore.index.query import Query
 from worklore.store.folders import Place
@@ -22,13 +22,6 @@ _ENTRY = (
     r"(?:^|/)(?:__main__\.py|manage\.py|[aw]sgi\.py|Program\.cs|config\.ru)$"
     r"|^(?:src/)?(?:main|index|app|server|cli|lib)\.\w+$"
 )
-
-
-def listed(names: Sequence[str], most: int) -> str:
-    shown = ", ".join(names[:most])
-    if len(names) <= most:
-        return shown
-    return f"{shown} and {len(names) - most:,} more"
 
 
 def _paths(db: sqlite3.Connection, kind: str) -> list[str]:
@@ -51,19 +44,19 @@ def _paths(db: sqlite3.Connection, kind: str) -> list[str]:
 def _text(db: sqlite3.Connection, kind: str, path: str) -> str:
     if kind == "manifest":
         lists = manifests.read(path, index.text_of(db, path))
-        return "; ".join(f"{label}: {listed(names, 25)}" for label, names in lists.items()) or "no dependencies"
+        return "; ".join(f"{label}: {some_of(names, 25)}" for label, names in lists.items()) or "no dependencies"
     if kind == "readme":
         plain = re.sub(r"(?s)```.*?```|<[^>]*>|!\[[^\]]*\]\([^)]*\)|[=~-]{3,}", "", index.text_of(db, path)[:8000])
         return re.sub(r"(?m)^\.\. .*|^\[.*\]: .*|\[([^\]]*)\]\([^)]*\)", r"\1", plain)
     id, lines, about = db.execute("SELECT id, lines, about FROM files WHERE path = ?", (path,)).fetchone()
     if kind == "config" and paths.role(path) != "source":
-        return "sets " + listed(
+        return "sets " + some_of(
             [*dict.fromkeys(re.findall(r'(?m)^ {0,4}"?([\w.-]+)"? *[:=]', index.text_of(db, path)))], 20
         )
     names = [name for (name,) in db.execute("SELECT DISTINCT name FROM symbols WHERE file = ? AND owner = ''", (id,))]
     said = [plural(lines, "line") + ".", one_line(about, 160)]
     if names:
-        said.append(f"Defines {listed(names, 12)}.")
+        said.append(f"Defines {some_of(names, 12)}.")
     return " ".join(filter(None, said))
 
 
@@ -77,7 +70,7 @@ def structure(db: sqlite3.Connection, most: int = 14) -> str:
     if endings:
         languages = ", ".join(f"{count} .{ending}" for ending, count in endings.most_common(4))
         files += f" (source: {languages})"
-    return f"{files} in {listed(folders, most)}"
+    return f"{files} in {some_of(folders, most)}"
 
 
 def _by_folder(files: list[str], most: int) -> dict[str, list[str]]:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from importlib import import_module
 
 try:  # Python's own, since hashlib takes longer to load OpenSSL than a hook takes for all of its hashing
@@ -100,6 +100,12 @@ def plain_name(text: str) -> str:
 
         text = unicodedata.normalize("NFKC", text)
     return " ".join(re.sub(r"[\W_]+", " ", text.casefold()).split())
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    """Such as "a, b and 3 more"."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def left_to_json(items: Sized, shown: int) -> list[str]:

@@ -47,8 +47,9 @@ def _unfinished(store: Store) -> Iterator[Problem]:
     try:
         finishing.finish(store)
     except (WorkloreError, OSError) as error:
-        cause = explain(error) if isinstance(error, OSError) else error
-        yield Problem(f"A rename or a purge is unfinished: {cause}", "Once that is put right, any command finishes it.")
+        yield Problem(
+            f"A rename or a purge is unfinished: {explain(error)}", "Once that is put right, any command finishes it."
+        )
 
 
 def _after_a_move(store: Store) -> Iterator[Problem]:

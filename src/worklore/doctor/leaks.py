@@ -11,7 +11,7 @@ from worklore.apply.purge import files
 from worklore.common import debug, state
 from worklore.common.change import Outcome
 from worklore.common.errors import Problem, WorkloreError
-from worklore.common.text import plural
+from worklore.common.text import plural, some_of
 from worklore.store import Store, marker
 from worklore.store.document import TextFile
 from worklore.store.secret_filter import KnownSecrets
@@ -39,9 +39,8 @@ def check(store: Store) -> Iterator[Problem]:
     if not places:
         accept(store)
         return
-    more = f" and {len(places) - LISTED} more" if len(places) > LISTED else ""
     yield Problem(
-        f"What looks like a secret is stored in {plural(len(places), 'place')}: {', '.join([*places][:LISTED])}{more}.",
+        f"What looks like a secret is stored in {plural(len(places), 'place')}: {some_of([*places], LISTED)}.",
         "`worklore doctor --secrets purge` deletes each for good; `--secrets keep` leaves them and asks no more.",
     )
 

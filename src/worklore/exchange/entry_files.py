@@ -15,6 +15,7 @@ from worklore.common.change import GLOBAL, Add
 from worklore.common.entry import KINDS, Entry, in_context
 from worklore.common.errors import Problem, WorkloreError
 from worklore.common.json_output import JsonObject
+from worklore.common.loose_json import listed
 from worklore.common.text import digest, plural
 from worklore.notes import files, log
 from worklore.store import Store
@@ -106,10 +107,7 @@ def import_jsonl(store: Store, path: Path, project: str | None, by: str) -> Impo
         except WorkloreError as error:
             done.problems.append(Problem("It was not saved.", str(error), str(path), line))
             continue
-        if isinstance(row.get("tags"), list):
-            tags = ",".join(map(str, row["tags"]))
-        else:
-            tags = said.get("tags", "")
+        tags = ",".join(map(str, listed(row, "tags"))) or said.get("tags", "")
         change = Add(
             text=in_context(row["text"], said.get("under", ""), said.get("columns", "")),
             kind=said.get("kind"),
@@ -132,7 +130,7 @@ def import_memoir(store: Store, path: Path, project: str | None, by: str) -> Imp
     changes = []
     file = path / "memories.jsonl" if path.is_dir() else path
     for _, row in _rows_of(file, "content", done):
-        tags = [tag for tag in row["tags"] if isinstance(tag, str)] if isinstance(row.get("tags"), list) else []
+        tags = [tag for tag in listed(row, "tags") if isinstance(tag, str)]
         is_about_code = row.get("source") == "auto" and any(tag.startswith("project") for tag in tags)
         if is_about_code or not row["content"].strip():
             done.counts["left to harvest"] += 1

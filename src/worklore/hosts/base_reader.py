@@ -34,6 +34,11 @@ class Transcript(NamedTuple):
     hints: RepositoryHints = RepositoryHints()
     is_split_off: bool = False  # only the turns of a conversation that were held in a private folder
 
+    @classmethod
+    def of_file(cls, host: str, path: Path, session: str, format: str = "") -> "Transcript":
+        status = path.stat()
+        return cls(host, path, session, None, f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime, format=format)
+
     @property
     def conversation(self) -> str:
         return digest(self.host, self.session, size=10)

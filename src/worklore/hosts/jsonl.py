@@ -42,10 +42,8 @@ class JsonlReader(Reader):
         return [self.transcript(path, found)] if found else []
 
     def transcript(self, path: Path, identity: Identity) -> Transcript:
-        status = path.stat()
-        stamp = f"{status.st_size}:{status.st_mtime_ns}"
-        session, cwd, parent, hints = identity
-        return Transcript(self.name, path, session, cwd or None, stamp, status.st_mtime, parent, hints=hints)
+        found = Transcript.of_file(self.name, path, identity.session)
+        return found._replace(cwd=identity.cwd or None, parent=identity.parent, hints=identity.hints)
 
     def earlier_files(self, transcript: Transcript, header: Row) -> list[Path]:
         """Those in which a conversation began before it went on in this one, oldest first."""

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from worklore.code import index, mentions, records
 from worklore.code.graph import CallSite, Definition, Graph
-from worklore.code.records import listed
 from worklore.common.entry import Entry
 from worklore.common.errors import WorkloreError
-from worklore.common.text import clip, one_line, plural
+from worklore.common.text import clip, one_line, plural, some_of
 from worklore.index.query import Query
 from worklore.notes import files
 from worklore.recall.shown import MORE, SIZE, Details, Shown
@@ -55,7 +54,7 @@ def show_code(store: Store, place: Place, ref: str, line: int, depth: int, exact
         else:
             matches = [name for name in known if name.endswith(f"/{path}")]
         if len(matches) > 1:
-            raise WorkloreError(f"{ref} could be {listed(sorted(matches), 8)}. Give more of the path.")
+            raise WorkloreError(f"{ref} could be {some_of(sorted(matches), 8)}. Give more of the path.")
         if matches:
             if line:
                 return _lines(graph, matches[0], line)
@@ -128,7 +127,7 @@ def _file(graph: Graph, path: str, entries: list[Entry]) -> Shown:
     lines = [
         f"{path}, {plural(total, 'line')}. {one_line(about, 200)}".rstrip(),
         *(_within(outline, path, SIZE * 3 // 4, 400) if outline else _source(graph, path, 1)),
-        *(f"{label}: {listed(names, LINKS)}" for label, names in lists.items() if names),
+        *(f"{label}: {some_of(names, LINKS)}" for label, names in lists.items() if names),
         *_notes(notes),
     ]
     details = Details(
@@ -189,7 +188,7 @@ def _symbol(graph: Graph, definitions: list[Definition], depth: int, entries: li
     if graph.unread:
         lines.append(f"{plural(graph.unread, 'more file')} with such a name were not checked for calls.")
     if others := [f"{other.path}:{other.symbol.line}" for other in definitions[1:]]:
-        lines.append(f"Also defined at {listed(others, 6)}. Choose with OWNER.NAME or PATH:NAME.")
+        lines.append(f"Also defined at {some_of(others, 6)}. Choose with OWNER.NAME or PATH:NAME.")
     notes = [entry for entry in entries if symbol.name in mentions.named(entry.text)]
     details = Details(
         callers=[each._asdict() for each in callers],

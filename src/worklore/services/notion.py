@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from worklore.access.outgoing import OutgoingFilter
 from worklore.common.json_output import JsonObject
+from worklore.common.loose_json import dig, mapping
 from worklore.services import http
 
 TOKEN = "NOTION_TOKEN"
@@ -64,7 +65,7 @@ class Notion(http.Client):
                 continue
             if reply.status == 200 and isinstance(reply.body, dict):
                 return reply.body
-            said = reply.body if isinstance(reply.body, dict) else {}
+            said = mapping(reply.body)
             step = _STEPS.get(reply.status, "Run it again later; it resumes.")
             error = self.failure(
                 f"answered {reply.status} {said.get('code', '')}: {str(said.get('message', ''))[:150]} {step}", reply
@@ -106,7 +107,7 @@ class Notion(http.Client):
         rows = [row for row in whole if row]
         if answer.get("has_more"):
             return rows, {**place, "cursor": answer["next_cursor"]}
-        if (answer.get("request_status") or {}).get("type") != "incomplete":
+        if dig(answer, "request_status", "type") != "incomplete":
             return rows, None
         # A query ends at 10,000 rows as if there were no more. A new one goes on from the last row's minute.
         if not rows or rows[-1]["created_time"] == place.get("from"):
@@ -129,8 +130,7 @@ class Notion(http.Client):
             except http.ServiceError as error:
                 if not is_unsure(error) or attempt > 2:
                     raise
-                more = error.body.get("additional_data") if isinstance(error.body, dict) else None
-                if saved := (more or {}).get("committed_resource_id"):
+                if saved := dig(error.body, "additional_data", "committed_resource_id"):
                     return self.call("GET", f"pages/{saved}")
             self.wait(2**attempt / 4)
             if found := next(self.rows(source, same), None):

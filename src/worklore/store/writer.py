@@ -20,7 +20,7 @@ MOST_IN_A_COMMIT = 50  # changes
 @contextmanager
 def locked(store: Store) -> Iterator["Transaction"]:
     queue = queue_of(store.data)
-    with queue.turn(), disk.locked(disk.private_folder(store.data) / LOCK) as lock:
+    with queue.turn(), disk.locked(store.data / LOCK) as lock:
         recover(store.data)
         fast_forward.recover(store.root, store.data, lock)
         transaction = Transaction(store, lock)

@@ -3,6 +3,7 @@
 import random
 import time
 import tomllib
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from worklore.apply import commits
@@ -51,17 +52,11 @@ class Synced:
 
 def sync(store: Store, dry_run: bool = False, take_over: bool = False) -> Synced:
     remote, branch = _remote(store)
-    try:
-        with disk.locked(store.data / "git.lock", patience=300):
-            done = _Run(store, remote, branch, dry_run).run(take_over)
-    except WorkloreError as error:
-        if not dry_run:
-            health.record(store.data, "git", str(error))
-        raise
-    if not dry_run:
-        if not health.read(store.data, "git").succeeded:
+    watched = nullcontext() if dry_run else health.watched(store.data, "git")
+    with watched, disk.locked(store.data / "git.lock", patience=300):
+        done = _Run(store, remote, branch, dry_run).run(take_over)
+        if not (dry_run or health.read(store.data, "git").succeeded):
             done.notes.append("From now on, a tick on this machine syncs too.")
-        health.record(store.data, "git")
     return done
 
 

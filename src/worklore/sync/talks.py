@@ -79,13 +79,8 @@ def _plain(address: str) -> str:
 
 def sync(store: Store) -> Shared:
     check_remote(store, remote())
-    try:
-        with disk.locked(disk.private_folder(store.data) / "shared-talks.lock", patience=300):
-            done = _until_not_overtaken(store)
-    except WorkloreError as error:
-        health.record(store.data, JOB, str(error))
-        raise
-    health.record(store.data, JOB)
+    with health.watched(store.data, JOB), disk.locked(store.data / "shared-talks.lock", patience=300):
+        done = _until_not_overtaken(store)
     talks_search.update(store)
     return done
 

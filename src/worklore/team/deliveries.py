@@ -139,19 +139,15 @@ def send_all(root: Path, url: str, seconds: float | None = None) -> None:
         return
     data = settings.folder_for("data", root)
     deadline = time.monotonic() + (seconds or 0)
-    with disk.locked(data / "sending.lock", patience=seconds or _FOR_THE_LOCK):  # whoever holds it sends ours too
+    sending = disk.locked(data / "sending.lock", patience=seconds or _FOR_THE_LOCK)  # whoever holds it sends ours too
+    with sending, health.watched(data, HEALTH):
         while queued := waiting(root):
             left = seconds and max(deadline - time.monotonic(), 0.01)
-            try:
-                refusals = _send(url, queued[0], left)
-            except WorkloreError as error:
-                health.record(data, HEALTH, str(error))
-                raise
+            refusals = _send(url, queued[0], left)
             with _locked(root):
                 queue = _load(root)
                 rest = [each for each in queue.waiting if each.id != queued[0].id]
                 _save(root, queue._replace(waiting=rest, refused=[*queue.refused, *refusals]))
-        health.record(data, HEALTH)
 
 
 def call(url: str, delivery: Delivery, seconds: float | None) -> str:
@@ -184,7 +180,7 @@ def _send(url: str, delivery: Delivery, seconds: float | None) -> list[RefusedDe
 
 
 def _locked(root: Path) -> AbstractContextManager[int]:
-    return disk.locked(disk.private_folder(settings.folder_for("data", root)) / "deliveries.lock")
+    return disk.locked(settings.folder_for("data", root) / "deliveries.lock")
 
 
 def _load(root: Path) -> _Queue:

@@ -182,12 +182,7 @@ class Inbox(Component):
 
 def proposal_of(item: Item) -> Change | None:
     """None for a plan, which has several."""
-    if item.type == PLAN:
-        return None
-    try:
-        return next(iter(item.changes("accept")), None)
-    except WorkloreError:
-        return None
+    return None if item.type == PLAN else item.proposal
 
 
 def is_new_task(item: Item) -> bool:

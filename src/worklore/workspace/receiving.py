@@ -53,7 +53,7 @@ def once(caller: Caller, id: str, call: Callable[[], str]) -> str:
     try:
         receipts.once(caller.viewer().store, _key(caller, id), act, lambda outcomes: {})
     except _PASSING as error:
-        raise Unavailable(f"{NOT_NOW} {explain(error) if isinstance(error, OSError) else error}") from None
+        raise Unavailable(f"{NOT_NOW} {explain(error)}") from None
     return answers[-1]
 
 

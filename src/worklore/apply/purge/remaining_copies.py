@@ -9,6 +9,7 @@ from worklore.apply.purge.local_data import NOTION, Cleared
 from worklore.apply.purge.targets import Target
 from worklore.common import debug, health, settings
 from worklore.common.errors import WorkloreError
+from worklore.common.text import some_of
 from worklore.recall import host_copies
 from worklore.store import Store, git
 
@@ -22,11 +23,11 @@ def notes(store: Store, target: Target, cleared: Cleared) -> list[str]:
 def _places(store: Store, target: Target, cleared: Cleared) -> Iterator[str]:
     yield from _history(store, target)
     if cleared.transcripts:
-        yield f"The agent's own transcript: {_some(list(cleared.transcripts))}. Delete it, or edit it by hand."
+        yield f"The agent's own transcript: {some_of(cleared.transcripts, LISTED)}. Delete it, or edit it by hand."
     if saying := host_copies.saying(store, target.entries):
-        yield f"Files that an agent reads by itself: {_some(list(map(str, saying)))}. Edit them by hand."
+        yield f"Files that an agent reads by itself: {some_of(list(map(str, saying)), LISTED)}. Edit them by hand."
     if others := list(_other_files(store, target)):
-        yield f"Files that are not notes: {_some(others)}. Edit them by hand."
+        yield f"Files that are not notes: {some_of(others, LISTED)}. Edit them by hand."
     if target.has_a_short_string:
         yield (
             "Other machines' conversations, and what they write later. So short a string could be guessed from its "
@@ -75,7 +76,9 @@ def _steps_for_pushed(store: Store, remote: str) -> str:
         "6. Have the remote's host drop unreachable commits; on one of your own, `git gc --prune=now`.",
     ]
     if others := [name.removeprefix(prefix) for name in listed if name not in (prefix + upstream, prefix + "HEAD")]:
-        steps.append(f"Its other branches, and any tags, need a forced push or deleting too: {_some(others)}.")
+        steps.append(
+            f"Its other branches, and any tags, need a forced push or deleting too: {some_of(others, LISTED)}."
+        )
     return "\n  ".join(steps)
 
 
@@ -92,8 +95,3 @@ def _other_files(store: Store, target: Target) -> Iterator[str]:
                 text = f"{name} {(store.read(name) or b'').decode('utf-8', 'replace')}"
             if erasure.anywhere(text) != text:
                 yield erasure.anywhere(name)
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - LISTED} more" if len(names) > LISTED else ""
-    return ", ".join(names[:LISTED]) + more

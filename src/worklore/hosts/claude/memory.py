@@ -6,6 +6,7 @@ from pathlib import Path
 
 from worklore.common import disk
 from worklore.common.json_output import JsonObject
+from worklore.common.loose_json import mapping
 from worklore.hosts import places
 from worklore.hosts.claude import home
 
@@ -51,8 +52,7 @@ def _usual_folder(repository: Path) -> Path | None:
 
 
 def _is_on(settings: JsonObject) -> bool:
-    variables = settings.get("env")
-    environment = {**places.environment(), **(variables if isinstance(variables, dict) else {})}
+    environment = {**places.environment(), **mapping(settings, "env")}
     if switch := str(environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "")).lower():
         return switch in ("0", "false")
     return settings.get("autoMemoryEnabled") is not False

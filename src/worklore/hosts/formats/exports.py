@@ -57,7 +57,7 @@ class ExportReader(Reader):
         found = []
         for id, conversation in _conversations(path).items():
             if heading := self.heading(conversation):
-                transcript = whole_files.transcript(self.name, path, id, self.name)
+                transcript = Transcript.of_file(self.name, path, id, self.name)
                 found.append(transcript._replace(title=heading.title, modified=heading.modified))
         return sorted(found, key=lambda transcript: transcript.modified)
 

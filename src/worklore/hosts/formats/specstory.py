@@ -51,7 +51,7 @@ class SpecStoryReader(Reader):
         project = next((str(above.parent) for above in path.parents if above.name == ".specstory"), None)
         began = clock.parse(_time_in(head) or _time_in(path.name))
         title = re.search("(?m)^# (.*)", head)
-        found = whole_files.transcript(host, path, session, self.name)._replace(
+        found = Transcript.of_file(host, path, session, self.name)._replace(
             cwd=project, title=title[1] if title else ""
         )
         if began:

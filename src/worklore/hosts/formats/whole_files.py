@@ -4,7 +4,6 @@ from pathlib import Path
 
 from worklore.common import limits
 from worklore.common.errors import WorkloreError
-from worklore.hosts.base_reader import Transcript
 
 _OPENING = 4096
 _SMALLER = "Export fewer conversations at a time."
@@ -30,10 +29,3 @@ def parsed(written: str, name: str) -> object:
         return limits.parse_json(written, name, _SMALLER)
     except ValueError as error:
         raise WorkloreError(f"{name} is cut short or damaged: {error}. Export it again.") from None
-
-
-def transcript(host: str, path: Path, session: str, format: str) -> Transcript:
-    status = path.stat()
-    return Transcript(
-        host, path, session, None, f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime, format=format
-    )

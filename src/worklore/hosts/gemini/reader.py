@@ -5,10 +5,9 @@ Older versions keep the same rows as the `messages` of one JSON object, and rewr
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 
-from worklore.common import debug, limits
+from worklore.common import clock, debug, limits
 from worklore.common.loose_json import Row, blocks, dig, listed, mapping, text
 from worklore.common.parts import Author, Message, Part
 from worklore.hosts.base_reader import UNKNOWN_PARENT, Reading, RepositoryHints, Transcript
@@ -99,10 +98,8 @@ def _said(row: Row) -> str:
 
 
 def _seconds(time: str) -> float:
-    try:
-        return datetime.fromisoformat(time).timestamp()
-    except (ValueError, OverflowError):
-        return 0
+    moment = clock.parse(time)
+    return moment.timestamp() if moment else 0
 
 
 def _is_replayed(part: Part, replayed_at: float) -> bool:

@@ -35,7 +35,7 @@ class ChatReader(Reader):
         if not re.match(_OPENING, whole_files.opening(path)):
             return []
         cwd = editors.opened_folder(path.parent.parent) or None
-        return [whole_files.transcript(TRAITS.name, path, path.stem, self.name)._replace(cwd=cwd)]
+        return [Transcript.of_file(TRAITS.name, path, path.stem, self.name)._replace(cwd=cwd)]
 
     def read(self, transcript: Transcript, position: Position) -> Reading:
         collector = PartCollector(transcript, ReaderState())
