@@ -7,6 +7,7 @@
     RECEIVED                                ─►  notes what the agent was told
 
 Either side may hang up before RECEIVED. Then the server has noted nothing, and the hook does the work itself.
+A server that does not take an event in time may be suspended, so its socket is set aside until it puts that back.
 Loading is most of a hook's time, so this imports only what the interpreter has built in.
 """
 
@@ -22,6 +23,7 @@ RECEIVED = b"received"
 LARGEST_PAYLOAD = 1_000_000  # bytes
 UNTIL_TAKEN = 0.15  # seconds
 UNTIL_ANSWERED = 1
+ASIDE = "aside-"  # before the name of a socket that no hook is to wait for
 _LENGTH = 4  # bytes before each message
 
 
@@ -44,12 +46,9 @@ def ask_a_server(host: str, workspace: str | None, payload: bytes) -> str | None
     if len(payload) > LARGEST_PAYLOAD or not hasattr(_socket, "AF_UNIX"):
         return None
     try:
-        line = _connect()
-        if line is None:
-            return None
+        line, name = _connect()
         try:
-            send(line, marshal.dumps((host, workspace, payload, dict(os.environ), os.getcwd())))
-            receive(line)
+            _hand_over(line, name, marshal.dumps((host, workspace, payload, dict(os.environ), os.getcwd())))
             line.settimeout(UNTIL_ANSWERED)
             reply = receive(line)
             send(line, RECEIVED)
@@ -60,8 +59,17 @@ def ask_a_server(host: str, workspace: str | None, payload: bytes) -> str | None
     return reply.decode()
 
 
-def _connect() -> _socket.socket | None:
-    """To the newest server that is still there."""
+def _hand_over(line: _socket.socket, name: str, event: bytes) -> None:
+    try:
+        send(line, event)
+        receive(line)
+    except TimeoutError:
+        os.rename(os.path.join(socket_folder(), name), os.path.join(socket_folder(), ASIDE + name))
+        raise
+
+
+def _connect() -> tuple[_socket.socket, str]:
+    """To the newest server that is still there, with the name of its socket."""
     here = os.getcwd()
     os.chdir(socket_folder())  # a socket's whole path may have only about 100 bytes
     try:
@@ -70,9 +78,9 @@ def _connect() -> _socket.socket | None:
             line = _socket.socket(_socket.AF_UNIX)
             line.settimeout(UNTIL_TAKEN)
             if line.connect_ex(name) == 0:
-                return line
+                return line, name
             line.close()
-        return None
+        raise ConnectionRefusedError("no server is running")
     finally:
         os.chdir(here)
 

@@ -25,11 +25,12 @@ def answering_hooks() -> Iterator[None]:
     name = f"{client.installation()}{time.time_ns()}-{os.getpid()}"
     with debug.passed_over(OSError):
         if hasattr(socket, "AF_UNIX") and folder.parent.is_dir():
-            threading.Thread(target=_serve, args=(_listen(folder, name),), daemon=True).start()
+            threading.Thread(target=_serve, args=(_listen(folder, name), folder / name), daemon=True).start()
     try:
         yield
     finally:
         with debug.passed_over(OSError):
+            _put_back(folder / name)
             (folder / name).unlink()
         with environment.own():
             pass  # by now, an answer that was under way has been noted
@@ -55,7 +56,7 @@ def _is_abandoned(name: str) -> bool:
         return line.connect_ex(name) not in (0, errno.EAGAIN)
 
 
-def _serve(listener: socket.socket) -> None:
+def _serve(listener: socket.socket, path: Path) -> None:
     listener.settimeout(REFRESH)
     prepared = time.monotonic()
     while True:
@@ -66,6 +67,13 @@ def _serve(listener: socket.socket) -> None:
             with debug.passed_over(Exception):
                 _prepare()
             prepared = time.monotonic()
+        _put_back(path)
+
+
+def _put_back(path: Path) -> None:
+    """A socket that a hook has set aside, while this server was suspended or busy."""
+    with debug.passed_over(OSError):
+        path.with_name(client.ASIDE + path.name).rename(path)
 
 
 def _prepare() -> None:

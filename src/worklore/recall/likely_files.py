@@ -10,7 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
@@ -174,8 +174,13 @@ def _among(text: str, wanted: set[str]) -> set[str]:
     """A plain search goes first, since it is slow to take the stem of every word."""
     lower = text.lower().replace("_", "")
     if not text.isascii() or any(word in lower for word in wanted):
-        return wanted & stems(text)
+        return wanted & _stems_of_an_episode(text)
     return set()
+
+
+@lru_cache(maxsize=2000)
+def _stems_of_an_episode(text: str) -> frozenset[str]:
+    return frozenset(stems(text))
 
 
 def _touched(earlier: Sequence[Footprint], likeness: Sequence[float]) -> defaultdict[str, _Touched]:

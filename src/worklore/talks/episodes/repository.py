@@ -4,33 +4,19 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from worklore.common import clock
 from worklore.common.parts import Status
 from worklore.store import git
-from worklore.talks.episodes import steps
+from worklore.talks.episodes import git_log, steps
 from worklore.talks.episodes.episode import Episode, WorkCommit, WorkOutcome
+from worklore.talks.episodes.git_log import LoggedCommit, Stretch
 from worklore.talks.episodes.later_work import DAYS, is_alike
 
 COMMITS_AN_EPISODE = 100  # that are read at most
 GRACE = 3 * 86400  # seconds after an episode, in which a commit of its files is taken for its own
-_FORMAT = "--format=%x01%H%x02%at%x02%an%x02%ae%x02%P%x02%B%x02"
 _UNFINISHED = r"(?i)^\W*(?:wip|draft|fixup|checkpoint)\b"
 _TRUNKS = ("main", "master", "trunk", "develop")
-
-
-class LoggedCommit(NamedTuple):
-    id: str
-    time: int
-    author: tuple[str, str]  # name and address
-    is_a_merge: bool
-    message: str
-    files: frozenset[str]
-
-    @property
-    def subject(self) -> str:
-        return self.message.partition("\n")[0]
 
 
 def settled(episodes: Sequence[Episode], folder: Path | None) -> list[Episode]:
@@ -38,8 +24,8 @@ def settled(episodes: Sequence[Episode], folder: Path | None) -> list[Episode]:
     changing = [each for each in episodes if each.files or each.commits or each.plan]
     if not (folder and changing):
         return list(episodes)
-    log = _GitLog(folder, changing)
-    return [log.settle(each) for each in episodes] if log.commits else list(episodes)
+    evidence = _Evidence(folder, changing)
+    return [evidence.settle(each) for each in episodes] if evidence.commits else list(episodes)
 
 
 def _seconds(time: str) -> float:
@@ -47,41 +33,21 @@ def _seconds(time: str) -> float:
     return moment.timestamp() if moment else 0
 
 
-class _GitLog:
+class _Evidence:
     def __init__(self, folder: Path, episodes: Sequence[Episode]) -> None:
-        """Of the time of some episodes, and soon after."""
+        """The commits of the time of some episodes, and soon after."""
+        since = _seconds(min(each.first for each in episodes))
+        until = max(_seconds(each.last) for each in episodes) + 86400 * DAYS
+        stretch = Stretch(int(since), round(until), COMMITS_AN_EPISODE * len(episodes))
         self._folder = folder
-        self._since = f"--since={min(each.first for each in episodes)}"
-        until = f"--until=@{max(_seconds(each.last) for each in episodes) + 86400 * DAYS:.0f} +0000"
-        most = f"-{COMMITS_AN_EPISODE * len(episodes)}"
-        listing = self._read(_FORMAT, "--name-only", "--relative", "--no-renames", until, most)
-        self.commits: list[LoggedCommit] = []  # oldest first
-        for row in reversed(listing.split("\x01")[1:]):
-            if len(fields := row.split("\x02")) == 7 and fields[1].isdecimal():
-                id, time, name, address, parents, message, files = fields
-                changed = frozenset(filter(None, files.split("\n")))
-                self.commits.append(
-                    LoggedCommit(id, int(time), (name, address), " " in parents, message.strip(), changed)
-                )
-
-    def _read(self, *options: str) -> str:
-        command = ("-c", "core.quotePath=false", "log", "--branches", "--remotes", "--no-show-signature", self._since)
-        return git.output(self._folder, *command, *options) or ""
-
-    @cached_property
-    def _reverted(self) -> set[str]:
-        """At any time since. A revert can be reverted."""
-        ids: set[str] = set()
-        for row in self._read("--format=%x01%H %B", "--grep=This reverts commit").split("\x01")[1:]:
-            if row.partition(" ")[0] not in ids:
-                ids.update(re.findall(r"This reverts commit ([0-9a-f]{40,})", row))
-        return ids
+        self._log = git_log.covering(folder, stretch)
+        self.commits = self._log.within(stretch)
 
     def settle(self, episode: Episode) -> Episode:
         if episode.outcome is WorkOutcome.DROPPED:
             return episode
         own = self._commits_of(episode)
-        if own and all(commit.id in self._reverted for commit in own):
+        if own and all(commit.id in self._log.reverted for commit in own):
             return episode.settled(WorkOutcome.DROPPED, "it was reverted")
         if own:
             named = {commit.subject[:60]: commit.id[:7] for commit in own}
