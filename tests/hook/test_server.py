@@ -144,10 +144,14 @@ def test_of_parallel_tool_calls_only_one_says_a_thing(user, server):
     assert len(list(filter(None, replies))) == 1
 
 
-def test_a_suspended_server_says_nothing_again_when_it_wakes(user, server):
+def test_a_suspended_server_is_waited_for_once_and_says_nothing_again_when_it_wakes(user, server):
+    (path,) = sockets()
     server.send_signal(signal.SIGSTOP)
     assert REMARK in added(user.hook("UserPromptSubmit", prompt=QUESTION))
+    with pytest.raises(ConnectionRefusedError):
+        client._connect()
     server.send_signal(signal.SIGCONT)
+    eventually(lambda: sockets() == [path])
     with connected() as line:
         assert handed_over(line, hook_event_name="UserPromptSubmit", prompt=QUESTION) == ""
     assert reminders(user) == 1

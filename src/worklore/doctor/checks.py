@@ -10,7 +10,7 @@ from worklore.capture.run import capture
 from worklore.common import clock, debug, disk, health, settings, state
 from worklore.common.errors import Problem, WorkloreError
 from worklore.common.text import left_to_json, plural
-from worklore.doctor import damage, git_health, leaks, live
+from worklore.doctor import damage, git_health, leaks
 from worklore.hosts import connection, places
 from worklore.model import JOBS, Model
 from worklore.notes import files, reviews, working
@@ -63,6 +63,8 @@ def examine(store: Store, *, ask_services: bool = False) -> Checkup:
         checkup.problems.extend(of_servers.problems)
     checks = [damage.check, _files, git_health.check, _folders, _hosts, _capture, _schedule, leaks.check]
     if ask_services:
+        from worklore.doctor import live  # which loads pydantic
+
         checks.append(live.check)
     for check in checks:
         try:

@@ -66,11 +66,13 @@ def _without(text: str, phrases: list[str]) -> str:
     return text
 
 
+@lru_cache(maxsize=256)  # each stage asks again
 def assents(text: str) -> bool:
     """Only plainly: what a reservation means is for a model to say."""
     return _says_only(text, of("assent"), (*of("polite"), *of("go_on")))
 
 
+@lru_cache(maxsize=256)
 def asks_to_go_on(text: str) -> bool:
     return _says_only(text, of("go_on"), (*of("polite"), *of("assent")))
 

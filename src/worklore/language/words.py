@@ -23,6 +23,8 @@ _WITH_A_SIGN = r"(?i)(?<![A-Za-z0-9_])(?:([cf])#(?![A-Za-z0-9_])|c\+\+)"
 
 
 def is_unspaced(character: str) -> bool:
+    if ord(character) < _UNSPACED[0][0]:
+        return False
     return any(low <= ord(character) <= high for low, high in _UNSPACED) or ord(character) >= 0x20000
 
 

@@ -104,9 +104,8 @@ def as_recorded(store: Store, talks: Archive, talk: Conversation) -> list[Episod
 
 def store_missing_episodes(store: Store, talks: Archive) -> None:
     """So that no hook has to read a whole conversation."""
-    for talk in filter(None, map(talks.conversation, talks.episodes.missing())):
-        episodes, borrows = _cut(store, talks, talk)
-        talks.episodes.put(talk.id, talk.revision, talk.parts, episodes, borrows=borrows)
+    for batch in talks.in_batches(talks.episodes.missing()):
+        talks.episodes.put_all((talk, *_cut(store, talks, talk)) for talk in batch)
 
 
 def _cut(store: Store, talks: Archive, talk: Conversation) -> tuple[list[Episode], bool]:

@@ -10,7 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
@@ -27,7 +27,8 @@ from worklore.common.text import word_set
 from worklore.index import database
 from worklore.index.query import Query
 from worklore.language import phrasing
-from worklore.language.stemming import stem, stems
+from worklore.language.stemming import stem
+from worklore.language.words import terms
 from worklore.recall import query_intent, stops, weights
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
@@ -160,7 +161,8 @@ def signals(query: Query, earlier: Sequence[Footprint], match: RoughMatch) -> di
 def _likeness(query: Query, earlier: Sequence[Footprint]) -> tuple[list[float], float]:
     """How much of the request each episode is about, and how much of it any is. A rare word counts for more."""
     wanted = set(map(stem, query.words))
-    held = [_among(each.about, wanted) for each in earlier]
+    beginnings = tuple(word[: max(len(word) - 2, 1)] for word in wanted)  # a stem may end in two letters of its own
+    held = [_among(each.about, wanted, beginnings) for each in earlier]
     rarity = {word: math.log(1 + (len(held) + 1) / (1 + sum(word in words for words in held))) for word in wanted}
     total = sum(rarity.values())
 
@@ -170,17 +172,13 @@ def _likeness(query: Query, earlier: Sequence[Footprint]) -> tuple[list[float], 
     return list(map(share, held)), share(set().union(*held))
 
 
-def _among(text: str, wanted: set[str]) -> set[str]:
+def _among(text: str, wanted: set[str], beginnings: tuple[str, ...]) -> set[str]:
     """A plain search goes first, since it is slow to take the stem of every word."""
     lower = text.lower().replace("_", "")
-    if not text.isascii() or any(word in lower for word in wanted):
-        return wanted & _stems_of_an_episode(text)
-    return set()
-
-
-@lru_cache(maxsize=2000)
-def _stems_of_an_episode(text: str) -> frozenset[str]:
-    return frozenset(stems(text))
+    if text.isascii() and not any(word in lower for word in wanted):
+        return set()
+    likely = (word for word in terms(text).split() if word.startswith(beginnings) or not word.isascii())
+    return wanted.intersection(map(stem, likely))
 
 
 def _touched(earlier: Sequence[Footprint], likeness: Sequence[float]) -> defaultdict[str, _Touched]:
@@ -189,21 +187,20 @@ def _touched(earlier: Sequence[Footprint], likeness: Sequence[float]) -> default
     votes = sum(like**SHARPNESS for like in likeness) + ABSTAINING
     recency = [FADING**age for age in range(len(with_files))]
     all_recency = sum(recency)
-    found: defaultdict[str, _Touched] = defaultdict(_Touched)
+    changed, read, vote, latest, usual = (defaultdict[str, float](float) for _ in _Touched._fields)
     for age, (episode, like) in enumerate(with_files):
-        changed = set(episode.changed)
         files = dict.fromkeys([*episode.changed, *episode.read])
         focused = like / (1 + len(files) / BROAD)
+        its_vote = like**SHARPNESS / votes
+        edited = set(episode.changed)
         for path in files:
-            so_far = found[path]
-            found[path] = _Touched(
-                changed=max(so_far.changed, focused) if path in changed else so_far.changed,
-                read=so_far.read if path in changed else max(so_far.read, focused),
-                vote=so_far.vote + like**SHARPNESS / votes,
-                latest=so_far.latest or FADING_FAST**age,
-                usual=so_far.usual + recency[age] / all_recency,
-            )
-    return found
+            closest = changed if path in edited else read
+            closest[path] = max(closest[path], focused)
+            vote[path] += its_vote
+            latest[path] = latest[path] or FADING_FAST**age
+            usual[path] += recency[age] / all_recency
+    found = {path: _Touched(changed[path], read[path], vote[path], latest[path], usual[path]) for path in vote}
+    return defaultdict(_Touched, found)
 
 
 def chances(files: Mapping[str, FileSignals], log_odds: Callable[[FileSignals], float]) -> dict[str, float]:

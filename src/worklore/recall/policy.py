@@ -188,7 +188,8 @@ class Policy:
             yield flaw
 
     def _of_its_own(self, entry: Entry) -> Iterator[Flaw]:
-        if (entry.project and not self._sees(entry.project)) or self._reader.is_kept_from(entry.told):
+        is_kept_from_a_guest = self._reader.guest and self._reader.is_kept_from(entry.told)
+        if is_kept_from_a_guest or (entry.project and not self._sees(entry.project)):
             yield Flaw(Condition.PRIVATE)
         if entry.state != "current":
             if self._reader.agent and self._gone_private.project_of("", [entry.id]):

@@ -7,9 +7,9 @@ import shlex
 import shutil
 import subprocess
 import sys
+from html import escape
 from pathlib import Path
 from typing import NamedTuple
-from xml.sax.saxutils import escape
 
 from worklore.common import settings
 
@@ -112,8 +112,8 @@ def _windows(name: str, command: list[str]) -> Job:
   </Settings>
   <Actions>
     <Exec>
-      <Command>{escape(python)}</Command>
-      <Arguments>{escape(arguments)}</Arguments>
+      <Command>{escape(python, quote=False)}</Command>
+      <Arguments>{escape(arguments, quote=False)}</Arguments>
     </Exec>
   </Actions>
 </Task>

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from worklore import __version__
@@ -13,6 +14,8 @@ from worklore.common.text import one_line
 from worklore.secrets import MASK, redact
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     from worklore.access.outgoing import OutgoingFilter
 
 LONGEST_WAIT = 120  # seconds; a longer one is left to a later run
@@ -78,6 +81,14 @@ class HttpReply(NamedTuple):
             return default
 
 
+@lru_cache(maxsize=4)
+def _tls(*_places_of_certificates: str | None) -> "SSLContext":
+    """Reading the certificates takes longer than a prompt's request, so a server does it once."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
 class Client:
     text_fields: tuple[str, ...] = ()  # of a request's body: what stands in them passes the outgoing filter
     patience = 70  # seconds of silence after which a request is given up
@@ -92,8 +103,9 @@ class Client:
         self.requests = 0
         self._credential = credential
         headers = {"User-Agent": f"worklore/{__version__}", **headers}
+        places = (os.environ.get(name) for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"))
         try:
-            self._http = httpx2.Client(headers=headers, timeout=self.patience)
+            self._http = httpx2.Client(headers=headers, timeout=self.patience, verify=_tls(*places))
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
             step = "Check the variables for a proxy and for certificates, such as ALL_PROXY and SSL_CERT_FILE."
             raise self.failure(f"cannot be reached with these settings ({type(error).__name__}). {step}") from None

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from worklore.talks.transcripts import TranscriptTable
 
 SHARED = "shared-talks.git"  # beside the archive: a copy of the remote that `sync talks` uses
+BATCH = 20  # conversations
 _CONVERSATIONS = f"SELECT {', '.join(Conversation._fields)} FROM conversations"
 _PARTS = "SELECT conversation, id, place, number, label, time, kind, body, stored, distilled, rewinds FROM parts"
 
@@ -142,6 +143,11 @@ class Archive:
 
     def conversation(self, id: str) -> Conversation | None:
         return next(iter(self._conversations("id = ?", id)), None)
+
+    def in_batches(self, ids: Sequence[str]) -> Iterator[list[Conversation]]:
+        """For what is worked out from each, and written together: a commit takes as long as a conversation."""
+        for start in range(0, len(ids), BATCH):
+            yield list(filter(None, map(self.conversation, ids[start : start + BATCH])))
 
     def subagents(self, id: str) -> list[Conversation]:
         return self._conversations("parent = ? AND parts > 0 ORDER BY first", id)

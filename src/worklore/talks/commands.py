@@ -5,6 +5,8 @@ A tool hook imports this, so it imports nothing that is slow.
 
 import re
 import zlib
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -52,13 +54,7 @@ class ShellCommand(NamedTuple):
     @property
     def name(self) -> str:
         """The program with up to two subcommands, or the script that it interprets."""
-        line = re.sub(f"^{_RUNNERS}", "", " ".join(self.words))
-        program, *rest = re.sub(r"^git(?: -[Cc] \S+| --no-pager)+", "git", line).split()
-        program = program.rpartition("/")[2]
-        if re.fullmatch(_INTERPRETERS, program) and rest and "." in rest[0]:
-            return rest[0].rpartition("/")[2]
-        named = _named([program, *(word for word in rest if word != "run")])
-        return " ".join(named[:2] if program == "git" else named)
+        return _name_of(self.words)
 
     @property
     def flags(self) -> set[str]:
@@ -74,7 +70,19 @@ class ShellCommand(NamedTuple):
         return not (self.is_piped_to or _looks([self.words[0].rpartition("/")[2], *self.words[1:]]))
 
 
-def invocations(command: str) -> list[ShellCommand]:
+@lru_cache(maxsize=2000)
+def _name_of(words: tuple[str, ...]) -> str:
+    line = re.sub(f"^{_RUNNERS}", "", " ".join(words))
+    program, *rest = re.sub(r"^git(?: -[Cc] \S+| --no-pager)+", "git", line).split()
+    program = program.rpartition("/")[2]
+    if re.fullmatch(_INTERPRETERS, program) and rest and "." in rest[0]:
+        return rest[0].rpartition("/")[2]
+    named = _named([program, *(word for word in rest if word != "run")])
+    return " ".join(named[:2] if program == "git" else named)
+
+
+@lru_cache(maxsize=2000)  # each failure looks through the commands that follow it
+def invocations(command: str) -> Sequence[ShellCommand]:
     text = re.sub(_HERE_DOCUMENT, "", command[:4000].replace("\\\n", " "))
     tokens = re.findall(_TOKEN, re.sub(r"(?m)^\s*#.*$", "", text).strip().rstrip(";"))
     found: list[ShellCommand] = []

@@ -1,6 +1,7 @@
 """What became of something that the agent said: the person objected to it, or the agent took it back."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from worklore.common.parts import Author, Message
 from worklore.language import phrasing
@@ -22,6 +23,7 @@ def objects(reply: Recorded, answer: Recorded | None) -> bool:
     return reply.part.interrupts or phrasing.dissents(said) or bool(answer and phrasing.gives_way(answer.text))
 
 
+@lru_cache(maxsize=500)  # each failure asks about the turns that follow it
 def may_object(reply: Recorded, answer: Recorded | None) -> bool:
     """A reply too many costs a line, and one too few passes on advice that was turned down."""
     said = typed.own_words(reply.text)[:OPENING] if reply.is_by(Author.PERSON) else ""

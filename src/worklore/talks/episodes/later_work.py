@@ -1,7 +1,9 @@
 """What later conversations make of an episode: they take its plan over, carry it out, or revert it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import chain, takewhile
 
 from worklore.common import clock
 from worklore.common.parts import Status
@@ -19,16 +21,20 @@ def settled(episodes: Sequence[Episode]) -> list[Episode]:
     """Newest first, each as it stands now."""
     later: list[Episode] = []
     reverting: list[Episode] = []
+    repeats = Counter(each.ref for each in episodes)
+    taking_over: list[Episode] = []  # those that may be the same work as an earlier one, however long after it
     for then in sorted(episodes, key=lambda each: (each.last, each.first), reverse=True):
         if any(_reverts(each, then) for each in reverting):
             episode = then.settled(WorkOutcome.DROPPED, "it was reverted")
         elif then.outcome in (WorkOutcome.OPEN, WorkOutcome.UNKNOWN):
-            episode = _after(then, later)
+            episode = _after(then, later, taking_over)
         else:
             episode = then
         later.append(episode)
         if episode.reverts:
             reverting.append(episode)
+        if episode.plan or episode.proposed or repeats[episode.ref] > 1:
+            taking_over.append(episode)
     return later
 
 
@@ -36,10 +42,12 @@ def _reverts(later: Episode, episode: Episode) -> bool:
     return any(commit.id and commit.id[:7] == id[:7] for commit in episode.commits for id in later.reverts)
 
 
-def _after(episode: Episode, later: list[Episode]) -> Episode:
-    """`later` is newest first."""
+def _after(episode: Episode, later: list[Episode], taking_over: list[Episode]) -> Episode:
+    """Both lists are newest first."""
     last_day = clock.later(episode.day, DAYS) if clock.parse(episode.day) else ""
-    for sequel in reversed(later):
+    near = takewhile(lambda each: each.day <= last_day, reversed(later))
+    far = (each for each in reversed(taking_over) if each.day > last_day)
+    for sequel in chain(near, far):
         if _is_the_same_work(episode, sequel):
             return _handed_to(episode, sequel)
         if sequel.day <= last_day and episode.folder in ("", sequel.folder):
@@ -104,10 +112,15 @@ def _may_have_done_it(episode: Episode, sequel: Episode) -> bool:
     stopped = clock.parse(episode.last)
     started = clock.parse(sequel.first)
     is_next = stopped and started and timedelta() <= started - stopped <= SOON
-    shared = steps.about(f"{episode.subject} {episode.left}") & steps.about(f"{sequel.subject} {sequel.request}")
-    is_related = len(shared) >= FEWEST_WORDS or not set(episode.files).isdisjoint(sequel.files)
     has_a_next_step = episode.plan and episode.plan.next
-    return bool((is_next and not has_a_next_step) or (sequel.files and is_related))
+    return bool((is_next and not has_a_next_step) or (sequel.files and _is_related(episode, sequel)))
+
+
+def _is_related(episode: Episode, sequel: Episode) -> bool:
+    if not set(episode.files).isdisjoint(sequel.files):
+        return True
+    shared = steps.about(f"{episode.subject} {episode.left}") & steps.about(f"{sequel.subject} {sequel.request}")
+    return len(shared) >= FEWEST_WORDS
 
 
 def is_alike(subject: str, other: str) -> bool:

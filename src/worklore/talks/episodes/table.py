@@ -2,21 +2,26 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from worklore import __version__
 from worklore.common import state
 from worklore.common.loose_json import Row
+from worklore.index.database import writing
 from worklore.talks.episodes.episode import Episode, Footprint
+from worklore.talks.record import Conversation
 
 
 class EpisodeTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._unwritten: dict[str, str] = {}  # by conversation
 
     def of(self, conversation: str) -> list[Episode] | None:
         """None if they are still to be worked out."""
+        if conversation in self._unwritten:
+            return list(_episodes(self._unwritten[conversation]))
         stored = "SELECT body FROM episodes WHERE conversation = ? AND release = ?"
         row = self._db.execute(stored, (conversation, __version__)).fetchone()
         return list(_episodes(row[0])) if row else None
@@ -29,13 +34,16 @@ class EpisodeTable:
         found = [each for (body,) in bodies for each in _footprints(body)]
         return sorted(found, key=lambda each: each.last, reverse=True)
 
-    def put(self, conversation: str, revision: str, parts: int, episodes: Sequence[Episode], *, borrows: bool) -> None:
-        """Unless the conversation has changed meanwhile. With `borrows`, they hold words of another one."""
-        body = json.dumps(state.encode(episodes), ensure_ascii=False)
+    def put_all(self, worked_out: Iterable[tuple[Conversation, Sequence[Episode], bool]]) -> None:
+        """Each with whether they hold words of another conversation. `of` gives them at once, for those that follow."""
+        rows = []
+        for talk, episodes, borrows in worked_out:
+            body = self._unwritten[talk.id] = json.dumps(state.encode(episodes), ensure_ascii=False)
+            rows.append((__version__, borrows, body, talk.id, talk.revision, talk.parts))
+        self._unwritten.clear()
         unchanged = "SELECT id, ?, ?, ? FROM conversations WHERE id = ? AND revision = ? AND parts = ?"
-        self._db.execute(
-            f"REPLACE INTO episodes {unchanged}", (__version__, borrows, body, conversation, revision, parts)
-        )
+        with writing(self._db):
+            self._db.executemany(f"REPLACE INTO episodes {unchanged}", rows)
 
     def missing(self) -> list[str]:
         """The conversations that have none yet, oldest first."""

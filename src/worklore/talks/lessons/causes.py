@@ -1,6 +1,8 @@
 """Why a command failed, as far as its error says, and which part of the line it was."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from worklore.common.parts import ToolCall
@@ -68,6 +70,7 @@ class Diagnosis(NamedTuple):
         return digest(name, *commands.lasting_words(error))
 
 
+@lru_cache(maxsize=500)  # each failure looks through those that follow it
 def of(call: ToolCall) -> Diagnosis | None:
     """None if it did not run, or only looked for something that was not there."""
     ran = commands.invocations(call.command)
@@ -104,7 +107,7 @@ def _cause(error: str) -> tuple[Cause, str]:
     return Cause.OTHER, (marked or informative)[0]
 
 
-def _culprit(ran: list[ShellCommand], line: str) -> ShellCommand:
+def _culprit(ran: Sequence[ShellCommand], line: str) -> ShellCommand:
     """The one of which the error names most, and else the first that does anything."""
     named = set(re.findall(r"[\w./*@-]*[\w*]", line))
 
@@ -114,7 +117,7 @@ def _culprit(ran: list[ShellCommand], line: str) -> ShellCommand:
     return max(ran, key=likelihood)
 
 
-def _denied(ran: list[ShellCommand]) -> ShellCommand | None:
+def _denied(ran: Sequence[ShellCommand]) -> ShellCommand | None:
     """A denial is of the whole line. Of several commands, only one that is commonly guarded can be blamed."""
     acting = [each for each in ran if each.acts] or ran[:1]
     if len(acting) > 1:

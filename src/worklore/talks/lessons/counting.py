@@ -25,8 +25,8 @@ def _shown_by(talks: Archive, talk: Conversation) -> LessonEvidence:
 def recount(talks: Archive) -> None:
     for project in talks.lessons.to_count():
         revisions = talks.lessons.revisions(project)
-        for talk in filter(None, map(talks.conversation, talks.lessons.unread(project))):
-            talks.lessons.note(talk, _shown_by(talks, talk))
+        for batch in talks.in_batches(talks.lessons.unread(project)):
+            talks.lessons.note_all({talk: _shown_by(talks, talk) for talk in batch})
         talks.lessons.put(project, counted(project, talks.lessons.experiences(project)), revisions)
 
 

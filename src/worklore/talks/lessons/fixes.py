@@ -37,7 +37,7 @@ def after(parts: Sequence[Recorded], at: int) -> Fix | None:
             continue
         if call.failed:
             again = causes.of(call)
-            if again and again.key == found.key and again.culprit.words == found.culprit.words:
+            if again and again.culprit.words == found.culprit.words and again.key == found.key:
                 steps, changed = [], None  # so none of that helped
             continue
         if call.action is Action.EDIT:

@@ -5,9 +5,11 @@ A project's lessons are deleted with any change to what they quote. When a conve
 
 import json
 import sqlite3
+from collections.abc import Mapping
 
 from worklore import __version__
 from worklore.common import state
+from worklore.index.database import writing
 from worklore.talks.lessons.lesson import Cause, Lesson, LessonEvidence, PassedCommand, PastFailure, TypedSentence
 from worklore.talks.record import Conversation
 
@@ -40,8 +42,7 @@ class LessonTable:
 
     def put(self, project: str, lessons: list[Lesson], revisions: str) -> None:
         """Unless a conversation has changed since they were counted."""
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
+        with writing(self._db):
             if revisions == self.revisions(project):
                 self._db.execute("REPLACE INTO lessons VALUES (?, ?, 0, ?)", (project, __version__, _json(lessons)))
 
@@ -88,7 +89,12 @@ class LessonTable:
         )
         return [each for (body,) in rows for each in state.decode(json.loads(body), list[PastFailure])]
 
-    def note(self, talk: Conversation, shown: LessonEvidence) -> None:
+    def note_all(self, shown: Mapping[Conversation, LessonEvidence]) -> None:
+        with writing(self._db):
+            for talk, evidence in shown.items():
+                self._note(talk, evidence)
+
+    def _note(self, talk: Conversation, shown: LessonEvidence) -> None:
         """Unless the conversation has changed meanwhile."""
         rows = (json.dumps(each, ensure_ascii=False) for each in (shown.passes, shown.sayings))
         unchanged = "SELECT id, ?, ?, ?, ? FROM conversations WHERE id = ? AND revision = ? AND parts = ?"
