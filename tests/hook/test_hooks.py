@@ -1,9 +1,11 @@
 """The hook program, run as a host runs it."""
 
 import json
+import subprocess
+import sys
 
 import pytest
-from user import append, claude_row, eventually, snapshot
+from user import PROGRAM, append, claude_row, eventually, snapshot
 
 
 def context(reply):
@@ -24,6 +26,28 @@ def test_a_broken_workspace_never_fails_the_host(user, source):
     done = user.process("hook", "claude", stdin=json.dumps({"hook_event_name": "SessionStart", "cwd": str(source)}))
     assert done.returncode == 0
     assert "Upgrade" in done.stderr
+
+
+def test_a_hand_edit_of_the_settings_shows_at_the_next_event(user, source):
+    def brief():
+        return context(user.hook("SessionStart", source="startup"))
+
+    user.remember("Never name the buyer", "--kind", "rule", project="app")
+    user.run("harvest")
+    assert "Tools: " not in brief() + brief()
+    user.write("worklore.toml", user.read("worklore.toml") + "\n[limits]\nbrief_tokens = 100\n")
+    assert "Tools: " in brief()
+
+
+def test_a_prompt_loads_nothing_that_only_writers_need(user, source):
+    user.run("harvest")
+    payload = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(source), "prompt": "Why do loans expire?"})
+    command = [sys.executable, "-X", "importtime", PROGRAM, "--workspace", user.workspace, "hook", "claude"]
+    for _ in range(2):  # the first may have to read the settings
+        listing = subprocess.run(command, input=payload, capture_output=True, text=True, check=True).stderr
+    loaded = set(listing.split())
+    assert "worklore.recall.retrieve" in loaded
+    assert not loaded & {"tomllib", "hashlib", "click", "worklore.apply", "worklore.talks.transcripts"}
 
 
 def test_after_a_compaction_the_latest_turns_come_straight_from_the_transcript(user, source):

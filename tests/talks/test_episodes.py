@@ -6,8 +6,10 @@ from datetime import timedelta
 
 import pytest
 from claude_talk import Talk, numbered
+from user import eventually
 
 from tests.agent.test_handover import items
+from worklore.talks.episodes import git_log
 
 STEPS = ["Add a fines column to the loan table", "Convert the stored fines", "Drop the old column"]
 PLAN = f"# Keep fines in pence\n\n{numbered(STEPS)}"
@@ -244,6 +246,18 @@ def test_a_commit_by_hand_finishes_the_work_in_every_view(user, source):
         assert f"done: committed as {id[:7]}" in user.run(*view), view
     user.run("capture")
     assert items(user) == []
+
+
+@pytest.mark.parametrize("branch", ["main", "fines/pence"])
+def test_a_process_that_has_read_the_log_sees_the_next_commit(user, source, branch):
+    user.git("switch", "-C", branch, cwd=source)
+    talk = begun(user, source)
+    stretch = git_log.Stretch(0, 2**31 - 1, 100)
+    eventually(lambda: git_log.covering(source, stretch) is git_log.covering(source, stretch._replace(since=1)))
+    id = commit(user, source, talk, "Pence", "fines.py")
+    assert id in [each.id for each in git_log.covering(source, stretch).within(stretch)]
+    earlier = stretch._replace(until=int(talk.time.timestamp()) - 1)
+    assert id not in [each.id for each in git_log.covering(source, earlier).within(earlier)]
 
 
 def test_a_half_done_plan_is_done_when_later_work_has_its_name(user, source):
