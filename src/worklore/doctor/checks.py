@@ -160,7 +160,8 @@ def _fix_models(store: Store) -> Iterator[str]:
 
 
 def _fix_archive(store: Store) -> Iterator[str]:
-    if archive.awaits_a_capture(store):
+    """Not while a secret is stored: a capture would mask it in the files, and nobody would hear that git has it."""
+    if archive.awaits_a_capture(store) and not any(leaks.check(store)):
         report = capture(store, [], calls_model=False)
         yield from report.errors or ["Brought the stored conversations up to date.", *report.notes]
 
