@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PIP = "pip>=25.2"  # an older one writes a launcher that imports `re`, which every hook would wait for
 
 
 def prepare(extras: str = "", folder: str = ".venv") -> Path:
@@ -22,7 +23,12 @@ def prepare(extras: str = "", folder: str = ".venv") -> Path:
         print(f"Installing into {venv} ...", file=sys.stderr, flush=True)
         project = f"{ROOT}[{extras}]" if extras else str(ROOT)
         install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-c", "requirements.lock"]
-        for step in ([sys.executable, "-m", "venv", venv], [programs / "python", *install, "--editable", project]):
+        steps = (
+            [sys.executable, "-m", "venv", venv],
+            [programs / "python", *install, PIP],
+            [programs / "python", *install, "--editable", project],
+        )
+        for step in steps:
             if subprocess.run(step, cwd=ROOT, check=False).returncode:
                 sys.exit("The set-up failed; see above. On Debian and Ubuntu, Python needs the package python3-venv.")
         done.write_text(wanted.hexdigest())

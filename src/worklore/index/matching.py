@@ -185,6 +185,8 @@ class _Spread:
 def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int, also: Sequence[int] = ()) -> Matches:
     """The `most` documents that hold the words best, those around them, and those named by `also`."""
     total = _count(db, scope)
+    if not total:
+        return Matches(0, [0] * len(words), [])
     narrows = bool(scope.kind) or 2 * total < (
         db.execute(_LAST_ID).fetchone()[0] or 0
     )  # else it costs more than it saves
@@ -195,6 +197,10 @@ def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int
     ids = {*_around(db, seeds), *also}
     where, values = scope.where()
     found = f"FROM documents WHERE id IN ({', '.join(map(str, ids))}) AND {where} ORDER BY id"
+    rows = db.execute(f"SELECT id, thread, size, {FIELDS} {found}", values).fetchall()
+    threads = {thread for _, thread, *_ in rows}
+    leads = {thread: [float(thread in spread.asked) for spread in spreads] for thread in threads}
+    wholes = {thread: [spread.whole.get(thread, 0.0) for spread in spreads] for thread in threads}
     candidates = [
         Candidate(
             id,
@@ -204,10 +210,10 @@ def match(db: sqlite3.Connection, words: Sequence[Word], scope: Scope, most: int
             own=[spread.strength.get(id, 0.0) for spread in spreads],
             before=[spread.only_before(id, thread) for spread in spreads],
             near=[spread.near(id, thread) for spread in spreads],
-            lead=[float(thread in spread.asked) for spread in spreads],
-            whole=[spread.whole.get(thread, 0.0) for spread in spreads],
+            lead=leads[thread],
+            whole=wholes[thread],
         )
-        for id, thread, size, *fields in db.execute(f"SELECT id, thread, size, {FIELDS} {found}", values)
+        for id, thread, size, *fields in rows
     ]
     return Matches(total, [spread.holders for spread in spreads], candidates)
 

@@ -10,7 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
@@ -177,8 +177,13 @@ def _among(text: str, wanted: set[str], beginnings: tuple[str, ...]) -> set[str]
     lower = text.lower().replace("_", "")
     if text.isascii() and not any(word in lower for word in wanted):
         return set()
-    likely = (word for word in terms(text).split() if word.startswith(beginnings) or not word.isascii())
+    likely = (word for word in _words_of(text) if word.startswith(beginnings) or not word.isascii())
     return wanted.intersection(map(stem, likely))
+
+
+@lru_cache(maxsize=2000)  # a server looks at the same episodes for each request
+def _words_of(text: str) -> frozenset[str]:
+    return frozenset(terms(text).split())
 
 
 def _touched(earlier: Sequence[Footprint], likeness: Sequence[float]) -> defaultdict[str, _Touched]:

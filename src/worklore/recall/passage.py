@@ -1,5 +1,6 @@
 """A passage that `retrieve` has found."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from worklore.index.documents import Document
@@ -18,8 +19,13 @@ class Passage(NamedTuple):
     held: frozenset[int]  # which of the query's words it holds
     around: frozenset[int]  # the same, with the passages next to it
     cosine: float | None
+    marks_of: Callable[[Document], tuple[str, ...]]  # the policy's
     newer: Document | None = None  # a later statement on the same matter
-    marks: tuple[str, ...] = ()  # what the policy wants said with it, such as that it may be contradicted
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """What is to be said with it, such as that it may be contradicted. That may take reading the memory files."""
+        return self.marks_of(self.document)
 
     @property
     def ref(self) -> str:

@@ -1,6 +1,6 @@
 """Whether a thing may be told, to this reader and for this purpose: show it, mark it or hide it. Every output asks here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -115,6 +115,13 @@ class Policy:
     def verdict(self, thing: "Thing") -> Ruling:
         return self._ruling(self._flaws(thing))
 
+    def hides(self, passage: Document) -> bool:
+        """An open pair only marks, so this is spared the files that say which there are."""
+        return self._ruling(self._of_a_passage(passage, self._of_its_own)).hides
+
+    def marks_of(self, passage: Document) -> tuple[str, ...]:
+        return self.verdict(passage).marks
+
     def entries(self, entries: Iterable[Entry]) -> list[Entry]:
         """Those that are not hidden."""
         return [each for each in entries if not self._ruling(self._of_its_own(each)).hides]
@@ -175,7 +182,7 @@ class Policy:
         if isinstance(thing, Entry):
             return self._of_an_entry(thing)
         if isinstance(thing, Document):
-            return self._of_a_passage(thing)
+            return self._of_a_passage(thing, self._of_an_entry)
         if isinstance(thing, Utterance):
             return self._of_an_utterance(thing)
         return self._of_an_episode(thing)
@@ -234,13 +241,13 @@ class Policy:
             }
         return self._paired[project]
 
-    def _of_a_passage(self, document: Document) -> Iterator[Flaw]:
+    def _of_a_passage(self, document: Document, of_an_entry: Callable[[Entry], Iterator[Flaw]]) -> Iterator[Flaw]:
         """Advice is told only with its ending, so what hides the ending hides the advice."""
         is_of_a_log = (document.path or "").startswith("memory/") and document.path not in SHARED_FILES
         if is_of_a_log and self._reader.agent and self._gone_private.project_of_hit(document):
             yield Flaw(Condition.PRIVATE)
         if document.kind:
-            yield from self._of_an_entry(entry_of(document))
+            yield from of_an_entry(entry_of(document))
         elif document.ref.startswith("talk:"):
             day = document.date or ""
             yield from self._of_an_utterance(

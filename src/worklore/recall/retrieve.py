@@ -91,7 +91,7 @@ def _by_words(viewer: Viewer, cue: Cue, deadline: float | None) -> Retrieved:
     ]
     weights = [rarity / sum(rarities) for rarity in rarities]
     has_meaning = any(each.neighbours for each in found)
-    passages = _allowed(Policy(viewer, cue.purpose), _scored(found, reading.intent, weights, has_meaning))
+    passages = _scored(Policy(viewer, cue.purpose), found, reading.intent, weights, has_meaning)
     familiar = sum(weight for weight, count in zip(weights, holders, strict=True) if count)
     return Retrieved(
         reading.intent,
@@ -105,12 +105,10 @@ def _by_words(viewer: Viewer, cue: Cue, deadline: float | None) -> Retrieved:
     )
 
 
-def _allowed(policy: Policy, passages: list[Passage]) -> list[Passage]:
-    ruled = ((each, policy.verdict(each.document)) for each in passages)
-    return [each._replace(marks=ruling.marks) for each, ruling in ruled if not ruling.hides]
-
-
-def _scored(found: list[_Found], asked: QueryIntent, weights: list[float], has_meaning: bool) -> list[Passage]:
+def _scored(
+    policy: Policy, found: list[_Found], asked: QueryIntent, weights: list[float], has_meaning: bool
+) -> list[Passage]:
+    """Those that the policy does not hide, best first."""
     moments = sorted({_moment(candidate.document) for each in found for candidate in each.matches.candidates} - {""})
     newness = {moment: place / max(len(moments) - 1, 1) for place, moment in enumerate(moments)}
     passages = []
@@ -118,6 +116,8 @@ def _scored(found: list[_Found], asked: QueryIntent, weights: list[float], has_m
         closeness = scoring.Closeness(each.neighbours)
         for candidate in each.matches.candidates:
             document = candidate.document
+            if policy.hides(document):
+                continue
             signals = scoring.signals(candidate, asked, weights, closeness, newness.get(_moment(document), 0.5))
             passages.append(
                 Passage(
@@ -129,6 +129,7 @@ def _scored(found: list[_Found], asked: QueryIntent, weights: list[float], has_m
                     held=frozenset(at for at, strength in enumerate(candidate.own) if strength >= 0.5),
                     around=frozenset(at for at, strength in enumerate(candidate.near) if strength >= 0.5),
                     cosine=signals.meaning if each.neighbours else None,
+                    marks_of=policy.marks_of,
                 )
             )
     return sorted(passages, key=lambda passage: -passage.score)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from worklore.common import debug, disk, state
 
-_ORIGIN = re.compile(r'(?mi)^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?(.+?)"?\s*$')
-_ADDRESS = re.compile(r"(?:[a-z+]+://)?(?:[^/@]+@)?(?P<host>[\w.-]{2,})(?::\d+/|[:/])/*(?P<path>.+)")
+_ORIGIN = r'(?mi)^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?(.+?)"?\s*$'
+_ADDRESS = r"(?:[a-z+]+://)?(?:[^/@]+@)?(?P<host>[\w.-]{2,})(?::\d+/|[:/])/*(?P<path>.+)"
 
 
 class Place(NamedTuple):
@@ -190,7 +190,7 @@ def identity_of(folder: Path) -> str | None:
 def origin_of(top: Path) -> str | None:
     """The same with SSH and with HTTPS. Hooks ask, so git is not started."""
     try:
-        found = _ORIGIN.search((top / ".git" / "config").read_text("utf-8", "replace"))
+        found = re.search(_ORIGIN, (top / ".git" / "config").read_text("utf-8", "replace"))
     except OSError:
         return None
     return plain_origin(found[1], top) if found else None
@@ -199,7 +199,7 @@ def origin_of(top: Path) -> str | None:
 def plain_origin(written: str, top: Path) -> str:
     """An address as `origin_of` gives it, for a repository at `top`."""
     address = written.removeprefix("file://")
-    if ":" in address[2:] and (remote := _ADDRESS.fullmatch(address)):
+    if ":" in address[2:] and (remote := re.fullmatch(_ADDRESS, address)):
         return f"{remote['host']}/{remote['path'].rstrip('/').removesuffix('.git')}".casefold()
     return os.path.realpath(top / address).removesuffix(f"{os.sep}.git")
 
