@@ -51,24 +51,28 @@ def among(viewer: Viewer, project: str | None, entries: Sequence[Entry]) -> Inst
             if told := {entry.id for entry in _first_of_each_kind(entries) if _is_said(entry, said)}:
                 ids |= told
                 names.append(file.name)
-        if own := in_own_memory(viewer, project, entries):
+        if own := among_notes(own_notes(viewer, project), entries):
             ids |= own
             names.append("your own memory")
     return Instructed(frozenset(ids), tuple(names))
 
 
-def in_own_memory(viewer: Viewer, project: str | None, entries: Sequence[Entry]) -> set[str]:
-    """The ids of those that the host's own memory has at hand. It goes by the files as they are now, on this machine."""
+def among_notes(notes: set[str], entries: Sequence[Entry]) -> set[str]:
+    """The ids of those that `own_notes` say."""
+    return {entry.id for entry in entries if notes and _bare(entry.text) in notes}
+
+
+def own_notes(viewer: Viewer, project: str | None) -> set[str]:
+    """What the host's own memory has at hand. It goes by the files as they are now, on this machine."""
     reader = viewer.agent or viewer.reading_as
     place = _place(viewer, project)
-    if not (reader and place and entries):
+    if not (reader and place):
         return set()
     from worklore.notes.hosted import memories
 
     used = (each for each in memories.used_by(reader.casefold(), {place.project: place.root}) if each.projects)
     notes = [note for memory in used for note in memories.notes_in(viewer.store, memory) if note.is_at_hand]
-    texts = {_bare(note.text) for note in notes}
-    return {entry.id for entry in entries if texts and _bare(entry.text) in texts}
+    return {_bare(note.text) for note in notes}
 
 
 def _bare(text: str) -> str:

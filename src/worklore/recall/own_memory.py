@@ -14,7 +14,11 @@ def told_by_own_memory(viewer: Viewer, project: str | None, told: Container[str]
         return []
     if key in told or not project:
         return []
-    from worklore.notes import files
-    from worklore.recall.already_told import in_own_memory
+    from worklore.recall import already_told
 
-    return [key, *sorted(in_own_memory(viewer, project, files.load(viewer.store, [project]).entries))]
+    notes = already_told.own_notes(viewer, project)
+    if not notes:
+        return [key]
+    from worklore.notes import files
+
+    return [key, *sorted(already_told.among_notes(notes, files.load(viewer.store, [project]).entries))]
