@@ -7,6 +7,8 @@ table is fitted with one history left out at a time, which gives the figures tha
 
 Ranking learns from the questions. When to speak learns from those and from reminder_labels.tsv, in which a model has
 judged lines that came up in a live replay: `helps`, `noise` or `misleads`. --unlabelled writes further lines to judge.
+Whether a line is of the same work learns from same_work_labels.tsv, which has a fourth label: `near`, for a line that is
+about the right work and quotes the wrong words.
 Where to look is fitted only with --repositories, which where_to_look.py describes.
 --cache keeps the trials between runs; empty it after changing a signal or the ranking.
 """
@@ -19,19 +21,22 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy
 import trials
 import where_to_look
 from trials import RankingTrial, SpeakingTrial
 
-from worklore.recall import likely_files, relevance, weights
+from worklore.recall import likely_files, relevance, same_work, weights
 from worklore.recall.recollections import FOR_WORK
 from worklore.recall.relevance import RelevanceSignals
+from worklore.recall.same_work import SameWorkSignals
 from worklore.recall.scoring import Signals
 
 LABELS = Path(__file__).with_name("reminder_labels.tsv")
-TABLES = ("ranking", "speaking", "files")
+SAME_WORK_LABELS = Path(__file__).with_name("same_work_labels.tsv")
+TABLES = ("ranking", "speaking", "same", "files")
 LIKELY = 2  # of a live prompt's lines, so many are put up for labelling
 
 # Eighty questions cannot settle so many weights, so the fit of ranking starts from these and pays for leaving them.
@@ -43,7 +48,7 @@ RANKING = Signals(
 RANKING_WITH_MEANING = RANKING._replace(own=1, near=9, whole=4, meaning=7, meaning_near=4, meaning_whole=6, command=-1)
 SOFTNESS = 3  # points of score that make a passage e times as likely to be the answer
 RANKING_PENALTY = 2
-SPEAKING_PENALTY = 1.0
+PENALTY = 1.0  # of a logistic fit
 
 # What a prompt of each kind counts for. The live ones are many, and only those that were likely to help are labelled.
 WORTH = {"question": 1, "prompt": 3, "unrelated": 3, "live": 0.2}
@@ -124,13 +129,9 @@ def is_to_speak(occasion: Occasion, labels: dict[str, str]) -> bool | None:
     return "helps" in judged if judged else None
 
 
-def fit_speaking(occasions: Sequence[Occasion], labels: dict[str, str]) -> numpy.ndarray:
-    """Logistic regression, by Newton's method."""
-    known = [each for each in occasions if is_to_speak(each, labels) is not None]
-    inputs = numpy.array([grounds_of(each) for each in known])
-    is_wanted = numpy.array([is_to_speak(each, labels) for each in known])
-    worth = numpy.array([WORTH[each[0].kind] for each in known])
-    penalty = numpy.array([0.01 if name == "constant" else SPEAKING_PENALTY for name in RelevanceSignals._fields])
+def logistic(inputs: numpy.ndarray, is_wanted: numpy.ndarray, worth: numpy.ndarray) -> numpy.ndarray:
+    """Regression by Newton's method. The first input is the constant."""
+    penalty = numpy.array([0.01, *[PENALTY] * (inputs.shape[1] - 1)])
     fitted = numpy.zeros(len(penalty))
     for _ in range(30):
         chances = 1 / (1 + numpy.exp(-inputs @ fitted))
@@ -138,6 +139,27 @@ def fit_speaking(occasions: Sequence[Occasion], labels: dict[str, str]) -> numpy
         curve = (inputs.T * worth * chances * (1 - chances)) @ inputs + numpy.diag(penalty)
         fitted += 0.5 * numpy.linalg.solve(curve, slope)
     return fitted
+
+
+def fit_speaking(occasions: Sequence[Occasion], labels: dict[str, str]) -> numpy.ndarray:
+    known = [each for each in occasions if is_to_speak(each, labels) is not None]
+    inputs = numpy.array([grounds_of(each) for each in known])
+    is_wanted = numpy.array([is_to_speak(each, labels) for each in known])
+    return logistic(inputs, is_wanted, numpy.array([WORTH[each[0].kind] for each in known]))
+
+
+def sameness(live: Sequence[SpeakingTrial], labels: dict[str, str]) -> SameWorkSignals:
+    known = [each for each in live if each.same_work_signals and each.key in labels]
+    inputs = numpy.array([each.same_work_signals for each in known])
+    is_same = numpy.array([labels[each.key] in ("helps", "near") for each in known])
+    histories = numpy.array([each.history for each in known])
+    worth = numpy.ones(len(known))
+    for name in sorted(set(histories)):
+        own = histories == name
+        is_taken = inputs[own] @ logistic(inputs[~own], is_same[~own], worth[~own]) > same_work.LIKELY
+        right = f"{is_same[own][is_taken].sum()} of {is_taken.sum()} lines that are taken for the same work are"
+        print(f"  {name}, left out: {right}, and {is_same[own].sum()} of all {own.sum()}")
+    return SameWorkSignals(*logistic(inputs, is_same, worth))
 
 
 def told(occasion: Occasion, by: numpy.ndarray) -> Occasion:
@@ -181,7 +203,11 @@ def write_unlabelled(live: Sequence[SpeakingTrial], labels: dict[str, str], path
     path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows if row["key"] not in labels))
 
 
-def write(table: str, fitted: Signals | RelevanceSignals | likely_files.FileSignals) -> None:
+def labels_in(path: Path) -> dict[str, str]:
+    return dict(line.split("\t")[1:] for line in path.read_text().splitlines())
+
+
+def write(table: str, fitted: NamedTuple) -> None:
     tables = json.loads(weights.FILE.read_bytes())
     tables[table] = {name: round(float(value), 2) for name, value in fitted._asdict().items()}
     weights.FILE.write_text(json.dumps(tables, indent=1) + "\n")
@@ -211,9 +237,14 @@ def main() -> None:
             pointing = pool.apply(where_to_look.trials, (options.folder, options.repositories))
         where_to_look.report(pointing)
         write(likely_files.TABLE, where_to_look.fit(pointing))
+    if {"speaking", "same"}.isdisjoint(options.only):
+        return None
+    live = gathering.of(trials.of_live_prompts, gathering.all, with_meaning=False)
+    if "same" in options.only:
+        print(same_work.TABLE)
+        write(same_work.TABLE, sameness(live, labels_in(SAME_WORK_LABELS)))
     if "speaking" in options.only:
-        labels = dict(line.split("\t")[1:] for line in LABELS.read_text().splitlines())
-        live = gathering.of(trials.of_live_prompts, gathering.all, with_meaning=False)
+        labels = labels_in(LABELS)
         if options.unlabelled:
             return write_unlabelled(live, labels, options.unlabelled)
         for table, with_meaning in (("speaking", False), ("speaking with meaning", True)):

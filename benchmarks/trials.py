@@ -30,7 +30,7 @@ from worklore.capture import run
 from worklore.capture.storing import Source
 from worklore.common.text import digest, one_line
 from worklore.index.documents import Scope
-from worklore.recall import quoting, recollections
+from worklore.recall import quoting, recollections, same_work
 from worklore.recall.recollections import Recipient, Recollection
 from worklore.recall.retrieve import Cue, retrieve
 from worklore.recall.viewer import Viewer
@@ -55,6 +55,7 @@ class SpeakingTrial(NamedTuple):
     is_binding: bool
     is_close: bool
     is_a_recipe: bool
+    same_work_signals: list[float]  # of an episode at a request for work
     is_answer: bool
     prompt: str = ""
     line: str = ""
@@ -103,20 +104,25 @@ def of_questions(data: Path, name: str, with_meaning: bool) -> list[SpeakingTria
     with afterwards(data, name, with_meaning=with_meaning) as viewer:
         for question in questions_of(data, name):
             kind = question.type if question.type in ("prompt", "unrelated") else "question"
-            for each, line in _considered(viewer, question.text, Recipient(name)):
+            for _, weighed, line in _considered(viewer, question.text, Recipient(name)):
                 is_answer = kind != "unrelated" and question.is_answered_by(line)
-                trials.append(SpeakingTrial(name, kind, question.text, "", *_as_weighed(each), is_answer))
+                trials.append(SpeakingTrial(name, kind, question.text, "", *weighed, is_answer))
     return trials
 
 
-def _considered(viewer: Viewer, prompt: str, listener: Recipient) -> Iterator[tuple[Recollection, str]]:
+def _considered(viewer: Viewer, prompt: str, listener: Recipient) -> Iterator[tuple[Recollection, tuple, str]]:
+    """Each with the fields of its trial from `relevance_signals` on, and with its line."""
     retrieved, found = recollections.considered(viewer, prompt, listener)
+    now = viewer.store.now()
     for each in found:
-        yield each, reminder.line(each._replace(passages=quoting.best_passages(each, retrieved)), retrieved)
-
-
-def _as_weighed(found: Recollection) -> tuple[list[float], bool, bool, bool]:
-    return list(map(float, found.relevance_signals)), bool(found.binding), found.is_close, bool(found.recipe)
+        sameness = ()
+        if each.episode and not (each.recipe or retrieved.intent.wants_an_answer):
+            sameness = same_work.signals(
+                retrieved, each.passages, each.episode, now, is_under_way=listener.is_under_way
+            )
+        signals = list(map(float, each.relevance_signals))
+        weighed = (signals, bool(each.binding), each.is_close, bool(each.recipe), list(map(float, sameness)))
+        yield each, weighed, reminder.line(each._replace(passages=quoting.best_passages(each, retrieved)), retrieved)
 
 
 def of_live_prompts(data: Path, name: str, with_meaning: bool) -> list[SpeakingTrial]:
@@ -149,25 +155,28 @@ def _prompts_of(name: str, conversation: Conversation, viewer: Viewer) -> Iterat
         occasion = f"{conversation.name}#{at}"
         listener = Recipient(name, is_under_way=at != places[0])
         before = next((one_line(act.text)[-300:] for act in reversed(acts[:at]) if isinstance(act, Reply)), "")
-        for each, line in _considered(viewer, prompt, listener):
+        os.environ["WORKLORE_NOW"] = conversation.steps[at].time.isoformat()
+        for each, weighed, line in _considered(viewer, prompt, listener):
             key = digest(
                 occasion, each.episode.ref if each.episode else each.passages[0].text, each.recipe != "", size=10
             )
             shown = (one_line(typed.own_words(prompt) or prompt, 500), line, before, what_followed(acts[at + 1 : end]))
-            yield SpeakingTrial(
-                name,
-                "live",
-                occasion,
-                key,
-                *_as_weighed(each),
-                False,
-                *shown,
-            )
+            yield SpeakingTrial(name, "live", occasion, key, *weighed, False, *shown)
 
 
 def what_followed(acts: list) -> str:
     calls = [act for act in acts if isinstance(act, ToolCall)]
-    changed = dict.fromkeys(Path(call.path).name for call in calls if call.name == "Edit" and call.path)
-    failed = [one_line(call.command or "", 60) for call in calls if call.failed and call.command]
-    last = next((act.text for act in reversed(acts) if isinstance(act, Reply)), "")
-    return f"Changed: {', '.join(list(changed)[:6]) or '-'}. Failed: {'; '.join(failed[:3]) or '-'}. Said: {one_line(last, 400)}"
+    *on_the_way, last = [act.text for act in acts if isinstance(act, Reply)] or [""]
+
+    def files(tool: str) -> str:
+        return ", ".join(list(dict.fromkeys(Path(call.path).name for call in calls if call.name == tool))[:8])
+
+    ran = [one_line(call.command, 60) + " (failed)" * call.failed for call in calls if call.command]
+    parts = {
+        "Read": files("Read"),
+        "Ran": "; ".join(ran[:5]),
+        "Changed": files("Edit"),
+        "On the way": " / ".join(one_line(text, 130) for text in sorted(on_the_way, key=len, reverse=True)[:2]),
+        "In the end": one_line(last, 450),
+    }
+    return " ".join(f"{label}: {text or '-'}." for label, text in parts.items())

@@ -1,5 +1,6 @@
 """The reminder at a prompt: a line for each thing in memory that bears on it, and one of files to look at."""
 
+import os
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from worklore.recall.pack import Offer, cost, pack
 from worklore.recall.recollections import Recipient, Recollection, was_told
 from worklore.recall.retrieve import Retrieved
 from worklore.recall.viewer import Viewer
+from worklore.talks.episodes.episode import Episode
 from worklore.talks.sent import SentLine
 
 MOMENT = "reminder"
@@ -21,6 +23,7 @@ OPENING = frame.opening("From memory")
 PATIENCE = 3  # seconds; hosts allow 10
 SUBJECT = 80
 CONCLUSION = 220
+FILES = 180  # bytes
 WHERE_TO_LOOK = "where to look"
 
 
@@ -77,15 +80,25 @@ def line(recollection: Recollection, retrieved: Retrieved, with_project: bool = 
     if episode and not recollection.recipe:
         subject = frame.escaped(episode.subject, SUBJECT)
         work = "This work" if subject.rstrip("…") in said else f'"{subject}"'
-        if episode.verdict:
+        if episode.verdict or (recollection.is_the_same_work and work != "This work"):
             pieces.append(f"{annotated(work, frame.escaped(episode.verdict))},")
     pieces.append(said)
+    if episode and recollection.is_the_same_work:
+        pieces += _state_of(episode)
     if recollection.recipe:
         pieces.append(f"How it was done: {frame.escaped(recollection.recipe, 700)}")
     elif episode and (conclusion := quoting.missing_conclusion(recollection)):
         label = "Summary" if episode.is_digested else "It ended"
         pieces.append(f"{label} [{conclusion.ref}]: {frame.escaped(conclusion.text, CONCLUSION)}")
     return " ".join(["-", *filter(None, pieces)])
+
+
+def _state_of(episode: Episode) -> Iterator[str]:
+    paths = (Offer(path, frame.escaped(path)) for path in episode.files if not os.path.isabs(path))
+    if files := pack(paths, FILES).taken:
+        yield f"Changed: {', '.join(each.text for each in files)}."
+    if episode.left and episode.left not in (episode.subject, episode.request):
+        yield f"Left: {frame.escaped(episode.left, SUBJECT)}"
 
 
 def _quotes(recollection: Recollection, retrieved: Retrieved) -> Iterator[str]:

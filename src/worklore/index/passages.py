@@ -9,7 +9,7 @@ from worklore.language.sentences import sentences
 SIZE = 260  # bytes up to which sentences are joined
 LONGEST = 380  # bytes at which one sentence is cut
 _FENCE = r"\s*(?:```|~~~)"
-_TABLE_RULE = r"[\s|:=*_─━-]*"
+_RULE = r"[\s|:=*_─━-]*|.{0,20}─{10,}`?\s*"  # of a table, or across the page with a word in it
 
 
 class Cut(NamedTuple):
@@ -50,7 +50,7 @@ def _pieces(text: str) -> Iterator[tuple[Cut, bool]]:
         if re.match(_FENCE, line):
             in_code = not in_code
             continue
-        if re.fullmatch(_TABLE_RULE, line):
+        if re.fullmatch(_RULE, line):
             continue
         plain = " ".join(line.split()) if in_code else _plain(line)
         is_heading = not in_code and _is_heading(line, plain)

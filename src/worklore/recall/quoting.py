@@ -7,14 +7,18 @@ from worklore.common.parts import SCRIPT, Author
 from worklore.common.text import one_line
 from worklore.index.documents import Document, Trait, entry_of
 from worklore.language import phrasing
+from worklore.recall.pack import Offer, pack
 from worklore.recall.passage import Passage, content, joined, overlap
 from worklore.recall.recollections import Recollection
 from worklore.recall.retrieve import Retrieved
-from worklore.talks.episodes.episode import Quote
+from worklore.talks.episodes.episode import Episode, Quote
 
 LONGEST = 420  # bytes of one passage
 FOR_WORK = 2  # passages of one episode
 FOR_A_QUESTION = 4
+FEWEST_WORDS = 3  # that tell, above which a report says something
+ECHO = 0.5  # the share of a request's words at which it only says what is known
+REPORT = 600  # bytes of what the agent reported on the same work
 
 
 class Quotation(NamedTuple):
@@ -52,7 +56,42 @@ def _speaker(document: Document) -> str:
 
 
 def best_passages(recollection: Recollection, retrieved: Retrieved) -> list[Passage]:
-    return recollection.passages[: FOR_A_QUESTION if retrieved.intent.wants_an_answer else FOR_WORK]
+    if retrieved.intent.wants_an_answer and not recollection.is_the_same_work:
+        return recollection.passages[:FOR_A_QUESTION]
+    episode = recollection.episode
+    if episode is None or recollection.recipe:
+        return recollection.passages[:FOR_WORK]
+    known = content(retrieved.intent.query.text) | content(episode.subject)
+    news = [each for each in recollection.passages[recollection.binding :] if not _only_echoes(each, known)]
+    report = _report(episode, retrieved) if recollection.is_the_same_work else []
+    if report:
+        news = [each for each in news if each.document.has(Trait.PERSON | Trait.EXPLAINS | Trait.SUMMARY)][:1]
+    best = [*recollection.passages[: recollection.binding], *news][:FOR_WORK]
+    return [*best, *(each for each in report if each not in best)] or recollection.passages[:1]
+
+
+def _only_echoes(passage: Passage, known: frozenset[str]) -> bool:
+    """An earlier request is found for the words that it shares with this one, and those are no news."""
+    document = passage.document
+    if document.has(Trait.PASTED):
+        return True
+    only_asks = document.has(Trait.PERSON) and not document.has(Trait.CORRECTS | Trait.LASTING)
+    return only_asks and overlap(content(passage.text), known) >= ECHO
+
+
+def _report(episode: Episode, retrieved: Retrieved) -> list[Passage]:
+    """What the agent said at the end of the exchange that is most like the request, also where it has none of its words."""
+    concluding = [
+        each
+        for each in retrieved.passages
+        if each.document.has(Trait.CONCLUSION)
+        and each.ref.partition("#")[0] == episode.talk
+        and episode.first <= each.document.time <= episode.last
+        and not each.document.has(Trait.NARRATION | Trait.CODE)
+        and len(content(phrasing.without_routine(each.text))) > FEWEST_WORDS
+    ]
+    of_the_best = (Offer(each, each.text) for each in concluding if each.ref == concluding[0].ref)
+    return [offer.item for offer in pack(of_the_best, REPORT).taken]
 
 
 def quotations(recollection: Recollection, retrieved: Retrieved) -> Iterator[Quotation]:
@@ -81,4 +120,4 @@ def missing_conclusion(recollection: Recollection) -> Quote | None:
         return None
     words = content(episode.last_word.text)
     quoted = content(" ".join(each.text for each in recollection.passages))
-    return episode.last_word if len(words) > 3 and overlap(words, quoted) < 0.7 else None
+    return episode.last_word if len(words) > FEWEST_WORDS and overlap(words, quoted) < 0.7 else None

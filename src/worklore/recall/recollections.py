@@ -1,5 +1,6 @@
 """What memory holds that bears on a prompt: entries, documents, and earlier episodes with how they ended."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
@@ -10,7 +11,7 @@ from worklore.common.errors import WorkloreError
 from worklore.index.documents import Scope, Trait, entry_of, passage_key
 from worklore.language import phrasing
 from worklore.notes import pairs
-from worklore.recall import indexes, relevance
+from worklore.recall import indexes, relevance, same_work, weights
 from worklore.recall.passage import Passage, content, overlap
 from worklore.recall.policy import Purpose
 from worklore.recall.relevance import RelevanceSignals
@@ -26,6 +27,10 @@ MARGIN = 4.5  # how far below the best a passage may score
 REPEATS = 0.7  # the share of its words at which a passage only says again what is there
 BINDING = 5  # the best passages, among which one may bind the agent
 FOR_WORK = 3  # recollections at most; a question may have as many as fit
+MAY_BE_THE_SAME = 4  # the best recollections, among which the work that a request goes on with is looked for
+BESIDE = 2  # other conversations
+BRIEF = 12  # words that tell. Of a longer prompt, some are in any conversation by chance
+CURT = 3  # the same, up to which a request is a chore, or has its subject in what it points to
 
 
 class Recipient(NamedTuple):
@@ -48,6 +53,7 @@ class Recollection(NamedTuple):
     is_close: bool  # to the best, and not beside the point
     binding: int  # so many of its first passages are rules or objections
     recipe: str = ""  # how it was done, if the prompt asks for the same chore
+    is_the_same_work: bool = False  # the request goes on with its episode, or does it again
 
 
 class Recalled(NamedTuple):
@@ -98,13 +104,45 @@ def bearing_on(viewer: Viewer, prompt: str, recipient: Recipient, deadline: floa
         [each.relevance_signals for each in found if not each.recipe], has_meaning=retrieved.has_meaning
     )
     debug.note(f"{len(retrieved.weights)} words, {len(found)} things, meaning {retrieved.has_meaning}, odds {odds:.1f}")
-    if odds > 0:
+    is_brief = len(retrieved.weights) <= BRIEF
+    if odds <= 0:
+        worth = [each._replace(passages=each.passages[: each.binding]) for each in found if each.binding]
+    elif retrieved.intent.asks_memory or (retrieved.intent.wants_an_answer and is_brief):
         worth = [each for each in found if each.binding or each.is_close]
     else:
-        worth = [each._replace(passages=each.passages[: each.binding]) for each in found if each.binding]
+        worth = _for_a_request(viewer, retrieved, recipient, found)
     if not retrieved.intent.wants_an_answer:
-        worth = sorted(worth, key=lambda each: not each.binding)[:FOR_WORK]
+        worth = sorted(worth, key=lambda each: not (each.binding or each.is_the_same_work))[:FOR_WORK]
     return Recalled(retrieved, _newer_of_pairs(viewer, _as_they_stand(viewer, worth)))
+
+
+def _for_a_request(
+    viewer: Viewer, retrieved: Retrieved, recipient: Recipient, found: list[Recollection]
+) -> list[Recollection]:
+    """Entries, documents and the work that it goes on with. For a brief one, also what the person set right."""
+    now = viewer.store.now()
+
+    def odds(each: Recollection) -> float:
+        if each.recipe or each.episode is None:
+            return -math.inf
+        signals = same_work.signals(retrieved, each.passages, each.episode, now, is_under_way=recipient.is_under_way)
+        return weights.odds(same_work.TABLE, signals)
+
+    likeliest = max(found[:MAY_BE_THE_SAME], key=odds)
+    same = likeliest if odds(likeliest) > same_work.LIKELY else None
+    words = len(retrieved.weights)
+    close = [each for each in found if each.is_close and each.passages[0].source == indexes.TALKS]
+    if same or words <= CURT:
+        close = [each for each in close if any(passage.document.has(Trait.OBJECTS) for passage in each.passages[:2])]
+    beside = close[:BESIDE] if words <= BRIEF else []
+    return [
+        each._replace(is_the_same_work=each is same)
+        for each in found
+        if each is same
+        or each.binding
+        or each in beside
+        or (each.is_close and each.passages[0].source != indexes.TALKS)
+    ]
 
 
 def key_of(passage: Passage) -> str:

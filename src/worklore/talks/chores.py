@@ -1,5 +1,6 @@
 """How a chore was done, such as a release: the files that were changed for it, and the commands that worked."""
 
+import re
 from typing import NamedTuple
 
 from worklore.common.text import one_line
@@ -46,10 +47,15 @@ def recipe(talks: Archive, request: Recorded) -> Recipe | None:
         return None
     files = list(dict.fromkeys(path for exchange in run for path in exchange.files))
     ran = [call.command for exchange in run for call in exchange.succeeded if exchanges.acts(call)]
-    by_program = {commands.core(command): one_line(command.partition("\n")[0], 110) for command in ran}
+    by_program = {commands.core(command): _in_short(command) for command in ran}
     programs = {" ".join(program[:2]) for command in ran for program in commands.programs(command)}
     special = programs.difference(_ANY_WORK_ENDS_SO)
     is_more_than_a_check = len(special) > 1 or (special and len(by_program) > 1)
     if len(files) > MOST_FILES or len(by_program) > MOST_COMMANDS or not is_more_than_a_check:
         return None
     return Recipe(files, list(by_program.values()))
+
+
+def _in_short(command: str) -> str:
+    """Its first line, without the opening of a text that goes on in the next."""
+    return one_line(re.sub(r""""?(?:\$\(cat )?<<-?\s*['"]?\w+['"]?$""", "…", command.partition("\n")[0]), 110)

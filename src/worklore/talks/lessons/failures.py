@@ -112,11 +112,16 @@ def _worth(shown: PastFailure, conversations: int, *, is_fixed: bool) -> float:
     is_clear = shown.cause in _CLEAR
     if conversations > 1:
         return 1 if is_fixed or is_clear else 0.4
-    if is_clear and (is_fixed or shown.cause not in (Cause.MISSING, Cause.INVOCATION)):
+    if shown.cause in (Cause.INVOCATION, Cause.DENIED) and not is_fixed:
+        return 0 if _is_a_slip(shown) else 0.5
+    if is_clear and (is_fixed or shown.cause is not Cause.MISSING):
         return 0.7
-    if shown.cause is Cause.INVOCATION:
-        return 0.5
     return 0.4 if is_fixed else 0
+
+
+def _is_a_slip(shown: PastFailure) -> bool:
+    """A look around that went wrong, or a quote that was left open. That costs one call, and seldom comes the same way."""
+    return commands.only_looks(shown.command) or "--help" in shown.command or shown.error.startswith("unmatched")
 
 
 def _ended(cases: Sequence[Case], fix: Fix | None, experiences: Sequence[LessonEvidence]) -> str:

@@ -19,6 +19,7 @@ TRIES = 4  # commands after a failure within which a changed one is taken for an
 FIRST_WORDS = 6  # parts after a failure within which the agent says what it makes of it
 LONGEST = 200  # bytes of a command
 _ASKS = r"(?<!\S)(?:--help|help|status(?:es)?|list(?:-\w+)?|view|show|info|checks|logs?)(?!\S)"
+_FORCING = {"-f", "--force", "--force-with-lease", "--no-verify", "--admin"}
 _PREPARES = r"(?:\w+:)?(?:install|build|compile|generate|sync|setup|migrate|trust|tidy)(?::\w+)?"
 
 
@@ -106,7 +107,8 @@ def _is_a_variant(found: Diagnosis, tried: ShellCommand) -> bool:
     failed = found.culprit
     if found.cause in (Cause.WORK, Cause.UNSAID):
         return len(tried.words) > len(failed.words) and tried.words[-len(failed.words) :] == failed.words
-    if tried.name != failed.name or found.cause is Cause.DENIED:  # a way round a guard is not passed on
+    goes_round_a_guard = found.cause is Cause.DENIED or _FORCING & (tried.flags - failed.flags)
+    if tried.name != failed.name or goes_round_a_guard:
         return False
     keeps_all = all(operand in str(tried) for operand in failed.operands)
     if found.cause is Cause.INVOCATION:
@@ -125,6 +127,8 @@ def _substitute(found: Diagnosis, tried: ShellCommand, ref: str) -> Fix | None:
     given = {word for word in found.culprit.words[1:] if not word.startswith("-")}
     if found.cause is Cause.OTHER:
         given = set(found.culprit.words[1:])
+    if found.cause is Cause.DENIED and len(tried.words) > len(found.culprit.words) + 1:
+        return None  # it does something else, to get round the guard
     if given and given <= set(tried.words):
         return Fix(ref, _short(tried), is_sure=tried.decides)
     if re.search(causes.NO_SUCH_COMMAND, found.error) and found.cause is not Cause.MISSING:

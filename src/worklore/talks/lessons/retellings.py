@@ -139,8 +139,10 @@ def _fitness(said: _Said, alike: Sequence[_Said]) -> float:
     """For standing for them all: how much of it is said again. A question, a number or a "this" is about one case."""
     others = [each.words for each in alike if each.conversation != said.conversation]
     repeated = {word for word in said.words if sum(word in words for words in others) >= len(others) / 3}
-    is_particular = any(re.search(r"\d", word) for word in said.words - repeated)
     text = said.saying.text
+    is_particular = re.search(r"\d\.\d", text) or any(re.search(r"\d", word) for word in said.words - repeated)
+    if phrasing.LEAVES_WORK.is_in(text):
+        return 0  # it says how things stood
     if is_particular or not text[0].isalpha() or text.endswith(("?", "？", ":")) or _needs_context(text):
         return 0
     return len(repeated) / len(said.words) + (0.3 if _binds(said.saying.text) else 0)
