@@ -173,6 +173,56 @@ def test_a_request_that_is_quoted_comes_with_its_conclusion(user, source, now):
     assert "Two schedules overlapped" in now.prompt("Members get overdue notices twice again")
 
 
+GOING_ON = "The seed export in export_seeds.py still times out when the whole catalogue is chosen"
+ABOUT_OTHER_WORK = (
+    "Design a printed brochure for visitors with opening hours, a parking map, ticket prices, photographs of both "
+    "glasshouses, our volunteer scheme and a note that the seed catalogue has an export for schools"
+)
+
+
+def exported(user, source, days_ago=1):
+    talk = Talk(user, source, "export", days_ago).person("The seed export times out for the whole catalogue")
+    talk.edit("export_seeds.py").edit(str(user.home / "notes.txt"))
+    report = (
+        "`★ Insight ──────────────────────────────`",
+        "The seed export in export_seeds.py now streams the catalogue in pages of five hundred rows. " * 3,
+        "Supplier names are still joined in memory, so a large supplier may be slow.",
+        "All tests pass.",
+    )
+    talk.agent("\n\n".join(report)).capture()
+    return talk
+
+
+def test_work_that_a_request_goes_on_with_is_told_by_its_report_and_its_files(user, source, now):
+    exported(user, source)
+    _, line = now.prompt(GOING_ON).split("\n")[:2]
+    assert '"The seed export times out for the whole catalogue"' in line
+    assert "Supplier names are still joined in memory" in line
+    assert "Changed: export_seeds.py." in line
+    assert not any(needless in line for needless in ("user said", "notes.txt", "tests pass", "Insight"))
+
+
+def test_a_report_that_was_forgotten_is_not_told_with_the_same_work(user, source, now):
+    talk = exported(user, source)
+    user.run("forget", f"{talk.ref}#2", "--purge")
+    settle(user)
+    assert "Supplier" not in now.prompt(GOING_ON)
+
+
+@pytest.mark.parametrize("ending", ["", ". Can that fit on one page?"])
+def test_a_long_request_is_not_told_work_that_has_only_some_of_its_words(user, source, now, ending):
+    exported(user, source, days_ago=20)
+    assert "From memory" not in now.prompt(ABOUT_OTHER_WORK + ending)
+
+
+def test_a_recipe_leaves_out_the_opening_of_a_long_text(user, source, now):
+    talk = Talk(user, source, "release", 9).person("Cut release 0.4.2").command("just bump 0.4.2")
+    talk.command("gh release create v0.4.2 --notes \"$(cat <<'EOF'\nFixes the trays\nEOF\n)\"").agent(
+        "It is out."
+    ).capture()
+    assert "`gh release create v0.4.2 --notes …`" in now.prompt("Cut release 0.4.3")
+
+
 def test_a_chore_gets_how_it_was_done(user, source, now):
     talk = Talk(user, source, "past", 20).person("cut release 0.4.2").command("git status").edit("CHANGES.md")
     talk.command("hatch build", "no backend", failed=True).command("uv build").command("uv publish")

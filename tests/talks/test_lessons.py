@@ -95,12 +95,29 @@ def test_what_is_no_lesson_however_often_it_happens(user, source, calls):
         [("shelf list --wide", "unknown flag: --wide"), "shelf list --long | tail -3"],
         [("shelf list --wide", "unknown flag: --wide"), "shelf list --help"],
         [("git merge main", DENIED), "git -C . merge main"],
+        [("rm old.txt", DENIED), "git stash push -u old.txt"],
+        [("git add plans", "The following paths are ignored by one of your .gitignore files:"), "git add -f plans"],
     ],
 )
 def test_no_fix_is_named_that_the_record_does_not_show(user, source, calls):
     lived(user, source, *calls)
     assert told(user).startswith(f"- `{calls[0][0]}`")
     assert "works" not in told(user)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("ls -a vault", DENIED),
+        ("shelf unlink --help", 'unknown command "unlink" for "shelf"'),
+        ("shelf find 'atlas --all", "zsh:1: unmatched '"),
+    ],
+)
+def test_a_slip_is_a_lesson_only_if_it_comes_again(user, source, call):
+    lived(user, source, call)
+    assert told(user) == ""
+    lived(user, source, call, days=[8])
+    assert "2 conversations" in told(user)
 
 
 def test_a_lesson_ends_when_the_old_command_works_and_returns_with_it(user, source):
@@ -199,6 +216,8 @@ def test_what_the_person_keeps_saying_in_any_language(user, source, messages, wo
         "commit, push and create the pr",
         "The nightly report is attached. Mend whatever the checker has flagged.",
         "which catalogue holds the atlas index?",
+        "the nightly catalogue check is failing",
+        "raise the catalogue edition to 3.1.2 and publish it",
         "```\nupdate the catalogue index\n```",
     ],
 )

@@ -118,7 +118,7 @@ LASTING = EnglishCue(
     "Never edit the vendored files",
 )
 DIRECTS = EnglishCue(
-    r"(?i)(?:let'?s )?(?:use|keep|avoid|prefer|never|always|ensure|make sure|(?:i|we) do ?n[o']?t want) ",
+    r"(?i)(?:let'?s )?(?:use|keep|avoid|prefer|never|always|(?:i|we) do ?n[o']?t want) ",
     "Keep the plans in the tracker",
 )
 ONLY_SEEMS_TO_DIRECT = EnglishCue(

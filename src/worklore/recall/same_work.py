@@ -37,14 +37,14 @@ def signals(
     best = passages[:2]
     hours = (now - (clock.parse(episode.last) or now)).total_seconds() / 3600
     named = content(episode.subject)
-    among = retrieved.passages[:BEST]
+    own = [each for each in retrieved.passages[:BEST] if each.ref.partition("#")[0] == episode.talk]
     return SameWorkSignals(
         constant=1,
         under_way=is_under_way,
         age=math.log1p(max(hours, 0)),
         identifiers=math.log1p(query.names(" ".join(each.text for each in best))),
         subject=len(named & content(query.text)) / max(len(named), SHORT_SUBJECT),
-        concentration=math.sqrt(sum(each.ref.partition("#")[0] == episode.talk for each in among) / len(among)),
+        concentration=math.sqrt(len(own) / BEST),
         whole=best[0].signals.whole,
         words=min(len(frozenset().union(*(each.held for each in best))), 4) / 2,
         asked=any(each.document.has(Trait.PERSON) for each in best),
