@@ -215,6 +215,15 @@ def test_a_long_request_is_not_told_work_that_has_only_some_of_its_words(user, s
     assert "From memory" not in now.prompt(ABOUT_OTHER_WORK + ending)
 
 
+def test_a_long_request_is_still_told_the_persons_rule_on_it(user, source, now):
+    rule = (
+        "Never print ticket prices or opening hours in a brochure, because the trustees revise both every spring "
+        "and last year we pulped four thousand leaflets over it."
+    )
+    old_talk(user, source, "past", "Have a look at the front desk", "It is tidy.", rule, "Understood.")
+    assert "pulped" in now.prompt(ABOUT_OTHER_WORK)
+
+
 def test_a_recipe_leaves_out_the_opening_of_a_long_text(user, source, now):
     talk = Talk(user, source, "release", 9).person("Cut release 0.4.2").command("just bump 0.4.2")
     talk.command("gh release create v0.4.2 --notes \"$(cat <<'EOF'\nFixes the trays\nEOF\n)\"").agent(

@@ -51,6 +51,11 @@ class QueryIntent(NamedTuple):
     is_foreign: bool  # it is surely not in English
 
     @property
+    def length(self) -> float:
+        """In words that tell. A script without spaces is searched by overlapping pairs, of which a word has about two."""
+        return sum(0.5 if is_unspaced(word.text[0]) else 1 for word in self.words)
+
+    @property
     def stems(self) -> set[str]:
         return {stem(part) for word in self.words for part in word.text.split()}
 

@@ -87,7 +87,7 @@ def _report(episode: Episode, retrieved: Retrieved) -> list[Passage]:
         if each.document.has(Trait.CONCLUSION)
         and each.ref.partition("#")[0] == episode.talk
         and episode.first <= each.document.time <= episode.last
-        and not each.document.has(Trait.NARRATION | Trait.CODE)
+        and not (each.newer or each.document.has(Trait.NARRATION | Trait.CODE))
         and len(content(phrasing.without_routine(each.text))) > FEWEST_WORDS
     ]
     of_the_best = (Offer(each, each.text) for each in concluding if each.ref == concluding[0].ref)

@@ -104,22 +104,22 @@ def bearing_on(viewer: Viewer, prompt: str, recipient: Recipient, deadline: floa
         [each.relevance_signals for each in found if not each.recipe], has_meaning=retrieved.has_meaning
     )
     debug.note(f"{len(retrieved.weights)} words, {len(found)} things, meaning {retrieved.has_meaning}, odds {odds:.1f}")
-    is_brief = len(retrieved.weights) <= BRIEF
+    intent = retrieved.intent
     if odds <= 0:
         worth = [each._replace(passages=each.passages[: each.binding]) for each in found if each.binding]
-    elif retrieved.intent.asks_memory or (retrieved.intent.wants_an_answer and is_brief):
+    elif intent.asks_memory or intent.recalls or (intent.wants_an_answer and intent.length <= BRIEF):
         worth = [each for each in found if each.binding or each.is_close]
     else:
         worth = _for_a_request(viewer, retrieved, recipient, found)
-    if not retrieved.intent.wants_an_answer:
-        worth = sorted(worth, key=lambda each: not (each.binding or each.is_the_same_work))[:FOR_WORK]
+    if not intent.wants_an_answer:
+        worth = sorted(worth, key=lambda each: not each.binding)[:FOR_WORK]
     return Recalled(retrieved, _newer_of_pairs(viewer, _as_they_stand(viewer, worth)))
 
 
 def _for_a_request(
     viewer: Viewer, retrieved: Retrieved, recipient: Recipient, found: list[Recollection]
 ) -> list[Recollection]:
-    """Entries, documents and the work that it goes on with. For a brief one, also what the person set right."""
+    """Entries, documents, the work that it goes on with, and little else of conversations."""
     now = viewer.store.now()
 
     def odds(each: Recollection) -> float:
@@ -130,19 +130,20 @@ def _for_a_request(
 
     likeliest = max(found[:MAY_BE_THE_SAME], key=odds)
     same = likeliest if odds(likeliest) > same_work.LIKELY else None
-    words = len(retrieved.weights)
-    close = [each for each in found if each.is_close and each.passages[0].source == indexes.TALKS]
-    if same or words <= CURT:
-        close = [each for each in close if any(passage.document.has(Trait.OBJECTS) for passage in each.passages[:2])]
-    beside = close[:BESIDE] if words <= BRIEF else []
-    return [
-        each._replace(is_the_same_work=each is same)
-        for each in found
-        if each is same
-        or each.binding
-        or each in beside
-        or (each.is_close and each.passages[0].source != indexes.TALKS)
-    ]
+    length = retrieved.intent.length
+
+    def is_worth_a_line(passage: Passage) -> bool:
+        if length > BRIEF:
+            return passage.document.has(Trait.LASTING) and len(passage.held) > relevance.FEWEST_WORDS
+        if same or length <= CURT:
+            return passage.document.has(Trait.OBJECTS | Trait.LASTING)
+        return True
+
+    close = [each for each in found if each.is_close and each is not same]
+    written = [each for each in close if each.passages[0].source != indexes.TALKS]
+    said = [each for each in close if each not in written and any(map(is_worth_a_line, each.passages[:2]))]
+    chosen = [same, *written, *said[:BESIDE]]
+    return [each._replace(is_the_same_work=each is same) for each in found if each.binding or each in chosen]
 
 
 def key_of(passage: Passage) -> str:
