@@ -150,7 +150,8 @@ ASKS_FOR_A_CHANGE = EnglishCue(
 REPORTS_A_CHANGE = EnglishCue(
     r"(?i)^\W*done[.!]|(?:^\W*|\b(?:i|i've|i have|(?<!nothing )has been|have been) (?:\w+ly |now )?)"
     r"(?:fixed|repaired|added|implemented|written|wrote|created|built|made(?! sure)|changed|updated|upgraded|removed|"
-    r"deleted|replaced|renamed|moved|refactored|rewritten|rewrote|completed|finished)\b(?! no(?:thing)?\b)",
+    r"deleted|replaced|renamed|moved|refactored|rewritten|rewrote|completed|finished)\b"
+    r"(?! (?:no|nothing|upstream|by (?!\w+ing\b|hand)\w+|since|in (?:version|release|v?\d+\.\d+))\b)",
     "I've now fixed the oven",
 )
 RECALLS = EnglishCue(
