@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
+from rig import prepared
 from user import User
 
 settings.register_profile(
@@ -48,15 +49,29 @@ def new_workspace(tmp_path_factory):
 @pytest.fixture
 def user(newcomer, new_workspace):
     """Someone with a workspace and a project, `shop`, that has no folder."""
-    shutil.copytree(new_workspace, newcomer.workspace, ignore=shutil.ignore_patterns("*.sample"))
+    return _given(newcomer, new_workspace)
+
+
+def _given(newcomer, workspace):
+    shutil.copytree(workspace, newcomer.workspace, ignore=shutil.ignore_patterns("*.sample"))
     newcomer.write(newcomer.home / ".config/worklore/config.toml", f'workspace = "{newcomer.workspace}"\n')
     return newcomer
 
 
+def _start_app(user):
+    user.run("start", user.repository("app"))
+
+
+@pytest.fixture(scope="session")
+def started_app(tmp_path_factory, new_workspace):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        first = _given(User(tmp_path_factory.mktemp("started"), monkeypatch), new_workspace)
+        return prepared.Step(first, _start_app, "app")
+
+
 @pytest.fixture
-def source(user):
+def source(user, started_app):
     """The repository of the project `app`, which is the current folder."""
-    folder = user.repository("app")
-    user.run("start", folder)
-    user.cd(folder)
-    return folder
+    started_app.take(user)
+    user.cd(user.home / "app")
+    return user.home / "app"
