@@ -127,6 +127,9 @@ def test_a_reply_that_the_hook_did_not_get_leaves_no_trace(user, server):
 
 
 def test_a_server_that_is_closed_first_notes_what_it_has_just_said(user, server):
+    server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+    server.stdin.flush()
+    assert server.stdout.readline()  # one that is still loading would see its input close too late for the hook
     with connected() as line:
         assert REMARK in handed_over(line, hook_event_name="UserPromptSubmit", prompt=QUESTION)
         server.stdin.close()
