@@ -29,10 +29,10 @@ import where_to_look
 from trials import RankingTrial, SpeakingTrial
 
 from worklore.recall import likely_files, relevance, same_work, weights
+from worklore.recall.passage import Signals
 from worklore.recall.recollections import FOR_WORK
 from worklore.recall.relevance import RelevanceSignals
 from worklore.recall.same_work import SameWorkSignals
-from worklore.recall.scoring import Signals
 
 LABELS = Path(__file__).with_name("reminder_labels.tsv")
 SAME_WORK_LABELS = Path(__file__).with_name("same_work_labels.tsv")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from worklore.common import debug, state
+from worklore.common import debug, disk, state
 from worklore.common.text import digest
 from worklore.hosts.events import Origin
 
@@ -45,10 +45,11 @@ def load(data: Path, origin: Origin) -> Context:
 
 
 def save(data: Path, origin: Origin, context: Context) -> None:
+    file = path(data, origin)
     if context == Context():
-        path(data, origin).unlink(missing_ok=True)
+        file.unlink(missing_ok=True)
     else:
-        state.save(path(data, origin), context)
+        disk.replace(file, state.to_bytes(file, context), is_durable=False)
 
 
 def forget_old(data: Path) -> None:

@@ -34,25 +34,29 @@ def private_folder(path: Path) -> Path:
     return path
 
 
-def create(path: Path, data: bytes, mode: int) -> None:
+def create(path: Path, data: bytes, mode: int, *, is_durable: bool = True) -> None:
     """Write a file that must not exist yet, all the way to the disk."""
     fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode)
     try:
         rest = memoryview(data)
         while rest:
             rest = rest[os.write(fd, rest) :]
-        os.fsync(fd)
+        if is_durable:
+            os.fsync(fd)
     finally:
         os.close(fd)
 
 
-def replace(path: Path, data: bytes) -> None:
-    """Write a whole file atomically, through a symlink if it is one, keeping its permissions."""
+def replace(path: Path, data: bytes, *, is_durable: bool = True) -> None:
+    """Write a whole file atomically, through a symlink if it is one, keeping its permissions.
+
+    A hook does not wait for the disk: what it notes need not outlast a power cut.
+    """
     path = Path(os.path.realpath(path))
     private_folder(path.parent)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        create(draft, data, 0o600)
+        create(draft, data, 0o600, is_durable=is_durable)
         with suppress(FileNotFoundError):
             os.chmod(draft, path.stat().st_mode & 0o7777)
         os.replace(draft, path)

@@ -82,7 +82,7 @@ def fold(name: str) -> str:
 
 def tokens(text: str) -> list[str]:
     """As they are written, but that C# and C++ are names of their own."""
-    if "#" in text or "++" in text:
+    if "++" in text or ("#" in text and any(name in text for name in ("C#", "c#", "F#", "f#"))):
         text = re.sub(_WITH_A_SIGN, lambda found: f"{found[1].lower()}sharp " if found[1] else "cpp ", text)
     return _TOKEN.findall(text)
 

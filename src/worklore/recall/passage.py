@@ -1,13 +1,43 @@
-"""A passage that `retrieve` has found."""
+"""A passage that `retrieve` has found, and the signals by which it was scored."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from worklore.index.documents import Document
 from worklore.language import stemming
 
-if TYPE_CHECKING:
-    from worklore.recall.scoring import Signals
+
+class Signals(NamedTuple):
+    # Shares of the query, in which a rare word counts for more
+    own: float  # in the passage, the more the shorter it is
+    before: float
+    near: float
+    lead: float
+    whole: float
+    # Cosines
+    meaning: float
+    meaning_near: float
+    meaning_whole: float
+    # What sort of passage it is
+    length: float
+    newness: float  # from 0 for the oldest of those found to 1 for the newest
+    newness_asked: float  # the same, if the question is about the present
+    entry: float
+    reply: float
+    own_words_asked: float  # the person said it, and asks what they said
+    correction: float  # the person wanted something otherwise, and now asks for work
+    conclusion_asked: float
+    explains: float
+    names: float
+    narration: float
+    asks: float
+    curt: float
+    pasted: float
+    code: float
+    command: float
+    plan: float
+    speaker_named: float
+    gone: float  # closed, replaced or archived
 
 
 class Passage(NamedTuple):
@@ -15,7 +45,7 @@ class Passage(NamedTuple):
     document: Document
     place: int  # in its index, which keeps the order of a turn's passages
     score: float
-    signals: "Signals"
+    signals: Signals
     held: frozenset[int]  # which of the query's words it holds
     around: frozenset[int]  # the same, with the passages next to it
     cosine: float | None

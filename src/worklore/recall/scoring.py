@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from operator import mul
-from typing import NamedTuple
 
 from worklore.index.documents import Document, Trait
 from worklore.index.matching import Candidate
 from worklore.index.meaning import Neighbour
+from worklore.recall.passage import Signals
 from worklore.recall.query_intent import QueryIntent
 from worklore.recall.weights import odds
 
@@ -17,39 +17,6 @@ CODE = 2.5  # for a hit in code, beside a passage that holds as much of the quer
 RECORD = 12.0  # for a record of the project, or a document or recipe by its name, when the query asks for one
 SUMMARY = 5.0  # for a digest that holds the whole query, so that it goes before the turns that it tells of
 FURTHER_FILE = 0.8  # less for each file that the ranking of code puts first
-
-
-class Signals(NamedTuple):
-    # Shares of the query, in which a rare word counts for more
-    own: float  # in the passage, the more the shorter it is
-    before: float
-    near: float
-    lead: float
-    whole: float
-    # Cosines
-    meaning: float
-    meaning_near: float
-    meaning_whole: float
-    # What sort of passage it is
-    length: float
-    newness: float  # from 0 for the oldest of those found to 1 for the newest
-    newness_asked: float  # the same, if the question is about the present
-    entry: float
-    reply: float
-    own_words_asked: float  # the person said it, and asks what they said
-    correction: float  # the person wanted something otherwise, and now asks for work
-    conclusion_asked: float
-    explains: float
-    names: float
-    narration: float
-    asks: float
-    curt: float
-    pasted: float
-    code: float
-    command: float
-    plan: float
-    speaker_named: float
-    gone: float  # closed, replaced or archived
 
 
 class Closeness:

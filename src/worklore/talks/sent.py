@@ -64,7 +64,7 @@ def keep(data: Path, new: SentText) -> None:
         rows = list(map(json.dumps, kept))
         while len(rows) > 1 and sum(map(len, rows)) > FILE_SIZE:
             del rows[0]
-        disk.replace(path, f'{{"sent": [{", ".join(rows)}]}}'.encode())
+        disk.replace(path, f'{{"sent": [{", ".join(rows)}]}}'.encode(), is_durable=False)
 
 
 def _as_stored(path: Path) -> list[object]:
