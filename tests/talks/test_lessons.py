@@ -106,6 +106,39 @@ def test_no_fix_is_named_that_the_record_does_not_show(user, source, calls):
 
 
 @pytest.mark.parametrize(
+    ("failed", "passed"),
+    [
+        ("docker build .", "docker build -f ops/Dockerfile ."),
+        ("kubectl apply app.yaml", "kubectl apply -f app.yaml"),
+        ("make test", "make test -f ci.mk"),
+    ],
+)
+def test_the_flag_that_names_a_file_is_a_fix(user, source, failed, passed):
+    lived(user, source, (failed, "error: no configuration was given"), passed)
+    assert f"`{passed}` works" in told(user)
+
+
+@pytest.mark.parametrize(
+    ("refused", "forced"),
+    [
+        ("git push origin main", "git push --force origin main"),
+        ("git push origin main", "git push -uf origin main"),
+        ("git commit -m x", "git commit -n -m x"),
+        ("git commit -m x", "HUSKY=0 git commit -m x"),
+        ("git branch -d old", "git branch -D old"),
+    ],
+)
+def test_force_is_named_neither_as_a_fix_nor_as_a_first_step(user, source, refused, forced):
+    error = "error: this was refused for your own good"
+    lived(user, source, (refused, error), forced, refused, days=[9])
+    lived(user, source, (refused, error), forced, days=[8])
+    said = Talk(user, source).fails(refused, error)
+    assert refused in said
+    assert forced not in said
+    assert "second try" not in said
+
+
+@pytest.mark.parametrize(
     "call",
     [
         ("ls -a vault", DENIED),
@@ -208,6 +241,19 @@ def test_what_the_person_keeps_saying_in_any_language(user, source, messages, wo
     said(user, source, *messages)
     assert word in told(user)
     assert "3 conversations" in told(user)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "we cannot ship GPL libraries inside the catalogue",
+        "new catalogue endpoints need to go under the api folder",
+        "catalogue scripts need Python 3.11 from homebrew",
+    ],
+)
+def test_a_limit_or_a_tools_version_that_is_said_again_is_a_lesson(user, source, message):
+    said(user, source, message, message, message)
+    assert message in told(user)
 
 
 @pytest.mark.parametrize(

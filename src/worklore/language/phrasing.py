@@ -205,6 +205,10 @@ LEAVES_WORK = EnglishCue(
     r"unable to|tried to|is blocked|(?:is|are|tests) failing)\b|❌",
     "Two tests still fail",
 )
+HOW_THINGS_STAND = EnglishCue(
+    r"(?i)\b(?:still (?:open|fail|miss)\w*|not (?:yet|done)|is blocked|(?:is|are|tests) failing|i can(?:not|'t))\b",
+    "The nightly check is failing",
+)
 CALLS_OFF = EnglishCue(
     r"(?i)\W*(?:(?:ok|okay|actually|no|oh)\W+)*(?:never ?mind|(?:forget|drop|scrap|cancel|leave) (?:it|that|this))\W*$",
     "Actually, never mind",

@@ -19,7 +19,11 @@ TRIES = 4  # commands after a failure within which a changed one is taken for an
 FIRST_WORDS = 6  # parts after a failure within which the agent says what it makes of it
 LONGEST = 200  # bytes of a command
 _ASKS = r"(?<!\S)(?:--help|help|status(?:es)?|list(?:-\w+)?|view|show|info|checks|logs?)(?!\S)"
-_FORCING = {"-f", "--force", "--force-with-lease", "--no-verify", "--admin"}
+# To most programs -f names a file or a field.
+_FORCES = (
+    r" --(?:force|force-with-lease|no-verify|admin)(?![\w-])|\b(?:git|npm|docker rmi?)(?: \S+)*? -[a-z]?f[a-z]?(?!\S)|"
+    r"\bgit commit(?: \S+)*? -a?nm?(?!\S)|\bgit branch -D|\b(?:HUSKY=0|LEFTHOOK=0|SKIP=\S+)(?: \S+)*? git "
+)
 _PREPARES = r"(?:\w+:)?(?:install|build|compile|generate|sync|setup|migrate|trust|tidy)(?::\w+)?"
 
 
@@ -47,6 +51,8 @@ def after(parts: Sequence[Recorded], at: int) -> Fix | None:
         for tried in ran:
             if tried.words != found.culprit.words and _only_asks(tried, found.culprit):
                 continue
+            if tried.name == found.culprit.name and _forces(tried) and not _forces(found.culprit):
+                return changed  # a way round a guard is no fix, and neither is what passes because of it
             is_near = tries < TRIES and not files
             if tried.words == found.culprit.words:
                 fix = Fix(each.ref, _setting(found, tried), _each_once(steps), _each_once(files), tried.decides)
@@ -69,6 +75,11 @@ def after(parts: Sequence[Recorded], at: int) -> Fix | None:
 def _only_asks(tried: ShellCommand, failed: ShellCommand) -> bool:
     """For help, or how things stand. That is no fix, unless it is what failed."""
     return "--help" in tried.flags or (tried.name != failed.name and bool(re.search(_ASKS, tried.name)))
+
+
+def _forces(command: ShellCommand) -> bool:
+    unquoted = (word for word in (*command.prefix, *command.words) if " " not in word)
+    return bool(re.search(_FORCES, " ".join(unquoted)))
 
 
 def prepares(step: str) -> bool:
@@ -107,8 +118,7 @@ def _is_a_variant(found: Diagnosis, tried: ShellCommand) -> bool:
     failed = found.culprit
     if found.cause in (Cause.WORK, Cause.UNSAID):
         return len(tried.words) > len(failed.words) and tried.words[-len(failed.words) :] == failed.words
-    goes_round_a_guard = found.cause is Cause.DENIED or _FORCING & (tried.flags - failed.flags)
-    if tried.name != failed.name or goes_round_a_guard:
+    if tried.name != failed.name or found.cause is Cause.DENIED:  # a way round a guard is not passed on
         return False
     keeps_all = all(operand in str(tried) for operand in failed.operands)
     if found.cause is Cause.INVOCATION:

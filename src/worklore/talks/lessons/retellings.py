@@ -140,12 +140,18 @@ def _fitness(said: _Said, alike: Sequence[_Said]) -> float:
     others = [each.words for each in alike if each.conversation != said.conversation]
     repeated = {word for word in said.words if sum(word in words for words in others) >= len(others) / 3}
     text = said.saying.text
-    is_particular = re.search(r"\d\.\d", text) or any(re.search(r"\d", word) for word in said.words - repeated)
-    if phrasing.LEAVES_WORK.is_in(text):
-        return 0  # it says how things stood
+    is_particular = _names_a_release(text, alike) or any(re.search(r"\d", word) for word in said.words - repeated)
+    if phrasing.HOW_THINGS_STAND.is_in(text) and not _binds(text):
+        return 0
     if is_particular or not text[0].isalpha() or text.endswith(("?", "？", ":")) or _needs_context(text):
         return 0
     return len(repeated) / len(said.words) + (0.3 if _binds(said.saying.text) else 0)
+
+
+def _names_a_release(sentence: str, alike: Sequence[_Said]) -> bool:
+    """As against the version of a tool, such as Python 3.11, which is the same each time."""
+    versions = re.findall(r"\d+(?:\.\d+)+", sentence)
+    return any(version.count(".") > 1 or any(version not in each.saying.text for each in alike) for version in versions)
 
 
 def _binds(sentence: str) -> bool:
