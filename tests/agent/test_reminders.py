@@ -224,6 +224,118 @@ def test_a_long_request_is_still_told_the_persons_rule_on_it(user, source, now):
     assert "pulped" in now.prompt(ABOUT_OTHER_WORK)
 
 
+PAGED = "The seed export in export_seeds.py now streams the catalogue in pages of five hundred rows."
+
+
+def paged(user, source, *files):
+    old_talk(user, source, "other", "Have a look at the front desk", "It is tidy.")
+    talk = Talk(user, source, "export", 3).person("The seed export times out for the whole catalogue")
+    for path in ("export_seeds.py", *files):
+        talk.edit(path)
+    talk.agent(PAGED).capture()
+    return talk
+
+
+def test_no_file_is_named_that_is_excluded_secret_or_of_a_private_project(user, source, now):
+    paged(user, source, "payroll/wages.csv", ".env", "clients/merger.md")
+    (source / "clients").mkdir()
+    user.run("project", "add", "clients", source / "clients", "--private")
+    user.run("project", "set", "app", "--exclude", "payroll/")
+    settle(user)
+    assert "Changed: export_seeds.py." in now.prompt(GOING_ON)
+
+
+@pytest.mark.parametrize(
+    ("reply", "last_word"),
+    [
+        ("Make it two hundred", "Each page holds two hundred rows from here on, and memory stays flat."),
+        ("Check the logs", "I was wrong: the paging never took effect, since the driver buffers everything."),
+    ],
+)
+def test_a_report_comes_with_the_later_one_on_the_same_work(user, source, now, reply, last_word):
+    exported(user, source).person(reply).edit("export_seeds.py").agent(last_word).capture()
+    assert now.prompt(GOING_ON).count(last_word) == 1
+
+
+def test_a_report_comes_with_what_has_overtaken_it_elsewhere(user, source, now):
+    old_talk(user, source, "other", "Have a look at the front desk", "It is tidy.")
+    talk = Talk(user, source, "export", 3).person("The seed export times out for the whole catalogue")
+    report = f"{PAGED} {'It was measured on the staging machine. ' * 4}"
+    talk.edit("export_seeds.py").agent(f"{report}\n\nSupplier names in the seed export are joined in memory.").capture()
+    change = "Supplier names in the seed export are now joined in the database instead of in memory."
+    old_talk(user, source, "later", "Have a look at the front desk", change, days_ago=1)
+    assert change in now.prompt(GOING_ON)
+
+
+def test_the_files_and_the_end_of_the_same_work_are_told_once(user, source, now):
+    talk = exported(user, source).person("Does the seed export cover the archived varieties too")
+    talk.edit("export_seeds.py").agent("Archived varieties are in export_seeds.py now, with an asterisk.")
+    talk.person("Make it bold").edit("export_seeds.py").agent("The mark is printed in heavy type.").capture()
+    said = now.prompt(GOING_ON)
+    said += now.prompt("The seed export in export_seeds.py times out for archived varieties with an asterisk")
+    assert "Archived varieties" in said
+    assert said.count("Changed:") == said.count("heavy type") == 1
+
+
+def test_a_line_that_is_too_long_for_the_budget_is_shortened(user, source, now):
+    talk = exported(user, source).agent(
+        "\n\n".join([PAGED, "Supplier names are joined in memory, and so slowly. " * 5])
+    )
+    talk.capture()
+    user.limit(reminder_tokens=120)
+    settle(user)
+    reminder = now.prompt(GOING_ON).partition("\n[worklore]")[0]
+    assert PAGED in reminder
+    assert tokens(reminder) <= 120
+
+
+def test_a_budget_that_holds_no_line_is_named_as_the_cause(user, past):
+    user.limit(reminder_tokens=30)
+    settle(user)
+    assert "does not fit" in user.run("brief", "--project", "app", "--prompt", QUESTION)
+
+
+@pytest.mark.parametrize(
+    ("fact", "answer", "prompt"),
+    [
+        (
+            "The staging database of the nightly stock report in the northern warehouse is reached through heron",
+            "Understood, the stock report and its staging database stay as they are for now.",
+            "Connect the nightly stock report to the staging database",
+        ),
+        (
+            "倉庫の在庫レポートが使うステージングのデータベースは、踏み台サーバーの後ろのポート5433で待ち受けています",
+            "在庫レポートをステージングのデータベースに向ける準備ができました。",
+            "在庫レポートをステージングのデータベースに接続して",
+        ),
+    ],
+)
+def test_a_fact_that_opened_a_conversation_is_no_echo_of_the_request(user, source, now, fact, answer, prompt):
+    old_talk(user, source, "other", "Have a look at the front desk", "It is tidy.")
+    Talk(user, source, "past", 40).person(fact).agent(answer).capture()
+    assert fact in now.prompt(prompt)
+
+
+@pytest.mark.parametrize(
+    ("said", "prompt"),
+    [
+        (
+            "Никогда не печатай цены билетов и часы работы в брошюре, потому что попечители меняют их каждую весну.",
+            "Сделай печатную брошюру для посетителей: часы работы, карта парковки, цены билетов, фотографии обеих "
+            "оранжерей, наша программа волонтёров и заметка про каталог семян для школ",
+        ),
+        (
+            "The brochure printer only accepts CMYK files, and ticket prices come from the trustees' sheet.",
+            "Which file format does the brochure printer accept for the visitors leaflet with opening hours, parking "
+            "map, ticket prices and photographs of both glasshouses?",
+        ),
+    ],
+)
+def test_a_long_question_or_a_long_request_in_another_language_gets_the_persons_words(user, source, now, said, prompt):
+    old_talk(user, source, "past", "Have a look at the front desk", "It is tidy.", said, "OK.")
+    assert said in now.prompt(prompt)
+
+
 def test_a_recipe_leaves_out_the_opening_of_a_long_text(user, source, now):
     talk = Talk(user, source, "release", 9).person("Cut release 0.4.2").command("just bump 0.4.2")
     talk.command("gh release create v0.4.2 --notes \"$(cat <<'EOF'\nFixes the trays\nEOF\n)\"").agent(

@@ -1,6 +1,5 @@
 """The reminder at a prompt: a line for each thing in memory that bears on it, and one of files to look at."""
 
-import os
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,7 +20,6 @@ from worklore.talks.sent import SentLine
 MOMENT = "reminder"
 OPENING = frame.opening("From memory")
 PATIENCE = 3  # seconds; hosts allow 10
-SUBJECT = 80
 CONCLUSION = 220
 FILES = 180  # bytes
 WHERE_TO_LOOK = "where to look"
@@ -48,22 +46,53 @@ def remind(viewer: Viewer, prompt: str, recipient: Recipient, in_a_hook: bool = 
         return Reminder(None, "the prompt names no subject")
     if not found:
         return Reminder(None, "nothing bears on the prompt closely enough", retrieved.is_behind)
-    untold = (
-        each._replace(
-            passages=[passage for passage in quoting.best_passages(each, retrieved) if not was_told(passage, recipient)]
-        )
-        for each in found
-    )
-    offers = (Offer(each, line(each, retrieved, recipient.whole_workspace)) for each in untold if each.passages)
-    taken = pack(offers, 4 * viewer.store.config.limits.reminder_tokens - cost(OPENING)).taken
-    if not taken:
+    untold = [news for each in found if (news := _untold(each, retrieved, recipient)).passages]
+    if not untold:
         return Reminder(None, "the brief or an earlier reminder has said what bears on it", retrieved.is_behind)
+    room = 4 * viewer.store.config.limits.reminder_tokens - cost(OPENING)
+    taken = pack((_fitted(each, retrieved, recipient, room) for each in untold), room).taken
+    if not taken:
+        return Reminder(None, "what bears on it does not fit into reminder_tokens", retrieved.is_behind)
     passages = [passage for offer in taken for passage in offer.item.passages]
     text = "\n".join([OPENING, *(offer.text for offer in taken)])
     refs = tuple(dict.fromkeys(each.ref for each in passages))
     lines = tuple(_described(offer, retrieved) for offer in taken)
-    addition = Addition(MOMENT, text, tuple(map(recollections.key_of, passages)), refs, lines)
-    return Reminder(addition, "it bears on the prompt", retrieved.is_behind)
+    keys = tuple(key for offer in taken for key in _keys(offer.item))
+    return Reminder(Addition(MOMENT, text, keys, refs, lines), "it bears on the prompt", retrieved.is_behind)
+
+
+def _untold(recollection: Recollection, retrieved: Retrieved, recipient: Recipient) -> Recollection:
+    passages = [each for each in quoting.best_passages(recollection, retrieved) if not was_told(each, recipient)]
+    episode = recollection.episode
+    if episode and _state_key(episode) in recipient.told:
+        episode = episode._replace(files=(), left="")
+    if episode and episode.last_word and quoting.key_of(episode.last_word) in recipient.told:
+        episode = episode._replace(last_word=None)
+    return recollection._replace(passages=passages, episode=episode)
+
+
+def _keys(recollection: Recollection) -> Iterator[str]:
+    """By which the context remembers what its line has said."""
+    yield from map(recollections.key_of, recollection.passages)
+    if recollection.episode and recollection.is_the_same_work:
+        yield _state_key(recollection.episode)
+    if not recollection.recipe and (conclusion := quoting.missing_conclusion(recollection)):
+        yield quoting.key_of(conclusion)
+
+
+def _state_key(episode: Episode) -> str:
+    return f"state of {episode.ref}"
+
+
+def _fitted(recollection: Recollection, retrieved: Retrieved, recipient: Recipient, room: int) -> Offer[Recollection]:
+    """A line that would not fit even alone loses its files, and then its last passages."""
+    text = line(recollection, retrieved, recipient.whole_workspace)
+    episode = recollection.episode
+    if cost(text) > room and episode and episode.files:
+        return _fitted(recollection._replace(episode=episode._replace(files=())), retrieved, recipient, room)
+    if cost(text) > room and len(recollection.passages) > 1:
+        return _fitted(recollection._replace(passages=recollection.passages[:-1]), retrieved, recipient, room)
+    return Offer(recollection, text)
 
 
 def _described(offer: Offer[Recollection], retrieved: Retrieved) -> SentLine:
@@ -78,7 +107,7 @@ def line(recollection: Recollection, retrieved: Retrieved, with_project: bool = 
     said = " ".join(_quotes(recollection, retrieved))
     pieces = [document.date, document.project if with_project else None]
     if episode and not recollection.recipe:
-        subject = frame.escaped(episode.subject, SUBJECT)
+        subject = frame.escaped(episode.subject, quoting.SUBJECT)
         work = "This work" if subject.rstrip("…") in said else f'"{subject}"'
         if episode.verdict or (recollection.is_the_same_work and work != "This work"):
             pieces.append(f"{annotated(work, frame.escaped(episode.verdict))},")
@@ -94,11 +123,11 @@ def line(recollection: Recollection, retrieved: Retrieved, with_project: bool = 
 
 
 def _state_of(episode: Episode) -> Iterator[str]:
-    paths = (Offer(path, frame.escaped(path)) for path in episode.files if not os.path.isabs(path))
+    paths = (Offer(path, frame.escaped(path)) for path in episode.files)
     if files := pack(paths, FILES).taken:
         yield f"Changed: {', '.join(each.text for each in files)}."
     if episode.left and episode.left not in (episode.subject, episode.request):
-        yield f"Left: {frame.escaped(episode.left, SUBJECT)}"
+        yield f"Left: {frame.escaped(episode.left, quoting.SUBJECT)}"
 
 
 def _quotes(recollection: Recollection, retrieved: Retrieved) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """How work stands, as it may be told: the episodes of `pulse/work.py`, after the policy."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from worklore import access
 from worklore.pulse import shared_plans, work
 from worklore.recall.policy import Policy, Purpose
 from worklore.recall.viewer import Viewer
@@ -42,6 +44,17 @@ def with_work(viewer: Viewer, pulses: "list[Pulse]") -> "list[Pulse]":
 def of_conversations(viewer: Viewer, talks: Archive, wanted: Sequence[Conversation], purpose: Purpose) -> list[Episode]:
     """Of any age and project. Newest first."""
     return Policy(viewer, purpose).episodes(work.of_conversations(viewer.store, talks, wanted))
+
+
+def files_to_name(viewer: Viewer, episode: Episode) -> tuple[str, ...]:
+    """Of those that it changed, not one that is outside its project, excluded, secret or of a private project inside."""
+    from worklore.code.files import PathFilter
+
+    place = viewer.place(episode.project) if episode.project else None
+    if place is None:
+        return ()
+    sieve = PathFilter(place.root, access.exclusions(viewer.store, place.project))
+    return tuple(path for path in episode.files if not (os.path.isabs(path) or sieve.reason(path)))
 
 
 def to_resume(viewer: Viewer, id: str) -> list[Episode]:

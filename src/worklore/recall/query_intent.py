@@ -53,7 +53,8 @@ class QueryIntent(NamedTuple):
     @property
     def length(self) -> float:
         """In words that tell. A script without spaces is searched by overlapping pairs, of which a word has about two."""
-        return sum(0.5 if is_unspaced(word.text[0]) else 1 for word in self.words)
+        pairs = sum(is_unspaced(word.text[0]) and " " not in word.text for word in self.words)
+        return len(self.words) - pairs / 2
 
     @property
     def stems(self) -> set[str]:

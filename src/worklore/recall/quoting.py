@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 from worklore.common.parts import SCRIPT, Author
 from worklore.common.text import one_line
-from worklore.index.documents import Document, Trait, entry_of
+from worklore.index.documents import Document, Trait, entry_of, passage_key
 from worklore.language import phrasing
 from worklore.recall.pack import Offer, pack
 from worklore.recall.passage import Passage, content, joined, overlap
 from worklore.recall.recollections import Recollection
 from worklore.recall.retrieve import Retrieved
 from worklore.talks.episodes.episode import Episode, Quote
+from worklore.talks.record import split_ref
 
 LONGEST = 420  # bytes of one passage
 FOR_WORK = 2  # passages of one episode
 FOR_A_QUESTION = 4
 FEWEST_WORDS = 3  # that tell, above which a report says something
 ECHO = 0.5  # the share of a request's words at which it only says what is known
+SUBJECT = 80  # bytes of an episode's subject
 REPORT = 600  # bytes of what the agent reported on the same work
 
 
@@ -61,8 +63,8 @@ def best_passages(recollection: Recollection, retrieved: Retrieved) -> list[Pass
     episode = recollection.episode
     if episode is None or recollection.recipe:
         return recollection.passages[:FOR_WORK]
-    known = content(retrieved.intent.query.text) | content(episode.subject)
-    news = [each for each in recollection.passages[recollection.binding :] if not _only_echoes(each, known)]
+    known = content(retrieved.intent.query.text) | content(one_line(episode.subject, SUBJECT))
+    news = [each for each in recollection.passages[recollection.binding :] if not _only_echoes(each, episode, known)]
     report = _report(episode, retrieved) if recollection.is_the_same_work else []
     if report:
         news = [each for each in news if each.document.has(Trait.PERSON | Trait.EXPLAINS | Trait.SUMMARY)][:1]
@@ -70,13 +72,19 @@ def best_passages(recollection: Recollection, retrieved: Retrieved) -> list[Pass
     return [*best, *(each for each in report if each not in best)] or recollection.passages[:1]
 
 
-def _only_echoes(passage: Passage, known: frozenset[str]) -> bool:
-    """An earlier request is found for the words that it shares with this one, and those are no news."""
+def _only_echoes(passage: Passage, episode: Episode, known: frozenset[str]) -> bool:
+    """An earlier request is found for the words that it shares with this one, and those are no news.
+
+    What led to no change, or gives another number, may state a fact.
+    """
     document = passage.document
     if document.has(Trait.PASTED):
         return True
-    only_asks = document.has(Trait.PERSON) and not document.has(Trait.CORRECTS | Trait.LASTING)
-    return only_asks and overlap(content(passage.text), known) >= ECHO
+    if not document.has(Trait.PERSON) or document.has(Trait.CORRECTS | Trait.LASTING):
+        return False
+    words = content(passage.text)
+    asks = bool(episode.files) or passage.text.endswith(("?", "？"))
+    return asks and overlap(words, known) >= ECHO and not any(word.isdecimal() for word in words - known)
 
 
 def _report(episode: Episode, retrieved: Retrieved) -> list[Passage]:
@@ -111,13 +119,33 @@ def quotations(recollection: Recollection, retrieved: Retrieved) -> Iterator[Quo
 
 
 def missing_conclusion(recollection: Recollection) -> Quote | None:
-    """The episode's last word, if the passages lack one. A rule needs none, and an objection is one."""
+    """The episode's last word, if the passages lack one. A rule needs none, and an objection is one.
+
+    A report on the same work is none if the agent changed more and reported again.
+    """
     episode = recollection.episode
     if not (episode and episode.last_word) or episode.ending:
         return None
-    is_complete = Trait.CONCLUSION | Trait.LASTING | Trait.OBJECTS
-    if any(each.document.has(is_complete) or each.document.ending for each in recollection.passages):
+    concluding = Trait.CONCLUSION | Trait.LASTING | Trait.OBJECTS
+    is_complete = any(each.document.has(concluding) or each.document.ending for each in recollection.passages)
+    if recollection.is_the_same_work and _goes_on_after(recollection.passages, episode.last_word):
+        return episode.last_word
+    if is_complete:
         return None
     words = content(episode.last_word.text)
     quoted = content(" ".join(each.text for each in recollection.passages))
     return episode.last_word if len(words) > FEWEST_WORDS and overlap(words, quoted) < 0.7 else None
+
+
+def key_of(conclusion: Quote) -> str:
+    """By which a context remembers it, also from the brief."""
+    return passage_key(conclusion.text)
+
+
+def _goes_on_after(passages: list[Passage], last_word: Quote) -> bool:
+    def turn(ref: str) -> list[int]:
+        label = split_ref(ref)[1].partition("~")[0]  # what follows sets apart two machines' turns of one number
+        return [int(number) for number in label.split(".") if number.isdecimal()]
+
+    reports = [each.document for each in passages if each.document.has(Trait.CONCLUSION)]
+    return bool(reports) and all(turn(each.ending_ref or each.ref) < turn(last_word.ref) for each in reports)

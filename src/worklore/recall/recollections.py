@@ -130,20 +130,29 @@ def _for_a_request(
 
     likeliest = max(found[:MAY_BE_THE_SAME], key=odds)
     same = likeliest if odds(likeliest) > same_work.LIKELY else None
-    length = retrieved.intent.length
+    intent = retrieved.intent
+    # A rule is recognised only in English, and a question is answered by a fact as well.
+    firm = Trait.PERSON if intent.is_foreign or intent.wants_an_answer else Trait.LASTING
 
     def is_worth_a_line(passage: Passage) -> bool:
-        if length > BRIEF:
-            return passage.document.has(Trait.LASTING) and len(passage.held) > relevance.FEWEST_WORDS
-        if same or length <= CURT:
+        if intent.length > BRIEF:
+            return passage.document.has(firm) and len(passage.held) > relevance.FEWEST_WORDS
+        if same or intent.length <= CURT:
             return passage.document.has(Trait.OBJECTS | Trait.LASTING)
         return True
 
     close = [each for each in found if each.is_close and each is not same]
     written = [each for each in close if each.passages[0].source != indexes.TALKS]
     said = [each for each in close if each not in written and any(map(is_worth_a_line, each.passages[:2]))]
-    chosen = [same, *written, *said[:BESIDE]]
+    chosen = [same, *_overtaking(same, found, retrieved), *written, *said[:BESIDE]]
     return [each._replace(is_the_same_work=each is same) for each in found if each.binding or each in chosen]
+
+
+def _overtaking(same: Recollection | None, found: list[Recollection], retrieved: Retrieved) -> list[Recollection]:
+    """Those with a newer statement on something that was said in its conversation."""
+    talk = same and same.episode and same.episode.talk
+    newer = {each.newer for each in retrieved.passages if each.ref.partition("#")[0] == talk}
+    return [each for each in found if any(passage.document in newer for passage in each.passages)]
 
 
 def key_of(passage: Passage) -> str:
@@ -277,6 +286,9 @@ def _as_they_stand(viewer: Viewer, recollections: list[Recollection]) -> list[Re
             held = [talk for talk in map(talks.conversation, ids) if talk and talk.project]
             episodes = earlier_work.of_conversations(viewer, talks, held, Purpose.REMINDER)
             now = {each.ref: each for each in episodes}
+            for each in recollections:
+                if each.is_the_same_work and each.episode and (same := now.get(each.episode.ref)):
+                    now[same.ref] = same._replace(files=earlier_work.files_to_name(viewer, same))
     return [each._replace(episode=each.episode and now.get(each.episode.ref)) for each in recollections]
 
 
