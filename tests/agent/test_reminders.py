@@ -215,6 +215,10 @@ def test_a_long_request_is_not_told_work_that_has_only_some_of_its_words(user, s
     assert "From memory" not in now.prompt(ABOUT_OTHER_WORK + ending)
 
 
+def test_a_request_of_three_words_is_told_a_fact_on_its_subject(past, now):
+    assert REMARK in now.prompt("Fix the label printer")
+
+
 def test_a_long_request_is_still_told_the_persons_rule_on_it(user, source, now):
     rule = (
         "Never print ticket prices or opening hours in a brochure, because the trustees revise both every spring "

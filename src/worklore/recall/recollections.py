@@ -30,7 +30,6 @@ FOR_WORK = 3  # recollections at most; a question may have as many as fit
 MAY_BE_THE_SAME = 4  # the best recollections, among which the work that a request goes on with is looked for
 BESIDE = 2  # other conversations
 BRIEF = 12  # words that tell. Of a longer prompt, some are in any conversation by chance
-CURT = 3  # the same, up to which a request is a chore, or has its subject in what it points to
 
 
 class Recipient(NamedTuple):
@@ -137,9 +136,7 @@ def _for_a_request(
     def is_worth_a_line(passage: Passage) -> bool:
         if intent.length > BRIEF:
             return passage.document.has(firm) and len(passage.held) > relevance.FEWEST_WORDS
-        if same or intent.length <= CURT:
-            return passage.document.has(Trait.OBJECTS | Trait.LASTING)
-        return True
+        return same is None or passage.document.has(Trait.OBJECTS | Trait.LASTING)
 
     close = [each for each in found if each.is_close and each is not same]
     written = [each for each in close if each.passages[0].source != indexes.TALKS]
