@@ -5,6 +5,8 @@ from claude_talk import Talk
 from old_archive import downgrade
 from user import eventually
 
+from worklore.common import settings
+
 LESSON = "`just check` works"
 
 
@@ -21,6 +23,20 @@ def test_after_doctors_fix_the_first_brief_has_them(user, source):
     assert "Brought the stored conversations up to date." in user.run("doctor", "--fix")
     assert LESSON in Talk(user, source).start()
     assert "Brought the stored" not in user.run("doctor", "--fix")
+
+
+def test_a_purged_conversation_does_not_keep_the_upgrade_from_ending(user):
+    user.run("forget", user.json("talks")["talks"][0]["ref"], "--purge")
+    assert "was purged" in user.run("doctor", "--fix")
+    assert user.json("doctor", "--fix")["fixed"] == []
+
+
+def test_a_capture_that_fails_is_a_problem_and_no_fix(user):
+    (settings.folder_for("data", user.workspace) / "extract.lock").unlink()
+    (settings.folder_for("data", user.workspace) / "extract.lock").mkdir()
+    checkup = user.json("doctor", "--fix")
+    assert checkup["fixed"] == []
+    assert "Capture failed" in str(checkup["problems"])
 
 
 def test_otherwise_the_first_start_has_a_worker_count_them(user, source):

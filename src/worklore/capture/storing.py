@@ -39,6 +39,7 @@ def store_all(
             progress("Conversations", number, len(sources))
         source = _placed(store, talks, given)
         if not _may_be_stored(store, talks, source, report):
+            talks.transcripts.give_up(source.transcript)
             continue
         transcript = source.transcript
         position = talks.transcripts.position(transcript)

@@ -163,7 +163,8 @@ def _fix_archive(store: Store) -> Iterator[str]:
     """Not while a secret is stored: a capture would mask it in the files, and nobody would hear that git has it."""
     if archive.awaits_a_capture(store) and not any(leaks.check(store)):
         report = capture(store, [], calls_model=False)
-        yield from report.errors or ["Brought the stored conversations up to date.", *report.notes]
+        if not report.errors:  # `examine` reports a failure
+            yield from ["Brought the stored conversations up to date.", *report.notes]
 
 
 def _files(store: Store) -> Iterator[Problem | str]:

@@ -57,10 +57,10 @@ class TranscriptTable:
         again = "UPDATE positions SET position = '{}', outdated = 1 WHERE json_extract(position, '$.format') IS NULL"
         self._db.execute(f"{again} AND conversation IN ({own})", (project,))
 
-    def give_up(self, outdated: Outdated) -> None:
-        """Note that a transcript is no longer there to be read again."""
-        gone = "UPDATE positions SET outdated = 0 WHERE transcript = ? AND conversation = ?"
-        self._db.execute(gone, (str(outdated.path), outdated.conversation))
+    def give_up(self, transcript: Outdated | Transcript) -> None:
+        """Stop waiting to read one again: it is no longer there, or may not be stored."""
+        gone = "UPDATE positions SET outdated = 0 WHERE outdated AND transcript = ? AND conversation = ?"
+        self._db.execute(gone, (str(transcript.path), transcript.conversation))
 
     def add(self, transcript: Transcript, project: str | None, folder: str, reading: Reading, prepare: Prepare) -> int:
         """Store the parts that are new together with the position after them. Returns how many were messages."""
