@@ -39,6 +39,19 @@ def test_a_hand_edit_of_the_settings_shows_at_the_next_event(user, source):
     assert "Tools: " in brief()
 
 
+@pytest.mark.parametrize("edit", ['why = ""\nsince = 2026-03-01', "why = "])
+def test_what_is_edited_out_of_the_settings_leaves_the_cache(user, source, edit):
+    def cached():
+        user.process("project", "list")
+        return b"".join(snapshot(user.home / ".cache").values())
+
+    user.run("harvest")
+    user.run("project", "set", "app", "--status", "paused", "--reason", "Zanzibar")
+    assert b"Zanzibar" in cached()
+    user.write("worklore.toml", f"[projects.app]\n{edit}\n")
+    assert b"Zanzibar" not in cached()
+
+
 def test_a_prompt_loads_nothing_that_only_writers_need(user, source):
     user.run("harvest")
     payload = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(source), "prompt": "Why do loans expire?"})

@@ -130,6 +130,8 @@ def _table(data: bytes, workspace: Path) -> Table:
     table = disk.read_json(kept).get(key)
     if isinstance(table, dict):
         return table
+    with suppress(OSError):
+        kept.unlink()  # what was edited out must go, even if nothing can be kept in its place
     parsed = parse_toml(data, workspace / CONFIG)
     if kept.parent.is_dir():
         with suppress(OSError, TypeError):  # JSON cannot hold a date without quotes
