@@ -9,6 +9,8 @@ from claude_talk import Talk, numbered
 from user import eventually
 
 from tests.agent.test_handover import items
+from worklore.store import Store
+from worklore.talks import archive
 from worklore.talks.episodes import git_log
 
 STEPS = ["Add a fines column to the loan table", "Convert the stored fines", "Drop the old column"]
@@ -261,6 +263,22 @@ def test_a_process_that_has_read_the_log_sees_the_next_commit(user, source, bran
     assert id in [each.id for each in git_log.covering(source, stretch).within(stretch)]
     earlier = stretch._replace(until=int(talk.time.timestamp()) - 1)
     assert id not in [each.id for each in git_log.covering(source, earlier).within(earlier)]
+
+
+def test_what_is_purged_while_a_batch_is_worked_out_is_not_written_with_it(user, source):
+    first = begun(user, source)
+    first.capture()
+    Talk(user, source, "sequel").person("Go on").agent("I will.").capture()
+    store = Store(user.workspace)
+
+    def worked_out(talks):
+        origin, sequel = talks.conversations().values()
+        yield sequel, talks.episodes.of(origin.id), True
+        user.run("forget", first.ref, "--purge")
+
+    with archive.opened(store) as talks:
+        talks.episodes.put_all(worked_out(talks))
+    assert STEPS[0].encode() not in archive.path(store).read_bytes()
 
 
 def test_a_half_done_plan_is_done_when_later_work_has_its_name(user, source):

@@ -35,7 +35,12 @@ class EpisodeTable:
         return sorted(found, key=lambda each: each.last, reverse=True)
 
     def put_all(self, worked_out: Iterable[tuple[Conversation, Sequence[Episode], bool]]) -> None:
-        """Each with whether they hold words of another conversation. `of` gives them at once, for those that follow."""
+        """Each with whether they hold words of another conversation. `of` gives them at once, for those that follow.
+
+        They also quote subagents, and anything may be purged or masked meanwhile. So after any write by another
+        process they are left to the next capture.
+        """
+        before = self._writes_by_others()
         rows = []
         for talk, episodes, borrows in worked_out:
             body = self._unwritten[talk.id] = json.dumps(state.encode(episodes), ensure_ascii=False)
@@ -43,7 +48,11 @@ class EpisodeTable:
         self._unwritten.clear()
         unchanged = "SELECT id, ?, ?, ? FROM conversations WHERE id = ? AND revision = ? AND parts = ?"
         with writing(self._db):
-            self._db.executemany(f"REPLACE INTO episodes {unchanged}", rows)
+            if self._writes_by_others() == before:
+                self._db.executemany(f"REPLACE INTO episodes {unchanged}", rows)
+
+    def _writes_by_others(self) -> int:
+        return int(self._db.execute("PRAGMA data_version").fetchone()[0])
 
     def missing(self) -> list[str]:
         """The conversations that have none yet, oldest first."""
