@@ -10,6 +10,7 @@ from statement_pairs import BOTH_TRUE, CONTRADICTIONS
 
 from worklore import Workspace
 from worklore.index import entailment, hub, vectors
+from worklore.index.vocabulary import Vocabulary
 from worklore.workspace import memo
 
 REWORDED = ("The API is open to anyone", "Every call to the API needs a key")
@@ -99,6 +100,24 @@ def test_a_mere_difference_is_no_contradiction(reader, older, newer):
 def test_the_entailment_model_reads_plain_cases_right(reader, premise, claim, expected):
     reading = entailment.reader().compare(premise, claim).of_second
     assert math.exp(getattr(reading, expected)) > 0.8
+
+
+@pytest.mark.semantic
+def test_the_vocabulary_cuts_text_as_the_whole_tokenizer_does_also_after_its_index_is_damaged(reader):
+    from tokenizers import Tokenizer
+
+    file = json.loads(entailment.MODEL.record.read_text())[hub.TOKENIZER]
+    whole = Tokenizer.from_file(file)
+    vocabulary = Vocabulary(file)
+    (reader.home / ".cache/worklore/vocabulary.db").write_text("half a file")
+    for text in (
+        "",
+        " Tea  is at 4:30,\nnot ½ past ",
+        "naïve ﬁles ☃𒀀𒀁 日本語",
+        "internationalisation" * 5,
+        'it\'s "so"',
+    ):
+        assert vocabulary.ids(text) == whole.encode(text, add_special_tokens=False).ids
 
 
 @pytest.mark.semantic

@@ -19,13 +19,9 @@ class Encoder:
     _heads: int
     _epsilon: float
 
-    def __init__(self, weights: str, tokenizer: str, prefix: str = "") -> None:
-        from tokenizers import Tokenizer
-
+    def __init__(self, weights: str, prefix: str = "") -> None:
         self._numpy = hub.numpy()
         self._tensors = self._mapped(weights, prefix)
-        self._tokenizer = Tokenizer.from_file(tokenizer)
-        self._tokenizer.no_padding()
 
     def _mapped(self, path: str, prefix: str) -> dict[str, Array]:
         """A safetensors file is the length of a JSON header, that header, and the numbers."""
@@ -83,7 +79,11 @@ class MultilingualEncoder(Encoder):
     _LONGEST = 128  # tokens, as it was trained
 
     def __init__(self, weights: str, tokenizer: str) -> None:
-        super().__init__(weights, tokenizer)
+        from tokenizers import Tokenizer
+
+        super().__init__(weights)
+        self._tokenizer = Tokenizer.from_file(tokenizer)
+        self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._LONGEST)
 
     def states(self, text: str) -> Array:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from worklore.index.encoder import Array, Encoder
 from worklore.index.hub import HubModel
+from worklore.index.vocabulary import Vocabulary
 
 # The code below and the gate's weights fit this revision.
 MODEL = HubModel(
@@ -43,10 +44,10 @@ class EntailmentModel(Encoder):
     _epsilon = 1e-7
 
     def __init__(self, weights: str, tokenizer: str) -> None:
-        super().__init__(weights, tokenizer, prefix="deberta.")
-        self._tokenizer.no_truncation()
-        self._opening = self._tokenizer.token_to_id("[CLS]")
-        self._separator = self._tokenizer.token_to_id("[SEP]")
+        super().__init__(weights, prefix="deberta.")
+        self._vocabulary = Vocabulary(tokenizer)
+        self._opening = self._vocabulary.id_of("[CLS]")
+        self._separator = self._vocabulary.id_of("[SEP]")
 
     def compare(self, first: str, second: str) -> Comparison:
         one = self._ids(first)
@@ -57,7 +58,7 @@ class EntailmentModel(Encoder):
         return Comparison(Entailment(*of_second), Entailment(*of_first), inner.mean(axis=(0, 1)).tolist())
 
     def _ids(self, text: str) -> list[int]:
-        ids = self._tokenizer.encode(text[:1000], add_special_tokens=False).ids
+        ids = self._vocabulary.ids(text[:1000])
         return [*ids[:LONGEST], self._separator]
 
     def _layers(self, ids: Array) -> Iterator[Array]:
